@@ -1,0 +1,1 @@
+"""Change and understand Bazel workspaces without Bazel."""

@@ -1,0 +1,120 @@
+"""Places in files, messages about them, and the errors that end a command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+TextReader = Callable[[str], str | None]
+"""Gives the text of a file from its path, or None if it cannot be read."""
+
+
+class Exit(IntEnum):
+    """The exit codes, which mean the same in every command and output format."""
+
+    OK = 0
+    FAILED = 1
+    USAGE = 2
+    PARTIAL = 3
+    UNANSWERED = 7
+
+
+def decode(data: bytes) -> str:
+    """Read bytes as text without loss: `encode` gives the same bytes back, whatever they were."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+class Span(NamedTuple):
+    """Two offsets into the decoded text of a file. Lines and columns are worked out when shown.
+
+    The path is relative to the workspace, or absolute for a file outside it.
+    """
+
+    path: str
+    start: int
+    end: int
+
+    def position(self, text: str) -> tuple[int, int]:
+        """The line and column of the start, both from 1."""
+        line_start = text.rfind("\n", 0, self.start) + 1
+        if line_start == 0 and self.start and text.startswith("\ufeff"):
+            line_start = 1
+        return text.count("\n", 0, self.start) + 1, self.start - line_start + 1
+
+    def describe(self, read: TextReader) -> str:
+        """`path:line:column`, or the path alone if the file cannot be read."""
+        text = read(self.path)
+        if text is None:
+            return self.path
+        line, column = self.position(text)
+        return f"{self.path}:{line}:{column}"
+
+    def contains(self, other: Span) -> bool:
+        return self.path == other.path and self.start <= other.start and other.end <= self.end
+
+
+class Note(NamedTuple):
+    """A line under a diagnostic: a call that led there, a related place, or a hint."""
+
+    message: str
+    span: Span | None = None
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    span: Span | None = None
+    notes: tuple[Note, ...] = ()
+
+    def render(self, read: TextReader, *, excerpt: bool = True) -> str:
+        lines = [_located(self.message, self.span, read)]
+        if excerpt and self.span and (text := read(self.span.path)):
+            lines += _excerpt(self.span, text)
+        lines += ["  " + _located(note.message, note.span, read) for note in self.notes]
+        return "\n".join(lines)
+
+
+def _located(message: str, span: Span | None, read: TextReader) -> str:
+    return f"{span.describe(read)}: {message}" if span else message
+
+
+def _excerpt(span: Span, text: str, width: int = 160) -> list[str]:
+    start = max(text.rfind("\n", 0, span.start) + 1, span.start - width // 2)
+    line = text[start : start + width].partition("\n")[0].rstrip()
+    if not line:
+        return []
+    shown = "".join(c if c.isprintable() else " " for c in line)
+    column = span.start - start
+    carets = "^" * max(1, min(span.end - span.start, len(line) - column))
+    return [f"    {shown}", f"    {' ' * column}{carets}"]
+
+
+class BuildgraphError(Exception):
+    """A fault in the input. The command line prints its diagnostics and exits with its code."""
+
+    exit_code = Exit.FAILED
+
+    def __init__(self, *diagnostics: Diagnostic | str) -> None:
+        self.diagnostics = [Diagnostic(d) if isinstance(d, str) else d for d in diagnostics]
+        super().__init__(*self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(diagnostic.message for diagnostic in self.diagnostics)
+
+
+class UsageError(BuildgraphError):
+    """A wrong command line, query, migration file or setting."""
+
+    exit_code = Exit.USAGE
+
+
+def suggestion(wrong: str, candidates: Iterable[str]) -> str:
+    """The end of a message that offers the nearest spelling; empty when none is near."""
+    import difflib
+
+    near = difflib.get_close_matches(wrong, sorted(set(candidates) - {wrong}), n=1, cutoff=0.7)
+    return f" (did you mean '{near[0]}'?)" if near else ""
