@@ -1,0 +1,1 @@
+"""Edits to Starlark, C and C++ text, and the transaction that proves and writes them."""
