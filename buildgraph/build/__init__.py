@@ -1,0 +1,1 @@
+"""Building and testing a small workspace with Ninja."""

@@ -1,0 +1,1 @@
+"""The checks, their findings and their reports."""

@@ -1,0 +1,1 @@
+"""Questions about loaded targets: visibility, cycles, differences and configurations."""

@@ -1,0 +1,1 @@
+"""From files to packages: labels, repositories, Bazel's globals and the cache."""

@@ -1,0 +1,103 @@
+"""The attributes of a kind of rule, and the values that they take.
+
+A value is plain data: None, a bool, an int, a string, a list or a dict, with every label in its
+canonical form. Where it depends on the configuration, or on an opaque symbol, it is a `Select`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+from buildgraph.diagnostics import Span
+
+Value: TypeAlias = Any
+
+DEPENDENCY_TYPES = frozenset(
+    {"label", "label_list", "label_keyed_string_dict", "string_keyed_label_dict", "label_list_dict"}
+)
+REFERENCE_TYPES = frozenset({"nodep_label", "nodep_label_list"})
+OUTPUT_TYPES = frozenset({"output", "output_list"})
+
+
+class Attribute(NamedTuple):
+    name: str
+    type: str
+    """The name of its function in `attr`, such as `label_list`."""
+    default: Value = None
+    mandatory: bool = False
+    configurable: bool = True
+    tool: bool = False
+    """Whether its dependencies are built for the machine that runs the build."""
+    transition: str = ""
+    """The label of the .bzl file of its Starlark transition, if it has one."""
+
+
+class RuleClass(NamedTuple):
+    kind: str
+    attributes: dict[str, Attribute]
+    definition: str = ""
+    """The label of the .bzl file that defines it; empty for a native rule."""
+    test: bool = False
+    executable: bool = False
+    build_setting: str = ""
+    """The name of its function in `config`, such as `string`, if it is a build setting."""
+    flag: bool = False
+    repeatable: bool = False
+    """For a build setting: `repeatable` or `allow_multiple`."""
+    transition: str = ""
+    opaque: bool = False
+    """Whether it stands for an opaque symbol, so that its attributes' types are guesses."""
+
+
+class Branches(NamedTuple):
+    """One call of `select()`. Its keys are labels, and None in a branch stands for the default."""
+
+    choices: dict[str, Value]
+    no_match_error: str = ""
+    span: Span | None = None
+    """The call; known in a traced package only."""
+
+
+class Unknown(NamedTuple):
+    """What an opaque symbol gave."""
+
+    symbol: str
+    """As in `@repository//:defs.bzl%name`."""
+    labels: tuple[str, ...] = ()
+    """The labels that were passed to it, which it may give back."""
+
+
+class Select(NamedTuple):
+    """A sum of parts, each a plain value, a `Branches` or an `Unknown`.
+
+    A branch holds a plain value, or a `Select` of its own where it involves an `Unknown`.
+    """
+
+    parts: tuple[Value, ...]
+
+
+def labels_in(value: Value, attribute_type: str) -> list[str]:
+    """The labels of a plain value, for an attribute of a type that holds labels."""
+    if value is None:
+        return []
+    if isinstance(value, str):
+        return [value]
+    if attribute_type == "string_keyed_label_dict":
+        return list(value.values())
+    if attribute_type == "label_list_dict":
+        return [label for labels in value.values() for label in labels]
+    return list(value)
+
+
+def plain_values(value: Value) -> Iterator[Value]:
+    """The value itself, or every plain part and branch of a `Select`."""
+    if type(value) is not Select:
+        yield value
+        return
+    for part in value.parts:
+        if type(part) is Branches:
+            for branch in part.choices.values():
+                yield from plain_values(branch)
+        elif type(part) is not Unknown:
+            yield part

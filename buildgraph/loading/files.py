@@ -1,0 +1,122 @@
+"""The one way the loader reads files, so that it can load the disk, pending edits or a revision.
+
+Paths have `/` between their parts. They are relative to the workspace, whose root is the empty
+path, or absolute for a file outside it.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from buildgraph.diagnostics import BuildgraphError
+
+FILE, FOLDER, LINKED_FOLDER = range(3)
+
+Listing = Mapping[str, int]
+"""The names in a folder, each with `FILE`, `FOLDER` or `LINKED_FOLDER`. No broken links."""
+
+
+class Files(Protocol):
+    def read(self, path: str) -> bytes | None:
+        """A file's bytes, or None if there is no such file."""
+
+    def listing(self, folder: str) -> Listing:
+        """What is in a folder; empty if there is no such folder."""
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def is_file(files: Files, path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return files.listing(folder).get(name) == FILE
+
+
+class DiskFiles:
+    """Reads each file and folder once, so that one command sees one state of it."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = str(root)
+        self._contents: dict[str, bytes | None] = {}
+        self._listings: dict[str, Listing] = {}
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self._contents:
+            self._contents[path] = self._read(path)
+        return self._contents[path]
+
+    def _read(self, path: str) -> bytes | None:
+        location = os.path.join(self._root, path)
+        if not os.path.isfile(location):  # Opening a pipe would wait for ever.
+            return None
+        try:
+            with open(location, "rb", buffering=0) as file:
+                return file.readall()
+        except OSError as error:
+            raise BuildgraphError(f"{path}: cannot be read: {error.strerror}") from None
+
+    def listing(self, folder: str) -> Listing:
+        if folder not in self._listings:
+            self._listings[folder] = self._list(folder)
+        return self._listings[folder]
+
+    def _list(self, folder: str) -> Listing:
+        found = {}
+        try:
+            with os.scandir(os.path.join(self._root, folder)) as entries:
+                for entry in entries:
+                    if (kind := _kind_of(entry)) is not None:
+                        found[entry.name] = kind
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            pass
+        except OSError as error:
+            raise BuildgraphError(f"{folder or '.'}: cannot be listed: {error.strerror}") from None
+        return found
+
+
+def _kind_of(entry: os.DirEntry[str]) -> int | None:
+    try:
+        if entry.is_file():
+            return FILE
+        if entry.is_dir():
+            return LINKED_FOLDER if entry.is_symlink() else FOLDER
+    except OSError:  # A link to itself, or into a folder that may not be read.
+        pass
+    return None
+
+
+class EditedFiles:
+    """Other files under pending changes, in which None deletes a file."""
+
+    def __init__(self, base: Files, changes: Mapping[str, bytes | None]) -> None:
+        self._base = base
+        self._changes = dict(changes)
+        self._touched: dict[str, set[str]] = {}
+        self._listings: dict[str, Listing] = {}
+        for path in changes:
+            while path:
+                path, _, name = path.rpartition("/")
+                self._touched.setdefault(path, set()).add(name)
+
+    def read(self, path: str) -> bytes | None:
+        return self._changes[path] if path in self._changes else self._base.read(path)
+
+    def listing(self, folder: str) -> Listing:
+        if folder not in self._touched:
+            return self._base.listing(folder)
+        if folder not in self._listings:
+            found = dict(self._base.listing(folder))
+            for name in self._touched[folder]:
+                path = join(folder, name)
+                if self._changes.get(path) is not None:
+                    found[name] = FILE
+                elif path in self._touched and self.listing(path):
+                    found[name] = found.get(name) or FOLDER
+                else:
+                    found.pop(name, None)
+            self._listings[folder] = found
+        return self._listings[folder]

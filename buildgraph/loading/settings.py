@@ -1,0 +1,30 @@
+"""The optional buildgraph.toml at the root of a workspace. Each layer reads its own table."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from buildgraph.diagnostics import suggestion
+from buildgraph.loading.files import Files
+from buildgraph.loading.toml_file import TomlFile
+
+T = TypeVar("T")
+
+FILE_NAME = "buildgraph.toml"
+FORMAT_VERSION = 1
+_TABLES = ("cache", "check", "limits", "loading", "migrate")
+
+
+class Settings(TomlFile):
+    def __init__(self, files: Files) -> None:
+        super().__init__(FILE_NAME, files.read(FILE_NAME) or b"")
+        if self.data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+            message = f"'version': this release of buildgraph reads version {FORMAT_VERSION} only"
+            raise self.error(message, ["version"])
+        for key in self.data:
+            if key != "version" and key not in _TABLES:
+                raise self.error(f"unknown key '{key}'{suggestion(key, _TABLES)}", [key])
+
+    def table(self, name: str, kind: type[T]) -> T:
+        """A table as a `msgspec.Struct` that forbids unknown fields and has all its defaults."""
+        return self.convert(self.data.get(name, {}), kind, [name])

@@ -1,0 +1,1 @@
+"""Bazel's query language and its output formats."""

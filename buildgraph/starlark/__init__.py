@@ -1,0 +1,1 @@
+"""The Starlark language. It knows nothing of Bazel: the host supplies globals and loading."""
