@@ -1,0 +1,73 @@
+"""Conditions, constraints, platforms, toolchains and flags."""
+
+load(":common.bzl", "MANUAL", "each")
+
+_NO_LICENSES = ["applicable_licenses", "package_metadata"]
+
+config_setting = rule(
+    attrs = MANUAL | {
+        "constraint_values": attr.label_list(configurable = False),
+        "define_values": attr.string_dict(configurable = False),
+        "flag_values": attr.label_keyed_string_dict(configurable = False),
+        "values": attr.string_dict(configurable = False),
+    },
+    without = ["compatible_with", "restricted_to", "target_compatible_with"],
+)
+
+config_feature_flag = rule(
+    attrs = MANUAL | {
+        "allowed_values": attr.string_list(mandatory = True, configurable = False),
+        "default_value": attr.string(configurable = False),
+    },
+)
+
+constraint_setting = rule(
+    attrs = MANUAL | {
+        "default_constraint_value": attr.nodep_label(configurable = False),
+        "refines_constraint_value": attr.label(configurable = False),
+    },
+    without = _NO_LICENSES,
+)
+
+constraint_value = rule(
+    attrs = MANUAL | {"constraint_setting": attr.label(mandatory = True, configurable = False)},
+    without = _NO_LICENSES,
+)
+
+environment = rule(attrs = MANUAL | {"fulfills": attr.label_list(configurable = False)})
+
+platform = rule(
+    attrs = MANUAL | each(
+        attr.label_list(configurable = False),
+        "allowed_toolchain_types constraint_values parents required_settings",
+    ) | {
+        "check_toolchain_types": attr.bool(configurable = False),
+        "exec_properties": attr.string_dict(configurable = False),
+        "flags": attr.string_list(configurable = False),
+        "missing_toolchain_error": attr.string(configurable = False),
+        "remote_execution_properties": attr.string(configurable = False),
+    },
+    without = _NO_LICENSES,
+)
+
+toolchain = rule(
+    attrs = MANUAL | {
+        "target_compatible_with": attr.label_list(configurable = False),
+        "target_settings": attr.label_list(),
+        "toolchain": attr.nodep_label(mandatory = True),
+        "toolchain_type": attr.label(mandatory = True, configurable = False),
+        "use_target_platform_constraints": attr.bool(configurable = False),
+    },
+)
+
+toolchain_type = rule(attrs = {"no_match_error": attr.string(configurable = False)})
+
+_LABEL_SETTING = {
+    "build_setting_default": attr.nodep_label(mandatory = True, configurable = False),
+    "help": attr.string(configurable = False),
+    "scope": attr.string(configurable = False),
+}
+
+label_flag = rule(attrs = _LABEL_SETTING)
+
+label_setting = rule(attrs = _LABEL_SETTING)

@@ -1,0 +1,28 @@
+"""Protocol buffers."""
+
+load(":common.bzl", "label_lists", "labels", "strings", "tools")
+
+proto_library = rule(
+    attrs = label_lists("data deps exports extension_declarations option_deps srcs") |
+            labels("allow_exports") |
+            strings("import_prefix") |
+            {"strip_import_prefix": attr.string(default = "/")},
+)
+
+cc_proto_library = rule(attrs = label_lists("deps"))
+
+java_proto_library = rule(attrs = label_lists("deps"))
+
+java_lite_proto_library = rule(attrs = label_lists("deps"))
+
+proto_lang_toolchain = rule(
+    attrs = labels("allowlist_different_package runtime toolchain_type") |
+            label_lists("blacklisted_protos denylisted_protos") |
+            tools("plugin protoc_minimal_do_not_use") |
+            strings("plugin_format_flag") | {
+        "command_line": attr.string(mandatory = True),
+        "mnemonic": attr.string(default = "GenProto"),
+        "output_files": attr.string(default = "legacy"),
+        "progress_message": attr.string(default = "Generating proto_library %{label}"),
+    },
+)
