@@ -1,0 +1,3 @@
+load(":new_sets.bzl", _sets = "sets")
+
+sets = _sets

@@ -1,0 +1,7 @@
+expand_template = rule(
+    attrs = {
+        "out": attr.output(mandatory = True),
+        "substitutions": attr.string_dict(mandatory = True),
+        "template": attr.label(mandatory = True),
+    },
+)

@@ -1,0 +1,1 @@
+select_file = rule(attrs = {"srcs": attr.label(mandatory = True), "subpath": attr.string(mandatory = True)})

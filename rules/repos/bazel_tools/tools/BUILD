@@ -1,0 +1,5 @@
+alias(
+    name = "host_platform",
+    actual = "@platforms//host",
+    visibility = ["//visibility:public"],
+)

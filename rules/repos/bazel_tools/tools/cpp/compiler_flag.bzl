@@ -1,0 +1,1 @@
+compiler_flag = rule()

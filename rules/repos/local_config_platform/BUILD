@@ -1,0 +1,5 @@
+alias(
+    name = "host",
+    actual = "@platforms//host",
+    visibility = ["//visibility:public"],
+)

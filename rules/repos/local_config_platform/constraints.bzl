@@ -1,0 +1,3 @@
+load("@platforms//host:constraints.bzl", _HOST_CONSTRAINTS = "HOST_CONSTRAINTS")
+
+HOST_CONSTRAINTS = _HOST_CONSTRAINTS

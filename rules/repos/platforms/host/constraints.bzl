@@ -1,0 +1,1 @@
+HOST_CONSTRAINTS = ["@platforms//cpu:" + host.cpu, "@platforms//os:" + host.os]

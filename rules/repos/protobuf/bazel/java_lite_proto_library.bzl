@@ -1,0 +1,1 @@
+java_lite_proto_library = native.java_lite_proto_library

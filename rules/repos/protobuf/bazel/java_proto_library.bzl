@@ -1,0 +1,1 @@
+java_proto_library = native.java_proto_library

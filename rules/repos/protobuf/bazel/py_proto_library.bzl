@@ -1,0 +1,1 @@
+py_proto_library = rule(attrs = {"deps": attr.label_list()})

@@ -1,0 +1,1 @@
+proto_lang_toolchain = native.proto_lang_toolchain

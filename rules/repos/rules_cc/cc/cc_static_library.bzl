@@ -1,0 +1,1 @@
+cc_static_library = native.cc_static_library

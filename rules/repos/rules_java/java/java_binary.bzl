@@ -1,0 +1,1 @@
+java_binary = native.java_binary

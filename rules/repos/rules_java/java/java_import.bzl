@@ -1,0 +1,1 @@
+java_import = native.java_import

@@ -1,0 +1,1 @@
+java_library = native.java_library

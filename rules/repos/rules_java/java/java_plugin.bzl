@@ -1,0 +1,1 @@
+java_plugin = native.java_plugin

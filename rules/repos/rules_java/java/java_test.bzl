@@ -1,0 +1,1 @@
+java_test = native.java_test

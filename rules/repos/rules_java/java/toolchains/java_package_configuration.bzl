@@ -1,0 +1,1 @@
+java_package_configuration = native.java_package_configuration

@@ -1,0 +1,1 @@
+java_runtime = native.java_runtime

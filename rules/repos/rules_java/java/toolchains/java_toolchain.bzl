@@ -1,0 +1,1 @@
+java_toolchain = native.java_toolchain

@@ -1,0 +1,3 @@
+load(":defs.bzl", _py_import = "py_import")
+
+py_import = _py_import

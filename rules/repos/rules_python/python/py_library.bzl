@@ -1,0 +1,3 @@
+load(":defs.bzl", _py_library = "py_library")
+
+py_library = _py_library
