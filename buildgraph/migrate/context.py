@@ -1,0 +1,46 @@
+"""What a step is shown: the workspace after the steps before it, and the targets it may change."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.loading.model import Package, Rule
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Context:
+    workspace: Workspace
+    selection: Set[str] | None = None
+    """The labels that both `where` and `--scope` give; None if there is neither."""
+
+    def selects(self, subject: str) -> bool:
+        """Whether the step may change a target, or (given its id) the `package()` of a package."""
+        if repository_of(subject):
+            return False
+        if self.selection is None:
+            return True
+        return subject in (self.selection if ":" in subject else self._selected_packages)
+
+    def package_ids(self) -> list[str]:
+        """The packages of the main repository that hold a selected target."""
+        if self.selection is None:
+            return self.workspace.package_ids()
+        return sorted(self._selected_packages)
+
+    def packages(self) -> list[Package]:
+        return self.workspace.packages(self.package_ids())
+
+    def rules(self) -> list[Rule]:
+        """The selected rules, without origins: ask `workspace.traced` for those that change."""
+        return [r for p in self.packages() for r in p.rules.values() if self.selects(r.label)]
+
+    @cached_property
+    def _selected_packages(self) -> set[str]:
+        return {package_of(label) for label in self.selection or () if not repository_of(label)}

@@ -1,0 +1,105 @@
+"""Migration files: reading one, and finding those of a workspace and those that come with us."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+
+from buildgraph import bundled
+from buildgraph.diagnostics import Diagnostic, Span, UsageError, suggestion
+from buildgraph.loading.files import FILE, FOLDER, Files
+from buildgraph.loading.toml_file import TomlFile
+from buildgraph.migrate.step import BadKey, Step, about, step_class, step_ops
+
+FOLDER_NAME = "migrations"
+FORMAT_VERSION = 1
+
+
+class Header(msgspec.Struct, forbid_unknown_fields=True):
+    version: Annotated[int, about("The version of the file format.")] = FORMAT_VERSION
+    description: Annotated[str, about("What the migration does, for `migrate --list`.")] = ""
+    step: Annotated[list[dict[str, Any]], about("The steps, in the order in which they run.")] = []
+
+
+class Migration(NamedTuple):
+    steps: Sequence[Step]
+    description: str = ""
+    file: TomlFile | None = None
+    """None for a migration that was given on the command line."""
+
+    def span(self, index: int, key: str = "op") -> Span | None:
+        """Where a key of a step stands in the file."""
+        return self.file.span(["step", index, key]) if self.file else None
+
+    def key_error(self, index: int, error: BadKey) -> UsageError:
+        if self.file is None:
+            return UsageError(error.message)
+        message = f"{_subject(index, self.steps[index].op)}: '{error.key}': {error.message}"
+        return UsageError(Diagnostic(message, self.span(index, error.key)))
+
+    def validate(self) -> None:
+        for index, step in enumerate(self.steps):
+            try:
+                step.validate()
+            except BadKey as error:
+                raise self.key_error(index, error) from None
+
+
+def parse_migration(path: str, content: bytes) -> Migration:
+    file = TomlFile(path, content)
+    if file.data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        message = f"'version': this release of buildgraph reads version {FORMAT_VERSION} only"
+        raise file.error(message, ["version"])
+    if isinstance(file.data.get("step"), dict):
+        raise file.error("a step starts with [[step]], in two pairs of brackets", ["step"])
+    header = file.convert(file.data, Header)
+    if not header.step:
+        raise file.error("this migration has no [[step]]")
+    steps = [_parse_step(file, index, keys) for index, keys in enumerate(header.step)]
+    migration = Migration(steps, header.description, file)
+    migration.validate()
+    return migration
+
+
+def _parse_step(file: TomlFile, index: int, keys: dict[str, Any]) -> Step:
+    op, ops = keys.get("op"), step_ops()
+    if op is None:
+        raise file.error(f"step {index + 1}: the key 'op' is missing", ["step", index])
+    if op not in ops:
+        hint = suggestion(str(op), ops) or f" (the steps are {', '.join(ops)})"
+        raise file.error(f"step {index + 1}: unknown op '{op}'{hint}", ["step", index, "op"])
+    return file.convert(keys, step_class(op), ["step", index], subject=_subject(index, op))
+
+
+def _subject(index: int, op: str) -> str:
+    return f"step {index + 1} ({op})"
+
+
+def read_migration(files: Files, path: str) -> Migration:
+    """The migration at a path, which is relative to the workspace or absolute."""
+    content = files.read(path)
+    if content is None:
+        raise UsageError(f"{path}: no such migration file")
+    return parse_migration(path, content)
+
+
+def workspace_migrations(files: Files) -> dict[str, str]:
+    """The paths of a workspace's own migration files, by name."""
+    return dict(_files_under(files, FOLDER_NAME))
+
+
+def bundled_migrations(files: Files) -> dict[str, str]:
+    """The absolute paths of the migration files that come with buildgraph, by name."""
+    return dict(_files_under(files, bundled.folder("migrations").as_posix()))
+
+
+def _files_under(files: Files, folder: str, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, kind in sorted(files.listing(folder).items()):
+        stem, extension = os.path.splitext(name)
+        if kind == FOLDER:
+            yield from _files_under(files, f"{folder}/{name}", f"{prefix}{name}/")
+        elif kind == FILE and extension == ".toml" and not name.startswith("."):
+            yield prefix + stem, f"{folder}/{name}"
