@@ -1,0 +1,58 @@
+import subprocess
+
+import pytest
+
+from buildgraph.rewrite.changes import FileChange
+from buildgraph.rewrite.patch import unified_diff
+
+LONG = b"".join(b"line %d\n" % n for n in range(30))
+CHANGES = {
+    "two hunks": [FileChange("a/BUILD", LONG, LONG.replace(b"e 2", b"e two"))],
+    "CRLF and a lone CR": [FileChange("f", b"a\r\nb\rc\r\nd\n", b"a\r\nB\rc\r\nd\n")],
+    "no last newline": [FileChange("f", b"a\nb", b"a\nc"), FileChange("g", b"a\nb", b"A\nb")],
+    "a last newline appears": [FileChange("f", b"a", b"a\n")],
+    "Latin-1 and a form feed": [FileChange("f", b"# caf\xe9\x0c\na\n", b"# caf\xe9\x0c\nb\n")],
+    "odd names": [FileChange(p, b"a\n", b"b\n") for p in ("my dir/a b", 'q"\\\t x', "é")],
+    "created and deleted": [FileChange("new/f", None, b"a\n"), FileChange("g h", b"a\n", None)],
+    "emptied": [FileChange("f", b"a\n", b"")],
+    "empty files": [FileChange("a b", None, b""), FileChange("g", b"", None)],
+    "renamed": [
+        FileChange("old dir/same", b"\0binary", None),
+        FileChange("new dir/same", None, b"\0binary", "old dir/same"),
+        FileChange("old/edited", LONG, None),
+        FileChange('new/"edited"', None, LONG + b"more\n", "old/edited"),
+        FileChange("user", b"old\n", b"new\n"),
+    ],
+}
+
+
+def git_apply(folder, patch):
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], cwd=folder, input=patch, check=True)
+
+
+@pytest.mark.parametrize("changes", CHANGES.values(), ids=CHANGES)
+def test_git_applies_the_patch(tmp_path, changes):
+    for change in changes:
+        if change.before is not None:
+            (tmp_path / change.path).parent.mkdir(exist_ok=True)
+            (tmp_path / change.path).write_bytes(change.before)
+    git_apply(tmp_path, unified_diff(changes))
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in files} == {
+        change.path: change.after for change in changes if change.after is not None
+    }
+
+
+def test_a_workspace_inside_a_repository_and_an_edit_through_a_link(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    root = tmp_path / "workspace"
+    root.mkdir()
+    (root / "real").write_bytes(b"a\n")
+    (root / "BUILD").symlink_to("real")
+    git_apply(root, unified_diff([FileChange("BUILD", b"a\n", b"b\n")], root))
+    assert (root / "BUILD").is_symlink()
+    assert (root / "real").read_bytes() == b"b\n"
+
+
+def test_an_unchanged_file_is_left_out():
+    assert unified_diff([FileChange("f", b"a", b"a"), FileChange("g", None, None)]) == b""
