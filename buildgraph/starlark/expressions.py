@@ -1,0 +1,244 @@
+"""Compiles expressions to closures; see statements.py."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from buildgraph.starlark import syntax
+from buildgraph.starlark.comparison import hashable
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.fields import METHODS, get_field
+from buildgraph.starlark.functions import THREAD, Evaluate, Frame, call
+from buildgraph.starlark.operators import binary_operator, unary
+from buildgraph.starlark.printing import to_repr
+from buildgraph.starlark.sequences import get_item, get_slice, to_list
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.values import (
+    FALSE,
+    TRUE,
+    Indeterminate,
+    Object,
+    indeterminate_result,
+    type_name,
+)
+from buildgraph.starlark.variables import VariableCompiler
+
+Arguments = Callable[[Frame], tuple[list[Object], dict[str, Object]]]
+
+_METHOD_NAMES: dict[type, str] = {
+    syntax.Name: "name", syntax.String: "_constant", syntax.Number: "_constant",
+    syntax.PlainList: "_plain_list", syntax.List: "_list", syntax.Tuple: "_tuple",
+    syntax.Parenthesized: "_parenthesized", syntax.Dict: "_dict", syntax.Unary: "_unary",
+    syntax.Operation: "_operation", syntax.Conditional: "_conditional", syntax.Dot: "_dot",
+    syntax.Index: "_index", syntax.Slice: "_slice", syntax.Call: "_call",
+    syntax.Comprehension: "_comprehension", syntax.Lambda: "_function",
+}  # fmt: skip
+
+
+class ExpressionCompiler(VariableCompiler):
+    def expression(self, node: syntax.Expression) -> Evaluate:
+        self.steps += 1
+        compiled: Evaluate = getattr(self, _METHOD_NAMES[type(node)])(node)
+        return compiled
+
+    element = expression
+    """Compiles an entry of a list or dict, or an argument, which tracing takes note of."""
+
+    def condition(self, node: syntax.Expression) -> Callable[[Frame], bool]:
+        evaluate = self.expression(node)
+
+        def holds(frame: Frame) -> bool:
+            value = evaluate(frame)
+            if value is FALSE:
+                return False
+            if value is TRUE or value:
+                return True
+            if isinstance(value, Indeterminate):
+                frame[THREAD].guessed = True
+            return False
+
+        return holds
+
+    def _constant(self, node: syntax.String | syntax.Number) -> Evaluate:
+        value = node.value
+        return lambda frame: value
+
+    def _plain_list(self, node: syntax.PlainList) -> Evaluate:
+        values = node.values
+        self.steps += len(values) // 16
+        return lambda frame: values[:]
+
+    def _list(self, node: syntax.List | syntax.Tuple) -> Evaluate:
+        items = [self.element(item) for item in node.items]
+        return (lambda frame: [item(frame) for item in items]) if items else lambda frame: []
+
+    def _tuple(self, node: syntax.Tuple) -> Evaluate:
+        items = self._list(node)
+        return lambda frame: tuple(items(frame))
+
+    def _parenthesized(self, node: syntax.Parenthesized) -> Evaluate:
+        return self.expression(node.inner)
+
+    def _dict(self, node: syntax.Dict) -> Evaluate:
+        entries = [(self.key(e.key), self.element(e.value), e.key) for e in node.entries]
+
+        def evaluate(frame: Frame) -> Object:
+            result = {}
+            for key_of, value_of, key_node in entries:
+                key = key_of(frame)
+                if key in result:
+                    message = f"the key {to_repr(frame[THREAD], key)} is in this dict twice"
+                    raise StarlarkError(message, self.span(key_node))
+                result[key] = value_of(frame)
+            return result
+
+        return evaluate
+
+    def key(self, node: syntax.Expression) -> Evaluate:
+        key = self.element(node)
+        return key if type(node) is syntax.String else self.applied(node, hashable, key)
+
+    def applied(
+        self, node: syntax.Node, function: Callable[..., Object], *operands: Evaluate
+    ) -> Evaluate:
+        """Calls a function with the thread and the operands' values, and places its errors."""
+
+        def evaluate(frame: Frame) -> Object:
+            values = [operand(frame) for operand in operands]
+            try:
+                return function(frame[THREAD], *values)
+            except StarlarkError as error:
+                return indeterminate_result(error.at(self.span(node)), values)
+
+        return evaluate
+
+    def _unary(self, node: syntax.Unary) -> Evaluate:
+        operand, symbol = self.expression(node.operand), node.operator
+        if symbol != "not":
+            return self.applied(node, lambda _, value: unary(symbol, value), operand)
+        return lambda f: FALSE if (v := operand(f)) else v if isinstance(v, Indeterminate) else TRUE
+
+    def _operation(self, node: syntax.Operation) -> Evaluate:
+        first, *others = [self.expression(operand) for operand in node.operands]
+        if node.operators[0] in ("and", "or"):
+            return _short_circuit([first, *others], stop_at=node.operators[0] == "or")
+        rest = list(zip(map(binary_operator, node.operators), others, strict=True))
+
+        def evaluate(frame: Frame) -> Object:
+            value = first(frame)
+            try:
+                for apply, operand in rest:
+                    value = apply(frame[THREAD], value, operand(frame))
+            except StarlarkError as error:
+                raise error.at(self.span(node)) from None
+            return value
+
+        return evaluate
+
+    def _conditional(self, node: syntax.Conditional) -> Evaluate:
+        holds = self.condition(node.condition)
+        then, otherwise = self.expression(node.then), self.expression(node.otherwise)
+        return lambda frame: then(frame) if holds(frame) else otherwise(frame)
+
+    def _dot(self, node: syntax.Dot) -> Evaluate:
+        receiver, name = self.expression(node.receiver), node.name
+        return lambda frame: self._field(frame[THREAD], receiver(frame), name, node)
+
+    def _field(self, thread: Thread, receiver: Object, name: str, node: syntax.Node) -> Object:
+        try:
+            return get_field(thread, receiver, name)
+        except StarlarkError as error:
+            raise error.at(self.span(node)) from None
+
+    def _index(self, node: syntax.Index) -> Evaluate:
+        return self.applied(node, get_item, *map(self.expression, (node.receiver, node.key)))
+
+    def _slice(self, node: syntax.Slice) -> Evaluate:
+        parts = [self.expression(part) if part else lambda frame: None for part in node[2:]]
+        return self.applied(node, get_slice, *parts)
+
+    def _call(self, node: syntax.Call) -> Evaluate:
+        self.steps += 4
+        dot = node.function if type(node.function) is syntax.Dot else None
+        callee = self.expression(dot.receiver if dot else node.function)
+        name = dot.name if dot else ""
+        arguments, span = self._arguments(node), self.span(node)
+
+        def evaluate(frame: Frame) -> Object:
+            thread: Thread = frame[THREAD]
+            function = callee(frame)
+            receiver = None
+            if dot:
+                methods = METHODS.get(type(function))
+                if methods and name in methods:  # Spares making a bound method.
+                    function, receiver = methods[name], function
+                else:
+                    function = self._field(thread, function, name, dot)
+            args, kwargs = arguments(frame)
+            thread.calls.append((span, function))
+            try:
+                if receiver is not None:
+                    args.insert(0, receiver)
+                    if isinstance(receiver, str):
+                        thread.allocate(len(receiver))
+                return call(thread, function, args, kwargs)
+            except StarlarkError as error:
+                called = getattr(function, "name", "") or type_name(function)
+                raise error.through(span, f"in this call of {called}()") from None
+            finally:
+                thread.calls.pop()
+
+        return evaluate
+
+    def _arguments(self, node: syntax.Call) -> Arguments:
+        named: dict[str, Any] = {}
+        positional = []
+        for _, _, keyword, value in node.arguments:
+            if keyword:
+                named[keyword] = self.element(value)
+            else:
+                positional.append(self.element(value))
+        more_args, more_kwargs = named.pop("*", None), named.pop("**", None)
+
+        def evaluate(frame: Frame) -> tuple[list[Object], dict[str, Object]]:
+            args = [argument(frame) for argument in positional] if positional else []
+            kwargs = {name: argument(frame) for name, argument in named.items()} if named else {}
+            try:
+                if more_args:
+                    args += to_list(frame[THREAD], more_args(frame))
+                if more_kwargs:
+                    _add_keywords(frame[THREAD], kwargs, more_kwargs(frame))
+            except StarlarkError as error:
+                raise error.at(self.span(node)) from None
+            return args, kwargs
+
+        return evaluate
+
+
+def _short_circuit(operands: list[Evaluate], *, stop_at: bool) -> Evaluate:
+    def evaluate(frame: Frame) -> Object:
+        for operand in operands:
+            value = operand(frame)
+            if bool(value) is stop_at:
+                break
+            if isinstance(value, Indeterminate):
+                frame[THREAD].guessed = True
+        return value
+
+    return evaluate
+
+
+def _add_keywords(thread: Thread, kwargs: dict[str, Object], more: Object) -> None:
+    if isinstance(more, Indeterminate):
+        thread.guessed = True
+        return
+    if type(more) is not dict:
+        raise StarlarkError(f"the argument after ** must be a dict, not a {type_name(more)}")
+    thread.spend(len(more))
+    for name in more:
+        if not isinstance(name, str):
+            raise StarlarkError(f"a keyword must be a string, not a {type_name(name)}")
+        if name in kwargs:
+            raise StarlarkError(f"the argument '{name}' is given twice")
+    kwargs.update(more)

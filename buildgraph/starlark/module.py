@@ -1,0 +1,68 @@
+"""Runs one Starlark file."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+
+from buildgraph.diagnostics import Span, suggestion
+from buildgraph.starlark import syntax
+from buildgraph.starlark.errors import LimitError, StarlarkError
+from buildgraph.starlark.resolver import Program
+from buildgraph.starlark.statements import Compiler
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.tracing import TracingCompiler
+from buildgraph.starlark.universe import UNIVERSE
+from buildgraph.starlark.values import MISSING, Object
+from buildgraph.starlark.variables import Environment
+
+Load = Callable[[syntax.Load], Iterable[Object]]
+"""Gives the values of the names of a `load`, in their order."""
+
+# Each level of Starlark's nesting takes several of Python's. This many fit in an 8 MB stack.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 6000))
+
+
+def execute(
+    program: Program,
+    thread: Thread,
+    *,
+    path: str,
+    name: str,
+    predeclared: Mapping[str, Object],
+    load: Load,
+    trace: bool = False,
+) -> dict[str, Object]:
+    """Run a file, and give the globals that it exports. A traced run needs a fine parse."""
+    bound = dict.fromkeys(program.globals, MISSING)
+    environment = Environment(path, name, bound, _from_host(program, path, predeclared))
+    loaded = set()
+    for node in program.tree.body:
+        try:
+            if type(node) is syntax.Load:
+                names = [name.local for name in node.names]
+                bound.update(zip(names, load(node), strict=True))
+                loaded.update(names)
+            else:
+                compiler = TracingCompiler(environment) if trace else Compiler(environment)
+                run = compiler.statement(node)
+                run([thread, None] + [MISSING] * compiler.frame_size)
+        except StarlarkError as error:
+            raise error.at(Span(path, node.start, node.end)) from None
+        except (RecursionError, MemoryError) as error:
+            what = "is nested too deeply" if type(error) is RecursionError else "ran out of memory"
+            raise LimitError(f"this statement {what}", Span(path, node.start, node.end)) from None
+    return {name: value for name, value in bound.items() if name not in loaded}
+
+
+def _from_host(program: Program, path: str, predeclared: Mapping[str, Object]) -> dict[str, Object]:
+    found = {}
+    for name, use in program.free.items():
+        if name in predeclared:
+            found[name] = predeclared[name]
+        elif name in UNIVERSE:
+            found[name] = UNIVERSE[name]
+        else:
+            hint = suggestion(name, [*program.globals, *predeclared, *UNIVERSE])
+            raise StarlarkError(f"'{name}' is not defined{hint}", Span(path, use.start, use.end))
+    return found

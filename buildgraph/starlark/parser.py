@@ -1,0 +1,61 @@
+"""Parses Starlark with Lark's LALR parser, fed by our own lexer."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from buildgraph.diagnostics import Span
+from buildgraph.starlark import syntax
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.lexer import Lexer, Token, comments
+from buildgraph.starlark.limits import Limits
+from buildgraph.starlark.syntax_errors import merge_conflict, unexpected
+from buildgraph.starlark.tree_builder import MalformedError, TreeBuilder
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+__all__ = ["comments", "parse", "prepare"]
+
+
+def parse(
+    text: str, path: str, *, coarse: bool = False, nesting: int = Limits().nesting
+) -> syntax.File:
+    """The tree of a file. A coarse one is quicker to make, and has `PlainList`s in it."""
+    try:
+        tree = _parse(Lexer(text, path, nesting, coarse=coarse))
+    except StarlarkError as error:
+        if coarse:  # The fine tokens place the error exactly.
+            return parse(text, path, nesting=nesting)
+        raise merge_conflict(text, path) or error from None
+    return tree._replace(end=len(text))
+
+
+def _parse(lexer: Lexer) -> syntax.File:
+    from lark.exceptions import UnexpectedToken
+
+    feed: Any = prepare().parse_interactive("").parser_state.feed_token
+    previous = None
+    try:
+        for token in lexer.tokens():
+            feed(token)
+            previous = token
+        token = Token(len(lexer.text), len(lexer.text), "$END", "")
+        tree: syntax.File = feed(token, is_end=True)
+    except UnexpectedToken:
+        raise unexpected(token, previous, lexer) from None
+    except MalformedError as error:
+        raise StarlarkError(str(error), Span(lexer.path, *error.node[:2])) from None
+    return tree
+
+
+@cache
+def prepare() -> Lark:
+    """Build the parser. A process that is about to fork calls this, to do it only once."""
+    from lark import Lark
+
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    builder: Any = TreeBuilder()
+    return Lark(grammar, parser="lalr", lexer="basic", start="file", transformer=builder)
