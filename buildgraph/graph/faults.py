@@ -1,0 +1,176 @@
+"""What Bazel would refuse in a rule's labels.
+
+A fault names labels and no places, so it needs no tracing, and the faults of a workspace before
+and after an edit can be compared as sets.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.graph.visibility import Visibility, names_group
+from buildgraph.loading.edges import Edge, EdgeKind
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
+
+if TYPE_CHECKING:
+    from buildgraph.graph.config.conditions import Conditions
+    from buildgraph.loading.workspace import Workspace
+
+
+class FaultKind(StrEnum):
+    MISSING_PACKAGE = "missing-package"
+    MISSING_TARGET = "missing-target"
+    MISSING_FILE = "missing-file"
+    DUPLICATE = "duplicate"
+    VISIBILITY = "visibility"
+    NOT_A_GROUP = "not-a-group"
+    TESTONLY = "testonly"
+
+
+_MESSAGES = {
+    FaultKind.MISSING_PACKAGE: "{source} names {target}, but there is no package {package}",
+    FaultKind.MISSING_TARGET: "{source} names {target}, but {package} has no target '{name}'",
+    FaultKind.MISSING_FILE: "{source} names {target}, but there is no such file",
+    FaultKind.DUPLICATE: "{source} has {target} twice in '{attribute}'",
+    FaultKind.VISIBILITY: "{source} depends on {target}, which is not visible to it",
+    FaultKind.NOT_A_GROUP: "{source} has {target} in '{attribute}', but it is no package group",
+    FaultKind.TESTONLY: "{source} is not testonly, but depends on {target}, which is",
+}
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    source: str
+    """The target that names the label, or the package if its `default_visibility` does."""
+    attribute: str
+    target: str
+
+    @property
+    def message(self) -> str:
+        package, name = package_of(self.target), name_of(self.target)
+        return _MESSAGES[self.kind].format(**self._asdict(), package=package, name=name)
+
+
+class Faults:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.known = KnownTargets(workspace)
+        self.visibility = Visibility(workspace, self.known)
+        self._absences: dict[str, FaultKind | None] = {}
+        self._testonly: dict[str, bool] = {}
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        from buildgraph.graph.config.conditions import Conditions
+
+        return Conditions(self._workspace)
+
+    def of_package(self, package: Package) -> list[Fault]:
+        """The faults of its rules, and of the package groups that anything in it names."""
+        faults = [fault for rule in package.rules.values() for fault in self.of_rule(rule)]
+        for source, attribute, entries in group_references(package):
+            faults += self._of_groups(source, attribute, entries)
+        return faults
+
+    def of_rule(self, rule: Rule) -> list[Fault]:
+        if rule.rule_class.opaque:
+            return []
+        edges = self.known.edges(rule)
+        faults = [fault for edge in edges for fault in self.of_edge(rule, edge)]
+        for _, edge in self.duplicates(rule, edges):
+            faults.append(Fault(FaultKind.DUPLICATE, rule.label, edge.attribute, edge.target))
+        faults += self._of_groups(rule.label, "visibility", rule.attrs.get("visibility"))
+        return list(dict.fromkeys(faults))
+
+    def of_edge(self, rule: Rule, edge: Edge) -> list[Fault]:
+        """The faults of a dependency that a rule has or might be given; duplicates aside."""
+        kinds = []
+        if absence := self.absence(edge.target):
+            kinds.append(absence)
+        elif edge.kind is not EdgeKind.REFERENCE:
+            if not self.visibility.allows_edge(rule, edge):
+                kinds.append(FaultKind.VISIBILITY)
+            if self.is_testonly(edge.target) and not _may_use_testonly(rule):
+                kinds.append(FaultKind.TESTONLY)
+        return [Fault(kind, rule.label, edge.attribute, edge.target) for kind in kinds]
+
+    def duplicates(self, rule: Rule, edges: list[Edge]) -> Iterator[tuple[Edge, Edge]]:
+        """Pairs of a rule's edges that put one label twice in a list, in some configuration."""
+        if len({edge.target for edge in edges}) == len(edges):
+            return
+        same: dict[tuple[str, str], list[Edge]] = defaultdict(list)
+        for edge in edges:
+            is_list = rule.rule_class.attributes[edge.attribute].type == "label_list"
+            if is_list and edge.kind is EdgeKind.VALUE:
+                same[edge.attribute, edge.target].append(edge)
+        for group in same.values():
+            yield from (pair for pair in combinations(group, 2) if self._meet(*pair))
+
+    def _meet(self, first: Edge, second: Edge) -> bool:
+        if first.branches is second.branches:
+            return first.condition == second.condition
+        return self.conditions.can_hold_together([first, second])
+
+    def absence(self, label: str) -> FaultKind | None:
+        """What is surely missing, if anything, for the label to name something."""
+        if label not in self._absences:
+            self._absences[label] = self._absence(label)
+        return self._absences[label]
+
+    def _absence(self, label: str) -> FaultKind | None:
+        package = self.known.package(package_of(label))
+        if package is None:
+            return FaultKind.MISSING_PACKAGE if self.known.is_on_disk(label) else None
+        target = self.known.target(label)
+        if isinstance(target, SourceFile) and not self._exists(label):
+            is_file = target.exported or "." in name_of(label) or "/" in name_of(label)
+            return FaultKind.MISSING_FILE if is_file else FaultKind.MISSING_TARGET
+        if target is None and not package.errors and package.target(label) is None:
+            return FaultKind.MISSING_TARGET
+        return None
+
+    def _exists(self, label: str) -> bool:
+        path = self._workspace.path_of(label)
+        if path is None or name_of(label) == ".":
+            return True
+        folder, _, name = path.rpartition("/")
+        return name in self._workspace.files.listing(folder)
+
+    def is_testonly(self, label: str) -> bool:
+        """Bazel looks through aliases, and does not mind the outputs of a testonly rule."""
+        if label not in self._testonly:
+            actuals = self.known.actuals(label)
+            self._testonly[label] = bool(actuals) and all(
+                isinstance(actual, Rule) and actual.value("testonly") in (True, 1)
+                for actual in actuals
+            )
+        return self._testonly[label]
+
+    def _of_groups(self, source: str, attribute: str, entries: object) -> Iterator[Fault]:
+        for entry in filter(names_group, entries if isinstance(entries, list) else ()):
+            target = self.known.target(entry)
+            if absence := self.absence(entry):
+                yield Fault(absence, source, attribute, entry)
+            elif target is not None and not isinstance(target, PackageGroup):
+                yield Fault(FaultKind.NOT_A_GROUP, source, attribute, entry)
+
+
+def group_references(package: Package) -> Iterator[tuple[str, str, object]]:
+    """The lists that may name package groups, but for rules' own: owner, attribute and value."""
+    yield package.id, "default_visibility", package.defaults.get("default_visibility")
+    for target in package.declared.values():
+        if isinstance(target, PackageGroup):
+            yield target.label, "includes", target.includes
+        elif isinstance(target, SourceFile):
+            yield target.label, "visibility", target.visibility
+
+
+def _may_use_testonly(rule: Rule) -> bool:
+    return bool(rule.value("testonly")) or forwarding_attribute(rule) is not None

@@ -1,0 +1,106 @@
+"""Who may depend on a target, as Bazel judges it with its default flags.
+
+What cannot be known counts as visible: a target or group that is missing, opaque or not on disk.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.known import KnownTargets
+from buildgraph.loading.edges import Edge, EdgeKind
+from buildgraph.loading.labels import PRIVATE, PUBLIC, is_within, package_of
+from buildgraph.loading.model import PackageGroup, Rule, Target
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def names_group(entry: str) -> bool:
+    """Whether an entry of `visibility` is the label of a package group."""
+    return entry not in (PUBLIC, PRIVATE) and not entry.endswith((":__pkg__", ":__subpackages__"))
+
+
+class Visibility:
+    def __init__(self, workspace: Workspace, known: KnownTargets | None = None) -> None:
+        self._workspace = workspace
+        self._known = known or KnownTargets(workspace)
+        self._members: dict[tuple[str, str], bool] = {}
+
+    def allows(self, label: str, package: str) -> bool:
+        """Whether rules of the package may depend on the target. An alias has its own list."""
+        if package_of(label) == package:
+            return True
+        target = self._known.target(label)
+        return target is None or self.grants(self.declared(target), package)
+
+    def allows_edge(self, rule: Rule, edge: Edge) -> bool:
+        package = package_of(rule.label)
+        if edge.kind is EdgeKind.SELECT_KEY:
+            return all(self.allows(label, package) for label in self._judged_keys(edge.target))
+        if self.allows(edge.target, package):
+            return True
+        # A private attribute's tool may be visible to the rule's definition instead.
+        definition = rule.rule_class.definition
+        private = edge.attribute.startswith("_") and bool(definition)
+        return private and self.allows(edge.target, package_of(definition))
+
+    def _judged_keys(self, key: str) -> list[str]:
+        """Bazel looks through an alias in a `select()` key, if it leads to a config_setting."""
+        actuals = self._known.actuals(key)
+        if all(_is_setting(actual) for actual in actuals):
+            return [actual.label for actual in actuals]
+        return [key]
+
+    def declared(self, target: Target) -> list[str]:
+        """The entries that decide who sees a target, whether its own or a default."""
+        if isinstance(target, Rule) and _is_setting(target) and "visibility" not in target.attrs:
+            return [PUBLIC]
+        entries = self._workspace.package(package_of(target.label)).visibility(target)
+        return entries if isinstance(entries, list) else [PUBLIC]
+
+    def grants(self, entries: Iterable[str], package: str) -> bool:
+        """Whether the entries of a `visibility` take in a package."""
+        for entry in entries:
+            place, _, name = entry.partition(":")
+            if names_group(entry):
+                granted = self._is_member(package, entry)
+            elif name == "__subpackages__":
+                granted = is_within(package, place)
+            else:
+                granted = entry == PUBLIC or (name == "__pkg__" and package == place)
+            if granted:
+                return True
+        return False
+
+    def _is_member(self, package: str, group: str) -> bool:
+        if (package, group) not in self._members:
+            self._members[package, group] = self._search(package, group)
+        return self._members[package, group]
+
+    def _search(self, package: str, first: str) -> bool:
+        """A group's exclusions apply to its own `packages`, and not to what it includes."""
+        pending, seen = [first], {first}
+        while pending:
+            group = self._known.target(pending.pop())
+            if not isinstance(group, PackageGroup):
+                return True
+            matching = [s for s in group.packages if _matches(s.removeprefix("-"), package)]
+            if matching and not any(specification[0] == "-" for specification in matching):
+                return True
+            pending += [label for label in group.includes if label not in seen]
+            seen.update(group.includes)
+        return False
+
+
+def _is_setting(target: Target) -> bool:
+    return isinstance(target, Rule) and target.rule_class.kind == "config_setting"
+
+
+def _matches(specification: str, package: str) -> bool:
+    if specification.endswith("//..."):
+        return is_within(package, specification.removesuffix("..."))
+    if specification.endswith("/..."):
+        return is_within(package, specification.removesuffix("/..."))
+    return specification in ("public", package)
