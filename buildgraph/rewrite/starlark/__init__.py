@@ -1,0 +1,1 @@
+"""Edits of Starlark text. `editor.Editor` is the way in."""

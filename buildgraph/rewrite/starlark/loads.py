@@ -1,0 +1,76 @@
+"""Where a new load, or a new symbol in a load, goes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from buildgraph.rewrite.edits import Edit, line_ending
+from buildgraph.rewrite.starlark.order import load_order, symbol_order
+from buildgraph.rewrite.starlark.sequences import Sequence
+from buildgraph.rewrite.starlark.statements import append_statement, start_with_comments
+from buildgraph.rewrite.starlark.text import line_end, line_start, string_like
+from buildgraph.starlark import syntax
+
+
+class Symbol(NamedTuple):
+    local: str
+    original: str
+
+    def code(self, model: str = "") -> str:
+        name = string_like(model, self.original)
+        return name if self.local == self.original else f"{self.local} = {name}"
+
+
+def loads_of(tree: syntax.File) -> list[syntax.Load]:
+    return [statement for statement in tree.body if isinstance(statement, syntax.Load)]
+
+
+def load_code(module: str, symbols: set[Symbol], model: str = "") -> str:
+    names = [symbol.code(model) for symbol in sorted(symbols, key=lambda s: symbol_order(*s))]
+    return f"load({', '.join([string_like(model, module), *names])})"
+
+
+def in_order(new: dict[str, str]) -> list[str]:
+    return [new[module] for module in sorted(new, key=load_order)]
+
+
+def add_symbols(sequence: Sequence, load: syntax.Load, symbols: set[Symbol]) -> None:
+    model = sequence.text[load.module.start : load.module.end]
+    keys = [symbol_order(name.local, name.original.value) for name in load.names]
+    for symbol in sorted(symbols, key=lambda symbol: symbol_order(*symbol)):
+        lower = [number for number, key in enumerate(keys, 1) if key < symbol_order(*symbol)]
+        sequence.insert(symbol.code(model), max(lower, default=0))
+
+
+def insert_loads(
+    path: str, text: str, tree: syntax.File, new: dict[str, str], neighbours: list[syntax.Load]
+) -> list[Edit]:
+    """Put new statements, given by module, in their sorted places among `neighbours`."""
+    if not neighbours:
+        return [_first_loads(path, text, tree, "\n".join(in_order(new)))]
+    edits = []
+    newline = line_ending(text, neighbours[0].start)
+    for module in sorted(new, key=load_order):
+        lower = [load for load in neighbours if load_order(load.module.value) < load_order(module)]
+        if lower:
+            edits.append(Edit.insert(path, line_end(text, lower[-1].end), newline + new[module]))
+        else:
+            start = start_with_comments(text, tree.body, tree.body.index(neighbours[0]))
+            edits.append(Edit.insert(path, start, new[module] + newline))
+    return edits
+
+
+def _first_loads(path: str, text: str, tree: syntax.File, code: str) -> Edit:
+    """The loads of a file that has none: after its header and docstring, between blank lines."""
+    if not tree.body:
+        return append_statement(path, text, code)
+    first = tree.body[0]
+    newline = line_ending(text, first.start)
+    code = code.replace("\n", newline)
+    if isinstance(first, syntax.ExpressionStatement) and type(first.expression) is syntax.String:
+        end = line_end(text, first.end)
+        spaced = len(tree.body) == 1 or text.startswith(newline * 2, end)
+        return Edit.insert(path, end, newline * 2 + code + ("" if spaced else newline))
+    start = start_with_comments(text, tree.body, 0)
+    under_header = start > line_start(text, 0) and text[line_start(text, start - 1) : start].strip()
+    return Edit.insert(path, start, (newline if under_header else "") + code + newline * 2)

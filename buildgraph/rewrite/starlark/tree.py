@@ -1,0 +1,64 @@
+"""Finding one's way in a syntax tree, whose nodes know their children but not their parents."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from typing import TypeAlias
+
+from buildgraph.diagnostics import Span
+from buildgraph.starlark import syntax
+from buildgraph.starlark.syntax import Node
+
+Key: TypeAlias = tuple[int, int, type]
+
+
+def key_of(node: Node) -> Key:
+    """What tells a node from all others in its file. Nodes hold lists, so cannot be hashed."""
+    return node.start, node.end, type(node)
+
+
+class Tree:
+    """Searches by bisection, so that each of a list's 5,000 entries is found quickly."""
+
+    def __init__(self, file: syntax.File) -> None:
+        self.file = file
+        self._children: dict[Key, list[Node]] = {}
+
+    def covering(self, place: Span | Node) -> list[Node]:
+        """The nodes that cover a place, from the file down to the smallest."""
+        chain: list[Node] = [self.file]
+        while True:
+            nodes = self._under(chain[-1])
+            index = bisect_right(nodes, place.start, key=_start) - 1
+            if index < 0 or nodes[index].end < place.end:
+                return chain
+            chain.append(nodes[index])
+
+    def at(self, span: Span) -> Node:
+        """The smallest node that covers a span: for an origin's, its expression."""
+        return self.covering(span)[-1]
+
+    def ancestors(self, node: Node) -> list[Node]:
+        """From the file down to the node's parent."""
+        chain = self.covering(node)
+        while len(chain) > 1 and key_of(chain.pop()) != key_of(node):
+            continue
+        return chain
+
+    def parent(self, node: Node) -> Node:
+        return self.ancestors(node)[-1]
+
+    def position(self, node: Node) -> int:
+        """Its index among its parent's entries or arguments. A load's module is its first."""
+        index = bisect_left(self._under(self.parent(node)), node.start, key=_start)
+        return index - 1 if isinstance(node, syntax.Argument) else index
+
+    def _under(self, node: Node) -> list[Node]:
+        key = key_of(node)
+        if key not in self._children:
+            self._children[key] = syntax.children(node)
+        return self._children[key]
+
+
+def _start(node: Node) -> int:
+    return node.start
