@@ -1,0 +1,1 @@
+"""Configurations: flags and .bazelrc, resolving `select()`, and reasoning on conditions."""

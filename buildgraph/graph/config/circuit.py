@@ -1,0 +1,130 @@
+"""Boolean formulas over requirements, and whether they can be true.
+
+A formula is a number, as SAT solvers have it: a positive one names a requirement or an and-gate,
+and its negative is its negation. Equal gates are one gate and constants fold as they are built, so
+most questions are answered by the time they are asked. Most of the rest are settled by one guess:
+the requirements that the formula plainly demands hold, and no others do. Only what is left goes to
+a solver, which is imported then.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
+from typing import TypeAlias
+
+from buildgraph.graph.config.variables import Requirement, Variable
+
+Formula: TypeAlias = int
+Model: TypeAlias = dict[Requirement, bool]
+
+TRUE: Formula = 1
+FALSE: Formula = -1
+
+
+class Circuit:
+    def __init__(self) -> None:
+        self._numbers: dict[Requirement | frozenset[Formula], Formula] = {frozenset(): TRUE}
+        self._gates: dict[Formula, frozenset[Formula]] = {TRUE: frozenset()}
+        self._requirements: dict[Formula, Requirement] = {}
+
+    def holds(self, requirement: Requirement) -> Formula:
+        number = self._numbers.setdefault(requirement, len(self._numbers) + 1)
+        self._requirements[number] = requirement
+        return number
+
+    def all_of(self, formulas: Iterable[Formula]) -> Formula:
+        inputs = frozenset(formulas) - {TRUE}
+        if FALSE in inputs or any(-formula in inputs for formula in inputs):
+            return FALSE
+        if len(inputs) == 1:
+            return next(iter(inputs))
+        number = self._numbers.setdefault(inputs, len(self._numbers) + 1)
+        self._gates[number] = inputs
+        return number
+
+    def any_of(self, formulas: Iterable[Formula]) -> Formula:
+        return -self.all_of(-formula for formula in formulas)
+
+    def evaluate(self, formula: Formula, holds: Callable[[Requirement], bool]) -> bool:
+        true: set[Formula] = set()
+        for number in self._parts(formula):
+            if number in self._gates:
+                value = self._gates[number] <= true
+            else:
+                value = holds(self._requirements[number])
+            true.add(number if value else -number)
+        return formula in true
+
+    def requirements(self, formula: Formula) -> list[Requirement]:
+        return [self._requirements[n] for n in self._parts(formula) if n in self._requirements]
+
+    def possible(self, formula: Formula) -> bool:
+        if formula in (TRUE, FALSE):
+            return formula == TRUE
+        demanded = self._demanded(formula)
+        clauses = list(self._clauses_of_variables(formula))
+        if any(all(-each in demanded for each in clause) for clause in clauses):
+            return False
+        if any(-each in demanded for each in demanded):
+            return False
+        guess_fits = all(
+            any((abs(each) in demanded) == (each > 0) for each in clause) for clause in clauses
+        )
+        if guess_fits and self.evaluate(formula, lambda each: self._numbers[each] in demanded):
+            return True
+        return self.solve(formula) is not None
+
+    def solve(self, formula: Formula, wishes: Iterable[Formula] = ()) -> Model | None:
+        """A way to make it true that grants each wish if it can, the earlier ones first."""
+        from pysat.solvers import Minisat22
+
+        wishes = list(wishes)
+        parts = self._parts(formula, *wishes)
+        # The solver's tables grow with the largest number, so the parts are numbered afresh.
+        local = {sign * n: sign * i for i, n in enumerate(parts, 1) for sign in (1, -1)}
+        clauses = [[formula], *self._clauses_of_variables(formula, *wishes)]
+        for gate in filter(self._gates.__contains__, parts):
+            clauses.append([gate, *(-each for each in self._gates[gate])])
+            clauses += ([-gate, each] for each in self._gates[gate])
+        with Minisat22(bootstrap_with=[[local[n] for n in c] for c in clauses]) as solver:
+            if not solver.solve():
+                return None
+            true = set(solver.get_model())
+            for wish in map(local.__getitem__, wishes):
+                if wish not in true:
+                    if not solver.solve(assumptions=[wish]):
+                        continue
+                    true = set(solver.get_model())
+                solver.add_clause([wish])
+        return {self._requirements[n]: local[n] in true for n in parts if n in self._requirements}
+
+    def _parts(self, *formulas: Formula) -> list[Formula]:
+        """The gates and requirements under the formulas, each after its inputs."""
+        pending = [abs(formula) for formula in formulas]
+        seen = set(pending)
+        while pending:
+            fresh = set(map(abs, self._gates.get(pending.pop(), ()))) - seen
+            seen |= fresh
+            pending += fresh
+        return sorted(seen)
+
+    def _demanded(self, formula: Formula) -> set[Formula]:
+        """What the formula is the conjunction of."""
+        pending, demanded = [formula], {formula}
+        while pending:
+            fresh = self._gates.get(pending.pop(), frozenset()) - demanded
+            demanded |= fresh
+            pending += fresh
+        return demanded
+
+    def _clauses_of_variables(self, *formulas: Formula) -> Iterator[list[Formula]]:
+        """A variable has at most one value, and has one of them if they are all it can have."""
+        values: dict[Variable, list[Formula]] = {}
+        for number in self._parts(*formulas):
+            if (requirement := self._requirements.get(number)) and not requirement.variable.many:
+                values.setdefault(requirement.variable, []).append(number)
+        for variable, numbers in values.items():
+            yield from ([-first, -second] for first, second in combinations(numbers, 2))
+            if len(numbers) == len(variable.domain):
+                yield numbers

@@ -1,0 +1,178 @@
+"""Turns the command line and the .bazelrc lines into one list of flags, in Bazel's order.
+
+The lines of `common` come first, then those of each command that this one inherits from, then its
+own, and last the command line; a later flag overrides an earlier one. Each `--config` is replaced,
+where it stands, by the lines of its name, taken in that same order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, suggestion
+from buildgraph.graph.config.bazelrc import Bazelrc, Word, reject_curly_quotes
+from buildgraph.graph.config.host import this_host
+from buildgraph.graph.config.native import BadValue, NativeFlag, parse_value, spellings
+
+MAX_FLAGS = 100_000
+
+_BUILD = ("always", "common", "build")
+SECTIONS = {
+    "build": _BUILD,
+    "cquery": (*_BUILD, "test", "cquery"),
+    "run": (*_BUILD, "run"),
+    "test": (*_BUILD, "test"),
+}
+"""The lines that each command reads."""
+
+
+class Flag(NamedTuple):
+    name: str
+    """Of a native flag, or the label of a build setting as it is written."""
+    value: str
+    """`1` for `--name`, and `0` for `--noname`."""
+    span: Span | None = None
+    """None for a flag of the command line."""
+    configs: tuple[str, ...] = ()
+    """The `--config` names that led to it, outermost first."""
+    bare: bool = False
+    """Whether it was written without a value."""
+
+    @property
+    def is_native(self) -> bool:
+        return not self.name.startswith(("//", "@"))
+
+    def __str__(self) -> str:
+        if self.bare:
+            return f"--{self.name}" if self.value == "1" else f"--no{self.name}"
+        return f"--{self.name}={self.value}"
+
+    def error(self, message: str) -> UsageError:
+        notes = tuple(Note(f"reached through --config={name}") for name in reversed(self.configs))
+        where = "" if self.span else " on the command line"
+        return UsageError(Diagnostic(f"{self}{where}: {message}", self.span, notes))
+
+
+class FlagParser:
+    """Reads words as flags. An alias counts from where it is declared."""
+
+    def __init__(self) -> None:
+        self.residue: list[str] = []
+        """The words of the command line that are no flags."""
+        self.notes: list[Diagnostic] = []
+        self._aliases: dict[str, str] = {}
+
+    def parse(self, words: Iterable[Word], configs: tuple[str, ...] = ()) -> Iterator[Flag]:
+        rest = iter(words)
+        after_unknown = False
+        for word in rest:
+            reject_curly_quotes(word)
+            if word.text == "--" and not word.span:
+                self.residue += (each.text for each in rest)
+            elif not word.text.startswith("-") or word.text.startswith(("-//", "-@", "-:")):
+                self._not_a_flag(word, after_unknown)
+            elif flag := self._flag(word, rest):
+                flag = flag._replace(configs=configs)
+                if flag.name == "flag_alias":
+                    self._add_alias(flag)
+                yield flag
+            after_unknown = word.text.startswith("-") and "=" not in word.text
+
+    def _not_a_flag(self, word: Word, after_unknown: bool) -> None:
+        if word.text.startswith(("\u2013", "\u2014", "\xa0")):
+            cause = "a no-break space" if word.text[0] == "\xa0" else "a typographic dash"
+            raise UsageError(Diagnostic(f"{word.text} starts with {cause}: write '--'", word.span))
+        if not word.span:
+            self.residue.append(word.text)
+        elif not after_unknown:
+            self.notes.append(Diagnostic(f"'{word.text}' is no flag; passed over", word.span))
+
+    def _flag(self, word: Word, rest: Iterator[Word]) -> Flag | None:
+        name, equals, value = word.text.partition("=")
+        negated = name.startswith("--no") and not self._meaning(name)
+        meaning = self._meaning("--" + name[4:] if negated else name)
+        if meaning is None:
+            message = f"unknown flag {name}{suggestion(name, spellings())}"
+            if not word.span:
+                raise UsageError(message)
+            self.notes.append(Diagnostic(f"{message}; passed over", word.span))
+            return None
+        native = meaning if isinstance(meaning, NativeFlag) else None
+        flag = Flag(native.name if native else str(meaning), value, word.span)
+        if negated and (equals or (native and not native.is_switch)):
+            cause = "takes no value" if equals else "is not a boolean flag"
+            raise UsageError(Diagnostic(f"{word.text}: {name} {cause}", word.span))
+        if equals:
+            return flag
+        if native is None or native.is_switch or native.type == "none":
+            return flag._replace(value="0" if negated else "1", bare=True)
+        if (following := next(rest, None)) is None:
+            raise UsageError(Diagnostic(f"{name} needs a value", word.span))
+        reject_curly_quotes(following)
+        return flag._replace(value=following.text)
+
+    def _meaning(self, spelling: str) -> NativeFlag | str | None:
+        """A native flag, or the label of a build setting."""
+        if spelling.startswith(("--//", "--@")):
+            return spelling[2:]
+        return self._aliases.get(spelling) or spellings().get(spelling)
+
+    def _add_alias(self, flag: Flag) -> None:
+        name, _, label = flag.value.partition("=")
+        if not name.replace("_", "a").isalnum() or not label.startswith(("//", "@")):
+            raise flag.error("expected the form name=//package:flag")
+        self._aliases[f"--{name}"] = label
+
+
+class FlagReader(FlagParser):
+    """Reads all the flags of one command."""
+
+    def __init__(self, bazelrc: Bazelrc, command: str, arguments: Iterable[str]) -> None:
+        super().__init__()
+        self._bazelrc = bazelrc
+        self._sections = SECTIONS[command]
+        self._count = 0
+        flags = [flag for name in self._sections for flag in self._section(name, ())]
+        flags += self.parse(map(Word, arguments))
+        self.flags = self._with_host_config(self._expand(flags))
+
+    def _section(self, name: str, configs: tuple[str, ...]) -> Iterator[Flag]:
+        return self.parse(self._bazelrc.sections.get(name, ()), configs)
+
+    def _expand(self, flags: list[Flag]) -> list[Flag]:
+        expanded = []
+        pending = flags[::-1]
+        while pending:
+            flag = pending.pop()
+            expanded.append(flag)
+            self._count += 1 + len(flag.configs)
+            if self._count > MAX_FLAGS:
+                raise flag.error(f"the configs expand to more than {MAX_FLAGS:,} flags")
+            if flag.name == "config":
+                pending += reversed(self._config(flag))
+        return expanded
+
+    def _config(self, flag: Flag) -> list[Flag]:
+        name, configs = flag.value, (*flag.configs, flag.value)
+        if name in flag.configs:
+            raise flag.error(f"cycle of configs: {' -> '.join(configs[configs.index(name) :])}")
+        sections = [f"{command}:{name}" for command in self._sections]
+        if self._bazelrc.sections.keys().isdisjoint(sections):
+            hint = suggestion(name, self._bazelrc.configs(self._sections))
+            raise flag.error(f"no .bazelrc file defines the config '{name}'{hint}")
+        return [each for section in sections for each in self._section(section, configs)]
+
+    def _with_host_config(self, flags: list[Flag]) -> list[Flag]:
+        name = this_host().config
+        places = [i for i, f in enumerate(flags) if f.name == "enable_platform_specific_config"]
+        if not places or name not in self._bazelrc.configs(self._sections):
+            return flags
+        switch, after = flags[places[-1]], places[-1] + 1
+        try:
+            if parse_value("bool", switch.value, str) == "0":
+                return flags
+        except BadValue as error:
+            raise switch.error(str(error)) from None
+        added = self._expand([Flag("config", name, switch.span)])
+        return [*flags[:after], *added, *flags[after:]]
