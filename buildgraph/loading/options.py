@@ -1,0 +1,15 @@
+"""What a command line says about loading."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    repositories: Mapping[str, str] = {}
+    """The folder of each repository that `--override_repository` names, as an absolute path."""
+    deleted_packages: frozenset[str] = frozenset()
+    cache: bool = True
+    jobs: int = 0
+    """The most processes to load with; 0 for one on each core."""
