@@ -1,0 +1,50 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from buildgraph.cli.revisions import KeepGoing, MergeBase, old_state, require_loaded
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import Exit
+
+
+class Output(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+def command(
+    session: Session,
+    revision: Annotated[
+        str, typer.Argument(metavar="[REV]", help="The git revision to compare the work tree with.")
+    ] = "HEAD",
+    merge_base: MergeBase = False,
+    output: Annotated[Output, typer.Option(help="How to print the change.")] = Output.TEXT,
+    keep_going: KeepGoing = False,
+) -> Exit:
+    """Show what a change does to the graph: its targets, edges and attributes.
+
+    Example: buildgraph diff origin/main --merge-base --output=markdown
+    """
+    from buildgraph.cli import diff_output
+    from buildgraph.graph.diff import diff_subjects, existing, subjects_of
+    from buildgraph.graph.review import review
+
+    before, _ = old_state(session, revision, merge_base)
+    with session.phase("compare"):
+        ids = session.workspace.differing(before)
+        old, new = existing(before, ids), existing(session.workspace, ids)
+        subjects = subjects_of(new)
+        changes = review(diff_subjects(subjects_of(old), subjects), subjects)
+    result = require_loaded(session, [package for package in new if package.errors], keep_going)
+    for package in old:
+        if package.errors:
+            session.note(f"{package.id} did not load at {revision}, so more of it may seem new")
+    printers = {
+        Output.TEXT: diff_output.as_text,
+        Output.MARKDOWN: diff_output.as_markdown,
+        Output.JSON: diff_output.as_json,
+    }
+    session.lines(printers[output](changes))
+    return result

@@ -1,0 +1,213 @@
+"""The targets that a change can reach, from the graphs before and after it.
+
+A target is changed if it is new, if a value of its call or its package differs, or if the code of
+its rule differs; a file is changed if its bytes are. The text of a BUILD file or a macro counts
+only through what it declares. Whatever names a changed or vanished target, in any attribute and
+any branch, is affected in turn.
+
+Some things reach targets along no edge: the files that set up repositories and flags, and the
+toolchains and platforms that those name. If one of them is affected, everything is.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.diff import KIND, diff_workspaces, existing
+from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.setup import find_setup, loaded_files, same_code
+from buildgraph.loading.labels import is_within, name_of, package_of, repository_of
+from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Affected:
+    def __init__(self, before: Workspace, after: Workspace, paths: Collection[str]) -> None:
+        """`before` is `after.edited(...)`, with other contents at `paths`."""
+        self._before, self._after, self._paths = before, after, set(paths)
+        self._known = KnownTargets(after)
+        self._packages = {package.id: package for package in after.packages()}
+        self._users: dict[str, list[str]] = defaultdict(list)
+        self._index()
+
+    def rules(self) -> list[tuple[Rule, str]]:
+        """The affected rules of the main repository, each with the reason."""
+        reasons = self._spread()
+        everything = self._doubt(reasons)
+        return [
+            (rule, reason)
+            for package in self._packages.values()
+            if not repository_of(package.id)
+            for rule in package.rules.values()
+            if (reason := reasons.get(rule.label, everything))
+        ]
+
+    def broken(self) -> tuple[list[Package], list[Package]]:
+        """The packages that do not load: those that the change reaches, and the others."""
+        broken = self._after.broken()
+        reached = {*self._differing, *self._after.packages_reading(self._code)}
+        return [p for p in broken if p.id in reached], [p for p in broken if p.id not in reached]
+
+    def _index(self) -> None:
+        """Find the users of every label, in the main repository and in what it uses of others."""
+        pending = list(self._packages.values())
+        while pending:
+            for user, label in _references(pending.pop()):
+                self._users[label].append(user)
+                is_new = label[0] == "@" and package_of(label) not in self._packages
+                if is_new and (package := self._known.package(package_of(label))):
+                    self._packages[package.id] = package
+                    pending.append(package)
+        for label in list(self._users):
+            package = self._packages.get(package_of(label))
+            if package and package.opaque and not _declares(package, label):
+                for maker in _opaque_rules(package):
+                    self._users[maker].append(label)
+
+    def _spread(self) -> dict[str, str]:
+        reasons: dict[str, str] = {}
+        for source in (self._changed_targets, self._changed_rule_code, self._changed_files):
+            for label, reason in source():
+                reasons.setdefault(label, reason)
+        causes = {label: f"{label}: {reason}" for label, reason in reasons.items()}
+        first = set(reasons)
+        pending = deque(reasons)
+        while pending:
+            label = pending.popleft()
+            way = "depends on" if label in first else f"depends, through {label}, on"
+            for user in self._users.get(label, ()):
+                if user not in reasons:
+                    causes[user] = causes[label]
+                    reasons[user] = f"{way} {causes[label]}"
+                    pending.append(user)
+        return reasons
+
+    @cached_property
+    def _differing(self) -> list[str]:
+        others = [name for name in self._packages if repository_of(name)]
+        return sorted({*self._after.differing(self._before), *filter(self._reads_change, others)})
+
+    def _reads_change(self, package_id: str) -> bool:
+        package = self._packages[package_id]
+        folder = package.build_file.rpartition("/")[0]
+        loads = map(self._after.path_of, package.loads)
+        return folder in self._folders or not self._paths.isdisjoint(loads)
+
+    def _changed_targets(self) -> Iterator[tuple[str, str]]:
+        diff = diff_workspaces(self._before, self._after, self._differing)
+        yield from ((label, "it is new") for label in diff.added)
+        yield from ((label, "it is gone") for label in diff.removed)
+        for subject, attribute, _, _ in diff.changed:
+            if subject in self._packages:
+                reason = f"'{attribute}' of its package changed"
+                yield from ((label, reason) for label in self._packages[subject].targets)
+            else:
+                yield subject, "its kind changed" if attribute == KIND else f"'{attribute}' changed"
+        for old in existing(self._before, self._differing):
+            new = self._packages.get(old.id)
+            if new and old.errors and not new.errors:
+                yield from ((label, "its package did not load before") for label in new.targets)
+            for label in old.targets.keys() - (new.targets.keys() if new else set()):
+                yield label, "it is gone"
+
+    @cached_property
+    def _code(self) -> set[str]:
+        """The .bzl files that changed in more than their looks."""
+        files = (path for path in self._paths if path.endswith((".bzl", ".scl")))
+        return {path for path in files if not same_code(self._before, self._after, path)}
+
+    def _changed_rule_code(self) -> Iterator[tuple[str, str]]:
+        changed: dict[str, set[str]] = {"": set()}
+        for package in self._packages.values() if self._code else ():
+            for rule in package.rules.values():
+                definition = rule.rule_class.definition
+                if definition not in changed:
+                    changed[definition] = loaded_files(self._after, definition) & self._code
+                if changed[definition]:
+                    path = min(changed[definition])
+                    yield rule.label, f"{path}, which defines {rule.rule_class.kind}, changed"
+        for package in existing(self._before, self._differing):
+            for label, old in package.rules.items():
+                new = self._after.target(label)
+                if isinstance(new, Rule) and new.rule_class.definition != old.rule_class.definition:
+                    yield label, f"{new.rule_class.kind} is now defined elsewhere"
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {path[:i] for path in self._paths for i, c in enumerate(path) if c == "/"} | {""}
+
+    def _changed_files(self) -> Iterator[tuple[str, str]]:
+        named = set()
+        for label in self._users:
+            package = self._packages.get(package_of(label))
+            if package and label not in package.rules and (path := self._after.path_of(label)):
+                named.add(path)
+                if path in self._paths:
+                    yield label, self._fate(path)
+                elif ("" if path == "." else path.removesuffix("/.")) in self._folders:
+                    yield label, "a file in this folder changed"
+        for path in sorted(self._paths - named):
+            owner = self._after.label_at(path)
+            package = self._packages.get(package_of(owner)) if owner else None
+            if package and path != package.build_file and not path.endswith(".bzl"):
+                for maker in _opaque_rules(package):
+                    yield maker, f"it is opaque, and may read {path}, which changed"
+
+    def _fate(self, path: str) -> str:
+        if self._after.files.read(path) is None:
+            return "the file is gone"
+        return "the file is new" if self._before.files.read(path) is None else "the file changed"
+
+    def _doubt(self, reasons: dict[str, str]) -> str:
+        """Why every target may be affected; empty if there is no such reason."""
+        setup = find_setup(self._after)
+        for path, namer in setup.files.items():
+            if path in (self._code if path.endswith(".bzl") else self._paths):
+                use = "" if namer == path else f" is read by {namer}, and"
+                return f"{path}{use} changed, which may affect any target"
+        for named, namer in setup.labels.items():
+            if name_of(named) in ("all", "*", "..."):
+                touched = any(self._registers(named, label) for label in reasons)
+            else:
+                touched = named in reasons or self._after.path_of(named) in self._paths
+            if touched:
+                return f"{named} is named in {namer}, and changed, which may affect any target"
+        return ""
+
+    def _registers(self, pattern: str, label: str) -> bool:
+        package = package_of(label)
+        if pattern.endswith(":..."):
+            matches = is_within(package, package_of(pattern))
+        else:
+            matches = package == package_of(pattern)
+        target = matches and (self._after.target(label) or self._before.target(label))
+        return isinstance(target, Rule) and (
+            target.rule_class.opaque or target.rule_class.kind in ("alias", "platform", "toolchain")
+        )
+
+
+def _references(package: Package) -> Iterator[tuple[str, str]]:
+    """Each target of a package, with each label on which its build or its analysis rests."""
+    for label, target in package.targets.items():
+        if isinstance(target, Rule):
+            yield from ((label, edge.target) for edge in target.edges())
+        elif isinstance(target, GeneratedFile):
+            yield label, target.rule
+        elif isinstance(target, PackageGroup):
+            yield from ((label, group) for group in target.includes)
+        if isinstance(target, Rule | SourceFile):
+            entries = package.visibility(target)
+            yield from ((label, entry) for entry in entries if isinstance(entry, str))
+
+
+def _declares(package: Package, label: str) -> bool:
+    return label in package.rules or label in package.declared
+
+
+def _opaque_rules(package: Package) -> list[str]:
+    return [label for label, rule in package.rules.items() if rule.rule_class.opaque]

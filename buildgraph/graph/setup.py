@@ -1,0 +1,128 @@
+"""The Starlark and settings files that shape targets without being any target's input.
+
+They are read as text and never evaluated, so what is found here errs on the side of too much.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import zip_longest
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import BuildgraphError
+from buildgraph.loading.labels import LabelError, package_of
+from buildgraph.starlark import syntax
+from buildgraph.starlark.values import to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+REPOSITORY_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod")
+_OTHER_SETTINGS = (".bazeliskrc", ".bazelversion", "MODULE.bazel.lock", "tools/bazel")
+
+_IMPORT = re.compile(r"""^[ \t]*(?:try-)?import[ \t]+["']?(?:%workspace%/*)?([^"'\r\n#]+)""", re.M)
+_LABEL_IN_FLAG = re.compile(r"""(?<![:/])(?:@[\w.~+@-]*)?//[^\s=,"']*""")
+
+
+class Setup(NamedTuple):
+    """What configures every build. Each entry has the file that names it."""
+
+    files: dict[str, str]
+    labels: dict[str, str]
+    """Toolchains, platforms, flags, patches and the like. The name may be `all`, or `...` for a tree."""
+
+
+def find_setup(workspace: Workspace) -> Setup:
+    setup = Setup({path: path for path in (*REPOSITORY_FILES, *_OTHER_SETTINGS, ".bazelrc")}, {})
+    pending = [".bazelrc"]
+    while pending:
+        path = pending.pop()
+        text = re.sub(r"(?m)^[ \t]*#.*", "", workspace.read_text(path) or "")
+        setup.labels.update(dict.fromkeys(_labels(workspace, _LABEL_IN_FLAG.findall(text)), path))
+        for imported in (posixpath.normpath(found.strip()) for found in _IMPORT.findall(text)):
+            if imported not in setup.files:
+                setup.files[imported] = path
+                pending.append(imported)
+
+    starlark = [(path, "//") for path in REPOSITORY_FILES]
+    while starlark:
+        path, package = starlark.pop()
+        strings = [node for node in _nodes(workspace, path) if type(node) is syntax.String]
+        texts = [to_unicode(string.value) for string in strings]
+        wanted = [t for t in texts if t.startswith(("//", "@", ":")) or t.endswith(".bzl")]
+        for label in _labels(workspace, wanted, package):
+            if not label.endswith((".bzl", ".MODULE.bazel")):
+                setup.labels.setdefault(label, path)
+            elif (file := workspace.path_of(label)) and file not in setup.files:
+                setup.files[file] = path
+                starlark.append((file, package_of(label)))
+    return setup
+
+
+def loaded_files(workspace: Workspace, module: str) -> set[str]:
+    """The paths of a .bzl file and of all that it loads, directly or not."""
+    paths, pending = set(), [module]
+    while pending:
+        label = pending.pop()
+        if (path := workspace.path_of(label)) and path not in paths:
+            paths.add(path)
+            loads = [node for node in _statements(workspace, path) if type(node) is syntax.Load]
+            modules = [to_unicode(load.module.value) for load in loads]
+            pending += _labels(workspace, modules, package_of(label))
+    return paths
+
+
+def same_code(before: Workspace, after: Workspace, path: str) -> bool:
+    """Whether a Starlark file differs at most in its layout, quotes, comments and docstrings."""
+    try:
+        pairs = zip_longest(_outline(before.syntax(path)), _outline(after.syntax(path)))
+    except BuildgraphError:
+        return False
+    return all(old == new for old, new in pairs)
+
+
+def _outline(tree: syntax.File) -> Iterator[object]:
+    pending: list[object] = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, syntax.Parenthesized):
+            pending.append(item.inner)
+        elif isinstance(item, tuple):
+            yield type(item)
+            pending += item[2:]
+        elif isinstance(item, list):
+            kept = [entry for entry in item if not _is_docstring(entry)]
+            yield len(kept)
+            pending += kept
+        else:
+            yield type(item), item
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, syntax.ExpressionStatement) and type(node.expression) is syntax.String
+
+
+def _statements(workspace: Workspace, path: str) -> list[syntax.Statement]:
+    """A file that does not parse names nothing; whoever loads it reports that."""
+    try:
+        return workspace.syntax(path).body if workspace.files.read(path) is not None else []
+    except BuildgraphError:
+        return []
+
+
+def _nodes(workspace: Workspace, path: str) -> Iterator[syntax.Node]:
+    return (node for statement in _statements(workspace, path) for node in syntax.walk(statement))
+
+
+def _labels(workspace: Workspace, texts: Iterable[str], package: str = "//") -> Iterator[str]:
+    for text in texts:
+        with suppress(LabelError):
+            base, dots, _ = text.partition("/...")
+            if dots:
+                base += "/" if base.endswith("/") else ""
+                yield package_of(workspace.parse_label(base + ":all", package)) + ":..."
+            else:
+                yield workspace.parse_label(text, package)
