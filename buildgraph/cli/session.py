@@ -1,0 +1,190 @@
+"""What a command works with: the workspace, the user's place in it, and the two output streams."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from buildgraph.cli.shared_options import SharedOptions
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError
+from buildgraph.loading.labels import LabelError, path_fault
+from buildgraph.loading.options import Options
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Session:
+    def __init__(self) -> None:
+        self.shared = SharedOptions()
+        self._opened: Workspace | None = None
+        self._guesses_noted = False
+
+    @property
+    def verbose(self) -> bool:
+        return self.shared.verbose
+
+    @cached_property
+    def directory(self) -> Path:
+        """The folder that relative labels and paths start from."""
+        try:
+            directory = Path(*self.shared.directories).resolve()
+        except FileNotFoundError:
+            raise UsageError("the current folder no longer exists") from None
+        if not directory.is_dir():
+            raise UsageError(f"-C {Path(*self.shared.directories)}: there is no such folder")
+        return directory
+
+    @cached_property
+    def root(self) -> Path:
+        from buildgraph.loading.repositories import find_root
+
+        root = find_root(self.directory)
+        if root is None:
+            raise UsageError(
+                f"{self.directory} is not in a Bazel workspace: neither it nor a folder above it"
+                " has a MODULE.bazel, REPO.bazel or WORKSPACE file. Name one with -C DIR,"
+                " or make one to try with 'buildgraph sample DIR'."
+            )
+        return root
+
+    @cached_property
+    def options(self) -> Options:
+        shared = self.shared
+        return Options(
+            {name: self._repository(name, path) for name, path in shared.repositories.items()},
+            frozenset(map(_deleted_package, shared.deleted_packages)),
+            shared.cache,
+            shared.jobs,
+        )
+
+    def _repository(self, name: str, path: str) -> str:
+        folder = self.directory / os.path.expanduser(path.replace("%workspace%", str(self.root)))
+        if not folder.is_dir():
+            raise UsageError(f"--override_repository {name}={path}: there is no such folder")
+        return str(folder.resolve())
+
+    @property
+    def workspace(self) -> Workspace:
+        if self._opened is None:
+            from buildgraph.loading.workspace import Workspace
+            from buildgraph.rewrite.transaction.recovery import recover
+
+            if outcome := recover(self.root):
+                self.note(outcome)
+            self._opened = Workspace(self.root, self.options)
+        return self._opened
+
+    @cached_property
+    def package(self) -> str:
+        """The id that the current folder has as a package, whether or not it is one."""
+        return "//" + "/".join(self.directory.relative_to(self.root).parts)
+
+    def label(self, text: str) -> str:
+        """The canonical form of a label that the user typed, perhaps as a shell completed it."""
+        spelling = text if text.endswith("//") else text.removesuffix("/")
+        if spelling and not spelling.startswith(("//", "@", ":")):
+            folder, colon, name = spelling.partition(":")
+            path = self.path(folder)
+            if path is None:
+                raise UsageError(f"invalid label '{text}': it is outside the workspace")
+            if colon or (not path_fault(path) and self.workspace.has_package("//" + path)):
+                spelling = f"//{path}{colon}{name}"
+            elif path and not path_fault(path):
+                spelling = self.workspace.label_at(path) or spelling
+        try:
+            return self.workspace.parse_label(spelling, self.package)
+        except LabelError as error:
+            raise UsageError(str(error)) from None
+
+    def path(self, text: str | os.PathLike[str]) -> str | None:
+        """A path that the user typed, from the root of the workspace; None if it is outside."""
+        path = Path(os.path.normpath(self.directory / text))
+        if not path.is_relative_to(self.root):
+            path = path.parent.resolve() / path.name
+        if not path.is_relative_to(self.root):
+            return None
+        return "/".join(path.relative_to(self.root).parts)
+
+    def read_text(self, path: str) -> str | None:
+        if self._opened is not None:
+            return self._opened.read_text(path)
+        try:
+            return (self.root / path).read_bytes().decode("utf-8", "surrogateescape")
+        except (OSError, UsageError):
+            return None
+
+    @property
+    def color(self) -> bool:
+        """Whether results may be coloured."""
+        return self.colors(sys.stdout)
+
+    def colors(self, stream: TextIO) -> bool:
+        if self.shared.color != "auto":
+            return self.shared.color == "yes"
+        plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        return not plain and stream.isatty()
+
+    def out(self, text: str) -> None:
+        """Write to standard output, with no newline added."""
+        sys.stdout.write(text)
+
+    def lines(self, lines: Iterable[str]) -> None:
+        rest = iter(lines)
+        while batch := list(islice(rest, 4096)):
+            sys.stdout.write("\n".join(batch) + "\n")
+
+    def note(self, message: str | Diagnostic | BuildgraphError) -> None:
+        """Write to standard error, and end the line."""
+        if isinstance(message, BuildgraphError):
+            texts = [each.render(self.read_text) for each in message.diagnostics]
+            if self.colors(sys.stderr):
+                texts = [_first_line_in_red(text) for text in texts]
+        else:
+            texts = [message if isinstance(message, str) else message.render(self.read_text)]
+        if sys.stdout.isatty():
+            sys.stdout.flush()
+        sys.stderr.write("".join(f"{text}\n" for text in texts))
+
+    @contextmanager
+    def phase(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        if self.verbose:
+            self.note(f"{name}: {time.perf_counter() - start:.3f} s")
+
+    def check_strict(self) -> None:
+        """Call this before writing anything."""
+        if self.shared.strict and (guesses := self._describe_guesses()):
+            self._guesses_noted = True
+            raise BuildgraphError(f"--strict: {guesses}")
+
+    def note_guesses(self) -> None:
+        if not self._guesses_noted and (guesses := self._describe_guesses()):
+            self._guesses_noted = True
+            self.note(f"note: {guesses}")
+
+    def _describe_guesses(self) -> str:
+        if self._opened is None or not self._opened.guessed_repositories:
+            return ""
+        names = ", ".join(f"@{name}" for name in sorted(self._opened.guessed_repositories))
+        return (
+            f"not on disk, so their macros and rules were guessed at: {names}"
+            " (see --override_repository)"
+        )
+
+
+def _deleted_package(text: str) -> str:
+    return text if "//" in text else "//" + text.rstrip("/")
+
+
+def _first_line_in_red(text: str) -> str:
+    first, newline, rest = text.partition("\n")
+    return f"\x1b[1;31m{first}\x1b[0m{newline}{rest}"

@@ -1,0 +1,73 @@
+import contextlib
+import io
+import shlex
+from typing import NamedTuple
+
+import pytest
+
+from buildgraph.cli.main import run
+from buildgraph.diagnostics import decode
+from buildgraph.loading.options import Options
+from tests.support.tree import write_tree
+
+_MARKERS = ["MODULE.bazel", "REPO.bazel", "WORKSPACE", "WORKSPACE.bazel"]
+
+
+class Result(NamedTuple):
+    exit: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def _private_folders(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("xdg")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
+
+
+@pytest.fixture
+def root(tmp_path):
+    folder = tmp_path.resolve() / "workspace"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def _write_workspace(root, files):
+    write_tree(root, files)
+    if not any((root / marker).exists() for marker in _MARKERS):
+        (root / "WORKSPACE").touch()
+
+
+@pytest.fixture
+def make_workspace(root):
+    def make(files, **options):
+        from buildgraph.loading.workspace import Workspace
+
+        _write_workspace(root, files)
+        return Workspace(root, Options(**options))
+
+    return make
+
+
+@pytest.fixture
+def cli(root):
+    """Runs a command in this process, in `root` or its folder `cwd`, after writing `files`."""
+
+    def run_command(command, files=None, cwd=None):
+        if files is not None:
+            _write_workspace(root, files)
+        out, err = (
+            io.TextIOWrapper(io.BytesIO(), "utf-8", "surrogateescape", "\n", write_through=True)
+            for _ in range(2)
+        )
+        arguments = shlex.split(command) if isinstance(command, str) else list(map(str, command))
+        with (
+            contextlib.chdir(root / (cwd or "")),
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+        ):
+            code = run(arguments)
+        return Result(code, decode(out.buffer.getvalue()), decode(err.buffer.getvalue()))
+
+    return run_command
