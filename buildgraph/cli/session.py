@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -149,7 +149,7 @@ class Session:
                 texts = [_first_line_in_red(text) for text in texts]
         else:
             texts = [message if isinstance(message, str) else message.render(self.read_text)]
-        if sys.stdout.isatty():
+        with suppress(OSError):  # Keeps the order where both streams go to one place.
             sys.stdout.flush()
         sys.stderr.write("".join(f"{text}\n" for text in texts))
 
