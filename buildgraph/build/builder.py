@@ -1,0 +1,99 @@
+"""A build from start to end: analyse, run Ninja, and check what was included."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from buildgraph.build import ninja_run
+from buildgraph.build.analysis import Analysis, Node
+from buildgraph.build.console import Console
+from buildgraph.build.context import runfiles_tree
+from buildgraph.build.execution_root import occupied, prepare, write_if_changed
+from buildgraph.build.freshness import SourceRecord
+from buildgraph.build.headers import HeaderCheck
+from buildgraph.build.ninja_file import ninja_text
+from buildgraph.build.plan import Action, Plan, Product, is_generated
+from buildgraph.build.processes import termination_as_interrupt
+from buildgraph.build.selection import Selection
+from buildgraph.build.setup import Setup
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.loading.labels import repository_of
+
+
+class Build(NamedTuple):
+    products: dict[str, Product]
+    """Of the selected targets that were built, by their selected labels."""
+    actions: Sequence[Action]
+    actions_run: int
+    errors: list[Diagnostic]
+    """Only under `--keep_going`: without it they are raised."""
+
+
+@contextmanager
+def built(setup: Setup, selection: Selection, console: Console) -> Iterator[Build]:
+    """Build the selected targets, which no other command may touch until the block ends."""
+    nodes = {
+        label: Node(setup.graph.actual(label, setup.configuration)) for label in selection.targets
+    }
+    analysis = Analysis(setup, (node.label for node in nodes.values()))
+    errors = _distinct(analysis.errors)
+    if errors and not setup.keep_going:
+        raise BuildgraphError(*errors)
+    plan = analysis.plan
+    products = {
+        label: analysis.products[node] for label, node in nodes.items() if node in analysis.products
+    }
+    for product in products.values():
+        if product.program:
+            tree = runfiles_tree(product, setup.workspace_name)
+            plan.trees[product.program.runfiles_folder] = tree
+
+    with termination_as_interrupt(), occupied(setup.root, setup.workspace, console):
+        repositories = {repository_of(node.label) for node in analysis.products} - {""}
+        prepare(setup.root, setup.workspace, repositories, plan)
+        steps, faults = _execute(setup, plan, _goals(plan, list(products.values())), console)
+        errors += _distinct([diagnostic for _, diagnostic in faults])
+        if errors and not setup.keep_going:
+            raise BuildgraphError(*errors)
+        broken = analysis.with_users(label for label, _ in faults)
+        sound = {label: each for label, each in products.items() if each.label not in broken}
+        yield Build(sound, plan.actions, steps, errors)
+
+
+def _goals(plan: Plan, products: Sequence[Product]) -> list[str]:
+    """Every source is compiled, but a library is linked only in the forms that are used."""
+    files = [file.path for product in products for file in [*product.files, *product.runfiles]]
+    objects = [action.outputs[0] for action in plan.actions if action.compilation]
+    return [*filter(is_generated, files), *objects]
+
+
+def _execute(
+    setup: Setup, plan: Plan, goals: list[str], console: Console
+) -> tuple[int, list[tuple[str, Diagnostic]]]:
+    """Gives the number of actions that ran, and each fault with the label of its target."""
+    if not goals:
+        return 0, []
+    root = setup.root
+    write_if_changed(root / ninja_run.FILE_NAME, ninja_text(plan.actions, goals))
+    record = SourceRecord(root, plan.actions)
+    record.remove_stale_outputs()
+    steps = ninja_run.run_ninja(
+        root, plan.actions, console, jobs=setup.jobs, keep_going=setup.keep_going
+    )
+    included = ninja_run.included_files(root)
+    record.save(included)
+
+    check = HeaderCheck(setup.workspace, root)
+    failed = [step for step in steps if step.failed]
+    faults = [(step.action.label, check.explain_failure(step)) for step in failed]
+    # Checked on every build, not only after a compilation: a dependency may have been removed.
+    for action in plan.actions:
+        found = check.undeclared(action, included.get(action.outputs[0], ()))
+        faults += [(action.label, diagnostic) for diagnostic in found]
+    return len(steps), faults
+
+
+def _distinct(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    return list({(each.message, each.span): each for each in diagnostics}.values())

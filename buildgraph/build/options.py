@@ -1,0 +1,102 @@
+"""The flags of `build` and `test`, under Bazel's names, from the command line and .bazelrc."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from buildgraph.build.plan import OUTPUT_FOLDER
+from buildgraph.diagnostics import UsageError, suggestion
+from buildgraph.graph.config.configuration import Configuration
+from buildgraph.graph.config.flags import Flag
+
+_BAZEL_CPUS = {"x86_64": "k8", "AMD64": "k8"}
+
+
+class BuildOptions(NamedTuple):
+    """What a configuration means to the actions."""
+
+    workspace_name: str
+    for_tools: bool
+    mode: str
+    cpu: str
+    copts: Sequence[str]
+    cxxopts: Sequence[str]
+    conlyopts: Sequence[str]
+    linkopts: Sequence[str]
+    dynamic_mode: str
+    features: Sequence[str]
+    defines: dict[str, str]
+
+    @property
+    def bin_folder(self) -> str:
+        return f"{OUTPUT_FOLDER}/{'tools' if self.for_tools else self.mode}/bin"
+
+    def make_variables(self) -> dict[str, str]:
+        folders = {"BINDIR": self.bin_folder, "GENDIR": self.bin_folder}
+        return {**self.defines, **folders, "COMPILATION_MODE": self.mode, "TARGET_CPU": self.cpu}
+
+
+def build_options(
+    configuration: Configuration, workspace_name: str, *, for_tools: bool
+) -> BuildOptions:
+    machine = platform.machine()
+    return BuildOptions(
+        workspace_name,
+        for_tools,
+        mode=configuration.value("compilation_mode") or "fastbuild",
+        cpu=configuration.value("cpu") or _BAZEL_CPUS.get(machine, machine),
+        copts=configuration.values("copt"),
+        cxxopts=configuration.values("cxxopt"),
+        conlyopts=configuration.values("conlyopt"),
+        linkopts=configuration.values("linkopt"),
+        dynamic_mode=(configuration.value("dynamic_mode") or "default").lower(),
+        features=configuration.values("features"),
+        defines=configuration.defines(),
+    )
+
+
+class CommandFlags:
+    """The flags that say how to run the command, and leave the graph as it is."""
+
+    def __init__(self, flags: Iterable[Flag]) -> None:
+        self._flags = list(flags)
+
+    def all(self, name: str) -> list[str]:
+        return [flag.value for flag in self._flags if flag.name == name]
+
+    def text(self, name: str, default: str = "") -> str:
+        return (self.all(name) or [default])[-1]
+
+    def commas(self, name: str) -> list[str]:
+        return [item for item in self.text(name).split(",") if item]
+
+    def enabled(self, name: str, *, default: bool = False) -> bool:
+        return self.text(name, str(default)).lower() not in ("0", "false", "no", "f", "n")
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        """The first choice is the default."""
+        value = self.text(name, choices[0])
+        if value.lower() not in choices:
+            raise self.error(name, f"one of {', '.join(choices)}{suggestion(value, choices)}")
+        return value.lower()
+
+    def count(self, name: str, default: int) -> int:
+        """A number of processes. Bazel's formulas, such as `HOST_CPUS*.5`, give the default."""
+        value = self.text(name, "auto")
+        if value.startswith(("auto", "HOST_")):
+            return default
+        if not value.isdecimal():
+            raise self.error(name, "a number")
+        return int(value) or default
+
+    def error(self, name: str, expected: str) -> UsageError:
+        return UsageError(f"--{name}={self.text(name)}: expected {expected}")
+
+
+def processors() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,58 @@
+"""Child processes that leave nothing running, however they end."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+_GRACE_SECONDS = 2
+
+
+def stop(process: subprocess.Popen[Any]) -> None:
+    """End a process that leads its own session, and all that it started, in whatever session."""
+    import psutil
+
+    family = []
+    with suppress(psutil.Error):
+        family = psutil.Process(process.pid).children(recursive=True)
+    _signal_group(process, signal.SIGTERM)
+    try:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE_SECONDS)
+    finally:  # A second Ctrl-C cuts the wait short, but not this.
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()
+        sweep(process)
+        process.wait()
+
+
+def sweep(process: subprocess.Popen[Any]) -> None:
+    """Kill what a process has left in the background."""
+    _signal_group(process, signal.SIGKILL)
+
+
+def _signal_group(process: subprocess.Popen[Any], number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+@contextmanager
+def termination_as_interrupt() -> Iterator[None]:
+    """Treat `kill` and a closed terminal as Ctrl-C: children in other sessions hear of neither."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

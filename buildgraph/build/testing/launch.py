@@ -1,0 +1,104 @@
+"""How to start one test: its command, folder, environment and time limit, as Bazel sets them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from buildgraph.build.context import file_of
+from buildgraph.build.options import CommandFlags
+from buildgraph.build.plan import OUTPUT_FOLDER, Product
+from buildgraph.build.setup import Setup
+from buildgraph.diagnostics import encode
+from buildgraph.loading.model import Rule
+
+_TIME_LIMITS = {"short": 60, "moderate": 300, "long": 900, "eternal": 3600}
+_INHERITED = ("PATH", "LD_LIBRARY_PATH", "USER")
+_FLAKY_ATTEMPTS = 3
+
+
+class Launch(NamedTuple):
+    label: str
+    command: list[str]
+    folder: Path
+    env: dict[str, str]
+    runfiles: list[Path]
+    records: Path
+    """The folder of its log, its report and its temporary files."""
+    seconds: int
+    attempts: int
+    tags: list[str]
+
+    def fingerprint(self) -> str:
+        """Differs whenever anything that the test is given differs."""
+        digest = hashlib.sha256(encode(repr(self)))
+        for runfile in self.runfiles:
+            for path in sorted(runfile.rglob("*")) if runfile.is_dir() else [runfile]:
+                if path.is_file():
+                    digest.update(encode(f"{path} {path.stat().st_mode}"))
+                    with path.open("rb") as file:
+                        digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+
+def time_limits(flags: CommandFlags) -> dict[str, int]:
+    """`--test_timeout` gives one limit for all, or one for each kind. -1 keeps a default."""
+    given = flags.commas("test_timeout") or ["-1"]
+    if len(given) not in (1, 4) or not all(text.isdecimal() or text == "-1" for text in given):
+        raise flags.error("test_timeout", "one number of seconds, or four with commas")
+    seconds = [int(text) for text in given] * (len(_TIME_LIMITS) // len(given))
+    return {
+        kind: limit if limit > 0 else default
+        for (kind, default), limit in zip(_TIME_LIMITS.items(), seconds, strict=True)
+    }
+
+
+def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]) -> Launch:
+    """`rule` has its `select()`s resolved."""
+    program, flags = product.program, setup.flags
+    assert program
+    records = setup.root / file_of(rule.label, f"{OUTPUT_FOLDER}/testlogs").path
+    runfiles = setup.root / program.runfiles_folder
+    folder = runfiles / setup.workspace_name
+    seconds = limits.get(rule.value("timeout"), limits["moderate"])
+
+    env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    env |= {"TZ": "UTC", "HOME": str(records / "tmp"), "TMPDIR": str(records / "tmp")}
+    for entry in flags.all("test_env"):
+        name, equals, value = entry.partition("=")
+        if equals or name in os.environ:
+            env[name] = value if equals else os.environ[name]
+    env |= program.env
+    env |= {
+        name: os.environ[name] for name in rule.value("env_inherit") or () if name in os.environ
+    }
+    env |= {
+        "BAZEL_TEST": "1",
+        "PWD": str(folder),
+        "RUNFILES_DIR": str(runfiles),
+        "TEST_BINARY": program.executable.short_path,
+        "TEST_PREMATURE_EXIT_FILE": str(records / "exited_prematurely"),
+        "TEST_SIZE": rule.value("size"),
+        "TEST_SRCDIR": str(runfiles),
+        "TEST_TARGET": rule.label,
+        "TEST_TIMEOUT": str(seconds),
+        "TEST_TMPDIR": str(records / "tmp"),
+        "TEST_UNDECLARED_OUTPUTS_DIR": str(records / "outputs"),
+        "TEST_WORKSPACE": setup.workspace_name,
+        "XML_OUTPUT_FILE": str(records / "test.xml"),
+    }
+    if test_filter := flags.text("test_filter"):
+        env["TESTBRIDGE_TEST_ONLY"] = test_filter
+    return Launch(
+        rule.label,
+        [str(folder / program.executable.short_path), *program.args, *flags.all("test_arg")],
+        folder,
+        env,
+        [setup.root / file.path for file in product.runfiles],
+        records,
+        seconds,
+        _FLAKY_ATTEMPTS if rule.value("flaky") else 1,
+        list(rule.value("tags") or ()),
+    )

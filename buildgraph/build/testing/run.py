@@ -1,0 +1,55 @@
+"""Builds a selection and runs its tests."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from buildgraph.build.builder import built
+from buildgraph.build.console import Console
+from buildgraph.build.selection import Selection
+from buildgraph.build.setup import Setup
+from buildgraph.build.testing.launch import launch_of, time_limits
+from buildgraph.build.testing.results import Result, Status
+from buildgraph.build.testing.runner import Runner
+from buildgraph.diagnostics import Diagnostic
+
+# Bazel's default is "summary", which leaves the reader to open the log of a failure.
+_OUTPUT_CHOICES = ("errors", "summary", "all", "streamed")
+
+
+class Outcome(NamedTuple):
+    results: list[Result]
+    build_errors: list[Diagnostic]
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.build_errors) or any(each.status.is_failure for each in self.results)
+
+
+def build_and_test(setup: Setup, selection: Selection, console: Console) -> Outcome:
+    flags = setup.flags
+    shown = flags.choice("test_output", _OUTPUT_CHOICES)
+    limits = time_limits(flags)
+    jobs = 1 if shown == "streamed" else flags.count("local_test_jobs", setup.jobs)
+    runner = Runner(jobs, use_cache=flags.enabled("cache_test_results", default=True))
+    results = []
+
+    def report(result: Result) -> None:
+        results.append(result)
+        console.progress(f"[{len(results)}/{len(selection.tests)}] {result.label}: Testing")
+        if shown in ("all", "streamed") or (shown == "errors" and result.status.is_failure):
+            if output := result.output():
+                console.message(f"==== Output of {result.label}\n{output.rstrip()}\n====")
+
+    with built(setup, selection, console) as build:
+        launches = []
+        for test in selection.tests:
+            if test.label in selection.skipped:
+                results.append(Result(test.label, Status.SKIPPED, selection.skipped[test.label]))
+            elif test.label not in build.products:
+                results.append(Result(test.label, Status.UNBUILT))
+            else:
+                rule = setup.graph.rule(test, setup.configuration)
+                launches.append(launch_of(setup, rule, build.products[test.label], limits))
+        runner.run(launches, report)
+    return Outcome(sorted(results, key=lambda result: result.label), build.errors)

@@ -1,0 +1,50 @@
+"""The table at the end of a test run, laid out as Bazel's."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from buildgraph.build.testing.results import Result, Status
+
+_COLORS = {Status.PASSED: 32, Status.FLAKY: 35, Status.SKIPPED: 33}
+_RED = 31
+_VERBS = {
+    Status.PASSED: ("passes", "pass"),
+    Status.FLAKY: ("is flaky", "are flaky"),
+    Status.SKIPPED: ("was skipped", "were skipped"),
+    Status.FAILED: ("fails", "fail"),
+    Status.TIMEOUT: ("timed out", "timed out"),
+    Status.UNBUILT: ("fails to build", "fail to build"),
+}
+
+
+def summary(results: Sequence[Result], *, color: bool) -> Iterator[str]:
+    width = max(len(result.label) for result in results)
+    for result in sorted(results, key=lambda each: (each.status.is_failure, each.label)):
+        status = result.status.value
+        if color:
+            status = f"\x1b[{_COLORS.get(result.status, _RED)}m{status}\x1b[0m"
+        line = f"{result.label:{width}}  {'(cached)' if result.cached else '':8} {status}"
+        if result.log and result.status is not Status.SKIPPED:
+            line += f" in {result.seconds:.1f}s"
+        yield f"{line}: {result.reason}" if result.reason else line
+        if result.log and result.status.is_failure:
+            yield f"  {result.log}"
+    yield ""
+    yield _totals(results)
+
+
+def _totals(results: Sequence[Result]) -> str:
+    counts = Counter(result.status for result in results)
+    parts = []
+    for status, (singular, plural) in _VERBS.items():
+        if count := counts[status]:
+            noun = f" {_tests(count)}" if status is Status.PASSED else ""
+            parts.append(f"{count}{noun} {singular if count == 1 else plural}")
+    executed = sum(1 for result in results if result.log and not result.cached)
+    return f"Executed {executed} out of {len(results)} {_tests(len(results))}: {', '.join(parts)}."
+
+
+def _tests(count: int) -> str:
+    return "test" if count == 1 else "tests"
