@@ -8,12 +8,12 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
-from buildgraph.graph.config.bazelrc import Word
 from buildgraph.graph.config.circuit import Formula
 from buildgraph.graph.config.configuration import HOST, Configuration
 from buildgraph.graph.config.flags import Flag, FlagParser
 from buildgraph.graph.config.native import native_flags
 from buildgraph.graph.config.variables import BuildSetting, Kind, Requirement, Variable
+from buildgraph.loading.bazelrc import Word
 from buildgraph.loading.model import Rule
 
 if TYPE_CHECKING:

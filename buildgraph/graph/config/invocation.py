@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, UsageError
-from buildgraph.graph.config.bazelrc import Bazelrc, standard_paths
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.definitions import Definitions
 from buildgraph.graph.config.flags import SECTIONS, Flag, FlagReader
+from buildgraph.loading.bazelrc import Bazelrc, standard_paths
 from buildgraph.loading.files import Files
 
 if TYPE_CHECKING:

@@ -44,11 +44,12 @@ class Word(NamedTuple):
 class Bazelrc:
     """The lines of some .bazelrc files and of those that they import."""
 
-    def __init__(self, files: Files, paths: Iterable[str]) -> None:
+    def __init__(self, files: Files, paths: Iterable[str], *, missing_ok: bool = False) -> None:
         self.sections: dict[str, list[Word]] = {}
         """The words of all the lines that start alike, such as `build` or `build:release`."""
         self.notes: list[Diagnostic] = []
         self._files = files
+        self._missing_ok = missing_ok
         self._imports = 0
         for path in paths:
             if (data := files.read(path)) is not None:
@@ -95,7 +96,7 @@ class Bazelrc:
             raise UsageError(Diagnostic(f"more than {MAX_IMPORTS:,} imports", span))
         if (data := self._files.read(path)) is not None:
             return path, decode(data)
-        if line[0].text == "import":
+        if line[0].text == "import" and not self._missing_ok:
             hint = Note("'try-import' passes over a file that is missing")
             raise UsageError(Diagnostic(f"cannot import '{written}': no such file", span, (hint,)))
         return None
