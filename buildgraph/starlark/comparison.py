@@ -83,7 +83,7 @@ def hashable(thread: Thread, key: Object, depth: int = 0) -> Object:
         return key
     if type(key) is tuple or isinstance(key, Record):
         thread.check_depth(depth)
-        parts = key if type(key) is tuple else key.contents()
+        parts = key.contents() if isinstance(key, Record) else key
         for part in parts:
             thread.spend(1)
             if type(key) is tuple or id(part) not in thread.frozen:

@@ -140,7 +140,8 @@ class Lexer:
     def _indentation(self, position: int) -> Generator[Token, None, int]:
         """Skip blank lines, and open or close blocks. Returns where the next line's text starts."""
         found: Any = _match_indent(self.text, position)
-        start, end = found.span(1)
+        start: int = found.start(1)
+        end: int = found.end(1)
         width = end - start
         if "\t" in found[1]:
             message = "a tab may not indent a line; use spaces"

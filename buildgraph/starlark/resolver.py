@@ -202,7 +202,7 @@ class _Resolver:
             raise self._error("a function cannot be defined here; move it to a .bzl file", node)
         self._parameters(node.parameters)
         outer = self._locals, self._in_function, self._in_loop
-        self._locals |= {named.name for named in (*node.parameters, *bindings(body))}
+        self._locals |= {p.name for p in node.parameters} | {n.name for n in bindings(body)}
         self._in_function, self._in_loop = True, False
         self._statements(body)
         self._locals, self._in_function, self._in_loop = outer

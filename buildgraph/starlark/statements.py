@@ -200,7 +200,8 @@ class Compiler(ExpressionCompiler):
         empty = dict if isinstance(node.body, syntax.Entry) else list
 
         def evaluate(frame: Frame) -> Object:
-            frame[slot] = result = empty()
+            result: Object = empty()
+            frame[slot] = result
             loops(frame)
             return result
 
@@ -221,11 +222,15 @@ class Compiler(ExpressionCompiler):
         name, body = "lambda", node.body
         if isinstance(node, syntax.Def):
             name = node.name.name
-        statements = body if isinstance(body, list) else [syntax.Return(body.start, body.end, body)]
+        statements: list[syntax.Statement] = (
+            body if isinstance(body, list) else [syntax.Return(body.start, body.end, body)]
+        )
 
         def compile_body() -> Body:
             inner = type(self)(self.environment, enclosing)
-            inner.declare(bound.name for bound in (*named, *starred, *bindings(statements)))
+            inner.declare(
+                [p.name for p in named + starred] + [n.name for n in bindings(statements)]
+            )
             run = inner.block(statements)
             return Body(run, inner.frame_size, inner.steps + len(named) + 4)
 

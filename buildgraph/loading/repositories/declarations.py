@@ -1,0 +1,188 @@
+"""What the MODULE.bazel and WORKSPACE files of a repository declare.
+
+These files are evaluated, since names and paths are often computed, but most of what they call is
+in repositories that are absent. So every name that is not defined on disk is a `_Symbol`, which
+takes any call and notes those that have a `name`; and a statement that fails is passed over.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from buildgraph.diagnostics import Span, decode
+from buildgraph.loading.files import Files, join
+from buildgraph.loading.labels import LabelError, folder_of, name_of, parse_label, repository_of
+from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES
+from buildgraph.starlark import syntax
+from buildgraph.starlark.errors import LimitError, StarlarkError
+from buildgraph.starlark.limits import Limits
+from buildgraph.starlark.module import execute
+from buildgraph.starlark.parser import parse
+from buildgraph.starlark.resolver import Program
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.universe import UNIVERSE
+from buildgraph.starlark.values import Indeterminate, Object, to_unicode
+
+
+class Declaration(NamedTuple):
+    span: Span
+    module: str = ""
+    """The name of the module, for a `bazel_dep`."""
+    extension: str = ""
+    exported_as: str = ""
+    """For a repository of a module extension: the extension's name, and its name there."""
+    path: str = ""
+    """The folder of a local repository, as written."""
+    build_file: str = ""
+    build_file_content: str | None = None
+    """For a `new_local_repository`: the label of its BUILD file, or the text."""
+    repo_mapping: Mapping[str, str] = {}
+
+
+class Declarations:
+    """Reads the files at the root of a repository."""
+
+    def __init__(self, files: Files, folder: str, limits: Limits) -> None:
+        self.module = ""
+        """The name of its module."""
+        self.own_names: list[str] = []
+        """What it calls itself, in MODULE.bazel and then in WORKSPACE."""
+        self.repositories: dict[str, Declaration] = {}
+        self.module_paths: dict[str, str] = {}
+        """The folder of each module that has a `local_path_override`."""
+        self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
+        self._files, self._folder, self._limits = files, folder, limits
+        self._thread = Thread(limits, {}, self)
+        self._loaded: dict[str, dict[str, Object]] = {}
+        self._depth = 0
+        self._run(MODULE_FILE)
+        if not folder:  # Bazel reads the WORKSPACE of no other repository.
+            names = ("WORKSPACE.bzlmod", *WORKSPACE_FILES)[not self.has_module_file :]
+            self._run(next((name for name in names if files.read(name) is not None), names[-1]))
+
+    def _run(self, name: str, *, required: bool = True) -> dict[str, Object]:
+        """The globals of a file, which is evaluated a statement at a time."""
+        path = join(self._folder, name)
+        if name in self._loaded:
+            return self._loaded[name]
+        scope = self._loaded[name] = {}
+        try:
+            text = decode(self._files.read(path) or b"")
+            body = parse(text, path, coarse=True, nesting=self._limits.nesting).body if text else []
+        except StarlarkError:
+            if required:
+                raise
+            body = []
+        functions = [node for node in body if type(node) is syntax.Def]
+        for node in body:
+            if type(node) is syntax.Load:
+                scope.update(self._load(node, name))
+            elif type(node) is not syntax.Def:
+                self._execute([node], path, scope)
+            elif node is functions[0] or node is functions[-1]:
+                self._execute([*functions], path, scope)  # Together, as they call one another.
+        return scope
+
+    def _execute(self, body: list[syntax.Statement], path: str, scope: dict[str, Object]) -> None:
+        tree = syntax.File(0, 0, body)
+        free = {node.name: node for node in syntax.walk(tree) if type(node) is syntax.Name}
+        defined = [node.name.name for node in body if type(node) is syntax.Def]
+        names = {name: scope.get(name, UNIVERSE.get(name, _Symbol(name))) for name in free}
+        program = Program(tree, [], defined, free)
+        try:
+            scope |= execute(
+                program, self._thread, path=path, name=path, predeclared=names, load=lambda _: ()
+            )
+        except LimitError:
+            raise
+        except StarlarkError:
+            pass
+
+    def _load(self, node: syntax.Load, loader: str) -> dict[str, Object]:
+        name = self._file_name(node.module.value, loader.rpartition("/")[0])
+        self._depth += 1
+        too_deep = self._depth > self._limits.nesting
+        exported = self._run(name, required=False) if name and not too_deep else {}
+        self._depth -= 1
+        return {
+            local: exported.get(original.value, _Symbol(original.value))
+            for _, _, local, original in node.names
+        }
+
+    def _file_name(self, text: str, folder: str = "") -> str:
+        """The path of a label's file within this repository; empty if it is in another."""
+        try:
+            label = parse_label(to_unicode(text), f"//{folder}")
+        except LabelError:
+            return ""
+        is_own = repository_of(label) in ("", *self.own_names)
+        return join(folder_of(label), name_of(label)) if is_own else ""
+
+    def called(self, symbol: _Symbol, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
+        """Take note of a call, and give its result."""
+        function = symbol.name
+        if function == "maybe" and args and isinstance(args[0], _Symbol):
+            function = args[0].name
+        texts = {key: to_unicode(value) for key, value in kwargs.items() if type(value) is str}
+        words = [to_unicode(value) for value in args if type(value) is str]
+        name, span = texts.get("name", ""), self._thread.calls[-1][0]
+        match function:
+            case "module":
+                self.module = name
+                self.own_names += filter(None, [texts.get("repo_name") or name])
+            case "workspace":
+                self.own_names += filter(None, [name])
+            case "bazel_dep" if name and kwargs.get("repo_name", "") is not None:
+                self.repositories[texts.get("repo_name") or name] = Declaration(span, module=name)
+            case "local_path_override" if "module_name" in texts and "path" in texts:
+                self.module_paths[texts["module_name"]] = texts["path"]
+            case "include" if words and (included := self._file_name(words[0])):
+                self._run(included)
+            case "use_extension" | "use_repo_rule":
+                given = texts.get("extension_name") or texts.get("repo_rule_name")
+                return _Symbol(given or "".join(words[-1:]), function == "use_extension")
+            case "use_repo" if args and isinstance(args[0], _Symbol):
+                for local, exported in (dict(zip(words, words, strict=True)) | texts).items():
+                    self.repositories[local] = Declaration(span, "", args[0].name, exported)
+            case "existing_rules":
+                return {name: {"name": name} for name in self.repositories}
+            case "existing_rule":
+                return {"name": words[0]} if words and words[0] in self.repositories else None
+            case "Label" if args:
+                return args[0]
+            case _ if name and not symbol.is_extension and function != "bind":
+                self._declare(name, function, texts, kwargs.get("repo_mapping"))
+        return _Symbol("")
+
+    def _declare(self, name: str, rule: str, texts: dict[str, str], renames: Object) -> None:
+        (span, _), *deeper = reversed(self._thread.calls)
+        declaration = Declaration(span)
+        if rule in ("local_repository", "new_local_repository"):
+            declaration = declaration._replace(
+                path=texts.get("path", ""),
+                build_file=self._file_name(texts.get("build_file", "")),
+                build_file_content=texts.get("build_file_content"),
+            )
+        if type(renames) is dict and {*map(type, [*renames, *renames.values()])} == {str}:
+            mapping = {old.lstrip("@"): new.lstrip("@") for old, new in renames.items()}
+            declaration = declaration._replace(repo_mapping=mapping)
+        known = self.repositories.get(name)
+        # A macro only fills gaps, and WORKSPACE does not overrule MODULE.bazel.
+        if known is None or (not deeper and not known.span.path.endswith(MODULE_FILE)):
+            self.repositories[name] = declaration
+
+
+class _Symbol(Indeterminate):
+    __slots__ = ("is_extension", "name")
+    type_name = "unknown"
+
+    def __init__(self, name: str, is_extension: bool = False) -> None:
+        self.name = name
+        self.is_extension = is_extension
+
+    def field(self, thread: Thread, name: str) -> Object:
+        return _Symbol("", True) if self.is_extension else _Symbol(name)
+
+    def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
+        return thread.host.called(self, args, kwargs)
