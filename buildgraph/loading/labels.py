@@ -19,7 +19,7 @@ RepositoryMapping = Callable[[str], str]
 
 _PLAIN_PATH = r"[\w+-][\w.+-]*(?:/[\w+-][\w.+-]*)*"
 _is_plain_path = re.compile(_PLAIN_PATH).fullmatch
-_is_repository = re.compile(r"@[\w.-]*|@@[\w.~+-]*", re.ASCII).fullmatch
+_is_repository = re.compile(r"@@?[\w.~+-]*", re.ASCII).fullmatch
 _forbidden = re.compile(r"[\x00-\x1f\x7f:\\]").search
 
 
