@@ -12,24 +12,30 @@ import graphlib
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from buildgraph.build.context import RuleContext, file_of
+from buildgraph.build.context import NeedsBazel, RuleContext, file_of
 from buildgraph.build.options import build_options
 from buildgraph.build.plan import Plan, Product
 from buildgraph.build.rules.cc import cc_binary, cc_library
 from buildgraph.build.rules.genrule import genrule
-from buildgraph.build.rules.plain import filegroup, sh_test
+from buildgraph.build.rules.plain import alias, filegroup, sh_test
 from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, suggestion
+from buildgraph.graph.config.variables import LABEL_SETTINGS
+from buildgraph.graph.faults import FaultKind, Faults
 from buildgraph.loading.attributes import Select, labels_in
+from buildgraph.loading.edges import EdgeKind
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import GeneratedFile, Rule, SourceFile, Target, UnseenTarget
 
 _RULES: dict[str, Callable[[RuleContext], Product]] = {
+    "alias": alias,
     "cc_binary": cc_binary,
     "cc_library": cc_library,
     "cc_test": cc_binary,
     "filegroup": filegroup,
     "genrule": genrule,
+    "label_flag": alias,
+    "label_setting": alias,
     "sh_test": sh_test,
 }
 _NOTHING_TO_BUILD = (
@@ -41,13 +47,12 @@ _NOTHING_TO_BUILD = (
 )
 _INPUT_ATTRIBUTES = (
     *("srcs", "hdrs", "textual_hdrs", "additional_compiler_inputs", "additional_linker_inputs"),
-    *("deps", "implementation_deps", "malloc", "data", "tools"),
+    *("deps", "implementation_deps", "malloc", "data", "tools", "actual"),
 )
 
 
 class Node(NamedTuple):
     label: str
-    """Never that of an alias."""
     for_tools: bool = False
 
 
@@ -66,6 +71,7 @@ class Analysis:
         self.products: dict[Node, Product] = {}
         """In dependency order. A node that is missing here has failed."""
         self.errors: list[Diagnostic] = []
+        self.needs_bazel = False
         self._setup = setup
         self._workspace = setup.workspace
         self._configurations = (setup.configuration, setup.configuration.host)
@@ -73,14 +79,19 @@ class Analysis:
             build_options(configuration, setup.workspace_name, for_tools=bool(index))
             for index, configuration in enumerate(self._configurations)
         ]
-        self._discovered = self._discover([Node(label) for label in labels])
+        self._faults = Faults(setup.workspace)
+        self._refused = {FaultKind.TESTONLY}
+        if setup.flags.enabled("check_visibility", default=True):
+            self._refused.add(FaultKind.VISIBILITY)
+        self._user_of: dict[Node, Target | None] = dict.fromkeys(map(Node, labels))
+        self._discovered = self._discover(list(self._user_of))
         for node in self._in_dependency_order():
             found = self._discovered.get(node)
             if found and all(need in self.products for need in found.needs()):
                 try:
                     self.products[node] = self._analyse(node, found)
                 except BuildgraphError as error:
-                    self.errors += error.diagnostics
+                    self._fail(error, self._user_of[node])
 
     def with_users(self, labels: Iterable[str]) -> set[str]:
         """These targets, and the analysed ones that depend on them."""
@@ -90,22 +101,24 @@ class Analysis:
                 reached.add(node.label)
         return reached
 
+    def _fail(self, error: BuildgraphError, user: Target | None = None) -> None:
+        notes = (Note(f"needed by {user.label}", user.span),) if user else ()
+        self.errors += [each._replace(notes=(*each.notes, *notes)) for each in error.diagnostics]
+        self.needs_bazel |= isinstance(error, NeedsBazel)
+
     def _discover(self, roots: list[Node]) -> dict[Node, _Discovered]:
         discovered = {}
-        user_of: dict[Node, Target | None] = dict.fromkeys(roots)
         pending = roots[::-1]
         while pending:
             node = pending.pop()
             try:
                 found = discovered[node] = self._look_at(node)
             except BuildgraphError as error:
-                user = user_of[node]
-                notes = (Note(f"needed by {user.label}", user.span),) if user else ()
-                self.errors += [d._replace(notes=(*d.notes, *notes)) for d in error.diagnostics]
+                self._fail(error, self._user_of[node])
                 continue
             for need in found.needs():
-                if need not in user_of:
-                    user_of[need] = found.target
+                if need not in self._user_of:
+                    self._user_of[need] = found.target
                     pending.append(need)
         return discovered
 
@@ -121,20 +134,28 @@ class Analysis:
             or target.rule_class.opaque
         ):
             message = f"{target.label}: buildgraph does not build {target.rule_class.kind} rules"
-            raise BuildgraphError(Diagnostic(f"{message}: use Bazel for this target", target.span))
+            raise NeedsBazel.because(message, target.span)
         rule = self._setup.graph.rule(target, self._configurations[node.for_tools])
         for name, value in rule.attrs.items():
             if type(value) is Select:
                 message = f"{rule.label}: '{name}' rests on a repository that is not on disk"
-                raise BuildgraphError(
-                    Diagnostic(f"{message}: use Bazel for this target", rule.span)
-                )
+                raise NeedsBazel.because(message, rule.span)
+        self._check_access(rule)
         inputs = {
-            name: self._nodes(rule, name, node.for_tools or name == "tools")
+            name: _nodes(rule, name, node.for_tools or name == "tools")
             for name in _INPUT_ATTRIBUTES
             if name in rule.attrs
         }
+        if rule.rule_class.kind in LABEL_SETTINGS:
+            actual = self._setup.graph.actual(rule.label, self._configurations[node.for_tools])
+            inputs["actual"] = {actual: node._replace(label=actual)}
         return _Discovered(rule, inputs)
+
+    def _check_access(self, rule: Rule) -> None:
+        edges = (edge for edge in rule.edges() if edge.kind is EdgeKind.VALUE)
+        faults = [fault for edge in edges for fault in self._faults.of_edge(rule, edge)]
+        if messages := [fault.message for fault in faults if fault.kind in self._refused]:
+            raise BuildgraphError(*(Diagnostic(message, rule.span) for message in messages))
 
     def _target(self, label: str) -> Target:
         package = self._workspace.package(package_of(label))
@@ -144,19 +165,11 @@ class Analysis:
         if target is None:
             raise BuildgraphError(f"no such target '{label}'{suggestion(label, package.targets)}")
         if isinstance(target, UnseenTarget):
-            raise BuildgraphError(
+            raise NeedsBazel(
                 f"{label} rests on a repository that is not on disk: "
                 "name its folder with --override_repository, or use Bazel"
             )
         return target
-
-    def _nodes(self, rule: Rule, attribute: str, for_tools: bool) -> dict[str, Node]:
-        labels = labels_in(rule.attrs[attribute], rule.rule_class.attributes[attribute].type)
-        configuration = self._configurations[for_tools]
-        return {
-            label: Node(self._setup.graph.actual(label, configuration), for_tools)
-            for label in labels
-        }
 
     def _in_dependency_order(self) -> list[Node]:
         needs = {node: found.needs() for node, found in self._discovered.items()}
@@ -180,8 +193,8 @@ class Analysis:
         if isinstance(target, GeneratedFile):
             file = file_of(target.label, options.bin_folder)
             if file not in self.products[found.needs()[0]].files:
-                message = f"buildgraph does not build {target.label}: use Bazel for this target"
-                raise BuildgraphError(Diagnostic(message, target.span))
+                message = f"buildgraph does not build {target.label}"
+                raise NeedsBazel.because(message, target.span)
             return Product(target.label, [file])
         if not isinstance(target, Rule) or _builds_nothing(target):
             return Product(target.label)
@@ -195,5 +208,11 @@ class Analysis:
         return _RULES[target.rule_class.kind](context)
 
 
+def _nodes(rule: Rule, attribute: str, for_tools: bool) -> dict[str, Node]:
+    labels = labels_in(rule.attrs[attribute], rule.rule_class.attributes[attribute].type)
+    return {label: Node(label, for_tools) for label in labels}
+
+
 def _builds_nothing(rule: Rule) -> bool:
-    return rule.rule_class.kind in _NOTHING_TO_BUILD or bool(rule.rule_class.build_setting)
+    kind, is_setting = rule.rule_class.kind, bool(rule.rule_class.build_setting)
+    return kind in _NOTHING_TO_BUILD or (is_setting and kind not in LABEL_SETTINGS)

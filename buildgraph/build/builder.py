@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from buildgraph.build import ninja_run
 from buildgraph.build.analysis import Analysis, Node
 from buildgraph.build.console import Console
-from buildgraph.build.context import runfiles_tree
+from buildgraph.build.context import NeedsBazel, runfiles_tree
 from buildgraph.build.execution_root import occupied, prepare, write_if_changed
 from buildgraph.build.freshness import SourceRecord
 from buildgraph.build.headers import HeaderCheck
-from buildgraph.build.ninja_file import ninja_text
-from buildgraph.build.plan import Action, Plan, Product, is_generated
+from buildgraph.build.ninja_file import compile_commands, ninja_text
+from buildgraph.build.plan import Plan, Product, is_generated
 from buildgraph.build.processes import termination_as_interrupt
 from buildgraph.build.selection import Selection
 from buildgraph.build.setup import Setup
@@ -25,26 +26,28 @@ from buildgraph.loading.labels import repository_of
 class Build(NamedTuple):
     products: dict[str, Product]
     """Of the selected targets that were built, by their selected labels."""
-    actions: Sequence[Action]
     actions_run: int
     errors: list[Diagnostic]
     """Only under `--keep_going`: without it they are raised."""
 
 
 @contextmanager
-def built(setup: Setup, selection: Selection, console: Console) -> Iterator[Build]:
-    """Build the selected targets, which no other command may touch until the block ends."""
-    nodes = {
-        label: Node(setup.graph.actual(label, setup.configuration)) for label in selection.targets
-    }
-    analysis = Analysis(setup, (node.label for node in nodes.values()))
+def built(
+    setup: Setup, selection: Selection, console: Console, database: Path | None = None
+) -> Iterator[Build]:
+    """Build the selected targets, which no other command may touch until the block ends.
+
+    `database` is where to write the compile commands: first, since broken code needs them most.
+    """
+    analysis = Analysis(setup, selection.targets)
+    for note in setup.graph.notes():
+        console.message(f"note: {note}")
     errors = _distinct(analysis.errors)
     if errors and not setup.keep_going:
-        raise BuildgraphError(*errors)
+        raise (NeedsBazel if analysis.needs_bazel else BuildgraphError)(*errors)
     plan = analysis.plan
-    products = {
-        label: analysis.products[node] for label, node in nodes.items() if node in analysis.products
-    }
+    roots = [Node(label) for label in selection.targets]
+    products = {node.label: analysis.products[node] for node in roots if node in analysis.products}
     for product in products.values():
         if product.program:
             tree = runfiles_tree(product, setup.workspace_name)
@@ -53,13 +56,15 @@ def built(setup: Setup, selection: Selection, console: Console) -> Iterator[Buil
     with termination_as_interrupt(), occupied(setup.root, setup.workspace, console):
         repositories = {repository_of(node.label) for node in analysis.products} - {""}
         prepare(setup.root, setup.workspace, repositories, plan)
+        if database:
+            write_if_changed(database, compile_commands(plan.actions, setup.root))
         steps, faults = _execute(setup, plan, _goals(plan, list(products.values())), console)
         errors += _distinct([diagnostic for _, diagnostic in faults])
         if errors and not setup.keep_going:
             raise BuildgraphError(*errors)
         broken = analysis.with_users(label for label, _ in faults)
-        sound = {label: each for label, each in products.items() if each.label not in broken}
-        yield Build(sound, plan.actions, steps, errors)
+        sound = {label: each for label, each in products.items() if label not in broken}
+        yield Build(sound, steps, errors)
 
 
 def _goals(plan: Plan, products: Sequence[Product]) -> list[str]:
@@ -79,9 +84,7 @@ def _execute(
     write_if_changed(root / ninja_run.FILE_NAME, ninja_text(plan.actions, goals))
     record = SourceRecord(root, plan.actions)
     record.remove_stale_outputs()
-    steps = ninja_run.run_ninja(
-        root, plan.actions, console, jobs=setup.jobs, keep_going=setup.keep_going
-    )
+    steps = ninja_run.run_ninja(setup, plan.actions, console)
     included = ninja_run.included_files(root)
     record.save(included)
 

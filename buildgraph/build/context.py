@@ -10,7 +10,7 @@ from buildgraph.build.expansion import ExpansionError, expand, split_words
 from buildgraph.build.options import BuildOptions
 from buildgraph.build.plan import Action, Compilation, File, Plan, Product, Program
 from buildgraph.build.toolchain import Compiler, Toolchain
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, suggestion
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, suggestion
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import LabelError, folder_of, name_of, package_of, repository_of
 from buildgraph.loading.model import Rule
@@ -18,6 +18,14 @@ from buildgraph.loading.workspace import Workspace
 
 _PATH_FUNCTIONS = ("location", "execpath", "rootpath", "rlocationpath")
 _RUN_TIME_ATTRIBUTES = ("args", "env")
+
+
+class NeedsBazel(BuildgraphError):
+    """A sound target that is beyond what buildgraph builds."""
+
+    @classmethod
+    def because(cls, cause: str, span: Span | None) -> NeedsBazel:
+        return cls(Diagnostic(f"{cause}: use Bazel for this target", span))
 
 
 def file_of(label: str, folder: str = "") -> File:
@@ -190,7 +198,6 @@ class RuleContext:
     def error(self, message: str) -> BuildgraphError:
         return BuildgraphError(Diagnostic(f"{self.label}: {message}", self.rule.span))
 
-    def unsupported(self, attribute: str) -> BuildgraphError:
-        return self.error(
-            f"buildgraph does not build with '{attribute}': use Bazel for this target"
-        )
+    def unsupported(self, attribute: str) -> NeedsBazel:
+        cause = f"{self.label}: buildgraph does not build with '{attribute}'"
+        return NeedsBazel.because(cause, self.rule.span)

@@ -9,13 +9,99 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from buildgraph.build.ninja_run import Step
 from buildgraph.build.plan import Action, is_generated
-from buildgraph.diagnostics import Diagnostic, Note, Span, decode
+from buildgraph.diagnostics import Diagnostic, Note, decode
+from buildgraph.loading.model import Rule
 from buildgraph.loading.workspace import Workspace
+from buildgraph.rewrite.c.includes import Include, scan_includes
+
+if TYPE_CHECKING:
+    from buildgraph.graph.headers import Headers
 
 _NOT_FOUND = re.compile(
-    r"(?P<file>.+?):\d+:\d+: fatal error: (?:(?P<gcc>.+): No such file|'(?P<clang>.+)' file not found)"
+    r"(?P<file>.+?):\d+:\d+: fatal error: "
+    r"(?:(?P<gcc>.+): No such file|'(?P<clang>.+)' file not found)"
 )
+_COLOR = re.compile(r"\x1b\[[\d;]*[mK]")
+
+
+class HeaderCheck:
+    def __init__(self, workspace: Workspace, root: Path) -> None:
+        self._workspace = workspace
+        self._root = root
+
+    @cached_property
+    def _headers(self) -> Headers:
+        from buildgraph.graph.headers import Headers
+
+        return Headers(self._workspace)
+
+    def undeclared(self, action: Action, included: Sequence[str]) -> Iterator[Diagnostic]:
+        """Names each include that leaves the declared files, but not what follows from it."""
+        if not action.compilation:
+            return
+        source, declared = action.compilation
+        strays = [path for path in included if path != source and path not in declared]
+        if not strays:
+            return
+        sites = [
+            (includer, include, stray)
+            for includer in included
+            if includer not in strays
+            for include in self._includes(includer)
+            for stray in strays
+            if _may_name(include, includer, stray)
+        ]
+        for includer, include, stray in sites:
+            user = declared.get(includer, action.label)
+            yield self._missing(user, include, self._owners(stray) or self._guess(user, include))
+        if not sites:  # A macro named it, or the -include option.
+            message = f"{action.label}: {source} includes {strays[0]}, which it does not depend on"
+            yield Diagnostic(message, notes=(_advice(action.label, self._owners(strays[0])),))
+
+    def explain_failure(self, step: Step) -> Diagnostic:
+        action = step.action
+        errors = (_NOT_FOUND.match(_COLOR.sub("", line)) for line in step.output)
+        if action.compilation and (error := next(filter(None, errors), None)):
+            includer = posixpath.normpath(error["file"])
+            user = action.compilation.headers.get(includer, action.label)
+            for include in self._includes(includer):
+                if include.header in (error["gcc"], error["clang"]):
+                    if owners := self._guess(user, include):
+                        return self._missing(user, include, owners)
+        return Diagnostic(f"{action.title} failed")
+
+    def _includes(self, path: str) -> list[Include]:
+        file, sources = (self._root / path).resolve(), self._workspace.root.resolve()
+        shown = file.relative_to(sources) if file.is_relative_to(sources) else file
+        return scan_includes(shown.as_posix(), decode(file.read_bytes())) if file.is_file() else []
+
+    def _owners(self, path: str) -> Sequence[str]:
+        label = self._workspace.label_at(path.split("/", 3)[3] if is_generated(path) else path)
+        return self._headers.owners(label) if label else ()
+
+    def _guess(self, user: str, include: Include) -> Sequence[str]:
+        rule = self._workspace.target(user)
+        assert isinstance(rule, Rule)
+        header = self._headers.resolve(rule, include.span.path, include.header, angled=False)
+        return header.owners if header else ()
+
+    def _missing(self, user: str, include: Include, owners: Sequence[str]) -> Diagnostic:
+        message = f"{user} includes {include.header}, which none of its dependencies provides"
+        return Diagnostic(message, include.span, (_advice(user, owners),))
+
+
+def _may_name(include: Include, includer: str, path: str) -> bool:
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), include.header))
+    return path == beside or f"/{path}".endswith(f"/{posixpath.normpath(include.header)}")
+
+
+def _advice(user: str, owners: Sequence[str]) -> Note:
+    if not owners:
+        return Note(f"no target lists it: add it to the srcs or hdrs of {user}, or of a dependency")
+    return Note(f"add {' or '.join(owners[:3])} to the deps of {user}")

@@ -14,6 +14,7 @@ import ninja
 from buildgraph.build.console import Console
 from buildgraph.build.plan import Action
 from buildgraph.build.processes import stop
+from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, decode
 
 FILE_NAME = ".build.ninja"
@@ -32,13 +33,11 @@ class Step:
     output: list[str] = field(default_factory=list)
 
 
-def run_ninja(
-    root: Path, actions: Sequence[Action], console: Console, *, jobs: int, keep_going: bool
-) -> list[Step]:
+def run_ninja(setup: Setup, actions: Sequence[Action], console: Console) -> list[Step]:
     process = subprocess.Popen(
-        _command("-j", str(jobs), "-k", "0" if keep_going else "1"),
-        cwd=root,
-        env={**os.environ, "NINJA_STATUS": f"{_MARK}[%f/%t] "},
+        _command("-j", str(setup.jobs), "-k", "0" if setup.keep_going else "1"),
+        cwd=setup.root,
+        env={**os.environ, **setup.action_env, "NINJA_STATUS": f"{_MARK}[%f/%t] "},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import platform
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,8 +10,6 @@ from buildgraph.build.plan import OUTPUT_FOLDER
 from buildgraph.diagnostics import UsageError, suggestion
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.flags import Flag
-
-_BAZEL_CPUS = {"x86_64": "k8", "AMD64": "k8"}
 
 
 class BuildOptions(NamedTuple):
@@ -42,12 +39,11 @@ class BuildOptions(NamedTuple):
 def build_options(
     configuration: Configuration, workspace_name: str, *, for_tools: bool
 ) -> BuildOptions:
-    machine = platform.machine()
     return BuildOptions(
         workspace_name,
         for_tools,
         mode=configuration.value("compilation_mode") or "fastbuild",
-        cpu=configuration.value("cpu") or _BAZEL_CPUS.get(machine, machine),
+        cpu=configuration.value("cpu") or "",
         copts=configuration.values("copt"),
         cxxopts=configuration.values("cxxopt"),
         conlyopts=configuration.values("conlyopt"),
@@ -73,6 +69,15 @@ class CommandFlags:
     def commas(self, name: str) -> list[str]:
         return [item for item in self.text(name).split(",") if item]
 
+    def variables(self, name: str) -> dict[str, str]:
+        """Each use gives `NAME=value`, or `NAME` alone to pass on the value that it has here."""
+        entries = (entry.partition("=") for entry in self.all(name))
+        return {
+            variable: value if equals else os.environ[variable]
+            for variable, equals, value in entries
+            if equals or variable in os.environ
+        }
+
     def enabled(self, name: str, *, default: bool = False) -> bool:
         return self.text(name, str(default)).lower() not in ("0", "false", "no", "f", "n")
 
@@ -84,9 +89,9 @@ class CommandFlags:
         return value.lower()
 
     def count(self, name: str, default: int) -> int:
-        """A number of processes. Bazel's formulas, such as `HOST_CPUS*.5`, give the default."""
+        """Bazel's formulas, such as `HOST_CPUS*.5`, give the default."""
         value = self.text(name, "auto")
-        if value.startswith(("auto", "HOST_")):
+        if value.startswith(("auto", "default", "HOST_")):
             return default
         if not value.isdecimal():
             raise self.error(name, "a number")

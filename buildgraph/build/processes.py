@@ -6,11 +6,34 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
+from buildgraph.diagnostics import BuildgraphError
+
 _GRACE_SECONDS = 2
+
+
+def run_in_foreground(
+    command: Sequence[str], folder: Path, env: Mapping[str, str], *, output_to_stderr: bool = False
+) -> int:
+    """Run a program on the user's terminal, and give its exit code as a shell would."""
+    try:
+        process = subprocess.Popen(
+            command, cwd=folder, env={**os.environ, **env}, stdout=2 if output_to_stderr else None
+        )
+    except OSError as error:
+        raise BuildgraphError(f"cannot run {command[0]}: {error.strerror}") from None
+    with termination_as_interrupt():
+        try:
+            code = process.wait()
+        finally:
+            if process.poll() is None:
+                process.terminate()
+                process.wait()
+    return code if code >= 0 else 128 - code
 
 
 def stop(process: subprocess.Popen[Any]) -> None:
@@ -48,7 +71,8 @@ def termination_as_interrupt() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
+    stops = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]
+    numbers = [n for n in stops if signal.getsignal(n) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, signal.default_int_handler)
     try:

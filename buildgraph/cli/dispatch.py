@@ -54,7 +54,7 @@ def command_module(name: str) -> ModuleType:
     return importlib.import_module(f"{commands.__name__}.{name}")
 
 
-def parse(words: list[str]) -> Callable[[Session], Exit | None]:
+def parse(words: list[str]) -> Callable[[Session], int | None]:
     """The command with its arguments bound. Raises SystemExit after help or a usage message."""
     if words[:1] in (["help"], ["--help"], ["-h"]):
         words = [words[1], "--help"] if words[1:] else ["--help"]

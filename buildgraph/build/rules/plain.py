@@ -6,6 +6,10 @@ from buildgraph.build.context import RuleContext
 from buildgraph.build.plan import Product
 
 
+def alias(context: RuleContext) -> Product:
+    return context.products("actual")[0]
+
+
 def filegroup(context: RuleContext) -> Product:
     if context.value("output_group"):
         raise context.unsupported("output_group")

@@ -66,10 +66,7 @@ def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]
 
     env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     env |= {"TZ": "UTC", "HOME": str(records / "tmp"), "TMPDIR": str(records / "tmp")}
-    for entry in flags.all("test_env"):
-        name, equals, value = entry.partition("=")
-        if equals or name in os.environ:
-            env[name] = value if equals else os.environ[name]
+    env |= flags.variables("test_env")
     env |= program.env
     env |= {
         name: os.environ[name] for name in rule.value("env_inherit") or () if name in os.environ
@@ -99,6 +96,6 @@ def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]
         [setup.root / file.path for file in product.runfiles],
         records,
         seconds,
-        _FLAKY_ATTEMPTS if rule.value("flaky") else 1,
+        flags.count("flaky_test_attempts", _FLAKY_ATTEMPTS if rule.value("flaky") else 1),
         list(rule.value("tags") or ()),
     )

@@ -1,0 +1,112 @@
+"""Which targets the patterns of a command line ask to build, and which tests to run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from buildgraph.build.options import CommandFlags
+from buildgraph.build.setup import Setup
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit
+from buildgraph.loading.labels import sort_key
+from buildgraph.loading.model import Rule
+from buildgraph.query.graph import Graph
+from buildgraph.query.patterns import expand
+from buildgraph.query.suites import tests_in
+
+_is_wildcard = re.compile(r"(^|/)\.\.\./?$|:(all|\*|all-targets)$").search
+
+
+class Selection(NamedTuple):
+    targets: list[str]
+    """All that is to be built, tests included."""
+    named: list[str]
+    """Those of them that a pattern names outright."""
+    tests: list[Rule]
+    skipped: dict[str, str]
+    """Why each of these targets cannot be built for this platform."""
+
+
+def select_patterns(
+    setup: Setup, patterns: Sequence[str], package: str, *, testing: bool
+) -> Selection:
+    """The patterns count in order, and one that starts with `-` takes targets away."""
+    labels: set[str] = set()
+    named: set[str] = set()
+    for pattern in patterns:
+        found = _expand(setup, pattern, package)
+        members = {*found, *tests_in(Graph(setup.workspace), _suites(setup, found))}
+        if pattern.startswith("-"):
+            labels -= members
+        else:
+            labels |= members
+            named.update(() if _is_wildcard(pattern) else found)
+    return select_labels(setup, labels, named, testing=testing)
+
+
+def _expand(setup: Setup, pattern: str, package: str) -> list[str]:
+    skip_manual = not (pattern.startswith("-") or setup.flags.enabled("build_manual_tests"))
+    try:
+        return expand(setup.workspace, [pattern.removeprefix("-")], package, skip_manual)
+    except BuildgraphError as error:
+        if error.exit_code is Exit.UNANSWERED:  # Here it is a build that failed, not a query.
+            raise BuildgraphError(*error.diagnostics) from None
+        raise
+
+
+def _suites(setup: Setup, labels: Sequence[str]) -> list[str]:
+    rules = (setup.workspace.target(label) for label in labels)
+    return [r.label for r in rules if isinstance(r, Rule) and r.rule_class.kind == "test_suite"]
+
+
+def select_labels(
+    setup: Setup, labels: Collection[str], named: Collection[str] = (), *, testing: bool
+) -> Selection:
+    flags = setup.flags
+    selection = Selection([], [], [], {})
+    for label in sorted(labels, key=sort_key):
+        target = setup.workspace.target(label)
+        if isinstance(target, Rule):
+            is_wanted_test = target.rule_class.test and _passes_test_filters(target, flags)
+            if flags.enabled("build_tests_only") and not is_wanted_test:
+                continue
+            if not _passes(flags.commas("build_tag_filters"), target.value("tags") or ()):
+                continue
+            if testing and is_wanted_test:
+                selection.tests.append(target)
+        if reason := _incompatibility(setup, label):
+            if label in named and not flags.enabled("skip_incompatible_explicit_targets"):
+                message = f"{label} is incompatible with this platform: {reason}"
+                raise BuildgraphError(Diagnostic(message, target.span if target else None))
+            selection.skipped[label] = reason
+        else:
+            selection.targets.append(label)
+    selection.named.extend(label for label in selection.targets if label in named)
+    return selection
+
+
+def _incompatibility(setup: Setup, label: str) -> str:
+    try:
+        found = setup.graph.incompatibility(label, setup.configuration)
+    except BuildgraphError:
+        return ""  # Analysis meets the same fault, and reports it with all the others.
+    return found.describe() if found else ""
+
+
+def _passes_test_filters(test: Rule, flags: CommandFlags) -> bool:
+    traits = {
+        "tag": test.value("tags") or (),
+        "size": [test.value("size")],
+        "timeout": [test.value("timeout")],
+        "lang": [test.rule_class.kind.removesuffix("_test")],
+    }
+    return all(_passes(flags.commas(f"test_{name}_filters"), traits[name]) for name in traits)
+
+
+def _passes(filters: Sequence[str], traits: Collection[str]) -> bool:
+    """Whether it has none of the traits after a `-`, and one of the others if there are any."""
+    wanted = [each.removeprefix("+") for each in filters if not each.startswith("-")]
+    if any(each[1:] in traits for each in filters if each.startswith("-")):
+        return False
+    return not wanted or any(each in traits for each in wanted)

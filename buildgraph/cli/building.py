@@ -1,0 +1,102 @@
+"""What `build`, `test`, `run` and `migrate --test` share."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from buildgraph.cli.completion import complete_label
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import BuildgraphError, UsageError
+
+if TYPE_CHECKING:
+    from buildgraph.build.selection import Selection
+    from buildgraph.build.setup import Setup
+    from buildgraph.loading.workspace import Workspace
+
+Patterns = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="PATTERN...",
+        help="Targets, among any of Bazel's flags: --config, -c, --define, --copt, -k and so on.",
+        autocompletion=complete_label,
+        show_default=False,
+    ),
+]
+
+
+class StatusLine:
+    """Progress on standard error: one line that changes on a terminal, and a log elsewhere."""
+
+    def __init__(self, session: Session) -> None:
+        self.verbose = session.verbose
+        self._session = session
+        self._overwrites = sys.stderr.isatty() and session.colors(sys.stderr)
+        self._is_shown = False
+
+    def progress(self, text: str) -> None:
+        if not self._overwrites:
+            self._session.note(text)
+            return
+        sys.stderr.write(f"\r{text[: shutil.get_terminal_size().columns - 1]}\x1b[K")
+        sys.stderr.flush()
+        self._is_shown = True
+
+    def message(self, text: str) -> None:
+        self.clear()
+        self._session.note(text)
+
+    def clear(self) -> None:
+        if self._is_shown:
+            sys.stderr.write("\r\x1b[K")
+            sys.stderr.flush()
+            self._is_shown = False
+
+
+@contextmanager
+def status_line(session: Session) -> Iterator[StatusLine]:
+    line = StatusLine(session)
+    try:
+        yield line
+    finally:
+        line.clear()
+
+
+def set_up(session: Session, workspace: Workspace, command: str, arguments: Sequence[str]) -> Setup:
+    if sys.platform == "win32":
+        raise BuildgraphError("building needs a POSIX system: use WSL, or Bazel")
+    from buildgraph.build.setup import Setup
+
+    setup = Setup(workspace, command, arguments)
+    for note in setup.notes:
+        session.note(note)
+    return setup
+
+
+def read_command_line(
+    session: Session, command: str, arguments: Sequence[str] | None
+) -> tuple[Setup, Selection]:
+    setup = set_up(session, session.workspace, command, arguments or ())
+    from buildgraph.build.selection import select_patterns
+
+    patterns = setup.patterns
+    if path := setup.flags.text("target_pattern_file"):
+        if patterns:
+            raise UsageError("give either patterns or --target_pattern_file, not both")
+        lines = (session.directory / path).read_text("utf-8-sig", "surrogateescape").splitlines()
+        patterns = [pattern for line in lines if (pattern := line.partition("#")[0].strip())]
+    elif not patterns:
+        raise UsageError("name at least one target, or a pattern such as //...")
+    with session.phase("select"):
+        selection = select_patterns(setup, patterns, session.package, testing=command == "test")
+    session.check_strict()
+    return setup, selection
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

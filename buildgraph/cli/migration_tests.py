@@ -1,0 +1,85 @@
+"""`migrate --test`: build and test what a migration affects, once its files are written."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from buildgraph.cli.building import counted, set_up, status_line
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import BuildgraphError, encode
+from buildgraph.graph.affected import Affected
+from buildgraph.loading.workspace import Workspace
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.engine import Outcome
+
+_BAZEL_FOUND_NO_TEST = 4
+
+
+class _Settings(msgspec.Struct, forbid_unknown_fields=True):
+    test_command: list[str] = []
+    """A `bazel test` to run instead of buildgraph's own."""
+    test_flags: list[str] = []
+
+
+def verifier(session: Session, outcome: Outcome) -> Callable[[], None]:
+    """The settings are read at once, so that a wrong one is found before anything is written."""
+    settings = session.workspace.settings.table("migrate", _Settings)
+
+    def verify() -> None:
+        after = Workspace(session.root, session.options)
+        originals = {change.path: change.before for change in outcome.changes}
+        affected = Affected(after.edited(originals), after, originals).rules()
+        labels = [rule.label for rule, _ in affected if "manual" not in (rule.value("tags") or ())]
+        if not labels:
+            session.note("No target is affected, so there is nothing to test.")
+            return
+        session.note(f"Building and testing {counted(len(labels), 'affected target')}.")
+        if settings.test_command:
+            _hand_over([*settings.test_command, *settings.test_flags], session.root, labels)
+        else:
+            _build_and_test(session, after, settings.test_flags, labels)
+
+    return verify
+
+
+def _build_and_test(
+    session: Session, workspace: Workspace, flags: Sequence[str], labels: Sequence[str]
+) -> None:
+    setup = set_up(session, workspace, "test", flags)
+
+    from buildgraph.build.context import NeedsBazel
+    from buildgraph.build.selection import select_labels
+    from buildgraph.build.testing.run import build_and_test
+    from buildgraph.build.testing.summary import summary
+
+    try:
+        with status_line(session) as console:
+            outcome = build_and_test(setup, select_labels(setup, labels, testing=True), console)
+    except NeedsBazel as error:
+        advice = 'to test with Bazel, set test_command = ["bazel", "test"] under [migrate]'
+        raise BuildgraphError(*error.diagnostics, f"{advice} in buildgraph.toml") from None
+    if outcome.results:
+        session.note("\n".join(summary(outcome.results, color=session.colors(sys.stderr))))
+    if outcome.failed:
+        raise BuildgraphError(*outcome.build_errors, "the affected targets do not pass their tests")
+    if not outcome.results:
+        session.note("They build, but there is no test among them.")
+
+
+def _hand_over(command: list[str], root: Path, labels: Sequence[str]) -> None:
+    from buildgraph.build.processes import run_in_foreground
+
+    with tempfile.TemporaryDirectory(prefix="buildgraph") as folder:
+        patterns = Path(folder, "targets")
+        patterns.write_bytes(encode("".join(f"{label}\n" for label in sorted(labels))))
+        flags = ["--skip_incompatible_explicit_targets", f"--target_pattern_file={patterns}"]
+        code = run_in_foreground([*command, *flags], root, {}, output_to_stderr=True)
+    if code not in (0, _BAZEL_FOUND_NO_TEST):
+        raise BuildgraphError(f"'{' '.join(command)}' failed with exit status {code}")
