@@ -30,6 +30,9 @@ class Draft:
     sources: Mapping[str, str] = field(default_factory=dict)
     """The original path of each file that was moved."""
     renamings: tuple[Renaming, ...] = ()
+    needs: frozenset[str] = frozenset()
+    rounds: tuple[tuple[Workspace, list[Edit]], ...] = ()
+    """Every edit so far, with the workspace that it was made in."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> Draft:
@@ -47,13 +50,16 @@ class Draft:
 
         sources = {path: source for path, source in self.sources.items() if path not in leaving}
         sources |= {new: self.sources.get(old, old) for old, new in proposal.moved.items()}
-        renamings = self.renamings + ((proposal.intent.rename,) if proposal.intent.rename else ())
+        intent = proposal.intent
+        needs = set(map(intent.rename, self.needs)) if intent.rename else self.needs
         draft = Draft(
             self.original,
             self.workspace.edited(contents),
             {**self.contents, **contents},
             sources,
-            renamings,
+            (*self.renamings, intent.rename) if intent.rename else self.renamings,
+            frozenset((needs - intent.removed) | intent.needs),
+            (*self.rounds, (self.workspace, proposal.edits)),
         )
         for propose in proposal.afterwards:
             draft = draft.applied(Proposal(list(propose(draft.workspace))))

@@ -24,6 +24,8 @@ class Intent:
     values: dict[tuple[str, str], Callable[[Value], bool]] = field(default_factory=dict)
     added: set[str] = field(default_factory=set)
     removed: set[str] = field(default_factory=set)
+    needs: set[str] = field(default_factory=set)
+    """Labels that the edits bring in, and that must exist when the migration ends."""
     rename: Renaming | None = None
     """Applied to the old graph, names and values, before it is compared. The subjects above
     then go by their new names."""

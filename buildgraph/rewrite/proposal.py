@@ -26,6 +26,8 @@ class Proposal:
     afterwards: list[Callable[[Workspace], Iterable[Edit]]] = field(default_factory=list)
     """Further rounds of edits, such as tidying. Each is shown the result so far."""
     intent: Intent = field(default_factory=Intent)
+    retry: Callable[[set[str]], Proposal | None] | None = None
+    """Given the packages that did not change as intended, a better proposal if there is one."""
 
     count: int = 0
     """How many of the step's `unit` change, for the summary."""

@@ -1,0 +1,1 @@
+"""Changing labels at the places where they are written."""

@@ -1,0 +1,228 @@
+"""The faults that a draft has and its original workspace had not.
+
+Only a changed target can gain a fault, or one that names a target whose terms of use changed. The
+original is asked only about the faults that are found, which are nearly always none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic, Span, suggestion
+from buildgraph.graph.cycles import Cycle, Cycles, describe_cycle
+from buildgraph.graph.diff import KIND, Subject, existing, subjects_of, value_changes
+from buildgraph.graph.faults import Fault, FaultKind, Faults
+from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.loading.edges import Edge
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule
+from buildgraph.starlark.errors import StarlarkError
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+    from buildgraph.rewrite.draft import Draft
+
+_MISSING = (FaultKind.MISSING_PACKAGE, FaultKind.MISSING_TARGET, FaultKind.MISSING_FILE)
+_TERMS_OF_USE = {KIND, "visibility", "testonly", "actual", "build_setting_default", "rule"}
+_MOST_TRACED = 20
+"""Past this many packages, a fault is shown at its rule and not at its label."""
+
+
+def new_faults(draft: Draft) -> list[Diagnostic]:
+    """Their places are those of `draft.workspace`."""
+    return _Search(draft).diagnostics() if draft.contents else []
+
+
+class _Search:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._after = draft.workspace
+        self._faults = Faults(self._after)
+        self._old_faults = Faults(draft.original)
+        ids = self._after.differing(draft.original)
+        self._old = subjects_of(existing(draft.original, ids))
+        self._new = subjects_of(existing(self._after, ids))
+        self._old_names = {draft.renamed(name): name for name in self._old}
+        self._changed = {name: self._changes(name) for name in self._old | self._new}
+        self._changed = {name: changes for name, changes in self._changed.items() if changes}
+        self._traced: set[str] = set()
+
+    def diagnostics(self) -> list[Diagnostic]:
+        absent = sorted(label for label in self._draft.needs if self._faults.absence(label))
+        found = [*self._unparsed(), *(Diagnostic(self._absent(label)) for label in absent)]
+        edges = [edge for name in self._changed for edge in self._new_edges(name)]
+        for fault in dict.fromkeys(self._suspected(edges)):
+            if fault.target not in absent and not self._was_there(fault):
+                hint = self._hint(fault.target) if fault.kind in _MISSING else ""
+                span = self._place(fault.source, fault.attribute, fault.target)
+                found.append(Diagnostic(fault.message + hint, span))
+        for cycle in self._cycles(edges):
+            span = self._place(cycle[0].source, cycle[0].attribute, cycle[0].target)
+            found.append(Diagnostic(f"this would make a cycle: {describe_cycle(cycle)}", span))
+        return found
+
+    def _changes(self, name: str) -> set[str]:
+        old, new = self._old.get(name), self._new.get(name)
+        if old is None or new is None or self._old_names.get(name) != name:
+            return {KIND}
+        return {change.attribute for change in value_changes(name, old, new)}
+
+    def _unparsed(self) -> Iterator[Diagnostic]:
+        """Evaluation vouches neither for a file that nothing loads nor for a broken package's."""
+        packages = (each for each in self._new.values() if isinstance(each, Package))
+        unproved = {package.build_file for package in packages if package.errors}
+        for path, content in self._draft.contents.items():
+            if content is None or not (path.endswith(".bzl") or path in unproved):
+                continue
+            source, original = self._draft.sources.get(path, path), self._draft.original
+            if error := _syntax_error(self._after, path):
+                if original.files.read(source) is None or not _syntax_error(original, source):
+                    yield error._replace(message=f"this would no longer parse: {error.message}")
+
+    def _suspected(self, new_edges: list[Edge]) -> Iterator[Fault]:
+        faults = self._faults
+        subjects = (each.get(name) for name in self._changed for each in (self._old, self._new))
+        if any(isinstance(subject, PackageGroup) for subject in subjects):
+            for package in self._after.packages():
+                yield from faults.of_package(package)
+            return
+        for edge in new_edges:
+            yield from faults.of_edge(self._rule(edge.source), edge)
+        for name, changes in self._changed.items():
+            subject = self._new.get(name)
+            if isinstance(subject, Rule) and not changes & _TERMS_OF_USE:
+                for _, edge in faults.duplicates(subject, faults.known.edges(subject)):
+                    yield Fault(FaultKind.DUPLICATE, name, edge.attribute, edge.target)
+            elif isinstance(subject, Rule):
+                yield from faults.of_rule(subject)
+            elif subject is not None and not isinstance(subject, GeneratedFile):
+                yield from faults.of_package(self._after.package(package_of(name)))
+        for rule in self._users():
+            yield from faults.of_rule(rule)
+
+    def _rule(self, label: str) -> Rule:
+        return self._after.package(package_of(label)).rules[label]
+
+    def _users(self) -> Iterator[Rule]:
+        """The rules that name a target whose terms of use changed, also through aliases."""
+        pending = set(self._with_new_terms())
+        seen = set(pending)
+        while pending:
+            labels, pending = pending, set()
+            for package in self._after.packages(self._after.packages_using(labels)):
+                for rule in package.rules.values():
+                    if any(edge.target in labels for edge in rule.edges()):
+                        yield rule
+                        if forwarding_attribute(rule) and rule.label not in seen:
+                            pending.add(rule.label)
+            seen |= pending
+
+    def _with_new_terms(self) -> Iterator[str]:
+        for name, changes in self._changed.items():
+            for subject in (self._old.get(name), self._new.get(name)):
+                if isinstance(subject, Package):
+                    yield from subject.targets
+                elif subject is not None and changes & _TERMS_OF_USE:
+                    yield from (name, *(subject.outputs if isinstance(subject, Rule) else ()))
+            old, new = self._old.get(package_of(name)), self._new.get(package_of(name))
+            if isinstance(old, Package) and isinstance(new, Package) and self._drops_files(name):
+                yield from old.targets.keys() - new.targets.keys()
+        for path, content in self._draft.contents.items():
+            if content is None and (label := self._draft.original.label_at(path)):
+                yield label
+
+    def _drops_files(self, name: str) -> bool:
+        """Whether a rule stops naming something in its package: a file is a target by that."""
+        old, new = self._old.get(name), self._new.get(name)
+        if not isinstance(old, Rule):
+            return False
+        dropped = set(old.dependencies()) - set(new.dependencies() if isinstance(new, Rule) else ())
+        return any(package_of(label) == package_of(name) for label in dropped)
+
+    def _original(self, name: str) -> Subject | None:
+        name = self._old_names.get(name, name)
+        if name in self._old or package_of(name) in self._new:
+            return self._old.get(name)
+        return subjects_of(existing(self._draft.original, [package_of(name)])).get(name)
+
+    def _new_edges(self, name: str) -> list[Edge]:
+        new, old, renamed = self._new.get(name), self._original(name), self._draft.renamed
+        if not isinstance(new, Rule):
+            return []
+        had = {
+            (renamed(edge.target), edge.kind, edge.condition and renamed(edge.condition))
+            for edge in (old.edges() if isinstance(old, Rule) else ())
+        }
+        edges = self._faults.known.edges(new)
+        return [edge for edge in edges if (edge.target, edge.kind, edge.condition) not in had]
+
+    def _was_there(self, fault: Fault) -> bool:
+        old, renamed = self._original(fault.source), self._draft.renamed
+        if old is None:
+            return False
+        if isinstance(old, Rule):
+            before = self._old_faults.of_rule(old)
+        else:
+            package = package_of(self._old_names.get(fault.source, fault.source))
+            before = self._old_faults.of_package(self._draft.original.package(package))
+        return any(
+            (renamed(each.source), renamed(each.target)) == (fault.source, fault.target)
+            and (each.kind is fault.kind or (each.kind in _MISSING and fault.kind in _MISSING))
+            for each in before
+        )
+
+    def _cycles(self, edges: list[Edge]) -> Iterator[Cycle]:
+        # Many users share one new dependency, so its closure is far smaller than theirs.
+        known, renamed = self._faults.known, self._draft.renamed
+        reached = _closure(known, {edge.target for edge in edges})
+        for cycle in Cycles(self._after, known).through(e for e in edges if e.source in reached):
+            old = self._original(cycle[0].source)
+            old_edges = old.edges() if isinstance(old, Rule) else ()
+            same = [edge for edge in old_edges if renamed(edge.target) == cycle[0].target]
+            if not Cycles(self._draft.original, self._old_faults.known).through(same):
+                yield cycle
+
+    def _absent(self, label: str) -> str:
+        if self._faults.absence(label) is FaultKind.MISSING_PACKAGE:
+            return f"{label} does not exist: no such package{self._hint(label)}"
+        return f"{label} does not exist: no such target{self._hint(label)}"
+
+    def _hint(self, label: str) -> str:
+        if package := self._faults.known.package(package_of(label)):
+            return suggestion(label, package.targets)
+        name = label.removeprefix(package_of(label))
+        return suggestion(label, (package + name for package in self._after.package_ids()))
+
+    def _place(self, source: str, attribute: str, target: str) -> Span | None:
+        package = self._after.package(package_of(source))
+        if len(self._traced) < _MOST_TRACED or package.id in self._traced:
+            self._traced.add(package.id)
+            package = self._after.traced(package.id)
+        if rule := package.rules.get(source):
+            for edge in rule.edges():
+                if (edge.attribute, edge.target) == (attribute, target) and edge.origin:
+                    return edge.origin.span
+        declared = rule or package.declared.get(source)
+        return declared.span if declared else Span(package.build_file, 0, 0)
+
+
+def _syntax_error(workspace: Workspace, path: str) -> Diagnostic | None:
+    try:
+        workspace.syntax(path)
+    except StarlarkError as error:
+        return error.diagnostic
+    return None
+
+
+def _closure(known: KnownTargets, labels: Iterable[str]) -> set[str]:
+    reached = set(labels)
+    pending = list(reached)
+    while pending:
+        target = known.target(pending.pop())
+        following = {target.rule} if isinstance(target, GeneratedFile) else set()
+        if isinstance(target, Rule):
+            following = {edge.target for edge in known.edges(target)}
+        pending += following - reached
+        reached |= following
+    return reached
