@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING
 from buildgraph.build.ninja_run import Step
 from buildgraph.build.plan import Action, is_generated
 from buildgraph.diagnostics import Diagnostic, Note, decode
-from buildgraph.loading.model import Rule
 from buildgraph.loading.workspace import Workspace
 from buildgraph.rewrite.c.includes import Include, scan_includes
 
@@ -59,7 +58,7 @@ class HeaderCheck:
         ]
         for includer, include, stray in sites:
             user = declared.get(includer, action.label)
-            yield self._missing(user, include, self._owners(stray) or self._guess(user, include))
+            yield self._missing(user, include, self._owners(stray) or self._guess(include))
         if not sites:  # A macro named it, or the -include option.
             message = f"{action.label}: {source} includes {strays[0]}, which it does not depend on"
             yield Diagnostic(message, notes=(_advice(action.label, self._owners(strays[0])),))
@@ -71,9 +70,9 @@ class HeaderCheck:
             includer = posixpath.normpath(error["file"])
             user = action.compilation.headers.get(includer, action.label)
             for include in self._includes(includer):
-                if include.header in (error["gcc"], error["clang"]):
-                    if owners := self._guess(user, include):
-                        return self._missing(user, include, owners)
+                is_named = include.header in (error["gcc"], error["clang"])
+                if is_named and (owners := self._guess(include)):
+                    return self._missing(user, include, owners)
         return Diagnostic(f"{action.title} failed")
 
     def _includes(self, path: str) -> list[Include]:
@@ -83,13 +82,13 @@ class HeaderCheck:
 
     def _owners(self, path: str) -> Sequence[str]:
         label = self._workspace.label_at(path.split("/", 3)[3] if is_generated(path) else path)
-        return self._headers.owners(label) if label else ()
+        return [rule.label for rule in self._headers.owners(label)] if label else []
 
-    def _guess(self, user: str, include: Include) -> Sequence[str]:
-        rule = self._workspace.target(user)
-        assert isinstance(rule, Rule)
-        header = self._headers.resolve(rule, include.span.path, include.header, angled=False)
-        return header.owners if header else ()
+    def _guess(self, include: Include) -> list[str]:
+        """The targets that list a file which this name would find, given the right dependency."""
+        found = self._headers.resolve(None, include.span.path, include.header, angled=False)
+        headers = [found] if found else self._headers.guess(include.header)
+        return [rule.label for header in headers for rule in self._headers.owners(header.label)]
 
     def _missing(self, user: str, include: Include, owners: Sequence[str]) -> Diagnostic:
         message = f"{user} includes {include.header}, which none of its dependencies provides"

@@ -13,7 +13,7 @@ def lay_out(folder: Path, links: Mapping[str, Path]) -> None:
     remove(folder)
     folder.mkdir(parents=True)
     for name, target in links.items():
-        # A file inside a linked folder is there already, and a link to it would land in the sources.
+        # A file in a linked folder is there already; a link to it would land in the sources.
         if not any(str(parent) in links for parent in Path(name).parents):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).symlink_to(target)

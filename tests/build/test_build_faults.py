@@ -56,7 +56,8 @@ def test_keep_going_builds_the_rest(cli):
 def test_wildcards_pass_over_manual_and_incompatible_targets_but_labels_do_not(cli):
     rules = """
 py_library(name = "manual", tags = ["manual"])
-cc_library(name = "nowhere", srcs = ["gone.c"], target_compatible_with = ["@platforms//:incompatible"])
+cc_library(name = "nowhere", srcs = ["gone.c"],
+           target_compatible_with = ["@platforms//:incompatible"])
 cc_library(name = "user", deps = [":nowhere"])"""
     assert cli("build //...", files={**GOOD, "p/BUILD": rules}).exit == 0
     assert cli("build //p:manual").exit == 1

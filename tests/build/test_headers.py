@@ -8,7 +8,8 @@ package(default_visibility = ["//visibility:public"])
 cc_library(name = "plain", hdrs = ["plain.h"], srcs = ["private.h"])
 cc_library(name = "hiding", implementation_deps = [":plain"], srcs = ["hiding.c"])
 cc_library(name = "careless", hdrs = ["careless.h"])
-cc_library(name = "prefixed", hdrs = ["inc/p.h"], strip_include_prefix = "inc", include_prefix = "x")
+cc_library(name = "prefixed", hdrs = ["inc/p.h"],
+           strip_include_prefix = "inc", include_prefix = "x")
 cc_library(name = "made", hdrs = ["made.h"])
 genrule(name = "make", outs = ["made.h"], cmd = "touch $@")""",
     "lib/plain.h": '#include "private.h"',

@@ -37,9 +37,9 @@ def build_and_test(setup: Setup, selection: Selection, console: Console) -> Outc
     def report(result: Result) -> None:
         results.append(result)
         console.progress(f"[{len(results)}/{len(selection.tests)}] {result.label}: Testing")
-        if shown in ("all", "streamed") or (shown == "errors" and result.status.is_failure):
-            if output := result.output():
-                console.message(f"==== Output of {result.label}\n{output.rstrip()}\n====")
+        wanted = shown in ("all", "streamed") or (shown == "errors" and result.status.is_failure)
+        if wanted and (output := result.output()):
+            console.message(f"==== Output of {result.label}\n{output.rstrip()}\n====")
 
     with built(setup, selection, console) as build:
         launches = []

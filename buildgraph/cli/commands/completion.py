@@ -1,0 +1,74 @@
+import os
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from buildgraph.cli.completion import offers
+from buildgraph.cli.session import Session
+
+
+class Shell(StrEnum):
+    BASH = "bash"
+    FISH = "fish"
+    ZSH = "zsh"
+
+
+_SCRIPTS = {
+    Shell.BASH: """\
+_buildgraph() {
+    local offer
+    COMPREPLY=()
+    while IFS= read -r offer; do
+        COMPREPLY+=("$offer")
+    done < <(buildgraph completion bash --line="${COMP_LINE:0:COMP_POINT}" --word="$2")
+}
+complete -o default -o nospace -F _buildgraph buildgraph
+""",
+    Shell.FISH: """\
+function __buildgraph
+    set -l offers (buildgraph completion fish --line=(commandline -cp | string collect))
+    set -q offers[1]; and printf '%s\\n' $offers; or __fish_complete_path (commandline -ct)
+end
+complete -c buildgraph -f -a '(__buildgraph)'
+""",
+    Shell.ZSH: """\
+_buildgraph() {
+    local -a offers
+    local line="${(j: :)words[1,CURRENT-1]} ${(q)PREFIX}"
+    offers=(${(f)"$(buildgraph completion zsh --line="$line")"})
+    (( $#offers )) || { _files; return }
+    compadd -S '' -- ${(M)offers:#*[/:]}
+    compadd -- ${offers:#*[/:]}
+}
+compdef _buildgraph buildgraph
+""",
+}
+
+
+def command(
+    session: Session,
+    shell: Annotated[Shell, typer.Argument(metavar="SHELL", help="bash, fish or zsh.")],
+    line: Annotated[str | None, typer.Option(hidden=True)] = None,
+    word: Annotated[str, typer.Option(hidden=True)] = "",
+) -> None:
+    """Print the script with which a shell completes commands, options and labels.
+
+    Example: eval "$(buildgraph completion bash)"    # in ~/.bashrc; likewise for zsh
+    Example: buildgraph completion fish | source     # in config.fish
+    """
+    if line is None:
+        session.out(_SCRIPTS[shell])
+    elif shell is Shell.BASH:
+        session.lines(_for_bash(offers(line), line, word))
+    else:
+        session.lines(offers(line))
+
+
+def _for_bash(words: list[str], line: str, word: str) -> list[str]:
+    """Bash replaces only `word`: what follows the last colon, equals sign or open quote."""
+    before = line.removesuffix(word)
+    shared = os.path.commonprefix(words)
+    kept = max(size for size in range(len(shared) + 1) if before.endswith(shared[:size]))
+    is_quoted = before.endswith(("'", '"'))
+    return [each[kept:] + ("" if is_quoted or each[-1] in "/:" else " ") for each in words]
