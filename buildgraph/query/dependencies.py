@@ -1,0 +1,74 @@
+"""Which of the labels that a target names are its dependencies, under a query's flags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.visibility import names_group
+from buildgraph.loading.attributes import DEPENDENCY_TYPES, Select, labels_in
+from buildgraph.loading.edges import EdgeKind, edges_of
+from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, Target
+from buildgraph.query.values import known_items
+
+
+class Flags(NamedTuple):
+    """Each means what Bazel's flag of that name does."""
+
+    implicit_deps: bool = True
+    tool_deps: bool = True
+    nodep_deps: bool = True
+    keep_going: bool = False
+    strict_test_suite: bool = False
+    universe_scope: tuple[str, ...] = ()
+
+
+def dependencies(target: Target, package: Package, flags: Flags) -> list[str]:
+    """With repeats. They include the package groups that say who may see the target."""
+    if isinstance(target, Rule):
+        found = rule_inputs(target, flags)
+        if flags.nodep_deps and (flags.implicit_deps or "visibility" in target.attrs):
+            found += visibility_groups(target, package)
+        return found
+    if isinstance(target, PackageGroup):
+        return list(target.includes)
+    groups = visibility_groups(target, package)
+    return [target.rule, *groups] if isinstance(target, GeneratedFile) else groups
+
+
+def visibility_groups(target: Target, package: Package) -> list[str]:
+    return list(filter(names_group, known_items(package.visibility(target))))
+
+
+def rule_inputs(rule: Rule, flags: Flags) -> list[str]:
+    """The labels in every branch of a rule's attributes, with the keys of those branches."""
+    found: list[str] = []
+    attributes = rule.rule_class.attributes
+    for name, value in rule.attrs.items():
+        attribute = attributes[name]
+        followed = flags.tool_deps or not attribute.tool
+        if type(value) is Select:
+            found += [
+                edge.target
+                for edge in edges_of(rule.label, attribute, value)
+                if edge.kind is not EdgeKind.REFERENCE
+                and (followed or (flags.implicit_deps and edge.kind is EdgeKind.SELECT_KEY))
+            ]
+        elif followed and attribute.type in DEPENDENCY_TYPES:
+            found += value if attribute.type == "label_list" else labels_in(value, attribute.type)
+    if flags.implicit_deps:
+        found += _implicit_inputs(rule, flags)
+    return found
+
+
+def _implicit_inputs(rule: Rule, flags: Flags) -> Iterator[str]:
+    """The catalogue knows few of the tools of a built-in rule, so none of them is shown."""
+    built_in = not rule.rule_class.definition
+    for name, attribute in rule.rule_class.attributes.items():
+        if attribute.type in DEPENDENCY_TYPES and name not in rule.attrs:
+            skipped = (built_in and attribute.default) or (attribute.tool and not flags.tool_deps)
+            if not skipped and (default := rule.value(name)):
+                yield from (edge.target for edge in edges_of(rule.label, attribute, default))
+    if forwarding_attribute(rule) == "build_setting_default":
+        yield from labels_in(rule.attrs.get("build_setting_default"), "label")

@@ -1,0 +1,118 @@
+"""The functions that keep some of the targets that they are given."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic
+from buildgraph.graph.visibility import Visibility
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model import Rule, UnseenTarget
+from buildgraph.query.order import in_label_order
+from buildgraph.query.regexes import compile_regex
+from buildgraph.query.values import (
+    LABEL_TYPES,
+    MOST_COMBINATIONS,
+    Alternatives,
+    java_text,
+    shown_value,
+    stored_name,
+    type_of,
+)
+
+if TYPE_CHECKING:
+    from buildgraph.query.evaluator import Evaluator
+
+
+def kind(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
+    graph, search = query.graph, compile_regex(regex).search
+    indexed = graph.expander.kinds
+    others = nodes.difference(indexed)
+    graph.load(others)
+    found = {node for node in others if search(graph.kind(node))}
+    kinds = set(indexed.values())
+    wanted = set(filter(search, kinds))
+    rules = nodes - others if others else nodes
+    if wanted != kinds:
+        rules = {node for node in rules if indexed[node] in wanted}
+    return rules | found if found else rules
+
+
+def by_label(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
+    pattern, label = compile_regex(regex), query.graph.label
+    return {node for node in nodes if _finds_in_labels(pattern, label(node))}
+
+
+def _finds_in_labels(pattern: re.Pattern[str], text: str) -> bool:
+    """Bazel matches against `@@repository` since version 7, and `@repository` before."""
+    return bool(pattern.search(text) or ("@" in text and pattern.search(_canonical(text))))
+
+
+def _canonical(text: str) -> str:
+    return re.sub(r"(?<![^\[{= ])@", "@@", text)
+
+
+def attr(query: Evaluator, name: str, regex: str, nodes: set[str]) -> set[str]:
+    graph, pattern = query.graph, compile_regex(regex)
+    graph.load(nodes)
+    found = set()
+    for node in nodes:
+        rule = graph.target(node)
+        if not isinstance(rule, Rule) or not (stored := stored_name(rule, name)):
+            continue
+        attribute = rule.rule_class.attributes.get(stored)
+        values = Alternatives(shown_value(rule, stored), attribute and attribute.default)
+        texts = (java_text(value) for value in values if value is not None)
+        holds_labels = type_of(rule, stored) in LABEL_TYPES
+        if any(_finds_in_labels(pattern, t) if holds_labels else pattern.search(t) for t in texts):
+            found.add(node)
+        elif not values.complete:
+            graph.notes.add(
+                f'"{name}" of {rule.label} can take over {MOST_COMBINATIONS:,} values:'
+                " attr() tried each branch, but not each combination of branches"
+            )
+    return found
+
+
+def executables(query: Evaluator, nodes: set[str]) -> set[str]:
+    query.graph.load(nodes)
+    targets = {node: query.graph.target(node) for node in nodes}
+    return {
+        node
+        for node, rule in targets.items()
+        if isinstance(rule, Rule) and not rule.rule_class.test and _is_executable(rule)
+    }
+
+
+def _is_executable(rule: Rule) -> bool:
+    is_genrule = rule.rule_class.kind == "genrule"
+    return rule.value("executable") is True if is_genrule else rule.rule_class.executable
+
+
+def some(query: Evaluator, nodes: set[str], count: int = 1) -> set[str]:
+    chosen = set(in_label_order(nodes)[:count])
+    if not chosen:
+        query.graph.lookup.report(Diagnostic("some() has no target to choose"))
+    return chosen
+
+
+def visible(query: Evaluator, users: set[str], nodes: set[str]) -> set[str]:
+    """The nodes that every one of the users may depend on."""
+    graph = query.graph
+    graph.load(nodes)
+    visibility = Visibility(graph.workspace)
+    packages = {package_of(graph.label(user)) for user in users}
+    verdicts: dict[tuple[str, ...], bool] = {}
+    found = set()
+    for node in nodes:
+        target = graph.target(node)
+        if isinstance(target, UnseenTarget):
+            found.add(node)
+            continue
+        key = home, *entries = package_of(target.label), *visibility.declared(target)
+        if key not in verdicts:
+            verdicts[key] = all(visibility.grants(entries, each) for each in packages - {home})
+        if verdicts[key]:
+            found.add(node)
+    return found

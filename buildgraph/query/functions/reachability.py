@@ -1,0 +1,49 @@
+"""The functions that follow dependencies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from buildgraph.query.order import in_label_order
+from buildgraph.query.walks import backward, forward
+
+if TYPE_CHECKING:
+    from buildgraph.query.evaluator import Evaluator
+
+
+def deps(query: Evaluator, nodes: set[str], depth: int | None = None) -> set[str]:
+    query.explore(nodes, depth)
+    return forward(query.graph, nodes, depth)
+
+
+def rdeps(
+    query: Evaluator, universe: set[str], nodes: set[str], depth: int | None = None
+) -> set[str]:
+    query.explore(universe)
+    if query.is_every_rule(universe):
+        return query.user_index.rdeps(nodes, depth)
+    return backward(query.graph, forward(query.graph, universe), nodes, depth)
+
+
+def allrdeps(query: Evaluator, nodes: set[str], depth: int | None = None) -> set[str]:
+    return nodes | rdeps(query, query.universe(), nodes, depth)
+
+
+def allpaths(query: Evaluator, starts: set[str], ends: set[str]) -> set[str]:
+    return rdeps(query, starts, ends)
+
+
+def somepath(query: Evaluator, starts: set[str], ends: set[str]) -> set[str]:
+    """Bazel gives any path. This is a shortest one, and the same one each time."""
+    between = allpaths(query, starts, ends)
+    if not between:
+        return set()
+
+    import networkx
+
+    paths: networkx.DiGraph[str] = networkx.DiGraph()
+    paths.add_edges_from(("start", node) for node in in_label_order(starts & between))
+    for node in in_label_order(between):
+        successors = ["end"] if node in ends else between.intersection(query.graph.named(node))
+        paths.add_edges_from((node, successor) for successor in in_label_order(successors))
+    return set(networkx.bidirectional_shortest_path(paths, "start", "end")[1:-1])

@@ -1,0 +1,115 @@
+"""The graph that a query runs on.
+
+A node is a string. Here it is a label; a subclass that resolves `select()` makes it the text by
+which a configured target is printed, and overrides the methods from `nodes` to `links`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.loading.edges import EdgeKind
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.loading.model import Package, Rule, Target, UnseenTarget
+from buildgraph.query.dependencies import Flags, dependencies
+from buildgraph.query.lookup import Lookup
+from buildgraph.query.patterns import Expander
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+__all__ = ["Flags", "Graph", "Link"]
+
+
+class Link(NamedTuple):
+    node: str
+    attribute: str
+    condition: str | None = None
+    """The key of the `select()` branch that holds it."""
+
+
+class Graph:
+    unconfigured = True
+    """Whether nodes are labels, and every branch counts, so that the workspace's index applies."""
+    functions: Mapping[str, Callable[..., set[str]]] = {}
+    """More functions, called as those of `functions/` are."""
+
+    def __init__(self, workspace: Workspace, flags: Flags | None = None) -> None:
+        self.workspace = workspace
+        self.flags = flags or Flags()
+        self.lookup = Lookup(workspace, self.flags.keep_going)
+        self.expander = Expander(self.lookup)
+        self.notes: set[str] = set()
+        """What the user should know about the answer."""
+        self.unfollowed: set[str] = set()
+        """The repositories whose targets were asked for dependencies, but are not on disk."""
+        self._named: dict[str, list[str]] = {}
+        self._successors: dict[str, list[str]] = {}
+        self._sound: set[str] = set()
+
+    def nodes(self, labels: Iterable[str]) -> Iterable[str]:
+        """The nodes of targets that a pattern or a function names."""
+        return labels
+
+    def label(self, node: str) -> str:
+        return node
+
+    def target(self, node: str) -> Target:
+        label = self.label(node)
+        return self.lookup.peek(label) or UnseenTarget(label)
+
+    def successors(self, node: str) -> list[str]:
+        """Without repeats. A dependency that is missing is reported, and left out."""
+        if node not in self._successors:
+            self._successors[node] = [
+                label
+                for label in self.named(node)
+                if label in self._sound or self._find(label, node)
+            ]
+            if node[0] == "@" and not self.lookup.is_on_disk(node):
+                self.unfollowed.add(repository_of(node))
+        return self._successors[node]
+
+    def links(self, node: str) -> list[Link]:
+        """The labels in a rule's attributes, whatever the flags, and whether or not they exist."""
+        rule = self.target(node)
+        if not isinstance(rule, Rule):
+            return []
+        return [
+            Link(edge.target, edge.attribute, edge.condition)
+            for edge in rule.edges()
+            if edge.kind is not EdgeKind.SELECT_KEY
+        ]
+
+    def named(self, node: str) -> list[str]:
+        """The successors, and the missing dependencies too: it loads no other package."""
+        if not self.unconfigured:
+            return self.successors(node)
+        if node not in self._named:
+            package = self.package(node)
+            found = dependencies(self.target(node), package, self.flags) if package else []
+            self._named[node] = list(dict.fromkeys(found))
+        return self._named[node]
+
+    def package(self, node: str) -> Package | None:
+        return self.lookup.package(package_of(self.label(node)))
+
+    def kind(self, node: str) -> str:
+        return self.expander.kinds.get(node) or self.target(node).kind
+
+    def load(self, nodes: Iterable[str]) -> None:
+        """Call it before asking for many targets."""
+        self.lookup.load(self.label(node).partition(":")[0] for node in nodes)
+
+    def load_successors(self, nodes: Collection[str]) -> None:
+        """Call it before asking for the successors of many nodes."""
+        if self.unconfigured:
+            self.load(nodes)
+            self.load({label for node in nodes for label in self.named(node)} - self._sound)
+
+    def _find(self, label: str, user: str) -> bool:
+        if self.lookup.find(label, self.target(user)) is None:
+            return False
+        self._sound.add(label)
+        return True

@@ -1,0 +1,111 @@
+"""Finds the packages and targets that a query names, and keeps what goes wrong on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, Span, suggestion
+from buildgraph.loading.labels import name_of, package_of, repository_of
+from buildgraph.loading.model import Package, SourceFile, Target, UnseenTarget
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_MOST_SHOWN = 10
+
+
+class QueryError(BuildgraphError):
+    """A query that the workspace cannot answer."""
+
+    exit_code = Exit.UNANSWERED
+
+
+class Lookup:
+    def __init__(self, workspace: Workspace, keep_going: bool = False) -> None:
+        self.workspace = workspace
+        self._keep_going = keep_going
+        self._errors: dict[tuple[Span | None, str], Diagnostic] = {}
+        self._packages: dict[str, Package | None] = {}
+        self._starlark_files: dict[str, SourceFile] = {}
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        """In the order of their places, since sets are walked in no order."""
+        return sorted(self._errors.values(), key=lambda error: (error.span or (), error.message))
+
+    def report(self, *errors: Diagnostic) -> None:
+        for error in errors:
+            self._errors.setdefault((error.span, error.message), error)
+
+    def check(self) -> None:
+        """Raises what was reported, unless the query is to keep going."""
+        if self._errors and not self._keep_going:
+            errors = self.errors
+            if more := len(errors[_MOST_SHOWN:]):
+                errors[_MOST_SHOWN:] = [Diagnostic(f"and {more} more; --keep_going lists them")]
+            raise QueryError(*errors)
+
+    def load(self, package_ids: Iterable[str]) -> None:
+        """Loads packages together, which is quicker than one by one."""
+        new = [each for each in set(package_ids) if each not in self._packages]
+        if len(new) > 1:
+            self.workspace.packages(sorted(filter(self.workspace.has_package, new)))
+
+    def package(self, package_id: str) -> Package | None:
+        """Reports nothing."""
+        if package_id not in self._packages:
+            exists = self.workspace.has_package(package_id)
+            self._packages[package_id] = self.workspace.package(package_id) if exists else None
+        return self._packages[package_id]
+
+    def peek(self, label: str) -> Target | None:
+        """Reports nothing."""
+        package = self.package(label.partition(":")[0])
+        target = package.target(label) if package else None
+        if target is None or type(target) is UnseenTarget:
+            target = self._starlark_files.get(label, target)
+        if target is None and not self.is_on_disk(label):
+            return UnseenTarget(label)  # A stand-in shows only part of its repository.
+        return target
+
+    def find(self, label: str, user: Target | None = None) -> Target | None:
+        """Reports a target that is missing, or whose package is broken."""
+        target = self.peek(label)
+        package = self._packages[label.partition(":")[0]]
+        if package and package.errors:
+            self.report(*package.errors)
+        elif target is None:
+            # Spelling is slow to compare, and --keep_going may meet thousands of these.
+            hints = user is None or not (self._keep_going or len(self._errors) > _MOST_SHOWN)
+            cause = self._absence(label, package, hints)
+            message = f"{user.label} depends on {label}: {cause}" if user else cause
+            self.report(Diagnostic(message, user.span if user else None))
+        return target
+
+    def add_starlark_file(self, label: str) -> None:
+        """A loaded file is a target for the query alone, as in Bazel."""
+        path = self.workspace.path_of(label) or ""
+        self._starlark_files[label] = SourceFile(label, Span(path, 0, 0))
+
+    def is_on_disk(self, label_or_package: str) -> bool:
+        repository = repository_of(label_or_package)
+        return not repository or self.workspace.has_repository(repository)
+
+    def no_such_package(self, package_id: str, hints: bool = True) -> str:
+        top = package_id.partition("//")[0] + "//"
+        hint = suggestion(package_id, self.workspace.package_ids(top)) if hints else ""
+        return f"no such package '{package_id}'{hint}"
+
+    def _absence(self, label: str, package: Package | None, hints: bool) -> str:
+        if package is None:
+            return self.no_such_package(package_of(label), hints)
+        message = f"no such target '{label}'"
+        if not hints:
+            return message
+        hint = suggestion(name_of(label), map(name_of, package.targets))
+        if hint:
+            return message + hint.replace("'", f"'{package.id}:", 1)
+        if label == f"{package.id}:{package.id.rpartition('/')[2]}":
+            return f"{message} ('{package.id}:all' names the rules of that package)"
+        return f"{message}: {package.build_file} declares none, and no rule there names it"

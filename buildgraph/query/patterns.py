@@ -1,0 +1,186 @@
+"""Target patterns: `//a:b`, `//a:all`, `//a:*`, `//a/...`, and their relative forms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Diagnostic, UsageError, suggestion
+from buildgraph.loading.files import join
+from buildgraph.loading.labels import (
+    LabelError,
+    folder_of,
+    is_within,
+    package_of,
+    parse_label,
+    path_fault,
+    repository_of,
+)
+from buildgraph.loading.model import Rule
+from buildgraph.query.lookup import Lookup
+from buildgraph.query.order import in_label_order
+from buildgraph.query.values import known_items
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_WILDCARDS = ("all", "*", "all-targets")
+
+
+class Pattern(NamedTuple):
+    package: str
+    name: str
+    """Of a target, or one of the wildcards."""
+    recursive: bool = False
+
+    @property
+    def is_wildcard(self) -> bool:
+        return self.name in _WILDCARDS
+
+    @property
+    def rules_only(self) -> bool:
+        return self.name == "all"
+
+    def matches(self, label: str) -> bool:
+        """By its label alone, whatever kind of target that is."""
+        if self.recursive:
+            return is_within(package_of(label), self.package)
+        if self.is_wildcard:
+            return package_of(label) == self.package
+        return label == f"{self.package}:{self.name}"
+
+
+EVERY_RULE = Pattern("//", "all", recursive=True)
+
+
+def check_pattern(text: str) -> None:
+    """Raises LabelError for a pattern that is malformed."""
+    _parse(text, "//", None)
+
+
+def parse_pattern(text: str, workspace: Workspace, package: str = "//") -> Pattern:
+    """`package` is the folder that a relative pattern starts from, which need be no package."""
+    try:
+        return _parse(text, package, workspace)
+    except LabelError as error:
+        raise UsageError(str(error)) from None
+
+
+def _parse(text: str, package: str, workspace: Workspace | None) -> Pattern:
+    place, colon, name = text.partition(":")
+    recursive = place == "..." or place.endswith("/...")
+    if recursive:
+        if colon and name not in _WILDCARDS:
+            raise LabelError(f"invalid pattern '{text}': only :all or :* may follow '...'")
+        place, colon, name = place[:-3], ":", name or "all"
+        place = place if place.endswith("//") or place == "/" else place.removesuffix("/")
+    if text.startswith("*") or not text:
+        raise LabelError(f"invalid pattern '{text}': ':*' names the targets of this package")
+    if not place.startswith(("//", "@")):
+        if place and (fault := path_fault(place)):
+            raise LabelError(f"invalid pattern '{text}': a relative path {fault}")
+        folder = join(folder_of(package), place)
+        if not colon:
+            return _nearest_target(folder, workspace)
+        place = f"{package.partition('//')[0]}//{folder}"
+    try:
+        label = (workspace.parse_label if workspace else parse_label)(place + colon + name)
+    except LabelError as error:
+        raise LabelError(str(error).replace(f"'{place}{colon}{name}'", f"'{text}'", 1)) from None
+    found, _, name = label.partition(":")
+    return Pattern(found, name, recursive)
+
+
+def _nearest_target(path: str, workspace: Workspace | None) -> Pattern:
+    """A bare path is a package's own target, or else a target of the nearest package above."""
+    folder, _, name = path.rpartition("/")
+    if workspace is None or workspace.has_package("//" + path):
+        return Pattern("//" + path, name)
+    label = workspace.label_at(path)
+    if label is None:
+        return Pattern("//" + path, name)
+    folder, _, name = label.partition(":")
+    return Pattern(folder, name)
+
+
+class Expander:
+    """Gives the labels that patterns name, and reports to a `Lookup` what it cannot find."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._workspace = lookup.workspace
+        self.kinds: dict[str, str] = {}
+        """Of the rules that came from the index, whose packages may never be read."""
+
+    def labels(self, pattern: Pattern) -> Iterable[str]:
+        label = f"{pattern.package}:{pattern.name}"
+        if pattern.recursive:
+            return self._within(self._packages_under(pattern.package), pattern.rules_only)
+        if not pattern.is_wildcard:
+            return [label] if self._lookup.find(label) else []
+        if not self._is_listable(pattern.package):
+            return []
+        package = self._lookup.package(pattern.package)
+        if package is None:
+            self._lookup.report(Diagnostic(self._lookup.no_such_package(pattern.package)))
+            return []
+        self._lookup.report(*package.errors)
+        if label in package.rules or label in package.declared:
+            return [label]  # A target that is called `all` wins over the wildcard.
+        return package.rules if pattern.rules_only else package.targets
+
+    def _packages_under(self, top: str) -> list[str]:
+        if not self._is_listable(top):
+            return []
+        found = self._workspace.package_ids(top)
+        if not found:
+            hint = suggestion(top, self._workspace.package_ids(top.partition("//")[0] + "//"))
+            self._lookup.report(Diagnostic(f"no targets found beneath '{top}'{hint}"))
+        return found
+
+    def _is_listable(self, package_id: str) -> bool:
+        name = repository_of(package_id)
+        if name and not self._workspace.has_repository(name):
+            message = f"the targets of {package_id} cannot be listed: @{name} is not on disk"
+            self._lookup.report(Diagnostic(f"{message} (see --override_repository)"))
+            return False
+        return True
+
+    def _within(self, package_ids: list[str], rules_only: bool) -> Iterable[str]:
+        if rules_only and package_ids and not repository_of(package_ids[0]):
+            kinds = self._workspace.kinds(package_ids)
+            self.kinds.update(kinds)
+            for package in self._workspace.broken(package_ids):
+                self._lookup.report(*package.errors)
+            return kinds
+        labels: list[str] = []
+        for package in self._workspace.packages(package_ids):
+            self._lookup.report(*package.errors)
+            labels += package.rules if rules_only else package.targets
+        return labels
+
+
+def expand(
+    workspace: Workspace, patterns: Iterable[str], package: str = "//", skip_manual: bool = False
+) -> list[str]:
+    """What a command line's patterns name, where one that starts with `-` takes targets away."""
+    lookup = Lookup(workspace)
+    expander = Expander(lookup)
+    found: set[str] = set()
+    for text in patterns:
+        pattern = parse_pattern(text.removeprefix("-"), workspace, package)
+        labels = expander.labels(pattern)
+        lookup.check()
+        if text.startswith("-"):
+            found.difference_update(labels)
+        elif skip_manual and pattern.is_wildcard:
+            lookup.load(map(package_of, labels))
+            found.update(label for label in labels if not _is_manual(lookup, label))
+        else:
+            found.update(labels)
+    return in_label_order(found)
+
+
+def _is_manual(lookup: Lookup, label: str) -> bool:
+    rule = lookup.peek(label)
+    return isinstance(rule, Rule) and "manual" in known_items(rule.value("tags"))

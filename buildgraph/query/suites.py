@@ -1,0 +1,64 @@
+"""The tests that a `test_suite` stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from buildgraph.diagnostics import Diagnostic
+from buildgraph.loading.model import Rule, Target
+from buildgraph.query.graph import Graph
+from buildgraph.query.order import in_label_order
+from buildgraph.query.values import known_items, stored_name
+
+
+def tests_in(graph: Graph, nodes: Iterable[str]) -> list[str]:
+    """The tests among the nodes, and those of the suites among them."""
+    given = set(nodes)
+    graph.load(given)
+    targets = {node: graph.target(node) for node in given}
+    tests = {node for node, target in targets.items() if _is_test(target)}
+    pending = [rule for rule in targets.values() if isinstance(rule, Rule) and _is_suite(rule)]
+    seen = {suite.label for suite in pending}
+    labels = set()
+    while pending:
+        suite = pending.pop()
+        for member in _members(graph, suite):
+            if _is_test(member):
+                if _passes_filter(member, suite):
+                    labels.add(member.label)
+            elif member.label not in seen:
+                seen.add(member.label)
+                pending.append(member)
+    graph.lookup.check()
+    return in_label_order(tests.union(graph.nodes(labels)))
+
+
+def _members(graph: Graph, suite: Rule) -> Iterable[Rule]:
+    """The tests and suites that a suite names, or that it takes in by naming none."""
+    names = filter(None, (stored_name(suite, name) for name in ("tests", "$implicit_tests")))
+    for label in (label for name in names for label in known_items(suite.value(name))):
+        member = graph.lookup.find(label, suite)
+        if isinstance(member, Rule) and (_is_test(member) or _is_suite(member)):
+            yield member
+        elif member and graph.flags.strict_test_suite:
+            message = f"{label}, in the tests of {suite.label}, is no test and no test_suite"
+            graph.lookup.report(Diagnostic(message, suite.span))
+
+
+def _is_test(target: Target) -> bool:
+    """By its kind, as in Bazel, which holds for the guess at an opaque rule too."""
+    return isinstance(target, Rule) and target.rule_class.kind.endswith("_test")
+
+
+def _is_suite(rule: Rule) -> bool:
+    return rule.rule_class.kind == "test_suite"
+
+
+def _passes_filter(test: Rule, suite: Rule) -> bool:
+    size = test.value("size")
+    tags = {*known_items(test.value("tags")), size if isinstance(size, str) else ""}
+    return all(
+        tag[1:] not in tags if tag.startswith("-") else tag.removeprefix("+") in tags
+        for tag in known_items(suite.value("tags"))
+        if tag != "manual"
+    )

@@ -1,0 +1,100 @@
+"""`rdeps(//..., x)` from the workspace's index, which reads only the packages near the answer.
+
+Bazel loads everything that the rules of `//...` reach, reports each dependency that is missing
+there, and walks back from x. Here the walk comes first, and asks the index who names each label.
+That leaves three things to make good:
+
+- The index covers the main repository. Another repository on disk can lead back into it, so the
+  part of the others that the main one reaches is walked forwards.
+- The walk also meets files and package groups that no rule reaches. Those are dropped.
+- A missing dependency anywhere is an error. The index lists the labels that could be missing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from buildgraph.graph.visibility import names_group
+from buildgraph.loading.labels import package_of
+from buildgraph.query.graph import Graph
+from buildgraph.query.walks import reach
+
+
+class UserIndex:
+    def __init__(self, graph: Graph) -> None:
+        """`//...` must have been expanded in the graph."""
+        self._graph = graph
+        self._workspace = graph.workspace
+        self._rules = graph.expander.kinds
+        self._users: dict[str, list[str]] = {}
+        self._packages_read: set[str] = set()
+        self._asked: set[str] = set()
+        self._reached: dict[str, bool] = {}
+        loose = {label for label in self._workspace.loose_labels() if label not in self._rules}
+        loose |= reach(filter(self._is_external, loose), self._step_outside)
+        self._report_missing(loose)
+
+    def rdeps(self, starts: Iterable[str], depth: int | None) -> set[str]:
+        found = reach(starts, self._users_of, depth)
+        others = [label for label in found if label not in self._rules]
+        self._ask(others)
+        return found.difference(label for label in others if not self._is_reached(label))
+
+    def _is_external(self, label: str) -> bool:
+        return label[0] == "@" and self._graph.lookup.is_on_disk(label)
+
+    def _step_outside(self, level: set[str]) -> list[str]:
+        outside = list(filter(self._is_external, level))
+        self._graph.load(outside)
+        for node in outside:
+            self._add(node)
+        return [label for node in outside for label in self._graph.named(node)]
+
+    def _report_missing(self, labels: set[str]) -> None:
+        lookup = self._graph.lookup
+        labels = {label for label in labels if label not in self._rules}
+        labels = {label for label in labels if lookup.is_on_disk(label) and names_group(label)}
+        self._graph.load(labels)
+        doubtful = [label for label in labels if not self._is_sound(label)]
+        self._ask(doubtful)
+        for label in doubtful:
+            for user in filter(self._is_reached, self._users.get(label, ())):
+                lookup.find(label, self._graph.target(user))
+
+    def _is_sound(self, label: str) -> bool:
+        package = self._graph.package(label)
+        return bool(package and not package.errors and package.target(label))
+
+    def _is_reached(self, label: str) -> bool:
+        """Whether a rule of the main repository depends on it, directly or not."""
+        if label in self._rules:
+            return True
+        if label not in self._reached:
+            above = reach([label], self._users_until_rules)
+            self._reached[label] = any(user in self._rules for user in above)
+        return self._reached[label]
+
+    def _users_until_rules(self, level: set[str]) -> list[str]:
+        return [] if any(label in self._rules for label in level) else self._users_of(level)
+
+    def _users_of(self, level: set[str]) -> list[str]:
+        self._ask(level)
+        return [user for label in level for user in self._users.get(label, ())]
+
+    def _ask(self, labels: Iterable[str]) -> None:
+        """Reads the packages that may use the labels: their own, and those in the index."""
+        new = [label for label in labels if label not in self._asked]
+        if not new:
+            return
+        self._asked.update(new)
+        own = {package_of(label) for label in new if label[0] != "@"}
+        unread = own.union(self._workspace.packages_using(new)) - self._packages_read
+        self._packages_read |= unread
+        self._graph.lookup.load(unread)
+        for package in filter(None, map(self._graph.lookup.package, unread)):
+            for label in package.targets:
+                self._add(label)
+
+    def _add(self, user: str) -> None:
+        for label in self._graph.named(user):
+            self._users.setdefault(label, []).append(user)

@@ -1,0 +1,128 @@
+"""Attributes as Bazel's query shows them: their names, their values, and the text of those."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, product
+from math import prod
+
+from buildgraph.loading.attributes import (
+    DEPENDENCY_TYPES,
+    OUTPUT_TYPES,
+    REFERENCE_TYPES,
+    Branches,
+    Select,
+    Unknown,
+    Value,
+    plain_values,
+)
+from buildgraph.loading.labels import PRIVATE
+from buildgraph.loading.model import Rule
+from buildgraph.query.order import in_label_order
+
+LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
+MOST_COMBINATIONS = 20_000
+
+_UNORDERED = frozenset({"features", "tags", "transitive_configs", "visibility", "$implicit_tests"})
+
+
+def shown_name(name: str) -> str:
+    """Bazel shows a private attribute with `$` for its underscore."""
+    return "$" + name[1:] if name.startswith("_") else name
+
+
+def stored_name(rule: Rule, shown: str) -> str | None:
+    """The reverse of `shown_name`; None if the rule has no such attribute."""
+    attributes = rule.rule_class.attributes
+    if shown.startswith("$") and shown not in attributes:
+        shown = "_" + shown[1:]
+    elif shown.startswith("_"):
+        return None
+    return shown if shown in attributes or shown == "name" else None
+
+
+def type_of(rule: Rule, name: str) -> str:
+    return "string" if name == "name" else rule.rule_class.attributes[name].type
+
+
+def shown_value(rule: Rule, name: str) -> Value:
+    value = rule.value(name)
+    if name == "visibility" and not value:
+        return [PRIVATE]
+    if name == "generator_function":
+        return value or rule.macro
+    suite_tests = name == "tests" and rule.rule_class.kind == "test_suite"
+    if type(value) is list and value and (name in _UNORDERED or suite_tests):
+        return in_label_order(value) if type_of(rule, name) in LABEL_TYPES else sorted(value)
+    return value
+
+
+def known_items(value: Value) -> list[Value]:
+    """The items of a list in all its branches, without what an opaque symbol may add."""
+    return [item for part in plain_values(value) if part for item in part]
+
+
+def flattened(value: Value) -> Value:
+    """All the branches of a list or a dict together; None for a scalar that has several."""
+    if type(value) is not Select:
+        return value
+    parts = [part for part in plain_values(value) if part is not None]
+    guessed = [label for part in value.parts if type(part) is Unknown for label in part.labels]
+    if parts and all(isinstance(part, dict) for part in parts):
+        return {key: item for part in parts for key, item in part.items()}
+    if parts and all(isinstance(part, list) for part in parts):
+        return list(chain(*parts, guessed))
+    return None
+
+
+class Alternatives:
+    """The values that an attribute can take. Two `select()`s with the same keys take one branch."""
+
+    def __init__(self, value: Value, default: Value) -> None:
+        self._parts = value.parts if type(value) is Select else (value,)
+        self._default = default
+        selects = (part for part in self._parts if type(part) is Branches)
+        self._key_sets = {frozenset(part.choices): list(part.choices) for part in selects}
+        self.complete = prod(map(len, self._key_sets)) <= MOST_COMBINATIONS
+        """Otherwise every branch is tried, but not in every combination with the others."""
+
+    def __iter__(self) -> Iterator[Value]:
+        key_lists = list(self._key_sets.values())
+        for keys in product(*key_lists) if self.complete else _each_varied_alone(key_lists):
+            taken = dict(zip(self._key_sets, keys, strict=True))
+            yield self._sum([self._branch(part, taken) for part in self._parts])
+
+    def _branch(self, part: Value, taken: dict[frozenset[str], str]) -> Value:
+        if type(part) is Unknown:
+            return list(part.labels) or None
+        if type(part) is not Branches:
+            return part
+        branch = part.choices[taken[frozenset(part.choices)]]
+        return self._default if branch is None else flattened(branch)
+
+    def _sum(self, parts: list[Value]) -> Value:
+        parts = [part for part in parts if part is not None]
+        total = parts[0] if parts else None
+        for part in parts[1:]:
+            if isinstance(total, dict) and isinstance(part, dict):
+                total = total | part
+            elif isinstance(part, str if isinstance(total, str) else type(total)):
+                total = total + part
+        return total
+
+
+def _each_varied_alone(key_lists: list[list[str]]) -> Iterator[tuple[str, ...]]:
+    for usual in [keys[0] for keys in key_lists], [keys[-1] for keys in key_lists]:
+        for index, keys in enumerate(key_lists):
+            yield from ((*usual[:index], key, *usual[index + 1 :]) for key in keys)
+
+
+def java_text(value: Value) -> str:
+    """What `attr()` matches against."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}={java_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(java_text, value)) + "]"
+    return str(int(value) if isinstance(value, bool) else value)
