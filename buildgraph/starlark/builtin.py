@@ -105,6 +105,8 @@ class Method(Value):
         return f"<built-in method {self.name} of {type_name(self._receiver)} value>"
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
+        if isinstance(self._receiver, str):
+            thread.allocate(len(self._receiver))
         return self._builtin.call(thread, [self._receiver, *args], kwargs)
 
     def contents(self) -> list[Object]:

@@ -12,6 +12,9 @@ from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import MISSING, NAN, Object, Value, type_name
 
+LONG_STRING = 1024
+"""From this length on, comparing two strings counts as more than one step."""
+
 
 class Record(Value):
     """A value that equals another of its class when their `identity`s are equal."""
@@ -38,21 +41,28 @@ def equal(thread: Thread, left: Object, right: Object, depth: int = 0) -> bool:
         thread.check_depth(depth)
         thread.spend(len(left))
         if kind is dict:
-            return all(equal(thread, v, right.get(k, MISSING), depth + 1) for k, v in left.items())
+            pairs = ((v, right.get(hashable(thread, k), MISSING)) for k, v in left.items())
+            return all(equal(thread, a, b, depth + 1) for a, b in pairs)
         return all(equal(thread, a, b, depth + 1) for a, b in zip(left, right, strict=True))
     if isinstance(left, str):
         thread.allocate(len(left))
     elif isinstance(left, Record) and type(right) is kind:
         return equal(thread, left.identity(), right.identity(), depth + 1)
+    elif isinstance(left, Value) and kind.__hash__ is None:  # A set.
+        thread.spend(len(left.elements(thread) or ()) // 4)
     return bool(left == right)
 
 
 def position(thread: Thread, items: Sequence[Object], wanted: Object) -> int:
     """The index of the first equal item, or -1."""
     thread.spend(len(items) // 8)
-    if isinstance(wanted, str):
+    if isinstance(wanted, str) and len(wanted) < LONG_STRING:
         return items.index(wanted) if wanted in items else -1
-    return next((i for i, item in enumerate(items) if equal(thread, item, wanted)), -1)
+    for index, item in enumerate(items):
+        thread.spend(1)
+        if equal(thread, item, wanted):
+            return index
+    return -1
 
 
 def order(thread: Thread, left: Object, right: Object, depth: int = 0) -> int:
@@ -80,6 +90,8 @@ def order(thread: Thread, left: Object, right: Object, depth: int = 0) -> int:
 def hashable(thread: Thread, key: Object, depth: int = 0) -> Object:
     """The key itself, once it is known to be fit for a dict or a set."""
     if isinstance(key, str):
+        if len(key) >= LONG_STRING:
+            thread.allocate(len(key))
         return key
     if type(key) is tuple or isinstance(key, Record):
         thread.check_depth(depth)

@@ -16,6 +16,7 @@ _split_fields = re.compile(r"(\{\{|\}\}|\{[^{}]*\}|[{}])").split
 
 def interpolate(thread: Thread, template: str, operand: Object) -> str:
     arguments = list(reversed(operand)) if type(operand) is tuple else [operand]
+    thread.spend(len(template) // 16)
     pieces = _split_directives(template)
     for i in range(1, len(pieces), 2):
         if pieces[i] == "%":
@@ -50,6 +51,7 @@ def _converted(thread: Thread, conversion: str, value: Object) -> str:
 def format_fields(
     thread: Thread, template: str, args: Sequence[Object], kwargs: Mapping[str, Object]
 ) -> str:
+    thread.spend(len(template) // 16)
     pieces = _split_fields(template)
     automatic, manual = 0, False
     for i in range(1, len(pieces), 2):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 
@@ -27,13 +28,13 @@ Binary = Callable[[Thread, Object, Object], Object]
 
 _LARGEST_INT_BITS = 1 << 16
 _LARGEST_SHIFT = 511
-_ON_NUMBERS = {
+_ON_NUMBERS: dict[str, Callable[[Object, Object], Object]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-    "//": operator.floordiv, "%": operator.mod,
+    "//": lambda x, y: q // 1 if math.isfinite(q := x / y) else q, "%": operator.mod,
 }  # fmt: skip
 _ON_INTS = _ON_NUMBERS | {
-    "&": operator.and_, "|": operator.or_, "^": operator.xor, "<<": operator.lshift,
-    ">>": operator.rshift,
+    "//": operator.floordiv, "&": operator.and_, "|": operator.or_, "^": operator.xor,
+    "<<": operator.lshift, ">>": operator.rshift,
 }  # fmt: skip
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

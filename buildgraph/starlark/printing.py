@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 
+from buildgraph.starlark.errors import LimitError
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, Value
 
+_LONGEST_SHOWN_INT = 14_000  # In bits. Python refuses to convert more.
 _ESCAPES = {code: f"\\x{code:02x}" for code in range(32)} | {
     ord(character): "\\" + letter for character, letter in zip('"\\\n\r\t', '"\\nrt', strict=True)
 }
@@ -50,6 +52,8 @@ def to_repr(thread: Thread, value: Object) -> str:
             return f"({', '.join([show(item) for item in value])}{',' * (len(value) == 1)})"
         if type(value) is dict:
             return "{" + ", ".join([f"{show(k)}: {show(v)}" for k, v in value.items()]) + "}"
+        if type(value) is int and value.bit_length() > _LONGEST_SHOWN_INT:
+            raise LimitError("this int is too large to show")
         if type(value) is float:
             return format_float(value)
         return value.show(show) if isinstance(value, Value) else repr(value)
@@ -62,5 +66,8 @@ def format_float(value: float, conversion: str = "g") -> str:
         return "nan" if math.isnan(value) else f"{value:+}"
     if conversion not in "gG":
         return format(value, conversion)
-    text = format(value, ".17" + conversion)
-    return text + ".0" if text.lstrip("-").isdigit() else text
+    text = repr(value)  # Python turns to an exponent one digit earlier than Bazel does.
+    if text.endswith("e+16"):
+        sign, digits = "-" * (value < 0), text[:-4].lstrip("-").replace(".", "")
+        text = f"{sign}{digits:0<17}.0"
+    return text.upper() if conversion == "G" else text

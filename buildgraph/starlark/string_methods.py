@@ -17,6 +17,11 @@ METHODS = Builtins()
 _WHITESPACE = " \t\n\r\v\f\x1c\x1d\x1e\x1f"
 
 
+def _spend_on_search(thread: Thread, text: str, wanted: str) -> None:
+    """A search from the right may compare much of the wanted string at each place."""
+    thread.spend(max(0, len(text) - len(wanted)) * len(wanted) // 1024)
+
+
 def _on_bytes(name: str) -> Callable[..., Object]:
     def method(thread: Thread, this: str, /) -> Object:
         result = getattr(this.encode("latin-1", "replace"), name)()
@@ -31,6 +36,7 @@ def _search(name: str) -> Callable[..., Object]:
     ) -> Object:
         lower = slice(start, end).indices(len(this))[0]
         part = this[start:end]
+        _spend_on_search(thread, part, sub)
         if name == "count":
             return part.count(sub)
         found = part.rfind(sub) if name.startswith("r") else part.find(sub)
@@ -52,6 +58,7 @@ def _affix_test(name: str) -> Callable[..., Object]:
     ) -> Object:
         if not isinstance(sub, str):
             sub = tuple(_strings(thread, sub, name))
+            thread.spend(len(sub) * (1 + len(this) // 1024))
         return getattr(this[start:end], name)(sub)
 
     return method
@@ -59,6 +66,7 @@ def _affix_test(name: str) -> Callable[..., Object]:
 
 def _strip(name: str) -> Callable[..., Object]:
     def method(thread: Thread, this: str, chars: str | None = None, /) -> Object:
+        thread.spend(len(chars or "") // 8)
         return getattr(this, name)(_WHITESPACE if chars is None else "".join(set(chars)))
 
     return method
@@ -67,6 +75,7 @@ def _strip(name: str) -> Callable[..., Object]:
 def _split(name: str) -> Callable[..., Object]:
     def method(thread: Thread, this: str, /, sep: str, maxsplit: int | None = None) -> Object:
         thread.spend(this.count(sep))
+        _spend_on_search(thread, this, sep)
         return getattr(this, name)(sep, -1 if maxsplit is None else maxsplit)
 
     return method
@@ -74,6 +83,7 @@ def _split(name: str) -> Callable[..., Object]:
 
 def _with_string(name: str) -> Callable[..., Object]:
     def method(thread: Thread, this: str, text: str, /) -> Object:
+        _spend_on_search(thread, this, text)
         return getattr(this, name)(text)
 
     return method
@@ -124,6 +134,7 @@ def replace(thread: Thread, this: str, old: str, new: str, count: int = -1, /) -
 
 @METHODS.add
 def splitlines(thread: Thread, this: str, keepends: Bool = FALSE, /) -> list[str]:
+    thread.spend(len(this) // 16)
     lines = re.findall(r"[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+", this)
     thread.spend(len(lines))
     return lines if keepends else [line.rstrip("\r\n") for line in lines]

@@ -8,7 +8,7 @@ from functools import cmp_to_key
 
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.collection_methods import update
-from buildgraph.starlark.comparison import order
+from buildgraph.starlark.comparison import LONG_STRING, order
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.fields import field_names, find_field, get_field
 from buildgraph.starlark.formatting import joined
@@ -41,12 +41,20 @@ def abs_(thread: Thread, x: int | float, /) -> float:
 
 @_FUNCTIONS.add
 def all_(thread: Thread, elements: Object, /) -> bool:
-    return all(to_list(thread, elements))
+    return all(_tested(thread, elements))
 
 
 @_FUNCTIONS.add
 def any_(thread: Thread, elements: Object, /) -> bool:
-    return any(to_list(thread, elements))
+    return any(_tested(thread, elements))
+
+
+def _tested(thread: Thread, elements: Object) -> list[Object]:
+    items = to_list(thread, elements)
+    thread.spend(len(items))
+    if any(isinstance(item, Indeterminate) for item in items):
+        thread.guessed = True
+    return items
 
 
 @_FUNCTIONS.add
@@ -86,6 +94,7 @@ def fail(
 @_FUNCTIONS.add
 def float_(thread: Thread, x: str | int | float | Bool = 0.0, /) -> float:
     number = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|(inf|infinity|nan))"
+    thread.spend(len(x) if isinstance(x, str) else 0)
     if not isinstance(x, str):
         value = float(bool(x) if isinstance(x, Bool) else x)
     elif not (found := re.fullmatch(number, x, re.I)):
@@ -196,10 +205,12 @@ def set_(thread: Thread, elements: Object = (), /) -> Set:
 def sorted_(
     thread: Thread, iterable: Object, /, key: Object = None, *, reverse: Bool = FALSE
 ) -> list[Object]:
+    if key is not None and not isinstance(key, Value):
+        raise StarlarkError(f"'key' must be a function, not a {type_name(key)}")
     items = to_list(thread, iterable)
     thread.spend(len(items) * len(items).bit_length() // 4)
     keys = items if key is None else [call(thread, key, [item], {}) for item in items]
-    if not all(isinstance(k, str) for k in keys):
+    if not all(isinstance(k, str) and len(k) < LONG_STRING for k in keys):
         thread.spend(len(items) * len(items).bit_length())
         keys = list(map(cmp_to_key(lambda a, b: order(thread, a, b)), keys))
     return [items[i] for i in sorted(range(len(keys)), key=keys.__getitem__, reverse=bool(reverse))]
