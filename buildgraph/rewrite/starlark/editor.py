@@ -4,8 +4,7 @@ Changes are asked for by node, in any order, and laid out together: several remo
 in one list come out right, and a change inside something that is removed or replaced is dropped.
 Code is given as if it began a line; the editor indents it and gives it the file's line ends.
 
-Brackets keep their layout. The exception is a BUILD file's one-line list or call that grows from
-one entry to more: it is spread over lines, so that a file which buildifier accepted still passes.
+Brackets keep their layout, except where buildifier would no longer accept it (spreading.py).
 """
 
 from __future__ import annotations
@@ -16,17 +15,19 @@ from collections.abc import Callable, Iterator
 
 from buildgraph.diagnostics import Span
 from buildgraph.rewrite.edits import Edit, line_ending
-from buildgraph.rewrite.starlark import loads
+from buildgraph.rewrite.starlark import loads, sums
+from buildgraph.rewrite.starlark.literals import literal_code
 from buildgraph.rewrite.starlark.loads import Symbol
 from buildgraph.rewrite.starlark.order import argument_order
 from buildgraph.rewrite.starlark.runs import DO_NOT_SORT, NewString, place_strings
 from buildgraph.rewrite.starlark.sequences import Sequence
+from buildgraph.rewrite.starlark.spreading import is_tidy, should_spread
 from buildgraph.rewrite.starlark.statements import append_statement, blocks, removal_edits
 from buildgraph.rewrite.starlark.text import (
     comments_above,
     indentation_at,
+    indentation_step,
     reindent,
-    starts_line,
     string_like,
 )
 from buildgraph.rewrite.starlark.tree import Key, Tree, key_of
@@ -44,6 +45,7 @@ class Editor:
         self._removed: dict[Key, bool] = {}
         self._sorted: dict[Key, dict[NewString, None]] = defaultdict(dict)
         self._inserted: dict[Key, dict[tuple[int, tuple[int, str], str], None]] = defaultdict(dict)
+        self._renamed: dict[Key, str] = {}
         self._loads: dict[str, set[Symbol]] = defaultdict(set)
         self._plain: list[Edit] = []
 
@@ -56,8 +58,13 @@ class Editor:
 
     def literal(self, value: str, near: Node) -> str:
         """A string literal in the quotes of the first one at or under `near`."""
-        model = next((n for n in syntax.walk(near) if isinstance(n, syntax.String)), None)
-        return string_like(self.text[model.start : model.end] if model else "", value)
+        return string_like(self._first_string(near), value)
+
+    def value_code(self, value: object, near: Node) -> str:
+        """A plain value, laid out and quoted to suit the call or the brackets that it goes into."""
+        tall = "\n" in self.code(near) or is_tidy(self.path, self.text, self.tree, near)
+        model = self._first_string(near).lstrip("r")[:1]
+        return literal_code(value, tall=tall, model=model, step=indentation_step(self.text))
 
     def replace(self, node: Node | Span, code: str) -> None:
         indentation = indentation_at(self.text, node.start)
@@ -105,16 +112,28 @@ class Editor:
         code = f"{keyword}={code}" if tight else f"{keyword} = {code}"
         self._insert(call, max(lower, default=-1), code, order)
 
+    def rename_argument(self, argument: syntax.Argument, keyword: str) -> None:
+        """Give it another keyword. In a sorted call in a BUILD file it takes its new place."""
+        self._renamed[self._remember(argument)] = keyword
+
+    def add_operand(self, node: Node, code: str, operator: str = "+") -> None:
+        """Write `node + code`."""
+        closing = ""
+        if sums.binds_loosely(node, operator):
+            self._replaced[node.start, node.start], closing = "(", ")"
+        self.replace(Span(self.path, node.end, node.end), f"{closing} {operator} {code}")
+
     def can_remove(self, node: Node) -> bool:
-        return self._brackets(node) is not None or self._is_statement(node)
+        in_sum = sums.is_sum(self.tree.parent(node))
+        return in_sum or self._brackets(node) is not None or self._is_statement(node)
 
     def remove(self, node: Node, *, with_comments: bool = False) -> None:
-        """Remove an entry, an argument, a loaded name (and its load, if last) or a statement.
+        """Remove an entry, argument, term, loaded name (and its load, if last) or statement.
 
         `with_comments` also takes the comment lines directly above a statement.
         """
         if not self.can_remove(node):
-            raise ValueError(f"{self.span(node)} is neither between brackets nor a statement")
+            raise ValueError(f"{self.span(node)} is no entry, term or statement")
         self._removed[self._remember(node)] = with_comments
 
     def add_load(self, module: str, symbol: str, local: str | None = None) -> None:
@@ -123,6 +142,10 @@ class Editor:
 
     def append_statement(self, code: str) -> None:
         self._plain.append(append_statement(self.path, self.text, code))
+
+    def insert_statement(self, code: str) -> None:
+        """Add a statement before all others but the docstring and the loads."""
+        self._plain.append(loads.after_loads(self.path, self.text, self.tree.file, code))
 
     def edits(self) -> list[Edit]:
         sequences: dict[Key, Sequence] = {}
@@ -134,10 +157,13 @@ class Editor:
 
         replaced = dict(self._replaced)
         statements: dict[Key, bool] = {}
-        for key, with_comments in self._removed.items():
+        terms: dict[Key, set[int]] = defaultdict(set)
+        for key, with_comments in list(self._removed.items()):
             node = self._nodes[key]
             if brackets := self._brackets(node):
                 sequence(brackets).removed.add(self.tree.position(node))
+            elif sums.is_sum(parent := self.tree.parent(node)):
+                terms[self._remember(parent)].add(self.tree.position(node))
             else:
                 statements[key] = with_comments
         for key, strings in self._sorted.items():
@@ -145,10 +171,15 @@ class Editor:
         for key, insertions in self._inserted.items():
             for after, _, code in sorted(insertions, key=lambda insertion: insertion[:2]):
                 sequence(self._nodes[key]).insert(code, after)
+        for key, keyword in self._renamed.items():
+            replaced |= self._rename(sequence, self._nodes[key], keyword)
         edits = self._load_edits(sequence, statements, replaced)
         edits += self._statement_edits(statements)
+        for key, numbers in terms.items():
+            edits += sums.removal_edits(self.path, self.text, self._nodes[key], numbers)
         for changed in sequences.values():
-            changed.spread = self._should_spread(changed)
+            if should_spread(changed, self.tree):
+                changed.spread_out(self.code)
             edits += changed.edits()
         edits += [Edit(Span(self.path, *place), code) for place, code in replaced.items()]
         return _outermost(edits + self._plain)
@@ -156,6 +187,10 @@ class Editor:
     def _remember(self, node: Node) -> Key:
         self._nodes[key_of(node)] = node
         return key_of(node)
+
+    def _first_string(self, near: Node) -> str:
+        found = next((n for n in syntax.walk(near) if isinstance(n, syntax.String)), None)
+        return self.text[found.start : found.end] if found else ""
 
     def _insert(self, node: Node, after: int, code: str, order: tuple[int, str] = (0, "")) -> None:
         self._inserted[self._remember(node)][after, order, code] = None
@@ -183,20 +218,19 @@ class Editor:
         in_place = place_strings(sequence, strings, pinned=pinned, other=other)
         return {(entries[n].start, entries[n].end): code for n, code in in_place.items()}
 
-    def _should_spread(self, sequence: Sequence) -> bool:
-        node = sequence.node
-        if (
-            self.path.endswith(".bzl")
-            or isinstance(node, syntax.Load)
-            or not sequence.is_one_line()
-        ):
-            return False
-        if len(sequence.entries) > 1 or sequence.size() < (1 if type(node) is syntax.Dict else 2):
-            return False
-        holder = self.tree.parent(node)
-        while isinstance(holder, syntax.Operation):
-            holder = self.tree.parent(holder)
-        return starts_line(self.text, holder.start)
+    def _rename(
+        self, sequence: Callable[[Node], Sequence], argument: Node, keyword: str
+    ) -> dict[tuple[int, int], str]:
+        call, number = self.tree.parent(argument), self.tree.position(argument)
+        assert isinstance(call, syntax.Call)
+        assert isinstance(argument, syntax.Argument)
+        orders = [argument_order(each.keyword) for each in call.arguments]
+        place = bisect_right(orders, argument_order(keyword))
+        if self.path.endswith(".bzl") or orders != sorted(orders) or place in (number, number + 1):
+            return {(argument.start, argument.start + len(argument.keyword)): keyword}
+        code = keyword + self.code(argument).removeprefix(argument.keyword)
+        sequence(call).move(number, code, max(place - 1, 0), before=place == 0)
+        return {}
 
     def _load_edits(
         self,
@@ -236,7 +270,7 @@ class Editor:
         """The offset before which new symbols must be loaded."""
         file = self.tree.file
         last_load = max((load.end for load in loads.loads_of(file)), default=0)
-        changes = [start for start, *_ in (*self._replaced, *self._sorted, *self._inserted)]
+        changes = [place[0] for place in (*self._replaced, *self._sorted, *self._inserted)]
         for statement in file.body:
             if statement.start > last_load:
                 break

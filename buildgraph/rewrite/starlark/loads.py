@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from buildgraph.rewrite.edits import Edit, line_ending
@@ -47,7 +48,7 @@ def insert_loads(
 ) -> list[Edit]:
     """Put new statements, given by module, in their sorted places among `neighbours`."""
     if not neighbours:
-        return [_first_loads(path, text, tree, "\n".join(in_order(new)))]
+        return [_at_top(path, text, tree, "\n".join(in_order(new)))]
     edits = []
     newline = line_ending(text, neighbours[0].start)
     for module in sorted(new, key=load_order):
@@ -60,14 +61,31 @@ def insert_loads(
     return edits
 
 
-def _first_loads(path: str, text: str, tree: syntax.File, code: str) -> Edit:
-    """The loads of a file that has none: after its header and docstring, between blank lines."""
+def after_loads(path: str, text: str, tree: syntax.File, code: str) -> Edit:
+    """Add a statement under the loads at the top of a file."""
+    leading = list(takewhile(lambda node: isinstance(node, syntax.Load), _code_of(tree)))
+    if not leading:
+        return _at_top(path, text, tree, code)
+    end = line_end(text, leading[-1].end)
+    newline = line_ending(text, end)
+    return Edit.insert(path, end, newline * 2 + code.replace("\n", newline))
+
+
+def _code_of(tree: syntax.File) -> list[syntax.Statement]:
+    """The statements after the docstring."""
+    first = tree.body[0] if tree.body else None
+    has_docstring = type(getattr(first, "expression", None)) is syntax.String
+    return tree.body[has_docstring:]
+
+
+def _at_top(path: str, text: str, tree: syntax.File, code: str) -> Edit:
+    """Add the first statements: after a file's header and docstring, between blank lines."""
     if not tree.body:
         return append_statement(path, text, code)
     first = tree.body[0]
     newline = line_ending(text, first.start)
     code = code.replace("\n", newline)
-    if isinstance(first, syntax.ExpressionStatement) and type(first.expression) is syntax.String:
+    if len(_code_of(tree)) < len(tree.body):
         end = line_end(text, first.end)
         spaced = len(tree.body) == 1 or text.startswith(newline * 2, end)
         return Edit.insert(path, end, newline * 2 + code + ("" if spaced else newline))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,8 +49,7 @@ class Sequence:
         elif isinstance(node, syntax.Load):
             self.start = _after_parenthesis(text, node.start)
         self.removed: set[int] = set()
-        self.spread = False
-        """Whether to give each entry its own line."""
+        self._spread = False
         self._insertions: list[Insertion] = []
         self._code: dict[int, str] = {}
 
@@ -64,17 +63,18 @@ class Sequence:
         """How many entries it will have."""
         return len(self.entries) - len(self.removed) + len(self._insertions)
 
-    def is_one_line(self) -> bool:
-        return self.text.find("\n", self.start, self.end) < 0
+    def spread_out(self, code: Callable[[syntax.Node], str]) -> None:
+        """Give each entry its own line. One of several lines is written again, further in."""
+        self._spread = True
+        for number, entry in enumerate(self.entries):
+            if number not in self.removed and "\n" in code(entry):
+                self.move(number, code(entry), number, before=True)
 
     def insert(self, code: str, neighbour: int, *, before: bool = False) -> None:
         """Add an entry next to one that is there. Those at one place keep their order."""
         number = len(self.entries) + len(self._insertions)
         self._code[number] = code
         self._insertions.append(Insertion(number, max(neighbour, 0), before or neighbour < 0))
-
-    def append(self, code: str) -> None:
-        self.insert(code, len(self.entries) - 1)
 
     def move(self, number: int, code: str, neighbour: int, *, before: bool) -> None:
         self.removed.add(number)
@@ -90,7 +90,7 @@ class Sequence:
         outer = indentation_at(self.text, self.start - 1)
         newline = line_ending(self.text, self.start)
         is_tuple = isinstance(self.node, syntax.Parenthesized)
-        style = Style(outer, outer + indentation_step(self.text), newline, self.spread, is_tuple)
+        style = Style(outer, outer + indentation_step(self.text), newline, self._spread, is_tuple)
         result = rearranged(skeleton, frozenset(self.removed), tuple(self._insertions), style)[1:-1]
         start, written, copied = self.start, "", 0
         for found in _PLACEHOLDER.finditer(result):

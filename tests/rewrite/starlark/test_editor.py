@@ -15,7 +15,7 @@ def edited(text, *changes, path="defs.bzl"):
     file = parse(text, path)
     editor = Editor(path, text, file)
     for method, *arguments in changes:
-        if method not in ("add_load", "append_statement"):
+        if method not in ("add_load", "append_statement", "insert_statement"):
             start = text.index(arguments[0])
             nodes = [n for n in syntax.walk(file) if n.start == start and n is not file]
             arguments[0] = next(
@@ -39,7 +39,7 @@ CASES = {
     "quotes stay": ("x = ['a']", [("replace_string", "'a'", "it's")], r"x = ['it\'s']"),
     "raw and triple quotes stay": ('x = r"""a"""', [("replace_string", 'r"', "b")], 'x = r"""b"""'),
     "one line stays sorted": ('x = ["b","c","d"]', [swap("d", "a")], 'x = ["a","b","c"]'),
-    "an unsorted run keeps its order": ('x = ["c", "b", "d"]', [swap("d", "a")], 'x = ["c", "b", "a"]'),
+    "an unsorted run": ('x = ["c", "b", "d"]', [swap("d", "a")], 'x = ["c", "b", "a"]'),
     "a comment travels": (
         tall('"a",  # first', '"b",  # second', '"c",'),
         [swap("a", "d")],
@@ -59,7 +59,9 @@ CASES = {
         'x = ["b", V + "z"]', [("replace_string", "V", "a")], 'x = ["a", "b"]'
     ),
     "do not sort, inside": (
-        tall("# Do not sort.", '"b",', '"c",'), [swap("c", "a")], tall("# Do not sort.", '"b",', '"a",')
+        tall("# Do not sort.", '"b",', '"c",'),
+        [swap("c", "a")],
+        tall("# Do not sort.", '"b",', '"a",')
     ),
     "do not sort, above": (
         '# do not sort\nx = ["b", "c"]', [swap("c", "a")], '# do not sort\nx = ["b", "a"]'
@@ -103,10 +105,11 @@ CASES = {
     "arguments go in buildifier's order": (
         "f(\n    name = 1,\n    deps = 2,\n    **kw\n)",
         [("add_argument", "f", "tags", "[\n    3,\n]"), ("add_argument", "f", "srcs", "4")],
-        "f(\n    name = 1,\n    srcs = 4,\n    tags = [\n        3,\n    ],\n    deps = 2,\n    **kw\n)",
+        "f(\n    name = 1,\n    srcs = 4,\n    tags = [\n        3,\n    ],\n"
+        "    deps = 2,\n    **kw\n)",
     ),
     "tight arguments": ("f(a=1)", [("add_argument", "f", "b", "2")], "f(a=1, b=2)"),
-    "a statement and its blank line": ("a = 1\n\nb = 2\n\nc = 3\n", [("remove", "b")], "a = 1\n\nc = 3\n"),
+    "a blank line goes too": ("a = 1\n\nb = 2\n\nc = 3\n", [("remove", "b")], "a = 1\n\nc = 3\n"),
     "the last statements": ("a = 1\n\nb = 2\n\nc = 3", [("remove", "b"), ("remove", "c")], "a = 1"),
     "a statement's comments stay": ("# b\nb = 2\nc = 3\n", [("remove", "b =")], "# b\nc = 3\n"),
     "semicolons": ("a = 1; b = 2; c = 3\n", [("remove", "a"), ("remove", "c")], "b = 2\n"),
@@ -142,6 +145,16 @@ CASES = {
         [("remove", '"a"'), ("add_load", ":b.bzl", "b")],
         'load(":b.bzl", "b")\n\nx = 1\n',
     ),
+    "a first statement": (
+        'load(":a.bzl", "a")\n\nx = 1\n',
+        [("insert_statement", "y = 2")],
+        'load(":a.bzl", "a")\n\ny = 2\n\nx = 1\n',
+    ),
+    "a new term": ("x = A if b else C", [("add_operand", "A", "D")], "x = (A if b else C) + D"),
+    "terms go": ("x = f() + A + B + C", [("remove", "A"), ("remove", "C")], "x = f() + B"),
+    "a comment between terms stays": (
+        "x = (A +  # why\n  B)", [("remove", "B")], "x = (A +  # why\n  [])"
+    ),
     "a last statement": ("x = 1\n", [("append_statement", "y = 2")], "x = 1\n\ny = 2\n"),
 }  # fmt: skip
 
@@ -164,6 +177,21 @@ def test_a_build_file_keeps_buildifiers_format():
         'f(\n    deps = [\n        ":a",\n        ":b",\n    ],\n)\n\n'
         'g(\n    name = "g",\n    x = 1,\n)\n\nh(name = "h", deps = [":c", ":d"])\n'
     )
+
+
+def test_the_only_argument_of_a_call_spreads_or_moves_in():
+    tall_list = 'f(b = [\n    "a",\n    "b",\n])\n'
+    assert edited('f(b = ["a"])\n', ("add_string", "[", "b"), path="BUILD") == tall_list
+    assert edited(tall_list, ("add_argument", "f", "a", "1"), path="BUILD") == (
+        'f(\n    a = 1,\n    b = [\n        "a",\n        "b",\n    ],\n)\n'
+    )
+
+
+def test_a_renamed_argument_keeps_a_sorted_call_sorted():
+    before = "f(\n    name = 1,\n    tags = 2,\n    deps = 3,  # why\n)\n"
+    after = "f(\n    name = 1,\n    data = 3,  # why\n    tags = 2,\n)\n"
+    assert edited(before, ("rename_argument", "deps", "data"), path="BUILD") == after
+    assert edited(before, ("rename_argument", "deps", "data")) == before.replace("deps", "data")
 
 
 @pytest.mark.parametrize("seed", range(40))
