@@ -12,8 +12,6 @@ from typing import NamedTuple
 from buildgraph.diagnostics import encode
 from buildgraph.rewrite.changes import FileChange
 
-_CONTEXT_LINES = 3
-
 
 class _FileDiff(NamedTuple):
     old_path: str
@@ -27,7 +25,7 @@ class _FileDiff(NamedTuple):
         return self.old_path != self.new_path or not (self.before or self.after)
 
 
-def unified_diff(changes: Iterable[FileChange], root: Path | None = None) -> bytes:
+def unified_diff(changes: Iterable[FileChange], root: Path | None = None, context: int = 3) -> bytes:
     """The patch, in order of path. With `root`, an edit through a symlink names the real file."""
     diffs = sorted(set(_pair_moves(list(changes), root)), key=lambda diff: diff.new_path)
     # `git apply` reads git's own headers from the top of the repository and plain ones from the
@@ -37,7 +35,7 @@ def unified_diff(changes: Iterable[FileChange], root: Path | None = None) -> byt
     for diff in diffs:
         if as_git:
             lines += _git_header(diff)
-        lines += _hunks(diff)
+        lines += _hunks(diff, context)
     return b"".join(lines)
 
 
@@ -69,12 +67,12 @@ def _git_header(diff: _FileDiff) -> Iterator[bytes]:
         yield b"rename from %s\nrename to %s\n" % (_quote(diff.old_path), _quote(diff.new_path))
 
 
-def _hunks(diff: _FileDiff) -> Iterator[bytes]:
+def _hunks(diff: _FileDiff, context: int) -> Iterator[bytes]:
     old_name = b"/dev/null" if diff.before is None else _file_name("a/" + diff.old_path)
     new_name = b"/dev/null" if diff.after is None else _file_name("b/" + diff.new_path)
     old, new = _lines(diff.before), _lines(diff.after)
     for line in difflib.diff_bytes(
-        difflib.unified_diff, old, new, old_name, new_name, n=_CONTEXT_LINES
+        difflib.unified_diff, old, new, old_name, new_name, n=context
     ):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 

@@ -1,0 +1,135 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from buildgraph.cli.completion import complete_label
+from buildgraph.cli.migration import (
+    DryRunOption,
+    Flags,
+    Output,
+    OutputOption,
+    PartialOption,
+    ScopeOption,
+    TestOption,
+    run_migration,
+)
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import Exit, UsageError
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.file import Migration
+
+_Name = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[FILE.toml | NAME]",
+        help="A migration file, or the name of one in migrations/ or among buildgraph's own.",
+        show_default=False,
+    ),
+]
+_Old = Annotated[
+    str | None,
+    typer.Option(
+        "--from", metavar="LABEL", help="The dependency to replace.", autocompletion=complete_label
+    ),
+]
+_New = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--to",
+        metavar="LABEL",
+        help="The one to use instead. Repeat it to split one into several.",
+        autocompletion=complete_label,
+    ),
+]
+_LabelsOnly = Annotated[
+    bool,
+    typer.Option("--labels-only", help="Do not run the migration file that holds this swap."),
+]
+_List = Annotated[
+    bool, typer.Option("--list", help="Show each migration, and whether it has anything to do.")
+]
+_Check = Annotated[
+    bool, typer.Option("--check", help="Write nothing, and exit 1 if anything is left to do.")
+]
+_Schema = Annotated[
+    bool, typer.Option("--schema", help="Print the JSON Schema of migration files.")
+]
+
+
+def command(
+    session: Session,
+    name: _Name = None,
+    old: _Old = None,
+    new: _New = None,
+    scope: ScopeOption = None,
+    dry_run: DryRunOption = False,
+    partial: PartialOption = False,
+    test: TestOption = False,
+    labels_only: _LabelsOnly = False,
+    list_all: _List = False,
+    check: _Check = False,
+    schema: _Schema = False,
+    output: OutputOption = Output.TEXT,
+) -> Exit:
+    """Swap a dependency, or run a migration file, and prove that only that changes.
+
+    Labels are edited where they are written: in lists, variables, select() and macros. All files
+    change, or none does.
+
+    Example: buildgraph migrate --from //third_party/gemmlowp:profiler --to //profiler:instrumentation
+    """  # noqa: E501
+    flags = Flags(scope, dry_run, partial, test, check, output)
+    is_swap = old is not None or bool(new)
+    if sum([name is not None, is_swap, list_all, schema]) > 1:
+        raise UsageError("give only one of: a migration, --from with --to, --list, --schema")
+    if labels_only and not is_swap:
+        raise UsageError("--labels-only goes with --from and --to")
+    if schema:
+        from buildgraph.migrate.manual import schema_text
+
+        session.out(schema_text())
+        return Exit.OK
+    if name is not None:
+        return run_migration(session, lambda _: _named(session, name), flags, f"migrate {name}")
+    if is_swap:
+        if old is None or not new:
+            raise UsageError(f"{'--from' if old is None else '--to'} is missing")
+        description = " ".join([f"migrate --from {old}", *(f"--to {label}" for label in new)])
+        return run_migration(
+            session, lambda _: _swap(session, old, new, labels_only), flags, description
+        )
+    if not (list_all or check):
+        raise UsageError("give --from LABEL --to LABEL, a migration, or --list to see those known")
+
+    from buildgraph.cli.migration_list import list_migrations
+
+    return list_migrations(session, flags, with_bundled=list_all)
+
+
+def _named(session: Session, name: str) -> Migration:
+    from buildgraph.migrate.file import read_migration
+    from buildgraph.migrate.lookup import named_migration
+
+    file = session.directory / name
+    # Without its extension, a name is a file only if it is plainly a path: `bazel9` may be a script.
+    if (name.endswith(".toml") or "/" in name) and file.is_file():
+        return read_migration(session.workspace.files, session.path(name) or str(file))
+    return named_migration(session.workspace, name)
+
+
+def _swap(session: Session, old: str, new: list[str], labels_only: bool) -> Migration:
+    from buildgraph.migrate.file import Migration
+    from buildgraph.migrate.lookup import migration_of_swap
+    from buildgraph.migrate.steps.replace_dep import ReplaceDep
+
+    old, new = session.label(old), [session.label(label) for label in new]
+    whole = None if labels_only else migration_of_swap(session.workspace, old, new)
+    if whole and whole.file:
+        session.note(f"Running {whole.file.path}, which holds this swap (--labels-only declines).")
+        return whole
+    migration = Migration([ReplaceDep(old=old, new=new)])
+    migration.validate()
+    return migration

@@ -1,0 +1,128 @@
+"""What `migrate` and `move` share: their options, and the way from a migration to its report."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+    from buildgraph.migrate.engine import Outcome
+    from buildgraph.migrate.file import Migration
+
+
+class Output(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+ScopeOption = Annotated[
+    str | None,
+    typer.Option("--scope", metavar="QUERY", help="Change only the targets that this query gives."),
+]
+DryRunOption = Annotated[
+    bool, typer.Option("--dry-run", help="Write nothing, and print a patch for 'git apply'.")
+]
+PartialOption = Annotated[
+    bool, typer.Option("--partial", help="Apply the rest if some places are refused, and exit 3.")
+]
+TestOption = Annotated[
+    bool,
+    typer.Option("--test", help="Build and test what is affected; restore the files on a failure."),
+]
+OutputOption = Annotated[Output, typer.Option("--output", help="How to print the result.")]
+
+
+class Flags(NamedTuple):
+    scope: str | None = None
+    dry_run: bool = False
+    partial: bool = False
+    test: bool = False
+    check: bool = False
+    output: Output = Output.TEXT
+
+    @property
+    def writes(self) -> bool:
+        return not (self.dry_run or self.check)
+
+
+def run_migration(
+    session: Session, load: Callable[[Workspace], Migration], flags: Flags, description: str
+) -> Exit:
+    """`description` names the change in the messages of `undo`."""
+    from buildgraph.migrate.engine import plan_migration
+    from buildgraph.rewrite.transaction.commit import exclusive
+
+    if flags.test and not flags.writes:
+        raise UsageError("--test needs the files written: it cannot go with --dry-run or --check")
+    with exclusive(session.root, session.note) if flags.writes else contextlib.nullcontext():
+        workspace = session.workspace
+        with session.phase("plan and prove"):
+            migration = load(workspace)
+            outcome = plan_migration(
+                workspace, migration, flags.scope, flags.partial, session.package
+            )
+        with session.phase("write"):
+            written = _write(session, outcome, flags, description)
+    _print(session, outcome, flags, written)
+    if flags.check:
+        return Exit.OK if outcome.is_done else Exit.FAILED
+    return outcome.exit_code
+
+
+def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -> bool:
+    """Whether files were changed. What prevents that is added to the outcome's faults."""
+    from buildgraph.migrate.engine import Finding
+    from buildgraph.rewrite.transaction.commit import check_writable
+
+    if outcome.blocked or not outcome.changes or flags.check:
+        return False
+    session.check_strict()
+    try:
+        if flags.dry_run:
+            check_writable(session.root, outcome.changes)
+        elif flags.test:
+            from buildgraph.cli.migration_tests import verifier
+
+            outcome.write(description, verifier(session, outcome))
+        else:
+            outcome.write(description)
+    except UsageError:
+        raise
+    except BuildgraphError as error:
+        outcome.faults += [Finding(each, outcome.draft.workspace) for each in error.diagnostics]
+        return False
+    return flags.writes
+
+
+def _print(session: Session, outcome: Outcome, flags: Flags, written: bool) -> None:
+    patch = None
+    if flags.dry_run and not outcome.blocked:
+        from buildgraph.rewrite.patch import unified_diff
+
+        patch = decode(unified_diff(outcome.changes, session.root))
+    if flags.output is Output.JSON:
+        import json
+
+        from buildgraph.migrate.report import report
+
+        session.lines([json.dumps({**report(outcome, written=written), "patch": patch}, indent=2)])
+        return
+
+    from buildgraph.cli.migration_summary import Summary
+
+    summary = Summary(outcome, written=written, verbose=session.verbose)
+    for problem in summary.problems():
+        session.note(problem)
+    if flags.dry_run or outcome.blocked:
+        session.out(patch or "")
+        session.note("\n".join(summary.lines()))
+    else:
+        session.lines(summary.lines())

@@ -1,0 +1,90 @@
+"""An outcome in words: what changed, what was proved, what was left, and what stood in the way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from buildgraph.loading.labels import package_of
+from buildgraph.migrate.engine import Outcome, StepReport
+from buildgraph.migrate.places import Places
+
+_MOST_FAULTS = 20
+
+
+def _counted(number: int, unit: str) -> str:
+    if number == 1:
+        return f"1 {unit}"
+    return f"{number:,} {unit[:-1]}ies" if unit.endswith("y") else f"{number:,} {unit}s"
+
+
+class Summary:
+    def __init__(self, outcome: Outcome, *, written: bool, verbose: bool) -> None:
+        self._outcome = outcome
+        self._written = written
+        self._verbose = verbose
+        self._places = Places(outcome.draft, written=written)
+
+    def problems(self) -> Iterator[str]:
+        faults = self._outcome.faults
+        shown = faults if self._verbose else faults[:_MOST_FAULTS]
+        for finding in (*self._outcome.refusals, *shown):
+            yield self._places.diagnostic(*finding).render(self._places.read_text)
+        if len(faults) > len(shown):
+            yield f"... and {len(faults) - len(shown):,} more, which --verbose shows."
+
+    def lines(self) -> Iterator[str]:
+        outcome = self._outcome
+        if not outcome.blocked:
+            for report in outcome.steps:
+                yield from self._step(report)
+            yield from (f"note: {note}" for note in outcome.notes)
+        yield from self._verdict()
+
+    def _step(self, report: StepReport) -> Iterator[str]:
+        step, proposal = report.step, report.proposal
+        paths = {edit.span.path for _, edits in report.rounds for edit in edits}
+        paths.update(proposal.created, proposal.deleted, proposal.moved)
+        done = f"{_counted(proposal.count, step.unit)} in {_counted(len(paths), 'file')}"
+        if not paths:
+            done = "nothing changes" if proposal.refusals else "nothing to change"
+        yield f"{step.op} {step.describe()}: {done}"
+        yield from (f"  {note}" for note in proposal.notes)
+        mentions = (self._places.diagnostic(each, report.workspace) for each in proposal.mentions)
+        for mention in sorted(mentions, key=lambda each: each.span or ()):
+            left = mention._replace(message=f"left: {mention.message}")
+            yield "  " + left.render(self._places.read_text, excerpt=False)
+
+    def _verdict(self) -> Iterator[str]:
+        outcome = self._outcome
+        refused = _counted(len(outcome.refusals), "place")
+        if outcome.faults:
+            yield "Refused. No file was changed."
+        elif outcome.blocked:
+            rest = "; --partial applies the rest" if outcome.changes else ""
+            yield f"Refused: {refused} cannot be changed. No file was changed{rest}."
+        elif outcome.changes:
+            yield self._proved()
+            moved = {change.moved_from for change in outcome.changes}
+            count = sum(c.after is not None or c.path not in moved for c in outcome.changes)
+            left = f", and left {refused} to change by hand" if outcome.refusals else ""
+            left = left if self._written else left.replace("left", "leave")
+            yield f"{'Changed' if self._written else 'Would change'} {_counted(count, 'file')}{left}."
+        elif outcome.refusals:
+            yield f"No file was changed: {refused} must be changed by hand."
+        else:
+            yield "Nothing to do."
+
+    def _proved(self) -> str:
+        intents = [report.proposal.intent for report in self._outcome.steps]
+        subjects = {subject for intent in intents for subject, _ in intent.values}
+        subjects.update(*(intent.added | intent.removed for intent in intents))
+        packages = _counted(len(set(map(package_of, subjects))), "package")
+        extent = f" ({_counted(len(subjects), 'target')} in {packages})" if subjects else ""
+        if self._outcome.draft.renamings:
+            claim = "is the same under the new names" + (", but as asked" if subjects else "")
+        else:
+            claim = "changes only as asked" if subjects else "stays the same"
+        return (
+            f"Proved: the graph {claim}{extent},"
+            " with no new cycle, missing target, visibility or testonly fault."
+        )

@@ -1,0 +1,187 @@
+"""Runs a migration in memory: each step on the result of the one before, then the proof."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, UsageError
+from buildgraph.graph.known import KnownTargets
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.migrate.context import Context
+from buildgraph.migrate.file import Migration
+from buildgraph.migrate.selection import check_query, selected
+from buildgraph.migrate.step import BadKey, Step
+from buildgraph.rewrite.changes import FileChange
+from buildgraph.rewrite.draft import Draft
+from buildgraph.rewrite.edits import Edit
+from buildgraph.rewrite.proof import attempt, new_faults
+from buildgraph.rewrite.proposal import Proposal
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Finding(NamedTuple):
+    diagnostic: Diagnostic
+    workspace: Workspace
+    """The state of the files that its places count in."""
+
+    def render(self) -> str:
+        return self.diagnostic.render(self.workspace.read_text)
+
+
+class StepReport(NamedTuple):
+    step: Step
+    proposal: Proposal
+    workspace: Workspace
+    """What the step was shown."""
+    rounds: tuple[tuple[Workspace, list[Edit]], ...] = ()
+    """Its edits, those that tidy up included, each with the workspace that it was made in."""
+
+
+@dataclass
+class Outcome:
+    migration: Migration
+    draft: Draft
+    partial: bool = False
+    steps: list[StepReport] = field(default_factory=list)
+    faults: list[Finding] = field(default_factory=list)
+    """Why nothing may be written, not even in part."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def refusals(self) -> list[Finding]:
+        """The places that ought to change and cannot."""
+        return [
+            Finding(refusal, report.workspace)
+            for report in self.steps
+            for refusal in report.proposal.refusals
+        ]
+
+    @property
+    def blocked(self) -> bool:
+        return bool(self.faults or (self.refusals and not self.partial))
+
+    @cached_property
+    def changes(self) -> list[FileChange]:
+        return self.draft.changes()
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the migration has nothing left to do."""
+        return not (self.changes or self.faults or self.refusals)
+
+    @property
+    def exit_code(self) -> Exit:
+        if self.blocked:
+            return Exit.FAILED
+        return Exit.PARTIAL if self.refusals else Exit.OK
+
+    def write(self, description: str, verify: Callable[[], None] | None = None) -> None:
+        """Change all files or none. If `verify` raises, they are restored."""
+        from buildgraph.rewrite.transaction.commit import commit
+
+        if self.blocked:
+            raise BuildgraphError(*(each.render() for each in (*self.refusals, *self.faults)))
+        commit(self.draft.original.root, self.changes, description, verify)
+
+
+def plan_migration(
+    workspace: Workspace,
+    migration: Migration,
+    scope: str | None = None,
+    partial: bool = False,
+    package: str = "//",
+) -> Outcome:
+    """Writes nothing. `package` is what the patterns of `scope` are relative to.
+
+    A wrong migration raises `UsageError`; one that the workspace refuses gives a blocked outcome.
+    """
+    _check_queries(migration)
+    outcome = Outcome(migration, Draft.of(workspace), partial)
+    retired = [name for step in migration.steps for name in step.retired()]
+    in_scope = None if scope is None else _scope(workspace, scope, package, retired)
+    try:
+        for index, step in enumerate(migration.steps):
+            try:
+                _run(outcome, step, _selection(outcome.draft, step, in_scope, retired))
+            except BadKey as error:
+                raise migration.key_error(index, error) from None
+            if outcome.faults:
+                return outcome
+        faults = new_faults(outcome.draft)
+    except UsageError:
+        raise
+    except BuildgraphError as error:
+        faults = error.diagnostics
+    outcome.faults = [Finding(fault, outcome.draft.workspace) for fault in faults]
+    if not faults:
+        outcome.notes = _doubts(outcome.draft)
+    return outcome
+
+
+def _check_queries(migration: Migration) -> None:
+    for index, step in enumerate(migration.steps):
+        if step.where is not None:
+            try:
+                check_query(step.where)
+            except UsageError as error:
+                raise migration.key_error(index, BadKey("where", str(error))) from None
+
+
+def _scope(workspace: Workspace, scope: str, package: str, retired: list[str]) -> set[str]:
+    try:
+        return selected(workspace, scope, package, retired)
+    except BuildgraphError as error:
+        first, *others = error.diagnostics
+        raise UsageError(first._replace(message=f"--scope: {first.message}"), *others) from None
+
+
+def _selection(
+    draft: Draft, step: Step, in_scope: Set[str] | None, retired: list[str]
+) -> Set[str] | None:
+    if in_scope is not None and draft.renamings:
+        in_scope = set(map(draft.renamed, in_scope))
+    if step.where is None:
+        return in_scope
+    try:
+        where = selected(draft.workspace, step.where, "//", retired)
+    except BuildgraphError as error:
+        raise BadKey("where", str(error)) from None
+    return where if in_scope is None else where & in_scope
+
+
+def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
+    before = outcome.draft
+    proposal = step.plan(Context(before.workspace, selection))
+    draft, proposal, mismatches = attempt(before, proposal)
+    if selection is not None and not selection:
+        proposal.notes.append("'where' and --scope leave no target to change")
+    rounds = draft.rounds[len(before.rounds) :]
+    outcome.steps.append(StepReport(step, proposal, before.workspace, rounds))
+    outcome.draft = draft
+    outcome.faults = [Finding(each.diagnostic, draft.workspace) for each in mismatches]
+
+
+def _doubts(draft: Draft) -> list[str]:
+    """What the proof could not see of the labels that the migration brings in."""
+    workspace, known = draft.workspace, KnownTargets(draft.workspace)
+    notes = []
+    for label in sorted(draft.needs):
+        repository = repository_of(label)
+        if not known.is_on_disk(label):
+            cause = f"@{repository} is not on disk"
+            if workspace.repositories.find(repository) is None and (
+                repository not in workspace.repositories.declared
+            ):
+                cause += ", and is not declared in this workspace (see the step add_bazel_dep)"
+        elif known.target(label) is None:
+            broken = workspace.package(package_of(label)).errors
+            cause = "its package does not load" if broken else "an opaque macro may declare it"
+        else:
+            continue
+        notes.append(f"{label} could not be checked: {cause}")
+    return notes

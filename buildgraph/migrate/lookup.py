@@ -1,0 +1,60 @@
+"""Which migration a name, a path or a swap of two labels stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import UsageError, encode, suggestion
+from buildgraph.loading.labels import name_of
+from buildgraph.migrate.file import (
+    Migration,
+    bundled_migrations,
+    read_migration,
+    workspace_migrations,
+)
+from buildgraph.migrate.steps.replace_dep import ReplaceDep
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def known_migrations(workspace: Workspace) -> dict[str, str]:
+    """Paths by name. The workspace's own come first, and hide those that come with buildgraph."""
+    own = workspace_migrations(workspace.files)
+    bundled = bundled_migrations(workspace.files)
+    return own | {name: path for name, path in bundled.items() if name not in own}
+
+
+def named_migration(workspace: Workspace, name: str) -> Migration:
+    known = known_migrations(workspace)
+    path = known.get(name.removesuffix(".toml"))
+    if path is None:
+        hint = suggestion(name.removesuffix(".toml"), known) or " (see 'buildgraph migrate --list')"
+        raise UsageError(f"{name}: no such migration, and no such file{hint}")
+    return read_migration(workspace.files, path)
+
+
+def migration_of_swap(workspace: Workspace, old: str, new: Sequence[str]) -> Migration | None:
+    """The workspace's migration whose only `replace_dep` is this swap."""
+    found = dict(_with_swap(workspace, old, new))
+    if len(found) > 1:
+        raise UsageError(
+            f"several migrations make this swap: {', '.join(found)}."
+            " Name one of them, or pass --labels-only."
+        )
+    return next(iter(found.values()), None)
+
+
+def _with_swap(
+    workspace: Workspace, old: str, new: Sequence[str]
+) -> Iterator[tuple[str, Migration]]:
+    for path in workspace_migrations(workspace.files).values():
+        content = workspace.files.read(path) or b""
+        # A faulty file matters only if it may be the one.
+        if b"replace_dep" not in content or encode(name_of(old)) not in content:
+            continue
+        migration = read_migration(workspace.files, path)
+        swaps = [s.labels(workspace) for s in migration.steps if isinstance(s, ReplaceDep)]
+        if [(each, set(others)) for each, others in swaps] == [(old, set(new))]:
+            yield path, migration

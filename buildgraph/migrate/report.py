@@ -1,0 +1,80 @@
+"""An outcome as plain data, which is the output of `migrate --output=json`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from buildgraph.diagnostics import Diagnostic, Span, TextReader
+from buildgraph.migrate.engine import Outcome, StepReport
+from buildgraph.migrate.places import Places
+from buildgraph.rewrite.changes import FileChange
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+REPORT_VERSION = 1
+Json = dict[str, Any]
+
+
+def report(outcome: Outcome, *, written: bool) -> Json:
+    places = Places(outcome.draft, written=written)
+    return {
+        "version": REPORT_VERSION,
+        "status": _status(outcome),
+        "written": written,
+        "migration": outcome.migration.file.path if outcome.migration.file else None,
+        "steps": [_step(step, outcome, places) for step in outcome.steps],
+        "files": [_file(change) for change in outcome.changes],
+        "faults": [_diagnostic(*fault, places) for fault in outcome.faults],
+        "notes": outcome.notes,
+    }
+
+
+def _status(outcome: Outcome) -> str:
+    if outcome.blocked:
+        return "refused"
+    return "partial" if outcome.refusals else "proved" if outcome.changes else "nothing-to-do"
+
+
+def _step(step: StepReport, outcome: Outcome, places: Places) -> Json:
+    proposal = step.proposal
+    return {
+        "op": step.step.op,
+        "summary": step.step.describe(),
+        "count": proposal.count,
+        "unit": step.step.unit,
+        "edits": list(_edits(step, Places(outcome.draft, written=False))),
+        "refusals": [_diagnostic(each, step.workspace, places) for each in proposal.refusals],
+        "mentions": [_diagnostic(each, step.workspace, places) for each in proposal.mentions],
+        "notes": proposal.notes,
+    }
+
+
+def _edits(step: StepReport, places: Places) -> Iterator[Json]:
+    for workspace, edits in step.rounds:
+        for span, new in sorted(set(edits)):
+            old = (workspace.read_text(span.path) or "")[span.start : span.end]
+            yield {**_place(places.span(span, workspace), places.read_text), "old": old, "new": new}
+
+
+def _file(change: FileChange) -> Json:
+    if change.moved_from:
+        return {"path": change.path, "change": "moved", "from": change.moved_from}
+    kind = "created" if change.before is None else "deleted" if change.after is None else "edited"
+    return {"path": change.path, "change": kind}
+
+
+def _diagnostic(diagnostic: Diagnostic, workspace: Workspace, places: Places) -> Json:
+    message, span, notes = places.diagnostic(diagnostic, workspace)
+    return {
+        **_place(span, places.read_text),
+        "message": message,
+        "notes": [{**_place(n.span, places.read_text), "message": n.message} for n in notes],
+    }
+
+
+def _place(span: Span | None, read: TextReader) -> Json:
+    text = read(span.path) if span else None
+    line, column = span.position(text) if span and text is not None else (None, None)
+    return {"path": span.path if span else None, "line": line, "column": column}
