@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from buildgraph.build.options import CommandFlags
 from buildgraph.build.setup import Setup
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.labels import sort_key
 from buildgraph.loading.model import Rule
 from buildgraph.query.graph import Graph
-from buildgraph.query.patterns import expand
+from buildgraph.query.lookup import QueryError
+from buildgraph.query.patterns import expand, parse_pattern
 from buildgraph.query.suites import tests_in
-
-_is_wildcard = re.compile(r"(^|/)\.\.\./?$|:(all|\*|all-targets)$").search
 
 
 class Selection(NamedTuple):
@@ -35,29 +33,24 @@ def select_patterns(
     labels: set[str] = set()
     named: set[str] = set()
     for pattern in patterns:
-        found = _expand(setup, pattern, package)
-        members = {*found, *tests_in(Graph(setup.workspace), _suites(setup, found))}
+        found, tests = _expand(setup, pattern, package)
         if pattern.startswith("-"):
-            labels -= members
+            labels.difference_update(found, tests)
         else:
-            labels |= members
-            named.update(() if _is_wildcard(pattern) else found)
+            labels.update(found, tests)
+            if not parse_pattern(pattern, setup.workspace, package).is_wildcard:
+                named.update(found)
     return select_labels(setup, labels, named, testing=testing)
 
 
-def _expand(setup: Setup, pattern: str, package: str) -> list[str]:
+def _expand(setup: Setup, pattern: str, package: str) -> tuple[list[str], list[str]]:
+    """What a pattern names, and the tests of the suites among that."""
     skip_manual = not (pattern.startswith("-") or setup.flags.enabled("build_manual_tests"))
     try:
-        return expand(setup.workspace, [pattern.removeprefix("-")], package, skip_manual)
-    except BuildgraphError as error:
-        if error.exit_code is Exit.UNANSWERED:  # Here it is a build that failed, not a query.
-            raise BuildgraphError(*error.diagnostics) from None
-        raise
-
-
-def _suites(setup: Setup, labels: Sequence[str]) -> list[str]:
-    rules = (setup.workspace.target(label) for label in labels)
-    return [r.label for r in rules if isinstance(r, Rule) and r.rule_class.kind == "test_suite"]
+        found = expand(setup.workspace, [pattern.removeprefix("-")], package, skip_manual)
+        return found, tests_in(Graph(setup.workspace), found)
+    except QueryError as error:  # Here it is a build that fails, with a build's exit code.
+        raise BuildgraphError(*error.diagnostics) from None
 
 
 def select_labels(
