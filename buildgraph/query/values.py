@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, product
 from math import prod
 
@@ -102,7 +102,7 @@ class Alternatives:
 
     def _sum(self, parts: list[Value]) -> Value:
         parts = [part for part in parts if part is not None]
-        total = parts[0] if parts else None
+        total: Value = parts[0] if parts else None
         for part in parts[1:]:
             if isinstance(total, dict) and isinstance(part, dict):
                 total = total | part
@@ -126,3 +126,21 @@ def java_text(value: Value) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(java_text, value)) + "]"
     return str(int(value) if isinstance(value, bool) else value)
+
+
+def respelt(value: Value, attribute_type: str, spell: Callable[[str], str]) -> Value:
+    """A value with each of its labels, and each key of a `select()`, spelt anew."""
+    if type(value) is Select:
+        return Select(tuple(respelt(part, attribute_type, spell) for part in value.parts))
+    if type(value) is Branches:
+        choices = {spell(k): respelt(v, attribute_type, spell) for k, v in value.choices.items()}
+        return value._replace(choices=choices)
+    if attribute_type not in LABEL_TYPES or not isinstance(value, str | list | dict):
+        return value
+    if isinstance(value, str):
+        return spell(value)
+    if isinstance(value, list):
+        return list(map(spell, value))
+    if attribute_type == "label_keyed_string_dict":
+        return {spell(key): item for key, item in value.items()}
+    return {key: respelt(item, "label_list", spell) for key, item in value.items()}

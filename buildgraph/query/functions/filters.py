@@ -112,7 +112,14 @@ def visible(query: Evaluator, users: set[str], nodes: set[str]) -> set[str]:
             continue
         key = home, *entries = package_of(target.label), *visibility.declared(target)
         if key not in verdicts:
-            verdicts[key] = all(visibility.grants(entries, each) for each in packages - {home})
+            verdicts[key] = all(
+                visibility.grants(entries, each) for each in packages - {home, _java_tests(home)}
+            )
         if verdicts[key]:
             found.add(node)
     return found
+
+
+def _java_tests(package: str) -> str:
+    """To Bazel's query, //javatests/x sees all that //java/x has."""
+    return package.replace("//java/", "//javatests/", 1)

@@ -1,0 +1,59 @@
+"""Prints the answer to a query, and what stood in its way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from buildgraph.cli.query_flags import QueryFlags
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode, encode
+from buildgraph.query.answer import Answer
+from buildgraph.query.outputs import render
+
+
+def query_text(session: Session, words: list[str], flags: QueryFlags) -> str:
+    """From the command line, or from --query_file."""
+    path = flags.values.get("query_file")
+    if not path:
+        if not words:
+            raise UsageError("a query is missing, such as 'deps(//a:b)'; --help has more")
+        return " ".join(words)
+    if words:
+        raise UsageError("give a query or --query_file, not both")
+    try:
+        return decode((session.directory / path).read_bytes()).removeprefix("\ufeff")
+    except OSError as error:
+        raise UsageError(f"--query_file={path}: {error.strerror}") from None
+
+
+def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
+    graph, path = answer.graph, flags.values.get("output_file")
+    if graph.unfollowed:
+        names = ", ".join(f"@{name}" for name in sorted(graph.unfollowed))
+        partial = f"not on disk, so the dependencies of their targets are missing: {names}"
+        if session.shared.strict:
+            raise BuildgraphError(f"--strict: {partial}")
+        graph.notes.add(partial)
+    session.check_strict()
+    with session.phase("output"):
+        _write(session, render(answer, flags.format(session.color and not path)), flags)
+    for note in sorted(graph.notes):
+        session.note(f"note: {note}")
+    if answer.errors:
+        session.note(BuildgraphError(*answer.errors))
+        count = "1 error" if len(answer.errors) == 1 else f"{len(answer.errors)} errors"
+        session.note(f"The answer may be incomplete: --keep_going passed over {count}.")
+        return Exit.PARTIAL
+    if not answer.nodes:
+        session.note("No target matches.")
+    return Exit.OK
+
+
+def _write(session: Session, lines: Iterable[str], flags: QueryFlags) -> None:
+    end = "\0" if flags.values.get("line_terminator_null") else "\n"
+    if path := flags.values.get("output_file"):
+        (session.directory / path).write_bytes(encode("".join(line + end for line in lines)))
+    elif end == "\n":
+        session.lines(lines)
+    else:
+        session.out("".join(line + end for line in lines))

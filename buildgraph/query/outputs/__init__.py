@@ -1,0 +1,40 @@
+"""The output formats. Each is a function that gives lines, and is imported only when it is used."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from buildgraph.query.outputs.format import Format
+
+if TYPE_CHECKING:
+    from buildgraph.query.answer import Answer
+
+__all__ = ["OUTPUTS", "PICTURES", "Format", "render"]
+
+OUTPUTS = {
+    "label": "lists.label",
+    "label_kind": "lists.label_kind",
+    "location": "lists.location",
+    "package": "lists.package",
+    "minrank": "ranks.minrank",
+    "maxrank": "ranks.maxrank",
+    "graph": "graph.graph",
+    "build": "build.build",
+    "xml": "xml.xml",
+    "streamed_jsonproto": "messages.streamed_jsonproto",
+    "tree": "tree.tree",
+    "mermaid": "mermaid.mermaid",
+    "svg": "graphviz.svg",
+}
+PICTURES = ("tree", "mermaid", "svg", "graph")
+"""The outputs that take --group-by."""
+
+
+def render(answer: Answer, form: Format) -> Iterable[str]:
+    module, _, function = OUTPUTS[form.output].partition(".")
+    lines: Iterable[str] = getattr(importlib.import_module(f"{__name__}.{module}"), function)(
+        answer, form
+    )
+    return lines

@@ -1,0 +1,60 @@
+"""Bazel's `--output=build`: each rule as the call that it came to, with the macros expanded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from buildgraph.loading.attributes import Branches, Select, Unknown, Value
+from buildgraph.loading.model import GeneratedFile, Rule
+from buildgraph.query.answer import Answer
+from buildgraph.query.outputs.format import Format
+from buildgraph.query.outputs.records import Record, records
+from buildgraph.query.values import respelt
+
+_ESCAPES = {code: f"\\{code:03o}" for code in [*range(32), 127]} | str.maketrans(
+    {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+)
+
+
+def build(answer: Answer, form: Format) -> Iterator[str]:
+    written = set()
+    for record in records(answer, form):
+        rule = record.target
+        if isinstance(rule, GeneratedFile):
+            rule = record.package.rules[rule.rule]
+        # One rule may be in the answer in several configurations.
+        if isinstance(rule, Rule) and id(rule) not in written:
+            written.add(id(rule))
+            yield from _call(rule, record, form)
+
+
+def _call(rule: Rule, record: Record, form: Format) -> Iterator[str]:
+    yield f"# {record.places.of(rule)}"
+    yield f"{rule.rule_class.kind}("
+    for field in record.fields(rule, defaults=False):
+        value = respelt(field.value, field.type, form.spell)
+        yield f"  {field.name.replace('$', '_')} = {_source(value)},"
+    yield ")"
+    yield f"# Rule {rule.value('name')} instantiated at (most recent call last):"
+    stack = [(record.places.full(place), function) for place, function in record.places.stack(rule)]
+    width = max(len(place) for place, _ in stack)
+    yield from (f"#   {place:<{width}} in {function}" for place, function in stack)
+    if rule.rule_class.definition:
+        yield f"# Rule {rule.rule_class.kind} is defined in {rule.rule_class.definition}"
+    yield ""
+
+
+def _source(value: Value) -> str:
+    if isinstance(value, str):
+        return f'"{value.translate(_ESCAPES)}"'
+    if type(value) is Select:
+        return " + ".join(map(_source, value.parts))
+    if type(value) is Branches:
+        return f"select({_source(value.choices)})"
+    if type(value) is Unknown:
+        return f"unknown({', '.join(map(_source, [value.symbol, *value.labels]))})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_source(k)}: {_source(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_source, value))}]"
+    return str(value)

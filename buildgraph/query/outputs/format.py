@@ -1,0 +1,31 @@
+"""How an answer is to be written."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    """The fields are named as the flags are, with `_` for `:` and `-`."""
+
+    output: str = "label"
+    order_output: str = "auto"
+    group_by: str = "target"
+    relative_locations: bool = False
+    consistent_labels: bool = False
+    graph_factored: bool = True
+    graph_node_limit: int = 512
+    graph_conditional_edges_limit: int = 4
+    proto_default_values: bool = True
+    proto_flatten_selects: bool = True
+    proto_instantiation_stack: bool = False
+    proto_locations: bool = True
+    proto_output_rule_attrs: str = "all"
+    proto_rule_inputs_and_outputs: bool = True
+    xml_default_values: bool = False
+    xml_line_numbers: bool = True
+    color: bool = False
+
+    def spell(self, label: str) -> str:
+        """A label as it is printed: under --consistent_labels, with its repository in any case."""
+        return "@@" + label.removeprefix("@") if self.consistent_labels else label

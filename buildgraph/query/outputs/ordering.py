@@ -1,0 +1,24 @@
+"""The order in which targets are written."""
+
+from __future__ import annotations
+
+from buildgraph.query.answer import Answer, Edges
+from buildgraph.query.order import in_label_order
+from buildgraph.query.outputs.format import Format
+from buildgraph.query.syntax import Call
+
+
+def ordered(answer: Answer, form: Format) -> list[str]:
+    """By label, but each before its dependencies under --order_output=deps or full, or on a path."""
+    root = answer.expression.root
+    is_path = isinstance(root, Call) and root.function.text == "somepath"
+    if form.order_output in ("deps", "full") or (is_path and form.order_output == "auto"):
+        return dependents_first(answer.explored_edges())
+    return in_label_order(answer.nodes)
+
+
+def dependents_first(edges: Edges) -> list[str]:
+    """Bazel's full order: the reverse of the order in which a depth-first search leaves them."""
+    import networkx
+
+    return list(networkx.dfs_postorder_nodes(networkx.DiGraph(edges)))[::-1]

@@ -1,0 +1,126 @@
+"""An answer as boxes and arrows, for the outputs that people look at."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from buildgraph.loading.labels import DEFAULT_CONDITION, name_of, package_of, shorten
+from buildgraph.query.answer import Answer
+from buildgraph.query.graph import Graph
+from buildgraph.query.outputs.format import Format
+
+COLORS = {
+    "library": ("#dbe9f6", "#3d6f9e"),
+    "program": ("#dcf0dc", "#3f8545"),
+    "test": ("#fdeccc", "#b07a18"),
+    "setting": ("#ebe0f5", "#7d5aa6"),
+    "file": ("#ffffff", "#9aa0a6"),
+    "outside": ("#eeeeee", "#80868b"),
+}
+"""The fill and the outline of a box of each role."""
+
+_SETTINGS = ("config_setting", "constraint_", "_flag ", "_setting ", "package group", "platform ")
+_MOST_CONDITIONS = 3
+
+
+class Box(NamedTuple):
+    name: str
+    """Within its cluster, if it has one."""
+    detail: str
+    role: str
+    cluster: str = ""
+
+
+class Arrow(NamedTuple):
+    conditions: tuple[str, ...] = ()
+    """The keys of the `select()` branches that hold it; none if it always holds."""
+    count: int = 1
+    """Between packages, how many dependencies it stands for."""
+
+    @property
+    def caption(self) -> str:
+        shown = list(self.conditions[:_MOST_CONDITIONS])
+        if more := len(self.conditions) - len(shown):
+            shown.append(f"{more} more")
+        return ", ".join(shown) or (str(self.count) if self.count > 1 else "")
+
+
+class Picture(NamedTuple):
+    boxes: dict[str, Box]
+    arrows: dict[str, dict[str, Arrow]]
+    """From each box, by the box that they lead to."""
+
+    def clusters(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key, box in self.boxes.items():
+            found.setdefault(box.cluster, []).append(key)
+        return found
+
+
+def picture_of(answer: Answer, form: Format) -> Picture:
+    return _of_packages(answer) if form.group_by == "package" else _of_targets(answer)
+
+
+def _of_targets(answer: Answer) -> Picture:
+    graph, edges = answer.graph, answer.edges()
+    boxes = {
+        node: Box(name_of(node), _kind(graph, node), _role(graph, node), package_of(node))
+        for node in edges
+    }
+    return Picture(boxes, {node: _arrows(graph, node, edges[node]) for node in edges})
+
+
+def _arrows(graph: Graph, node: str, successors: list[str]) -> dict[str, Arrow]:
+    conditions: dict[str, dict[str | None, None]] = {}
+    for link in graph.links(node) if successors else ():
+        conditions.setdefault(link.node, {})[link.condition] = None
+
+    def arrow(keys: dict[str | None, None]) -> Arrow:
+        if None in keys:
+            return Arrow()
+        return Arrow(tuple(_short_key(key, package_of(node)) for key in filter(None, keys)))
+
+    return {successor: arrow(conditions.get(successor, {})) for successor in successors}
+
+
+def _short_key(key: str, package: str) -> str:
+    return "default" if key == DEFAULT_CONDITION else shorten(key, package)
+
+
+def _of_packages(answer: Answer) -> Picture:
+    edges = answer.edges()
+    sizes = Counter(map(package_of, edges))
+    counts: dict[str, Counter[str]] = {package: Counter() for package in sizes}
+    for node, successors in edges.items():
+        counts[package_of(node)].update(map(package_of, successors))
+    boxes = {
+        package: Box(
+            package,
+            "1 target" if size == 1 else f"{size} targets",
+            "outside" if package[0] == "@" else "library",
+        )
+        for package, size in sizes.items()
+    }
+    arrows = {
+        package: {other: Arrow(count=n) for other, n in sorted(used.items()) if other != package}
+        for package, used in counts.items()
+    }
+    return Picture(boxes, arrows)
+
+
+def _kind(graph: Graph, node: str) -> str:
+    return graph.kind(node).removesuffix(" rule")
+
+
+def _role(graph: Graph, node: str) -> str:
+    kind = graph.kind(node)
+    if kind.endswith(" file"):
+        return "file"
+    if any(word in kind for word in _SETTINGS):
+        return "setting"
+    if node[0] == "@" or not kind.endswith(" rule"):
+        return "outside"
+    if kind.endswith(("_test rule", "test_suite rule")):
+        return "test"
+    return "program" if kind.endswith("_binary rule") else "library"

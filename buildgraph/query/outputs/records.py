@@ -1,0 +1,104 @@
+"""What the structured outputs (`build`, `xml` and the protocol messages) say about a target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from buildgraph.loading.attributes import Value
+from buildgraph.loading.labels import PRIVATE
+from buildgraph.loading.model import Package, PackageGroup, Rule, Target
+from buildgraph.query.answer import Answer
+from buildgraph.query.dependencies import rule_inputs, visibility_groups
+from buildgraph.query.order import in_label_order
+from buildgraph.query.outputs.format import Format
+from buildgraph.query.outputs.ordering import ordered
+from buildgraph.query.outputs.places import Places
+from buildgraph.query.values import known_items, shown_name, shown_value, type_of
+
+_FIRST = (
+    "name",
+    "visibility",
+    "tags",
+    "generator_name",
+    "generator_function",
+    "generator_location",
+)
+
+
+class Field(NamedTuple):
+    name: str
+    type: str
+    value: Value
+    explicit: bool
+
+
+class Record:
+    def __init__(self, answer: Answer, node: str, places: Places) -> None:
+        self._flags = answer.graph.flags
+        self.places = places
+        self.target: Target = answer.graph.target(node)
+        self.package = answer.graph.package(node) or Package("//", "")
+
+    @property
+    def location(self) -> str:
+        return self.places.of(self.target)
+
+    def fields(self, rule: Rule, defaults: bool) -> Iterator[Field]:
+        """The attributes that the rule's call gives, and with `defaults` all the others too."""
+        attributes = rule.rule_class.attributes
+        for name in dict.fromkeys([*_FIRST, *attributes]):
+            explicit = name in rule.attrs or name == "name"
+            if name.startswith("generator_") and name in attributes and not explicit:
+                value = generator_value(rule, name, self.places)
+                if value or defaults:
+                    yield Field(name, "string", value, bool(value))
+            elif explicit or (defaults and name in attributes):
+                yield Field(
+                    shown_name(name), type_of(rule, name), shown_value(rule, name), explicit
+                )
+
+    def inputs(self, rule: Rule) -> list[str]:
+        return in_label_order(set(rule_inputs(rule, self._flags)))
+
+    @property
+    def features(self) -> list[str]:
+        """Those of the package."""
+        return sorted(each for each in self.package.defaults.get("features", ()) if each[0] != "-")
+
+    @property
+    def is_build_file(self) -> bool:
+        name = self.package.build_file.rpartition("/")[2]
+        return self.target.label == f"{self.package.id}:{name}"
+
+    @property
+    def visibility(self) -> list[str]:
+        return known_items(self.package.visibility(self.target)) or [PRIVATE]
+
+    @property
+    def groups(self) -> list[str]:
+        return visibility_groups(self.target, self.package)
+
+
+def records(answer: Answer, form: Format) -> Iterator[Record]:
+    answer.graph.load(answer.nodes)
+    places = Places(answer.graph, form.relative_locations)
+    return (Record(answer, node, places) for node in ordered(answer, form))
+
+
+def contained_packages(group: PackageGroup) -> list[str]:
+    """The exclusions come last."""
+    return sorted(group.packages, key=lambda specification: specification.startswith("-"))
+
+
+def generator_value(rule: Rule, name: str, places: Places) -> str:
+    """The attributes by which Bazel tells of the macro that made a rule."""
+    if name == "generator_location":
+        return places.of_call(rule.span) if rule.macro else ""
+    return rule.macro if name == "generator_function" else rule.value(name) or ""
+
+
+def split_license(words: list[str] | None) -> tuple[list[str], list[str]]:
+    """Its exceptions, and its types."""
+    exceptions = [word.partition("=")[2] for word in words or () if word.startswith("exception=")]
+    return exceptions, [word.upper() for word in words or ["none"] if "=" not in word]
