@@ -1,0 +1,90 @@
+"""One label gives way to others: the plan of `replace_dep`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from buildgraph.diagnostics import suggestion
+from buildgraph.graph.diff import Subject
+from buildgraph.graph.known import KnownTargets
+from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.loading.model import Rule
+from buildgraph.migrate.context import Context
+from buildgraph.rewrite.labels.relabel import relabel
+from buildgraph.rewrite.labels.relabeling import Relabeling
+from buildgraph.rewrite.labels.values import subject_name
+from buildgraph.rewrite.proposal import Proposal
+
+_MOST_NAMED = 5
+
+
+class Swap(Relabeling):
+    def __init__(self, context: Context, old: str, new: Sequence[str]) -> None:
+        self._workspace = context.workspace
+        self._old, self._new = old, tuple(new)
+        self._name = name_of(old)
+        self.selects = None if context.selection is None else context.selects
+
+    def replacements(self, label: str) -> Sequence[str] | None:
+        return self._new if label == self._old else None
+
+    def package_ids(self) -> Iterable[str]:
+        return self._workspace.packages_using([self._old])
+
+    def may_spell(self, path: str, text: str) -> bool:
+        return self._name in text
+
+    def may_compute(self, path: str, text: str) -> bool:
+        name, folder = re.escape(self._name), re.escape(folder_of(self._old))
+        return bool(re.search(rf"""["':]{name}["']|//{folder}(:[\w./-]*[%{{]|:?["'])""", text))
+
+    def keeps(self, subject: Subject, label: str) -> str:
+        outputs = subject.outputs if isinstance(subject, Rule) else ()
+        if self._old in outputs:
+            return "the rule that makes it"
+        if any(name in self._new for name in (subject_name(subject), *outputs)):
+            return "the new target, which must not depend on itself"
+        return ""
+
+    def plan(self) -> Proposal:
+        return self._completed(relabel(self._workspace, self))
+
+    def _completed(self, proposal: Proposal) -> Proposal:
+        if proposal.edits:
+            proposal.intent.needs.update(self._new)
+        elif not proposal.refusals and not proposal.intent.values:
+            proposal.notes.append(self._why_nothing())
+        proposal.notes += self._blind_spots()
+        if retry := proposal.retry:
+            proposal.retry = lambda ids: (another := retry(ids)) and self._completed(another)
+        return proposal
+
+    def _why_nothing(self) -> str:
+        workspace, old = self._workspace, self._old
+        if self._is_used(old):
+            return f"nothing that may change uses {old}"
+        if KnownTargets(workspace).target(old) and any(map(self._is_used, self._new)):
+            return f"nothing uses {old}"
+        rules = (rule for package in workspace.packages() for rule in package.rules.values())
+        used = {label for rule in rules for label in rule.dependencies()} - set(self._new)
+        akin = (n for n in used if package_of(n) == package_of(old) or name_of(n) == self._name)
+        alike = (label for label in used if abs(len(label) - len(old)) <= 2)
+        return f"nothing uses {old}{suggestion(old, akin) or suggestion(old, alike)}"
+
+    def _is_used(self, label: str) -> bool:
+        return any(
+            edge.target == label
+            for name in self._workspace.packages_using([label])
+            for rule in self._workspace.package(name).rules.values()
+            for edge in rule.edges()
+        )
+
+    def _blind_spots(self) -> Iterator[str]:
+        broken = [p.id for p in self._workspace.broken() if not self.selects or self.selects(p.id)]
+        if broken:
+            more = f" and {len(broken) - _MOST_NAMED:,} more" if len(broken) > _MOST_NAMED else ""
+            yield (
+                "in packages that do not load (see 'buildgraph check'), only literals were looked"
+                f" for, and nothing is proved: {', '.join(broken[:_MOST_NAMED])}{more}"
+            )

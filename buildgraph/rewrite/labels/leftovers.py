@@ -1,0 +1,158 @@
+"""The words that spell a label where no traced use was changed: each is edited, or listed."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Span
+from buildgraph.graph.diff import Subject, existing, subjects_of
+from buildgraph.loading.labels import LabelError
+from buildgraph.loading.model import Package
+from buildgraph.rewrite.labels import unreached
+from buildgraph.rewrite.labels.choices import REFUSED
+from buildgraph.rewrite.labels.occurrences import expansions
+from buildgraph.rewrite.labels.relabeling import Relabeling
+from buildgraph.rewrite.labels.sites import Site, Sites
+from buildgraph.rewrite.labels.spellings import Word, is_build_file, package_of_file
+from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Use
+from buildgraph.rewrite.labels.writer import Writer
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.starlark import syntax
+from buildgraph.starlark.lexer import comments
+from buildgraph.starlark.syntax import Node
+from buildgraph.starlark.values import to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Leftovers:
+    def __init__(
+        self,
+        editors: Editors,
+        relabeling: Relabeling,
+        sites: Sites,
+        writer: Writer,
+        untouchable: Set[str],
+    ) -> None:
+        """In the files that are `untouchable`, nothing is edited on the word of its syntax."""
+        self._workspace: Workspace = editors.workspace
+        self._editors = editors
+        self._relabeling = relabeling
+        self._sites = sites
+        self._writer = writer
+        self._untouchable = untouchable
+        self._readers: dict[str, dict[str, Subject]] = {}
+
+    def settle(self, word: Word) -> str:
+        """Edit a word if it is a label. Gives the reason to list it, or nothing."""
+        path = word.span.path
+        editor = self._editors[path]
+        chain = editor.tree.covering(word.span)
+        literal = chain[-1]
+        if not isinstance(literal, syntax.String):
+            in_comment = any(a <= word.span.start < b for a, b in comments(editor.text))
+            return "in a comment" if in_comment else ""
+        span = editor.span(literal)
+        done = [word.span, *map(editor.span, chain[1:])]
+        if any(place in self._changed or place in self._relabeling.handled for place in done):
+            return ""
+        if word.text.startswith(":") and not (is_build_file(path) or unreached.is_anchored(chain)):
+            return ""
+        if fed := self._sites.flows.get(span):
+            return _why_left(word, fed)
+        return self._why_unwanted(word, chain) or self._edit(word, chain, literal)
+
+    @cached_property
+    def _changed(self) -> set[Span]:
+        """What the traced uses changed, before any leftover."""
+        return set(self._writer.written)
+
+    def _why_unwanted(self, word: Word, chain: list[Node]) -> str:
+        relabeling, path = self._relabeling, word.span.path
+        if isinstance(chain[-2], syntax.Load | syntax.LoadedName) and not relabeling.edits_loads:
+            return "in a load"
+        if path in self._untouchable:
+            return "where it is no dependency, and a change would alter the graph"
+        if not is_build_file(path) and relabeling.selects is None:
+            return ""
+        readers = self._readers_of(path)
+        statement = self._editors[path].span(chain[1])
+        made = {
+            name: subject
+            for name, subject in readers.items()
+            if not isinstance(subject, Package) and statement.contains(subject.span)
+        }
+        if relabeling.selects is not None:
+            fed = made or [name for name in readers if ":" in name]
+            if not all(map(relabeling.selects, fed or [package_of_file(self._workspace, path)])):
+                return OUT_OF_SCOPE
+        return next(filter(None, (relabeling.keeps(s, word.label) for s in made.values())), "")
+
+    def _readers_of(self, path: str) -> dict[str, Subject]:
+        if path not in self._readers:
+            workspace = self._workspace
+            own = [package_of_file(workspace, path)]
+            ids = own if is_build_file(path) else workspace.packages_reading([path])
+            self._readers[path] = subjects_of(existing(workspace, ids))
+        return self._readers[path]
+
+    def _edit(self, word: Word, chain: list[Node], literal: syntax.String) -> str:
+        span, text = self._editors[word.span.path].span(literal), to_unicode(literal.value)
+        labels = list(self._relabeling.replacements(word.label) or ()) if word.label else []
+        package = package_of_file(self._workspace, span.path)
+        home, reason = self._relabeling.home(package), unreached.why_no_label(chain)
+        if text != word.text or not labels or reason == unreached.PIECE:
+            is_prose = reason == "in a docstring"
+            is_prose |= unreached.keyword_around(chain) in unreached.INERT_ARGUMENTS
+            if is_prose:
+                return reason
+            if len(labels) == 1 and any(found[1] == word.text for found in expansions(text)):
+                self._writer.put(Site(span, word.text), labels, home)
+            elif text.startswith(word.text) and self._relabeling.respelt(text) != text:
+                self._writer.put_text(span, self._relabeling.respelt(text))
+            else:
+                return reason or unreached.NO_LABEL
+            return ""
+        if reason:
+            return reason
+        holder = self._sites.holder(span)
+        if len(labels) > 1 and not isinstance(holder, syntax.List):
+            return "where several labels cannot stand"
+        present = self._neighbours(chain, package) if holder else set()
+        if isinstance(holder, syntax.Entry) and labels[0] in present:
+            return "as a key, beside the new label"
+        self._writer.put(Site(span), [label for label in labels if label not in present], home)
+        return ""
+
+    def _neighbours(self, chain: list[Node], package: str) -> set[str]:
+        """The labels that the literal's list, or the keys of its dict, will have without it."""
+        literal, parent = chain[-1], chain[-2]
+        nodes = syntax.children(parent if isinstance(parent, syntax.List) else chain[-3])
+        found = set()
+        for node in (each.key if isinstance(each, syntax.Entry) else each for each in nodes):
+            if isinstance(node, syntax.String) and node is not literal:
+                try:
+                    label = self._workspace.parse_label(to_unicode(node.value), package)
+                except LabelError:
+                    continue
+                new = self._relabeling.replacements(label)
+                # Of two that change into the same, the first stays.
+                found.update([label] if new is None else new if node.start < literal.start else ())
+        return found
+
+
+def _why_left(word: Word, fed: list[Use]) -> str:
+    same = [use for use in fed if use.found.label == word.label]
+    if any(use.excuse == REFUSED for use in same):
+        return ""
+    if excuse := next((use.excuse for use in same if use.excuse), ""):
+        return excuse
+    if texts := [use for use in fed if not use.found.label or use.found.spelling]:
+        return f"in '{texts[0].slot.attribute}'"
+    if len(same) < len(fed):
+        return "" if word.text.startswith(":") and not same else unreached.PIECE
+    is_settled = all(word.label in (use.wanted or ()) for use in same)
+    return "" if is_settled else "where several labels cannot stand"

@@ -1,0 +1,132 @@
+"""Changes labels wherever they are written.
+
+What the graph should become is worked out from the loaded packages, which is cheap. Where the
+labels were written takes tracing, which is not. But most labels are plain literals, so the first
+proposal is a guess: edit every literal that spells one. The proof tells whether that was right. If
+it was not, or if a duplicate or a scope makes it unlikely, the users are traced, and each use is
+followed back to its site. The proof's objections then bring in the other packages that a site
+feeds, and in the end rule out the liberties (sorting, short spellings, editing by syntax alone) in
+the files of the packages that cannot bear them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.diff import existing
+from buildgraph.loading.labels import package_of
+from buildgraph.rewrite.labels.choices import Choices
+from buildgraph.rewrite.labels.duplicates import pairs
+from buildgraph.rewrite.labels.leftovers import Leftovers
+from buildgraph.rewrite.labels.occurrences import Role, package_entry
+from buildgraph.rewrite.labels.relabeling import Relabeling
+from buildgraph.rewrite.labels.sites import Site, Sites
+from buildgraph.rewrite.labels.spellings import (
+    Word,
+    is_build_file,
+    package_of_file,
+    require_readable,
+    setup_words,
+    starlark_words,
+)
+from buildgraph.rewrite.labels.uses import Slot, Use, expect, slots_of
+from buildgraph.rewrite.labels.writer import Writer
+from buildgraph.rewrite.proposal import Proposal
+from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
+    words = starlark_words(workspace, relabeling)
+    require_readable(workspace, relabeling, words)
+    spelling = {package_of_file(workspace, w.span.path) for w in words if is_build_file(w.span.path)}
+    packages = existing(workspace, sorted({*relabeling.package_ids(), *spelling}))
+    slots = [
+        slot
+        for package in packages
+        for slot in slots_of(workspace, package, relabeling)
+        if any(use.wanted or use.excuse for use in slot.uses)
+    ]
+    guess = _Attempt(workspace, relabeling, words, slots)
+    return (guess if all(map(_is_plain, slots)) else guess.tracing(())).proposal()
+
+
+def _is_plain(slot: Slot) -> bool:
+    unusual = (use.excuse or len(use.wanted or ()) > 1 for use in slot.uses)
+    return not any(unusual) and not any(pairs(slot))
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    workspace: Workspace
+    relabeling: Relabeling
+    words: list[Word]
+    untraced: list[Slot]
+    traced: frozenset[str] = frozenset()
+    plain_paths: frozenset[str] = frozenset()
+    untouchable: frozenset[str] = frozenset()
+
+    def tracing(self, package_ids: Iterable[str]) -> _Attempt:
+        users = {package_of(slot.name) for slot in self.untraced}
+        return replace(self, untraced=[], traced=self.traced | users | set(package_ids))
+
+    def proposal(self) -> Proposal:
+        workspace, relabeling = self.workspace, self.relabeling
+        packages = [workspace.traced(name) for name in sorted(self.traced)]
+        slots = [slot for package in packages for slot in slots_of(workspace, package, relabeling)]
+        editors = Editors(workspace)
+        sites = Sites(workspace, editors, (use for slot in slots for use in slot.uses))
+        slots = [slot for slot in slots if any(use.wanted for use in slot.uses)]
+        choices = Choices(workspace, relabeling, sites, slots)
+        writer = Writer(workspace, editors, self.plain_paths)
+        self._write(choices, sites, writer)
+
+        proposal = Proposal(refusals=list(choices.refusals()), retry=self._retry)
+        leftovers = Leftovers(editors, relabeling, sites, writer, self.untouchable)
+        for word in self.words:
+            if reason := leftovers.settle(word):
+                proposal.leave(word.span, reason)
+        for word in setup_words(workspace, relabeling):
+            proposal.leave(word.span, "in a file that is no part of the graph")
+        for slot in (*self.untraced, *slots):
+            expect(workspace, slot, proposal.intent)
+        proposal.edits, proposal.count = editors.edits(), len(writer.written)
+        if writer.untidy:
+            proposal.afterwards.append(tidy_loads(workspace, writer.untidy))
+        return proposal
+
+    def _write(self, choices: Choices, sites: Sites, writer: Writer) -> None:
+        def home(use: Use) -> str:
+            return self.relabeling.home(use.slot.name)
+
+        for span, text in choices.pieces.items():
+            writer.put_text(span, text)
+        for span, use in choices.trimmed.items():
+            writer.put(Site(span), use.labels, home(use))
+        for site, uses in choices.chosen.items():
+            use, wanted = uses[0], uses[0].wanted or ()
+            if use.found.role is Role.PACKAGES:
+                writer.put_text(site.span, package_entry(wanted[0], use.found.string))
+            elif site.span not in choices.trimmed:
+                in_full = any(sites.is_read_elsewhere(each, site) for each in uses)
+                writer.put(site, wanted, home(use), in_full=in_full)
+
+    def _retry(self, objecting: set[str]) -> Proposal | None:
+        objecting = {name for name in objecting if self.workspace.has_package(name)}
+        if self.untraced or not objecting <= self.traced:
+            return self.tracing(objecting).proposal()
+        paths = frozenset(
+            path
+            for package in self.workspace.packages(objecting)
+            for path in (package.build_file, *map(self.workspace.path_of, package.loads))
+            if path
+        )
+        if not paths <= self.plain_paths:
+            return replace(self, plain_paths=self.plain_paths | paths).proposal()
+        if not paths <= self.untouchable:
+            return replace(self, untouchable=self.untouchable | paths).proposal()
+        return None
