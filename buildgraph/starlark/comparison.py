@@ -39,7 +39,7 @@ def equal(thread: Thread, left: Object, right: Object, depth: int = 0) -> bool:
         if type(right) is not kind or len(left) != len(right):
             return False
         thread.check_depth(depth)
-        thread.spend(len(left))
+        thread.spend(8 + 2 * len(left))
         if kind is dict:
             pairs = ((v, right.get(hashable(thread, k), MISSING)) for k, v in left.items())
             return all(equal(thread, a, b, depth + 1) for a, b in pairs)
@@ -59,7 +59,7 @@ def position(thread: Thread, items: Sequence[Object], wanted: Object) -> int:
     if isinstance(wanted, str) and len(wanted) < LONG_STRING:
         return items.index(wanted) if wanted in items else -1
     for index, item in enumerate(items):
-        thread.spend(1)
+        thread.spend(3)
         if equal(thread, item, wanted):
             return index
     return -1
@@ -97,7 +97,7 @@ def hashable(thread: Thread, key: Object, depth: int = 0) -> Object:
         thread.check_depth(depth)
         parts = key.contents() if isinstance(key, Record) else key
         for part in parts:
-            thread.spend(1)
+            thread.spend(3)
             if type(key) is tuple or id(part) not in thread.frozen:
                 hashable(thread, part, depth + 1)
     elif type(key).__hash__ is None or type(key) is range:

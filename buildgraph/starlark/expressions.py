@@ -159,7 +159,7 @@ class ExpressionCompiler(VariableCompiler):
         return self.applied(node, get_slice, *parts)
 
     def _call(self, node: syntax.Call) -> Evaluate:
-        self.steps += 4
+        self.steps += 8
         dot = node.function if type(node.function) is syntax.Dot else None
         callee = self.expression(dot.receiver if dot else node.function)
         name = dot.name if dot else ""

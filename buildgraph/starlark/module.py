@@ -32,8 +32,12 @@ def execute(
     predeclared: Mapping[str, Object],
     load: Load,
     trace: bool = False,
+    keep_going: bool = False,
 ) -> dict[str, Object]:
-    """Run a file, and give the globals that it exports. A traced run needs a fine parse."""
+    """Run a file, and give the globals that it exports. A traced run needs a fine parse.
+
+    With `keep_going`, a statement that fails is passed over, unless it went past a limit.
+    """
     bound = dict.fromkeys(program.globals, MISSING)
     environment = Environment(path, name, bound, _from_host(program, path, predeclared))
     loaded = set()
@@ -48,11 +52,14 @@ def execute(
                 run = compiler.statement(node)
                 run([thread, None] + [MISSING] * compiler.frame_size)
         except StarlarkError as error:
-            raise error.at(Span(path, node.start, node.end)) from None
+            if not keep_going or isinstance(error, LimitError):
+                raise error.at(Span(path, node.start, node.end)) from None
         except (RecursionError, MemoryError) as error:
             what = "is nested too deeply" if type(error) is RecursionError else "ran out of memory"
             raise LimitError(f"this statement {what}", Span(path, node.start, node.end)) from None
-    return {name: value for name, value in bound.items() if name not in loaded}
+    return {
+        name: value for name, value in bound.items() if name not in loaded and value is not MISSING
+    }
 
 
 def _from_host(program: Program, path: str, predeclared: Mapping[str, Object]) -> dict[str, Object]:

@@ -33,7 +33,7 @@ def to_repr(thread: Thread, value: Object) -> str:
     enclosing: list[int] = []
 
     def show(value: Object) -> str:
-        thread.spend(4)
+        thread.spend(10)
         if id(value) in enclosing:
             return "..."
         enclosing.append(id(value))

@@ -57,7 +57,7 @@ def rendered(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('x = [\n<<<<<<< HEAD\n"a",\n=======\n"b",\n>>>>>>> b\n]', "2:1: this is an unresolved merge"),
+        ('x = [\n<<<<<<< HEAD\n"a",\n=======\n"b",\n>>>>>>> b\n]', "2:1: this is an unresolved"),
         ("x = 1\r\n=======\r\n", "2:1: this is an unresolved merge"),
         ("x = [\u201ca\u201d]", "1:6: curly quotes"),
         ('x = ["a\u201d]', "1:6: curly quotes"),

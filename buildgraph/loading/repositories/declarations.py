@@ -19,7 +19,7 @@ from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.module import execute
 from buildgraph.starlark.parser import parse
-from buildgraph.starlark.resolver import Program
+from buildgraph.starlark.resolver import Dialect, resolve
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.universe import UNIVERSE
 from buildgraph.starlark.values import Indeterminate, Object, to_unicode
@@ -62,53 +62,40 @@ class Declarations:
             self._run(next((name for name in names if files.read(name) is not None), names[-1]))
 
     def _run(self, name: str, *, required: bool = True) -> dict[str, Object]:
-        """The globals of a file, which is evaluated a statement at a time."""
+        """The globals of a file."""
+        if name not in self._loaded:
+            self._loaded[name] = {}  # Ends a cycle of loads.
+            try:
+                self._loaded[name] = self._execute(name)
+            except StarlarkError as error:
+                if required or isinstance(error, LimitError):
+                    raise
+        return self._loaded[name]
+
+    def _execute(self, name: str) -> dict[str, Object]:
         path = join(self._folder, name)
-        if name in self._loaded:
-            return self._loaded[name]
-        scope = self._loaded[name] = {}
-        try:
-            text = decode(self._files.read(path) or b"")
-            body = parse(text, path, coarse=True, nesting=self._limits.nesting).body if text else []
-        except StarlarkError:
-            if required:
-                raise
-            body = []
-        functions = [node for node in body if type(node) is syntax.Def]
-        for node in body:
-            if type(node) is syntax.Load:
-                scope.update(self._load(node, name))
-            elif type(node) is not syntax.Def:
-                self._execute([node], path, scope)
-            elif node is functions[0] or node is functions[-1]:
-                self._execute([*functions], path, scope)  # Together, as they call one another.
-        return scope
+        if not (text := decode(self._files.read(path) or b"")):
+            return {}
+        tree = parse(text, path, coarse=True, nesting=self._limits.nesting)
+        program = resolve(tree, path, Dialect(rebinding=True, late_loads=True))
+        return execute(
+            program,
+            self._thread,
+            path=path,
+            name=path,
+            predeclared={free: _Symbol(free) for free in program.free if free not in UNIVERSE},
+            load=lambda node: self._load(node, name),
+            keep_going=True,
+        )
 
-    def _execute(self, body: list[syntax.Statement], path: str, scope: dict[str, Object]) -> None:
-        tree = syntax.File(0, 0, body)
-        free = {node.name: node for node in syntax.walk(tree) if type(node) is syntax.Name}
-        defined = [node.name.name for node in body if type(node) is syntax.Def]
-        names = {name: scope.get(name, UNIVERSE.get(name, _Symbol(name))) for name in free}
-        program = Program(tree, [], defined, free)
-        try:
-            scope |= execute(
-                program, self._thread, path=path, name=path, predeclared=names, load=lambda _: ()
-            )
-        except LimitError:
-            raise
-        except StarlarkError:
-            pass
-
-    def _load(self, node: syntax.Load, loader: str) -> dict[str, Object]:
+    def _load(self, node: syntax.Load, loader: str) -> list[Object]:
         name = self._file_name(node.module.value, loader.rpartition("/")[0])
         self._depth += 1
-        too_deep = self._depth > self._limits.nesting
-        exported = self._run(name, required=False) if name and not too_deep else {}
+        self._thread.check_depth(self._depth, "loads")
+        exported = self._run(name, required=False) if name else {}
         self._depth -= 1
-        return {
-            local: exported.get(original.value, _Symbol(original.value))
-            for _, _, local, original in node.names
-        }
+        wanted = [loaded.original.value for loaded in node.names]
+        return [exported.get(symbol, _Symbol(symbol)) for symbol in wanted]
 
     def _file_name(self, text: str, folder: str = "") -> str:
         """The path of a label's file within this repository; empty if it is in another."""

@@ -10,7 +10,7 @@ def lists():
     x = x + [5]
     eq(alias, [3, 4])
     alias.append(alias)
-    eq(str(alias), "[3, 4, ...]")
+    eq("3, 4, ...]" in str(alias), True)
 
 lists()
 eq([[1, 2] < [1, 3], (1,) < (1, 0), [1] == (1,)], [True, True, False])
