@@ -14,7 +14,7 @@ _HARMLESS = tuple(
     """
     allow_yanked_versions announce_ aspect_deps attempt_to_print_relative_paths auth_ bep_ bes_
     build_event_ build_metadata check_bazel_compatibility check_direct_dependencies collect_
-    credential_helper curses disk_cache distdir downloader_config emacs enable_bzlmod
+    credential_helper curses disk_cache distdir downloader_config emacs
     enable_platform_specific_config enable_workspace fetch gc_ generate_json_trace_profile google_
     graphless_query grpc_ heap_dump_on_oom heuristically_drop_nodes http_ include_aspects
     incompatible_remote_ invocation_id isatty keep_state_after_build legacy_important_outputs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from buildgraph.cli.shared_options import next_value
@@ -15,6 +15,7 @@ _Fields = TypeVar("_Fields", Flags, Format)
 FLAGS: dict[str, type | tuple[str, ...]] = {
     "consistent_labels": bool,
     "depth": int,
+    "enable_bzlmod": bool,
     "graph:conditional_edges_limit": int,
     "graph:factored": bool,
     "graph:node_limit": int,
@@ -65,13 +66,21 @@ class QueryFlags:
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
 
-    def take(self, words: Iterable[str]) -> list[str]:
-        """Reads the flags of `FLAGS`, and gives back the other words in their order."""
+    def take(
+        self, words: Iterable[str], config: Callable[[str], list[str]] | None = None
+    ) -> list[str]:
+        """Reads the flags of `FLAGS`, and gives back the other words in their order.
+
+        `config` gives the words that a `--config` stands for, of which the others are dropped.
+        """
         others: list[str] = []
         rest = iter(words)
         for word in rest:
+            name, equals, value = word.partition("=")
             if word == "--":
                 others += [word, *rest]
+            elif config and name == "--config":
+                self.take(config(value if equals else next_value(name, rest)))
             elif not self._read(word, rest):
                 others.append(word)
         return others

@@ -8,7 +8,7 @@ from buildgraph.cli.query_flags import QueryFlags
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode, encode
 from buildgraph.query.answer import Answer
-from buildgraph.query.outputs import render
+from buildgraph.query.outputs import BINARY, render
 
 
 def query_text(session: Session, words: list[str], flags: QueryFlags) -> str:
@@ -35,8 +35,11 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
             raise BuildgraphError(f"--strict: {partial}")
         graph.notes.add(partial)
     session.check_strict()
+    form = flags.format(session.color and not path)
+    if form.consistent_labels and graph.workspace.read_text("MODULE.bazel") is None:
+        form = form._replace(enable_bzlmod=False)
     with session.phase("output"):
-        _write(session, render(answer, flags.format(session.color and not path)), flags)
+        _write(session, render(answer, form), flags)
     for note in sorted(graph.notes):
         session.note(f"note: {note}")
     if answer.errors:
@@ -51,6 +54,8 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
 
 def _write(session: Session, lines: Iterable[str], flags: QueryFlags) -> None:
     end = "\0" if flags.values.get("line_terminator_null") else "\n"
+    if flags.values.get("output") in BINARY:
+        end = ""
     if path := flags.values.get("output_file"):
         (session.directory / path).write_bytes(encode("".join(line + end for line in lines)))
     elif end == "\n":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from buildgraph.cli.shared_options import next_value
@@ -20,26 +19,17 @@ class QueryRc:
     def words(self, config: str = "", outer: tuple[str, ...] = ()) -> list[str]:
         """Those of the lines that always count, or of the lines of one `--config`."""
         names = [f"{section}:{config}" if config else section for section in _SECTIONS]
-        if config in outer:
+        if config and config in outer:
             raise UsageError(f"{WORKSPACE_RC}: the config '{config}' includes itself")
         if config and self._bazelrc.sections.keys().isdisjoint(names):
             hint = suggestion(config, self._bazelrc.configs(_SECTIONS))
             raise UsageError(f"{WORKSPACE_RC} defines no config '{config}' for query{hint}")
-        words = (word.text for name in names for word in self._bazelrc.sections.get(name, ()))
-        plain, configured = self.split_configs(words, (*outer, config))
-        return configured + plain
-
-    def split_configs(
-        self, words: Iterable[str], outer: tuple[str, ...] = ()
-    ) -> tuple[list[str], list[str]]:
-        """The words other than `--config`, and the words that those stand for."""
-        plain: list[str] = []
-        configured: list[str] = []
-        rest = iter(words)
+        found: list[str] = []
+        rest = (word.text for name in names for word in self._bazelrc.sections.get(name, ()))
         for word in rest:
             name, equals, value = word.partition("=")
             if name == "--config":
-                configured += self.words(value if equals else next_value(name, rest), outer)
+                found += self.words(value if equals else next_value(name, rest), (*outer, config))
             else:
-                plain.append(word)
-        return plain, configured
+                found.append(word)
+        return found

@@ -33,7 +33,8 @@ def command(
 
     Flags are spelt as in Bazel, and are read from .bazelrc too:
       --output=FORMAT          label, label_kind, location, package, minrank, maxrank, graph,
-                               build, xml, streamed_jsonproto; for people tree, mermaid, svg.
+                               build, xml, proto, streamed_proto, streamed_jsonproto;
+                               and for people tree, mermaid, svg.
       --group-by package       In a picture, draw packages instead of targets.
       --order_output=ORDER     auto (by label), or deps or full (users before dependencies).
       --noimplicit_deps        Leave out the defaults of attributes.
@@ -65,10 +66,16 @@ def command(
 def _read_flags(session: Session, arguments: list[str]) -> tuple[QueryFlags, list[str]]:
     """The flags, and the words of the query. A .bazelrc may hold flags for other commands."""
     flags, rc = QueryFlags(), QueryRc(session.root)
+
+    def config(name: str) -> list[str]:
+        words = rc.words(name)
+        for option, _, value in (word.partition("=") for word in words):
+            if value and option in ("--deleted_packages", "--override_repository"):
+                session.shared.set(option, value)
+        return words
+
     flags.take(rc.words())
-    typed, configured = rc.split_configs(arguments)
-    flags.take(configured)
-    return flags, without_flags(flags.take(typed))
+    return flags, without_flags(flags.take(arguments, config))
 
 
 def _short_form(session: Session, name: str, targets: list[str], depth: int | None) -> Expression:

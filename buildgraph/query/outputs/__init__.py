@@ -11,7 +11,7 @@ from buildgraph.query.outputs.format import Format
 if TYPE_CHECKING:
     from buildgraph.query.answer import Answer
 
-__all__ = ["OUTPUTS", "PICTURES", "Format", "render"]
+__all__ = ["BINARY", "OUTPUTS", "PICTURES", "Format", "render"]
 
 OUTPUTS = {
     "label": "lists.label",
@@ -24,12 +24,16 @@ OUTPUTS = {
     "build": "build.build",
     "xml": "xml.xml",
     "streamed_jsonproto": "messages.streamed_jsonproto",
+    "proto": "wire.proto",
+    "streamed_proto": "wire.streamed_proto",
     "tree": "tree.tree",
     "mermaid": "mermaid.mermaid",
     "svg": "graphviz.svg",
 }
 PICTURES = ("tree", "mermaid", "svg", "graph")
 """The outputs that take --group-by."""
+BINARY = ("proto", "streamed_proto")
+"""The outputs that give no lines, but pieces to be written with nothing between them."""
 
 
 def render(answer: Answer, form: Format) -> Iterable[str]:

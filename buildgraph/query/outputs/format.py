@@ -13,6 +13,7 @@ class Format(NamedTuple):
     group_by: str = "target"
     relative_locations: bool = False
     consistent_labels: bool = False
+    enable_bzlmod: bool = True
     graph_factored: bool = True
     graph_node_limit: int = 512
     graph_conditional_edges_limit: int = 4
@@ -28,4 +29,6 @@ class Format(NamedTuple):
 
     def spell(self, label: str) -> str:
         """A label as it is printed: under --consistent_labels, with its repository in any case."""
-        return "@@" + label.removeprefix("@") if self.consistent_labels else label
+        if not self.consistent_labels:
+            return label
+        return ("@@" if self.enable_bzlmod else "@") + label.removeprefix("@")

@@ -17,7 +17,7 @@ def mermaid(answer: Answer, form: Format) -> Iterator[str]:
     if (count := sum(map(len, picture.arrows.values()))) > _MOST_ARROWS:
         advice = "narrow the query" if form.group_by == "package" else "try --group-by package"
         answer.graph.notes.add(
-            f"by default Mermaid draws {_MOST_ARROWS} arrows at most, and this has {count:,}: {advice}"
+            f"Mermaid draws {_MOST_ARROWS} arrows by default, and this has {count:,}: {advice}"
         )
     ids = {key: f"n{number}" for number, key in enumerate(picture.boxes)}
     yield "flowchart LR"

@@ -9,7 +9,7 @@ from buildgraph.query.syntax import Call
 
 
 def ordered(answer: Answer, form: Format) -> list[str]:
-    """By label, but each before its dependencies under --order_output=deps or full, or on a path."""
+    """By label; on a path, or under --order_output=deps or full, users come first."""
     root = answer.expression.root
     is_path = isinstance(root, Call) and root.function.text == "somepath"
     if form.order_output in ("deps", "full") or (is_path and form.order_output == "auto"):

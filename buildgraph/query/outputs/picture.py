@@ -35,7 +35,7 @@ class Box(NamedTuple):
 class Arrow(NamedTuple):
     conditions: tuple[str, ...] = ()
     """The keys of the `select()` branches that hold it; none if it always holds."""
-    count: int = 1
+    weight: int = 1
     """Between packages, how many dependencies it stands for."""
 
     @property
@@ -43,7 +43,7 @@ class Arrow(NamedTuple):
         shown = list(self.conditions[:_MOST_CONDITIONS])
         if more := len(self.conditions) - len(shown):
             shown.append(f"{more} more")
-        return ", ".join(shown) or (str(self.count) if self.count > 1 else "")
+        return ", ".join(shown) or (str(self.weight) if self.weight > 1 else "")
 
 
 class Picture(NamedTuple):
@@ -103,7 +103,7 @@ def _of_packages(answer: Answer) -> Picture:
         for package, size in sizes.items()
     }
     arrows = {
-        package: {other: Arrow(count=n) for other, n in sorted(used.items()) if other != package}
+        package: {other: Arrow(weight=n) for other, n in sorted(used.items()) if other != package}
         for package, used in counts.items()
     }
     return Picture(boxes, arrows)

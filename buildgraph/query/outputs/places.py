@@ -35,7 +35,7 @@ class Places:
         return f"{span.path}:{line}:{offset - line_starts[line - 1] + 1}"
 
     def stack(self, rule: Rule) -> list[tuple[str, str]]:
-        """The calls that made a rule, outermost first: each place, and the function that it is in."""
+        """The calls that made a rule, outermost first: each place, and the function around it."""
         calls = rule.calls
         if rule.macro and not calls:
             traced = self._workspace.traced(package_of(rule.label)).rules.get(rule.label)
