@@ -7,7 +7,7 @@ and after an edit can be compared as sets.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import cached_property
 from itertools import combinations
@@ -22,6 +22,8 @@ from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
 if TYPE_CHECKING:
     from buildgraph.graph.config.conditions import Conditions
     from buildgraph.loading.workspace import Workspace
+
+Wanted = Callable[[str], bool]
 
 
 class FaultKind(StrEnum):
@@ -72,21 +74,24 @@ class Faults:
 
         return Conditions(self._workspace)
 
-    def of_package(self, package: Package) -> list[Fault]:
-        """The faults of its rules, and of the package groups that anything in it names."""
-        faults = [fault for rule in package.rules.values() for fault in self.of_rule(rule)]
+    def of_package(self, package: Package, only: Wanted | None = None) -> list[Fault]:
+        """The faults of its rules, and of the package groups that anything in it names.
+
+        With `only`, just those of the labels that it accepts, which spares loading the others.
+        """
+        faults = [fault for rule in package.rules.values() for fault in self.of_rule(rule, only)]
         for source, attribute, entries in group_references(package):
-            faults += self._of_groups(source, attribute, entries)
+            faults += self._of_groups(source, attribute, entries, only)
         return faults
 
-    def of_rule(self, rule: Rule) -> list[Fault]:
+    def of_rule(self, rule: Rule, only: Wanted | None = None) -> list[Fault]:
         if rule.rule_class.opaque:
             return []
-        edges = self.known.edges(rule)
+        edges = [edge for edge in self.known.edges(rule) if not only or only(edge.target)]
         faults = [fault for edge in edges for fault in self.of_edge(rule, edge)]
-        for _, edge in self.duplicates(rule, edges):
+        for _, edge in () if only else self.duplicates(rule, edges):
             faults.append(Fault(FaultKind.DUPLICATE, rule.label, edge.attribute, edge.target))
-        faults += self._of_groups(rule.label, "visibility", rule.attrs.get("visibility"))
+        faults += self._of_groups(rule.label, "visibility", rule.attrs.get("visibility"), only)
         return list(dict.fromkeys(faults))
 
     def of_edge(self, rule: Rule, edge: Edge) -> list[Fault]:
@@ -129,14 +134,15 @@ class Faults:
         if package is None:
             return FaultKind.MISSING_PACKAGE if self.known.is_on_disk(label) else None
         target = self.known.target(label)
-        if isinstance(target, SourceFile) and not self._exists(label):
+        if isinstance(target, SourceFile) and not self.exists(label):
             is_file = target.exported or "." in name_of(label) or "/" in name_of(label)
             return FaultKind.MISSING_FILE if is_file else FaultKind.MISSING_TARGET
         if target is None and not package.errors and package.target(label) is None:
             return FaultKind.MISSING_TARGET
         return None
 
-    def _exists(self, label: str) -> bool:
+    def exists(self, label: str) -> bool:
+        """Whether there is a file or folder of that name."""
         path = self._workspace.path_of(label)
         if path is None or name_of(label) == ".":
             return True
@@ -153,8 +159,11 @@ class Faults:
             )
         return self._testonly[label]
 
-    def _of_groups(self, source: str, attribute: str, entries: object) -> Iterator[Fault]:
-        for entry in filter(names_group, entries if isinstance(entries, list) else ()):
+    def _of_groups(
+        self, source: str, attribute: str, entries: object, only: Wanted | None
+    ) -> Iterator[Fault]:
+        groups = filter(names_group, entries if isinstance(entries, list) else ())
+        for entry in filter(only, groups):
             target = self.known.target(entry)
             if absence := self.absence(entry):
                 yield Fault(absence, source, attribute, entry)

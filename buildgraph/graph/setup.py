@@ -32,7 +32,7 @@ class Setup(NamedTuple):
 
     files: dict[str, str]
     labels: dict[str, str]
-    """Toolchains, platforms, flags, patches and the like. The name may be `all`, or `...` for a tree."""
+    """Toolchains, platforms, flags and the like. The name may be `all`, or `...` for a tree."""
 
 
 def find_setup(workspace: Workspace) -> Setup:

@@ -1,0 +1,70 @@
+"""Targets that depend on each other. Edges whose conditions cannot hold together make no cycle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from buildgraph.check.finding import Example, Finding, Sighting
+from buildgraph.check.scope import Scope
+from buildgraph.graph.cycles import Cycle, Cycles, describe_cycle
+from buildgraph.loading.model import Rule
+
+EXAMPLES = [
+    Example(
+        "Each edge of the cycle is shown",
+        {
+            "a/BUILD": """
+                cc_library(name = "parser", deps = [":lexer"])
+
+                cc_library(name = "lexer", deps = [":parser"])
+                """
+        },
+        ["a/BUILD:3 //a:lexer -> //a:parser -> //a:lexer"],
+    ),
+    Example(
+        "Through an output",
+        {"BUILD": 'genrule(name = "z", srcs = ["o"], outs = ["o"], cmd = "")'},
+        ["BUILD:1 //:z -> //:o -> //:z"],
+    ),
+    Example(
+        "No configuration has both edges",
+        {
+            "BUILD": """
+                config_setting(name = "opt", values = {"compilation_mode": "opt"})
+                cc_library(name = "a", deps = select({":opt": [":b"], "//conditions:default": []}))
+                cc_library(name = "b", deps = select({":opt": [], "//conditions:default": [":a"]}))
+                """
+        },
+    ),
+]
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    cycles = Cycles(scope.workspace, scope.known)
+    labels = {label for p in scope.packages for label in (*p.rules, *p.declared)}
+    within = _upstream(scope, scope.reach.own) if scope.reach else None
+    tangles: dict[int, list[tuple[str, str]]] = {}
+    for cycle in cycles.starting_at(labels, within):
+        # Which cycles are shown depends on where the search starts; their component does not.
+        tangle = cycles.tangle(cycle)
+        edges = tangles.setdefault(id(tangle), [(edge.source, edge.target) for edge in tangle])
+        yield Finding(cycle[0].source, cycle[0].target, partial(_locate, scope, cycle), None, edges)
+
+
+def _upstream(scope: Scope, packages: set[str]) -> set[str]:
+    """A cycle through some packages keeps to those that lead to them, which the index knows."""
+    found, fresh = set(packages), packages
+    while fresh:
+        fresh = set(scope.workspace.packages_naming(fresh)) - found
+        found |= fresh
+    return found
+
+
+def _locate(scope: Scope, cycle: Cycle) -> list[Sighting]:
+    written = (
+        n for n, edge in enumerate(cycle) if isinstance(scope.known.target(edge.source), Rule)
+    )
+    first = next(written, 0)
+    cycle = cycle[first:] + cycle[:first]
+    return [scope.places.of_chain(cycle, cycle[0], f"dependency cycle: {describe_cycle(cycle)}")]

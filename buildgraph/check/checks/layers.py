@@ -1,0 +1,66 @@
+"""A dependency, direct or not, from a layer of a `[[check.layers]]` table up to an earlier one.
+
+A target that is in two layers belongs to the smaller one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from buildgraph.check.finding import Example, Finding
+from buildgraph.check.scope import Scope
+from buildgraph.loading.settings import FILE_NAME
+
+_PUBLIC = 'package(default_visibility = ["//visibility:public"])\n\n'
+
+EXAMPLES = [
+    Example(
+        "The base depends on the application",
+        {
+            FILE_NAME: '[[check.layers]]\norder = ["//app/...", "//base/..."]\n',
+            "app/BUILD": _PUBLIC + 'cc_library(name = "flags")\n',
+            "base/BUILD": 'cc_library(name = "log", deps = ["//app:flags"])\n',
+        },
+        ["base/BUILD:1 //base/... lies under //app/..."],
+    ),
+    Example(
+        "Through a target in no layer; a step down and then up is the lower one's fault",
+        {
+            FILE_NAME: '[[check.layers]]\norder = ["//:top", "//:middle", "//:bottom"]',
+            "BUILD": """
+                filegroup(name = "top")
+                filegroup(name = "middle", srcs = [":bottom"])
+                filegroup(name = "bottom", srcs = [":free"])
+                filegroup(name = "free", srcs = [":top"])
+                """,
+        },
+        ["BUILD:3 //:bottom -> //:free -> //:top"],
+    ),
+    Example(
+        "A layer within another",
+        {
+            FILE_NAME: '[[check.layers]]\norder = ["//a/...", "//a/base/..."]',
+            "a/BUILD": _PUBLIC
+            + 'filegroup(name = "a", srcs = ["//a/base"])\nfilegroup(name = "x")',
+            "a/base/BUILD": _PUBLIC + 'filegroup(name = "base", srcs = ["//a:x"])',
+        },
+        ["a/base/BUILD:3 //a/base:base -> //a:x"],
+    ),
+]
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    for index, policy in enumerate(scope.settings.layers):
+        from buildgraph.check.policies import chains, targets_of, violations
+
+        keys: list[str | int] = ["check", "layers", index, "order"]
+        answers = [targets_of(scope, query, keys) for query in policy.order]
+        by_size = sorted(enumerate(answers), key=lambda pair: -len(pair[1]))
+        layer = {label: number for number, labels in by_size for label in labels}
+        for upper, name in enumerate(policy.order[:-1]):
+            goals = {label for label, number in layer.items() if number == upper}
+            below = {label for label, number in layer.items() if number > upper}
+            for chain in chains(scope, below, goals, ends=layer.keys()):
+                lower = policy.order[layer[chain[0].source]]
+                rule = f"{lower} lies under {name}" + f": {policy.reason}" * bool(policy.reason)
+                yield from violations(scope.widened_by(FILE_NAME), [chain], rule, keys)

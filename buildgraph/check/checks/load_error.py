@@ -1,0 +1,96 @@
+"""A BUILD, .bzl, MODULE.bazel or WORKSPACE file that does not load.
+
+A file that no package loads is parsed, unless it is test data or a template. What a broken package
+might still declare gives no further finding.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from buildgraph.check.finding import Example, Finding
+from buildgraph.check.reach import BUILD_FILES
+from buildgraph.check.scope import Scope
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.loading.labels import folder_of
+from buildgraph.loading.model import Package
+
+EXAMPLES = [
+    Example(
+        "A macro is called with an argument that it does not have",
+        {
+            "a/BUILD": 'load(":defs.bzl", "kernel")\n\nkernel(name = "a", fast = True)\n',
+            "a/defs.bzl": "def kernel(name):\n    native.cc_library(name = name)\n",
+        },
+        ["a/BUILD:3 fast"],
+    ),
+    Example(
+        "One fault in a .bzl file is one finding, however many packages load it",
+        {
+            "a/BUILD": 'load(":defs.bzl", "X")',
+            "b/BUILD": 'load("//a:defs.bzl", "X")',
+            "a/defs.bzl": "\nX = UNDEFINED",
+        },
+        ["a/defs.bzl:2 the same holds for //b"],
+    ),
+    Example(
+        "Files that no package loads",
+        {"a/BUILD": "", "a/defs.bzl": "def f(:", "MODULE.bazel": "\nmodule(name = 'a' 'b')"},
+        ["MODULE.bazel:2 comma", "a/defs.bzl:1 syntax"],
+    ),
+    Example(
+        "Templates and test data need not parse",
+        {"a/BUILD": "", "a/template.bzl": "X = %{value}", "a/testdata/bad.bzl": "def f(:"},
+    ),
+]
+
+_PLACEHOLDER = re.compile(r"%\{\w|\{\{|\$\{|\$\w|@\w+@|\{%|%\w+%")
+_TEST_DATA = re.compile(r"(?:^|/)(?:test_?data|fixtures?)/")
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    shown = set()
+    for package in [*scope.packages, *_broken_by_the_change(scope)]:
+        for error in package.errors:
+            error = error._replace(span=error.span or Span(package.build_file, 0, 0))
+            shown.update(_paths_in(error))
+            yield Finding.at(package.id, _without_places(error.message), error)
+    for path in _not_loaded(scope, shown):
+        try:
+            scope.workspace.syntax(path)
+        except BuildgraphError as fault:
+            if not _PLACEHOLDER.search(scope.workspace.read_text(path) or ""):
+                yield Finding.at(path, _without_places(str(fault)), fault.diagnostics[0])
+
+
+def _without_places(message: str) -> str:
+    return re.sub(r":\d+(:\d+)?\b|(?<=line )\d+", "", message.partition("\n")[0])
+
+
+def _paths_in(error: Diagnostic) -> set[str]:
+    return {span.path for span in (error.span, *(note.span for note in error.notes)) if span}
+
+
+def _not_loaded(scope: Scope, broken: set[str]) -> list[str]:
+    workspace = scope.workspace
+    paths = scope.starlark_files()
+    if any(path.endswith(".bzl") for path in paths):
+        modules = {label for package in scope.packages for label in package.loads}
+        broken = broken | {workspace.path_of(label) or "" for label in modules}
+    others = (path for path in paths if posixpath.basename(path) not in BUILD_FILES)
+    return [path for path in others if path not in broken and not _TEST_DATA.search(path)]
+
+
+def _broken_by_the_change(scope: Scope) -> Iterator[Package]:
+    """A BUILD file that comes or goes moves a boundary, which labels elsewhere may now cross."""
+    reach = scope.reach
+    if reach is None or not (reach.changed or reach.repositories):
+        return
+    names = [re.escape(folder_of(package)) for package in reach.changed if package != "//"]
+    signs = [rf"(?<![\w/.-])(?://)?{name}(?![\w.-])" for name in names] + ["@"] * reach.repositories
+    mention = re.compile("|".join([*signs, "//:" if "//" in reach.changed else "(?!)"]))
+    for package in scope.workspace.broken():
+        if package.id not in reach.own and any(mention.search(e.message) for e in package.errors):
+            yield package

@@ -1,0 +1,40 @@
+"""A source file that a rule names, and that is neither on disk nor the output of a rule."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from buildgraph.check.finding import Example, Finding
+from buildgraph.check.scope import Scope
+from buildgraph.diagnostics import suggestion
+from buildgraph.graph.faults import Fault, FaultKind
+
+EXAMPLES = [
+    Example(
+        "A source was renamed",
+        {"a/BUILD": 'cc_library(name = "a", srcs = ["parser.cc"])\n', "a/parse.cc": ""},
+        ["a/BUILD:1 did you mean 'parse.cc'?"],
+    ),
+    Example(
+        "Outputs and folders are not missing, nor is an export that nothing uses",
+        {
+            "a/BUILD": """
+                exports_files(["LICENSE"])
+                genrule(name = "make", outs = ["made.h"], cmd = "touch $@")
+                cc_library(name = "a", hdrs = ["made.h"], data = ["assets"])
+                """,
+            "a/assets/logo.svg": "",
+        },
+    ),
+]
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    for fault in scope.faults_of_kind(FaultKind.MISSING_FILE):
+        yield scope.finding(fault, _hint)
+
+
+def _hint(scope: Scope, fault: Fault) -> str:
+    folder, name = posixpath.split(scope.workspace.path_of(fault.target) or "")
+    return suggestion(name, scope.workspace.files.listing(folder))

@@ -1,0 +1,54 @@
+"""A source file in a package that no rule names and no `exports_files` exports.
+
+Packages that call an opaque macro are passed over, since the macro may glob for itself.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from buildgraph.check.finding import Example, Finding
+from buildgraph.check.scope import Scope
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model import Package
+from buildgraph.rewrite.c.includes import is_c_source
+
+EXAMPLES = [
+    Example(
+        "A test was never added to the BUILD file",
+        {"a/BUILD": 'cc_library(name = "a", srcs = ["a.cc"])\n', "a/a.cc": "", "a/a_test.cc": ""},
+        ["a/a_test.cc:1 no target"],
+    ),
+    Example(
+        "Globs, branches, folders and exports own files; other files need no owner",
+        {
+            "a/BUILD": """
+                exports_files(["shared.h"])
+                filegroup(name = "a", srcs = glob(["*.py"]) + select({"@absent//:x": ["data"]}))
+                """,
+            **dict.fromkeys(["a/shared.h", "a/x.py", "a/data/y.cc", "a/README.md", "loose.cc"], ""),
+        },
+    ),
+]
+
+_OTHER_SOURCES = (".cs", ".go", ".java", ".kt", ".proto", ".py", ".rs", ".scala", ".swift")
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    workspace = scope.workspace
+    packages = {p.id: p for p in scope.packages if not p.opaque and not p.errors}
+    for path in workspace.all_files():
+        if is_c_source(path) or path.endswith(_OTHER_SOURCES):
+            label = workspace.label_at(path)
+            package = packages.get(package_of(label)) if label else None
+            if label and package and not _is_owned(package, name_of(label)):
+                message = f"no target of {package.id} owns this file"
+                yield Finding.at(path, "", Diagnostic(message, Span(path, 0, 0)))
+
+
+def _is_owned(package: Package, name: str) -> bool:
+    while name and f"{package.id}:{name}" not in package.targets:
+        name = posixpath.dirname(name)
+    return f"{package.id}:{name or '.'}" in package.targets

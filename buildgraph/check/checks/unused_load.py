@@ -1,0 +1,70 @@
+"""A loaded symbol that its file never uses. `# keep` and buildifier's `# @unused` keep one.
+
+`--fix` removes it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from buildgraph.check.finding import Example, Finding, Fix, Sighting
+from buildgraph.check.removals import RemoveUnusedLoad
+from buildgraph.check.scope import Scope
+from buildgraph.check.silencing import lines_about
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.rewrite.starlark.loads import loads_of
+from buildgraph.rewrite.starlark.scopes import unused_loads
+
+_DEFS = {"a/defs.bzl": "COPTS = []\n\nLINKOPTS = []\n"}
+
+EXAMPLES = [
+    Example(
+        "One of two symbols is used",
+        {
+            "a/BUILD": """
+                load(":defs.bzl", "COPTS", "LINKOPTS")
+
+                cc_library(name = "a", copts = COPTS)
+                """,
+            **_DEFS,
+        },
+        ["a/BUILD:1 'LINKOPTS'"],
+        {"a/BUILD": 'load(":defs.bzl", "COPTS")\n\ncc_library(name = "a", copts = COPTS)\n'},
+    ),
+    Example(
+        "A parameter hides the symbol",
+        {
+            "a/BUILD": "",
+            "a/more.bzl": 'load(":defs.bzl", "COPTS")\n\ndef f(COPTS):\n    return COPTS\n',
+            **_DEFS,
+        },
+        ["a/more.bzl:1 'COPTS'"],
+        {"a/more.bzl": "def f(COPTS):\n    return COPTS\n"},
+    ),
+    Example("Kept on purpose", {"a/BUILD": 'load(":defs.bzl", "COPTS")  # @unused', **_DEFS}),
+]
+
+_KEPT = re.compile(r"#.*(?:@unused|\bkeep\b|buildifier: *disable=[\w,-]*\bload\b(?!-))")
+
+
+def find(scope: Scope) -> Iterator[Finding]:
+    workspace = scope.workspace
+    for path in scope.starlark_files():
+        try:
+            file = workspace.syntax(path)
+        except BuildgraphError:
+            continue  # That is a load-error.
+        for name in unused_loads(file):
+            span = Span(path, name.start, name.end)
+            load = next(each for each in loads_of(file) if each.start <= name.start < each.end)
+            anchor = Span(path, load.start, load.end)
+            lines = (line for s in (span, anchor) for line in lines_about(s, workspace.read_text))
+            if not any(map(_KEPT.search, lines)):
+                diagnostic = Diagnostic(f"'{name.local}' is loaded and never used", span)
+                step = RemoveUnusedLoad(path=path, name=name.local)
+                fix = Fix(f"remove the load of '{name.local}' from {path}", partial(list, [step]))
+                yield Finding(
+                    path, name.local, partial(list, [Sighting(diagnostic, (anchor,))]), fix
+                )

@@ -1,0 +1,120 @@
+"""What the checks of C and C++ includes share: a rule's includes, and what its deps provide."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from buildgraph.check.scope import Scope
+from buildgraph.graph.headers import PUBLIC_SOURCES, SOURCES, Headers, compiles_c
+from buildgraph.graph.known import forwarding_attribute
+from buildgraph.loading.attributes import Branches, Select, Unknown
+from buildgraph.loading.edges import Edge, EdgeKind
+from buildgraph.loading.labels import name_of
+from buildgraph.loading.model import Rule
+from buildgraph.rewrite.c.includes import Include, is_c_source, scan_includes
+
+DEPS = ("deps", "implementation_deps")
+
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)\w*[ \t]*(0\b(?![ \t]*[|?]))?", re.M)
+
+
+class Inclusion(NamedTuple):
+    source: str
+    """The label of the including file."""
+    include: Include
+    header: str
+    """The label of the included file; empty if it is not one of the workspace."""
+
+
+class Includes:
+    def __init__(self, scope: Scope) -> None:
+        self._workspace, self._known = scope.workspace, scope.known
+        self.headers = Headers(scope.workspace)
+        self._scan = cache(self._scanned)
+        self.of_rule = cache(self._of_rule)
+
+    def is_judged(self, rule: Rule) -> bool:
+        """Whether it is a C or C++ rule with `deps`, to none of which an opaque symbol adds."""
+        if not compiles_c(rule) or "deps" not in rule.rule_class.attributes:
+            return False
+        return not any(map(_has_unknown, map(rule.attrs.get, (*DEPS, *SOURCES))))
+
+    def _of_rule(self, label: str) -> list[Inclusion]:
+        rule = self._known.target(label)
+        assert isinstance(rule, Rule)
+        return [
+            Inclusion(source, include, self._resolve(rule, include))
+            for source in self.headers.sources(rule)
+            if is_c_source(name_of(source)) and (path := self._workspace.path_of(source))
+            for include in self._scan(path)
+        ]
+
+    def _scanned(self, path: str) -> list[Include]:
+        text = self._workspace.read_text(path) or ""
+        dead = list(_switched_off(text))
+        found = scan_includes(path, text)
+        return [i for i in found if not any(i.span.start in part for part in dead)]
+
+    def _resolve(self, rule: Rule, include: Include) -> str:
+        found = self.headers.resolve(rule, include.span.path, include.header, include.angled)
+        # A bare <name.h> is more likely the system's than that of a library which is not used.
+        if found is None and ("/" in include.header or not include.angled):
+            guesses = {header.label: header for header in self.headers.guess(include.header)}
+            found = guesses.popitem()[1] if len(guesses) == 1 else None
+        return found.label if found else ""
+
+    def stands_for(self, labels: Iterable[str]) -> set[str]:
+        """The labels, and what those of them forward that have no headers of their own."""
+        found, pending = set(), list(labels)
+        while pending:
+            if (label := pending.pop()) not in found:
+                found.add(label)
+                rule = self.rule(label)
+                if rule and (rule.rule_class.opaque or not self.public_headers(rule)):
+                    pending += (edge.target for edge in dependencies(rule))
+        return found
+
+    def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
+        """The labels and all that they link: in some configuration, or `always`."""
+        found, pending = set(), list(labels)
+        while pending:
+            if (label := pending.pop()) not in found:
+                found.add(label)
+                edges = dependencies(rule) if (rule := self.rule(label)) else []
+                pending += (edge.target for edge in edges if not (always and edge.condition))
+        return found
+
+    def public_headers(self, rule: Rule) -> set[str]:
+        return set(self.headers.sources(rule, PUBLIC_SOURCES))
+
+    def rule(self, label: str) -> Rule | None:
+        """A rule that is on disk, opaque or not."""
+        target = self._workspace.target(label) if self._known.is_on_disk(label) else None
+        return target if isinstance(target, Rule) else None
+
+
+def dependencies(rule: Rule) -> list[Edge]:
+    """The libraries that a rule is given, or that an alias stands for."""
+    names = (*DEPS, forwarding_attribute(rule))
+    return [e for e in rule.edges() if e.attribute in names and e.kind is not EdgeKind.SELECT_KEY]
+
+
+def _has_unknown(value: object) -> bool:
+    if isinstance(value, Select):
+        return any(map(_has_unknown, value.parts))
+    if isinstance(value, Branches):
+        return any(map(_has_unknown, value.choices.values()))
+    return isinstance(value, Unknown)
+
+
+def _switched_off(text: str) -> Iterator[range]:
+    """The stretches under `#if 0`."""
+    starts: list[int | None] = []
+    for directive in _DIRECTIVE.finditer(text):
+        if directive[1] != "if" and starts and (start := starts.pop()) is not None:
+            yield range(start, directive.start())
+        if directive[1] != "endif":
+            starts.append(directive.end() if directive[2] else None)

@@ -1,0 +1,90 @@
+"""Where a label is written, and the calls that led from there to the target that names it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.check.finding import Sighting
+from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.graph.faults import group_references
+from buildgraph.loading.edges import Edge
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model import CallSite, Package, Rule
+from buildgraph.starlark.origins import origin_of
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Places:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def rule(self, label: str) -> Rule:
+        """A rule with its origins."""
+        return self._workspace.traced(package_of(label)).rules[label]
+
+    def of_label(
+        self, source: str, attribute: str, label: str, message: str, *notes: Note
+    ) -> list[Sighting]:
+        """Each place at which a target, or a package's defaults, name a label in an attribute."""
+        package = self._workspace.traced(package_of(source))
+        spellings = list(_spellings(package, source, attribute, label)) or [label]
+        return [self.of_text(source, text, message, *notes) for text in spellings]
+
+    def of_edge(self, edge: Edge, message: str, *notes: Note) -> Sighting:
+        package = self._workspace.traced(package_of(edge.source))
+        rule = package.rules.get(edge.source)
+        if rule is None:
+            return self.of_label(edge.source, edge.attribute, edge.target, message, *notes)[0]
+        traced = next((each for each in rule.edges() if each[:5] == edge[:5]), edge)
+        return self.of_text(edge.source, traced.target, message, *notes)
+
+    def of_chain(self, chain: list[Edge], first: Edge, message: str, *notes: Note) -> Sighting:
+        """At one edge of a chain, with a note at each. A comment at any of them silences it."""
+        steps = [self.of_edge(edge, _describe(edge)) for edge in chain]
+        shown = (Note(step.diagnostic.message, step.diagnostic.span) for step in steps)
+        anchors = [span for step in steps for span in (step.diagnostic.span, *step.anchors) if span]
+        return self.of_edge(first, message, *shown, *notes)._replace(anchors=tuple(anchors))
+
+    def of_text(self, source: str, text: str, message: str, *notes: Note) -> Sighting:
+        """The place of a traced string. If that is in another repository, or not known, it is the
+        last call in this workspace."""
+        package = self._workspace.traced(package_of(source))
+        target = package.rules.get(source) or package.declared.get(source)
+        calls: tuple[CallSite, ...] = getattr(target, "calls", ())
+        declaration = target.span if target else Span(package.build_file, 0, 0)
+        origin = origin_of(text)
+        written = [origin.span, *origin.uses] if origin else []
+        candidates = [*written, *(call.span for call in reversed(calls))]
+        span = next((each for each in candidates if _is_ours(each)), declaration)
+        path = [
+            Note(f"in this call of {call.function}", call.span)
+            for call in reversed(calls)
+            if _is_ours(call.span)
+        ]
+        # The calls inside the one whose own text holds the label add nothing.
+        holders = [n for n, note in enumerate(path) if note.span and note.span.contains(span)]
+        shown = path[holders[-1] + 1 :] if holders else path
+        anchors = (declaration, *(call.span for call in calls))
+        return Sighting(Diagnostic(message, span, (*shown, *notes)), anchors)
+
+
+def _describe(edge: Edge) -> str:
+    condition = f", if {edge.condition}" if edge.condition else ""
+    return f"{edge.source} -> {edge.target} ({edge.attribute}{condition})"
+
+
+def _is_ours(span: Span) -> bool:
+    return bool(span.path) and not os.path.isabs(span.path)
+
+
+def _spellings(package: Package, source: str, attribute: str, label: str) -> Iterator[str]:
+    if rule := package.rules.get(source):
+        edges = (edge for edge in rule.edges() if edge.attribute == attribute)
+        yield from (edge.target for edge in edges if edge.target == label)
+    for owner, name, entries in group_references(package) if rule is None else ():
+        if (owner, name) == (source, attribute) and isinstance(entries, list):
+            yield from (entry for entry in entries if entry == label)

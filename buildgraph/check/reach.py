@@ -1,0 +1,122 @@
+"""What a few changed files can break, worked out from the present state alone.
+
+Their own packages are checked whole. Elsewhere only the labels that lead into a changed package
+count, so that old faults stay quiet. Such a label may lead there indirectly: through an alias, or
+through a package group that decides who sees its target.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.faults import Faults
+from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.visibility import names_group
+from buildgraph.loading.files import is_file
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model import Package, PackageGroup, Rule
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+BUILD_FILES = ("BUILD", "BUILD.bazel")
+REPOSITORY_FILES = {"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod"}
+
+
+class Reach:
+    def __init__(self, workspace: Workspace, faults: Faults, paths: Collection[str]) -> None:
+        self._workspace, self._faults = workspace, faults
+        self.paths = set(paths)
+        self.changed = set(workspace.packages_reading(sorted(filter(_is_code, paths))))
+        """The packages that may declare something else now, those that are gone included."""
+        self.own = set(self.changed)
+        """The packages that are checked whole."""
+        self.repositories = not REPOSITORY_FILES.isdisjoint(paths)
+        """Whether other repositories may have come, gone or moved."""
+        self._gone: set[str] = set()
+        for path in paths:
+            self._add(path)
+
+    def _add(self, path: str) -> None:
+        workspace = self._workspace
+        folder, name = posixpath.split(path)
+        if name in BUILD_FILES:
+            self.changed.add("//" + folder)
+            if workspace.has_package("//" + folder):
+                self.own.add("//" + folder)
+        elif path not in REPOSITORY_FILES and (label := workspace.label_at(path)):
+            self.own.add(package_of(label))
+            if not is_file(workspace.files, path):
+                self._gone.update(self._with_emptied_folders(label))
+
+    def _with_emptied_folders(self, label: str) -> Iterator[str]:
+        package, _, name = label.partition(":")
+        while name:
+            yield f"{package}:{name}"
+            name = posixpath.dirname(name)
+
+    def concerns(self, label: str) -> bool:
+        """Whether a use of the label may have broken."""
+        return self._leads_in(label) or label in self._indirect
+
+    def _leads_in(self, label: str) -> bool:
+        is_external = self.repositories and label[0] == "@"
+        return is_external or package_of(label) in self.changed or label in self._gone
+
+    @cached_property
+    def users(self) -> list[str]:
+        """The other packages that name a label which the change concerns."""
+        return sorted({*self._direct, *self._workspace.packages_using(self._indirect)} - self.own)
+
+    @cached_property
+    def _direct(self) -> list[str]:
+        workspace = self._workspace
+        if self.repositories:
+            return workspace.package_ids()
+        return [*workspace.packages_naming(self.changed), *workspace.packages_using(self._gone)]
+
+    @cached_property
+    def _indirect(self) -> set[str]:
+        found: set[str] = set()
+        packages = self._workspace.packages(sorted(self.changed & self.own))
+        fresh = {label for package in packages for label in self._restricting(package)}
+        while fresh:
+            users = set(self._workspace.packages_using(fresh)) - self.changed
+            packages = self._workspace.packages(sorted(users))
+            fresh = {label for p in packages for label in _resting_on(p, fresh)} - found
+            found |= fresh
+        return found
+
+    def _restricting(self, package: Package) -> Iterator[str]:
+        """The targets whose limits reach past their direct users."""
+        for label, target in package.declared.items():
+            if isinstance(target, PackageGroup):
+                yield label
+        for label, rule in package.rules.items():
+            is_setting = rule.rule_class.kind == "config_setting" and "visibility" in rule.attrs
+            if is_setting or self._faults.is_testonly(label):
+                yield label
+
+
+def _resting_on(package: Package, labels: set[str]) -> Iterator[str]:
+    """The targets that stand for one of the labels, include one, or are visible to one."""
+    for label, target in package.targets.items():
+        entries = package.visibility(target)
+        named = list(filter(names_group, entries)) if isinstance(entries, list) else []
+        if isinstance(target, PackageGroup):
+            named = target.includes
+        elif isinstance(target, Rule) and (attribute := forwarding_attribute(target)):
+            named += [edge.target for edge in target.edges() if edge.attribute == attribute]
+        if not labels.isdisjoint(named):
+            yield label
+
+
+def is_starlark(path: str) -> bool:
+    return _is_code(path) or path in REPOSITORY_FILES or posixpath.basename(path) in BUILD_FILES
+
+
+def _is_code(path: str) -> bool:
+    return path.endswith((".bzl", ".scl"))

@@ -1,0 +1,108 @@
+"""What a check is shown: the part of a workspace to look at, and what all checks share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.check.finding import Finding, Sighting
+from buildgraph.check.places import Places
+from buildgraph.check.reach import REPOSITORY_FILES, Reach, is_starlark
+from buildgraph.check.settings import read_settings
+from buildgraph.diagnostics import Note
+from buildgraph.graph.faults import Fault, FaultKind, Faults
+from buildgraph.loading.edges import Edge
+from buildgraph.loading.files import is_file
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model import Package, Rule
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_SHAPE_EVERYTHING = {".bazelignore", "REPO.bazel"}
+
+
+class Scope:
+    def __init__(self, workspace: Workspace, paths: Collection[str] | None = None) -> None:
+        """`paths` are the files that changed; None looks at the whole workspace."""
+        self.workspace = workspace
+        self.settings = read_settings(workspace.settings)
+        self.faults = Faults(workspace)
+        self.known = self.faults.known
+        self.places = Places(workspace)
+        self.reach: Reach | None = None
+        """None if the whole workspace is looked at."""
+        if paths is not None and {*_SHAPE_EVERYTHING, self.settings.baseline}.isdisjoint(paths):
+            self.reach = Reach(workspace, self.faults, paths)
+
+    def widened_by(self, *paths: str) -> Scope:
+        """The whole workspace if one of these files changed, as a policy's own file reaches all."""
+        return Scope(self.workspace) if self.reach and self.reach.paths & {*paths} else self
+
+    @cached_property
+    def packages(self) -> list[Package]:
+        """The packages that are checked whole."""
+        ids = sorted(self.reach.own) if self.reach else self.workspace.package_ids()
+        return self._load(ids)
+
+    @cached_property
+    def users(self) -> list[Package]:
+        """Other packages, in which only the labels count that `reach.concerns`."""
+        return self._load(self.reach.users) if self.reach else []
+
+    def _load(self, ids: list[str]) -> list[Package]:
+        return self.workspace.packages([name for name in ids if not self.settings.excludes(name)])
+
+    def rules(self) -> Iterator[Rule]:
+        """The rules of `packages`, but for opaque ones."""
+        rules = (rule for package in self.packages for rule in package.rules.values())
+        return (rule for rule in rules if not rule.rule_class.opaque)
+
+    def holds(self, subject: str) -> bool:
+        """Whether a target, package or file is checked whole."""
+        if self.reach is None:
+            return True
+        return subject in self.reach.paths or self.package_of(subject) in self.reach.own
+
+    def covers(self, edge: Edge) -> bool:
+        return not self.reach or self.holds(edge.source) or self.reach.concerns(edge.target)
+
+    def is_given(self, path: str) -> bool:
+        return self.reach is None or path in self.reach.paths
+
+    def starlark_files(self) -> list[str]:
+        """The BUILD, .bzl and repository files that are there, of those that were given."""
+        if self.reach:
+            paths = sorted(filter(is_starlark, self.reach.paths))
+        else:
+            paths = [*sorted(REPOSITORY_FILES), *self.workspace.starlark_files()]
+        return [path for path in paths if is_file(self.workspace.files, path)]
+
+    def package_of(self, subject: str) -> str:
+        is_label = subject.startswith(("//", "@"))
+        return package_of(subject if is_label else self.workspace.label_at(subject) or "//")
+
+    @cached_property
+    def _found(self) -> list[Fault]:
+        found = [fault for package in self.packages for fault in self.faults.of_package(package)]
+        if reach := self.reach:
+            found += [f for p in self.users for f in self.faults.of_package(p, reach.concerns)]
+        return found
+
+    def faults_of_kind(self, *kinds: FaultKind) -> list[Fault]:
+        return [fault for fault in self._found if fault.kind in kinds]
+
+    def finding(
+        self,
+        fault: Fault,
+        hint: Callable[[Scope, Fault], str] = lambda scope, fault: "",
+        notes: Callable[[Scope, Fault], list[Note]] = lambda scope, fault: [],
+    ) -> Finding:
+        """A fault as a finding. `hint` gives the end of its message."""
+
+        def locate() -> list[Sighting]:
+            message = fault.message + hint(self, fault)
+            return self.places.of_label(*fault[1:], message, *notes(self, fault))
+
+        return Finding(fault.source, fault.target, locate)

@@ -1,0 +1,133 @@
+"""One run of `check`: looking, fixing or writing the baseline, and then saying what is left."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from buildgraph.check.baseline import Baseline
+from buildgraph.check.run import Result, run_checks
+from buildgraph.check.scope import Scope
+from buildgraph.check.settings import chosen_checks
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import Diagnostic, Exit, TextReader, decode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_NOTED_WHEN_OFF = "byte-order-mark"
+
+
+class Checking:
+    def __init__(
+        self, session: Session, select: Sequence[str], ignore: Sequence[str], use_baseline: bool
+    ) -> None:
+        self._session = session
+        self._select, self._ignore, self._use_baseline = select, ignore, use_baseline
+        self.paths: set[str] | None = None
+        self._notes: list[Diagnostic] = []
+        self._fixed: list[str] = []
+        self._is_dry_run = self._has_tried_fixes = False
+        self._read: TextReader = session.read_text
+
+    def lock(self, writes: bool) -> contextlib.AbstractContextManager[None]:
+        if not writes:
+            return contextlib.nullcontext()
+        from buildgraph.rewrite.transaction.commit import exclusive
+
+        return exclusive(self._session.root, self._session.note)
+
+    def look(self, workspace: Workspace) -> Result:
+        self._read = workspace.read_text
+        with self._session.phase("check"):
+            scope = Scope(workspace, self.paths)
+            names = chosen_checks(scope.settings, self._select, self._ignore)
+            baseline = Baseline(workspace.files, scope.settings.baseline)
+            is_off = _NOTED_WHEN_OFF not in (*names, *scope.settings.disable)
+            noted = run_checks(scope, [_NOTED_WHEN_OFF] * is_off).reports
+            self._notes = [each.diagnostic for each in noted]
+            return run_checks(scope, names, baseline if self._use_baseline else None)
+
+    def fix(self, dry_run: bool) -> Result:
+        from buildgraph.check.fixing import Fixer
+        from buildgraph.rewrite.patch import unified_diff
+        from buildgraph.rewrite.transaction.commit import check_writable, commit
+
+        session = self._session
+        fixer = Fixer(session.workspace)
+        result = fixer.fix_all(self.look)
+        self._fixed, self._is_dry_run, self._has_tried_fixes = fixer.made, dry_run, True
+        session.check_strict()
+        changes = fixer.draft.changes()
+        if dry_run:
+            check_writable(session.root, changes)
+            session.out(decode(unified_diff(changes, session.root)))
+        elif changes:
+            commit(session.root, changes, "check --fix")
+        return result
+
+    def write_baseline(self) -> Exit:
+        from buildgraph.rewrite.changes import FileChange
+        from buildgraph.rewrite.transaction.commit import commit
+
+        session = self._session
+        result = self.look(session.workspace)
+        baseline, entries = result.baseline, result.entries()
+        assert baseline is not None
+        session.check_strict()
+        if entries != baseline.entries or baseline.content is None:
+            change = FileChange(baseline.path, baseline.content, baseline.holding(entries))
+            commit(session.root, [change], "check --write-baseline")
+        added = len(entries - baseline.entries)
+        session.note(
+            f"{baseline.path}: {added} added, {len(result.stale)} removed, {len(entries)} in all."
+        )
+        return Exit.OK
+
+    def report(self, result: Result, output: str) -> Exit:
+        session = self._session
+        for note in self._notes:
+            session.note(
+                note._replace(message=f"note: {note.message}").render(self._read, excerpt=False)
+            )
+        for fix in self._fixed:
+            session.note(f"{'would fix' if self._is_dry_run else 'fixed'} {fix}")
+        if result.reports or output in ("json", "sarif"):
+            lines = self._lines(result, output)
+            if self._is_dry_run:
+                session.note("\n".join(lines))
+            else:
+                session.lines(lines)
+        if result.reports:
+            session.note(self._summary(result))
+        return Exit.FAILED if result.reports or (self._is_dry_run and self._fixed) else Exit.OK
+
+    def _lines(self, result: Result, output: str) -> list[str]:
+        from buildgraph.check import outputs
+
+        if output == "json":
+            return [outputs.as_json(result.reports, self._read, self._fixed)]
+        if output == "sarif":
+            return [outputs.as_sarif(result.reports, self._read, self._prefix())]
+        if output == "github":
+            return list(outputs.as_github(result.reports, self._read, self._prefix()))
+        return list(outputs.as_text(result.reports, self._read, self._session.color))
+
+    def _prefix(self) -> str:
+        """GitHub wants paths from the top of the checkout, which may lie above the workspace."""
+        root = self._session.root
+        top = Path(os.environ.get("GITHUB_WORKSPACE") or root).resolve()
+        parts = root.relative_to(top).parts if root.is_relative_to(top) else ()
+        return "".join(f"{part}/" for part in parts)
+
+    def _summary(self, result: Result) -> str:
+        counts = Counter(report.check for report in result.reports)
+        kinds = ", ".join(f"{count} {check}" for check, count in counts.most_common())
+        summary = f"{counts.total()} finding{'s' * (counts.total() > 1)}: {kinds}."
+        if not self._has_tried_fixes and (fixable := sum(r.is_fixable for r in result.reports)):
+            summary += f" --fix may mend {fixable}."
+        return summary

@@ -1,0 +1,71 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import Exit, UsageError
+
+
+class Output(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
+def command(
+    session: Session,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE]...", help="Look only at what these files can break."),
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="REV", help="Add the files changed since a git revision.")
+    ] = None,
+    select: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CHECK", help="Run these checks only; 'default' and 'all' are groups."
+        ),
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="CHECK", help="Leave these checks out.")
+    ] = None,
+    fix: Annotated[bool, typer.Option("--fix", help="Make the fixes that are certain.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="With --fix: write nothing, and print a patch.")
+    ] = False,
+    write_baseline: Annotated[
+        bool, typer.Option("--write-baseline", help="Accept all present findings.")
+    ] = False,
+    no_baseline: Annotated[
+        bool, typer.Option("--no-baseline", help="Show the findings that the baseline accepts too.")
+    ] = False,
+    output: Annotated[Output, typer.Option(help="How to print the findings.")] = Output.TEXT,
+    pre_commit: Annotated[bool, typer.Option("--pre-commit", hidden=True)] = False,
+) -> Exit:
+    """Report broken labels, cycles, visibility faults and breaches of the workspace's policies.
+
+    Off by default: missing-dep, unused-dep, deprecated, unused-load, dead-branch, unowned-source
+    and byte-order-mark. Exits 1 if there are findings.
+
+    Example: buildgraph check lib/BUILD --select default,missing-dep --fix
+    """
+    from buildgraph.cli.checked_files import given_files, hook_files
+    from buildgraph.cli.checking import Checking
+
+    if dry_run and (not fix or output is not Output.TEXT):
+        raise UsageError("--dry-run prints the patch of --fix, and so takes no other --output")
+    if write_baseline and (fix or no_baseline):
+        raise UsageError("--write-baseline goes with neither --fix nor --no-baseline")
+    checking = Checking(session, select or [], ignore or [], use_baseline=not no_baseline)
+    with checking.lock(writes=write_baseline or (fix and not dry_run)):
+        named = files or []
+        checking.paths = (
+            hook_files(session, named) if pre_commit else given_files(session, named, since)
+        )
+        if write_baseline:
+            return checking.write_baseline()
+        result = checking.fix(dry_run=dry_run) if fix else checking.look(session.workspace)
+    return checking.report(result, output)

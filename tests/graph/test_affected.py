@@ -1,0 +1,164 @@
+import pytest
+
+from tests.support.git import change, commit, git
+
+LIB = """load("//tools:macros.bzl", "library")
+package(default_visibility = ["//visibility:public"])
+library(name = "lib", srcs = ["lib.cc"])
+filegroup(name = "data", srcs = glob(["data/*.txt"], allow_empty = True))
+config_setting(name = "fast", values = {"compilation_mode": "opt"})
+"""
+APP = """load("//tools:rules.bzl", "stamp")
+cc_test(name = "test", deps = ["//lib"], tags = ["manual"])
+cc_test(name = "data_test", data = select({"//lib:fast": ["//lib:data"]}))
+stamp(name = "stamp", out = "stamp.h")
+cc_library(name = "stamped", hdrs = ["stamp.h"])
+"""
+MACROS = "def library(name, srcs):\n    native.cc_library(name = name, srcs = srcs)\n"
+RULES = """load(":text.bzl", "TEXT")
+def _stamp(ctx):
+    ctx.actions.write(ctx.outputs.out, TEXT)
+stamp = rule(_stamp, attrs = {"out": attr.output()})
+"""
+FILES = {
+    "WORKSPACE": "",
+    ".bazelrc": "import %workspace%/tools/ci.rc\n",
+    ".gitignore": "*.log\n",
+    "lib/BUILD": LIB,
+    "lib/lib.cc": "int x;",
+    "lib/data/one.txt": "one",
+    "app/BUILD": APP,
+    "tools/BUILD": "",
+    "tools/ci.rc": "",
+    "tools/macros.bzl": MACROS,
+    "tools/rules.bzl": RULES,
+    "tools/text.bzl": 'TEXT = "1"',
+}
+USERS_OF_LIB = ["//app:test", "//lib:lib"]
+USERS_OF_DATA = ["//app:data_test", "//lib:data"]
+STAMPS = ["//app:stamp", "//app:stamped"]
+EVERYTHING = sorted([*USERS_OF_LIB, *USERS_OF_DATA, *STAMPS, "//lib:fast"])
+
+
+@pytest.fixture(autouse=True)
+def _repository(root):
+    commit(root, FILES)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, []),
+        ({"README.md": "new", "lib/build.log": "ignored"}, []),
+        ({"lib/BUILD": "# A comment\n" + LIB.replace('"', "'").replace(", ", ",\n  ")}, []),
+        ({"tools/rules.bzl": '"""A docstring."""\n\n' + RULES + "# A comment"}, []),
+        ({"tools/macros.bzl": MACROS + "def unused():\n    pass"}, []),
+        ({"lib/lib.cc": "int y;"}, USERS_OF_LIB),
+        ({"lib/lib.cc": None}, USERS_OF_LIB),
+        ({"lib/data/two.txt": ""}, USERS_OF_DATA),
+        ({"lib/data/one.txt": None}, USERS_OF_DATA),
+        ({"lib/data/one.txt": None, "lib/data/uno.txt": "one"}, USERS_OF_DATA),
+        ({"lib/data/BUILD": ""}, USERS_OF_DATA),
+        ({"lib/BUILD": LIB.replace('"opt"', '"dbg"')}, ["//app:data_test", "//lib:fast"]),
+        ({"lib/BUILD": LIB.replace('"lib",', '"new",')}, ["//app:test", "//lib:new"]),
+        ({"lib/BUILD": None}, ["//app:data_test", "//app:test"]),
+        ({"tools/macros.bzl": MACROS.replace("srcs = srcs", "hdrs = srcs")}, USERS_OF_LIB),
+        ({"tools/rules.bzl": RULES.replace("TEXT)", "TEXT * 2)")}, STAMPS),
+        ({"tools/text.bzl": 'TEXT = "2"'}, STAMPS),
+        ({"MODULE.bazel": 'bazel_dep(name = "zlib")'}, EVERYTHING),
+        ({"tools/ci.rc": "build -c opt"}, EVERYTHING),
+    ],
+)
+def test_what_a_change_reaches_before_and_after_its_commit(cli, root, files, expected):
+    change(root, files)
+    assert cli("affected")[:2] == (0, "".join(f"{label}\n" for label in expected))
+    commit(root, {})
+    assert cli("affected").out == ""
+    assert cli("affected --since HEAD~").out.split() == expected
+
+
+def test_tests_only(cli, root):
+    change(root, {"lib/lib.cc": "", "lib/data/one.txt": ""})
+    assert cli("affected --tests").out.split() == ["//app:data_test", "//app:test"]
+    assert cli("affected --tests --skip-manual").out.split() == ["//app:data_test"]
+
+
+def test_explain(cli, root):
+    change(root, {"lib/lib.cc": ""})
+    assert cli("affected --explain --tests").out == (
+        "//app:test  # depends, through //lib:lib, on //lib:lib.cc: the file changed\n"
+    )
+    change(root, {".bazelrc": ""})
+    assert "//lib:fast  # .bazelrc changed" in cli("affected --explain").out
+
+
+def test_a_script_that_is_no_longer_executable(cli, root):
+    (root / "lib/lib.cc").chmod(0o755)
+    assert cli("affected").out.split() == USERS_OF_LIB
+
+
+def test_a_file_behind_a_link(cli, root):
+    (root / "lib/data/link.txt").symlink_to("../../notes.md")
+    commit(root, {"notes.md": "old"})
+    change(root, {"notes.md": "new"})
+    assert cli("affected").out.split() == USERS_OF_DATA
+
+
+def test_a_workspace_in_a_folder_of_the_repository(cli, root):
+    commit(root, {f"inner/{path}": text for path, text in FILES.items()})
+    change(root, {"inner/lib/lib.cc": "", "lib/data/one.txt": ""})
+    assert cli("affected", cwd="inner").out.split() == USERS_OF_LIB
+
+
+def test_a_local_repository(cli, root):
+    files = {
+        "WORKSPACE": 'local_repository(name = "z", path = "z")',
+        "z/WORKSPACE": "",
+        "z/BUILD": 'cc_library(name = "z", srcs = glob(["*.c"]))',
+        "z/z.c": "",
+        "BUILD": 'cc_library(name = "user", deps = ["@z"])',
+    }
+    commit(root, files)
+    for edit in ({"z/z.c": "int z;"}, {"z/new.c": ""}, {"z/BUILD": 'cc_library(name = "z")'}):
+        commit(root, edit)
+        assert cli("affected --since HEAD~").out.split() == ["//:user"]
+
+
+def test_the_merge_base_leaves_out_what_the_other_branch_did(cli, root):
+    git(root, "branch", "work")
+    commit(root, {"lib/data/one.txt": ""})
+    git(root, "checkout", "-q", "work")
+    commit(root, {"lib/lib.cc": ""})
+    assert cli("affected --since main --merge-base").out.split() == USERS_OF_LIB
+
+
+def test_a_change_that_breaks_a_package_has_no_whole_answer(cli, root):
+    change(root, {"lib/BUILD": "fail('no')"})
+    assert cli("affected")[:2] == (7, "")
+    assert cli("affected --keep_going")[:2] == (3, "//app:data_test\n//app:test\n")
+
+
+@pytest.mark.parametrize("command", ["affected --since", "diff", "check --since"])
+def test_each_fault_of_git_says_what_to_do(cli, root, tmp_path, command):
+    def error(folder, revision):
+        result = cli(f"-C {folder} {command} {revision}")
+        assert result[:2] == (2, "")
+        return result.err
+
+    assert "unknown revision 'nope'" in error(root, "nope")
+    assert "not a range" in error(root, "main..HEAD")
+    commit(root, {"README.md": ""})
+    git(tmp_path, "clone", "-q", "--depth=1", root.as_uri(), "shallow")
+    assert "git fetch --unshallow" in error(tmp_path / "shallow", "HEAD~")
+    change(tmp_path, {"plain/WORKSPACE": ""})
+    assert "is not in a git repository" in error(tmp_path / "plain", "HEAD")
+    git(tmp_path / "plain", "init", "-q")
+    assert "no commit yet" in error(tmp_path / "plain", "HEAD")
+
+
+def test_git_runs_no_command_that_the_repository_names(cli, root):
+    commit(root, {".gitattributes": "*.cc filter=mark"})
+    git(root, "config", "filter.mark.clean", "touch ran; cat")
+    change(root, {"lib/lib.cc": "int y;"})
+    assert cli("affected").out.split() == USERS_OF_LIB
+    assert not (root / "ran").exists()
