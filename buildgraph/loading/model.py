@@ -64,6 +64,8 @@ class Rule(NamedTuple):
             return None
         if name in self.defaults:
             return self.defaults[name]
+        if name == "generator_function":
+            return self.macro
         if self.rule_class.test and name == "timeout":
             return _TIMEOUTS.get(self.value("size"))
         if name in _PACKAGE_DEFAULTS and not (self.rule_class.test and name == "testonly"):
@@ -76,9 +78,9 @@ class Rule(NamedTuple):
         for name, value in self.attrs.items():
             yield from edges_of(self.label, attributes[name], value)
         for name, attribute in attributes.items():
-            if attribute.type in DEPENDENCY_TYPES and name not in self.attrs:
-                if default := self.value(name):
-                    yield from edges_of(self.label, attribute, default, EdgeKind.DEFAULT)
+            is_left_out = attribute.type in DEPENDENCY_TYPES and name not in self.attrs
+            if is_left_out and (default := self.value(name)):
+                yield from edges_of(self.label, attribute, default, EdgeKind.DEFAULT)
 
     def dependencies(self) -> list[str]:
         """The targets of its edges, repeats included, but for defaults and references.
@@ -174,6 +176,8 @@ class Package:
         """The labels of the .bzl files that it loads, directly or not."""
         self.errors: list[Diagnostic] = []
         """Why it is broken. A broken package holds the targets declared before the error."""
+        self.repeats: list[Diagnostic] = []
+        """Labels that a list holds twice. Bazel refuses them, but they hide nothing."""
         self.guessed: frozenset[str] = frozenset()
         """The repositories whose symbols it took to be opaque."""
         self.opaque = False

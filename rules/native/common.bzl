@@ -54,7 +54,7 @@ MANUAL = {"tags": attr.string_list(default = ["manual"], configurable = False)}
 
 def each(attribute, names):
     """A dict that gives the same schema to each of the space-separated names."""
-    return {name: attribute for name in names.split()}
+    return {name: attribute for name in names.split(" ")}
 
 def labels(names):
     return each(attr.label(), names)

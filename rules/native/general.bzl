@@ -35,6 +35,7 @@ genquery = rule(
 
 test_suite = rule(
     attrs = {
+        "$implicit_tests": attr.label_list(configurable = False),
         "testonly": attr.bool(default = True, configurable = False),
         "tests": attr.label_list(configurable = False),
     },

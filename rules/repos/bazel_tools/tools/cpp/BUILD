@@ -9,7 +9,7 @@ constraint_setting(name = "cc_compiler")
 [constraint_value(
     name = name,
     constraint_setting = ":cc_compiler",
-) for name in "clang clang-cl gcc mingw msvc msys".split()]
+) for name in "clang clang-cl gcc mingw msvc msys".split(" ")]
 
 toolchain_type(name = "toolchain_type")
 

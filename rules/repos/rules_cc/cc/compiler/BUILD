@@ -8,4 +8,4 @@ alias(
 [config_setting(
     name = name,
     flag_values = {"@bazel_tools//tools/cpp:compiler": name},
-) for name in "clang clang-cl emscripten gcc mingw-gcc msvc-cl".split()]
+) for name in "clang clang-cl emscripten gcc mingw-gcc msvc-cl".split(" ")]

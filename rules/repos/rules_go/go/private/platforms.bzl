@@ -1,7 +1,7 @@
 """Go's names for systems and processors, with the constraint that each stands for."""
 
 def _constraints(known, others):
-    return known | {name: "//go/toolchain:" + name for name in others.split()}
+    return known | {name: "//go/toolchain:" + name for name in others.split(" ")}
 
 SYSTEMS = _constraints(
     {"darwin": "@platforms//os:osx"} | {

@@ -1,0 +1,1 @@
+"""What Bazel adds to Starlark: its values, and the functions that declare targets."""

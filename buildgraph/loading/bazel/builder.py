@@ -1,0 +1,182 @@
+"""Collects the targets of one package while its BUILD file runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.loading.attributes import Value
+from buildgraph.loading.bazel.conversion import Converter
+from buildgraph.loading.labels import DEFAULT_CONDITION, name_fault, name_of
+from buildgraph.loading.layout import Layout
+from buildgraph.loading.model import (
+    CallSite,
+    GeneratedFile,
+    Package,
+    PackageGroup,
+    Rule,
+    SourceFile,
+)
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.origins import with_origin_of
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.values import Object, type_name
+
+IMPLICIT_TESTS = "$implicit_tests"
+_MOST_ERRORS = 1000
+
+
+class PackageBuilder:
+    def __init__(
+        self, package: Package, layout: Layout, converter: Converter, *, trace: bool
+    ) -> None:
+        self.package = package
+        self.layout = layout
+        self.converter = converter
+        self.trace = trace
+        self.has_package_call = False
+        self.default_labels: set[str] = set()
+        """The labels in the defaults of its rules' attributes."""
+        self.computed_defaults: dict[str, dict[str, Value]] = {}
+        self.unused_results: set[str] = set()
+        """The opaque symbols that were called: one whose result goes nowhere is a macro."""
+        self.macros: list[Object] = []
+        """The symbolic macros under way."""
+        self.macro_names: set[str] = set()
+        self.finalizers: list[Callable[[], None]] = []
+        self.finalized: dict[str, Rule] | None = None
+        """The rules that finalizers see, once they run."""
+
+    def label(self, name: Object) -> str:
+        """The label of a target that is being declared."""
+        if not isinstance(name, str):
+            raise StarlarkError(f"a target's name must be a string, not a {type_name(name)}")
+        text = self.converter.string(name)
+        if fault := name_fault(text):
+            raise StarlarkError(f"invalid name '{text}': a target name {fault}")
+        return with_origin_of(name, f"{self.package.id}:{text}")
+
+    def calls(self, thread: Thread) -> tuple[CallSite, ...]:
+        if not self.trace:
+            return ()
+        return tuple(CallSite(span, _name_of(function)) for span, function in thread.calls)
+
+    def report(self, thread: Thread, message: str) -> None:
+        """Record a fault after which evaluation goes on, as Bazel's does."""
+        if len(self.package.errors) < _MOST_ERRORS:
+            self.package.errors.append(diagnostic_at_call(thread, message))
+
+    def add_rule(self, rule: Rule) -> None:
+        rules, declared = self.package.rules, self.package.declared
+        if rule.label in rules or rule.label in declared:
+            self._free(rule.label)
+        for output in rule.outputs:
+            if output != rule.label:
+                self.declare(GeneratedFile(output, rule.span, rule.label))
+        rules[rule.label] = rule
+
+    def declare(self, target: SourceFile | GeneratedFile | PackageGroup) -> None:
+        self._free(target.label)
+        self.package.declared[target.label] = target
+
+    def _free(self, label: str) -> None:
+        taken = self.package.rules.get(label) or self.package.declared.get(label)
+        if isinstance(taken, Rule) and taken.rule_class.opaque:
+            self.add_opaque(self.package.rules.pop(label), displaced=True)
+        elif taken:
+            message = f"the name '{name_of(label)}' is taken by a {taken.kind}"
+            raise StarlarkError(message, notes=(Note("which is declared here", taken.span),))
+
+    def add_opaque(self, rule: Rule, *, displaced: bool = False) -> None:
+        """An opaque macro need not make a target of its name, so it yields that name to others."""
+        label, rules = rule.label, self.package.rules
+        count = 1
+        while label in rules or label in self.package.declared or (displaced and count == 1):
+            count += 1
+            label = f"{rule.label}~{count}"
+        rules[label] = rule._replace(label=label)
+
+    def finish(self) -> None:
+        package = self.package
+        package.opaque |= bool(self.unused_results - self.converter.unknowns)
+        for label, computed in self.computed_defaults.items():
+            if rule := package.rules.get(label):
+                package.rules[label] = rule._replace(defaults=package.defaults | computed)
+        self._fill_test_suites()
+        self._check_output_folders()
+        self._check_boundaries()
+
+    def named(self) -> set[str]:
+        """At least the labels that the package names, but for its own targets."""
+        package, converter = self.package, self.converter
+        prefix = package.id + ":"
+        found = {label for label in converter.values() if not label.startswith(prefix)}
+        found |= self.default_labels | converter.select_keys.difference(package.rules)
+        for target in package.declared.values():
+            if type(target) is PackageGroup:
+                within = (
+                    x.removeprefix("-").removesuffix("...") for x in target.packages if "//" in x
+                )
+                found.update(
+                    (x if x.endswith("//") else x.rstrip("/")) + ":__pkg__" for x in within
+                )
+        return found - {DEFAULT_CONDITION}
+
+    def _fill_test_suites(self) -> None:
+        rules = self.package.rules
+        suites = [r for r in rules.values() if IMPLICIT_TESTS in r.rule_class.attributes]
+        for suite in suites:
+            if not suite.attrs.get("tests"):
+                tests = [r.label for r in rules.values() if r.rule_class.test and _fits(r, suite)]
+                attrs = {**suite.attrs, IMPLICIT_TESTS: sorted(map(str.__str__, tests))}
+                rules[suite.label] = suite._replace(attrs=attrs)
+
+    def _check_output_folders(self) -> None:
+        declared = self.package.declared
+        for label, target in declared.items():
+            folder = name_of(label) if type(target) is GeneratedFile else ""
+            while folder := folder.rpartition("/")[0]:
+                if type(declared.get(f"{self.package.id}:{folder}")) is GeneratedFile:
+                    message = f"the output '{name_of(label)}' lies within the output '{folder}'"
+                    self.package.errors.append(Diagnostic(message, target.span))
+
+    def _check_boundaries(self) -> None:
+        package, start = self.package, len(self.package.id) + 1
+        named = (*self.converter.values(), *package.rules, *package.declared)
+        prefix = package.id + ":"
+        nested = {
+            x.rpartition("/")[0]: x
+            for x in named
+            if x.find("/", start) > 0 and x.startswith(prefix)
+        }
+        for label in nested.values():
+            inner = self.layout.subpackage_of(label)
+            if inner and (target := package.targets.get(label)):
+                message = f"the label '{label}' reaches into the package {inner}"
+                package.errors.append(Diagnostic(message, target.span))
+
+
+def _name_of(function: Object) -> str:
+    return getattr(function, "name", "") or type_name(function)
+
+
+def _fits(test: Rule, suite: Rule) -> bool:
+    """Whether a suite without `tests` takes in this test."""
+    own, wanted = (rule.value("tags") for rule in (test, suite))
+    tags = {*own, test.value("size")} if type(own) is list else set()
+    return "manual" not in tags and all(
+        tag[1:] not in tags if tag.startswith("-") else tag.removeprefix("+") in tags
+        for tag in (wanted if type(wanted) is list else ())
+        if tag != "manual"
+    )
+
+
+def diagnostic_at_call(thread: Thread, message: str) -> Diagnostic:
+    *outer, (span, _) = thread.calls
+    notes = (Note(f"in this call of {_name_of(f)}()", at) for at, f in reversed(outer))
+    return Diagnostic(message, span, tuple(notes))
+
+
+def call_span(thread: Thread) -> Span:
+    """The call in the BUILD file that led to the current one."""
+    return thread.calls[0][0]

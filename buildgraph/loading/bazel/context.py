@@ -1,0 +1,54 @@
+"""What Bazel's built-ins know about the evaluation that calls them: a thread's `host`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from buildgraph.loading.labels import package_of
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.thread import Thread
+
+if TYPE_CHECKING:
+    from buildgraph.loading.bazel.builder import PackageBuilder
+    from buildgraph.loading.evaluator import Evaluator
+
+
+class Evaluation:
+    """The run of one BUILD or .bzl file, with all that it calls."""
+
+    def __init__(
+        self, evaluator: Evaluator, label: str, builder: PackageBuilder | None = None
+    ) -> None:
+        self.evaluator = evaluator
+        self.label = label
+        self.builder = builder
+        self.inputs: set[str] = set()
+        self.loads: dict[str, None] = {}
+        """The labels of the files loaded so far, directly or not."""
+        self.guessed: set[str] = set()
+        """The repositories whose symbols those loads took to be opaque."""
+        self.visibility: list[str] | None = None
+        """The packages that may load this file, if it says."""
+
+
+def evaluation(thread: Thread) -> Evaluation:
+    host: Evaluation = thread.host
+    return host
+
+
+def builder_of(thread: Thread, function: str) -> PackageBuilder:
+    builder: PackageBuilder | None = thread.host.builder
+    if builder is None:
+        raise StarlarkError(f"{function}() can be called only by a BUILD file or its macros")
+    return builder
+
+
+def require_bzl_file(thread: Thread, function: str) -> None:
+    if thread.host.builder is not None:
+        raise StarlarkError(f"{function}() can be called only while a .bzl file is being loaded")
+
+
+def calling_package(thread: Thread) -> str:
+    """The package of the file in which the current call is written."""
+    host = evaluation(thread)
+    return package_of(host.evaluator.label_of_file.get(thread.calls[-1][0].path, host.label))

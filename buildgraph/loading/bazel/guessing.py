@@ -1,0 +1,87 @@
+"""Guesses the attributes of a rule whose definition is not on disk, from what it is given."""
+
+from __future__ import annotations
+
+import re
+
+from buildgraph.loading.attributes import Attribute, RuleClass, Select, Unknown, Value
+from buildgraph.loading.bazel.builder import PackageBuilder, call_span
+from buildgraph.loading.bazel.context import evaluation
+from buildgraph.loading.bazel.conversion import Converter
+from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
+from buildgraph.loading.bazel.schema import empty_value
+from buildgraph.loading.model import Rule
+from buildgraph.starlark.errors import LimitError, StarlarkError
+from buildgraph.starlark.functions import Function
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.values import Object
+
+_holds_labels = re.compile(
+    r"(\w+_)?(srcs?|hdrs|deps|data|tools|exports|embed|embedsrcs|protos|resources|plugins|actual)"
+).fullmatch
+_holds_text = re.compile(r"(\w+_)?(\w*opts|args|cmd|defines|doc|env|flags|outs?|tags)").fullmatch
+_LABEL_TYPES = ("label_list", "label", "label_keyed_string_dict", "string_keyed_label_dict")
+_OTHER_TYPES = ("string_list", "string", "int", "bool", "string_dict", "string_list_dict")
+
+
+def guess_attribute(converter: Converter, name: str, value: Object) -> tuple[Attribute, Value]:
+    """The first type that the value fits, and the value as that type."""
+    labels = [] if _holds_text(name) else [x for x in possible_labels([value]) if is_label_like(x)]
+    in_branches = [x for branch in _branches(value) for x in possible_labels([branch])]
+    are_labels = _holds_labels(name) or (labels and any(map(is_label_like, in_branches)))
+    for kind in (*_LABEL_TYPES, *_OTHER_TYPES) if are_labels else _OTHER_TYPES:
+        attribute = Attribute(name, kind, empty_value(kind))
+        if type(value) is dict and kind in _LABEL_TYPES:
+            sides = {"label_keyed_string_dict": value, "string_keyed_label_dict": value.values()}
+            if not any(map(is_label_like, sides.get(kind, ()))):
+                continue
+        elif type(value) is dict and kind == "string_list":
+            continue
+        if are_labels and labels and kind in _OTHER_TYPES:
+            break
+        try:
+            return attribute, converter.value(attribute, value)
+        except LimitError:
+            raise
+        except StarlarkError:
+            continue
+    return Attribute(name, "string", ""), Select((Unknown(name, converter.valid_labels(labels)),))
+
+
+def _branches(value: Object) -> list[Object]:
+    """What a value holds, without the keys of its `select()`s."""
+    parts = getattr(value, "parts", [value])
+    return [
+        x
+        for part in parts
+        for x in (part.branches.values() if hasattr(part, "branches") else [part])
+    ]
+
+
+def declare_opaque(
+    thread: Thread, builder: PackageBuilder, symbol: Opaque, kwargs: dict[str, Object]
+) -> None:
+    builder.package.opaque = True
+    try:
+        label = builder.label(kwargs["name"])
+    except StarlarkError:
+        return
+    is_test = symbol.name.endswith("_test")
+    shared = evaluation(thread).evaluator.catalogue.shared_attributes(test=is_test)
+    attributes = {name: schema.attribute for name, schema in shared.items()}
+    attrs = {}
+    for name, value in kwargs.items():
+        if name == "name" or value is None:
+            continue
+        try:
+            attrs[name] = builder.converter.value(attributes[name], value)
+        except (KeyError, StarlarkError):
+            attributes[name], attrs[name] = guess_attribute(builder.converter, name, value)
+    definition = symbol.symbol.partition("%")[0]
+    rule_class = RuleClass(symbol.name, attributes, definition, test=is_test, opaque=True)
+    caller = thread.calls[0][1]
+    macro = caller.name if type(caller) is Function else ""
+    defaults, span = builder.package.defaults, call_span(thread)
+    builder.add_opaque(
+        Rule(label, rule_class, attrs, defaults, (), span, macro, builder.calls(thread))
+    )

@@ -1,0 +1,89 @@
+"""`Label`, and the reading of labels that are written as strings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from buildgraph.diagnostics import Span
+from buildgraph.loading import labels
+from buildgraph.loading.bazel.context import calling_package, evaluation
+from buildgraph.starlark.builtin import Builtins, Method
+from buildgraph.starlark.comparison import Record
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.origins import with_origin_of
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.tracing import used_at
+from buildgraph.starlark.values import MISSING, Object, from_unicode, to_unicode, type_name
+
+FUNCTIONS = Builtins()
+_METHODS = Builtins()
+_FIELDS: dict[str, Callable[[str], str]] = {
+    "name": labels.name_of,
+    "package": labels.folder_of,
+    "repo_name": labels.repository_of,
+    "workspace_name": labels.repository_of,
+    "workspace_root": lambda label: (name := labels.repository_of(label)) and f"external/{name}",
+}
+
+
+class Label(Record):
+    __slots__ = ("canonical",)
+    type_name = "Label"
+
+    def __init__(self, canonical: str) -> None:
+        self.canonical = canonical
+
+    def identity(self) -> tuple[Object, ...]:
+        return (self.canonical,)
+
+    def text(self) -> str:
+        return "@" + from_unicode(self.canonical).removeprefix("@")
+
+    def show(self, inner: Callable[[Object], str]) -> str:
+        return f"Label({inner(from_unicode(self.canonical))})"
+
+    def field(self, thread: Thread, name: str) -> Object:
+        if name in _FIELDS:
+            return from_unicode(_FIELDS[name](self.canonical))
+        return Method(_METHODS[name], self) if name in _METHODS else MISSING
+
+    def field_names(self) -> Iterable[str]:
+        return [*_FIELDS, *_METHODS]
+
+    def used_at(self, span: Span) -> Label:
+        return Label(used_at(self.canonical, span))
+
+    def order_key(self) -> Object:
+        return labels.sort_key(self.canonical)
+
+
+def canonical(value: Object, package: str, mapping: labels.RepositoryMapping) -> str:
+    """The label that a string or a `Label` stands for, with the origin that it had."""
+    if type(value) is Label:
+        return value.canonical
+    if not isinstance(value, str):
+        raise StarlarkError(f"a label must be a string or a Label, not a {type_name(value)}")
+    try:
+        return with_origin_of(value, labels.parse_label(to_unicode(value), package, mapping))
+    except labels.LabelError as error:
+        raise StarlarkError(str(error)) from None
+
+
+def label_in(thread: Thread, value: Object, package: str) -> Label:
+    return Label(canonical(value, package, evaluation(thread).evaluator.mapping(package)))
+
+
+@FUNCTIONS.add
+def Label_(thread: Thread, input: Object) -> Label:
+    return label_in(thread, input, calling_package(thread))
+
+
+@_METHODS.add
+def relative(thread: Thread, base: Label, relName: str) -> Label:
+    return label_in(thread, relName, labels.package_of(base.canonical))
+
+
+@_METHODS.add
+def same_package_label(thread: Thread, base: Label, target_name: str) -> Label:
+    name = with_origin_of(target_name, ":" + target_name)
+    return label_in(thread, name, labels.package_of(base.canonical))

@@ -1,0 +1,158 @@
+"""Symbolic macros and finalizers, as Bazel 8 has them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from buildgraph.diagnostics import suggestion
+from buildgraph.loading.attributes import Attribute
+from buildgraph.loading.bazel.builder import PackageBuilder
+from buildgraph.loading.bazel.catalogue import NativeRule
+from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
+from buildgraph.loading.bazel.conversion import to_starlark
+from buildgraph.loading.bazel.label import Label
+from buildgraph.loading.bazel.rules import RuleFunction
+from buildgraph.loading.bazel.schema import Schema, named_schemas
+from buildgraph.loading.bazel.selects import Choice, Selector
+from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
+from buildgraph.starlark.builtin import Builtins
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.functions import call
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.values import Indeterminate, Object, Value, type_name
+
+FUNCTIONS = Builtins()
+_VISIBILITY = Attribute("visibility", "nodep_label_list", [], configurable=False)
+
+
+class Macro(Value):
+    type_name = "macro"
+
+    def __init__(
+        self,
+        implementation: Object,
+        attributes: dict[str, Attribute],
+        package: str,
+        *,
+        finalizer: bool,
+        partial: bool,
+    ) -> None:
+        self.name = ""
+        self.implementation = implementation
+        self.attributes = attributes
+        self.package = package
+        """Where it is defined, which is where its targets are taken to be, for visibility."""
+        self.finalizer = finalizer
+        self.partial = partial
+        """Whether it inherits attributes that are not known."""
+
+    def bound_to(self, name: str) -> None:
+        self.name = self.name or name
+
+    def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
+        builder = builder_of(thread, self.name or "a macro")
+        if args or "name" not in kwargs:
+            raise StarlarkError(f"{self.name}() takes keyword arguments only, and needs a 'name'")
+        if not builder.macros and isinstance(name := kwargs["name"], str):
+            if name in builder.macro_names:
+                raise StarlarkError(f"the name '{name}' is taken by another macro")
+            builder.macro_names.add(name)
+        arguments = self._arguments(builder, kwargs)
+        thread.freeze(arguments.values())
+        if self.finalizer and builder.finalized is None:
+            calls = thread.calls[:]
+            builder.finalizers.append(lambda: self._run_later(thread, builder, arguments, calls))
+        else:
+            self._run(thread, builder, arguments)
+        return None
+
+    def _arguments(self, builder: PackageBuilder, kwargs: dict[str, Object]) -> dict[str, Object]:
+        arguments = {"name": kwargs.pop("name"), "visibility": self._visibility(builder, kwargs)}
+        for name, value in kwargs.items():
+            if name not in self.attributes and self.partial:
+                arguments[name] = value
+            elif name not in self.attributes or name.startswith("_"):
+                hint = suggestion(name, self.attributes)
+                raise StarlarkError(f"{self.name} has no attribute '{name}'{hint}")
+        for name, attribute in self.attributes.items():
+            given = kwargs.get(name)
+            if given is None and attribute.mandatory:
+                raise StarlarkError(f"{self.name} needs '{name}'")
+            plain = (
+                attribute.default if given is None else builder.converter.value(attribute, given)
+            )
+            value = to_starlark(attribute.type, plain)
+            is_plain = value is not None and not isinstance(value, Selector | Indeterminate)
+            if is_plain and attribute.configurable:
+                value = Selector([Choice({DEFAULT_CONDITION: value})])
+            arguments[name] = value
+        return arguments
+
+    def _visibility(self, builder: PackageBuilder, kwargs: dict[str, Object]) -> list[Label]:
+        given = kwargs.pop("visibility", None)
+        if given is not None:
+            labels = builder.converter.value(_VISIBILITY, given)
+        else:
+            labels = None if builder.macros else builder.package.defaults.get("default_visibility")
+        labels = [label for label in labels if label != PRIVATE] if type(labels) is list else []
+        here = builder.macros[-1].package if builder.macros else builder.package.id
+        labels = [PUBLIC] if PUBLIC in labels else [*labels, f"{here}:__pkg__"]
+        return [Label(label) for label in dict.fromkeys(labels)]
+
+    def _run(self, thread: Thread, builder: PackageBuilder, arguments: dict[str, Object]) -> None:
+        builder.macros.append(self)
+        try:
+            result = call(thread, self.implementation, (), arguments)
+        finally:
+            builder.macros.pop()
+        if result is not None and not isinstance(result, Indeterminate):
+            raise StarlarkError(f"a symbolic macro may not return a {type_name(result)}")
+
+    def _run_later(
+        self, thread: Thread, builder: PackageBuilder, arguments: dict[str, Object], calls: Object
+    ) -> None:
+        thread.calls[:] = calls
+        try:
+            self._run(thread, builder, arguments)
+        except StarlarkError as error:
+            raise error.through(calls[0][0], f"in this call of {self.name}()") from None
+
+
+def _inherited(thread: Thread, source: Object) -> dict[str, Attribute] | None:
+    """None if they are not known."""
+    if type(source) is NativeRule:
+        source = source.definition()
+    if type(source) is Macro:
+        attributes = source.attributes
+    elif type(source) is RuleFunction or source == "common":
+        catalogue = evaluation(thread).evaluator.catalogue
+        schemas: dict[str, Schema] = getattr(source, "schemas", catalogue.shared_attributes())
+        attributes = {name: schema.attribute for name, schema in schemas.items()}
+    else:
+        return {} if source is None else None
+    return {
+        name: attribute._replace(default=None)
+        for name, attribute in attributes.items()
+        if name != "visibility" and not name.startswith(("_", "$", "generator_"))
+    }
+
+
+@FUNCTIONS.add
+def macro(
+    thread: Thread,
+    implementation: Object,
+    *,
+    attrs: Object = None,
+    inherit_attrs: Object = None,
+    finalizer: Object = False,
+    doc: Object = None,
+) -> Macro:
+    require_bzl_file(thread, "macro")
+    inherited = _inherited(thread, inherit_attrs)
+    redefined = attrs if type(attrs) is dict else {}
+    attributes = {name: a for name, a in (inherited or {}).items() if name not in redefined}
+    attributes |= {name: s.attribute for name, s in named_schemas(attrs, "macro").items()}
+    partial = inherited is None or getattr(inherit_attrs, "partial", False)
+    partial |= any(isinstance(value, Indeterminate) for value in (attrs, *redefined.values()))
+    package = package_of(evaluation(thread).label)
+    return Macro(implementation, attributes, package, finalizer=bool(finalizer), partial=partial)

@@ -1,0 +1,260 @@
+"""The functions of BUILD files, other than rules, which macros reach through `native`."""
+
+from __future__ import annotations
+
+from buildgraph.diagnostics import suggestion
+from buildgraph.loading import globbing
+from buildgraph.loading.attributes import Attribute, Value, plain_values
+from buildgraph.loading.bazel.builder import PackageBuilder, call_span
+from buildgraph.loading.bazel.context import builder_of, evaluation
+from buildgraph.loading.bazel.conversion import Converter, to_starlark
+from buildgraph.loading.bazel.label import Label
+from buildgraph.loading.bazel.rules import check_visibility
+from buildgraph.loading.bazel.specifications import package_specifications
+from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
+from buildgraph.loading.model import Glob, PackageGroup, Rule, SourceFile
+from buildgraph.starlark.builtin import Builtins
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.origins import with_origin_of
+from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.values import TRUE, Indeterminate, Object, from_unicode
+
+FUNCTIONS = Builtins()
+BUILD_ONLY = Builtins()
+_PACKAGE_ARGUMENTS = {
+    "default_applicable_licenses": "label_list",
+    "default_compatible_with": "label_list",
+    "default_deprecation": "string",
+    "default_hdrs_check": "string",
+    "default_package_metadata": "label_list",
+    "default_restricted_to": "label_list",
+    "default_testonly": "bool",
+    "default_visibility": "nodep_label_list",
+    "features": "string_list",
+    "licenses": "license",
+    "transitive_visibility": "nodep_label",
+}
+
+
+def _converted(converter: Converter, name: str, kind: str, value: Object) -> Value:
+    try:
+        return converter.value(Attribute(name, kind, configurable=False), value)
+    except StarlarkError as error:
+        raise StarlarkError(f"'{name}': {error}") from None
+
+
+def _known(builder: PackageBuilder, name: str, kind: str, value: Object) -> list[Value]:
+    """The entries of a list that are known. Any others make the package opaque."""
+    converted = _converted(builder.converter, name, kind, value)
+    builder.package.opaque |= type(converted) is not list
+    return [entry for part in plain_values(converted) for entry in part]
+
+
+def _legacy_builder(thread: Thread, function: str) -> PackageBuilder:
+    builder = builder_of(thread, function)
+    if builder.macros:
+        raise StarlarkError(f"{function}() cannot be called by a symbolic macro")
+    return builder
+
+
+def package_defaults(converter: Converter, given: dict[str, Object]) -> dict[str, Value]:
+    """The arguments of `package()`, or of `repo()` in REPO.bazel."""
+    defaults = {}
+    for name, value in given.items():
+        if name not in _PACKAGE_ARGUMENTS:
+            raise StarlarkError(f"unknown argument '{name}'{suggestion(name, _PACKAGE_ARGUMENTS)}")
+        key = name.replace("applicable_licenses", "package_metadata")
+        if value is not None:
+            defaults[key] = _converted(converter, name, _PACKAGE_ARGUMENTS[name], value)
+    check_visibility(defaults.get("default_visibility"))
+    return defaults
+
+
+@FUNCTIONS.add
+def package(thread: Thread, /, **given: Object) -> None:
+    builder = _legacy_builder(thread, "package")
+    if builder.has_package_call:
+        raise StarlarkError("package() can be called only once in a BUILD file")
+    if not given:
+        raise StarlarkError("package() needs at least one argument")
+    builder.has_package_call = True
+    builder.package.defaults |= package_defaults(builder.converter, given)
+
+
+@BUILD_ONLY.add
+def licenses(thread: Thread, license_strings: Object, /) -> None:
+    builder = _legacy_builder(thread, "licenses")
+    builder.package.defaults |= package_defaults(builder.converter, {"licenses": license_strings})
+
+
+@BUILD_ONLY.add
+def distribs(thread: Thread, distribution_strings: Object, /) -> None:
+    _known(_legacy_builder(thread, "distribs"), "distribs", "string_list", distribution_strings)
+
+
+@FUNCTIONS.add
+def exports_files(
+    thread: Thread, srcs: Object, visibility: Object = None, licenses: Object = None
+) -> None:
+    builder = builder_of(thread, "exports_files")
+    if visibility is not None:
+        visibility = _known(builder, "visibility", "nodep_label_list", visibility)
+        check_visibility(visibility)
+    for name in _known(builder, "srcs", "string_list", srcs):
+        label = builder.label(with_origin_of(name, from_unicode(name)))
+        earlier = builder.package.declared.get(label)
+        if not isinstance(earlier, SourceFile):
+            builder.declare(SourceFile(label, call_span(thread), True, visibility))
+        elif visibility is not None and earlier.visibility not in (None, visibility):
+            raise StarlarkError(f"the visibility of the exported file '{name}' is given twice")
+        elif visibility is not None:
+            builder.package.declared[label] = earlier._replace(visibility=visibility)
+
+
+@FUNCTIONS.add
+def package_group(
+    thread: Thread, *, name: str, packages: Object = (), includes: Object = ()
+) -> None:
+    builder = builder_of(thread, "package_group")
+    written = _known(builder, "packages", "string_list", packages)
+    group = PackageGroup(
+        builder.label(name),
+        call_span(thread),
+        package_specifications(thread, written, builder.package.id),
+        _known(builder, "includes", "label_list", includes),
+        builder.calls(thread),
+    )
+    builder.declare(group)
+
+
+@BUILD_ONLY.add
+def environment_group(thread: Thread, *, name: str, environments: Object, defaults: Object) -> None:
+    builder = builder_of(thread, "environment_group")
+    builder.label(name)
+    for argument, value in (("environments", environments), ("defaults", defaults)):
+        _known(builder, argument, "label_list", value)
+
+
+def _matches(
+    thread: Thread,
+    function: str,
+    include: Object,
+    exclude: Object,
+    wanted: int,
+    allow_empty: Object,
+) -> list[str]:
+    builder = _legacy_builder(thread, function)
+    included = _known(builder, "include", "string_list", include)
+    excluded = _known(builder, "exclude", "string_list", exclude)
+    try:
+        found = globbing.glob(builder.layout, builder.package.id, included, excluded, wanted)
+    except globbing.GlobError as error:
+        raise StarlarkError(f"{function}(): {error}") from None
+    if not allow_empty and not isinstance(allow_empty, Indeterminate):
+        if found.unmatched and wanted != globbing.PACKAGES:
+            raise StarlarkError(f"'{found.unmatched[0]}' matches nothing, and allow_empty is False")
+        if not found.paths and not builder.package.opaque:
+            raise StarlarkError("nothing matches that is not excluded, and allow_empty is False")
+    thread.spend(len(found.paths) + 100)
+    if wanted != globbing.PACKAGES:
+        span = thread.calls[-1][0] if builder.trace else call_span(thread)
+        builder.package.globs.append(Glob(included, excluded, found.paths, span))
+    return [":" * path.startswith("@") + from_unicode(path) for path in found.paths]
+
+
+@FUNCTIONS.add
+def glob(
+    thread: Thread,
+    include: Object = (),
+    exclude: Object = (),
+    exclude_directories: int = 1,
+    allow_empty: Object = TRUE,
+) -> list[str]:
+    wanted = globbing.FILES if exclude_directories else globbing.FILES_AND_FOLDERS
+    return _matches(thread, "glob", include, exclude, wanted, allow_empty)
+
+
+@FUNCTIONS.add
+def subpackages(
+    thread: Thread, *, include: Object, exclude: Object = (), allow_empty: Object = False
+) -> list[str]:
+    return _matches(thread, "subpackages", include, exclude, globbing.PACKAGES, allow_empty)
+
+
+def _visible_rules(thread: Thread, function: str) -> dict[str, Rule]:
+    builder = builder_of(thread, function)
+    if builder.macros and builder.finalized is None:
+        raise StarlarkError(f"of symbolic macros, only a finalizer can call {function}()")
+    return builder.package.rules if builder.finalized is None else builder.finalized
+
+
+def _described(rule: Rule) -> dict[str, Object]:
+    def spelling(label: str) -> str:
+        is_near = package_of(label) == package_of(rule.label)
+        return with_origin_of(label, from_unicode(":" + name_of(label) if is_near else label))
+
+    found: dict[str, Object] = {
+        "name": from_unicode(name_of(rule.label)),
+        "kind": rule.rule_class.kind,
+    }
+    for name, attribute in rule.rule_class.attributes.items():
+        value = rule.value(name)
+        if value is not None and name[0] not in "_$" and name not in found:
+            value = sorted(value) if name == "tags" and type(value) is list else value
+            found[name] = to_starlark(attribute.type, value, spelling, tuple)
+    return found
+
+
+@FUNCTIONS.add
+def existing_rule(thread: Thread, name: str) -> Object:
+    builder = builder_of(thread, "existing_rule")
+    label = f"{builder.package.id}:{builder.converter.string(name)}"
+    rule = _visible_rules(thread, "existing_rule").get(label)
+    thread.spend(100)
+    return _described(rule) if rule else None
+
+
+@FUNCTIONS.add
+def existing_rules(thread: Thread) -> Object:
+    rules = _visible_rules(thread, "existing_rules")
+    thread.spend(100 * len(rules))
+    return {from_unicode(name_of(label)): _described(rule) for label, rule in rules.items()}
+
+
+@FUNCTIONS.add
+def package_name(thread: Thread) -> str:
+    return from_unicode(folder_of(builder_of(thread, "package_name").package.id))
+
+
+@FUNCTIONS.add
+def repo_name(thread: Thread) -> str:
+    return repository_of(builder_of(thread, "repo_name").package.id)
+
+
+@FUNCTIONS.add
+def repository_name(thread: Thread) -> str:
+    return "@" + repository_of(builder_of(thread, "repository_name").package.id)
+
+
+@FUNCTIONS.add
+def module_name(thread: Thread) -> str:
+    return repo_name(thread) or evaluation(thread).evaluator.setup.repositories.name
+
+
+@FUNCTIONS.add
+def module_version(thread: Thread) -> str:
+    return ""
+
+
+@FUNCTIONS.add
+def package_relative_label(thread: Thread, input: Object) -> Object:
+    if isinstance(input, Indeterminate):
+        return input
+    return Label(builder_of(thread, "package_relative_label").converter.label(input))
+
+
+@FUNCTIONS.add
+def package_default_visibility(thread: Thread) -> Object:
+    own = builder_of(thread, "package_default_visibility").package
+    labels = [x for part in plain_values(own.defaults.get("default_visibility", [])) for x in part]
+    return [Label(label) for label in (*labels, f"{own.id}:__pkg__")]

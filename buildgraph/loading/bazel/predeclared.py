@@ -1,0 +1,53 @@
+"""The names that each kind of file starts with."""
+
+from __future__ import annotations
+
+from buildgraph.loading.bazel import (
+    analysis,
+    depsets,
+    encodings,
+    label,
+    macros,
+    native,
+    rules,
+    schema,
+    selects,
+    specifications,
+    structs,
+)
+from buildgraph.loading.bazel.catalogue import Catalogue
+from buildgraph.loading.host import this_host
+from buildgraph.starlark.values import Object
+
+_EVERYWHERE: dict[str, Object] = {**depsets.FUNCTIONS, **selects.FUNCTIONS, **encodings.MODULES}
+_IN_BZL_FILES: dict[str, Object] = {
+    **_EVERYWHERE,
+    **analysis.FUNCTIONS,
+    **label.FUNCTIONS,
+    **macros.FUNCTIONS,
+    **rules.FUNCTIONS,
+    **schema.MODULES,
+    **specifications.FUNCTIONS,
+    **structs.FUNCTIONS,
+}
+
+
+def in_the_catalogue(catalogue: Catalogue) -> dict[str, Object]:
+    return _IN_BZL_FILES | {"attr": schema.CATALOGUE_ATTR}
+
+
+def in_build_files(catalogue: Catalogue) -> dict[str, Object]:
+    return {**_EVERYWHERE, **native.FUNCTIONS, **native.BUILD_ONLY, **catalogue.rules}
+
+
+def in_bzl_files(catalogue: Catalogue) -> dict[str, Object]:
+    return {
+        **{name: analysis.Inert(name) for name in catalogue.analysis_names},
+        **_IN_BZL_FILES,
+        "native": structs.Namespace("native", {**native.FUNCTIONS, **catalogue.rules}),
+    }
+
+
+def in_stand_ins(catalogue: Catalogue) -> dict[str, Object]:
+    host = this_host()._asdict()
+    return in_bzl_files(catalogue) | {"attr": schema.CATALOGUE_ATTR, "host": structs.Struct(host)}

@@ -1,0 +1,253 @@
+"""Runs BUILD files, and the .bzl files that they load, keeping note of all that each one read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import NamedTuple
+
+from buildgraph import bundled
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, encode, suggestion
+from buildgraph.loading.bazel import catalogue, predeclared
+from buildgraph.loading.bazel.builder import PackageBuilder
+from buildgraph.loading.bazel.context import Evaluation
+from buildgraph.loading.bazel.conversion import Converter
+from buildgraph.loading.bazel.label import canonical
+from buildgraph.loading.bazel.opaque import Opaque
+from buildgraph.loading.bazel.repo_file import read_repo_file
+from buildgraph.loading.bazel.specifications import may_load
+from buildgraph.loading.files import Files, is_file, join
+from buildgraph.loading.inputs import RecordingFiles
+from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
+from buildgraph.loading.layout import Layout
+from buildgraph.loading.model import Package
+from buildgraph.loading.programs import BUILD_DIALECT, BZL_DIALECT, read_program
+from buildgraph.loading.setup import Setup
+from buildgraph.starlark import syntax
+from buildgraph.starlark.errors import LimitError, StarlarkError
+from buildgraph.starlark.module import execute
+from buildgraph.starlark.thread import Frozen, Thread
+from buildgraph.starlark.values import MISSING, Object
+
+
+class Module(NamedTuple):
+    """A .bzl file after its run."""
+
+    run: Evaluation
+    symbols: Mapping[str, Object]
+    error: Diagnostic | None = None
+
+
+class Evaluated(NamedTuple):
+    package: Package
+    inputs: set[str]
+    """What the BUILD file's own run read."""
+    shared_inputs: frozenset[str]
+    """What its .bzl files and the workspace's setup read, which many packages have in common."""
+    named: set[str]
+    """At least the labels that it names, but for its own targets."""
+
+
+class _ChainError(StarlarkError):
+    """A fault of a chain of loads. It depends on where the chain starts, so it is never kept."""
+
+
+class Evaluator:
+    def __init__(self, files: Files, setup: Setup, *, trace: bool = False) -> None:
+        self.setup = setup
+        self.mapping = setup.mapping
+        self.catalogue = catalogue.Catalogue(self._catalogue_file)
+        self.label_of_file: dict[str, str] = {}
+        self._files = RecordingFiles(files)
+        self._layout = Layout(self._files, setup)
+        self._trace = trace
+        self._frozen: Frozen = {}
+        self._modules: dict[str, Module] = {}
+        self._loading: list[str] = []
+        self._shared: dict[tuple[object, ...], frozenset[str]] = {}
+        self._predeclared = cache(lambda names: names(self.catalogue))
+
+    def converter(self, package: str) -> Converter:
+        return Converter(package, self.mapping(package), trace=self._trace)
+
+    def is_stand_in(self, label: str) -> bool:
+        found = not self.catalogue.holds(label) and self.setup.find(repository_of(label))
+        return bool(found and found.stand_in)
+
+    def package(self, package_id: str, build_file: str) -> Evaluated:
+        package = Package(package_id, build_file)
+        builder = PackageBuilder(
+            package, self._layout, self.converter(package_id), trace=self._trace
+        )
+        run = Evaluation(self, f"{package_id}:{build_file.rpartition('/')[2]}", builder)
+        thread = Thread(self.setup.limits, self._frozen, run)
+        self._files.inputs = run.inputs
+        named = self._apply_repo_file(package)
+        stand_in = self.is_stand_in(package_id)
+        try:
+            self._execute(thread, build_file, predeclared.in_build_files)
+            builder.finalized = dict(package.rules)
+            for finalizer in builder.finalizers:
+                finalizer()
+        except BuildgraphError as error:
+            if (
+                not isinstance(error, StarlarkError)
+                and error.exit_code != BuildgraphError.exit_code
+            ):
+                raise
+            package.errors += [
+                d._replace(span=d.span or Span(build_file, 0, 0)) for d in error.diagnostics
+            ]
+        builder.finish()
+        package.loads, package.guessed = tuple(run.loads), frozenset(run.guessed)
+        package.opaque |= thread.guessed or stand_in
+        return Evaluated(package, run.inputs, self._shared_inputs(run), named | builder.named())
+
+    def _apply_repo_file(self, package: Package) -> set[str]:
+        repository = repository_of(package.id)
+        repo_file = self.setup.repo_file(repository)
+        if repo_file is None:
+            return set()
+        if self._trace:
+            path = join(
+                self._layout.folder(package.id.partition("//")[0] + "//") or "", "REPO.bazel"
+            )
+            repo_file = read_repo_file(self.setup, repository, path, trace=True)
+        package.defaults |= repo_file.defaults
+        return set(repo_file.converter.values())
+
+    def _shared_inputs(self, run: Evaluation) -> frozenset[str]:
+        of_setup = self.setup.files.inputs
+        key = (len(of_setup), *run.loads)
+        if key not in self._shared:
+            modules = (self._modules[label] for label in run.loads if label in self._modules)
+            self._shared[key] = frozenset(of_setup).union(*(m.run.inputs for m in modules))
+        return self._shared[key]
+
+    def _execute(
+        self,
+        thread: Thread,
+        path: str,
+        names: Callable[[catalogue.Catalogue], Mapping[str, Object]],
+    ) -> dict[str, Object]:
+        run: Evaluation = thread.host
+        dialect = BUILD_DIALECT if run.builder else BZL_DIALECT
+        program = read_program(
+            self._content(run, path), path, dialect, thread.limits, fine=self._trace
+        )
+        return execute(
+            program,
+            thread,
+            path=path,
+            name=run.label,
+            predeclared=self._predeclared(names),
+            load=partial(self._load, run, path),
+            trace=self._trace,
+        )
+
+    def _content(self, run: Evaluation, path: str) -> bytes | None:
+        if run.builder and run.label[0] == "@" and not folder_of(run.label):
+            repository = self.setup.find(repository_of(run.label))
+            if repository and repository.build_file_content is not None:
+                return encode(repository.build_file_content)
+        return self._files.read(path)
+
+    def _load(self, run: Evaluation, path: str, node: syntax.Load) -> list[Object]:
+        package, span = package_of(run.label), Span(path, node.module.start, node.module.end)
+        try:
+            label = canonical(node.module.value, package, self.mapping(package))
+            module = self._module(run, label)
+        except StarlarkError as error:
+            raise error.through(span, "in this load") from None
+        allowed = module.run.visibility if module and package != package_of(label) else None
+        if allowed is not None and not may_load(package, allowed):
+            raise StarlarkError(f"the visibility() of {label} does not allow {package}", span)
+        values = []
+        for name in node.names:
+            symbol = name.original.value
+            value = module.symbols.get(symbol, MISSING) if module else MISSING
+            if value is MISSING and module and not self.is_stand_in(label):
+                message = f"{label} does not define '{symbol}'{suggestion(symbol, module.symbols)}"
+                raise StarlarkError(message, Span(path, name.start, name.end))
+            if value is MISSING:
+                value = Opaque(f"{label}%{symbol}")
+                run.guessed.add(repository_of(label))
+            values.append(value)
+        return values
+
+    def _module(self, loader: Evaluation, label: str) -> Module | None:
+        """None if the file is in a repository that is not on disk."""
+        loader.loads[label] = None
+        if label not in self._modules:
+            path = self._path_of(label)
+            if path is None:
+                return None
+            self._run_module(loader, label, path)
+        run, _, error = module = self._modules[label]
+        loader.loads |= run.loads
+        loader.guessed |= run.guessed
+        if error:
+            raise StarlarkError(*error)
+        return module
+
+    def _path_of(self, label: str) -> str | None:
+        if self.catalogue.holds(label):
+            return (bundled.folder("rules") / "native" / name_of(label)).as_posix()
+        if not label.endswith((".bzl", ".scl")):
+            raise StarlarkError(f"{label} cannot be loaded: its name does not end in .bzl")
+        folder = self._layout.folder(label)
+        if folder is None:
+            return None
+        path = join(folder, name_of(label))
+        if self.is_stand_in(label):
+            return path if is_file(self._files, path) else None
+        if not self._layout.build_file(package_of(label)):
+            raise StarlarkError(
+                f"{label} cannot be loaded: there is no package {package_of(label)}"
+            )
+        if inner := self._layout.subpackage_of(label):
+            raise StarlarkError(f"{label} cannot be loaded: the file is in the package {inner}")
+        if not is_file(self._files, path):
+            hint = suggestion(name_of(label), self._files.listing(folder))
+            raise StarlarkError(f"{label} cannot be loaded: there is no such file{hint}")
+        return path
+
+    def _run_module(self, loader: Evaluation, label: str, path: str) -> None:
+        limits = self.setup.limits
+        if label in self._loading:
+            cycle = " -> ".join([*self._loading[self._loading.index(label) :], label])
+            raise _ChainError(f"these loads form a cycle: {cycle}")
+        if len(self._loading) > limits.nesting:
+            raise _ChainError(
+                str(LimitError.of("loads are nested too deeply", "nesting", limits.nesting))
+            )
+        run = Evaluation(self, label)
+        thread = Thread(limits, self._frozen, run)
+        self.label_of_file[path] = label
+        self._loading.append(label)
+        outer, self._files.inputs = self._files.inputs, run.inputs
+        try:
+            self._path_of(label)  # Again, so that what decided its path is among its own inputs.
+            symbols = self._execute(thread, path, self._names_for(label))
+            thread.freeze(symbols.values())
+            self._modules[label] = Module(run, symbols)
+        except _ChainError:
+            outer |= run.inputs
+            loader.loads |= run.loads
+            raise
+        except StarlarkError as error:
+            self._modules[label] = Module(run, {}, error.diagnostic)
+        finally:
+            self._loading.pop()
+            self._files.inputs = outer
+
+    def _names_for(self, label: str) -> Callable[[catalogue.Catalogue], Mapping[str, Object]]:
+        if self.catalogue.holds(label):
+            return predeclared.in_the_catalogue
+        return predeclared.in_stand_ins if self.is_stand_in(label) else predeclared.in_bzl_files
+
+    def _catalogue_file(self, name: str) -> Mapping[str, Object]:
+        """The catalogue comes with the program, so no package counts it among its inputs."""
+        label = f"{catalogue.PACKAGE}:{name}"
+        module = self._module(Evaluation(self, label), label)
+        return module.symbols if module else {}

@@ -1,0 +1,28 @@
+"""The bytes of a BUILD or .bzl file as a checked program."""
+
+from __future__ import annotations
+
+from buildgraph.diagnostics import Span, decode
+from buildgraph.starlark.errors import LimitError, StarlarkError
+from buildgraph.starlark.limits import Limits
+from buildgraph.starlark.parser import parse
+from buildgraph.starlark.resolver import Dialect, Program, resolve
+
+BUILD_DIALECT = Dialect(functions=False, rebinding=True, late_loads=True)
+BZL_DIALECT = Dialect()
+
+
+def source_text(content: bytes | None, path: str, limits: Limits) -> str:
+    if content is None:
+        raise StarlarkError(f"there is no file {path}")
+    if len(content) > limits.file_size:
+        error = LimitError.of("this file is too large", "file_size", limits.file_size)
+        raise error.at(Span(path, 0, 0))
+    return decode(content)
+
+
+def read_program(
+    content: bytes | None, path: str, dialect: Dialect, limits: Limits, *, fine: bool
+) -> Program:
+    text = source_text(content, path, limits)
+    return resolve(parse(text, path, coarse=not fine, nesting=limits.nesting), path, dialect)

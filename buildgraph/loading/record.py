@@ -1,0 +1,58 @@
+"""What is kept of a package: a summary that answers most questions, and the package when asked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from buildgraph.loading.model import Package
+
+
+class Summary(NamedTuple):
+    """Lists are joined by line ends: one string is far quicker to read and search than many."""
+
+    id: str
+    build_file: str
+    inputs: tuple[str, ...]
+    rules: str
+    kinds: str
+    """Of the rules, in their order."""
+    named: str
+    """With a line end before and after each label."""
+    guessed: tuple[str, ...]
+    has_errors: bool
+    has_repeats: bool
+
+
+def summarise(package: Package, inputs: set[str], named: set[str]) -> Summary:
+    return Summary(
+        package.id,
+        package.build_file,
+        tuple(inputs),
+        "\n".join(package.rules),
+        "\n".join([rule.rule_class.kind for rule in package.rules.values()]),
+        "\n".join(["", *named, ""]),
+        tuple(package.guessed),
+        bool(package.errors),
+        bool(package.repeats),
+    )
+
+
+class Record:
+    __slots__ = ("_package", "shared_inputs", "summary")
+
+    def __init__(
+        self,
+        summary: Summary,
+        shared_inputs: frozenset[str],
+        package: Package | Callable[[], Package],
+    ) -> None:
+        self.summary = summary
+        self.shared_inputs = shared_inputs
+        self._package = package
+
+    @property
+    def package(self) -> Package:
+        if not isinstance(self._package, Package):
+            self._package = self._package()
+        return self._package

@@ -1,0 +1,270 @@
+"""One state of a workspace: the disk, the disk under pending edits, or a revision.
+
+It never changes, and loads nothing until it is asked. Questions about the whole main repository
+are answered from the packages' summaries (record.py), without touching the packages themselves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, decode
+from buildgraph.loading.difference import Difference
+from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, join
+from buildgraph.loading.index import Index
+from buildgraph.loading.inputs import CONTENT, ENTRY, LISTING
+from buildgraph.loading.labels import package_of, parse_label, repository_of
+from buildgraph.loading.layout import BUILD_FILES, Layout
+from buildgraph.loading.model import Package, Target
+from buildgraph.loading.options import Options
+from buildgraph.loading.record import Record
+from buildgraph.loading.setup import Setup
+from buildgraph.loading.store import BuildFiles, Store
+
+if TYPE_CHECKING:
+    from buildgraph.loading.evaluator import Evaluator
+    from buildgraph.loading.repositories import Repositories
+    from buildgraph.loading.settings import Settings
+    from buildgraph.starlark.syntax import File
+
+
+class NoSuchPackage(BuildgraphError):
+    def __init__(self, package_id: str) -> None:
+        super().__init__(f"no such package '{package_id}': its folder has no BUILD file")
+        self.package_id = package_id
+
+
+class Workspace:
+    def __init__(self, root: Path, options: Options | None = None, files: Files | None = None):
+        self.root = root
+        self.options = options or Options()
+        self.files = files or DiskFiles(root)
+        self._setup = Setup(root, self.files, self.options)
+        self._layout = Layout(self.files, self._setup)
+        self._store = Store(self.files, self._setup, lambda wanted: {})
+        self._origin = self
+        self._edited_paths: frozenset[str] = frozenset()
+        self._build_files: dict[str, str | None] = {}
+        self._packages_under = cache(self._walk)
+        self._placeholder = cache(_placeholder)
+        self.traced = cache(self._traced)
+        self.syntax = cache(self._syntax)
+
+    @property
+    def settings(self) -> Settings:
+        return self._setup.settings
+
+    @property
+    def repositories(self) -> Repositories:
+        return self._setup.repositories
+
+    def has_repository(self, name: str) -> bool:
+        """Whether it is really on disk, which a stand-in is not."""
+        found = self._setup.find(name)
+        return found is not None and not found.stand_in
+
+    @property
+    def guessed_repositories(self) -> set[str]:
+        """Those whose symbols were taken to be opaque, in the packages loaded so far."""
+        return {name for record in self._store.loaded.values() for name in record.summary.guessed}
+
+    def parse_label(self, text: str, package: str = "//") -> str:
+        return parse_label(text, package, self._setup.mapping(package))
+
+    # Files
+
+    def read_text(self, path: str) -> str | None:
+        content = self.files.read(path)
+        return None if content is None else decode(content)
+
+    def path_of(self, label: str) -> str | None:
+        """Where the file of a label is or would be; None if its repository is not on disk."""
+        folder = self._layout.folder(label)
+        return None if folder is None else join(folder, label.partition(":")[2])
+
+    def label_at(self, path: str) -> str | None:
+        """The label of a file of the main repository, in the nearest package above it."""
+        folder = path
+        while folder:
+            folder = folder.rpartition("/")[0]
+            if self._build_file("//" + folder):
+                return f"//{folder}:{path[len(folder) :].lstrip('/')}"
+        return None
+
+    def all_files(self) -> list[str]:
+        return sorted(
+            join(folder, name)
+            for _, folder, listing in self._layout.walk("//")
+            for name, kind in listing.items()
+            if kind == FILE
+        )
+
+    def starlark_files(self) -> list[str]:
+        """The BUILD and .bzl files of the main repository, loaded or not."""
+        return [
+            path
+            for path in self.all_files()
+            if path.endswith(".bzl") or path.rpartition("/")[2] in BUILD_FILES
+        ]
+
+    def _syntax(self, path: str) -> File:
+        from buildgraph.loading.programs import source_text
+        from buildgraph.starlark.parser import parse
+
+        limits = self._setup.limits
+        return parse(source_text(self.files.read(path), path, limits), path, nesting=limits.nesting)
+
+    # Packages
+
+    def package_ids(self, under: str = "//") -> list[str]:
+        """What `under/...` matches, in order."""
+        return list(self._packages_under(under))
+
+    def _walk(self, under: str) -> BuildFiles:
+        found = self._layout.packages(under)
+        self._build_files |= found
+        return found
+
+    def _build_file(self, package_id: str) -> str | None:
+        if package_id not in self._build_files:
+            self._build_files[package_id] = self._layout.build_file(package_id)
+        return self._build_files[package_id]
+
+    def has_package(self, package_id: str) -> bool:
+        """A repository that is not on disk may hold any package."""
+        return bool(self._build_file(package_id)) or not self.has_repository(
+            repository_of(package_id)
+        )
+
+    def package(self, package_id: str) -> Package:
+        record = self._store.loaded.get(package_id)
+        return record.package if record else self.packages([package_id])[0]
+
+    def packages(self, ids: Iterable[str] | None = None) -> list[Package]:
+        """By default, those of the main repository. Asking for many at once is quicker."""
+        ids = self.package_ids() if ids is None else list(ids)
+        self._records(ids)
+        loaded = self._store.loaded
+        return [loaded[x].package if x in loaded else self._placeholder(x) for x in ids]
+
+    def _records(self, ids: Iterable[str] | None = None) -> list[Record]:
+        """Of those that are on disk."""
+        if ids is None:
+            return self._store.records(self._packages_under("//"))
+        wanted = {}
+        for package_id in ids:
+            if path := self._build_file(package_id):
+                wanted[package_id] = path
+            elif not self.has_package(package_id):
+                raise NoSuchPackage(package_id)
+        return self._store.records(wanted)
+
+    def target(self, label: str) -> Target | None:
+        package_id = package_of(label)
+        return self.package(package_id).target(label) if self.has_package(package_id) else None
+
+    def _traced(self, package_id: str) -> Package:
+        """The package with the origin of every string, and the calls that made every target."""
+        path = self._build_file(package_id)
+        return self._tracer.package(package_id, path).package if path else self.package(package_id)
+
+    @cached_property
+    def _tracer(self) -> Evaluator:
+        from buildgraph.loading.evaluator import Evaluator
+
+        return Evaluator(self.files, self._setup, trace=True)
+
+    # Answers from summaries
+
+    def kinds(self, ids: Iterable[str] | None = None) -> dict[str, str]:
+        """The kind of every rule of these packages, as in `cc_library rule`, by label."""
+        summaries = [r.summary for r in self._records(ids) if r.summary.rules]
+        labels = "\n".join([summary.rules for summary in summaries]).split("\n")
+        kinds = "".join([summary.kinds + "\n" for summary in summaries]).split("\n")
+        shown = {kind: f"{kind} rule" for kind in set(kinds)}
+        return dict(zip(labels, map(shown.__getitem__, kinds), strict=False)) if summaries else {}
+
+    def broken(self, ids: Iterable[str] | None = None, *, repeats: bool = False) -> list[Package]:
+        """The packages that have errors or, if asked, repeated labels."""
+        return [
+            record.package
+            for record in self._records(ids)
+            if record.summary.has_errors or (repeats and record.summary.has_repeats)
+        ]
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index([record.summary for record in self._records()])
+
+    def packages_using(self, labels: Iterable[str]) -> list[str]:
+        """At least the main repository's packages that name any of these labels, in any way."""
+        labels = set(labels)
+        own = {package_of(label) for label in labels} & self._packages_under("//").keys()
+        return sorted(own | self._index.users(labels))
+
+    def packages_naming(self, ids: Iterable[str]) -> list[str]:
+        """At least the main repository's packages that name any label of these packages."""
+        ids = set(ids)
+        users = (user for x in ids for found in self.labels_named_in(x).values() for user in found)
+        return sorted({*users, *ids & self._packages_under("//").keys()})
+
+    def labels_named_in(self, package_id: str) -> dict[str, list[str]]:
+        """At least the labels of a package that other packages name, each with those packages."""
+        return self._index.labels_in(package_id)
+
+    def packages_named_by(self, package_id: str) -> set[str]:
+        """At least the other packages in which this one names a label."""
+        named = (record.summary.named.split("\n")[1:-1] for record in self._records([package_id]))
+        return {label.partition(":")[0] for labels in named for label in labels} - {package_id}
+
+    def loose_labels(self) -> set[str]:
+        """At least the labels that a package names, but for its own targets and for rules."""
+        return self._index.loose_labels
+
+    def packages_reading(self, paths: Iterable[str]) -> list[str]:
+        """The packages whose evaluation read, or looked for, any of these files."""
+        inputs = set()
+        for path in paths:
+            inputs |= {CONTENT + path, ENTRY + path, LISTING + path.rpartition("/")[0]}
+        reads_shared = cache(lambda shared: not inputs.isdisjoint(shared))
+        return [
+            record.summary.id
+            for record in self._records()
+            if not inputs.isdisjoint(record.summary.inputs) or reads_shared(record.shared_inputs)
+        ]
+
+    # Other states
+
+    def edited(self, changes: Mapping[str, bytes | None]) -> Workspace:
+        """The state after some files are written or, for None, deleted. The disk is not touched."""
+        after = Workspace(self.root, self.options, EditedFiles(self.files, changes))
+        after._origin, after._edited_paths = self._origin, self._edited_paths.union(changes)
+        difference = Difference(self.files, after.files, changes)
+
+        def unaffected(wanted: BuildFiles) -> dict[str, Record]:
+            same = {x: path for x, path in wanted.items() if self._build_file(x) == path}
+            return {x: r for x, r in self._store.known(same).items() if not difference.affects(r)}
+
+        after._store = Store(after.files, after._setup, unaffected)
+        return after
+
+    def differing(self, other: Workspace) -> list[str]:
+        """At least the main repository's packages that differ, or are in one of the two only."""
+        old, new = sorted(
+            [self, other], key=lambda w: (len(w._edited_paths), type(w.files) is not DiskFiles)
+        )
+        paths = old._edited_paths | new._edited_paths if old._origin is new._origin else None
+        difference = Difference(old.files, new.files, paths)
+        moved = old._packages_under("//").items() ^ new._packages_under("//").items()
+        changed = (record.summary.id for record in old._records() if difference.affects(record))
+        return sorted({*changed, *(package_id for package_id, _ in moved)})
+
+
+def _placeholder(package_id: str) -> Package:
+    """A package of a repository that is not on disk."""
+    package = Package(package_id, "")
+    package.opaque = True
+    return package
