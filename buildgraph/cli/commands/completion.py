@@ -1,4 +1,3 @@
-import os
 from enum import StrEnum
 from typing import Annotated
 
@@ -68,7 +67,7 @@ def command(
 def _for_bash(words: list[str], line: str, word: str) -> list[str]:
     """Bash replaces only `word`: what follows the last colon, equals sign or open quote."""
     before = line.removesuffix(word)
-    shared = os.path.commonprefix(words)
-    kept = max(size for size in range(len(shared) + 1) if before.endswith(shared[:size]))
+    first = words[0] if words else ""
+    kept = max(size for size in range(len(first) + 1) if before.endswith(first[:size]))
     is_quoted = before.endswith(("'", '"'))
     return [each[kept:] + ("" if is_quoted or each[-1] in "/:" else " ") for each in words]
