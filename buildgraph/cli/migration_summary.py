@@ -66,9 +66,9 @@ class Summary:
             yield self._proved()
             moved = {change.moved_from for change in outcome.changes}
             count = sum(c.after is not None or c.path not in moved for c in outcome.changes)
-            left = f", and left {refused} to change by hand" if outcome.refusals else ""
-            left = left if self._written else left.replace("left", "leave")
-            yield f"{'Changed' if self._written else 'Would change'} {_counted(count, 'file')}{left}."
+            verb = "Changed" if self._written else "Would change"
+            rest = f" {refused} must be changed by hand." if outcome.refusals else ""
+            yield f"{verb} {_counted(count, 'file')}.{rest}"
         elif outcome.refusals:
             yield f"No file was changed: {refused} must be changed by hand."
         else:

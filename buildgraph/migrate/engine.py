@@ -12,7 +12,6 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.file import Migration
-from buildgraph.migrate.selection import check_query, selected
 from buildgraph.migrate.step import BadKey, Step
 from buildgraph.rewrite.changes import FileChange
 from buildgraph.rewrite.draft import Draft
@@ -102,12 +101,14 @@ def plan_migration(
     """
     _check_queries(migration)
     outcome = Outcome(migration, Draft.of(workspace), partial)
-    retired = [name for step in migration.steps for name in step.retired()]
-    in_scope = None if scope is None else _scope(workspace, scope, package, retired)
+    try:
+        in_scope = None if scope is None else _selected(outcome, scope, package)
+    except BuildgraphError as error:
+        raise UsageError(f"--scope: {error}") from None
     try:
         for index, step in enumerate(migration.steps):
             try:
-                _run(outcome, step, _selection(outcome.draft, step, in_scope, retired))
+                _run(outcome, step, _selection(outcome, step, in_scope))
             except BadKey as error:
                 raise migration.key_error(index, error) from None
             if outcome.faults:
@@ -119,36 +120,41 @@ def plan_migration(
         faults = error.diagnostics
     outcome.faults = [Finding(fault, outcome.draft.workspace) for fault in faults]
     if not faults:
-        outcome.notes = _doubts(outcome.draft)
+        outcome.notes += _doubts(outcome.draft)
     return outcome
 
 
 def _check_queries(migration: Migration) -> None:
     for index, step in enumerate(migration.steps):
         if step.where is not None:
+            from buildgraph.query.parser import parse
+
             try:
-                check_query(step.where)
+                parse(step.where)
             except UsageError as error:
                 raise migration.key_error(index, BadKey("where", str(error))) from None
 
 
-def _scope(workspace: Workspace, scope: str, package: str, retired: list[str]) -> set[str]:
-    try:
-        return selected(workspace, scope, package, retired)
-    except BuildgraphError as error:
-        first, *others = error.diagnostics
-        raise UsageError(first._replace(message=f"--scope: {first.message}"), *others) from None
+def _selected(outcome: Outcome, query: str, package: str = "//") -> set[str]:
+    from buildgraph.migrate.selection import select
+
+    workspace = outcome.draft.workspace
+    retired = [name for step in outcome.migration.steps for name in step.retired()]
+    labels, faults = select(workspace, query, package, retired)
+    if faults:
+        first = faults[0]._replace(notes=()).render(workspace.read_text, excerpt=False)
+        note = f"'{query}' may give too few targets, as it met faults. The first: {first}"
+        outcome.notes += [note] * (note not in outcome.notes)
+    return labels
 
 
-def _selection(
-    draft: Draft, step: Step, in_scope: Set[str] | None, retired: list[str]
-) -> Set[str] | None:
-    if in_scope is not None and draft.renamings:
-        in_scope = set(map(draft.renamed, in_scope))
+def _selection(outcome: Outcome, step: Step, in_scope: Set[str] | None) -> Set[str] | None:
+    if in_scope is not None and outcome.draft.renamings:
+        in_scope = set(map(outcome.draft.renamed, in_scope))
     if step.where is None:
         return in_scope
     try:
-        where = selected(draft.workspace, step.where, "//", retired)
+        where = _selected(outcome, step.where)
     except BuildgraphError as error:
         raise BadKey("where", str(error)) from None
     return where if in_scope is None else where & in_scope
@@ -159,7 +165,7 @@ def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
     proposal = step.plan(Context(before.workspace, selection))
     draft, proposal, mismatches = attempt(before, proposal)
     if selection is not None and not selection:
-        proposal.notes.append("'where' and --scope leave no target to change")
+        proposal.notes.append("no target is selected")
     rounds = draft.rounds[len(before.rounds) :]
     outcome.steps.append(StepReport(step, proposal, before.workspace, rounds))
     outcome.draft = draft

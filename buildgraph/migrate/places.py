@@ -46,7 +46,7 @@ class Places:
 
 @lru_cache(maxsize=64)
 def _line_extents(source: str, shown: str) -> list[tuple[int, int]]:
-    """For each line of `source`, where the same line, or the nearest, starts and ends in `shown`."""
+    """For each line of `source`, the start and end of that line, or the nearest, in `shown`."""
     old, new = source.split("\n"), shown.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in new)]
     blocks = difflib.SequenceMatcher(None, old, new).get_opcodes()

@@ -1,28 +1,57 @@
-"""The targets that `where` and `--scope` give."""
+"""The targets that `where` and `--scope` give.
+
+A pattern that names nothing is the user's mistake. A fault that the query meets in the workspace
+is not: it was there before, so it is passed over, with a note.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import BuildgraphError
+from buildgraph.diagnostics import Diagnostic, UsageError
+from buildgraph.loading.labels import is_within
+from buildgraph.query.answer import Flags, evaluate
+from buildgraph.query.graph import Graph
+from buildgraph.query.lookup import Lookup
+from buildgraph.query.parser import parse
+from buildgraph.query.patterns import Expander, Pattern, parse_pattern
+from buildgraph.query.syntax import Word, nodes_in
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 
-def check_query(text: str) -> None:
-    from buildgraph.query.parser import parse
+class Selection(NamedTuple):
+    labels: set[str]
+    passed_over: list[Diagnostic]
 
-    parse(text)
+
+def select(workspace: Workspace, text: str, package: str, retired: Sequence[str]) -> Selection:
+    """What is `retired` by the migration is gone on a second run, and may be named all the same."""
+    expression = parse(text)
+    graph = Graph(workspace, Flags(implicit_deps=False, keep_going=True))
+    answer = evaluate(graph, expression, package)
+    if not answer.errors:
+        return Selection(answer.nodes, [])
+    gone = [parse_pattern(name, workspace) for name in retired]
+    excused = []
+    for node in nodes_in(expression):
+        if isinstance(node, Word) and not node.text.startswith("$"):
+            pattern = parse_pattern(node.text, workspace, package)
+            lookup = Lookup(workspace, keep_going=True)
+            Expander(lookup).labels(pattern)
+            # An error with a place is that of a broken package.
+            absent = [error for error in lookup.errors if error.span is None]
+            if absent and not any(_takes_in(each, pattern) for each in gone):
+                raise UsageError(*absent)
+            excused += absent
+    return Selection(answer.nodes, [error for error in answer.errors if error not in excused])
 
 
-def selected(workspace: Workspace, text: str, package: str, retired: Sequence[str]) -> set[str]:
-    from buildgraph.query.answer import Flags, select
-
-    try:
-        return set(select(workspace, text, package))
-    except BuildgraphError as error:
-        if not any(name.removesuffix("/...") in str(error) for name in retired):
-            raise
-    return set(select(workspace, text, package, Flags(implicit_deps=False, keep_going=True)))
+def _takes_in(gone: Pattern, pattern: Pattern) -> bool:
+    if pattern.recursive and is_within(gone.package, pattern.package):
+        return True
+    if pattern.is_wildcard and pattern.package == gone.package:
+        return True
+    return gone.matches(f"{pattern.package}:{pattern.name}")

@@ -76,9 +76,11 @@ class _Search:
             if content is None or not (path.endswith(".bzl") or path in unproved):
                 continue
             source, original = self._draft.sources.get(path, path), self._draft.original
-            if error := _syntax_error(self._after, path):
-                if original.files.read(source) is None or not _syntax_error(original, source):
-                    yield error._replace(message=f"this would no longer parse: {error.message}")
+            error = _syntax_error(self._after, path)
+            if error and (
+                original.read_text(source) is None or not _syntax_error(original, source)
+            ):
+                yield error._replace(message=f"this would no longer parse: {error.message}")
 
     def _suspected(self, new_edges: list[Edge]) -> Iterator[Fault]:
         faults = self._faults

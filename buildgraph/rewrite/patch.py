@@ -25,7 +25,9 @@ class _FileDiff(NamedTuple):
         return self.old_path != self.new_path or not (self.before or self.after)
 
 
-def unified_diff(changes: Iterable[FileChange], root: Path | None = None, context: int = 3) -> bytes:
+def unified_diff(
+    changes: Iterable[FileChange], root: Path | None = None, context: int = 3
+) -> bytes:
     """The patch, in order of path. With `root`, an edit through a symlink names the real file."""
     diffs = sorted(set(_pair_moves(list(changes), root)), key=lambda diff: diff.new_path)
     # `git apply` reads git's own headers from the top of the repository and plain ones from the
@@ -71,9 +73,7 @@ def _hunks(diff: _FileDiff, context: int) -> Iterator[bytes]:
     old_name = b"/dev/null" if diff.before is None else _file_name("a/" + diff.old_path)
     new_name = b"/dev/null" if diff.after is None else _file_name("b/" + diff.new_path)
     old, new = _lines(diff.before), _lines(diff.after)
-    for line in difflib.diff_bytes(
-        difflib.unified_diff, old, new, old_name, new_name, n=context
-    ):
+    for line in difflib.diff_bytes(difflib.unified_diff, old, new, old_name, new_name, n=context):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 

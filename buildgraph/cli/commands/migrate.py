@@ -114,7 +114,7 @@ def _named(session: Session, name: str) -> Migration:
     from buildgraph.migrate.lookup import named_migration
 
     file = session.directory / name
-    # Without its extension, a name is a file only if it is plainly a path: `bazel9` may be a script.
+    # A script may have the name of a migration, so a file counts only if this is plainly a path.
     if (name.endswith(".toml") or "/" in name) and file.is_file():
         return read_migration(session.workspace.files, session.path(name) or str(file))
     return named_migration(session.workspace, name)

@@ -48,10 +48,11 @@ def _container(use: Use) -> object:
 def pairs(slot: Slot) -> Iterator[Clash]:
     """The pairs that a change makes equal, whatever their conditions."""
     for (_, label), uses in _rivals(slot).items():
-        for pair in combinations(uses, 2):
-            first, second = sorted(reversed(pair), key=lambda use: use.found.label == label)
-            if first.found.label != label:
-                yield Clash(label, first, second)
+        for earlier, later in combinations(uses, 2):
+            if later.found.label != label:
+                yield Clash(label, later, earlier)
+            elif earlier.found.label != label:
+                yield Clash(label, earlier, later)
 
 
 class Duplicates:

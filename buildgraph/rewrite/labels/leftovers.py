@@ -131,7 +131,7 @@ class Leftovers:
         """The labels that the literal's list, or the keys of its dict, will have without it."""
         literal, parent = chain[-1], chain[-2]
         nodes = syntax.children(parent if isinstance(parent, syntax.List) else chain[-3])
-        found = set()
+        found: set[str] = set()
         for node in (each.key if isinstance(each, syntax.Entry) else each for each in nodes):
             if isinstance(node, syntax.String) and node is not literal:
                 try:

@@ -43,7 +43,9 @@ if TYPE_CHECKING:
 def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
     words = starlark_words(workspace, relabeling)
     require_readable(workspace, relabeling, words)
-    spelling = {package_of_file(workspace, w.span.path) for w in words if is_build_file(w.span.path)}
+    spelling = {
+        package_of_file(workspace, w.span.path) for w in words if is_build_file(w.span.path)
+    }
     packages = existing(workspace, sorted({*relabeling.package_ids(), *spelling}))
     slots = [
         slot

@@ -114,9 +114,11 @@ class Sites:
         for string in ancestry(use.found.string):
             if string == spelling:
                 yield from self._of_label(use, string)
-            elif string.origin.literal and string.origin.span.path in self._editable:
-                if any(found[1] == spelling for found in expansions(string)):
-                    yield Site(string.origin.span, spelling)
+            elif self._is_literal(string) and any(f[1] == spelling for f in expansions(string)):
+                yield Site(string.origin.span, spelling)
+
+    def _is_literal(self, string: Traced) -> bool:
+        return string.origin.literal and string.origin.span.path in self._editable
 
     def _of_label(self, use: Use, string: str) -> Iterator[Site]:
         origin = origin_of(string)
@@ -138,17 +140,16 @@ class Sites:
         yield from map(Site, handing_on)
 
     def _of_parts(self, use: Use, origin: Origin, called: str) -> Iterator[Site]:
-        """A label that went through `str(Label(...))`, `strip` or `split` is still written whole."""
+        """A label that went through `str(Label(...))`, `strip` or `split` is written whole."""
         joins = called in ("", "format", "join")
         for part in origin.parts:
             if self._spells(part, use):
                 others = (other for other in origin.parts if other is not part)
                 if not joins or all(other in _EMPTY_TEMPLATES for other in others):
                     yield from self._of_label(use, part)
-            elif called in _SPLITTING and part.origin.literal:
-                if part.origin.span.path in self._editable:
-                    words = part.replace(",", " ").split()
-                    yield from (Site(part.origin.span, w) for w in words if self._spells(w, use))
+            elif called in _SPLITTING and self._is_literal(part):
+                words = part.replace(",", " ").split()
+                yield from (Site(part.origin.span, w) for w in words if self._spells(w, use))
 
     def _spells(self, text: str, use: Use) -> bool:
         try:
