@@ -78,7 +78,8 @@ def test_an_entry_that_was_not_examined_is_not_stale(cli, found, root):
 
 def test_an_accepted_cycle_is_quiet_from_each_side_until_it_grows(cli, found):
     def node(name, *labels):
-        return f'filegroup(name = "{name}", srcs = {list(labels)}, visibility = ["//visibility:public"])'
+        public = ["//visibility:public"]
+        return f'filegroup(name = "{name}", srcs = {list(labels)}, visibility = {public})'
 
     files = {"a/BUILD": node("a", "//b"), "b/BUILD": node("b", "//a", "//c"), "c/BUILD": node("c")}
     cli("check --write-baseline", files)

@@ -1,4 +1,4 @@
-"""Each check's examples: what it finds, what --fix changes, and that a second run changes nothing."""
+"""Each check's examples: what it finds, what --fix changes, and that a second run is idle."""
 
 import json
 
