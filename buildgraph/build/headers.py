@@ -46,6 +46,8 @@ class HeaderCheck:
             return
         source, declared = action.compilation
         strays = [path for path in included if path != source and path not in declared]
+        # Ninja cuts a name at a character such as "|", and its pieces are no files.
+        strays = [path for path in strays if (self._root / path).is_file()]
         if not strays:
             return
         sites = [

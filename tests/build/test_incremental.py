@@ -9,13 +9,13 @@ FILES = {
     "BUILD": """
 cc_library(name = "a", srcs = glob(["a*.c"]), hdrs = ["a.h", "unused.h"])
 cc_library(name = "b", srcs = ["b.c"], deps = [":a"])
-cc_binary(name = "app", srcs = ["app.c"], deps = [":a", ":b"])""",
+cc_binary(name = "app", srcs = ["main.c"], deps = [":a", ":b"])""",
     "a.h": "#define A 1\nint more(void);",
     "unused.h": "",
     "a.c": '#include "a.h"\nint a = A;',
     "a_more.c": "int more(void) { return 0; }",
     "b.c": "int b;",
-    "app.c": '#include "a.h"\nint main(void) { return A + more(); }',
+    "main.c": '#include "a.h"\nint main(void) { return A + more(); }',
 }
 
 
@@ -36,7 +36,7 @@ def test_a_second_build_does_nothing(cli, compiled):
 
 def test_a_header_rebuilds_only_the_sources_that_include_it(compiled, root):
     (root / "a.h").touch()
-    assert compiled() == ["a.c", "app.c"]
+    assert compiled() == ["a.c", "main.c"]
     (root / "unused.h").touch()
     assert compiled() == []
 
@@ -74,6 +74,5 @@ def test_the_builds_of_a_workspace_that_is_gone_are_removed(cli, compiled, root)
     builds = os.path.join(os.environ["XDG_CACHE_HOME"], "buildgraph", "builds")
     before = os.listdir(builds)
     moved = root.rename(root.with_name("moved"))
-    root.mkdir()
-    assert cli(["build", "-C", str(moved), ":b"]).exit == 0
+    assert cli("build :b", cwd=moved).exit == 0
     assert set(before).isdisjoint(os.listdir(builds))
