@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from buildgraph.graph.config.variables import Requirement, Variable
 
@@ -77,17 +77,10 @@ class Circuit:
 
     def solve(self, formula: Formula, wishes: Iterable[Formula] = ()) -> Model | None:
         """A way to make it true that grants each wish if it can, the earlier ones first."""
-        from pysat.solvers import Minisat22
-
         wishes = list(wishes)
-        parts = self._parts(formula, *wishes)
-        # The solver's tables grow with the largest number, so the parts are numbered afresh.
-        local = {sign * n: sign * i for i, n in enumerate(parts, 1) for sign in (1, -1)}
-        clauses = [[formula], *self._clauses_of_variables(formula, *wishes)]
-        for gate in filter(self._gates.__contains__, parts):
-            clauses.append([gate, *(-each for each in self._gates[gate])])
-            clauses += ([-gate, each] for each in self._gates[gate])
-        with Minisat22(bootstrap_with=[[local[n] for n in c] for c in clauses]) as solver:
+        solver, local = self._solver(formula, *wishes)
+        with solver:
+            solver.add_clause([local[formula]])
             if not solver.solve():
                 return None
             true = set(solver.get_model())
@@ -97,7 +90,37 @@ class Circuit:
                         continue
                     true = set(solver.get_model())
                 solver.add_clause([wish])
-        return {self._requirements[n]: local[n] in true for n in parts if n in self._requirements}
+        return {self._requirements[n]: local[n] in true for n in local if n in self._requirements}
+
+    def ways(self, formula: Formula) -> Iterator[Model]:
+        """Models with nothing needless in them, each enough to make it true; together, all."""
+        solver, local = self._solver(formula)
+        numbers = [number for number in local if number in self._requirements]
+        searching = len(local)  # A spare variable, which switches on the ban of the ways found.
+        with solver:
+            while solver.solve(assumptions=[local[formula], searching]):
+                true = set(solver.get_model())
+                # What does not hold is dropped first, as "--cpu=a" says more than "not --cpu=b".
+                way = sorted(n if local[n] in true else -n for n in numbers)
+                for each in list(way):
+                    rest = [other for other in way if other != each]
+                    if not solver.solve(assumptions=[-local[formula], *map(local.get, rest)]):
+                        way = rest
+                solver.add_clause([-searching, *(-local[each] for each in way)])
+                yield {self._requirements[abs(each)]: each > 0 for each in sorted(way, key=abs)}
+
+    def _solver(self, *formulas: Formula) -> tuple[Any, dict[Formula, int]]:
+        """A solver that knows the parts of the formulas, and the numbers that it knows them by."""
+        from pysat.solvers import Minisat22
+
+        parts = self._parts(*formulas)
+        # The solver's tables grow with the largest number, so the parts are numbered afresh.
+        local = {sign * n: sign * i for i, n in enumerate(parts, 1) for sign in (1, -1)}
+        clauses = list(self._clauses_of_variables(*formulas))
+        for gate in filter(self._gates.__contains__, parts):
+            clauses.append([gate, *(-each for each in self._gates[gate])])
+            clauses += ([-gate, each] for each in self._gates[gate])
+        return Minisat22(bootstrap_with=[[local[n] for n in c] for c in clauses]), local
 
     def _parts(self, *formulas: Formula) -> list[Formula]:
         """The gates and requirements under the formulas, each after its inputs."""

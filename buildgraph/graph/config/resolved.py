@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 COMPATIBLE_WITH = "target_compatible_with"
-_NOT_BUILT = (EdgeKind.SELECT_KEY, EdgeKind.REFERENCE)
+NOT_BUILT = (EdgeKind.SELECT_KEY, EdgeKind.REFERENCE)
 
 
 class Node(NamedTuple):
@@ -98,12 +98,12 @@ class ResolvedGraph:
         for edge in [*target.edges(), *self._label_flag_edges(target, configuration)]:
             if edge.condition and taken.get(id(edge.branches)) != edge.condition:
                 continue
-            if lacking and edge.attribute != COMPATIBLE_WITH and edge.kind not in _NOT_BUILT:
+            if lacking and edge.attribute != COMPATIBLE_WITH and edge.kind not in NOT_BUILT:
                 continue
             attribute = target.rule_class.attributes[edge.attribute]
-            if transition := edge.kind not in _NOT_BUILT and attribute.transition:
+            if transition := edge.kind not in NOT_BUILT and attribute.transition:
                 self._not_run(transition, f'"{edge.attribute}" of {label}')
-            tool = attribute.tool and edge.kind not in _NOT_BUILT
+            tool = attribute.tool and edge.kind not in NOT_BUILT
             found.append((edge, Node(edge.target, configuration.host if tool else configuration)))
         return found
 
@@ -174,7 +174,7 @@ class ResolvedGraph:
         if isinstance(rule, Rule) and rule.rule_class.kind == "test_suite":
             return None  # It stands for those of its tests that are compatible.
         for edge, dependency in self.edges(node):
-            if edge.kind not in _NOT_BUILT and (found := (yield dependency)):
+            if edge.kind not in NOT_BUILT and (found := (yield dependency)):
                 return found._replace(label=label)
         return None
 

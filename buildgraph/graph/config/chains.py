@@ -1,0 +1,173 @@
+"""The chains of dependencies between two targets, and the condition under which any holds."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from buildgraph.graph.config.circuit import FALSE, TRUE, Formula
+from buildgraph.graph.config.conditions import Conditions, ToolConditions
+from buildgraph.graph.config.resolved import NOT_BUILT
+from buildgraph.graph.config.variables import LABEL_SETTINGS, BuildSetting, Requirement
+from buildgraph.graph.known import KnownTargets
+from buildgraph.loading.edges import Edge, EdgeKind
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.loading.model import GeneratedFile, Rule
+
+N = TypeVar("N")
+
+
+class Stop(NamedTuple):
+    label: str
+    is_tool: bool = False
+
+
+class Hop(NamedTuple):
+    edge: Edge
+    start: Stop
+    end: Stop
+
+
+def shortest_chain(
+    start: N, is_goal: Callable[[N], bool], edges: Callable[[N], Iterable[tuple[Edge, N]]]
+) -> list[tuple[N, Edge]] | None:
+    """Each edge with the node that it leaves."""
+    reached_by: dict[N, tuple[N, Edge] | None] = {start: None}
+    pending = deque([start])
+    while pending:
+        node = pending.popleft()
+        if is_goal(node):
+            chain = []
+            while step := reached_by[node]:
+                chain.append(step)
+                node = step[0]
+            return chain[::-1]
+        for edge, following in edges(node):
+            if following not in reached_by:
+                reached_by[following] = node, edge
+                pending.append(following)
+    return None
+
+
+class Chains:
+    """Every chain from one target to another, in any branch of any `select()`."""
+
+    def __init__(self, conditions: Conditions, start: str, goal: str) -> None:
+        self.start, self.goal = Stop(start), goal
+        self.unseen: dict[str, str] = {}
+        """The repositories, packages and targets that could not be followed, with the reasons."""
+        self._circuit = conditions.circuit
+        self._conditions = {False: conditions, True: ToolConditions(conditions)}
+        self._workspace = conditions.definitions.workspace
+        self._known = KnownTargets(self._workspace)
+        self._hops = self._leading_to_goal(self._explore())
+
+    @property
+    def labels(self) -> set[str]:
+        """The targets that are on some chain."""
+        return {stop.label for stop in self._hops}
+
+    def is_dependency(self, edge: Edge) -> bool:
+        """What Bazel adds to its own rules, such as a toolchain, is left out."""
+        rule = self._workspace.target(edge.source)
+        if isinstance(rule, Rule) and edge.kind in (EdgeKind.DEFAULT, EdgeKind.REFERENCE):
+            return self._known.is_dependency(rule, edge)
+        return True
+
+    def shortest(self, holds: Callable[[Formula], bool]) -> list[tuple[Stop, Edge]] | None:
+        """The shortest chain of hops whose conditions pass a test."""
+
+        def edges(stop: Stop) -> list[tuple[Edge, Stop]]:
+            hops = self._hops.get(stop, ())
+            return [(hop.edge, hop.end) for hop in hops if holds(self._of_hop(hop))]
+
+        return shortest_chain(self.start, lambda stop: stop.label == self.goal, edges)
+
+    def condition(self) -> Formula:
+        order, back_edges = self._postorder()
+        reaches = {stop: TRUE if stop.label == self.goal else FALSE for stop in order}
+        # A chain needs no edge twice, and each pass carries it over one more edge of a cycle.
+        for _ in range(back_edges + 1):
+            for stop in order:
+                if stop.label != self.goal:
+                    reaches[stop] = self._circuit.any_of(
+                        self._circuit.all_of([self._of_hop(hop), reaches[hop.end]])
+                        for hop in self._hops.get(stop, ())
+                    )
+        return reaches[self.start]
+
+    def _of_hop(self, hop: Hop) -> Formula:
+        rule = self._workspace.target(hop.edge.source)
+        if isinstance(rule, Rule) and rule.rule_class.kind in LABEL_SETTINGS:
+            setting = hop.edge.attribute == "build_setting_default" and BuildSetting.of(rule)
+            if setting:
+                return self._circuit.holds(Requirement(setting.variable, hop.edge.target))
+        return self._conditions[hop.start.is_tool].of_edge(hop.edge)
+
+    def _explore(self) -> list[Hop]:
+        hops: list[Hop] = []
+        seen, level = {self.start}, [self.start]
+        while level:
+            ids = {package_of(stop.label) for stop in level}
+            self._workspace.packages(sorted(filter(self._workspace.has_package, ids)))
+            found = [hop for stop in level if stop.label != self.goal for hop in self._from(stop)]
+            level = [stop for stop in dict.fromkeys(hop.end for hop in found) if stop not in seen]
+            seen.update(level)
+            hops += found
+        return hops
+
+    def _from(self, stop: Stop) -> Iterator[Hop]:
+        target = self._workspace.target(stop.label)
+        self._note_if_unseen(stop.label, missing=target is None)
+        if isinstance(target, GeneratedFile):
+            edge = Edge(stop.label, target.rule, "", EdgeKind.VALUE)
+            yield Hop(edge, stop, stop._replace(label=target.rule))
+        elif isinstance(target, Rule):
+            for edge in filter(self.is_dependency, target.edges()):
+                tool = target.rule_class.attributes[edge.attribute].tool
+                is_tool = stop.is_tool or (tool and edge.kind not in NOT_BUILT)
+                yield Hop(edge, stop, Stop(edge.target, is_tool))
+
+    def _note_if_unseen(self, label: str, missing: bool) -> None:
+        package_id = package_of(label)
+        if not self._known.is_on_disk(label):
+            if not isinstance(self._workspace.target(label), Rule):
+                self.unseen[f"@{repository_of(label)}"] = "repositories that are not on disk"
+        elif (package := self._known.package(package_id)) is None:
+            self.unseen[package_id] = "missing packages"
+        elif package.errors:
+            self.unseen[package_id] = "packages with errors"
+        elif missing:
+            self.unseen[label] = "missing targets"
+
+    def _leading_to_goal(self, hops: list[Hop]) -> dict[Stop, list[Hop]]:
+        arriving: dict[Stop, list[Stop]] = {}
+        for hop in hops:
+            arriving.setdefault(hop.end, []).append(hop.start)
+        pending = [Stop(self.goal), Stop(self.goal, is_tool=True)]
+        useful = set(pending)
+        while pending:
+            fresh = set(arriving.get(pending.pop(), ())) - useful
+            useful |= fresh
+            pending += fresh
+        leaving: dict[Stop, list[Hop]] = {}
+        for hop in hops:
+            if hop.end in useful:
+                leaving.setdefault(hop.start, []).append(hop)
+        return leaving
+
+    def _postorder(self) -> tuple[list[Stop], int]:
+        """The stops, each after those that it leads to, and the number of edges that defy that."""
+        finished: dict[Stop, None] = {}
+        back_edges = 0
+        unfinished = {self.start: iter(self._hops.get(self.start, ()))}
+        while unfinished:
+            hop = next(unfinished[next(reversed(unfinished))], None)
+            if hop is None:
+                finished[unfinished.popitem()[0]] = None
+            elif hop.end in unfinished:
+                back_edges += 1
+            elif hop.end not in finished:
+                unfinished[hop.end] = iter(self._hops.get(hop.end, ()))
+        return list(finished), back_edges
