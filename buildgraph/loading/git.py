@@ -84,6 +84,10 @@ class Repository:
             paths += _fields(self._output("ls-files", "-z", "--others", "--exclude-standard"))
         return sorted({path.rstrip("/") for path in paths})
 
+    def tracked(self) -> list[str]:
+        """The files of the index, by their workspace paths."""
+        return [self.workspace_path(path) for path in _fields(self._output("ls-files", "-z"))]
+
     def workspace_path(self, path: str) -> str:
         """The loader's name for a path: relative to the workspace, or absolute outside it."""
         location = Path(self._top, path)

@@ -61,6 +61,7 @@ class Choices:
             place = diagnostic.span or use.slot.span
             self._refused.setdefault(place, (diagnostic, []))[1].append(use)
             use.wanted, use.excuse = None, REFUSED
+            self._relabeling.refuse(use.found.label)
 
     def _choose(self, uses: list[Use]) -> dict[Use, Diagnostic]:
         self.chosen, self.pieces = defaultdict(list), {}

@@ -54,7 +54,8 @@ def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
         if any(use.wanted or use.excuse for use in slot.uses)
     ]
     guess = _Attempt(workspace, relabeling, words, slots)
-    return (guess if all(map(_is_plain, slots)) else guess.tracing(())).proposal()
+    is_plain = relabeling.guesses and all(map(_is_plain, slots))
+    return (guess if is_plain else guess.tracing(())).proposal()
 
 
 def _is_plain(slot: Slot) -> bool:
@@ -84,7 +85,7 @@ class _Attempt:
         sites = Sites(workspace, editors, (use for slot in slots for use in slot.uses))
         slots = [slot for slot in slots if any(use.wanted for use in slot.uses)]
         choices = Choices(workspace, relabeling, sites, slots)
-        writer = Writer(workspace, editors, self.plain_paths)
+        writer = Writer(workspace, editors, relabeling, self.plain_paths)
         self._write(choices, sites, writer)
 
         proposal = Proposal(refusals=list(choices.refusals()), retry=self._retry)

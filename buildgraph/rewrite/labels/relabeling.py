@@ -15,6 +15,8 @@ class Relabeling:
     handled: Set[Span] = frozenset()
     """Literals that the caller edits itself. A label that is computed from one follows it."""
     edits_loads = False
+    guesses = True
+    """Whether to try the literals that spell a label, before tracing any package."""
 
     def replacements(self, label: str) -> Sequence[str] | None:
         """The labels that take its place, or None if it stays."""
@@ -39,6 +41,13 @@ class Relabeling:
     def home(self, subject: str) -> str:
         """The package in which a subject, or a package's own file, will be."""
         return package_of(subject)
+
+    def spelling(self, label: str, usual: str, old: str) -> str:
+        """How to write a label in the place of the literal `old`."""
+        return usual
+
+    def refuse(self, label: str) -> None:
+        """Is told of each old label that has to stay somewhere."""
 
     def respelt(self, piece: str) -> str:
         """The new text of a literal from which labels are computed, such as `//old/%s`."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Span
 from buildgraph.loading.labels import LabelError, shorten
 from buildgraph.rewrite.labels.occurrences import expansions
+from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site
 from buildgraph.rewrite.labels.spellings import is_build_file
 from buildgraph.rewrite.starlark.editors import Editors
@@ -20,10 +21,13 @@ if TYPE_CHECKING:
 
 
 class Writer:
-    def __init__(self, workspace: Workspace, editors: Editors, plain_paths: Set[str]) -> None:
+    def __init__(
+        self, workspace: Workspace, editors: Editors, relabeling: Relabeling, plain_paths: Set[str]
+    ) -> None:
         """In `plain_paths`, labels are written in full and stay where the old ones were."""
         self._workspace = workspace
         self._editors = editors
+        self._spelling = relabeling.spelling
         self._plain_paths = plain_paths
         self.written: set[Span] = set()
         """The expressions, and the words within literals, that were changed."""
@@ -37,13 +41,13 @@ class Writer:
         spelt = [shorten(label, home if is_short else None) for label in labels]
         if site.word:
             if not self._spells(site.word, labels[0], home):
-                self._put_word(site, spelt[0])
+                self._put_word(site, self._spelling(labels[0], spelt[0], site.word))
             return
         node = self._editors.node(site.span)
         if isinstance(node, syntax.String):
             old = to_unicode(node.value)
             spelt = [
-                old if self._spells(old, label, home) else new
+                old if self._spells(old, label, home) else self._spelling(label, new, old)
                 for label, new in zip(labels, spelt, strict=True)
             ]
             if spelt == [old]:
