@@ -66,10 +66,15 @@ def remove_includes(path: str, text: str, unwanted: Callable[[Include], bool]) -
     return block.edits()
 
 
-def add_include(path: str, text: str, header: Header) -> list[Edit]:
-    """Include the header among the first includes, outside any `#if`, unless it is there."""
+def add_include(
+    path: str, text: str, header: Header, is_same: Callable[[Include], bool] = lambda _: False
+) -> list[Edit]:
+    """Include the header among the first includes, outside any `#if`, unless it is there.
+
+    `is_same` knows other spellings of it.
+    """
     block = _IncludeLines(path, text)
-    present = [entry for entry in block.entries() if entry.place.names(header.name)]
+    present = [e for e in block.entries() if e.place.names(header.name) or is_same(e.place)]
     if header.name == path or any(not entry.place.branch for entry in present):
         return []
     for entry in present:

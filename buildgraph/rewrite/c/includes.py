@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -21,6 +21,11 @@ _GUARD_TEST = re.compile(r"# (?:ifndef|if ! defined(?: \()?) (\S+)(?: \))?")
 def is_c_source(path: str) -> bool:
     """Whether the name is that of a file which goes through the C preprocessor."""
     return path.endswith(_SOURCES + _HEADERS + _TEXTUAL)
+
+
+def is_header(path: str) -> bool:
+    """Whether a file that goes through the preprocessor is meant to be included."""
+    return not path.endswith(_SOURCES)
 
 
 class Include(NamedTuple):
@@ -74,6 +79,16 @@ def scan_includes(path: str, text: str) -> list[Include]:
         else:
             section += 1
     return includes
+
+
+def tested_includes(path: str, text: str) -> Iterator[Include]:
+    """The header of each `__has_include`."""
+    last = text.rfind("__has_include")
+    for _, tokens in _directives(text, last):
+        for before, token in pairwise(tokens):
+            if token.kind is Kind.HEADER and before.text == "(":
+                span = Span(path, token.start, token.end)
+                yield Include(token.text[1:-1], token.text[0] == "<", span, span, (), 0, False)
 
 
 def include_guard(text: str) -> int | None:

@@ -1,0 +1,52 @@
+"""How a header is written in a step, and which includes that means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.source_step import Sources
+    from buildgraph.rewrite.c.includes import Include
+    from buildgraph.rewrite.c.source import Source
+
+_SPELLING = re.compile(r'<(?P<angled>[^<>"]+)>|"(?P<quoted>[^<>"]+)"|(?P<plain>[^<>"#]+)')
+
+
+class Spelling(NamedTuple):
+    name: str
+    angled: bool | None
+    """None if the step gives neither quotes nor angle brackets."""
+
+    @classmethod
+    def parse(cls, text: str) -> Spelling:
+        """Raises ValueError, with the cause."""
+        found = _SPELLING.fullmatch(text.strip())
+        if not found or not text.isprintable() or re.search("[\u201c\u201d]", text):
+            raise ValueError(f"'{text}' is no header: write a/b.h, <a/b.h> or \"a/b.h\"")
+        kind = found.lastgroup or ""
+        return cls(found[kind], None if kind == "plain" else kind == "angled")
+
+    @property
+    def is_folder(self) -> bool:
+        return self.name.endswith("/")
+
+    def mentioned_in(self, sources: Sources) -> Iterator[Source]:
+        last = self.name.rstrip("/").rpartition("/")[2]
+        return (s for s in sources.files if self.is_folder or s.may_hold(last))
+
+    def match(self, include: Include, sources: Sources) -> str | None:
+        """The include's header as this spells it, if it is one: by its text or by its file."""
+        if self.angled not in (None, include.angled):
+            return None
+        if self._covers(include.header):
+            return include.header
+        if self.is_folder or include.header.rpartition("/")[2] == self.name.rpartition("/")[2]:
+            for found in sources.resolve(include.span.path, include.header, include.angled):
+                if found and self._covers(found):
+                    return found
+        return self.name if include.names(self.name) else None
+
+    def _covers(self, header: str) -> bool:
+        return header.startswith(self.name) if self.is_folder else header == self.name

@@ -1,0 +1,138 @@
+"""The base of the steps on C and C++: which files they cover, and what they say about the rest."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.migrate.step import BadKey, Step, about
+
+if TYPE_CHECKING:
+    from buildgraph.graph.headers import Headers
+    from buildgraph.loading.model import Rule
+    from buildgraph.loading.workspace import Workspace
+    from buildgraph.migrate.context import Context
+    from buildgraph.rewrite.c.source import Source
+    from buildgraph.rewrite.proposal import Proposal
+
+T = TypeVar("T")
+
+
+def parsed(key: str, parse: Callable[[str], T], text: str) -> T:
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise BadKey(key, str(error)) from None
+
+
+def as_list(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
+
+
+class Sources:
+    """The C and C++ files of some targets."""
+
+    def __init__(self, workspace: Workspace, headers: Headers) -> None:
+        self.workspace = workspace
+        self.headers = headers
+        self.rules: dict[str, list[Rule]] = defaultdict(list)
+        """By path: those of the targets that list the file."""
+        self.files: list[Source] = []
+
+    def add_rules(self, rules: Iterable[Rule]) -> None:
+        from buildgraph.graph.headers import compiles_c, path_in_repository
+        from buildgraph.rewrite.c.includes import is_c_source
+
+        for rule in rules:
+            for label in self.headers.sources(rule):
+                path = path_in_repository(label)
+                is_c = is_c_source(path) or (
+                    "." not in path.rpartition("/")[2]
+                    and compiles_c(rule)
+                    and self.headers.is_public(label, rule)
+                )
+                if is_c and not repository_of(label):
+                    self.rules[path].append(rule)
+
+    def resolve(self, path: str, name: str, angled: bool) -> Iterator[str | None]:
+        """The file of the workspace that an include gets, in each target that compiles it."""
+        rules: Sequence[Rule | None] = self.rules.get(path, ())
+        for rule in rules or [None]:
+            found = self.headers.resolve(rule, path, name, angled)
+            yield found.path if found and not found.found_in.repository else None
+
+    def read(self, paths: Iterable[str]) -> Sources:
+        """Generated files are not on disk, and are passed over."""
+        from buildgraph.rewrite.c.source import Source
+
+        texts = ((path, self.workspace.read_text(path)) for path in sorted(set(paths)))
+        self.files = [Source(path, text) for path, text in texts if text is not None]
+        return self
+
+
+class SourceStep(Step, kw_only=True):
+    files: Annotated[
+        str | list[str],
+        about("Only the sources whose paths match, such as `*.cc` or `gemm/kernel_*`."),
+    ] = "*"
+
+    def change(self, sources: Sources) -> Proposal:
+        raise NotImplementedError
+
+    def plan(self, context: Context) -> Proposal:
+        from buildgraph.graph.headers import Headers, path_in_repository
+        from buildgraph.rewrite.c.includes import is_c_source
+
+        sources = Sources(context.workspace, Headers(context.workspace))
+        sources.add_rules(context.rules())
+        named = (label for label in context.selection or () if context.selects(label))
+        paths = [*sources.rules, *filter(is_c_source, map(path_in_repository, named))]
+        proposal = self.change(sources.read(filter(self._covers, paths)))
+        if context.selection is None:
+            self._list_unowned(sources, proposal)
+        else:
+            _list_shared(context, sources.headers, proposal)
+        if not sources.files:
+            proposal.notes.append("the targets have no C or C++ source that the step covers")
+        return proposal
+
+    def _covers(self, path: str) -> bool:
+        return any(fnmatchcase(path, pattern) for pattern in as_list(self.files))
+
+    def _list_unowned(self, owned: Sources, proposal: Proposal) -> None:
+        """A file that is in no target is left; unless its package is broken, and cannot tell."""
+        from buildgraph.rewrite.c.includes import is_c_source
+
+        workspace = owned.workspace
+        paths = (p for p in workspace.all_files() if is_c_source(p) and p not in owned.rules)
+        others = Sources(workspace, owned.headers).read(filter(self._covers, paths))
+        edits = self.change(others).edits if others.files else []
+        for span in {edit.span.path: edit.span for edit in reversed(edits)}.values():
+            label = workspace.label_at(span.path)
+            if label and workspace.package(package_of(label)).errors:
+                message = f"this may be a source of {package_of(label)}, which does not load"
+                proposal.refuse(span, message)
+            else:
+                proposal.leave(span, "in a file that is no target's source")
+
+
+def _list_shared(context: Context, headers: Headers, proposal: Proposal) -> None:
+    """A file has one text for all of its targets, so say if the change reaches further."""
+    from buildgraph.graph.headers import compiles_c
+
+    workspace = context.workspace
+    paths = sorted({edit.span.path for edit in proposal.edits})
+    labels = {label: path for path in paths if (label := workspace.label_at(path))}
+    ids = {*map(package_of, labels), *workspace.packages_using(labels)} if labels else set()
+    others: dict[str, list[str]] = defaultdict(list)
+    for package in workspace.packages(sorted(ids)):
+        for rule in package.rules.values():
+            if compiles_c(rule) and not context.selects(rule.label):
+                for label in labels.keys() & headers.sources(rule):
+                    others[labels[label]].append(rule.label)
+    for path, (first, *rest) in sorted(others.items()):
+        more = f" and {len(rest)} more" if rest else ""
+        proposal.notes.append(f"{path} is also a source of {first}{more}, outside the selection")

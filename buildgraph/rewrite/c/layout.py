@@ -1,0 +1,40 @@
+"""Fits new text to the place at which it goes: its indentation, its line ends, its macro."""
+
+from __future__ import annotations
+
+import re
+
+from buildgraph.rewrite.c.tokens import Kind, tokenize
+from buildgraph.rewrite.edits import line_ending
+
+_INDENTATION = re.compile(r"[ \t]*")
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1
+
+
+def indentation_at(text: str, offset: int) -> str:
+    found = _INDENTATION.match(text, line_start(text, offset))
+    return found[0] if found else ""
+
+
+def line_break(text: str, offset: int, *, in_macro: bool) -> str:
+    return " \\" * in_macro + line_ending(text, offset)
+
+
+def fitted(code: str, indentation: str, newline: str) -> str:
+    """Code whose first line starts at the indentation. Blank lines get none."""
+    if newline.startswith(" \\"):
+        code = _without_line_comments(code)
+    first, *rest = code.split("\n")
+    return newline.join([first, *(indentation + line if line else "" for line in rest)])
+
+
+def _without_line_comments(code: str) -> str:
+    """In a macro, `//` would swallow all the lines after it."""
+    for token in reversed(list(tokenize(code))):
+        if token.kind is Kind.COMMENT and token.text.startswith("//"):
+            comment = f"/*{token.text[2:].replace('*/', '* /')} */"
+            code = code[: token.start] + comment + code[token.end :]
+    return code
