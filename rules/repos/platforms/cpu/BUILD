@@ -11,7 +11,7 @@ constraint_setting(name = "cpu")
 [constraint_value(
     name = name,
     constraint_setting = ":cpu",
-) for name in PROCESSORS.split(" ")]
+) for name in PROCESSORS.replace("\n", " ").split(" ") if name]
 
 alias(
     name = "arm",

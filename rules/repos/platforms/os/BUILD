@@ -10,7 +10,7 @@ constraint_setting(name = "os")
 [constraint_value(
     name = name,
     constraint_setting = ":os",
-) for name in SYSTEMS.split(" ")]
+) for name in SYSTEMS.replace("\n", " ").split(" ") if name]
 
 alias(
     name = "macos",
