@@ -53,6 +53,7 @@ class Swap(Relabeling):
     def _completed(self, proposal: Proposal) -> Proposal:
         if proposal.edits:
             proposal.intent.needs.update(self._new)
+            proposal.intent.frees.add(self._old)
         elif not proposal.refusals and not proposal.intent.values:
             proposal.notes.append(self._why_nothing())
         proposal.notes += self._blind_spots()

@@ -58,7 +58,7 @@ class Draft:
             {**self.contents, **contents},
             sources,
             (*self.renamings, intent.rename) if intent.rename else self.renamings,
-            frozenset((needs - intent.removed) | intent.needs),
+            frozenset((needs - intent.removed - intent.frees) | intent.needs),
             (*self.rounds, (self.workspace, proposal.edits)),
         )
         for propose in proposal.afterwards:

@@ -26,6 +26,8 @@ class Intent:
     removed: set[str] = field(default_factory=set)
     needs: set[str] = field(default_factory=set)
     """Labels that the edits bring in, and that must exist when the migration ends."""
+    frees: set[str] = field(default_factory=set)
+    """Labels that the edits take out again, so that an earlier step's need of them ends."""
     rename: Renaming | None = None
     """Applied to the old graph, names and values, before it is compared. The subjects above
     then go by their new names."""

@@ -6,6 +6,7 @@ original is asked only about the faults that are found, which are nearly always 
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -193,8 +194,8 @@ class _Search:
     def _hint(self, label: str) -> str:
         if package := self._faults.known.package(package_of(label)):
             return suggestion(label, package.targets)
-        name = label.removeprefix(package_of(label))
-        return suggestion(label, (package + name for package in self._after.package_ids()))
+        near = difflib.get_close_matches(package_of(label), self._after.package_ids(), cutoff=0.7)
+        return suggestion(label, (t for each in self._after.packages(near) for t in each.targets))
 
     def _place(self, source: str, attribute: str, target: str) -> Span | None:
         package = self._after.package(package_of(source))

@@ -55,8 +55,9 @@ class TracingCompiler(Compiler):
             elif is_call and type(value) is list and str in map(type, value[:1] + value[-1:]):
                 origin = Origin(span, False, parts)  # Such as the result of split() or glob().
                 value[:] = [traced(item, origin) if type(item) is str else item for item in value]
-            if type(value) is Traced:
-                strings.append(value)
+            text = value.source_text() if isinstance(value, Value) else value
+            if type(text) is Traced:
+                strings.append(text)
             return value
 
         return noted

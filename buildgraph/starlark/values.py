@@ -79,6 +79,10 @@ class Value:
     def bound_to(self, name: str) -> None:
         """Told when it is assigned to a global, from which some values take their name."""
 
+    def source_text(self) -> str | None:
+        """The string that it was made from, if what is computed from it should trace back there."""
+        return None
+
     def used_at(self, span: Span) -> Value:
         """In a traced evaluation: the value, as the entry or argument at this place gives it."""
         return self

@@ -165,7 +165,7 @@ def test_later_refusal_undoes_all(run, root):
         (step().replace('to = "//trace:api"', ""), ["step 1", "'to' is missing"]),
         (step(new="api"), ["m.toml:4:", "must start with '//'"]),
         (step(more="where = 'dep(//a)'"), ["m.toml:5:", "step 1", "did you mean 'deps'"]),
-        (step(more="where = '//app:apq'"), ["m.toml:5:", "did you mean '//app:app'"]),
+        (step(more="where = '//app:apps'"), ["m.toml:5:", "did you mean '//app:app'"]),
         ("version = 2\n" + step(), ["m.toml:1:", "version 1 only"]),
         (step().replace("[[step]]", "[step]"), ["m.toml:1:", "two pairs of brackets"]),
         (step().replace("[[step]]", "[[steps]]"), ["m.toml:1:", "did you mean 'step'"]),

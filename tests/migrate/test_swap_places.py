@@ -334,7 +334,7 @@ def test_mentions_are_listed(swap):
 def test_literal_that_a_macro_puts_in_a_tag_stays(swap):
     outcome = swap(
         {
-            "app/defs.bzl": "def noted(name, note):\n    native.filegroup(name = name, tags = [note])",
+            "app/defs.bzl": "def noted(name, note): native.filegroup(name = name, tags = [note])",
             "app/BUILD": f"""
                 load(":defs.bzl", "noted")
 

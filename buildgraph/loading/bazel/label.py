@@ -50,6 +50,9 @@ class Label(Record):
     def field_names(self) -> Iterable[str]:
         return [*_FIELDS, *_METHODS]
 
+    def source_text(self) -> str:
+        return self.canonical
+
     def used_at(self, span: Span) -> Label:
         return Label(used_at(self.canonical, span))
 

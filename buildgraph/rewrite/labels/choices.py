@@ -108,7 +108,7 @@ class Choices:
             first = first or _objection(site, use, objectors)
             if any(o.excuse == OUT_OF_SCOPE for o in objectors):
                 break
-        return first or _unwritten(use, has_sites=bool(self._sites.of(use)))
+        return first or _unwritten(use, self._sites)
 
     def _objectors(self, use: Use, site: Site) -> list[Use]:
         """The uses that an edit at the site would change, and should not."""
@@ -156,11 +156,11 @@ def _written_at(use: Use) -> Span:
     return origin.span if origin else use.slot.span
 
 
-def _unwritten(use: Use, *, has_sites: bool) -> Diagnostic:
+def _unwritten(use: Use, sites: Sites) -> Diagnostic:
     origin = origin_of(use.found.string)
-    if has_sites:
+    if sites.of(use):
         message = "several labels cannot stand here, as this is no entry of a list"
-    elif origin is None or origin.span.path.startswith("/"):
+    elif origin is None or origin.span.path not in sites.editable:
         message = f"the label in '{use.slot.attribute}' is not written in this workspace"
         notes = (Note("it is written here", origin.span),) if origin else ()
         return Diagnostic(message, use.slot.span, notes)

@@ -59,7 +59,7 @@ class Sites:
     def __init__(self, workspace: Workspace, editors: Editors, uses: Iterable[Use]) -> None:
         self._workspace = workspace
         self._editors = editors
-        self._editable = set(workspace.starlark_files())
+        self.editable = set(workspace.starlark_files())
         self._found: dict[Use, list[Site]] = {}
         self.flows: dict[Span, list[Use]] = defaultdict(list)
         """The uses whose string came through each expression, as itself or as an ingredient."""
@@ -81,7 +81,7 @@ class Sites:
 
     def holder(self, span: Span) -> syntax.List | syntax.Entry | None:
         """The list of which an expression is an entry, or the dict's entry whose key it is."""
-        if span.path not in self._editable:
+        if span.path not in self.editable:
             return None
         tree = self._editors[span.path].tree
         node = tree.at(span)
@@ -105,7 +105,7 @@ class Sites:
             return False
         foreign = (span for span in (origin.span, *origin.uses) if span.path != site.span.path)
         return site.span not in origin.uses and any(
-            span.path not in self._editable or called_name(self._editors.node(span))
+            span.path not in self.editable or called_name(self._editors.node(span))
             for span in foreign
         )
 
@@ -118,7 +118,7 @@ class Sites:
                 yield Site(string.origin.span, spelling)
 
     def _is_literal(self, string: Traced) -> bool:
-        return string.origin.literal and string.origin.span.path in self._editable
+        return string.origin.literal and string.origin.span.path in self.editable
 
     def _of_label(self, use: Use, string: str) -> Iterator[Site]:
         origin = origin_of(string)
@@ -126,14 +126,14 @@ class Sites:
             return
         handing_on = [span for span in origin.uses if self._stands_for_itself(span)]
         if not origin.literal:
-            node = self._editors.node(origin.span) if origin.span.path in self._editable else None
+            node = self._editors.node(origin.span) if origin.span.path in self.editable else None
             name = called_name(node) if node else ""
             if name not in _LISTING_FILES:
                 yield from self._of_parts(use, origin, name)
             # `dep("name")` is the place to change, and not the body of `dep`.
             pieces = [each.origin.span for each in ancestry(string) if each.origin.literal]
             yield from (Site(span) for span in handing_on if any(map(span.contains, pieces)))
-        if origin.span.path in self._editable and (
+        if origin.span.path in self.editable and (
             origin.literal or name not in (*_LISTING_FILES, *_SPLITTING)
         ):
             yield Site(origin.span)
@@ -160,7 +160,7 @@ class Sites:
 
     def _stands_for_itself(self, span: Span) -> bool:
         """A constant may give way to a label. A parameter may not, nor a choice between two."""
-        if span.path not in self._editable:
+        if span.path not in self.editable:
             return False
         tree = self._editors[span.path].tree
         node = tree.at(span)

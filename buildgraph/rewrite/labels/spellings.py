@@ -59,7 +59,7 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
         word = found[0]
         if not relabeling.may_spell(path, word):
             continue
-        if text[found.end() : found.end() + 1] not in ("'", '"') and not word.endswith("/..."):
+        if text[found.start() - 1 : found.start()] not in ("'", '"') and not word.endswith("/..."):
             word = word.rstrip(".:")  # The end of a sentence.
         span = Span(path, found.start(), found.start() + len(word))
         try:
