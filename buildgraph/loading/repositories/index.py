@@ -111,12 +111,12 @@ class Repositories:
             return self._unless_own(declaration.repo_mapping[name])
         found = self.find(repository)
         if found and found.stand_in:
-            return self._module_named(name)
+            return self.module_named(name)
         if found and (own := self._declarations(found.folder)):
             if name in own.own_names:
                 return repository
             if name in own.repositories and own.repositories[name].module:
-                return self._module_named(own.repositories[name].module, otherwise=name)
+                return self.module_named(own.repositories[name].module, otherwise=name)
         return self._unless_own(name)
 
     def _declarations(self, folder: str) -> Declarations | None:
@@ -131,7 +131,7 @@ class Repositories:
     def _read(self) -> dict[str, Declarations | None]:
         return {}
 
-    def _module_named(self, module: str, otherwise: str = "") -> str:
+    def module_named(self, module: str, otherwise: str = "") -> str:
         """The main repository's name for a module."""
         main = self._main
         if module == main.module or module in main.own_names:

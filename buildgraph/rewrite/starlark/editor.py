@@ -21,7 +21,7 @@ from buildgraph.rewrite.starlark.loads import Symbol
 from buildgraph.rewrite.starlark.order import argument_order
 from buildgraph.rewrite.starlark.runs import DO_NOT_SORT, NewString, place_strings
 from buildgraph.rewrite.starlark.sequences import Sequence
-from buildgraph.rewrite.starlark.spreading import is_tidy, should_spread
+from buildgraph.rewrite.starlark.spreading import is_tidy, line_holder, should_spread
 from buildgraph.rewrite.starlark.statements import append_statement, blocks, removal_edits
 from buildgraph.rewrite.starlark.text import (
     comments_above,
@@ -147,6 +147,12 @@ class Editor:
         """Add a statement before all others but the docstring and the loads."""
         self._plain.append(loads.after_loads(self.path, self.text, self.tree.file, code))
 
+    def comment(self, node: Node, lines: list[str]) -> None:
+        """Add comment lines above the entry or the statement that a node is part of."""
+        start = line_holder(self.text, self.tree, node).start
+        line_break = line_ending(self.text, start) + indentation_at(self.text, start)
+        self._plain.append(Edit.insert(self.path, start, line_break.join([*lines, ""])))
+
     def edits(self) -> list[Edit]:
         sequences: dict[Key, Sequence] = {}
 
@@ -270,7 +276,8 @@ class Editor:
         """The offset before which new symbols must be loaded."""
         file = self.tree.file
         last_load = max((load.end for load in loads.loads_of(file)), default=0)
-        changes = [place[0] for place in (*self._replaced, *self._sorted, *self._inserted)]
+        changes = [start for start, _ in self._replaced]
+        changes += [start for start, _, _ in (*self._sorted, *self._inserted)]
         for statement in file.body:
             if statement.start > last_load:
                 break

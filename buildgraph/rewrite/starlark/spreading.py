@@ -27,10 +27,14 @@ def is_tidy(path: str, text: str, tree: Tree, node: Node) -> bool:
     if path.endswith(".bzl"):
         return False
     start, end = line_start(text, node.start), line_end(text, node.start)
+    nodes = syntax.walk(line_holder(text, tree, node))
+    return not any(_is_crowded(each) for each in nodes if start <= each.start and each.end <= end)
+
+
+def line_holder(text: str, tree: Tree, node: Node) -> Node:
+    """The node itself, or the smallest one around it, that starts a line."""
     chain = [*tree.ancestors(node), node]
-    holder = next((n for n in reversed(chain) if starts_line(text, n.start)), chain[0])
-    on_line = (n for n in syntax.walk(holder) if start <= n.start and n.end <= end)
-    return not any(map(_is_crowded, on_line))
+    return next((each for each in reversed(chain) if starts_line(text, each.start)), chain[0])
 
 
 def _is_crowded(node: Node) -> bool:

@@ -1,0 +1,73 @@
+"""The selected targets that have an attribute."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from buildgraph.diagnostics import Note, Span, suggestion
+from buildgraph.graph.diff import Subject
+from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
+from buildgraph.migrate.context import Context
+from buildgraph.rewrite.attributes.field import Field, Fields
+from buildgraph.rewrite.attributes.types import attribute_names, guessed_type, schema_type
+from buildgraph.rewrite.proposal import Proposal
+
+
+def selected_fields(
+    context: Context,
+    proposal: Proposal,
+    attribute: str,
+    package: bool = False,
+    *,
+    writing: object = None,
+) -> list[Field]:
+    """Targets without the attribute are passed over, but a step `writing` a value needs one."""
+    packages = context.packages()
+    report_broken(context, proposal, packages, attribute if writing is None else "")
+    subjects: list[Subject] = [*packages] if package else list(_targets(context, packages))
+    fields = Fields(context.workspace)
+    found = [fields.of(each, attribute) for each in subjects if schema_type(each, attribute)]
+    if writing is not None:
+        found += _opaque_fields(fields, subjects, attribute, guessed_type(attribute, writing))
+    if subjects and not found:
+        what = "package()" if package else "any of the selected targets"
+        hint = suggestion(attribute, {name for each in subjects for name in attribute_names(each)})
+        message = f"'{attribute}' is not an attribute of {what}{hint}"
+        if writing is not None:
+            proposal.refuse(None if package else getattr(subjects[0], "span", None), message)
+        else:
+            proposal.notes.append(message)
+    return found
+
+
+def report_broken(context: Context, proposal: Proposal, packages: list[Package], word: str) -> None:
+    """A package that does not load hides targets. That stops the step if its file has the word."""
+    for package in packages:
+        if package.errors:
+            error, start = package.errors[0], Span(package.build_file, 0, 0)
+            message = f"{package.id} does not load, so some of its targets cannot be seen"
+            if word in (context.workspace.read_text(package.build_file) or ""):
+                proposal.refuse(start, message, Note(error.message, error.span))
+            else:
+                proposal.leave(start, message)
+
+
+def _targets(context: Context, packages: list[Package]) -> Iterator[Subject]:
+    for package in packages:
+        for label, target in (package.rules | package.declared).items():
+            is_exported = isinstance(target, SourceFile) and target.exported
+            if (is_exported or isinstance(target, Rule | PackageGroup)) and context.selects(label):
+                yield target
+
+
+def _opaque_fields(
+    fields: Fields, subjects: list[Subject], attribute: str, guess: str
+) -> list[Field]:
+    """An opaque macro is taken to have an attribute if another of its calls gives it, or if the
+    step is aimed at opaque macros alone."""
+    opaque = [each for each in subjects if isinstance(each, Rule) and each.rule_class.opaque]
+    types = {rule.kind: kind for rule in opaque if (kind := schema_type(rule, attribute))}
+    if len(opaque) == len(subjects):
+        types = {rule.kind: types.get(rule.kind, guess) for rule in opaque}
+    lacking = (rule for rule in opaque if not schema_type(rule, attribute) and rule.kind in types)
+    return [fields.of(rule, attribute, types[rule.kind]) for rule in lacking]

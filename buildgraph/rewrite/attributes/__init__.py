@@ -1,0 +1,1 @@
+"""Changing the attributes of chosen targets, through variables, `select()` and macros."""

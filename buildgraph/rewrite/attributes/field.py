@@ -1,0 +1,108 @@
+"""One attribute of one target or package: its value, its type, and where it can be written."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.graph.diff import Subject, stated_values, subjects_of, value_of
+from buildgraph.loading.attributes import Value
+from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
+from buildgraph.loading.model import Package, Rule, SourceFile
+from buildgraph.rewrite.attributes.facts import Fact, facts_of
+from buildgraph.rewrite.attributes.goals import Goal, Way, span_of
+from buildgraph.rewrite.attributes.places import call_spans, package_call
+from buildgraph.rewrite.attributes.slots import Slot, slots_of
+from buildgraph.rewrite.attributes.types import element_types, evaluated, is_sortable, schema_type
+from buildgraph.rewrite.labels.values import subject_name
+from buildgraph.rewrite.starlark.editors import Editors
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Fields:
+    """Makes the fields of one workspace, which share its syntax trees and traced packages."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.editors = Editors(workspace)
+        self.traced = cache(lambda package_id: subjects_of([workspace.traced(package_id)]))
+
+    def of(self, subject: Subject, attribute: str, attribute_type: str = "") -> Field:
+        return Field(self, subject, attribute, attribute_type or schema_type(subject, attribute))
+
+
+class Field:
+    """Tracing is slow, so it waits until something asks for a place."""
+
+    def __init__(self, fields: Fields, subject: Subject, attribute: str, kind: str) -> None:
+        self._fields = fields
+        self.workspace, self.editors = fields.workspace, fields.editors
+        self.subject, self.attribute, self.type = subject, attribute, kind
+        self.name = subject_name(subject)
+        self.package = package_of(self.name)
+        self.is_stated = stated_values(subject).get(attribute) is not None
+        self.is_opaque = isinstance(subject, Rule) and subject.rule_class.opaque
+        self.is_visibility = attribute in ("visibility", "default_visibility")
+        self.is_dict = len(element_types(kind)) == 2
+        self.is_sortable = is_sortable(attribute, kind)
+        self.value = self._in_effect(value_of(subject, attribute))
+        self.facts = facts_of(self.value)
+
+    @cached_property
+    def traced_value(self) -> Value:
+        return self._in_effect(value_of(self._traced, self.attribute))
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        calls = call_spans(self._traced)
+        if isinstance(self.subject, Package):
+            path = self.subject.build_file
+            call = package_call(self.workspace.syntax(path))
+            calls = [span_of(path, call)] if call else []
+        return slots_of(self.editors, calls, self.attribute)
+
+    @property
+    def span(self) -> Span:
+        subject = self.subject
+        return Span(subject.build_file, 0, 0) if isinstance(subject, Package) else subject.span
+
+    def sibling(self, attribute: str) -> Field:
+        return self._fields.of(self.subject, attribute)
+
+    def meaning(self, value: object, kind: str = "") -> Value:
+        """A plain value of a migration file as the field, or a part of that type, would hold it."""
+        return evaluated(self.workspace, self.package, value, kind or self.type)
+
+    def has_facts(self, *outcomes: Iterable[Fact]) -> Callable[[Value], bool]:
+        """The test that a value has the entries of one of these outcomes, and no others."""
+        wanted = [self._bag(facts) for facts in outcomes]
+        return lambda found: self._bag(facts_of(self._in_effect(found))) in wanted
+
+    def goal(
+        self,
+        test: Callable[[Value], bool],
+        ways: Sequence[Way],
+        action: str,
+        stated: Mapping[str, bool] | None = None,
+    ) -> Goal:
+        """`action` is as in "add //a:b to"."""
+        message = f"no edit to the text was found that would {action} '{self.attribute}'"
+        failure = Diagnostic(message, self.span)
+        return Goal(self.name, {self.attribute: test}, ways, failure, stated or {})
+
+    @property
+    def _traced(self) -> Subject:
+        return self._fields.traced(self.package)[self.name]
+
+    def _in_effect(self, value: Value) -> Value:
+        if value is None and self.is_visibility and self.is_opaque:
+            return self.workspace.package(self.package).defaults.get("default_visibility")
+        return [PUBLIC] if value is None and isinstance(self.subject, SourceFile) else value
+
+    def _bag(self, facts: Iterable[Fact]) -> Counter[Fact]:
+        return Counter(f for f in facts if not (self.is_visibility and f.entry == PRIVATE))

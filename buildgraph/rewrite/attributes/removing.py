@@ -1,0 +1,90 @@
+"""Ways to take entries out of a list or a dict, at the places where they are written."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from buildgraph.rewrite.attributes.field import Field
+from buildgraph.rewrite.attributes.goals import Change, Way, removing
+from buildgraph.rewrite.attributes.places import Place, entries_keyed, is_call_of, places_of
+from buildgraph.rewrite.starlark.editor import Editor
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.sums import is_sum
+from buildgraph.rewrite.starlark.tree import Key, key_of
+from buildgraph.starlark import syntax
+from buildgraph.starlark.syntax import Node
+
+Removal = tuple[str, Node, Node]
+"""A file, the node to remove, and the expression in it that gives the entry."""
+
+
+def removal_ways(field: Field, strings: Sequence[str], *, tidy: bool = True) -> list[Way]:
+    """The strings are traced entries, or keys. With `tidy`, brackets that are emptied go too."""
+    choices = [list(_removals(field.editors, string)) for string in strings]
+    count = max(map(len, choices), default=0) if all(choices) else 0
+    rounds = ([each[min(n, len(each) - 1)] for each in choices] for n in range(count))
+    return [way for removals in rounds for way in ways_without(field, removals, tidy=tidy)]
+
+
+def ways_without(field: Field, removals: Sequence[Removal], *, tidy: bool = True) -> list[Way]:
+    plain = [removing(*removal) for removal in removals]
+    emptied = list(_emptied(field, removals)) if tidy else []
+    return [[*plain, *emptied], plain] if emptied else [plain]
+
+
+def dropping(editor: Editor, node: Node, *, arguments: bool = True) -> Change | None:
+    """Removes what is only there to hold a node: its term, its argument or its `+=` statement."""
+    parent = editor.tree.parent(node)
+    if is_sum(parent):
+        return removing(editor.path, node)
+    if isinstance(parent, syntax.Assignment) and parent.operator in ("+", "|"):
+        return removing(editor.path, parent)
+    if isinstance(parent, syntax.Argument) and parent.keyword.isidentifier() and arguments:
+        return removing(editor.path, argument_or_call(editor, parent), editor.tree.parent(parent))
+    return None
+
+
+def argument_or_call(editor: Editor, argument: syntax.Argument) -> Node:
+    """What to remove for an argument: `package()` may not be left without any."""
+    *_, statement, call = editor.tree.ancestors(argument)
+    is_last = is_call_of(call, "package") and len(syntax.children(call)) == 2
+    return statement if is_last and editor.can_remove(statement) else argument
+
+
+def _removals(editors: Editors, string: str) -> Iterator[Removal]:
+    for path, entry in entries_keyed(editors, string):
+        yield path, entry, entry.key
+    for place in places_of(editors, string):
+        if holder := _holder(editors[place.path], place):
+            yield place.path, holder, place.node
+
+
+def _holder(editor: Editor, place: Place) -> Node | None:
+    """The entry, the keyword argument or the `append` that holds nothing but this expression."""
+    _, node, parent = place
+    if isinstance(parent, syntax.List | syntax.Tuple) and editor.can_remove(node):
+        return node
+    if isinstance(parent, syntax.Argument):
+        *_, statement, call = editor.tree.ancestors(parent)
+        if is_call_of(call, "append") and isinstance(statement, syntax.ExpressionStatement):
+            return statement
+        return parent if parent.keyword.isidentifier() and parent.keyword != "name" else None
+    return None
+
+
+def _emptied(field: Field, removals: Sequence[Removal]) -> Iterator[Change]:
+    leaving: dict[tuple[str, Key], dict[Key, Node]] = defaultdict(dict)
+    for path, node, _ in removals:
+        leaving[path, key_of(field.editors[path].tree.parent(node))][key_of(node)] = node
+    for (path, _), nodes in leaving.items():
+        editor = field.editors[path]
+        brackets = editor.tree.parent(next(iter(nodes.values())))
+        is_emptied = len(nodes) == len(syntax.children(brackets))
+        if is_emptied and isinstance(brackets, syntax.List | syntax.Dict):
+            lines = editor.code(brackets).splitlines()
+            has_comment_line = any(line.lstrip().startswith("#") for line in lines)
+            # What an opaque macro does without an argument is not known.
+            change = dropping(editor, brackets, arguments=not field.is_opaque)
+            if change and not has_comment_line:
+                yield change

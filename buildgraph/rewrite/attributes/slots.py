@@ -1,0 +1,127 @@
+"""The arguments through which a value may reach an attribute.
+
+Starting at the call of the rule, it follows the attribute's expression back to the parameters of
+the macro around it, and those to the macro's own call, up to the BUILD file. This only reads the
+text, and errs towards too many: `trial` finds out which of them work.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from buildgraph.diagnostics import Span
+from buildgraph.rewrite.attributes.places import is_call_of
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.modules import is_own
+from buildgraph.starlark import syntax
+from buildgraph.starlark.syntax import Node
+
+
+class Slot(NamedTuple):
+    path: str
+    call: syntax.Call
+    keyword: str
+    argument: syntax.Argument | None
+    """None where the call does not give it yet."""
+    forwards: bool = False
+    """Whether the argument passes on what the macro around it was given."""
+
+
+def slots_of(editors: Editors, calls: Sequence[Span], attribute: str) -> list[Slot]:
+    """Those in files that may be edited, from the BUILD file inwards."""
+    found: list[Slot] = []
+    keywords = [attribute]
+    callee: syntax.Def | None = None
+    for span in reversed(calls):
+        *around, call = editors[span.path].tree.covering(span)
+        if not isinstance(call, syntax.Call):
+            continue
+        macro = next((node for node in reversed(around) if isinstance(node, syntax.Def)), None)
+        level, outer = [], []
+        for keyword in keywords:
+            argument = _argument(call, keyword, callee)
+            sources = _Flow(macro).into(call, keyword, argument) if macro else []
+            outer += sources
+            # A keyword beside `**kwargs` would break the callers that give it.
+            if argument or not sources:
+                level.append(Slot(span.path, call, keyword, argument, bool(sources)))
+        if is_own(editors.workspace, span.path):
+            found[:0] = level
+        keywords = sorted(dict.fromkeys(outer), key=lambda keyword: keyword != attribute)
+        callee = macro
+    return found
+
+
+def _argument(call: syntax.Call, keyword: str, callee: syntax.Def | None) -> syntax.Argument | None:
+    names = [parameter.name for parameter in callee.parameters] if callee else []
+    if is_call_of(call, "exports_files"):
+        names = ["srcs", "visibility"]
+    for number, argument in enumerate(call.arguments):
+        if (argument.keyword or "".join(names[number : number + 1])) == keyword:
+            return argument
+    return None
+
+
+class _Flow:
+    """Finds the keywords of a macro's call from which an expression in it takes its value."""
+
+    def __init__(self, macro: syntax.Def) -> None:
+        self._macro = macro
+        self._parameters = {p.name for p in macro.parameters if not p.stars}
+        self._has_kwargs = any(parameter.stars == "**" for parameter in macro.parameters)
+        self._followed: set[str] = set()
+
+    def into(self, call: syntax.Call, keyword: str, argument: syntax.Argument | None) -> list[str]:
+        if argument:
+            return list(self._sources(argument.value))
+        if not any(each.keyword == "**" for each in call.arguments):
+            return []
+        given = [keyword] if self._has_kwargs or keyword in self._parameters else []
+        return [*given, *self._stored(keyword)]
+
+    def _sources(self, node: Node) -> Iterator[str]:
+        if isinstance(node, syntax.Name):
+            if node.name in self._parameters:
+                yield node.name
+            yield from self._stored(node.name)
+        elif key := _key_read(node):
+            yield key
+            yield from self._stored(key)
+        elif isinstance(node, syntax.Conditional):
+            yield from self._sources(node.then)
+            yield from self._sources(node.otherwise)
+        elif isinstance(node, syntax.Entry):
+            yield from self._sources(node.value)
+        elif not isinstance(node, syntax.List | syntax.IfClause):
+            for child in syntax.children(node):
+                yield from self._sources(child)
+
+    def _stored(self, name: str) -> Iterator[str]:
+        """The sources of what the macro puts into a variable, or under a key, of this name."""
+        if name in self._followed:
+            return
+        self._followed.add(name)
+        for node in syntax.walk(self._macro):
+            if isinstance(node, syntax.Assignment) and _name_of(node.target) == name:
+                yield from self._sources(node.value)
+            elif isinstance(node, syntax.Call) and _extended_by(node) == name:
+                for argument in node.arguments:
+                    yield from self._sources(argument.value)
+
+
+def _extended_by(call: syntax.Call) -> str:
+    is_extension = is_call_of(call, "extend", "update")
+    return _name_of(getattr(call.function, "receiver", call)) if is_extension else ""
+
+
+def _name_of(node: Node) -> str:
+    return node.name if isinstance(node, syntax.Name) else _key_read(node)
+
+
+def _key_read(node: Node) -> str:
+    """The `deps` of `kwargs["deps"]`, `kwargs.get("deps")` or `kwargs.pop("deps", [])`."""
+    key: Node | None = node.key if isinstance(node, syntax.Index) else None
+    if isinstance(node, syntax.Call) and is_call_of(node, "get", "pop") and node.arguments:
+        key = node.arguments[0].value
+    return key.value if isinstance(key, syntax.String) else ""

@@ -1,0 +1,137 @@
+"""Finds, by trying, the edits that change some targets and no others.
+
+No reading of the text can tell for sure what an edit to a variable or a macro will do, but
+evaluation can. So each goal lists the ways that might work, best first, and all goals are tried
+together in memory. After each round:
+
+- a change that broke a package, or altered anything that no goal asks for, is banned, and the
+  goals that relied on it go on to their next way;
+- if nothing was banned, each goal that is not met goes on to its next way.
+
+Goals only move forward, so this ends, usually after one round. A goal that runs out of ways is
+refused. Its target must then stay as it is, which may ban a change that it shared with others.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.graph.diff import stated_values, value_of
+from buildgraph.loading.labels import package_of
+from buildgraph.rewrite.attributes.effects import Effect, Experiment, Harm
+from buildgraph.rewrite.attributes.goals import Change, Goal
+from buildgraph.rewrite.proposal import Proposal
+from buildgraph.rewrite.starlark.editors import tidy_loads
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_MOST_NAMED = 8
+
+
+def reach(workspace: Workspace, goals: Sequence[Goal], proposal: Proposal) -> Proposal:
+    """Add the edits, the intent and the refusals for these goals to a proposal."""
+    trial = _Trial(workspace, goals)
+    trial.run()
+    changes = trial.changes()
+    proposal.edits += trial.experiment.edits(changes)
+    proposal.afterwards.append(tidy_loads(workspace, (c.span.path for c in changes)))
+    proposal.count += len({goal.subject or goal for goal in trial.chosen})
+    for effect in trial.effects.values():
+        for subject, attribute, _, value in effect.consequences:
+            proposal.intent.expect(subject, attribute, value)
+    for goal in trial.chosen:
+        for attribute, test in goal.tests.items():
+            proposal.intent.accept(goal.subject, attribute, test)
+    failed = [goal for goal in goals if goal not in trial.chosen]
+    proposal.refusals += trial.explain([goal for goal in failed if not goal.optional])
+    proposal.mentions += trial.explain([goal for goal in failed if goal.optional])
+    return proposal
+
+
+class _Trial:
+    def __init__(self, workspace: Workspace, goals: Sequence[Goal]) -> None:
+        self.experiment = Experiment(workspace)
+        self.chosen = {goal: 0 for goal in goals if goal.ways}
+        """The number of each goal's way, while it has one."""
+        self.effects: dict[str, Effect] = {}
+        self._banned: dict[Change, list[Harm]] = defaultdict(list)
+
+    def changes(self) -> list[Change]:
+        ways = (goal.ways[number] for goal, number in self.chosen.items())
+        return list(dict.fromkeys(change for way in ways for change in way))
+
+    def run(self) -> None:
+        while True:
+            changes = self.changes()
+            self.effects = self.experiment.effects(changes)
+            harms = list(self._harms())
+            for harm in harms:
+                for change in self.experiment.causes(harm, changes):
+                    self._banned[change].append(harm)
+            stuck = [goal for goal in self.chosen if self._is_banned(goal)]
+            if harms and not stuck:  # The cause is unknown: the proof will report the harm.
+                return
+            stuck = stuck or [goal for goal in self.chosen if not self._is_met(goal)]
+            if not stuck:
+                return
+            for goal in stuck:
+                self._advance(goal)
+
+    def _harms(self) -> Iterator[Harm]:
+        wanted = {(goal.subject, attribute) for goal in self.chosen for attribute in goal.tests}
+        for effect in self.effects.values():
+            yield from (each for each in effect.harms if each[:2] not in wanted)
+
+    def _is_banned(self, goal: Goal) -> bool:
+        return any(change in self._banned for change in goal.ways[self.chosen[goal]])
+
+    def _is_met(self, goal: Goal) -> bool:
+        effect = self.effects.get(package_of(goal.subject))
+        subject = effect.subjects.get(goal.subject) if effect else None
+        return not goal.subject or (
+            subject is not None
+            and all(test(value_of(subject, name)) for name, test in goal.tests.items())
+            and all((name in stated_values(subject)) == is_ for name, is_ in goal.stated.items())
+        )
+
+    def _advance(self, goal: Goal) -> None:
+        self.chosen[goal] += 1
+        if self.chosen[goal] == len(goal.ways):
+            del self.chosen[goal]
+        elif self._is_banned(goal):
+            self._advance(goal)
+
+    def explain(self, failed: list[Goal]) -> list[Diagnostic]:
+        """One message for each place, however many goals failed there."""
+        subjects: dict[tuple[str, Span | None], list[str]] = defaultdict(list)
+        for goal in failed:
+            changes = (change for way in goal.ways for change in way if change in self._banned)
+            banned = next(changes, None)
+            cause = (_cause(self._banned[banned]), banned.span) if banned else goal.failure[:2]
+            subjects[cause].append(goal.subject)
+        return [Diagnostic(*cause, _left(names)) for cause, names in subjects.items()]
+
+
+def _left(subjects: list[str]) -> tuple[Note, ...]:
+    names = [name for name in subjects if name]
+    return (Note(f"so this is not done for {_some(names)}"),) if names else ()
+
+
+def _cause(harms: list[Harm]) -> str:
+    if broken := next((harm for harm in harms if harm.error), None):
+        return f"after an edit here, {broken.subject} would not load: {broken.error}"
+    attribute = harms[0].attribute
+    names = _some([harm.subject for harm in harms if harm.attribute == attribute])
+    if not attribute:
+        return f"an edit here would also declare or remove {names}"
+    return f"an edit here would also change '{attribute}' of {names}"
+
+
+def _some(names: list[str]) -> str:
+    names = sorted(set(names))
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

@@ -1,0 +1,1 @@
+"""Resolving the `select()`s that a setting decides."""
