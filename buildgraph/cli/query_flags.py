@@ -105,7 +105,7 @@ class QueryFlags:
 
     def graph_flags(self, defaults: Flags) -> Flags:
         scope = tuple(filter(None, self.values.get("universe_scope", "").split(",")))
-        return self._over(defaults)._replace(universe_scope=scope)
+        return self._over(defaults)._replace(universe_scope=scope, refuse_repeats=True)
 
     def format(self, color: bool) -> Format:
         form = self._over(Format(color=color))

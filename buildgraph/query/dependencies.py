@@ -14,7 +14,7 @@ from buildgraph.query.values import known_items
 
 
 class Flags(NamedTuple):
-    """Each means what Bazel's flag of that name does."""
+    """Each but the last means what Bazel's flag of that name does."""
 
     implicit_deps: bool = True
     tool_deps: bool = True
@@ -22,6 +22,8 @@ class Flags(NamedTuple):
     keep_going: bool = False
     strict_test_suite: bool = False
     universe_scope: tuple[str, ...] = ()
+    refuse_repeats: bool = False
+    """Whether a label twice in a list breaks its package, as it does for Bazel."""
 
 
 def dependencies(target: Target, package: Package, flags: Flags) -> list[str]:

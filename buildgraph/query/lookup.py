@@ -22,7 +22,10 @@ class QueryError(BuildgraphError):
 
 
 class Lookup:
-    def __init__(self, workspace: Workspace, keep_going: bool = False) -> None:
+    def __init__(
+        self, workspace: Workspace, keep_going: bool = False, refuse_repeats: bool = False
+    ) -> None:
+        self.refuse_repeats = refuse_repeats
         self.workspace = workspace
         self._keep_going = keep_going
         self._errors: dict[tuple[Span | None, str], Diagnostic] = {}
@@ -37,6 +40,9 @@ class Lookup:
     def report(self, *errors: Diagnostic) -> None:
         for error in errors:
             self._errors.setdefault((error.span, error.message), error)
+
+    def faults(self, package: Package) -> list[Diagnostic]:
+        return package.errors + package.repeats if self.refuse_repeats else package.errors
 
     def check(self) -> None:
         """Raises what was reported, unless the query is to keep going."""
@@ -73,9 +79,9 @@ class Lookup:
         """Reports a target that is missing, or whose package is broken."""
         target = self.peek(label)
         package = self._packages[label.partition(":")[0]]
-        if package and package.errors:
-            self.report(*package.errors)
-        elif target is None:
+        if package:
+            self.report(*self.faults(package))
+        if target is None and not (package and package.errors):
             # Spelling is slow to compare, and --keep_going may meet thousands of these.
             hints = user is None or not (self._keep_going or len(self._errors) > _MOST_SHOWN)
             cause = self._absence(label, package, hints)

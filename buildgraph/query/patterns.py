@@ -124,7 +124,7 @@ class Expander:
         if package is None:
             self._lookup.report(Diagnostic(self._lookup.no_such_package(pattern.package)))
             return []
-        self._lookup.report(*package.errors)
+        self._lookup.report(*self._lookup.faults(package))
         if label in package.rules or label in package.declared:
             return [label]  # A target that is called `all` wins over the wildcard.
         return package.rules if pattern.rules_only else package.targets
@@ -150,12 +150,12 @@ class Expander:
         if rules_only and package_ids and not repository_of(package_ids[0]):
             kinds = self._workspace.kinds(package_ids)
             self.kinds.update(kinds)
-            for package in self._workspace.broken(package_ids):
-                self._lookup.report(*package.errors)
+            for package in self._workspace.broken(package_ids, repeats=self._lookup.refuse_repeats):
+                self._lookup.report(*self._lookup.faults(package))
             return kinds
         labels: list[str] = []
         for package in self._workspace.packages(package_ids):
-            self._lookup.report(*package.errors)
+            self._lookup.report(*self._lookup.faults(package))
             labels += package.rules if rules_only else package.targets
         return labels
 

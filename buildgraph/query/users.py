@@ -63,7 +63,7 @@ class UserIndex:
 
     def _is_sound(self, label: str) -> bool:
         package = self._graph.package(label)
-        return bool(package and not package.errors and package.target(label))
+        return bool(package and not self._graph.lookup.faults(package) and package.target(label))
 
     def _is_reached(self, label: str) -> bool:
         """Whether a rule of the main repository depends on it, directly or not."""

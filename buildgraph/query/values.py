@@ -49,8 +49,8 @@ def shown_value(rule: Rule, name: str) -> Value:
     value = rule.value(name)
     if name == "visibility" and not value:
         return [PRIVATE]
-    if name == "generator_function":
-        return value or rule.macro
+    if not value and type_of(rule, name) == "license":
+        return ["none"]
     suite_tests = name == "tests" and rule.rule_class.kind == "test_suite"
     if type(value) is list and value and (name in _UNORDERED or suite_tests):
         return in_label_order(value) if type_of(rule, name) in LABEL_TYPES else sorted(value)

@@ -114,3 +114,9 @@ def test_a_reader_that_stops_early_ends_it_quietly(cli, root):
         assert process.stdout.readline().startswith(b"//:x")
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_label_twice_in_a_list_breaks_its_package_as_in_bazel(query):
+    files = {"twice/BUILD": "filegroup(name = 'x', srcs = ['a', ':a'])"}
+    assert query("//twice:x", files=files)[:2] == (7, "")
+    assert query("filter(twice, //...)", "-k")[:2] == (3, "//twice:x\n")

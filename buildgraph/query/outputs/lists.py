@@ -22,7 +22,7 @@ def label_kind(answer: Answer, form: Format) -> Iterable[str]:
 
 
 def location(answer: Answer, form: Format) -> Iterable[str]:
-    from buildgraph.query.outputs.places import Places
+    from buildgraph.query.places import Places
 
     graph = answer.graph
     graph.load(answer.nodes)

@@ -13,17 +13,11 @@ from buildgraph.query.dependencies import rule_inputs, visibility_groups
 from buildgraph.query.order import in_label_order
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.ordering import ordered
-from buildgraph.query.outputs.places import Places
+from buildgraph.query.places import Places
 from buildgraph.query.values import known_items, shown_name, shown_value, type_of
 
-_FIRST = (
-    "name",
-    "visibility",
-    "tags",
-    "generator_name",
-    "generator_function",
-    "generator_location",
-)
+_GENERATOR = ("generator_name", "generator_function", "generator_location")
+_FIRST = ("name", "visibility", "tags", *_GENERATOR)
 
 
 class Field(NamedTuple):
@@ -46,14 +40,12 @@ class Record:
 
     def fields(self, rule: Rule, defaults: bool) -> Iterator[Field]:
         """The attributes that the rule's call gives, and with `defaults` all the others too."""
+        rule = self.places.with_generator_location(rule)
         attributes = rule.rule_class.attributes
+        of_macro = rule.macro and "generator_name" in attributes
         for name in dict.fromkeys([*_FIRST, *attributes]):
-            explicit = name in rule.attrs or name == "name"
-            if name.startswith("generator_") and name in attributes and not explicit:
-                value = generator_value(rule, name, self.places)
-                if value or defaults:
-                    yield Field(name, "string", value, bool(value))
-            elif explicit or (defaults and name in attributes):
+            explicit = name in rule.attrs or name == "name" or (of_macro and name in _GENERATOR)
+            if explicit or (defaults and name in attributes):
                 yield Field(
                     shown_name(name), type_of(rule, name), shown_value(rule, name), explicit
                 )
@@ -89,13 +81,6 @@ def records(answer: Answer, form: Format) -> Iterator[Record]:
 def contained_packages(group: PackageGroup) -> list[str]:
     """The exclusions come last."""
     return sorted(group.packages, key=lambda specification: specification.startswith("-"))
-
-
-def generator_value(rule: Rule, name: str, places: Places) -> str:
-    """The attributes by which Bazel tells of the macro that made a rule."""
-    if name == "generator_location":
-        return places.of_call(rule.span) if rule.macro else ""
-    return rule.macro if name == "generator_function" else rule.value(name) or ""
 
 
 def split_license(words: list[str] | None) -> tuple[list[str], list[str]]:

@@ -34,6 +34,13 @@ class Places:
         line = bisect_right(line_starts, offset)
         return f"{span.path}:{line}:{offset - line_starts[line - 1] + 1}"
 
+    def with_generator_location(self, rule: Rule) -> Rule:
+        """The loader leaves this attribute out, since it takes the text of the file."""
+        if not rule.macro:
+            return rule
+        place = self.of_call(rule.span)
+        return rule._replace(defaults={**rule.defaults, "generator_location": place})
+
     def stack(self, rule: Rule) -> list[tuple[str, str]]:
         """The calls that made a rule, outermost first: each place, and the function around it."""
         calls = rule.calls
