@@ -14,7 +14,7 @@ from buildgraph.diagnostics import BuildgraphError, UsageError
 from buildgraph.loading import workspace as loading
 from buildgraph.loading.labels import LabelError
 from buildgraph.loading.options import Options
-from buildgraph.loading.repositories import find_root
+from buildgraph.loading.repositories.root import find_root
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import Migration, read_migration
 from buildgraph.migrate.lookup import migration_of_swap, named_migration

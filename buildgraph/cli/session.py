@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from buildgraph.cli.progress import TerminalObserver
 from buildgraph.cli.shared_options import SharedOptions
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError
 from buildgraph.loading.labels import LabelError, path_fault
@@ -44,7 +44,7 @@ class Session:
 
     @cached_property
     def root(self) -> Path:
-        from buildgraph.loading.repositories import find_root
+        from buildgraph.loading.repositories.root import find_root
 
         root = find_root(self.directory)
         if root is None:
@@ -63,6 +63,7 @@ class Session:
             frozenset(map(_deleted_package, shared.deleted_packages)),
             shared.cache,
             shared.jobs,
+            self._observer,
         )
 
     def _repository(self, name: str, path: str) -> str:
@@ -153,12 +154,12 @@ class Session:
             sys.stdout.flush()
         sys.stderr.write("".join(f"{text}\n" for text in texts))
 
-    @contextmanager
-    def phase(self, name: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        if self.verbose:
-            self.note(f"{name}: {time.perf_counter() - start:.3f} s")
+    @cached_property
+    def _observer(self) -> TerminalObserver:
+        return TerminalObserver(self.note if self.verbose else None)
+
+    def phase(self, name: str) -> AbstractContextManager[object]:
+        return self._observer.phase(name)
 
     def check_strict(self) -> None:
         """Call this before writing anything."""

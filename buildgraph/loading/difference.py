@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from buildgraph.loading.files import Files
-from buildgraph.loading.inputs import inputs_at, state_of
+from buildgraph.loading.inputs import CONTENT, inputs_at, state_of
 from buildgraph.loading.record import Record
 
 
@@ -16,12 +16,38 @@ class Difference:
         self._old, self._new = old, new
         self._candidates = None if paths is None else {x for path in paths for x in inputs_at(path)}
         self._differs = cache(lambda name: state_of(old, name) != state_of(new, name))
-        self._any_shared = cache(self._any)
+        self._literals_in = cache(self._changed_literals)
+        self._in_shared = cache(self._shared_changes)
 
     def affects(self, record: Record) -> bool:
         """Whether a package that was loaded in the old state may be another in the new."""
-        return self._any(record.summary.inputs) or self._any_shared(record.shared_inputs)
+        summary = record.summary
+        if self._changed(summary.inputs):
+            return True
+        literals = self._in_shared(record.shared_inputs)
+        if literals is None:
+            return True
+        has_spans_there = summary.has_errors or summary.has_repeats
+        return bool(literals) and (has_spans_there or not literals.isdisjoint(summary.literals))
 
-    def _any(self, inputs: Iterable[str]) -> bool:
+    def _changed(self, inputs: Iterable[str]) -> list[str]:
         suspects = inputs if self._candidates is None else self._candidates.intersection(inputs)
-        return any(map(self._differs, suspects))
+        return list(filter(self._differs, suspects))
+
+    def _shared_changes(self, inputs: frozenset[str]) -> set[int] | None:
+        """The literals that differ (see literals.py), or None if more than that does."""
+        found: set[int] = set()
+        for name in self._changed(inputs):
+            if not (literals := self._literals_in(name)):
+                return None
+            found |= literals
+        return found
+
+    def _changed_literals(self, name: str) -> set[int] | None:
+        path = name[1:]
+        if name[0] != CONTENT or not path.endswith(".bzl"):
+            return None
+        from buildgraph.loading.literals import changed_literals
+
+        old, new = self._old.read(path), self._new.read(path)
+        return changed_literals(path, old, new) if old and new else None

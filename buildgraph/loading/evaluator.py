@@ -20,13 +20,17 @@ from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.inputs import RecordingFiles
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
 from buildgraph.loading.layout import Layout
+from buildgraph.loading.literals import WatchingCompiler
 from buildgraph.loading.model import Package
 from buildgraph.loading.programs import BUILD_DIALECT, BZL_DIALECT, read_program
+from buildgraph.loading.record import Evaluated
 from buildgraph.loading.setup import Setup
-from buildgraph.starlark import syntax
+from buildgraph.starlark import parser, syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.module import execute
+from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Frozen, Thread
+from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.values import MISSING, Object
 
 
@@ -36,16 +40,6 @@ class Module(NamedTuple):
     run: Evaluation
     symbols: Mapping[str, Object]
     error: Diagnostic | None = None
-
-
-class Evaluated(NamedTuple):
-    package: Package
-    inputs: set[str]
-    """What the BUILD file's own run read."""
-    shared_inputs: frozenset[str]
-    """What its .bzl files and the workspace's setup read, which many packages have in common."""
-    named: set[str]
-    """At least the labels that it names, but for its own targets."""
 
 
 class _ChainError(StarlarkError):
@@ -66,6 +60,12 @@ class Evaluator:
         self._loading: list[str] = []
         self._shared: dict[tuple[object, ...], frozenset[str]] = {}
         self._predeclared = cache(lambda names: names(self.catalogue))
+
+    def prepare(self) -> None:
+        """Do now what each worker process would otherwise do for itself."""
+        parser.prepare()
+        self._predeclared(predeclared.in_build_files)
+        self.catalogue.shared_attributes()
 
     def converter(self, package: str) -> Converter:
         return Converter(package, self.mapping(package), trace=self._trace)
@@ -101,7 +101,8 @@ class Evaluator:
         builder.finish()
         package.loads, package.guessed = tuple(run.loads), frozenset(run.guessed)
         package.opaque |= thread.guessed or stand_in
-        return Evaluated(package, run.inputs, self._shared_inputs(run), named | builder.named())
+        named |= builder.named()
+        return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals)
 
     def _apply_repo_file(self, package: Package) -> set[str]:
         repository = repository_of(package.id)
@@ -142,7 +143,11 @@ class Evaluator:
             name=run.label,
             predeclared=self._predeclared(names),
             load=partial(self._load, run, path),
-            trace=self._trace,
+            compiler=TracingCompiler
+            if self._trace
+            else Compiler
+            if run.builder
+            else WatchingCompiler,
         )
 
     def _content(self, run: Evaluation, path: str) -> bytes | None:
@@ -186,6 +191,7 @@ class Evaluator:
         run, _, error = module = self._modules[label]
         loader.loads |= run.loads
         loader.guessed |= run.guessed
+        loader.literals |= run.literals
         if error:
             raise StarlarkError(*error)
         return module

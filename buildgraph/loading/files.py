@@ -7,6 +7,8 @@ path, or absolute for a file outside it.
 from __future__ import annotations
 
 import os
+import stat
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -17,6 +19,10 @@ FILE, FOLDER, LINKED_FOLDER = range(3)
 
 Listing = Mapping[str, int]
 """The names in a folder, each with `FILE`, `FOLDER` or `LINKED_FOLDER`. No broken links."""
+
+Signature = tuple[int, int, int, int]
+_SETTLING_NANOSECONDS = 2_100_000_000
+"""The coarsest file systems count time in steps of two seconds."""
 
 
 class Files(Protocol):
@@ -40,7 +46,9 @@ class DiskFiles:
     """Reads each file and folder once, so that one command sees one state of it."""
 
     def __init__(self, root: Path) -> None:
-        self._root = str(root)
+        self._root = os.path.join(root, "")
+        self._settled_before = time.time_ns() - _SETTLING_NANOSECONDS
+        self._statuses: dict[str, Signature | None] = {}
         self._contents: dict[str, bytes | None] = {}
         self._listings: dict[str, Listing] = {}
 
@@ -50,14 +58,33 @@ class DiskFiles:
         return self._contents[path]
 
     def _read(self, path: str) -> bytes | None:
-        location = os.path.join(self._root, path)
-        if not os.path.isfile(location):  # Opening a pipe would wait for ever.
+        if self._status(path) is None:  # Opening a pipe would wait for ever.
             return None
         try:
-            with open(location, "rb", buffering=0) as file:
+            with open(self._located(path), "rb", buffering=0) as file:
                 return file.readall()
         except OSError as error:
             raise BuildgraphError(f"{path}: cannot be read: {error.strerror}") from None
+
+    def _located(self, path: str) -> str:
+        return path if path[:1] == "/" or path[1:3] == ":/" else self._root + path
+
+    def _status(self, path: str) -> Signature | None:
+        """Taken before the file is read, so a write between the two cannot go unnoticed."""
+        if path not in self._statuses:
+            try:
+                s = os.stat(self._located(path))
+                found = s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino
+                self._statuses[path] = found if stat.S_ISREG(s.st_mode) else None
+            except (OSError, ValueError):
+                self._statuses[path] = None
+        return self._statuses[path]
+
+    def signature(self, path: str) -> Signature | None:
+        """What any later write to a file will change; None if it is too fresh for that to hold."""
+        found = self._status(path)
+        is_settled = found and found[0] < self._settled_before and found[1] < self._settled_before
+        return found if is_settled else None
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._listings:
@@ -67,7 +94,7 @@ class DiskFiles:
     def _list(self, folder: str) -> Listing:
         found = {}
         try:
-            with os.scandir(os.path.join(self._root, folder)) as entries:
+            with os.scandir(self._located(folder)) as entries:
                 for entry in entries:
                     if (kind := _kind_of(entry)) is not None:
                         found[entry.name] = kind
@@ -93,7 +120,7 @@ class EditedFiles:
     """Other files under pending changes, in which None deletes a file."""
 
     def __init__(self, base: Files, changes: Mapping[str, bytes | None]) -> None:
-        self._base = base
+        self.base = base
         self._changes = dict(changes)
         self._touched: dict[str, set[str]] = {}
         self._listings: dict[str, Listing] = {}
@@ -103,13 +130,13 @@ class EditedFiles:
                 self._touched.setdefault(path, set()).add(name)
 
     def read(self, path: str) -> bytes | None:
-        return self._changes[path] if path in self._changes else self._base.read(path)
+        return self._changes[path] if path in self._changes else self.base.read(path)
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._touched:
-            return self._base.listing(folder)
+            return self.base.listing(folder)
         if folder not in self._listings:
-            found = dict(self._base.listing(folder))
+            found = dict(self.base.listing(folder))
             for name in self._touched[folder]:
                 path = join(folder, name)
                 if self._changes.get(path) is not None:
@@ -120,3 +147,9 @@ class EditedFiles:
                     found.pop(name, None)
             self._listings[folder] = found
         return self._listings[folder]
+
+
+def is_on_disk(files: Files) -> bool:
+    while isinstance(files, EditedFiles):
+        files = files.base
+    return isinstance(files, DiskFiles)

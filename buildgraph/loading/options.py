@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from buildgraph.loading.observer import Observer
+
+SETTINGS_FILE = "buildgraph.toml"
+
 
 class Options(NamedTuple):
     repositories: Mapping[str, str] = {}
@@ -13,3 +17,4 @@ class Options(NamedTuple):
     cache: bool = True
     jobs: int = 0
     """The most processes to load with; 0 for one on each core."""
+    observer: Observer = Observer()

@@ -8,6 +8,17 @@ from typing import NamedTuple
 from buildgraph.loading.model import Package
 
 
+class Evaluated(NamedTuple):
+    package: Package
+    inputs: set[str]
+    """What the BUILD file's own run read."""
+    shared_inputs: frozenset[str]
+    """What its .bzl files and the workspace's setup read, which many packages have in common."""
+    named: set[str]
+    """At least the labels that it names, but for its own targets."""
+    literals: set[int]
+
+
 class Summary(NamedTuple):
     """Lists are joined by line ends: one string is far quicker to read and search than many."""
 
@@ -19,12 +30,14 @@ class Summary(NamedTuple):
     """Of the rules, in their order."""
     named: str
     """With a line end before and after each label."""
+    literals: tuple[int, ...]
     guessed: tuple[str, ...]
     has_errors: bool
     has_repeats: bool
 
 
-def summarise(package: Package, inputs: set[str], named: set[str]) -> Summary:
+def summarise(evaluated: Evaluated) -> Summary:
+    package, inputs, _, named, literals = evaluated
     return Summary(
         package.id,
         package.build_file,
@@ -32,6 +45,7 @@ def summarise(package: Package, inputs: set[str], named: set[str]) -> Summary:
         "\n".join(package.rules),
         "\n".join([rule.rule_class.kind for rule in package.rules.values()]),
         "\n".join(["", *named, ""]),
+        tuple(literals),
         tuple(package.guessed),
         bool(package.errors),
         bool(package.repeats),
@@ -50,6 +64,10 @@ class Record:
         self.summary = summary
         self.shared_inputs = shared_inputs
         self._package = package
+
+    @property
+    def is_unpacked(self) -> bool:
+        return isinstance(self._package, Package)
 
     @property
     def package(self) -> Package:

@@ -6,18 +6,18 @@ from typing import TypeVar
 
 from buildgraph.diagnostics import suggestion
 from buildgraph.loading.files import Files
+from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.loading.toml_file import TomlFile
 
 T = TypeVar("T")
 
-FILE_NAME = "buildgraph.toml"
 FORMAT_VERSION = 1
 _TABLES = ("cache", "check", "limits", "loading", "migrate")
 
 
 class Settings(TomlFile):
     def __init__(self, files: Files) -> None:
-        super().__init__(FILE_NAME, files.read(FILE_NAME) or b"")
+        super().__init__(SETTINGS_FILE, files.read(SETTINGS_FILE) or b"")
         if self.data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
             message = f"'version': this release of buildgraph reads version {FORMAT_VERSION} only"
             raise self.error(message, ["version"])

@@ -1,6 +1,8 @@
 """What holds for a whole workspace: its settings, its repositories, and the folders they ignore.
 
-All of it is read through one recorder, and every package depends on what that has read.
+All of it is read through one recorder, and every package depends on what that has read. Answers
+are kept in the cache, so a command that evaluates no package does not start the evaluator for
+MODULE.bazel either.
 """
 
 from __future__ import annotations
@@ -8,59 +10,96 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from buildgraph.diagnostics import decode
 from buildgraph.loading.files import LINKED_FOLDER, Files, join
 from buildgraph.loading.inputs import RecordingFiles
 from buildgraph.loading.labels import RepositoryMapping, repository_of
 from buildgraph.loading.options import Options
-from buildgraph.loading.repositories import Repositories, Repository
-from buildgraph.loading.settings import Settings
+from buildgraph.loading.repositories.root import Repository
 from buildgraph.starlark.limits import Limits
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.repo_file import RepoFile
+    from buildgraph.loading.cache.entries import Entries
+    from buildgraph.loading.repositories.index import Repositories
+    from buildgraph.loading.settings import Settings
+
+T = TypeVar("T")
 
 _MAIN = Repository("")
 
 
 class Setup:
-    def __init__(self, root: Path, files: Files, options: Options) -> None:
+    def __init__(
+        self, root: Path, files: Files, options: Options, cached: Callable[[], Entries]
+    ) -> None:
         self.root = root
         self.files = RecordingFiles(files)
         self._unrecorded = files
         self._options = options
+        self._cached = cached
+        self.find = cache(self._find)
         self.ignored = cache(self._ignored)
         self.repo_file = cache(self._repo_file)
 
     @cached_property
+    def _answers(self) -> dict[tuple[str, ...], Any]:
+        answers, inputs = self._cached().setup_answers()
+        self.files.inputs |= inputs
+        return answers
+
+    def _answer(self, question: tuple[str, ...], work_out: Callable[[], T]) -> T:
+        """The answer must be plain data."""
+        if question not in self._answers:
+            self._answers[question] = work_out()
+            self._cached().save_setup_answers(self._answers, self.files.inputs)
+        answer: T = self._answers[question]
+        return answer
+
+    @cached_property
     def settings(self) -> Settings:
+        from buildgraph.loading.settings import Settings
+
         return Settings(self.files)
 
     @cached_property
     def repositories(self) -> Repositories:
+        from buildgraph.loading.repositories.index import Repositories
+
         return Repositories(self.root, self.files, self._options, self.settings)
 
     @cached_property
     def limits(self) -> Limits:
+        return Limits(*self._answer(("limits",), self._chosen_limits))
+
+    def _chosen_limits(self) -> tuple[int, ...]:
         import msgspec
 
         positive: Any = Annotated[int, msgspec.Meta(gt=0)]
         fields = [(name, positive, default) for name, default in Limits()._asdict().items()]
         table = msgspec.defstruct("limits", fields, forbid_unknown_fields=True)
-        return Limits(*msgspec.structs.astuple(self.settings.table("limits", table)))
+        return msgspec.structs.astuple(self.settings.table("limits", table))
 
     @cached_property
     def deleted_packages(self) -> frozenset[str]:
-        return self.repositories.deleted_packages
+        return self._answer(("deleted",), lambda: self.repositories.deleted_packages)
 
-    def find(self, repository: str) -> Repository | None:
-        return self.repositories.find(repository) if repository else _MAIN
+    def _find(self, repository: str) -> Repository | None:
+        if not repository:
+            return _MAIN
+        fields: Any = self._answer(
+            ("find", repository), lambda: tuple(self.repositories.find(repository) or ())
+        )
+        return Repository(*fields) if fields else None
 
     def mapping(self, package: str) -> RepositoryMapping:
         """For the labels that are written in a package."""
-        return lambda spelling: self.repositories.mapping(repository_of(package))(spelling)
+        repository = repository_of(package)
+        return lambda spelling: self._answer(
+            ("name", repository, spelling), lambda: self.repositories.mapping(repository)(spelling)
+        )
 
     def _repo_file(self, repository: str) -> RepoFile | None:
         found = self.find(repository)
@@ -73,18 +112,23 @@ class Setup:
 
     def _ignored(self, repository: str) -> Callable[[str], bool]:
         """Whether a folder of a repository is one at which the search for packages stops."""
-        found = self.find(repository) or _MAIN
-        text = decode(self.files.read(join(found.folder, ".bazelignore")) or b"")
-        lines = (line.strip() for line in text.removeprefix("\ufeff").splitlines())
-        folders = {".git", *(x.removeprefix("./").rstrip("/") for x in lines if x[:1] != "#")}
+        named, patterns = self._answer(("ignored", repository), lambda: self._ignores(repository))
+        folders = {".git", *named}
         if not repository:
             links = (n for n, kind in self._unrecorded.listing("").items() if kind == LINKED_FOLDER)
             folders |= {name for name in links if name.startswith("bazel-")}
-            folders |= self.repositories.foreign_folders
-        repo_file = self.repo_file(repository)
-        if repo_file is None or not repo_file.ignored:
+        if not patterns:
             return folders.__contains__
         from buildgraph.loading.globbing import matcher
 
-        matches = matcher(repo_file.ignored)
+        matches = matcher(patterns)
         return lambda folder: folder in folders or matches(folder)
+
+    def _ignores(self, repository: str) -> tuple[list[str], list[str]]:
+        found = self.find(repository) or _MAIN
+        text = decode(self.files.read(join(found.folder, ".bazelignore")) or b"")
+        lines = (line.strip() for line in text.removeprefix("\ufeff").splitlines())
+        folders = [line.removeprefix("./").rstrip("/") for line in lines if line[:1] != "#"]
+        folders += () if repository else self.repositories.foreign_folders
+        repo_file = self.repo_file(repository)
+        return folders, repo_file.ignored if repo_file else []

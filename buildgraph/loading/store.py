@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.files import Files
+from buildgraph.loading.cache import folder
+from buildgraph.loading.cache.database import DEFAULT_MEGABYTES, Database
+from buildgraph.loading.cache.entries import Batch, Entries
+from buildgraph.loading.files import DiskFiles, Files, is_on_disk
+from buildgraph.loading.model import Package
+from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.record import Record, summarise
 from buildgraph.loading.setup import Setup
 
@@ -15,33 +21,93 @@ if TYPE_CHECKING:
 
 BuildFiles = Mapping[str, str]
 """The BUILD file of each of some packages."""
+Earlier = Callable[[BuildFiles], dict[str, Record]]
+"""Gives those records of another state that hold in this one."""
+
+_FEWEST_FOR_WORKERS = 40
+_PORTIONS_FOR_A_WORKER = 16
+_LARGEST_PORTION = 200
 
 
 class Store:
-    def __init__(
-        self, files: Files, setup: Setup, earlier: Callable[[BuildFiles], dict[str, Record]]
-    ) -> None:
-        self._files = files
-        self._setup = setup
-        self._earlier = earlier
+    def __init__(self, root: Path, files: Files, options: Options, earlier: Earlier | None = None):
+        """Without `earlier`, the earlier state is the cache."""
+        self._root, self._files, self._options, self._earlier = root, files, options, earlier
+        self.setup = Setup(root, files, options, lambda: self._entries)
         self.loaded: dict[str, Record] = {}
 
-    def known(self, wanted: BuildFiles) -> dict[str, Record]:
-        """The records that can be had without evaluating anything."""
-        if missing := {name: path for name, path in wanted.items() if name not in self.loaded}:
-            self.loaded |= self._earlier(missing)
-        return {name: self.loaded[name] for name in wanted if name in self.loaded}
+    @cached_property
+    def _database(self) -> Database | None:
+        enabled, megabytes = self._options.cache, DEFAULT_MEGABYTES
+        if self._files.read(SETTINGS_FILE):
+            from buildgraph.loading.cache.settings import CacheSettings
 
-    def records(self, wanted: BuildFiles) -> list[Record]:
-        known = self.known(wanted)
-        for name, path in wanted.items():
-            if name not in known:
-                package, inputs, shared, named = self._evaluator.package(name, path)
-                self.loaded[name] = Record(summarise(package, inputs, named), shared, package)
-        return [self.loaded[name] for name in wanted]
+            chosen = self.setup.settings.table("cache", CacheSettings)
+            enabled, megabytes = enabled and chosen.enabled, chosen.max_megabytes
+        path = folder.database_path(self._root, self._options) if enabled else None
+        return path and Database(path, megabytes)
+
+    @cached_property
+    def _entries(self) -> Entries:
+        writes = type(self._files) is DiskFiles
+        return Entries(self._files, self._database, self._package, writes=writes)
 
     @cached_property
     def _evaluator(self) -> Evaluator:
         from buildgraph.loading.evaluator import Evaluator
 
-        return Evaluator(self._files, self._setup)
+        return Evaluator(self._files, self.setup)
+
+    def known(self, wanted: BuildFiles) -> dict[str, Record]:
+        """The records that can be had without evaluating anything."""
+        if missing := {name: path for name, path in wanted.items() if name not in self.loaded}:
+            self.loaded |= (self._earlier or self._entries.current)(missing)
+        return {name: self.loaded[name] for name in wanted if name in self.loaded}
+
+    def records(self, wanted: BuildFiles) -> list[Record]:
+        observer = self._options.observer
+        if not self.loaded.keys() >= wanted.keys():
+            with observer.phase("reuse packages"):
+                known = self.known(wanted)
+            missing = [pair for pair in wanted.items() if pair[0] not in known]
+            if missing:
+                with observer.phase("evaluate packages", len(missing)) as advance:
+                    for found in self._evaluated(missing):
+                        self.loaded |= found
+                        advance(len(found))
+                if self._database and self._entries.writes:
+                    self._database.keep_within_bounds()
+        return [self.loaded[name] for name in wanted]
+
+    def prefetch(self, records: list[Record]) -> None:
+        if self._earlier is None:
+            self._entries.prefetch(records)
+
+    def _evaluated(self, missing: list[tuple[str, str]]) -> Iterator[dict[str, Record]]:
+        from buildgraph.loading import workers
+
+        is_worth_it = len(missing) >= _FEWEST_FOR_WORKERS and is_on_disk(self._files)
+        processes = workers.available(self._options.jobs) if is_worth_it else 1
+        size = min(len(missing) // (processes * _PORTIONS_FOR_A_WORKER) + 8, _LARGEST_PORTION)
+        portions = [missing[start : start + size] for start in range(0, len(missing), size)]
+        if processes == 1:
+            for portion in portions:
+                records = self._records(portion)
+                if self._entries.writes:
+                    self._entries.save(self._entries.packed(records))
+                yield {record.summary.id: record for record in records}
+            return
+        self._evaluator.prepare()
+        for batch in workers.spread(self._batch, portions, processes):
+            self._entries.save(batch)
+            yield self._entries.adopted(batch)
+
+    def _records(self, portion: list[tuple[str, str]]) -> list[Record]:
+        results = (self._evaluator.package(name, path) for name, path in portion)
+        return [Record(summarise(each), each.shared_inputs, each.package) for each in results]
+
+    def _batch(self, portion: list[tuple[str, str]]) -> Batch:
+        return self._entries.packed(self._records(portion))
+
+    def _package(self, name: str, path: str) -> Package:
+        return self._evaluator.package(name, path).package

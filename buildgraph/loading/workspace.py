@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, decode
 from buildgraph.loading.difference import Difference
-from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, join
+from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_file, join
 from buildgraph.loading.index import Index
 from buildgraph.loading.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.labels import package_of, parse_label, repository_of
@@ -21,12 +21,11 @@ from buildgraph.loading.layout import BUILD_FILES, Layout
 from buildgraph.loading.model import Package, Target
 from buildgraph.loading.options import Options
 from buildgraph.loading.record import Record
-from buildgraph.loading.setup import Setup
-from buildgraph.loading.store import BuildFiles, Store
+from buildgraph.loading.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
     from buildgraph.loading.evaluator import Evaluator
-    from buildgraph.loading.repositories import Repositories
+    from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings import Settings
     from buildgraph.starlark.syntax import File
 
@@ -38,13 +37,19 @@ class NoSuchPackage(BuildgraphError):
 
 
 class Workspace:
-    def __init__(self, root: Path, options: Options | None = None, files: Files | None = None):
+    def __init__(
+        self,
+        root: Path,
+        options: Options | None = None,
+        files: Files | None = None,
+        earlier: Earlier | None = None,
+    ) -> None:
         self.root = root
         self.options = options or Options()
         self.files = files or DiskFiles(root)
-        self._setup = Setup(root, self.files, self.options)
+        self._store = Store(root, self.files, self.options, earlier)
+        self._setup = self._store.setup
         self._layout = Layout(self.files, self._setup)
-        self._store = Store(self.files, self._setup, lambda wanted: {})
         self._origin = self
         self._edited_paths: frozenset[str] = frozenset()
         self._build_files: dict[str, str | None] = {}
@@ -124,7 +129,8 @@ class Workspace:
         return list(self._packages_under(under))
 
     def _walk(self, under: str) -> BuildFiles:
-        found = self._layout.packages(under)
+        with self.options.observer.phase("find packages"):
+            found = self._layout.packages(under)
         self._build_files |= found
         return found
 
@@ -146,7 +152,7 @@ class Workspace:
     def packages(self, ids: Iterable[str] | None = None) -> list[Package]:
         """By default, those of the main repository. Asking for many at once is quicker."""
         ids = self.package_ids() if ids is None else list(ids)
-        self._records(ids)
+        self._store.prefetch(self._records(ids))
         loaded = self._store.loaded
         return [loaded[x].package if x in loaded else self._placeholder(x) for x in ids]
 
@@ -226,10 +232,11 @@ class Workspace:
 
     def packages_reading(self, paths: Iterable[str]) -> list[str]:
         """The packages whose evaluation read, or looked for, any of these files."""
-        inputs = set()
+        inputs, of_loads = set(), set()
         for path in paths:
             inputs |= {CONTENT + path, ENTRY + path, LISTING + path.rpartition("/")[0]}
-        reads_shared = cache(lambda shared: not inputs.isdisjoint(shared))
+            of_loads.add((CONTENT if is_file(self.files, path) else ENTRY) + path)
+        reads_shared = cache(lambda shared: not of_loads.isdisjoint(shared))
         return [
             record.summary.id
             for record in self._records()
@@ -240,15 +247,15 @@ class Workspace:
 
     def edited(self, changes: Mapping[str, bytes | None]) -> Workspace:
         """The state after some files are written or, for None, deleted. The disk is not touched."""
-        after = Workspace(self.root, self.options, EditedFiles(self.files, changes))
-        after._origin, after._edited_paths = self._origin, self._edited_paths.union(changes)
-        difference = Difference(self.files, after.files, changes)
+        files = EditedFiles(self.files, changes)
+        difference = Difference(self.files, files, changes)
 
         def unaffected(wanted: BuildFiles) -> dict[str, Record]:
             same = {x: path for x, path in wanted.items() if self._build_file(x) == path}
             return {x: r for x, r in self._store.known(same).items() if not difference.affects(r)}
 
-        after._store = Store(after.files, after._setup, unaffected)
+        after = Workspace(self.root, self.options, files, unaffected)
+        after._origin, after._edited_paths = self._origin, self._edited_paths.union(changes)
         return after
 
     def differing(self, other: Workspace) -> list[str]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
+from buildgraph.parse_tables import parser_of
 from buildgraph.query.lexer import OPERATORS, Token, tokens
 from buildgraph.query.syntax import (
     SIGNATURES,
@@ -46,11 +46,7 @@ def parse(text: str, extra: Mapping[str, Signature] | None = None) -> Expression
 
 @cache
 def _parser() -> Any:
-    from lark import Lark
-
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    builder: Any = _TreeBuilder()
-    return Lark(grammar, parser="lalr", lexer="basic", start="query", transformer=builder)
+    return parser_of("query", _TreeBuilder())
 
 
 def _unexpected(read: list[Token]) -> str:

@@ -11,7 +11,6 @@ from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.resolver import Program
 from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
-from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.universe import UNIVERSE
 from buildgraph.starlark.values import MISSING, Object
 from buildgraph.starlark.variables import Environment
@@ -31,10 +30,10 @@ def execute(
     name: str,
     predeclared: Mapping[str, Object],
     load: Load,
-    trace: bool = False,
+    compiler: type[Compiler] = Compiler,
     keep_going: bool = False,
 ) -> dict[str, Object]:
-    """Run a file, and give the globals that it exports. A traced run needs a fine parse.
+    """Run a file, and give the globals that it exports. A tracing compiler needs a fine parse.
 
     With `keep_going`, a statement that fails is passed over, unless it went past a limit.
     """
@@ -48,9 +47,9 @@ def execute(
                 bound.update(zip(names, load(node), strict=True))
                 loaded.update(names)
             else:
-                compiler = TracingCompiler(environment) if trace else Compiler(environment)
-                run = compiler.statement(node)
-                run([thread, None] + [MISSING] * compiler.frame_size)
+                top_level = compiler(environment)
+                run = top_level.statement(node)
+                run([thread, None] + [MISSING] * top_level.frame_size)
         except StarlarkError as error:
             if not keep_going or isinstance(error, LimitError):
                 raise error.at(Span(path, node.start, node.end)) from None

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from buildgraph.diagnostics import Span
+from buildgraph.parse_tables import parser_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.lexer import Lexer, Token, comments
 from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.syntax_errors import merge_conflict, unexpected
 from buildgraph.starlark.tree_builder import MalformedError, TreeBuilder
-
-if TYPE_CHECKING:
-    from lark import Lark
 
 __all__ = ["comments", "parse", "prepare"]
 
@@ -52,10 +49,6 @@ def _parse(lexer: Lexer) -> syntax.File:
 
 
 @cache
-def prepare() -> Lark:
+def prepare() -> Any:
     """Build the parser. A process that is about to fork calls this, to do it only once."""
-    from lark import Lark
-
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    builder: Any = TreeBuilder()
-    return Lark(grammar, parser="lalr", lexer="basic", start="file", transformer=builder)
+    return parser_of("starlark", TreeBuilder())

@@ -5,7 +5,8 @@ import pytest
 from buildgraph.diagnostics import UsageError
 from buildgraph.loading.files import DiskFiles
 from buildgraph.loading.options import Options
-from buildgraph.loading.repositories import Repositories, Repository, find_root
+from buildgraph.loading.repositories.index import Repositories
+from buildgraph.loading.repositories.root import Repository, find_root
 from buildgraph.loading.settings import Settings
 from buildgraph.starlark.errors import StarlarkError
 from tests.support.tree import write_tree

@@ -14,10 +14,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from buildgraph.loading.workspace import Workspace
-
 from buildgraph.cli.main import run
 from buildgraph.loading.labels import package_of
+from buildgraph.loading.workspace import Workspace
 
 _KINDS = ["rule", "library", '"_test rule$"', '"source file"', "generated", "group", '"^(alias|c)"']
 _LISTS = ["srcs", "hdrs", "deps", "data", "tools", "tests", "actual", "outs"]

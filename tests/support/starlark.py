@@ -4,7 +4,9 @@ from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.module import execute
 from buildgraph.starlark.parser import parse
 from buildgraph.starlark.resolver import Dialect, resolve
+from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.tracing import TracingCompiler
 
 
 def run(text, names=None, *, trace=False, coarse=False, thread=None, **limits):
@@ -19,5 +21,5 @@ def run(text, names=None, *, trace=False, coarse=False, thread=None, **limits):
         name="//:test.bzl",
         predeclared=names,
         load=lambda node: [names[name.original.value] for name in node.names],
-        trace=trace,
+        compiler=TracingCompiler if trace else Compiler,
     )

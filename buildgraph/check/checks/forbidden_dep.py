@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
-from buildgraph.loading.settings import FILE_NAME
+from buildgraph.loading.options import SETTINGS_FILE
 
 _PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
 _POLICY = '[[check.forbid]]\nfrom = "//a/..."\nto = "//c/..."\n'
@@ -26,7 +26,7 @@ EXAMPLES = [
     Example(
         "A kernel reaches the network through a helper",
         {
-            FILE_NAME: """
+            SETTINGS_FILE: """
                 [[check.forbid]]
                 from = "//:kernel"
                 to = "//:sockets"
@@ -44,23 +44,27 @@ EXAMPLES = [
     ),
     Example(
         "Only the target that leaves the set is at fault",
-        {FILE_NAME: _POLICY, **_CHAIN},
+        {SETTINGS_FILE: _POLICY, **_CHAIN},
         ["a/BUILD:1 //a:a -> //b:b -> //c:c"],
     ),
-    Example("Direct dependencies only", {FILE_NAME: _POLICY + "transitive = false", **_CHAIN}),
+    Example("Direct dependencies only", {SETTINGS_FILE: _POLICY + "transitive = false", **_CHAIN}),
     Example(
         "No configuration has the whole chain",
-        {FILE_NAME: _POLICY.replace("//a/...", "//a"), **_CHAIN, "a/BUILD": _SPLIT % ""},
+        {SETTINGS_FILE: _POLICY.replace("//a/...", "//a"), **_CHAIN, "a/BUILD": _SPLIT % ""},
     ),
     Example(
         "One configuration has a longer chain",
-        {FILE_NAME: _POLICY.replace("//a/...", "//a"), **_CHAIN, "a/BUILD": _SPLIT % '":detour"'},
+        {
+            SETTINGS_FILE: _POLICY.replace("//a/...", "//a"),
+            **_CHAIN,
+            "a/BUILD": _SPLIT % '":detour"',
+        },
         ["a/BUILD:2 //a:a -> //a:b -> //a:detour -> //c:c"],
     ),
     Example(
         "A repository that is not on disk",
         {
-            FILE_NAME: _POLICY.replace("//c/...", "@boost//..."),
+            SETTINGS_FILE: _POLICY.replace("//c/...", "@boost//..."),
             "a/BUILD": 'cc_library(name = "a", deps = ["@boost//asio"])',
         },
         ["a/BUILD:1 @boost//asio"],
@@ -77,4 +81,4 @@ def find(scope: Scope) -> Iterator[Finding]:
         goals = targets_of(scope, policy.to, [*keys, "to"])
         found = chains(scope, sources, goals, transitive=policy.transitive)
         rule = policy.reason or f"{policy.source} may not depend on {policy.to}"
-        yield from violations(scope.widened_by(FILE_NAME), found, rule, keys)
+        yield from violations(scope.widened_by(SETTINGS_FILE), found, rule, keys)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
-from buildgraph.loading.settings import FILE_NAME
+from buildgraph.loading.options import SETTINGS_FILE
 
 _PUBLIC = 'package(default_visibility = ["//visibility:public"])\n\n'
 
@@ -17,7 +17,7 @@ EXAMPLES = [
     Example(
         "The base depends on the application",
         {
-            FILE_NAME: '[[check.layers]]\norder = ["//app/...", "//base/..."]\n',
+            SETTINGS_FILE: '[[check.layers]]\norder = ["//app/...", "//base/..."]\n',
             "app/BUILD": _PUBLIC + 'cc_library(name = "flags")\n',
             "base/BUILD": 'cc_library(name = "log", deps = ["//app:flags"])\n',
         },
@@ -26,7 +26,7 @@ EXAMPLES = [
     Example(
         "Through a target in no layer; a step down and then up is the lower one's fault",
         {
-            FILE_NAME: '[[check.layers]]\norder = ["//:top", "//:middle", "//:bottom"]',
+            SETTINGS_FILE: '[[check.layers]]\norder = ["//:top", "//:middle", "//:bottom"]',
             "BUILD": """
                 filegroup(name = "top")
                 filegroup(name = "middle", srcs = [":bottom"])
@@ -39,7 +39,7 @@ EXAMPLES = [
     Example(
         "A layer within another",
         {
-            FILE_NAME: '[[check.layers]]\norder = ["//a/...", "//a/base/..."]',
+            SETTINGS_FILE: '[[check.layers]]\norder = ["//a/...", "//a/base/..."]',
             "a/BUILD": _PUBLIC
             + 'filegroup(name = "a", srcs = ["//a/base"])\nfilegroup(name = "x")',
             "a/base/BUILD": _PUBLIC + 'filegroup(name = "base", srcs = ["//a:x"])',
@@ -63,4 +63,4 @@ def find(scope: Scope) -> Iterator[Finding]:
             for chain in chains(scope, below, goals, ends=layer.keys()):
                 lower = policy.order[layer[chain[0].source]]
                 rule = f"{lower} lies under {name}" + f": {policy.reason}" * bool(policy.reason)
-                yield from violations(scope.widened_by(FILE_NAME), [chain], rule, keys)
+                yield from violations(scope.widened_by(SETTINGS_FILE), [chain], rule, keys)

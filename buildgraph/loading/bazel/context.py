@@ -23,6 +23,8 @@ class Evaluation:
         self.label = label
         self.builder = builder
         self.inputs: set[str] = set()
+        self.literals: set[int] = set()
+        """See loading/literals.py."""
         self.loads: dict[str, None] = {}
         """The labels of the files loaded so far, directly or not."""
         self.guessed: set[str] = set()

@@ -13,7 +13,9 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.module import execute
+from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.values import Object
 
 if TYPE_CHECKING:
@@ -55,6 +57,6 @@ def read_repo_file(setup: Setup, repository: str, path: str, *, trace: bool = Fa
         name=path,
         predeclared=_FUNCTIONS,
         load=_refuse_load,
-        trace=trace,
+        compiler=TracingCompiler if trace else Compiler,
     )
     return found

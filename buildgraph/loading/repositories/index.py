@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from buildgraph.diagnostics import Span, UsageError
 from buildgraph.loading.files import Files, join
@@ -15,18 +14,10 @@ from buildgraph.loading.options import Options
 from buildgraph.loading.repositories import fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, RcFlags
 from buildgraph.loading.repositories.declarations import Declarations
+from buildgraph.loading.repositories.root import Repository
 from buildgraph.loading.settings import Settings
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.limits import Limits
-
-
-class Repository(NamedTuple):
-    folder: str
-    """Empty for the main one, relative inside the workspace, and absolute outside it."""
-    stand_in: bool = False
-    build_file: str = ""
-    build_file_content: str | None = None
-    """The path or text of its top BUILD file, where its declaration supplies that."""
 
 
 class Repositories:

@@ -1,12 +1,22 @@
-"""The files that mark the root of a repository."""
+"""The root of a repository, and the files that mark it."""
 
 from __future__ import annotations
 
 from pathlib import Path
+from typing import NamedTuple
 
 MODULE_FILE = "MODULE.bazel"
 WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")
 ROOT_MARKERS = (MODULE_FILE, "REPO.bazel", *WORKSPACE_FILES)
+
+
+class Repository(NamedTuple):
+    folder: str
+    """Empty for the main one, relative inside the workspace, and absolute outside it."""
+    stand_in: bool = False
+    build_file: str = ""
+    build_file_content: str | None = None
+    """The path or text of its top BUILD file, where its declaration supplies that."""
 
 
 def find_root(directory: Path) -> Path | None:

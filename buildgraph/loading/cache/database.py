@@ -1,0 +1,89 @@
+"""Checksummed values by key, in SQLite. No fault of the file ever reaches a caller."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from buildgraph.loading.cache import folder
+
+DEFAULT_MEGABYTES = 2000
+HEADS, BODIES, SHARED = TABLES = "heads", "bodies", "shared"
+_KEYS_IN_A_QUERY = 500
+_SECONDS_TO_WAIT = 2.0
+
+
+class Database:
+    def __init__(self, path: Path, megabytes: int) -> None:
+        self._path = path
+        self._most_bytes = megabytes * 1_000_000
+        self._owner = os.getpid()
+        self._connection: sqlite3.Connection | None = None
+        self._is_usable = True
+
+    def _open(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._path.touch(0o600)
+            self._connection = sqlite3.connect(
+                self._path, _SECONDS_TO_WAIT, check_same_thread=False
+            )
+            self._connection.execute("PRAGMA synchronous = OFF")
+            for table in TABLES:
+                self._connection.execute(
+                    f"CREATE TABLE IF NOT EXISTS {table} (key PRIMARY KEY, value, sum)"
+                )
+        return self._connection
+
+    def _can_be_used(self) -> bool:
+        """A connection must not cross a fork."""
+        return self._is_usable and os.getpid() == self._owner
+
+    def read(self, table: str, keys: Collection[bytes]) -> dict[bytes, bytes]:
+        found, ordered = {}, list(keys)
+        try:
+            for start in range(0, len(ordered) if self._can_be_used() else 0, _KEYS_IN_A_QUERY):
+                batch = ordered[start : start + _KEYS_IN_A_QUERY]
+                query = f"SELECT * FROM {table} WHERE key IN ({','.join('?' * len(batch))})"
+                for key, value, checksum in self._open().execute(query, batch):
+                    if type(key) is type(value) is bytes and _checksum(key, value) == checksum:
+                        found[key] = value
+        except (sqlite3.Error, OSError, ValueError) as error:
+            self._give_up(error)
+        return found
+
+    def write(self, tables: Mapping[str, Iterable[tuple[bytes, bytes]]]) -> None:
+        if not self._can_be_used():
+            return
+        try:
+            with self._open() as connection:
+                for table, rows in tables.items():
+                    summed = ((key, value, _checksum(key, value)) for key, value in rows)
+                    connection.executemany(f"REPLACE INTO {table} VALUES (?, ?, ?)", summed)
+        except (sqlite3.Error, OSError, ValueError) as error:
+            self._give_up(error)
+
+    def keep_within_bounds(self) -> None:
+        folder.prune(self._most_bytes)
+
+    def _give_up(self, error: Exception) -> None:
+        """A busy or read-only file is done without; a damaged one makes way for the next command."""
+        self._is_usable = False
+        self.close()
+        if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            folder.remove(self._path)
+
+    def close(self) -> None:
+        if self._connection is not None and os.getpid() == self._owner:
+            with suppress(sqlite3.Error):
+                self._connection.close()
+        self._connection = None
+
+    __del__ = close
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key))

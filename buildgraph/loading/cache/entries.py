@@ -1,0 +1,135 @@
+"""Records into the cache's rows, and rows that still hold back into records."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from buildgraph.diagnostics import encode
+from buildgraph.loading.cache.database import BODIES, HEADS, SHARED, Database
+from buildgraph.loading.cache.marks import Mark, Marker
+from buildgraph.loading.cache.packing import Packer, Unpacker
+from buildgraph.loading.files import Files
+from buildgraph.loading.inputs import digest
+from buildgraph.loading.model import Package
+from buildgraph.loading.record import Record, Summary
+
+_SETUP = b"setup"
+_new = tuple.__new__
+
+
+class Batch(NamedTuple):
+    """The rows of some packages. A head is small and always read; a body is read on demand."""
+
+    heads: dict[bytes, bytes]
+    bodies: dict[bytes, bytes]
+    shared: dict[bytes, bytes]
+
+
+class Entries:
+    """Without a database, it still turns the batches of worker processes into records."""
+
+    def __init__(
+        self,
+        files: Files,
+        database: Database | None,
+        evaluate: Callable[[str, str], Package],
+        *,
+        writes: bool,
+    ) -> None:
+        self._database = database
+        self._evaluate = evaluate
+        self.writes = writes and database is not None
+        self._marker = Marker(files)
+        self._packer, self._unpacker = Packer(), Unpacker(self._shared_value)
+        self._shared: dict[bytes, bytes] = {}
+        self._bodies: dict[bytes, bytes] = {}
+        self._group_key = cache(lambda inputs: self._packer.share(self._marker.marks(inputs)))
+        self._group = cache(self._confirmed_group)
+
+    def _read(self, table: str, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        return self._database.read(table, list(keys)) if self._database else {}
+
+    def _write(self, tables: Mapping[str, Mapping[bytes, bytes]]) -> None:
+        if self._database and self.writes and any(tables.values()):
+            self._database.write({table: rows.items() for table, rows in tables.items()})
+
+    def packed(self, records: Iterable[Record]) -> Batch:
+        heads, bodies = {}, {}
+        for record in records:
+            key, summary = encode(record.summary.id), record.summary
+            body = bodies[key] = self._packer.pack(record.package)
+            marks, group = self._marker.marks(summary.inputs), self._group_key(record.shared_inputs)
+            heads[key] = marshal.dumps((tuple(summary), marks, group, digest(body)))
+        shared, self._packer.shared = self._packer.shared, {}
+        return Batch(heads, bodies, shared)
+
+    def save(self, batch: Batch) -> None:
+        self._write({SHARED: batch.shared, BODIES: batch.bodies, HEADS: batch.heads})
+
+    def adopted(self, batch: Batch) -> dict[str, Record]:
+        """The records of a batch that has just been evaluated."""
+        self._shared |= batch.shared
+        if not self.writes:
+            self._bodies |= batch.bodies
+        groups = cache(lambda key: frozenset(m[0] for m in marshal.loads(self._shared_value(key))))
+        heads = map(marshal.loads, batch.heads.values())
+        return {s[0]: self._record(s, groups(group), body) for s, _, group, body in heads}
+
+    def current(self, wanted: Mapping[str, str]) -> dict[str, Record]:
+        """The stored records of these packages whose inputs are all as they were."""
+        found, renewed = {}, {}
+        for key, head in self._read(HEADS, map(encode, wanted)).items():
+            summary, marks, group, body = marshal.loads(head)
+            inputs = self._group(group) if wanted[summary[0]] == summary[1] else None
+            if inputs is not None and (confirmed := self._marker.confirmed(marks)) is not None:
+                found[summary[0]] = self._record(summary, inputs, body)
+                if confirmed is not marks:
+                    renewed[key] = marshal.dumps((summary, confirmed, group, body))
+        self._write({HEADS: renewed})
+        return found
+
+    def _confirmed_group(self, key: bytes) -> frozenset[str] | None:
+        try:
+            marks: tuple[Mark, ...] = marshal.loads(self._shared_value(key))
+        except KeyError:
+            return None
+        return None if self._marker.confirmed(marks) is None else frozenset(m[0] for m in marks)
+
+    def _shared_value(self, key: bytes) -> bytes:
+        if key not in self._shared:
+            self._shared |= self._read(SHARED, [key])
+        return self._shared[key]
+
+    def _record(self, fields: Any, shared_inputs: frozenset[str], body: bytes) -> Record:
+        summary: Summary = _new(Summary, fields)
+        return Record(summary, shared_inputs, partial(self._package, summary, body))
+
+    def prefetch(self, records: Iterable[Record]) -> None:
+        """Read many bodies at once, before their packages are asked for."""
+        keys = (encode(record.summary.id) for record in records if not record.is_unpacked)
+        self._bodies |= self._read(BODIES, (key for key in keys if key not in self._bodies))
+
+    def _package(self, summary: Summary, body_digest: bytes) -> Package:
+        key = encode(summary.id)
+        body = self._bodies.pop(key, None) or self._read(BODIES, [key]).get(key, b"")
+        try:
+            if digest(body) == body_digest:
+                return self._unpacker.unpack(body)
+        except KeyError:
+            pass
+        return self._evaluate(summary.id, summary.build_file)  # Lost, or replaced since.
+
+    def setup_answers(self) -> tuple[dict[Any, Any], set[str]]:
+        """What `Setup` has answered before and would answer again, with the inputs of that."""
+        marks, answers = (), {}
+        if row := self._read(HEADS, [_SETUP]).get(_SETUP):
+            marks, answers = marshal.loads(row)
+        is_current = self._marker.confirmed(marks) is not None
+        return (answers, {mark[0] for mark in marks}) if is_current else ({}, set())
+
+    def save_setup_answers(self, answers: dict[Any, Any], inputs: set[str]) -> None:
+        if self.writes:
+            self._write({HEADS: {_SETUP: marshal.dumps((self._marker.marks(inputs), answers))}})

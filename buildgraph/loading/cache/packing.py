@@ -1,0 +1,134 @@
+"""A package as bytes, for the cache and for the way from a worker process.
+
+`marshal` reads plain data at the speed of C, and unlike `pickle` it calls nothing. No attribute's
+value is a tuple, so a tuple stands for a `Select`. Rule classes are stored apart, by digest, since
+thousands of packages have the same few.
+"""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.loading.attributes import Attribute, Branches, RuleClass, Select, Unknown, Value
+from buildgraph.loading.inputs import digest
+from buildgraph.loading.model import GeneratedFile, Glob, Package, PackageGroup, Rule, SourceFile
+
+_DECLARED = (SourceFile, GeneratedFile, PackageGroup)
+_CANONICAL = 2
+"""The last version of `marshal` that gives equal values equal bytes."""
+_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
+
+
+def _plain(value: Value) -> Any:
+    if type(value) is Select:
+        return tuple(map(_plain, value.parts))
+    if type(value) is Branches:
+        return _all_plain(value.choices), value.no_match_error
+    return tuple(value) if type(value) is Unknown else value
+
+
+def _all_plain(values: Mapping[str, Value]) -> Any:
+    has_select = Select in map(type, values.values())
+    return {key: _plain(value) for key, value in values.items()} if has_select else values
+
+
+def _select(parts: Any) -> Value:
+    if type(parts) is not tuple:
+        return parts
+    return _new(Select, (tuple([_part(p) if type(p) is tuple else p for p in parts]),))
+
+
+def _part(part: Any) -> Branches | Unknown:
+    if type(part[0]) is str:
+        return Unknown(*part)
+    return _new(Branches, (_with_selects(part[0]), part[1], None))
+
+
+def _with_selects(values: dict[str, Any]) -> dict[str, Value]:
+    has_select = tuple in map(type, values.values())
+    return {key: _select(value) for key, value in values.items()} if has_select else values
+
+
+def _plain_diagnostic(diagnostic: Diagnostic) -> Any:
+    return [(x.message, x.span and tuple(x.span)) for x in (diagnostic, *diagnostic.notes)]
+
+
+def _diagnostic(lines: Any) -> Diagnostic:
+    first, *notes = (Note(message, span and Span(*span)) for message, span in lines)
+    return Diagnostic(*first, tuple(notes))
+
+
+class Packer:
+    def __init__(self) -> None:
+        self.shared: dict[bytes, bytes] = {}
+        """What packed packages refer to, by digest, since it was last emptied."""
+        self._digests: dict[int, tuple[RuleClass, bytes]] = {}
+
+    def share(self, value: Any) -> bytes:
+        data = marshal.dumps(value, _CANONICAL)
+        self.shared[key := digest(data)] = data
+        return key
+
+    def _class(self, rule_class: RuleClass) -> bytes:
+        if id(rule_class) not in self._digests:
+            attributes = [
+                (*a[:2], _plain(a.default), *a[3:]) for a in rule_class.attributes.values()
+            ]
+            key = self.share((rule_class.kind, attributes, *rule_class[2:]))
+            self._digests[id(rule_class)] = rule_class, key
+        return self._digests[id(rule_class)][1]
+
+    def pack(self, package: Package) -> bytes:
+        shared = package.defaults
+        rules = [
+            (
+                label, self._class(rule_class), _all_plain(attrs),
+                None if defaults is shared else _all_plain(defaults), outputs, *span[1:], macro,
+            )
+            for label, rule_class, attrs, defaults, outputs, span, macro, _ in package.rules.values()
+        ]  # fmt: skip
+        declared = [
+            (_DECLARED.index(type(target)), target.label, *target.span[1:], target[2:])
+            for target in package.declared.values()
+        ]
+        globs = [(*glob[:3], tuple(glob.span)) for glob in package.globs]
+        faults = [list(map(_plain_diagnostic, x)) for x in (package.errors, package.repeats)]
+        rest = package.loads, package.guessed, package.opaque
+        place = package.id, package.build_file
+        return marshal.dumps((place, _all_plain(shared), rules, declared, globs, faults, rest))
+
+
+class Unpacker(dict[bytes, RuleClass]):
+    def __init__(self, shared: Callable[[bytes], bytes]) -> None:
+        """`shared` raises KeyError for a digest that it lacks."""
+        self._shared = shared
+
+    def __missing__(self, key: bytes) -> RuleClass:
+        kind, attributes, *rest = marshal.loads(self._shared(key))
+        named = {a[0]: _new(Attribute, (*a[:2], _select(a[2]), *a[3:])) for a in attributes}
+        self[key] = RuleClass(kind, named, *rest)
+        return self[key]
+
+    def unpack(self, data: bytes) -> Package:
+        place, shared, rules, declared, globs, faults, rest = marshal.loads(data)
+        package, path = Package(*place), place[1]
+        package.defaults = shared = _with_selects(shared)
+        package.rules = {
+            label: _new(Rule, (
+                label, self[key], _with_selects(attrs),
+                shared if defaults is None else _with_selects(defaults),
+                outputs, _new(Span, (path, start, end)), macro, (),
+            ))
+            for label, key, attrs, defaults, outputs, start, end, macro in rules
+        }  # fmt: skip
+        package.declared = {
+            label: _new(_DECLARED[kind], (label, _new(Span, (path, start, end)), *fields))
+            for kind, label, start, end, fields in declared
+        }
+        package.globs = [Glob(*glob[:3], Span(*glob[3])) for glob in globs]
+        package.errors, package.repeats = (list(map(_diagnostic, x)) for x in faults)
+        package.loads, package.guessed, package.opaque = rest
+        return package
