@@ -20,6 +20,8 @@ _MOST_NAMED = 5
 
 
 class Swap(Relabeling):
+    spares_companions = True
+
     def __init__(self, context: Context, old: str, new: Sequence[str]) -> None:
         self._workspace = context.workspace
         self._old, self._new = old, tuple(new)

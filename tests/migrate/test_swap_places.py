@@ -372,3 +372,21 @@ def test_source_file_for_a_rule(swap):
         {"app/BUILD": 'filegroup(name = "a", srcs = ["<<a.txt|//trace:api>>"])', "app/a.txt": ""},
         old="//app:a.txt",
     )
+
+
+@pytest.mark.parametrize("names", [["v1"], ["v1", "v1_lite"]])
+def test_old_target_keeps_its_own_test(swap, names):
+    outcome = swap(
+        {
+            "log/defs.bzl": """
+                def tested(name):
+                    native.cc_library(name = name)
+                    native.cc_test(name = name + "_test", deps = [":" + name])
+                """,
+            "log/BUILD": f'load(":defs.bzl", "tested")\n[tested(name) for name in {names}]',
+            "app/BUILD": f'cc_library(name = "app", deps = ["{SWAP}"])',
+        }
+    )
+    assert mentions(outcome) == [
+        "log/defs.bzl:3:51: the old target's own macro gives it to //log:v1_test"
+    ]

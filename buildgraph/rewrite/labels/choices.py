@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 REFUSED = "refused"
-_MOST_NAMED = 10
+_MOST_NAMED = 8
 
 
 class Choices:
@@ -39,6 +39,9 @@ class Choices:
         self.pieces: dict[Span, str] = {}
         """Literals that are parts of computed labels, with their new text."""
         everything = [use for slot in slots for use in slot.uses]
+        self._companions = [use for use in everything if use.wanted and self._is_companion(use)]
+        for use in self._companions:
+            use.wanted, use.excuse = None, "which is made along with the old target"
         while True:
             for use in everything:
                 use.dropped = frozenset()
@@ -51,10 +54,27 @@ class Choices:
             self._refuse(refusals | _held_back(refusals, everything))
         self.trimmed = duplicates.trimmed
 
+    def mentions(self) -> Iterator[Diagnostic]:
+        by_place = defaultdict(list)
+        for use in self._companions:
+            by_place[_written_at(use)].append(use)
+        for span, uses in by_place.items():
+            yield Diagnostic(f"the old target's own macro gives it to {_names(uses)}", span)
+
     def refusals(self) -> Iterator[Diagnostic]:
         for _, (diagnostic, uses) in sorted(self._refused.items()):
             stay = Note(f"it gives {uses[0].found.label} to {_names(uses)}")
             yield diagnostic._replace(notes=(stay, *diagnostic.notes))
+
+    def _is_companion(self, use: Use) -> bool:
+        """As the test is, where a macro makes a library and a test with `deps = [":" + name]`."""
+        literals = (each.origin.span for each in ancestry(use.found.string) if each.origin.literal)
+        return self._relabeling.spares_companions and any(
+            (other.slot.attribute, other.slot.name) == ("name", use.found.label)
+            and other.slot.span == use.slot.span
+            for span in literals
+            for other in self._sites.flows[span]
+        )
 
     def _refuse(self, refusals: dict[Use, Diagnostic]) -> None:
         for use, diagnostic in refusals.items():
@@ -182,8 +202,10 @@ def _objection(site: Site, use: Use, objectors: list[Use]) -> Diagnostic:
     if by_reason:
         reason, uses = next(iter(by_reason.items()))
         return Diagnostic(f"this also {reason.format(_names(uses))}", site.span)
-    labels = _listed(other.found.label for other in objectors)
-    return Diagnostic(f"this also gives {labels} to {_names(objectors)}", site.span)
+    label = min(other.found.label for other in objectors)
+    users = _names(other for other in objectors if other.found.label == label)
+    more = ", and other labels" * any(other.found.label != label for other in objectors)
+    return Diagnostic(f"this also gives {label} to {users}{more}", site.span)
 
 
 def _names(uses: Iterable[Use]) -> str:

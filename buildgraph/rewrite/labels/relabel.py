@@ -89,6 +89,7 @@ class _Attempt:
         self._write(choices, sites, writer)
 
         proposal = Proposal(refusals=list(choices.refusals()), retry=self._retry)
+        proposal.mentions += choices.mentions()
         leftovers = Leftovers(editors, relabeling, sites, writer, self.untouchable)
         for word in self.words:
             if reason := leftovers.settle(word):

@@ -15,6 +15,8 @@ class Relabeling:
     handled: Set[Span] = frozenset()
     """Literals that the caller edits itself. A label that is computed from one follows it."""
     edits_loads = False
+    spares_companions = False
+    """Whether a target stays a dependency of those that its own macro call makes from its name."""
     guesses = True
     """Whether to try the literals that spell a label, before tracing any package."""
 
