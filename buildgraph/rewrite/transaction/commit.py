@@ -42,8 +42,11 @@ class Undone(NamedTuple):
 
 
 @contextmanager
-def exclusive(root: Root, tell: Callable[[str], None] = lambda message: None) -> Iterator[None]:
-    """Keep other writers out. Held from the first read on, it lets two migrations take turns."""
+def exclusive(root: Root, tell: Callable[[str], None] = lambda message: None) -> Iterator[bool]:
+    """Keep other writers out. Held from the first read on, it lets two migrations take turns.
+
+    Gives whether an interrupted change had to be settled first.
+    """
     told = False
 
     def keep_waiting() -> bool:
@@ -56,7 +59,7 @@ def exclusive(root: Root, tell: Callable[[str], None] = lambda message: None) ->
     with workspace_lock(root, keep_waiting):
         if message := recover(root):
             tell(message)
-        yield
+        yield bool(message)
 
 
 def check_writable(root: Root, changes: Iterable[FileChange]) -> None:

@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from buildgraph.cli.migration import DryRunOption
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import decode
+
+
+def command(session: Session, dry_run: DryRunOption = False) -> None:
+    """Take back the last migration, move or fix, if its files are still as it left them.
+
+    One change is kept for each workspace. If any of its files has been edited since, nothing is
+    undone.
+
+    Example: buildgraph undo --dry-run
+    """
+    from buildgraph.rewrite.patch import unified_diff
+    from buildgraph.rewrite.transaction.commit import exclusive, undo
+
+    with exclusive(session.root, session.note) as was_interrupted:
+        # Whoever types this after a crash means the change that was cut short, not the one before.
+        if was_interrupted:
+            session.lines(["Nothing more was undone; to go further back, run this again."])
+            return
+        undone = undo(session.root, dry_run=dry_run)
+    if undone is None:
+        session.lines(["Nothing to undo."])
+        return
+    files = f"{len(undone.changes):,} file{'s' * (len(undone.changes) != 1)}"
+    if dry_run:
+        session.out(decode(unified_diff(undone.changes)))
+        session.note(f"Would undo '{undone.description}', and restore {files}.")
+    else:
+        session.lines([f"Undid '{undone.description}', and restored {files}."])

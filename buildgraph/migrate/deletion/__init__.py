@@ -1,0 +1,1 @@
+"""The `delete` step: `users` finds what stands in its way, and `plan` writes its edits."""

@@ -1,0 +1,109 @@
+"""Everything that still needs some files and targets, each at its line."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.graph.faults import group_references
+from buildgraph.graph.headers import Headers
+from buildgraph.loading.attributes import plain_values
+from buildgraph.loading.edges import Edge
+from buildgraph.loading.labels import LabelError, name_of, package_of
+from buildgraph.migrate.source_step import Sources
+from buildgraph.rewrite.c.includes import is_c_source, scan_includes
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.origins import origin_of
+from buildgraph.starlark.syntax import Load
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+IMPLICIT_TESTS = "$implicit_tests"
+
+_WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".in", ".i")
+_ROOT_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod")
+_PROTO_IMPORT = re.compile(r"""^[ \t]*import\s+(?:public\s+|weak\s+)?(["'](.+?)["'])""", re.M)
+
+
+def edges_to(workspace: Workspace, labels: Set[str]) -> Iterator[Edge]:
+    """The edges of every kind that name these labels, with their origins."""
+    for package in workspace.packages(workspace.packages_using(labels)):
+        if any(edge.target in labels for rule in package.rules.values() for edge in rule.edges()):
+            for rule in workspace.traced(package.id).rules.values():
+                yield from (edge for edge in rule.edges() if edge.target in labels)
+
+
+def dependent(workspace: Workspace, edge: Edge) -> Diagnostic:
+    rule = workspace.package(package_of(edge.source)).rules[edge.source]
+    message = f"{edge.source} has {edge.target} in '{edge.attribute}'"
+    return Diagnostic(message, edge.origin.span if edge.origin else rule.span)
+
+
+def other_users(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:
+    """Lists of package groups that are no rule's, and packages that are too broken to tell."""
+    for package in workspace.packages(workspace.packages_using(labels)):
+        if any(_named(value) & labels for *_, value in group_references(package)):
+            for source, attribute, value in group_references(workspace.traced(package.id)):
+                for label in sorted(_named(value) & labels) if source not in labels else ():
+                    origin = origin_of(next(each for each in _named(value) if each == label))
+                    span = origin.span if origin else Span(package.build_file, 0, 0)
+                    yield Diagnostic(f"{source} has {label} in '{attribute}'", span)
+    for package in workspace.broken():
+        text = workspace.read_text(package.build_file) or ""
+        for label in sorted(labels):
+            is_near = package.id == package_of(label) or package_of(label) in text
+            if is_near and name_of(label) in text:
+                error = package.errors[0]
+                message = f"{package.id} may use {label}, and does not load: {error.message}"
+                yield error._replace(message=message)
+
+
+def _named(value: object) -> set[str]:
+    return {label for labels in plain_values(value) for label in labels or ()}
+
+
+def includers(workspace: Workspace, paths: Set[str], exempt: Set[str]) -> Iterator[Diagnostic]:
+    """The includes and imports of these files, from all files but the exempt ones."""
+    names = {posixpath.basename(path) for path in paths}
+    sources = Sources(workspace, Headers(workspace))
+    sources.add_rules(rule for package in workspace.packages() for rule in package.rules.values())
+    for path in workspace.all_files():
+        is_c = is_c_source(path) or path in sources.rules or path.endswith(_WITH_INCLUDES)
+        if path in exempt or not (is_c or path.endswith(".proto")):
+            continue
+        text = workspace.read_text(path) or ""
+        if not any(name in text for name in names):
+            continue
+        for include in scan_includes(path, text) if is_c else ():
+            if posixpath.basename(include.header) in names:
+                found = set(sources.resolve(path, include.header, include.angled))
+                if found == {None} and not (include.angled and path in sources.rules):
+                    found = {each.path for each in sources.headers.guess(include.header)}
+                for header in sorted(paths & found):
+                    yield Diagnostic(f"this includes {header}", include.span)
+        for line in () if is_c else _PROTO_IMPORT.finditer(text):
+            for proto in sorted(each for each in paths if f"/{each}".endswith(f"/{line[2]}")):
+                yield Diagnostic(f"this imports {proto}", Span(path, *line.span(1)))
+
+
+def loaders(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Diagnostic]:
+    """The `load` statements of these .bzl files."""
+    names = {posixpath.basename(name_of(label)) for label in labels if label.endswith(".bzl")}
+    for path in (*workspace.starlark_files(), *_ROOT_FILES) if names else ():
+        text = workspace.read_text(path) or ""
+        if path in exempt or not any(name in text for name in names):
+            continue
+        package = package_of(workspace.label_at(path) or "//")
+        try:
+            for load in workspace.syntax(path).body:
+                if isinstance(load, Load):
+                    label = workspace.parse_label(load.module.value, package)
+                    if label in labels:
+                        span = Span(path, load.module.start, load.module.end)
+                        yield Diagnostic(f"this loads {label}", span)
+        except (StarlarkError, LabelError) as error:
+            yield Diagnostic(f"this file may load it, and is broken: {error}", Span(path, 0, 0))
