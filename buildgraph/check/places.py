@@ -10,7 +10,7 @@ from buildgraph.check.finding import Sighting
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.graph.faults import group_references
 from buildgraph.loading.edges import Edge
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.loading.model import CallSite, Package, Rule
 from buildgraph.starlark.origins import origin_of
 
@@ -56,9 +56,7 @@ class Places:
         target = package.rules.get(source) or package.declared.get(source)
         calls: tuple[CallSite, ...] = getattr(target, "calls", ())
         declaration = target.span if target else Span(package.build_file, 0, 0)
-        origin = origin_of(text)
-        written = [origin.span, *origin.uses] if origin else []
-        candidates = [*written, *(call.span for call in reversed(calls))]
+        candidates = [*self._written(text), *(call.span for call in reversed(calls))]
         span = next((each for each in candidates if _is_ours(each)), declaration)
         path = [
             Note(f"in this call of {call.function}", call.span)
@@ -70,6 +68,22 @@ class Places:
         shown = path[holders[-1] + 1 :] if holders else path
         anchors = (declaration, *(call.span for call in calls))
         return Sighting(Diagnostic(message, span, (*shown, *notes)), anchors)
+
+    def _written(self, label: str) -> list[Span]:
+        """The expressions that gave a label, from the first. One that only dresses up a label or a
+        name, as `str(Label(x))` and `":" + x` do, comes after that."""
+        spans: list[Span] = []
+        origin = origin_of(label)
+        while origin:
+            spans[:0] = origin.span, *origin.uses
+            origin = origin_of(next((x for x in origin.parts if self._spells(x, label)), None))
+        return spans
+
+    def _spells(self, text: str, label: str) -> bool:
+        try:
+            return self._workspace.parse_label(text, package_of(label)) == label
+        except LabelError:
+            return False
 
 
 def _describe(edge: Edge) -> str:

@@ -17,12 +17,12 @@ from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
+from buildgraph.loading.layout import BUILD_FILES
 from buildgraph.loading.model import Package, PackageGroup, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-BUILD_FILES = ("BUILD", "BUILD.bazel")
 REPOSITORY_FILES = {"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod"}
 
 
@@ -68,15 +68,29 @@ class Reach:
 
     @cached_property
     def users(self) -> list[str]:
-        """The other packages that name a label which the change concerns."""
-        return sorted({*self._direct, *self._workspace.packages_using(self._indirect)} - self.own)
-
-    @cached_property
-    def _direct(self) -> list[str]:
+        """The other packages that may have a finding. The index spares loading the rest."""
         workspace = self._workspace
         if self.repositories:
-            return workspace.package_ids()
-        return [*workspace.packages_naming(self.changed), *workspace.packages_using(self._gone)]
+            return [name for name in workspace.package_ids() if name not in self.own]
+        found = set()
+        for package in self.changed | set(map(package_of, self._gone | self._indirect)):
+            for label, users in workspace.labels_named_in(package).items():
+                if self.concerns(label) and names_group(label):
+                    found.update(self._suspects(label, users))
+        return sorted(found - self.own)
+
+    def _suspects(self, label: str, users: list[str]) -> list[str]:
+        faults = self._faults
+        targets = [faults.known.target(label), *faults.known.actuals(label)]
+        rules = [target for target in targets if isinstance(target, Rule)]
+        is_deprecated = any(rule.value("deprecation") for rule in rules)
+        if faults.absence(label) or faults.is_testonly(label) or is_deprecated:
+            return users
+        settings = (rule.label for rule in rules if rule.rule_class.kind == "config_setting")
+        labels = {label, *settings}
+        return [
+            user for user in users if not all(faults.visibility.allows(x, user) for x in labels)
+        ]
 
     @cached_property
     def _indirect(self) -> set[str]:

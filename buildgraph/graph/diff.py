@@ -35,6 +35,7 @@ _PACKAGE_TYPES = {
     "default_restricted_to": "label_list",
 }
 _OTHER_TYPES = {"includes": "label_list", "visibility": "nodep_label_list", "rule": "label"}
+_PACKAGE_ONLY = ("features", "licenses")
 
 
 class ValueChange(NamedTuple):
@@ -101,7 +102,9 @@ def names_to_compare(before: Subject, after: Subject) -> list[str]:
         if old != new:
             names += [name for name in old if name in new and old[name] != new[name]]
         computed = (*before.defaults, *after.defaults)
-        names += [name for name in computed if name in old and name in new and name != "licenses"]
+        names += [
+            name for name in computed if name in old and name in new and name not in _PACKAGE_ONLY
+        ]
     return list(dict.fromkeys(names))
 
 

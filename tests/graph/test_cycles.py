@@ -39,7 +39,7 @@ def shown(cycles):
             'node("a", "b", "c"); node("b", "d"); node("c", "d"); node("d", "a")',
             ["a -> b -> d -> a"],
         ),
-        ('genrule(name = "a", srcs = ["o"], outs = ["o"])', ["a -> o -> a"]),
+        ('genrule(name = "a", srcs = ["b"], outs = ["o"]); node("b", "o")', ["a -> b -> o -> a"]),
         ('package_group(name = "a", includes = [":a"])', ["a -> a"]),
         ('node("a", dbg = "b"); node("b", opt = "a")', []),
         ('node("a", dbg = "b"); node("b", fast = "a")', ["a -> b -> a"]),

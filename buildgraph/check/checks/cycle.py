@@ -24,8 +24,13 @@ EXAMPLES = [
     ),
     Example(
         "Through an output",
-        {"BUILD": 'genrule(name = "z", srcs = ["o"], outs = ["o"], cmd = "")'},
-        ["BUILD:1 //:z -> //:o -> //:z"],
+        {
+            "BUILD": """
+                genrule(name = "z", srcs = [":y"], outs = ["o"], cmd = "")
+                filegroup(name = "y", srcs = ["o"])
+                """
+        },
+        ["BUILD:1 //:z -> //:y -> //:o -> //:z"],
     ),
     Example(
         "No configuration has both edges",

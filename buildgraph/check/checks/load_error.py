@@ -11,10 +11,10 @@ import re
 from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding
-from buildgraph.check.reach import BUILD_FILES
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.loading.labels import folder_of
+from buildgraph.loading.layout import BUILD_FILES
 from buildgraph.loading.model import Package
 
 EXAMPLES = [

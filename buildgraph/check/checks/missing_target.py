@@ -40,6 +40,14 @@ EXAMPLES = [
         ["a/BUILD:3 //a:gone", "a/BUILD:4 //a:slow", "a/BUILD:4 //a:gone"],
     ),
     Example(
+        "A function that dresses up a label is not where it is written",
+        {
+            "a/defs.bzl": "def clean(label):\n    return str(Label(label))",
+            "a/BUILD": 'load(":defs.bzl", "clean")\nalias(name = "a", actual = clean("//a:gone"))',
+        },
+        ["a/BUILD:2 //a:gone"],
+    ),
+    Example(
         "A file that its package does not export",
         {"a/BUILD": 'filegroup(name = "a", srcs = ["//b:x.txt"])', "b/BUILD": "", "b/x.txt": ""},
         ["a/BUILD:1 exports_files"],
