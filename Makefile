@@ -6,6 +6,9 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 IN_VENV = PATH="$$PWD/.venv/bin:$$PATH"
 INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --editable
 
+# Without cached bytecode every command would take seconds to start.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-slow lint format clean
 
 demo: .venv/installed

@@ -21,7 +21,7 @@ def run(tmp_path_factory):
     """Runs a command that must succeed. The installers share a cache, and see no checkout."""
     home = tmp_path_factory.mktemp("home")
     environment = {
-        **{name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+        **{name: value for name, value in os.environ.items() if not name.startswith("PYTHON")},
         "UV_PYTHON": sys.executable,
         "XDG_CACHE_HOME": str(home / "cache"),
         "XDG_STATE_HOME": str(home / "state"),

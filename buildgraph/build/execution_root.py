@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from buildgraph.build.console import Console
 from buildgraph.build.links import lay_out, remove
 from buildgraph.build.plan import OUTPUT_FOLDER, Plan
 from buildgraph.diagnostics import BuildgraphError, encode
+from buildgraph.loading.cache.folder import cache_home
 from buildgraph.loading.workspace import Workspace
 
 _OWNER = "workspace"  # A link to the workspace, beside the folders of its configurations.
@@ -21,9 +21,8 @@ _EXTERNAL = "external"
 
 def execution_root(workspace_root: Path, mode: str, identity: str) -> Path:
     """`identity` differs wherever two configurations would build different things."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
     real_root = workspace_root.resolve()
-    return cache / "buildgraph" / "builds" / _digest(str(real_root)) / f"{mode}-{_digest(identity)}"
+    return cache_home() / "builds" / _digest(str(real_root)) / f"{mode}-{_digest(identity)}"
 
 
 def _digest(text: str) -> str:

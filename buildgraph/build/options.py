@@ -26,6 +26,7 @@ class BuildOptions(NamedTuple):
     dynamic_mode: str
     features: Sequence[str]
     defines: dict[str, str]
+    action_env: dict[str, str]
 
     @property
     def bin_folder(self) -> str:
@@ -51,7 +52,17 @@ def build_options(
         dynamic_mode=(configuration.value("dynamic_mode") or "default").lower(),
         features=configuration.values("features"),
         defines=configuration.defines(),
+        action_env=variables(configuration.values("action_env")),
     )
+
+
+def variables(entries: Iterable[str]) -> dict[str, str]:
+    """Each is `NAME=value`, or `NAME` alone to pass on the value that it has here."""
+    return {
+        name: value if equals else os.environ[name]
+        for name, equals, value in (entry.partition("=") for entry in entries)
+        if equals or name in os.environ
+    }
 
 
 class CommandFlags:
@@ -68,15 +79,6 @@ class CommandFlags:
 
     def commas(self, name: str) -> list[str]:
         return [item for item in self.text(name).split(",") if item]
-
-    def variables(self, name: str) -> dict[str, str]:
-        """Each use gives `NAME=value`, or `NAME` alone to pass on the value that it has here."""
-        entries = (entry.partition("=") for entry in self.all(name))
-        return {
-            variable: value if equals else os.environ[variable]
-            for variable, equals, value in entries
-            if equals or variable in os.environ
-        }
 
     def enabled(self, name: str, *, default: bool = False) -> bool:
         return self.text(name, str(default)).lower() not in ("0", "false", "no", "f", "n")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from buildgraph.build.execution_root import execution_root
-from buildgraph.build.options import CommandFlags, processors
+from buildgraph.build.options import CommandFlags, processors, variables
 from buildgraph.build.toolchain import find_toolchain
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.config.invocation import read_invocation
@@ -31,9 +31,9 @@ class Setup:
         self.flags = CommandFlags(invocation.flags)
         self.keep_going = self.flags.enabled("keep_going")
         self.jobs = workspace.options.jobs or self.flags.count("jobs", processors())
-        self.action_env = self.flags.variables("action_env")
+        self.action_env = variables(self.flags.all("action_env"))
         self.toolchain = find_toolchain(
-            {**os.environ, **self.action_env, **self.flags.variables("repo_env")}
+            {**os.environ, **self.action_env, **variables(self.flags.all("repo_env"))}
         )
         self.configuration = invocation.configuration
         if not self.toolchain.c.fault:
@@ -56,4 +56,4 @@ class Setup:
 
 
 def _shapes_outputs(name: str) -> bool:
-    return bool(native_flags()[name].repeats) and "test" not in name
+    return native_flags()[name].configures and "test" not in name

@@ -25,11 +25,11 @@ SOURCES = {"p/a.txt": "A", "p/b.txt": "B"}
         ("$@ $(OUTS) $(location :out.txt)", " ".join([f"{BIN}/p/out.txt"] * 3)),
         ("$(@D) $(RULEDIR) $(BINDIR)", f"{BIN}/p {BIN}/p {BIN}"),
         ("$(rootpath out.txt) $(rlocationpath out.txt)", "p/out.txt __main__/p/out.txt"),
-        ("$$((1 + 2)) $(outer)", "3 in-fastbuild"),
+        ("$$((1 + 2)) $(outer) $$GIVEN", "3 in-fastbuild a b"),
     ],
 )
 def test_variables(cli, text, expected):
-    flags = "'--define=outer=in-$(COMPILATION_MODE)'"
+    flags = "'--define=outer=in-$(COMPILATION_MODE)' '--action_env=GIVEN=a b'"
     assert generated(cli, genrule(f"echo {text} > $@"), SOURCES, flags) == expected
 
 

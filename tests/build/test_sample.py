@@ -2,7 +2,8 @@
 
 import os
 import re
-import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,8 +19,6 @@ TESTS = 11
 @pytest.fixture
 def sample(cli, root):
     """Runs a command in a fresh sample, and checks its exit code."""
-    shutil.rmtree(root, ignore_errors=True)
-    root.mkdir()
 
     def run(command, exit=0):
         result = cli(command)
@@ -95,6 +94,9 @@ def test_a_broken_kernel_fails_its_test_and_a_missing_device_skips_it(
     sample, root, tmp_path, monkeypatch
 ):
     has_device = "PASSED" in sample(f"test {OPENCL}").out
+    if sys.platform == "linux" and "avx2" in Path("/proc/cpuinfo").read_text():
+        replace(root / "gemm/kernel_avx2.cc", "_mm256_fmadd_ps", "_mm256_fmsub_ps")
+        assert "1 test passes, 1 fails" in sample("test //gemm:gemm_test", exit=1).out
     replace(root / "gemm/kernel_portable.cc", "sums[j] +=", "sums[j] -=")
     assert "2 fail" in sample("test //gemm:gemm_test", exit=1).out
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from buildgraph.build.context import RuleContext
-from buildgraph.build.plan import Library, Product
-from buildgraph.build.rules.cc_compile import compile_sources, libraries, public_interface
+from buildgraph.build.plan import File, Library, Product
+from buildgraph.build.rules.cc_compile import compile_sources, is_source, libraries, public_interface
 from buildgraph.build.rules.cc_link import archive, is_prebuilt, link_program, shared_library
 from buildgraph.build.toolchain import APPLE
 from buildgraph.loading.labels import name_of
 
+_HEADERS = (".h", ".hh", ".hpp", ".ipp", ".hxx", ".h++", ".H", ".inc", ".inl", ".tlh", ".tli", ".tcc")
 _UNSUPPORTED = ("dynamic_deps", "linkstamp", "local_includes", "module_interfaces", "nocopts", "reexport_deps")
 
 
@@ -40,6 +41,9 @@ def _library(context: RuleContext) -> Library:
     for attribute in _UNSUPPORTED:
         if context.value(attribute):
             raise context.unsupported(attribute)
+    for product in context.products("srcs"):
+        if product.files and not any(map(_belongs_in_srcs, product.files)):
+            raise context.error(f"'srcs' holds {product.label}, which gives no C or C++ file")
     scripts = [f for each in context.products("deps") if not each.library for f in each.files]
     return Library(
         public_interface(context),
@@ -49,3 +53,7 @@ def _library(context: RuleContext) -> Library:
         [file for file in context.files("srcs") if is_prebuilt(file)],
         alwayslink=bool(context.value("alwayslink")),
     )
+
+
+def _belongs_in_srcs(file: File) -> bool:
+    return is_source(file) or is_prebuilt(file) or file.path.endswith((*_HEADERS, ".o"))

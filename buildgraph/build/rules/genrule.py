@@ -20,7 +20,8 @@ outputs=({outputs})
 rm -rf "${{outputs[@]}}"
 cd {sandbox}
 mkdir -p {folders}
-bash -e -u -o pipefail -c {command}
+env -i PATH="$PATH" LD_LIBRARY_PATH="$LD_LIBRARY_PATH" TMPDIR="${{TMPDIR:-/tmp}}" {variables} \\
+    bash -e -u -o pipefail -c {command}
 for output in "${{outputs[@]}}"; do
     [ -e "$output" ] || {{ echo "the command did not create its output $output"; exit 1; }}
 done
@@ -60,6 +61,7 @@ def genrule(context: RuleContext) -> Product:
         outputs=shlex.join(paths),
         sandbox=shlex.quote(sandbox),
         folders=shlex.join(dict.fromkeys(map(posixpath.dirname, paths))),
+        variables=shlex.join(f"{k}={v}" for k, v in context.options.action_env.items()),
         command=shlex.quote(command),
     )
     context.act(

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from buildgraph.build.context import file_of
-from buildgraph.build.options import CommandFlags
+from buildgraph.build.options import CommandFlags, variables
 from buildgraph.build.plan import OUTPUT_FOLDER, Product
 from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import encode
@@ -64,13 +63,11 @@ def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]
     folder = runfiles / setup.workspace_name
     seconds = limits.get(rule.value("timeout"), limits["moderate"])
 
-    env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    env = variables(_INHERITED)
     env |= {"TZ": "UTC", "HOME": str(records / "tmp"), "TMPDIR": str(records / "tmp")}
-    env |= flags.variables("test_env")
+    env |= variables(flags.all("test_env"))
     env |= program.env
-    env |= {
-        name: os.environ[name] for name in rule.value("env_inherit") or () if name in os.environ
-    }
+    env |= variables(rule.value("env_inherit") or ())
     env |= {
         "BAZEL_TEST": "1",
         "PWD": str(folder),
