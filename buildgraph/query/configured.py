@@ -2,7 +2,8 @@
 
 As in Bazel, the targets that a query names are configured first, with all that they depend on. So
 a `select()` that fails anywhere under them fails the query, and a label stands for its target in
-every configuration that was met there.
+every configuration that was met there. What is missing there, though, matters only if the query
+asks for it.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections.abc import Iterable
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.config.configuration import Configuration
-from buildgraph.graph.config.definitions import ConfigurationError
+from buildgraph.graph.config.definitions import ConfigurationError, MissingCondition
 from buildgraph.graph.config.explanation import explain
 from buildgraph.graph.config.resolved import Node, ResolvedGraph
 from buildgraph.graph.config.variables import LABEL_SETTINGS
@@ -45,6 +46,7 @@ class ConfiguredGraph(Graph):
         self._resolved = ResolvedGraph(self.workspace)
         self._universe: set[str] = set()
         self._failures: dict[str, ConfigurationError] = {}
+        self._incomplete: dict[str, MissingCondition] = {}
         self._failed: set[str] = set()
         self._edges: dict[str, list[tuple[Edge, str]]] = {}
         self._answered_links: dict[str, list[Link]] = {}
@@ -59,6 +61,8 @@ class ConfiguredGraph(Graph):
             named = named - labels if text.startswith("-") else named | labels
         self.lookup.check()
         self._configure(named)
+        for node in sorted(named):
+            self._check_complete(node)
         answer = evaluate(self, expression, package)
         self.notes.update(self._incompatibilities(named & answer.nodes))
         self.notes.update(self._resolved.notes())
@@ -74,6 +78,7 @@ class ConfiguredGraph(Graph):
             )
         self._successors = {label: sorted(set(each)) for label, each in merged.items()}
         self._only_tools = merged.keys() - nodes
+        self._incomplete |= {self.label(node): error for node, error in self._incomplete.items()}
         return set(merged)
 
     def explanations(self) -> list[Diagnostic]:
@@ -110,12 +115,13 @@ class ConfiguredGraph(Graph):
 
     def target(self, node: str) -> Target:
         target = super().target(node)
-        if isinstance(target, Rule):
+        if isinstance(target, Rule) and node not in self._incomplete:
             return self._resolved.rule(target, self._split(node).configuration)
         return target
 
     def successors(self, node: str) -> list[str]:
         if node not in self._successors:
+            self._check_complete(node)
             user = super().target(node)
             self._successors[node] = [
                 each for each in self._followed(node) if self.lookup.find(self.label(each), user)
@@ -125,7 +131,16 @@ class ConfiguredGraph(Graph):
         return self._successors[node]
 
     def links(self, node: str) -> list[Link]:
-        return list(dict.fromkeys(self._answered_links.get(node) or self._links(node)))
+        if node in self._answered_links:
+            return list(dict.fromkeys(self._answered_links[node]))
+        self._check_complete(node)
+        return self._links(node)
+
+    def _check_complete(self, node: str) -> None:
+        if error := self._incomplete.get(node):
+            if not self.flags.keep_going:
+                raise error
+            self.lookup.report(*error.diagnostics)
 
     def _links(self, node: str) -> list[Link]:
         return [
@@ -204,6 +219,9 @@ class ConfiguredGraph(Graph):
         if node not in self._edges:
             try:
                 edges = self._resolved.edges(self._split(node))
+            except MissingCondition as error:
+                self._incomplete[node] = error
+                edges = self._resolved.unconditional_edges(self._split(node))
             except ConfigurationError as error:
                 self._failures[node], edges = error, []
             self._edges[node] = [(edge, self._name(edge, end)) for edge, end in edges]

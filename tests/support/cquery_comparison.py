@@ -34,15 +34,15 @@ _BAD_FLAGS = {"the flags are refused"}
 
 
 def _ask_bazel(bazel, flags):
-    """The targets that fail, and the state of every dependency of the others."""
+    """The targets that fail and the state of every dependency of the others; and its messages."""
     output = ["--output=starlark", f"--starlark:expr={_LABEL_AND_STATE}"]
     done = bazel.run("cquery", "deps(//t:all)", "--noimplicit_deps", "-k", *output, *flags)
     if done.returncode == 2:
-        return _BAD_FLAGS
+        return _BAD_FLAGS, done.stderr
     failed = re.findall(r"errors encountered while analyzing target '(.*?)'", done.stderr)
     found = [line for line in done.stdout.splitlines() if _is_compared(line)]
     assert failed or found, done.stderr
-    return {*found, *(f"{label} fails" for label in failed)}
+    return {*found, *(f"{label} fails" for label in failed)}, done.stderr
 
 
 def _cquery(root, expression, flags):
@@ -57,14 +57,13 @@ def _ask_buildgraph(root, flags):
     answers = {label: _cquery(root, f"deps({label})", flags) for label in TARGETS}
     if any(code == 2 for code, _ in answers.values()):
         return _BAD_FLAGS
-    good = " ".join(label for label, (code, _) in answers.items() if code == 0)
     found = {f"{label} fails" for label, (code, _) in answers.items() if code == 1}
     workspace = Workspace(root)
     target = read_invocation(workspace, flags, "cquery").configuration
     graph = ResolvedGraph(workspace)
     for name, configuration in [("target", target), ("host", target.host)]:
         # `config()` fails, as in Bazel, where nothing is in that configuration.
-        for label in _cquery(root, f"config(deps(set({good})), {name})", flags)[1]:
+        for label in _cquery(root, f"config(deps(//t:all), {name})", ["-k", *flags])[1]:
             state = " incompatible" if graph.incompatibility(label, configuration) else ""
             found.add(label + " tool" * configuration.is_host + state)
     return {line for line in found if _is_compared(line)}
@@ -86,12 +85,13 @@ def differences(folder, count, first_seed=0, selects=None):
                 write_tree(folder, generator.build_files())
             files, flags = generator.configuration()
             write_tree(folder, files)
-            theirs, ours = _ask_bazel(bazel, flags), _ask_buildgraph(folder, flags)
+            (theirs, said), ours = _ask_bazel(bazel, flags), _ask_buildgraph(folder, flags)
             tally.update(line.rpartition(" ")[2] if " " in line else "plain" for line in theirs)
             if theirs != ours:
                 reports.append(
                     f"seed {seed}, configuration {number % PER_WORKSPACE}: {shlex.join(flags)}\n"
                     f"  only Bazel: {sorted(theirs - ours)}\n  only ours: {sorted(ours - theirs)}"
+                    + "".join(re.findall(r"\n?ERROR.*", said)[:1])
                 )
     return reports, tally
 

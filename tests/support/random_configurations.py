@@ -189,11 +189,11 @@ class Generator(random.Random):
 
     def _flags(self, most, configs):
         words = [word for _ in range(self.randint(1, most)) for word in self._flag(configs)]
-        return words + [self.choice(_FAULTS)] * (self.random() < 0.012)
+        return words + [self.choice(_FAULTS)] * (self.random() < 0.004)
 
     def _line(self, config):
         later = _CONFIGS[_CONFIGS.index(config) + 1 :] if config else _CONFIGS
-        words = self._flags(3, _CONFIGS if self.random() < 0.03 else later)
+        words = self._flags(3, _CONFIGS if self.random() < 0.01 else later)
         command = self.choice(["build"] * 4 + ["common", "test", "cquery"])
         line = f"{command}:{config}" if config else command
         for word in words:

@@ -133,7 +133,7 @@ class Chains:
         package_id = package_of(label)
         if not self._known.is_on_disk(label):
             if not isinstance(self._workspace.target(label), Rule):
-                self.unseen[f"@{repository_of(label)}"] = "repositories that are not on disk"
+                self.unseen[f"@{repository_of(label)}"] = "not on disk"
         elif (package := self._known.package(package_id)) is None:
             self.unseen[package_id] = "missing packages"
         elif package.errors:

@@ -28,6 +28,10 @@ class ConfigurationError(BuildgraphError):
     """A fault that Bazel would find while it configures a target."""
 
 
+class MissingCondition(ConfigurationError):
+    """The key of a `select()` names nothing, as happens in a partial checkout."""
+
+
 class Setting(NamedTuple):
     """A `config_setting`, or a `constraint_value` used as one."""
 
@@ -97,8 +101,12 @@ class Definitions:
             return Setting(label, (self.constraint(label, target),))
         if reason := self.why_unseen(label, target):
             return Setting(label, unknown=reason)
-        what = f"a {target.kind}" if target else "no target"
-        raise ConfigurationError(f"{label} is not a valid select() condition: it names {what}")
+        if target is None:
+            hint = suggestion(label, self.workspace.package(package_of(label)).rules)
+            raise MissingCondition(f"the select() condition {label} does not exist{hint}")
+        raise ConfigurationError(
+            f"{label} is not a valid select() condition: it is a {target.kind}"
+        )
 
     def _config_setting(self, rule: Rule) -> Setting:
         entries: dict[str, Value] = {}

@@ -94,7 +94,18 @@ class ResolvedGraph:
             return []
         _, choices, lacking = self.resolve(target, configuration)
         taken = {id(choice.branches): choice.key for choice in choices}
-        found = []
+        return self._edges(target, configuration, taken, lacking)
+
+    def unconditional_edges(self, node: Node) -> list[tuple[Edge, Node]]:
+        """Those that are certain of a rule that cannot be resolved."""
+        rule = self.workspace.target(node.label)
+        edges = self._edges(rule, node.configuration, {}, []) if isinstance(rule, Rule) else []
+        return [(edge, end) for edge, end in edges if edge.kind is not EdgeKind.SELECT_KEY]
+
+    def _edges(
+        self, target: Rule, configuration: Configuration, taken: dict[int, str], lacking: list[str]
+    ) -> list[tuple[Edge, Node]]:
+        label, found = target.label, []
         for edge in [*target.edges(), *self._label_flag_edges(target, configuration)]:
             if edge.condition and taken.get(id(edge.branches)) != edge.condition:
                 continue

@@ -46,6 +46,8 @@ class Variable(NamedTuple):
         """The flag that gives it a value; for a constraint setting, the value's label."""
         if self.kind is Kind.CONSTRAINT:
             return value
+        if self.kind is Kind.UNKNOWN and self.key:
+            return self.name if self.key == value else f"{value} as the more specialised"
         name = "compiler" if self.kind is Kind.COMPILER else self.name
         if self.boolean:
             return f"--{name}" if value == "1" else f"--no{name}"
