@@ -130,6 +130,14 @@ def value_of(subject: Subject, attribute: str) -> Value:
     return stated_values(subject).get(attribute)
 
 
+def is_implied(attribute: str, before: Subject, after: Subject) -> bool:
+    """Whether a rule has this value from its class or from Bazel, and not from its call."""
+    if not isinstance(after, Rule) or attribute == KIND:
+        return False
+    is_stated = attribute in stated_values(before) or attribute in after.attrs
+    return attribute.startswith("$") or not is_stated
+
+
 def type_of(subject: Subject, attribute: str) -> str:
     """The type of an attribute, as in `Attribute.type`; empty if it holds no labels or strings."""
     if isinstance(subject, Rule):

@@ -24,6 +24,7 @@ from buildgraph.loading.record import Record
 from buildgraph.loading.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
+    from buildgraph.loading.bazel.catalogue import Catalogue
     from buildgraph.loading.evaluator import Evaluator
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings import Settings
@@ -182,6 +183,11 @@ class Workspace:
         from buildgraph.loading.evaluator import Evaluator
 
         return Evaluator(self.files, self._setup, trace=True)
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """The rules and the other names that Bazel has built in."""
+        return self._tracer.catalogue
 
     # Answers from summaries
 

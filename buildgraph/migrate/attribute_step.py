@@ -121,12 +121,13 @@ def with_values(
 ) -> list[tuple[Field, Value]]:
     """Each field with the expression's value in its package. Where there is none, it is refused."""
     from buildgraph.diagnostics import Diagnostic
-    from buildgraph.migrate.load_keys import note_undeclared
+    from buildgraph.migrate.load_keys import check_exists, note_undeclared
     from buildgraph.rewrite.attributes.expressions import values_of
 
+    for symbol, module in expression.loads.items() if fields else ():
+        check_exists(context.workspace, "load", module, [symbol])
+        note_undeclared(context.workspace, module, proposal)
     values = values_of(context.workspace, expression, ((f.package, f.type) for f in fields))
     proposal.refusals += [value for value in values.values() if type(value) is Diagnostic]
-    for module in set(expression.loads.values()) if fields else ():
-        note_undeclared(context.workspace, module, proposal)
     pairs = ((field, values[field.package, field.type]) for field in fields)
     return [(field, value) for field, value in pairs if type(value) is not Diagnostic]

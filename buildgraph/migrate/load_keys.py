@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import suggestion
 from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.step import BadKey, check_label
 
@@ -28,9 +30,32 @@ def module_named(workspace: Workspace, text: str) -> str:
     return label.replace(f"@{repository}", f"@{name}" if name else "", 1)
 
 
+def check_exists(workspace: Workspace, key: str, module: str, symbols: Iterable[str]) -> None:
+    """Evaluation would not notice a wrong load in a file that nothing uses."""
+    defined = defined_in(workspace, key, module)
+    for symbol in symbols:
+        if defined is not None and (symbol not in defined or symbol.startswith("_")):
+            raise BadKey(key, f"{module} exports no '{symbol}'{suggestion(symbol, defined)}")
+
+
+def defined_in(workspace: Workspace, key: str, module: str) -> set[str] | None:
+    """The names that a .bzl file defines; None if its repository is not on disk."""
+    from buildgraph.rewrite.starlark.loads import loads_of
+    from buildgraph.rewrite.starlark.scopes import global_names
+
+    path = workspace.path_of(module)
+    if path is None or not workspace.has_repository(repository_of(module)):
+        return None
+    if workspace.read_text(path) is None:
+        labels = (workspace.label_at(each) or "" for each in workspace.starlark_files())
+        raise BadKey(key, f"there is no file {module}{suggestion(module, labels)}")
+    file = workspace.syntax(path)
+    return global_names(file) - {name.local for load in loads_of(file) for name in load.names}
+
+
 def note_undeclared(workspace: Workspace, module: str, proposal: Proposal) -> None:
     repository = repository_of(module)
-    if repository not in ("", "bazel_tools") and repository not in workspace.repositories.declared:
-        proposal.notes.append(
-            f"@{repository} is not declared in this workspace (see the step add_bazel_dep)"
-        )
+    note = f"@{repository} is not declared in this workspace (see the step add_bazel_dep)"
+    is_known = repository in ("", "bazel_tools") or repository in workspace.repositories.declared
+    if not is_known and note not in proposal.notes:
+        proposal.notes.append(note)

@@ -40,6 +40,11 @@ class Repositories:
     def declared(self) -> dict[str, Span]:
         return {name: found.span for name, found in self._main.repositories.items()}
 
+    @property
+    def modules(self) -> set[str]:
+        """Those that have a `bazel_dep`."""
+        return {found.module for found in self._main.repositories.values() if found.module}
+
     @cached_property
     def deleted_packages(self) -> frozenset[str]:
         """Those of the command line, of buildgraph.toml and of .bazelrc."""

@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span, encode
 from buildgraph.graph.diff import (
-    KIND,
     Subject,
     ValueChange,
     diff_subjects,
-    stated_values,
+    is_implied,
     subjects_of,
     value_of,
 )
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import GeneratedFile, Package, Rule
+from buildgraph.loading.model import GeneratedFile, Package
 from buildgraph.rewrite.attributes.facts import strings_in
 from buildgraph.rewrite.attributes.goals import Change
 from buildgraph.rewrite.attributes.places import call_spans, spans_of
@@ -137,11 +136,3 @@ def _effect(before: Package, after: Package) -> Effect:
         elif not isinstance(new[change.subject], GeneratedFile):
             harms.append(Harm(change.subject, change.attribute))
     return Effect(new, harms, consequences)
-
-
-def is_implied(attribute: str, before: Subject, after: Subject) -> bool:
-    """Whether a rule has this value from its class or from Bazel, and not from its call."""
-    if not isinstance(after, Rule) or attribute == KIND:
-        return False
-    is_stated = attribute in stated_values(before) or attribute in after.attrs
-    return attribute.startswith("$") or not is_stated

@@ -118,20 +118,20 @@ class _Trial:
 
 def _left(subjects: list[str]) -> tuple[Note, ...]:
     names = [name for name in subjects if name]
-    return (Note(f"so this is not done for {_some(names)}"),) if names else ()
+    return (Note(f"so this is not done for {some_of(names)}"),) if names else ()
 
 
 def _cause(harms: list[Harm]) -> str:
     if broken := next((harm for harm in harms if harm.error), None):
         return f"after an edit here, {broken.subject} would not load: {broken.error}"
     attribute = harms[0].attribute
-    names = _some([harm.subject for harm in harms if harm.attribute == attribute])
+    names = some_of([harm.subject for harm in harms if harm.attribute == attribute])
     if not attribute:
         return f"an edit here would also declare or remove {names}"
     return f"an edit here would also change '{attribute}' of {names}"
 
 
-def _some(names: list[str]) -> str:
+def some_of(names: list[str]) -> str:
     names = sorted(set(names))
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(names[:_MOST_NAMED]) + more

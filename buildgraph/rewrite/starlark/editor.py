@@ -267,8 +267,8 @@ class Editor:
         staying = [load for load in early if key_of(load) not in statements]
         if new and early and not staying:
             del statements[key_of(early[0])]
-            code = line_ending(self.text, early[0].start).join(loads.in_order(new))
-            replaced[early[0].start, early[0].end] = code
+            code, newline = "\n".join(loads.in_order(new)), line_ending(self.text, early[0].start)
+            replaced[early[0].start, early[0].end] = code.replace("\n", newline)
             return []
         return loads.insert_loads(self.path, self.text, self.tree.file, new, staying) if new else []
 

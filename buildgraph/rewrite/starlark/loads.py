@@ -12,6 +12,8 @@ from buildgraph.rewrite.starlark.statements import append_statement, start_with_
 from buildgraph.rewrite.starlark.text import line_end, line_start, string_like
 from buildgraph.starlark import syntax
 
+_WIDEST_LINE = 100
+
 
 class Symbol(NamedTuple):
     local: str
@@ -28,7 +30,11 @@ def loads_of(tree: syntax.File) -> list[syntax.Load]:
 
 def load_code(module: str, symbols: set[Symbol], model: str = "") -> str:
     names = [symbol.code(model) for symbol in sorted(symbols, key=lambda s: symbol_order(*s))]
-    return f"load({', '.join([string_like(model, module), *names])})"
+    arguments = [string_like(model, module), *names]
+    line = f"load({', '.join(arguments)})"
+    if len(names) < 2 or len(line) <= _WIDEST_LINE:
+        return line
+    return "load(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
 
 
 def in_order(new: dict[str, str]) -> list[str]:
@@ -53,11 +59,12 @@ def insert_loads(
     newline = line_ending(text, neighbours[0].start)
     for module in sorted(new, key=load_order):
         lower = [load for load in neighbours if load_order(load.module.value) < load_order(module)]
+        code = new[module].replace("\n", newline)
         if lower:
-            edits.append(Edit.insert(path, line_end(text, lower[-1].end), newline + new[module]))
+            edits.append(Edit.insert(path, line_end(text, lower[-1].end), newline + code))
         else:
             start = start_with_comments(text, tree.body, tree.body.index(neighbours[0]))
-            edits.append(Edit.insert(path, start, new[module] + newline))
+            edits.append(Edit.insert(path, start, code + newline))
     return edits
 
 

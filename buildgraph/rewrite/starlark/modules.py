@@ -6,9 +6,10 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.labels import LabelError, package_of, shorten
+from buildgraph.loading.labels import LabelError, package_of, repository_of, shorten
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.loads import loads_of
+from buildgraph.rewrite.starlark.order import load_order
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
 
@@ -65,3 +66,34 @@ def load_symbol(
 ) -> None:
     if workspace.label_at(editor.path) != module:
         editor.add_load(module_spelling(workspace, editor, module), symbol, local)
+
+
+def files_loaded_by(workspace: Workspace, module: str) -> set[str]:
+    """The paths of a .bzl file and of all that it loads: none of them can load it in turn."""
+    found: set[str] = set()
+    pending: list[str | None] = [module]
+    while pending:
+        label = pending.pop()
+        path = workspace.path_of(label) if label and not repository_of(label) else None
+        if path and path not in found and workspace.read_text(path) is not None:
+            found.add(path)
+            loads = loads_of(workspace.syntax(path))
+            pending += (label_in(workspace, path, load.module.value) for load in loads)
+    return found
+
+
+def move_names(
+    workspace: Workspace, editor: Editor, names: list[syntax.LoadedName], module: str
+) -> None:
+    """Load these names from another file. A whole load that may stay where it is keeps its form."""
+    loads, spelling = loads_of(editor.tree.file), module_spelling(workspace, editor, module)
+    whole = next((load for load in loads if load.names == names), None)
+    old = [load_order(load.module.value) for load in loads]
+    new = [load_order(spelling if load is whole else load.module.value) for load in loads]
+    keeps_order = new == sorted(new) or old != sorted(old)
+    if whole and keeps_order and not loads_from(workspace, editor, module):
+        editor.replace_string(whole.module, spelling)
+        return
+    for name in names:
+        editor.remove(name)
+        editor.add_load(spelling, name.original.value, name.local)

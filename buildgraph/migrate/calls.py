@@ -1,0 +1,69 @@
+"""The calls of a rule or a macro that a step may change."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from buildgraph.diagnostics import Span
+from buildgraph.graph.diff import subjects_of
+from buildgraph.loading.model import PackageGroup, Rule
+from buildgraph.migrate.context import Context
+from buildgraph.migrate.starlark_files import files_naming
+from buildgraph.rewrite.attributes.places import call_spans
+from buildgraph.rewrite.attributes.trial import some_of
+from buildgraph.rewrite.proposal import Proposal
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.modules import files_loaded_by, local_name
+from buildgraph.rewrite.starlark.rebinding import Names
+from buildgraph.starlark import syntax
+
+
+def selected_calls(
+    context: Context, proposal: Proposal, name: str, replacement: tuple[str, str] | None
+) -> Iterator[tuple[Names, list[syntax.Call]]]:
+    """By file. Calls of the replacement (a file and a symbol), and those inside it, are left."""
+    workspace = context.workspace
+    inside = files_loaded_by(workspace, replacement[0]) if replacement else set()
+    paths = None if context.selection is None else _files_read(context)
+    for file in files_naming(context, proposal, Editors(workspace), [name], paths=paths):
+        editor, calls = file.editor, []
+        done = replacement and local_name(workspace, editor, *replacement)
+        for use in () if editor.path in inside else file.uses_of(name):
+            parent = editor.tree.parent(use)
+            if editor.code(use) == done:
+                continue
+            if isinstance(parent, syntax.Call):
+                calls.append(parent)
+            else:
+                proposal.leave(editor.span(use), "passed on, and not called here")
+        if calls and context.selection is not None:
+            calls = list(_within_selection(context, proposal, file, calls))
+        if calls:
+            yield file, calls
+
+
+def _files_read(context: Context) -> set[str]:
+    packages = context.packages()
+    modules = {label for package in packages for label in package.loads}
+    paths = filter(None, map(context.workspace.path_of, modules))
+    return {*(package.build_file for package in packages), *paths}
+
+
+def _within_selection(
+    context: Context, proposal: Proposal, file: Names, calls: list[syntax.Call]
+) -> Iterator[syntax.Call]:
+    workspace = context.workspace
+    traced = map(workspace.traced, workspace.packages_reading([file.editor.path]))
+    targets: dict[Span, list[str]] = defaultdict(list)
+    for label, subject in subjects_of(traced).items():
+        for span in call_spans(subject) if isinstance(subject, Rule | PackageGroup) else ():
+            targets[span].append(label)
+    for call in calls:
+        span = file.editor.span(call)
+        outside = [label for label in targets[span] if not context.selects(label)]
+        if len(outside) < len(targets[span]):
+            if outside:
+                proposal.refuse(span, f"this call also makes {some_of(outside)}")
+            else:
+                yield call

@@ -1,0 +1,61 @@
+"""The Starlark files that a step on loads or symbols looks at."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterable, Iterator
+
+from buildgraph.diagnostics import Note
+from buildgraph.loading.repositories import ROOT_MARKERS
+from buildgraph.migrate.context import Context
+from buildgraph.rewrite.proposal import Proposal
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.modules import package_at
+from buildgraph.rewrite.starlark.rebinding import Names
+from buildgraph.starlark.errors import StarlarkError
+
+_is_foreign_build_file = re.compile(
+    r"(.*/)?(.+\.BUILD(\.bazel)?|BUILD\.(?!bazel$)[\w-]+)"
+).fullmatch
+
+
+def files_naming(
+    context: Context,
+    proposal: Proposal,
+    editors: Editors,
+    words: Iterable[str],
+    *,
+    paths: Container[str] | None = None,
+    roots: bool = False,
+    foreign: bool = False,
+) -> Iterator[Names]:
+    """The BUILD and .bzl files, of the selected packages or among `paths`, that hold a word.
+
+    When nothing narrows the step, `roots` adds WORKSPACE and MODULE.bazel, and `foreign` the files
+    such as `zlib.BUILD` that are written for other repositories.
+    """
+    workspace = context.workspace
+    has_word = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, words))})(?!\w)").search
+    own, others = workspace.starlark_files(), []
+    if paths is not None:
+        own = [path for path in own if path in paths]
+    elif context.selection is not None:
+        own = [path for path in own if context.selects(package_at(workspace, path))]
+    elif roots:
+        own += [*ROOT_MARKERS, "WORKSPACE.bzlmod"]
+    elif foreign:
+        others = [path for path in workspace.all_files() if _is_foreign_build_file(path)]
+    for path in dict.fromkeys([*own, *others]):
+        if has_word(workspace.read_text(path) or ""):
+            try:
+                editor = editors[path]
+            except StarlarkError as error:
+                message, span, _ = error.diagnostic
+                if path not in others:
+                    proposal.refuse(
+                        span, "this file may need the change, but does not parse", Note(message)
+                    )
+                elif span:  # It may be a template, or no Starlark at all.
+                    proposal.leave(span, "in a file that does not parse")
+                continue
+            yield Names(workspace, editor)

@@ -1,0 +1,117 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+import msgspec
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, suggestion
+from buildgraph.loading.labels import repository_of
+from buildgraph.migrate.attribute_step import (
+    check_name,
+)
+from buildgraph.migrate.load_keys import check_module, defined_in, module_named
+from buildgraph.migrate.step import BadKey, Example, Step, about
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.context import Context
+    from buildgraph.rewrite.proposal import Proposal
+
+
+class RenameBzlSymbol(Step, kw_only=True):
+    """Renames a function, a rule or a constant of a .bzl file, at its definition, loads and uses.
+
+    Local variables, keywords and fields of the same name stay. A file that loads it under an alias
+    keeps the alias, and one that has another use for the new name gets the old one as an alias.
+    Comments and strings that mention it are listed. For a file in another repository, only the
+    loads and uses change. For C and C++, see [`rename_symbol`](#rename_symbol).
+    """
+
+    file: Annotated[str, about("The .bzl file that defines it.")]
+    old: Annotated[str, about("Its name.")] = msgspec.field(name="from")
+    new: Annotated[str, about("Its new name.")] = msgspec.field(name="to")
+
+    unit: ClassVar[str] = "file"
+    examples: ClassVar[Sequence[Example]] = (
+        Example(
+            "A constant",
+            """
+            file = "//app:defs.bzl"
+            from = "OPTS"
+            to = "WARNINGS"
+            """,
+            before={
+                "app/BUILD": """
+                    load(":defs.bzl", "OPTS", "STRICT")
+
+                    cc_library(name = "app", copts = OPTS + STRICT)
+                    """,
+                "app/defs.bzl": """
+                    OPTS = ["-Wall"]
+                    STRICT = OPTS + ["-Werror"]
+
+                    def quiet(OPTS):
+                        return OPTS + ["-w"]
+                    """,
+            },
+            after={
+                "app/BUILD": """
+                    load(":defs.bzl", "STRICT", "WARNINGS")
+
+                    cc_library(name = "app", copts = WARNINGS + STRICT)
+                    """,
+                "app/defs.bzl": """
+                    WARNINGS = ["-Wall"]
+                    STRICT = WARNINGS + ["-Werror"]
+
+                    def quiet(OPTS):
+                        return OPTS + ["-w"]
+                    """,
+            },
+        ),
+        Example(
+            "A name that is taken",
+            """
+            file = "//app:defs.bzl"
+            from = "OPTS"
+            to = "WARNINGS"
+            """,
+            before={"app/BUILD": "", "app/defs.bzl": 'OPTS = []\nWARNINGS = ["-Wall"]\n'},
+            refused="'WARNINGS' means something else in this file",
+        ),
+    )
+
+    def describe(self) -> str:
+        return f"{self.file} {self.old} -> {self.new}"
+
+    def validate(self) -> None:
+        check_module("file", self.file)
+        check_name("from", self.old)
+        check_name("to", self.new)
+        if self.old == self.new:
+            raise BadKey("to", "this is the same as 'from'")
+
+    def plan(self, context: Context) -> Proposal:
+        from buildgraph.migrate.context import Context
+        from buildgraph.migrate.starlark_files import files_naming
+        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.rewrite.redefinition import intend_redefinition
+        from buildgraph.rewrite.starlark.editors import Editors
+        from buildgraph.rewrite.starlark.modules import package_at
+        from buildgraph.rewrite.starlark.renaming import Renaming
+
+        workspace, proposal = context.workspace, Proposal()
+        module = module_named(workspace, self.file)
+        defined = defined_in(workspace, "file", module)
+        if defined is not None and not defined & {self.old, self.new}:
+            raise BadKey("from", f"{module} defines no '{self.old}'{suggestion(self.old, defined)}")
+        renaming = Renaming(module, self.old, self.new)
+        everywhere = context if repository_of(module) else Context(workspace)
+        for file in files_naming(everywhere, proposal, Editors(workspace), [self.old], roots=True):
+            if edits := renaming.edits(file, proposal):
+                proposal.edit(*edits)
+                if not context.selects(package_at(workspace, file.editor.path)):
+                    message = f"this file uses '{self.old}' too, but is not selected"
+                    raise BuildgraphError(Diagnostic(message, edits[0].span))
+        intend_redefinition(workspace, proposal, kinds={self.old: self.new})
+        return proposal

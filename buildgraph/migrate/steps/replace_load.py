@@ -1,0 +1,105 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+import msgspec
+
+from buildgraph.loading.labels import name_of, repository_of
+from buildgraph.migrate.attribute_step import (
+    check_name,
+)
+from buildgraph.migrate.load_keys import check_exists, check_module, module_named, note_undeclared
+from buildgraph.migrate.step import BadKey, Example, Step, about
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.context import Context
+    from buildgraph.rewrite.proposal import Proposal
+
+
+class ReplaceLoad(Step, kw_only=True):
+    """Loads symbols from another file.
+
+    Loads match by meaning, aliases stay, and the symbols join any load of the new file that is
+    there. Within the workspace, the graph must come out the same. Another repository's rules may
+    add to it, but not lose what the calls give them. For a different macro, see
+    [`replace_rule`](#replace_rule).
+    """
+
+    old: Annotated[str, about("The .bzl file, which need not exist.")] = msgspec.field(name="from")
+    new: Annotated[str, about("The file to load from instead.")] = msgspec.field(name="to")
+    symbols: Annotated[list[str] | None, about("Only these. By default, all.")] = None
+
+    unit: ClassVar[str] = "file"
+    examples: ClassVar[Sequence[Example]] = (
+        Example(
+            "One symbol of several",
+            """
+            from = "@rules_cc//cc:defs.bzl"
+            to = "@rules_cc//cc:cc_test.bzl"
+            symbols = ["cc_test"]
+            """,
+            before={
+                "app/BUILD": 'load("@rules_cc//cc:defs.bzl", "cc_library", test = "cc_test")\n'
+            },
+            after={
+                "app/BUILD": """
+                    load("@rules_cc//cc:cc_test.bzl", test = "cc_test")
+                    load("@rules_cc//cc:defs.bzl", "cc_library")
+                    """
+            },
+        ),
+        Example(
+            "A constant with another value",
+            """
+            from = "//app:old.bzl"
+            to = "//app:new.bzl"
+            """,
+            before={
+                "app/BUILD": """
+                    load(":old.bzl", "COPTS")
+
+                    cc_library(name = "app", copts = COPTS)
+                    """,
+                "app/new.bzl": 'COPTS = ["-O3"]\n',
+                "app/old.bzl": 'COPTS = ["-O2"]\n',
+            },
+            refused="the edits would also change 'copts' of //app:app",
+        ),
+    )
+
+    def describe(self) -> str:
+        return f"{self.old} -> {self.new}"
+
+    def validate(self) -> None:
+        check_module("from", self.old)
+        check_module("to", self.new)
+        for symbol in self.symbols or ():
+            check_name("symbols", symbol)
+
+    def plan(self, context: Context) -> Proposal:
+        from buildgraph.migrate.starlark_files import files_naming
+        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.rewrite.redefinition import intend_redefinition
+        from buildgraph.rewrite.starlark.editors import Editors
+        from buildgraph.rewrite.starlark.modules import files_loaded_by, loaded_names, move_names
+
+        workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
+        old, new = module_named(workspace, self.old), module_named(workspace, self.new)
+        if old == new:
+            raise BadKey("to", "this is the same file as 'from'")
+        inside = files_loaded_by(workspace, new)
+        words = [name_of(old).rpartition("/")[2]]
+        for file in files_naming(context, proposal, editors, words, roots=True):
+            names = list(loaded_names(workspace, file.editor, old))
+            names = [n for n in names if self.symbols is None or n.original.value in self.symbols]
+            if names and file.editor.path in inside:
+                proposal.leave(file.editor.span(names[0]), f"{new} needs this file itself")
+            elif names:
+                check_exists(workspace, "to", new, (name.original.value for name in names))
+                note_undeclared(workspace, new, proposal)
+                move_names(workspace, file.editor, names, new)
+                proposal.edit(*file.editor.edits())
+        is_foreign = bool(repository_of(new))
+        intend_redefinition(workspace, proposal, lambda name: is_foreign and context.selects(name))
+        return proposal
