@@ -38,8 +38,11 @@ class Draft:
     def of(cls, workspace: Workspace) -> Draft:
         return cls(workspace, workspace)
 
-    def applied(self, proposal: Proposal) -> Draft:
-        """The draft after a proposal, which is not yet proved: see `rewrite.proof`."""
+    def applied(self, proposal: Proposal, like: Draft | None = None) -> Draft:
+        """The draft after a proposal, which is not yet proved: see `rewrite.proof`.
+
+        `like` is this draft after a similar proposal, whose packages need not be loaded again.
+        """
         if not proposal.changes_files:
             return self
         contents: dict[str, bytes | None] = {**self._edited(proposal.edits)}
@@ -54,7 +57,7 @@ class Draft:
         needs = set(map(intent.rename, self.needs)) if intent.rename else self.needs
         draft = Draft(
             self.original,
-            self.workspace.edited(contents),
+            self._workspace_with(contents, like or self),
             {**self.contents, **contents},
             sources,
             (*self.renamings, intent.rename) if intent.rename else self.renamings,
@@ -81,6 +84,11 @@ class Draft:
             if before != after:
                 found.append(FileChange(path, before, after, source if moved else None))
         return found
+
+    def _workspace_with(self, contents: dict[str, bytes | None], like: Draft) -> Workspace:
+        wanted = {path: self.workspace.files.read(path) for path in like.contents} | contents
+        read = like.workspace.files.read
+        return like.workspace.edited({p: data for p, data in wanted.items() if read(p) != data})
 
     def _read(self, path: str) -> bytes:
         content = self.workspace.files.read(path)

@@ -62,8 +62,9 @@ class Attempt(NamedTuple):
 
 def attempt(draft: Draft, proposal: Proposal) -> Attempt:
     """Apply a proposal, or those that it falls back on, until one does what it intends."""
+    edited = draft
     while True:
-        edited = draft.applied(proposal)
+        edited = draft.applied(proposal, like=edited)
         mismatches = unintended(draft.workspace, edited.workspace, proposal.intent)
         packages = {mismatch.package for mismatch in mismatches}
         another = proposal.retry(packages) if packages and proposal.retry else None

@@ -2,16 +2,15 @@
 
 What the graph should become is worked out from the loaded packages, which is cheap. Where the
 labels were written takes tracing, which is not. But most labels are plain literals, so the first
-proposal is a guess: edit every literal that spells one. The proof tells whether that was right. If
-it was not, or if a duplicate or a scope makes it unlikely, the users are traced, and each use is
-followed back to its site. The proof's objections then bring in the other packages that a site
-feeds, and in the end rule out the liberties (sorting, short spellings, editing by syntax alone) in
-the files of the packages that cannot bear them.
+proposal is a guess: edit every literal that spells one, and trace only where a duplicate looms.
+The proof names the packages in which that was wrong. These are traced for the next proposal, and
+each of their uses is followed back to its site. If a traced package still objects, the liberties
+are given up in the files that it reads: first sorting and short spellings, then editing a literal
+on the word of its syntax alone.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -31,7 +30,7 @@ from buildgraph.rewrite.labels.spellings import (
     setup_words,
     starlark_words,
 )
-from buildgraph.rewrite.labels.uses import Slot, Use, expect, slots_of
+from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Slot, Use, expect, slots_of
 from buildgraph.rewrite.labels.writer import Writer
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
@@ -53,14 +52,13 @@ def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
         for slot in slots_of(workspace, package, relabeling)
         if any(use.wanted or use.excuse for use in slot.uses)
     ]
+    unusual = (slot for slot in slots if not (relabeling.guesses and _is_plain(slot)))
     guess = _Attempt(workspace, relabeling, words, slots)
-    is_plain = relabeling.guesses and all(map(_is_plain, slots))
-    return (guess if is_plain else guess.tracing(())).proposal()
+    return guess.tracing({package_of(slot.name) for slot in unusual}).proposal()
 
 
 def _is_plain(slot: Slot) -> bool:
-    unusual = (use.excuse or len(use.wanted or ()) > 1 for use in slot.uses)
-    return not any(unusual) and not any(pairs(slot))
+    return all(use.excuse in ("", OUT_OF_SCOPE) for use in slot.uses) and not any(pairs(slot))
 
 
 @dataclass(frozen=True)
@@ -73,9 +71,9 @@ class _Attempt:
     plain_paths: frozenset[str] = frozenset()
     untouchable: frozenset[str] = frozenset()
 
-    def tracing(self, package_ids: Iterable[str]) -> _Attempt:
-        users = {package_of(slot.name) for slot in self.untraced}
-        return replace(self, untraced=[], traced=self.traced | users | set(package_ids))
+    def tracing(self, package_ids: set[str]) -> _Attempt:
+        untraced = [slot for slot in self.untraced if package_of(slot.name) not in package_ids]
+        return replace(self, untraced=untraced, traced=self.traced | package_ids)
 
     def proposal(self) -> Proposal:
         workspace, relabeling = self.workspace, self.relabeling
@@ -121,7 +119,7 @@ class _Attempt:
 
     def _retry(self, objecting: set[str]) -> Proposal | None:
         objecting = {name for name in objecting if self.workspace.has_package(name)}
-        if self.untraced or not objecting <= self.traced:
+        if not objecting <= self.traced:
             return self.tracing(objecting).proposal()
         paths = frozenset(
             path
