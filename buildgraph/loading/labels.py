@@ -17,8 +17,12 @@ PRIVATE = "//visibility:private"
 RepositoryMapping = Callable[[str], str]
 """Gives the canonical name of a repository from its spelling, with the leading `@` or `@@`."""
 
-_PLAIN_PATH = r"[\w+-][\w.+-]*(?:/[\w+-][\w.+-]*)*"
+_PLAIN_PATH = r"[\w+-][\w.+-]*+(?:/[\w+-][\w.+-]*+)*+"
 _is_plain_path = re.compile(_PLAIN_PATH).fullmatch
+_match_usual = re.compile(
+    rf":?(?P<relative>{_PLAIN_PATH})|//{_PLAIN_PATH}(?::(?P<name>{_PLAIN_PATH}))?"
+).fullmatch
+"""A fast path: the spellings of nearly all labels, which need no further check."""
 _is_repository = re.compile(r"@@?[\w.~+-]*", re.ASCII).fullmatch
 _forbidden = re.compile(r"[\x00-\x1f\x7f:\\]").search
 
@@ -29,6 +33,12 @@ class LabelError(ValueError):
 
 def parse_label(text: str, package: str = "//", mapping: RepositoryMapping | None = None) -> str:
     """The canonical form of a label that is written in a package."""
+    if usual := _match_usual(text):
+        form = usual.lastgroup
+        if form == "relative":
+            return f"{package}:{usual[form]}"
+        if package[0] != "@":
+            return str.__str__(text) if form == "name" else f"{text}:{text.rpartition('/')[2]}"
     if text.startswith("@"):
         spelling, slashes, rest = text.partition("//")
         if not _is_repository(spelling):

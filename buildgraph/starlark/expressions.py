@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
+from buildgraph.diagnostics import Span
 from buildgraph.starlark import syntax
 from buildgraph.starlark.comparison import hashable
 from buildgraph.starlark.errors import StarlarkError
@@ -19,12 +19,13 @@ from buildgraph.starlark.values import (
     TRUE,
     Indeterminate,
     Object,
+    Value,
     indeterminate_result,
     type_name,
 )
 from buildgraph.starlark.variables import VariableCompiler
 
-Arguments = Callable[[Frame], tuple[list[Object], dict[str, Object]]]
+Starred = Callable[[Frame, list[Object], dict[str, Object]], None]
 
 _METHOD_NAMES: dict[type, str] = {
     syntax.Name: "name", syntax.String: "_constant", syntax.Number: "_constant",
@@ -163,7 +164,15 @@ class ExpressionCompiler(VariableCompiler):
         dot = node.function if type(node.function) is syntax.Dot else None
         callee = self.expression(dot.receiver if dot else node.function)
         name = dot.name if dot else ""
-        arguments, span = self._arguments(node), self.span(node)
+        span, positional, named, starred = self.span(node), [], [], {}
+        for _, _, keyword, value in node.arguments:
+            if not keyword:
+                positional.append(self.element(value))
+            elif keyword[0] == "*":
+                starred[keyword] = self.element(value)
+            else:
+                named.append((keyword, self.element(value)))
+        add_starred = _starred(starred.get("*"), starred.get("**"), span) if starred else None
 
         def evaluate(frame: Frame) -> Object:
             thread: Thread = frame[THREAD]
@@ -175,13 +184,21 @@ class ExpressionCompiler(VariableCompiler):
                     function, receiver = methods[name], function
                 else:
                     function = self._field(thread, function, name, dot)
-            args, kwargs = arguments(frame)
+            args, kwargs = [], {}
+            for argument in positional:
+                args.append(argument(frame))
+            for keyword, argument in named:
+                kwargs[keyword] = argument(frame)
+            if add_starred:
+                add_starred(frame, args, kwargs)
             thread.calls.append((span, function))
             try:
                 if receiver is not None:
                     args.insert(0, receiver)
                     if isinstance(receiver, str):
                         thread.allocate(len(receiver))
+                if isinstance(function, Value):
+                    return function.call(thread, args, kwargs)
                 return call(thread, function, args, kwargs)
             except StarlarkError as error:
                 called = getattr(function, "name", "") or type_name(function)
@@ -191,29 +208,18 @@ class ExpressionCompiler(VariableCompiler):
 
         return evaluate
 
-    def _arguments(self, node: syntax.Call) -> Arguments:
-        named: dict[str, Any] = {}
-        positional = []
-        for _, _, keyword, value in node.arguments:
-            if keyword:
-                named[keyword] = self.element(value)
-            else:
-                positional.append(self.element(value))
-        more_args, more_kwargs = named.pop("*", None), named.pop("**", None)
 
-        def evaluate(frame: Frame) -> tuple[list[Object], dict[str, Object]]:
-            args = [argument(frame) for argument in positional] if positional else []
-            kwargs = {name: argument(frame) for name, argument in named.items()} if named else {}
-            try:
-                if more_args:
-                    args += to_list(frame[THREAD], more_args(frame))
-                if more_kwargs:
-                    _add_keywords(frame[THREAD], kwargs, more_kwargs(frame))
-            except StarlarkError as error:
-                raise error.at(self.span(node)) from None
-            return args, kwargs
+def _starred(more_args: Evaluate | None, more_kwargs: Evaluate | None, span: Span) -> Starred:
+    def add(frame: Frame, args: list[Object], kwargs: dict[str, Object]) -> None:
+        try:
+            if more_args:
+                args += to_list(frame[THREAD], more_args(frame))
+            if more_kwargs:
+                _add_keywords(frame[THREAD], kwargs, more_kwargs(frame))
+        except StarlarkError as error:
+            raise error.at(span) from None
 
-        return evaluate
+    return add
 
 
 def _short_circuit(operands: list[Evaluate], *, stop_at: bool) -> Evaluate:

@@ -35,6 +35,8 @@ class Code:
         self.name = name
         self.names = [parameter.name for parameter in parameters if not parameter.stars]
         self.index = {name: i for i, name in enumerate(self.names)}
+        named = (parameter for parameter in parameters if not parameter.stars)
+        self.required = [i for i, parameter in enumerate(named) if parameter.default is None]
         starred = (i for i, parameter in enumerate(parameters) if parameter.stars)
         self.positional = next(starred, len(parameters))
         self.takes_args = any(p.stars == "*" and p.name for p in parameters)
@@ -102,9 +104,9 @@ class Function(Value):
             name = next(iter(others))
             hint = suggestion(name, code.names)
             raise StarlarkError(f"{code.name}() has no parameter '{name}'{hint}")
-        for name, value in zip(code.names, values, strict=True):
-            if value is MISSING:
-                raise StarlarkError(f"{code.name}() is missing its argument '{name}'")
+        for index in code.required:
+            if values[index] is MISSING:
+                raise StarlarkError(f"{code.name}() is missing its argument '{code.names[index]}'")
         if code.takes_args:
             values.append(tuple(args[given:]))
         if code.takes_kwargs:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from buildgraph.diagnostics import Span
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
+from buildgraph.starlark.keywords import KEYWORDS, SYMBOLS
 from buildgraph.starlark.literals import number_value, string_value
-from buildgraph.starlark.plain import plain_arguments, plain_list
+from buildgraph.starlark.plain import plain_arguments, plain_calls, plain_list
 
 
 class Token(NamedTuple):
@@ -18,24 +19,9 @@ class Token(NamedTuple):
     end: int
     type: str
     value: Any
-    """Its text, or the finished nodes of an `ATOM` or of `PLAIN_ARGUMENTS`."""
+    """Its text, or the finished nodes of an `ATOM`, `PLAIN_ARGUMENTS` or `PLAIN_CALLS`."""
 
 
-def _types(**spellings: str) -> dict[str, str]:
-    return {word: kind for kind, words in spellings.items() for word in words.split()}
-
-
-KEYWORDS = _types(
-    DEF="def", ELIF="elif", ELSE="else", FLOW="break continue pass", FOR="for", IF="if", IN="in",
-    LAMBDA="lambda", LOAD="load", LOGIC="and or", NOT="not", RETURN="return",
-    RESERVED="as assert class del except finally from global import is nonlocal raise try while "
-    "with yield",
-)  # fmt: skip
-_SYMBOLS = _types(
-    LPAR="(", RPAR=")", LSQB="[", RSQB="]", LBRACE="{", RBRACE="}", COMMA=",", COLON=":",
-    SEMICOLON=";", DOT=".", EQUALS="=", SIGN="+ -", STAR="*", STARSTAR="**", TILDE="~",
-    AUGMENT="+= -= *= /= //= %= &= |= ^= <<= >>=", OPERATOR="/ // % & | ^ << >> < > <= >= == !=",
-)  # fmt: skip
 _CLOSERS = frozenset({"RPAR", "RSQB", "RBRACE"})
 OPERAND_ENDS = _CLOSERS | {"NAME", "ATOM"}
 
@@ -86,12 +72,18 @@ class Lexer:
         while True:
             if not previous:
                 position = yield from self._indentation(position)
+                if coarse and len(self._indents) == 1:
+                    calls, end = plain_calls(text, position)
+                    if calls:
+                        yield _new(Token, (position, end, "PLAIN_CALLS", calls))
+                        position = end
+                        continue
             found: Any = (_match_in_brackets if brackets else _match_on_line)(text, position)
             group = found.lastindex
             start, position = found.span(group)
             value = found[group]
             if group == _IS_SYMBOL:
-                kind = _SYMBOLS[value]
+                kind = SYMBOLS[value]
                 is_list = coarse and kind == "LSQB" and previous not in OPERAND_ENDS
                 if is_list and (strings := plain_list(text, start)):
                     kind, value, position = "ATOM", strings, strings.end
@@ -118,7 +110,7 @@ class Lexer:
                 brackets.pop()
                 in_call.pop()
             elif coarse and in_call[-1] and (kind == "LPAR" or kind == "COMMA"):
-                arguments, end = plain_arguments(text, position, KEYWORDS)
+                arguments, end = plain_arguments(text, position)
                 if arguments:
                     position = end - 1 if text[end - 1] == "," else end
                     yield _new(Token, (start, position, "PLAIN_ARGUMENTS", arguments))

@@ -1,59 +1,119 @@
-"""The lexer's fast path: runs of text so plain that one regular expression reads them.
+"""The lexer's fast path: runs of text so plain that regular expressions read them.
 
-Most of a BUILD file is `name = "string",` and `name = ["string", ...],`. Handing the parser one
-token for a whole list, or a whole run of such arguments, spares it most of its work.
+Most of a BUILD file is calls whose arguments are sums of strings, lists of strings, names and
+`select()`s of those. Handing the parser one token for a whole list, a run of such arguments or a
+run of such calls spares it most of its work. Nothing here reports an error: at the first text that
+is not plain, the lexer goes on in the ordinary way.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from typing import Any
 
 from buildgraph.starlark import syntax
+from buildgraph.starlark.keywords import KEYWORDS
 
-_GAP = r"(?:[ \t\r\n]++|\#[^\n]*+)*+"
+_GAP = r"[ \t\r\n]*+(?:\#[^\n]*+[ \t\r\n]*+)*+"
 _STRING = r'"[ !\#-\[\]-~]*+"'
-_LIST = rf"\[{_GAP}(?:{_STRING}{_GAP}(?:,{_GAP}|(?=\])))++\]"
+_LIST = rf"\[{_GAP}(?:{_STRING}{_GAP}(?:,{_GAP}|(?=\])))*+\]"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
+_TERM = rf"{_GAP}(?:(?P<string>{_STRING})|(?P<list>{_LIST})|(?P<name>{_NAME}))"
+_END = rf"{_GAP}(?P<end>,|(?=[)}}]))?"
 
 _match_list = re.compile(_LIST).match
-_match_argument = re.compile(
-    rf"{_GAP}({_NAME})[ ]*+=[ ]*+(?:({_STRING})|({_LIST})|({_NAME})){_GAP}(?:,|(?=\)))"
-).match
+_match_term = re.compile(_TERM + _END).match
+_match_argument = re.compile(rf"{_GAP}(?:(?P<keyword>{_NAME})[ ]*+=(?!=))?{_TERM}{_END}").match
+_match_key = re.compile(rf"{_GAP}({_STRING})[ ]*+:").match
+_match_dict_end = re.compile(rf"{_GAP}(?P<brace>\}})\){_END}").match
+_match_call = re.compile(rf"({_NAME})\(").match
+_match_call_end = re.compile(rf"{_GAP}(\))(?:[ \t\r]*+(?:\#[^\n]*+)?\n)++").match
 _strings_and_comments = re.compile(r'"[^"]*"|\#[^\n]*').findall
 _new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 
-def plain_list(text: str, position: int) -> syntax.PlainList | None:
+def plain_list(text: str, position: int) -> syntax.Expression | None:
     found = _match_list(text, position)
-    return syntax.PlainList(position, found.end(), _strings(found[0])) if found else None
+    return _list(position, found.end(), found[0]) if found else None
 
 
-def plain_arguments(
-    text: str, position: int, keywords: Container[str]
-) -> tuple[list[syntax.Argument], int]:
+def plain_calls(text: str, position: int) -> tuple[list[syntax.Statement], int]:
+    """The statements that start here, each a call at the left margin, and where they end."""
+    statements: list[syntax.Statement] = []
+    while (found := _match_call(text, position)) and found[1] not in KEYWORDS:
+        arguments, after = plain_arguments(text, found.end())
+        if not (closing := _match_call_end(text, after)):
+            break
+        function, end = _new(syntax.Name, (position, found.end(1), found[1])), closing.end(1)
+        call = _new(syntax.Call, (position, end, function, arguments))
+        statements.append(_new(syntax.ExpressionStatement, (position, end, call)))
+        position = closing.end()
+    return statements, position
+
+
+def plain_arguments(text: str, position: int) -> tuple[list[syntax.Argument], int]:
     """The plain arguments that start here, and where they end, after their last comma if any."""
     arguments = []
-    while found := _match_argument(text, position):
-        name, string, strings, variable = found.groups()
-        value: syntax.Expression
-        if name in keywords or variable in keywords:
+    while (found := _match_argument(text, position)) and found["keyword"] not in KEYWORDS:
+        value, after = _term(found), found.end()
+        if found["end"] is None and value:
+            value, after = _sum(text, value, after)
+        if value is None:
             break
-        if string:
-            start, end = found.span(2)
-            value = _new(syntax.String, (start, end, string[1:-1]))
-        elif strings:
-            start, end = found.span(3)
-            value = _new(syntax.PlainList, (start, end, _strings(strings)))
-        else:
-            start, end = found.span(4)
-            value = _new(syntax.Name, (start, end, variable))
-        arguments.append(_new(syntax.Argument, (found.start(1), end, name, value)))
-        position = found.end()
+        keyword = found["keyword"] or ""
+        start = found.start(1) if keyword else value[0]
+        arguments.append(_new(syntax.Argument, (start, value[1], keyword, value)))
+        position = after
     return arguments, position
 
 
-def _strings(list_text: str) -> list[str]:
-    if "#" not in list_text:
-        return list_text.split('"')[1::2]
-    return [found[1:-1] for found in _strings_and_comments(list_text) if found[0] == '"']
+def _term(found: re.Match[str]) -> Any:
+    if string := found["string"]:
+        return _new(syntax.String, (*found.span("string"), string[1:-1]))
+    if strings := found["list"]:
+        return _list(*found.span("list"), strings)
+    name = found["name"]
+    return None if name in KEYWORDS else _new(syntax.Name, (*found.span("name"), name))
+
+
+def _list(start: int, end: int, text: str) -> syntax.Expression:
+    if "#" in text:
+        values = [found[1:-1] for found in _strings_and_comments(text) if found[0] == '"']
+    else:
+        values = text.split('"')[1::2]
+    return _new(syntax.PlainList, (start, end, values)) if values else syntax.List(start, end, [])
+
+
+def _sum(text: str, term: Any, position: int) -> tuple[Any, int]:
+    """The rest of an argument whose first term is read and does not end it; None if not plain."""
+    terms = [term]
+    found: re.Match[str] | None = None
+    while not (found and found["end"] is not None):
+        if type(terms[-1]) is syntax.Name and text.startswith("({", position):
+            terms[-1], found = _call_with_dict(text, terms[-1], position + 1)
+        elif text.startswith("+", position) and (found := _match_term(text, position + 1)):
+            terms.append(_term(found))
+        else:
+            return None, position
+        if not (found and terms[-1]):
+            return None, position
+        position = found.end()
+    if len(terms) == 1:
+        return terms[0], position
+    return syntax.Operation(terms[0].start, terms[-1].end, terms, ["+"] * len(terms[1:])), position
+
+
+def _call_with_dict(text: str, function: syntax.Name, start: int) -> tuple[Any, Any]:
+    entries, position = [], start + 1
+    while key := _match_key(text, position):
+        found = _match_term(text, key.end())
+        if not found or found["end"] is None or not (value := _term(found)):
+            return None, None
+        string = _new(syntax.String, (*key.span(1), key[1][1:-1]))
+        entries.append(_new(syntax.Entry, (string[0], value[1], string, value)))
+        position = found.end()
+    if not (closing := _match_dict_end(text, position)):
+        return None, None
+    end = closing.end("brace")
+    argument = syntax.Argument(start, end, "", syntax.Dict(start, end, entries))
+    return syntax.Call(function.start, end + 1, function, [argument]), closing

@@ -40,7 +40,7 @@ class VariableCompiler:
         """How many expressions have been compiled. Loops and calls spend that many at once."""
 
     def span(self, node: syntax.Node) -> Span:
-        return Span(self.environment.path, node[0], node[1])
+        return tuple.__new__(Span, (self.environment.path, node[0], node[1]))
 
     def declare(self, names: Iterable[str]) -> None:
         """Give each name a new slot. The mapping is replaced, since inner functions keep it."""
