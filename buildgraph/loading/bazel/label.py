@@ -67,6 +67,8 @@ def canonical(value: Object, package: str, mapping: labels.RepositoryMapping) ->
     if not isinstance(value, str):
         raise StarlarkError(f"a label must be a string or a Label, not a {type_name(value)}")
     try:
+        if type(value) is str and value.isascii():
+            return labels.parse_label(value, package, mapping)
         return with_origin_of(value, labels.parse_label(to_unicode(value), package, mapping))
     except labels.LabelError as error:
         raise StarlarkError(str(error)) from None

@@ -1,0 +1,220 @@
+"""The cache, the workers and edited states give the answers of a plain evaluation."""
+
+import os
+import random
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from buildgraph.loading import files as files_module
+from buildgraph.loading import store
+from buildgraph.loading.cache import folder
+from buildgraph.loading.observer import Observer
+from buildgraph.loading.options import Options
+from buildgraph.loading.workspace import Workspace
+from tests.support.tree import read_tree, write_tree
+
+MACRO = """load(":names.bzl", "EXTRA")
+def library(name, fancy = False, **kwargs):
+    deps = EXTRA + (["//lib:%s"] if fancy else [])
+    native.cc_library(name = name, srcs = native.glob(["**/*.cc"]), deps = deps, **kwargs)
+"""
+BUILD_FILES = [
+    "",
+    'filegroup(name = "all_files", srcs = glob(["**"], exclude = ["*.h"]))',
+    'filegroup(name = "nested", srcs = ["d/a.cc"])\nexports_files(["a.h"])',
+    'load("//lib:defs.bzl", "library")\nlibrary(name = "plain")',
+    'load("//lib:defs.bzl", "library")\nlibrary(name = "x", fancy = True, tags = select({"a": []}))',
+    'load("//lib:defs.bzl", "library")\nlibrary(name = "fancy", fancy = True)',
+    'load("@other//:defs.bzl", "thing", "LIST")\nthing(name = "t", deps = LIST + ["@main//a"])',
+    'package_group(name = "g", packages = ["//" + p for p in subpackages(include = ["*"])])',
+    'genrule(name = "g", outs = ["o"], cmd = select({":a": "x", "//conditions:default": None}))',
+    "not Starlark",
+]
+FOLDERS = ["a", "a/d", "a/d/e", "b", "b/d", "c"]
+CHOICES = {
+    "WORKSPACE": ["", 'workspace(name = "main")', 'local_repository(name = "other", path = "c")'],
+    ".bazelignore": [None, "b/d", "a"],
+    ".bazelrc": [None, "common --deleted_packages=a/d"],
+    "REPO.bazel": [None, "repo(default_testonly = True)"],
+    "buildgraph.toml": [None, "limits.steps = 150", "loading.repositories.other = 'lib'"],
+    "lib/BUILD": ["", "", None],
+    "lib/defs.bzl": [MACRO % "one", MACRO % "two", MACRO % "three", None],
+    "lib/names.bzl": ['EXTRA = ["//x"]', 'EXTRA = ["//y"]', 'load(":defs.bzl", "library")'],
+    "c/defs.bzl": [None, 'LIST = [":l"]\nthing = native.cc_library'],
+    **{f"{name}/BUILD": [*BUILD_FILES, None] for name in FOLDERS},
+    **{f"{name}/BUILD.bazel": [None, None, BUILD_FILES[3]] for name in FOLDERS[:2]},
+    **{f"{name}/{file}": ["", None] for name in FOLDERS for file in ("a.cc", "a.h")},
+}
+SMALL = {
+    "WORKSPACE": "",
+    "lib/BUILD": "",
+    "lib/defs.bzl": MACRO % "one",
+    "lib/names.bzl": "EXTRA = []",
+    "a/BUILD": BUILD_FILES[3],
+    "b/BUILD": BUILD_FILES[5],
+    "c/BUILD": 'filegroup(name = "one")',
+}
+
+
+class Counter(Observer):
+    evaluated = 0
+
+    @contextmanager
+    def phase(self, name, total=0):
+        self.evaluated += total
+        yield lambda count: None
+
+
+def contents(workspace):
+    found = {}
+    for package in workspace.packages():
+        fields = {name: value for name, value in vars(package).items() if name[0] != "_"}
+        found[package.id] = fields | {"targets": package.targets}
+    return found, workspace.kinds(), workspace.loose_labels(), workspace.guessed_repositories
+
+
+def uncached(root):
+    return contents(Workspace(root, Options(cache=False, jobs=1)))
+
+
+def evaluated(root):
+    counter = Counter()
+    assert contents(Workspace(root, Options(observer=counter))) == uncached(root)
+    return counter.evaluated
+
+
+def apply(root, changes):
+    for path, text in changes.items():
+        if text is None:
+            (root / path).unlink(missing_ok=True)
+        else:
+            write_tree(root, {path: text})
+
+
+@pytest.fixture(params=["fresh", "settled"])
+def age(request, monkeypatch):
+    """Files that are old enough are known by their `stat`, and others by their content."""
+    if request.param == "settled":
+        monkeypatch.setattr(files_module, "_SETTLING_NANOSECONDS", 0)
+
+
+@pytest.mark.usefixtures("age")
+@pytest.mark.parametrize("seed", range(3))
+def test_random_edits_give_one_answer_cached_edited_or_in_parallel(root, seed, monkeypatch):
+    monkeypatch.setattr(store, "_FEWEST_FOR_WORKERS", 1)
+    rng = random.Random(seed)
+    apply(root, {"lib/keep": "", **{path: options[0] for path, options in CHOICES.items()}})
+    apply(root, {f"{name}/BUILD": rng.choice(BUILD_FILES) for name in FOLDERS})
+    for step in range(20):
+        before = Workspace(root, Options(jobs=1))
+        old = contents(before)[0]
+        before.starlark_files()
+        for path in CHOICES:
+            before.files.read(path)
+        changes = {path: rng.choice(CHOICES[path]) for path in rng.sample(sorted(CHOICES), 2)}
+        edited = before.edited({k: v if v is None else v.encode() for k, v in changes.items()})
+        planned, differing = contents(edited), edited.differing(before)
+        apply(root, changes)
+        expected = uncached(root)
+        assert planned == expected, changes
+        new = expected[0]
+        assert {name for name in old | new if old.get(name) != new.get(name)} <= set(differing)
+        assert contents(Workspace(root, Options(jobs=1 + step % 3))) == expected, changes
+    assert contents(Workspace(root, Options(cache=False, jobs=3))) == expected
+
+
+@pytest.mark.usefixtures("age")
+def test_only_what_an_edit_can_reach_is_evaluated_again(root):
+    write_tree(root, SMALL)
+    assert [evaluated(root), evaluated(root)] == [4, 0]
+    for changes, count in [
+        ({"c/BUILD": 'filegroup(name = "two")'}, 1),
+        ({"c/BUILD": 'filegroup(name = "two")', "notes.txt": "", "c/a.cc": ""}, 0),
+        ({"a/new.cc": ""}, 1),
+        ({"a/sub/BUILD": ""}, 2),
+        ({"lib/names.bzl": 'EXTRA = ["//x"]'}, 2),
+    ]:
+        apply(root, changes)
+        assert evaluated(root) == count, changes
+
+
+def test_an_edit_that_keeps_size_and_time_is_noticed(root):
+    write_tree(root, SMALL)
+    evaluated(root)
+    status = (root / "c/BUILD").stat()
+    (root / "c/BUILD").write_text('filegroup(name = "two")')
+    os.utime(root / "c/BUILD", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert evaluated(root) == 1
+
+
+def test_another_build_of_the_program_starts_afresh(root, monkeypatch):
+    write_tree(root, SMALL)
+    evaluated(root)
+    monkeypatch.setattr(folder, "_program", lambda: ["another"])
+    assert evaluated(root) == 4
+
+
+def test_a_label_in_a_macro_reaches_only_the_packages_that_ran_it(root):
+    write_tree(root, SMALL)
+    before = Workspace(root)
+    assert before.edited({"lib/defs.bzl": (MACRO % "two").encode()}).differing(before) == ["//b"]
+    wider = (MACRO % "two").replace("fancy = False", "fancy = True").encode()
+    assert before.edited({"lib/defs.bzl": wider}).differing(before) == ["//a", "//b"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_damaged_cache_is_done_without_and_then_rebuilt(root, seed):
+    write_tree(root, SMALL)
+    evaluated(root)
+    (database,) = folder.packages_folder().glob("*.db")
+    data, rng = bytearray(database.read_bytes()), random.Random(seed)
+    for _ in range(4**seed // 16 + 1):
+        data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
+    database.write_bytes(data[: len(data) // 2] if seed == 0 else data)
+    evaluated(root)
+    evaluated(root)
+    assert evaluated(root) == 0
+
+
+def test_a_cache_that_others_can_write_is_not_read(root):
+    write_tree(root, SMALL)
+    evaluated(root)
+    folder.packages_folder().chmod(0o777)
+    assert evaluated(root) == 4
+
+
+def test_a_cache_that_cannot_be_made_is_done_without(root, tmp_path, monkeypatch):
+    write_tree(root, SMALL)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    assert [evaluated(root), evaluated(root)] == [4, 4]
+
+
+def test_the_cache_can_be_turned_off_and_stays_out_of_the_workspace(root):
+    files = {**SMALL, "buildgraph.toml": "cache.enabled = false"}
+    write_tree(root, files)
+    assert [evaluated(root), evaluated(root)] == [4, 4]
+    assert read_tree(root) == files
+
+
+def test_the_longest_unused_databases_go_when_the_bound_is_passed(root):
+    write_tree(root, {**SMALL, "buildgraph.toml": "cache.max_megabytes = 1"})
+    folder.packages_folder().mkdir(0o700, parents=True)
+    for age, name in enumerate(["oldest.db", "newer.db"]):
+        (folder.packages_folder() / name).write_bytes(bytes(600_000))
+        os.utime(folder.packages_folder() / name, (age, age))
+    evaluated(root)
+    left = {path.name for path in folder.packages_folder().iterdir()}
+    assert (len(left), "newer.db" in left) == (2, True)
+
+
+@pytest.mark.slow
+def test_commands_can_run_at_once(root):
+    write_tree(root, {"WORKSPACE": "", **{f"p{i}/BUILD": BUILD_FILES[1] for i in range(300)}})
+    command = [sys.executable, "-m", "buildgraph", "-C", root, "query", "//..."]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
+    assert [len(run.communicate()[0].split()) for run in runs] == [300] * 4
+    assert evaluated(root) == 0

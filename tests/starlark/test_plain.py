@@ -1,0 +1,62 @@
+"""The lexer's fast path gives the tree, or the error, that the ordinary path gives."""
+
+import random
+
+import pytest
+
+from buildgraph import parse_tables
+from buildgraph.starlark import syntax
+from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.parser import parse
+
+TEXT = """load(":a.bzl", "a", b = "c")
+X = ["x"] + []
+rule(name = "a", srcs = ["a.c",  # "quoted"
+    "b.c"], deps = X + select({":on": [":b"], "//conditions:default": X}) + [], on = True)  # end
+
+rule("first", X, last = select({":a": "b",},),)
+[rule(name = n) for n in X]
+def f():
+    rule(name = "inner", deps = X + ["y"])
+rule()
+"""
+PIECES = [*'()[]{},:=+#"\n\t\r ;*.\\', "if", "not ", "lambda", "==", "+=", "1", "é", '"""', "r"]
+
+
+def normal(node):
+    if type(node) is syntax.List and {type(item) for item in node.items} == {syntax.String}:
+        node = syntax.PlainList(node.start, node.end, [item.value for item in node.items])
+    if isinstance(node, tuple):
+        return (type(node).__name__, *map(normal, node))
+    return [normal(item) for item in node] if isinstance(node, list) else node
+
+
+def outcome(text, coarse):
+    try:
+        return normal(parse(text, "BUILD", coarse=coarse))
+    except StarlarkError as error:
+        return error.diagnostic
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_both_paths_agree_on_mutated_text(seed):
+    rng, parsed = random.Random(seed), 0
+    for _ in range(200):
+        start = rng.randrange(len(TEXT))
+        text = TEXT[:start] + rng.choice(["", *PIECES]) + TEXT[start + rng.randrange(3) :]
+        expected = outcome(text, coarse=False)
+        assert outcome(text, coarse=True) == expected, text
+        parsed += expected[0] == "File"
+    assert parsed > 20
+
+
+def test_plain_calls_reach_the_parser_whole():
+    call = parse(TEXT, "BUILD", coarse=True).body[2].expression
+    assert type(call.arguments[1].value) is syntax.PlainList
+
+
+@pytest.mark.parametrize("package", parse_tables.GRAMMARS)
+def test_the_shipped_table_is_that_of_the_grammar(package):
+    table = parse_tables.table_path(package).read_text()
+    advice = "run: python -m buildgraph.parse_tables"
+    assert table.startswith(f'{{"checksum":{parse_tables.checksum(package)},'), advice
