@@ -4,21 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
 
+from buildgraph.query.explored import Exploration
 from buildgraph.query.functions import FUNCTIONS
 from buildgraph.query.graph import Graph
 from buildgraph.query.patterns import EVERY_RULE, parse_pattern
 from buildgraph.query.syntax import Call, Chain, Let, Node, Signature, Word
 from buildgraph.query.users import UserIndex
-
-
-class Exploration(NamedTuple):
-    """Where a query looked, which in Bazel decides the edges that its answer has."""
-
-    starts: set[str]
-    depth: int | None
-    """How far it followed dependencies; 0 for a pattern, which links only its own targets."""
 
 
 class Evaluator:
@@ -50,7 +42,7 @@ class Evaluator:
             labels = self.graph.expander.labels(pattern)
             self.graph.lookup.check()
             nodes = self._patterns[text] = set(self.graph.nodes(labels))
-            self.explorations.append(Exploration(nodes, 0))
+            self.explorations.append(Exploration(nodes, 0, nodes))
             if pattern == EVERY_RULE:
                 self._every_rule.append(nodes)
         return self._patterns[text]
@@ -63,9 +55,9 @@ class Evaluator:
     def user_index(self) -> UserIndex:
         return UserIndex(self.graph)
 
-    def explore(self, starts: set[str], depth: int | None = None) -> None:
+    def explore(self, starts: set[str], depth: int | None, met: set[str]) -> None:
         if depth != 0:
-            self.explorations.append(Exploration(starts, depth))
+            self.explorations.append(Exploration(starts, depth, met))
 
     def universe(self) -> set[str]:
         """The targets of --universe_scope, which is `//...` unless it is given."""

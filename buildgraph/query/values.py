@@ -16,13 +16,14 @@ from buildgraph.loading.attributes import (
     Value,
     plain_values,
 )
-from buildgraph.loading.labels import PRIVATE
+from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE
 from buildgraph.loading.model import Rule
 from buildgraph.query.order import in_label_order
 
 LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
 MOST_COMBINATIONS = 20_000
 
+_STATIC_ON_WINDOWS = Select((Branches({"@platforms//os:windows": True, DEFAULT_CONDITION: False}),))
 _UNORDERED = frozenset({"features", "tags", "transitive_configs", "visibility", "$implicit_tests"})
 
 
@@ -51,10 +52,16 @@ def shown_value(rule: Rule, name: str) -> Value:
         return [PRIVATE]
     if not value and type_of(rule, name) == "license":
         return ["none"]
-    suite_tests = name == "tests" and rule.rule_class.kind == "test_suite"
+    if name == "linkstatic" and name not in rule.attrs and _is_built_in(rule, "cc_test"):
+        return _STATIC_ON_WINDOWS
+    suite_tests = name == "tests" and _is_built_in(rule, "test_suite")
     if type(value) is list and value and (name in _UNORDERED or suite_tests):
         return in_label_order(value) if type_of(rule, name) in LABEL_TYPES else sorted(value)
     return value
+
+
+def _is_built_in(rule: Rule, kind: str) -> bool:
+    return rule.rule_class.kind == kind and not rule.rule_class.definition
 
 
 def known_items(value: Value) -> list[Value]:

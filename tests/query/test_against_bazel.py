@@ -55,6 +55,7 @@ def test_the_expected_answers_are_bazels(bazel, case):
         "deps(//a:named)",
         "deps(//b:t, 1) + //a:z",
         "//a:* + //c:*",
+        "kind('sh_|source', deps(//a:every, 3) + //b:*)",
         "rdeps(//..., //c:gen) - //a:quick",
         "same_pkg_direct_rdeps(//a:a + //a:z) + //a:z",
     ],

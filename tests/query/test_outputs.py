@@ -61,6 +61,12 @@ def test_graph_has_only_the_edges_that_the_query_followed(query):
     assert [edges(t) for t in ["//r:top + //r:left", "deps(//r:top, 1)", "//r:all"]] == [0, 2, 5]
 
 
+def test_an_edge_stands_for_a_path_through_what_is_left_out(query):
+    text = "deps(//a:quick) ^ (//a:quick + //c:gen)"
+    assert '  "//a:quick" -> "//c:gen"\n' in query(text, "--output=graph").out
+    assert query(text, "--output=tree").out.endswith("└── //c:gen (genrule) [indirect]\n")
+
+
 def test_graph_shortens_a_long_box(query):
     done = query("//c:on + //c:off + //c:leaf", "--output=graph", "--graph:node_limit=45")
     assert r'"//c:leaf\n//c:off\n...and 1 more items"' in done.out

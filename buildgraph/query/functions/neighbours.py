@@ -54,7 +54,7 @@ def siblings(query: Evaluator, nodes: set[str]) -> set[str]:
 def same_pkg_direct_rdeps(query: Evaluator, nodes: set[str]) -> set[str]:
     graph = query.graph
     candidates = siblings(query, nodes)
-    query.explore(candidates, 1)
+    query.explore(candidates, 1, candidates)
 
     def home(node: str) -> str:
         return package_of(graph.label(node))

@@ -12,17 +12,20 @@ if TYPE_CHECKING:
 
 
 def deps(query: Evaluator, nodes: set[str], depth: int | None = None) -> set[str]:
-    query.explore(nodes, depth)
-    return forward(query.graph, nodes, depth)
+    found = forward(query.graph, nodes, depth)
+    query.explore(nodes, depth, found)
+    return found
 
 
 def rdeps(
     query: Evaluator, universe: set[str], nodes: set[str], depth: int | None = None
 ) -> set[str]:
-    query.explore(universe)
     if query.is_every_rule(universe):
-        return query.user_index.rdeps(nodes, depth)
-    return backward(query.graph, forward(query.graph, universe), nodes, depth)
+        found = query.user_index.rdeps(nodes, depth)
+    else:
+        found = backward(query.graph, forward(query.graph, universe), nodes, depth)
+    query.explore(universe, None, found)
+    return found
 
 
 def allrdeps(query: Evaluator, nodes: set[str], depth: int | None = None) -> set[str]:

@@ -79,6 +79,8 @@ def _box_style(key: str, box: Box) -> str:
 def _arrow_style(arrow: Arrow) -> str:
     if arrow.conditions:
         return f" [style=dashed, label={_text(arrow.caption)}]"
+    if not arrow.weight:
+        return " [style=dotted]"
     if arrow.weight > 1:
         return f' [penwidth={1 + math.log10(arrow.weight):.1f}, label="{arrow.caption}"]'
     return ""

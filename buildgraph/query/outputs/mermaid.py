@@ -32,7 +32,7 @@ def mermaid(answer: Answer, form: Format) -> Iterator[str]:
             yield "  end"
     for key, arrows in picture.arrows.items():
         for successor, arrow in arrows.items():
-            line = "-.->" if arrow.conditions else "-->"
+            line = "-.->" if arrow.conditions or not arrow.weight else "-->"
             caption = f'|"{_escaped(arrow.caption)}"|' if arrow.caption else ""
             yield f"  {ids[key]} {line}{caption} {ids[successor]}"
     for role in dict.fromkeys(box.role for box in picture.boxes.values()):

@@ -36,10 +36,12 @@ class Arrow(NamedTuple):
     conditions: tuple[str, ...] = ()
     """The keys of the `select()` branches that hold it; none if it always holds."""
     weight: int = 1
-    """Between packages, how many dependencies it stands for."""
+    """How many direct dependencies it stands for: none, if it leads through what is not shown."""
 
     @property
     def caption(self) -> str:
+        if not self.weight:
+            return "indirect"
         shown = list(self.conditions[:_MOST_CONDITIONS])
         if more := len(self.conditions) - len(shown):
             shown.append(f"{more} more")
@@ -68,7 +70,11 @@ def _of_targets(answer: Answer) -> Picture:
         node: Box(name_of(node), _kind(graph, node), _role(graph, node), package_of(node))
         for node in edges
     }
-    return Picture(boxes, {node: _arrows(graph, node, edges[node]) for node in edges})
+    arrows = {node: _arrows(graph, node, edges[node]) for node in edges}
+    for node, successors in answer.explored_edges().items():
+        for successor in successors:
+            arrows[node].setdefault(successor, Arrow(weight=0))
+    return Picture(boxes, arrows)
 
 
 def _arrows(graph: Graph, node: str, successors: list[str]) -> dict[str, Arrow]:
@@ -94,6 +100,8 @@ def _of_packages(answer: Answer) -> Picture:
     counts: dict[str, Counter[str]] = {package: Counter() for package in sizes}
     for node, successors in edges.items():
         counts[package_of(node)].update(map(package_of, successors))
+    for node, successors in answer.explored_edges().items():
+        counts[package_of(node)].update(dict.fromkeys(map(package_of, successors), 0))
     boxes = {
         package: Box(
             package,

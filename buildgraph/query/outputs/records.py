@@ -42,7 +42,7 @@ class Record:
         """The attributes that the rule's call gives, and with `defaults` all the others too."""
         rule = self.places.with_generator_location(rule)
         attributes = rule.rule_class.attributes
-        of_macro = rule.macro and "generator_name" in attributes
+        of_macro = bool(rule.macro) and "generator_name" in attributes
         for name in dict.fromkeys([*_FIRST, *attributes]):
             explicit = name in rule.attrs or name == "name" or (of_macro and name in _GENERATOR)
             if explicit or (defaults and name in attributes):

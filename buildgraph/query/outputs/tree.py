@@ -85,6 +85,8 @@ class _Tree:
             words.append(self._paint(f"({box.detail})", "2"))
         if arrow.conditions:
             words.append(self._paint(f"[if {arrow.caption}]", "35"))
+        elif not arrow.weight:
+            words.append(self._paint(f"[{arrow.caption}]", "2"))
         return " ".join([*words, self._paint(remark, "2")] if remark else words)
 
     def _paint(self, text: str, code: str) -> str:
