@@ -17,7 +17,7 @@ from buildgraph.graph.config.explanation import explain
 from buildgraph.graph.config.resolved import Node, ResolvedGraph
 from buildgraph.graph.config.variables import LABEL_SETTINGS
 from buildgraph.loading.edges import Edge, EdgeKind
-from buildgraph.loading.labels import repository_of, sort_key
+from buildgraph.loading.labels import sort_key
 from buildgraph.loading.model import GeneratedFile, Rule, Target
 from buildgraph.query.answer import Answer, evaluate
 from buildgraph.query.dependencies import Flags, dependencies, visibility_groups
@@ -126,8 +126,7 @@ class ConfiguredGraph(Graph):
             self._successors[node] = [
                 each for each in self._followed(node) if self.lookup.find(self.label(each), user)
             ]
-            if not self.lookup.is_on_disk(node):
-                self.unfollowed.add(repository_of(node))
+            self._note_if_unseen(node)
         return self._successors[node]
 
     def links(self, node: str) -> list[Link]:

@@ -67,8 +67,7 @@ class Graph:
                 for label in self.named(node)
                 if label in self._sound or self._find(label, node)
             ]
-            if node[0] == "@" and not self.lookup.is_on_disk(node):
-                self.unfollowed.add(repository_of(node))
+            self._note_if_unseen(node)
         return self._successors[node]
 
     def links(self, node: str) -> list[Link]:
@@ -107,6 +106,11 @@ class Graph:
         if self.unconfigured:
             self.load(nodes)
             self.load({label for node in nodes for label in self.named(node)} - self._sound)
+
+    def _note_if_unseen(self, node: str) -> None:
+        is_absent = node[0] == "@" and not self.lookup.is_on_disk(node)
+        if is_absent and isinstance(self.target(node), UnseenTarget):
+            self.unfollowed.add(repository_of(node))
 
     def _find(self, label: str, user: str) -> bool:
         if self.lookup.find(label, self.target(user)) is None:
