@@ -26,7 +26,7 @@ BUILD_FILES = [
     'filegroup(name = "all_files", srcs = glob(["**"], exclude = ["*.h"]))',
     'filegroup(name = "nested", srcs = ["d/a.cc"])\nexports_files(["a.h"])',
     'load("//lib:defs.bzl", "library")\nlibrary(name = "plain")',
-    'load("//lib:defs.bzl", "library")\nlibrary(name = "x", fancy = True, tags = select({"a": []}))',
+    'load("//lib:defs.bzl", "library")\nlibrary(name = "x", fancy = 1, tags = select({"a": []}))',
     'load("//lib:defs.bzl", "library")\nlibrary(name = "fancy", fancy = True)',
     'load("@other//:defs.bzl", "thing", "LIST")\nthing(name = "t", deps = LIST + ["@main//a"])',
     'package_group(name = "g", packages = ["//" + p for p in subpackages(include = ["*"])])',

@@ -70,7 +70,7 @@ class Database:
         folder.prune(self._most_bytes)
 
     def _give_up(self, error: Exception) -> None:
-        """A busy or read-only file is done without; a damaged one makes way for the next command."""
+        """A busy file is done without; a damaged one also makes way for the next command."""
         self._is_usable = False
         self.close()
         if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):

@@ -82,13 +82,13 @@ class Packer:
         return self._digests[id(rule_class)][1]
 
     def pack(self, package: Package) -> bytes:
-        shared = package.defaults
+        shared, own = package.defaults, package.rules.values()
         rules = [
             (
                 label, self._class(rule_class), _all_plain(attrs),
                 None if defaults is shared else _all_plain(defaults), outputs, *span[1:], macro,
             )
-            for label, rule_class, attrs, defaults, outputs, span, macro, _ in package.rules.values()
+            for label, rule_class, attrs, defaults, outputs, span, macro, _ in own
         ]  # fmt: skip
         declared = [
             (_DECLARED.index(type(target)), target.label, *target.span[1:], target[2:])

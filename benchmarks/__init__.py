@@ -1,0 +1,1 @@
+"""Times buildgraph beside Bazel and buildozer: `python -m benchmarks --help`."""

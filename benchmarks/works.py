@@ -1,0 +1,151 @@
+"""The works that are timed. Each runs buildgraph and a peer in turn, and compares the answers."""
+
+from __future__ import annotations
+
+import itertools
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from benchmarks.measure import Bench, Run
+
+ALL_RULES = "kind(rule, //...)"
+_FLAGS = ("--keep_going", "--noimplicit_deps")
+_SETTLING_SECONDS = 2.2
+"""A file that was written more recently is compared by its content."""
+_edits = itertools.count()
+
+
+class Result(NamedTuple):
+    work: str
+    peer: str
+    ours: float
+    theirs: float
+    remark: str
+
+
+def _in_turn(runs: int, ours: Callable[[], Run], theirs: Callable[[], Run]) -> tuple[Run, Run]:
+    """The last run of each, with the median of its times."""
+    sides = zip(*[(ours(), theirs()) for _ in range(runs)], strict=True)
+    first, second = (s[-1]._replace(seconds=statistics.median(r.seconds for r in s)) for s in sides)
+    return first, second
+
+
+def _agreed(work: str, peer: str, ours: Run, theirs: Run) -> Result:
+    answers = [{line for line in run.lines if line.startswith("//")} for run in (ours, theirs)]
+    if answers[0] != answers[1] or not answers[0]:
+        sys.exit(
+            f"{work}: the answers are empty, or differ in {sorted(answers[0] ^ answers[1])[:5]}"
+        )
+    return Result(work, peer, ours.seconds, theirs.seconds, f"the same {len(answers[0]):,} labels")
+
+
+def _bazel(bench: Bench, query: str, *flags: str) -> Run:
+    return bench.run(["bazel", "query", query, *_FLAGS, *flags])
+
+
+def edit(bench: Bench, build_file: str) -> None:
+    with (bench.root / build_file).open("a") as file:
+        file.write(f'\nfilegroup(name = "added_{next(_edits)}")\n')
+
+
+def listing_rules(bench: Bench, runs: int) -> Iterator[Result]:
+    def ours(*, cold: bool = False, watch: bool = False) -> Run:
+        if cold:
+            bench.empty_cache()
+        return bench.ours("query", ALL_RULES, *_FLAGS, watch=watch)
+
+    def cold_bazel() -> Run:
+        bench.run(["bazel", "shutdown"])
+        return _bazel(bench, ALL_RULES)
+
+    _bazel(bench, ALL_RULES)  # Bazel unpacks itself at its first run.
+    megabytes = ours(cold=True, watch=True).megabytes
+    cold = _agreed(
+        "All rules, empty cache",
+        "Bazel, cold",
+        *_in_turn(runs, lambda: ours(cold=True), cold_bazel),
+    )
+    yield cold._replace(
+        remark=f"{cold.remark}; {megabytes:,.0f} MB against {bench.bazel_megabytes():,.0f} MB"
+    )
+    for _ in range(3):  # Bazel's server gets quicker over its first few answers.
+        _bazel(bench, ALL_RULES)
+    yield _agreed(
+        "All rules, again", "Bazel, warm", *_in_turn(runs, ours, lambda: _bazel(bench, ALL_RULES))
+    )
+
+
+def rdeps_after_an_edit(bench: Bench, runs: int, target: str, build_file: str) -> Result:
+    query = f"rdeps(//..., {target})"
+
+    def ours() -> Run:
+        edit(bench, build_file)
+        return bench.ours("query", query, *_FLAGS)
+
+    ours(), _bazel(bench, query), _bazel(bench, query)
+    timed, theirs = _in_turn(runs, ours, lambda: _bazel(bench, query))
+    # Under --keep_going, only Bazel's slower, ordered output has every label.
+    whole = _bazel(bench, query, "--order_output=full")._replace(seconds=theirs.seconds)
+    return _agreed("`rdeps` after an edit", "Bazel, warm", timed, whole)
+
+
+def checking_a_file(bench: Bench, runs: int, build_file: str) -> Result:
+    query = f"rdeps(//..., //{build_file.rpartition('/')[0]}:all)"
+
+    def check() -> Run:
+        edit(bench, build_file)
+        return bench.ours("check", build_file)
+
+    check(), _bazel(bench, query)
+    ours, theirs = _in_turn(runs, check, lambda: _bazel(bench, query))
+    remark = f"`check` exits with {ours.exit_code}"
+    return Result(
+        "`check` of an edited file", "Bazel's `rdeps`, warm", ours.seconds, theirs.seconds, remark
+    )
+
+
+class Swap:
+    """Runs a command on the files as they were, and counts the users that it leaves."""
+
+    def __init__(self, bench: Bench, old: str, new: str) -> None:
+        self._bench, self._old, self._new = bench, old, new
+        paths = (
+            p for p in bench.root.rglob("*") if p.name.startswith("BUILD") or p.suffix == ".bzl"
+        )
+        self._originals = {path: path.read_bytes() for path in paths if path.is_file()}
+
+    def restore(self) -> None:
+        for path, content in self._originals.items():
+            if path.read_bytes() != content:
+                path.write_bytes(content)
+        time.sleep(_SETTLING_SECONDS)
+
+    def users(self) -> int:
+        query = f"rdeps(//..., {self._old}, 1) - {self._old}"
+        return len(self._bench.ours("query", query, *_FLAGS).lines)
+
+    def ours(self, *, watch: bool = False) -> Run:
+        self.restore()
+        self.users()  # Warms the cache.
+        run = self._bench.ours("migrate", "--from", self._old, "--to", self._new, watch=watch)
+        if run.exit_code:
+            sys.exit("the swap was refused")
+        return run
+
+    def buildozer(self) -> Run:
+        self.restore()
+        return self._bench.run(["buildozer", f"replace deps {self._old} {self._new}", "//...:*"])
+
+    def compared(self, runs: int) -> Result:
+        before = self.users()
+        ours, theirs = _in_turn(runs, self.ours, self.buildozer)
+        left_by_buildozer = self.users()
+        self.ours()
+        if left := self.users():
+            sys.exit(f"the swap left {left} users")
+        self.restore()
+        remark = f"of {before:,} users we leave none, buildozer {left_by_buildozer:,}"
+        return Result("The proved swap", "buildozer", ours.seconds, theirs.seconds, remark)
