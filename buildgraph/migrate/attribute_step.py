@@ -17,8 +17,15 @@ if TYPE_CHECKING:
     from buildgraph.rewrite.proposal import Proposal
 
 Attr = Annotated[str, about("The attribute.")]
+Attrs = Annotated[
+    str | list[str], about("The attribute, or several, such as those that share a variable.")
+]
 InPackage = Annotated[
-    bool, about("Change the `package()` call of each package in `where`, and not its targets.")
+    bool,
+    about(
+        "Change the `package()` call of each package in `where`, and not its targets. "
+        "For `default_visibility` and its kin, that goes without saying."
+    ),
 ]
 Branch = Annotated[
     str | None,
@@ -53,10 +60,17 @@ class AttributeStep(Step, kw_only=True):
         return reach(context.workspace, goals, proposal)
 
 
-def check_attribute(key: str, name: str) -> None:
-    if name == "name":
-        raise BadKey(key, "a target's name is changed by the step 'move'")
-    check_name(key, name)
+def check_attribute(key: str, names: str | list[str]) -> None:
+    if not names:
+        raise BadKey(key, "this is empty")
+    for name in listed(names):
+        if name == "name":
+            raise BadKey(key, "a target's name is changed by the step 'move'")
+        check_name(key, name)
+
+
+def listed(names: str | list[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
 def check_name(key: str, name: str) -> None:

@@ -9,7 +9,12 @@ from buildgraph.graph.diff import Subject
 from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
 from buildgraph.rewrite.attributes.field import Field, Fields
-from buildgraph.rewrite.attributes.types import attribute_names, guessed_type, schema_type
+from buildgraph.rewrite.attributes.types import (
+    PACKAGE_ARGUMENTS,
+    attribute_names,
+    guessed_type,
+    schema_type,
+)
 from buildgraph.rewrite.proposal import Proposal
 
 
@@ -23,6 +28,7 @@ def selected_fields(
 ) -> list[Field]:
     """Targets without the attribute are passed over, but a step `writing` a value needs one."""
     packages = context.packages()
+    package = package or (attribute.startswith("default_") and attribute in PACKAGE_ARGUMENTS)
     report_broken(context, proposal, packages, attribute if writing is None else "")
     subjects: list[Subject] = [*packages] if package else list(_targets(context, packages))
     fields = Fields(context.workspace)
@@ -38,6 +44,29 @@ def selected_fields(
         else:
             proposal.notes.append(message)
     return found
+
+
+def stated_fields(
+    context: Context, proposal: Proposal, attributes: list[str], package: bool
+) -> list[Field]:
+    """For a step that takes entries away, which it can do only where a call gives them."""
+    fields = [f for name in attributes for f in selected_fields(context, proposal, name, package)]
+    proposal.refusals[:] = dict.fromkeys(proposal.refusals)
+    proposal.mentions[:] = dict.fromkeys(proposal.mentions)
+    return [field for field in fields if field.is_stated]
+
+
+def note_inherited(
+    context: Context, proposal: Proposal, attributes: list[str], entries: list[object]
+) -> None:
+    """Lists the packages whose targets keep an entry of `visibility` through their default."""
+    if "visibility" not in attributes or "default_visibility" in attributes:
+        return
+    fields = Fields(context.workspace)
+    for package in context.packages():
+        field = fields.of(package, "default_visibility")
+        if set(field.value or ()) & set(field.meaning(entries) if field.value else ()):
+            proposal.leave(field.span, "in 'default_visibility', which 'attr' does not name")
 
 
 def report_broken(context: Context, proposal: Proposal, packages: list[Package], word: str) -> None:

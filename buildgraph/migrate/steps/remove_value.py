@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from buildgraph.migrate.attribute_step import (
-    Attr,
     AttributeStep,
+    Attrs,
     Branch,
     InPackage,
     branch_of,
     check_attribute,
     check_branch,
     check_value,
+    listed,
     parse_expression,
     with_values,
 )
@@ -29,11 +30,11 @@ class RemoveValue(AttributeStep, kw_only=True):
 
     An entry goes where it is written, as in [`remove_dep`](#remove_dep). An argument that is left
     empty goes too, unless the default would differ: so an emptied `visibility` stays as `[]` in a
-    package whose default is wider. What a target only inherits from its `package()` is removed
-    there, with `package = true`.
+    package whose default is wider. What a target only inherits is removed from its `package()`:
+    to be rid of a package group, name `visibility`, `default_visibility` and `includes`.
     """
 
-    attr: Attr
+    attr: Attrs
     value: Annotated[
         str | int | list[str | int] | None,
         about("The entry, or a list of them. With `key`, the value that the key must have."),
@@ -123,7 +124,7 @@ class RemoveValue(AttributeStep, kw_only=True):
     )
 
     def describe(self) -> str:
-        return f"{self.attr} -= {self.expression or self.key or self.value}"
+        return f"{', '.join(listed(self.attr))} -= {self.expression or self.key or self.value}"
 
     def validate(self) -> None:
         check_attribute("attr", self.attr)
@@ -134,17 +135,20 @@ class RemoveValue(AttributeStep, kw_only=True):
             raise BadKey("branch", "an 'expression' is removed from sums only, not from branches")
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
-        from buildgraph.migrate.fields import selected_fields
+        from buildgraph.migrate.fields import note_inherited, stated_fields
         from buildgraph.rewrite.attributes.arguments import remove_expression_goal, spellings
         from buildgraph.rewrite.attributes.lists import entries_matching, list_goal
         from buildgraph.rewrite.attributes.types import element_types
 
-        fields = selected_fields(context, proposal, self.attr, self.package)
+        fields = stated_fields(context, proposal, listed(self.attr), self.package)
         if fields and not any(element_types(field.type) for field in fields):
-            raise BadKey("attr", f"'{self.attr}' is no list and no dict: use remove_attr")
-        fields = [field for field in fields if field.is_stated and element_types(field.type)]
+            raise BadKey("attr", f"'{fields[0].attribute}' is no list and no dict: use remove_attr")
+        fields = [field for field in fields if element_types(field.type)]
         if self.expression is None:
             branch = branch_of(context, self.branch)
+            values: list[object] = [*self.value] if isinstance(self.value, list) else [self.value]
+            if self.key is None:
+                note_inherited(context, proposal, listed(self.attr), values)
             for field in fields:
                 yield list_goal(field, [], entries_matching(field, self.key, self.value, branch))
             return

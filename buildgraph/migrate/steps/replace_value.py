@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import msgspec
 
 from buildgraph.migrate.attribute_step import (
-    Attr,
     AttributeStep,
+    Attrs,
     Branch,
     InPackage,
     branch_of,
     check_attribute,
     check_branch,
+    listed,
 )
 from buildgraph.migrate.step import BadKey, Example, about
 
@@ -31,7 +32,7 @@ class ReplaceValue(AttributeStep, kw_only=True):
     [`replace_dep`](#replace_dep).
     """
 
-    attr: Attr
+    attr: Attrs
     old: Annotated[str, about("The whole string to replace.")] = msgspec.field(name="from")
     new: Annotated[str, about("What takes its place.")] = msgspec.field(name="to")
     key: Annotated[str | None, about("In a dict, only the value of this key.")] = None
@@ -84,7 +85,7 @@ class ReplaceValue(AttributeStep, kw_only=True):
     )
 
     def describe(self) -> str:
-        return f"{self.attr}: {self.old} -> {self.new}"
+        return f"{', '.join(listed(self.attr))}: {self.old} -> {self.new}"
 
     def validate(self) -> None:
         check_attribute("attr", self.attr)
@@ -93,9 +94,10 @@ class ReplaceValue(AttributeStep, kw_only=True):
             raise BadKey("to", "this is the same as 'from'")
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
-        from buildgraph.migrate.fields import selected_fields
+        from buildgraph.migrate.fields import note_inherited, stated_fields
         from buildgraph.rewrite.attributes.replacing import replace_goal
 
         branch = branch_of(context, self.branch)
-        for field in selected_fields(context, proposal, self.attr, self.package):
+        note_inherited(context, proposal, listed(self.attr), [self.old])
+        for field in stated_fields(context, proposal, listed(self.attr), self.package):
             yield replace_goal(field, self.old, self.new, self.key, branch)

@@ -14,7 +14,7 @@ from buildgraph.rewrite.labels.occurrences import PACKAGE_LIST
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_PACKAGE_ARGUMENTS = {
+PACKAGE_ARGUMENTS = {
     "default_applicable_licenses": "label_list",
     "default_compatible_with": "label_list",
     "default_deprecation": "string",
@@ -59,14 +59,14 @@ def attribute_names(subject: Subject) -> list[str]:
     if isinstance(subject, SourceFile):
         return ["visibility"]
     if isinstance(subject, Package | PackageGroup):
-        return list(_PACKAGE_ARGUMENTS if isinstance(subject, Package) else _GROUP_ARGUMENTS)
+        return list(PACKAGE_ARGUMENTS if isinstance(subject, Package) else _GROUP_ARGUMENTS)
     return []
 
 
 def schema_type(subject: Subject, attribute: str) -> str:
     """Empty if the subject has no such attribute."""
     if isinstance(subject, Package | PackageGroup):
-        known = _PACKAGE_ARGUMENTS if isinstance(subject, Package) else _GROUP_ARGUMENTS
+        known = PACKAGE_ARGUMENTS if isinstance(subject, Package) else _GROUP_ARGUMENTS
         return known.get(attribute, "")
     is_taken = isinstance(subject, Rule) or attribute in attribute_names(subject)
     return type_of(subject, attribute) if is_taken else ""
