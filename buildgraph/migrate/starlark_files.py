@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 
 from buildgraph.diagnostics import Note
-from buildgraph.loading.repositories import ROOT_MARKERS
+from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.migrate.context import Context
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.starlark.editors import Editors
