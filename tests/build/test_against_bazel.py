@@ -75,7 +75,8 @@ PASSING = {
         'deps = ["v.lds"], linkopts = ["-Wl,--version-script,$(location v.lds)"]'
     ),
     "linker_input": c_test(
-        'additional_linker_inputs = ["v.lds"], linkopts = ["-Wl,--version-script=$(execpath v.lds)"]'
+        'additional_linker_inputs = ["v.lds"], '
+        'linkopts = ["-Wl,--version-script=$(execpath v.lds)"]'
     ),
     "math": c_test(code="#include <math.h>\nvolatile double x = 4;", holds="sqrt(x) == 2"),
     "data_of_a_library": with_library(
