@@ -7,16 +7,14 @@ of `buildgraph completion` hand over the whole line instead.
 from __future__ import annotations
 
 import re
-import shlex
 from typing import TYPE_CHECKING
-
-import typer
 
 from buildgraph.cli import dispatch, shared_options
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import BuildgraphError
 
 if TYPE_CHECKING:
+    import typer
     from typer.core import TyperCommand
 
     from buildgraph.loading.workspace import Workspace
@@ -24,6 +22,8 @@ if TYPE_CHECKING:
 
 def offers(line: str) -> list[str]:
     """The words that the last one of a line may become. With none, the shell offers files."""
+    import typer
+
     *before, word = _words(line)
     session = Session()
     try:
@@ -39,6 +39,8 @@ def offers(line: str) -> list[str]:
 
 def _words(line: str) -> list[str]:
     """The last word is empty after a space, and may have a quote open."""
+    import shlex
+
     for closing in ("", "'", '"'):
         try:
             words = shlex.split(f"{line}.{closing}")

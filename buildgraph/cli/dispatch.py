@@ -3,13 +3,16 @@
 A command is a module of `commands/` with a function `command(session, ...)`, whose docstring is its
 help. Only the one that runs is imported. With `PASSES_FLAGS = True`, flags that it does not declare
 reach its variadic argument untouched and in order, `--` among them.
+
+Importing typer takes longer than answering a query. So a command that must start quickly imports it
+for type checking only, and has `is_plain(words)`: true if the words are its first argument as they
+stand.
 """
 
 from __future__ import annotations
 
 import functools
 import importlib
-import inspect
 import os
 import sys
 from collections.abc import Callable
@@ -63,6 +66,8 @@ def parse(words: list[str]) -> Callable[[Session], int | None]:
         raise SystemExit(Exit.OK if words else Exit.USAGE)
     name, *arguments = words
     module = command_module(name)
+    if hasattr(module, "is_plain") and module.is_plain(arguments):
+        return lambda session: module.command(session, arguments)
     parsed: list[dict[str, Any]] = []
     parser = typer_command(module, parsed.append)
     if getattr(module, "PASSES_FLAGS", False):
@@ -77,6 +82,8 @@ def parse(words: list[str]) -> Callable[[Session], int | None]:
 
 def typer_command(module: ModuleType, receive: Callable[[dict[str, Any]], None]) -> TyperCommand:
     """A parser that hands the values over instead of running the command."""
+    import inspect
+
     import typer.core
 
     def parser(**values: Any) -> None:
@@ -84,7 +91,8 @@ def typer_command(module: ModuleType, receive: Callable[[dict[str, Any]], None])
 
     _, *parameters = inspect.signature(module.command).parameters.values()
     parser.__annotations__ = {each.name: each.annotation for each in parameters}
-    hints = parser.__annotations__ = get_type_hints(parser, vars(module), include_extras=True)
+    names = {**vars(module), "typer": typer}
+    hints = parser.__annotations__ = get_type_hints(parser, names, include_extras=True)
     parameters = [each.replace(annotation=hints[each.name]) for each in parameters]
     parser.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
 

@@ -45,7 +45,7 @@ class Store:
             chosen = self.setup.settings.table("cache", CacheSettings)
             enabled, megabytes = enabled and chosen.enabled, chosen.max_megabytes
         path = folder.database_path(self._root, self._options) if enabled else None
-        return path and Database(path, megabytes)
+        return Database(path, megabytes) if path else None
 
     @cached_property
     def _entries(self) -> Entries:

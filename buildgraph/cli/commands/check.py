@@ -1,10 +1,13 @@
-from enum import StrEnum
-from typing import Annotated
+from __future__ import annotations
 
-import typer
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
 
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit, UsageError
+
+if TYPE_CHECKING:
+    import typer
 
 
 class Output(StrEnum):
@@ -12,6 +15,10 @@ class Output(StrEnum):
     JSON = "json"
     SARIF = "sarif"
     GITHUB = "github"
+
+
+def is_plain(words: list[str]) -> bool:
+    return not any(word.startswith("-") for word in words)
 
 
 def command(

@@ -1,6 +1,6 @@
-from typing import Annotated
+from __future__ import annotations
 
-import typer
+from typing import TYPE_CHECKING, Annotated
 
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.other_flags import without_flags
@@ -13,7 +13,14 @@ from buildgraph.query.answer import evaluate
 from buildgraph.query.graph import Flags, Graph
 from buildgraph.query.syntax import SIGNATURES, Call, Chain, Expression, Node, Word, nodes_in
 
+if TYPE_CHECKING:
+    import typer
+
 PASSES_FLAGS = True
+
+
+def is_plain(words: list[str]) -> bool:
+    return "-h" not in words and "--help" not in words
 
 
 def command(

@@ -67,7 +67,8 @@ def is_label_like(value: Object) -> bool:
 def possible_labels(values: Iterable[Object]) -> list[str | Label]:
     """The labels anywhere in these values, and the strings in lists, which may name files."""
     found: list[str | Label] = []
-    pending, seen = [(value, False) for value in values][::-1], set()
+    pending = [(value, False) for value in values][::-1]
+    seen: set[int] = set()
     while pending and len(seen) + len(found) < _MOST_VALUES:
         value, in_list = pending.pop()
         if is_label_like(value) or (in_list and isinstance(value, str)):

@@ -124,9 +124,8 @@ class Entries:
 
     def setup_answers(self) -> tuple[dict[Any, Any], set[str]]:
         """What `Setup` has answered before and would answer again, with the inputs of that."""
-        marks, answers = (), {}
-        if row := self._read(HEADS, [_SETUP]).get(_SETUP):
-            marks, answers = marshal.loads(row)
+        row = self._read(HEADS, [_SETUP]).get(_SETUP)
+        marks, answers = marshal.loads(row) if row else ((), {})
         is_current = self._marker.confirmed(marks) is not None
         return (answers, {mark[0] for mark in marks}) if is_current else ({}, set())
 

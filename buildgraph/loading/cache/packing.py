@@ -16,7 +16,7 @@ from buildgraph.loading.attributes import Attribute, Branches, RuleClass, Select
 from buildgraph.loading.inputs import digest
 from buildgraph.loading.model import GeneratedFile, Glob, Package, PackageGroup, Rule, SourceFile
 
-_DECLARED = (SourceFile, GeneratedFile, PackageGroup)
+_DECLARED: Any = (SourceFile, GeneratedFile, PackageGroup)
 _CANONICAL = 2
 """The last version of `marshal` that gives equal values equal bytes."""
 _new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
@@ -53,7 +53,8 @@ def _with_selects(values: dict[str, Any]) -> dict[str, Value]:
 
 
 def _plain_diagnostic(diagnostic: Diagnostic) -> Any:
-    return [(x.message, x.span and tuple(x.span)) for x in (diagnostic, *diagnostic.notes)]
+    lines = (Note(diagnostic.message, diagnostic.span), *diagnostic.notes)
+    return [(message, span and tuple(span)) for message, span in lines]
 
 
 def _diagnostic(lines: Any) -> Diagnostic:
@@ -128,7 +129,7 @@ class Unpacker(dict[bytes, RuleClass]):
             label: _new(_DECLARED[kind], (label, _new(Span, (path, start, end)), *fields))
             for kind, label, start, end, fields in declared
         }
-        package.globs = [Glob(*glob[:3], Span(*glob[3])) for glob in globs]
+        package.globs = [Glob(include, exclude, found, Span(*at)) for include, exclude, found, at in globs]
         package.errors, package.repeats = (list(map(_diagnostic, x)) for x in faults)
         package.loads, package.guessed, package.opaque = rest
         return package
