@@ -97,9 +97,15 @@ class Setup:
     def mapping(self, package: str) -> RepositoryMapping:
         """For the labels that are written in a package."""
         repository = repository_of(package)
-        return lambda spelling: self._answer(
-            ("name", repository, spelling), lambda: self.repositories.mapping(repository)(spelling)
-        )
+
+        def canonical(written: str) -> str:
+            spelling = str(written)  # A traced string is no plain data.
+            return self._answer(
+                ("name", repository, spelling),
+                lambda: self.repositories.mapping(repository)(spelling),
+            )
+
+        return canonical
 
     def _repo_file(self, repository: str) -> RepoFile | None:
         found = self.find(repository)
