@@ -31,7 +31,7 @@ class AddLoad(Step, kw_only=True):
     ]
     file: Annotated[str | None, about("The label of the .bzl file.")] = None
 
-    unit: ClassVar[str] = "file"
+    unit: ClassVar[str] = "symbol"
     examples: ClassVar[Sequence[Example]] = (
         Example(
             "In a BUILD file and in a macro",
@@ -113,8 +113,8 @@ class AddLoad(Step, kw_only=True):
                 ):
                     names.bind(uses, module, symbol)
                     needed[symbol] = module
-            if edits := names.editor.edits():
-                proposal.edit(*edits)
+                    proposal.count += 1
+        proposal.edits += editors.edits()
         for symbol, module in needed.items():
             check_exists(workspace, "symbols", module, [symbol])
             note_undeclared(workspace, module, proposal)

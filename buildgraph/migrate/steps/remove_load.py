@@ -25,7 +25,7 @@ class RemoveLoad(Step, kw_only=True):
     file: Annotated[str, about("The .bzl file, which need not exist.")]
     symbols: Annotated[list[str] | None, about("Only these. By default, all.")] = None
 
-    unit: ClassVar[str] = "file"
+    unit: ClassVar[str] = "symbol"
     examples: ClassVar[Sequence[Example]] = (
         Example(
             "Back to the built-in rules",
@@ -92,7 +92,7 @@ class RemoveLoad(Step, kw_only=True):
                 else:
                     file.editor.remove(name)
                     file.respell(uses, code or "")
-            if edits := file.editor.edits():
-                proposal.edit(*edits)
+                    proposal.count += 1
+        proposal.edits += editors.edits()
         intend_redefinition(workspace, proposal)
         return proposal

@@ -31,7 +31,6 @@ class RenameBzlSymbol(Step, kw_only=True):
     old: Annotated[str, about("Its name.")] = msgspec.field(name="from")
     new: Annotated[str, about("Its new name.")] = msgspec.field(name="to")
 
-    unit: ClassVar[str] = "file"
     examples: ClassVar[Sequence[Example]] = (
         Example(
             "A constant",
@@ -109,9 +108,10 @@ class RenameBzlSymbol(Step, kw_only=True):
         everywhere = context if repository_of(module) else Context(workspace)
         for file in files_naming(everywhere, proposal, Editors(workspace), [self.old], roots=True):
             if edits := renaming.edits(file, proposal):
-                proposal.edit(*edits)
+                proposal.edits += edits
                 if not context.selects(package_at(workspace, file.editor.path)):
                     message = f"this file uses '{self.old}' too, but is not selected"
                     raise BuildgraphError(Diagnostic(message, edits[0].span))
+        proposal.count = renaming.count
         intend_redefinition(workspace, proposal, kinds={self.old: self.new})
         return proposal

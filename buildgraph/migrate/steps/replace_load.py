@@ -30,7 +30,7 @@ class ReplaceLoad(Step, kw_only=True):
     new: Annotated[str, about("The file to load from instead.")] = msgspec.field(name="to")
     symbols: Annotated[list[str] | None, about("Only these. By default, all.")] = None
 
-    unit: ClassVar[str] = "file"
+    unit: ClassVar[str] = "symbol"
     examples: ClassVar[Sequence[Example]] = (
         Example(
             "One symbol of several",
@@ -99,7 +99,8 @@ class ReplaceLoad(Step, kw_only=True):
                 check_exists(workspace, "to", new, (name.original.value for name in names))
                 note_undeclared(workspace, new, proposal)
                 move_names(workspace, file.editor, names, new)
-                proposal.edit(*file.editor.edits())
+                proposal.count += len(names)
+        proposal.edits += editors.edits()
         is_foreign = bool(repository_of(new))
         intend_redefinition(workspace, proposal, lambda name: is_foreign and context.selects(name))
         return proposal

@@ -20,6 +20,7 @@ class Renaming:
 
     def __init__(self, module: str, old: str, new: str) -> None:
         self._module, self._old, self._new = module, old, new
+        self.count = 0
 
     def edits(self, file: Names, proposal: Proposal) -> list[Edit]:
         """What only mentions the old name is listed in the proposal."""
@@ -27,6 +28,7 @@ class Renaming:
         if file.workspace.label_at(editor.path) == self._module:
             self._definition(file)
         changed = [*self._loads(file), *self._extensions(file)]
+        self.count += len(changed)
         if edits := editor.edits():
             strings = (n for n in syntax.walk(editor.tree.file) if isinstance(n, syntax.String))
             places = {(s.start, s.end): "in a string" for s in strings if s not in changed}
@@ -45,6 +47,7 @@ class Renaming:
             message = f"'{self._new}' means something else in this file"
             raise BuildgraphError(Diagnostic(message, file.editor.span(nodes[0])))
         file.respell([*nodes, *uses], self._new)
+        self.count += len(nodes) + len(uses)
 
     def _loads(self, file: Names) -> Iterator[syntax.String]:
         editor = file.editor
@@ -67,6 +70,7 @@ class Renaming:
                 editor.remove(name)
                 load_symbol(file.workspace, editor, self._module, self._new, local)
             file.respell(uses, local)
+            self.count += len(uses) * (local != name.local)
             yield name.original
 
     def _extensions(self, file: Names) -> Iterator[syntax.String]:
