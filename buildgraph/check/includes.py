@@ -67,13 +67,13 @@ class Includes:
         return found.label if found else ""
 
     def stands_for(self, labels: Iterable[str]) -> set[str]:
-        """The labels, and what those of them forward that have no headers of their own."""
+        """The labels, and what those of them forward that have no sources of their own."""
         found, pending = set(), list(labels)
         while pending:
             if (label := pending.pop()) not in found:
                 found.add(label)
                 rule = self.rule(label)
-                if rule and (rule.rule_class.opaque or not self.public_headers(rule)):
+                if rule and (rule.rule_class.opaque or not self.headers.sources(rule)):
                     pending += (edge.target for edge in dependencies(rule))
         return found
 

@@ -56,8 +56,7 @@ class RemoveDuplicate(Step):
             for first, second in faults.duplicates(rule, edges):
                 pairs = ((second, first), (first, second))
                 spare = [a for a, b in pairs if faults.conditions.implies(a, [b])]
-                # An entry of the rule's own call is the least likely to serve another target.
-                spare.sort(key=lambda edge: not any(map(rule.span.contains, _spans(edge.target))))
+                spare.sort(key=partial(_reluctance, rule))
                 gone = next((e for e in spare if _remove_entry(editors, e, first, second)), None)
                 if gone:
                     test = partial(_lacks_only, rule, gone)
@@ -90,6 +89,11 @@ class RemoveBranch(Step):
         proposal.edits = editors.edits()
         proposal.afterwards.append(tidy_loads(workspace, {e.span.path for e in proposal.edits}))
         return proposal
+
+
+def _reluctance(rule: Rule, edge: Edge) -> tuple[bool, bool]:
+    """An entry of the rule's own call is the least likely to serve another target."""
+    return edge.condition is None, not any(map(rule.span.contains, _spans(edge.target)))
 
 
 def _traced_rules(context: Context) -> Iterator[Rule]:

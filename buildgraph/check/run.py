@@ -40,6 +40,14 @@ class Result:
         """The entries of the baseline that are still needed."""
         self.stale: set[Entry] = set()
 
+    @classmethod
+    def of_error(cls, error: Diagnostic) -> Result:
+        """For a file without which no check can run."""
+        result = cls(None)
+        finding = Finding.at(error.span.path if error.span else "", "", error)
+        result.reports.append(Report("load-error", error, [finding]))
+        return result
+
     def entries(self) -> set[Entry]:
         """A baseline that would leave nothing to report."""
         reports = (report for report in self.reports if report.check != STALE)

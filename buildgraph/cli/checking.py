@@ -15,6 +15,7 @@ from buildgraph.check.scope import Scope
 from buildgraph.check.settings import chosen_checks
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Diagnostic, Exit, TextReader, decode
+from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -43,14 +44,20 @@ class Checking:
 
     def look(self, workspace: Workspace) -> Result:
         self._read = workspace.read_text
-        with self._session.phase("check"):
-            scope = Scope(workspace, self.paths)
-            names = chosen_checks(scope.settings, self._select, self._ignore)
-            baseline = Baseline(workspace.files, scope.settings.baseline)
-            is_off = _NOTED_WHEN_OFF not in (*names, *scope.settings.disable)
-            noted = run_checks(scope, [_NOTED_WHEN_OFF] * is_off).reports
-            self._notes = [each.diagnostic for each in noted]
-            return run_checks(scope, names, baseline if self._use_baseline else None)
+        try:
+            with self._session.phase("check"):
+                return self._look(workspace)
+        except StarlarkError as error:  # In MODULE.bazel or WORKSPACE, which every label needs.
+            return Result.of_error(error.diagnostic)
+
+    def _look(self, workspace: Workspace) -> Result:
+        scope = Scope(workspace, self.paths)
+        names = chosen_checks(scope.settings, self._select, self._ignore)
+        baseline = Baseline(workspace.files, scope.settings.baseline)
+        is_off = _NOTED_WHEN_OFF not in (*names, *scope.settings.disable)
+        noted = run_checks(scope, [_NOTED_WHEN_OFF] * is_off).reports
+        self._notes = [each.diagnostic for each in noted]
+        return run_checks(scope, names, baseline if self._use_baseline else None)
 
     def fix(self, dry_run: bool) -> Result:
         from buildgraph.check.fixing import Fixer
@@ -75,7 +82,7 @@ class Checking:
         from buildgraph.rewrite.transaction.commit import commit
 
         session = self._session
-        result = self.look(session.workspace)
+        result = self._look(session.workspace)
         baseline, entries = result.baseline, result.entries()
         assert baseline is not None
         session.check_strict()

@@ -14,11 +14,11 @@ from tests.support.git import change, commit, git
 PROJECT = Path(__file__).parents[2]
 FILES = {
     "WORKSPACE": "",
-    "a/BUILD": 'filegroup(name = "a", srcs = ["//b"])\n',
-    "b/BUILD": 'filegroup(name = "b", srcs = ["b.txt"], visibility = ["//a:__pkg__"])\n',
+    "a/BUILD": 'filegroup(name = "a", srcs = ["//b:base"])\n',
+    "b/BUILD": 'filegroup(name = "base", srcs = ["b.txt"], visibility = ["//a:__pkg__"])\n',
     "b/b.txt": "",
 }
-MISSPELT = {"a/BUILD": FILES["a/BUILD"].replace("//b", "//b:bb")}
+MISSPELT = {"a/BUILD": FILES["a/BUILD"].replace("base", "bsae")}
 OLD_FAULT = {"old/BUILD": 'filegroup(name = "old", srcs = ["gone.txt"])\n'}
 
 
@@ -58,7 +58,7 @@ def test_commits_are_checked_for_what_they_break(root, install):
     for harmless in ({"b/b.txt": "new"}, {}, {"WORKSPACE": "# A comment"}):
         assert try_commit(root, harmless)[0] == 0
     code, output = try_commit(root, MISSPELT)
-    assert (code, "did you mean '//b:b'" in output, "old/BUILD" in output) == (1, True, False)
+    assert (code, "did you mean '//b:base'" in output, "old/BUILD" in output) == (1, True, False)
     code, output = try_commit(root, {"b/b.txt": None})
     assert (code, "[missing-file]" in output) == (1, True)
     assert "old/BUILD:1" in pre_commit(root, "run", "--all-files").stdout
@@ -82,7 +82,7 @@ def test_a_range_of_commits_is_checked(root, install):
 @pytest.mark.slow
 def test_the_fixing_hook_mends_the_file_and_stops_the_commit(root, install):
     install("buildgraph-fix", FILES)
-    assert try_commit(root, {"a/BUILD": FILES["a/BUILD"].replace('"//b"', '"//b", "//b:b"')})[0]
+    assert try_commit(root, {"a/BUILD": FILES["a/BUILD"].replace("]", ', "@//b:base"]')})[0]
     assert (root / "a/BUILD").read_text() == FILES["a/BUILD"]
 
 
@@ -95,4 +95,4 @@ def test_the_published_hook_installs_and_runs(root, tmp_path, monkeypatch):
     change(root, MISSPELT)
     git(root, "add", "-A")
     done = pre_commit(root, "try-repo", PROJECT, "buildgraph-check")
-    assert (done.returncode, "did you mean '//b:b'" in done.stdout) == (1, True)
+    assert (done.returncode, "did you mean '//b:base'" in done.stdout) == (1, True)

@@ -31,14 +31,19 @@ EXAMPLES = [
         {
             "a/BUILD": 'load(":defs.bzl", "X")',
             "b/BUILD": 'load("//a:defs.bzl", "X")',
-            "a/defs.bzl": "\nX = UNDEFINED",
+            "a/defs.bzl": "Y = 1\nX = UNDEFINED",
         },
         ["a/defs.bzl:2 the same holds for //b"],
     ),
     Example(
-        "Files that no package loads",
-        {"a/BUILD": "", "a/defs.bzl": "def f(:", "MODULE.bazel": "\nmodule(name = 'a' 'b')"},
-        ["MODULE.bazel:2 comma", "a/defs.bzl:1 syntax"],
+        "A file that no package loads",
+        {"a/BUILD": "", "a/defs.bzl": "X = ['a' 'b']"},
+        ["a/defs.bzl:1 comma"],
+    ),
+    Example(
+        "The file that declares the repositories",
+        {"a/BUILD": "", "MODULE.bazel": "module(name = 'a' 'b')"},
+        ["MODULE.bazel:1 comma"],
     ),
     Example(
         "Templates and test data need not parse",

@@ -1,6 +1,6 @@
 """A C or C++ include of a header whose library is no direct dependency.
 
-A dependency in any branch will do, as will an alias or a library with no headers that forwards it.
+A dependency in any branch will do, as will an alias or a library with no sources that forwards it.
 `--fix` adds the library if exactly one that is visible has the header among its `hdrs`. For an
 include under an `#if` or a `select()`, it does so only if that makes the build compile nothing new.
 """
@@ -68,7 +68,7 @@ EXAMPLES = [
         ["a/a.cc:1 any of //lib:lib, //lib:other"],
     ),
     Example(
-        "Forwarded by a library with no headers",
+        "Forwarded by a library with no sources",
         {
             "a/BUILD": _USER % ', deps = [":all"]' + 'cc_library(name = "all", deps = ["//lib"])',
             "a/a.cc": _INCLUDE,

@@ -54,8 +54,8 @@ EXAMPLES = [
     ),
     Example(
         "A package group in a package's default",
-        {"a/BUILD": '\npackage(default_visibility = [":friends"])'},
-        ["a/BUILD:2 //a:friends"],
+        {"a/BUILD": 'package(default_visibility = [":friends"])'},
+        ["a/BUILD:1 //a:friends"],
     ),
     Example(
         "An opaque macro may declare it",
