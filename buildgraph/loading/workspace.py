@@ -101,6 +101,10 @@ class Workspace:
         return None
 
     def all_files(self) -> list[str]:
+        return list(self._all_files)
+
+    @cached_property
+    def _all_files(self) -> list[str]:
         return sorted(
             join(folder, name)
             for _, folder, listing in self._layout.walk("//")

@@ -25,7 +25,7 @@ class Token(NamedTuple):
 _CLOSERS = frozenset({"RPAR", "RSQB", "RBRACE"})
 OPERAND_ENDS = _CLOSERS | {"NAME", "ATOM"}
 
-_STRING = "|".join(
+STRING = "|".join(
     rf"r?{q * 3}(?:[^{q}\\]++|\\[\s\S]|{q}(?!{q}{q}))*+{q * 3}"
     rf"|r?(?!{q * 3}){q}(?:[^{q}\\\n]++|\\\r\n|\\[\s\S])*+{q}"
     for q in "\"'"
@@ -33,7 +33,7 @@ _STRING = "|".join(
 _TOKEN = "|".join(
     f"({pattern})"
     for pattern in (
-        _STRING,
+        STRING,
         r"[A-Za-z_]\w*+",
         r"0[xX][0-9a-fA-F]*+|0[oObB]\d*+|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?",
         r"\*\*|(?://|<<|>>|[-+*/%&|^<>=])=?|!=|[()\[\]{},:;.~]",
@@ -51,7 +51,7 @@ _new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 def comments(text: str) -> list[tuple[int, int]]:
     """The offsets of every comment."""
-    pieces = re.finditer(rf"{_STRING}|(\#[^\r\n]*)", text)
+    pieces = re.finditer(rf"{STRING}|(\#[^\r\n]*)", text)
     return [piece.span() for piece in pieces if piece[1]]
 
 

@@ -103,7 +103,8 @@ class Leftovers:
         span, text = self._editors[word.span.path].span(literal), to_unicode(literal.value)
         labels = list(self._relabeling.replacements(word.label) or ()) if word.label else []
         package = package_of_file(self._workspace, span.path)
-        home, reason = self._relabeling.home(package), unreached.why_no_label(chain)
+        home = self._relabeling.home(package)
+        reason = unreached.why_no_label(chain, lambda: self._workspace.syntax(span.path))
         if text != word.text or not labels or reason == unreached.PIECE:
             is_prose = reason == "in a docstring"
             is_prose |= unreached.keyword_around(chain) in unreached.INERT_ARGUMENTS

@@ -11,6 +11,7 @@ on the word of its syntax alone.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ from buildgraph.rewrite.labels.spellings import (
     setup_words,
     starlark_words,
 )
-from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Slot, Use, expect, slots_of
+from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Slot, Use, expect, slots_of, touched_slots
 from buildgraph.rewrite.labels.writer import Writer
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
@@ -46,12 +47,7 @@ def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
         package_of_file(workspace, w.span.path) for w in words if is_build_file(w.span.path)
     }
     packages = existing(workspace, sorted({*relabeling.package_ids(), *spelling}))
-    slots = [
-        slot
-        for package in packages
-        for slot in slots_of(workspace, package, relabeling)
-        if any(use.wanted or use.excuse for use in slot.uses)
-    ]
+    slots = [slot for package in packages for slot in touched_slots(workspace, package, relabeling)]
     unusual = (slot for slot in slots if not (relabeling.guesses and _is_plain(slot)))
     guess = _Attempt(workspace, relabeling, words, slots)
     return guess.tracing({package_of(slot.name) for slot in unusual}).proposal()
@@ -80,6 +76,8 @@ class _Attempt:
         packages = [workspace.traced(name) for name in sorted(self.traced)]
         slots = [slot for package in packages for slot in slots_of(workspace, package, relabeling)]
         editors = Editors(workspace)
+        for path, offsets in self._guessed_offsets().items():
+            editors.open_at(path, offsets)
         sites = Sites(workspace, editors, (use for slot in slots for use in slot.uses))
         slots = [slot for slot in slots if any(use.wanted for use in slot.uses)]
         choices = Choices(workspace, relabeling, sites, slots)
@@ -100,6 +98,16 @@ class _Attempt:
         if writer.untidy:
             proposal.afterwards.append(tidy_loads(workspace, writer.untidy))
         return proposal
+
+    def _guessed_offsets(self) -> dict[str, list[int]]:
+        """Where the words are, in the BUILD files that need no more than that parsed."""
+        ids = {package_of(slot.name) for slot in self.untraced}
+        paths = {each.build_file for each in self.workspace.packages(ids) if not each.errors}
+        offsets = defaultdict(list)
+        for word in self.words:
+            if word.span.path in paths:
+                offsets[word.span.path].append(word.span.start)
+        return offsets
 
     def _write(self, choices: Choices, sites: Sites, writer: Writer) -> None:
         def home(use: Use) -> str:

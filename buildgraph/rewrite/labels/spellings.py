@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.graph.diff import existing
 from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.starlark.errors import StarlarkError
@@ -75,8 +76,11 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
 
 def require_readable(workspace: Workspace, relabeling: Relabeling, words: list[Word]) -> None:
     """Raise if a file that may hold one of the labels does not parse."""
-    paths = {word.span.path for word in words}
-    for package in workspace.broken():
+    broken = workspace.broken()
+    ids = {package_of_file(workspace, word.span.path) for word in words}
+    sound = {each.build_file for each in existing(workspace, ids) if not each.errors}
+    paths = {word.span.path for word in words} - sound
+    for package in broken:
         failed = [error.span.path for error in package.errors if error.span]
         for path in (package.build_file, *failed):
             if relabeling.may_compute(path, workspace.read_text(path) or ""):

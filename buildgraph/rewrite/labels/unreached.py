@@ -5,8 +5,11 @@ This decides for code that evaluation did not reach, and makes the first guess f
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.starlark.scopes import global_uses
+from buildgraph.rewrite.starlark.tree import Tree
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 
@@ -25,12 +28,12 @@ _TEXT_FUNCTIONS = frozenset(
 )
 
 
-def why_no_label(chain: list[Node]) -> str:
+def why_no_label(chain: list[Node], whole_file: Callable[[], syntax.File]) -> str:
     """Empty if it is a label. The chain runs from the file down to the literal."""
     literal, parent = chain[-1], chain[-2]
     if isinstance(parent, syntax.ExpressionStatement):
         return "in a docstring"
-    if _is_joined(literal, parent) or _is_prefix_constant(chain):
+    if _is_joined(literal, parent) or _is_prefix_constant(parent, whole_file):
         return PIECE
     if _is_select_key(chain):
         return ""
@@ -59,13 +62,13 @@ def _is_joined(node: Node, parent: Node) -> bool:
     return isinstance(parent, syntax.Dot | syntax.Slice) and parent.receiver is node
 
 
-def _is_prefix_constant(chain: list[Node]) -> bool:
+def _is_prefix_constant(parent: Node, whole_file: Callable[[], syntax.File]) -> bool:
     """`ROOT = "//a/b"` spells `//a/b:b`, but is a package where the file has `ROOT + ":c"`."""
-    parent = chain[-2]
     if not isinstance(parent, syntax.Assignment) or not isinstance(parent.target, syntax.Name):
         return False
-    uses = global_uses(chain[0]).get(parent.target.name, ())
-    return any(_is_joined(*syntax.enclosing(chain[0], *use[:2])[:-3:-1]) for use in uses)
+    tree = Tree(whole_file())
+    uses = global_uses(tree.file).get(parent.target.name, ())
+    return any(_is_joined(use, tree.parent(use)) for use in uses)
 
 
 def _is_select_key(chain: list[Node]) -> bool:

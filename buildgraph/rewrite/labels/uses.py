@@ -75,6 +75,17 @@ def slots_of(workspace: Workspace, package: Package, relabeling: Relabeling) -> 
             yield _filled(workspace, Slot(subject, attribute, value), relabeling)
 
 
+def touched_slots(workspace: Workspace, package: Package, relabeling: Relabeling) -> Iterator[Slot]:
+    """Only those that hold a label which changes, here or elsewhere."""
+    for subject in subjects_of([package]).values():
+        for attribute, value in own_values(subject):
+            # One search of the printed value is much quicker than a look at each of its strings.
+            if not relabeling.guesses or relabeling.may_spell(package.build_file, repr(value)):
+                slot = _filled(workspace, Slot(subject, attribute, value), relabeling)
+                if any(use.wanted or use.excuse for use in slot.uses):
+                    yield slot
+
+
 def _filled(workspace: Workspace, slot: Slot, relabeling: Relabeling) -> Slot:
     name = slot.name
     leaves_package = relabeling.home(name) != package_of(name)

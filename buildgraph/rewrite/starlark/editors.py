@@ -10,6 +10,7 @@ from buildgraph.rewrite.edits import Edit
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.scopes import global_uses, unused_loads
 from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.excerpts import parse_statements_at
 from buildgraph.starlark.syntax import Node
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ class Editors:
             text = self.workspace.read_text(path) or ""
             self._open[path] = Editor(path, text, self.workspace.syntax(path))
         return self._open[path]
+
+    def open_at(self, path: str, offsets: Iterable[int]) -> None:
+        """Open a sound BUILD file quickly, for edits within the statements at these offsets."""
+        text = self.workspace.read_text(path) or ""
+        self._open[path] = Editor(path, text, parse_statements_at(text, path, offsets))
 
     def node(self, span: Span) -> Node:
         return self[span.path].tree.at(span)
