@@ -7,7 +7,7 @@ of `buildgraph completion` hand over the whole line instead.
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from buildgraph.cli import dispatch, shared_options
 from buildgraph.cli.session import Session
@@ -69,8 +69,11 @@ def _in_command(
     return list(dict.fromkeys(start + text for text in found))
 
 
-def complete_label(ctx: typer.Context, incomplete: str) -> list[str]:
-    """For typer's `autocompletion`. The label may stand at the end of a query."""
+def complete_label(ctx: Any, incomplete: str) -> list[str]:
+    """For typer's `autocompletion`, which knows the parameters by their names.
+
+    The label may stand at the end of a query.
+    """
     from buildgraph.loading.workspace import Workspace
 
     session: Session = ctx.obj

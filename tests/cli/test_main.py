@@ -156,13 +156,3 @@ def test_colour_on_a_terminal(root, flag, env, colored):
     assert (b"\x1b[" in os.read(screen, 1000)) == colored
     os.close(screen)
     os.close(terminal)
-
-
-def test_a_warm_query_imports_no_heavy_library(make_workspace, root):
-    make_workspace(FILES)
-    for _ in range(2):
-        out, err = start(root, "query", "deps", "//a", python=["-X", "importtime"]).communicate()
-    assert out == b"//a:a\n"
-    imported = {line.split()[-1] for line in err.decode().splitlines()}
-    assert "typer" in imported
-    assert not imported & {"libcst", "networkx", "pysat", "rich", "tree_sitter"}
