@@ -22,7 +22,8 @@ _BRACKET_OR_LINE = re.compile(
 def parse_statements_at(text: str, path: str, offsets: Iterable[int]) -> syntax.File:
     """The tree of a BUILD file that is known to parse, with just the statements at the offsets."""
     starts = [*_statement_starts(text), len(text)]
-    pieces, copied = [], 0
+    pieces: list[str] = []
+    copied = 0
     for index in sorted({bisect_right(starts, offset) - 1 for offset in offsets}):
         start, end = starts[index : index + 2]
         pieces += ("\n".rjust(start - copied, "#") if start > copied else "", text[start:end])
