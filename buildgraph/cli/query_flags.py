@@ -13,6 +13,7 @@ from buildgraph.query.outputs import OUTPUTS, PICTURES, Format
 _Fields = TypeVar("_Fields", Flags, Format)
 
 FLAGS: dict[str, type | tuple[str, ...]] = {
+    "all-arrows": bool,
     "consistent_labels": bool,
     "depth": int,
     "enable_bzlmod": bool,

@@ -10,6 +10,8 @@ from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode, en
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs import BINARY, render
 
+_MOST_NAMED = 5
+
 
 def query_text(session: Session, words: list[str], flags: QueryFlags) -> str:
     """From the command line, or from --query_file."""
@@ -29,7 +31,10 @@ def query_text(session: Session, words: list[str], flags: QueryFlags) -> str:
 def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
     graph, path = answer.graph, flags.values.get("output_file")
     if graph.unfollowed:
-        names = ", ".join(f"@{name}" for name in sorted(graph.unfollowed))
+        first = sorted(graph.unfollowed)[: None if session.verbose else _MOST_NAMED]
+        names = ", ".join(f"@{name}" for name in first)
+        if more := len(graph.unfollowed) - len(first):
+            names += f" and {more} more (--verbose names them)"
         partial = f"not on disk, so the dependencies of their targets are missing: {names}"
         if session.shared.strict:
             raise BuildgraphError(f"--strict: {partial}")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, Span, suggestion
-from buildgraph.loading.labels import name_of, package_of, repository_of
+from buildgraph.loading.labels import name_of, package_of, repository_of, shorten
 from buildgraph.loading.model import Package, SourceFile, Target, UnseenTarget
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class Lookup:
             hints = user is None or not (self._keep_going or len(self._errors) > _MOST_SHOWN)
             cause = self._absence(label, package, hints)
             message = f"{user.label} depends on {label}: {cause}" if user else cause
-            self.report(Diagnostic(message, user.span if user else None))
+            self.report(Diagnostic(message, self._place(label, user) if user else None))
         return target
 
     def add_starlark_file(self, label: str) -> None:
@@ -102,6 +102,18 @@ class Lookup:
         top = package_id.partition("//")[0] + "//"
         hint = suggestion(package_id, self.workspace.package_ids(top)) if hints else ""
         return f"no such package '{package_id}'{hint}"
+
+    def _place(self, label: str, user: Target) -> Span | None:
+        """The label, if the call spells it. Tracing would find the others too, but is slow."""
+        if user.span is None:
+            return None
+        path, start, end = user.span
+        text = self.workspace.read_text(path) or ""
+        spellings = (shorten(label, package_of(user.label)), shorten(label), label)
+        for literal in (quote + each + quote for each in spellings for quote in "\"'"):
+            if (found := text.find(literal, start, end)) >= 0:
+                return Span(path, found, found + len(literal))
+        return user.span
 
     def _absence(self, label: str, package: Package | None, hints: bool) -> str:
         if package is None:

@@ -89,8 +89,8 @@ def test_a_broken_package_stops_no_query_that_stays_clear_of_it(query):
 def test_a_missing_dependency_is_reported_at_its_user(query, text):
     done = query(text, files=DANGLING)
     assert done[:2] == (7, "")
-    assert "d/BUILD:2:1: //d:d depends on //c:laef: no such target" in done.err
-    assert "d/BUILD:2:1: //d:d depends on //nowhere:x: no such package" in done.err
+    assert "d/BUILD:2:31: //d:d depends on //c:laef: no such target" in done.err
+    assert "d/BUILD:2:43: //d:d depends on //nowhere:x: no such package" in done.err
     done = query(text, "-k")
     assert done.exit == 3
     assert "//c:on\n" in done.out

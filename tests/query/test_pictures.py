@@ -60,7 +60,7 @@ def test_a_tree_has_colour_on_request_only(cli):
 def test_mermaid(cli):
     lines = cli("query deps //app --output=mermaid", FILES).out.splitlines()
     assert lines[:3] == ["flowchart LR", '  subgraph p0["//app"]', '    n0("app"):::program']
-    assert '  n0 -.->|"//lib:fast"| n5' in lines
+    assert '  n0 -..->|"//lib:fast"| n5' in lines
     assert '  n0 -->|"4"| n1' in cli("query deps //app --output=mermaid --group-by package").out
 
 
@@ -95,3 +95,22 @@ def test_a_picture_too_large_to_read_suggests_packages(cli):
     files = {"BUILD": "filegroup(name = 'x', srcs = [str(n) for n in range(3001)])"}
     assert "--group-by package" in cli("query deps :x --output=svg", files).err
     assert "--group-by package" in cli("query deps :x --output=mermaid").err
+
+
+def test_a_crowded_picture_of_packages_loses_only_arrows_that_a_path_implies(cli):
+    files = {
+        f"p{n}/BUILD": f"filegroup(name = 'x', srcs = {[f'//p{m}:x' for m in range(n)]})"
+        for n in range(12)
+    }
+    done = cli("query //... --output=graph --group-by package", files)
+    assert done.out.count("->") == 40
+    assert all(f'"//p{n + 1}" -> "//p{n}"' in done.out for n in range(11))
+    assert "26 of 66 arrows are left out" in done.out
+    assert "--all-arrows" in done.err
+    assert cli("query //... --output=graph --group-by package --all-arrows").out.count("->") == 66
+
+
+def test_another_repository_is_one_box(cli):
+    files = {"BUILD": "filegroup(name = 'x', srcs = ['@far//a', '@far//b'])"}
+    done = cli("query deps --output=tree --group-by package", files)
+    assert done.out == "// (1 target)\n└── @far (2 targets)\n"

@@ -11,6 +11,7 @@ class Format(NamedTuple):
     output: str = "label"
     order_output: str = "auto"
     group_by: str = "target"
+    all_arrows: bool = False
     relative_locations: bool = False
     consistent_labels: bool = False
     enable_bzlmod: bool = True

@@ -9,6 +9,7 @@ from buildgraph.diagnostics import BuildgraphError
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.picture import COLORS, Arrow, Box, Picture, picture_of
+from buildgraph.query.outputs.thinning import arrows_against_the_flow
 
 _FONT = 'fontname="Helvetica,Arial,sans-serif"'
 _MOST_ARROWS = 3000
@@ -40,23 +41,38 @@ def svg(answer: Answer, form: Format) -> list[str]:
 
 def dot(picture: Picture) -> Iterator[str]:
     yield "digraph buildgraph {"
-    yield f"  graph [rankdir=LR, nodesep=0.2, ranksep=0.6, pad=0.2, fontsize=12, {_FONT}];"
-    yield f'  node [shape=box, style="rounded,filled", fontsize=11, height=0.3, {_FONT}];'
-    yield f'  edge [color="#5f6368", fontcolor="#5f6368", arrowsize=0.7, fontsize=9, {_FONT}];'
+    yield f"  graph [bgcolor=white, rankdir=LR, nodesep=0.2, ranksep=0.4, pad=0.2, {_FONT}];"
+    yield f'  node [shape=box, style="rounded,filled", fontsize=13, height=0.3, {_FONT}];'
+    yield f'  edge [color="#5f6368", fontcolor="#5f6368", arrowsize=0.7, fontsize=11, {_FONT}];'
     for number, (cluster, keys) in enumerate(picture.clusters().items()):
         boxes = [f"{quoted(key)} [{_box_style(key, picture.boxes[key])}];" for key in keys]
         if not cluster:
             yield from (f"  {box}" for box in boxes)
             continue
         yield f"  subgraph cluster_{number} {{"
-        yield f'    graph [label={_text(cluster)}, labeljust=l, style="rounded,filled",'
+        yield f'    graph [label={_text(cluster)}, labeljust=r, style="rounded,filled",'
         yield '      color="#dadce0", fillcolor="#f8f9fa"];'
         yield from (f"    {box}" for box in boxes)
         yield "  }"
-    for key, arrows in picture.arrows.items():
-        for successor, arrow in arrows.items():
-            yield f"  {quoted(key)} -> {quoted(successor)}{_arrow_style(arrow)};"
+    yield from _arrows(picture)
+    if picture.caption:
+        yield f"  label={_text(picture.caption)};"
     yield "}"
+
+
+def _arrows(picture: Picture) -> Iterator[str]:
+    boxes, arrows, _ = picture
+    weights = {(tail, head): a.weight for tail in arrows for head, a in arrows[tail].items()}
+    of_packages = not any(box.cluster for box in boxes.values())
+    turned = arrows_against_the_flow(weights, len(boxes)) if of_packages else set()
+    for tail, head in weights:
+        style = _arrow_style(arrows[tail][head])
+        if (tail, head) in turned:
+            style.append("constraint=false")
+        if boxes[tail].cluster != boxes[head].cluster:
+            style.append("minlen=3")
+        attributes = f" [{', '.join(style)}]" if style else ""
+        yield f"  {quoted(tail)} -> {quoted(head)}{attributes};"
 
 
 def quoted(*lines: str) -> str:
@@ -76,11 +92,9 @@ def _box_style(key: str, box: Box) -> str:
     return f'label={label}, tooltip={tooltip}, fillcolor="{fill}", color="{outline}"'
 
 
-def _arrow_style(arrow: Arrow) -> str:
+def _arrow_style(arrow: Arrow) -> list[str]:
     if arrow.conditions:
-        return f" [style=dashed, label={_text(arrow.caption)}]"
-    if not arrow.weight:
-        return " [style=dotted]"
+        return ["style=dashed", f"label={_text(arrow.caption)}"]
     if arrow.weight > 1:
-        return f' [penwidth={1 + math.log10(arrow.weight):.1f}, label="{arrow.caption}"]'
-    return ""
+        return [f"penwidth={1 + math.log10(arrow.weight):.1f}", f'label="{arrow.caption}"']
+    return [] if arrow.weight else ["style=dotted"]

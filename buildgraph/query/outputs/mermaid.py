@@ -20,19 +20,24 @@ def mermaid(answer: Answer, form: Format) -> Iterator[str]:
             f"Mermaid draws {_MOST_ARROWS} arrows by default, and this has {count:,}: {advice}"
         )
     ids = {key: f"n{number}" for number, key in enumerate(picture.boxes)}
+    if picture.caption:
+        yield from ["---", f"title: {picture.caption}", "---"]
     yield "flowchart LR"
     for number, (cluster, keys) in enumerate(picture.clusters().items()):
         if cluster:
             yield f'  subgraph p{number}["{_escaped(cluster)}"]'
         for key in keys:
             box = picture.boxes[key]
-            text = _escaped(box.name) if cluster else f"{_escaped(box.name)}<br/>{box.detail}"
+            text = _escaped(box.name) + ("" if cluster else f"<br/>{box.detail}")
             yield f'  {"  " if cluster else ""}{ids[key]}("{text}"):::{box.role}'
         if cluster:
             yield "  end"
+            yield f"  style p{number} fill:#f8f9fa,stroke:#dadce0,color:#202124"
     for key, arrows in picture.arrows.items():
         for successor, arrow in arrows.items():
-            line = "-.->" if arrow.conditions or not arrow.weight else "-->"
+            length = 1 if picture.boxes[key].cluster == picture.boxes[successor].cluster else 2
+            is_dotted = arrow.conditions or not arrow.weight
+            line = f"-{'.' * length}->" if is_dotted else f"-{'-' * length}>"
             caption = f'|"{_escaped(arrow.caption)}"|' if arrow.caption else ""
             yield f"  {ids[key]} {line}{caption} {ids[successor]}"
     for role in dict.fromkeys(box.role for box in picture.boxes.values()):

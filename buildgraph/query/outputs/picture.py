@@ -9,6 +9,7 @@ from buildgraph.loading.labels import DEFAULT_CONDITION, name_of, package_of, sh
 from buildgraph.query.answer import Answer
 from buildgraph.query.graph import Graph
 from buildgraph.query.outputs.format import Format
+from buildgraph.query.outputs.thinning import spare_arrows
 
 COLORS = {
     "library": ("#dbe9f6", "#3d6f9e"),
@@ -52,6 +53,7 @@ class Picture(NamedTuple):
     boxes: dict[str, Box]
     arrows: dict[str, dict[str, Arrow]]
     """From each box, by the box that they lead to."""
+    caption: str = ""
 
     def clusters(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -61,7 +63,9 @@ class Picture(NamedTuple):
 
 
 def picture_of(answer: Answer, form: Format) -> Picture:
-    return _of_packages(answer) if form.group_by == "package" else _of_targets(answer)
+    if form.group_by == "package":
+        return _of_packages(answer, form.all_arrows)
+    return _of_targets(answer)
 
 
 def _of_targets(answer: Answer) -> Picture:
@@ -94,27 +98,34 @@ def _short_key(key: str, package: str) -> str:
     return "default" if key == DEFAULT_CONDITION else shorten(key, package)
 
 
-def _of_packages(answer: Answer) -> Picture:
+def _of_packages(answer: Answer, all_arrows: bool) -> Picture:
+    """Beside packages of the main repository, each other repository is one box."""
+
+    def group(node: str) -> str:
+        package = package_of(node)
+        return package.partition("//")[0] if has_main and node[0] == "@" else package
+
     edges = answer.edges()
-    sizes = Counter(map(package_of, edges))
-    counts: dict[str, Counter[str]] = {package: Counter() for package in sizes}
-    for node, successors in edges.items():
-        counts[package_of(node)].update(map(package_of, successors))
+    has_main = any(node[0] != "@" for node in edges)
+    weights = Counter((group(node), group(each)) for node in edges for each in edges[node])
     for node, successors in answer.explored_edges().items():
-        counts[package_of(node)].update(dict.fromkeys(map(package_of, successors), 0))
+        weights.update({(group(node), group(each)): 0 for each in successors})
+    between = {(tail, head): weight for (tail, head), weight in weights.items() if tail != head}
     boxes = {
-        package: Box(
-            package,
-            "1 target" if size == 1 else f"{size} targets",
-            "outside" if package[0] == "@" else "library",
+        name: Box(
+            name, f"{size} target{'s' * (size > 1)}", "outside" if name[0] == "@" else "library"
         )
-        for package, size in sizes.items()
+        for name, size in Counter(map(group, edges)).items()
     }
-    arrows = {
-        package: {other: Arrow(weight=n) for other, n in sorted(used.items()) if other != package}
-        for package, used in counts.items()
-    }
-    return Picture(boxes, arrows)
+    spare = set() if all_arrows else set(spare_arrows(between, len(boxes)))
+    arrows: dict[str, dict[str, Arrow]] = {name: {} for name in boxes}
+    for tail, head in sorted(between.keys() - spare):
+        arrows[tail][head] = Arrow(weight=between[tail, head])
+    if not spare:
+        return Picture(boxes, arrows)
+    caption = f"{len(spare)} of {len(between)} arrows are left out, since longer paths imply them"
+    answer.graph.notes.add(f"{caption}; --all-arrows draws them")
+    return Picture(boxes, arrows, caption)
 
 
 def _kind(graph: Graph, node: str) -> str:

@@ -23,7 +23,7 @@ _ANSI = {
 
 
 def tree(answer: Answer, form: Format) -> Iterator[str]:
-    picture = picture_of(answer, form)
+    picture = picture_of(answer, form._replace(all_arrows=True))
     if _asks_for_users(answer.expression.root):
         picture = _reversed(picture)
     return _Tree(picture, form.color).lines()
@@ -45,7 +45,7 @@ def _reversed(picture: Picture) -> Picture:
 
 class _Tree:
     def __init__(self, picture: Picture, color: bool) -> None:
-        self._boxes, self._arrows = picture
+        self._boxes, self._arrows, _ = picture
         self._color = color
         self._opened: set[str] = set()
 
