@@ -47,9 +47,9 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
         _write(session, render(answer, form), flags)
     for note in sorted(graph.notes):
         session.note(f"note: {note}")
-    if answer.errors:
-        session.note(BuildgraphError(*answer.errors))
-        count = "1 error" if len(answer.errors) == 1 else f"{len(answer.errors)} errors"
+    if errors := answer.errors:
+        session.note(BuildgraphError(*errors))
+        count = "1 error" if len(errors) == 1 else f"{len(errors)} errors"
         session.note(f"The answer may be incomplete: --keep_going passed over {count}.")
         return Exit.PARTIAL
     if not answer.nodes:

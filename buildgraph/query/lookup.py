@@ -29,13 +29,19 @@ class Lookup:
         self.workspace = workspace
         self._keep_going = keep_going
         self._errors: dict[tuple[Span | None, str], Diagnostic] = {}
+        self._missing: dict[str, dict[str, Target]] = {}
+        """The users of each missing label, by their own."""
         self._packages: dict[str, Package | None] = {}
         self._starlark_files: dict[str, SourceFile] = {}
 
     @property
     def errors(self) -> list[Diagnostic]:
         """In the order of their places, since sets are walked in no order."""
-        return sorted(self._errors.values(), key=lambda error: (error.span or (), error.message))
+        # Spellings are slow to compare, so only a short list of errors has suggestions.
+        hints = len(self._missing) <= _MOST_SHOWN
+        missing = (self._about(label, users, hints) for label, users in self._missing.items())
+        errors = [*self._errors.values(), *missing]
+        return sorted(errors, key=lambda error: (error.span or (), error.message))
 
     def report(self, *errors: Diagnostic) -> None:
         for error in errors:
@@ -46,7 +52,7 @@ class Lookup:
 
     def check(self) -> None:
         """Raises what was reported, unless the query is to keep going."""
-        if self._errors and not self._keep_going:
+        if (self._errors or self._missing) and not self._keep_going:
             errors = self.errors
             if more := len(errors[_MOST_SHOWN:]):
                 errors[_MOST_SHOWN:] = [Diagnostic(f"and {more} more; --keep_going lists them")]
@@ -82,11 +88,7 @@ class Lookup:
         if package:
             self.report(*self.faults(package))
         if target is None and not (package and package.errors):
-            # Spelling is slow to compare, and --keep_going may meet thousands of these.
-            hints = user is None or not (self._keep_going or len(self._errors) > _MOST_SHOWN)
-            cause = self._absence(label, package, hints)
-            message = f"{user.label} depends on {label}: {cause}" if user else cause
-            self.report(Diagnostic(message, self._place(label, user) if user else None))
+            self._missing.setdefault(label, {}).update({user.label: user} if user else {})
         return target
 
     def add_starlark_file(self, label: str) -> None:
@@ -102,6 +104,14 @@ class Lookup:
         top = package_id.partition("//")[0] + "//"
         hint = suggestion(package_id, self.workspace.package_ids(top)) if hints else ""
         return f"no such package '{package_id}'{hint}"
+
+    def _about(self, label: str, users: dict[str, Target], hints: bool) -> Diagnostic:
+        cause = self._absence(label, self.package(package_of(label)), hints)
+        if not users:
+            return Diagnostic(cause)
+        first, more = min(users), len(users) - 1
+        who = f"{first} and {more} more depend" if more else f"{first} depends"
+        return Diagnostic(f"{who} on {label}: {cause}", self._place(label, users[first]))
 
     def _place(self, label: str, user: Target) -> Span | None:
         """The label, if the call spells it. Tracing would find the others too, but is slow."""

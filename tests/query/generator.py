@@ -15,6 +15,7 @@ import sys
 from pathlib import Path
 
 from buildgraph.cli.main import run
+from buildgraph.diagnostics import Exit
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.workspace import Workspace
 
@@ -38,7 +39,7 @@ class Generator:
 
     def query(self):
         """An expression and its flags."""
-        flags = ["--noimplicit_deps"]
+        flags = ["--noimplicit_deps", "--keep_going"]
         flags += self._choose([], [], [], ["--notool_deps"], ["--nonodep_deps"])
         flags += self._choose([], [], ["--output=label_kind"], ["--output=package"])
         return [self._expression(self._random.randint(1, 4), ()), *flags]
@@ -116,21 +117,37 @@ def _of_main_repository(lines):
     return [line for line in lines if "@" not in line.partition("//")[0]]
 
 
+def _answers(root, ask_bazel, arguments):
+    """Ours and Bazel's, each an exit code and lines."""
+    code, ours = our_answer(root, arguments)
+    done = ask_bazel("query", *arguments)
+    if done.returncode != Exit.PARTIAL:
+        theirs = done.stdout.splitlines()
+        return (code, _of_main_repository(ours)), (done.returncode, _of_main_repository(theirs))
+    # After an error Bazel can lose edges, unless it is made to keep its whole graph. What it
+    # misses may be a repository that is not on disk, which to us is no error.
+    theirs = ask_bazel("query", *arguments, "--order_output=full").stdout.splitlines()
+    code = Exit.PARTIAL if code == Exit.OK else code
+    return (code, sorted(_of_main_repository(ours))), (
+        done.returncode,
+        sorted(_of_main_repository(theirs)),
+    )
+
+
 def differences(root, ask_bazel, count, seed):
     """Describes each query with two answers. `ask_bazel` runs a command, and gives its process."""
     generator = Generator(Workspace(root), seed)
     found, answered = [], 0
     for _ in range(count):
         arguments = generator.query()
-        done = ask_bazel("query", *arguments)
-        theirs = _of_main_repository(done.stdout.splitlines())
-        code, lines = our_answer(root, arguments)
-        ours = _of_main_repository(lines)
+        if not our_answer(root, arguments)[1]:
+            arguments = generator.query()  # Empty answers prove less, so have fewer of them.
+        (code, ours), (their_code, theirs) = _answers(root, ask_bazel, arguments)
         answered += bool(theirs)
-        if (code, ours) != (done.returncode, theirs):
+        if (code, ours) != (their_code, theirs):
             missing, extra = sorted({*theirs} - {*ours}), sorted({*ours} - {*theirs})
             found.append(
-                f"{arguments}: exit {code}, Bazel's {done.returncode};"
+                f"{arguments}: exit {code}, Bazel's {their_code};"
                 f" missing {missing[:3]}, extra {extra[:3]}"
             )
     print(f"{count - len(found)} of {count} queries agree; {answered} have targets in their answer")
