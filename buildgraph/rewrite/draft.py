@@ -43,7 +43,7 @@ class Draft:
 
         `like` is this draft after a similar proposal, whose packages need not be loaded again.
         """
-        if not proposal.changes_files:
+        if not (proposal.changes_files or proposal.intent.rename):
             return self
         contents: dict[str, bytes | None] = {**self._edited(proposal.edits)}
         arriving = {new: contents.get(old, self._read(old)) for old, new in proposal.moved.items()}

@@ -194,6 +194,8 @@ class Generator(random.Random):
     def _line(self, config):
         later = _CONFIGS[_CONFIGS.index(config) + 1 :] if config else _CONFIGS
         words = self._flags(3, _CONFIGS if self.random() < 0.01 else later)
+        if self.random() < 0.97:  # Bazel refuses `--config name` within a config.
+            words = shlex.split(shlex.join(words).replace("--config ", "--config="))
         command = self.choice(["build"] * 4 + ["common", "test", "cquery"])
         line = f"{command}:{config}" if config else command
         for word in words:

@@ -133,6 +133,10 @@ class FlagReader(FlagParser):
         self._bazelrc = bazelrc
         self._sections = SECTIONS[command]
         self._count = 0
+        for section, words in bazelrc.sections.items():
+            for word in (word for word in words if ":" in section and word.text == "--config"):
+                message = "within a config, Bazel takes another only as --config=NAME"
+                raise UsageError(Diagnostic(message, word.span))
         flags = [flag for name in self._sections for flag in self._section(name, ())]
         flags += self.parse(map(Word, arguments))
         self.flags = self._with_host_config(self._expand(flags))

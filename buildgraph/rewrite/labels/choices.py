@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.loading.labels import name_of, package_of
 from buildgraph.rewrite.labels.duplicates import Clash, Duplicates
 from buildgraph.rewrite.labels.occurrences import Role
 from buildgraph.rewrite.labels.relabeling import Relabeling
@@ -99,16 +98,11 @@ class Choices:
         if any(each.origin.span in relabeling.handled for each in literals):
             return True
         if origin is not None and origin.literal:
-            return False
+            return relabeling.follows(use)
         texts = {each.origin.span: to_unicode(each) for each in literals}
         pieces = {s: new for s, text in texts.items() if (new := relabeling.respelt(text)) != text}
         self.pieces |= pieces
-        home, label = relabeling.home(use.slot.name), use.found.label
-        moves_along = home != package_of(label) == package_of(use.slot.name)
-        is_relative = not any(text.strip("@/") and "//" in text for text in texts.values())
-        return bool(pieces) or (
-            moves_along and is_relative and use.wanted == (f"{home}:{name_of(label)}",)
-        )
+        return bool(pieces) or relabeling.follows(use)
 
     def _place(self, use: Use, verdicts: dict[tuple[Site, str], list[Use]]) -> Diagnostic | None:
         sites = self._sites.of(use)
@@ -138,14 +132,14 @@ class Choices:
         agreeing = {
             id(other.found.string)
             for other in fed
-            if other.wanted == use.wanted and site in self._sites.of(other)
+            if _wants(other) == use.wanted and site in self._sites.of(other)
         }
         # The other `$(location)`s of a command come through the site too, and are not changed.
         return [
             other
             for other in fed
             if id(other.found.string) not in agreeing
-            or (other.wanted != use.wanted and site in self._sites.of(other))
+            or (_wants(other) != use.wanted and site in self._sites.of(other))
         ]
 
     def _clash(self, clash: Clash) -> Diagnostic:
@@ -157,6 +151,11 @@ class Choices:
             message += ", and neither can go: each is needed for a target or configuration"
         other = Note("the other one", _written_at(clash.other))
         return Diagnostic(message, _written_at(clash.changing), (other,))
+
+
+def _wants(use: Use) -> tuple[str, ...]:
+    """A use that stays does not mind another spelling of its label."""
+    return use.wanted or (use.found.label,)
 
 
 def _held_back(refusals: dict[Use, Diagnostic], uses: list[Use]) -> dict[Use, Diagnostic]:

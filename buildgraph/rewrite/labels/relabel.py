@@ -123,7 +123,15 @@ class _Attempt:
                 writer.put_text(site.span, package_entry(wanted[0], use.found.string))
             elif site.span not in choices.trimmed:
                 in_full = any(sites.is_read_elsewhere(each, site) for each in uses)
-                writer.put(site, wanted, home(use), in_full=in_full)
+                # A spelling that is read in several packages must hold outside the label's own.
+                homes = [home(each) for each in (use, *sites.flows[site.span])]
+                far = next((each for each in homes if each != package_of(wanted[0])), homes[0])
+                writer.put(
+                    site,
+                    wanted,
+                    far if is_build_file(site.span.path) else homes[0],
+                    in_full=in_full,
+                )
 
     def _retry(self, objecting: set[str]) -> Proposal | None:
         objecting = {name for name in objecting if self.workspace.has_package(name)}

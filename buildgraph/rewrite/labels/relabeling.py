@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence, Set
+from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.diff import Subject
 from buildgraph.loading.labels import package_of
+
+if TYPE_CHECKING:
+    from buildgraph.rewrite.labels.uses import Use
 
 
 class Relabeling:
@@ -43,6 +47,10 @@ class Relabeling:
     def home(self, subject: str) -> str:
         """The package in which a subject, or a package's own file, will be."""
         return package_of(subject)
+
+    def follows(self, use: Use) -> bool:
+        """Whether a traced label changes as it should with no edit of its own."""
+        return False
 
     def spelling(self, label: str, usual: str, old: str) -> str:
         """How to write a label in the place of the literal `old`."""

@@ -104,12 +104,13 @@ class Editor:
         self._insert(node, len(syntax.children(node)) - 1 if after is None else after, code)
 
     def add_argument(self, call: syntax.Call, keyword: str, code: str) -> None:
-        """Add `keyword = code` where buildifier would put it."""
+        """Add `keyword = code` where buildifier would put it. The keyword may be empty, or `**`."""
         order = argument_order(keyword)
         named = [(n, a) for n, a in enumerate(call.arguments) if a.keyword not in ("", "*", "**")]
-        lower = [n for n, a in enumerate(call.arguments) if argument_order(a.keyword) < order]
+        lower = [n for n, a in enumerate(call.arguments) if argument_order(a.keyword) <= order]
         tight = named and self.text.startswith(f"{named[0][1].keyword}=", named[0][1].start)
-        code = f"{keyword}={code}" if tight else f"{keyword} = {code}"
+        equals = "" if keyword in ("", "**") else "=" if tight else " = "
+        code = f"{keyword}{equals}{code}"
         self._insert(call, max(lower, default=-1), code, order)
 
     def rename_argument(self, argument: syntax.Argument, keyword: str) -> None:

@@ -12,6 +12,7 @@ _TRAILING_ARGUMENTS = (
 _ARGUMENT_RANKS = {
     **{name: rank for rank, name in enumerate(_LEADING_ARGUMENTS, -len(_LEADING_ARGUMENTS))},
     **{name: rank for rank, name in enumerate(_TRAILING_ARGUMENTS, 1)},
+    "repo_name": 50,
     "": -100,
     "*": 100,
     "**": 101,

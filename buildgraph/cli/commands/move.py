@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from buildgraph.cli.completion import complete_label
+from buildgraph.cli.migration import (
+    DryRunOption,
+    Flags,
+    Output,
+    OutputOption,
+    PartialOption,
+    ScopeOption,
+    TestOption,
+    run_migration,
+)
+from buildgraph.cli.session import Session
+from buildgraph.diagnostics import BuildgraphError, Exit
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.file import Migration
+
+_Old = Annotated[
+    str,
+    typer.Argument(
+        metavar="OLD",
+        help="A target, a file, a tree //package/..., or a repository @name//...",
+        autocompletion=complete_label,
+    ),
+]
+_New = Annotated[
+    str, typer.Argument(metavar="NEW", help="Its new name.", autocompletion=complete_label)
+]
+_LeaveAlias = Annotated[
+    bool, typer.Option("--leave-alias", help="Keep a deprecated alias under the old label.")
+]
+_AdjustGlobs = Annotated[
+    bool,
+    typer.Option("--adjust-globs", help="Edit a glob that would gain or lose a file."),
+]
+
+
+def command(
+    session: Session,
+    old: _Old,
+    new: _New,
+    leave_alias: _LeaveAlias = False,
+    adjust_globs: _AdjustGlobs = False,
+    scope: ScopeOption = None,
+    dry_run: DryRunOption = False,
+    partial: PartialOption = False,
+    test: TestOption = False,
+    output: OutputOption = Output.TEXT,
+) -> Exit:
+    """Move or rename a target, a file, a tree of packages or a repository.
+
+    Labels, loads, includes and visibility follow, and the graph is proved to be the same under
+    the new names. All files change, or none does.
+
+    Example: buildgraph move //gemm/... //math/gemm/...
+    """
+
+    def load(_: object) -> Migration:
+        from buildgraph.migrate.file import Migration
+        from buildgraph.migrate.steps.move import Move
+
+        step = Move(
+            old=_absolute(session, old),
+            new=_absolute(session, new),
+            leave_alias=leave_alias,
+            adjust_globs=adjust_globs,
+        )
+        migration = Migration([step])
+        migration.validate()
+        return migration
+
+    flags = Flags(scope, dry_run, partial, test, output=output)
+    return run_migration(session, load, flags, f"move {old} {new}")
+
+
+def _absolute(session: Session, name: str) -> str:
+    """An absolute name is left for the step to judge."""
+    if name.startswith(("//", "@")):
+        return name.removesuffix("/")
+    is_tree = name == "..." or name.endswith("/...")
+    path = session.path(name.removesuffix("...") if is_tree else name.partition(":")[0])
+    if path is None:
+        raise BuildgraphError(
+            f"cannot move anything to or from {name}: it is outside the workspace"
+        )
+    return f"//{path}/...".replace("///", "//") if is_tree else session.label(name)

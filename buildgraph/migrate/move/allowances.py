@@ -1,0 +1,96 @@
+"""The two ways in which the graph may differ after a move, beyond names and visibility."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.diff import existing, same_value
+from buildgraph.loading.attributes import OUTPUT_TYPES, Value, plain_values
+from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.loading.model import Rule
+from buildgraph.migrate.move.stages import Stages
+from buildgraph.rewrite.labels.occurrences import Occurrence
+from buildgraph.rewrite.labels.values import (
+    LABEL_TYPES,
+    attribute_type,
+    canonical_value,
+    mapped_value,
+)
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def allow_derived_text(stages: Stages) -> None:
+    """A macro may put the name of its target or package into a command or a define."""
+    moves, intent = stages.moves, stages.proposal.intent
+    packages = {package_of(label) for label in moves.targets}
+    packages.update(each for each in stages.before.package_ids() if moves(each) != each)
+    changed = []
+    for package in existing(stages.before, sorted(packages)):
+        for old in package.rules.values():
+            new = stages.now.target(moves(old.label))
+            if not isinstance(new, Rule) or new.label == old.label:
+                continue
+            labels = [old.label, new.label, moves.cause(old.label), moves(moves.cause(old.label))]
+            names = [part(label) for label in labels[:2] for part in (folder_of, name_of)]
+            names += map(name_of, labels[2:])
+            for attribute in _differing_text(stages, old, new):
+                was, now = old.attrs[attribute], new.attrs[attribute]
+                is_derived = _without(was, names) == _without(now, names)
+                if is_derived and (new.label, attribute) not in intent.values:
+                    intent.expect(new.label, attribute, now)
+                    changed.append(f"'{attribute}' of {new.label}")
+    if changed:
+        more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
+        stages.proposal.notes.append(
+            f"made from a name, so changed too: {', '.join(changed[:5])}{more}"
+        )
+
+
+def _differing_text(stages: Stages, old: Rule, new: Rule) -> Iterator[str]:
+    for name, value in old.attrs.items():
+        is_text = attribute_type(old, name) not in LABEL_TYPES | OUTPUT_TYPES
+        if is_text and new.attrs.get(name, value) != value:
+            now = canonical_value(stages.now, new, name, new.attrs[name])
+            if not same_value(_renamed(stages, stages.before, old, name), now):
+                yield name
+
+
+def _renamed(stages: Stages, workspace: Workspace, rule: Rule, attribute: str) -> Value:
+    def rename(found: Occurrence) -> list[str]:
+        return [found.label and stages.moves(found.label)]
+
+    return mapped_value(workspace, rule, attribute, rule.value(attribute), rename)
+
+
+def _without(value: Value, names: list[str]) -> str:
+    """Its letters and digits but for the names, which a macro may write as `A_B` or `a.b`."""
+    text = _letters(repr(list(plain_values(value))))
+    for name in sorted(map(_letters, names), key=len, reverse=True):
+        text = text.replace(name, "")
+    return text
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()
+
+
+def allow_uses_of_aliases(stages: Stages, aliases: list[str]) -> None:
+    """A user that is outside the scope, or that cannot be edited, stays with the alias."""
+    before, moves = stages.before, stages.moves
+    for package in before.packages(before.packages_using(aliases)) if aliases else ():
+        for old in package.rules.values():
+            new = stages.now.target(moves(old.label))
+            if isinstance(new, Rule) and any(edge.target in aliases for edge in new.edges()):
+                for name in old.attrs.keys() & new.attrs.keys():
+                    was, now = (
+                        _renamed(stages, before, old, name),
+                        _renamed(stages, stages.now, new, name),
+                    )
+                    if same_value(was, now, ordered=False) and not same_value(
+                        was, new.attrs[name], ordered=False
+                    ):
+                        stages.proposal.intent.expect(new.label, name, new.attrs[name])

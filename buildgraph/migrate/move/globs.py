@@ -1,0 +1,132 @@
+"""Notices a file that a move would take out of a `glob`, or put into one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.graph.diff import existing
+from buildgraph.graph.headers import path_in_repository
+from buildgraph.loading.edges import Edge
+from buildgraph.loading.labels import name_of, package_of, shorten
+from buildgraph.loading.model import Package, Rule
+from buildgraph.migrate.move.moves import Refused
+from buildgraph.migrate.move.scanning import argument
+from buildgraph.migrate.move.stages import Stages, value_code
+from buildgraph.rewrite.edits import Edit, line_ending
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.text import indentation_at, reindent
+from buildgraph.starlark import syntax
+
+
+class Change(NamedTuple):
+    rule: str
+    label: str
+    """Both as they are after the move."""
+    is_lost: bool
+    glob: Span | None
+    """In the edited workspace; None if the call cannot be found there."""
+    place: Span | None
+    """In the workspace as it was."""
+
+
+def follow_globs(stages: Stages, adjust: bool) -> None:
+    changes = list(_changes(stages))
+    editors = Editors(stages.now)
+    by_glob: dict[Span, dict[tuple[str, bool], Change]] = {}
+    for change in changes:
+        editable = change.glob and not change.glob.path.endswith(".bzl")
+        if not (adjust and editable and change.glob):
+            raise _refusal(stages, change, adjustable=bool(editable))
+        by_glob.setdefault(change.glob, {})[change.label, change.is_lost] = change
+    insertions = []
+    for span, own in by_glob.items():
+        home = package_of(next(iter(own.values())).rule)
+        lost = [shorten(label, home).removeprefix(":") for label, is_lost in own if is_lost]
+        gained = [name_of(label) for label, is_lost in own if not is_lost]
+        if lost:
+            code = reindent(
+                value_code(lost),
+                "",
+                indentation_at(editors[span.path].text, span.start),
+                line_ending(editors[span.path].text, span.start),
+            )
+            insertions.append(Edit.insert(span.path, span.end, f" + {code}"))
+            stages.proposal.notes.append(f"listed beside a glob in {span.path}: {', '.join(lost)}")
+        if gained:
+            _exclude(editors, span, gained)
+            stages.proposal.notes.append(
+                f"excluded from a glob in {span.path}: {', '.join(gained)}"
+            )
+    stages.apply([*editors.edits(), *insertions])
+
+
+def _exclude(editors: Editors, span: Span, names: list[str]) -> None:
+    editor, call = editors[span.path], editors.node(span)
+    assert isinstance(call, syntax.Call)
+    second = [each for each in call.arguments[1:2] if not each.keyword]
+    given = argument(call, "exclude") or next(iter(second), None)
+    if given is None:
+        editor.add_argument(call, "exclude", value_code(names))
+    elif isinstance(given.value, syntax.List):
+        for name in names:
+            editor.add_string(given.value, name)
+    else:
+        editor.replace(given.value, f"{editor.code(given.value)} + {value_code(names)}")
+
+
+def _refusal(stages: Stages, change: Change, adjustable: bool) -> Refused:
+    moves, path = stages.moves, path_in_repository(change.label)
+    old = next((old for old, new in moves.files.items() if new == path), None)
+    rules = (label for label, new in moves.targets.items() if new == change.rule)
+    cause = moves.cause(old or next(rules, change.rule))
+    falls, does = ("out of", "leave") if change.is_lost else ("into", "join")
+    message = f"{path} would fall {falls} this glob, and so {does} {change.rule}"
+    remedy = "--adjust-globs keeps the rule's files as they are" if adjustable else "edit it first"
+    return Refused(cause, message, change.place, Note(remedy))
+
+
+def _changes(stages: Stages) -> Iterator[Change]:
+    before, now, moves = stages.before, stages.now, stages.moves
+    labels = [*map(before.label_at, moves.files), *map(now.label_at, moves.files.values())]
+    near = {package_of(label) for label in (*labels, *moves.targets) if label}
+    near.update(p for p in before.package_ids() if moves(p) in near)
+    for package in existing(before, sorted(near)):
+        for rule in package.rules.values() if package.globs else ():
+            new = now.target(moves(rule.label))
+            if isinstance(new, Rule) and _files(rule, moves) != _files(new, str):
+                yield from _of_rule(stages, rule.label, new.label)
+
+
+def _files(rule: Rule, rename: Callable[[str], str]) -> set[tuple[str, str]]:
+    return {(edge.attribute, rename(edge.target)) for edge in rule.edges()}
+
+
+def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[Change]:
+    old_package = stages.before.traced(package_of(old_label))
+    new_package = stages.now.traced(package_of(new_label))
+    old, new = old_package.rules[old_label], new_package.rules[new_label]
+    had, has = _files(old, stages.moves), _files(new, str)
+    for edge in old.edges():
+        label = stages.moves(edge.target)
+        if (edge.attribute, label) not in has and (span := _glob_of(edge, old_package)):
+            yield Change(
+                new_label, label, True, _same_glob(span, old_package, new_package, new), span
+            )
+    for edge in new.edges():
+        if (edge.attribute, edge.target) not in had and (span := _glob_of(edge, new_package)):
+            place = stages.at_start(Diagnostic("", span)).span
+            yield Change(new_label, str(edge.target), False, span, place)
+
+
+def _glob_of(edge: Edge, package: Package) -> Span | None:
+    span = edge.origin.span if edge.origin else None
+    return span if any(glob.span == span for glob in package.globs) else None
+
+
+def _same_glob(span: Span, old: Package, new: Package, rule: Rule) -> Span | None:
+    """The first with the same patterns, in the rule's call if there is one there."""
+    patterns = next(glob[:2] for glob in old.globs if glob.span == span)
+    same = [glob.span for glob in new.globs if glob[:2] == patterns]
+    return next(filter(rule.span.contains, same), next(iter(same), None))

@@ -1,0 +1,117 @@
+"""The places that still spell an old label or path once a move is made."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.loading.files import is_file, join
+from buildgraph.loading.git import Repository
+from buildgraph.loading.labels import LabelError, folder_of, name_of
+from buildgraph.migrate.move.moves import Moves, top_of
+from buildgraph.migrate.move.scanning import text_of
+from buildgraph.migrate.move.trees import folders_above
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_word = re.compile(r"[\w@/:.+~-]+")
+_label = re.compile(r"(?:@[\w.-]*)?(?<![:/\w])//[\w/.+:-]*|@[\w.-]+//[\w/.+:-]*")
+_import = re.compile(r"\s*(?:import|from|package|use)\s")
+
+
+class Mentions:
+    def __init__(self, before: Workspace, after: Workspace, moves: Moves) -> None:
+        self._before, self._after, self._moves = before, after, moves
+        self._gone = {path for path in moves.files if not is_file(after.files, path)}
+        self._gone_folders = {
+            folder for folder in folders_above(list(self._gone)) if not after.files.listing(folder)
+        }
+        self._modules = {posixpath.splitext(path)[0] for path in self._gone} | self._gone_folders
+        self._labels = moves.targets.keys() - moves.targets.values()
+        self._repositories = moves.repositories.keys() - moves.repositories.values()
+        needles = {*self._repositories, *map(name_of, self._labels)}
+        needles.update(folder_of(top).rpartition("/")[2] for top in moves.trees if top != "//")
+        if "//" in moves.trees:
+            needles.update(path.partition("/")[0] for path in self._gone)
+            needles.add("//:")
+        needles.update(posixpath.splitext(name_of(label))[0] for label in self._labels)
+        self._needle = re.compile("|".join(map(re.escape, sorted(filter(None, needles)))) or "(?!)")
+
+    def find(self) -> Iterator[Diagnostic]:
+        """One for each line. Their places are those of the new workspace."""
+        for path in map(self._moves.path, self._tracked()):
+            if path.startswith("migrations/") and path.endswith(".toml"):
+                continue
+            text, position = text_of(self._after, path), 0
+            while needle := self._needle.search(text, position):
+                start = text.rfind("\n", 0, needle.start()) + 1
+                position = text.find("\n", needle.end()) + 1 or len(text)
+                is_import = bool(_import.match(text, start))
+                for word in _word.finditer(text, start, position):
+                    if old := self._old_name(word[0].rstrip(":"), path, is_import):
+                        yield Diagnostic(f"still says {old}", Span(path, *word.span()))
+                        break
+
+    def _tracked(self) -> list[str]:
+        try:
+            repository = Repository(self._before.root)
+        except BuildgraphError:  # Without git, every file counts.
+            return self._before.all_files()
+        tracked = [path for path in repository.tracked() if not posixpath.isabs(path)]
+        return tracked or self._before.all_files()
+
+    def _old_name(self, word: str, path: str, is_import: bool) -> str | None:
+        word = word if word.endswith("/...") else word.rstrip(".")
+        for name in self._repositories:
+            plain = rf"(?:@|external/|^(?=.*/)){re.escape(name)}(?![\w.-])"
+            if re.search(plain, word) or (word == name and path.endswith("bazelrc")):
+                return f"@{name}"
+        if label := _label.search(word):
+            return label[0] if self._is_old_label(label[0]) else None
+        if word.startswith(":"):
+            own = self._after.label_at(path) or "//:"
+            return word if own.partition(":")[0] + word in self._labels else None
+        if self._is_old_path(word.partition(":")[0], posixpath.dirname(path)):
+            return word
+        dotted = word.replace(".", "/")
+        if "/" not in word and (is_import or dotted.count("/") > 1):
+            parts = (dotted, *folders_above([dotted]))
+            if any(each in self._modules and (is_import or "/" in each) for each in parts):
+                return word
+        return None
+
+    def _is_old_label(self, text: str) -> bool:
+        top = top_of(text)
+        try:
+            label = self._before.parse_label(text.rstrip("/") if top is None else top + ":all")
+        except LabelError:
+            return False
+        package = label.partition(":")[0]
+        if label in self._labels or folder_of(label) in self._gone:
+            return not label.startswith("@")
+        if self._moves.package(package) == package or label.startswith("@"):
+            return False
+        if top is not None:
+            return not self._after.package_ids(package)
+        was_there = self._before.has_package(package) or folder_of(package) in self._gone_folders
+        return was_there and not self._after.has_package(package)
+
+    def _is_old_path(self, word: str, folder: str) -> bool:
+        """From the root, from the file's own folder, or after a variable such as `$ROOT/`."""
+        word = word.removeprefix("-I")
+        if is_file(self._after.files, posixpath.normpath(join(folder, word))):
+            return False
+        parts = [part for part in word.split("/") if part not in ("", ".")]
+        tails = ["/".join(parts[start:]) for start in range(len(parts))]
+        for tail in [posixpath.normpath(join(folder, word)), *tails]:
+            if tail in self._gone:
+                return "/" in tail or "." in tail or "/" in word
+            if "/" in word and not self._gone_folders.isdisjoint([tail, *folders_above([tail])]):
+                return True
+            if self._after.files.listing(posixpath.dirname(tail)) and "/" in tail and tail in tails:
+                return False  # It is a path of the new workspace, and only ends like an old one.
+        return False

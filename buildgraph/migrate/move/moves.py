@@ -1,0 +1,83 @@
+"""The new name of everything."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span
+from buildgraph.loading.files import join
+from buildgraph.loading.labels import folder_of, is_within, package_id, repository_of
+
+_NO_PACKAGES = ("//conditions", "//visibility", "//external", "//command_line_option")
+
+
+class Refused(BuildgraphError):
+    """One move cannot be made. Under `--partial` the others are."""
+
+    def __init__(self, old: str, message: str, span: Span | None = None, *notes: Note) -> None:
+        super().__init__(Diagnostic(message, span, notes))
+        self.old = old
+
+
+@dataclass
+class Moves:
+    repositories: dict[str, str] = field(default_factory=dict)
+    trees: dict[str, str] = field(default_factory=dict)
+    """By the id of the top package. One that moves into itself leaves what is there already."""
+    targets: dict[str, str] = field(default_factory=dict)
+    """By label: rules, package groups and files, also those that only follow another."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The paths of the files on disk."""
+    causes: dict[str, str] = field(default_factory=dict)
+    """For a label or a path that only follows, the move that was asked for."""
+    root_folders: set[str] | None = None
+    """The top folders that go with `//...`. A label in another is no part of that tree."""
+
+    def __call__(self, name: str) -> str:
+        """The new form of a label or of a package's id."""
+        if name in self.targets:
+            return self.targets[name]
+        package, colon, rest = name.partition(":")
+        return self.package(package) + colon + rest
+
+    def package(self, package: str) -> str:
+        if repository := repository_of(package):
+            return package_id(self.repositories.get(repository, repository), folder_of(package))
+        if (top := self.tree_of(package)) is None:
+            return package
+        below = folder_of(package).removeprefix(folder_of(top)).lstrip("/")
+        return "//" + join(folder_of(self.trees[top]), below)
+
+    def tree_of(self, package: str) -> str | None:
+        """The top of the innermost tree that moves a package."""
+        top = max((top for top in self.trees if is_within(package, top)), key=len, default=None)
+        if top is None or package in _NO_PACKAGES:
+            return None
+        first = folder_of(package).partition("/")[0]
+        if top == "//" and self.root_folders is not None and first not in self.root_folders:
+            return None
+        destination = self.trees[top]
+        return None if is_within(destination, top) and is_within(package, destination) else top
+
+    def path(self, path: str) -> str:
+        return self.files.get(path, path)
+
+    def cause(self, name: str) -> str:
+        """The old name in the request that moves a label or a path."""
+        if name in self.causes or name in self.targets:
+            return self.causes.get(name, name)
+        if repository := repository_of(name):
+            return f"@{repository}//..."
+        top = self.tree_of(name.partition(":")[0])
+        return name if top is None else tree_pattern(top)
+
+
+def tree_pattern(top: str) -> str:
+    return top + ("..." if top.endswith("//") else "/...")
+
+
+def top_of(pattern: str) -> str | None:
+    """The opposite of `tree_pattern`; None for a label."""
+    if not pattern.endswith("/..."):
+        return None
+    return pattern.removesuffix("..." if pattern.endswith("//...") else "/...")

@@ -1,0 +1,177 @@
+"""Puts the stages of a move together into one proposal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.loading.files import join
+from buildgraph.loading.labels import folder_of, package_of, repository_of
+from buildgraph.migrate.context import Context
+from buildgraph.migrate.move import access, requests
+from buildgraph.migrate.move.allowances import allow_derived_text, allow_uses_of_aliases
+from buildgraph.migrate.move.carrying import Carrier
+from buildgraph.migrate.move.conflicts import check_conflicts, check_scope
+from buildgraph.migrate.move.flags import follow_folders
+from buildgraph.migrate.move.globs import follow_globs
+from buildgraph.migrate.move.includes import Includes
+from buildgraph.migrate.move.mentions import Mentions
+from buildgraph.migrate.move.moves import Moves, Refused, top_of
+from buildgraph.migrate.move.other_labels import OtherLabels
+from buildgraph.migrate.move.repositories import Declarations, check_repository
+from buildgraph.migrate.move.respelling import Respelling
+from buildgraph.migrate.move.stages import Stages
+from buildgraph.migrate.move.targets import Targets
+from buildgraph.migrate.move.trees import add_tree_files
+from buildgraph.rewrite.intent import Intent
+from buildgraph.rewrite.labels.relabel import relabel
+from buildgraph.rewrite.proof import unintended
+from buildgraph.rewrite.proposal import Proposal
+from buildgraph.rewrite.starlark.editors import Editors
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+    from buildgraph.migrate.steps.move import Move
+
+
+def plan_move(step: Move, context: Context) -> Proposal:
+    """A move that is refused is left out, and the others are planned again without it."""
+    workspace, notes = context.workspace, list[str]()
+    refusals: list[Diagnostic] = []
+    given = step.pairs()
+    if step.pattern and step.new:
+        given = requests.matching(context, step.pattern, step.new, notes)
+    pairs: dict[str, str] = {}
+    for old, new in given.items():
+        try:
+            old, new = requests.canonical_pair(workspace, old, new)
+            if pairs.setdefault(old, new) != new:
+                raise Refused(old, f"{old} cannot become both {pairs.pop(old)} and {new}")
+        except Refused as refused:
+            refusals += refused.diagnostics
+    pairs = requests.pending(workspace, pairs)
+    if given and not (pairs or refusals):
+        notes.append("it has been moved already")
+    selects = None if step.pattern or context.selection is None else context.selects
+    proposal = Proposal()
+    while pairs:
+        try:
+            proposal = _Planner(step, workspace, pairs, selects).proposal()
+            break
+        except Refused as refused:
+            if pairs.pop(refused.old, None) is None:
+                raise
+            refusals += refused.diagnostics
+    proposal.refusals += refusals
+    proposal.notes[:0] = notes
+    return proposal
+
+
+class _Planner:
+    def __init__(
+        self,
+        step: Move,
+        workspace: Workspace,
+        pairs: dict[str, str],
+        selects: Callable[[str], bool] | None,
+    ) -> None:
+        self._step, self._workspace, self._pairs = step, workspace, pairs
+        self._editors = Editors(workspace)
+        self._moves = moves = Moves()
+        self._labels = {old: new for old, new in pairs.items() if top_of(old) is None}
+        self._aliases = list(self._labels) if step.leave_alias else []
+        for old, new in pairs.items():
+            if requests.is_repository(old) and requests.is_repository(new):
+                moves.repositories[repository_of(old)] = repository_of(new)
+            elif (top := top_of(old)) is not None:
+                moves.trees[top] = top_of(new) or top
+        self._targets = Targets(self._editors, moves, self._labels)
+        self._gather()
+        self._respelling = Respelling(workspace, moves, selects if self._aliases else None)
+        if selects and not self._aliases:
+            check_scope(workspace, moves, self._respelling.package_ids(), selects)
+
+    def _gather(self) -> None:
+        workspace, moves = self._workspace, self._moves
+        for name in moves.repositories:
+            check_repository(workspace, moves, name)
+        for top in moves.trees:
+            add_tree_files(workspace, moves, top)
+        for label in self._labels:
+            self._targets.add(label)
+        self._targets.add_owned_files()
+        check_conflicts(workspace, moves)
+
+    def proposal(self) -> Proposal:
+        workspace, moves = self._workspace, self._moves
+        stages = self._proved_labels()
+        access.Grants(stages).grant(self._aliases)
+        includes = list(Includes(workspace, stages.now, moves).edits())
+        stages.apply(includes)
+        proposal = stages.proposal
+        if not proposal.refusals and requests.takes_back(workspace, self._pairs, stages):
+            return Proposal(
+                notes=["the last change made this trade; 'buildgraph undo' takes it back"]
+            )
+        proposal.count = len(self._pairs)
+        proposal.notes[:0] = self._followers()
+        proposal.mentions += map(stages.at_start, Mentions(workspace, stages.now, moves).find())
+        return proposal
+
+    def _proved_labels(self) -> Stages:
+        """The stages up to the first that needs every label to be right."""
+        declarations = Declarations(self._editors, self._moves.repositories)
+        declarations.rename()
+        self._respelling.handled |= declarations.handled | self._targets.handled
+        OtherLabels(self._editors, self._moves, self._respelling).edit()
+        labels: Proposal | None = relabel(self._workspace, self._respelling)
+        first: list[Diagnostic] = []
+        while labels:
+            stages = self._stages(labels)
+            mismatches = unintended(self._workspace, stages.now, stages.proposal.intent)
+            if not mismatches:
+                return stages
+            first = first or [stages.at_start(each.diagnostic) for each in mismatches]
+            labels = labels.retry({each.package for each in mismatches}) if labels.retry else None
+        raise BuildgraphError(*first)
+
+    def _stages(self, labels: Proposal) -> Stages:
+        moves = self._moves
+        if labels.refusals and not self._aliases:
+            refused = Refused(moves.cause(self._respelling.refused[0]), "")
+            refused.diagnostics = labels.refusals
+            raise refused
+        first = Proposal(
+            [*labels.edits, *self._editors.edits()],
+            moved=moves.files,
+            intent=Intent(rename=moves),
+            refusals=list(labels.refusals),
+        )
+        self._create_packages(first)
+        stages = Stages(self._workspace, moves, first)
+        for tidy in labels.afterwards:
+            stages.apply(tidy(stages.now))
+        Carrier(stages, list(self._targets.carried.values())).carry()
+        access.move_exports(stages)
+        follow_globs(stages, self._step.adjust_globs)
+        access.leave_aliases(stages, self._aliases)
+        follow_folders(stages)
+        allow_derived_text(stages)
+        allow_uses_of_aliases(stages, self._aliases)
+        return stages
+
+    def _create_packages(self, proposal: Proposal) -> None:
+        workspace, moves = self._workspace, self._moves
+        present = set(map(moves, workspace.package_ids()))
+        for old, new in moves.targets.items():
+            if (package := package_of(new)) not in present | proposal.intent.added:
+                name = workspace.package(package_of(old)).build_file.rpartition("/")[2]
+                proposal.created[join(folder_of(package), name)] = b""
+                proposal.intent.added.add(package)
+
+    def _followers(self) -> list[str]:
+        targets = self._moves.targets
+        return [
+            f"with it: {old} -> {targets[old]}" for old in sorted(targets.keys() - self._labels)
+        ]

@@ -1,0 +1,177 @@
+"""Renames a repository where it is declared: in WORKSPACE, its macros, or MODULE.bazel."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Span, suggestion
+from buildgraph.migrate.move.moves import Moves, Refused
+from buildgraph.migrate.move.scanning import (
+    argument,
+    definition_files,
+    function_name,
+    string_argument,
+    strings_in,
+)
+from buildgraph.rewrite.starlark.editor import Editor
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.starlark import syntax
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_MODULES = ("bazel_dep", "module")
+_NO_REPOSITORIES = ("bind", "register_toolchains")
+_FETCHING_KEYS = {"url", "urls", "remote", "sha256", "integrity", "build_file", "importpath"}
+_is_repository_rule = re.compile(
+    r"(?:^|_)(?:maybe|repo|repository|configure|http_archive|http_file|http_jar)$"
+).search
+
+
+def is_named(workspace: Workspace, name: str) -> bool:
+    """Whether the workspace declares a repository or spells a label of it."""
+    if _declaration(workspace, name):
+        return True
+    spelling = re.compile(rf"""^[^#\n]*["'\s]@{re.escape(name)}(?://|["'])""", re.MULTILINE)
+    texts = (workspace.read_text(path) or "" for path in definition_files(workspace))
+    return any(f"@{name}" in text and spelling.search(_without_mappings(text)) for text in texts)
+
+
+def _without_mappings(text: str) -> str:
+    return re.sub(r"repo_mapping\s*=\s*\{[^}]*\}", "", text)
+
+
+def _declaration(workspace: Workspace, name: str) -> Span | None:
+    if name in workspace.repositories.declared:
+        return workspace.repositories.declared[name]
+    if not workspace.parse_label(f"@{name}//:x").startswith("@"):
+        markers = ("MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE")
+        for path in markers:
+            if (start := (workspace.read_text(path) or "").find(f'"{name}"')) >= 0:
+                return Span(path, start, start + len(name) + 2)
+    return None
+
+
+def check_repository(workspace: Workspace, moves: Moves, old: str) -> None:
+    new, pattern = moves.repositories[old], f"@{old}//..."
+    if not is_named(workspace, old):
+        hint = suggestion(old, workspace.repositories.declared)
+        raise Refused(pattern, f"cannot rename @{old}: nothing declares or names it{hint}")
+    taken = new not in moves.repositories and _declaration(workspace, new)
+    if taken and (own := _declaration(workspace, old)):
+        both_own = workspace.parse_label(f"@{old}//:x") == workspace.parse_label(f"@{new}//:x")
+        # MODULE.bazel and WORKSPACE may each have a name of their own for one repository.
+        if not both_own and taken.path.endswith("MODULE.bazel") == own.path.endswith(
+            "MODULE.bazel"
+        ):
+            raise Refused(pattern, f"cannot rename @{old} to @{new}: that name is taken", taken)
+
+
+class Declarations:
+    def __init__(self, editors: Editors, names: dict[str, str]) -> None:
+        self.handled: set[Span] = set()
+        """The strings that look like labels and are not."""
+        self._editors = editors
+        self._names = names
+        self._renamed_in_macros: set[str] = set()
+
+    def rename(self) -> None:
+        workspace = self._editors.workspace
+        paths = [
+            path
+            for path in definition_files(workspace)
+            if (path.endswith((".bzl", "MODULE.bazel")) or path.startswith("WORKSPACE"))
+            and any(name in (workspace.read_text(path) or "") for name in self._names)
+        ]
+        for path in sorted(paths, key=lambda path: path.endswith("MODULE.bazel")):
+            if not (path.endswith("/MODULE.bazel")):
+                editor = self._editors[path]
+                for call in syntax.walk(editor.tree.file):
+                    if isinstance(call, syntax.Call):
+                        self._call(editor, call)
+                for string in self._existence_tests(editor.tree.file):
+                    self._respell(editor, string)
+
+    def _call(self, editor: Editor, call: syntax.Call) -> None:
+        function, in_module = function_name(call), editor.path.endswith("MODULE.bazel")
+        if in_module and function in _MODULES:
+            self._module(editor, call)
+        elif in_module and function in ("use_repo", "inject_repo", "override_repo"):
+            for each in call.arguments[1:]:
+                self._imported(editor, each, function)
+        elif (name := argument(call, "name")) and self._declares(editor.path, call):
+            is_renamed = self._respell(editor, name.value)
+            if is_renamed and editor.path.endswith(".bzl"):
+                self._renamed_in_macros.add(string_argument(call, "name") or "")
+        mapping = argument(call, "repo_mapping")
+        for entry in (
+            mapping.value.entries if mapping and type(mapping.value) is syntax.Dict else ()
+        ):
+            self.handled.update((editor.span(entry.key), editor.span(entry.value)))
+            self._respell(editor, entry.value, "@")
+
+    def _declares(self, path: str, call: syntax.Call) -> bool:
+        function = function_name(call)
+        if path.endswith("MODULE.bazel"):
+            return isinstance(call.function, syntax.Name) and not function.endswith("_override")
+        if not path.endswith(".bzl"):
+            return function not in _NO_REPOSITORIES
+        keys = {each.keyword for each in call.arguments}
+        return bool(_is_repository_rule(function) or keys & _FETCHING_KEYS)
+
+    def _module(self, editor: Editor, call: syntax.Call) -> None:
+        module, own = string_argument(call, "name"), argument(call, "repo_name")
+        new = self._names.get(string_argument(call, "repo_name") or module or "")
+        if new and own and new == module:
+            editor.remove(own)
+        elif new and own:
+            editor.replace_string(own.value, new)
+        elif new:
+            editor.add_argument(call, "repo_name", editor.literal(new, call))
+
+    def _imported(self, editor: Editor, given: syntax.Argument, function: str) -> None:
+        """`ours = "theirs"` in use_repo, and the other way round in its two relatives."""
+        is_use = function == "use_repo"
+        if given.keyword == "**" and isinstance(given.value, syntax.Dict):
+            for entry in given.value.entries:
+                self._respell(editor, entry.key if is_use else entry.value)
+        if not isinstance(given.value, syntax.String):
+            return
+        keyword, value = given.keyword or given.value.value, given.value.value
+        ours, theirs = (keyword, value) if is_use else (value, keyword)
+        if ours not in self._names:
+            return
+        if is_use and theirs in self._renamed_in_macros:
+            theirs = self._names[theirs]
+        keyword, value = (self._names[ours], theirs) if is_use else (theirs, self._names[ours])
+        code, call = editor.literal(value, given), editor.tree.parent(given)
+        assert isinstance(call, syntax.Call)
+        if keyword == value and not given.keyword:
+            editor.replace(given, code)
+            return
+        editor.remove(given)
+        if keyword == value:
+            editor.add_argument(call, "", code)
+        elif keyword.isidentifier():
+            editor.add_argument(call, keyword, code)
+        else:
+            editor.add_argument(call, "**", f"{{{editor.literal(keyword, given)}: {code}}}")
+
+    def _existence_tests(self, file: syntax.File) -> Iterator[syntax.Node]:
+        """The names in `existing_rule("x")` and `"x" in existing_rules()`."""
+        for node in syntax.walk(file):
+            if isinstance(node, syntax.Call) and function_name(node) == "existing_rule":
+                yield from (string for string, _ in strings_in(node))
+            elif isinstance(node, syntax.Operation) and node.operators in (["in"], ["not in"]):
+                names = (n for n in syntax.walk(node) if isinstance(n, syntax.Name | syntax.Dot))
+                if any(each.name.endswith(("existing_rules", "excludes")) for each in names):
+                    yield node.operands[0]
+
+    def _respell(self, editor: Editor, node: syntax.Node, prefix: str = "") -> bool:
+        if not isinstance(node, syntax.String) or not node.value.startswith(prefix):
+            return False
+        if new := self._names.get(node.value.removeprefix(prefix)):
+            editor.replace_string(node, prefix + new, sort=False)
+        return bool(new)

@@ -1,0 +1,135 @@
+"""From the names that a step gives to the moves that are still to be made."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from buildgraph.loading.files import is_file
+from buildgraph.loading.labels import LabelError, is_within, repository_of
+from buildgraph.loading.model import Rule, UnseenTarget
+from buildgraph.migrate.context import Context
+from buildgraph.migrate.move.moves import Refused, top_of, tree_pattern
+from buildgraph.migrate.move.repositories import is_named
+from buildgraph.migrate.move.stages import Stages
+from buildgraph.rewrite.transaction.journal import LAST, DamagedJournalError, read_journal
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_group = re.compile(r"\\(?:\d+|g<\w+>)")
+
+
+def is_repository(name: str) -> bool:
+    return name.startswith("@") and name.endswith("//...")
+
+
+def canonical_pair(workspace: Workspace, old: str, new: str) -> tuple[str, str]:
+    """A repository keeps its spelling, as the workspace's own name can change too."""
+    if is_repository(old) and is_repository(new):
+        return old, new
+    old = _canonical(workspace, old)
+    try:
+        new = _canonical(workspace, new)
+    except LabelError as error:
+        outside = ".." in re.split("[/:]", new)
+        cause = "that may be outside the workspace" if outside else error
+        raise Refused(old, f"cannot move {old} to {new}: {cause}") from None
+    for name in (old, new):
+        if repository := repository_of(name):
+            message = f"cannot move {old} to {new}: @{repository} is outside the workspace"
+            raise Refused(old, f"{message} (replace_dep changes the users of a label)")
+    return old, new
+
+
+def _canonical(workspace: Workspace, name: str) -> str:
+    top = top_of(name)
+    if top is None:
+        return workspace.parse_label(name)
+    return tree_pattern(workspace.parse_label(top + ":x").removesuffix(":x"))
+
+
+def matching(context: Context, pattern: str, template: str, notes: list[str]) -> dict[str, str]:
+    """The selected targets whose whole labels match, each with its new label."""
+    regex = re.compile(pattern)
+    is_result = re.compile(".*".join(map(re.escape, _group.split(template)))).fullmatch
+    pairs, passed = {}, []
+    for label in filter(context.selects, _labels(context)):
+        if (found := regex.fullmatch(label)) and (new := found.expand(template)) != label:
+            # Otherwise a pattern that adds a prefix would add it again on every run.
+            if regex.fullmatch(new) and is_result(label):
+                passed.append(label)
+            else:
+                pairs[label] = new
+    if passed and pairs:
+        notes.append(f"these have the new form already, and stay: {', '.join(passed)}")
+    if not pairs:
+        notes.append("no label that matches the pattern is left")
+    return pairs
+
+
+def _labels(context: Context) -> Iterator[str]:
+    for package in context.packages():
+        build_file = f"{package.id}:{package.build_file.rpartition('/')[2]}"
+        yield from (label for label in package.targets if label != build_file)
+
+
+def pending(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, str]:
+    """Those that are not made yet. In a chain (a to b, b to c) the first tells for all."""
+    left = dict(pairs)
+    for old in pairs.keys() - pairs.values():
+        if _is_made(workspace, old, pairs[old]):
+            while old in left:
+                old = left.pop(old)
+    return {old: new for old, new in left.items() if old != new}
+
+
+def _is_made(workspace: Workspace, old: str, new: str) -> bool:
+    if is_repository(old):
+        return is_named(workspace, repository_of(new)) and not is_named(
+            workspace, repository_of(old)
+        )
+    top, destination = top_of(old), top_of(new)
+    if top is not None and destination is not None:
+        inward = is_within(destination, top)
+        left = (p for p in workspace.package_ids(top) if not (inward and is_within(p, destination)))
+        return not any(left) and bool(workspace.package_ids(destination))
+    target = workspace.target(old)
+    is_alias = isinstance(target, Rule) and target.rule_class.kind == "alias"
+    if isinstance(target, Rule) and is_alias and target.attrs.get("actual") == new:
+        return "deprecation" in target.attrs
+    return not exists(workspace, old) and exists(workspace, new)
+
+
+def exists(workspace: Workspace, label: str) -> bool:
+    """As a target or a file. A file that a rule names, and that is missing, does not."""
+    target = workspace.target(label)
+    if target is None or isinstance(target, UnseenTarget) or target.kind == "source file":
+        return is_file(workspace.files, workspace.path_of(label) or "")
+    return True
+
+
+def takes_back(workspace: Workspace, pairs: Mapping[str, str], stages: Stages) -> bool:
+    """Whether names trade places, and did so in the last change, whose files are as it left them.
+
+    The files alone cannot tell: every trade is as possible afterwards as it was before.
+    """
+    if pairs.keys() != set(pairs.values()):
+        return False
+    try:
+        last = read_journal(os.path.realpath(workspace.root), LAST)
+    except DamagedJournalError:
+        return False
+    if last is None or last.is_undo:
+        return False
+    left = {path: new.data if new else None for path, _, new in last.plan.writes}
+    if any(workspace.files.read(path) != data for path, data in left.items()):
+        return False
+    earlier = {path: old.data for path, old, _ in last.plan.writes if old}
+    changes = stages.changes()
+    return all(change.path in left for change in changes) and any(
+        sorted((change.after or b"").split()) == sorted(earlier.get(change.path, b"").split())
+        for change in changes
+    )

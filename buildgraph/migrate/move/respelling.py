@@ -1,0 +1,134 @@
+"""Tells `relabel` what a move does to labels."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Span
+from buildgraph.loading.labels import (
+    folder_of,
+    name_of,
+    package_of,
+    repository_of,
+    shorten,
+)
+from buildgraph.migrate.move.moves import Moves
+from buildgraph.rewrite.labels.relabeling import Relabeling
+from buildgraph.rewrite.labels.sites import ancestry
+from buildgraph.rewrite.labels.uses import Use
+from buildgraph.starlark.origins import Traced
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_package = re.compile(
+    r"(?<![\w/:@.%}])(?P<repository>@@?[\w.-]*)?//(?P<folder>[\w./+@~-]*)(?=(?P<next>.?))"
+)
+
+
+class Respelling(Relabeling):
+    edits_loads = True
+
+    def __init__(
+        self, workspace: Workspace, moves: Moves, selects: Callable[[str], bool] | None
+    ) -> None:
+        self.selects = selects
+        self.handled: set[Span] = set()
+        self.guesses = not moves.targets  # A file's label is a bare name, which no search finds.
+        self.refused: list[str] = []
+        self._workspace, self._moves = workspace, moves
+        needles = [f"@{name}" for name in moves.repositories]
+        needles += moves.trees
+        needles += map(name_of, moves.targets)
+        needles += (f"//{folder_of(label)}" for label in moves.targets)
+        self._needle = re.compile("|".join(map(re.escape, dict.fromkeys(needles))))
+
+    def replacements(self, label: str) -> Sequence[str] | None:
+        new = self._moves(label)
+        return None if new == label else (new,)
+
+    def package_ids(self) -> Iterable[str]:
+        workspace, moves = self._workspace, self._moves
+        moved = [each for each in workspace.package_ids() if moves(each) != each]
+        if moves.repositories:
+            return workspace.package_ids()
+        users = [*workspace.packages_naming(moved), *workspace.packages_using(moves.targets)]
+        return {*moved, *users, *map(package_of, moves.targets)}
+
+    def refuse(self, label: str) -> None:
+        self.refused.append(label)
+
+    def may_spell(self, path: str, text: str) -> bool:
+        return self._needle.search(text) is not None
+
+    def home(self, subject: str) -> str:
+        return package_of(self._moves(subject))
+
+    def follows(self, use: Use) -> bool:
+        """A label that is relative to something which moves as it does needs no edit."""
+        label, user, new = use.found.label, use.slot.name, self._moves(use.found.label)
+        strings = list(ancestry(use.found.string))
+        globs = self._workspace.package(package_of(user)).globs
+        if any(each.origin.span == glob.span for each in strings for glob in globs):
+            return True  # If it does not, `globs` notices.
+        spans = [each.origin.span for each in strings if each.origin.literal]
+        written = [(self._workspace.read_text(path) or "")[start:end] for path, start, end in spans]
+        if repository := repository_of(label):
+            return not any(f"@{repository}" in text for text in written)
+        is_own = package_of(label) == package_of(user)
+        moves_along = new == f"{self.home(user)}:{name_of(label)}"
+        if any(_is_package_name(each, user) for each in strings):
+            return moves_along if is_own else label not in self._moves.targets
+        if use.found.spelling:
+            written = [use.found.spelling]
+        if not strings or any(text.strip("@/'\"") and "//" in text for text in written):
+            return False
+        if is_own:
+            return moves_along
+        # It is relative to another package than its user's, as in a .bzl file's `Label(":x")`.
+        files = (self._workspace.label_at(path) for path, *_ in spans if path.endswith(".bzl"))
+        return any(new == f"{self.home(file)}:{name_of(label)}" for file in files if file)
+
+    def respelt(self, piece: str) -> str:
+        return self.respelt_everywhere(piece) if _package.match(piece) else piece
+
+    def respelt_everywhere(self, text: str) -> str:
+        return _package.sub(self._new_package, text)
+
+    def _new_package(self, found: re.Match[str]) -> str:
+        repository, folder = found["repository"] or "", found["folder"]
+        name, marks = repository.lstrip("@"), "@" * repository.count("@")
+        renamed = marks + self._moves.repositories.get(name, name)
+        # In `//a/b_%s` only `//a` is known to be a package, or to hold one.
+        known = folder.rpartition("/")[0] if found["next"] in ("%", "{") else folder
+        known = known.removesuffix("...").rstrip("/")
+        is_root = not known and (folder == "..." or (not folder and found["next"] == ":"))
+        if not (known or is_root) or (name and not self.is_own(repository)):
+            return f"{renamed}//{folder}"
+        new, rest = folder_of(self._moves("//" + known)), folder[len(known) :]
+        rest = rest.lstrip("/") if not new else "/" + rest if rest and not known else rest
+        return f"{renamed}//{new}{rest}"
+
+    def is_own(self, repository: str) -> bool:
+        return not repository_of(self._workspace.parse_label(f"{repository}//:x"))
+
+    def spelling(self, label: str, usual: str, old: str) -> str:
+        """What the move does not change stays as it was written."""
+        found = _package.match(old)
+        if found is None:
+            is_bare = not old.startswith((":", "@"))
+            return usual.removeprefix(":") if is_bare else usual
+        was = self._workspace.parse_label(old)
+        if was not in self._moves.targets:
+            package = self.respelt(package_of(old) + ":").removesuffix(":")
+            is_long = found["next"] == ":" and shorten(was) != was
+            could_be_short = shorten(label) == package_of(label)
+            return package if could_be_short and not is_long else f"{package}:{name_of(label)}"
+        repository = self.respelt(f"{found['repository'] or ''}//").removesuffix("//")
+        return repository + shorten(label) if repository else usual
+
+
+def _is_package_name(string: Traced, user: str) -> bool:
+    return string == folder_of(user) and not (string.origin.literal or string.origin.parts)

@@ -1,0 +1,49 @@
+"""Finding the files and the strings that may spell a name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import decode
+from buildgraph.starlark import syntax
+from buildgraph.starlark.values import to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_is_definition = re.compile(
+    r"(?:^|/)(?:WORKSPACE(?:\.bazel|\.bzlmod)?|(?:[^/]*\.)?MODULE\.bazel|REPO\.bazel"
+    r"|(?:[^/]*\.)?BUILD(?:\.[^/]*)?|[^/]*\.bzl)$"
+).search
+
+
+def definition_files(workspace: Workspace) -> list[str]:
+    """Whatever Bazel may read as Starlark, BUILD files for other repositories included."""
+    return list(filter(_is_definition, workspace.all_files()))
+
+
+def text_of(workspace: Workspace, path: str) -> str:
+    """Empty for a file that is not text."""
+    data = workspace.files.read(path) or b""
+    return "" if b"\0" in data[:8000] else decode(data)
+
+
+def strings_in(node: syntax.Node) -> Iterator[tuple[syntax.String, str]]:
+    for each in syntax.walk(node):
+        if isinstance(each, syntax.String):
+            yield each, to_unicode(each.value)
+
+
+def argument(call: syntax.Call, keyword: str) -> syntax.Argument | None:
+    return next((each for each in call.arguments if each.keyword == keyword), None)
+
+
+def string_argument(call: syntax.Call, keyword: str) -> str | None:
+    found = argument(call, keyword)
+    return found.value.value if found and isinstance(found.value, syntax.String) else None
+
+
+def function_name(call: syntax.Call) -> str:
+    return call.function.name if isinstance(call.function, syntax.Name | syntax.Dot) else ""

@@ -1,0 +1,79 @@
+"""A move under way: rounds of edits in memory, each made on the result of those before."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic
+from buildgraph.loading.files import is_file, join
+from buildgraph.loading.labels import folder_of
+from buildgraph.migrate.move.moves import Moves
+from buildgraph.migrate.places import Places
+from buildgraph.rewrite.changes import FileChange
+from buildgraph.rewrite.draft import Draft
+from buildgraph.rewrite.edits import Edit
+from buildgraph.rewrite.proposal import Proposal
+from buildgraph.rewrite.starlark.order import label_order
+from buildgraph.rewrite.starlark.text import string_like
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Stages:
+    def __init__(self, before: Workspace, moves: Moves, proposal: Proposal) -> None:
+        """The proposal is the first round, and collects the others."""
+        self.before, self.moves, self.proposal = before, moves, proposal
+        self._draft = Draft.of(before).applied(proposal)
+
+    @property
+    def now(self) -> Workspace:
+        return self._draft.workspace
+
+    def changes(self) -> list[FileChange]:
+        return self._draft.changes()
+
+    def apply(self, edits: Iterable[Edit]) -> None:
+        if made := list(edits):
+            self._draft = self._draft.applied(Proposal(made))
+            self.proposal.afterwards.append(lambda _: made)
+
+    def adopt(self, other: Proposal) -> None:
+        """Applies what a helper proposes, and intends it too."""
+        self.proposal.refusals += map(self.at_start, other.refusals)
+        self.proposal.intent.values |= other.intent.values
+        self.apply(other.edits)
+        for propose in other.afterwards:
+            self.apply(propose(self.now))
+
+    def at_start(self, diagnostic: Diagnostic) -> Diagnostic:
+        """A diagnostic about the present state, with its places as they were before the move."""
+        return Places(self._draft, written=False).diagnostic(diagnostic, self.now)
+
+    def build_file(self, package: str) -> str:
+        """Needs no evaluation, which may fail between two rounds."""
+        preferred = join(folder_of(package), "BUILD.bazel")
+        return preferred if is_file(self.now.files, preferred) else preferred.removesuffix(".bazel")
+
+
+def call_code(function: str, **arguments: str | list[str] | bool) -> str:
+    """A call as buildifier lays it out. The argument `_` is the positional one."""
+    lines = [
+        f"    {key} = {value_code(value, '    ')},".replace("_ = ", "", key == "_")
+        for key, value in arguments.items()
+    ]
+    if list(arguments) == ["_"] and "\n" not in lines[0]:
+        return f"{function}({lines[0].strip(' ,')})"
+    return "\n".join([f"{function}(", *lines, ")"])
+
+
+def value_code(value: str | list[str] | bool, indentation: str = "") -> str:
+    if not isinstance(value, list):
+        return str(value) if isinstance(value, bool) else string_like("", value)
+    if len(value) < 2:
+        return f"[{''.join(map(value_code, value))}]"
+    entries = (
+        f"{indentation}    {value_code(entry)},\n" for entry in sorted(value, key=label_order)
+    )
+    return f"[\n{''.join(entries)}{indentation}]"

@@ -1,0 +1,105 @@
+"""Which files move with a tree of packages."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Span, suggestion
+from buildgraph.graph.headers import path_in_repository
+from buildgraph.loading.files import LINKED_FOLDER, join
+from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.loading.model import SourceFile
+from buildgraph.loading.repositories.root import ROOT_MARKERS
+from buildgraph.migrate.move.moves import Moves, Refused, tree_pattern
+from buildgraph.migrate.move.scanning import definition_files
+from buildgraph.rewrite.c.includes import is_c_source
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+ROOT_FILES = frozenset(
+    {*ROOT_MARKERS, "WORKSPACE.bzlmod", "MODULE.bazel.lock", "buildgraph.toml"}
+    | {".bazelrc", ".bazelignore", ".bazelversion"}
+)
+_root_label = re.compile(r"""["'](?:@[\w.-]*)?//:([^"'\s]+)["']""")
+
+
+def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
+    pattern = tree_pattern(top)
+    packages = [each for each in workspace.package_ids(top) if moves.tree_of(each) == top]
+    if not packages:
+        hint = suggestion(top, workspace.package_ids())
+        raise Refused(pattern, f"cannot move {pattern}: there is no package there{hint}")
+    for package in packages:
+        new = moves.package(package)
+        if workspace.has_package(new) and moves.package(new) == new:
+            place = Span(workspace.package(new).build_file, 0, 0)
+            raise Refused(pattern, f"cannot move {package} to {new}: that package exists", place)
+    paths = list(_files_of_root(workspace) if top == "//" else _files_under(workspace, top))
+    if top == "//":
+        moves.root_folders = {posixpath.dirname(path).partition("/")[0] for path in ["", *paths]}
+    for path in paths:
+        folder, name = posixpath.split(path)
+        if moves.tree_of("//" + folder) == top:
+            moves.files[path] = join(folder_of(moves.package("//" + folder)), name)
+            moves.causes[path] = pattern
+    for folder in sorted(folders_above(paths)):
+        if moves.tree_of("//" + folder) == top and folder:
+            _check_folder(workspace, folder, pattern)
+
+
+def folders_above(paths: list[str]) -> set[str]:
+    folders = set()
+    for path in paths:
+        while path and (path := posixpath.dirname(path)) not in folders:
+            folders.add(path)
+    return folders
+
+
+def _check_folder(workspace: Workspace, folder: str, pattern: str) -> None:
+    for name, kind in workspace.files.listing(folder).items():
+        if name == ".git":
+            message = f"cannot move {pattern}: {folder} is a git submodule or repository"
+            raise Refused(pattern, f"{message}; move it out of the way with 'git mv' first")
+        if kind == LINKED_FOLDER:
+            message = f"cannot move {pattern}: {folder}/{name} is a link to a folder"
+            raise Refused(pattern, f"{message}; remove it first, and make it again afterwards")
+
+
+def _files_under(workspace: Workspace, top: str) -> Iterator[str]:
+    """All of them, but for those that a package above the tree uses."""
+    prefix, has_own = folder_of(top) + "/", workspace.has_package(top)
+    for path in workspace.all_files():
+        if path.startswith(prefix):
+            label = None if has_own else workspace.label_at(path)
+            above = label and not (folder_of(label) + "/").startswith(prefix)
+            if not (label and above and (path.endswith(".bzl") or workspace.target(label))):
+                yield path
+
+
+def _files_of_root(workspace: Workspace) -> Iterator[str]:
+    """The top folders that hold packages move whole. The rest belongs to the repository, such as
+    its README or CI files, unless the root package uses it."""
+    tops = {folder_of(each).partition("/")[0] for each in workspace.package_ids()} - {""}
+    used = set(_used_by_root(workspace)) if workspace.has_package("//") else set()
+    source_folders = {posixpath.dirname(path) for path in used if is_c_source(path)}
+    for path in workspace.all_files():
+        top, slash, _ = path.partition("/")
+        is_source = is_c_source(path) and posixpath.dirname(path) in source_folders
+        is_starlark = path.endswith(".bzl") and bool(used)
+        if path in used or is_source or is_starlark or (slash and top in tops):
+            yield path
+
+
+def _used_by_root(workspace: Workspace) -> Iterator[str]:
+    for label, target in workspace.package("//").targets.items():
+        if isinstance(target, SourceFile) and package_of(label) == "//":
+            if (path := path_in_repository(label)) in ROOT_FILES:
+                message = f"cannot move //...: it uses {path}, which must stay at the root"
+                raise Refused("//...", message, target.span)
+            yield path
+    for path in definition_files(workspace):
+        yield from set(_root_label.findall(workspace.read_text(path) or "")) - ROOT_FILES

@@ -1,0 +1,155 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.context import Context
+    from buildgraph.rewrite.proposal import Proposal
+
+_is_repository = re.compile(r"@[A-Za-z][\w.-]*//\.\.\.").fullmatch
+
+
+class Move(Step, kw_only=True):
+    """Move or rename targets, files, trees of packages or repositories.
+
+    Give `from` and `to`, or `pattern` and `to`, or `names`. All the moves of one step are made
+    at once, so two names can trade places. Labels, loads, includes and visibility follow: see
+    [Moving and renaming](moving.md).
+    """
+
+    old: Annotated[
+        str | None, about("A label, a tree `//package/...`, or a repository `@name//...`.")
+    ] = msgspec.field(name="from", default=None)
+    new: Annotated[
+        str | None, about(r"The new name. After `pattern`, `\1` stands for its first group.")
+    ] = msgspec.field(name="to", default=None)
+    pattern: Annotated[
+        str | None,
+        about("A regular expression for whole labels, as in `//a:b`, among those of `where`."),
+    ] = None
+    names: Annotated[dict[str, str], about("A table of old and new names.")] = msgspec.field(
+        default_factory=dict
+    )
+    leave_alias: Annotated[bool, about("Keep a deprecated alias under each old label.")] = False
+    adjust_globs: Annotated[
+        bool, about("Edit a `glob` that would gain or lose a file, rather than stop.")
+    ] = False
+
+    unit = "name"
+    examples = (
+        Example(
+            "Two targets trade names",
+            """
+            [step.names]
+            "//codec:fast" = "//codec:small"
+            "//codec:small" = "//codec:fast"
+            """,
+            {
+                "codec/BUILD": """
+                cc_library(
+                    name = "fast",
+                    deps = [":small"],
+                )
+
+                cc_library(name = "small")
+                """
+            },
+            {
+                "codec/BUILD": """
+                cc_library(
+                    name = "small",
+                    deps = [":fast"],
+                )
+
+                cc_library(name = "fast")
+                """
+            },
+        ),
+        Example(
+            "Headers are renamed by one rule",
+            r"""
+            pattern = '//codec:(.*)\.hh'
+            to = '//codec:\1.h'
+            """,
+            {
+                "codec/BUILD": 'cc_library(name = "io", srcs = ["io.cc"], hdrs = ["io.hh"])\n',
+                "codec/io.cc": '#include "codec/io.hh"\n',
+                "codec/io.hh": "void Read();\n",
+            },
+            {
+                "codec/BUILD": 'cc_library(name = "io", srcs = ["io.cc"], hdrs = ["io.h"])\n',
+                "codec/io.cc": '#include "codec/io.h"\n',
+                "codec/io.hh": None,
+                "codec/io.h": "void Read();\n",
+            },
+        ),
+    )
+
+    def pairs(self) -> dict[str, str]:
+        """The names that are given outright."""
+        return {self.old: self.new} if self.old and self.new else self.names
+
+    def describe(self) -> str:
+        if self.names:
+            old, new = next(iter(self.names.items()))
+            return f"{old} -> {new}" + f" and {len(self.names) - 1} more" * (len(self.names) > 1)
+        return f"{self.old or self.pattern} -> {self.new}"
+
+    def retired(self) -> Sequence[str]:
+        return list(self.pairs())
+
+    def validate(self) -> None:
+        forms = {"from": self.old, "pattern": self.pattern, "names": self.names}
+        given = [key for key, value in forms.items() if value]
+        if len(given) != 1:
+            raise BadKey(given[-1] if given else "op", "give one of 'from', 'pattern' and 'names'")
+        if bool(self.new) == bool(self.names):
+            cause = "'names' holds the new names already" if self.names else "'to' is missing"
+            raise BadKey("to" if self.names else given[0], cause)
+        if self.pattern and self.new:
+            self._check_pattern(self.pattern, self.new)
+        for old, new in self.pairs().items():
+            self._check_pair(old, new, *(["names"] * 2 if self.names else ["from", "to"]))
+
+    def _check_pattern(self, pattern: str, template: str) -> None:
+        key = "pattern"
+        try:
+            regex, key = re.compile(pattern), "to"
+            regex.sub(template, "")
+        except (re.error, IndexError, OverflowError, RecursionError) as error:
+            raise BadKey(key, f"not a valid regular expression or replacement: {error}") from None
+        if re.search(r"\$\{?\d", template):
+            raise BadKey("to", r"write \1, not $1, for a group of the pattern")
+
+    def _check_pair(self, old: str, new: str, old_key: str, new_key: str) -> None:
+        is_tree = old.endswith("/...")
+        check_label(old_key, old.removesuffix("...") + "x" if is_tree else old)
+        if is_tree != new.endswith("/..."):
+            raise BadKey(
+                new_key,
+                f"cannot move {old} to {new}: give two labels, or two patterns that end in /...",
+            )
+        if not new.startswith(("//", "@")):
+            raise BadKey(new_key, f"the name '{new}' must start with '//' or '@'")
+        if old.endswith((":all", ":*")) or new.endswith((":all", ":*")):
+            raise BadKey(old_key, "a package moves as //package/..., with those under it")
+        if (
+            _is_repository(old)
+            and new.endswith("//...")
+            and new[0] == "@"
+            and not _is_repository(new)
+        ):
+            raise BadKey(new_key, f"'{new.removesuffix('//...')}' is no repository name")
+        if is_tree and self.leave_alias:
+            raise BadKey("leave_alias", f"an alias can stand for a target, but not for {old}")
+
+    def plan(self, context: Context) -> Proposal:
+        from buildgraph.migrate.move.plan import plan_move
+
+        return plan_move(self, context)

@@ -1,0 +1,263 @@
+import pytest
+
+PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
+EVERYONE = 'visibility = ["//visibility:public"]'
+MACRO = """
+def suite(name, **kwargs):
+    native.cc_library(name = name, deps = [name + "_impl"], **kwargs)
+    native.cc_library(name = name + "_impl", **kwargs)
+"""
+
+
+def test_every_spelling_of_a_renamed_target_follows(swap_text):
+    before = {
+        "WORKSPACE": 'workspace(name = "own")\nregister_toolchains("//t:core")\n',
+        "t/BUILD": PUBLIC
+        + 'cc_binary(name = "core")\n'
+        + 'genrule(name = "g", outs = ["o"], tools = ["core"], cmd = "$(location :core) core")\n'
+        + 'filegroup(name = "f", srcs = [":core.stripped"], tags = ["core"])\n',
+        "u/defs.bzl": 'TOOLS = [Label("@own//t:core")]\n',
+        "u/BUILD": 'load(":defs.bzl", "TOOLS")\nfilegroup(name = "u", srcs = TOOLS)\n',
+    }
+    edits = {
+        "WORKSPACE": ("t:core", "t:main"),
+        "t/BUILD": ('e = "core"', 'e = "main"', 'ls = ["core', 'ls = ["main', ":core", ":main"),
+        "u/defs.bzl": ("core", "main"),
+    }
+    swap_text("//t:core //t:main", before, edits)
+
+
+def test_a_name_in_a_variable_or_a_list(swap_text):
+    before = {
+        "t/BUILD": 'NAME = "a"\ncc_library(name = NAME, tags = [NAME])\n'
+        '[cc_library(name = "lib_" + n, deps = [":a"]) for n in ["x", "y"]]\n'
+        'alias(name = "z", actual = ":lib_x")\n'
+    }
+    edits = ("name = NAME", 'name = "b"', '":a"', '":b"', '"x"', '"w"', ":lib_x", ":lib_w")
+    names = 'names = {"//t:a" = "//t:b", "//t:lib_x" = "//t:lib_w"}'
+    swap_text(names, before, {"t/BUILD": edits})
+
+
+def test_what_a_macro_names_after_a_target_follows_it(swap_text):
+    before = {
+        "t/defs.bzl": MACRO.lstrip(),
+        "t/BUILD": 'load(":defs.bzl", "suite")\nsuite(name = "a")\n'
+        'alias(name = "z", actual = ":a_impl")\n',
+    }
+    outcome = swap_text("//t:a //t:b", before, {"t/BUILD": ('"a"', '"b"', ":a_", ":b_")})
+    assert "with it: //t:a_impl -> //t:b_impl" in outcome.steps[0].proposal.notes
+
+
+def test_text_that_a_macro_makes_from_the_name_follows(swap_text):
+    macro = """def header(name):
+    native.genrule(name = name, outs = [name + ".h"], cmd = "echo > $(location %s.h) %s" % (name, name))
+"""  # noqa: E501
+    before = {
+        "t/defs.bzl": macro,
+        "t/BUILD": 'load(":defs.bzl", "header")\nheader(name = "one")\n',
+        "t/x.cc": '#include "t/one.h"\n',
+    }
+    swap_text("//t:one //t:two", before, {"t/BUILD": ("one", "two"), "t/x.cc": ("one", "two")})
+
+
+@pytest.mark.parametrize("new", ["//t:b_impl", "//t:other", "//u:a_impl"])
+def test_a_target_that_only_a_macro_names_is_refused(move, new):
+    before = {"t/defs.bzl": MACRO, "t/BUILD": 'load(":defs.bzl", "suite")\nsuite(name = "a")\n'}
+    move(f"//t:a_impl {new}", before, refused=["t/BUILD:2:", "t/defs.bzl:3:"])
+
+
+def test_a_target_goes_to_another_package_with_what_it_needs(move):
+    before = {
+        "t/defs.bzl": "COPTS = []\n",
+        "t/BUILD": """
+        load("@rules_cc//cc:defs.bzl", "cc_library")
+        load(":defs.bzl", "COPTS")
+
+        _DEPS = [":base"]
+
+        cc_library(
+            name = "base",
+            hdrs = ["shared.h"],
+        )
+
+        # Does the work.
+        cc_library(
+            name = "core",
+            srcs = [
+                "core.cc",
+                "shared.h",
+            ],
+            hdrs = ["core.h"],
+            copts = COPTS,
+            deps = _DEPS,
+        )  # Keep.
+
+        cc_library(
+            name = "user",
+            srcs = ["user.cc"],
+            deps = [":core"],
+        )
+        """,
+        "t/core.cc": '#include "core.h"\n#include "shared.h"\n',
+        "t/core.h": "int f();\n",
+        "t/shared.h": "",
+        "t/user.cc": '#include "t/core.h"\n',
+    }
+    after = {
+        "t/BUILD": """
+        load("@rules_cc//cc:defs.bzl", "cc_library")
+
+        cc_library(
+            name = "base",
+            hdrs = ["shared.h"],
+            visibility = ["//n:__pkg__"],
+        )
+
+        cc_library(
+            name = "user",
+            srcs = ["user.cc"],
+            deps = ["//n"],
+        )
+
+        exports_files(
+            ["shared.h"],
+            visibility = ["//n:__pkg__"],
+        )
+        """,
+        "n/BUILD": """
+        load("@rules_cc//cc:defs.bzl", "cc_library")
+        load("//t:defs.bzl", "COPTS")
+
+        _DEPS = ["//t:base"]
+
+        # Does the work.
+        cc_library(
+            name = "n",
+            srcs = [
+                "core.cc",
+                "//t:shared.h",
+            ],
+            hdrs = ["core.h"],
+            copts = COPTS,
+            visibility = ["//t:__pkg__"],
+            deps = _DEPS,
+        )  # Keep.
+        """,
+        "t/core.cc": None,
+        "t/core.h": None,
+        "n/core.cc": '#include "core.h"\n#include "t/shared.h"\n',
+        "n/core.h": "int f();\n",
+        "t/user.cc": '#include "n/core.h"\n',
+    }
+    move("//t:core //n", before, after)
+
+
+def test_a_variable_that_others_read_is_copied(move):
+    before = {
+        "t/BUILD": PUBLIC + 'DEPS = [":base"]\ncc_library(name = "base")\n'
+        'cc_library(name = "a", deps = DEPS)\ncc_library(name = "b", deps = DEPS)\n',
+        "n/BUILD": PUBLIC,
+    }
+    after = {
+        "t/BUILD": PUBLIC + 'DEPS = [":base"]\ncc_library(name = "base")\n'
+        'cc_library(name = "b", deps = DEPS)\n',
+        "n/BUILD": PUBLIC + '\nDEPS = ["//t:base"]\n\ncc_library(name = "a", deps = DEPS)\n',
+    }
+    move("//t:a //n:a", before, after)
+
+
+@pytest.mark.parametrize(
+    ("here", "there", "added"),
+    [
+        (f"default_{EVERYONE}", "", EVERYONE),
+        ("", f"default_{EVERYONE}", 'visibility = ["//visibility:private"]'),
+        ('default_visibility = [":__subpackages__"]', "", 'visibility = ["//t:__subpackages__"]'),
+        ("default_testonly = True", "", "testonly = True"),
+        ('features = ["lto"]', "", 'features = ["lto"]'),
+    ],
+)
+def test_what_it_had_from_its_package_stays_in_effect(move, here, there, added):
+    old, new = (f"package({each})\n\n" if each else "" for each in (here, there))
+    before = {"t/BUILD": old + 'cc_library(\n    name = "a",\n)\n', "n/BUILD": new}
+    after = {
+        "t/BUILD": old.removesuffix("\n"),
+        "n/BUILD": new + f'cc_library(\n    name = "a",\n    {added},\n)\n',
+    }
+    move("//t:a //n:a", before, after)
+
+
+def test_a_macros_call_takes_all_its_targets_along(move):
+    before = {
+        "t/defs.bzl": MACRO,
+        "t/BUILD": 'load(":defs.bzl", "suite")\n\n'
+        'suite(name = "a", visibility = ["//u:__pkg__"])\n',
+        "u/BUILD": 'alias(name = "z", actual = "//t:a_impl")\n',
+    }
+    after = {
+        "t/BUILD": "",
+        "n/BUILD": 'load("//t:defs.bzl", "suite")\n\nsuite(name = "b", visibility = ["//u:__pkg__"])\n',  # noqa: E501
+        "u/BUILD": 'alias(name = "z", actual = "//n:b_impl")\n',
+    }
+    move("//t:a //n:b", before, after)
+
+
+ALIAS = """
+alias(
+    name = "a",
+    actual = ":b",
+    deprecation = "Use //t:b instead.",
+    visibility = ["//visibility:public"],
+)
+"""
+USED = {
+    "t/BUILD": 'cc_library(name = "a", visibility = ["//visibility:public"])\n',
+    "u/BUILD": 'cc_library(name = "u", deps = ["//t:a"])\n',
+    "v/BUILD": 'cc_library(name = "v", deps = ["//t:a"])\n',
+}
+
+
+def test_an_alias_can_stay_for_the_users_outside_the_scope(swap_text):
+    edits = {"t/BUILD": ('"a"', '"b"', "])\n", "])\n" + ALIAS), "u/BUILD": ("t:a", "t:b")}
+    swap_text("//t:a //t:b", USED, edits, keys="leave_alias = true", scope="//u:all")
+
+
+def test_without_an_alias_a_user_outside_the_scope_stops_it(move):
+    move("//t:a //t:b", USED, refused=["v/BUILD:1", "outside the scope"], scope="//u:all")
+
+
+def test_a_package_group_and_an_output_are_targets_too(swap_text):
+    before = {
+        "t/BUILD": 'package_group(name = "pals", packages = ["//u"])\n'
+        'genrule(name = "g", outs = ["a.h"], cmd = "", visibility = [":pals"])\n',
+        "u/BUILD": 'cc_library(name = "u", srcs = ["u.cc", "//t:a.h"])\n',
+        "u/u.cc": '#include "t/a.h"\n',
+    }
+    edits = dict.fromkeys(before, ("a.h", "b.h"))
+    edits["t/BUILD"] += ("pals", "friends")
+    swap_text('names = {"//t:pals" = "//t:friends", "//t:a.h" = "//t:b.h"}', before, edits)
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("//t:a //t:b", "t/BUILD:2:1: cannot move //t:a to //t:b: that name is taken"),
+        ("//t:a //t:x.h", "that name is taken"),
+        ("//t:aa //t:c", "no such target or file (did you mean '//t:a'?)"),
+        ("//t:a @other//t:a", "outside the workspace"),
+        ("//t:a //../t:a", "outside the workspace"),
+        ("//t:BUILD //u:BUILD", "move //t/... instead"),
+        ("//t:x.h //t:sub/x.h", "lies in the package //t/sub"),
+        ("//t:in_loop //u:in_loop", "t/BUILD:3:2: cannot move //t:in_loop to //u"),
+        ("//t:a //u:a", "its 'V' is something else in u/BUILD"),
+        ('names = {"//t:a" = "//t:c", "//t:b" = "//t:c"}', "would both become //t:c"),
+    ],
+)
+def test_what_cannot_be_moved(move, names, message):
+    before = {
+        "t/BUILD": 'V = []; cc_library(name = "a", copts = V)\ncc_library(name = "b")\n'
+        '[cc_library(name = n) for n in ["in_loop"]]\n',
+        "t/x.h": "",
+        "t/sub/BUILD": "",
+        "u/BUILD": "V = [1]\n",
+    }
+    move(names, before, refused=message)
