@@ -29,7 +29,7 @@ class Database:
         if self._connection is None:
             self._path.touch(0o600)
             self._connection = sqlite3.connect(
-                self._path, _SECONDS_TO_WAIT, check_same_thread=False
+                self._path, timeout=_SECONDS_TO_WAIT, check_same_thread=False
             )
             self._connection.execute("PRAGMA synchronous = OFF")
             for table in TABLES:
