@@ -79,6 +79,11 @@ def prepare(root: Path, workspace: Workspace, repositories: Iterable[str], plan:
     if external:
         lay_out(root / _EXTERNAL, external)
 
+    # An earlier build may have left a file where a package of that name now needs its folder.
+    outputs = [path for action in plan.actions for path in action.outputs]
+    for parent in {parent for path in outputs for parent in Path(path).parents}:
+        if (root / parent).is_file():
+            remove(root / parent)
     for folder, links in plan.trees.items():
         lay_out(root / folder, {name: root / target for name, target in links.items()})
     for path, text in plan.scripts.items():

@@ -32,9 +32,11 @@ class SourceRecord:
 
     def remove_stale_outputs(self) -> None:
         for action in self._actions:
-            sources = self._made_from.get(action.outputs[0], {})
-            if any(self._states.get(path) != state for path, state in sources.items()):
-                remove(self._root / action.outputs[0])
+            output = action.outputs[0]
+            sources = self._made_from.get(output, {})
+            was_package = output not in self._made_from and (self._root / output).is_dir()
+            if was_package or any(self._states.get(path) != sources[path] for path in sources):
+                remove(self._root / output)
 
     def save(self, included: Mapping[str, Sequence[str]]) -> None:
         for action in self._actions:

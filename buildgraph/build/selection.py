@@ -32,14 +32,17 @@ def select_patterns(
     """The patterns count in order, and one that starts with `-` takes targets away."""
     labels: set[str] = set()
     named: set[str] = set()
-    for pattern in patterns:
+    for typed in patterns:
+        pattern = typed if typed.endswith("//") else typed.removesuffix("/")
         found, tests = _expand(setup, pattern, package)
         if pattern.startswith("-"):
             labels.difference_update(found, tests)
+        elif parse_pattern(pattern, setup.workspace, package).is_wildcard:
+            # The files of `:*` come with their rules, but for those that only Bazel makes.
+            labels.update(tests, (x for x in found if isinstance(setup.workspace.target(x), Rule)))
         else:
             labels.update(found, tests)
-            if not parse_pattern(pattern, setup.workspace, package).is_wildcard:
-                named.update(found)
+            named.update(found)
     return select_labels(setup, labels, named, testing=testing)
 
 

@@ -17,7 +17,7 @@ from buildgraph.loading.workspace import Workspace
 # These change what Bazel builds or runs, so passing over them in silence would mislead.
 _ONLY_IN_BAZEL = {
     *("aspects", "collect_code_coverage", "crosstool_top", "custom_malloc", "extra_toolchains"),
-    *("fdo_optimize", "output_groups", "per_file_copt", "run_under", "runs_per_test"),
+    *("build", "fdo_optimize", "output_groups", "per_file_copt", "run_under", "runs_per_test"),
 }
 
 

@@ -73,3 +73,20 @@ cc_library(name = "user", deps = [":nowhere"])"""
 def test_a_wrong_command_line(cli, arguments):
     files = {"BUILD": 'sh_test(name = "t", srcs = ["t.sh"])', "t.sh": ""}
     assert cli(arguments, files=files).exit == 2
+
+
+@pytest.mark.parametrize(
+    "arguments", ["p/", "//p/", "//p:*", "p/...", "--target_pattern_file=list"]
+)
+def test_ways_to_name_a_target(cli, arguments):
+    files = {
+        "p/BUILD": 'cc_binary(name = "p", srcs = ["p.c"])',
+        "p/p.c": "int main(void) { return 0; }",
+        "list": "# A comment.\r\n//p  # Another.\r\n",
+    }
+    assert cli(f"build {arguments}", files=files).err.endswith("Built 1 target: ran 2 actions.\n")
+
+
+def test_a_flag_that_only_bazel_acts_on_is_noted(cli):
+    result = cli("build //good --per_file_copt=.*@-O1", files=GOOD)
+    assert (result.exit, "only Bazel acts on --per_file_copt" in result.err) == (0, True)

@@ -76,3 +76,9 @@ def test_the_builds_of_a_workspace_that_is_gone_are_removed(cli, compiled, root)
     moved = root.rename(root.with_name("moved"))
     assert cli("build :b", cwd=moved).exit == 0
     assert set(before).isdisjoint(os.listdir(builds))
+
+
+def test_a_program_and_a_package_may_take_each_others_name(cli, compiled):
+    package = {"app/BUILD": 'cc_library(name = "x", srcs = ["x.c"])', "app/x.c": "int x;"}
+    assert cli("build //app:x", files=package).exit == 0
+    assert cli("build :app").exit == 0

@@ -1,7 +1,10 @@
 """`migrate --test`."""
 
+import json
+
 import pytest
 
+from tests.support.bazel import real_bazel
 from tests.support.tree import read_tree, write_tree
 
 FILES = {
@@ -62,3 +65,26 @@ def test_a_setting_hands_the_targets_to_bazel(cli, root, bazel_exit, kept):
     assert swap(cli, "wrong", {**FILES, **files}).exit == (0 if kept else 1)
     assert (root / "asked").read_text().split() == ["//app:app", "//tests:t"]
     assert ("//lib:wrong" in (root / "app/BUILD").read_text()) == kept
+
+
+def test_a_rule_that_needs_bazel_points_to_the_setting(cli, root):
+    result = swap(cli, "same", {**FILES, "py/BUILD": 'py_library(name = "py", deps = ["//app"])'})
+    assert (result.exit, "test_command" in result.err) == (1, True)
+    assert (root / "app/BUILD").read_text() == FILES["app/BUILD"]
+
+
+@pytest.mark.parametrize(("setting", "code"), [('["no-such-bazel"]', 1), ('"bazel test"', 2)])
+def test_a_wrong_test_command_changes_nothing(cli, root, setting, code):
+    result = swap(cli, "same", {**FILES, "buildgraph.toml": f"[migrate]\ntest_command = {setting}"})
+    assert result.exit == code
+    assert (root / "app/BUILD").read_text() == FILES["app/BUILD"]
+
+
+@pytest.mark.bazel
+def test_real_bazel_takes_what_is_handed_over(cli, root):
+    write_tree(root, {**FILES, "WORKSPACE": ""})
+    with real_bazel(root) as bazel:
+        command = json.dumps([*bazel.command, "test"])
+        files = {"buildgraph.toml": f"[migrate]\ntest_command = {command}"}
+        assert "exit status 3" in swap(cli, "wrong", files).err
+        assert swap(cli, "same").exit == 0

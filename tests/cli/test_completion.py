@@ -49,7 +49,7 @@ def test_what_is_offered(cli, line, expected):
         ("build //app/ui:", "", "all |ui "),
         ("build //app/u", "//app/u", "//app/ui:"),
         ("migrate --from=//app/u", "//app/u", "//app/ui:"),
-        ("query 'deps(//app:mai", "deps(//app:mai", "deps(//app:main"),
+        ("query 'deps(//app:mai", "deps(//app:mai", "deps(//app:main|deps(//app:main "),
     ],
 )
 def test_bash_gets_only_the_part_that_it_replaces(

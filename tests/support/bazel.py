@@ -62,7 +62,7 @@ REPOSITORIES = {
 class Bazel:
     def __init__(self, root, state):
         self.root = root
-        self._command = [
+        self.command = [
             shutil.which("bazel") or "bazel",
             f"--output_base={state / 'output'}",
             "--nohome_rc",
@@ -72,7 +72,7 @@ class Bazel:
 
     def run(self, *arguments, folder=""):
         """Gives the finished process, whatever its exit code."""
-        command = [*self._command, *arguments]
+        command = [*self.command, *arguments]
         return subprocess.run(command, cwd=self.root / folder, capture_output=True, text=True)
 
     def lines(self, *arguments, folder=""):

@@ -37,6 +37,7 @@ _buildgraph() {
     local line="${(j: :)words[1,CURRENT-1]} ${(q)PREFIX}"
     offers=(${(f)"$(buildgraph completion zsh --line="$line")"})
     (( $#offers )) || { _files; return }
+    [[ -n $compstate[quote] ]] && { compadd -S '' -- $offers; return }
     compadd -S '' -- ${(M)offers:#*[/:]}
     compadd -- ${offers:#*[/:]}
 }
@@ -69,5 +70,8 @@ def _for_bash(words: list[str], line: str, word: str) -> list[str]:
     before = line.removesuffix(word)
     first = words[0] if words else ""
     kept = max(size for size in range(len(first) + 1) if before.endswith(first[:size]))
-    is_quoted = before.endswith(("'", '"'))
-    return [each[kept:] + ("" if is_quoted or each[-1] in "/:" else " ") for each in words]
+    endings = [each[kept:] for each in words]
+    if before.endswith(("'", '"')):
+        # Bash would close the quote after a single offer, though the query may go on.
+        return [*endings, f"{endings[0]} "] if len(endings) == 1 else endings
+    return [each if each.endswith(("/", ":")) else f"{each} " for each in endings]
