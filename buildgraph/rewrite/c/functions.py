@@ -68,17 +68,16 @@ def matching_functions(
     with_braces = (
         n for n, m in source.macros.items() if any(source.words[i] == "{" for i in m.body)
     )
-    seen = set()
+    bodies = []
     for directive in (0, *with_braces):
         for function in source.outline(directive).functions():
-            seen.add(function.offset)
+            bodies.append(range(function.offset, function.end))
             if any(pattern.matches(function) for pattern in patterns):
                 yield function
+    lasts = [pattern.parts[-1] for pattern in patterns if CONSTRUCTOR not in pattern.parts[-1]]
     for index in _definition_heads(source):
-        word, offset = source.words[index], source.tokens[index].start
-        lasts = (pattern.parts[-1] for pattern in patterns)
-        fits = any(CONSTRUCTOR not in last and _fits(last, word) for last in lasts)
-        if fits and offset not in seen and not source.outline().is_parsed(offset):
+        fits = any(_fits(last, source.words[index]) for last in lasts)
+        if fits and not any(source.tokens[index].start in body for body in bodies):
             proposal.leave(source.span(index), "may be a matching function, but does not parse")
 
 
@@ -87,6 +86,8 @@ def _definition_heads(source: Source) -> Iterator[int]:
     for index in source.occurrences("("):
         following = source.word(source.partners.get(index, -2) + 1)
         is_keyword = source.word(index - 1) in (
+            "decltype",
+            "noexcept",
             "if",
             "for",
             "while",

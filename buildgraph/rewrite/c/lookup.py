@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from buildgraph.rewrite.c.names import Declarations, QualifiedName, Written, written_at
-from buildgraph.rewrite.c.outline import Declaration, Level, Scope
+from buildgraph.rewrite.c.outline import Declaration, Level
+from buildgraph.rewrite.c.pieces import Scope
 from buildgraph.rewrite.c.source import Source
 
 

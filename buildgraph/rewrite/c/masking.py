@@ -13,18 +13,18 @@ from collections.abc import Iterator, Sequence
 from buildgraph.rewrite.c.source import CLOSERS, OPENERS, Macro, Source
 from buildgraph.rewrite.c.tokens import Kind, Token
 
-_is_macro = re.compile(
-    r"_*[A-Z][A-Z0-9]*_[A-Z0-9_]*|[A-Z]{4,}|__(?:device|host|global)__"
+_is_macro = re.compile(r"_*[A-Z][A-Z0-9]*_[A-Z0-9_]*|[A-Z]{4,}").fullmatch
+_is_attribute = re.compile(
+    r"alignas|__attribute__|__declspec|__(?:device|host|global|forceinline)__"
+    r"|\w*_(?:[nN]onnull|[nN]ullable|nullability_unknown)"
 ).fullmatch
-_is_pointer_annotation = re.compile(
-    r"\w*(?:_nonnull|_nullable|_nullability_unknown)", re.I
-).fullmatch
+_ASSEMBLY = frozenset({"asm", "__asm", "__asm__"})
 _STATEMENT_ENDS = frozenset({"", ";", "{", "}"})
 _AFTER_PARAMETERS = frozenset({")", "const", "noexcept", "override", "final"})
 _SPECIFIERS = frozenset(
     """static inline extern virtual explicit constexpr const volatile friend typedef return new
     else case throw operator using namespace struct class union enum typename public private
-    protected define goto""".split()  # noqa: SIM905
+    protected goto unsigned signed long short""".split()  # noqa: SIM905
 )
 
 
@@ -74,45 +74,73 @@ def _laid_out(source: Source, indices: Sequence[int], offset: int) -> str:
     return "".join(pieces)
 
 
-def _without_annotations(source: Source, indices: Sequence[int]) -> Iterator[Token]:
+def _without_annotations(source: Source, indices: Sequence[int]) -> list[Token]:
     tokens = [source.tokens[index] for index in indices]
-    position = {index: number for number, index in enumerate(indices)}
-    previous: Token | None = None
+    numbers = {index: number for number, index in enumerate(indices)}
+    kept: list[Token] = []
     number = 0
     while number < len(tokens):
-        token = tokens[number]
-        after = number + 1
-        if token.kind is Kind.NAME and _is_macro(token.text):
-            if after < len(tokens) and tokens[after].text == "(":
-                after = position.get(source.partners.get(indices[after], -1), number) + 1
-            following = tokens[after : after + 2]
-            ends_line = (
-                not following or "\n" in source.text[tokens[after - 1].end : following[0].start]
-            )
-            if _annotates(previous, following, ends_line, has_arguments=after > number + 1):
-                number = after
-                continue
-        if not (previous and previous.text == "*" and _is_pointer_annotation(token.text)):
-            yield (previous := token)
-        number += 1
+        token, end = tokens[number], number + 1
+        is_macro = token.kind is Kind.NAME and _is_macro(token.text)
+        is_foreign = token.kind is Kind.NAME and (
+            token.text in _ASSEMBLY or _is_attribute(token.text)
+        )
+        if is_macro and kept and kept[-1].text in ("if", "while"):  # As in `if UNLIKELY(x)`.
+            number = end
+            continue
+        if token.text == "[" and _is_double_bracket(source, indices[number]):
+            number = numbers.get(source.partners[indices[number]], number) + 1
+            continue
+        while token.text in _ASSEMBLY and end < len(tokens) and tokens[end].kind is Kind.NAME:
+            end += 1
+        if (is_macro or is_foreign) and end < len(tokens) and tokens[end].text == "(":
+            end = numbers.get(source.partners.get(indices[end], -1), number) + 1
+        if is_foreign or (
+            is_macro and _annotates(source, kept[-2:], tokens[number : end + 2], end - number)
+        ):
+            number = end
+        else:
+            kept.append(token)
+            number += 1
+    return kept
 
 
-def _annotates(
-    previous: Token | None, following: list[Token], ends_line: bool, *, has_arguments: bool
-) -> bool:
-    """Whether what looks like a macro, between these tokens, is best left out."""
-    before = previous.text if previous else ""
-    after, after_next, *_ = [*(token.text for token in following), "", ""]
-    name_follows = bool(following) and following[0].kind is Kind.NAME
-    after_type = previous is not None and previous.kind is Kind.NAME and before not in _SPECIFIERS
+def _is_double_bracket(source: Source, index: int) -> bool:
+    """Whether `[[attribute]]` starts here."""
+    inner = source.partners.get(index + 1) if source.word(index + 1) == "[" else None
+    return inner is not None and source.partners.get(index) == inner + 1
+
+
+def _annotates(source: Source, previous: list[Token], tokens: list[Token], length: int) -> bool:
+    """Whether the first so many tokens, a macro and its arguments, are best left out."""
+    following = tokens[length:]
+    *_, earlier, before = "", "", *(token.text for token in previous)
+    after, later, *_ = *(token.text for token in following), "", ""
+    name_follows = after.isidentifier()
     if before in ("class", "struct", "union", "enum"):
         return name_follows and after != "final"
-    if before in _AFTER_PARAMETERS and after in ("{", ";", ":", "=", "->"):
+    if (earlier if before in ("&", "&&") else before) in _AFTER_PARAMETERS and after in (
+        "{",
+        ";",
+        ":",
+        "=",
+        "->",
+    ):
         return True
-    if name_follows and (has_arguments or after_type or before in ("*", "&", ")")):
+    follows_declarator = _is_plain(before) and (_is_plain(earlier) or earlier in ("*", "&", "&&"))
+    if after in (",", ")", "=", ";") and (
+        follows_declarator or (earlier == ">" and _is_plain(before) and after in ",)")
+    ):
         return True
+    if name_follows and (length > 1 or _is_plain(before) or before in ("*", "&", ")")):
+        return True
+    ends_line = not following or "\n" in source.text[tokens[length - 1].end : following[0].start]
     if before in _STATEMENT_ENDS and ends_line:
         return name_follows or after in ("}", "", "[")
     # `MACRO int f(` and `MACRO T* f(`, but not `TYPE name(`, `TYPE name,` or `TYPE name;`.
-    starts_type = len(following) > 1 and following[1].kind is Kind.NAME
-    return name_follows and (starts_type or after_next in ("*", "&", "&&", "::", "<"))
+    return name_follows and (later.isidentifier() or later in ("*", "&", "&&", "::", "<"))
+
+
+def _is_plain(text: str) -> bool:
+    """Whether it can be the name of a type or of a variable."""
+    return text.isidentifier() and text not in _SPECIFIERS

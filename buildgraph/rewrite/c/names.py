@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.rewrite.c.source import Source
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.c.outline import Declaration, Scope
+    from buildgraph.rewrite.c.outline import Declaration
+    from buildgraph.rewrite.c.pieces import Scope
 
 is_identifier = re.compile(r"(?!\d)\w+").fullmatch
 

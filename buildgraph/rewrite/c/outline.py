@@ -7,16 +7,15 @@ found among the tokens, so code that does not parse can hide a declaration, but 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import tree_sitter_cpp
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
-Scope = tuple[str, ...]
+from buildgraph.rewrite.c.pieces import Piece, Pieces, Scope
 
 _CLASSES = frozenset({"class_specifier", "struct_specifier", "union_specifier"})
 _NAMED = _CLASSES | {"enum_specifier", "namespace_definition"}
@@ -26,7 +25,7 @@ _LOCAL_SCOPES = frozenset(
     """compound_statement for_statement for_range_loop if_statement while_statement catch_clause
     switch_statement lambda_expression requires_expression""".split()  # noqa: SIM905
 )
-_BRACE = re.compile(r"(?:\b(?P<inline>inline\s+)?namespace\s(?P<name>[\w\s:]*+))?\{|\}")
+_CLASS_KEY = re.compile(r"\b(?:class|struct|union)\b")
 
 
 class Level(Enum):
@@ -67,52 +66,62 @@ def _parser() -> Parser:
 class Outline:
     def __init__(self, masked: str, start: int) -> None:
         self._text = masked
+        self._bytes = masked.encode()
         self._start = start
+        self._pieces = Pieces(masked)
+        self._roots: dict[Piece, Node] = {}
         self._declarations: dict[int, Declaration | None] = {}
 
-    @cached_property
-    def _root(self) -> Node:
-        return _parser().parse(self._text.encode()).root_node
+    def _root(self, piece: Piece) -> Node:
+        if piece not in self._roots:
+            parser = _parser()
+            parser.included_ranges = [
+                Range((0, a), (0, b), a, b) for a, b in piece.extents if a < b
+            ]
+            self._roots[piece] = parser.parse(self._bytes).root_node
+        return self._roots[piece]
 
     def functions(self) -> Iterator[Function]:
-        pending = [self._root]
-        while pending:
-            node = pending.pop()
-            if node.type in ("function_definition", "declaration", "field_declaration"):
-                for declarator in node.children_by_field_name("declarator"):
-                    yield from self._function(node, declarator)
-            has_no_class = node.type == "compound_statement" and not re.search(
-                r"\b(?:class|struct|union|namespace)\b", self._of(node)
-            )
-            if not has_no_class:
+        for whole in self._pieces.all:
+            has_class = whole.body and _CLASS_KEY.search(self._text, *whole.body)
+            piece = whole if has_class and not self._root(whole).has_error else whole.without_body()
+            pending = [self._root(piece)]
+            while pending:
+                node = pending.pop()
+                if node.type in ("function_definition", "declaration", "field_declaration"):
+                    for declarator in node.children_by_field_name("declarator"):
+                        yield from self._function(node, declarator, whole)
                 pending += reversed(node.named_children)
 
-    def _function(self, node: Node, declarator: Node) -> Iterator[Function]:
+    def _function(self, node: Node, declarator: Node, piece: Piece) -> Iterator[Function]:
         name, parameters = _name_and_parameters(declarator)
         is_local = node.parent is not None and node.parent.type in _LOCAL_SCOPES
         if name is None or parameters is None or (is_local and node.type == "declaration"):
             return
         *qualifier, last = self._components(name)
-        classes = self._classes_around(node)
+        classes = (*self._classes_around(node), *qualifier)
+        class_name = classes[-1] if classes else ""
+        block, end = _body(node), node.end_byte
+        body = block.start_byte if block else None
+        if (
+            piece.body
+            and name.start_byte < piece.body[0]
+            and self._root(piece.without_body()).has_error
+        ):
+            body, end = piece.body[0] - 1, max(end, piece.body[1] + 1)
+        needs_type = last.removeprefix("~") != class_name and not last.startswith("operator")
+        if body is None and needs_type and node.child_by_field_name("type") is None:
+            return  # The call of a macro.
         names = (_name_and_parameters(each)[0] for each in _declarators(parameters))
         yield Function(
-            (*self._namespaces_at(node.start_byte), *classes, *qualifier),
+            (*piece.namespaces, *classes),
             last,
             self._start + name.start_byte,
-            (("", *classes, *qualifier))[-1],
+            class_name,
             {self._of(each): self._start + each.start_byte for each in names if each},
-            self._start + node.end_byte,
-            None if (body := _body(node)) is None else self._start + body.start_byte,
+            self._start + end,
+            None if body is None else self._start + body,
         )
-
-    def is_parsed(self, offset: int) -> bool:
-        """Whether the parser made sense of the declaration or statement at an offset."""
-        node = self._node_at(offset)
-        while node is not None and node.type != "ERROR":
-            if node.type.endswith(("_statement", "declaration", "_definition")):
-                return True
-            node = node.parent
-        return False
 
     def is_initialised_member(self, offset: int) -> bool:
         """Whether this is the first `name` of a constructor's `: name(name)`."""
@@ -125,6 +134,12 @@ class Outline:
         """The namespaces and classes in which a name at this offset is looked up."""
         names: list[str] = []
         node = self._node_at(offset)
+        piece = self._pieces.at(offset - self._start) if node else None
+        if piece and piece.body and self._root(piece).has_error:
+            position = min(offset - self._start, piece.body[0] - 1)
+            node = self._root(piece.without_body()).descendant_for_byte_range(
+                position, position + 1
+            )
         while node is not None:
             if node.type == "function_definition":
                 name, _ = _name_and_parameters(node.child_by_field_name("declarator"))
@@ -149,7 +164,7 @@ class Outline:
         if parent is None or not _declares(parent, node):
             return None
         owner = _owner(parent)
-        if owner is None:
+        if owner is None or (owner.type in _LOCAL_SCOPES and not self._is_sound(parent)):
             return None
         level = Level.CLASS if owner.type == "field_declaration_list" else Level.LOCAL
         start = owner.start_byte if level is Level.CLASS else name.start_byte
@@ -170,11 +185,20 @@ class Outline:
         is_function &= owner.type not in _LOCAL_SCOPES and bool(parent.child_by_field_name("type"))
         return Declaration(self._start + name.start_byte, level, scope, visible, is_function)
 
+    def _is_sound(self, declaration: Node) -> bool:
+        """Around an error the parser finds declarations in mere expressions, as in `new T[n]`."""
+        if declaration.type != "declaration":
+            return True
+        before = self._text[max(declaration.start_byte - 2000, 0) : declaration.start_byte]
+        return not declaration.has_error and before.rstrip().endswith(
+            (";", "{", "}", "(", ")", ":")
+        )
+
     def _node_at(self, offset: int) -> Node | None:
         offset -= self._start
         if not self._text[offset : offset + 1].strip() or offset < 0:
             return None
-        return self._root.descendant_for_byte_range(offset, offset + 1)
+        return self._root(self._pieces.at(offset)).descendant_for_byte_range(offset, offset + 1)
 
     def _of(self, node: Node) -> str:
         return self._text[node.start_byte : node.end_byte]
@@ -205,25 +229,7 @@ class Outline:
         return names
 
     def _namespaces_at(self, position: int) -> Scope:
-        starts, scopes = self._namespaces
-        return scopes[bisect_right(starts, position) - 1]
-
-    @cached_property
-    def _namespaces(self) -> tuple[list[int], list[Scope]]:
-        """From braces alone, which one bad declaration cannot upset. Inline ones do not count."""
-        starts, scopes = [-1], [Scope()]
-        outer: list[Scope] = []
-        for brace in _BRACE.finditer(self._text):
-            scope = scopes[-1]
-            if brace[0] == "}":
-                scope = outer.pop() if outer else ()
-            else:
-                outer.append(scope)
-                scope += () if brace["inline"] else tuple(re.findall(r"\w+", brace["name"] or ""))
-            if scope != scopes[-1]:
-                starts.append(brace.end())
-                scopes.append(scope)
-        return starts, scopes
+        return self._pieces.at(position).namespaces if self._text else ()
 
 
 def _inner(declarator: Node) -> Node | None:
@@ -267,7 +273,7 @@ def _wraps(parent: Node, node: Node) -> bool:
     if parent.type in ("structured_binding_declarator", "nested_namespace_specifier"):
         return True
     if parent.type.endswith("_declarator"):
-        return _inner(parent) == node
+        return _inner(parent) == node and parent.type != "new_declarator"
     is_name = parent.type in ("qualified_identifier", "template_type", "template_function")
     return is_name and parent.child_by_field_name("name") == node
 
