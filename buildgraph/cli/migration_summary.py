@@ -44,6 +44,7 @@ class Summary:
         step, proposal = report.step, report.proposal
         paths = {edit.span.path for _, edits in report.rounds for edit in edits}
         paths.update(proposal.created, proposal.deleted, proposal.moved)
+        paths -= set(proposal.moved.values()) - proposal.moved.keys()
         done = f"{_counted(proposal.count, step.unit)} in {_counted(len(paths), 'file')}"
         if not paths:
             done = "nothing changes" if proposal.refusals else "nothing to change"

@@ -107,6 +107,8 @@ class Mentions:
             return False
         parts = [part for part in word.split("/") if part not in ("", ".")]
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
+        if len(parts) > 1 and not parts[0].isupper():
+            tails.pop()  # `sys/time.h` is not `time.h`.
         for tail in [posixpath.normpath(join(folder, word)), *tails]:
             if tail in self._gone:
                 return "/" in tail or "." in tail or "/" in word

@@ -86,6 +86,7 @@ class _Planner:
                 moves.repositories[repository_of(old)] = repository_of(new)
             elif (top := top_of(old)) is not None:
                 moves.trees[top] = top_of(new) or top
+        self._labels_changed = 0
         self._targets = Targets(self._editors, moves, self._labels)
         self._gather()
         self._respelling = Respelling(workspace, moves, selects if self._aliases else None)
@@ -115,7 +116,7 @@ class _Planner:
                 notes=["the last change made this trade; 'buildgraph undo' takes it back"]
             )
         proposal.count = len(self._pairs)
-        proposal.notes[:0] = self._followers()
+        proposal.notes[:0] = [self._extent(includes), *self._followers()]
         proposal.mentions += map(stages.at_start, Mentions(workspace, stages.now, moves).find())
         return proposal
 
@@ -131,6 +132,7 @@ class _Planner:
             stages = self._stages(labels)
             mismatches = unintended(self._workspace, stages.now, stages.proposal.intent)
             if not mismatches:
+                self._labels_changed = labels.count
                 return stages
             first = first or [stages.at_start(each.diagnostic) for each in mismatches]
             labels = labels.retry({each.package for each in mismatches}) if labels.retry else None
@@ -169,6 +171,14 @@ class _Planner:
                 name = workspace.package(package_of(old)).build_file.rpartition("/")[2]
                 proposal.created[join(folder_of(package), name)] = b""
                 proposal.intent.added.add(package)
+
+    def _extent(self, includes: list[Edit]) -> str:
+        counts = {
+            "files moved": len(self._moves.files),
+            "labels changed": self._labels_changed,
+            "files with changed includes": len({edit.span.path for edit in includes}),
+        }
+        return ", ".join(f"{what}: {count:,}" for what, count in counts.items())
 
     def _followers(self) -> list[str]:
         targets = self._moves.targets
