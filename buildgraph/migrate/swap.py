@@ -14,6 +14,7 @@ from buildgraph.migrate.context import Context
 from buildgraph.rewrite.labels.relabel import relabel
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.values import subject_name
+from buildgraph.rewrite.new_faults import absence
 from buildgraph.rewrite.proposal import Proposal
 
 _MOST_NAMED = 5
@@ -26,7 +27,14 @@ class Swap(Relabeling):
         self._workspace = context.workspace
         self._old, self._new = old, tuple(new)
         self._name = name_of(old)
-        self.selects = None if context.selection is None else context.selects
+        self._context = context
+        self.selects = None if context.selection is None else self._selects
+
+    def _selects(self, subject: str) -> bool:
+        """What `package()` says holds for all its rules, so all must be selected."""
+        if ":" in subject or not self._context.selects(subject):
+            return self._context.selects(subject)
+        return all(map(self._context.selects, self._workspace.package(subject).rules))
 
     def replacements(self, label: str) -> Sequence[str] | None:
         return self._new if label == self._old else None
@@ -58,6 +66,7 @@ class Swap(Relabeling):
             proposal.intent.frees.add(self._old)
         elif not proposal.refusals and not proposal.intent.values:
             proposal.notes.append(self._why_nothing())
+            proposal.notes += filter(None, (absence(self._workspace, new) for new in self._new))
         proposal.notes += self._blind_spots()
         if retry := proposal.retry:
             proposal.retry = lambda ids: (another := retry(ids)) and self._completed(another)

@@ -17,7 +17,7 @@ from buildgraph.graph.faults import Fault, FaultKind, Faults
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule
+from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, Target
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
@@ -35,12 +35,41 @@ def new_faults(draft: Draft) -> list[Diagnostic]:
     return _Search(draft).diagnostics() if draft.contents else []
 
 
+def absence(workspace: Workspace, label: str) -> str:
+    """Says that a label surely names nothing, with the nearest that does; or else is empty."""
+    kind = Faults(workspace).absence(label)
+    what = kind.removeprefix("missing-") if kind else ""
+    return what and f"{label} does not exist: no such {what}{_hint(workspace, label)}"
+
+
+def _hint(workspace: Workspace, label: str) -> str:
+    near = [package_of(label)]
+    if not workspace.has_package(near[0]):
+        near = difflib.get_close_matches(near[0], workspace.package_ids(), cutoff=0.7)
+    return suggestion(label, (name for each in workspace.packages(near) for name in each.targets))
+
+
+class _Likely(KnownTargets):
+    """Takes the labels that an opaque macro is given to be dependencies, as they nearly always are.
+
+    That is too little to find fault with a workspace, but enough not to make an edit.
+    """
+
+    def target(self, label: str) -> Target | None:
+        package = self.package(package_of(label))
+        return (package and package.rules.get(label)) or super().target(label)
+
+    def edges(self, rule: Rule) -> list[Edge]:
+        return [edge for edge in rule.edges() if self.is_dependency(rule, edge)]
+
+
 class _Search:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._after = draft.workspace
         self._faults = Faults(self._after)
         self._old_faults = Faults(draft.original)
+        self._likely = _Likely(self._after)
         ids = self._after.differing(draft.original)
         self._old = subjects_of(existing(draft.original, ids))
         self._new = subjects_of(existing(self._after, ids))
@@ -50,12 +79,12 @@ class _Search:
         self._traced: set[str] = set()
 
     def diagnostics(self) -> list[Diagnostic]:
-        absent = sorted(label for label in self._draft.needs if self._faults.absence(label))
-        found = [*self._unparsed(), *(Diagnostic(self._absent(label)) for label in absent)]
+        absent = {n: why for n in sorted(self._draft.needs) if (why := absence(self._after, n))}
+        found = [*self._unparsed(), *map(Diagnostic, absent.values())]
         edges = [edge for name in self._changed for edge in self._new_edges(name)]
         for fault in dict.fromkeys(self._suspected(edges)):
             if fault.target not in absent and not self._was_there(fault):
-                hint = self._hint(fault.target) if fault.kind in _MISSING else ""
+                hint = _hint(self._after, fault.target) if fault.kind in _MISSING else ""
                 span = self._place(fault.source, fault.attribute, fault.target)
                 found.append(Diagnostic(fault.message + hint, span))
         for cycle in self._cycles(edges):
@@ -91,7 +120,11 @@ class _Search:
                 yield from faults.of_package(package)
             return
         for edge in new_edges:
-            yield from faults.of_edge(self._rule(edge.source), edge)
+            rule = self._after.package(package_of(edge.source)).rules[edge.source]
+            for fault in faults.of_edge(rule, edge):
+                # An opaque macro may well set `testonly`, or declare what seems to be missing.
+                if fault.kind is FaultKind.VISIBILITY or not rule.rule_class.opaque:
+                    yield fault
         for name, changes in self._changed.items():
             subject = self._new.get(name)
             if isinstance(subject, Rule) and not changes & _TERMS_OF_USE:
@@ -103,9 +136,6 @@ class _Search:
                 yield from faults.of_package(self._after.package(package_of(name)))
         for rule in self._users():
             yield from faults.of_rule(rule)
-
-    def _rule(self, label: str) -> Rule:
-        return self._after.package(package_of(label)).rules[label]
 
     def _users(self) -> Iterator[Rule]:
         """The rules that name a target whose terms of use changed, also through aliases."""
@@ -157,7 +187,7 @@ class _Search:
             (renamed(edge.target), edge.kind, edge.condition and renamed(edge.condition))
             for edge in (old.edges() if isinstance(old, Rule) else ())
         }
-        edges = self._faults.known.edges(new)
+        edges = self._likely.edges(new)
         return [edge for edge in edges if (edge.target, edge.kind, edge.condition) not in had]
 
     def _was_there(self, fault: Fault) -> bool:
@@ -177,25 +207,14 @@ class _Search:
 
     def _cycles(self, edges: list[Edge]) -> Iterator[Cycle]:
         # Many users share one new dependency, so its closure is far smaller than theirs.
-        known, renamed = self._faults.known, self._draft.renamed
+        known, renamed = self._likely, self._draft.renamed
         reached = _closure(known, {edge.target for edge in edges})
         for cycle in Cycles(self._after, known).through(e for e in edges if e.source in reached):
             old = self._original(cycle[0].source)
             old_edges = old.edges() if isinstance(old, Rule) else ()
             same = [edge for edge in old_edges if renamed(edge.target) == cycle[0].target]
-            if not Cycles(self._draft.original, self._old_faults.known).through(same):
+            if not Cycles(self._draft.original, _Likely(self._draft.original)).through(same):
                 yield cycle
-
-    def _absent(self, label: str) -> str:
-        if self._faults.absence(label) is FaultKind.MISSING_PACKAGE:
-            return f"{label} does not exist: no such package{self._hint(label)}"
-        return f"{label} does not exist: no such target{self._hint(label)}"
-
-    def _hint(self, label: str) -> str:
-        if package := self._faults.known.package(package_of(label)):
-            return suggestion(label, package.targets)
-        near = difflib.get_close_matches(package_of(label), self._after.package_ids(), cutoff=0.7)
-        return suggestion(label, (t for each in self._after.packages(near) for t in each.targets))
 
     def _place(self, source: str, attribute: str, target: str) -> Span | None:
         package = self._after.package(package_of(source))

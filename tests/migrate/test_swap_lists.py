@@ -172,3 +172,8 @@ def test_several_where_one_must_stand(swap):
         new=["//trace:api", "//trace:sink"],
         refused="several labels cannot stand here",
     )
+
+
+def test_inputs_of_a_command_keep_their_order(swap):
+    srcs = f'[<<{OLD}|{NEW}>>, "//log:v1_lite"]'
+    swap(f'genrule(name = "a", srcs = {srcs}, outs = ["o"], cmd = "cat $(SRCS) > $@")')

@@ -390,3 +390,19 @@ def test_old_target_keeps_its_own_test(swap, names):
     assert mentions(outcome) == [
         "log/defs.bzl:3:51: the old target's own macro gives it to //log:v1_test"
     ]
+
+
+def test_suite_that_lists_no_tests_is_no_user(swap):
+    swap(
+        """
+        cc_test(name = "a")
+
+        cc_test(name = "b")
+
+        test_suite(name = "every")
+
+        test_suite(name = "some", tests = ["<<:a|:b>>"])
+        """,
+        old="//app:a",
+        new="//app:b",
+    )

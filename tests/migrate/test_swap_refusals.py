@@ -209,3 +209,37 @@ def test_nothing_uses_it(swap):
 def test_what_could_not_be_checked_is_said(swap):
     outcome = swap(USER.replace("//log:v1", "<<//log:v1|@zlog//:core>>"), new="@zlog//:core")
     assert "@zlog is not on disk, and is not declared" in outcome.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("", "not visible"), ('deps = ["//app"], visibility = ["//app:__pkg__"]', "cycle")],
+)
+def test_fault_of_an_opaque_macro(swap, arguments, message):
+    user = 'load("@gpu//:defs.bzl", "kernel")\n' + USER.replace("cc_library", "kernel")
+    swap(
+        {"app/BUILD": user, "trace/BUILD": f'cc_library(name = "api", {arguments})'},
+        refused=message,
+    )
+
+
+def test_default_of_a_package_is_in_scope_only_with_all_its_rules(swap):
+    outcome = swap(
+        """
+        package(default_visibility = [":staff"])
+
+        [package_group(name = name) for name in ["staff", "team"]]
+
+        cc_library(name = "a", visibility = ["<<:staff|:team>>"])
+
+        cc_library(name = "b")
+        """,
+        old="//app:staff",
+        new="//app:team",
+        scope="//app:a",
+    )
+    assert mentions(outcome) == ["app/BUILD:1:32: outside the scope"]
+
+
+def test_misspelling_is_pointed_out_even_with_nothing_to_do(swap):
+    assert "did you mean '//trace:api'" in swap("", new="//trace:apj").steps[0].proposal.notes[1]

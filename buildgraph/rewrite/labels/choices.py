@@ -7,24 +7,30 @@ The choice is therefore made again until no more are refused; what is left is wh
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.rewrite.labels.duplicates import Clash, Duplicates
+from buildgraph.rewrite.labels import refusals
+from buildgraph.rewrite.labels.duplicates import Duplicates
 from buildgraph.rewrite.labels.occurrences import Role
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site, Sites, ancestry
 from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Slot, Use
-from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
+from buildgraph.starlark.syntax import List
 from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-REFUSED = "refused"
-_MOST_NAMED = 8
+REFUSED = "which cannot change"
+
+
+class _Verdict(NamedTuple):
+    objection: Diagnostic | None
+    is_final: bool = False
+    """A variable that leaks out of the scope is refused, and not worked around."""
 
 
 class Choices:
@@ -33,96 +39,96 @@ class Choices:
     ) -> None:
         self._relabeling = relabeling
         self._sites = sites
+        self._verdicts: dict[tuple[Site, str], _Verdict] = {}
         self._refused: dict[Span, tuple[Diagnostic, list[Use]]] = {}
         self.chosen: dict[Site, list[Use]] = {}
         self.pieces: dict[Span, str] = {}
         """Literals that are parts of computed labels, with their new text."""
-        everything = [use for slot in slots for use in slot.uses]
-        self._companions = [use for use in everything if use.wanted and self._is_companion(use)]
-        for use in self._companions:
-            use.wanted, use.excuse = None, "which is made along with the old target"
+        uses = [use for slot in slots for use in slot.uses]
+        self._companions = self._spare_companions(uses) if relabeling.spares_companions else []
         while True:
-            for use in everything:
+            for use in uses:
                 use.dropped = frozenset()
             duplicates = Duplicates(workspace, sites)
-            refusals = self._choose([use for use in everything if use.wanted]) or {
-                clash.changing: self._clash(clash) for clash in duplicates.resolve(slots)
+            refused = self._choose([use for use in uses if use.wanted]) or {
+                clash.changing: refusals.duplicate(clash) for clash in duplicates.resolve(slots)
             }
-            if not refusals:
+            if not refused:
                 break
-            self._refuse(refusals | _held_back(refusals, everything))
+            self._refuse(refused | _held_back(refused, uses))
         self.trimmed = duplicates.trimmed
 
     def mentions(self) -> Iterator[Diagnostic]:
         by_place = defaultdict(list)
         for use in self._companions:
-            by_place[_written_at(use)].append(use)
+            by_place[refusals.written_at(use)].append(use)
         for span, uses in by_place.items():
-            yield Diagnostic(f"the old target's own macro gives it to {_names(uses)}", span)
+            yield Diagnostic(f"the old target's own macro gives it to {refusals.names(uses)}", span)
 
     def refusals(self) -> Iterator[Diagnostic]:
         for _, (diagnostic, uses) in sorted(self._refused.items()):
-            stay = Note(f"it gives {uses[0].found.label} to {_names(uses)}")
+            stay = Note(f"it gives {uses[0].found.label} to {refusals.names(uses)}")
             yield diagnostic._replace(notes=(stay, *diagnostic.notes))
 
-    def _is_companion(self, use: Use) -> bool:
-        """As the test is, where a macro makes a library and a test with `deps = [":" + name]`."""
-        literals = (each.origin.span for each in ancestry(use.found.string) if each.origin.literal)
-        return self._relabeling.spares_companions and any(
-            (other.slot.attribute, other.slot.name) == ("name", use.found.label)
-            and other.slot.span == use.slot.span
-            for span in literals
-            for other in self._sites.flows[span]
-        )
+    def _spare_companions(self, uses: list[Use]) -> list[Use]:
+        """Such as the test, where a macro makes a library and a test with `deps = [":" + name]`."""
+        spared = []
+        for use in uses:
+            old = self._sites.rules.get(use.found.label) if use.wanted else None
+            is_same_call = old is not None and old.macro and old.span == use.slot.span
+            if old and is_same_call and _literals(old.label).keys() & _literals(use.found.string):
+                use.wanted, use.excuse = None, "which is made along with the old target"
+                spared.append(use)
+        return spared
 
-    def _refuse(self, refusals: dict[Use, Diagnostic]) -> None:
-        for use, diagnostic in refusals.items():
+    def _refuse(self, refused: dict[Use, Diagnostic]) -> None:
+        for use, diagnostic in refused.items():
             place = diagnostic.span or use.slot.span
             self._refused.setdefault(place, (diagnostic, []))[1].append(use)
             use.wanted, use.excuse = None, REFUSED
             self._relabeling.refuse(use.found.label)
 
     def _choose(self, uses: list[Use]) -> dict[Use, Diagnostic]:
-        self.chosen, self.pieces = defaultdict(list), {}
-        verdicts: dict[tuple[Site, str], list[Use]] = {}
-        refusals = {}
-        for use in uses:
-            if not self._follows(use) and (refusal := self._place(use, verdicts)):
-                refusals[use] = refusal
-        return refusals
+        self.chosen, self.pieces, self._verdicts = defaultdict(list), {}, {}
+        return {u: refusal for u in uses if not self._follows(u) and (refusal := self._place(u))}
 
     def _follows(self, use: Use) -> bool:
         """Whether a computed label changes with the things that it is computed from."""
         relabeling, origin = self._relabeling, origin_of(use.found.string)
-        literals = [each for each in ancestry(use.found.string) if each.origin.literal]
-        if any(each.origin.span in relabeling.handled for each in literals):
+        texts = _literals(use.found.string)
+        if any(span in relabeling.handled for span in texts):
             return True
         if origin is not None and origin.literal:
             return relabeling.follows(use)
-        texts = {each.origin.span: to_unicode(each) for each in literals}
         pieces = {s: new for s, text in texts.items() if (new := relabeling.respelt(text)) != text}
         self.pieces |= pieces
         return bool(pieces) or relabeling.follows(use)
 
-    def _place(self, use: Use, verdicts: dict[tuple[Site, str], list[Use]]) -> Diagnostic | None:
+    def _place(self, use: Use) -> Diagnostic | None:
         sites = self._sites.of(use)
         if len(use.wanted or ()) > 1:
-            if use.found.role not in (Role.ENTRY, Role.POSSIBLE):
-                message = f"several labels cannot stand here, as this is {use.found.role.value}"
-                return Diagnostic(message, _written_at(use))
-            sites = [s for s in sites if type(self._sites.holder(s.span)) is syntax.List]
+            is_entry = use.found.role in (Role.ENTRY, Role.POSSIBLE)
+            sites = [s for s in sites if is_entry and type(self._sites.holder(s.span)) is List]
         first: Diagnostic | None = None
         for site in sites:
-            if (site, use.found.label) not in verdicts:
-                verdicts[site, use.found.label] = self._objectors(use, site)
-            objectors = verdicts[site, use.found.label]
-            if not objectors:
+            objection, is_final = self._verdict(use, site)
+            if objection is None:
                 self.chosen[site].append(use)
                 return None
-            first = first or _objection(site, use, objectors)
-            if any(o.excuse == OUT_OF_SCOPE for o in objectors):
+            first = first or objection
+            if is_final:
                 break
-        return first or _unwritten(use, self._sites)
+        return first or refusals.siteless(use, self._sites)
+
+    def _verdict(self, use: Use, site: Site) -> _Verdict:
+        key = site, use.found.label
+        if key not in self._verdicts:
+            objectors = self._objectors(use, site)
+            self._verdicts[key] = _Verdict(
+                refusals.shared(site, use, objectors) if objectors else None,
+                any(other.excuse == OUT_OF_SCOPE for other in objectors),
+            )
+        return self._verdicts[key]
 
     def _objectors(self, use: Use, site: Site) -> list[Use]:
         """The uses that an edit at the site would change, and should not."""
@@ -142,76 +148,22 @@ class Choices:
             or (_wants(other) != use.wanted and site in self._sites.of(other))
         ]
 
-    def _clash(self, clash: Clash) -> Diagnostic:
-        slot = clash.changing.slot
-        message = f"{slot.name} would have {clash.label} twice in '{slot.attribute}'"
-        if clash.changing.found.role is Role.KEY:
-            message += ", as a key with two different values"
-        else:
-            message += ", and neither can go: each is needed for a target or configuration"
-        other = Note("the other one", _written_at(clash.other))
-        return Diagnostic(message, _written_at(clash.changing), (other,))
-
 
 def _wants(use: Use) -> tuple[str, ...]:
     """A use that stays does not mind another spelling of its label."""
     return use.wanted or (use.found.label,)
 
 
-def _held_back(refusals: dict[Use, Diagnostic], uses: list[Use]) -> dict[Use, Diagnostic]:
+def _held_back(refused: dict[Use, Diagnostic], uses: list[Use]) -> dict[Use, Diagnostic]:
     """A `$(location)` needs its label among the rule's inputs, so both change or neither does."""
-    stuck = {(use.slot.name, use.found.label) for use in refusals}
+    stuck = {(use.slot.name, use.found.label) for use in refused}
     stuck &= {(u.slot.name, u.found.label) for u in uses if u.found.role is Role.EXPANSION}
-    message = "this must change along with a place that is refused, for the sake of a $(location)"
     return {
-        use: Diagnostic(message, _written_at(use))
+        use: refusals.held_back(use)
         for use in uses
-        if use.wanted and use not in refusals and (use.slot.name, use.found.label) in stuck
+        if use.wanted and use not in refused and (use.slot.name, use.found.label) in stuck
     }
 
 
-def _written_at(use: Use) -> Span:
-    origin = origin_of(use.found.string)
-    return origin.span if origin else use.slot.span
-
-
-def _unwritten(use: Use, sites: Sites) -> Diagnostic:
-    origin = origin_of(use.found.string)
-    if sites.of(use):
-        message = "several labels cannot stand here, as this is no entry of a list"
-    elif origin is None or origin.span.path not in sites.editable:
-        message = f"the label in '{use.slot.attribute}' is not written in this workspace"
-        notes = (Note("it is written here", origin.span),) if origin else ()
-        return Diagnostic(message, use.slot.span, notes)
-    elif use.found.role is Role.EXPANSION:
-        message = f"the label in $(location {use.found.spelling}) is put together from pieces"
-    else:
-        message = "the label comes out of this expression, and is not written out in the workspace"
-    return Diagnostic(message, _written_at(use))
-
-
-def _objection(site: Site, use: Use, objectors: list[Use]) -> Diagnostic:
-    by_reason = defaultdict(list)
-    for other in objectors:
-        if other.found.label == use.found.label and other.excuse:
-            why = "which cannot change" if other.excuse == REFUSED else other.excuse
-            by_reason["feeds {}, " + why.replace("{", "{{").replace("}", "}}")].append(other)
-        elif not other.found.label:
-            by_reason[f"feeds '{other.slot.attribute}' of {{}}, which is no label"].append(other)
-    if by_reason:
-        reason, uses = next(iter(by_reason.items()))
-        return Diagnostic(f"this also {reason.format(_names(uses))}", site.span)
-    label = min(other.found.label for other in objectors)
-    users = _names(other for other in objectors if other.found.label == label)
-    more = ", and other labels" * any(other.found.label != label for other in objectors)
-    return Diagnostic(f"this also gives {label} to {users}{more}", site.span)
-
-
-def _names(uses: Iterable[Use]) -> str:
-    return _listed(use.slot.name for use in uses)
-
-
-def _listed(names: Iterable[str]) -> str:
-    unique = sorted(set(names))
-    more = f" and {len(unique) - _MOST_NAMED:,} more" if len(unique) > _MOST_NAMED else ""
-    return ", ".join(unique[:_MOST_NAMED]) + more
+def _literals(string: str) -> dict[Span, str]:
+    return {each.origin.span: to_unicode(each) for each in ancestry(string) if each.origin.literal}

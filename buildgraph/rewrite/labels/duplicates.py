@@ -59,6 +59,7 @@ class Duplicates:
     def __init__(self, workspace: Workspace, sites: Sites) -> None:
         self._workspace = workspace
         self._sites = sites
+        self._needed: set[tuple[Span, str]] = set()
         self.trimmed: dict[Span, Use] = {}
         """The entries that lose a label, each with one of the uses that come through it."""
 
@@ -91,17 +92,18 @@ class Duplicates:
 
     def _drop(self, use: Use, label: str) -> bool:
         span = self._sites.removable(use)
-        if span is None:
+        if span is None or (span, label) in self._needed:
             return False
-        fed = self._sites.flows[span]
+        fed = set(self._sites.flows[span])
         if not all(self._can_spare(each, label, fed) for each in fed):
+            self._needed.add((span, label))
             return False
         for each in fed:
             each.dropped |= {label}
         self.trimmed[span] = use
         return True
 
-    def _can_spare(self, use: Use, label: str, leaving: list[Use]) -> bool:
+    def _can_spare(self, use: Use, label: str, leaving: set[Use]) -> bool:
         rivals = _rivals(use.slot).get((_container(use), label), [])
         others = [other for other in rivals if other not in leaving]
         if use not in rivals or not others or use.excuse:

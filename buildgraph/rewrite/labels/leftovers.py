@@ -2,30 +2,52 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Set
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
-from buildgraph.graph.diff import Subject, existing, subjects_of
+from buildgraph.graph.diff import existing
 from buildgraph.loading.labels import LabelError
-from buildgraph.loading.model import Package
+from buildgraph.loading.model import Package, Rule
 from buildgraph.rewrite.labels import unreached
 from buildgraph.rewrite.labels.choices import REFUSED
-from buildgraph.rewrite.labels.occurrences import expansions
+from buildgraph.rewrite.labels.occurrences import Role, expansions
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site, Sites
 from buildgraph.rewrite.labels.spellings import Word, is_build_file, package_of_file
 from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Use
 from buildgraph.rewrite.labels.writer import Writer
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.text import line_start
 from buildgraph.starlark import syntax
-from buildgraph.starlark.lexer import comments
 from buildgraph.starlark.syntax import Node
 from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+
+_NO_DEPENDENCY = (Role.TEXT, Role.OUTPUT, Role.EXPANSION)
+
+
+class _Readers:
+    """The rules that a file may feed."""
+
+    def __init__(self, packages: list[Package]) -> None:
+        self.targets = sorted((r for p in packages for r in p.rules.values()), key=_span)
+
+    def made_by(self, statement: Span) -> list[Rule]:
+        first, last = (
+            bisect_left(self.targets, (statement.path, offset), key=_span)
+            for offset in statement[1:]
+        )
+        return self.targets[first:last]
+
+
+def _span(rule: Rule) -> tuple[str, int]:
+    return rule.span[:2]
 
 
 class Leftovers:
@@ -44,7 +66,7 @@ class Leftovers:
         self._sites = sites
         self._writer = writer
         self._untouchable = untouchable
-        self._readers: dict[str, dict[str, Subject]] = {}
+        self._readers: dict[str, _Readers] = {}
 
     def settle(self, word: Word) -> str:
         """Edit a word if it is a label. Gives the reason to list it, or nothing."""
@@ -53,8 +75,8 @@ class Leftovers:
         chain = editor.tree.covering(word.span)
         literal = chain[-1]
         if not isinstance(literal, syntax.String):
-            in_comment = any(a <= word.span.start < b for a, b in comments(editor.text))
-            return "in a comment" if in_comment else ""
+            before = editor.text[line_start(editor.text, word.span.start) : word.span.start]
+            return "in a comment" if "#" in before else ""
         span = editor.span(literal)
         done = [word.span, *map(editor.span, chain[1:])]
         if any(place in self._changed or place in self._relabeling.handled for place in done):
@@ -79,24 +101,19 @@ class Leftovers:
         if not is_build_file(path) and relabeling.selects is None:
             return ""
         readers = self._readers_of(path)
-        statement = self._editors[path].span(chain[1])
-        made = {
-            name: subject
-            for name, subject in readers.items()
-            if not isinstance(subject, Package) and statement.contains(subject.span)
-        }
-        if relabeling.selects is not None:
-            fed = made or [name for name in readers if ":" in name]
-            if not all(map(relabeling.selects, fed or [package_of_file(self._workspace, path)])):
+        made = readers.made_by(self._editors[path].span(chain[1]))
+        if (selects := relabeling.selects) is not None:
+            fed = [subject.label for subject in made or readers.targets]
+            if not all(map(selects, fed or [package_of_file(self._workspace, path)])):
                 return OUT_OF_SCOPE
-        return next(filter(None, (relabeling.keeps(s, word.label) for s in made.values())), "")
+        return next(filter(None, (relabeling.keeps(each, word.label) for each in made)), "")
 
-    def _readers_of(self, path: str) -> dict[str, Subject]:
+    def _readers_of(self, path: str) -> _Readers:
         if path not in self._readers:
             workspace = self._workspace
             own = [package_of_file(workspace, path)]
             ids = own if is_build_file(path) else workspace.packages_reading([path])
-            self._readers[path] = subjects_of(existing(workspace, ids))
+            self._readers[path] = _Readers(existing(workspace, ids))
         return self._readers[path]
 
     def _edit(self, word: Word, chain: list[Node], literal: syntax.String) -> str:
@@ -151,7 +168,7 @@ def _why_left(word: Word, fed: list[Use]) -> str:
         return ""
     if excuse := next((use.excuse for use in same if use.excuse), ""):
         return excuse
-    if texts := [use for use in fed if not use.found.label or use.found.spelling]:
+    if texts := [use for use in fed if use.found.role in _NO_DEPENDENCY]:
         return f"in '{texts[0].slot.attribute}'"
     if len(same) < len(fed):
         return "" if word.text.startswith(":") and not same else unreached.PIECE

@@ -12,10 +12,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.labels import LabelError, package_of
+from buildgraph.loading.model import Rule
 from buildgraph.rewrite.labels.occurrences import Role, expansions
 from buildgraph.rewrite.labels.uses import Use
 from buildgraph.rewrite.starlark.editors import Editors
@@ -63,7 +65,11 @@ class Sites:
         self._found: dict[Use, list[Site]] = {}
         self.flows: dict[Span, list[Use]] = defaultdict(list)
         """The uses whose string came through each expression, as itself or as an ingredient."""
+        self.rules: dict[str, Rule] = {}
+        self._stands_for_itself = cache(self._is_constant)
         for use in uses:
+            if isinstance(use.slot.subject, Rule):
+                self.rules[use.slot.name] = use.slot.subject
             origins = (string.origin for string in ancestry(use.found.string))
             for span in {span for origin in origins for span in (origin.span, *origin.uses)}:
                 self.flows[span].append(use)
@@ -158,7 +164,7 @@ class Sites:
             return False
         return label == use.found.label
 
-    def _stands_for_itself(self, span: Span) -> bool:
+    def _is_constant(self, span: Span) -> bool:
         """A constant may give way to a label. A parameter may not, nor a choice between two."""
         if span.path not in self.editable:
             return False

@@ -33,7 +33,8 @@ def own_values(subject: Subject) -> Iterator[tuple[str, Value]]:
     """What its call gives it, and the labels that its kind of rule gives it by default."""
     if isinstance(subject, GeneratedFile):
         return
-    yield from stated_values(subject).items()
+    # Bazel itself fills in those with a `$`, such as the tests of a suite that lists none.
+    yield from (each for each in stated_values(subject).items() if not each[0].startswith("$"))
     if isinstance(subject, Rule):
         for name, attribute in subject.rule_class.attributes.items():
             has_default = attribute.default or name in subject.defaults

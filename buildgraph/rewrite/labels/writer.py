@@ -12,6 +12,7 @@ from buildgraph.rewrite.labels.occurrences import expansions
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site
 from buildgraph.rewrite.labels.spellings import is_build_file
+from buildgraph.rewrite.labels.unreached import keyword_around
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
@@ -56,15 +57,15 @@ class Writer:
 
     def put_text(self, span: Span, *texts: str) -> None:
         editor = self._editors[span.path]
-        *_, grandparent, parent, node = editor.tree.covering(span)
+        chain = editor.tree.covering(span)
+        parent, node = chain[-2:]
         self.written.add(span)
         if not isinstance(node, syntax.String) or (not texts and type(parent) is syntax.Entry):
             self.untidy.add(span.path)
         if not texts:
             editor.remove(parent if isinstance(parent, syntax.Entry) else node)
         else:
-            is_row = isinstance(grandparent, syntax.List | syntax.Tuple)
-            sort = not is_row and span.path not in self._plain_paths
+            sort = span.path not in self._plain_paths and not _order_counts(chain, editor.text)
             editor.replace_string(node, *texts, sort=sort)
 
     def _put_word(self, site: Site, new: str) -> None:
@@ -82,3 +83,10 @@ class Writer:
             return self._workspace.parse_label(text, home) == label
         except LabelError:
             return False
+
+
+def _order_counts(chain: list[syntax.Node], text: str) -> bool:
+    """In the row of a table, and in the inputs of a command that takes them all as `$(SRCS)`."""
+    if isinstance(chain[-3], syntax.List | syntax.Tuple):
+        return True
+    return keyword_around(chain) == "srcs" and "$(SRCS)" in text[chain[1].start : chain[1].end]
