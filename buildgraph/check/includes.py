@@ -11,7 +11,7 @@ from buildgraph.check.scope import Scope
 from buildgraph.graph.headers import PUBLIC_SOURCES, SOURCES, Headers, compiles_c
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.loading.attributes import Branches, Select, Unknown
-from buildgraph.loading.edges import Edge, EdgeKind
+from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import name_of
 from buildgraph.loading.model import Rule
 from buildgraph.rewrite.c.includes import Include, is_c_source, scan_includes
@@ -35,6 +35,7 @@ class Includes:
         self.headers = Headers(scope.workspace)
         self._scan = cache(self._scanned)
         self.of_rule = cache(self._of_rule)
+        self.dependencies = cache(self._dependencies)
 
     def is_judged(self, rule: Rule) -> bool:
         """Whether it is a C or C++ rule with `deps`, to none of which an opaque symbol adds."""
@@ -74,7 +75,7 @@ class Includes:
                 found.add(label)
                 rule = self.rule(label)
                 if rule and (rule.rule_class.opaque or not self.headers.sources(rule)):
-                    pending += (edge.target for edge in dependencies(rule))
+                    pending += (edge.target for edge in self.dependencies(label))
         return found
 
     def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
@@ -83,7 +84,7 @@ class Includes:
         while pending:
             if (label := pending.pop()) not in found:
                 found.add(label)
-                edges = dependencies(rule) if (rule := self.rule(label)) else []
+                edges = self.dependencies(label)
                 pending += (edge.target for edge in edges if not (always and edge.condition))
         return found
 
@@ -95,11 +96,18 @@ class Includes:
         target = self._workspace.target(label) if self._known.is_on_disk(label) else None
         return target if isinstance(target, Rule) else None
 
-
-def dependencies(rule: Rule) -> list[Edge]:
-    """The libraries that a rule is given, or that an alias stands for."""
-    names = (*DEPS, forwarding_attribute(rule))
-    return [e for e in rule.edges() if e.attribute in names and e.kind is not EdgeKind.SELECT_KEY]
+    def _dependencies(self, label: str) -> list[Edge]:
+        """The libraries that a rule is given, or that an alias stands for."""
+        rule = self.rule(label)
+        if rule is None:
+            return []
+        return [
+            edge
+            for name in (*DEPS, forwarding_attribute(rule))
+            if name and name in rule.attrs
+            for edge in edges_of(label, rule.rule_class.attributes[name], rule.attrs[name])
+            if edge.kind is not EdgeKind.SELECT_KEY
+        ]
 
 
 def _has_unknown(value: object) -> bool:

@@ -1,6 +1,6 @@
 """A `select()` branch that no configuration takes, where the branch is written out.
 
-`--fix` removes it.
+`--fix` removes one whose setting can never hold.
 """
 
 from __future__ import annotations
@@ -32,6 +32,11 @@ cc_library(
     }),
 )
 """
+_TWINS = """
+config_setting(name = "opt", values = {"compilation_mode": "opt"})
+alias(name = "fast", actual = ":opt")
+filegroup(name = "a", srcs = select({":opt": [], ":fast": [%s]}))
+"""
 
 EXAMPLES = [
     Example(
@@ -40,6 +45,12 @@ EXAMPLES = [
         ["a/BUILD:10 //a:both"],
         {"a/BUILD": _NEVER % ""},
     ),
+    Example(
+        "Two keys always match together",
+        {"BUILD": _TWINS % '"BUILD"'},
+        ["BUILD:3 //:opt", "BUILD:3 //:fast"],
+    ),
+    Example("They may, if their values are equal", {"BUILD": _TWINS % ""}),
     Example(
         "A default is never reported, nor a setting that cannot be seen",
         {
@@ -62,17 +73,19 @@ def find(scope: Scope) -> Iterator[Finding]:
         for attribute, key, index in _keys(rule):
             if conditions.can_take(rule.attrs[attribute].parts[index], key):
                 continue
-            # A macro that makes branches for any settings cannot leave out the idle ones.
             branches = scope.places.rule(rule.label).attrs[attribute].parts[index]
             text = next(each for each in branches.choices if each == key)
-            if _is_written_in(text, branches):
-                never = conditions.decided(key) is False
-                why = "it can never hold" if never else "another branch always matches with it"
+            never_holds = conditions.decided(key) is False
+            # Of two branches with one value, either may be said to be the one that is taken.
+            has_twin = list(branches.choices.values()).count(branches.choices[key]) > 1
+            if _is_written_in(text, branches) and (never_holds or not has_twin):
+                why = "it can never hold" if never_holds else "another always holds with it"
                 message = f"{rule.label} never takes the branch {key} in '{attribute}': {why}"
+                sighting = scope.places.of_text(rule.label, text, message)
                 step = RemoveBranch(attribute=attribute, key=key)
                 fix = Fix(f"remove the branch {key} from '{attribute}'", partial(list, [step]))
-                sighting = scope.places.of_text(rule.label, text, message)
-                yield Finding(rule.label, key, partial(list, [sighting]), fix)
+                locate = partial(list, [sighting])
+                yield Finding(rule.label, key, locate, fix if never_holds else None)
 
 
 def _keys(rule: Rule) -> Iterator[tuple[str, str, int]]:
@@ -83,5 +96,6 @@ def _keys(rule: Rule) -> Iterator[tuple[str, str, int]]:
 
 
 def _is_written_in(key: str, branches: Branches) -> bool:
+    """A macro that makes branches for whatever settings it is given cannot leave one out."""
     origin = origin_of(key)
     return bool(origin and branches.span and branches.span.contains(origin.span))

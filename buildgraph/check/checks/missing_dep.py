@@ -1,8 +1,11 @@
 """A C or C++ include of a header whose library is no direct dependency.
 
 A dependency in any branch will do, as will an alias or a library with no sources that forwards it.
+An include under an `#if` may never be compiled, so it counts only if the library is linked
+indirectly, or suits every configuration: nothing constrains it, and no `select()` chooses it.
+
 `--fix` adds the library if exactly one that is visible has the header among its `hdrs`. For an
-include under an `#if` or a `select()`, it does so only if that makes the build compile nothing new.
+include under an `#if` or a source in a `select()`, it must also suit every configuration.
 """
 
 from __future__ import annotations
@@ -11,13 +14,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
-from buildgraph.check.includes import Includes, Inclusion, dependencies
+from buildgraph.check.includes import Includes, Inclusion
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import Rule
 from buildgraph.migrate.steps.add_dep import AddDep
+from buildgraph.query.values import known_items
 
 _LIB = {
     "lib/BUILD": """
@@ -33,6 +37,8 @@ _LIB = {
 }
 _USER = 'cc_library(name = "a", srcs = ["a.cc"]%s)\n'
 _INCLUDE = '#include "lib/lib.h"\n'
+_IF_GPU = f"int x;\n#ifdef GPU\n{_INCLUDE}#endif"
+_CHOOSER = 'cc_library(name = "gpu", hdrs = ["gpu.h"], deps = select({"@absent//:gpu": ["//lib"]}))'
 
 EXAMPLES = [
     Example(
@@ -53,8 +59,23 @@ EXAMPLES = [
         {"a/BUILD": _USER % ', deps = ["//lib"]'},
     ),
     Example(
-        "Under an #if, the fix is not certain",
-        {"a/BUILD": _USER % "", "a/a.cc": f"int x;\n#ifdef GPU\n{_INCLUDE}#endif", **_LIB},
+        "Under an #if, a library that suits every configuration",
+        {"a/BUILD": _USER % "", "a/a.cc": _IF_GPU, **_LIB},
+        ["a/a.cc:3 //lib:lib"],
+        {"a/BUILD": _USER % ', deps = ["//lib"]'},
+    ),
+    Example(
+        "Under an #if, one that a select() chooses elsewhere",
+        {"a/BUILD": _USER % "" + _CHOOSER, "a/a.cc": _IF_GPU, **_LIB},
+    ),
+    Example(
+        "It is linked indirectly, but the fix is not certain",
+        {
+            "a/BUILD": _USER % ', deps = [":gpu"]' + _CHOOSER,
+            "a/a.cc": _IF_GPU,
+            "a/gpu.h": "",
+            **_LIB,
+        },
         ["a/a.cc:3 //lib:lib"],
     ),
     Example(
@@ -98,6 +119,8 @@ def find(scope: Scope) -> Iterator[Finding]:
     includes = Includes(scope)
     for rule in scope.rules():
         for inclusion, owners in undeclared(scope, includes, rule):
+            if inclusion.include.branch and not _may_be_compiled(scope, includes, rule, owners):
+                continue
             names = ", ".join(owner.label for owner in owners)
             libraries = f"any of {names}" if len(owners) > 1 else names
             message = (
@@ -116,7 +139,7 @@ def undeclared(
     if not includes.is_judged(rule):
         return
     headers = includes.headers
-    provided = includes.stands_for(edge.target for edge in dependencies(rule))
+    provided = includes.stands_for(edge.target for edge in includes.dependencies(rule.label))
     unseen = {package_of(label) for label in provided if scope.known.target(label) is None}
     for inclusion in includes.of_rule(rule.label):
         owners = headers.owners(inclusion.header)
@@ -138,16 +161,26 @@ def _fix(
     (label,) = allowed
     conditions = {edge.condition for edge in rule.edges() if edge.target == inclusion.source}
     is_conditional = inclusion.include.branch or (conditions and None not in conditions)
-    if is_conditional and not _costs_nothing(includes, rule, label):
+    if is_conditional and not _always_suits(scope, includes, rule, label):
         return None
     return Fix(f"add {label} to 'deps'", partial(list, [AddDep(label=label)]))
 
 
-def _costs_nothing(includes: Includes, rule: Rule, label: str) -> bool:
-    """Whether all that it brings in is headers, or is linked in every configuration already."""
-    new = includes.closure([label]) - includes.closure([rule.label], always=True)
-    return all(
-        each
-        and not any(map(each.attrs.get, ("srcs", "linkopts", "defines", "target_compatible_with")))
-        for each in map(includes.rule, new)
+def _may_be_compiled(scope: Scope, includes: Includes, rule: Rule, owners: list[Rule]) -> bool:
+    linked = includes.closure([rule.label])
+    return any(o.label in linked or _always_suits(scope, includes, rule, o.label) for o in owners)
+
+
+def _always_suits(scope: Scope, includes: Includes, rule: Rule, label: str) -> bool:
+    """Whether nothing says that a library, or what it would bring in, is for some builds only."""
+    new = includes.closure([label], always=True) - includes.closure([rule.label], always=True)
+    for library in filter(None, map(includes.rule, new)):
+        if library.attrs.get("target_compatible_with") or "manual" in known_items(
+            library.value("tags")
+        ):
+            return False
+    users = scope.workspace.packages(scope.workspace.packages_using([label])) if new else []
+    edges = (
+        edge for package in users for user in package.rules for edge in includes.dependencies(user)
     )
+    return not any(edge.condition for edge in edges if edge.target == label)

@@ -1,8 +1,10 @@
 """A C or C++ dependency none of whose headers the target includes.
 
-A library stays if it has `# keep` on its line or above it, is `alwayslink`, or has no headers.
-So do the dependencies of a target that has no sources, or generated ones.
-`--fix` removes it, unless an include elsewhere is found only through it.
+A library stays if it has `# keep` on its line or above it, or has no headers. It also stays if it
+alone brings in a library that is `alwayslink`, or that implements an included header. A target
+with no sources, or with generated ones, is passed over.
+
+`--fix` removes it, unless an include is found only through it.
 """
 
 from __future__ import annotations
@@ -13,7 +15,7 @@ from functools import cache, partial
 
 from buildgraph.check.checks.missing_dep import undeclared
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
-from buildgraph.check.includes import Includes, dependencies
+from buildgraph.check.includes import Includes
 from buildgraph.check.scope import Scope
 from buildgraph.check.silencing import lines_about
 from buildgraph.graph.headers import compiles_c
@@ -52,6 +54,18 @@ EXAMPLES = [
         {"a/BUILD": _BUILD % (_IDLE, ", alwayslink = True"), **_FILES},
     ),
     Example(
+        "It implements a header that another library declares",
+        {"a/BUILD": _BUILD % (_IDLE, ', srcs = ["used.cc"]'), "a/used.cc": "", **_FILES},
+    ),
+    Example(
+        "It brings in a library that is linked for its side effects",
+        {
+            **_FILES,
+            "a/BUILD": _BUILD % (_IDLE, ', deps = [":x"]')
+            + 'cc_library(name = "x", alwayslink = 1)',
+        },
+    ),
+    Example(
         "A user relies on it, so the fix is not certain",
         {
             **_FILES,
@@ -71,14 +85,15 @@ def find(scope: Scope) -> Iterator[Finding]:
     for rule in scope.rules():
         if not includes.is_judged(rule) or not _sources_are_known(scope, includes, rule):
             continue
-        included = {inclusion.header for inclusion in includes.of_rule(rule.label)}
-        unresolved = [i.include.header for i in includes.of_rule(rule.label) if not i.header]
-        for edge in dependencies(rule):
-            if _is_idle(scope, includes, edge.target, included, unresolved):
+        edges = includes.dependencies(rule.label)
+        idle = [edge for edge in edges if _is_idle(scope, includes, rule, edge.target)]
+        staying = includes.closure(e.target for e in edges if idle and e not in idle)
+        for edge in idle:
+            lost = includes.closure([edge.target]) - staying
+            if not any(_is_needed_to_link(includes, rule, label) for label in lost):
                 step = RemoveDep(label=edge.target, attr=edge.attribute)
                 fix = Fix(f"remove {edge.target} from '{edge.attribute}'", partial(list, [step]))
-                needed = relied_on().get(rule.label, set())
-                is_certain = needed.isdisjoint(includes.closure([edge.target]))
+                is_certain = lost.isdisjoint(relied_on().get(rule.label, ()))
                 locate = partial(_locate, scope, edge)
                 yield Finding(rule.label, edge.target, locate, fix if is_certain else None)
 
@@ -89,27 +104,35 @@ def _sources_are_known(scope: Scope, includes: Includes, rule: Rule) -> bool:
     return bool(paths) and all(p and is_c_source(p) and is_file(files, p) for p in paths)
 
 
-def _is_idle(
-    scope: Scope, includes: Includes, label: str, included: set[str], unresolved: list[str]
-) -> bool:
-    libraries = scope.known.actuals(label)
-    headers: set[str] = set()
-    for library in libraries:
-        is_library = isinstance(library, Rule) and compiles_c(library)
-        if not isinstance(library, Rule) or not is_library or not includes.public_headers(library):
-            return False
-        headers.update(includes.headers.sources(library))
-    # An include that was not found may rest on an option that only the toolchain gives.
-    names = {name.rpartition("/")[2] for name in unresolved}
-    if (
-        not headers
-        or headers & included
-        or any(h.replace(":", "/").rpartition("/")[2] in names for h in headers)
-    ):
+def _is_idle(scope: Scope, includes: Includes, rule: Rule, label: str) -> bool:
+    """Whether it stands for libraries with headers, of which the rule includes none."""
+    actuals = scope.known.actuals(label)
+    libraries = [each for each in actuals if isinstance(each, Rule) and compiles_c(each)]
+    if not actuals or libraries != actuals or not all(map(includes.public_headers, libraries)):
         return False
+    files = {file for library in libraries for file in includes.headers.sources(library)}
+    # An include that was not found may rest on an option that only the toolchain gives.
+    names = set(map(_file_name, files))
     return not any(
-        library.value("alwayslink") for library in libraries if isinstance(library, Rule)
+        each.header in files if each.header else _file_name(each.include.header) in names
+        for each in includes.of_rule(rule.label)
     )
+
+
+def _is_needed_to_link(includes: Includes, rule: Rule, label: str) -> bool:
+    """A header may be declared by one library, and its x.cc compiled by another."""
+    library = includes.rule(label)
+    if library is None:
+        return False
+    headers = [*includes.public_headers(rule), *(i.header for i in includes.of_rule(rule.label))]
+    owned_elsewhere = {h for h in headers if h and includes.headers.owners(h) != [library]}
+    stems = {header.rpartition(".")[0] for header in owned_elsewhere}
+    sources = includes.headers.sources(library, ("srcs",))
+    return bool(library.value("alwayslink")) or any(s.rpartition(".")[0] in stems for s in sources)
+
+
+def _file_name(path: str) -> str:
+    return re.split("[/:]", path)[-1]
 
 
 def _relied_on(scope: Scope, includes: Includes) -> dict[str, set[str]]:
