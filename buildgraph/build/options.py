@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from buildgraph.build.plan import OUTPUT_FOLDER
@@ -98,6 +100,14 @@ class CommandFlags:
         if not value.isdecimal():
             raise self.error(name, "a number")
         return int(value) or default
+
+    def launcher(self) -> list[str]:
+        """The words of `--run_under`, which come before those of a test or a program."""
+        text = self.text("run_under")
+        if not text.startswith(("//", "@")):
+            with suppress(ValueError):
+                return shlex.split(text)
+        raise self.error("run_under", "a command; only Bazel takes a label here")
 
     def error(self, name: str, expected: str) -> UsageError:
         return UsageError(f"--{name}={self.text(name)}: expected {expected}")

@@ -17,7 +17,7 @@ from buildgraph.loading.workspace import Workspace
 # These change what Bazel builds or runs, so passing over them in silence would mislead.
 _ONLY_IN_BAZEL = {
     *("aspects", "collect_code_coverage", "crosstool_top", "custom_malloc", "extra_toolchains"),
-    *("build", "fdo_optimize", "output_groups", "per_file_copt", "run_under", "runs_per_test"),
+    *("build", "fdo_optimize", "output_groups", "per_file_copt", "runs_per_test"),
 }
 
 
@@ -56,4 +56,4 @@ class Setup:
 
 
 def _shapes_outputs(name: str) -> bool:
-    return native_flags()[name].configures and "test" not in name
+    return native_flags()[name].configures and "test" not in name and name != "run_under"

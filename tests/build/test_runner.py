@@ -149,6 +149,13 @@ test_suite(name = "nested", tests = [":no_gpu", ":gpu"], tags = ["gpu", "manual"
     assert list(statuses(cli(f"test {arguments}"))) == expected.split()
 
 
+def test_a_launcher_runs_the_test(cli, scripts):
+    scripts(t='[ "$GIVEN" = "a b" ]')
+    assert cli(["test", "//p:t", "--run_under=env 'GIVEN=a b'"]).exit == 0
+    assert cli("test //p:t").exit == 1
+    assert cli("test //p:t --run_under=//p:t").exit == 2
+
+
 def test_finding_no_test_is_a_failure(cli):
     result = cli("test //...", files={"BUILD": 'filegroup(name = "f")'})
     assert (result.exit, "no test" in result.err) == (1, True)

@@ -85,9 +85,10 @@ def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]
     }
     if test_filter := flags.text("test_filter"):
         env["TESTBRIDGE_TEST_ONLY"] = test_filter
+    executable = str(folder / program.executable.short_path)
     return Launch(
         rule.label,
-        [str(folder / program.executable.short_path), *program.args, *flags.all("test_arg")],
+        [*flags.launcher(), executable, *program.args, *flags.all("test_arg")],
         folder,
         env,
         [setup.root / file.path for file in product.runfiles],

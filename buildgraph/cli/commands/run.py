@@ -47,4 +47,6 @@ def command(
         "RUNFILES_DIR": str(runfiles),
     }
     words = [str(setup.root / program.executable.path), *program.args, *arguments[end + 1 :]]
-    return run_in_foreground(words, runfiles / setup.workspace_name, environment)
+    return run_in_foreground(
+        [*setup.flags.launcher(), *words], runfiles / setup.workspace_name, environment
+    )
