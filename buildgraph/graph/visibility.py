@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import PRIVATE, PUBLIC, is_within, package_of
-from buildgraph.loading.model import PackageGroup, Rule, Target
+from buildgraph.loading.model import MACRO_PACKAGE, PackageGroup, Rule, Target
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -40,6 +40,9 @@ class Visibility:
         if edge.kind is EdgeKind.SELECT_KEY:
             return all(self.allows(label, package) for label in self._judged_keys(edge.target))
         if self.allows(edge.target, package):
+            return True
+        home = rule.defaults.get(MACRO_PACKAGE)
+        if home and self.allows(edge.target, home):
             return True
         # A private attribute's tool may be visible to the rule's definition instead.
         definition = rule.rule_class.definition

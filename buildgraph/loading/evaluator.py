@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from buildgraph import bundled
@@ -12,6 +12,7 @@ from buildgraph.loading.bazel import catalogue, predeclared
 from buildgraph.loading.bazel.builder import PackageBuilder
 from buildgraph.loading.bazel.context import Evaluation
 from buildgraph.loading.bazel.conversion import Converter
+from buildgraph.loading.bazel.guessing import take_as_opaque
 from buildgraph.loading.bazel.label import canonical
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.repo_file import read_repo_file
@@ -24,6 +25,7 @@ from buildgraph.loading.literals import WatchingCompiler
 from buildgraph.loading.model import Package
 from buildgraph.loading.programs import BUILD_DIALECT, BZL_DIALECT, read_program
 from buildgraph.loading.record import Evaluated
+from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.loading.setup import Setup
 from buildgraph.starlark import parser, syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
@@ -32,6 +34,8 @@ from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Frozen, Thread
 from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.values import MISSING, Object
+
+_PRELUDE = "//tools/build_rules:prelude_bazel"
 
 
 class Module(NamedTuple):
@@ -67,6 +71,10 @@ class Evaluator:
         self._predeclared(predeclared.in_build_files)
         self.catalogue.shared_attributes()
 
+    @cached_property
+    def uses_modules(self) -> bool:
+        return self.setup.files.read(MODULE_FILE) is not None
+
     def converter(self, package: str) -> Converter:
         return Converter(package, self.mapping(package), trace=self._trace)
 
@@ -80,9 +88,11 @@ class Evaluator:
             package, self._layout, self.converter(package_id), trace=self._trace
         )
         run = Evaluation(self, f"{package_id}:{build_file.rpartition('/')[2]}", builder)
-        thread = Thread(self.setup.limits, self._frozen, run)
+        thread = self._thread(run)
         self._files.inputs = run.inputs
         named = self._apply_repo_file(package)
+        if folder_of(package_id).startswith("javatests/"):  # Bazel's own default.
+            package.defaults.setdefault("default_testonly", True)
         stand_in = self.is_stand_in(package_id)
         try:
             self._execute(thread, build_file, predeclared.in_build_files)
@@ -100,9 +110,14 @@ class Evaluator:
             ]
         builder.finish()
         package.loads, package.guessed = tuple(run.loads), frozenset(run.guessed)
-        package.opaque |= thread.guessed or stand_in
+        package.opaque |= thread.guesses > 0 or stand_in
         named |= builder.named()
         return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals)
+
+    def _thread(self, run: Evaluation) -> Thread:
+        thread = Thread(self.setup.limits, self._frozen, run)
+        thread.doubtful, thread.recover = run.doubtful, take_as_opaque
+        return thread
 
     def _apply_repo_file(self, package: Package) -> set[str]:
         repository = repository_of(package.id)
@@ -136,12 +151,16 @@ class Evaluator:
         program = read_program(
             self._content(run, path), path, dialect, thread.limits, fine=self._trace
         )
+        given = self._predeclared(names)
+        if run.builder and (prelude := self._prelude(run)):
+            given = {**given, **prelude.symbols}
         return execute(
             program,
             thread,
             path=path,
             name=run.label,
-            predeclared=self._predeclared(names),
+            predeclared=given,
+            exports_loads=run.label == _PRELUDE,
             load=partial(self._load, run, path),
             compiler=TracingCompiler
             if self._trace
@@ -149,6 +168,12 @@ class Evaluator:
             if run.builder
             else WatchingCompiler,
         )
+
+    def _prelude(self, run: Evaluation) -> Module | None:
+        """The file whose names, loaded ones too, every BUILD file of the main repository has."""
+        exists = self.setup.files.read(_PRELUDE[2:].replace(":", "/")) is not None
+        applies = exists and run.label[0] != "@" and self._layout.build_file(package_of(_PRELUDE))
+        return self._module(run, _PRELUDE) if applies else None
 
     def _content(self, run: Evaluation, path: str) -> bytes | None:
         if run.builder and run.label[0] == "@" and not folder_of(run.label):
@@ -177,6 +202,8 @@ class Evaluator:
             if value is MISSING:
                 value = Opaque(f"{label}%{symbol}")
                 run.guessed.add(repository_of(label))
+            elif module and symbol in module.run.doubtful:
+                run.doubtful.add(name.local)
             values.append(value)
         return values
 
@@ -199,7 +226,7 @@ class Evaluator:
     def _path_of(self, label: str) -> str | None:
         if self.catalogue.holds(label):
             return (bundled.folder("rules") / "native" / name_of(label)).as_posix()
-        if not label.endswith((".bzl", ".scl")):
+        if not label.endswith((".bzl", ".scl", _PRELUDE)):
             raise StarlarkError(f"{label} cannot be loaded: its name does not end in .bzl")
         folder = self._layout.folder(label)
         if folder is None:
@@ -228,7 +255,7 @@ class Evaluator:
                 str(LimitError.of("loads are nested too deeply", "nesting", limits.nesting))
             )
         run = Evaluation(self, label)
-        thread = Thread(limits, self._frozen, run)
+        thread = self._thread(run)
         self.label_of_file[path] = label
         self._loading.append(label)
         outer, self._files.inputs = self._files.inputs, run.inputs

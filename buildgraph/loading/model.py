@@ -15,6 +15,9 @@ from buildgraph.loading.attributes import DEPENDENCY_TYPES, RuleClass, Select, V
 from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import PUBLIC
 
+MACRO_PACKAGE = "$macro_package"
+"""Among a rule's defaults: where the symbolic macro that declares it is defined."""
+
 _TIMEOUTS = {"small": "short", "medium": "moderate", "large": "long", "enormous": "eternal"}
 _PACKAGE_DEFAULTS = {
     "applicable_licenses": "default_package_metadata",
@@ -46,6 +49,8 @@ class Rule(NamedTuple):
     """The call in the BUILD file that led to it."""
     macro: str = ""
     """The name of the macro that is called there, if it is one."""
+    macro_name: str = ""
+    """The `name` that the macro is given."""
     calls: tuple[CallSite, ...] = ()
     """From the call in the BUILD file down to the call of the rule; in a traced package only."""
 
@@ -66,6 +71,8 @@ class Rule(NamedTuple):
             return self.defaults[name]
         if name == "generator_function":
             return self.macro
+        if name == "generator_name":
+            return self.macro and (self.macro_name or self.value("name"))
         if self.rule_class.test and name == "timeout":
             return _TIMEOUTS.get(self.value("size"))
         if name in _PACKAGE_DEFAULTS and not (self.rule_class.test and name == "testonly"):
@@ -217,7 +224,8 @@ class Package:
         if isinstance(target, GeneratedFile):
             target = self.rules[target.rule]
         if isinstance(target, Rule):
-            return target.value("visibility") or []
+            own, home = target.value("visibility") or [], target.defaults.get(MACRO_PACKAGE)
+            return [*own, f"{home}:__pkg__"] if home and type(own) is list else own
         if isinstance(target, SourceFile) and target.visibility is not None:
             return target.visibility
         if isinstance(target, SourceFile) and not target.exported:

@@ -119,7 +119,7 @@ def update(thread: Thread, this: Dict, pairs: Object = (), /, **kwargs: Object) 
         for number, pair in enumerate(iterable(thread, pairs)):
             thread.spend(2)
             if isinstance(pair, Indeterminate):
-                thread.guessed = True
+                thread.guesses += 1
             elif len(parts := to_list(thread, pair)) == 2:
                 this[hashable(thread, parts[0])] = parts[1]
             else:

@@ -56,7 +56,7 @@ class ExpressionCompiler(VariableCompiler):
             if value is TRUE or value:
                 return True
             if isinstance(value, Indeterminate):
-                frame[THREAD].guessed = True
+                frame[THREAD].guesses += 1
             return False
 
         return holds
@@ -229,7 +229,7 @@ def _short_circuit(operands: list[Evaluate], *, stop_at: bool) -> Evaluate:
             if bool(value) is stop_at:
                 break
             if isinstance(value, Indeterminate):
-                frame[THREAD].guessed = True
+                frame[THREAD].guesses += 1
         return value
 
     return evaluate
@@ -237,14 +237,17 @@ def _short_circuit(operands: list[Evaluate], *, stop_at: bool) -> Evaluate:
 
 def _add_keywords(thread: Thread, kwargs: dict[str, Object], more: Object) -> None:
     if isinstance(more, Indeterminate):
-        thread.guessed = True
+        thread.guesses += 1
         return
     if type(more) is not dict:
         raise StarlarkError(f"the argument after ** must be a dict, not a {type_name(more)}")
     thread.spend(len(more))
     for name in more:
         if not isinstance(name, str):
-            raise StarlarkError(f"a keyword must be a string, not a {type_name(name)}")
+            if not isinstance(name, Indeterminate):
+                raise StarlarkError(f"a keyword must be a string, not a {type_name(name)}")
+            thread.guesses += 1
+            more = {key: value for key, value in more.items() if key is not name}
         if name in kwargs:
             raise StarlarkError(f"the argument '{name}' is given twice")
     kwargs.update(more)

@@ -75,9 +75,16 @@ class Function(Value):
         thread.spend(steps)
         frame = [thread, self._enclosing, *self._bind(args, kwargs)]
         frame += [MISSING] * (frame_size - len(frame))
+        if not running:
+            thread.outer_arguments = kwargs
+        guesses = thread.guesses
         running.append(code)
         try:
             returned = run(frame)
+        except StarlarkError as error:
+            if len(running) > 1 or thread.guesses == guesses or thread.recover is None:
+                raise
+            return thread.recover(thread, error, self, args, kwargs)
         finally:
             running.pop()
         return returned and returned[0]

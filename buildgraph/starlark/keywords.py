@@ -14,5 +14,6 @@ KEYWORDS = _types(
 SYMBOLS = _types(
     LPAR="(", RPAR=")", LSQB="[", RSQB="]", LBRACE="{", RBRACE="}", COMMA=",", COLON=":",
     SEMICOLON=";", DOT=".", EQUALS="=", SIGN="+ -", STAR="*", STARSTAR="**", TILDE="~",
+    ARROW="->",
     AUGMENT="+= -= *= /= //= %= &= |= ^= <<= >>=", OPERATOR="/ // % & | ^ << >> < > <= >= == !=",
 )  # fmt: skip

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
-from buildgraph.starlark.resolver import Program
+from buildgraph.starlark.resolver import Program, bindings
 from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.universe import UNIVERSE
@@ -32,24 +32,28 @@ def execute(
     load: Load,
     compiler: type[Compiler] = Compiler,
     keep_going: bool = False,
+    exports_loads: bool = False,
 ) -> dict[str, Object]:
     """Run a file, and give the globals that it exports. A tracing compiler needs a fine parse.
 
     With `keep_going`, a statement that fails is passed over, unless it went past a limit.
     """
     bound = dict.fromkeys(program.globals, MISSING)
-    environment = Environment(path, name, bound, _from_host(program, path, predeclared))
-    loaded = set()
+    given = _from_host(program, path, predeclared)
+    environment = Environment(path, name, bound, given, thread.doubtful)
+    loaded: set[str] = set()
     for node in program.tree.body:
         try:
             if type(node) is syntax.Load:
                 names = [name.local for name in node.names]
                 bound.update(zip(names, load(node), strict=True))
-                loaded.update(names)
+                loaded.update(() if exports_loads else names)
             else:
                 top_level = compiler(environment)
-                run = top_level.statement(node)
+                run, guesses = top_level.statement(node), thread.guesses
                 run([thread, None] + [MISSING] * top_level.frame_size)
+                if thread.guesses > guesses:
+                    thread.doubtful.update(name.name for name in bindings([node]))
         except StarlarkError as error:
             if not keep_going or isinstance(error, LimitError):
                 raise error.at(Span(path, node.start, node.end)) from None

@@ -25,7 +25,7 @@ def quote(text: str) -> str:
 def to_str(thread: Thread, value: Object) -> str:
     if isinstance(value, str):
         return value
-    text = value.text() if isinstance(value, Value) else None
+    text = value.text(thread) if isinstance(value, Value) else None
     return to_repr(thread, value) if text is None else text
 
 

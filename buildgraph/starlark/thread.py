@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from buildgraph.diagnostics import Span
@@ -30,8 +30,14 @@ class Thread:
         self.running: list[object] = []
         """The code of the functions under way, none of which may be entered again."""
         self.iterating: list[int] = []
-        self.guessed = False
-        """Whether an `Indeterminate` value has decided a condition or a loop."""
+        self.guesses = 0
+        """How often an `Indeterminate` value has decided a condition or a loop."""
+        self.doubtful: set[str] = set()
+        """The globals whose values rest on such a guess. To read one is to guess again."""
+        self.outer_arguments: dict[str, Object] = {}
+        """The named arguments of the outermost function under way."""
+        self.recover: Callable[..., Object] | None = None
+        """Gives the result of an outermost call that has guessed and then failed, or raises."""
         self.strings: list[Traced] = []
         """In a traced evaluation, the strings that the current expression has used so far."""
         self.steps = min(limits.steps, _STEPS_BETWEEN_CHECKS)

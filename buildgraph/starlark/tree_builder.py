@@ -108,7 +108,7 @@ class TreeBuilder:
         return syntax.Load(parts[0].start, parts[3].end, names[0].original, names[1:])
 
     def definition(self, parts: Parts) -> syntax.Node:
-        keyword, name, _, parameters, _, _, body = parts
+        keyword, name, _, parameters, *_, body = parts
         return syntax.Def(keyword.start, body[-1].end, self.name([name]), parameters, body)
 
     def for_statement(self, parts: Parts) -> syntax.Node:
@@ -133,6 +133,12 @@ class TreeBuilder:
             return syntax.Parameter(start, end, "", parts[0].value, default)
         name = parts[1].value if len(parts) > 1 else ""
         return syntax.Parameter(start, end, parts[0].value, name, None)
+
+    def typed(self, parts: Parts) -> syntax.Node:
+        return self.parameter(parts[:2] if len(parts) == 4 else parts[:1] + parts[3:])
+
+    def typed_assignment(self, parts: Parts) -> syntax.Node:
+        return self.assignment([self.name(parts), *parts[3:]])
 
     def bare_tuple(self, parts: Parts) -> Any:
         items = parts[0]

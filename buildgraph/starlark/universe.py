@@ -53,7 +53,7 @@ def _tested(thread: Thread, elements: Object) -> list[Object]:
     items = to_list(thread, elements)
     thread.spend(len(items))
     if any(isinstance(item, Indeterminate) for item in items):
-        thread.guessed = True
+        thread.guesses += 1
     return items
 
 

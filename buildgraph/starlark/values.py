@@ -50,7 +50,7 @@ class Value:
         """Its `repr`; `inner` gives that of a value within it."""
         return f"<{self.type_name}>"
 
-    def text(self) -> str | None:
+    def text(self, thread: Thread) -> str | None:
         """Its `str`, where that is not its `repr`."""
         return None
 
@@ -118,7 +118,7 @@ class Indeterminate(Value):
     """A value that the host could not work out. An operation on one gives another.
 
     Where evaluation has to decide, it takes the value to be false or empty, and says so in
-    `Thread.guessed`.
+    `Thread.guesses`.
     """
 
     __slots__ = ()
@@ -134,7 +134,7 @@ class Indeterminate(Value):
         raise StarlarkError("the text of this value is not known")
 
     def elements(self, thread: Thread) -> Collection[Object]:
-        thread.guessed = True
+        thread.guesses += 1
         return ()
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from operator import setitem
 from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Span
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
-from buildgraph.starlark.functions import ENCLOSING, FIRST_LOCAL, Evaluate, Frame
+from buildgraph.starlark.functions import ENCLOSING, FIRST_LOCAL, THREAD, Evaluate, Frame
 from buildgraph.starlark.values import MISSING, Object, Value
 
 Assign: TypeAlias = Callable[[Frame, Object], None]
@@ -23,6 +23,7 @@ class Environment(NamedTuple):
     globals: dict[str, Object]
     """Every name that the file binds, `MISSING` until it does."""
     predeclared: Mapping[str, Object]
+    doubtful: Container[str]
 
 
 class VariableCompiler:
@@ -57,6 +58,8 @@ class VariableCompiler:
             if name in slots:
                 return self._captured(node, depth, slots[name])
         bound = self.environment.globals
+        if name in self.environment.doubtful:
+            return lambda frame: _guessed(frame, bound[name])
         if name in bound:
             return lambda frame: v if (v := bound[name]) is not MISSING else self._unbound(node)
         value = self.environment.predeclared[name]
@@ -85,3 +88,8 @@ class VariableCompiler:
             bound[name] = value
 
         return bind
+
+
+def _guessed(frame: Frame, value: Object) -> Object:
+    frame[THREAD].guesses += 1
+    return value

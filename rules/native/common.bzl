@@ -34,9 +34,9 @@ TEST_ATTRS = {
     "flaky": attr.bool(configurable = False),
     "local": attr.bool(configurable = False),
     "shard_count": attr.int(default = -1),
-    "size": attr.string(default = "medium", configurable = False),
+    "size": attr.string(default = "medium", configurable = False, values = ["small", "medium", "large", "enormous"]),
     "testonly": attr.bool(default = True, configurable = False),
-    "timeout": attr.string(configurable = False),
+    "timeout": attr.string(configurable = False, values = ["short", "moderate", "long", "eternal"]),
 }
 
 BINARY_ATTRS = {

@@ -134,5 +134,4 @@ GLOBALS = [
     "platform_common",
     "proto_common_do_not_use",
     "py_internal",
-    "testing",
 ]

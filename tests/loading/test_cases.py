@@ -13,11 +13,17 @@ from tests.support.loading_cases import describe_rule, read_cases
 CASES = read_cases()
 
 
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cases").resolve()
+    for case in CASES:
+        case.write(root)
+    return Workspace(root, Options(cache=False))
+
+
 @pytest.mark.parametrize("traced", [False, True], ids=["plain", "traced"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.folder)
-def test_case(case, traced, root):
-    case.write(root)
-    workspace = Workspace(root, Options(cache=False))
+def test_case(case, traced, workspace):
     package = (workspace.traced if traced else workspace.package)(f"//{case.folder}")
     errors = [*package.errors, *package.repeats]
     if fault := case.fault:
@@ -51,8 +57,7 @@ def bazel_disagreements(bazel, cases):
     return {
         case.folder: re.findall(f".*{case.folder}.*(?:\n[\tE].*)*", done.stderr) or found
         for case in cases
-        if ((found := sorted(rules.get(case.folder, []))) != case.rules
-        and case.rules is not None)
+        if ((found := sorted(rules.get(case.folder, []))) != case.rules and case.rules is not None)
         or bool(case.fault) != (case.folder in broken)
     }
 

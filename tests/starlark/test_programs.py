@@ -60,7 +60,8 @@ def test_program(program):
 
 @pytest.mark.bazel
 def test_bazel_takes_and_refuses_the_same_programs(root):
-    programs = [program for program in PROGRAMS if not program.name.startswith("set/")]  # Bazel 8.
+    newer = ("set/", "types/")  # Than the Bazel of these tests.
+    programs = [program for program in PROGRAMS if not program.name.startswith(newer)]
     files = {"WORKSPACE": "", "BUILD": "", "eq.bzl": EQ}
     for name, text, _, _ in programs:
         files[f"{name}/test.bzl"] = f'load("//:eq.bzl", "eq")\n{text}\nDONE = 1\n'

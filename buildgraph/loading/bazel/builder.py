@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.loading.attributes import Value
+from buildgraph.loading.attributes import RuleClass, Value, plain_values
 from buildgraph.loading.bazel.conversion import Converter
+from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_fault, name_of
 from buildgraph.loading.layout import Layout
 from buildgraph.loading.model import (
+    MACRO_PACKAGE,
     CallSite,
     GeneratedFile,
     Package,
@@ -18,12 +20,18 @@ from buildgraph.loading.model import (
     SourceFile,
 )
 from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.functions import Function
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.thread import Thread
-from buildgraph.starlark.values import Object, type_name
+from buildgraph.starlark.values import Object, to_unicode, type_name
 
 IMPLICIT_TESTS = "$implicit_tests"
 _MOST_ERRORS = 1000
+_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
+
+
+class NameTakenError(StarlarkError):
+    pass
 
 
 class PackageBuilder:
@@ -40,6 +48,8 @@ class PackageBuilder:
         self.computed_defaults: dict[str, dict[str, Value]] = {}
         self.unused_results: set[str] = set()
         """The opaque symbols that were called: one whose result goes nowhere is a macro."""
+        self.described: dict[str, Object] = {}
+        """What `existing_rules()` has given so far."""
         self.macros: list[Object] = []
         """The symbolic macros under way."""
         self.macro_names: set[str] = set()
@@ -60,6 +70,20 @@ class PackageBuilder:
         if not self.trace:
             return ()
         return tuple(CallSite(span, _name_of(function)) for span, function in thread.calls)
+
+    def new_rule(
+        self, thread: Thread, label: str, rule_class: RuleClass, attrs: dict[str, Value]
+    ) -> Rule:
+        """A rule that the current call declares, as yet without its outputs."""
+        (span, caller), macro, name = thread.calls[0], "", ""
+        if type(caller) is Function or self.macros:
+            macro, given = caller.name, thread.outer_arguments.get("name")
+            name = to_unicode(str(given)) if isinstance(given, str) else ""
+        if self.macros:
+            own = self.computed_defaults.setdefault(label, {})
+            own |= {"default_visibility": [], MACRO_PACKAGE: self.macros[-1].package}
+        defaults, calls = self.package.defaults, self.calls(thread) if self.trace else ()
+        return _new(Rule, (label, rule_class, attrs, defaults, (), span, macro, name, calls))
 
     def report(self, thread: Thread, message: str) -> None:
         """Record a fault after which evaluation goes on, as Bazel's does."""
@@ -82,10 +106,11 @@ class PackageBuilder:
     def _free(self, label: str) -> None:
         taken = self.package.rules.get(label) or self.package.declared.get(label)
         if isinstance(taken, Rule) and taken.rule_class.opaque:
+            self.described.clear()
             self.add_opaque(self.package.rules.pop(label), displaced=True)
         elif taken:
             message = f"the name '{name_of(label)}' is taken by a {taken.kind}"
-            raise StarlarkError(message, notes=(Note("which is declared here", taken.span),))
+            raise NameTakenError(message, notes=(Note("which is declared here", taken.span),))
 
     def add_opaque(self, rule: Rule, *, displaced: bool = False) -> None:
         """An opaque macro need not make a target of its name, so it yields that name to others."""
@@ -104,6 +129,8 @@ class PackageBuilder:
                 package.rules[label] = rule._replace(defaults=package.defaults | computed)
         self._fill_test_suites()
         self._check_output_folders()
+        if package.opaque:
+            self._guess_outputs()
         self._check_boundaries()
 
     def named(self) -> set[str]:
@@ -130,6 +157,24 @@ class PackageBuilder:
                 tests = [r.label for r in rules.values() if r.rule_class.test and _fits(r, suite)]
                 attrs = {**suite.attrs, IMPLICIT_TESTS: sorted(map(str.__str__, tests))}
                 rules[suite.label] = suite._replace(attrs=attrs)
+
+    def has_file(self, name: str) -> bool:
+        folder = self.layout.folder(self.package.id) or ""
+        return not name_fault(name) and is_file(self.layout.files, join(folder, name))
+
+    def _guess_outputs(self) -> None:
+        """An opaque rule makes what its `out` and `outs` name, unless that is something else."""
+        rules, declared = self.package.rules, self.package.declared
+        for rule in [rule for rule in rules.values() if rule.rule_class.opaque]:
+            values = [x for key in ("out", "outs") for x in plain_values(rule.attrs.get(key))]
+            for name in (
+                x for value in values for x in (value if type(value) is list else [value])
+            ):
+                if isinstance(name, str) and not name_fault(name) and not self.has_file(name):
+                    label = with_origin_of(name, f"{self.package.id}:{name}")
+                    if label not in rules and label not in declared:
+                        declared[label] = GeneratedFile(label, rule.span, rule.label)
+                        rule = rules[rule.label] = rule._replace(outputs=(*rule.outputs, label))
 
     def _check_output_folders(self) -> None:
         declared = self.package.declared

@@ -29,6 +29,8 @@ class Evaluation:
         """The labels of the files loaded so far, directly or not."""
         self.guessed: set[str] = set()
         """The repositories whose symbols those loads took to be opaque."""
+        self.doubtful: set[str] = set()
+        """See `Thread.doubtful`."""
         self.visibility: list[str] | None = None
         """The packages that may load this file, if it says."""
 

@@ -145,4 +145,5 @@ def encode_text(thread: Thread, x: Object, /) -> str:
     return "".join(_message_lines(thread, x, 0))
 
 
+STRUCT_METHODS = {"to_json": _JSON["encode"], "to_proto": _PROTO["encode_text"]}
 MODULES = {"json": Namespace("json", _JSON), "proto": Namespace("proto", _PROTO)}

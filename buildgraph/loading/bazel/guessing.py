@@ -3,32 +3,37 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from buildgraph.loading.attributes import Attribute, RuleClass, Select, Unknown, Value
-from buildgraph.loading.bazel.builder import PackageBuilder, call_span
+from buildgraph.loading.bazel.builder import NameTakenError, PackageBuilder
 from buildgraph.loading.bazel.context import evaluation
-from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
 from buildgraph.loading.bazel.schema import empty_value
-from buildgraph.loading.model import Rule
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.functions import Function
 from buildgraph.starlark.thread import Thread
-from buildgraph.starlark.values import Object
+from buildgraph.starlark.values import Object, to_unicode
 
 _holds_labels = re.compile(
-    r"(\w+_)?(srcs?|hdrs|deps|data|tools|exports|embed|embedsrcs|protos|resources|plugins|actual)"
+    r"(\w+_)?(srcs?|hdrs|deps?|data|tools|exports|embed|embedsrcs|protos|resources|plugins|actual)"
+    r"|main|crate|crate_root|entry_point|tests|targets"
 ).fullmatch
 _holds_text = re.compile(r"(\w+_)?(\w*opts|args|cmd|defines|doc|env|flags|outs?|tags)").fullmatch
 _LABEL_TYPES = ("label_list", "label", "label_keyed_string_dict", "string_keyed_label_dict")
 _OTHER_TYPES = ("string_list", "string", "int", "bool", "string_dict", "string_list_dict")
 
 
-def guess_attribute(converter: Converter, name: str, value: Object) -> tuple[Attribute, Value]:
+def guess_attribute(builder: PackageBuilder, name: str, value: Object) -> tuple[Attribute, Value]:
     """The first type that the value fits, and the value as that type."""
+    converter = builder.converter
     labels = [] if _holds_text(name) else [x for x in possible_labels([value]) if is_label_like(x)]
     in_branches = [x for branch in _branches(value) for x in possible_labels([branch])]
-    are_labels = _holds_labels(name) or (labels and any(map(is_label_like, in_branches)))
+    are_labels = (
+        _holds_labels(name)
+        or (labels and any(map(is_label_like, in_branches)))
+        or (not _holds_text(name) and _names_a_file(builder, [*_branches(value), *in_branches]))
+    )
     for kind in (*_LABEL_TYPES, *_OTHER_TYPES) if are_labels else _OTHER_TYPES:
         attribute = Attribute(name, kind, empty_value(kind))
         if type(value) is dict and kind in _LABEL_TYPES:
@@ -46,6 +51,11 @@ def guess_attribute(converter: Converter, name: str, value: Object) -> tuple[Att
         except StarlarkError:
             continue
     return Attribute(name, "string", ""), Select((Unknown(name, converter.valid_labels(labels)),))
+
+
+def _names_a_file(builder: PackageBuilder, values: list[Object]) -> bool:
+    names = (to_unicode(value) for value in values if isinstance(value, str))
+    return any("." in name and builder.has_file(name) for name in names)
 
 
 def _branches(value: Object) -> list[Object]:
@@ -76,12 +86,20 @@ def declare_opaque(
         try:
             attrs[name] = builder.converter.value(attributes[name], value)
         except (KeyError, StarlarkError):
-            attributes[name], attrs[name] = guess_attribute(builder.converter, name, value)
+            attributes[name], attrs[name] = guess_attribute(builder, name, value)
     definition = symbol.symbol.partition("%")[0]
     rule_class = RuleClass(symbol.name, attributes, definition, test=is_test, opaque=True)
-    caller = thread.calls[0][1]
-    macro = caller.name if type(caller) is Function else ""
-    defaults, span = builder.package.defaults, call_span(thread)
-    builder.add_opaque(
-        Rule(label, rule_class, attrs, defaults, (), span, macro, builder.calls(thread))
-    )
+    builder.add_opaque(builder.new_rule(thread, label, rule_class, attrs))
+
+
+def take_as_opaque(
+    thread: Thread,
+    error: StarlarkError,
+    macro: Function,
+    args: Sequence[Object],
+    kwargs: dict[str, Object],
+) -> Object:
+    """A macro that fails after a guess may well work in Bazel, so it is opaque and no fault."""
+    if isinstance(error, LimitError | NameTakenError):
+        raise error
+    return Opaque(f"{macro.module}%{macro.name}").call(thread, args, kwargs)

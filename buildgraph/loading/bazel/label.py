@@ -36,8 +36,9 @@ class Label(Record):
     def identity(self) -> tuple[Object, ...]:
         return (self.canonical,)
 
-    def text(self) -> str:
-        return "@" + from_unicode(self.canonical).removeprefix("@")
+    def text(self, thread: Thread) -> str:
+        marks = "@@" if evaluation(thread).evaluator.uses_modules else "@"
+        return marks + from_unicode(self.canonical).removeprefix("@")
 
     def show(self, inner: Callable[[Object], str]) -> str:
         return f"Label({inner(from_unicode(self.canonical))})"

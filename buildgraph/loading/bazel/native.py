@@ -7,12 +7,12 @@ from buildgraph.loading import globbing
 from buildgraph.loading.attributes import Attribute, Value, plain_values
 from buildgraph.loading.bazel.builder import PackageBuilder, call_span
 from buildgraph.loading.bazel.context import builder_of, evaluation
-from buildgraph.loading.bazel.conversion import Converter, to_starlark
+from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.bazel.label import Label
 from buildgraph.loading.bazel.rules import check_visibility
 from buildgraph.loading.bazel.specifications import package_specifications
-from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
-from buildgraph.loading.model import Glob, PackageGroup, Rule, SourceFile
+from buildgraph.loading.labels import folder_of, repository_of
+from buildgraph.loading.model import Glob, PackageGroup, SourceFile
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.origins import with_origin_of
@@ -179,46 +179,6 @@ def subpackages(
     thread: Thread, *, include: Object, exclude: Object = (), allow_empty: Object = False
 ) -> list[str]:
     return _matches(thread, "subpackages", include, exclude, globbing.PACKAGES, allow_empty)
-
-
-def _visible_rules(thread: Thread, function: str) -> dict[str, Rule]:
-    builder = builder_of(thread, function)
-    if builder.macros and builder.finalized is None:
-        raise StarlarkError(f"of symbolic macros, only a finalizer can call {function}()")
-    return builder.package.rules if builder.finalized is None else builder.finalized
-
-
-def _described(rule: Rule) -> dict[str, Object]:
-    def spelling(label: str) -> str:
-        is_near = package_of(label) == package_of(rule.label)
-        return with_origin_of(label, from_unicode(":" + name_of(label) if is_near else label))
-
-    found: dict[str, Object] = {
-        "name": from_unicode(name_of(rule.label)),
-        "kind": rule.rule_class.kind,
-    }
-    for name, attribute in rule.rule_class.attributes.items():
-        value = rule.value(name)
-        if value is not None and name[0] not in "_$" and name not in found:
-            value = sorted(value) if name == "tags" and type(value) is list else value
-            found[name] = to_starlark(attribute.type, value, spelling, tuple)
-    return found
-
-
-@FUNCTIONS.add
-def existing_rule(thread: Thread, name: str) -> Object:
-    builder = builder_of(thread, "existing_rule")
-    label = f"{builder.package.id}:{builder.converter.string(name)}"
-    rule = _visible_rules(thread, "existing_rule").get(label)
-    thread.spend(100)
-    return _described(rule) if rule else None
-
-
-@FUNCTIONS.add
-def existing_rules(thread: Thread) -> Object:
-    rules = _visible_rules(thread, "existing_rules")
-    thread.spend(100 * len(rules))
-    return {from_unicode(name_of(label)): _described(rule) for label, rule in rules.items()}
 
 
 @FUNCTIONS.add

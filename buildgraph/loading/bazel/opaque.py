@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from buildgraph.loading.bazel.context import evaluation
 from buildgraph.loading.bazel.label import Label
+from buildgraph.starlark.origins import Origin, Traced, traced
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import MISSING, Indeterminate, Object, Value, contents_of
 
@@ -35,11 +37,14 @@ class Opaque(Indeterminate):
         return Opaque(f"{self.symbol}.{name}", self.given)
 
     def binary(self, thread: Thread, operator: str, left: Object, right: Object) -> Object:
-        """A list stays a list, with the unknown part as one entry, for a macro to go on with."""
+        """A list or dict stays one for a macro to go on with; the unknown part is one entry."""
         other = right if left is self else left
         if operator == "+" and type(other) in (list, tuple):
             thread.allocate(len(other) + 1)
             return type(other)([self, *other] if left is self else [*other, self])
+        if operator == "|" and type(other) is dict:
+            thread.spend(len(other))
+            return other | {self: self}
         if isinstance(other, Value):
             return (
                 MISSING
@@ -53,11 +58,25 @@ class Opaque(Indeterminate):
 
         builder = evaluation(thread).builder
         result = Opaque(self.symbol, [*self.given, *possible_labels([*args, *kwargs.values()])])
+        if args and isinstance(args[0], str) and (label := _by_convention(self.symbol, args[0])):
+            made = (
+                Origin(thread.calls[-1][0], False, (args[0],)) if type(args[0]) is Traced else None
+            )
+            result = Opaque(self.symbol, [traced(label, made) if made else label])
         if builder is not None:
             builder.unused_results.add(self.symbol)
             if "name" in kwargs:
                 declare_opaque(thread, builder, self, kwargs)
         return result
+
+
+def _by_convention(symbol: str, argument: str) -> str | None:
+    """The label that `requirement()` gives for a Python package, or `artifact()` for a jar."""
+    if symbol.endswith(":requirements.bzl%requirement"):
+        return f"{symbol.partition('//')[0]}//{re.sub(r'[-_.]+', '_', argument.lower())}"
+    if symbol.endswith("jvm_external//:defs.bzl%artifact"):
+        return "@maven//:" + re.sub(r"\W", "_", "_".join(argument.split(":")[:2]))
+    return None
 
 
 def is_label_like(value: Object) -> bool:

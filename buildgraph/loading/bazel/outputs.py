@@ -36,7 +36,7 @@ def implicit_outputs(thread: Thread, templates: Object, rule: Rule) -> list[str]
     if type(templates) is Function:
         templates = called_with_attributes(thread, templates, rule)
     if isinstance(templates, Indeterminate):
-        thread.guessed = True
+        thread.guesses += 1
         return []
     if type(templates) is not dict or not all(isinstance(t, str) for t in templates.values()):
         raise StarlarkError("the 'outputs' of a rule must be a dict of strings")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from buildgraph.loading.bazel import (
     analysis,
+    analysis_tests,
     depsets,
     encodings,
+    existing,
     label,
     macros,
     native,
@@ -19,6 +21,7 @@ from buildgraph.loading.bazel.catalogue import Catalogue
 from buildgraph.loading.host import this_host
 from buildgraph.starlark.values import Object
 
+_NATIVE = native.FUNCTIONS | existing.FUNCTIONS
 _EVERYWHERE: dict[str, Object] = {**depsets.FUNCTIONS, **selects.FUNCTIONS, **encodings.MODULES}
 _IN_BZL_FILES: dict[str, Object] = {
     **_EVERYWHERE,
@@ -29,6 +32,7 @@ _IN_BZL_FILES: dict[str, Object] = {
     **schema.MODULES,
     **specifications.FUNCTIONS,
     **structs.FUNCTIONS,
+    "testing": analysis_tests.Testing("testing"),
 }
 
 
@@ -37,14 +41,14 @@ def in_the_catalogue(catalogue: Catalogue) -> dict[str, Object]:
 
 
 def in_build_files(catalogue: Catalogue) -> dict[str, Object]:
-    return {**_EVERYWHERE, **native.FUNCTIONS, **native.BUILD_ONLY, **catalogue.rules}
+    return {**_EVERYWHERE, **_NATIVE, **native.BUILD_ONLY, **catalogue.rules}
 
 
 def in_bzl_files(catalogue: Catalogue) -> dict[str, Object]:
     return {
         **{name: analysis.Inert(name) for name in catalogue.analysis_names},
         **_IN_BZL_FILES,
-        "native": structs.Namespace("native", {**native.FUNCTIONS, **catalogue.rules}),
+        "native": structs.Namespace("native", {**_NATIVE, **catalogue.rules}),
     }
 
 

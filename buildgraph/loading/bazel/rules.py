@@ -21,7 +21,7 @@ from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of
 from buildgraph.loading.model import Rule
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import LimitError, StarlarkError
-from buildgraph.starlark.functions import Function, call
+from buildgraph.starlark.functions import call
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Indeterminate, Object, Value
 
@@ -96,10 +96,7 @@ class RuleFunction(Value):
             kwargs |= self._initialized(thread, builder, initializer, given, kwargs)
         label = builder.label(kwargs.pop("name"))
         rule_class, attrs = self._converted(thread, builder, label, kwargs)
-        span, caller = thread.calls[0]
-        macro = caller.name if type(caller) is Function or builder.macros else ""
-        defaults, calls = builder.package.defaults, builder.calls(thread)
-        rule = _new(Rule, (label, rule_class, attrs, defaults, (), span, macro, calls))
+        rule = builder.new_rule(thread, label, rule_class, attrs)
         if self._special or self.outputs:
             rule = self._completed(thread, builder, rule, kwargs)
         builder.default_labels |= self._default_labels
@@ -142,7 +139,7 @@ class RuleFunction(Value):
             elif given is None:
                 continue
             elif attribute is None:
-                attribute, attrs[name] = guess_attribute(converter, name, given)
+                attribute, attrs[name] = guess_attribute(builder, name, given)
                 rule_class = rule_class._replace(
                     attributes=rule_class.attributes | {name: attribute}
                 )
@@ -176,7 +173,7 @@ class RuleFunction(Value):
                     choices = ", ".join(map(repr, schema.choices))
                     message = f"'{attribute.name}' must be one of {choices}, not {wrong[0]!r}"
                     builder.report(thread, f"{rule.label}: {message}")
-            elif attribute.mandatory and kwargs.get(attribute.name) is None and not thread.guessed:
+            elif attribute.mandatory and kwargs.get(attribute.name) is None and not thread.guesses:
                 builder.report(thread, f"{rule.label}: {self.name} needs '{attribute.name}'")
             elif schema.computed:
                 value = called_with_attributes(thread, schema.computed, rule)
@@ -228,7 +225,8 @@ def rule(
     without: Object = (),
     **for_analysis: Object,
 ) -> RuleFunction:
-    require_bzl_file(thread, "rule")
+    if not analysis_test:
+        require_bzl_file(thread, "rule")
     host = evaluation(thread)
     definition = "" if host.evaluator.catalogue.holds(host.label) else host.label
     base = parent if type(parent) is RuleFunction else None
@@ -261,7 +259,7 @@ def rule(
     if initializer is not None:
         initializers = [(initializer, schemas.keys() - shared.keys()), *initializers]
     unknown = [attrs, parent, build_setting, *(attrs.values() if type(attrs) is dict else ())]
-    partial = is_stand_in or thread.guessed or Opaque in map(type, unknown)
+    partial = is_stand_in or thread.guesses > 0 or Opaque in map(type, unknown)
     partial |= parent is not None and (base is None or base.partial)
     outputs = outputs if outputs is not None or base is None else base.outputs
     return RuleFunction(rule_class, schemas, outputs, initializers, partial=partial)

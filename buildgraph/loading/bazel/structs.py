@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.starlark.builtin import Builtins
+from buildgraph.starlark.builtin import Builtins, Method
 from buildgraph.starlark.comparison import Record
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import call
@@ -33,6 +33,10 @@ class Struct(Record):
         return f"struct({', '.join(f'{k} = {inner(v)}' for k, v in self.fields.items())})"
 
     def field(self, thread: Thread, name: str) -> Object:
+        if name not in self.fields and name in ("to_json", "to_proto"):  # Until Bazel 8.
+            from buildgraph.loading.bazel.encodings import STRUCT_METHODS
+
+            return Method(STRUCT_METHODS[name], self)
         return self.fields.get(name, MISSING)
 
     def field_names(self) -> Iterable[str]:

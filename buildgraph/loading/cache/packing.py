@@ -88,8 +88,9 @@ class Packer:
             (
                 label, self._class(rule_class), _all_plain(attrs),
                 None if defaults is shared else _all_plain(defaults), outputs, *span[1:], macro,
+                macro_name,
             )
-            for label, rule_class, attrs, defaults, outputs, span, macro, _ in own
+            for label, rule_class, attrs, defaults, outputs, span, macro, macro_name, _ in own
         ]  # fmt: skip
         declared = [
             (_DECLARED.index(type(target)), target.label, *target.span[1:], target[2:])
@@ -121,15 +122,17 @@ class Unpacker(dict[bytes, RuleClass]):
             label: _new(Rule, (
                 label, self[key], _with_selects(attrs),
                 shared if defaults is None else _with_selects(defaults),
-                outputs, _new(Span, (path, start, end)), macro, (),
+                outputs, _new(Span, (path, start, end)), macro, macro_name, (),
             ))
-            for label, key, attrs, defaults, outputs, start, end, macro in rules
+            for label, key, attrs, defaults, outputs, start, end, macro, macro_name in rules
         }  # fmt: skip
         package.declared = {
             label: _new(_DECLARED[kind], (label, _new(Span, (path, start, end)), *fields))
             for kind, label, start, end, fields in declared
         }
-        package.globs = [Glob(include, exclude, found, Span(*at)) for include, exclude, found, at in globs]
+        package.globs = [
+            Glob(include, exclude, found, Span(*at)) for include, exclude, found, at in globs
+        ]
         package.errors, package.repeats = (list(map(_diagnostic, x)) for x in faults)
         package.loads, package.guessed, package.opaque = rest
         return package

@@ -95,8 +95,10 @@ class Repositories:
         return "" if name in (self._main.own_names or ["__main__"]) else name
 
     def _from_canonical(self, canonical: str) -> str:
+        if canonical in self._main.repositories:
+            return canonical
         for name, declaration in self._main.repositories.items():
-            if name == canonical or fetched.denotes(canonical, name, declaration):
+            if fetched.denotes(canonical, name, declaration):
                 return name
         module = canonical.rstrip("~+")
         return self._unless_own(module if {*module}.isdisjoint("~+") else canonical)

@@ -2,10 +2,10 @@
 
 load(":partial.bzl", "partial")
 
-def _make_unit_test(_impl, attrs = {}, **_kwargs):
+def _make_unit_test(impl, attrs = {}, **_kwargs):
     return rule(attrs = attrs, test = True)
 
-def _make_analysis_test(_impl, expect_failure = False, attrs = {}, **_kwargs):
+def _make_analysis_test(impl, expect_failure = False, attrs = {}, **_kwargs):
     return rule(attrs = attrs | {"target_under_test": attr.label(mandatory = True)}, test = True)
 
 def _suite(name, *test_rules):
