@@ -48,5 +48,17 @@ class Spelling(NamedTuple):
                     return found
         return self.name if include.names(self.name) else None
 
+    def near_misses(self, sources: Sources, *others: str) -> list[str]:
+        """For a step that matches nothing: a note on includes of a file of the same name."""
+        from buildgraph.rewrite.c.includes import scan_includes
+
+        includes = (i for s in self.mentioned_in(sources) for i in scan_includes(s.path, s.text))
+        ending = "/" + self.name.rpartition("/")[2]
+        near = {i.header for i in includes if f"/{i.header}".endswith(ending)} - {
+            self.name,
+            *others,
+        }
+        return [f"no include matches; the sources have {', '.join(sorted(near)[:3])}"] * bool(near)
+
     def _covers(self, header: str) -> bool:
         return header.startswith(self.name) if self.is_folder else header == self.name

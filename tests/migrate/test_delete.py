@@ -22,9 +22,9 @@ OWNER = 'cc_library(name = "t", hdrs = ["old.h"], visibility = ["//visibility:pu
         ),
         (
             'filegroup(name = "a", srcs = glob(["*.h"]))\n'
-            'cc_library(name = "b", srcs = select({"//conditions:default": [":old.h", "new.h"]}))\n',
+            'cc_library(name = "b", srcs = select({"//conditions:default": [":old.h", "n.h"]}))\n',
             'filegroup(name = "a", srcs = glob(["*.h"]))\n'
-            'cc_library(name = "b", srcs = select({"//conditions:default": ["new.h"]}))\n',
+            'cc_library(name = "b", srcs = select({"//conditions:default": ["n.h"]}))\n',
         ),
     ],
 )

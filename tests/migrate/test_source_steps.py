@@ -116,3 +116,9 @@ def test_has_include_follows(root):
 def test_a_header_is_not_added_under_a_second_spelling(root):
     step = 'op = "add_include"\nheader = "lib/inc/d.h"\nwhere = "//app"'
     check_step(root, step, {**LIBRARIES, "app/a.cc": "#include <d.h>\n"})
+
+
+def test_a_near_miss_is_named(root):
+    step = 'op = "replace_include"\nfrom = "old/d.h"\nto = "e.h"'
+    outcome = check_step(root, step, {**LIBRARIES, "app/a.cc": '#include "very/old/d.h"\n'})
+    assert outcome.steps[0].proposal.notes == ["no include matches; the sources have very/old/d.h"]

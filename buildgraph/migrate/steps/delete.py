@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+import msgspec
+
 from buildgraph.loading.labels import path_fault, repository_of
 from buildgraph.migrate.source_step import as_list
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
@@ -38,8 +40,12 @@ class Delete(Step):
     includes it, imports it or loads it. All that one step names goes together, or none of it.
     """
 
-    file: Annotated[str | list[str], about("Paths from the root of the workspace, or labels.")] = []
-    target: Annotated[str | list[str], about("The labels of rules or package groups.")] = []
+    file: Annotated[str | list[str], about("Paths from the root of the workspace, or labels.")] = (
+        msgspec.field(default_factory=list)
+    )
+    target: Annotated[str | list[str], about("The labels of rules or package groups.")] = (
+        msgspec.field(default_factory=list)
+    )
 
     unit = "deletion"
     examples = (

@@ -85,4 +85,6 @@ class RemoveInclude(SourceStep):
                 for test in tested_includes(source.path, source.text):
                     if header.match(test, sources):
                         proposal.leave(test.span, "in __has_include")
+        if not proposal.count and not use:
+            proposal.notes += header.near_misses(sources)
         return proposal

@@ -148,6 +148,8 @@ class ReplaceInclude(SourceStep):
                 pattern = re.compile(rf"(?<![\w/.-]){re.escape(old.name)}(?![\w/])")
                 for span, where in source.in_prose(pattern) if "." in old.name else ():
                     proposal.leave(span, where)
+        if not proposal.count:
+            proposal.notes += old.near_misses(sources, new.name)
         return proposal
 
 

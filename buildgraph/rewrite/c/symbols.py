@@ -14,8 +14,8 @@ from buildgraph.rewrite.c.includes import is_header
 from buildgraph.rewrite.c.lookup import Lookup, Meaning, Symbol, is_using
 from buildgraph.rewrite.c.names import Declarations, QualifiedName, Written, written_at
 from buildgraph.rewrite.c.outline import Level
-from buildgraph.rewrite.c.pieces import Scope
 from buildgraph.rewrite.c.pasting import pastings
+from buildgraph.rewrite.c.pieces import Scope
 from buildgraph.rewrite.c.source import Source
 from buildgraph.rewrite.edits import Edit
 from buildgraph.rewrite.proposal import Proposal

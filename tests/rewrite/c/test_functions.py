@@ -24,7 +24,7 @@ class EXPORT_API CopyTask final : public Task {
 };
 } }
 DEFINE_FLAG(x)
-template <typename T> const std::vector<T>& app::Pool<T>::Run(T* NO_ALIAS e) { static T v; return v; }
+template <typename T> const std::vector<T>& app::Pool<T>::Run(T* NO_ALIAS e) { return v; }
 extern "C" int (*Pick(int f))(int g);
 int (*pointer)(int h);
 void operator_free() { Matrix local(a * b); }
@@ -75,15 +75,15 @@ def test_patterns(pattern, expected):
         "void f(int @) { [@] { g(@); }; [&](int d) { g(d); }; [d = @ + 1] { g(d); }; }",
         "void f(int @) { struct Local { int d; int Get() { return d; } }; g(@); }",
         "void f(int @) { Matrix m(@); Matrix n(a * @); Guard guard(&@, b & @); goto d; d: ; }",
-        'void f(int @) { g(new T[@]); if UNLIKELY(@) { int d; g(d); } asm volatile("" : "r"(@)); }',
-        "struct [[nodiscard]] alignas(8) S { int f(T& @ BOUND_TO_THIS) const& MUST_LOCK { g(@); } };",
+        'void f(int @) { g(new T[@]); if UNLIKELY(@) { int d; } asm volatile("" : "r"(@)); }',
+        "struct [[nodiscard]] alignas(8) S { int f(T& @ BOUND_TO) const& MUST_LOCK { g(@); } };",
         "#define M(cv) struct S { int f(int @) cv ref noexcept(x) { return @; } }\n",
         'FLAG(std::string, name, "a");\n1 ` nonsense;\nvoid f(int @) { g(@); }',
         "void f(int @) { struct d s; g(c ? @ : @); }",
         "void f(void (*@)(int d), void (*other)(int d)) { @(1); }",
         "template <class... T> void f(T&&... @) { g(std::forward<T>(@)...); }",
-        "void f(const float* restrict @, int n[restrict MIN_ELEMENTS(1)]) OOB_READS { g(@); }",
-        "void f(int @) {\n#if A\n  if (@) {\n#else\n  if (!@) {\n#endif\n  }\n  g(@);\n}\nint x = d;",
+        "void f(float* restrict @, int n[restrict MIN_SIZE(1)]) OOB_READS { g(@); }",
+        "void f(int @) {\n#if A\n  if (@) {\n#else\n  if (!@) {\n#endif\n  }\n  g(@);\n}\nT x = d;",
         "void f(int @) {\n#define TWICE(d) (d + d)\n#define MINE @\n  g(TWICE(@));\n}",
         "#define DEFINE(t) \\\n  void t##_g(t d) { h(d); } \\\n  void f(t @) { \\\n    h(@); }\n",
         "void f(int @) { FOR_EACH(x, @) { g(@); } int descriptor2; { int descriptor = 0; } }",

@@ -20,7 +20,7 @@ def check(old, new, text):
         '«E|G»(Name("a, b)", \')\')«|, id»); MY_E(1); E2(1); // E(1)\n"E(1)"; R"x(E(1))x";',
         "«E|G»(«E|G»(«E|G»(1«|, id»)«|, id»)«|, id»); G(«E|G»(1«|, id»), id);",
         "E(); E(1, 2); E; E(a < b, c > d); E(a<b, c>d);",
-        "«E|G»(Make<int, 2>(x)«|, id»); «E|G»(std::map<A, B<C, D>>{}«|, id»); «E|G»(T{1, 2}«|, id»);",
+        "«E|G»(Make<int, 2>(x)«|, id»); «E|G»(map<A, B<C, D>>{}«|, id»); «E|G»(T{1, 2}«|, id»);",
         "«E|G»([&](int a, int b) { f(a); return a; }«|, id»);",
         "«E|G» (\n    a +\n    b«|, id»\n);",
         "«E|G»(/*name=*/a /* last */«|, id»);",

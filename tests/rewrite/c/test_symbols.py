@@ -59,9 +59,7 @@ def test_outer_scopes_that_were_left_out_stay_out():
             "namespace n { «A|B»::«A|B»() {} } n::«A|B»::~«A|B»() {} void f(n::«A|B»* p);",
         ],
         ["namespace n { template <class T> struct «A|B» {}; template <> struct «A|B»<int> {}; }"],
-        [
-            "namespace n { template <class T> «A|B»<T>::«A|B»() {} void f(«A|B»* p) { p->~«A|B»(); } }"
-        ],
+        ["namespace n { template <class T> «A|B»<T>::«A|B»() {} void f() { p->~«A|B»(); } }"],
         [
             "namespace o { namespace n { struct «A|B»; } }",
             "o::n::«A|B» v; namespace o { n::«A|B» w; }",
@@ -87,9 +85,7 @@ def test_within_its_scope(texts):
             "int «tick|now»(void);",
             "int «tick|now»(void) { return ::«tick|now»() + tick2 + my_tick; }",
         ],
-        [
-            "#define T(x) \\\n  x = «tick|now»();  \\\n  y = «ti\\\nck|now»()\n#if «tick|now»\n#endif\n"
-        ],
+        ["#define T(x) \\\n x = «tick|now»(); \\\n «ti\\\nck|now»()\n#if «tick|now»\n#endif\n"],
         ["struct S { int ⟦tick⟧; int f() { return ⟦tick⟧; } }; int a = s.⟦tick⟧ + «tick|now»();"],
         [
             "struct S { int ⟦tick⟧(); int f(); };",

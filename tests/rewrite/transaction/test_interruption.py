@@ -1,9 +1,6 @@
 """Stops transactions at each system call that writes, and looks at what the next command leaves."""
 
-import errno
 import itertools
-import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,52 +10,7 @@ import pytest
 from buildgraph.rewrite.transaction.commit import commit, undo
 from buildgraph.rewrite.transaction.disk import TransactionError
 from buildgraph.rewrite.transaction.recovery import JOURNAL, recover, state_folder
-
-WRITING_CALLS = ("write", "fsync", "chmod", "replace", "unlink", "symlink", "mkdir", "rmdir")
-FINISHED, STOPPED, CRASHED = 0, 1, 2
-
-
-def kill():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def full_disk():
-    raise OSError(errno.ENOSPC, "No space left on device")
-
-
-def control_c():
-    raise KeyboardInterrupt
-
-
-def stop_at(step, fault, action, *, calls=WRITING_CALLS, lasting=False):
-    """Run `action` in a child whose writing call number `step` meets `fault`. True if it did."""
-    if child := os.fork():
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        assert status in (FINISHED, STOPPED, -signal.SIGKILL)
-        return status != FINISHED
-    count = itertools.count()
-
-    def faulty(name, call):
-        def wrapper(*arguments, **options):
-            number = next(count)
-            if number == step or (lasting and number > step):
-                if name == "write":
-                    call(arguments[0], arguments[1][: len(arguments[1]) // 2])
-                fault()
-            return call(*arguments, **options)
-
-        return wrapper
-
-    status = CRASHED
-    try:
-        for name in calls:
-            setattr(os, name, faulty(name, getattr(os, name)))
-        action()
-        status = FINISHED if next(count) <= step else STOPPED
-    except (TransactionError, KeyboardInterrupt):
-        status = STOPPED
-    finally:
-        os._exit(status)
+from tests.support.faults import control_c, full_disk, kill, stop_at
 
 
 def migration(folder, files):
@@ -91,10 +43,9 @@ def check_each_step(folder, files, fault, **options):
     assert folder.snapshot() == new
 
 
-@pytest.mark.parametrize("files", [12])
 @pytest.mark.parametrize("fault", [kill, full_disk])
-def test_the_tree_is_wholly_old_or_wholly_new(folder, fault, files):
-    check_each_step(folder, files, fault)
+def test_the_tree_is_wholly_old_or_wholly_new(folder, fault):
+    check_each_step(folder, 12, fault)
 
 
 @pytest.mark.parametrize("fault", [full_disk, control_c])
