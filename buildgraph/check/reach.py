@@ -8,17 +8,18 @@ through a package group that decides who sees its target.
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.faults import Faults
 from buildgraph.graph.known import forwarding_attribute
-from buildgraph.graph.visibility import names_group
+from buildgraph.graph.visibility import is_setting, names_group
+from buildgraph.loading.attributes import plain_values
 from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.layout import BUILD_FILES
-from buildgraph.loading.model import Package, PackageGroup, Rule
+from buildgraph.loading.model import Package, PackageGroup, Rule, Target
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -60,37 +61,32 @@ class Reach:
 
     def concerns(self, label: str) -> bool:
         """Whether a use of the label may have broken."""
-        return self._leads_in(label) or label in self._indirect
-
-    def _leads_in(self, label: str) -> bool:
-        is_external = self.repositories and label[0] == "@"
-        return is_external or package_of(label) in self.changed or label in self._gone
+        return label in self._suspects or (self.repositories and label[0] == "@")
 
     @cached_property
     def users(self) -> list[str]:
-        """The other packages that may have a finding. The index spares loading the rest."""
-        workspace = self._workspace
+        """The other packages that may have a finding."""
         if self.repositories:
-            return [name for name in workspace.package_ids() if name not in self.own]
-        found = set()
-        for package in self.changed | set(map(package_of, self._gone | self._indirect)):
-            for label, users in workspace.labels_named_in(package).items():
-                if self.concerns(label) and names_group(label):
-                    found.update(self._suspects(label, users))
-        return sorted(found - self.own)
+            return [name for name in self._workspace.package_ids() if name not in self.own]
+        return sorted({user for users in self._suspects.values() for user in users} - self.own)
 
-    def _suspects(self, label: str, users: list[str]) -> list[str]:
-        faults = self._faults
-        targets = [faults.known.target(label), *faults.known.actuals(label)]
-        rules = [target for target in targets if isinstance(target, Rule)]
-        is_deprecated = any(rule.value("deprecation") for rule in rules)
-        if faults.absence(label) or faults.is_testonly(label) or is_deprecated:
-            return users
-        settings = (rule.label for rule in rules if rule.rule_class.kind == "config_setting")
-        labels = {label, *settings}
-        return [
-            user for user in users if not all(faults.visibility.allows(x, user) for x in labels)
-        ]
+    @cached_property
+    def _suspects(self) -> dict[str, list[str]]:
+        """The packages that may be at fault for a label. The index spares loading the others."""
+        found = {}
+        single = self._gone | self._indirect
+        for package in self.changed | set(map(package_of, single)):
+            for label, users in self._workspace.labels_named_in(package).items():
+                if (package in self.changed or label in single) and names_group(label):
+                    if not self._is_deprecated(label):
+                        users = [user for user in users if self._faults.is_suspect(label, user)]
+                    if users:
+                        found[label] = users
+        return found
+
+    def _is_deprecated(self, label: str) -> bool:
+        targets = [self._faults.known.target(label), *self._faults.known.actuals(label)]
+        return any(isinstance(each, Rule) and each.value("deprecation") for each in targets)
 
     @cached_property
     def _indirect(self) -> set[str]:
@@ -110,20 +106,25 @@ class Reach:
             if isinstance(target, PackageGroup):
                 yield label
         for label, rule in package.rules.items():
-            is_setting = rule.rule_class.kind == "config_setting" and "visibility" in rule.attrs
-            if is_setting or self._faults.is_testonly(label):
+            is_guarded = is_setting(rule) and PUBLIC not in self._faults.visibility.declared(rule)
+            if is_guarded or self._faults.is_testonly(label):
                 yield label
 
 
 def _resting_on(package: Package, labels: set[str]) -> Iterator[str]:
     """The targets that stand for one of the labels, include one, or are visible to one."""
-    for label, target in package.targets.items():
+    default = package.defaults.get("default_visibility")
+    by_default = isinstance(default, list) and not labels.isdisjoint(default)
+    targets: Mapping[str, Target] = (
+        package.targets if by_default else package.rules | package.declared
+    )
+    for label, target in targets.items():
         entries = package.visibility(target)
-        named = list(filter(names_group, entries)) if isinstance(entries, list) else []
+        named = entries if isinstance(entries, list) else []
         if isinstance(target, PackageGroup):
             named = target.includes
         elif isinstance(target, Rule) and (attribute := forwarding_attribute(target)):
-            named += [edge.target for edge in target.edges() if edge.attribute == attribute]
+            named = [*named, *plain_values(target.value(attribute))]
         if not labels.isdisjoint(named):
             yield label
 

@@ -35,7 +35,7 @@ class Checking:
         self._is_dry_run = self._has_tried_fixes = False
         self._read: TextReader = session.read_text
 
-    def lock(self, writes: bool) -> contextlib.AbstractContextManager[None]:
+    def lock(self, writes: bool) -> contextlib.AbstractContextManager[object]:
         if not writes:
             return contextlib.nullcontext()
         from buildgraph.rewrite.transaction.commit import exclusive

@@ -18,6 +18,7 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.routes import Routes, graph_of
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import package_of
+from buildgraph.loading.model import Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -64,9 +65,7 @@ class Cycles:
             label = pending.pop()
             if label not in successors:
                 inside = within is None or package_of(label) in within
-                successors[label] = {
-                    edge.target for edge in self._known.edges_from(label) if inside
-                }
+                successors[label] = self._successors(label) if inside else set()
                 pending += successors[label]
         core = _peeled(_reversed(_peeled(successors)))
         edges = [
@@ -75,6 +74,18 @@ class Cycles:
         if not any(map(may_start, edges)):
             return []
         return sorted(self._disjoint_cycles(edges, may_start), key=describe_cycle)
+
+    def _successors(self, label: str) -> set[str]:
+        """At least those that are no source files."""
+        target = self._known.target(label)
+        if not isinstance(target, Rule):
+            return {edge.target for edge in self._known.edges_from(label)}
+        # Half of all labels are a package's own sources, which the package tells at a glance.
+        package = self._known.package(package_of(label))
+        assert package is not None
+        prefix, rules, declared = package.id + ":", package.rules, package.declared
+        labels = self._known.labels(target)
+        return {x for x in labels if x in rules or x in declared or not x.startswith(prefix)}
 
     def _disjoint_cycles(
         self, edges: list[Edge], may_start: Callable[[Edge], bool]

@@ -14,9 +14,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
-from buildgraph.graph.visibility import Visibility, names_group
+from buildgraph.graph.visibility import Visibility, is_setting, names_group
 from buildgraph.loading.edges import Edge, EdgeKind
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import PUBLIC, name_of, package_of
 from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
 
 if TYPE_CHECKING:
@@ -60,6 +60,13 @@ class Fault(NamedTuple):
         return _MESSAGES[self.kind].format(**self._asdict(), package=package, name=name)
 
 
+class _Limits(NamedTuple):
+    is_absent: bool
+    is_testonly: bool
+    guarded: list[str]
+    """The targets whose visibility decides on a use, but for public ones."""
+
+
 class Faults:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -67,6 +74,7 @@ class Faults:
         self.visibility = Visibility(workspace, self.known)
         self._absences: dict[str, FaultKind | None] = {}
         self._testonly: dict[str, bool] = {}
+        self._limits: dict[str, _Limits | None] = {}
 
     @cached_property
     def conditions(self) -> Conditions:
@@ -87,12 +95,41 @@ class Faults:
     def of_rule(self, rule: Rule, only: Wanted | None = None) -> list[Fault]:
         if rule.rule_class.opaque:
             return []
-        edges = [edge for edge in self.known.edges(rule) if not only or only(edge.target)]
-        faults = [fault for edge in edges for fault in self.of_edge(rule, edge)]
-        for _, edge in () if only else self.duplicates(rule, edges):
+        labels = list(filter(only, self.known.labels(rule)))
+        package, strict = package_of(rule.label), not _may_use_testonly(rule)
+        suspects = {label for label in labels if self.is_suspect(label, package, strict)}
+        may_repeat = not only and len(set(labels)) < len(labels)
+        edges = self.known.edges(rule) if suspects or may_repeat else []
+        faults = [f for edge in edges if edge.target in suspects for f in self.of_edge(rule, edge)]
+        for _, edge in self.duplicates(rule, edges) if may_repeat else ():
             faults.append(Fault(FaultKind.DUPLICATE, rule.label, edge.attribute, edge.target))
-        faults += self._of_groups(rule.label, "visibility", rule.attrs.get("visibility"), only)
+        if "visibility" in rule.attrs:
+            faults += self._of_groups(rule.label, "visibility", rule.attrs["visibility"], only)
         return list(dict.fromkeys(faults))
+
+    def is_suspect(self, label: str, package: str, strict: bool = True) -> bool:
+        """Whether a rule of the package could be at fault for naming the label; nearly none is.
+
+        Unless `strict`, the rule may use what is testonly.
+        """
+        if label not in self._limits:
+            self._limits[label] = self._limits_of(label)
+        limits = self._limits[label]
+        return limits is not None and bool(
+            limits.is_absent
+            or (strict and limits.is_testonly)
+            or any(not self.visibility.allows(each, package) for each in limits.guarded)
+        )
+
+    def _limits_of(self, label: str) -> _Limits | None:
+        target = self.known.target(label)
+        targets = [target] if target else []
+        if isinstance(target, Rule) and forwarding_attribute(target):
+            targets += filter(is_setting, self.known.actuals(label))
+        guarded = [each.label for each in targets if PUBLIC not in self.visibility.declared(each)]
+        is_testonly = isinstance(target, Rule) and self.is_testonly(label)
+        limits = _Limits(bool(self.absence(label)), is_testonly, guarded)
+        return limits if any(limits) else None
 
     def of_edge(self, rule: Rule, edge: Edge) -> list[Fault]:
         """The faults of a dependency that a rule has or might be given; duplicates aside."""

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.attributes import plain_values
-from buildgraph.loading.edges import Edge, EdgeKind
+from buildgraph.loading.attributes import Attribute, RuleClass, plain_values
+from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model import (
     GeneratedFile,
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _FROM_PACKAGE = ("applicable_licenses", "package_metadata")
+_METADATA = {"default_package_metadata": Attribute("package_metadata", "label_list")}
+_PLAIN_DEFAULTS = {"default_testonly", "default_visibility", "features", "licenses"}
+"""The usual defaults of a package, which give a rule no dependency."""
 _FORWARDING = {
     "alias": "actual",
     "label_flag": "build_setting_default",
@@ -42,6 +45,7 @@ class KnownTargets:
         self._workspace = workspace
         self._packages: dict[str, Package | None] = {}
         self._targets: dict[str, Target | None] = {}
+        self._implicit: dict[int, tuple[RuleClass, list[str]]] = {}
 
     def is_on_disk(self, label_or_package: str) -> bool:
         repository = repository_of(label_or_package)
@@ -90,6 +94,30 @@ class KnownTargets:
         if rule.rule_class.opaque:
             return []
         return [edge for edge in rule.edges() if self.is_dependency(rule, edge)]
+
+    def labels(self, rule: Rule) -> list[str]:
+        """At least the targets of `edges`. Much quicker, as it makes no `Edge` and visits no
+        attribute that is left out, so it comes first wherever most rules need no closer look."""
+        rule_class = rule.rule_class
+        if rule_class.opaque:
+            return []
+        if id(rule_class) not in self._implicit:
+            self._implicit[id(rule_class)] = rule_class, self._implicit_labels(rule)
+        found = rule.dependencies() + self._implicit[id(rule_class)][1]
+        for name in rule.defaults.keys() - _PLAIN_DEFAULTS:
+            attribute = rule_class.attributes.get(name) or _METADATA.get(name)
+            if attribute:
+                found += (edge.target for edge in edges_of("", attribute, rule.defaults[name]))
+        if rule_class.kind.startswith("label_"):
+            found += (edge.target for edge in self.edges(rule))
+        return found
+
+    def _implicit_labels(self, rule: Rule) -> list[str]:
+        definition = rule.rule_class.definition
+        if not (definition and self.is_on_disk(definition)):
+            return []
+        attributes = (each for each in rule.rule_class.attributes.values() if each.default)
+        return [edge.target for each in attributes for edge in edges_of("", each, each.default)]
 
     def edges_from(self, label: str) -> list[Edge]:
         """The same for a target of any kind."""

@@ -52,13 +52,13 @@ class Visibility:
     def _judged_keys(self, key: str) -> list[str]:
         """Bazel looks through an alias in a `select()` key, if it leads to a config_setting."""
         actuals = self._known.actuals(key)
-        if all(_is_setting(actual) for actual in actuals):
+        if all(is_setting(actual) for actual in actuals):
             return [actual.label for actual in actuals]
         return [key]
 
     def declared(self, target: Target) -> list[str]:
         """The entries that decide who sees a target, whether its own or a default."""
-        if isinstance(target, Rule) and _is_setting(target) and "visibility" not in target.attrs:
+        if isinstance(target, Rule) and is_setting(target) and "visibility" not in target.attrs:
             return [PUBLIC]
         entries = self._workspace.package(package_of(target.label)).visibility(target)
         return entries if isinstance(entries, list) else [PUBLIC]
@@ -97,7 +97,7 @@ class Visibility:
         return False
 
 
-def _is_setting(target: Target) -> bool:
+def is_setting(target: Target) -> bool:
     return isinstance(target, Rule) and target.rule_class.kind == "config_setting"
 
 

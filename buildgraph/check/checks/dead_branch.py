@@ -84,8 +84,7 @@ def find(scope: Scope) -> Iterator[Finding]:
                 sighting = scope.places.of_text(rule.label, text, message)
                 step = RemoveBranch(attribute=attribute, key=key)
                 fix = Fix(f"remove the branch {key} from '{attribute}'", partial(list, [step]))
-                locate = partial(list, [sighting])
-                yield Finding(rule.label, key, locate, fix if never_holds else None)
+                yield Finding(rule.label, key, [sighting].copy, fix if never_holds else None)
 
 
 def _keys(rule: Rule) -> Iterator[tuple[str, str, int]]:
