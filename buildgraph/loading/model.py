@@ -11,7 +11,14 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.loading.attributes import DEPENDENCY_TYPES, RuleClass, Select, Value, labels_in
+from buildgraph.loading.attributes import (
+    DEPENDENCY_TYPES,
+    Branches,
+    RuleClass,
+    Select,
+    Value,
+    labels_in,
+)
 from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import PUBLIC
 
@@ -210,9 +217,11 @@ class Package:
     @cached_property
     def _only_select_keys(self) -> set[str]:
         """Bazel makes no source file of a label that is only the key of a `select()`."""
-        configurable = (r for r in self.rules.values() if Select in map(type, r.attrs.values()))
-        edges = [edge for rule in configurable for edge in rule.edges()]
-        keys = {edge.target for edge in edges if edge.kind is EdgeKind.SELECT_KEY}
+        values = (value for rule in self.rules.values() for value in rule.attrs.values())
+        parts = (part for value in values if type(value) is Select for part in value.parts)
+        keys = {key for part in parts if type(part) is Branches for key in part.choices}
+        keys = {key for key in keys if key.startswith(self.id + ":") and key not in self.rules}
+        edges = [edge for rule in self.rules.values() for edge in rule.edges()] if keys else []
         return keys - {edge.target for edge in edges if edge.kind is not EdgeKind.SELECT_KEY}
 
     def target(self, label: str) -> Target | None:

@@ -40,7 +40,8 @@ def dependencies(target: Target, package: Package, flags: Flags) -> list[str]:
 
 
 def visibility_groups(target: Target, package: Package) -> list[str]:
-    return list(filter(names_group, known_items(package.visibility(target))))
+    entries = package.visibility(target)
+    return list(filter(names_group, entries if type(entries) is list else known_items(entries)))
 
 
 def rule_inputs(rule: Rule, flags: Flags) -> list[str]:

@@ -62,10 +62,11 @@ class Graph:
     def successors(self, node: str) -> list[str]:
         """Without repeats. A dependency that is missing is reported, and left out."""
         if node not in self._successors:
+            sound, indexed = self._sound, self.expander.kinds
             self._successors[node] = [
                 label
                 for label in self.named(node)
-                if label in self._sound or self._find(label, node)
+                if label in indexed or label in sound or self._find(label, node)
             ]
             self._note_if_unseen(node)
         return self._successors[node]
@@ -87,7 +88,8 @@ class Graph:
             return self.successors(node)
         if node not in self._named:
             package = self.package(node)
-            found = dependencies(self.target(node), package, self.flags) if package else []
+            target = (package and package.rules.get(node)) or self.target(node)
+            found = dependencies(target, package, self.flags) if package else []
             self._named[node] = list(dict.fromkeys(found))
         return self._named[node]
 
@@ -99,13 +101,15 @@ class Graph:
 
     def load(self, nodes: Iterable[str]) -> None:
         """Call it before asking for many targets."""
-        self.lookup.load(self.label(node).partition(":")[0] for node in nodes)
+        labels = nodes if self.unconfigured else map(self.label, nodes)
+        self.lookup.load({label.partition(":")[0] for label in labels})
 
     def load_successors(self, nodes: Collection[str]) -> None:
         """Call it before asking for the successors of many nodes."""
         if self.unconfigured:
             self.load(nodes)
-            self.load({label for node in nodes for label in self.named(node)} - self._sound)
+            named = {label for node in nodes for label in self.named(node)}
+            self.load(named.difference(self._sound).difference(self.expander.kinds))
 
     def _note_if_unseen(self, node: str) -> None:
         is_absent = node[0] == "@" and not self.lookup.is_on_disk(node)

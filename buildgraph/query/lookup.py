@@ -21,6 +21,11 @@ class QueryError(BuildgraphError):
     exit_code = Exit.UNANSWERED
 
 
+def first_of(users: Iterable[str]) -> str | None:
+    """The user that the error about a missing label names, in whatever order they were met."""
+    return min(users, key=lambda label: label.split(":"), default=None)
+
+
 class Lookup:
     def __init__(
         self, workspace: Workspace, keep_going: bool = False, refuse_repeats: bool = False
@@ -107,11 +112,9 @@ class Lookup:
 
     def _about(self, label: str, users: dict[str, Target], hints: bool) -> Diagnostic:
         cause = self._absence(label, self.package(package_of(label)), hints)
-        if not users:
+        if (first := first_of(users)) is None:
             return Diagnostic(cause)
-        first, more = min(users), len(users) - 1
-        who = f"{first} and {more} more depend" if more else f"{first} depends"
-        return Diagnostic(f"{who} on {label}: {cause}", self._place(label, users[first]))
+        return Diagnostic(f"{first} depends on {label}: {cause}", self._place(label, users[first]))
 
     def _place(self, label: str, user: Target) -> Span | None:
         """The label, if the call spells it. Tracing would find the others too, but is slow."""

@@ -16,7 +16,9 @@ from collections.abc import Iterable
 
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.labels import package_of
+from buildgraph.query.dependencies import dependencies
 from buildgraph.query.graph import Graph
+from buildgraph.query.lookup import first_of
 from buildgraph.query.walks import reach
 
 
@@ -47,7 +49,7 @@ class UserIndex:
         outside = list(filter(self._is_external, level))
         self._graph.load(outside)
         for node in outside:
-            self._add(node)
+            self._add(node, self._graph.named(node))
         return [label for node in outside for label in self._graph.named(node)]
 
     def _report_missing(self, labels: set[str]) -> None:
@@ -55,15 +57,24 @@ class UserIndex:
         labels = {label for label in labels if label not in self._rules}
         labels = {label for label in labels if lookup.is_on_disk(label) and names_group(label)}
         self._graph.load(labels)
-        doubtful = [label for label in labels if not self._is_sound(label)]
-        self._ask(doubtful)
-        for label in doubtful:
-            for user in filter(self._is_reached, self._users.get(label, ())):
+        for label in labels:
+            if not self._is_sound(label) and (user := self._first_user(label)):
                 lookup.find(label, self._graph.target(user))
 
     def _is_sound(self, label: str) -> bool:
         package = self._graph.package(label)
-        return bool(package and not self._graph.lookup.faults(package) and package.target(label))
+        if package is None or self._graph.lookup.faults(package):
+            return False
+        return label in package.declared or package.target(label) is not None
+
+    def _first_user(self, label: str) -> str | None:
+        """The one that an error names. Hundreds of packages may follow its own, and stay unread."""
+        for package_id in self._workspace.packages_using([label]):
+            self._read({package_id})
+            users = (user for user in self._users.get(label, ()) if package_of(user) == package_id)
+            if reached := list(filter(self._is_reached, list(users))):
+                return min(reached)
+        return first_of(filter(self._is_reached, self._users.get(label, ())))
 
     def _is_reached(self, label: str) -> bool:
         """Whether a rule of the main repository depends on it, directly or not."""
@@ -87,14 +98,20 @@ class UserIndex:
         if not new:
             return
         self._asked.update(new)
-        own = {package_of(label) for label in new if label[0] != "@"}
-        unread = own.union(self._workspace.packages_using(new)) - self._packages_read
+        self._read(set(self._workspace.packages_using(new)))
+
+    def _read(self, package_ids: set[str]) -> None:
+        unread = package_ids - self._packages_read
         self._packages_read |= unread
         self._graph.lookup.load(unread)
         for package in filter(None, map(self._graph.lookup.package, unread)):
-            for label in package.targets:
-                self._add(label)
+            # A file that is not declared depends on nothing but the groups that may see it.
+            has_groups = any(map(names_group, package.defaults.get("default_visibility") or ()))
+            targets = package.targets if has_groups else {**package.rules, **package.declared}
+            for label, target in targets.items():
+                self._add(label, dependencies(target, package, self._graph.flags))
 
-    def _add(self, user: str) -> None:
-        for label in self._graph.named(user):
-            self._users.setdefault(label, []).append(user)
+    def _add(self, user: str, labels: list[str]) -> None:
+        users = self._users
+        for label in labels:
+            users.setdefault(label, []).append(user)
