@@ -43,7 +43,7 @@ class Record:
         rule = self.places.with_generator_location(rule)
         attributes = rule.rule_class.attributes
         of_macro = bool(rule.macro) and "generator_name" in attributes
-        for name in dict.fromkeys([*_FIRST, *attributes]):
+        for name in dict.fromkeys([*_FIRST, *rule.attrs, *attributes]):
             explicit = name in rule.attrs or name == "name" or (of_macro and name in _GENERATOR)
             if explicit or (defaults and name in attributes):
                 yield Field(
