@@ -42,7 +42,7 @@ class Summary:
 
     def _step(self, report: StepReport) -> Iterator[str]:
         step, proposal = report.step, report.proposal
-        paths = {edit.span.path for _, edits in report.rounds for edit in edits}
+        paths = {edit.span.path for each in report.rounds for edit in each.edits}
         paths.update(proposal.created, proposal.deleted, proposal.moved)
         paths -= set(proposal.moved.values()) - proposal.moved.keys()
         done = f"{_counted(proposal.count, step.unit)} in {_counted(len(paths), 'file')}"

@@ -26,6 +26,7 @@ class Visibility:
     def __init__(self, workspace: Workspace, known: KnownTargets | None = None) -> None:
         self._workspace = workspace
         self._known = known or KnownTargets(workspace)
+        self._keys: dict[tuple[str, str], bool] = {}
         self._members: dict[tuple[str, str], bool] = {}
 
     def allows(self, label: str, package: str) -> bool:
@@ -38,7 +39,7 @@ class Visibility:
     def allows_edge(self, rule: Rule, edge: Edge) -> bool:
         package = package_of(rule.label)
         if edge.kind is EdgeKind.SELECT_KEY:
-            return all(self.allows(label, package) for label in self._judged_keys(edge.target))
+            return self._allows_key(edge.target, package)
         if self.allows(edge.target, package):
             return True
         home = rule.defaults.get(MACRO_PACKAGE)
@@ -48,6 +49,11 @@ class Visibility:
         definition = rule.rule_class.definition
         private = edge.attribute.startswith("_") and bool(definition)
         return private and self.allows(edge.target, package_of(definition))
+
+    def _allows_key(self, key: str, package: str) -> bool:
+        if (key, package) not in self._keys:
+            self._keys[key, package] = all(self.allows(k, package) for k in self._judged_keys(key))
+        return self._keys[key, package]
 
     def _judged_keys(self, key: str) -> list[str]:
         """Bazel looks through an alias in a `select()` key, if it leads to a config_setting."""

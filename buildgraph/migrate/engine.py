@@ -14,8 +14,7 @@ from buildgraph.migrate.context import Context
 from buildgraph.migrate.file import Migration
 from buildgraph.migrate.step import BadKey, Step
 from buildgraph.rewrite.changes import FileChange
-from buildgraph.rewrite.draft import Draft
-from buildgraph.rewrite.edits import Edit
+from buildgraph.rewrite.draft import Draft, Round
 from buildgraph.rewrite.proof import attempt, new_faults
 from buildgraph.rewrite.proposal import Proposal
 
@@ -37,8 +36,8 @@ class StepReport(NamedTuple):
     proposal: Proposal
     workspace: Workspace
     """What the step was shown."""
-    rounds: tuple[tuple[Workspace, list[Edit]], ...] = ()
-    """Its edits, those that tidy up included, each with the workspace that it was made in."""
+    rounds: tuple[Round, ...] = ()
+    """Its edits, those that tidy up included."""
 
 
 @dataclass

@@ -52,7 +52,7 @@ def _step(step: StepReport, outcome: Outcome, places: Places) -> Json:
 
 
 def _edits(step: StepReport, places: Places) -> Iterator[Json]:
-    for workspace, edits in step.rounds:
+    for workspace, edits, _ in step.rounds:
         for span, new in sorted(set(edits)):
             old = (workspace.read_text(span.path) or "")[span.start : span.end]
             yield {**_place(places.span(span, workspace), places.read_text), "old": old, "new": new}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, decode, encode
 from buildgraph.loading.files import is_file
@@ -17,6 +17,13 @@ from buildgraph.rewrite.proposal import Proposal
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+
+class Round(NamedTuple):
+    workspace: Workspace
+    """The state that the edits were made in."""
+    edits: list[Edit]
+    moved: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,7 @@ class Draft:
     """The original path of each file that was moved."""
     renamings: tuple[Renaming, ...] = ()
     needs: frozenset[str] = frozenset()
-    rounds: tuple[tuple[Workspace, list[Edit]], ...] = ()
-    """Every edit so far, with the workspace that it was made in."""
+    rounds: tuple[Round, ...] = ()
 
     @classmethod
     def of(cls, workspace: Workspace) -> Draft:
@@ -62,7 +68,7 @@ class Draft:
             sources,
             (*self.renamings, intent.rename) if intent.rename else self.renamings,
             frozenset((needs - intent.removed - intent.frees) | intent.needs),
-            (*self.rounds, (self.workspace, proposal.edits)),
+            (*self.rounds, Round(self.workspace, proposal.edits, proposal.moved)),
         )
         for propose in proposal.afterwards:
             draft = draft.applied(Proposal(list(propose(draft.workspace))))

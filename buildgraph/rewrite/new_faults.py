@@ -15,6 +15,7 @@ from buildgraph.graph.cycles import Cycle, Cycles, describe_cycle
 from buildgraph.graph.diff import KIND, Subject, existing, subjects_of, value_changes
 from buildgraph.graph.faults import Fault, FaultKind, Faults
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.loading.attributes import Value, plain_values
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, Target
@@ -96,7 +97,11 @@ class _Search:
         old, new = self._old.get(name), self._new.get(name)
         if old is None or new is None or self._old_names.get(name) != name:
             return {KIND}
-        return {change.attribute for change in value_changes(name, old, new)}
+        # Under which conditions an alias leads where is nothing to its users.
+        return {
+            "conditions" if attribute == "actual" and _leads_alike(was, now) else attribute
+            for _, attribute, was, now in value_changes(name, old, new)
+        }
 
     def _unparsed(self) -> Iterator[Diagnostic]:
         """Evaluation vouches neither for a file that nothing loads nor for a broken package's."""
@@ -134,21 +139,22 @@ class _Search:
                 yield from faults.of_rule(subject)
             elif subject is not None and not isinstance(subject, GeneratedFile):
                 yield from faults.of_package(self._after.package(package_of(name)))
-        for rule in self._users():
-            yield from faults.of_rule(rule)
+        for rule, edge in self._uses_of_new_terms():
+            if not rule.rule_class.opaque and faults.known.is_dependency(rule, edge):
+                yield from faults.of_edge(rule, edge)
 
-    def _users(self) -> Iterator[Rule]:
-        """The rules that name a target whose terms of use changed, also through aliases."""
+    def _uses_of_new_terms(self) -> Iterator[tuple[Rule, Edge]]:
+        """The edges to a target whose terms of use changed, also through aliases."""
         pending = set(self._with_new_terms())
         seen = set(pending)
         while pending:
             labels, pending = pending, set()
             for package in self._after.packages(self._after.packages_using(labels)):
                 for rule in package.rules.values():
-                    if any(edge.target in labels for edge in rule.edges()):
-                        yield rule
-                        if forwarding_attribute(rule) and rule.label not in seen:
-                            pending.add(rule.label)
+                    edges = {edge[1:4]: edge for edge in rule.edges() if edge.target in labels}
+                    yield from ((rule, edge) for edge in edges.values())
+                    if edges and forwarding_attribute(rule) and rule.label not in seen:
+                        pending.add(rule.label)
             seen |= pending
 
     def _with_new_terms(self) -> Iterator[str]:
@@ -227,6 +233,10 @@ class _Search:
                     return edge.origin.span
         declared = rule or package.declared.get(source)
         return declared.span if declared else Span(package.build_file, 0, 0)
+
+
+def _leads_alike(first: Value, second: Value) -> bool:
+    return list(plain_values(first)) == list(plain_values(second))
 
 
 def _syntax_error(workspace: Workspace, path: str) -> Diagnostic | None:

@@ -246,3 +246,13 @@ def test_files_with_other_swaps_do_not_run(run):
 
 def test_schema_needs_no_workspace(cli):
     assert "step" in json.loads(cli("migrate --schema").out)["properties"]
+
+
+def test_lines_of_a_refusal_are_those_on_disk(run):
+    files = {
+        "lib/BUILD": 'cc_library(\n    name = "a",\n    deps = [\n        "//log:v1",\n'
+        '        "//trace:api",\n    ],\n)\ncc_library(name = "b", deps = ["//conf:base"])\n',
+        "hidden/BUILD": 'cc_library(name = "hidden")',
+        "m.toml": step() + step("//conf:base", "//hidden"),
+    }
+    assert "lib/BUILD:8:32: //lib:b depends on //hidden:hidden" in run("migrate m.toml", files).err

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from buildgraph.starlark.printing import quote
 
@@ -36,6 +37,7 @@ def indentation_at(text: str, offset: int) -> str:
     return found[0] if found else ""
 
 
+@lru_cache(maxsize=4)
 def indentation_step(text: str) -> str:
     """A tab or two spaces if that is how the file begins to indent, and otherwise four spaces."""
     found = _INDENTED_LINE.search(text)
