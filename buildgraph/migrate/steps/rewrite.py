@@ -25,8 +25,8 @@ class Rewrite(SourceStep):
 
     A match that lies within a match of `to` is left, unless it is wholly inside one of its holes;
     so a second run does nothing, and a rewrite that only swaps two arguments is an error. These
-    are listed and left: a macro's own `#define`, a function's own declaration, and a name that
-    follows `.`, `->` or a qualifier when the pattern does not.
+    are listed and left: a call with other arguments, a macro's own `#define`, a function's own
+    declaration, and a name that follows `.`, `->` or a qualifier when the pattern does not.
     """
 
     old: Annotated[str, about("The pattern.")] = msgspec.field(name="from")

@@ -38,7 +38,7 @@ class FunctionPattern(NamedTuple):
     @property
     def clues(self) -> list[str]:
         """Text that a file must hold for its function to match."""
-        return re.findall(r"\w+", self.parts[-1].replace(CONSTRUCTOR, ""))
+        return re.findall(r"\w+", " ".join(self.parts).replace(CONSTRUCTOR, ""))
 
     def matches(self, function: Function) -> bool:
         names = (*function.scope, function.name)

@@ -8,6 +8,7 @@ the other headers in view. Base classes and `using namespace` are not followed.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from buildgraph.rewrite.c.names import Declarations, QualifiedName, Written, written_at
@@ -113,15 +114,20 @@ class Lookup:
         return Meaning(level is not Level.LOCAL and scope == self._symbol.name.scope != (), scope)
 
     def _without_alias(self, qualifier: Scope) -> Scope:
-        """With a `namespace alias = a::b;` of this file written out."""
-        source = self.source
-        for index in source.occurrences(qualifier[0]) if qualifier else ():
-            if source.word(index - 1) == "namespace" and source.word(index + 1) == "=":
-                end = index + 2
+        return self._aliases.get(qualifier[0], qualifier[:1]) + qualifier[1:] if qualifier else ()
+
+    @cached_property
+    def _aliases(self) -> dict[str, Scope]:
+        """Each `namespace alias = a::b;` of this file."""
+        source, aliases = self.source, {}
+        for index in source.occurrences("namespace"):
+            if source.word(index + 2) == "=":
+                end = index + 3
                 while source.word(end) == "::" or source.is_name(end):
                     end += 1
-                return (*(w for w in source.words[index + 2 : end] if w != "::"), *qualifier[1:])
-        return qualifier
+                parts = (word for word in source.words[index + 3 : end] if word != "::")
+                aliases[source.words[index + 1]] = tuple(parts)
+        return aliases
 
 
 def is_using(source: Source, index: int) -> bool:

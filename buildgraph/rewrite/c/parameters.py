@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note
 from buildgraph.rewrite.c.names import Declarations, written_at
-from buildgraph.rewrite.c.source import Source
+from buildgraph.rewrite.c.source import Macro, Source
 from buildgraph.rewrite.edits import Edit
 from buildgraph.rewrite.proposal import Proposal
 
@@ -47,13 +47,13 @@ class ParameterRenaming:
         source = self._source
         tokens = range(source.index_at(function.offset) + 1, source.index_at(function.end))
         own = function.parameters.get(name)
-        for index in source.occurrences(name):
-            if index in tokens and self._is_variable(function, index):
+        for index in tokens:
+            if source.words[index] == name and self._is_variable(index):
                 binding = self._declarations[name].binding(index)
                 if binding not in tokens or source.tokens[binding or 0].start == own:
                     yield index
 
-    def _is_variable(self, function: Function, index: int) -> bool:
+    def _is_variable(self, index: int) -> bool:
         source = self._source
         written, macro = written_at(source, index), source.macro_at(index)
         before, after = source.word(index - 1), source.word(index + 1)
@@ -79,9 +79,23 @@ class ParameterRenaming:
             hides_use = any(source.tokens[use].start in local.visible for use in uses)
             if index in body and (hides_use or local.visible.stop == function.end):
                 yield index, f"this '{new}' would hide the parameter"
-        for macro in source.macros.values():
-            words = {source.words[i] for i in macro.body if self._is_variable(function, i)}
-            if macro.name not in body and words & {self._old, new} and macro.body.stop < body.start:
-                for index in source.occurrences(source.words[macro.name]):
-                    if index in body:
-                        yield index, "the body of this macro uses one of the two names"
+        for index in body:
+            macro = self._macros_with_either_name.get(source.words[index])
+            if macro is not None and macro.name < body.start:
+                yield index, "the body of this macro uses one of the two names"
+
+    @cached_property
+    def _macros_with_either_name(self) -> dict[str, Macro]:
+        source = self._source
+        uses = (*source.occurrences(self._old), *source.occurrences(self._new))
+        free = (i for i in uses if source.tokens[i].directive and self._is_free(i))
+        return {source.words[m.name]: m for m in map(source.macro_at, free) if m is not None}
+
+    def _is_free(self, index: int) -> bool:
+        """Whether a name in a macro's body is left for the place of its call to declare."""
+        declarations = self._declarations[self._source.words[index]]
+        binding = declarations.binding(index)
+        is_bound = binding is not None and self._source.macro_at(binding) is self._source.macro_at(
+            index
+        )
+        return self._is_variable(index) and not is_bound

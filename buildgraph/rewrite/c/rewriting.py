@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 
 from buildgraph.diagnostics import Note, Span
 from buildgraph.rewrite.c.names import declaration_at, written_at
@@ -23,6 +25,8 @@ def rewrite(source: Source, old: Pattern, new: Pattern, proposal: Proposal) -> N
             proposal.leave(_span(source, match), doubt)
         else:
             matches.append(match)
+    for span in _other_calls(source, old, new):
+        proposal.leave(span, "its arguments do not fit the pattern")
     if not matches:
         return
     substitution = Substitution(source, old, new, matches)
@@ -61,6 +65,19 @@ def open_matches(source: Source, old: Pattern, new: Pattern) -> list[Match]:
         )
 
     return [match for match in matches if not is_done(extent(match))]
+
+
+def _other_calls(source: Source, old: Pattern, new: Pattern) -> Iterator[Span]:
+    """For a pattern such as `f($A, $B)`: the calls of `f` that match neither it nor its result."""
+    name, *rest = old.elements
+    shape = "".join("$" if element.is_hole else element.text for element in rest)
+    if name.is_hole or not re.fullmatch(r"\(\$(,\$)*\)", shape):
+        return
+    any_call = Pattern.parse(f"{name.text}($ALL...)")
+    matched = {match[0].start for match in find(source, old)}
+    for match in open_matches(source, any_call, new):
+        if match[0].start not in matched and not _doubt(source, any_call, match):
+            yield _span(source, match)
 
 
 def _holds(outer: range, inner: range) -> bool:
