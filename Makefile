@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$name && break; done)
 IN_VENV = PATH="$$PWD/.venv/bin:$$PATH"
-INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --editable
+INSTALL = .venv/bin/python -m pip install -qq --disable-pip-version-check --no-compile --editable
 
 # Without cached bytecode every command would take seconds to start.
 unexport PYTHONDONTWRITEBYTECODE
