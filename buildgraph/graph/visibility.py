@@ -52,10 +52,10 @@ class Visibility:
 
     def _allows_key(self, key: str, package: str) -> bool:
         if (key, package) not in self._keys:
-            self._keys[key, package] = all(self.allows(k, package) for k in self._judged_keys(key))
+            self._keys[key, package] = all(self.allows(k, package) for k in self.judged_keys(key))
         return self._keys[key, package]
 
-    def _judged_keys(self, key: str) -> list[str]:
+    def judged_keys(self, key: str) -> list[str]:
         """Bazel looks through an alias in a `select()` key, if it leads to a config_setting."""
         actuals = self._known.actuals(key)
         if all(is_setting(actual) for actual in actuals):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from buildgraph.graph.headers import path_in_repository
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import Visibility, names_group
-from buildgraph.loading.edges import Edge
+from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of, shorten
 from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
@@ -151,12 +151,14 @@ class Grants:
                 user = package_of(moves(rule.label))
                 for edge in known.edges(rule):
                     if self._is_at_risk(rule, edge, user):
-                        yield edge.target, package.id, user
+                        is_key = edge.kind is EdgeKind.SELECT_KEY
+                        labels = self._old.judged_keys(edge.target) if is_key else [edge.target]
+                        yield from ((label, package.id, user) for label in labels)
 
     def _is_at_risk(self, rule: Rule, edge: Edge, user: str) -> bool:
         home = package_of(self._moves(edge.target))
         stays = (user, home) == (package_of(rule.label), package_of(edge.target))
-        if stays or home == user or home.startswith("@") or not self._old.allows_edge(rule, edge):
+        if stays or home.startswith("@") or not self._old.allows_edge(rule, edge):
             return False
         now = self._stages.now.target(self._moves(rule.label))
         if not isinstance(now, Rule):

@@ -48,6 +48,7 @@ class OtherLabels:
         text = self._workspace.read_text(path) or ""
         signs = ("package_group", "\nvisibility(", *self._own_names)
         is_special = path not in self._evaluated or any(sign in "\n" + text for sign in signs)
+        is_special |= any(old.endswith(".bzl") for old in self._moves.targets)
         return bool(self._new_home(path)) or (is_special and self._respelling.may_spell(path, text))
 
     def _new_home(self, path: str) -> str | None:
@@ -71,11 +72,12 @@ class OtherLabels:
             # In the files of another repository, `//a` is a package of that one.
             is_ours = path.startswith(("WORKSPACE", "MODULE.")) or path.endswith(".MODULE.bazel")
             return self._whole(text) if text.startswith(("@", "//") if is_ours else "@") else None
-        home = self._new_home(path)
-        is_load = isinstance(chain[-2], syntax.Load)
-        if home and (is_load or text[0] == ":") and text[0] not in "@/" and is_anchored(chain):
+        home, is_load = self._new_home(path), isinstance(chain[-2], syntax.Load)
+        is_bare = is_load and not text.startswith((":", "@", "/"))
+        if is_bare or (home and text.startswith(":") and is_anchored(chain)):
             package = package_of(self._workspace.label_at(path) or "//")
-            return shorten(self._moves(f"{package}:{text.removeprefix(':')}"), home)
+            label = self._moves(f"{package}:{text.removeprefix(':')}")
+            return respelling.spelling(label, shorten(label, home or self._moves(package)), text)
         return None
 
     def _whole(self, text: str) -> str:

@@ -64,6 +64,11 @@ def test_loads_follow_a_bzl_file(swap_text):
     swap_text("//t:a.bzl //u:c.bzl", before, edits, {"t/a.bzl": "u/c.bzl"})
 
 
+def test_a_load_without_a_colon_follows(swap_text):
+    before = {"t/BUILD": 'load("a.bzl", "A")\n', "t/a.bzl": "A = 1\n"}
+    swap_text("//t:a.bzl //t:b.bzl", before, {"t/BUILD": ("a.b", "b.b")}, {"t/a.bzl": "t/b.bzl"})
+
+
 def test_a_file_in_another_package_is_exported_from_there(swap_text):
     before = {"t/BUILD": 'cc_library(name = "t", hdrs = ["x.h"])\n', "t/x.h": "", "u/BUILD": ""}
     export = 'exports_files(\n    ["x.h"],\n    visibility = ["//t:__pkg__"],\n)\n'

@@ -140,3 +140,13 @@ def test_a_tree_that_leaves_a_visibility_is_let_in_again(swap_text):
 def test_what_cannot_be_moved(move, names, message):
     before = dict.fromkeys(["a/BUILD", "a/x.h", "b/BUILD.bazel", "c/x.h"], "")
     move(names, before | {"BUILD": 'exports_files(["WORKSPACE"])'}, refused=message)
+
+
+def test_a_setting_behind_an_alias_stays_visible(swap_text):
+    before = {
+        "app/BUILD": 'alias(name = "key", actual = ":opt", visibility = ["//visibility:public"])\n'
+        'config_setting(name = "opt", values = {"cpu": "a"}, visibility = ["//app:__subpackages__"])\n',  # noqa: E501
+        "app/old/BUILD": 'filegroup(name = "f", srcs = select({"//app:key": []}))\n',
+    }
+    edits = {"app/BUILD": ('ages__"', 'ages__", "//new:__subpackages__"')}
+    swap_text("//app/old/... //new/...", before, edits, moving(before, "app/old/", "new/"))
