@@ -1,1 +1,1 @@
-"""The `delete` step: `users` finds what stands in its way, and `plan` writes its edits."""
+"""The `delete` step. `plan` joins the others: what stands in the way, and what goes."""

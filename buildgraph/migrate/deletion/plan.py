@@ -6,33 +6,31 @@ a file, and every use of a target, stands in the way.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from buildgraph.diagnostics import Diagnostic, Span, suggestion
+from buildgraph.diagnostics import Diagnostic, suggestion
 from buildgraph.graph.headers import SOURCES, Headers, compiles_c, path_in_repository
 from buildgraph.loading.attributes import Value
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import name_of, package_of, shorten
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.deletion import users
+from buildgraph.migrate.deletion.declarations import Removals
 from buildgraph.rewrite.attributes.facts import facts_of
 from buildgraph.rewrite.attributes.lists import ListChange, change_lists
 from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
-from buildgraph.starlark import syntax
-from buildgraph.starlark.origins import origin_of
+from buildgraph.rewrite.starlark.editors import tidy_loads
 
 
 class Deletion:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._workspace = context.workspace
-        self._editors = Editors(context.workspace)
         self._paths: set[str] = set()
         self._targets: dict[str, Rule | PackageGroup] = {}
         self._exports: set[str] = set()
@@ -48,7 +46,7 @@ class Deletion:
         elif is_file(workspace.files, path):
             self._paths.add(path)
             if isinstance(target, SourceFile) and target.exported:
-                self._remove_export(target.label)
+                self._exports.add(target.label)
         elif workspace.files.listing(path):
             self._obstacles.append(Diagnostic(f"{path} is a folder: name its files"))
         else:
@@ -76,8 +74,13 @@ class Deletion:
             self._targets[label] = target
 
     def plan(self) -> Proposal:
-        for target in list(self._targets.values()):
-            self._remove_declaration(target)
+        removals = Removals(self._workspace, self._targets)
+        for exported in self._exports:
+            removals.remove_export(exported)
+        helpers = sorted(removals.targets.keys() - self._targets.keys())
+        self._notes += (f"{label} goes too, as the same call declares it" for label in helpers)
+        self._targets = removals.targets
+        self._obstacles += removals.obstacles
         files = {label for path in self._paths if (label := self._workspace.label_at(path))}
         rules = [target for target in self._targets.values() if isinstance(target, Rule)]
         labels = {*files, *self._targets, *(output for rule in rules for output in rule.outputs)}
@@ -91,15 +94,17 @@ class Deletion:
         proposal = change_lists(self._workspace, changes)
         if proposal.refusals:
             return self._refusal(proposal.refusals)
-        edits = self._editors.edits()
+        edits = removals.editors.edits()
         proposal.edits += edits
         proposal.afterwards.append(tidy_loads(self._workspace, (edit.span.path for edit in edits)))
         proposal.deleted |= self._paths
         proposal.count = len(self._paths) + len(self._targets)
         proposal.notes += self._notes
-        proposal.intent.removed |= {*self._targets, *self._exports}
+        proposal.intent.removed |= {*self._targets, *removals.exports}
         self._expect(losses, proposal)
-        self._list_mentions(labels, proposal)
+        for span in users.mentions(self._workspace, labels, self._paths):
+            if not any(edit.span.contains(span) for edit in proposal.edits):
+                proposal.leave(span, "still names what is deleted")
         return proposal
 
     def _refusal(self, obstacles: list[Diagnostic]) -> Proposal:
@@ -107,70 +112,13 @@ class Deletion:
         refusals = [each._replace(message=f"cannot delete: {each.message}") for each in unique]
         return Proposal(refusals=refusals, notes=self._notes)
 
-    def _remove_declaration(self, target: Rule | PackageGroup) -> None:
-        """A macro's call goes with the targets that are named after it, as its helpers are."""
-        package = self._workspace.traced(package_of(target.label))
-        editor = self._editors[package.build_file]
-        call = editor.tree.at(target.span)
-        statement, name = editor.tree.parent(call), name_of(target.label)
-        if not isinstance(statement, syntax.ExpressionStatement):
-            if not self._remove_entry(target.label):
-                message = f"{target.label} is declared within an expression"
-                self._obstacles.append(Diagnostic(message, target.span))
-            return
-        arguments = call.arguments if isinstance(call, syntax.Call) else ()
-        names = [each.value for each in arguments if each.keyword == "name"]
-        is_main = any(isinstance(each, syntax.String) and each.value == name for each in names)
-        for label, other in (package.rules | package.declared).items():
-            if other.span != target.span or label in self._targets:
-                continue
-            if isinstance(other, SourceFile):
-                self._exports.add(label)
-            elif isinstance(other, GeneratedFile):
-                continue
-            elif is_main and name in name_of(label):
-                self._targets[label] = other
-                self._notes.append(f"{label} goes too, as the same call declares it")
-            else:
-                message = f"this call declares not only {target.label}, but also {label}"
-                self._obstacles.append(Diagnostic(message, target.span))
-        editor.remove(statement, with_comments=True)
-
-    def _remove_export(self, label: str) -> None:
-        self._exports.add(label)
-        exported = self._workspace.traced(package_of(label)).declared[label]
-        self._remove_entry(exported.label)
-
-    def _remove_entry(self, label: str) -> bool:
-        """Take a name out of the list in which it is written, and `exports_files` if it is last."""
-        origin = origin_of(label)
-        if (
-            origin is None
-            or not origin.literal
-            or self._workspace.label_at(origin.span.path) is None
-        ):
-            return False
-        editor = self._editors[origin.span.path]
-        entry = editor.tree.at(origin.span)
-        *outer, entries = editor.tree.ancestors(entry)
-        if not isinstance(entries, syntax.List):
-            return False
-        is_last = len(entries.items) == 1 and isinstance(outer[-1], syntax.Argument)
-        if is_last and isinstance(outer[-3], syntax.ExpressionStatement):
-            editor.remove(outer[-3], with_comments=True)
-        else:
-            editor.remove(entry)
-        return True
-
     def _losses(self, labels: set[str], files: set[str]) -> list[Edge]:
         """The edges that go with the deletion. Any other edge to it is an obstacle."""
         losses = []
         for edge in users.edges_to(self._workspace, labels):
             if edge.source in self._targets:
                 continue
-            if edge.attribute == users.IMPLICIT_TESTS or (
-                edge.target in files and self._owns(edge)
-            ):
+            if edge.attribute == IMPLICIT_TESTS or (edge.target in files and self._owns(edge)):
                 losses.append(edge)
             else:
                 self._obstacles.append(users.dependent(self._workspace, edge))
@@ -188,7 +136,7 @@ class Deletion:
         """Whether the entry goes by itself: from a `glob`, or from a suite of all tests."""
         globs = self._workspace.traced(package_of(edge.source)).globs
         is_globbed = edge.origin is not None and edge.origin.span in (each.span for each in globs)
-        return is_globbed or edge.attribute == users.IMPLICIT_TESTS
+        return is_globbed or edge.attribute == IMPLICIT_TESTS
 
     def _other_uses(self, labels: set[str], rules: list[Rule]) -> Iterator[Diagnostic]:
         workspace, headers = self._workspace, Headers(self._workspace)
@@ -214,24 +162,6 @@ class Deletion:
             value = self._workspace.package(package_of(label)).rules[label].value(attribute)
             kept = [fact for fact in facts_of(value) if fact.entry not in targets]
             proposal.intent.accept(label, attribute, partial(_has_facts, kept))
-
-    def _list_mentions(self, labels: set[str], proposal: Proposal) -> None:
-        """In code that nothing evaluates, a `glob`'s `exclude`, a comment or a .bazelrc."""
-        spellings = {spelling for label in labels for spelling in (label, shorten(label))}
-        for path in (*self._workspace.starlark_files(), ".bazelrc") if labels else ():
-            text = "" if path in self._paths else self._workspace.read_text(path) or ""
-            own = (label for label in labels if label.startswith(f"//{path.rpartition('/')[0]}:"))
-            words = [
-                *spellings,
-                *(f'"{colon}{name_of(each)}"' for each in own for colon in ("", ":")),
-            ]
-            if words := [word for word in words if word in text]:
-                for found in re.finditer(
-                    rf"(?<![\w@])({'|'.join(map(re.escape, words))})(?![\w/:.-])", text
-                ):
-                    span = Span(path, *found.span())
-                    if not any(edit.span.contains(span) for edit in proposal.edits):
-                        proposal.leave(span, "still names what is deleted")
 
 
 def _has_facts(expected: list[Value], value: Value) -> bool:

@@ -12,7 +12,7 @@ from buildgraph.graph.faults import group_references
 from buildgraph.graph.headers import Headers
 from buildgraph.loading.attributes import plain_values
 from buildgraph.loading.edges import Edge
-from buildgraph.loading.labels import LabelError, name_of, package_of
+from buildgraph.loading.labels import LabelError, name_of, package_of, shorten
 from buildgraph.migrate.source_step import Sources
 from buildgraph.rewrite.c.includes import is_c_source, scan_includes
 from buildgraph.starlark.errors import StarlarkError
@@ -21,8 +21,6 @@ from buildgraph.starlark.syntax import Load
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
-
-IMPLICIT_TESTS = "$implicit_tests"
 
 _WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".in", ".i")
 _ROOT_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod")
@@ -107,3 +105,15 @@ def loaders(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterato
                         yield Diagnostic(f"this loads {label}", span)
         except (StarlarkError, LabelError) as error:
             yield Diagnostic(f"this file may load it, and is broken: {error}", Span(path, 0, 0))
+
+
+def mentions(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Span]:
+    """All that spells a label: in code that never runs, a `glob`'s `exclude`, or a .bazelrc too."""
+    absolute = {spelling for label in labels for spelling in (label, shorten(label))}
+    for path in (*workspace.starlark_files(), ".bazelrc") if labels else ():
+        text = "" if path in exempt else workspace.read_text(path) or ""
+        near = (name_of(x) for x in labels if package_of(x) == "//" + posixpath.dirname(path))
+        words = [*absolute, *(f'"{colon}{name}"' for name in near for colon in ("", ":"))]
+        if either := "|".join(re.escape(word) for word in words if word in text):
+            for found in re.finditer(rf"(?<![\w@])(?:{either})(?![\w/:.-])", text):
+                yield Span(path, *found.span())

@@ -71,6 +71,10 @@ def test_outer_scopes_that_were_left_out_stay_out():
             "struct n { void «A|B»(); void g() { «A|B»(); } };",
             "void n::h() { this->«A|B»(); o.⟦A⟧(); }",
         ],
+        [
+            "struct n { int «A|B»; int b GUARDED_BY(«A|B»); };",
+            "void n::f() { if (b) MY_LOG(«A|B»); }",
+        ],
         ["enum class n { «A|B», Z }; enum class m { A }; auto v = n::«A|B», w = m::A;"],
     ],
 )
