@@ -18,9 +18,7 @@ _TABLES = ("cache", "check", "limits", "loading", "migrate")
 class Settings(TomlFile):
     def __init__(self, files: Files) -> None:
         super().__init__(SETTINGS_FILE, files.read(SETTINGS_FILE) or b"")
-        if self.data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-            message = f"'version': this release of buildgraph reads version {FORMAT_VERSION} only"
-            raise self.error(message, ["version"])
+        self.require_version(FORMAT_VERSION)
         for key in self.data:
             if key != "version" and key not in _TABLES:
                 raise self.error(f"unknown key '{key}'{suggestion(key, _TABLES)}", [key])

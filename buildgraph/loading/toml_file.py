@@ -21,6 +21,8 @@ _CAUSES = [
     (r"^(<{7}|={7}|>{7})", "this is an unresolved merge conflict"),
     ("[\u2018\u2019\u201c\u201d]", "curly quotes are not quotes in TOML; use \" or '"),
     ("\u00a0", "this line has a no-break space; use a plain space"),
+    (r"\r.", "a line ends in a lone carriage return; save the file with LF or CRLF"),
+    ("^```", "this is a Markdown fence; keep only the lines between the fences"),
 ]
 
 
@@ -65,6 +67,13 @@ class TomlFile:
             message = message.replace(" | null", "").replace("`object`", "`table`")
             message = f"'{names[-1]}': {message[0].lower()}{message[1:]}"
         raise self.error(f"{subject}: {message}" if subject else message, keys)
+
+    def require_version(self, version: int) -> None:
+        """The key `version` is optional, and names the format of the file."""
+        found = self.convert(self.data.get("version", version), int, ["version"])
+        if found != version:
+            message = f"'version': this release of buildgraph reads version {version} only"
+            raise self.error(message, ["version"])
 
     def error(self, message: str, keys: Keys = ()) -> UsageError:
         return UsageError(Diagnostic(message, self.span(keys)))

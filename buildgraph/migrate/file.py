@@ -50,9 +50,7 @@ class Migration(NamedTuple):
 
 def parse_migration(path: str, content: bytes) -> Migration:
     file = TomlFile(path, content)
-    if file.data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        message = f"'version': this release of buildgraph reads version {FORMAT_VERSION} only"
-        raise file.error(message, ["version"])
+    file.require_version(FORMAT_VERSION)
     if isinstance(file.data.get("step"), dict):
         raise file.error("a step starts with [[step]], in two pairs of brackets", ["step"])
     header = file.convert(file.data, Header)

@@ -170,6 +170,9 @@ def test_later_refusal_undoes_all(run, root):
         (step().replace("[[step]]", "[step]"), ["m.toml:1:", "two pairs of brackets"]),
         (step().replace("[[step]]", "[[steps]]"), ["m.toml:1:", "did you mean 'step'"]),
         (step().replace('"//log:v1"', "\u201c//log:v1\u201d"), ["m.toml:3:", "curly quotes"]),
+        ('version = "1"\n' + step(), ["m.toml:1:", "expected `int`, got `str`"]),
+        (step().replace("\n", "\r"), ["m.toml:1:", "lone carriage return"]),
+        ("```toml\n" + step(), ["m.toml:1:", "Markdown fence"]),
         ("", ["m.toml", "no [[step]]"]),
     ],
 )

@@ -177,3 +177,15 @@ def test_several_where_one_must_stand(swap):
 def test_inputs_of_a_command_keep_their_order(swap):
     srcs = f'[<<{OLD}|{NEW}>>, "//log:v1_lite"]'
     swap(f'genrule(name = "a", srcs = {srcs}, outs = ["o"], cmd = "cat $(SRCS) > $@")')
+
+
+def test_macro_keeps_its_own_entry(swap):
+    swap(
+        {
+            "app/defs.bzl": f"""
+                def library(name, deps):
+                    native.cc_library(name = name, deps = deps + [<<{OLD}|{NEW}>>])
+                """,
+            "app/BUILD": f'load(":defs.bzl", "library")\nlibrary("a", [<<{NEW}|>>])',
+        }
+    )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from buildgraph.migrate.swap import Swap
 from tests.support.migration import mentions
 
 SWAP = "<<//log:v1|//trace:api>>"
@@ -26,6 +27,7 @@ SWAP = "<<//log:v1|//trace:api>>"
         f'select({{"//conf:arm": ["{SWAP}"], "//conditions:default": []}})',
         f'["%s" % "{SWAP}"]',
         f'["{SWAP}".strip()]',
+        f'["@shop" + "{SWAP}"]',
         f'"//conf:base {SWAP}".split(" ")',
         '["<<@//log:v1|//trace:api>>"]',
         '["<<@@//log:v1|//trace:api>>"]',
@@ -39,7 +41,9 @@ SWAP = "<<//log:v1|//trace:api>>"
         '[<<"//log:v1_lite".replace("_lite", "")|"//trace:api">>]',
     ],
 )
-def test_expression(swap, deps):
+@pytest.mark.parametrize("guesses", [True, False])
+def test_expression(swap, monkeypatch, deps, guesses):
+    monkeypatch.setattr(Swap, "guesses", guesses)
     swap(f'cc_library(name = "app", deps = {deps})\n')
 
 

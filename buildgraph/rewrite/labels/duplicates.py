@@ -1,8 +1,8 @@
 """Keeps a relabeling from naming one label twice, in any configuration.
 
 Of two entries that can meet, one may go if the others hold wherever it does. An entry in the text
-may feed many targets, so it goes only if that is so in all of them. The entry that changes is tried
-first, which leaves the one that was there alone.
+may feed many targets, so it goes only if that is so in all of them. If either could go, a macro keeps
+its own, which its next caller will need; and otherwise the one that was there stays.
 """
 
 from __future__ import annotations
@@ -73,14 +73,19 @@ class Duplicates:
         """Drop what can be dropped, and give the clashes that remain."""
         clashes = [clash for slot in slots for clash in pairs(slot) if self._meet(clash)]
         for clash in clashes:
-            if _persists(clash) and not self._drop(clash.changing, clash.label):
-                self._drop(clash.other, clash.label)
+            first, second = sorted(clash[1:], key=self._is_in_bzl_file)
+            if _persists(clash) and not self._drop(first, clash.label):
+                self._drop(second, clash.label)
         # What an opaque function does with a label is not known, so it is no ground to refuse.
         return [
             clash
             for clash in clashes
             if _persists(clash) and Role.POSSIBLE not in (use.found.role for use in clash[1:])
         ]
+
+    def _is_in_bzl_file(self, use: Use) -> bool:
+        span = self._sites.removable(use)
+        return span is not None and span.path.endswith(".bzl")
 
     def _meet(self, clash: Clash) -> bool:
         first, second = clash.changing.found, clash.other.found

@@ -10,6 +10,7 @@ A site may be edited only if everything that *flows* through it wants the same c
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 _LISTING_FILES = ("glob", "subpackages")
 _SPLITTING = ("split", "rsplit", "splitlines", "partition", "rpartition")
-_EMPTY_TEMPLATES = ("", "%s", "{}", "{0}")
+_adds_no_target = re.compile(r"(@[\w.-]*)?(%s|\{\w*\})?").fullmatch
 
 
 class Site(NamedTuple):
@@ -151,7 +152,7 @@ class Sites:
         for part in origin.parts:
             if self._spells(part, use):
                 others = (other for other in origin.parts if other is not part)
-                if not joins or all(other in _EMPTY_TEMPLATES for other in others):
+                if not joins or all(map(_adds_no_target, others)):
                     yield from self._of_label(use, part)
             elif called in _SPLITTING and self._is_literal(part):
                 words = part.replace(",", " ").split()
