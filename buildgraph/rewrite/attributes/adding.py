@@ -14,7 +14,7 @@ from functools import partial
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE
 from buildgraph.loading.model import Package
-from buildgraph.rewrite.attributes.expressions import Expression
+from buildgraph.rewrite.attributes.expressions import BUILT_IN, Expression
 from buildgraph.rewrite.attributes.facts import facts_of, selects_in
 from buildgraph.rewrite.attributes.field import Field
 from buildgraph.rewrite.attributes.goals import Change, Way, span_of
@@ -23,11 +23,15 @@ from buildgraph.rewrite.attributes.slots import Slot
 from buildgraph.rewrite.attributes.types import spelled
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.literals import Code, literal_code
+from buildgraph.rewrite.starlark.loads import loads_of
+from buildgraph.rewrite.starlark.modules import is_own, label_in
 from buildgraph.rewrite.starlark.order import label_order
+from buildgraph.rewrite.starlark.scopes import global_uses
 from buildgraph.rewrite.starlark.sums import binds_loosely, terms
 from buildgraph.rewrite.starlark.text import reindent
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
+from buildgraph.starlark.values import to_unicode
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Writing:
     value: Value | Expression
     branch: str | None = None
     """If given, the value is written as that branch of a `select()` of its own."""
+    head: Expression | None = None
+    """What it is added to."""
 
     def change(self, path: str, anchor: Node, node: Node, how: str) -> Change:
         """`how` is the method that writes it at `node`."""
@@ -52,7 +58,7 @@ class Writing:
         def make(editor: Editor) -> None:
             editor.add_argument(slot.call, slot.keyword, self._code(editor, slot.call))
 
-        what = (slot.keyword, self.branch, repr(self._spelled(slot.path)))
+        what = (slot.keyword, self.branch, repr((self.head, self._spelled(slot.path))))
         return Change(span_of(slot.path, slot.call), what, make)
 
     def as_package_call(self) -> list[Way]:
@@ -123,7 +129,11 @@ class Writing:
             value = {self._spelled(editor.path, self.branch, "label"): value}
             value[DEFAULT_CONDITION] = nothing
         code = editor.value_code(value, near) if near else literal_code(value, tall=True)
-        return f"select({code})" if self.branch else code
+        code = f"select({code})" if self.branch else code
+        if self.head is None:
+            return code
+        self.head.load(self.field.workspace, editor)
+        return f"{self.head.code} {'|' if self.field.is_dict else '+'} {code}"
 
 
 def _place_among_keys(brackets: Node, key: str) -> int | None:
@@ -164,12 +174,39 @@ def _at_slots(new: Writing) -> Iterator[Way]:
         if slot.argument:
             yield [new.change(slot.path, slot.call, slot.argument.value, "extend")]
             continue
+        listed = (
+            slot.default[1].items if slot.default and type(slot.default[1]) is syntax.List else []
+        )
+        strings = [to_unicode(item.value) for item in listed if isinstance(item, syntax.String)]
+        if strings and isinstance(new.value, list) and not new.branch:
+            yield [Writing(field, strings + new.value).as_argument(slot)]
+        if default := _macro_default(field, slot):
+            yield [Writing(field, new.value, new.branch, default).as_argument(slot)]
         yield [new.as_argument(slot)]
-        # The new argument hides a default, of the macro, the rule or the package: restate it.
+        # The new argument may hide another default, such as the package's: restate that.
         if isinstance(field.value, list) and isinstance(new.value, list) and not new.branch:
             kept = [e for e in field.value if e != PRIVATE]
             if kept:
                 yield [Writing(field, kept + new.value).as_argument(slot)]
+
+
+def _macro_default(field: Field, slot: Slot) -> Expression | None:
+    """A parameter's default, with the loads that a caller needs in order to restate it."""
+    if slot.default is None or not isinstance(slot.default[1], syntax.Name | syntax.Call):
+        return None
+    (path, node), workspace = slot.default, field.workspace
+    editor, module = field.editors[path], workspace.label_at(path)
+    loads = {
+        name.local: label_in(workspace, path, load.module.value)
+        for load in loads_of(editor.tree.file)
+        for name in load.names
+        if name.local == name.original.value
+    }
+    needed = {name: loads.get(name, module) or "" for name in global_uses(node).keys() - BUILT_IN}
+    is_public = is_own(workspace, path) and not any(name[0] == "_" for name in needed)
+    default = Expression(editor.code(node), node, needed)
+    is_free = default.clash(workspace, field.editors[slot.path]) is None
+    return default if needed and is_public and is_free else None
 
 
 def _branch_ways(new: Writing, branch: str) -> tuple[list[Way], list[Way]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import Span, encode
+from buildgraph.diagnostics import Diagnostic, Span, encode
 from buildgraph.graph.diff import (
     Subject,
     ValueChange,
@@ -34,7 +34,7 @@ class Harm(NamedTuple):
     subject: str
     attribute: str = ""
     """Empty where the subject comes, goes or no longer loads."""
-    error: str = ""
+    error: Diagnostic | None = None
 
 
 class Effect(NamedTuple):
@@ -51,6 +51,7 @@ class Experiment:
         self._tried: dict[str, tuple[Change, ...]] = {}
         self._file_edits = cache(self._edit_file)
         self._traced = cache(lambda package_id: subjects_of([workspace.traced(package_id)]))
+        self._harms_of = cache(self._try)
         self._read_by = cache(self._files_of)
 
     def edits(self, changes: Iterable[Change]) -> list[Edit]:
@@ -68,28 +69,46 @@ class Experiment:
                 self._effects[old.id] = _effect(old, new)
         return self._effects
 
-    def causes(self, harm: Harm, changes: Sequence[Change]) -> list[Change]:
-        """The changes behind a harm: by where its value is written, or else by experiment."""
-        paths = self._read_by(package_of(harm.subject))
-        suspects = [change for change in changes if change.span.path in paths]
-        if len(suspects) > 1 and not harm.error:
-            places = set(self._places(harm))
-            suspects = [change for change in suspects if change.span in places] or suspects
-        return self._guilty(harm, suspects)
+    def causes(self, harm: Harm) -> list[Change]:
+        """Those of the changes last tried that are behind a harm.
 
-    def _guilty(self, harm: Harm, suspects: list[Change]) -> list[Change]:
-        """Halves the suspects for as long as a half does the harm alone."""
-        if len(suspects) < 2:
-            return suspects
-        middle = len(suspects) // 2
-        halves = [half for half in (suspects[:middle], suspects[middle:]) if self._does(harm, half)]
-        return [change for half in halves for change in self._guilty(harm, half)] or suspects
-
-    def _does(self, harm: Harm, changes: list[Change]) -> bool:
+        Each experiment loads a package, so few are made. First it finds the files whose changes
+        do the harm on their own. Within one, it suspects those on the way to the harm.
+        """
         package_id = package_of(harm.subject)
+        read = self._read_by(package_id)
+        files = [each for path, each in self._tried.items() if path in read]
+        guilty = [each for each in files if len(files) == 1 or self._does(harm, each)]
+        if not guilty:
+            return [change for each in files for change in each]
+        return [
+            c for each in guilty for c in self._guilty(harm, self._suspects(harm, each) or each)
+        ]
+
+    def _suspects(self, harm: Harm, changes: tuple[Change, ...]) -> tuple[Change, ...]:
+        if len(changes) == 1:
+            return changes
+        if harm.error is None:
+            places = set(self._places(harm))
+            return tuple(change for change in changes if change.span in places)
+        edits = self._file_edits(changes)
+        spans = (span for span in (harm.error.span, *(n.span for n in harm.error.notes)) if span)
+        starts = {_before(edits, span.start) for span in spans if span.path == changes[0].span.path}
+        return tuple(change for change in changes if change.span.start in starts)
+
+    def _guilty(self, harm: Harm, suspects: tuple[Change, ...]) -> list[Change]:
+        """Halves the suspects for as long as a half does the harm alone."""
+        middle = len(suspects) // 2
+        halves = (suspects[:middle], suspects[middle:]) if middle else ()
+        found = [c for half in halves if self._does(harm, half) for c in self._guilty(harm, half)]
+        return found or list(suspects)
+
+    def _does(self, harm: Harm, changes: tuple[Change, ...]) -> bool:
+        return harm[:2] in self._harms_of(package_of(harm.subject), changes)
+
+    def _try(self, package_id: str, changes: tuple[Change, ...]) -> set[tuple[str, str]]:
         after = self._edited(changes).package(package_id)
-        harms = _effect(self._workspace.package(package_id), after).harms
-        return any(each[:2] == harm[:2] for each in harms)
+        return {harm[:2] for harm in _effect(self._workspace.package(package_id), after).harms}
 
     def _places(self, harm: Harm) -> Iterator[Span]:
         if subject := self._traced(package_of(harm.subject)).get(harm.subject):
@@ -115,6 +134,15 @@ class Experiment:
         return editor.edits()
 
 
+def _before(edits: list[Edit], offset: int) -> int:
+    """Where an offset of the edited text was."""
+    for span, text in sorted(edits):
+        if span.start + len(text) > offset:
+            break
+        offset -= len(text) - (span.end - span.start)
+    return offset
+
+
 def _by_path(changes: Iterable[Change]) -> dict[str, tuple[Change, ...]]:
     found = defaultdict(list)
     for change in changes:
@@ -125,7 +153,7 @@ def _by_path(changes: Iterable[Change]) -> dict[str, tuple[Change, ...]]:
 def _effect(before: Package, after: Package) -> Effect:
     old, new = subjects_of([before]), subjects_of([after])
     if after.errors and not before.errors:
-        return Effect(new, [Harm(after.id, error=after.errors[0].message)], [])
+        return Effect(new, [Harm(after.id, error=after.errors[0])], [])
     diff = diff_subjects(old, new)
     moved = (diff.added | diff.removed).items()
     harms = [Harm(name) for name, subject in moved if not isinstance(subject, GeneratedFile)]

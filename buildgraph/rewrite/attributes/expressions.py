@@ -15,7 +15,7 @@ from buildgraph.rewrite.edits import apply_edits
 from buildgraph.rewrite.labels.occurrences import PACKAGE_LIST
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.modules import load_symbol, loaded_names
+from buildgraph.rewrite.starlark.modules import load_symbol, local_name
 from buildgraph.rewrite.starlark.scopes import global_names
 from buildgraph.starlark import syntax
 from buildgraph.starlark.universe import UNIVERSE
@@ -57,8 +57,7 @@ class Expression(NamedTuple):
         """A name that it needs, and that means something else in a file."""
         taken = global_names(editor.tree.file)
         for symbol, module in self.loads.items():
-            names = loaded_names(workspace, editor, module)
-            if symbol in taken and not any(n.local == n.original.value == symbol for n in names):
+            if symbol in taken and local_name(workspace, editor, module, symbol) != symbol:
                 return symbol
         return None
 

@@ -91,7 +91,11 @@ class Field:
         stated: Mapping[str, bool] | None = None,
     ) -> Goal:
         """`action` is as in "add //a:b to"."""
-        message = f"no edit to the text was found that would {action} '{self.attribute}'"
+        message = (
+            f"cannot {action} '{self.attribute}': no edit here, or in what it calls, does just that"
+        )
+        if isinstance(self.subject, Rule) and self.subject.macro and not self.slots:
+            message = f"{self.subject.macro}() has no argument that reaches '{self.attribute}'"
         failure = Diagnostic(message, self.span)
         return Goal(self.name, {self.attribute: test}, ways, failure, stated or {})
 

@@ -17,6 +17,8 @@ from buildgraph.rewrite.starlark.modules import is_own
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 
+_MOST_KEYWORDS = 3
+
 
 class Slot(NamedTuple):
     path: str
@@ -26,35 +28,42 @@ class Slot(NamedTuple):
     """None where the call does not give it yet."""
     forwards: bool = False
     """Whether the argument passes on what the macro around it was given."""
+    default: tuple[str, syntax.Expression] | None = None
+    """What the called macro's parameter has without an argument, and the macro's file."""
 
 
 def slots_of(editors: Editors, calls: Sequence[Span], attribute: str) -> list[Slot]:
     """Those in files that may be edited, from the BUILD file inwards."""
     found: list[Slot] = []
     keywords = [attribute]
-    callee: syntax.Def | None = None
+    parameters: list[syntax.Parameter] = []
+    callee_path = ""
     for span in reversed(calls):
         *around, call = editors[span.path].tree.covering(span)
         if not isinstance(call, syntax.Call):
             continue
         macro = next((node for node in reversed(around) if isinstance(node, syntax.Def)), None)
+        defaults = {p.name: (callee_path, p.default) for p in parameters if p.default}
         level, outer = [], []
         for keyword in keywords:
-            argument = _argument(call, keyword, callee)
+            argument = _argument(call, keyword, [parameter.name for parameter in parameters])
             sources = _Flow(macro).into(call, keyword, argument) if macro else []
             outer += sources
             # A keyword beside `**kwargs` would break the callers that give it.
             if argument or not sources:
-                level.append(Slot(span.path, call, keyword, argument, bool(sources)))
+                default = defaults.get(keyword)
+                level.append(Slot(span.path, call, keyword, argument, bool(sources), default))
         if is_own(editors.workspace, span.path):
             found[:0] = level
-        keywords = sorted(dict.fromkeys(outer), key=lambda keyword: keyword != attribute)
-        callee = macro
+        # Beside a parameter of the attribute's own name, others such as `gpu_deps` are no use.
+        keywords = (
+            [attribute] if attribute in outer else list(dict.fromkeys(outer))[:_MOST_KEYWORDS]
+        )
+        parameters, callee_path = macro.parameters if macro else [], span.path
     return found
 
 
-def _argument(call: syntax.Call, keyword: str, callee: syntax.Def | None) -> syntax.Argument | None:
-    names = [parameter.name for parameter in callee.parameters] if callee else []
+def _argument(call: syntax.Call, keyword: str, names: list[str]) -> syntax.Argument | None:
     if is_call_of(call, "exports_files"):
         names = ["srcs", "visibility"]
     for number, argument in enumerate(call.arguments):

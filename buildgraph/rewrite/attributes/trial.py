@@ -66,11 +66,10 @@ class _Trial:
 
     def run(self) -> None:
         while True:
-            changes = self.changes()
-            self.effects = self.experiment.effects(changes)
+            self.effects = self.experiment.effects(self.changes())
             harms = list(self._harms())
             for harm in harms:
-                for change in self.experiment.causes(harm, changes):
+                for change in self.experiment.causes(harm):
                     self._banned[change].append(harm)
             stuck = [goal for goal in self.chosen if self._is_banned(goal)]
             if harms and not stuck:  # The cause is unknown: the proof will report the harm.
@@ -122,8 +121,9 @@ def _left(subjects: list[str]) -> tuple[Note, ...]:
 
 
 def _cause(harms: list[Harm]) -> str:
-    if broken := next((harm for harm in harms if harm.error), None):
-        return f"after an edit here, {broken.subject} would not load: {broken.error}"
+    for subject, _, error in harms:
+        if error:
+            return f"after an edit here, {subject} would not load: {error.message}"
     attribute = harms[0].attribute
     names = some_of([harm.subject for harm in harms if harm.attribute == attribute])
     if not attribute:
