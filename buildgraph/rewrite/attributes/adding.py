@@ -96,18 +96,18 @@ class Writing:
         value = self._spelled(editor.path)
         if isinstance(value, Expression):
             value.load(self.field.workspace, editor)
-            for code in value.items or ():
-                editor.add_entry(brackets, code)
+            for rank, code in enumerate(value.items or ()):
+                editor.add_entry(brackets, code, rank=rank)
         elif isinstance(value, dict):
             for key, entry in value.items():
                 code = f"{editor.literal(key, brackets)}: {editor.value_code(entry, brackets)}"
                 editor.add_entry(brackets, code, _place_among_keys(brackets, key))
         else:
-            for entry in value:
-                if isinstance(entry, str) and isinstance(brackets, syntax.List):
-                    editor.add_string(brackets, entry, sort=self.field.is_sortable)
+            for rank, entry in enumerate(value):
+                if self.field.is_sortable and isinstance(brackets, syntax.List):
+                    editor.add_string(brackets, entry)
                 else:
-                    editor.add_entry(brackets, repr(entry))
+                    editor.add_entry(brackets, editor.value_code(entry, brackets), rank=rank)
 
     def _spelled(self, path: str, value: Value = None, kind: str = "") -> Value:
         field = self.field

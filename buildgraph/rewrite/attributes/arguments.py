@@ -45,18 +45,13 @@ def spellings(field: Field, expression: Expression) -> list[tuple[str, Node, Nod
     """The terms, or the entries of lists, that spell an expression, each with its call."""
     found: list[tuple[str, Node, Node]] = []
     for slot in field.slots:
-        for term in _with_terms(slot.argument.value) if slot.argument else ():
+        for term in terms(slot.argument.value) if slot.argument else ():
             is_brackets = isinstance(term, syntax.List | syntax.Dict) and expression.items
             nodes = syntax.children(term) if is_brackets else [term]
-            codes = (is_brackets and expression.items) or [expression.code]
+            codes = (is_brackets and expression.items) or expression.terms
             same = (n for n in nodes if any(_same_code(field, slot, n, code) for code in codes))
             found += [(slot.path, node, slot.call) for node in same]
     return found
-
-
-def _with_terms(node: Node) -> list[Node]:
-    found = terms(node)
-    return found if len(found) == 1 else [node, *found]
 
 
 def remove_expression_goal(field: Field, expression: Expression, value: Value) -> Goal | None:

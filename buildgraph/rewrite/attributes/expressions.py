@@ -17,6 +17,7 @@ from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.modules import load_symbol, local_name
 from buildgraph.rewrite.starlark.scopes import global_names
+from buildgraph.rewrite.starlark.sums import terms
 from buildgraph.starlark import syntax
 from buildgraph.starlark.universe import UNIVERSE
 
@@ -48,6 +49,10 @@ class Expression(NamedTuple):
         if not isinstance(self.node, syntax.List | syntax.Dict):
             return None
         return [self.code[each.start : each.end] for each in syntax.children(self.node)]
+
+    @property
+    def terms(self) -> list[str]:
+        return [self.code[each.start : each.end] for each in terms(self.node)]
 
     def load(self, workspace: Workspace, editor: Editor) -> None:
         for symbol, module in self.loads.items():

@@ -16,6 +16,7 @@ class Fact(NamedTuple):
     entry: Value
     """An entry of a list, a dict's key and value, a lone value, an `Unknown`, or `SELECT`."""
     condition: str | None = None
+    """The key of its branch, or the opaque function that it was given to."""
     keys: tuple[str, ...] = ()
     """Those of the `select()` that has it under `condition`."""
 
@@ -36,6 +37,9 @@ def facts_of(value: Value, condition: str | None = None, keys: tuple[str, ...] =
         keys = tuple(value.choices)
         inner = (fact for k, branch in value.choices.items() for fact in facts_of(branch, k, keys))
         return [Fact(SELECT, None, keys), *inner]
+    if type(value) is Unknown:
+        given = (Fact(label, value.symbol, (value.symbol, "")) for label in value.labels)
+        return [Fact(Unknown(value.symbol), condition, keys), *given]
     if isinstance(value, dict):
         value = [(k, tuple(v) if isinstance(v, list) else v) for k, v in value.items()]
     entries = value if isinstance(value, list) else [] if value is None else [value]

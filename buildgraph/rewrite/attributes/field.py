@@ -58,13 +58,21 @@ class Field:
         return self._in_effect(value_of(self._traced, self.attribute))
 
     @cached_property
+    def calls(self) -> list[Span]:
+        if not isinstance(self.subject, Package):
+            return call_spans(self._traced)
+        call = package_call(self.workspace.syntax(self.subject.build_file))
+        return [span_of(self.subject.build_file, call)] if call else []
+
+    @cached_property
     def slots(self) -> list[Slot]:
-        calls = call_spans(self._traced)
-        if isinstance(self.subject, Package):
-            path = self.subject.build_file
-            call = package_call(self.workspace.syntax(path))
-            calls = [span_of(path, call)] if call else []
-        return slots_of(self.editors, calls, self.attribute)
+        return slots_of(self.editors, self.calls, self.attribute)
+
+    @property
+    def arguments(self) -> list[Span]:
+        """Those whose removal evaluation can judge. What an opaque macro does then is not known."""
+        given = (span_of(slot.path, slot.argument) for slot in self.slots if slot.argument)
+        return [] if self.is_opaque else list(given)
 
     @property
     def span(self) -> Span:

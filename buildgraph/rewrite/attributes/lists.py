@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.diff import subjects_of
-from buildgraph.loading.attributes import Unknown, Value
+from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
 from buildgraph.rewrite.attributes.adding import adding_ways
 from buildgraph.rewrite.attributes.arguments import spellings
@@ -59,8 +59,8 @@ def entries_matching(field: Field, key: str | None, value: Value, branch: str | 
     wanted_key = key and field.meaning(key, key_type[0])
 
     def matches(entry: Value) -> bool:
-        if type(entry) is Unknown or not key_type:
-            return entry in wanted
+        if type(entry) is not tuple:
+            return entry in wanted and not key_type
         its_value = list(entry[1]) if type(entry[1]) is tuple else entry[1]
         return wanted_key in (None, entry[0]) and (value is None or its_value in wanted)
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
+from buildgraph.diagnostics import Span
 from buildgraph.rewrite.attributes.field import Field
 from buildgraph.rewrite.attributes.goals import Change, Way, removing
 from buildgraph.rewrite.attributes.places import Place, entries_keyed, is_call_of, places_of
 from buildgraph.rewrite.starlark.editor import Editor
-from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.sums import is_sum
 from buildgraph.rewrite.starlark.tree import Key, key_of
 from buildgraph.starlark import syntax
@@ -21,7 +21,7 @@ Removal = tuple[str, Node, Node]
 
 def removal_ways(field: Field, strings: Sequence[str], *, tidy: bool = True) -> list[Way]:
     """The strings are traced entries, or keys. With `tidy`, brackets that are emptied go too."""
-    choices = [list(_removals(field.editors, string)) for string in strings]
+    choices = [list(_removals(field, string)) for string in strings]
     count = max(map(len, choices), default=0) if all(choices) else 0
     rounds = ([each[min(n, len(each) - 1)] for each in choices] for n in range(count))
     return [way for removals in rounds for way in ways_without(field, removals, tidy=tidy)]
@@ -33,14 +33,14 @@ def ways_without(field: Field, removals: Sequence[Removal], *, tidy: bool = True
     return [[*plain, *emptied], plain] if emptied else [plain]
 
 
-def dropping(editor: Editor, node: Node, *, arguments: bool = True) -> Change | None:
-    """Removes what is only there to hold a node: its term, its argument or its `+=` statement."""
+def dropping(editor: Editor, node: Node, arguments: Container[Span]) -> Change | None:
+    """Removes what only holds a node: its term, its `+=` statement, or one of these arguments."""
     parent = editor.tree.parent(node)
     if is_sum(parent):
         return removing(editor.path, node)
     if isinstance(parent, syntax.Assignment) and parent.operator in ("+", "|"):
         return removing(editor.path, parent)
-    if isinstance(parent, syntax.Argument) and parent.keyword.isidentifier() and arguments:
+    if isinstance(parent, syntax.Argument) and parent.keyword and editor.span(parent) in arguments:
         return removing(editor.path, argument_or_call(editor, parent), editor.tree.parent(parent))
     return None
 
@@ -52,15 +52,16 @@ def argument_or_call(editor: Editor, argument: syntax.Argument) -> Node:
     return statement if is_last and editor.can_remove(statement) else argument
 
 
-def _removals(editors: Editors, string: str) -> Iterator[Removal]:
+def _removals(field: Field, string: str) -> Iterator[Removal]:
+    editors = field.editors
     for path, entry in entries_keyed(editors, string):
         yield path, entry, entry.key
     for place in places_of(editors, string):
-        if holder := _holder(editors[place.path], place):
+        if holder := _holder(editors[place.path], place, () if field.is_opaque else field.calls):
             yield place.path, holder, place.node
 
 
-def _holder(editor: Editor, place: Place) -> Node | None:
+def _holder(editor: Editor, place: Place, calls: Container[Span]) -> Node | None:
     """The entry, the keyword argument or the `append` that holds nothing but this expression."""
     _, node, parent = place
     if isinstance(parent, syntax.List | syntax.Tuple) and editor.can_remove(node):
@@ -69,7 +70,7 @@ def _holder(editor: Editor, place: Place) -> Node | None:
         *_, statement, call = editor.tree.ancestors(parent)
         if is_call_of(call, "append") and isinstance(statement, syntax.ExpressionStatement):
             return statement
-        return parent if parent.keyword.isidentifier() and parent.keyword != "name" else None
+        return parent if parent.keyword and editor.span(call) in calls else None
     return None
 
 
@@ -84,7 +85,6 @@ def _emptied(field: Field, removals: Sequence[Removal]) -> Iterator[Change]:
         if is_emptied and isinstance(brackets, syntax.List | syntax.Dict):
             lines = editor.code(brackets).splitlines()
             has_comment_line = any(line.lstrip().startswith("#") for line in lines)
-            # What an opaque macro does without an argument is not known.
-            change = dropping(editor, brackets, arguments=not field.is_opaque)
+            change = dropping(editor, brackets, field.arguments)
             if change and not has_comment_line:
                 yield change

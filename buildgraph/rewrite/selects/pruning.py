@@ -8,6 +8,7 @@ from typing import NamedTuple
 from buildgraph.diagnostics import Span
 from buildgraph.loading.attributes import Branches
 from buildgraph.loading.labels import DEFAULT_CONDITION
+from buildgraph.rewrite.attributes.field import Field
 from buildgraph.rewrite.attributes.goals import Change, Way, removing, replacing, span_of
 from buildgraph.rewrite.attributes.places import is_call_of, places_of
 from buildgraph.rewrite.attributes.removing import dropping
@@ -71,12 +72,12 @@ class Table(NamedTuple):
     def as_code(self) -> Branches:
         return Branches({k: self.editor.code(key.entry.value) for k, key in self.keys.items()})
 
-    def ways(self, verdict: Verdict, *, sort: bool) -> list[Way]:
-        """The tidiest first. `sort` says whether entries may change their order."""
+    def ways(self, verdict: Verdict, field: Field | None) -> list[Way]:
+        """The tidiest first. `field` is one that has the `select()`, if any has."""
         call = self.editor.tree.ancestors(self.brackets)[-2]
         only = verdict.only(self.keys)
         if only and is_call_of(call, "select", "with_or"):
-            ways = list(_collapses(self.editor, call, self.keys[only].entry, sort))
+            ways = list(_collapses(self.editor, call, self.keys[only].entry, field))
         else:
             ways = [list(self._pruned(verdict))]
         # A key is what tells which targets have this select().
@@ -111,22 +112,26 @@ def _around_key(editor: Editor, node: Node) -> list[Node]:
     return around
 
 
-def _collapses(editor: Editor, call: Node, entry: syntax.Entry, sort: bool) -> Iterator[Way]:
+def _collapses(
+    editor: Editor, call: Node, entry: syntax.Entry, field: Field | None
+) -> Iterator[Way]:
     """Ways to put one branch's value in place of the whole call."""
-    code = editor.code(entry.value)
-    comments = [] if _is_nothing(code) else _comments(editor, call, entry)
-    if merging := _merging(editor, call, entry.value, sort):
+    comments = [] if _is_nothing(editor.code(entry.value)) else _comments(editor, call, entry)
+    if merging := _merging(editor, call, entry.value, bool(field and field.is_sortable)):
         yield [removing(editor.path, call), merging, *comments]
-    yield from ([*way, *comments] for way in replacements(editor, call, code, entry.value))
+    yield from ([*way, *comments] for way in replacements(editor, call, entry.value, field))
 
 
 def _is_nothing(code: str) -> bool:
     return "".join(code.split()) in _NOTHING
 
 
-def replacements(editor: Editor, call: Node, code: str, value: Node | None) -> Iterator[Way]:
-    """Ways to write some code for a call. Nothing at all is written where that says the same."""
-    if _is_nothing(code) and (dropped := dropping(editor, call)):
+def replacements(
+    editor: Editor, call: Node, value: Node | None, field: Field | None
+) -> Iterator[Way]:
+    """Ways to write a value, or `[]`, for a call. Nothing is written where that says the same."""
+    code = editor.code(value) if value else "[]"
+    if _is_nothing(code) and (dropped := dropping(editor, call, field.arguments if field else ())):
         yield [dropped]
     parent = editor.tree.parent(call)
     if value and isinstance(parent, syntax.Operation | syntax.Conditional) and binds_loosely(value):
@@ -147,14 +152,14 @@ def _merging(editor: Editor, call: Node, value: Node, sort: bool) -> Change | No
         return None
 
     def make(editor: Editor) -> None:
-        for item, string in zip(value.items, strings, strict=True):
+        after = -1 if into.start > call.start else None
+        for rank, (item, string) in enumerate(zip(value.items, strings, strict=True)):
             if sort:
                 editor.add_string(into, string)
             else:
-                editor.add_entry(into, editor.code(item), -1 if into.start > call.start else None)
+                editor.add_entry(into, editor.code(item), after, rank)
 
-    is_safe = sort or len(set(strings)) == len(strings)  # The editor adds equal entries once.
-    return Change(span_of(editor.path, call), ("merge", sort), make) if is_safe else None
+    return Change(span_of(editor.path, call), ("merge", sort), make)
 
 
 def _comments(editor: Editor, call: Node, entry: syntax.Entry) -> list[Change]:

@@ -13,8 +13,8 @@ from buildgraph.loading.labels import DEFAULT_CONDITION, name_of
 from buildgraph.loading.model import Rule
 from buildgraph.rewrite.attributes.facts import selects_in
 from buildgraph.rewrite.attributes.field import Field, Fields
-from buildgraph.rewrite.attributes.goals import Goal, Way, combined
-from buildgraph.rewrite.attributes.places import places_of
+from buildgraph.rewrite.attributes.goals import Goal, Way, combined, removing
+from buildgraph.rewrite.attributes.places import is_call_of, places_of
 from buildgraph.rewrite.attributes.removing import removal_ways
 from buildgraph.rewrite.attributes.trial import reach
 from buildgraph.rewrite.attributes.unreached import files_with
@@ -22,6 +22,7 @@ from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.selects.pruning import Table, replacements
 from buildgraph.rewrite.selects.verdicts import Judge, Verdict
 from buildgraph.rewrite.starlark.modules import is_own
+from buildgraph.rewrite.starlark.sums import terms
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
@@ -66,8 +67,11 @@ class Resolver:
             parts.append(part)
         if not needs:
             return None
-        test = partial(same_value, _expected(field, parts), ordered=not field.is_sortable)
-        goal = field.goal(test, combined(needs), "resolve the select() in")
+        expected, ways = _expected(field, parts), combined(needs)
+        if len(needs) > 1 and same_value(expected, []):
+            ways[:0] = _argument_removals(field)
+        test = partial(same_value, expected, ordered=not field.is_sortable)
+        goal = field.goal(test, ways, "resolve the select() in")
         goal.optional = not any(self._setting in each.choices for each in selects_in(field.value))
         return goal
 
@@ -88,7 +92,7 @@ class Resolver:
     def _ways(
         self, field: Field, select: Branches, table: Table | None, verdict: Verdict
     ) -> list[Way]:
-        ways = table.ways(verdict, sort=field.is_sortable) if table else []
+        ways = table.ways(verdict, field) if table else []
         dead = [key for key in select.choices if key in verdict.dead]
         if not table and not verdict.default:  # The keys may come from a list.
             ways += removal_ways(field, dead, tidy=False)
@@ -105,7 +109,7 @@ class Resolver:
                     select = table.as_code()
                     verdict = self.judge.verdict(select)
                     fault = self._fault(select, verdict, table.span)
-                    ways = [] if fault else table.ways(verdict, sort=False)
+                    ways = [] if fault else table.ways(verdict, None)
                     failure = fault or Diagnostic("", table.span)
                     yield Goal("", {}, ways, failure, optional=True)
 
@@ -116,9 +120,16 @@ def _helper_ways(field: Field, key: str) -> Iterator[Way]:
         editor = field.editors[path]
         call = editor.tree.parent(parent)
         if isinstance(parent, syntax.Argument) and isinstance(call, syntax.Call):
-            yield from replacements(editor, call, "[]", None)
+            yield from replacements(editor, call, None, field)
             for other in (each.value for each in call.arguments if each is not parent):
-                yield from replacements(editor, call, editor.code(other), other)
+                yield from replacements(editor, call, other, field)
+
+
+def _argument_removals(field: Field) -> Iterator[Way]:
+    """For a sum of nothing but `select()`s, all of which come to nothing."""
+    for path, call, _, argument, *_ in () if field.is_opaque else field.slots:
+        if argument and all(is_call_of(term, "select") for term in terms(argument.value)):
+            yield [removing(path, argument, call)]
 
 
 def _expected(field: Field, parts: list[Value]) -> Value:

@@ -98,10 +98,14 @@ class Editor:
             self.add_entry(node, code)
 
     def add_entry(
-        self, node: syntax.List | syntax.Dict, code: str, after: int | None = None
+        self, node: syntax.List | syntax.Dict, code: str, after: int | None = None, rank: int = 0
     ) -> None:
-        """Add an entry at the end, or after the entry of that index (-1 for the start)."""
-        self._insert(node, len(syntax.children(node)) - 1 if after is None else after, code)
+        """Add an entry at the end, or after the entry of that index (-1 for the start).
+
+        Equal entries at one place count once, unless they differ in `rank`, which orders them.
+        """
+        last = len(syntax.children(node)) - 1
+        self._insert(node, last if after is None else after, code, (rank, ""))
 
     def add_argument(self, call: syntax.Call, keyword: str, code: str) -> None:
         """Add `keyword = code` where buildifier would put it. The keyword may be empty, or `**`."""
