@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from buildgraph.loading.model import Package, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+    from buildgraph.migrate.step import Step
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Context:
     workspace: Workspace
     selection: Set[str] | None = None
     """The labels that both `where` and `--scope` give; None if there is neither."""
+    later: Sequence[Step] = ()
+    """The steps that will run after this one."""
 
     def selects(self, subject: str) -> bool:
         """Whether the step may change a target, or (given its id) the `package()` of a package."""

@@ -161,7 +161,8 @@ def _selection(outcome: Outcome, step: Step, in_scope: Set[str] | None) -> Set[s
 
 def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
     before = outcome.draft
-    proposal = step.plan(Context(before.workspace, selection))
+    later = outcome.migration.steps[len(outcome.steps) + 1 :]
+    proposal = step.plan(Context(before.workspace, selection, later))
     draft, proposal, mismatches = attempt(before, proposal)
     if selection is not None and not selection:
         proposal.notes.append("no target is selected")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note, Span
@@ -21,20 +21,72 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 
-def check_conflicts(workspace: Workspace, moves: Moves) -> None:
+def conflicts(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
     packages = {moves(package): package for package in workspace.package_ids()}
-    _check_labels(workspace, moves, packages)
-    _check_paths(workspace, moves)
-    _check_links(workspace, moves)
+    yield from _of_labels(workspace, moves, packages)
+    yield from _of_paths(workspace, moves)
+    yield from _of_links(workspace, moves)
     if len(packages) < len(workspace.package_ids()):
         first = next(each for each in workspace.package_ids() if packages[moves(each)] != each)
         message = f"{first} and {packages[moves(first)]} would both become {moves(first)}"
-        raise Refused(moves.cause(first), message, Span(workspace.package(first).build_file, 0, 0))
+        yield Refused(moves.cause(first), message, Span(workspace.package(first).build_file, 0, 0))
     for old, new in moves.repositories.items():
         if others := [
             other for other, to in moves.repositories.items() if to == new and other != old
         ]:
-            raise Refused(f"@{old}//...", f"@{old} and @{others[0]} would both become @{new}")
+            yield Refused(f"@{old}//...", f"@{old} and @{others[0]} would both become @{new}")
+
+
+def _of_labels(workspace: Workspace, moves: Moves, packages: dict[str, str]) -> Iterator[Refused]:
+    """`packages` gives the present id of each package that there will be."""
+    senders: dict[str, str] = {}
+    for old, new in moves.targets.items():
+        cause, home = moves.cause(old), package_of(new)
+        if (first := senders.setdefault(new, old)) != old:
+            other = Note(f"{first} is here", _span(workspace, first))
+            message = f"{first} and {old} would both become {new}"
+            yield Refused(cause, message, _span(workspace, old), other)
+        holder = packages.get(home, home) + new.removeprefix(home)
+        if home in packages and moves(holder) == new and exists(workspace, holder):
+            message = f"cannot move {old} to {new}: that name is taken"
+            yield Refused(cause, message, _span(workspace, holder))
+        inner = [
+            folder
+            for folder in folders_above([path_in_repository(new)])
+            if len(folder) > len(folder_of(home)) and "//" + folder in packages
+        ]
+        if inner:
+            message = f"cannot move {old} to {new}: that lies in the package //{max(inner)}"
+            yield Refused(
+                cause,
+                message,
+                Span(workspace.package(packages["//" + max(inner)]).build_file, 0, 0),
+            )
+
+
+def _of_paths(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
+    senders: dict[str, str] = {}
+    for old, new in moves.files.items():
+        if (first := senders.setdefault(new, old)) != old:
+            yield Refused(moves.cause(old), f"{first} and {old} would both become {new}")
+        for path in (new, *sorted(folders_above([new]) - {""})):
+            folder, _, name = path.rpartition("/")
+            kind = workspace.files.listing(folder).get(name)
+            if path not in moves.files and (kind == FILE or (kind is not None and path == new)):
+                message = f"cannot move {old} to {new}: the name {path} is taken"
+                yield Refused(moves.cause(old), message, Span(path, 0, 0) if kind == FILE else None)
+
+
+def _of_links(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
+    """A link that moves is made anew by the transaction; one that stays would lead nowhere."""
+    root = os.path.realpath(workspace.root)
+    for path in workspace.all_files() if moves.files else ():
+        if path not in moves.files and os.path.islink(link := os.path.join(root, path)):
+            behind = os.path.join(posixpath.dirname(path), os.readlink(link))
+            behind = os.path.relpath(os.path.join(root, behind), root).replace(os.sep, "/")
+            if behind in moves.files:
+                message = f"cannot move {behind}: the link {path} leads to it"
+                yield Refused(moves.cause(behind), f"{message}; remove it, and make it again after")
 
 
 def check_scope(
@@ -50,58 +102,6 @@ def check_scope(
                     message = f"{rule.label} names {label}, and is outside the scope"
                     hint = Note("widen the scope, or use --leave-alias")
                     raise Refused(moves.cause(label), message, rule.span, hint)
-
-
-def _check_labels(workspace: Workspace, moves: Moves, packages: dict[str, str]) -> None:
-    """`packages` gives the present id of each package that there will be."""
-    senders: dict[str, str] = {}
-    for old, new in moves.targets.items():
-        cause, home = moves.cause(old), package_of(new)
-        if (first := senders.setdefault(new, old)) != old:
-            other = Note(f"{first} is here", _span(workspace, first))
-            message = f"{first} and {old} would both become {new}"
-            raise Refused(cause, message, _span(workspace, old), other)
-        holder = packages.get(home, home) + new.removeprefix(home)
-        if home in packages and moves(holder) == new and exists(workspace, holder):
-            message = f"cannot move {old} to {new}: that name is taken"
-            raise Refused(cause, message, _span(workspace, holder))
-        inner = [
-            folder
-            for folder in folders_above([path_in_repository(new)])
-            if len(folder) > len(folder_of(home)) and "//" + folder in packages
-        ]
-        if inner:
-            message = f"cannot move {old} to {new}: that lies in the package //{max(inner)}"
-            raise Refused(
-                cause,
-                message,
-                Span(workspace.package(packages["//" + max(inner)]).build_file, 0, 0),
-            )
-
-
-def _check_paths(workspace: Workspace, moves: Moves) -> None:
-    senders: dict[str, str] = {}
-    for old, new in moves.files.items():
-        if (first := senders.setdefault(new, old)) != old:
-            raise Refused(moves.cause(old), f"{first} and {old} would both become {new}")
-        for path in (new, *sorted(folders_above([new]) - {""})):
-            folder, _, name = path.rpartition("/")
-            kind = workspace.files.listing(folder).get(name)
-            if path not in moves.files and (kind == FILE or (kind is not None and path == new)):
-                message = f"cannot move {old} to {new}: the name {path} is taken"
-                raise Refused(moves.cause(old), message, Span(path, 0, 0) if kind == FILE else None)
-
-
-def _check_links(workspace: Workspace, moves: Moves) -> None:
-    """A link that moves is made anew by the transaction; one that stays would lead nowhere."""
-    root = os.path.realpath(workspace.root)
-    for path in workspace.all_files() if moves.files else ():
-        if path not in moves.files and os.path.islink(link := os.path.join(root, path)):
-            behind = os.path.join(posixpath.dirname(path), os.readlink(link))
-            behind = os.path.relpath(os.path.join(root, behind), root).replace(os.sep, "/")
-            if behind in moves.files:
-                message = f"cannot move {behind}: the link {path} leads to it"
-                raise Refused(moves.cause(behind), f"{message}; remove it, and make it again after")
 
 
 def _span(workspace: Workspace, label: str) -> Span:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _word = re.compile(r"[\w@/:.+~-]+")
 _label = re.compile(r"(?:@[\w.-]*)?(?<![:/\w])//[\w/.+:-]*|@[\w.-]+//[\w/.+:-]*")
+_move_step = re.compile(r"""^\s*op\s*=\s*["']move["']""", re.MULTILINE)
 _import = re.compile(r"\s*(?:import|from|package|use)\s")
 
 
@@ -44,9 +45,9 @@ class Mentions:
     def find(self) -> Iterator[Diagnostic]:
         """One for each line. Their places are those of the new workspace."""
         for path in map(self._moves.path, self._tracked()):
-            if path.startswith("migrations/") and path.endswith(".toml"):
-                continue
             text, position = text_of(self._after, path), 0
+            if path.endswith(".toml") and _move_step.search(text):
+                continue
             while needle := self._needle.search(text, position):
                 start = text.rfind("\n", 0, needle.start()) + 1
                 position = text.find("\n", needle.end()) + 1 or len(text)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.files import join
 from buildgraph.loading.labels import folder_of, package_of, repository_of
+from buildgraph.loading.model import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.move import access, requests
 from buildgraph.migrate.move.allowances import allow_derived_text, allow_uses_of_aliases
 from buildgraph.migrate.move.carrying import Carrier
-from buildgraph.migrate.move.conflicts import check_conflicts, check_scope
+from buildgraph.migrate.move.conflicts import check_scope, conflicts
 from buildgraph.migrate.move.flags import follow_folders
 from buildgraph.migrate.move.globs import follow_globs
 from buildgraph.migrate.move.includes import Includes
@@ -24,6 +25,8 @@ from buildgraph.migrate.move.respelling import Respelling
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.migrate.move.targets import Targets
 from buildgraph.migrate.move.trees import add_tree_files
+from buildgraph.migrate.steps.move import Move
+from buildgraph.rewrite.edits import Edit
 from buildgraph.rewrite.intent import Intent
 from buildgraph.rewrite.labels.relabel import relabel
 from buildgraph.rewrite.proof import unintended
@@ -32,7 +35,6 @@ from buildgraph.rewrite.starlark.editors import Editors
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
-    from buildgraph.migrate.steps.move import Move
 
 
 def plan_move(step: Move, context: Context) -> Proposal:
@@ -48,9 +50,9 @@ def plan_move(step: Move, context: Context) -> Proposal:
             old, new = requests.canonical_pair(workspace, old, new)
             if pairs.setdefault(old, new) != new:
                 raise Refused(old, f"{old} cannot become both {pairs.pop(old)} and {new}")
-        except Refused as refused:
-            refusals += refused.diagnostics
-    pairs = requests.pending(workspace, pairs)
+        except Refused as error:
+            refusals += error.diagnostics
+    pairs = requests.pending(workspace, pairs, _later_pairs(context))
     if given and not (pairs or refusals):
         notes.append("it has been moved already")
     selects = None if step.pattern or context.selection is None else context.selects
@@ -59,13 +61,23 @@ def plan_move(step: Move, context: Context) -> Proposal:
         try:
             proposal = _Planner(step, workspace, pairs, selects).proposal()
             break
-        except Refused as refused:
-            if pairs.pop(refused.old, None) is None:
-                raise
-            refusals += refused.diagnostics
+        except* Refused as group:
+            refused = [each for each in group.exceptions if isinstance(each, Refused)]
+            causes = {each.old: each for each in reversed(refused)}
+            errors = [
+                error for each in refused if causes[each.old] is each for error in each.diagnostics
+            ]
+            if causes.keys().isdisjoint(pairs):
+                raise BuildgraphError(*errors) from None
+            pairs = {old: new for old, new in pairs.items() if old not in causes}
+            refusals += errors
     proposal.refusals += refusals
     proposal.notes[:0] = notes
     return proposal
+
+
+def _later_pairs(context: Context) -> list[dict[str, str]]:
+    return [step.pairs() for step in context.later if isinstance(step, Move)]
 
 
 class _Planner:
@@ -99,10 +111,16 @@ class _Planner:
             check_repository(workspace, moves, name)
         for top in moves.trees:
             add_tree_files(workspace, moves, top)
+        refused = []
         for label in self._labels:
-            self._targets.add(label)
-        self._targets.add_owned_files()
-        check_conflicts(workspace, moves)
+            try:
+                self._targets.add(label)
+            except Refused as error:
+                refused.append(error)
+        if not refused:
+            self._targets.add_files()
+        if refused := refused or list(conflicts(workspace, moves)):
+            raise ExceptionGroup("refused moves", refused)
 
     def proposal(self) -> Proposal:
         workspace, moves = self._workspace, self._moves
@@ -180,8 +198,9 @@ class _Planner:
         }
         return ", ".join(f"{what}: {count:,}" for what, count in counts.items())
 
-    def _followers(self) -> list[str]:
-        targets = self._moves.targets
-        return [
-            f"with it: {old} -> {targets[old]}" for old in sorted(targets.keys() - self._labels)
-        ]
+    def _followers(self) -> Iterator[str]:
+        for old, new in sorted(self._moves.targets.items()):
+            target = self._workspace.target(old)
+            if old not in self._labels and not isinstance(target, GeneratedFile):
+                guess = "" if requests.exists(self._workspace, old) else " (a guess: it is unseen)"
+                yield f"with it: {old} -> {new}{guess}"

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import LabelError, is_within, repository_of
+from buildgraph.loading.labels import LabelError, is_within, parse_label, repository_of
 from buildgraph.loading.model import Rule, UnseenTarget
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.move.moves import Refused, top_of, tree_pattern
+from buildgraph.migrate.move.moves import Moves, Refused, top_of, tree_pattern
+from buildgraph.migrate.move.naming import stated_outputs
 from buildgraph.migrate.move.repositories import is_named
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.rewrite.transaction.journal import LAST, DamagedJournalError, read_journal
@@ -71,19 +74,41 @@ def matching(context: Context, pattern: str, template: str, notes: list[str]) ->
 
 
 def _labels(context: Context) -> Iterator[str]:
+    """BUILD files and implicit outputs have no names of their own to change."""
     for package in context.packages():
         build_file = f"{package.id}:{package.build_file.rpartition('/')[2]}"
-        yield from (label for label in package.targets if label != build_file)
+        implicit = (set(r.outputs).difference(stated_outputs(r)) for r in package.rules.values())
+        others = {build_file}.union(*implicit)
+        yield from (label for label in package.targets if label not in others)
 
 
-def pending(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, str]:
-    """Those that are not made yet. In a chain (a to b, b to c) the first tells for all."""
+def pending(
+    workspace: Workspace, pairs: Mapping[str, str], later: list[dict[str, str]]
+) -> dict[str, str]:
+    """Those that are not made yet. In a chain (a to b, b to c) the first tells for all.
+
+    `later` holds the moves of later steps, which take a new name further.
+    """
     left = dict(pairs)
     for old in pairs.keys() - pairs.values():
-        if _is_made(workspace, old, pairs[old]):
+        names = accumulate(later, _moved_on, initial=pairs[old])
+        if any(_is_made(workspace, old, new) for new in names):
             while old in left:
                 old = left.pop(old)
     return {old: new for old, new in left.items() if old != new}
+
+
+def _moved_on(name: str, pairs: dict[str, str]) -> str:
+    trees = {top: top_of(new) or top for old, new in pairs.items() if (top := top_of(old))}
+    if name in pairs:
+        return pairs[name]
+    with suppress(LabelError):
+        targets = {
+            parse_label(old): parse_label(new) for old, new in pairs.items() if not top_of(old)
+        }
+        moves, top = Moves(trees=trees, targets=targets), top_of(name)
+        return moves(name) if top is None else tree_pattern(moves(top))
+    return name
 
 
 def _is_made(workspace: Workspace, old: str, new: str) -> bool:

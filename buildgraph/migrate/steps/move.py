@@ -102,6 +102,9 @@ class Move(Step, kw_only=True):
         return f"{self.old or self.pattern} -> {self.new}"
 
     def retired(self) -> Sequence[str]:
+        if self.pattern:
+            package = re.match(r"\^?(//\w[\w/-]*\w):", self.pattern)
+            return [f"{package[1]}/..." if package else "//..."]
         return list(self.pairs())
 
     def validate(self) -> None:

@@ -5,12 +5,13 @@ from tests.support.migration import check_step
 
 @pytest.fixture
 def move(root):
-    """`check_step` for one move, `"OLD NEW"`, or for the keys of any move step."""
+    """`check_step` for one move, `"OLD NEW"`, for the keys of a move step, or for a file."""
 
     def run(names, before, after=None, keys="", **options):
         if "=" not in names:
             names = 'from = "{}"\nto = "{}"'.format(*names.split())
-        return check_step(root, f'op = "move"\n{keys}\n{names}\n', before, after, **options)
+        text = names if "[[step]]" in names else f'op = "move"\n{keys}\n{names}\n'
+        return check_step(root, text, before, after, **options)
 
     return run
 

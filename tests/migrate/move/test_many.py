@@ -9,7 +9,7 @@ RULES = {
 
 
 def test_a_pattern_renames_what_where_selects(swap_text):
-    keys = "pattern = '//t:(.*)_lib'\nto = '//t:\\1'\nwhere = 'kind(cc_library, //t:all)'"
+    keys = "pattern = '//t:(.*)_lib'\nto = '//t:\\1'\nwhere = '//t:a_lib + //t:b_lib'"
     swap_text(keys, RULES, {"t/BUILD": ("a_lib", "a", "b_lib", "b")})
 
 
@@ -36,6 +36,12 @@ def test_two_trees_trade_places(move):
     before = {"a/BUILD": user.format("b"), "b/BUILD": used.format("a")}
     after = {"b/BUILD": user.format("a"), "a/BUILD": used.format("b")}
     move('names = {"//a/..." = "//b/...", "//b/..." = "//a/..."}', before, after)
+
+
+def test_a_second_run_knows_what_later_steps_moved_on(swap_text):
+    step = '[[step]]\nop = "move"\nfrom = "{}"\nto = "{}"\n'
+    steps = step.format("//t:c_lib", "//t:c") + step.format("//t/...", "//u/...")
+    swap_text(steps, RULES, {"t/BUILD": ('"c_lib', '"c')}, {"t/BUILD": "u/BUILD"})
 
 
 def test_partial_makes_the_moves_that_can_be_made(swap_text):

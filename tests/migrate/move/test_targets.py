@@ -60,6 +60,31 @@ def test_text_that_a_macro_makes_from_the_name_follows(swap_text):
     swap_text("//t:one //t:two", before, {"t/BUILD": ("one", "two"), "t/x.cc": ("one", "two")})
 
 
+def test_a_file_that_is_named_after_a_target_follows(swap_text):
+    before = {
+        "t/BUILD": '[cc_test(name = n, srcs = [n + ".cc"]) for n in ["one", "two"]]\n',
+        "t/one.cc": "1",
+        "t/two.cc": "2",
+    }
+    swap_text("//t:one //t:uno", before, {"t/BUILD": ("one", "uno")}, {"t/one.cc": "t/uno.cc"})
+
+
+OPAQUE = {
+    "t/BUILD": 'load("@absent//:defs.bzl", "schema")\nschema(name = "a")\nschema(name = "a_b")\n',
+    "u/BUILD": 'cc_library(name = "u", deps = ["//t:a_b_cc", "//t:a_cc"])\n',
+}
+
+
+def test_what_an_opaque_macro_seems_to_name_after_a_target_follows(swap_text):
+    edits = {"t/BUILD": ('"a"', '"z"'), "u/BUILD": ("t:a_cc", "t:z_cc")}
+    notes = swap_text("//t:a //t:z", OPAQUE, edits).steps[0].proposal.notes
+    assert "with it: //t:a_cc -> //t:z_cc (a guess: it is unseen)" in notes
+
+
+def test_a_name_that_only_an_opaque_macro_gives_is_refused(move):
+    move("//t:a_cc //t:z_cc", OPAQUE, refused="t/BUILD:2:1: cannot move //t:a_cc: only this call")
+
+
 @pytest.mark.parametrize("new", ["//t:b_impl", "//t:other", "//u:a_impl"])
 def test_a_target_that_only_a_macro_names_is_refused(move, new):
     before = {"t/defs.bzl": MACRO, "t/BUILD": 'load(":defs.bzl", "suite")\nsuite(name = "a")\n'}

@@ -1,0 +1,142 @@
+"""Where a target's name is written, and what else is named after it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Note, Span
+from buildgraph.graph.headers import path_in_repository
+from buildgraph.loading.attributes import OUTPUT_TYPES, labels_in, plain_values
+from buildgraph.loading.files import is_file
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
+from buildgraph.migrate.move.moves import Refused
+from buildgraph.migrate.move.scanning import argument
+from buildgraph.rewrite.labels.sites import ancestry
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.starlark import syntax
+from buildgraph.starlark.origins import origin_of
+from buildgraph.starlark.values import to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+Named = Rule | PackageGroup
+
+
+class NameSite(NamedTuple):
+    span: Span
+    """The expression to replace."""
+    old: str
+    new: str
+
+    def applied(self, name: str) -> str:
+        """A name in the pattern `lib%{name}.a` has the prefix, even if the rule is called `lib`."""
+        prefix = "lib" if name.startswith("lib" + self.old) else ""
+        return prefix + name.removeprefix(prefix).replace(self.old, self.new, 1)
+
+
+class Naming:
+    """For one package, which must be traced."""
+
+    def __init__(self, editors: Editors, package: Package) -> None:
+        self.package = package
+        self._editors = editors
+        self._made_from: dict[Span, dict[str, None]] = {}
+        for label in self._names():
+            for origin in (string.origin for string in ancestry(label)):
+                for span in (origin.span, *origin.uses):
+                    self._made_from.setdefault(span, {})[str(label)] = None
+
+    def _names(self) -> Iterator[str]:
+        """Of all that the package declares, and of the files whose names are computed."""
+        for target in self.declared():
+            yield self.output(target) if isinstance(target, GeneratedFile) else target.label
+        files = self._editors.workspace.files
+        for edge in (edge for rule in self.package.rules.values() for edge in rule.edges()):
+            is_source = isinstance(self.package.targets.get(edge.target), SourceFile)
+            is_computed = edge.origin and not edge.origin.literal
+            if is_source and is_computed and is_file(files, path_in_repository(edge.target)):
+                yield edge.target
+
+    def declared(self) -> Iterator[Named | GeneratedFile]:
+        yield from self.package.rules.values()
+        yield from (t for t in self.package.declared.values() if not isinstance(t, SourceFile))
+
+    def output(self, file: GeneratedFile) -> str:
+        """Its label with an origin, if its rule's call gives it."""
+        return next(
+            (each for each in stated_outputs(self.package.rules[file.rule]) if each == file.label),
+            str(file.label),
+        )
+
+    def named_after(self, site: NameSite) -> list[str]:
+        """The labels that change with a site, implicit outputs included."""
+        labels = list(self._made_from.get(site.span, ()))
+        for rule in filter(None, map(self.package.rules.get, list(labels))):
+            labels += sorted(set(map(str, rule.outputs)).difference(stated_outputs(rule), labels))
+        return labels
+
+    def site(self, target: Named, name: str) -> NameSite:
+        was, origin = name_of(target.label), origin_of(target.label)
+        call = self._editors.node(target.span)
+        given = argument(call, "name") if isinstance(call, syntax.Call) else None
+        if origin and given and not isinstance(given.value, syntax.String):
+            place = Span(self.package.build_file, given.value.start, given.value.end)
+            if self.statement(target) is not None and place in (origin.span, *origin.uses):
+                return NameSite(place, was, name)
+        for string in ancestry(target.label):
+            span, text = string.origin.span, was if string is target.label else to_unicode(string)
+            if string.origin.literal and text and text in was:
+                before, _, after = was.partition(text)
+                new = name[len(before) : len(name) - len(after)]
+                is_editable = span.path == self.package.build_file or text == was
+                if new and before + new + after == name and is_editable:
+                    return NameSite(span, text, new)
+        message = f"cannot rename {target.label} to {name}: no edit of this call gives that name"
+        raise Refused(str(target.label), message, target.span, *macro_notes(target))
+
+    def statement(self, target: Named) -> int | None:
+        """The number of the statement that is just the target's call."""
+        for index, statement in enumerate(self._editors[self.package.build_file].tree.file.body):
+            if statement.start <= target.span.start < statement.end:
+                plain = isinstance(statement, syntax.ExpressionStatement)
+                return index if plain and type(statement[-1]) is syntax.Call else None
+        return None
+
+
+def stated_outputs(rule: Rule) -> Iterator[str]:
+    for name, value in rule.attrs.items():
+        if (kind := rule.rule_class.attributes[name].type) in OUTPUT_TYPES:
+            yield from (label for part in plain_values(value) for label in labels_in(part, kind))
+
+
+def macro_notes(target: Named) -> list[Note]:
+    origin = origin_of(target.label)
+    if origin is None or origin.span.path == target.span.path:
+        return []
+    return [Note(f"the macro makes the name '{name_of(target.label)}' here", origin.span)]
+
+
+def likely_maker(package: Package, label: str) -> Rule | None:
+    """The opaque call with the longest name that is part of a name which nothing declares."""
+    opaque = (rule for rule in package.rules.values() if rule.rule_class.opaque)
+    makers = (rule for rule in opaque if name_of(rule.label) in name_of(label))
+    return max(makers, key=lambda rule: len(rule.label), default=None)
+
+
+def likely_made_by(workspace: Workspace, rule: Rule) -> list[str]:
+    """The names in use that an opaque call probably declares besides its own."""
+    if not rule.rule_class.opaque:
+        return []
+    package = workspace.package(package_of(rule.label))
+    return [
+        label
+        for label in sorted({*package.targets, *workspace.labels_named_in(package.id)})
+        if name_of(rule.label) in name_of(label)
+        and label not in package.rules
+        and label not in package.declared
+        and not is_file(workspace.files, path_in_repository(label))
+        and (likely_maker(package, label) or rule).label == rule.label
+    ]
