@@ -54,7 +54,7 @@ class Evaluator:
     def __init__(self, files: Files, setup: Setup, *, trace: bool = False) -> None:
         self.setup = setup
         self.mapping = setup.mapping
-        self.catalogue = catalogue.Catalogue(self._catalogue_file)
+        self.catalogue = catalogue.Catalogue(self._catalogue_file, setup.files)
         self.label_of_file: dict[str, str] = {}
         self._files = RecordingFiles(files)
         self._layout = Layout(self._files, setup)
@@ -89,6 +89,7 @@ class Evaluator:
         )
         run = Evaluation(self, f"{package_id}:{build_file.rpartition('/')[2]}", builder)
         thread = self._thread(run)
+        builder.converter.spend = thread.spend
         self._files.inputs = run.inputs
         named = self._apply_repo_file(package)
         if folder_of(package_id).startswith("javatests/"):  # Bazel's own default.

@@ -61,7 +61,7 @@ java_binary = rule(
         "stamp": attr.tristate(default = -1),
     },
     executable = True,
-    outputs = _PROGRAM_OUTPUTS,
+    outputs = _PROGRAM_OUTPUTS | ({"deployjar": "%{name}_deploy.jar"} if BAZEL >= 8 else {}),
 )
 
 java_test = rule(

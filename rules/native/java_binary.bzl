@@ -1,4 +1,4 @@
-"""`java_binary` as Bazel 7 has it: a macro, with a second rule that makes the deploy jar."""
+"""`java_binary` is a macro, which until Bazel 8 has a second rule that makes the deploy jar."""
 
 load(":java.bzl", _java_binary = "java_binary")
 
@@ -14,7 +14,7 @@ deploy_jars_nonexec = rule(attrs = {"binary": attr.label()}, outputs = _deploy_j
 def java_binary(name, **kwargs):
     _java_binary(name = name, **kwargs)
     tags = list(kwargs.get("tags") or [])
-    if "nodeployjar" not in tags:
+    if BAZEL < 8 and "nodeployjar" not in tags:
         deploy = deploy_jars if kwargs.get("create_executable", True) else deploy_jars_nonexec
         deploy(
             name = name + "_deployjars_internal_rule",

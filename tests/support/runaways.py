@@ -39,6 +39,32 @@ RUNAWAYS = {
     "list searched": "x = [1] * 100000\n" + _FOREVER + "2 in x",
 }
 
+_MANY = 'names = ["n%d" % i for i in range(20000)]\n'
+
+# These need Bazel's built-ins, and `unknown`, an opaque symbol.
+BAZEL_RUNAWAYS = {
+    "rules": _FOREVER + 'native.filegroup(name = "n%d" % j)',
+    "faulty rules": _FOREVER + 'native.filegroup(name = "n%d" % j, src = 1)',
+    "rules with long lists": _MANY + _FOREVER + 'native.filegroup(name = str(j), srcs = names)',
+    "branches with long lists": _MANY
+    + 'native.filegroup(name = "a", srcs = select({name: names for name in names}))',
+    "exported files": _MANY + _FOREVER + "native.exports_files(names)",
+    "existing rules": _FOREVER + 'native.filegroup(name = str(len(native.existing_rules())))',
+    "globs": _FOREVER + 'native.glob(["**/*%d" % j])',
+    "labels": _FOREVER + 'Label("//a:%d" % j)',
+    "doubling select": 's = select({":a": []})\nfor i in range(100):\n    s += s',
+    "growing select": 's = select({":a": []})\n' + _FOREVER + "s += [j]",
+    "growing depset": "d = depset()\n" + _FOREVER + "d = depset([j], transitive = [d])",
+    "shared parts as json": _SHARED + "json.encode(x)",
+    "indented json": _LONG + 'json.indent("[" + "1," * 100000 + "1]", prefix = s)',
+    "deep json": 'json.decode("[" * 1000000)',
+    "shared structs": "a = struct()\nfor i in range(60):\n    a = struct(x = a, y = a)\n{a: 1}",
+    "opaque rules": _FOREVER + 'unknown(name = "same")',
+    "opaque calls": "x = [[1]] * 1000000\n" + _FOREVER + "unknown(x)",
+    "opaque operations": "x = (1,) * 1000000\n" + _FOREVER + "unknown - x",
+    "doubling opaque": 'x = unknown("//a")\n' + _FOREVER + "x = unknown(x, x)",
+}
+
 
 def in_function(body):
     return f"def main():\n{textwrap.indent(body, '    ')}\nmain()\n"

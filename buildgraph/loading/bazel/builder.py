@@ -48,6 +48,7 @@ class PackageBuilder:
         self.computed_defaults: dict[str, dict[str, Value]] = {}
         self.unused_results: set[str] = set()
         """The opaque symbols that were called: one whose result goes nowhere is a macro."""
+        self._namesakes: dict[str, int] = {}
         self.described: dict[str, Object] = {}
         """What `existing_rules()` has given so far."""
         self.macros: list[Object] = []
@@ -115,10 +116,9 @@ class PackageBuilder:
     def add_opaque(self, rule: Rule, *, displaced: bool = False) -> None:
         """An opaque macro need not make a target of its name, so it yields that name to others."""
         label, rules = rule.label, self.package.rules
-        count = 1
-        while label in rules or label in self.package.declared or (displaced and count == 1):
-            count += 1
-            label = f"{rule.label}~{count}"
+        while label in rules or label in self.package.declared or displaced:
+            count = self._namesakes[rule.label] = self._namesakes.get(rule.label, 1) + 1
+            label, displaced = f"{rule.label}~{count}", False
         rules[label] = rule._replace(label=label)
 
     def finish(self) -> None:

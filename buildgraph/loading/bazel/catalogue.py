@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from buildgraph.loading.bazel.schema import Schema, named_schemas
+from buildgraph.loading.files import Files
 from buildgraph.starlark.functions import call
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, Value
@@ -15,10 +17,16 @@ PACKAGE = "@~native//"
 
 
 class Catalogue:
-    def __init__(self, run: Callable[[str], Mapping[str, Object]]) -> None:
+    def __init__(self, run: Callable[[str], Mapping[str, Object]], files: Files) -> None:
+        self._files = files
         self.symbols_of = run
         """Gives the globals of one of its files."""
         self._shared: dict[tuple[bool, bool], dict[str, Schema]] = {}
+
+    def major_version(self) -> int:
+        """Of the Bazel that the workspace asks for, or else of the one that the files describe."""
+        found = re.search(rb"^(?:\S+/)?(\d{1,3})\.", self._files.read(".bazelversion") or b"", re.M)
+        return int(found[1]) if found else 7
 
     def holds(self, label: str) -> bool:
         return label.startswith(PACKAGE)

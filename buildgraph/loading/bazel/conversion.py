@@ -67,6 +67,8 @@ class Converter(dict[Object, str]):
         self.unknowns: set[str] = set()
         """The opaque symbols whose results went into a value."""
         self.select_keys: set[str] = set()
+        self.spend: Callable[[int], object] = lambda steps: None
+        """Counts its work against the limits of the thread that it works for."""
         self._mapping = mapping
         self._trace = trace
 
@@ -105,6 +107,7 @@ class Converter(dict[Object, str]):
 
     def _branches(self, attribute: Attribute, choice: Choice) -> Branches | Unknown:
         choices = {}
+        self.spend(8 * len(choice.branches))
         for key, branch in choice.branches.items():
             if type(branch) is Selector:
                 raise StarlarkError("a branch of a select() cannot hold another select()")
@@ -133,6 +136,7 @@ class Converter(dict[Object, str]):
     def _unknown(self, kind: str, opaque: Opaque, value: Object) -> Unknown:
         self.unknowns.add(opaque.symbol)
         given = possible_labels([value])
+        self.spend(4 * len(given))
         labels = self.valid_labels([x for x in given if kind in LABEL_TYPES or is_label_like(x)])
         return Unknown(opaque.symbol, labels)
 
@@ -177,8 +181,9 @@ class Converter(dict[Object, str]):
             ):
                 raise _wrong("a list", value)
         entry_type = ENTRY_TYPES[kind]
+        self.spend(len(value))
         try:  # Nearly every list is right, and these two ways check it without a loop of ours.
-            if entry_type == "string" and "".join(value).isascii():
+            if entry_type == "string" and all(map(str.isascii, value)):
                 return list(value)
             if entry_type == "label" and not self._trace:
                 return list(map(self.__getitem__, value))
@@ -189,6 +194,7 @@ class Converter(dict[Object, str]):
     def _dict(self, key_type: str, value_type: str, value: Object) -> dict[Value, Value]:
         if type(value) is not dict:
             raise _wrong("a dict", value)
+        self.spend(8 * len(value))
         result = {self.plain(key_type, k): self.plain(value_type, v) for k, v in value.items()}
         if len(result) < len(value):
             raise StarlarkError("two of its keys are the same label")

@@ -72,6 +72,7 @@ def declare_opaque(
     thread: Thread, builder: PackageBuilder, symbol: Opaque, kwargs: dict[str, Object]
 ) -> None:
     builder.package.opaque = True
+    thread.spend(200 + 50 * len(kwargs))
     try:
         label = builder.label(kwargs["name"])
     except StarlarkError:

@@ -58,6 +58,7 @@ class Opaque(Indeterminate):
 
         builder = evaluation(thread).builder
         result = Opaque(self.symbol, [*self.given, *possible_labels([*args, *kwargs.values()])])
+        thread.spend(20 + 4 * len(result.given))
         if args and isinstance(args[0], str) and (label := _by_convention(self.symbol, args[0])):
             made = (
                 Origin(thread.calls[-1][0], False, (args[0],)) if type(args[0]) is Traced else None

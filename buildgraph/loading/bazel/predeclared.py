@@ -19,6 +19,7 @@ from buildgraph.loading.bazel import (
 )
 from buildgraph.loading.bazel.catalogue import Catalogue
 from buildgraph.loading.host import this_host
+from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.values import Object
 
 _NATIVE = native.FUNCTIONS | existing.FUNCTIONS
@@ -37,7 +38,7 @@ _IN_BZL_FILES: dict[str, Object] = {
 
 
 def in_the_catalogue(catalogue: Catalogue) -> dict[str, Object]:
-    return _IN_BZL_FILES | {"attr": schema.CATALOGUE_ATTR}
+    return _IN_BZL_FILES | {"attr": schema.CATALOGUE_ATTR, "BAZEL": catalogue.major_version()}
 
 
 def in_build_files(catalogue: Catalogue) -> dict[str, Object]:
@@ -54,4 +55,8 @@ def in_bzl_files(catalogue: Catalogue) -> dict[str, Object]:
 
 def in_stand_ins(catalogue: Catalogue) -> dict[str, Object]:
     host = this_host()._asdict()
-    return in_bzl_files(catalogue) | {"attr": schema.CATALOGUE_ATTR, "host": structs.Struct(host)}
+    return in_bzl_files(catalogue) | {
+        "attr": schema.CATALOGUE_ATTR,
+        "for_analysis": Builtin(lambda thread, name: analysis.Inert(str(name)), "for_analysis"),
+        "host": structs.Struct(host),
+    }

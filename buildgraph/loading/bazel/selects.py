@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.bazel.label import Label
+from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.comparison import Record
 from buildgraph.starlark.errors import StarlarkError
@@ -68,7 +69,9 @@ def _kind_of(value: Object) -> str | None:
 
 
 @FUNCTIONS.add
-def select(thread: Thread, x: dict[Object, Object], /, no_match_error: str = "") -> Selector:
+def select(thread: Thread, x: dict[Object, Object], /, no_match_error: str = "") -> Object:
+    if not x and thread.guesses:
+        return Opaque("select")
     if not x:
         raise StarlarkError("select() of an empty dict can never match")
     for key in x:

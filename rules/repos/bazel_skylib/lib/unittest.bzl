@@ -1,4 +1,4 @@
-"""Declaring tests of Starlark code. The assertions, which run in analysis, are left opaque."""
+"""Declaring tests of Starlark code. Their assertions run in analysis."""
 
 load(":partial.bzl", "partial")
 
@@ -20,3 +20,5 @@ def _suite(name, *test_rules):
 unittest = struct(make = _make_unit_test, suite = _suite)
 
 analysistest = struct(make = _make_analysis_test)
+
+asserts = for_analysis("asserts")

@@ -11,3 +11,5 @@ fdo_prefetch_hints = native.fdo_prefetch_hints
 fdo_profile = native.fdo_profile
 objc_import = native.objc_import
 objc_library = native.objc_library
+CcInfo = provider()
+cc_common = for_analysis("cc_common")

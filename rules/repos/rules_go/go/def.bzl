@@ -52,3 +52,4 @@ GoLibrary = GoInfo
 GoPath = provider()
 GoSDK = provider()
 GoSource = GoInfo
+go_context = for_analysis("go_context")

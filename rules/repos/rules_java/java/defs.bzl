@@ -8,3 +8,5 @@ java_proto_library = native.java_proto_library
 java_runtime = native.java_runtime
 java_test = native.java_test
 java_toolchain = native.java_toolchain
+JavaInfo = provider()
+java_common = for_analysis("java_common")

@@ -15,11 +15,12 @@ def compile_pip_requirements(
         visibility = ["//visibility:private"],
         **kwargs):
     """The lock file as a filegroup, a program that updates it, and a test that it is current."""
-    lock = requirements_txt or name + ".txt"
+    lock = name + ".txt" if requirements_txt == None else requirements_txt
     inputs = [requirements_in or src] if requirements_in or src else srcs or ["pyproject.toml"]
+    others = [kwargs[key] for key in _PLATFORM_FILES if kwargs.get(key)] + kwargs.get("constraints", [])
     native.filegroup(name = name, srcs = data + [lock], visibility = visibility)
     shared = {
-        "data": [name, lock] + inputs + [kwargs[key] for key in _PLATFORM_FILES if kwargs.get(key)],
+        "data": depset(data + [name, lock] + inputs + others).to_list(),
         "deps": extra_deps,
         "main": _RESOLVER,
         "srcs": [_RESOLVER],
@@ -27,4 +28,5 @@ def compile_pip_requirements(
         "visibility": visibility,
     }
     py_binary(name = name + ".update", **shared)
-    py_test(name = name + "_test", timeout = kwargs.get("timeout", "short"), **shared)
+    py_test(name = name + ".test", timeout = kwargs.get("timeout", "short"), **shared)
+    native.alias(name = name + "_test", actual = name + ".test", tags = ["manual"])

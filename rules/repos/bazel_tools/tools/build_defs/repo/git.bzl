@@ -1,0 +1,2 @@
+git_repository = for_analysis("git_repository")
+new_git_repository = for_analysis("new_git_repository")

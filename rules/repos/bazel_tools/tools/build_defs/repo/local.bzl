@@ -1,0 +1,2 @@
+local_repository = for_analysis("local_repository")
+new_local_repository = for_analysis("new_local_repository")

@@ -1,0 +1,6 @@
+get_auth = for_analysis("get_auth")
+maybe = for_analysis("maybe")
+patch = for_analysis("patch")
+read_netrc = for_analysis("read_netrc")
+read_user_netrc = for_analysis("read_user_netrc")
+use_netrc = for_analysis("use_netrc")

@@ -1,0 +1,1 @@
+proto_common = for_analysis("proto_common")

@@ -1,0 +1,1 @@
+ProtoInfo = provider()

@@ -1,0 +1,1 @@
+ProtoLangToolchainInfo = provider()

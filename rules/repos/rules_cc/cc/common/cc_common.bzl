@@ -1,0 +1,1 @@
+cc_common = for_analysis("cc_common")

@@ -1,0 +1,1 @@
+CcInfo = provider()

@@ -1,0 +1,1 @@
+CcSharedLibraryInfo = provider()

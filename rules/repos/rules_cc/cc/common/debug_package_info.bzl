@@ -1,0 +1,1 @@
+DebugPackageInfo = provider()

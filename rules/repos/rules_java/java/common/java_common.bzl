@@ -1,0 +1,1 @@
+java_common = for_analysis("java_common")

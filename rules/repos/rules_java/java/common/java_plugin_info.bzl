@@ -1,0 +1,1 @@
+JavaPluginInfo = provider()

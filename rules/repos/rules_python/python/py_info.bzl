@@ -1,0 +1,1 @@
+PyInfo = provider()

@@ -1,0 +1,1 @@
+PyRuntimeInfo = provider()
