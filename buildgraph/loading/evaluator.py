@@ -82,6 +82,10 @@ class Evaluator:
         found = not self.catalogue.holds(label) and self.setup.find(repository_of(label))
         return bool(found and found.stand_in)
 
+    def _is_fetched(self, label: str) -> bool:
+        found = not self.catalogue.holds(label) and self.setup.find(repository_of(label))
+        return bool(found and found.fetched)
+
     def package(self, package_id: str, build_file: str) -> Evaluated:
         package = Package(package_id, build_file)
         builder = PackageBuilder(
@@ -209,7 +213,7 @@ class Evaluator:
         return values
 
     def _module(self, loader: Evaluation, label: str) -> Module | None:
-        """None if the file is in a repository that is not on disk."""
+        """None if the file is not on disk, or is one that Bazel has fetched and we cannot run."""
         loader.loads[label] = None
         if label not in self._modules:
             path = self._path_of(label)
@@ -220,6 +224,8 @@ class Evaluator:
         loader.loads |= run.loads
         loader.guessed |= run.guessed
         loader.literals |= run.literals
+        if error and self._is_fetched(label):
+            return None
         if error:
             raise StarlarkError(*error)
         return module

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import decode
 from buildgraph.loading.files import LINKED_FOLDER, Files, join
@@ -75,12 +75,9 @@ class Setup:
         return Limits(*self._answer(("limits",), self._chosen_limits))
 
     def _chosen_limits(self) -> tuple[int, ...]:
-        import msgspec
+        from buildgraph.loading.repositories.choices import chosen_limits
 
-        positive: Any = Annotated[int, msgspec.Meta(gt=0)]
-        fields = [(name, positive, default) for name, default in Limits()._asdict().items()]
-        table = msgspec.defstruct("limits", fields, forbid_unknown_fields=True)
-        return msgspec.structs.astuple(self.settings.table("limits", table))
+        return tuple(chosen_limits(self.settings))
 
     @cached_property
     def deleted_packages(self) -> frozenset[str]:

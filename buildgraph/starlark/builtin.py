@@ -71,7 +71,7 @@ class Builtin(Value):
         except StarlarkError as error:
             if error.diagnostic.span is not None:
                 raise
-            return indeterminate_result(error, [*args, *kwargs.values()])
+            return indeterminate_result(thread, error, [*args, *kwargs.values()])
         except (TypeError, ValueError, OverflowError) as error:
             raise StarlarkError(self._reworded(error)) from None
         return TRUE if result is True else FALSE if result is False else result

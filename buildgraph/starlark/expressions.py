@@ -110,7 +110,7 @@ class ExpressionCompiler(VariableCompiler):
             try:
                 return function(frame[THREAD], *values)
             except StarlarkError as error:
-                return indeterminate_result(error.at(self.span(node)), values)
+                return indeterminate_result(frame[THREAD], error.at(self.span(node)), values)
 
         return evaluate
 

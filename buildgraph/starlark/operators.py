@@ -80,7 +80,7 @@ def binary(thread: Thread, symbol: str, left: Object, right: Object) -> Object:
                 f"unsupported operation: {type_name(left)} {symbol} {type_name(right)}"
             )
     except StarlarkError as error:
-        return indeterminate_result(error, (left, right))
+        return indeterminate_result(thread, error, (left, right))
     return result
 
 

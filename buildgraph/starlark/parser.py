@@ -21,6 +21,9 @@ def parse(
     text: str, path: str, *, coarse: bool = False, nesting: int = Limits().nesting
 ) -> syntax.File:
     """The tree of a file. A coarse one is quicker to make, and has `PlainList`s in it."""
+    if "\n" not in text and "\r" in text.strip():  # A comment would hide the rest of the file.
+        message = "the lines of this file end in a lone CR; save it with LF or CRLF"
+        raise StarlarkError(message, Span(path, 0, 0))
     try:
         tree = _parse(Lexer(text, path, nesting, coarse=coarse))
     except StarlarkError as error:

@@ -123,7 +123,7 @@ class Indeterminate(Value):
 
     __slots__ = ()
 
-    def derive(self, inputs: Sequence[Object]) -> Indeterminate:
+    def derive(self, thread: Thread, inputs: Sequence[Object]) -> Indeterminate:
         """The result of an operation on these values, among which it is."""
         return self
 
@@ -138,13 +138,17 @@ class Indeterminate(Value):
         return ()
 
 
-def indeterminate_result(error: StarlarkError, inputs: Sequence[Object]) -> Indeterminate:
+def indeterminate_result(
+    thread: Thread, error: StarlarkError, inputs: Sequence[Object]
+) -> Indeterminate:
     """What an operation gives if an indeterminate input may be why it failed; else the error."""
     if not isinstance(error, LimitError):
         for value in inputs:
-            for part in (value, *contents_of(value)):
+            parts = (value, *contents_of(value))
+            thread.spend(20 + len(parts))
+            for part in parts:
                 if isinstance(part, Indeterminate):
-                    return part.derive(inputs)
+                    return part.derive(thread, inputs)
     raise error
 
 

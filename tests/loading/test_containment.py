@@ -23,8 +23,8 @@ def calling(body):
 
 @pytest.mark.parametrize("name", BAZEL_RUNAWAYS)
 def test_a_runaway_macro_is_refused_at_its_line(cli, name):
-    result = cli(QUERY, calling(BAZEL_RUNAWAYS[name]) | TIGHT)
-    assert result.exit == 7
+    result = cli(f"{QUERY} --keep_going", calling(BAZEL_RUNAWAYS[name]) | TIGHT)
+    assert result.exit == 3
     assert "(the limit '" in result.err
     assert "defs.bzl:" in result.err
 
@@ -92,7 +92,9 @@ def test_the_default_limits_hold_within_the_cap(root, name):
 
 CHAIN = '[filegroup(name = "n%d" % i, srcs = ["n%d" % (i + 1)]) for i in range(50000)]'
 SUM = "filegroup(name = 'n0', srcs = " + " + ".join(f'["f{i}"]' for i in range(5000)) + ")"
-RULES = "".join(f'cc_library(\n    name = "n{i}",\n    hdrs = ["{i}.h"],\n)\n' for i in range(20000))
+RULES = "".join(
+    f'cc_library(\n    name = "n{i}",\n    hdrs = ["{i}.h"],\n)\n' for i in range(20000)
+)
 
 
 @on_linux

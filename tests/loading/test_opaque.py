@@ -96,3 +96,12 @@ def test_a_macro_that_fails_after_a_guess_is_opaque_too(load):
 def test_a_macro_that_fails_without_a_guess_is_an_error(load):
     package = load('m(name = "a", deps = [":b"], flag = "x")\nm(name = "b", deps = [])', FAILING)
     assert [error.message for error in package.errors] == ["fail: no deps"]
+
+
+@pytest.mark.parametrize(
+    ("key", "errors"), [("vendor_dir = 'v'", 0), ("repositories.r = 'v/r'", 1)]
+)
+def test_a_file_that_fails_is_opaque_only_if_bazel_fetched_it(load, key, errors):
+    files = {"buildgraph.toml": f"loading.{key}", "v/r/BUILD": "", "v/r/a.bzl": "x = novelty()"}
+    package = load('load("@r//:a.bzl", "x")\nx(name = "a")', **files)
+    assert (len(package.errors), "r" in package.guessed) == (errors, not errors)

@@ -147,7 +147,7 @@ def test_the_places_are_tried_in_order(repositories, root):
         tree |= {path: tree.get(path, "") + text for path, text in additions.items()}
         flags = {} if additions else {"rules_cc": str(root / folder)}
         found = repositories(tree | {f"{folder}/BUILD": ""}, repositories=flags).find("rules_cc")
-        assert found == Repository(folder, stand_in=folder.startswith("own"))
+        assert (found.folder, found.stand_in) == (folder, folder.startswith("own"))
 
 
 def test_the_output_base_is_found_by_its_link_or_by_its_digest(repositories, root, monkeypatch):

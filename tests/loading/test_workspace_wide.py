@@ -87,7 +87,9 @@ new_local_repository(name = "b", path = "src", build_file_content = 'filegroup(n
     assert workspace.target("@b//:b").kind == "filegroup rule"
 
 
-@pytest.mark.parametrize(("version", "maker"), [("7.4.1", "_deployjars_internal_rule"), ("8.x", "")])
+@pytest.mark.parametrize(
+    ("version", "maker"), [("7.4.1", "_deployjars_internal_rule"), ("8.x", "")]
+)
 def test_the_version_of_bazel_decides_what_makes_a_deploy_jar(make_workspace, version, maker):
     workspace = make_workspace({".bazelversion": version, "BUILD": 'java_binary(name = "a")'})
     assert workspace.target("//:a_deploy.jar").rule == f"//:a{maker}"

@@ -67,6 +67,7 @@ def rendered(text):
         ('x = {\n    "a": 1\n    "b": 2,\n}', "2:11: syntax error: a comma is missing"),
         ("dict(\n    a = 1,\n\ndict(b = 2)\n", "1:5: this '(' is never closed"),
         ("dict(\n    a = 1\n\ndict(b = 2)\n", "1:5: this '(' is not closed before 'dict'"),
+        ("# a\rx = 1\r", "1:1: the lines of this file end in a lone CR"),
         ("x = 1)\n", "1:6: syntax error at ')'"),
         ('x = """a\n\n', "1:5: this string is never closed"),
         ("x =\u00a01", "1:4: this is a no-break space"),

@@ -45,11 +45,11 @@ _MANY = 'names = ["n%d" % i for i in range(20000)]\n'
 BAZEL_RUNAWAYS = {
     "rules": _FOREVER + 'native.filegroup(name = "n%d" % j)',
     "faulty rules": _FOREVER + 'native.filegroup(name = "n%d" % j, src = 1)',
-    "rules with long lists": _MANY + _FOREVER + 'native.filegroup(name = str(j), srcs = names)',
+    "rules with long lists": _MANY + _FOREVER + "native.filegroup(name = str(j), srcs = names)",
     "branches with long lists": _MANY
     + 'native.filegroup(name = "a", srcs = select({name: names for name in names}))',
     "exported files": _MANY + _FOREVER + "native.exports_files(names)",
-    "existing rules": _FOREVER + 'native.filegroup(name = str(len(native.existing_rules())))',
+    "existing rules": _FOREVER + "native.filegroup(name = str(len(native.existing_rules())))",
     "globs": _FOREVER + 'native.glob(["**/*%d" % j])',
     "labels": _FOREVER + 'Label("//a:%d" % j)',
     "doubling select": 's = select({":a": []})\nfor i in range(100):\n    s += s',

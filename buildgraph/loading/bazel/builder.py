@@ -88,6 +88,7 @@ class PackageBuilder:
 
     def report(self, thread: Thread, message: str) -> None:
         """Record a fault after which evaluation goes on, as Bazel's does."""
+        thread.spend(2000)
         if len(self.package.errors) < _MOST_ERRORS:
             self.package.errors.append(diagnostic_at_call(thread, message))
 

@@ -135,8 +135,7 @@ class Converter(dict[Object, str]):
 
     def _unknown(self, kind: str, opaque: Opaque, value: Object) -> Unknown:
         self.unknowns.add(opaque.symbol)
-        given = possible_labels([value])
-        self.spend(4 * len(given))
+        given = possible_labels([value], self.spend)
         labels = self.valid_labels([x for x in given if kind in LABEL_TYPES or is_label_like(x)])
         return Unknown(opaque.symbol, labels)
 

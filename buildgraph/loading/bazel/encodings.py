@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from buildgraph.loading.bazel.structs import Namespace, Struct
 from buildgraph.starlark.builtin import Builtins
-from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.printing import format_float, quote
 from buildgraph.starlark.sequences import iterable
 from buildgraph.starlark.thread import Thread
@@ -85,8 +85,13 @@ def encode(thread: Thread, x: Object, /) -> str:
 
 @_JSON.add
 def decode(thread: Thread, x: str, /, default: Object = MISSING) -> Object:
+    thread.spend(len(x) // 4)
     try:
         return _decoded(thread, json.loads(to_unicode(x), parse_constant=_refuse_constant))
+    except RecursionError:
+        raise LimitError.of(
+            "values are nested too deeply", "nesting", thread.limits.nesting
+        ) from None
     except ValueError as error:
         if default is MISSING:
             raise StarlarkError(f"this is not valid JSON: {error}") from None

@@ -46,7 +46,7 @@ def existing_rule(thread: Thread, name: str) -> Object:
     builder = builder_of(thread, "existing_rule")
     label = f"{builder.package.id}:{builder.converter.string(name)}"
     rule = _visible_rules(thread, "existing_rule").get(label)
-    thread.spend(100)
+    thread.spend(400)
     return _described(rule) if rule else None
 
 
@@ -55,7 +55,7 @@ def existing_rules(thread: Thread) -> Object:
     rules = _visible_rules(thread, "existing_rules")
     described = builder_of(thread, "existing_rules").described
     for rule in islice(rules.values(), len(described), None):
-        thread.spend(100)
+        thread.spend(400)
         described[from_unicode(name_of(rule.label))] = _described(rule)
     thread.allocate(len(described))
     return dict(described)

@@ -27,8 +27,9 @@ _OTHER_TYPES = ("string_list", "string", "int", "bool", "string_dict", "string_l
 def guess_attribute(builder: PackageBuilder, name: str, value: Object) -> tuple[Attribute, Value]:
     """The first type that the value fits, and the value as that type."""
     converter = builder.converter
-    labels = [] if _holds_text(name) else [x for x in possible_labels([value]) if is_label_like(x)]
-    in_branches = [x for branch in _branches(value) for x in possible_labels([branch])]
+    candidates = [] if _holds_text(name) else possible_labels([value], converter.spend)
+    labels = [candidate for candidate in candidates if is_label_like(candidate)]
+    in_branches = possible_labels(_branches(value), converter.spend)
     are_labels = (
         _holds_labels(name)
         or (labels and any(map(is_label_like, in_branches)))
@@ -72,7 +73,7 @@ def declare_opaque(
     thread: Thread, builder: PackageBuilder, symbol: Opaque, kwargs: dict[str, Object]
 ) -> None:
     builder.package.opaque = True
-    thread.spend(200 + 50 * len(kwargs))
+    thread.spend(400 + 100 * len(kwargs))
     try:
         label = builder.label(kwargs["name"])
     except StarlarkError:
@@ -86,6 +87,8 @@ def declare_opaque(
             continue
         try:
             attrs[name] = builder.converter.value(attributes[name], value)
+        except LimitError:
+            raise
         except (KeyError, StarlarkError):
             attributes[name], attrs[name] = guess_attribute(builder, name, value)
     definition = symbol.symbol.partition("%")[0]

@@ -76,6 +76,7 @@ def canonical(value: Object, package: str, mapping: labels.RepositoryMapping) ->
 
 
 def label_in(thread: Thread, value: Object, package: str) -> Label:
+    thread.spend(30)
     return Label(canonical(value, package, evaluation(thread).evaluator.mapping(package)))
 
 

@@ -14,7 +14,7 @@ from buildgraph.loading.bazel.specifications import package_specifications
 from buildgraph.loading.labels import folder_of, repository_of
 from buildgraph.loading.model import Glob, PackageGroup, SourceFile
 from buildgraph.starlark.builtin import Builtins
-from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import TRUE, Indeterminate, Object, from_unicode
@@ -39,6 +39,8 @@ _PACKAGE_ARGUMENTS = {
 def _converted(converter: Converter, name: str, kind: str, value: Object) -> Value:
     try:
         return converter.value(Attribute(name, kind, configurable=False), value)
+    except LimitError:
+        raise
     except StarlarkError as error:
         raise StarlarkError(f"'{name}': {error}") from None
 
@@ -101,6 +103,7 @@ def exports_files(
         visibility = _known(builder, "visibility", "nodep_label_list", visibility)
         check_visibility(visibility)
     for name in _known(builder, "srcs", "string_list", srcs):
+        thread.spend(20)
         label = builder.label(with_origin_of(name, from_unicode(name)))
         earlier = builder.package.declared.get(label)
         if not isinstance(earlier, SourceFile):
@@ -155,7 +158,7 @@ def _matches(
             raise StarlarkError(f"'{found.unmatched[0]}' matches nothing, and allow_empty is False")
         if not found.paths and not builder.package.opaque:
             raise StarlarkError("nothing matches that is not excluded, and allow_empty is False")
-    thread.spend(len(found.paths) + 100)
+    thread.spend(4 * len(found.paths) + 1000 * len(included))
     if wanted != globbing.PACKAGES:
         span = thread.calls[-1][0] if builder.trace else call_span(thread)
         builder.package.globs.append(Glob(included, excluded, found.paths, span))

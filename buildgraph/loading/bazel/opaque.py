@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from buildgraph.loading.bazel.context import evaluation
 from buildgraph.loading.bazel.label import Label
@@ -28,10 +28,10 @@ class Opaque(Indeterminate):
     def name(self) -> str:
         return self.symbol.rpartition("%")[2]
 
-    def derive(self, inputs: Sequence[Object]) -> Opaque:
+    def derive(self, thread: Thread, inputs: Sequence[Object]) -> Opaque:
         # A string beside an unknown one is a piece of a label at most.
         whole = (value for value in inputs if not isinstance(value, str))
-        return Opaque(self.symbol, possible_labels(whole))
+        return Opaque(self.symbol, possible_labels(whole, thread.spend))
 
     def field(self, thread: Thread, name: str) -> Opaque:
         return Opaque(f"{self.symbol}.{name}", self.given)
@@ -57,8 +57,7 @@ class Opaque(Indeterminate):
         from buildgraph.loading.bazel.guessing import declare_opaque
 
         builder = evaluation(thread).builder
-        result = Opaque(self.symbol, [*self.given, *possible_labels([*args, *kwargs.values()])])
-        thread.spend(20 + 4 * len(result.given))
+        result = Opaque(self.symbol, possible_labels([self, *args, *kwargs.values()], thread.spend))
         if args and isinstance(args[0], str) and (label := _by_convention(self.symbol, args[0])):
             made = (
                 Origin(thread.calls[-1][0], False, (args[0],)) if type(args[0]) is Traced else None
@@ -84,18 +83,23 @@ def is_label_like(value: Object) -> bool:
     return type(value) is Label or (isinstance(value, str) and value.startswith(("//", ":", "@")))
 
 
-def possible_labels(values: Iterable[Object]) -> list[str | Label]:
+def possible_labels(values: Iterable[Object], spend: Callable[[int], object]) -> list[str | Label]:
     """The labels anywhere in these values, and the strings in lists, which may name files."""
     found: list[str | Label] = []
     pending = [(value, False) for value in values][::-1]
+    spend(20)
     seen: set[int] = set()
     while pending and len(seen) + len(found) < _MOST_VALUES:
         value, in_list = pending.pop()
+        spend(8)
         if is_label_like(value) or (in_list and isinstance(value, str)):
             found.append(value)
         elif isinstance(value, Opaque):
+            spend(len(value.given))
             found += value.given
         elif not isinstance(value, str) and id(value) not in seen and not hasattr(value, "code"):
             seen.add(id(value))
-            pending += [(inner, type(value) is list) for inner in contents_of(value)][::-1]
+            within = [(inner, type(value) is list) for inner in contents_of(value)]
+            spend(len(within))
+            pending += reversed(within)
     return found

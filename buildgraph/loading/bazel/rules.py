@@ -91,7 +91,7 @@ class RuleFunction(Value):
         if isinstance(kwargs["name"], Indeterminate):
             builder.package.opaque = True
             return None
-        thread.spend(50 + 5 * len(kwargs))
+        thread.spend(120 + 10 * len(kwargs))
         for initializer, given in self.initializers:
             kwargs |= self._initialized(thread, builder, initializer, given, kwargs)
         label = builder.label(kwargs.pop("name"))
@@ -146,8 +146,6 @@ class RuleFunction(Value):
             else:
                 try:
                     value = attrs[name] = converter.value(attribute, given)
-                    if type(value) is list:
-                        thread.steps -= len(value)
                     if attribute.type == "label_list":
                         _note_repeats(thread, builder, value, name)
                     elif name == "visibility":

@@ -52,7 +52,8 @@ class Selector(Record):
             first, second = _kind_of(left), _kind_of(right)
             raise StarlarkError(f"a {first} and a {second} cannot be joined in a select()")
         parts = [p for x in (left, right) for p in (x.parts if type(x) is Selector else [x])]
-        thread.allocate(len(parts))
+        thread.check_size(len(parts))
+        thread.spend(20 + len(parts) // 4)
         return Selector(parts)
 
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Annotated, Any
+
 import msgspec
 
 from buildgraph.loading.bazelrc import WORKSPACE_RC, Bazelrc
 from buildgraph.loading.files import Files
+from buildgraph.loading.settings import Settings
+from buildgraph.starlark.limits import Limits
 
 _QUERY_SECTIONS = ("startup", "always", "common", "query")
 
@@ -21,6 +25,14 @@ class LoadingSettings(msgspec.Struct, forbid_unknown_fields=True):
     output_base: bool | str = True
     """Whether to look among what Bazel has fetched, or where its output base is."""
     deleted_packages: list[str] = []
+
+
+def chosen_limits(settings: Settings) -> Limits:
+    """The `[limits]` table."""
+    positive: Any = Annotated[int, msgspec.Meta(gt=0)]
+    fields = [(name, positive, default) for name, default in Limits()._asdict().items()]
+    table = msgspec.defstruct("limits", fields, forbid_unknown_fields=True)
+    return Limits(*msgspec.structs.astuple(settings.table("limits", table)))
 
 
 class RcFlags:

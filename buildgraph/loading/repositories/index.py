@@ -12,7 +12,7 @@ from buildgraph.loading.files import Files, join
 from buildgraph.loading.labels import RepositoryMapping
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories import fetched, stand_ins
-from buildgraph.loading.repositories.choices import LoadingSettings, RcFlags
+from buildgraph.loading.repositories.choices import LoadingSettings, RcFlags, chosen_limits
 from buildgraph.loading.repositories.declarations import Declarations
 from buildgraph.loading.repositories.root import Repository
 from buildgraph.loading.settings import Settings
@@ -67,7 +67,11 @@ class Repositories:
 
     @cached_property
     def _main(self) -> Declarations:
-        return Declarations(self._files, "", Limits())
+        return Declarations(self._files, "", self._limits)
+
+    @cached_property
+    def _limits(self) -> Limits:
+        return chosen_limits(self._settings)
 
     @cached_property
     def _chosen(self) -> LoadingSettings:
@@ -120,7 +124,7 @@ class Repositories:
     def _declarations(self, folder: str) -> Declarations | None:
         if folder not in self._read:
             try:
-                self._read[folder] = Declarations(self._files, folder, Limits())
+                self._read[folder] = Declarations(self._files, folder, self._limits)
             except StarlarkError:  # Not the user's file, and only a source of other names.
                 self._read[folder] = None
         return self._read[folder]
@@ -175,7 +179,7 @@ class Repositories:
             yield Repository(self._folder(declaration.path), False, build_file, content)
         for parent in filter(None, [self._vendor_folder, self._external_folder]):
             if found := fetched.folder_among(self._files.listing(parent), name, declaration):
-                yield Repository(join(parent, found))
+                yield Repository(join(parent, found), fetched=True)
         for parent in (*self._stand_in_folders, stand_ins.FOLDER):
             for known_as in dict.fromkeys([name, module, stand_ins.aliases().get(name, name)]):
                 if known_as in self._files.listing(parent):

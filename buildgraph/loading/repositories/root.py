@@ -17,6 +17,8 @@ class Repository(NamedTuple):
     build_file: str = ""
     build_file_content: str | None = None
     """The path or text of its top BUILD file, where its declaration supplies that."""
+    fetched: bool = False
+    """Whether Bazel put it there, in its output base or a vendor folder."""
 
 
 def find_root(directory: Path) -> Path | None:
