@@ -71,6 +71,7 @@ class Scope:
     def is_given(self, path: str) -> bool:
         return self.reach is None or path in self.reach.paths
 
+    @cached_property
     def starlark_files(self) -> list[str]:
         """The BUILD, .bzl and repository files that are there, of those that were given."""
         if self.reach:

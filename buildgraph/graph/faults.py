@@ -97,7 +97,8 @@ class Faults:
             return []
         labels = list(filter(only, self.known.labels(rule)))
         package, strict = package_of(rule.label), not _may_use_testonly(rule)
-        suspects = {label for label in labels if self.is_suspect(label, package, strict)}
+        others = self._without_own_sources(labels, package)
+        suspects = {label for label in others if self.is_suspect(label, package, strict)}
         may_repeat = not only and len(set(labels)) < len(labels)
         edges = self.known.edges(rule) if suspects or may_repeat else []
         faults = [f for edge in edges if edge.target in suspects for f in self.of_edge(rule, edge)]
@@ -106,6 +107,15 @@ class Faults:
         if "visibility" in rule.attrs:
             faults += self._of_groups(rule.label, "visibility", rule.attrs["visibility"], only)
         return list(dict.fromkeys(faults))
+
+    def _without_own_sources(self, labels: list[str], package_id: str) -> Iterator[str]:
+        """Half of all labels are files of the rule's package, and need only be there."""
+        package, prefix = self._workspace.package(package_id), package_id + ":"
+        files = self._workspace.files.listing(package.build_file.rpartition("/")[0])
+        for label in labels:
+            is_file = label.startswith(prefix) and label[len(prefix) :] in files
+            if not is_file or label in package.rules or label in package.declared:
+                yield label
 
     def is_suspect(self, label: str, package: str, strict: bool = True) -> bool:
         """Whether a rule of the package could be at fault for naming the label; nearly none is.

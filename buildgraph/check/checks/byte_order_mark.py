@@ -34,7 +34,7 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    for path in [*scope.starlark_files(), *filter(scope.is_given, [".bazelrc"])]:
+    for path in [*scope.starlark_files, *filter(scope.is_given, [".bazelrc"])]:
         if (scope.workspace.files.read(path) or b"").startswith(codecs.BOM_UTF8):
             message = "this file starts with a byte-order mark, which Bazel would not take"
             fix = Fix(f"remove the byte-order mark of {path}", partial(_steps, path))

@@ -53,7 +53,9 @@ def find(scope: Scope) -> Iterator[Finding]:
     for cycle in cycles.starting_at(labels, within):
         # Which cycles are shown depends on where the search starts; their component does not.
         tangle = cycles.tangle(cycle)
-        edges = tangles.setdefault(id(tangle), [(edge.source, edge.target) for edge in tangle])
+        if id(tangle) not in tangles:
+            tangles[id(tangle)] = [(edge.source, edge.target) for edge in tangle]
+        edges = tangles[id(tangle)]
         yield Finding(cycle[0].source, cycle[0].target, partial(_locate, scope, cycle), None, edges)
 
 

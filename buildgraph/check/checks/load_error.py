@@ -80,7 +80,7 @@ def _paths_in(error: Diagnostic) -> set[str]:
 
 def _not_loaded(scope: Scope, broken: set[str]) -> list[str]:
     workspace = scope.workspace
-    paths = scope.starlark_files()
+    paths = scope.starlark_files
     if any(path.endswith(".bzl") for path in paths):
         modules = {label for package in scope.packages for label in package.loads}
         broken = broken | {workspace.path_of(label) or "" for label in modules}

@@ -51,7 +51,7 @@ _KEPT = re.compile(r"#.*(?:@unused|\bkeep\b|buildifier: *disable=[\w,-]*\bload\b
 
 def find(scope: Scope) -> Iterator[Finding]:
     workspace = scope.workspace
-    for path in scope.starlark_files():
+    for path in scope.starlark_files:
         try:
             file = workspace.syntax(path)
         except BuildgraphError:
