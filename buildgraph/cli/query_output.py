@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from buildgraph.cli.query_flags import QueryFlags
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode, encode
+from buildgraph.loading.labels import repository_of
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs import BINARY, render
 
@@ -30,15 +31,10 @@ def query_text(session: Session, words: list[str], flags: QueryFlags) -> str:
 
 def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
     graph, path = answer.graph, flags.values.get("output_file")
-    if graph.unfollowed:
-        first = sorted(graph.unfollowed)[: None if session.verbose else _MOST_NAMED]
-        names = ", ".join(f"@{name}" for name in first)
-        if more := len(graph.unfollowed) - len(first):
-            names += f" and {more} more (--verbose names them)"
-        partial = f"not on disk, so the dependencies of their targets are missing: {names}"
+    for gap in _gaps(answer, None if session.verbose else _MOST_NAMED):
         if session.shared.strict:
-            raise BuildgraphError(f"--strict: {partial}")
-        graph.notes.add(partial)
+            raise BuildgraphError(f"--strict: {gap}")
+        graph.notes.add(gap)
     session.check_strict()
     form = flags.format(session.color and not path)
     if form.consistent_labels and graph.workspace.read_text("MODULE.bazel") is None:
@@ -55,6 +51,24 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
     if not answer.nodes:
         session.note("No target matches.")
     return Exit.OK
+
+
+def _gaps(answer: Answer, most: int | None) -> Iterator[str]:
+    """What the answer lacks, or assumes, because it could not be seen."""
+    graph = answer.graph
+    subjects = {
+        "not on disk, so the dependencies of their targets are missing": [
+            f"@{name}" for name in graph.unfollowed
+        ],
+        "taken to exist, though they cannot be seen": [
+            label for label in graph.expander.unseen if repository_of(label) not in graph.unfollowed
+        ],
+    }
+    for gap, names in subjects.items():
+        shown = sorted(names)[:most]
+        more = f" and {n} more (--verbose names them)" if (n := len(names) - len(shown)) else ""
+        if names:
+            yield f"{gap}: {', '.join(shown)}{more}"
 
 
 def _write(session: Session, lines: Iterable[str], flags: QueryFlags) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from buildgraph.query.explored import Exploration
 from buildgraph.query.functions import FUNCTIONS
 from buildgraph.query.graph import Graph
-from buildgraph.query.patterns import EVERY_RULE, parse_pattern
+from buildgraph.query.patterns import parse_pattern
 from buildgraph.query.syntax import Call, Chain, Let, Node, Signature, Word
 from buildgraph.query.users import UserIndex
 
@@ -43,7 +43,7 @@ class Evaluator:
             self.graph.lookup.check()
             nodes = self._patterns[text] = set(self.graph.nodes(labels))
             self.explorations.append(Exploration(nodes, 0, nodes))
-            if pattern == EVERY_RULE:
+            if pattern.is_every_rule:
                 self._every_rule.append(nodes)
         return self._patterns[text]
 

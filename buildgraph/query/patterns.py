@@ -11,12 +11,13 @@ from buildgraph.loading.labels import (
     LabelError,
     folder_of,
     is_within,
+    name_of,
     package_of,
     parse_label,
     path_fault,
     repository_of,
 )
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model import Rule, UnseenTarget
 from buildgraph.query.lookup import Lookup
 from buildgraph.query.order import in_label_order
 from buildgraph.query.values import known_items
@@ -31,15 +32,18 @@ class Pattern(NamedTuple):
     package: str
     name: str
     """Of a target, or one of the wildcards."""
+    is_wildcard: bool = False
     recursive: bool = False
-
-    @property
-    def is_wildcard(self) -> bool:
-        return self.name in _WILDCARDS
+    is_absolute: bool = True
+    """Then a target that has the name of the wildcard wins over it."""
 
     @property
     def rules_only(self) -> bool:
         return self.name == "all"
+
+    @property
+    def is_every_rule(self) -> bool:
+        return self.recursive and self.rules_only and self.package == "//"
 
     def matches(self, label: str) -> bool:
         """By its label alone, whatever kind of target that is."""
@@ -48,9 +52,6 @@ class Pattern(NamedTuple):
         if self.is_wildcard:
             return package_of(label) == self.package
         return label == f"{self.package}:{self.name}"
-
-
-EVERY_RULE = Pattern("//", "all", recursive=True)
 
 
 def check_pattern(text: str) -> None:
@@ -76,7 +77,8 @@ def _parse(text: str, package: str, workspace: Workspace | None) -> Pattern:
         place = place if place.endswith("//") or place == "/" else place.removesuffix("/")
     if text.startswith("*") or not text:
         raise LabelError(f"invalid pattern '{text}': ':*' names the targets of this package")
-    if not place.startswith(("//", "@")):
+    is_absolute = place.startswith(("//", "@"))
+    if not is_absolute:
         if place and (fault := path_fault(place)):
             raise LabelError(f"invalid pattern '{text}': a relative path {fault}")
         folder = join(folder_of(package), place)
@@ -87,20 +89,14 @@ def _parse(text: str, package: str, workspace: Workspace | None) -> Pattern:
         label = (workspace.parse_label if workspace else parse_label)(place + colon + name)
     except LabelError as error:
         raise LabelError(str(error).replace(f"'{place}{colon}{name}'", f"'{text}'", 1)) from None
-    found, _, name = label.partition(":")
-    return Pattern(found, name, recursive)
+    return Pattern(package_of(label), name_of(label), name in _WILDCARDS, recursive, is_absolute)
 
 
 def _nearest_target(path: str, workspace: Workspace | None) -> Pattern:
     """A bare path is a package's own target, or else a target of the nearest package above."""
-    folder, _, name = path.rpartition("/")
-    if workspace is None or workspace.has_package("//" + path):
-        return Pattern("//" + path, name)
-    label = workspace.label_at(path)
-    if label is None:
-        return Pattern("//" + path, name)
-    folder, _, name = label.partition(":")
-    return Pattern(folder, name)
+    if workspace and not workspace.has_package("//" + path) and (label := workspace.label_at(path)):
+        return Pattern(package_of(label), name_of(label))
+    return Pattern("//" + path, path.rpartition("/")[2])
 
 
 class Expander:
@@ -111,13 +107,18 @@ class Expander:
         self._workspace = lookup.workspace
         self.kinds: dict[str, str] = {}
         """Of the rules that came from the index, whose packages may never be read."""
+        self.unseen: set[str] = set()
+        """The labels that were named, and that only may exist."""
 
     def labels(self, pattern: Pattern) -> Iterable[str]:
         label = f"{pattern.package}:{pattern.name}"
         if pattern.recursive:
             return self._within(self._packages_under(pattern.package), pattern.rules_only)
         if not pattern.is_wildcard:
-            return [label] if self._lookup.find(label) else []
+            target = self._lookup.find(label)
+            if isinstance(target, UnseenTarget):
+                self.unseen.add(label)
+            return [label] if target else []
         if not self._is_listable(pattern.package):
             return []
         package = self._lookup.package(pattern.package)
@@ -125,8 +126,8 @@ class Expander:
             self._lookup.report(Diagnostic(self._lookup.no_such_package(pattern.package)))
             return []
         self._lookup.report(*self._lookup.faults(package))
-        if label in package.rules or label in package.declared:
-            return [label]  # A target that is called `all` wins over the wildcard.
+        if pattern.is_absolute and (label in package.rules or label in package.declared):
+            return [label]
         return package.rules if pattern.rules_only else package.targets
 
     def _packages_under(self, top: str) -> list[str]:

@@ -43,7 +43,8 @@ class UserIndex:
         return found.difference(label for label in others if not self._is_reached(label))
 
     def _is_external(self, label: str) -> bool:
-        return label[0] == "@" and self._graph.lookup.is_on_disk(label)
+        """Whether it is in another repository that can be read, be that a stand-in."""
+        return label[0] == "@" and self._workspace.path_of(label) is not None
 
     def _step_outside(self, level: set[str]) -> list[str]:
         outside = list(filter(self._is_external, level))
@@ -55,7 +56,8 @@ class UserIndex:
     def _report_missing(self, labels: set[str]) -> None:
         lookup = self._graph.lookup
         labels = {label for label in labels if label not in self._rules}
-        labels = {label for label in labels if lookup.is_on_disk(label) and names_group(label)}
+        labels = {label for label in labels if label[0] != "@" or self._is_external(label)}
+        labels = set(filter(names_group, labels))  # `//a:__pkg__` and its kin are no targets.
         self._graph.load(labels)
         for label in labels:
             if not self._is_sound(label) and (user := self._first_user(label)):
@@ -65,7 +67,7 @@ class UserIndex:
         package = self._graph.package(label)
         if package is None or self._graph.lookup.faults(package):
             return False
-        return label in package.declared or package.target(label) is not None
+        return label in package.declared or self._graph.lookup.peek(label) is not None
 
     def _first_user(self, label: str) -> str | None:
         """The one that an error names. Hundreds of packages may follow its own, and stay unread."""

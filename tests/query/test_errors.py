@@ -56,6 +56,7 @@ def test_a_query_of_several_lines_is_placed_by_line(query):
     [
         ("//c:laef", "no such target '//c:laef' (did you mean '//c:leaf'?)"),
         ("//c", "'//c:all' names the rules"),
+        ("c/all", "no such target '//c:all'"),
         ("//c:unheard_of", "c/BUILD declares none"),
         ("//defz:all", "no such package '//defz' (did you mean '//defs'?)"),
         ("//defz/...", "no targets found beneath '//defz' (did you mean '//defs'?)"),

@@ -23,6 +23,7 @@ def test_answer(cli, case):
         ("a", "sub/...", "//a/sub:all //a/sub:other"),
         ("a", "sub:other", "//a/sub:other"),
         ("a/sub", "...", "//a/sub:all //a/sub:other"),
+        ("a/sub", ":all", "//a/sub:all //a/sub:other"),
         ("a/dir", "x.sh", "//a:dir/x.sh"),
     ],
 )
@@ -75,6 +76,12 @@ def test_targets_of_an_absent_repository_are_leaves_and_said_to_be(cli):
     assert "dependencies of their targets are missing: @far" in done.err
     assert cli("query deps :x --strict")[:2] == (1, "")
     assert cli("query rdeps @far//lib").out == "//:x\n@far//lib:lib\n"
+    assert "taken to exist, though they cannot be seen: @fra//:y" in cli("query @fra//:y").err
+
+
+def test_rdeps_passes_through_a_stand_in(cli):
+    files = {"BUILD": "platform(name = 'x', constraint_values = ['@platforms//os:linux'])"}
+    assert "//:x" in cli("query rdeps @platforms//os", files).out.split()
 
 
 def test_attr_says_when_it_cannot_try_every_combination(cli):
