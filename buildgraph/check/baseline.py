@@ -37,9 +37,7 @@ class Baseline:
         self.content = files.read(path)
         self.entries: set[Entry] = set()
         self._file = file = TomlFile(path, self.content or b"")
-        if file.data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-            message = f"'version': this release of buildgraph reads version {FORMAT_VERSION} only"
-            raise file.error(message, ["version"])
+        file.require_version(FORMAT_VERSION)
         for check in file.data.keys() - {"version"}:
             table = file.convert(file.data[check], dict[str, list[str]], [check])
             self.entries.update(Entry(check, s, d) for s, details in table.items() for d in details)

@@ -49,6 +49,22 @@ EXAMPLES = [
         },
     ),
     Example(
+        "The old target's macro makes a test for it",
+        {
+            "migrations/swap.toml": _STEP,
+            "defs.bzl": """
+                def tested(name):
+                    native.cc_library(name = name)
+                    native.cc_test(name = name + "_test", deps = [":" + name])
+                """,
+            "BUILD": """
+                load(":defs.bzl", "tested")
+                tested(name = "new")
+                tested(name = "old")
+                """,
+        },
+    ),
+    Example(
         "A user outside 'where'",
         {"migrations/swap.toml": _STEP + 'where = "//... - //:app"', "BUILD": _BUILD % "old"},
     ),
@@ -106,7 +122,10 @@ def _of_step(
 def _uses(scope: Scope, label: str) -> Iterator[tuple[str, str]]:
     users = filter(scope.holds, scope.workspace.packages_using([label]))
     for package in scope.workspace.packages(list(users)):
+        old = package.rules.get(label)
         for rule in package.rules.values():
+            if old and old.macro and rule.span == old.span:
+                continue  # A migration leaves the old target to what its own macro call makes.
             yield from ((rule.label, e.attribute) for e in rule.edges() if e.target == label)
         for source, attribute, entries in group_references(package):
             if isinstance(entries, list) and label in entries:
