@@ -56,13 +56,10 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
 def _gaps(answer: Answer, most: int | None) -> Iterator[str]:
     """What the answer lacks, or assumes, because it could not be seen."""
     graph = answer.graph
+    assumed = {x for x in graph.expander.unseen if "@" + repository_of(x) not in graph.unfollowed}
     subjects = {
-        "not on disk, so the dependencies of their targets are missing": [
-            f"@{name}" for name in graph.unfollowed
-        ],
-        "taken to exist, though they cannot be seen": [
-            label for label in graph.expander.unseen if repository_of(label) not in graph.unfollowed
-        ],
+        "not on disk, so the dependencies of their targets are missing": graph.unfollowed,
+        "taken to exist, though they cannot be seen": assumed,
     }
     for gap, names in subjects.items():
         shown = sorted(names)[:most]

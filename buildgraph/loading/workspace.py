@@ -145,10 +145,10 @@ class Workspace:
         return self._build_files[package_id]
 
     def has_package(self, package_id: str) -> bool:
-        """A repository that is not on disk may hold any package."""
-        return bool(self._build_file(package_id)) or not self.has_repository(
-            repository_of(package_id)
-        )
+        """A repository that is not on disk may hold any package, and `bind()` fills //external."""
+        if self._build_file(package_id) or package_id.endswith("//external"):
+            return True
+        return not self.has_repository(repository_of(package_id))
 
     def package(self, package_id: str) -> Package:
         record = self._store.loaded.get(package_id)

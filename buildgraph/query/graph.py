@@ -43,7 +43,7 @@ class Graph:
         self.notes: set[str] = set()
         """What the user should know about the answer."""
         self.unfollowed: set[str] = set()
-        """The repositories whose targets were asked for dependencies, but are not on disk."""
+        """The repositories, with `@`, whose targets were asked for dependencies, but are not on disk."""
         self._named: dict[str, list[str]] = {}
         self._successors: dict[str, list[str]] = {}
         self._sound: set[str] = set()
@@ -114,7 +114,9 @@ class Graph:
     def _note_if_unseen(self, node: str) -> None:
         is_absent = node[0] == "@" and not self.lookup.is_on_disk(node)
         if is_absent and isinstance(self.target(node), UnseenTarget):
-            self.unfollowed.add(repository_of(node))
+            self.unfollowed.add("@" + repository_of(node))
+        elif node.startswith("//external:"):
+            self.unfollowed.add("//external")
 
     def _find(self, label: str, user: str) -> bool:
         if self.lookup.find(label, self.target(user)) is None:

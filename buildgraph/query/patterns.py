@@ -140,6 +140,9 @@ class Expander:
         return found
 
     def _is_listable(self, package_id: str) -> bool:
+        if package_id == "//external":
+            self._lookup.report(Diagnostic("the targets of //external cannot be listed"))
+            return False
         name = repository_of(package_id)
         if name and not self._workspace.has_repository(name):
             message = f"the targets of {package_id} cannot be listed: @{name} is not on disk"

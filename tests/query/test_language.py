@@ -79,6 +79,13 @@ def test_targets_of_an_absent_repository_are_leaves_and_said_to_be(cli):
     assert "taken to exist, though they cannot be seen: @fra//:y" in cli("query @fra//:y").err
 
 
+def test_what_bind_declares_is_unknown(cli):
+    done = cli("query deps :x", {"BUILD": "filegroup(name = 'x', srcs = ['//external:zlib'])"})
+    assert done[:2] == (0, "//:x\n//external:zlib\n")
+    assert "missing: //external" in done.err
+    assert cli("query //external:all").exit == 7
+
+
 def test_rdeps_passes_through_a_stand_in(cli):
     files = {"BUILD": "platform(name = 'x', constraint_values = ['@platforms//os:linux'])"}
     assert "//:x" in cli("query rdeps @platforms//os", files).out.split()
