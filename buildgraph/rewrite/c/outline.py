@@ -82,19 +82,28 @@ class Outline:
         return root.descendant_for_byte_range(position, position + 1)
 
     def functions(self) -> Iterator[Function]:
+        """Where a head does not parse, several names may seem to have its body. The first does."""
+        bodies = set()
         for piece in self._pieces.all:
-            has_class = piece.body and _CLASS_KEY.search(self._text, *piece.body)
-            needs_body = has_class and not self._root(piece).has_error
-            pending = [self._root(piece if needs_body else piece.without_body())]
-            while pending:
-                node = pending.pop()
-                is_declaration = node.type in ("declaration", "field_declaration")
-                if node.type == "function_definition" or (
-                    is_declaration and not nodes.is_in_block(node)
-                ):
-                    for declarator in node.children_by_field_name("declarator"):
-                        yield from self._function(node, declarator, piece)
-                pending += reversed(node.named_children)
+            for function in self._functions_in(piece):
+                if function.body is None or function.body not in bodies:
+                    bodies.add(function.body)
+                    yield function
+
+    def _functions_in(self, piece: Piece) -> Iterator[Function]:
+        has_class = piece.body and _CLASS_KEY.search(self._text, *piece.body)
+        needs_body = has_class and not self._root(piece).has_error
+        pending = [self._root(piece if needs_body else piece.without_body())]
+        while pending:
+            node = pending.pop()
+            is_prototype = node.type in (
+                "declaration",
+                "field_declaration",
+            ) and not nodes.is_in_block(node)
+            if node.type == "function_definition" or is_prototype:
+                for declarator in node.children_by_field_name("declarator"):
+                    yield from self._function(node, declarator, piece)
+            pending += reversed(node.named_children)
 
     def _function(self, node: Node, declarator: Node, piece: Piece) -> Iterator[Function]:
         name, parameters = nodes.name_and_parameters(declarator)
@@ -104,13 +113,13 @@ class Outline:
         class_name = classes[-1] if classes else ""
         block, end = nodes.body_of(node), node.end_byte
         body = block.start_byte if block else None
+        needs_type = last.removeprefix("~") != class_name and not last.startswith("operator")
+        if body is None and needs_type and node.child_by_field_name("type") is None:
+            return  # The call of a macro.
         # A macro after the parameters can cut the head from the body, which the brackets know.
         is_cut = self._root(piece.without_body()).has_error
         if is_cut and piece.body and name.start_byte < piece.body[0]:
             body, end = piece.body[0] - 1, max(end, piece.body[1] + 1)
-        needs_type = last.removeprefix("~") != class_name and not last.startswith("operator")
-        if body is None and needs_type and node.child_by_field_name("type") is None:
-            return  # The call of a macro.
         start = self._start
         yield Function(
             (*piece.namespaces, *classes),

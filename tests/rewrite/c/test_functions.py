@@ -123,6 +123,7 @@ def test_a_clash_of_names_is_refused(text, cause):
         ("t();", "f::f() : a{1}, b([] { g(); }) {\n«|  t();\n»  g();\n}\n"),
         ("t();", "void f() try {\n«|  t();\n»  g();\n} catch (...) {}\n"),
         ("t();", "struct f { f() = default; virtual void f(int) = 0; }; void g() { f(); }"),
+        ("t();", "void f(T* a) (x) y f(T* a) {«| t(); »}"),
         ("t( );", "void f() {\n  first();\n  t();\n}\n"),
         ("// Why.\nt(1,\n  2);\n\n", "void f() {\n«|  // Why.\n  t(1,\n    2);\n\n»  g();\n}\n"),
         ("t();\nu();", "void f() {«|\n  t();\n  u();\n»}\n"),
