@@ -43,7 +43,7 @@ class Graph:
         self.notes: set[str] = set()
         """What the user should know about the answer."""
         self.unfollowed: set[str] = set()
-        """The repositories, with `@`, whose targets were asked for dependencies, but are not on disk."""
+        """Each `@repository` whose targets were asked for dependencies, but is not on disk."""
         self._named: dict[str, list[str]] = {}
         self._successors: dict[str, list[str]] = {}
         self._sound: set[str] = set()
