@@ -73,10 +73,10 @@ class UserIndex:
         """The one that an error names. Hundreds of packages may follow its own, and stay unread."""
         for package_id in self._workspace.packages_using([label]):
             self._read({package_id})
-            users = (user for user in self._users.get(label, ()) if package_of(user) == package_id)
-            if reached := list(filter(self._is_reached, list(users))):
+            users = [user for user in self._users.get(label, ()) if package_of(user) == package_id]
+            if reached := list(filter(self._is_reached, users)):
                 return min(reached)
-        return first_of(filter(self._is_reached, self._users.get(label, ())))
+        return first_of(filter(self._is_reached, list(self._users.get(label, ()))))
 
     def _is_reached(self, label: str) -> bool:
         """Whether a rule of the main repository depends on it, directly or not."""

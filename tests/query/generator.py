@@ -2,8 +2,9 @@
 
     python -m tests.query.generator WORKSPACE [COUNT] [SEED]
 
-Only labels of the main repository are compared, since Bazel adds some of its own. `some` and
-`somepath` are left out, since Bazel may choose any target or path.
+Bazel gives some rules dependencies on its own repositories even under --noimplicit_deps, so only
+labels of the main repository are compared, or walked back from. `some` and `somepath` are left out,
+since Bazel may choose any target or path.
 """
 
 import contextlib
@@ -77,6 +78,9 @@ class Generator:
         def part(*more):
             return self._expression(self._random.randrange(depth), (*variables, *more))
 
+        def end():
+            return f"filter('^//', {part()})"
+
         limit = self._choose("", "", ", 0", ", 1", ", 1", ", 2", ", 3")
         operator = self._choose("+", "union", "-", "except", "^", "intersect")
         name = f"v{len(variables)}"
@@ -86,9 +90,9 @@ class Generator:
             lambda: f"let {name} = {part()} in {part('$' + name)} {operator} deps(${name}, 1)",
             lambda: f"deps({part()}{limit})",
             lambda: f"deps({part()}{limit})",
-            lambda: f"rdeps({part()}, {part()}{limit})",
-            lambda: f"rdeps(//..., {part()}{limit})",
-            lambda: f"allpaths({part()}, deps({part()}, 2))",
+            lambda: f"rdeps({part()}, {end()}{limit})",
+            lambda: f"rdeps(//..., {end()}{limit})",
+            lambda: f"allpaths({part()}, filter('^//', deps({part()}, 2)))",
             lambda: f"kind({self._choose(*_KINDS)}, {part()})",
             lambda: f"filter({self._fragment()}, {part()})",
             lambda: f"attr({', '.join(self._choose(*_VALUES))}, {part()})",
@@ -120,18 +124,17 @@ def _of_main_repository(lines):
 def _answers(root, ask_bazel, arguments):
     """Ours and Bazel's, each an exit code and lines."""
     code, ours = our_answer(root, arguments)
-    done = ask_bazel("query", *arguments)
-    if done.returncode != Exit.PARTIAL:
-        theirs = done.stdout.splitlines()
-        return (code, _of_main_repository(ours)), (done.returncode, _of_main_repository(theirs))
-    # After an error Bazel can lose edges, unless it is made to keep its whole graph. What it
-    # misses may be a repository that is not on disk, which to us is no error.
-    theirs = ask_bazel("query", *arguments, "--order_output=full").stdout.splitlines()
-    code = Exit.PARTIAL if code == Exit.OK else code
-    return (code, sorted(_of_main_repository(ours))), (
-        done.returncode,
-        sorted(_of_main_repository(theirs)),
-    )
+    if code != Exit.PARTIAL:
+        done = ask_bazel("query", *arguments)
+        if done.returncode != Exit.PARTIAL:
+            theirs = _of_main_repository(done.stdout.splitlines())
+            return (code, _of_main_repository(ours)), (done.returncode, theirs)
+        # What Bazel misses may be a repository that is not on disk, which to us is no error.
+        code = code or Exit.PARTIAL
+    # After an error Bazel can lose edges, unless it is made to keep its whole graph.
+    done = ask_bazel("query", *arguments, "--order_output=full")
+    theirs = _of_main_repository(done.stdout.splitlines())
+    return (code, sorted(_of_main_repository(ours))), (done.returncode, sorted(theirs))
 
 
 def differences(root, ask_bazel, count, seed):
