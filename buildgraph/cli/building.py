@@ -96,7 +96,3 @@ def read_command_line(
         selection = select_patterns(setup, patterns, session.package, testing=command == "test")
     session.check_strict()
     return setup, selection
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

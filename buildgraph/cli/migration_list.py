@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from buildgraph.cli.migration import Flags, Output
 from buildgraph.cli.session import Session
+from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, Exit
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import read_migration
@@ -26,7 +27,7 @@ class _Row(NamedTuple):
     @property
     def state(self) -> str:
         if self.status == "pending":
-            return f"{self.files} file{'s' * (self.files != 1)} to change"
+            return f"{counted(self.files, 'file')} to change"
         return self.status
 
 

@@ -4,17 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from buildgraph.cli.wording import counted
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.engine import Outcome, StepReport
 from buildgraph.migrate.places import Places
 
 _MOST_FAULTS = 20
-
-
-def _counted(number: int, unit: str) -> str:
-    if number == 1:
-        return f"1 {unit}"
-    return f"{number:,} {unit[:-1]}ies" if unit.endswith("y") else f"{number:,} {unit}s"
 
 
 class Summary:
@@ -45,7 +40,7 @@ class Summary:
         paths = {edit.span.path for each in report.rounds for edit in each.edits}
         paths.update(proposal.created, proposal.deleted, proposal.moved)
         paths -= set(proposal.moved.values()) - proposal.moved.keys()
-        done = f"{_counted(proposal.count, step.unit)} in {_counted(len(paths), 'file')}"
+        done = f"{counted(proposal.count, step.unit)} in {counted(len(paths), 'file')}"
         if not paths:
             done = "nothing changes" if proposal.refusals else "nothing to change"
         yield f"{step.op} {step.describe()}: {done}"
@@ -57,7 +52,7 @@ class Summary:
 
     def _verdict(self) -> Iterator[str]:
         outcome = self._outcome
-        refused = _counted(len(outcome.refusals), "place")
+        refused = counted(len(outcome.refusals), "place")
         if outcome.faults:
             yield "Refused. No file was changed."
         elif outcome.blocked:
@@ -69,7 +64,7 @@ class Summary:
             count = sum(c.after is not None or c.path not in moved for c in outcome.changes)
             verb = "Changed" if self._written else "Would change"
             rest = f" {refused} must be changed by hand." if outcome.refusals else ""
-            yield f"{verb} {_counted(count, 'file')}.{rest}"
+            yield f"{verb} {counted(count, 'file')}.{rest}"
         elif outcome.refusals:
             yield f"No file was changed: {refused} must be changed by hand."
         else:
@@ -79,8 +74,8 @@ class Summary:
         intents = [report.proposal.intent for report in self._outcome.steps]
         subjects = {subject for intent in intents for subject, _ in intent.values}
         subjects.update(*(intent.added | intent.removed for intent in intents))
-        packages = _counted(len(set(map(package_of, subjects))), "package")
-        extent = f" ({_counted(len(subjects), 'target')} in {packages})" if subjects else ""
+        packages = counted(len(set(map(package_of, subjects))), "package")
+        extent = f" ({counted(len(subjects), 'target')} in {packages})" if subjects else ""
         if self._outcome.draft.renamings:
             claim = "is the same under the new names" + (", but as asked" if subjects else "")
         else:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from buildgraph.cli.building import counted, set_up, status_line
+from buildgraph.cli.building import set_up, status_line
 from buildgraph.cli.session import Session
+from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, encode
 from buildgraph.graph.affected import Affected
 from buildgraph.loading.workspace import Workspace

@@ -45,6 +45,9 @@ class Swap(Relabeling):
     def may_spell(self, path: str, text: str) -> bool:
         return self._name in text
 
+    def bare_names(self, path: str) -> Iterable[str]:
+        return [self._name] if path.rpartition("/")[0] == folder_of(self._old) else []
+
     def may_compute(self, path: str, text: str) -> bool:
         name, folder = re.escape(self._name), re.escape(folder_of(self._old))
         return bool(re.search(rf"""["':]{name}["']|//{folder}(:[\w./-]*[%{{]|:?["'])""", text))

@@ -63,6 +63,9 @@ class _Likely(KnownTargets):
     def edges(self, rule: Rule) -> list[Edge]:
         return [edge for edge in rule.edges() if self.is_dependency(rule, edge)]
 
+    def labels(self, rule: Rule) -> list[str]:
+        return rule.dependencies() if rule.rule_class.opaque else super().labels(rule)
+
 
 class _Search:
     def __init__(self, draft: Draft) -> None:
@@ -205,6 +208,8 @@ class _Search:
         else:
             package = package_of(self._old_names.get(fault.source, fault.source))
             before = self._old_faults.of_package(self._draft.original.package(package))
+        if fault.kind is FaultKind.TESTONLY:  # What is wrong is the user, whatever it uses.
+            return any(each.kind is fault.kind for each in before)
         return any(
             (renamed(each.source), renamed(each.target)) == (fault.source, fault.target)
             and (each.kind is fault.kind or (each.kind in _MISSING and fault.kind in _MISSING))
@@ -251,10 +256,7 @@ def _closure(known: KnownTargets, labels: Iterable[str]) -> set[str]:
     reached = set(labels)
     pending = list(reached)
     while pending:
-        target = known.target(pending.pop())
-        following = {target.rule} if isinstance(target, GeneratedFile) else set()
-        if isinstance(target, Rule):
-            following = {edge.target for edge in known.edges(target)}
+        following = {edge.target for edge in known.edges_from(pending.pop())}
         pending += following - reached
         reached |= following
     return reached

@@ -143,6 +143,8 @@ def test_spelling_follows_the_place(swap):
 
                 with_log(name = "d")
 
+                cc_test(name = "e", deps = ["<<v1|:v2>>"] if 0 else [], args = ["v1"] if 0 else [])
+
                 cc_library(name = "v2")
                 """,
             "log/defs.bzl": """

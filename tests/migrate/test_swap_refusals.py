@@ -243,3 +243,8 @@ def test_default_of_a_package_is_in_scope_only_with_all_its_rules(swap):
 
 def test_misspelling_is_pointed_out_even_with_nothing_to_do(swap):
     assert "did you mean '//trace:api'" in swap("", new="//trace:apj").steps[0].proposal.notes[1]
+
+
+def test_user_that_should_have_been_testonly_already(swap):
+    library = 'cc_library(name = "%s", testonly = True, visibility = ["//visibility:public"])'
+    swap({"app/BUILD": CHANGED_USER, "log/BUILD": library % "v1", "trace/BUILD": library % "api"})

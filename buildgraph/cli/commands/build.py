@@ -2,8 +2,9 @@ from typing import Annotated
 
 import typer
 
-from buildgraph.cli.building import Patterns, counted, read_command_line, status_line
+from buildgraph.cli.building import Patterns, read_command_line, status_line
 from buildgraph.cli.session import Session
+from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError
 
 PASSES_FLAGS = True

@@ -74,6 +74,8 @@ class Leftovers:
         editor = self._editors[path]
         chain = editor.tree.covering(word.span)
         literal = chain[-1]
+        if not word.text.startswith(("//", "@", ":")) and not unreached.is_dependency(chain):
+            return ""
         if not isinstance(literal, syntax.String):
             before = editor.text[line_start(editor.text, word.span.start) : word.span.start]
             return "in a comment" if "#" in before else ""

@@ -36,6 +36,10 @@ class Relabeling:
         """A quick test that lets through every file, and every word, that spells such a label."""
         raise NotImplementedError
 
+    def bare_names(self, path: str) -> Iterable[str]:
+        """The names that are such a label in this BUILD file, with no colon before them."""
+        return ()
+
     def may_compute(self, path: str, text: str) -> bool:
         """Whether a file that cannot be evaluated has the pieces to make such a label."""
         return self.may_spell(path, text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
@@ -56,7 +57,9 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
     text = workspace.read_text(path) or ""
     if not relabeling.may_spell(path, text):
         return
-    for found in _WORD.finditer(text):
+    names = relabeling.bare_names(path) if is_build_file(path) else ()
+    bare = (re.finditer(rf"""(?<=["']){re.escape(name)}(?=["'])""", text) for name in names)
+    for found in chain(_WORD.finditer(text), *bare):
         word = found[0]
         if not relabeling.may_spell(path, word):
             continue
@@ -64,7 +67,7 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
             word = word.rstrip(".:")  # The end of a sentence.
         span = Span(path, found.start(), found.start() + len(word))
         try:
-            package = package_of_file(workspace, path) if word.startswith(":") else "//"
+            package = "//" if word.startswith(("//", "@")) else package_of_file(workspace, path)
             label = workspace.parse_label(word, package)
         except LabelError:
             label = ""

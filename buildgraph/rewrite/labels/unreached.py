@@ -23,6 +23,7 @@ _TEXT_ARGUMENTS = INERT_ARGUMENTS | {
     "args", "cmd", "cmd_bash", "copts", "define_values", "defines", "env", "features", "javacopts",
     "linkopts", "local_defines", "name", "packages", "substitutions", "values",
 }  # fmt: skip
+_LABEL_ARGUMENTS = ("actual", "data", "deps", "exports", "hdrs", "srcs", "tests", "tools")
 _TEXT_FUNCTIONS = frozenset(
     {"endswith", "fail", "find", "print", "removeprefix", "removesuffix", "startswith"}
 )
@@ -46,6 +47,18 @@ def why_no_label(chain: list[Node], whole_file: Callable[[], syntax.File]) -> st
 def keyword_around(chain: list[Node]) -> str:
     arguments = (node for node in reversed(chain) if isinstance(node, syntax.Argument))
     return next((node.keyword for node in arguments if node.keyword.isidentifier()), "")
+
+
+def is_dependency(chain: list[Node]) -> bool:
+    """Whether a literal that looks like any word stands where only a label can."""
+    if type(chain[-1]) is not syntax.String or type(chain[-2]) not in (
+        syntax.List,
+        syntax.Argument,
+    ):
+        return False
+    calls = [called_name(node) for node in chain if isinstance(node, syntax.Call)]
+    is_direct = all(name == "select" for name in calls[1:])
+    return is_direct and keyword_around(chain).endswith(_LABEL_ARGUMENTS)
 
 
 def is_anchored(chain: list[Node]) -> bool:
