@@ -123,6 +123,9 @@ def _lines(path: str, text: str) -> Iterator[list[Word]]:
     if "\0" in text:
         message = "this is not UTF-8 text: it holds NUL bytes, as UTF-16 does"
         raise UsageError(Diagnostic(message, Span(path, 0, 0)))
+    if "\r" in text.strip() and "\n" not in text:
+        message = "its lines end in CR alone, so Bazel reads them as one: save it with LF or CR LF"
+        raise UsageError(Diagnostic(message, Span(path, 0, 0)))
     if marker := _merge_marker.search(text.replace("\ufeff", "\n", 1)):
         message = "merge marker: resolve the conflict in this file first"
         raise UsageError(Diagnostic(message, Span(path, *marker.span())))

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -65,12 +66,12 @@ def command(
         from buildgraph.migrate.file import Migration
         from buildgraph.migrate.steps.move import Move
 
-        step = Move(
-            old=_absolute(session, old),
-            new=_absolute(session, new),
-            leave_alias=leave_alias,
-            adjust_globs=adjust_globs,
-        )
+        # A folder stands for its tree. On a second run only the new one is there.
+        are_paths = not any(name.startswith(("//", "@")) or ":" in name for name in (old, new))
+        first = next((name for name in (old, new) if (session.directory / name).exists()), "")
+        tail = "/..." if are_paths and first and (session.directory / first).is_dir() else ""
+        was, becomes = (_absolute(session, name + tail) for name in (old, new))
+        step = Move(old=was, new=becomes, leave_alias=leave_alias, adjust_globs=adjust_globs)
         migration = Migration([step])
         migration.validate()
         return migration
@@ -80,9 +81,12 @@ def command(
 
 
 def _absolute(session: Session, name: str) -> str:
-    """An absolute name is left for the step to judge."""
+    """An absolute name is left for the step to judge, but `//a/b.h` is taken for a file's path."""
     if name.startswith(("//", "@")):
-        return name.removesuffix("/")
+        is_file = re.fullmatch(r"//[\w/-]*\w\.\w+", name) and not session.workspace.has_package(
+            name
+        )
+        return (is_file and session.workspace.label_at(name[2:])) or name.removesuffix("/")
     is_tree = name == "..." or name.endswith("/...")
     path = session.path(name.removesuffix("...") if is_tree else name.partition(":")[0])
     if path is None:

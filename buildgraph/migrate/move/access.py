@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from buildgraph.graph.headers import path_in_repository
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import Visibility, names_group
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of, shorten
@@ -161,7 +162,7 @@ class Grants:
         if stays or home.startswith("@") or not self._old.allows_edge(rule, edge):
             return False
         now = self._stages.now.target(self._moves(rule.label))
-        if not isinstance(now, Rule):
+        if not isinstance(now, Rule) or edge.attribute == IMPLICIT_TESTS:
             return False
         renamed = edge._replace(target=self._moves(edge.target))
         return self._known.target(renamed.target) is None or not self._new.allows_edge(now, renamed)

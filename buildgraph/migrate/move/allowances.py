@@ -1,4 +1,4 @@
-"""The two ways in which the graph may differ after a move, beyond names and visibility."""
+"""The ways in which the graph may differ after a move, beyond names and visibility."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.diff import existing, same_value
 from buildgraph.loading.attributes import OUTPUT_TYPES, Value, plain_values
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model import Rule
 from buildgraph.migrate.move.stages import Stages
@@ -76,6 +77,21 @@ def _without(value: Value, names: list[str]) -> str:
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text).casefold()
+
+
+def allow_implicit_suites(stages: Stages) -> None:
+    """A `test_suite` that names no tests has those of its package, whichever they are now."""
+    moves = stages.moves
+    homes = {package_of(label) for pair in moves.targets.items() for label in pair}
+    for package in existing(stages.before, sorted(homes)):
+        for old in package.rules.values():
+            new = stages.now.target(moves(old.label))
+            if IMPLICIT_TESTS in old.attrs and isinstance(new, Rule):
+                had, has = set(map(moves, old.attrs[IMPLICIT_TESTS])), new.attrs[IMPLICIT_TESTS]
+                if had != set(has) and had.symmetric_difference(has) <= {*moves.targets.values()}:
+                    stages.proposal.intent.expect(new.label, IMPLICIT_TESTS, has)
+                    tests = ", ".join(sorted(had.symmetric_difference(has)))
+                    stages.proposal.notes.append(f"{new.label} loses or gains: {tests}")
 
 
 def allow_uses_of_aliases(stages: Stages, aliases: list[str]) -> None:

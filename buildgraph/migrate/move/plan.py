@@ -10,8 +10,7 @@ from buildgraph.loading.files import join
 from buildgraph.loading.labels import folder_of, package_of, repository_of
 from buildgraph.loading.model import GeneratedFile
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.move import access, requests
-from buildgraph.migrate.move.allowances import allow_derived_text, allow_uses_of_aliases
+from buildgraph.migrate.move import access, allowances, requests
 from buildgraph.migrate.move.carrying import Carrier
 from buildgraph.migrate.move.conflicts import check_scope, conflicts
 from buildgraph.migrate.move.flags import follow_folders
@@ -177,8 +176,9 @@ class _Planner:
         follow_globs(stages, self._step.adjust_globs)
         access.leave_aliases(stages, self._aliases)
         follow_folders(stages)
-        allow_derived_text(stages)
-        allow_uses_of_aliases(stages, self._aliases)
+        allowances.allow_derived_text(stages)
+        allowances.allow_implicit_suites(stages)
+        allowances.allow_uses_of_aliases(stages, self._aliases)
         return stages
 
     def _create_packages(self, proposal: Proposal) -> None:

@@ -49,6 +49,7 @@ def test_quotes_hold_a_word_together(holds, word):
         ("build:a --//c:level=x", "--config=a", ".bazelrc:1:9: --//c:level=x: 'x' is not an"),
         ("build --//c:none=1", "", ".bazelrc:1:7: --//c:none=1: unknown flag"),
         ("build:a --config b\nbuild:b -c opt", "", "only as --config=NAME"),
+        ("build -c opt\rbuild -c dbg", "", "end in CR alone"),
         ("import none.rc", "", ".bazelrc:1:8: cannot import 'none.rc'"),
         ("import .bazelrc", "", "cycle of imports"),
         ("build --copt=\u201c-DX\u201d", "", "curly quotes"),

@@ -48,7 +48,10 @@ def test_it_lists_the_tracked_files_that_still_spell_an_old_name(cli, root):
 def test_names_may_be_relative_paths(cli, root):
     assert cli("move run.sh go.sh", FILES, cwd="old/lib").exit == 0
     assert cli("move lib/... ../new/...", cwd="old").exit == 0
-    assert (root / "new/go.sh").exists()
+    assert cli("move //new/go.sh //new/bin/go.sh").exit == 0
+    for _ in range(2):
+        assert cli("move new/ tools/new").exit == 0
+    assert '"bin/go.sh"' in (root / "tools/new/BUILD").read_text()
 
 
 def test_a_dry_run_writes_nothing_and_undo_takes_a_move_back(cli, root):

@@ -286,3 +286,58 @@ def test_what_cannot_be_moved(move, names, message):
         "u/BUILD": "V = [1]\n",
     }
     move(names, before, refused=message)
+
+
+def test_line_ends_and_quotes_stay(move):
+    before = {
+        "t/BUILD": "load(':d.bzl', 'X')\r\n\r\n# Caf\u00e9.\r\ncc_library(\r\n    name = 'a',\r\n"
+        "    copts = X,\r\n)\r\n\r\nalias(name = 'z', actual = ':a')",
+        "t/d.bzl": "X = []",
+        "n/BUILD": "filegroup(name = 'f')\r\n",
+    }
+    after = {
+        "t/BUILD": "alias(name = 'z', actual = '//n:a')",
+        "n/BUILD": 'load("//t:d.bzl", "X")\r\n\r\n' + before["n/BUILD"] + "\r\n# Caf\u00e9.\r\n"
+        "cc_library(\r\n    name = 'a',\r\n    copts = X,\r\n"
+        "    visibility = ['//t:__pkg__'],\r\n)\r\n",
+    }  # fmt: skip
+    move("//t:a //n:a", before, after)
+
+
+def test_a_test_may_leave_a_suite_that_takes_all_of_its_package(move):
+    suite, test = 'test_suite(name = "s")\n', 'cc_test(name = "a")\n'
+    outcome = move("//t:a //n:a", {"t/BUILD": suite + test}, {"t/BUILD": suite, "n/BUILD": test})
+    assert "//t:s loses or gains: //n:a" in outcome.steps[0].proposal.notes
+
+
+def test_a_call_takes_the_files_of_its_glob_along(move):
+    call = 'cc_library(name = "a", srcs = glob(["src/*.cc"]))\n'
+    after = {"t/BUILD": "", "n/BUILD": call, "t/src/x.cc": None, "n/src/x.cc": "x"}
+    move("//t:a //n:a", {"t/BUILD": call, "t/src/x.cc": "x"}, after)
+
+
+def test_a_glob_may_not_gain_files_in_its_new_package(move):
+    before = {"t/BUILD": 'filegroup(name = "a", srcs = glob(["*.h"]))', "t/x.h": "", "n/y.h": ""}
+    move("//t:a //n:a", before, refused="n/y.h would fall into this glob")
+
+
+def test_two_targets_trade_packages(move):
+    a, b = 'cc_library(name = "x", copts = ["-a"])\n', 'cc_library(name = "x", copts = ["-b"])\n'
+    names = 'names = {"//a:x" = "//b:x", "//b:x" = "//a:x"}'
+    move(names, {"a/BUILD": a, "b/BUILD": b}, {"a/BUILD": b, "b/BUILD": a})
+
+
+def test_a_setting_follows_as_a_key_and_in_a_rules_default(swap_text):
+    before = {
+        "t/BUILD": PUBLIC + 'config_setting(name = "a", values = {"cpu": "a"})\n',
+        "t/defs.bzl": 'r = rule(lambda ctx: [], attrs = {"_c": attr.label(default = ":a")})\n'
+        'def unused():\n    return select({"//t:a": []})\n',
+        "u/BUILD": 'load("//t:defs.bzl", "r")\nr(name = "r")\n'
+        'filegroup(name = "f", srcs = select({"//t:a": []}))\n',
+    }
+    edits = {
+        "t/BUILD": ('e = "a"', 'e = "b"'),
+        "t/defs.bzl": ('":a"', '"//t:b"', "t:a", "t:b"),
+        "u/BUILD": ("t:a", "t:b"),
+    }
+    swap_text("//t:a //t:b", before, edits)
