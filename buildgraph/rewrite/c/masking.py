@@ -8,19 +8,20 @@ other, unless they each open or close the same bracket: then only the first does
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from buildgraph.rewrite.c.source import CLOSERS, OPENERS, Macro, Source
 from buildgraph.rewrite.c.tokens import Kind, Token
 
 _is_macro = re.compile(r"_*[A-Z][A-Z0-9]*_[A-Z0-9_]*|[A-Z]{4,}").fullmatch
-_is_attribute = re.compile(
-    r"alignas|__attribute__|__declspec|__(?:device|host|global|forceinline)__"
-    r"|\w*_(?:[nN]onnull|[nN]ullable|nullability_unknown)"
-).fullmatch
+_is_nullability = re.compile(r"\w*_(?:[nN]onnull|[nN]ullable|nullability_unknown)").fullmatch
+_ATTRIBUTES = frozenset(
+    {"alignas", "__attribute__", "__declspec", "__device__", "__host__", "__global__"}
+)
 _ASSEMBLY = frozenset({"asm", "__asm", "__asm__"})
 _STATEMENT_ENDS = frozenset({"", ";", "{", "}"})
-_AFTER_PARAMETERS = frozenset({")", "const", "noexcept", "override", "final"})
+_QUALIFIERS = frozenset({"const", "noexcept", "override", "final"})
+_HEAD_ENDS = frozenset({"{", ";", ":", "=", "->"})
 _SPECIFIERS = frozenset(
     """static inline extern virtual explicit constexpr const volatile friend typedef return new
     else case throw operator using namespace struct class union enum typename public private
@@ -29,7 +30,7 @@ _SPECIFIERS = frozenset(
 
 
 def masked_code(source: Source) -> str:
-    return _laid_out(source, list(_parsed_branches(source)), 0)
+    return _laid_out(source, _parsed_branches(source), 0)
 
 
 def masked_macro(source: Source, macro: Macro | None) -> tuple[str, int]:
@@ -41,7 +42,7 @@ def masked_macro(source: Source, macro: Macro | None) -> tuple[str, int]:
     return re.sub(r"(?<!\s)\s*## *|#", lambda found: "_" * len(found[0]), masked), start
 
 
-def _parsed_branches(source: Source) -> Iterator[int]:
+def _parsed_branches(source: Source) -> list[int]:
     kept: list[int] = []
     branches: list[tuple[int, bool]] = []  # Where each open branch starts, and if it is the first.
     for index, token in enumerate(source.tokens):
@@ -56,7 +57,7 @@ def _parsed_branches(source: Source) -> Iterator[int]:
                     del kept[start:]
             if name.startswith(("if", "el")):
                 branches.append((len(kept), name.startswith("if")))
-    return iter(kept)
+    return kept
 
 
 def _laid_out(source: Source, indices: Sequence[int], offset: int) -> str:
@@ -75,70 +76,78 @@ def _laid_out(source: Source, indices: Sequence[int], offset: int) -> str:
 
 
 def _without_annotations(source: Source, indices: Sequence[int]) -> list[Token]:
-    tokens = [source.tokens[index] for index in indices]
-    numbers = {index: number for number, index in enumerate(indices)}
+    code = _Code(source, indices)
     kept: list[Token] = []
     number = 0
-    while number < len(tokens):
-        token, end = tokens[number], number + 1
-        is_macro = token.kind is Kind.NAME and _is_macro(token.text)
-        is_foreign = token.kind is Kind.NAME and (
-            token.text in _ASSEMBLY or _is_attribute(token.text)
-        )
-        if is_macro and kept and kept[-1].text in ("if", "while"):  # As in `if UNLIKELY(x)`.
-            number = end
-            continue
-        if token.text == "[" and _is_double_bracket(source, indices[number]):
-            number = numbers.get(source.partners[indices[number]], number) + 1
-            continue
-        while token.text in _ASSEMBLY and end < len(tokens) and tokens[end].kind is Kind.NAME:
-            end += 1
-        if (is_macro or is_foreign) and end < len(tokens) and tokens[end].text == "(":
-            end = numbers.get(source.partners.get(indices[end], -1), number) + 1
-        if is_foreign or (
-            is_macro and _annotates(source, kept[-2:], tokens[number : end + 2], end - number)
-        ):
-            number = end
+    while number < len(indices):
+        if length := code.annotation_at(number, [token.text for token in kept[-2:]]):
+            number += length
         else:
-            kept.append(token)
+            kept.append(code.tokens[number])
             number += 1
     return kept
 
 
-def _is_double_bracket(source: Source, index: int) -> bool:
-    """Whether `[[attribute]]` starts here."""
-    inner = source.partners.get(index + 1) if source.word(index + 1) == "[" else None
-    return inner is not None and source.partners.get(index) == inner + 1
+class _Code:
+    """Some of a file's tokens, numbered anew."""
 
+    def __init__(self, source: Source, indices: Sequence[int]) -> None:
+        self._text = source.text
+        self.tokens = [source.tokens[index] for index in indices]
+        numbers = {index: number for number, index in enumerate(indices)}
+        partners = ((number, source.partners.get(index, -1)) for index, number in numbers.items())
+        self._partners = {number: numbers[other] for number, other in partners if other in numbers}
 
-def _annotates(source: Source, previous: list[Token], tokens: list[Token], length: int) -> bool:
-    """Whether the first so many tokens, a macro and its arguments, are best left out."""
-    following = tokens[length:]
-    *_, earlier, before = "", "", *(token.text for token in previous)
-    after, later, *_ = *(token.text for token in following), "", ""
-    name_follows = after.isidentifier()
-    if before in ("class", "struct", "union", "enum"):
-        return name_follows and after != "final"
-    if (earlier if before in ("&", "&&") else before) in _AFTER_PARAMETERS and after in (
-        "{",
-        ";",
-        ":",
-        "=",
-        "->",
-    ):
-        return True
-    follows_declarator = _is_plain(before) and (_is_plain(earlier) or earlier in ("*", "&", "&&"))
-    if after in (",", ")", "=", ";") and (
-        follows_declarator or (earlier == ">" and _is_plain(before) and after in ",)")
-    ):
-        return True
-    if name_follows and (length > 1 or _is_plain(before) or before in ("*", "&", ")")):
-        return True
-    ends_line = not following or "\n" in source.text[tokens[length - 1].end : following[0].start]
-    if before in _STATEMENT_ENDS and ends_line:
-        return name_follows or after in ("}", "", "[")
-    # `MACRO int f(` and `MACRO T* f(`, but not `TYPE name(`, `TYPE name,` or `TYPE name;`.
-    return name_follows and (later.isidentifier() or later in ("*", "&", "&&", "::", "<"))
+    def _word(self, number: int) -> str:
+        return self.tokens[number].text if number < len(self.tokens) else ""
+
+    def _past_arguments(self, number: int) -> int:
+        return self._partners.get(number, number - 1) + 1 if self._word(number) == "(" else number
+
+    def annotation_at(self, start: int, previous: list[str]) -> int:
+        """How many tokens from here on are best left out."""
+        word, end = self.tokens[start].text, start + 1
+        if word == "[" == self._word(end):
+            closer = self._partners.get(start, start)
+            return closer + 1 - start if self._partners.get(end) == closer - 1 > start else 0
+        if word in _ASSEMBLY:
+            while self._word(end).isidentifier():
+                end += 1
+        if word in _ASSEMBLY or word in _ATTRIBUTES:
+            return self._past_arguments(end) - start
+        if not _is_macro(word):
+            return int(self._word(end).isidentifier() and bool(_is_nullability(word)))
+        if previous[-1:] in (["if"], ["while"]):  # As in `if UNLIKELY(x)`.
+            return 1
+        end = self._past_arguments(end)
+        return end - start if self._is_annotation(previous, start, end) else 0
+
+    def _is_annotation(self, previous: list[str], start: int, end: int) -> bool:
+        """Tells a macro that annotates, with any arguments, from a type or a name in capitals."""
+        *_, earlier, before = "", "", *previous
+        after, later = self._word(end), self._word(end + 1)
+        name_follows = after.isidentifier() and after not in _QUALIFIERS - {"const"}
+        has_arguments = end > start + 1
+        if before in ("class", "struct", "union", "enum"):
+            return name_follows
+        if (earlier if before in ("&", "&&") else before) in (")", *_QUALIFIERS):
+            if after in _HEAD_ENDS or after in _QUALIFIERS - {"const"}:
+                return True  # `f() MACRO {`
+        elif has_arguments and after in _QUALIFIERS:
+            return False  # `NAME() const`
+        if _is_plain(before) and after in (",", ")", "=", ";"):  # `Type name MACRO,`
+            closes_type = earlier == ">" and after in (",", ")")
+            return _is_plain(earlier) or earlier in ("*", "&", "&&") or closes_type
+        if name_follows and (has_arguments or _is_plain(before) or before in ("*", "&", ")")):
+            return True  # `Type MACRO name`
+        if before in _STATEMENT_ENDS and self._ends_line(end - 1):
+            return name_follows or after in ("}", "", "[")
+        # `MACRO int f(` and `MACRO T* f(`, but not `TYPE name(`, `TYPE name,` or `TYPE name;`.
+        return name_follows and (later.isidentifier() or later in ("*", "&", "&&", "::", "<"))
+
+    def _ends_line(self, number: int) -> bool:
+        token, *following = self.tokens[number : number + 2]
+        return not following or "\n" in self._text[token.end : following[0].start]
 
 
 def _is_plain(text: str) -> bool:

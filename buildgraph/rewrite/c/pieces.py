@@ -42,6 +42,15 @@ class Piece(NamedTuple):
         return Piece(tuple(extent for extents in cut for extent in extents), self.namespaces)
 
 
+class _Around(NamedTuple):
+    """What encloses a stretch of declarations."""
+
+    heads: tuple[Extent, ...] = ()
+    tails: tuple[Extent, ...] = ()
+    namespaces: Scope = ()
+    depth: int = 0
+
+
 class Pieces:
     def __init__(self, text: str) -> None:
         self._text = text
@@ -55,7 +64,7 @@ class Pieces:
                 opened.append(brace.start())
             elif opened:
                 self._closers[opened.pop()] = brace.start()
-        self._cut(0, len(text), (), (), ())
+        self._cut(0, len(text), _Around())
 
     def at(self, position: int) -> Piece:
         return self._owners[bisect_right(self._starts, position) - 1]
@@ -64,53 +73,46 @@ class Pieces:
         self._starts.append(start)
         self._owners.append(piece)
 
-    def _cut(
-        self,
-        start: int,
-        end: int,
-        before: tuple[Extent, ...],
-        after: tuple[Extent, ...],
-        scope: Scope,
-    ) -> None:
-        text = self._text
+    def _cut(self, start: int, end: int, around: _Around) -> None:
         while start < end:
             stop, opener = self._declaration_end(start, end)
-            closer = min(self._closers.get(opener, end), end)
-            namespace = opener >= 0 and _NAMESPACE.search(text, start, opener)
-            is_class = opener >= 0 and self._class_key(start, opener) not in ("", "enum")
-            piece = Piece((*before, (start, stop), *after), scope, (opener + 1, closer))
-            if opener < 0 or len(before) + len(scope) > _DEEPEST:
-                piece = piece._replace(body=None)
-            is_container = piece.body and (namespace or is_class)
-            self.all.append(piece.without_body() if is_container else piece)
-            self._own(start, piece := self.all[-1])
-            if is_container:
-                head, tail = (start, opener + 1), (closer, stop)
-                if not namespace:
-                    self._cut(opener + 1, closer, (*before, head), (tail, *after), scope)
-                else:
-                    names = (
-                        () if namespace["inline"] else re.findall(r"\w+", namespace["name"] or "")
-                    )
-                    # An empty extent counts the depth.
-                    self._cut(
-                        opener + 1, closer, (*before, (start, start)), after, (*scope, *names)
-                    )
-                self._own(closer, piece)
+            piece = Piece((*around.heads, (start, stop), *around.tails), around.namespaces)
+            inside = None
+            if opener is not None:
+                closer = min(self._closers.get(opener, end), end)
+                piece = piece._replace(body=(opener + 1, closer))
+                inside = self._inside(around, (start, opener + 1), (closer, stop))
+            self.all.append(piece.without_body() if inside else piece)
+            self._own(start, own := self.all[-1])
+            if inside and piece.body:
+                self._cut(*piece.body, inside)
+                self._own(piece.body[1], own)
             start = stop
+
+    def _inside(self, around: _Around, head: Extent, tail: Extent) -> _Around | None:
+        """None unless the head is that of a namespace or a class."""
+        inside, (start, opener) = around._replace(depth=around.depth + 1), (head[0], head[1] - 1)
+        if inside.depth > _DEEPEST:
+            return None
+        if namespace := _NAMESPACE.search(self._text, start, opener):
+            names = () if namespace["inline"] else re.findall(r"\w+", namespace["name"] or "")
+            return inside._replace(namespaces=(*around.namespaces, *names))
+        if self._class_key(start, opener) in ("", "enum"):
+            return None
+        return inside._replace(heads=(*around.heads, head), tails=(tail, *around.tails))
 
     def _class_key(self, start: int, opener: int) -> str:
         found = _CLASS.search(self._text, start, opener)
         return found["key"] if found else ""
 
-    def _declaration_end(self, start: int, end: int) -> tuple[int, int]:
-        """Where it stops, and its body's opening brace, or -1."""
-        text, position, depth, body = self._text, start, 0, -1
+    def _declaration_end(self, start: int, end: int) -> tuple[int, int | None]:
+        """Where it stops, and the opening brace of its body if it has one."""
+        text, position, depth, body = self._text, start, 0, None
         while mark := _MARK.search(text, position, end):
             position = mark.end()
             depth = max(depth + (mark[0] == "(") - (mark[0] == ")"), 0)
             if mark[0] in ";}":
-                return position, -1
+                return position, None
             if mark[0] == "{":
                 position = min(self._closers.get(mark.start(), end) + 1, end)
                 if depth:
@@ -119,11 +121,11 @@ class Pieces:
                     return position, mark.start()
                 if key := self._class_key(start, mark.start()):
                     tail = _TO_SEMICOLON.match(text, position, end)
-                    return tail.end() if tail else position, -1 if key == "enum" else mark.start()
+                    return tail.end() if tail else position, None if key == "enum" else mark.start()
                 goes_on = _GOES_ON.match(text, position, end)
                 is_last = not goes_on or goes_on[0].endswith(";")
-                if body < 0 and (is_last or (goes_on and goes_on[0].endswith("catch"))):
+                if body is None and (is_last or (goes_on and goes_on[0].endswith("catch"))):
                     body = mark.start()
                 if is_last:
                     return goes_on.end() if goes_on else position, body
-        return end, -1
+        return end, None

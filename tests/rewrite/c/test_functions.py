@@ -20,7 +20,7 @@ class EXPORT_API CopyTask final : public Task {
   bool operator==(const CopyTask& c) const;
   int operator()(int d) { return 0; }
   operator bool() const { return true; }
-  struct Part { void Run(); };
+  struct Part { void Run(); int RGBA(bool is_nullable) const {} };
 };
 } }
 DEFINE_FLAG(x)
@@ -43,6 +43,7 @@ def check(step, text):
         ("*Task::Run", "app::CopyTask::Run(b)"),
         ("::app::*::R?n", "app::CopyTask::Run(b) app::Pool::Run(e)"),
         ("::Run", ""),
+        ("RGBA", "app::CopyTask::Part::RGBA(is_nullable)"),
         ("*Task::*Task", "app::CopyTask::CopyTask(a)"),
         ("$CLASS", "app::CopyTask::CopyTask(a)"),
         ("~$CLASS", "app::CopyTask::~CopyTask()"),
