@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from buildgraph.check.scope import Scope
 from buildgraph.graph.headers import PUBLIC_SOURCES, SOURCES, Headers, compiles_c
-from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.loading.attributes import Branches, Select, Unknown
 from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import name_of
 from buildgraph.loading.model import Rule
+from buildgraph.loading.workspace import Workspace
 from buildgraph.rewrite.c.includes import Include, is_c_source, scan_includes
 
 DEPS = ("deps", "implementation_deps")
@@ -30,9 +30,9 @@ class Inclusion(NamedTuple):
 
 
 class Includes:
-    def __init__(self, scope: Scope) -> None:
-        self._workspace, self._known = scope.workspace, scope.known
-        self.headers = Headers(scope.workspace)
+    def __init__(self, workspace: Workspace, known: KnownTargets) -> None:
+        self._workspace, self._known = workspace, known
+        self.headers = Headers(workspace)
         self._scan = cache(self._scanned)
         self.of_rule = cache(self._of_rule)
         self.dependencies = cache(self._dependencies)

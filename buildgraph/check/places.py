@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.check.finding import Sighting
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.graph.faults import group_references
-from buildgraph.loading.edges import Edge
+from buildgraph.loading.edges import Edge, edges_of
 from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.loading.model import CallSite, Package, Rule
 from buildgraph.starlark.origins import origin_of
@@ -97,7 +97,7 @@ def _is_ours(span: Span) -> bool:
 
 def _spellings(package: Package, source: str, attribute: str, label: str) -> Iterator[str]:
     if rule := package.rules.get(source):
-        edges = (edge for edge in rule.edges() if edge.attribute == attribute)
+        edges = edges_of(source, rule.rule_class.attributes[attribute], rule.value(attribute))
         yield from (edge.target for edge in edges if edge.target == label)
     for owner, name, entries in group_references(package) if rule is None else ():
         if (owner, name) == (source, attribute) and isinstance(entries, list):

@@ -18,6 +18,7 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import Package, Rule
 
 if TYPE_CHECKING:
+    from buildgraph.check.includes import Includes
     from buildgraph.loading.workspace import Workspace
 
 _SHAPE_EVERYTHING = {".bazelignore", "REPO.bazel"}
@@ -53,6 +54,12 @@ class Scope:
 
     def _load(self, ids: list[str]) -> list[Package]:
         return self.workspace.packages([name for name in ids if not self.settings.excludes(name)])
+
+    @cached_property
+    def includes(self) -> Includes:
+        from buildgraph.check.includes import Includes
+
+        return Includes(self.workspace, self.known)
 
     def rules(self) -> Iterator[Rule]:
         """The rules of `packages`, but for opaque ones."""

@@ -83,16 +83,24 @@ def test_a_dry_run_prints_the_patch_of_a_fix_which_undo_takes_back(cli, root, tm
     assert read_tree(root) == before
 
 
-def test_a_fix_that_the_proof_rejects_says_why(cli, root):
+def test_a_fix_that_the_proof_rejects_says_why_and_stops_no_other(cli, root):
     files = {
         "BUILD": """
 cc_library(name = "a", hdrs = ["a.h"])
-cc_library(name = "b", hdrs = ["b.h"], deps = [":a"])""",
+cc_library(name = "b", hdrs = ["b.h"], deps = [":a"])
+cc_library(name = "c", hdrs = ["c.h"])""",
         "a.h": '#include "b.h"',
         "b.h": "",
+        "c.h": '#include "a.h"',
     }
     result = cli("check --select missing-dep --fix", files)
     assert result.exit == 1
     assert "not fixed:" in result.out
     assert "cycle" in result.out
-    assert (root / "BUILD").read_text() == files["BUILD"]
+    assert (root / "BUILD").read_text() == files["BUILD"].replace('c.h"]', 'c.h"], deps = [":a"]')
+
+
+def test_a_check_whose_fixes_all_fail_stops_no_later_one(cli, root):
+    twice = 'X = ["BUILD"]\nfilegroup(name = "a", srcs = X + X)\n'
+    result = cli("check --select duplicate-dep,byte-order-mark --fix", {"BUILD": "\ufeff" + twice})
+    assert (result.exit, (root / "BUILD").read_text()) == (1, twice)

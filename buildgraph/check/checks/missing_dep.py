@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
-from buildgraph.check.includes import Includes, Inclusion
+from buildgraph.check.includes import Inclusion
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.loading.edges import Edge, EdgeKind
@@ -116,10 +116,9 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    includes = Includes(scope)
     for rule in scope.rules():
-        for inclusion, owners in undeclared(scope, includes, rule):
-            if inclusion.include.branch and not _may_be_compiled(scope, includes, rule, owners):
+        for inclusion, owners in undeclared(scope, rule):
+            if inclusion.include.branch and not _may_be_compiled(scope, rule, owners):
                 continue
             names = ", ".join(owner.label for owner in owners)
             libraries = f"any of {names}" if len(owners) > 1 else names
@@ -128,20 +127,20 @@ def find(scope: Scope) -> Iterator[Finding]:
             )
             note = Note(f"{rule.label} is declared here", rule.span)
             sighting = Sighting(Diagnostic(message, inclusion.include.span, (note,)), (rule.span,))
-            fix = _fix(scope, includes, rule, inclusion, owners)
+            fix = _fix(scope, rule, inclusion, owners)
             yield Finding(rule.label, inclusion.header, partial(list, [sighting]), fix)
 
 
-def undeclared(
-    scope: Scope, includes: Includes, rule: Rule
-) -> Iterator[tuple[Inclusion, list[Rule]]]:
+def undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[Inclusion, list[Rule]]]:
     """The includes that no direct dependency provides, each with the libraries that would."""
-    if not includes.is_judged(rule):
+    if not scope.includes.is_judged(rule):
         return
-    headers = includes.headers
-    provided = includes.stands_for(edge.target for edge in includes.dependencies(rule.label))
+    headers = scope.includes.headers
+    provided = scope.includes.stands_for(
+        edge.target for edge in scope.includes.dependencies(rule.label)
+    )
     unseen = {package_of(label) for label in provided if scope.known.target(label) is None}
-    for inclusion in includes.of_rule(rule.label):
+    for inclusion in scope.includes.of_rule(rule.label):
         owners = headers.owners(inclusion.header)
         if package_of(inclusion.header) not in unseen and not any(
             owner.label in provided or owner.label == rule.label for owner in owners
@@ -151,9 +150,7 @@ def undeclared(
                 yield inclusion, public
 
 
-def _fix(
-    scope: Scope, includes: Includes, rule: Rule, inclusion: Inclusion, owners: list[Rule]
-) -> Fix | None:
+def _fix(scope: Scope, rule: Rule, inclusion: Inclusion, owners: list[Rule]) -> Fix | None:
     edges = (Edge(rule.label, owner.label, "deps", EdgeKind.VALUE) for owner in owners)
     allowed = [edge.target for edge in edges if not scope.faults.of_edge(rule, edge)]
     if len(allowed) != 1:
@@ -161,26 +158,31 @@ def _fix(
     (label,) = allowed
     conditions = {edge.condition for edge in rule.edges() if edge.target == inclusion.source}
     is_conditional = inclusion.include.branch or (conditions and None not in conditions)
-    if is_conditional and not _always_suits(scope, includes, rule, label):
+    if is_conditional and not _always_suits(scope, rule, label):
         return None
     return Fix(f"add {label} to 'deps'", partial(list, [AddDep(label=label)]))
 
 
-def _may_be_compiled(scope: Scope, includes: Includes, rule: Rule, owners: list[Rule]) -> bool:
-    linked = includes.closure([rule.label])
-    return any(o.label in linked or _always_suits(scope, includes, rule, o.label) for o in owners)
+def _may_be_compiled(scope: Scope, rule: Rule, owners: list[Rule]) -> bool:
+    linked = scope.includes.closure([rule.label])
+    return any(o.label in linked or _always_suits(scope, rule, o.label) for o in owners)
 
 
-def _always_suits(scope: Scope, includes: Includes, rule: Rule, label: str) -> bool:
+def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
     """Whether nothing says that a library, or what it would bring in, is for some builds only."""
-    new = includes.closure([label], always=True) - includes.closure([rule.label], always=True)
-    for library in filter(None, map(includes.rule, new)):
+    new = scope.includes.closure([label], always=True) - scope.includes.closure(
+        [rule.label], always=True
+    )
+    for library in filter(None, map(scope.includes.rule, new)):
         if library.attrs.get("target_compatible_with") or "manual" in known_items(
             library.value("tags")
         ):
             return False
     users = scope.workspace.packages(scope.workspace.packages_using([label])) if new else []
     edges = (
-        edge for package in users for user in package.rules for edge in includes.dependencies(user)
+        edge
+        for package in users
+        for user in package.rules
+        for edge in scope.includes.dependencies(user)
     )
     return not any(edge.condition for edge in edges if edge.target == label)

@@ -9,6 +9,7 @@ from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import suggestion
 from buildgraph.graph.faults import Fault, FaultKind
+from buildgraph.loading.labels import package_of
 
 EXAMPLES = [
     Example(
@@ -36,5 +37,9 @@ def find(scope: Scope) -> Iterator[Finding]:
 
 
 def _hint(scope: Scope, fault: Fault) -> str:
+    """A file that is a target already is not the one that was meant."""
     folder, name = posixpath.split(scope.workspace.path_of(fault.target) or "")
-    return suggestion(name, scope.workspace.files.listing(folder))
+    targets = scope.workspace.package(package_of(fault.target)).targets
+    prefix = fault.target.removesuffix(name)
+    listing = scope.workspace.files.listing(folder)
+    return suggestion(name, (each for each in listing if prefix + each not in targets))

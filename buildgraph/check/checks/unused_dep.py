@@ -15,7 +15,6 @@ from functools import cache, partial
 
 from buildgraph.check.checks.missing_dep import undeclared
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
-from buildgraph.check.includes import Includes
 from buildgraph.check.scope import Scope
 from buildgraph.check.silencing import lines_about
 from buildgraph.graph.headers import compiles_c
@@ -80,17 +79,16 @@ _KEEP = re.compile(r"#.*\bkeep\b(?![ -]sorted)")
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    includes = Includes(scope)
-    relied_on = cache(partial(_relied_on, scope, includes))
+    relied_on = cache(partial(_relied_on, scope))
     for rule in scope.rules():
-        if not includes.is_judged(rule) or not _sources_are_known(scope, includes, rule):
+        if not scope.includes.is_judged(rule) or not _sources_are_known(scope, rule):
             continue
-        edges = includes.dependencies(rule.label)
-        idle = [edge for edge in edges if _is_idle(scope, includes, rule, edge.target)]
-        staying = includes.closure(e.target for e in edges if idle and e not in idle)
+        edges = scope.includes.dependencies(rule.label)
+        idle = [edge for edge in edges if _is_idle(scope, rule, edge.target)]
+        staying = scope.includes.closure(e.target for e in edges if idle and e not in idle)
         for edge in idle:
-            lost = includes.closure([edge.target]) - staying
-            if not any(_is_needed_to_link(includes, rule, label) for label in lost):
+            lost = scope.includes.closure([edge.target]) - staying
+            if not any(_is_needed_to_link(scope, rule, label) for label in lost):
                 step = RemoveDep(label=edge.target, attr=edge.attribute)
                 fix = Fix(f"remove {edge.target} from '{edge.attribute}'", partial(list, [step]))
                 is_certain = lost.isdisjoint(relied_on().get(rule.label, ()))
@@ -98,36 +96,43 @@ def find(scope: Scope) -> Iterator[Finding]:
                 yield Finding(rule.label, edge.target, locate, fix if is_certain else None)
 
 
-def _sources_are_known(scope: Scope, includes: Includes, rule: Rule) -> bool:
-    paths = [scope.workspace.path_of(label) for label in includes.headers.sources(rule)]
+def _sources_are_known(scope: Scope, rule: Rule) -> bool:
+    paths = [scope.workspace.path_of(label) for label in scope.includes.headers.sources(rule)]
     files = scope.workspace.files
     return bool(paths) and all(p and is_c_source(p) and is_file(files, p) for p in paths)
 
 
-def _is_idle(scope: Scope, includes: Includes, rule: Rule, label: str) -> bool:
+def _is_idle(scope: Scope, rule: Rule, label: str) -> bool:
     """Whether it stands for libraries with headers, of which the rule includes none."""
     actuals = scope.known.actuals(label)
     libraries = [each for each in actuals if isinstance(each, Rule) and compiles_c(each)]
-    if not actuals or libraries != actuals or not all(map(includes.public_headers, libraries)):
+    if (
+        not actuals
+        or libraries != actuals
+        or not all(map(scope.includes.public_headers, libraries))
+    ):
         return False
-    files = {file for library in libraries for file in includes.headers.sources(library)}
+    files = {file for library in libraries for file in scope.includes.headers.sources(library)}
     # An include that was not found may rest on an option that only the toolchain gives.
     names = set(map(_file_name, files))
     return not any(
         each.header in files if each.header else _file_name(each.include.header) in names
-        for each in includes.of_rule(rule.label)
+        for each in scope.includes.of_rule(rule.label)
     )
 
 
-def _is_needed_to_link(includes: Includes, rule: Rule, label: str) -> bool:
+def _is_needed_to_link(scope: Scope, rule: Rule, label: str) -> bool:
     """A header may be declared by one library, and its x.cc compiled by another."""
-    library = includes.rule(label)
+    library = scope.includes.rule(label)
     if library is None:
         return False
-    headers = [*includes.public_headers(rule), *(i.header for i in includes.of_rule(rule.label))]
-    owned_elsewhere = {h for h in headers if h and includes.headers.owners(h) != [library]}
+    headers = [
+        *scope.includes.public_headers(rule),
+        *(i.header for i in scope.includes.of_rule(rule.label)),
+    ]
+    owned_elsewhere = {h for h in headers if h and scope.includes.headers.owners(h) != [library]}
     stems = {header.rpartition(".")[0] for header in owned_elsewhere}
-    sources = includes.headers.sources(library, ("srcs",))
+    sources = scope.includes.headers.sources(library, ("srcs",))
     return bool(library.value("alwayslink")) or any(s.rpartition(".")[0] in stems for s in sources)
 
 
@@ -135,14 +140,12 @@ def _file_name(path: str) -> str:
     return re.split("[/:]", path)[-1]
 
 
-def _relied_on(scope: Scope, includes: Includes) -> dict[str, set[str]]:
+def _relied_on(scope: Scope) -> dict[str, set[str]]:
     """For each rule, the libraries that it or one of its users includes without depending on."""
     needs: dict[str, set[str]] = {}
     for rule in Scope(scope.workspace).rules():
-        if owners := {
-            owner.label for _, found in undeclared(scope, includes, rule) for owner in found
-        }:
-            for label in includes.closure([rule.label]):
+        if owners := {owner.label for _, found in undeclared(scope, rule) for owner in found}:
+            for label in scope.includes.closure([rule.label]):
                 needs.setdefault(label, set()).update(owners)
     return needs
 
