@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.loading.edges import EdgeKind
-from buildgraph.loading.labels import name_of
 from buildgraph.loading.model import Rule
 from buildgraph.rewrite.attributes.facts import strings_in
 from buildgraph.rewrite.attributes.field import Field, Fields
 from buildgraph.rewrite.attributes.goals import Goal, removing, span_of
 from buildgraph.rewrite.attributes.lists import entries_matching, list_goal
 from buildgraph.rewrite.attributes.places import is_call_of, spans_of
-from buildgraph.rewrite.attributes.unreached import files_with, spelled_label
+from buildgraph.rewrite.attributes.unreached import files_spelling, spelled_label
 from buildgraph.rewrite.labels.occurrences import Occurrence, Role
 from buildgraph.rewrite.labels.values import mapped_value
 from buildgraph.rewrite.starlark.editors import Editors
@@ -66,7 +65,7 @@ def unreached_removals(
     """A goal for each other entry that spells the label. One that turns out to matter is left."""
     workspace = editors.workspace
     reached = {change.span for goal in others for way in goal.ways for change in way}
-    for path in files_with(workspace, name_of(label)):
+    for path in files_spelling(workspace, label):
         tree = editors[path].tree
         for brackets in syntax.walk(tree.file):
             for item in brackets.items if isinstance(brackets, syntax.List) else ():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
-from buildgraph.graph.diff import subjects_of
+from buildgraph.graph.diff import KIND, subjects_of, value_of
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
 from buildgraph.rewrite.attributes.adding import adding_ways
@@ -84,10 +84,7 @@ def list_goal(
     kept = [fact for fact in field.facts if not goes(fact)]
     if not missing and len(kept) == len(field.facts):
         return None
-    if field.is_dict and (
-        taken := {k for k, _ in new} & {f.key for f in kept if branch in (None, f.condition)}
-    ):
-        message = f"'{field.attribute}' has another value for '{min(taken)}': see replace_value"
+    if message := _objection(field, kept, new, branch):
         return Goal(field.name, {}, [], Diagnostic(message, field.span))
     needs: list[Sequence[Way]] = []
     if field.is_stated and (strings := [f.key for f in facts_of(field.traced_value) if goes(f)]):
@@ -140,6 +137,16 @@ def _gives_way(field: Field, fact: Fact, new: list[Value], branch: str | None) -
     if field.is_visibility and new:
         return fact.entry == PRIVATE or PUBLIC in new
     return branch is None and field.type in LABEL_LISTS and fact.entry in new
+
+
+def _objection(field: Field, kept: list[Fact], new: list[Value], branch: str | None) -> str | None:
+    keys = {fact.key for fact in kept if branch in (None, fact.condition)}
+    if field.is_dict and (taken := keys.intersection(key for key, _ in new)):
+        return f"'{field.attribute}' has another value for '{min(taken)}': see replace_value"
+    is_suite = value_of(field.subject, KIND) == "test_suite rule"
+    if is_suite and field.attribute == "tests" and not kept and not new:
+        return "a test_suite with no 'tests' left would hold every test of its package"
+    return None
 
 
 def _outcomes(field: Field, kept: list[Fact], new: list[Fact], branch: str | None) -> list[Value]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.loading.labels import folder_of, name_of
 from buildgraph.rewrite.starlark.modules import label_in
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
@@ -14,11 +16,14 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 
-def files_with(workspace: Workspace, *words: str) -> Iterator[str]:
-    """The BUILD and .bzl files that parse, and hold all these words."""
+def files_spelling(workspace: Workspace, label: str) -> Iterator[str]:
+    """At least the BUILD and .bzl files that parse, and have a literal for a label."""
+    folder, name = re.escape(folder_of(label)), re.escape(name_of(label))
+    absolute = re.compile(rf"(//{folder}(:{name})?|@{name})[\"']").search
     for path in workspace.starlark_files():
         text = workspace.read_text(path) or ""
-        if all(word in text for word in words):
+        is_beside = path.rpartition("/")[0] == folder_of(label)
+        if absolute(text) or (is_beside and f":{name_of(label)}" in text):
             try:
                 workspace.syntax(path)
             except StarlarkError:

@@ -119,7 +119,15 @@ def _collapses(
     comments = [] if _is_nothing(editor.code(entry.value)) else _comments(editor, call, entry)
     if merging := _merging(editor, call, entry.value, bool(field and field.is_sortable)):
         yield [removing(editor.path, call), merging, *comments]
-    yield from ([*way, *comments] for way in replacements(editor, call, entry.value, field))
+    for way in replacements(editor, call, entry.value, field):
+        yield [*way, *comments, *_empty_terms(editor, call)]
+
+
+def _empty_terms(editor: Editor, call: Node) -> list[Change]:
+    """Removes each `[]` that is added to a call."""
+    parent = editor.tree.parent(call)
+    others = parent.operands if is_sum(parent) else []
+    return [removing(editor.path, term) for term in others if editor.code(term) == "[]"]
 
 
 def _is_nothing(code: str) -> bool:

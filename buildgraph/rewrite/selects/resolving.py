@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.diff import same_value
 from buildgraph.loading.attributes import Branches, Select, Value
-from buildgraph.loading.labels import DEFAULT_CONDITION, name_of
+from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model import Rule
 from buildgraph.rewrite.attributes.facts import selects_in
 from buildgraph.rewrite.attributes.field import Field, Fields
@@ -17,7 +17,7 @@ from buildgraph.rewrite.attributes.goals import Goal, Way, combined, removing
 from buildgraph.rewrite.attributes.places import is_call_of, places_of
 from buildgraph.rewrite.attributes.removing import removal_ways
 from buildgraph.rewrite.attributes.trial import reach
-from buildgraph.rewrite.attributes.unreached import files_with
+from buildgraph.rewrite.attributes.unreached import files_spelling
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.selects.pruning import Table, replacements
 from buildgraph.rewrite.selects.verdicts import Judge, Verdict
@@ -103,7 +103,7 @@ class Resolver:
 
     def _unreached_goals(self) -> Iterator[Goal]:
         editors = self._fields.editors
-        for path in files_with(editors.workspace, "select", name_of(self._setting)):
+        for path in files_spelling(editors.workspace, self._setting):
             for table in Table.written(editors, path):
                 if self._setting in table.keys and table.span not in self._reached:
                     select = table.as_code()

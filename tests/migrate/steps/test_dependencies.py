@@ -178,6 +178,7 @@ def test_remove_from_one_attribute(root):
             "'cmd' needs //lib:gl",
         ),
         ('X = ["//lib:gl"]\ncc_library(name = "a", tags = X, deps = X)', "also change 'tags'"),
+        ('test_suite(name = "a", tests = ["//lib:gl"])', "every test of its package"),
         ('cc_library(name = "a", deps = ["//lib:gl"]', "does not load"),
     ],
 )

@@ -28,6 +28,7 @@ def spelled(text):
         (ALWAYS, "copts = X« + select({NO_GL: [], ELSE: X})→»"),
         (ALWAYS, "copts = «select({NO_GL: X, ELSE: []})→X»"),
         (ALWAYS, "copts = «select({NO_GL: X})→X»"),
+        (ALWAYS, "copts = «[] + select({NO_GL: X})→X»"),
         (ALWAYS, 'copts = «select({NO_GL: ["b"], ELSE: []}) + ["a"]→["b", "a"]»'),
         (ALWAYS, 'copts = «["b"] + select({NO_GL: ["a"], ELSE: []})→["b", "a"]»'),
         (ALWAYS, "copts = X + «select({NO_GL: X or [], ELSE: []})→(X or [])»"),
