@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.loading.attributes import Value
-from buildgraph.loading.labels import PRIVATE, shorten
+from buildgraph.loading.labels import PRIVATE, name_of, package_of, shorten
 from buildgraph.loading.model import Rule
 from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.scanning import strings_in
@@ -72,11 +72,10 @@ class Carrier:
             written = {text for _, text in strings_in(before)}
             editor = editors[stages.build_file(stages.moves(package))]
             for string, text in strings_in(editor.tree.file):
-                if text.startswith(package) and text not in written:
-                    name = text.partition(":")[2] or text.rpartition("/")[2]
-                    if text.partition(":")[0] == package:
-                        is_bare = name in written and f":{name}" not in written
-                        editor.replace_string(string, name if is_bare else f":{name}")
+                if text.partition(":")[0] == package and text not in written:
+                    name = name_of(text) or text.rpartition("/")[2]
+                    is_bare = name in written and f":{name}" not in written
+                    editor.replace_string(string, name if is_bare else f":{name}")
         stages.apply(editors.edits())
 
     def _copy(self, carried: Carried, source: Editor) -> set[int]:
@@ -102,11 +101,7 @@ class Carrier:
         module = to_unicode(load.module.value)
         if not module.startswith("@"):
             label = self._stages.now.parse_label(module, self._stages.moves(carried.package))
-            module = (
-                label.removeprefix(carried.destination)
-                if label.startswith(carried.destination + ":")
-                else label
-            )
+            module = f":{name_of(label)}" if package_of(label) == carried.destination else label
         symbol = next(name.original.value for name in load.names if name.local == local)
         destination = self._editors[path]
         theirs = [
@@ -153,11 +148,8 @@ class Carrier:
         return _code(source, carried.statement, editor.edits())
 
     def _inherited(self, carried: Carried) -> Inherited:
-        before, moves, intent = (
-            self._stages.before,
-            self._stages.moves,
-            self._stages.proposal.intent,
-        )
+        before, moves = self._stages.before, self._stages.moves
+        intent = self._stages.proposal.intent
         package = before.package(carried.package)
         there = next((p for p in before.package_ids() if moves(p) == carried.destination), None)
         ours, theirs = package.defaults, before.package(there).defaults if there else {}

@@ -10,11 +10,12 @@ from buildgraph.loading.files import join
 from buildgraph.loading.labels import folder_of, package_of, repository_of
 from buildgraph.loading.model import GeneratedFile
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.move import access, allowances, requests
+from buildgraph.migrate.move import allowances, requests, statements
 from buildgraph.migrate.move.carrying import Carrier
 from buildgraph.migrate.move.conflicts import check_scope, conflicts
 from buildgraph.migrate.move.flags import follow_folders
 from buildgraph.migrate.move.globs import follow_globs
+from buildgraph.migrate.move.grants import Grants
 from buildgraph.migrate.move.includes import Includes
 from buildgraph.migrate.move.mentions import Mentions
 from buildgraph.migrate.move.moves import Moves, Refused, top_of
@@ -124,7 +125,7 @@ class _Planner:
     def proposal(self) -> Proposal:
         workspace, moves = self._workspace, self._moves
         stages = self._proved_labels()
-        access.Grants(stages).grant(self._aliases)
+        Grants(stages).grant(self._aliases)
         includes = list(Includes(workspace, stages.now, moves).edits())
         stages.apply(includes)
         proposal = stages.proposal
@@ -144,16 +145,16 @@ class _Planner:
         self._respelling.handled |= declarations.handled | self._targets.handled
         OtherLabels(self._editors, self._moves, self._respelling).edit()
         labels: Proposal | None = relabel(self._workspace, self._respelling)
-        first: list[Diagnostic] = []
+        failures = []
         while labels:
             stages = self._stages(labels)
             mismatches = unintended(self._workspace, stages.now, stages.proposal.intent)
             if not mismatches:
                 self._labels_changed = labels.count
                 return stages
-            first = first or [stages.at_start(each.diagnostic) for each in mismatches]
+            failures.append([stages.at_start(each.diagnostic) for each in mismatches])
             labels = labels.retry({each.package for each in mismatches}) if labels.retry else None
-        raise BuildgraphError(*first)
+        raise BuildgraphError(*min(failures, key=len))
 
     def _stages(self, labels: Proposal) -> Stages:
         moves = self._moves
@@ -172,9 +173,9 @@ class _Planner:
         for tidy in labels.afterwards:
             stages.apply(tidy(stages.now))
         Carrier(stages, list(self._targets.carried.values())).carry()
-        access.move_exports(stages)
+        statements.move_exports(stages)
         follow_globs(stages, self._step.adjust_globs)
-        access.leave_aliases(stages, self._aliases)
+        statements.leave_aliases(stages, self._aliases)
         follow_folders(stages)
         allowances.allow_derived_text(stages)
         allowances.allow_implicit_suites(stages)

@@ -81,6 +81,18 @@ def test_what_an_opaque_macro_seems_to_name_after_a_target_follows(swap_text):
     assert "with it: //t:a_cc -> //t:z_cc (a guess: it is unseen)" in notes
 
 
+def test_opaque_calls_that_part_still_see_each_other(move):
+    load, call = 'load("@absent//:defs.bzl", "lib")\n\n', 'lib(\n    name = "{}",\n{})\n'
+    before = {
+        "t/BUILD": load + call.format("a", '    deps = [":b"],\n') + "\n" + call.format("b", "")
+    }
+    after = {
+        "t/BUILD": load + call.format("b", '    visibility = ["//n:__pkg__"],\n'),
+        "n/BUILD": load + call.format("a", '    deps = ["//t:b"],\n'),
+    }
+    move("//t:a //n:a", before, after)
+
+
 def test_a_name_that_only_an_opaque_macro_gives_is_refused(move):
     move("//t:a_cc //t:z_cc", OPAQUE, refused="t/BUILD:2:1: cannot move //t:a_cc: only this call")
 

@@ -1,0 +1,105 @@
+"""The statements that a move writes: exports of files, and aliases."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from buildgraph.graph.visibility import Visibility
+from buildgraph.loading.labels import name_of, package_of, shorten
+from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
+from buildgraph.migrate.move.moves import Refused
+from buildgraph.migrate.move.scanning import function_name, strings_in
+from buildgraph.migrate.move.stages import Stages, call_code
+from buildgraph.rewrite.starlark.editor import Editor
+from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.starlark import syntax
+
+Exports = dict[tuple[str, tuple[str, ...] | None], list[str]]
+"""The names of files, by their package and visibility."""
+
+
+def move_exports(stages: Stages) -> None:
+    """A file that its old package exported is exported by its new one, to the same users."""
+    moves, editors = stages.moves, Editors(stages.now)
+    exports: Exports = defaultdict(list)
+    paths = set()
+    for old, new in moves.targets.items():
+        file, home = stages.before.target(old), moves(package_of(old))
+        if isinstance(file, SourceFile) and file.exported and package_of(new) != home:
+            if not _unexport(editors[stages.build_file(home)], name_of(old)):
+                message = f"cannot move {old}: this exports it, but not by its name"
+                raise Refused(moves.cause(old), message, file.span)
+            paths.add(stages.build_file(home))
+            entries = None if file.visibility is None else tuple(map(moves, file.visibility))
+            exports[package_of(new), entries].append(name_of(new))
+    stages.apply(editors.edits())
+    _remove_empty_exports(stages, paths)
+    append_exports(stages, exports)
+
+
+def append_exports(stages: Stages, exports: Exports) -> None:
+    _append(stages, [(home, _export(home, names, to)) for (home, to), names in exports.items()])
+
+
+def _exports(editor: Editor) -> Iterator[tuple[syntax.Statement, syntax.Call]]:
+    for statement in editor.tree.file.body:
+        call = statement[-1]
+        if (
+            isinstance(call, syntax.Call)
+            and function_name(call) == "exports_files"
+            and call.arguments
+        ):
+            yield statement, call
+
+
+def _unexport(editor: Editor, name: str) -> bool:
+    calls = (call for _, call in _exports(editor))
+    found = [string for call in calls for string, value in strings_in(call) if value == name]
+    for string in filter(editor.can_remove, found):
+        editor.remove(string)
+    return bool(found)
+
+
+def _remove_empty_exports(stages: Stages, paths: set[str]) -> None:
+    editors = Editors(stages.now)
+    for path in paths:
+        for statement, call in _exports(editors[path]):
+            if isinstance(files := call.arguments[0].value, syntax.List) and not files.items:
+                editors[path].remove(statement)
+    stages.apply(editors.edits())
+
+
+def _export(package: str, names: list[str], visibility: tuple[str, ...] | None) -> str:
+    if visibility is None:
+        return call_code("exports_files", _=names)
+    return call_code("exports_files", _=names, visibility=[shorten(e, package) for e in visibility])
+
+
+def _append(stages: Stages, statements: list[tuple[str, str]]) -> None:
+    editors = Editors(stages.now)
+    for package in dict(statements):
+        code = "\n\n".join(code for home, code in statements if home == package)
+        editors[stages.build_file(package)].append_statement(code)
+    stages.apply(editors.edits())
+
+
+def leave_aliases(stages: Stages, labels: list[str]) -> None:
+    before, moves, statements = stages.before, stages.moves, []
+    for old in labels:
+        target, home, new = before.target(old), moves(package_of(old)), moves(old)
+        if isinstance(target, PackageGroup):
+            raise Refused(old, f"no alias can stand for the package group {old}", target.span)
+        if old in moves.targets.values():
+            raise Refused(old, f"cannot leave an alias at {old}: another target takes that name")
+        arguments: dict[str, str | list[str] | bool] = {"name": name_of(old)}
+        rule = before.target(target.rule) if isinstance(target, GeneratedFile) else target
+        if isinstance(rule, Rule) and rule.value("testonly"):
+            arguments["testonly"] = True
+        arguments |= {"actual": shorten(new, home), "deprecation": f"Use {shorten(new)} instead."}
+        default = before.package(package_of(old)).defaults.get("default_visibility") or []
+        if target and (entries := Visibility(before).declared(target)) != default:
+            arguments["visibility"] = [shorten(moves(entry), home) for entry in entries]
+        statements.append((home, call_code("alias", **arguments)))
+        stages.proposal.intent.added.add(f"{home}:{name_of(old)}")
+    _append(stages, statements)
