@@ -16,7 +16,7 @@ from buildgraph.loading.attributes import (
     Value,
     plain_values,
 )
-from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE
+from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC
 from buildgraph.loading.model import Rule
 from buildgraph.query.order import in_label_order
 
@@ -24,7 +24,11 @@ LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
 MOST_COMBINATIONS = 20_000
 
 _STATIC_ON_WINDOWS = Select((Branches({"@platforms//os:windows": True, DEFAULT_CONDITION: False}),))
-_UNORDERED = frozenset({"features", "tags", "transitive_configs", "visibility", "$implicit_tests"})
+_UNORDERED = {
+    *("features", "tags", "transitive_configs", "visibility", "$implicit_tests"),
+    *[("cc_library", "hdrs"), ("cc_library", "textual_hdrs"), ("test_suite", "tests")],
+}
+"""The lists that Bazel sorts: those of any rule, and those of one built-in rule."""
 
 
 def shown_name(name: str) -> str:
@@ -47,21 +51,29 @@ def type_of(rule: Rule, name: str) -> str:
 
 
 def shown_value(rule: Rule, name: str) -> Value:
-    value = rule.value(name)
+    built_in = "" if rule.rule_class.definition else rule.rule_class.kind
+    if name not in rule.attrs:
+        return _shown_default(rule, name, built_in)
+    value = rule.attrs[name]
     if name == "visibility" and not value:
         return [PRIVATE]
-    if not value and type_of(rule, name) == "license":
-        return ["none"]
-    if name == "linkstatic" and name not in rule.attrs and _is_built_in(rule, "cc_test"):
-        return _STATIC_ON_WINDOWS
-    suite_tests = name == "tests" and _is_built_in(rule, "test_suite")
-    if type(value) is list and value and (name in _UNORDERED or suite_tests):
+    if type(value) is list and (name in _UNORDERED or (built_in, name) in _UNORDERED):
         return in_label_order(value) if type_of(rule, name) in LABEL_TYPES else sorted(value)
     return value
 
 
-def _is_built_in(rule: Rule, kind: str) -> bool:
-    return rule.rule_class.kind == kind and not rule.rule_class.definition
+def _shown_default(rule: Rule, name: str, built_in: str) -> Value:
+    value = rule.value(name)
+    match name:
+        case "visibility":
+            return value or [PUBLIC if built_in == "config_setting" else PRIVATE]
+        case "deprecation":
+            return value or None
+        case "features":
+            return []  # Those of the package are shown apart.
+        case "linkstatic" if built_in == "cc_test":
+            return _STATIC_ON_WINDOWS
+    return value or (["none"] if type_of(rule, name) == "license" else value)
 
 
 def known_items(value: Value) -> list[Value]:
@@ -69,7 +81,7 @@ def known_items(value: Value) -> list[Value]:
     return [item for part in plain_values(value) if part for item in part]
 
 
-def flattened(value: Value) -> Value:
+def flattened(value: Value, attribute_type: str = "") -> Value:
     """All the branches of a list or a dict together; None for a scalar that has several."""
     if type(value) is not Select:
         return value
@@ -78,8 +90,13 @@ def flattened(value: Value) -> Value:
     if parts and all(isinstance(part, dict) for part in parts):
         return {key: item for part in parts for key, item in part.items()}
     if parts and all(isinstance(part, list) for part in parts):
-        return list(chain(*parts, guessed))
-    return None
+        items = list(chain(*parts, guessed))
+        return list(dict.fromkeys(items)) if attribute_type == "label_list" else items
+    is_settled = not any(
+        type(part) is Unknown or (type(part) is Branches and len(part.choices) > 1)
+        for part in value.parts
+    )
+    return _sum(parts) if is_settled else None
 
 
 class Alternatives:
@@ -97,7 +114,7 @@ class Alternatives:
         key_lists = list(self._key_sets.values())
         for keys in product(*key_lists) if self.complete else _each_varied_alone(key_lists):
             taken = dict(zip(self._key_sets, keys, strict=True))
-            yield self._sum([self._branch(part, taken) for part in self._parts])
+            yield _sum([self._branch(part, taken) for part in self._parts])
 
     def _branch(self, part: Value, taken: dict[frozenset[str], str]) -> Value:
         if type(part) is Unknown:
@@ -107,15 +124,16 @@ class Alternatives:
         branch = part.choices[taken[frozenset(part.choices)]]
         return self._default if branch is None else flattened(branch)
 
-    def _sum(self, parts: list[Value]) -> Value:
-        parts = [part for part in parts if part is not None]
-        total: Value = parts[0] if parts else None
-        for part in parts[1:]:
-            if isinstance(total, dict) and isinstance(part, dict):
-                total = total | part
-            elif isinstance(part, str if isinstance(total, str) else type(total)):
-                total = total + part
-        return total
+
+def _sum(parts: list[Value]) -> Value:
+    parts = [part for part in parts if part is not None]
+    total: Value = parts[0] if parts else None
+    for part in parts[1:]:
+        if isinstance(total, dict) and isinstance(part, dict):
+            total = total | part
+        elif isinstance(part, str if isinstance(total, str) else type(total)):
+            total = total + part
+    return total
 
 
 def _each_varied_alone(key_lists: list[list[str]]) -> Iterator[tuple[str, ...]]:

@@ -93,6 +93,7 @@ FILTERS = {
     "attr(visibility, '//g:outer', //c:leaf)": "//c:leaf",
     "attr(generator, '', //b:*)": "//b:t",
     "attr($tool, tool, //b:t) - attr(_tool, tool, //b:t)": "//b:t",
+    "attr(features, layering, //c:*) + attr(deprecation, '', //c:*)": "",
     "attr(timeout, short, //a:*)": "//a:quick",
     "attr(name, '^z$', //a:*)": "//a:z",
     "attr(generator_function, '^wrapper$', //b:*)": "//b:m_in",

@@ -133,3 +133,11 @@ filegroup(name = "f", srcs = select({":o": extra()}), tags = extra())
 """
     assert query(text, "--output", output, files={"o/BUILD": build}).exit == 0
     assert query("//o:*", "--output", output).exit == 0
+
+
+def test_flattened_selects_lose_repeated_labels_and_keep_a_lone_value(cli):
+    build = """genrule(name = "x", outs = ["o"], cmd = "a" + select({":k": "b"}),
+    srcs = select({":k": ["p", "q"], "//conditions:default": ["q"]}))"""
+    rule = ElementTree.fromstring(cli("query :x --output=xml", {"BUILD": build}).out)[0]
+    assert rule.find("string[@name='cmd']").get("value") == "ab"
+    assert [each.get("value") for each in rule.find("list[@name='srcs']")] == ["//:p", "//:q"]

@@ -106,7 +106,7 @@ def _attribute(field: Field, form: Format) -> Message:
     if type(value) is not Select:
         message |= _value(field.type, value)
     elif form.proto_flatten_selects:
-        message |= _value(field.type, flattened(value))
+        message |= _value(field.type, flattened(value, field.type))
     else:
         selectors = [_selector(field.type, part) for part in value.parts]
         message |= {

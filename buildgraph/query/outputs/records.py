@@ -56,7 +56,7 @@ class Record:
     @property
     def features(self) -> list[str]:
         """Those of the package."""
-        return sorted(each for each in self.package.defaults.get("features", ()) if each[0] != "-")
+        return sorted(known_items(self.package.defaults.get("features")))
 
     @property
     def is_build_file(self) -> bool:

@@ -92,7 +92,7 @@ def _target(record: Record, form: Format) -> _Element:
 
 
 def _field(field: Field, form: Format) -> _Element:
-    value = respelt(flattened(field.value), field.type, form.spell)
+    value = respelt(flattened(field.value, field.type), field.type, form.spell)
     element = _value(field.type, value)
     element.attributes["name"] = field.name
     if value is None and type(field.value) is Select:
