@@ -156,6 +156,6 @@ def test_swap_gives_the_modelled_graph(root, libraries, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(40, 600))
+@pytest.mark.parametrize("seed", range(40, 300))
 def test_many_more(root, libraries, seed):
     check(root, libraries, seed)

@@ -1,8 +1,8 @@
 """Keeps a relabeling from naming one label twice, in any configuration.
 
 Of two entries that can meet, one may go if the others hold wherever it does. An entry in the text
-may feed many targets, so it goes only if that is so in all of them. If either could go, a macro keeps
-its own, which its next caller will need; and otherwise the one that was there stays.
+may feed many targets, so it goes only if that is so in all of them. If either could go, a macro
+keeps its own, which its next caller will need; and otherwise the one that was there stays.
 """
 
 from __future__ import annotations
