@@ -17,6 +17,7 @@ from buildgraph.rewrite.starlark.modules import is_own
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 
+Macro = syntax.Def | syntax.Lambda
 _MOST_KEYWORDS = 3
 
 
@@ -42,7 +43,7 @@ def slots_of(editors: Editors, calls: Sequence[Span], attribute: str) -> list[Sl
         *around, call = editors[span.path].tree.covering(span)
         if not isinstance(call, syntax.Call):
             continue
-        macro = next((node for node in reversed(around) if isinstance(node, syntax.Def)), None)
+        macro = next((node for node in reversed(around) if isinstance(node, Macro)), None)
         defaults = {p.name: (callee_path, p.default) for p in parameters if p.default}
         level, outer = [], []
         for keyword in keywords:
@@ -75,7 +76,7 @@ def _argument(call: syntax.Call, keyword: str, names: list[str]) -> syntax.Argum
 class _Flow:
     """Finds the keywords of a macro's call from which an expression in it takes its value."""
 
-    def __init__(self, macro: syntax.Def) -> None:
+    def __init__(self, macro: Macro) -> None:
         self._macro = macro
         self._parameters = {p.name for p in macro.parameters if not p.stars}
         self._has_kwargs = any(parameter.stars == "**" for parameter in macro.parameters)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.diff import same_value
+from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.attributes import Branches, Select, Value
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model import Rule
@@ -27,6 +28,9 @@ from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+
+_SETTING_KINDS = ("config_setting rule", "constraint_value rule")
 
 
 class Resolver:
@@ -72,8 +76,14 @@ class Resolver:
             ways[:0] = _argument_removals(field)
         test = partial(same_value, expected, ordered=not field.is_sortable)
         goal = field.goal(test, ways, "resolve the select() in")
-        goal.optional = not any(self._setting in each.choices for each in selects_in(field.value))
+        names_it = any(self._setting in each.choices for each in selects_in(field.value))
+        goal.optional = not names_it or self._is_derived_setting(field)
         return goal
+
+    def _is_derived_setting(self, field: Field) -> bool:
+        """A group or a negation that a shared macro makes of settings is right as it stands."""
+        actuals = KnownTargets(field.workspace).actuals(field.name)
+        return bool(actuals) and all(target.kind in _SETTING_KINDS for target in actuals)
 
     def _fault(self, select: Branches, verdict: Verdict, span: Span) -> Diagnostic | None:
         if verdict.dead == select.choices.keys():

@@ -46,6 +46,10 @@ def test_add_to_an_argument(root, arguments):
             macro('deps = ["//lib:gl"]', LIBRARY.format('deps = deps + ["//lib:json"]')),
         ),
         ("", macro("x = 1", LIBRARY.format('deps = ["//lib:gl"«→, "//lib:log"»]'))),
+        (
+            '«→, deps = ["//lib:log"]»',
+            "macro = lambda name, **kwargs: native.cc_library(name = name, **kwargs)",
+        ),
         ("", macro("x = 1", LIBRARY.format('tags = []«→, deps = ["//lib:log"]»'))),
         (
             "",

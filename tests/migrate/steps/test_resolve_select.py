@@ -105,6 +105,13 @@ def test_a_group_that_is_decided(root):
     assert mention.startswith("t/BUILD:2:1")
 
 
+def test_a_negation_from_a_shared_macro_is_listed(root):
+    defs = macro("key", "native.alias(name = name, actual = select({key: OPT, ELSE: NO_GL_OPT}))")
+    build = 'macro(name = "a", key = NO_GL)\nmacro(name = "b", key = "@platforms//os:linux")\n'
+    (mention,) = mentions(run(root, NEVER, build=spelled(build), defs=spelled(defs)))
+    assert "//t:a" in mention
+
+
 def test_a_key_that_cannot_be_seen_may_be_less_specialised(root):
     build = 'cc_library(name = "a", copts = select({NO_GL: ["a"], "@absent//:c": []}))\n'
     run(root, ALWAYS, build=spelled(build), refused="might resolve otherwise")
