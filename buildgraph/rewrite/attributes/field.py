@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.graph.diff import Subject, stated_values, subjects_of, value_of
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
@@ -109,7 +109,10 @@ class Field:
 
     @property
     def _traced(self) -> Subject:
-        return self._fields.traced(self.package)[self.name]
+        subject = self._fields.traced(self.package).get(self.name)
+        if subject is None:  # Tracing takes more steps, and so may meet a limit.
+            raise BuildgraphError(*self.workspace.traced(self.package).errors)
+        return subject
 
     def _in_effect(self, value: Value) -> Value:
         if value is None and self.is_visibility and self.is_opaque:
