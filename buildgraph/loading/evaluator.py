@@ -17,6 +17,8 @@ from buildgraph.loading.bazel.label import canonical
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.repo_file import read_repo_file
 from buildgraph.loading.bazel.specifications import may_load
+from buildgraph.loading.cache.entries import Entries
+from buildgraph.loading.cache.programs import cached_program
 from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.inputs import RecordingFiles
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
@@ -51,13 +53,16 @@ class _ChainError(StarlarkError):
 
 
 class Evaluator:
-    def __init__(self, files: Files, setup: Setup, *, trace: bool = False) -> None:
+    def __init__(
+        self, files: Files, setup: Setup, entries: Entries, *, trace: bool = False
+    ) -> None:
         self.setup = setup
         self.mapping = setup.mapping
         self.catalogue = catalogue.Catalogue(self._catalogue_file, setup.files)
         self.label_of_file: dict[str, str] = {}
         self._files = RecordingFiles(files)
         self._layout = Layout(self._files, setup)
+        self._entries = entries
         self._trace = trace
         self._frozen: Frozen = {}
         self._modules: dict[str, Module] = {}
@@ -152,10 +157,16 @@ class Evaluator:
         names: Callable[[catalogue.Catalogue], Mapping[str, Object]],
     ) -> dict[str, Object]:
         run: Evaluation = thread.host
-        dialect = BUILD_DIALECT if run.builder else BZL_DIALECT
-        program = read_program(
-            self._content(run, path), path, dialect, thread.limits, fine=self._trace
-        )
+        content, limits = self._content(run, path), thread.limits
+        compiler = TracingCompiler if self._trace else Compiler
+        if not self._trace and not run.builder:
+            program, compiler = (
+                cached_program(self._entries, content, path, limits),
+                WatchingCompiler,
+            )
+        else:
+            dialect = BUILD_DIALECT if run.builder else BZL_DIALECT
+            program = read_program(content, path, dialect, limits, fine=self._trace)
         given = self._predeclared(names)
         if run.builder and (prelude := self._prelude(run)):
             given = {**given, **prelude.symbols}
@@ -167,11 +178,7 @@ class Evaluator:
             predeclared=given,
             exports_loads=run.label == _PRELUDE,
             load=partial(self._load, run, path),
-            compiler=TracingCompiler
-            if self._trace
-            else Compiler
-            if run.builder
-            else WatchingCompiler,
+            compiler=compiler,
         )
 
     def _prelude(self, run: Evaluation) -> Module | None:

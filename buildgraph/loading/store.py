@@ -54,9 +54,16 @@ class Store:
 
     @cached_property
     def _evaluator(self) -> Evaluator:
+        return self._new_evaluator(trace=False)
+
+    @cached_property
+    def tracer(self) -> Evaluator:
+        return self._new_evaluator(trace=True)
+
+    def _new_evaluator(self, *, trace: bool) -> Evaluator:
         from buildgraph.loading.evaluator import Evaluator
 
-        return Evaluator(self._files, self.setup)
+        return Evaluator(self._files, self.setup, self._entries, trace=trace)
 
     def known(self, wanted: BuildFiles) -> dict[str, Record]:
         """The records that can be had without evaluating anything."""

@@ -25,7 +25,6 @@ from buildgraph.loading.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
-    from buildgraph.loading.evaluator import Evaluator
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings import Settings
     from buildgraph.starlark.syntax import File
@@ -180,18 +179,16 @@ class Workspace:
     def _traced(self, package_id: str) -> Package:
         """The package with the origin of every string, and the calls that made every target."""
         path = self._build_file(package_id)
-        return self._tracer.package(package_id, path).package if path else self.package(package_id)
-
-    @cached_property
-    def _tracer(self) -> Evaluator:
-        from buildgraph.loading.evaluator import Evaluator
-
-        return Evaluator(self.files, self._setup, trace=True)
+        return (
+            self._store.tracer.package(package_id, path).package
+            if path
+            else self.package(package_id)
+        )
 
     @property
     def catalogue(self) -> Catalogue:
         """The rules and the other names that Bazel has built in."""
-        return self._tracer.catalogue
+        return self._store.tracer.catalogue
 
     # Answers from summaries
 

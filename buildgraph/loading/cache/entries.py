@@ -103,6 +103,13 @@ class Entries:
             self._shared |= self._read(SHARED, [key])
         return self._shared[key]
 
+    def shared(self, key: bytes) -> bytes | None:
+        return self._read(SHARED, [key]).get(key)
+
+    def share(self, key: bytes, value: bytes) -> None:
+        """It is saved with the next batch."""
+        self._packer.shared[key] = value
+
     def _record(self, fields: Any, shared_inputs: frozenset[str], body: bytes) -> Record:
         summary: Summary = _new(Summary, fields)
         return Record(summary, shared_inputs, partial(self._package, summary, body))
