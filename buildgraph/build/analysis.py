@@ -20,12 +20,18 @@ from buildgraph.build.rules.genrule import genrule
 from buildgraph.build.rules.plain import alias, filegroup, sh_test
 from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, suggestion
-from buildgraph.graph.config.variables import LABEL_SETTINGS
 from buildgraph.graph.faults import FaultKind, Faults
 from buildgraph.loading.attributes import Select, labels_in
 from buildgraph.loading.edges import EdgeKind
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import GeneratedFile, Rule, SourceFile, Target, UnseenTarget
+from buildgraph.loading.model import (
+    LABEL_SETTINGS,
+    GeneratedFile,
+    Rule,
+    SourceFile,
+    Target,
+    UnseenTarget,
+)
 
 _RULES: dict[str, Callable[[RuleContext], Product]] = {
     "alias": alias,

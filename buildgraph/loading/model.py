@@ -13,7 +13,6 @@ from typing import NamedTuple, TypeAlias
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.loading.attributes import (
     DEPENDENCY_TYPES,
-    Branches,
     RuleClass,
     Select,
     Value,
@@ -24,6 +23,8 @@ from buildgraph.loading.labels import PUBLIC
 
 MACRO_PACKAGE = "$macro_package"
 """Among a rule's defaults: where the symbolic macro that declares it is defined."""
+
+LABEL_SETTINGS = ("label_flag", "label_setting")
 
 _TIMEOUTS = {"small": "short", "medium": "moderate", "large": "long", "enormous": "eternal"}
 _PACKAGE_DEFAULTS = {
@@ -205,24 +206,17 @@ class Package:
             label = f"{self.id}:{self.build_file.rpartition('/')[2]}"
             targets.setdefault(label, SourceFile(label, Span(self.build_file, 0, 0)))
         prefix = self.id + ":"
+        near: dict[int, bool] = {}
         for rule in self.rules.values():
-            for label in rule.dependencies():
-                if label not in targets and label.startswith(prefix) and self._is_input(label):
+            labels, key = rule.dependencies(), id(rule.rule_class)
+            if key not in near:
+                near[key] = _may_default_to(rule.rule_class, prefix)
+            if near[key] or rule.defaults is not self.defaults:
+                labels += _implied_files(rule)
+            for label in labels:
+                if label not in targets and label.startswith(prefix):
                     targets[label] = SourceFile(label, rule.span)
         return targets
-
-    def _is_input(self, label: str) -> bool:
-        return label not in self._only_select_keys
-
-    @cached_property
-    def _only_select_keys(self) -> set[str]:
-        """Bazel makes no source file of a label that is only the key of a `select()`."""
-        values = (value for rule in self.rules.values() for value in rule.attrs.values())
-        parts = (part for value in values if type(value) is Select for part in value.parts)
-        keys = {key for part in parts if type(part) is Branches for key in part.choices}
-        keys = {key for key in keys if key.startswith(self.id + ":") and key not in self.rules}
-        edges = [edge for rule in self.rules.values() for edge in rule.edges()] if keys else []
-        return keys - {edge.target for edge in edges if edge.kind is not EdgeKind.SELECT_KEY}
 
     def target(self, label: str) -> Target | None:
         found = self.rules.get(label) or self.targets.get(label)
@@ -240,3 +234,19 @@ class Package:
         if isinstance(target, SourceFile) and not target.exported:
             return self.defaults.get("default_visibility") or []
         return [PUBLIC]
+
+
+def _may_default_to(rule_class: RuleClass, prefix: str) -> bool:
+    described = (a for a in rule_class.attributes.values() if a.default)
+    labels = (edge.target for a in described for edge in edges_of("", a, a.default))
+    return rule_class.kind in LABEL_SETTINGS or any(label.startswith(prefix) for label in labels)
+
+
+def _implied_files(rule: Rule) -> list[str]:
+    """The labels that a rule has by default, or stands for, of which Bazel also makes files."""
+    return [
+        edge.target
+        for edge in rule.edges()
+        if (edge.kind is EdgeKind.DEFAULT and edge.attribute not in _PACKAGE_DEFAULTS)
+        or edge.attribute == "build_setting_default"
+    ]

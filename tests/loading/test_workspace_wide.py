@@ -93,3 +93,20 @@ new_local_repository(name = "b", path = "src", build_file_content = 'filegroup(n
 def test_the_version_of_bazel_decides_what_makes_a_deploy_jar(make_workspace, version, maker):
     workspace = make_workspace({".bazelversion": version, "BUILD": 'java_binary(name = "a")'})
     assert workspace.target("//:a_deploy.jar").rule == f"//:a{maker}"
+
+
+def test_any_label_of_its_own_package_makes_a_source_file(make_workspace):
+    workspace = make_workspace(
+        {
+            "defs.bzl": 'r = rule(lambda ctx: [], attrs = {"_a": attr.label(default = ":tool")})',
+            "BUILD": """
+load(":defs.bzl", "r")
+package(default_package_metadata = [":license"])
+r(name = "a", features = select({":key": []}), visibility = [":group"])
+label_flag(name = "b", build_setting_default = "value")
+""",
+        }
+    )
+    targets = workspace.package("//").targets.values()
+    files = {target.label for target in targets if target.kind == "source file"}
+    assert files == {"//:BUILD", "//:key", "//:tool", "//:value"}

@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeVar
 from buildgraph.graph.config.circuit import FALSE, TRUE, Formula
 from buildgraph.graph.config.conditions import Conditions, ToolConditions
 from buildgraph.graph.config.resolved import NOT_BUILT
-from buildgraph.graph.config.variables import LABEL_SETTINGS, BuildSetting, Requirement
+from buildgraph.graph.config.variables import BuildSetting, Requirement
 from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import package_of, repository_of
-from buildgraph.loading.model import GeneratedFile, Rule
+from buildgraph.loading.model import LABEL_SETTINGS, GeneratedFile, Rule
 
 N = TypeVar("N")
 

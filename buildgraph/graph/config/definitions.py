@@ -8,7 +8,6 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, suggestion
 from buildgraph.graph.config.native import BadValue, native_flags, parse_value
 from buildgraph.graph.config.variables import (
     COMPILER,
-    LABEL_SETTINGS,
     BuildSetting,
     Kind,
     Requirement,
@@ -18,7 +17,7 @@ from buildgraph.graph.config.variables import (
 )
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import LabelError, package_of, repository_of
-from buildgraph.loading.model import Rule, Target, UnseenTarget
+from buildgraph.loading.model import LABEL_SETTINGS, Rule, Target, UnseenTarget
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

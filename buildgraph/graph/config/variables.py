@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from buildgraph.graph.config.native import BadValue, LabelParser, NativeFlag, parse_value
 from buildgraph.loading.attributes import Select
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model import LABEL_SETTINGS, Rule
 
 COMPILER = "@bazel_tools//tools/cpp:compiler"
-LABEL_SETTINGS = ("label_flag", "label_setting")
 
 _TYPES_OF_DEFAULTS = {bool: "bool", int: "int", list: "string_list", str: "string"}
 

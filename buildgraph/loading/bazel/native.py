@@ -200,13 +200,16 @@ def repository_name(thread: Thread) -> str:
 
 
 @FUNCTIONS.add
-def module_name(thread: Thread) -> str:
-    return repo_name(thread) or evaluation(thread).evaluator.setup.repositories.name
+def module_name(thread: Thread) -> str | None:
+    evaluator = evaluation(thread).evaluator
+    return (
+        (repo_name(thread) or evaluator.setup.repositories.name) if evaluator.uses_modules else None
+    )
 
 
 @FUNCTIONS.add
-def module_version(thread: Thread) -> str:
-    return ""
+def module_version(thread: Thread) -> str | None:
+    return "" if evaluation(thread).evaluator.uses_modules else None
 
 
 @FUNCTIONS.add
