@@ -161,9 +161,12 @@ class _Comparison:
             yield from (change[1:] for change in value_changes(name, old, new))
             return
         for attribute in names_to_compare(old, new):
-            was = self._renamed(old, attribute, rename)
-            now = canonical_value(self._after, new, attribute, value_of(new, attribute))
+            was, now = value_of(old, attribute), value_of(new, attribute)
             ordered = attribute_type(new, attribute) not in LABEL_TYPES
+            if ordered and was == now and _is_plain_text(was, rename):
+                continue
+            was = self._renamed(old, attribute, rename)
+            now = canonical_value(self._after, new, attribute, now)
             if not same_value(was, now, ordered=ordered):
                 yield attribute, was, now
 
@@ -173,6 +176,18 @@ class _Comparison:
             self._before, subject, attribute, value, lambda o: (o.label and rename(o.label),)
         )
         return _with_renamed_symbols(value, rename)
+
+
+def _is_plain_text(value: Value, rename: Renaming) -> bool:
+    """Whether a value of no label type surely has nothing to rename. Most are long `copts`."""
+    for part in value.parts if type(value) is Select else ():
+        if type(part) is Unknown:
+            return False
+        if type(part) is Branches and any(
+            rename(key) != key or type(branch) is Select for key, branch in part.choices.items()
+        ):
+            return False
+    return "$(" not in repr(value)
 
 
 def _with_renamed_symbols(value: Value, rename: Renaming) -> Value:

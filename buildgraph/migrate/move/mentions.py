@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _word = re.compile(r"[\w@/:.+~-]+")
 _label = re.compile(r"(?:@[\w.-]*)?(?<![:/\w])//[\w/.+:-]*|@[\w.-]+//[\w/.+:-]*")
+_pieces = re.compile(r"[\w-]+").findall
 _move_step = re.compile(r"""^\s*op\s*=\s*["']move["']""", re.MULTILINE)
 _import = re.compile(r"\s*(?:import|from|package|use)\s")
 
@@ -34,28 +36,38 @@ class Mentions:
         self._modules = {posixpath.splitext(path)[0] for path in self._gone} | self._gone_folders
         self._labels = moves.targets.keys() - moves.targets.values()
         self._repositories = moves.repositories.keys() - moves.repositories.values()
-        needles = {*self._repositories, *map(name_of, self._labels)}
-        needles.update(folder_of(top).rpartition("/")[2] for top in moves.trees if top != "//")
+        names = {*self._repositories, *map(name_of, self._labels), *map(folder_of, moves.trees)}
         if "//" in moves.trees:
-            needles.update(path.partition("/")[0] for path in self._gone)
-            needles.add("//:")
-        needles.update(posixpath.splitext(name_of(label))[0] for label in self._labels)
-        self._needle = re.compile("|".join(map(re.escape, sorted(filter(None, needles)))) or "(?!)")
+            names.update(path.partition("/")[0] for path in self._gone)
+        self._keys = {key for name in names for key in _pieces(posixpath.basename(name))[:1]}
+        """A piece of each old name, one of which a word must have to be worth a look."""
+        self._is_suspect = cache(self._has_key)
 
     def find(self) -> Iterator[Diagnostic]:
         """One for each line. Their places are those of the new workspace."""
         for path in map(self._moves.path, self._tracked()):
-            text, position = text_of(self._after, path), 0
-            if path.endswith(".toml") and _move_step.search(text):
+            text = text_of(self._after, path)
+            is_quick = len(self._keys) < 20 and "//" not in self._moves.trees
+            if is_quick and not any(key in text for key in self._keys):
                 continue
-            while needle := self._needle.search(text, position):
-                start = text.rfind("\n", 0, needle.start()) + 1
-                position = text.find("\n", needle.end()) + 1 or len(text)
-                is_import = bool(_import.match(text, start))
-                for word in _word.finditer(text, start, position):
-                    if old := self._old_name(word[0].rstrip(":"), path, is_import):
-                        yield Diagnostic(f"still says {old}", Span(path, *word.span()))
-                        break
+            if not (path.endswith(".toml") and _move_step.search(text)):
+                yield from self._in_file(path, text)
+
+    def _in_file(self, path: str, text: str) -> Iterator[Diagnostic]:
+        suspects = set(filter(self._is_suspect, set(_word.findall(text))))
+        old_name, listed = cache(self._old_name), -1
+        for word in (
+            found for found in _word.finditer(text if suspects else "") if found[0] in suspects
+        ):
+            line = text.rfind("\n", 0, word.start()) + 1
+            is_import = bool(_import.match(text, line))
+            if line != listed and (old := old_name(word[0].rstrip(":"), path, is_import)):
+                listed = line
+                yield Diagnostic(f"still says {old}", Span(path, *word.span()))
+
+    def _has_key(self, word: str) -> bool:
+        is_root = "//" in self._moves.trees and "//:" in word
+        return is_root or not self._keys.isdisjoint(_pieces(word.removeprefix("-I")))
 
     def _tracked(self) -> list[str]:
         try:
@@ -71,6 +83,8 @@ class Mentions:
             plain = rf"(?:@|external/|^(?=.*/)){re.escape(name)}(?![\w.-])"
             if re.search(plain, word) or (word == name and path.endswith("bazelrc")):
                 return f"@{name}"
+        if word.isidentifier() and not is_import:
+            return None
         if label := _label.search(word):
             return label[0] if self._is_old_label(label[0]) else None
         if word.startswith(":"):
