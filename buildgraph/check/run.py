@@ -79,10 +79,9 @@ def run_checks(scope: Scope, names: Sequence[str], baseline: Baseline | None = N
 
 
 def _findings(scope: Scope, names: Sequence[str]) -> Iterator[tuple[str, Finding]]:
-    settings = scope.settings
     for name in names:
         for finding in check_named(name).find(scope):
-            if not (settings.exclude and settings.excludes(scope.package_of(finding.subject))):
+            if not scope.is_left_out(finding.subject):
                 yield name, finding
 
 

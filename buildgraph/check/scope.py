@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,8 +15,9 @@ from buildgraph.diagnostics import Note
 from buildgraph.graph.faults import Fault, FaultKind, Faults
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import Package, Rule
+from buildgraph.loading.repositories.root import ROOT_MARKERS
 
 if TYPE_CHECKING:
     from buildgraph.check.includes import Includes
@@ -71,6 +73,17 @@ class Scope:
         if self.reach is None:
             return True
         return subject in self.reach.paths or self.package_of(subject) in self.reach.own
+
+    def is_left_out(self, subject: str) -> bool:
+        """Whether it is excluded, or lies in a workspace within this one, where labels mean
+        something else."""
+        is_label = subject.startswith(("//", "@"))
+        folder = folder_of(subject) if is_label else posixpath.dirname(subject)
+        while folder:
+            if any(is_file(self.workspace.files, f"{folder}/{name}") for name in ROOT_MARKERS):
+                return True
+            folder = posixpath.dirname(folder)
+        return bool(self.settings.exclude) and self.settings.excludes(self.package_of(subject))
 
     def covers(self, edge: Edge) -> bool:
         return not self.reach or self.holds(edge.source) or self.reach.concerns(edge.target)

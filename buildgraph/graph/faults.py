@@ -146,7 +146,7 @@ class Faults:
         kinds = []
         if absence := self.absence(edge.target):
             kinds.append(absence)
-        elif edge.kind is not EdgeKind.REFERENCE:
+        elif edge.kind is not EdgeKind.REFERENCE and not _is_only_listed(rule, edge):
             if not self.visibility.allows_edge(rule, edge):
                 kinds.append(FaultKind.VISIBILITY)
             if self.is_testonly(edge.target) and not _may_use_testonly(rule):
@@ -226,6 +226,13 @@ def group_references(package: Package) -> Iterator[tuple[str, str, object]]:
             yield target.label, "includes", target.includes
         elif isinstance(target, SourceFile):
             yield target.label, "visibility", target.visibility
+
+
+def _is_only_listed(rule: Rule, edge: Edge) -> bool:
+    """Bazel expands a test suite before it analyses anything, and only loads a query's scope."""
+    is_native = not rule.rule_class.definition
+    place = rule.rule_class.kind, edge.attribute
+    return is_native and place in {("test_suite", "tests"), ("genquery", "scope")}
 
 
 def _may_use_testonly(rule: Rule) -> bool:

@@ -56,3 +56,9 @@ def test_a_wrong_setting_names_its_key(cli, settings, message):
 )
 def test_a_wrong_command_line(cli, arguments):
     assert cli(f"check {arguments}", FILES).exit == 2
+
+
+def test_a_workspace_within_this_one_is_checked_on_its_own(found):
+    files = {"inner/MODULE.bazel": "", "inner/a/BUILD": 'alias(name = "a", actual = "//b")'}
+    assert found("", files) == found("inner/a/BUILD") == []
+    assert found("-C inner") == ["missing-package a/BUILD:1"]

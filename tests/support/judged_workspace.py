@@ -185,6 +185,7 @@ load("//rules:defs.bzl", "tool_for_tests", "tool_for_user", "tool_that_is_gone")
     "missing-target__own_setting": ":gone",
 }.items()]
 
+genquery(name = "ok__scope", expression = "set()", scope = ["//lib:private", "//lib:fake"])
 filegroup(name = "ok__both_for_tests", srcs = ["//lib:fake"], testonly = True)
 alias(name = "ok__alias_of_a_fake", actual = "//lib:fake")
 alias(name = "visibility__actual", actual = "//lib:private")

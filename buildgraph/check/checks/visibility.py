@@ -1,6 +1,7 @@
 """A dependency on a target that is not visible, through package groups, exclusions and aliases.
 
-Also an entry of `visibility` that names a target which is no package group.
+Also an entry of `visibility` that names a target which is no package group. A .bazelrc that turns
+Bazel's own check off, with `--nocheck_visibility`, is honoured.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
 from buildgraph.graph.faults import Fault, FaultKind
+from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.labels import (
     PRIVATE,
     package_of,
@@ -40,6 +42,30 @@ EXAMPLES = [
         },
     ),
     Example(
+        "A test suite may list private tests",
+        {"a/BUILD": 'test_suite(name = "a", tests = ["//b"])', "b/BUILD": 'cc_test(name = "b")'},
+    ),
+    Example(
+        "The workspace builds without the check",
+        {
+            ".bazelrc": "build --nocheck_visibility",
+            "a/BUILD": 'cc_library(name = "a", deps = ["//b"])',
+            "b/BUILD": 'cc_library(name = "b")',
+        },
+    ),
+    Example(
+        "It does so for select() keys only",
+        {
+            ".bazelrc": "common --incompatible_enforce_config_setting_visibility=false",
+            "a/BUILD": 'cc_library(name = "a", deps = select({"//b:on": ["//b"]}))',
+            "b/BUILD": """
+                cc_library(name = "b")
+                config_setting(name = "on", define_values = {"b": "1"}, visibility = [])
+                """,
+        },
+        ["a/BUILD:1 //b:b is private"],
+    ),
+    Example(
         "A rule in place of a group",
         {"BUILD": 'filegroup(name = "a")\nfilegroup(name = "b", visibility = [":a"])'},
         ["BUILD:2 no package group"],
@@ -48,10 +74,26 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    for fault in scope.faults_of_kind(FaultKind.VISIBILITY):
-        yield scope.finding(fault, notes=_audience)
+    faults = scope.faults_of_kind(FaultKind.VISIBILITY)
+    off = _flags_turned_off(scope) if faults else set()
+    for fault in faults if "check_visibility" not in off else ():
+        is_key = any(map(is_setting, scope.known.actuals(fault.target)))
+        if not (is_key and "incompatible_enforce_config_setting_visibility" in off):
+            yield scope.finding(fault, notes=_audience)
     for fault in scope.faults_of_kind(FaultKind.NOT_A_GROUP):
         yield scope.finding(fault)
+
+
+def _flags_turned_off(scope: Scope) -> set[str]:
+    """The switches that the workspace's .bazelrc turns off for every build."""
+    from buildgraph.loading.bazelrc import WORKSPACE_RC, Bazelrc
+
+    sections = Bazelrc(scope.workspace.files, [WORKSPACE_RC], missing_ok=True).sections
+    values = {}
+    for word in (word for name in ("always", "common", "build") for word in sections.get(name, ())):
+        name, _, value = word.text.removeprefix("--").partition("=")
+        values[name.removeprefix("no")] = "no" if name.startswith("no") else value.lower()
+    return {name for name, value in values.items() if value in ("0", "false", "no")}
 
 
 def _audience(scope: Scope, fault: Fault) -> list[Note]:
