@@ -30,7 +30,9 @@ def dependencies(target: Target, package: Package, flags: Flags) -> list[str]:
     """With repeats. They include the package groups that say who may see the target."""
     if isinstance(target, Rule):
         found = rule_inputs(target, flags)
-        if flags.nodep_deps and (flags.implicit_deps or "visibility" in target.attrs):
+        # A config_setting is public unless it says otherwise itself.
+        takes_default = flags.implicit_deps and target.rule_class.kind != "config_setting"
+        if flags.nodep_deps and (takes_default or "visibility" in target.attrs):
             found += visibility_groups(target, package)
         return found
     if isinstance(target, PackageGroup):

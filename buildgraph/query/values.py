@@ -66,7 +66,7 @@ def _shown_default(rule: Rule, name: str, built_in: str) -> Value:
     value = rule.value(name)
     match name:
         case "visibility":
-            return value or [PUBLIC if built_in == "config_setting" else PRIVATE]
+            return [PUBLIC] if built_in == "config_setting" else value or [PRIVATE]
         case "deprecation":
             return value or None
         case "features":
