@@ -8,13 +8,13 @@ from functools import partial
 from buildgraph.graph.diff import same_value, value_of
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.model import Package, Rule
-from buildgraph.rewrite.attributes.adding import Writing
 from buildgraph.rewrite.attributes.expressions import Expression
 from buildgraph.rewrite.attributes.facts import facts_of
 from buildgraph.rewrite.attributes.field import Field
 from buildgraph.rewrite.attributes.goals import Change, Goal, Way, removing, span_of
 from buildgraph.rewrite.attributes.removing import argument_or_call, ways_without
 from buildgraph.rewrite.attributes.slots import Slot
+from buildgraph.rewrite.attributes.writing import Writing
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.sums import terms
 from buildgraph.starlark import syntax
@@ -59,13 +59,11 @@ def remove_expression_goal(field: Field, expression: Expression, value: Value) -
     if not (found := spellings(field, expression)):
         return None
     ways: list[Way] = []
-    for path, node, call in found:
-        editor = field.editors[path]
-        parent = editor.tree.parent(node)
-        if isinstance(parent, syntax.Argument):
-            empty = Writing(field, {} if field.is_dict else [])
-            ways += [[removing(path, argument_or_call(editor, parent), call)]]
-            ways += [[empty.change(path, call, node, "replace")]]
+    for slot in field.slots:
+        if slot.argument and any(node is slot.argument.value for _, node, _ in found):
+            empty = Writing(field, {} if field.is_dict else []).as_argument(slot)
+            ways += [] if field.is_opaque else [[_without(field.editors[slot.path], slot)]]
+            ways.append([empty])
     if removals := [each for each in found if field.editors[each[0]].can_remove(each[1])]:
         ways += ways_without(field, removals)
     left = Counter(field.facts) - Counter(facts_of(value))

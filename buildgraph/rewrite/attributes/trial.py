@@ -20,7 +20,8 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.graph.diff import stated_values, value_of
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.loading.model import Rule
 from buildgraph.rewrite.attributes.effects import Effect, Experiment, Harm
 from buildgraph.rewrite.attributes.goals import Change, Goal
 from buildgraph.rewrite.proposal import Proposal
@@ -46,6 +47,7 @@ def reach(workspace: Workspace, goals: Sequence[Goal], proposal: Proposal) -> Pr
     for goal in trial.chosen:
         for attribute, test in goal.tests.items():
             proposal.intent.accept(goal.subject, attribute, test)
+        proposal.intent.needs |= trial.foreign_labels_gained(goal)
     failed = [goal for goal in goals if goal not in trial.chosen]
     proposal.refusals += trial.explain([goal for goal in failed if not goal.optional])
     proposal.mentions += trial.explain([goal for goal in failed if goal.optional])
@@ -54,6 +56,7 @@ def reach(workspace: Workspace, goals: Sequence[Goal], proposal: Proposal) -> Pr
 
 class _Trial:
     def __init__(self, workspace: Workspace, goals: Sequence[Goal]) -> None:
+        self._workspace = workspace
         self.experiment = Experiment(workspace)
         self.chosen = {goal: 0 for goal in goals if goal.ways}
         """The number of each goal's way, while it has one."""
@@ -103,6 +106,16 @@ class _Trial:
             del self.chosen[goal]
         elif self._is_banned(goal):
             self._advance(goal)
+
+    def foreign_labels_gained(self, goal: Goal) -> set[str]:
+        """The proof cannot fault these where their repositories are absent, but it can say so."""
+        effect = self.effects.get(package_of(goal.subject))
+        new = effect.subjects.get(goal.subject) if effect else None
+        old = self._workspace.target(goal.subject) if isinstance(new, Rule) else None
+        if not isinstance(old, Rule) or not isinstance(new, Rule):
+            return set()
+        gained = set(new.dependencies()) - set(old.dependencies())
+        return {label for label in gained if repository_of(label)}
 
     def explain(self, failed: list[Goal]) -> list[Diagnostic]:
         """One message for each place, however many goals failed there."""

@@ -237,9 +237,15 @@ class Editor:
         assert isinstance(argument, syntax.Argument)
         orders = [argument_order(each.keyword) for each in call.arguments]
         place = bisect_right(orders, argument_order(keyword))
-        if self.path.endswith(".bzl") or orders != sorted(orders) or place in (number, number + 1):
+        stays = self.path.endswith(".bzl") or orders != sorted(orders)
+        stays = stays or place in (number, number + 1)
+        is_aligned = sums.is_aligned(self.text, argument.value)
+        if stays and not is_aligned:
             return {(argument.start, argument.start + len(argument.keyword)): keyword}
         code = keyword + self.code(argument).removeprefix(argument.keyword)
+        if is_aligned:
+            code = reindent(code, " " * len(argument.keyword), " " * len(keyword))
+        place = number if stays else place
         sequence(call).move(number, code, max(place - 1, 0), before=place == 0)
         return {}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Set
+from itertools import pairwise
 from typing import TypeGuard
 
 from buildgraph.diagnostics import Span
@@ -21,6 +22,12 @@ def terms(node: Node) -> list[Node]:
     if isinstance(node, syntax.Parenthesized) and not isinstance(node.inner, syntax.Tuple):
         return terms(node.inner)
     return [term for each in node.operands for term in terms(each)] if is_sum(node) else [node]
+
+
+def is_aligned(text: str, node: Node) -> bool:
+    """Whether a term starts a line. Buildifier then lines up the sum under its first term."""
+    pairs = pairwise(node.operands if is_sum(node) else [])
+    return any("\n" in text[left.end : right.start] for left, right in pairs)
 
 
 def binds_loosely(node: Node, operator: str = "+") -> bool:

@@ -146,6 +146,14 @@ def test_a_key_that_is_a_label(root):
     run(root, step("add_value", 'attr = "flag_values"; key = "//t:f"; value = "true"'), build=build)
 
 
+def test_a_label_of_an_undeclared_repository_is_pointed_out(root):
+    build = 'filegroup(name = "a", srcs = [«→"@absent//:x"»])\n'
+    (note,) = run(
+        root, step("add_value", 'attr = "srcs"; value = "@absent//:x"'), build=build
+    ).notes
+    assert "not declared" in note
+
+
 def test_a_new_package_call_follows_the_loads(root):
     build = (
         'load(":defs.bzl", "X")«→\n\npackage(default_testonly = True)»\n\nfilegroup(name = "a")\n'

@@ -187,6 +187,12 @@ def test_the_only_argument_of_a_call_spreads_or_moves_in():
     )
 
 
+def test_a_sum_stays_lined_up_under_a_renamed_argument():
+    before = "f(\n    a = A +\n        B,\n    z = 1,\n)\n"
+    after = "f(\n    abc = A +\n          B,\n    z = 1,\n)\n"
+    assert edited(before, ("rename_argument", "a =", "abc"), path="BUILD") == after
+
+
 def test_a_renamed_argument_keeps_a_sorted_call_sorted():
     before = "f(\n    name = 1,\n    tags = 2,\n    deps = 3,  # why\n)\n"
     after = "f(\n    name = 1,\n    data = 3,  # why\n    tags = 2,\n)\n"
