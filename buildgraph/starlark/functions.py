@@ -84,7 +84,7 @@ class Function(Value):
         except StarlarkError as error:
             if len(running) > 1 or thread.guesses == guesses or thread.recover is None:
                 raise
-            return thread.recover(thread, error, self, args, kwargs)
+            return thread.recover(thread, error, self.module, self.name, args, kwargs)
         finally:
             running.pop()
         return returned and returned[0]

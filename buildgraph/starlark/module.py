@@ -49,11 +49,7 @@ def execute(
                 bound.update(zip(names, load(node), strict=True))
                 loaded.update(() if exports_loads else names)
             else:
-                top_level = compiler(environment)
-                run, guesses = top_level.statement(node), thread.guesses
-                run([thread, None] + [MISSING] * top_level.frame_size)
-                if thread.guesses > guesses:
-                    thread.doubtful.update(name.name for name in bindings([node]))
+                _run_statement(node, compiler(environment), thread)
         except StarlarkError as error:
             if not keep_going or isinstance(error, LimitError):
                 raise error.at(Span(path, node.start, node.end)) from None
@@ -63,6 +59,21 @@ def execute(
     return {
         name: value for name, value in bound.items() if name not in loaded and value is not MISSING
     }
+
+
+def _run_statement(node: syntax.Statement, compiler: Compiler, thread: Thread) -> None:
+    run, guesses = compiler.statement(node), thread.guesses
+    try:
+        run([thread, None] + [MISSING] * compiler.frame_size)
+    except StarlarkError as error:
+        names = [name.name for name in bindings([node])]
+        if thread.guesses == guesses or not thread.recover or not names:
+            raise
+        _, module, bound, _, _ = compiler.environment
+        for name in names:
+            bound[name] = thread.recover(thread, error, module, name, (), {})
+    if thread.guesses > guesses:
+        thread.doubtful.update(name.name for name in bindings([node]))
 
 
 def _from_host(program: Program, path: str, predeclared: Mapping[str, Object]) -> dict[str, Object]:

@@ -37,7 +37,7 @@ class Thread:
         self.outer_arguments: dict[str, Object] = {}
         """The named arguments of the outermost function under way."""
         self.recover: Callable[..., Object] | None = None
-        """Gives the result of an outermost call that has guessed and then failed, or raises."""
+        """Gives the value of an outermost call or assignment that guessed and failed, or raises."""
         self.strings: list[Traced] = []
         """In a traced evaluation, the strings that the current expression has used so far."""
         self.steps = min(limits.steps, _STEPS_BETWEEN_CHECKS)

@@ -71,6 +71,7 @@ def dict_(thread: Thread, pairs: Object = (), /, **kwargs: Object) -> dict[Objec
 
 @_FUNCTIONS.add
 def dir_(thread: Thread, x: Object, /) -> list[str]:
+    thread.guesses += isinstance(x, Indeterminate)
     return field_names(x)
 
 

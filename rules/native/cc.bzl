@@ -4,7 +4,7 @@ load(":common.bzl", "BINARY_ENV", "TEST_ENV", "bools", "label_lists", "labels", 
 
 _COMPILED = (
     label_lists("additional_compiler_inputs additional_linker_inputs data deps module_interfaces srcs") |
-    string_lists("conlyopts copts cxxopts defines includes linkopts local_defines") |
+    string_lists("conlyopts copts cxxopts defines includes linkopts local_defines local_includes") |
     strings("hdrs_check nocopts") |
     label_lists("reexport_deps") |
     labels("win_def_file")
@@ -23,7 +23,6 @@ cc_library = rule(
     attrs = _COMPILED |
             label_lists("hdrs implementation_deps textual_hdrs") |
             strings("include_prefix strip_include_prefix") |
-            string_lists("local_includes") |
             bools("alwayslink linkstatic") |
             labels("linkstamp"),
 )

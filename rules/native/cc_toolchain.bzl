@@ -1,6 +1,6 @@
 """C and C++ toolchains, and the profiles that optimisation reads."""
 
-load(":common.bzl", "bools", "each", "labels", "strings", "tools")
+load(":common.bzl", "bools", "each", "label_lists", "labels", "strings", "tools")
 
 _TOOLCHAIN = (
     each(
@@ -8,7 +8,9 @@ _TOOLCHAIN = (
         "all_files compiler_files dwp_files linker_files objcopy_files strip_files",
     ) |
     tools("ar_files as_files compiler_files_without_includes coverage_files module_map") |
-    labels("dynamic_runtime_lib libc_top static_runtime_lib") |
+    labels("dynamic_runtime_lib grep_includes libc_top static_runtime_lib tool_map") |
+    label_lists("args artifact_name_patterns enabled_features known_features legacy_tools make_variables") |
+    strings("compiler cpu target_libc target_system_name") |
     bools("exec_transition_for_inputs supports_param_files", default = True) |
     bools("generate_modmap supports_header_parsing") | {
         "output_licenses": attr.license(),

@@ -98,6 +98,7 @@ _LISTED_TOOLS = each(
 
 java_toolchain = rule(
     attrs = _LISTED_TOOLS |
+            string_lists("header_compiler_direct_opts") |
             each(attr.label_list(cfg = "exec"), "android_lint_data javabuilder_data tools turbine_data") |
             tools("android_lint_runner jacocorunner java_runtime jspecify_implicit_deps jspecify_processor") |
             tools("oneversion proguard_allowlister timezone_data") |

@@ -11,7 +11,7 @@ _LIBRARY = (
 objc_library = rule(
     attrs = _LIBRARY |
             label_lists("data implementation_deps non_arc_srcs srcs") |
-            string_lists("conlyopts copts cxxopts defines linkopts") |
+            string_lists("conlyopts copts cxxopts defines linkopts local_defines") |
             labels("module_map pch") |
             bools("enable_modules stamp") |
             strings("module_name"),

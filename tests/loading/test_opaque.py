@@ -105,3 +105,11 @@ def test_a_file_that_fails_is_opaque_only_if_bazel_fetched_it(load, key, errors)
     files = {"buildgraph.toml": f"loading.{key}", "v/r/BUILD": "", "v/r/a.bzl": "x = novelty()"}
     package = load('load("@r//:a.bzl", "x")\nx(name = "a")', **files)
     assert (len(package.errors), "r" in package.guessed) == (errors, not errors)
+
+
+def test_a_global_whose_value_fails_after_a_guess_is_opaque(load):
+    bzl = """
+FIELDS = struct(**{name: getattr(FLAGS, name) for name in dir(FLAGS)})
+m = FIELDS.collection
+"""
+    assert edges(load('m(name = "a", deps = [":b"])', bzl), "a") == ["//:b"]

@@ -11,7 +11,6 @@ from buildgraph.loading.bazel.context import evaluation
 from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
 from buildgraph.loading.bazel.schema import empty_value
 from buildgraph.starlark.errors import LimitError, StarlarkError
-from buildgraph.starlark.functions import Function
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, to_unicode
 
@@ -99,11 +98,12 @@ def declare_opaque(
 def take_as_opaque(
     thread: Thread,
     error: StarlarkError,
-    macro: Function,
+    module: str,
+    name: str,
     args: Sequence[Object],
     kwargs: dict[str, Object],
 ) -> Object:
-    """A macro that fails after a guess may well work in Bazel, so it is opaque and no fault."""
+    """What fails after a guess may well work in Bazel, so it is opaque and no fault."""
     if isinstance(error, LimitError | NameTakenError):
         raise error
-    return Opaque(f"{macro.module}%{macro.name}").call(thread, args, kwargs)
+    return Opaque(f"{module}%{name}").call(thread, args, kwargs)
