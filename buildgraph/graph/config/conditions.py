@@ -62,11 +62,6 @@ class Conditions:
     def can_take(self, branches: Branches, key: str) -> bool:
         return self._possible(self.of_branches(branches)[key])
 
-    def always_takes(self, branches: Branches, key: str) -> bool:
-        """Whether no other branch is ever taken, and this one can be."""
-        possible = [each for each in branches.choices if self.can_take(branches, each)]
-        return possible == [key]
-
     def settings_can_hold(self, settings: Mapping[str, bool]) -> bool:
         """Whether one configuration makes each setting true or false, as given."""
         return self._possible(self._all_are(settings))
@@ -79,15 +74,6 @@ class Conditions:
         if not self._possible(self.of_setting(setting)):
             return False
         return None if self._possible(-self.of_setting(setting)) else True
-
-    def flags_for(self, edges: Iterable[Edge]) -> list[str] | None:
-        """Flags, and labels of constraint values, under which all the edges hold."""
-        from buildgraph.graph.config.examples import Examples
-
-        example = Examples(self).find(
-            self.circuit.all_of([self._assumed, *map(self.of_edge, edges)])
-        )
-        return example and [*example.flags, *example.needs]
 
     def of_edge(self, edge: Edge) -> Formula:
         if edge.branches is None or edge.condition is None:

@@ -6,7 +6,7 @@ workspace in memory, in stages, each of which sees the result of the one before:
 
 1. labels, declarations and flags are respelt where they stand, and the files move;
 2. the calls of targets that change their package are carried there;
-3. visibility is widened where a dependency would otherwise be forbidden;
+3. globs are checked, and visibility is widened where a dependency would otherwise be forbidden;
 4. includes and imports are respelt, by the search paths that the rules now have.
 
 The stages are handed over as one proposal, which is proved like any other.
