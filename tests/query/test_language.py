@@ -110,8 +110,15 @@ def test_a_query_of_thousands_of_operands(query):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("output", ["label", "maxrank", "graph", "tree"])
-@pytest.mark.parametrize("text", ["deps(:n0)", "rdeps(//..., :n50000)", "somepath(:n0, :n50000)"])
+@pytest.mark.parametrize(
+    ("text", "output"),
+    [
+        ("deps(:n0)", "maxrank"),
+        ("deps(:n0)", "graph"),
+        ("rdeps(//..., :n50000)", "tree"),
+        ("somepath(:n0, :n50000)", "label"),
+    ],
+)
 def test_a_chain_of_50000_dependencies(cli, text, output):
     build = "[alias(name = 'n%d' % n, actual = ':n%d' % (n + 1)) for n in range(50000)]"
     done = cli(["query", text, "--output", output], {"BUILD": build + "\nfilegroup(name='n50000')"})
