@@ -133,10 +133,6 @@ class FlagReader(FlagParser):
         self._bazelrc = bazelrc
         self._sections = SECTIONS[command]
         self._count = 0
-        for section, words in bazelrc.sections.items():
-            for word in (word for word in words if ":" in section and word.text == "--config"):
-                message = "within a config, Bazel takes another only as --config=NAME"
-                raise UsageError(Diagnostic(message, word.span))
         flags = [flag for name in self._sections for flag in self._section(name, ())]
         flags += self.parse(map(Word, arguments))
         self.flags = self._with_host_config(self._expand(flags))
@@ -165,6 +161,10 @@ class FlagReader(FlagParser):
         if self._bazelrc.sections.keys().isdisjoint(sections):
             hint = suggestion(name, self._bazelrc.configs(self._sections))
             raise flag.error(f"no .bazelrc file defines the config '{name}'{hint}")
+        for word in (word for each in sections for word in self._bazelrc.sections.get(each, ())):
+            if word.text == "--config":
+                message = "within a config, Bazel takes another only as --config=NAME"
+                raise UsageError(Diagnostic(message, word.span))
         return [each for section in sections for each in self._section(section, configs)]
 
     def _with_host_config(self, flags: list[Flag]) -> list[Flag]:
