@@ -39,6 +39,7 @@ class Resolver:
         self._setting, self._proposal = setting, proposal
         self._fields = Fields(workspace)
         self._reached: set[Span] = set()
+        self._clashes: dict[tuple[Span, str], None] = {}
 
     def resolve(self, rules: Iterable[Rule], *, unreached: bool) -> None:
         """With `unreached`, also in the code that no target reaches."""
@@ -50,6 +51,11 @@ class Resolver:
         ]
         goals += self._unreached_goals() if unreached else ()
         reach(self._fields.workspace, [goal for goal in goals if goal], self._proposal)
+        self._proposal.notes += (
+            f"{span.describe(self._fields.workspace.read_text)}: the branch for {key} is dead, "
+            "as the select() was ambiguous wherever that holds"
+            for span, key in self._clashes
+        )
         self._proposal.mentions[:] = dict.fromkeys(self._proposal.mentions)
 
     def _goal(self, field: Field) -> Goal | None:
@@ -92,11 +98,7 @@ class Resolver:
             message = "which of this select()'s keys is the most specialised cannot be seen"
             return Diagnostic(f"{message}, so it might resolve otherwise than before", span)
         for key in self.judge.clashing(select, verdict):
-            self._proposal.notes.append(
-                f"{span.describe(self._fields.workspace.read_text)}: the branch for {key} goes, "
-                "as the select() was ambiguous wherever that holds"
-            )
-        self._proposal.notes[:] = dict.fromkeys(self._proposal.notes)
+            self._clashes[span, key] = None
         return None
 
     def _ways(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from buildgraph.graph.config.circuit import Formula
 from buildgraph.graph.config.conditions import Conditions
@@ -13,6 +13,8 @@ from buildgraph.loading.labels import DEFAULT_CONDITION
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+T = TypeVar("T")
 
 
 class Verdict(NamedTuple):
@@ -32,6 +34,17 @@ class Verdict(NamedTuple):
         return live[0] if live == [self.default or DEFAULT_CONDITION] else None
 
 
+def _by_shape(function: Callable[..., T]) -> Callable[..., T]:
+    """Caches a function of a `select()` by its keys, and by which of its branches are equal."""
+    cached = cache(lambda shape, *others: function(Branches(dict(shape)), *others))
+
+    def shaped(select: Branches, *others: Verdict) -> T:
+        values = list(select.choices.values())
+        return cached(tuple(zip(select.choices, map(values.index, values), strict=True)), *others)
+
+    return shaped
+
+
 class Judge:
     """Reasons over all the configurations in which the setting has its value."""
 
@@ -41,6 +54,10 @@ class Judge:
         self._setting = setting
         self._assumed = self._conditions.of_setting(setting) * (1 if holds else -1)
         self.decides = cache(self._decides)
+        # Thousands of targets share a macro's select(), and only its shape matters.
+        self.verdict = _by_shape(self._verdict)
+        self.preserves = _by_shape(self._preserves)
+        self.clashing = _by_shape(self._clashing)
 
     def is_possible(self, *formulas: Formula) -> bool:
         return self._circuit.possible(self._circuit.all_of([self._assumed, *formulas]))
@@ -48,7 +65,7 @@ class Judge:
     def concerns(self, select: Branches) -> bool:
         return any(map(self.decides, select.choices))
 
-    def verdict(self, select: Branches) -> Verdict:
+    def _verdict(self, select: Branches) -> Verdict:
         """Branches with equal values are taken to be equal for good, so give it their code."""
         taken = self._conditions.of_branches(select)
         live = [key for key in taken if self.is_possible(taken[key])]
@@ -65,7 +82,7 @@ class Judge:
             return shorter if self.preserves(select, shorter) else verdict
         return verdict
 
-    def preserves(self, select: Branches, verdict: Verdict) -> bool:
+    def _preserves(self, select: Branches, verdict: Verdict) -> bool:
         """Whether each remaining configuration that gave a value still gives the same one."""
         pruned = verdict.applied(select)
         now = self._conditions.of_branches(pruned)
@@ -75,7 +92,7 @@ class Judge:
                 return False
         return True
 
-    def clashing(self, select: Branches, verdict: Verdict) -> list[str]:
+    def _clashing(self, select: Branches, verdict: Verdict) -> list[str]:
         """The dead keys that can still hold, and with which the `select()` was ambiguous."""
         fails = -self._circuit.any_of(self._conditions.of_branches(select).values())
         keys = (key for key in select.choices if key in verdict.dead and key != DEFAULT_CONDITION)
