@@ -239,12 +239,14 @@ class Editor:
         place = bisect_right(orders, argument_order(keyword))
         stays = self.path.endswith(".bzl") or orders != sorted(orders)
         stays = stays or place in (number, number + 1)
-        is_aligned = sums.is_aligned(self.text, argument.value)
-        if stays and not is_aligned:
+        aligned = sums.last_aligned(self.text, argument.value)
+        if stays and not aligned:
             return {(argument.start, argument.start + len(argument.keyword)): keyword}
         code = keyword + self.code(argument).removeprefix(argument.keyword)
-        if is_aligned:
-            code = reindent(code, " " * len(argument.keyword), " " * len(keyword))
+        if aligned:
+            head = keyword + self.code(argument._replace(end=aligned.end))[len(argument.keyword) :]
+            shifted = reindent(head, " " * len(argument.keyword), " " * len(keyword))
+            code = shifted + code[len(head) :]
         place = number if stays else place
         sequence(call).move(number, code, max(place - 1, 0), before=place == 0)
         return {}

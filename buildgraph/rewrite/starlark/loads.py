@@ -57,6 +57,8 @@ def insert_loads(
         return [_at_top(path, text, tree, "\n".join(in_order(new)))]
     edits = []
     newline = line_ending(text, neighbours[0].start)
+    first = min(load_order(load.module.value) for load in neighbours)
+    before_all = [module for module in new if load_order(module) <= first]
     for module in sorted(new, key=load_order):
         lower = [load for load in neighbours if load_order(load.module.value) < load_order(module)]
         code = new[module].replace("\n", newline)
@@ -64,7 +66,10 @@ def insert_loads(
             edits.append(Edit.insert(path, line_end(text, lower[-1].end), newline + code))
         else:
             start = start_with_comments(text, tree.body, tree.body.index(neighbours[0]))
-            edits.append(Edit.insert(path, start, code + newline))
+            is_last = module == max(before_all, key=load_order)
+            # Buildifier wants a blank line above a comment.
+            apart = is_last and start < line_start(text, neighbours[0].start)
+            edits.append(Edit.insert(path, start, code + newline * (1 + apart)))
     return edits
 
 

@@ -9,7 +9,7 @@ from buildgraph.rewrite.edits import Edit, line_ending
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.literals import literal_code
 from buildgraph.rewrite.starlark.statements import append_statement, start_with_comments
-from buildgraph.rewrite.starlark.text import line_end
+from buildgraph.rewrite.starlark.text import line_end, line_start
 from buildgraph.starlark import syntax
 
 
@@ -31,7 +31,9 @@ def add_dependency(editor: Editor, arguments: Mapping[str, object]) -> Edit:
     }
     later = [number for number, name in peers.items() if name > str(arguments["name"])]
     if later and [*peers.values()] == sorted(peers.values()):
-        return Edit.insert(MODULE_FILE, start_with_comments(text, body, later[0]), code + newline)
+        start = start_with_comments(text, body, later[0])
+        has_comment = start < line_start(text, body[later[0]].start)
+        return Edit.insert(MODULE_FILE, start, code + newline * (1 + has_comment))
     leading = (n for n, (function, _) in calls.items() if function in ("module", "bazel_dep"))
     last = max(peers or leading, default=None)
     if last is None:

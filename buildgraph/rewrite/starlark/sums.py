@@ -24,10 +24,10 @@ def terms(node: Node) -> list[Node]:
     return [term for each in node.operands for term in terms(each)] if is_sum(node) else [node]
 
 
-def is_aligned(text: str, node: Node) -> bool:
-    """Whether a term starts a line. Buildifier then lines up the sum under its first term."""
-    pairs = pairwise(node.operands if is_sum(node) else [])
-    return any("\n" in text[left.end : right.start] for left, right in pairs)
+def last_aligned(text: str, node: Node) -> Node | None:
+    """The last term that starts a line. Up to it, buildifier lines a sum up under its first."""
+    pairs = reversed(list(pairwise(node.operands if is_sum(node) else [])))
+    return next((right for left, right in pairs if "\n" in text[left.end : right.start]), None)
 
 
 def binds_loosely(node: Node, operator: str = "+") -> bool:

@@ -154,7 +154,7 @@ NEW = 'bazel_dep(name = "m", version = "1")'
         f"«→{NEW}\n»",
         f'module(name = "a")«→\n\n{NEW}»\n\nregister_toolchains()\n',
         f'bazel_dep(name = "z")\nbazel_dep(name = "a")«→\n{NEW}»\n',
-        f'«→{NEW}\n»# why\nbazel_dep(name = "z")\n\nbazel_dep(name = "a", dev_dependency = True)\n',
+        f'«→{NEW}\n\n»# z\nbazel_dep(name = "z")\n\nbazel_dep(name = "a", dev_dependency = True)\n',
         f'bazel_dep(name = "a")\ngit_override(module_name = "a")«→\n\n{NEW}»\n',
     ],
 )

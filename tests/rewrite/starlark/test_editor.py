@@ -129,6 +129,11 @@ CASES = {
         [("add_load", ":c.bzl", "c", "d"), ("add_load", "@a//:a.bzl", "a")],
         'load("@a//:a.bzl", "a")\nload("//b:b.bzl", "b")\nload(":c.bzl", d = "c")\n',
     ),
+    "a load stays apart from the next one's comment": (
+        '# Licence\n\n# Why.\nload(":c.bzl", "c")\n',
+        [("add_load", ":a.bzl", "a"), ("add_load", ":b.bzl", "b")],
+        '# Licence\n\nload(":a.bzl", "a")\nload(":b.bzl", "b")\n\n# Why.\nload(":c.bzl", "c")\n',
+    ),
     "a load is extended once": (
         'load(":a.bzl", "a", z = "b", "c")\n',
         [("add_load", ":a.bzl", "b"), ("add_load", ":a.bzl", "c")],
@@ -188,8 +193,8 @@ def test_the_only_argument_of_a_call_spreads_or_moves_in():
 
 
 def test_a_sum_stays_lined_up_under_a_renamed_argument():
-    before = "f(\n    a = A +\n        B,\n    z = 1,\n)\n"
-    after = "f(\n    abc = A +\n          B,\n    z = 1,\n)\n"
+    before = "f(\n    a = A +\n        B + [\n        1,\n    ],\n    z = 1,\n)\n"
+    after = "f(\n    abc = A +\n          B + [\n        1,\n    ],\n    z = 1,\n)\n"
     assert edited(before, ("rename_argument", "a =", "abc"), path="BUILD") == after
 
 
