@@ -86,7 +86,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforc
 def test_the_default_limits_hold_within_the_cap(root, name):
     done = under_two_gibibytes(root, calling((RUNAWAYS | BAZEL_RUNAWAYS)[name]), "//...")
     assert done.returncode == 7
-    assert done.stderr.startswith("defs.bzl:")
+    assert "\ndefs.bzl:" in done.stderr
     assert "(the limit '" in done.stderr
 
 

@@ -18,7 +18,7 @@ def analysis_test(
     **for_analysis: Object,
 ) -> None:
     defined = rule(thread, attrs=attrs, analysis_test=True)
-    defined.name, defined.rule_class = name, defined.rule_class._replace(kind=str(name))
+    defined.bound_to(f"{name}_test")
     defined.call(thread, (), {**(attr_values or {}), "name": name})
 
 
