@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from buildgraph.cli.migration import DryRunOption
 from buildgraph.cli.session import Session
+from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import decode
 
 
@@ -25,7 +26,7 @@ def command(session: Session, dry_run: DryRunOption = False) -> None:
     if undone is None:
         session.lines(["Nothing to undo."])
         return
-    files = f"{len(undone.changes):,} file{'s' * (len(undone.changes) != 1)}"
+    files = counted(len(undone.changes), "file")
     if dry_run:
         session.out(decode(unified_diff(undone.changes)))
         session.note(f"Would undo '{undone.description}', and restore {files}.")
