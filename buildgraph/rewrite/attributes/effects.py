@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -69,25 +69,29 @@ class Experiment:
                 self._effects[old.id] = _effect(old, new)
         return self._effects
 
-    def causes(self, harm: Harm) -> list[Change]:
+    def causes(self, harm: Harm, known: Container[Change]) -> list[Change]:
         """Those of the changes last tried that are behind a harm.
 
-        Each experiment loads a package, so few are made. First it finds the files whose changes
-        do the harm on their own. Within one, it suspects those on the way to the harm.
+        Each experiment loads a package, so few are made. The suspects are the changes on the way to
+        the harm, and one that is `known` to do harm takes the blame: if that is wrong, the harm
+        shows again in the next round.
         """
-        package_id = package_of(harm.subject)
-        read = self._read_by(package_id)
+        read = self._read_by(package_of(harm.subject))
         files = [each for path, each in self._tried.items() if path in read]
+        if sum(map(len, files)) > 1:
+            near = [self._suspects(harm, each) for each in files]
+            # An error may come from a macro's line that is not among the calls that led to it.
+            if harm.error:
+                files = [suspects or each for suspects, each in zip(near, files, strict=True)]
+            else:
+                files = [suspects for suspects in near if suspects] or files
+        if repeated := [change for each in files for change in each if change in known]:
+            return repeated
         guilty = [each for each in files if len(files) == 1 or self._does(harm, each)]
-        if not guilty:
-            return [change for each in files for change in each]
-        return [
-            c for each in guilty for c in self._guilty(harm, self._suspects(harm, each) or each)
-        ]
+        found = [change for each in guilty for change in self._guilty(harm, each)]
+        return found or [change for each in files for change in each]
 
     def _suspects(self, harm: Harm, changes: tuple[Change, ...]) -> tuple[Change, ...]:
-        if len(changes) == 1:
-            return changes
         if harm.error is None:
             places = set(self._places(harm))
             return tuple(change for change in changes if change.span in places)

@@ -72,7 +72,7 @@ class _Trial:
             self.effects = self.experiment.effects(self.changes())
             harms = list(self._harms())
             for harm in harms:
-                for change in self.experiment.causes(harm):
+                for change in self.experiment.causes(harm, self._banned):
                     self._banned[change].append(harm)
             stuck = [goal for goal in self.chosen if self._is_banned(goal)]
             if harms and not stuck:  # The cause is unknown: the proof will report the harm.
