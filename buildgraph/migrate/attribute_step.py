@@ -74,7 +74,7 @@ def listed(names: str | list[str]) -> list[str]:
 
 
 def check_name(key: str, name: str) -> None:
-    from buildgraph.starlark.lexer import KEYWORDS
+    from buildgraph.starlark.keywords import KEYWORDS
 
     if not (name.isascii() and name.isidentifier()) or name in KEYWORDS:
         raise BadKey(key, f"'{name}' is not a Starlark name")

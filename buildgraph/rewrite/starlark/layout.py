@@ -186,8 +186,8 @@ def _has_own_line(gaps: list[Space], number: int) -> bool:
 
 
 def _has_comment(space: Space) -> bool:
-    return isinstance(space, Break) and any(
-        line.comment for line in (space.first_line, *space.empty_lines)
+    return isinstance(space, Break) and bool(
+        space.first_line.comment or any(line.comment for line in space.empty_lines)
     )
 
 

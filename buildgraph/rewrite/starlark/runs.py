@@ -35,7 +35,8 @@ class _Run:
 
     def likeness(self, value: str) -> int:
         values = [*self.kept.values(), *(new.value for new in self.new)]
-        return max((len(commonprefix([value, other])) for other in values), default=0)
+        shared = (commonprefix([value, other]) for other in values)  # noqa: RUF071
+        return max(map(len, shared), default=0)
 
 
 def place_strings(
