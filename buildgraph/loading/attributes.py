@@ -18,6 +18,20 @@ DEPENDENCY_TYPES = frozenset(
 )
 REFERENCE_TYPES = frozenset({"nodep_label", "nodep_label_list"})
 OUTPUT_TYPES = frozenset({"output", "output_list"})
+PACKAGE_ARGUMENTS = {
+    "default_applicable_licenses": "label_list",
+    "default_compatible_with": "label_list",
+    "default_deprecation": "string",
+    "default_hdrs_check": "string",
+    "default_package_metadata": "label_list",
+    "default_restricted_to": "label_list",
+    "default_testonly": "bool",
+    "default_visibility": "nodep_label_list",
+    "features": "string_list",
+    "licenses": "license",
+    "transitive_visibility": "nodep_label",
+}
+"""The type of each argument of `package()`."""
 
 
 class Attribute(NamedTuple):

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from buildgraph.diagnostics import Note, Span, suggestion
 from buildgraph.graph.diff import Subject
+from buildgraph.loading.attributes import PACKAGE_ARGUMENTS
 from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
 from buildgraph.rewrite.attributes.field import Field, Fields
 from buildgraph.rewrite.attributes.types import (
-    PACKAGE_ARGUMENTS,
     attribute_names,
     guessed_type,
     schema_type,

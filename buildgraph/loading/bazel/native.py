@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from buildgraph.diagnostics import suggestion
 from buildgraph.loading import globbing
-from buildgraph.loading.attributes import Attribute, Value, plain_values
+from buildgraph.loading.attributes import PACKAGE_ARGUMENTS, Attribute, Value, plain_values
 from buildgraph.loading.bazel.builder import PackageBuilder, call_span
 from buildgraph.loading.bazel.context import builder_of, evaluation
 from buildgraph.loading.bazel.conversion import Converter
@@ -21,19 +21,6 @@ from buildgraph.starlark.values import TRUE, Indeterminate, Object, from_unicode
 
 FUNCTIONS = Builtins()
 BUILD_ONLY = Builtins()
-_PACKAGE_ARGUMENTS = {
-    "default_applicable_licenses": "label_list",
-    "default_compatible_with": "label_list",
-    "default_deprecation": "string",
-    "default_hdrs_check": "string",
-    "default_package_metadata": "label_list",
-    "default_restricted_to": "label_list",
-    "default_testonly": "bool",
-    "default_visibility": "nodep_label_list",
-    "features": "string_list",
-    "licenses": "license",
-    "transitive_visibility": "nodep_label",
-}
 
 
 def _converted(converter: Converter, name: str, kind: str, value: Object) -> Value:
@@ -63,11 +50,11 @@ def package_defaults(converter: Converter, given: dict[str, Object]) -> dict[str
     """The arguments of `package()`, or of `repo()` in REPO.bazel."""
     defaults = {}
     for name, value in given.items():
-        if name not in _PACKAGE_ARGUMENTS:
-            raise StarlarkError(f"unknown argument '{name}'{suggestion(name, _PACKAGE_ARGUMENTS)}")
+        if name not in PACKAGE_ARGUMENTS:
+            raise StarlarkError(f"unknown argument '{name}'{suggestion(name, PACKAGE_ARGUMENTS)}")
         key = name.replace("applicable_licenses", "package_metadata")
         if value is not None:
-            defaults[key] = _converted(converter, name, _PACKAGE_ARGUMENTS[name], value)
+            defaults[key] = _converted(converter, name, PACKAGE_ARGUMENTS[name], value)
     check_visibility(defaults.get("default_visibility"))
     return defaults
 

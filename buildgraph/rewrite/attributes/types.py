@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.diff import Subject, type_of
-from buildgraph.loading.attributes import Value
+from buildgraph.loading.attributes import PACKAGE_ARGUMENTS, Value
 from buildgraph.loading.labels import shorten
 from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
 from buildgraph.rewrite.labels.occurrences import PACKAGE_LIST
@@ -14,17 +14,6 @@ from buildgraph.rewrite.labels.occurrences import PACKAGE_LIST
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-PACKAGE_ARGUMENTS = {
-    "default_applicable_licenses": "label_list",
-    "default_compatible_with": "label_list",
-    "default_deprecation": "string",
-    "default_hdrs_check": "string",
-    "default_package_metadata": "label_list",
-    "default_restricted_to": "label_list",
-    "default_testonly": "bool",
-    "default_visibility": "nodep_label_list",
-    "features": "string_list",
-}
 _GROUP_ARGUMENTS = {"includes": "label_list", "packages": PACKAGE_LIST}
 _SETS_OF_STRINGS = ("constraints", "features", "imports", "tags")
 
