@@ -22,7 +22,7 @@ class Difference:
     def affects(self, record: Record) -> bool:
         """Whether a package that was loaded in the old state may be another in the new."""
         summary = record.summary
-        if self._changed(summary.inputs):
+        if self.changed(summary.inputs):
             return True
         literals = self._in_shared(record.shared_inputs)
         if literals is None:
@@ -30,14 +30,14 @@ class Difference:
         has_spans_there = summary.has_errors or summary.has_repeats
         return bool(literals) and (has_spans_there or not literals.isdisjoint(summary.literals))
 
-    def _changed(self, inputs: Iterable[str]) -> list[str]:
+    def changed(self, inputs: Iterable[str]) -> list[str]:
         suspects = inputs if self._candidates is None else self._candidates.intersection(inputs)
         return list(filter(self._differs, suspects))
 
     def _shared_changes(self, inputs: frozenset[str]) -> set[int] | None:
         """The literals that differ (see literals.py), or None if more than that does."""
         found: set[int] = set()
-        for name in self._changed(inputs):
+        for name in self.changed(inputs):
             if not (literals := self._literals_in(name)):
                 return None
             found |= literals

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
-from typing import NamedTuple
 
 from buildgraph import bundled
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, encode, suggestion
+from buildgraph.diagnostics import BuildgraphError, Span, encode, suggestion
 from buildgraph.loading.bazel import catalogue, predeclared
 from buildgraph.loading.bazel.builder import PackageBuilder
 from buildgraph.loading.bazel.context import Evaluation
@@ -25,6 +24,7 @@ from buildgraph.loading.labels import folder_of, name_of, package_of, repository
 from buildgraph.loading.layout import Layout
 from buildgraph.loading.literals import WatchingCompiler
 from buildgraph.loading.model import Package
+from buildgraph.loading.modules import Module, Sharing
 from buildgraph.loading.programs import BUILD_DIALECT, BZL_DIALECT, read_program
 from buildgraph.loading.record import Evaluated
 from buildgraph.loading.repositories.root import MODULE_FILE
@@ -33,19 +33,11 @@ from buildgraph.starlark import parser, syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.module import execute
 from buildgraph.starlark.statements import Compiler
-from buildgraph.starlark.thread import Frozen, Thread
+from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.values import MISSING, Object
 
 _PRELUDE = "//tools/build_rules:prelude_bazel"
-
-
-class Module(NamedTuple):
-    """A .bzl file after its run."""
-
-    run: Evaluation
-    symbols: Mapping[str, Object]
-    error: Diagnostic | None = None
 
 
 class _ChainError(StarlarkError):
@@ -54,18 +46,18 @@ class _ChainError(StarlarkError):
 
 class Evaluator:
     def __init__(
-        self, files: Files, setup: Setup, entries: Entries, *, trace: bool = False
+        self, files: Files, setup: Setup, entries: Entries, sharing: Sharing, *, trace: bool = False
     ) -> None:
         self.setup = setup
         self.mapping = setup.mapping
         self.catalogue = catalogue.Catalogue(self._catalogue_file, setup.files)
-        self.label_of_file: dict[str, str] = {}
         self._files = RecordingFiles(files)
         self._layout = Layout(self._files, setup)
         self._entries = entries
         self._trace = trace
-        self._frozen: Frozen = {}
-        self._modules: dict[str, Module] = {}
+        self._sharing = sharing
+        self._modules = sharing.take(setup.files.inputs)
+        self.label_of_file = {module.path: label for label, module in self._modules.items()}
         self._loading: list[str] = []
         self._shared: dict[tuple[object, ...], frozenset[str]] = {}
         self._predeclared = cache(lambda names: names(self.catalogue))
@@ -125,7 +117,7 @@ class Evaluator:
         return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals)
 
     def _thread(self, run: Evaluation) -> Thread:
-        thread = Thread(self.setup.limits, self._frozen, run)
+        thread = Thread(self.setup.limits, self._sharing.pool.frozen, run)
         thread.doubtful, thread.recover = run.doubtful, take_as_opaque
         return thread
 
@@ -227,7 +219,7 @@ class Evaluator:
             if path is None:
                 return None
             self._run_module(loader, label, path)
-        run, _, error = module = self._modules[label]
+        run, _, _, error = module = self._modules[label]
         loader.loads |= run.loads
         loader.guessed |= run.guessed
         loader.literals |= run.literals
@@ -277,13 +269,14 @@ class Evaluator:
             self._path_of(label)  # Again, so that what decided its path is among its own inputs.
             symbols = self._execute(thread, path, self._names_for(label))
             thread.freeze(symbols.values())
-            self._modules[label] = Module(run, symbols)
+            self._modules[label] = Module(run, path, symbols)
+            self._sharing.offer(label, self._modules, self.setup.files.inputs)
         except _ChainError:
             outer |= run.inputs
             loader.loads |= run.loads
             raise
         except StarlarkError as error:
-            self._modules[label] = Module(run, {}, error.diagnostic)
+            self._modules[label] = Module(run, path, {}, error.diagnostic)
         finally:
             self._loading.pop()
             self._files.inputs = outer

@@ -12,6 +12,7 @@ from buildgraph.loading.cache.database import DEFAULT_MEGABYTES, Database
 from buildgraph.loading.cache.entries import Batch, Entries
 from buildgraph.loading.files import DiskFiles, Files, is_on_disk
 from buildgraph.loading.model import Package
+from buildgraph.loading.modules import ModulePool, Sharing
 from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.record import Record, summarise
 from buildgraph.loading.setup import Setup
@@ -35,6 +36,7 @@ class Store:
         self._root, self._files, self._options, self._earlier = root, files, options, earlier
         self.setup = Setup(root, files, options, lambda: self._entries)
         self.loaded: dict[str, Record] = {}
+        self.sharing = Sharing(ModulePool())
 
     @cached_property
     def _database(self) -> Database | None:
@@ -63,7 +65,8 @@ class Store:
     def _new_evaluator(self, *, trace: bool) -> Evaluator:
         from buildgraph.loading.evaluator import Evaluator
 
-        return Evaluator(self._files, self.setup, self._entries, trace=trace)
+        sharing = Sharing(ModulePool()) if trace else self.sharing
+        return Evaluator(self._files, self.setup, self._entries, sharing, trace=trace)
 
     def known(self, wanted: BuildFiles) -> dict[str, Record]:
         """The records that can be had without evaluating anything."""

@@ -263,6 +263,8 @@ class Workspace:
 
         after = Workspace(self.root, self.options, files, unaffected)
         after._origin, after._edited_paths = self._origin, self._edited_paths.union(changes)
+        in_all = Difference(self._origin.files, files, after._edited_paths)
+        after._store.sharing = self._store.sharing._replace(edited=in_all.changed)
         return after
 
     def differing(self, other: Workspace) -> list[str]:

@@ -218,3 +218,13 @@ def test_commands_can_run_at_once(root):
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
     assert [len(run.communicate()[0].split()) for run in runs] == [300] * 4
     assert evaluated(root) == 0
+
+
+def test_edited_states_share_only_the_modules_that_they_leave_alone(root):
+    write_tree(root, SMALL)
+    origin = Workspace(root, Options(cache=False))
+    for extra in (["//x:x"], [], ["//y:y"], []):
+        changes = {"lib/names.bzl": f"EXTRA = {extra}".encode()} if extra else {}
+        edited = origin.edited({"a/BUILD": BUILD_FILES[3].encode() + b"\n", **changes})
+        assert edited.target("//a:plain").attrs["deps"] == extra
+    assert contents(origin) == uncached(root)
