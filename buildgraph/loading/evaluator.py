@@ -25,7 +25,7 @@ from buildgraph.loading.layout import Layout
 from buildgraph.loading.literals import WatchingCompiler
 from buildgraph.loading.model import Package
 from buildgraph.loading.modules import Module, Sharing
-from buildgraph.loading.programs import BUILD_DIALECT, BZL_DIALECT, read_program
+from buildgraph.loading.programs import BUILD_DIALECT, read_program
 from buildgraph.loading.record import Evaluated
 from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.loading.setup import Setup
@@ -150,15 +150,11 @@ class Evaluator:
     ) -> dict[str, Object]:
         run: Evaluation = thread.host
         content, limits = self._content(run, path), thread.limits
-        compiler = TracingCompiler if self._trace else Compiler
-        if not self._trace and not run.builder:
-            program, compiler = (
-                cached_program(self._entries, content, path, limits),
-                WatchingCompiler,
-            )
+        if run.builder:
+            program = read_program(content, path, BUILD_DIALECT, limits, fine=self._trace)
         else:
-            dialect = BUILD_DIALECT if run.builder else BZL_DIALECT
-            program = read_program(content, path, dialect, limits, fine=self._trace)
+            program = cached_program(self._entries, content, path, limits, fine=self._trace)
+        compiler = TracingCompiler if self._trace else Compiler if run.builder else WatchingCompiler
         given = self._predeclared(names)
         if run.builder and (prelude := self._prelude(run)):
             given = {**given, **prelude.symbols}

@@ -59,7 +59,7 @@ class Store:
         return self._new_evaluator(trace=False)
 
     @cached_property
-    def tracer(self) -> Evaluator:
+    def _tracer(self) -> Evaluator:
         return self._new_evaluator(trace=True)
 
     def _new_evaluator(self, *, trace: bool) -> Evaluator:
@@ -88,6 +88,11 @@ class Store:
                 if self._database and self._entries.writes:
                     self._database.keep_within_bounds()
         return [self.loaded[name] for name in wanted]
+
+    def traced(self, name: str, path: str) -> Package:
+        package = self._tracer.package(name, path).package
+        self._entries.save(self._entries.packed([]))  # The .bzl files that it had to parse.
+        return package
 
     def prefetch(self, records: list[Record]) -> None:
         if self._earlier is None:

@@ -179,11 +179,7 @@ class Workspace:
     def _traced(self, package_id: str) -> Package:
         """The package with the origin of every string, and the calls that made every target."""
         path = self._build_file(package_id)
-        return (
-            self._store.tracer.package(package_id, path).package
-            if path
-            else self.package(package_id)
-        )
+        return self._store.traced(package_id, path) if path else self.package(package_id)
 
     @property
     def catalogue(self) -> Catalogue:

@@ -18,14 +18,16 @@ _NUMBERS = {kind: number for number, kind in enumerate(_NODES)}
 _HOLDERS = (tuple, list)
 
 
-def cached_program(entries: Entries, content: bytes | None, path: str, limits: Limits) -> Program:
-    key = digest(repr(limits).encode() + (content or b""))
+def cached_program(
+    entries: Entries, content: bytes | None, path: str, limits: Limits, *, fine: bool
+) -> Program:
+    key = digest(repr((limits, fine)).encode() + (content or b""))
     if content and (data := entries.shared(key)):
         tree, names, free = marshal.loads(data)
         tree = _node(tree)
         loads = [node for node in tree.body if type(node) is syntax.Load]
         return Program(tree, loads, names, {use.name: use for use in _node(free)})
-    program = read_program(content, path, BZL_DIALECT, limits, fine=False)
+    program = read_program(content, path, BZL_DIALECT, limits, fine=fine)
     if entries.writes:
         with suppress(ValueError, RecursionError):  # It is nested more deeply than marshal goes.
             uses = list(program.free.values())
