@@ -34,7 +34,7 @@ class Store:
     def __init__(self, root: Path, files: Files, options: Options, earlier: Earlier | None = None):
         """Without `earlier`, the earlier state is the cache."""
         self._root, self._files, self._options, self._earlier = root, files, options, earlier
-        self.setup = Setup(root, files, options, lambda: self._entries)
+        self.setup = Setup(root, files, options, lambda: self.entries)
         self.loaded: dict[str, Record] = {}
         self.sharing = Sharing(ModulePool())
 
@@ -50,7 +50,7 @@ class Store:
         return Database(path, megabytes) if path else None
 
     @cached_property
-    def _entries(self) -> Entries:
+    def entries(self) -> Entries:
         writes = type(self._files) is DiskFiles
         return Entries(self._files, self._database, self._package, writes=writes)
 
@@ -66,12 +66,12 @@ class Store:
         from buildgraph.loading.evaluator import Evaluator
 
         sharing = Sharing(ModulePool()) if trace else self.sharing
-        return Evaluator(self._files, self.setup, self._entries, sharing, trace=trace)
+        return Evaluator(self._files, self.setup, self.entries, sharing, trace=trace)
 
     def known(self, wanted: BuildFiles) -> dict[str, Record]:
         """The records that can be had without evaluating anything."""
         if missing := {name: path for name, path in wanted.items() if name not in self.loaded}:
-            self.loaded |= (self._earlier or self._entries.current)(missing)
+            self.loaded |= (self._earlier or self.entries.current)(missing)
         return {name: self.loaded[name] for name in wanted if name in self.loaded}
 
     def records(self, wanted: BuildFiles) -> list[Record]:
@@ -85,18 +85,18 @@ class Store:
                     for found in self._evaluated(missing):
                         self.loaded |= found
                         advance(len(found))
-                if self._database and self._entries.writes:
+                if self._database and self.entries.writes:
                     self._database.keep_within_bounds()
         return [self.loaded[name] for name in wanted]
 
     def traced(self, name: str, path: str) -> Package:
         package = self._tracer.package(name, path).package
-        self._entries.save(self._entries.packed([]))  # The .bzl files that it had to parse.
+        self.entries.save(self.entries.packed([]))  # The .bzl files that it had to parse.
         return package
 
     def prefetch(self, records: list[Record]) -> None:
         if self._earlier is None:
-            self._entries.prefetch(records)
+            self.entries.prefetch(records)
 
     def _evaluated(self, missing: list[tuple[str, str]]) -> Iterator[dict[str, Record]]:
         from buildgraph.loading import workers
@@ -108,21 +108,21 @@ class Store:
         if processes == 1:
             for portion in portions:
                 records = self._records(portion)
-                if self._entries.writes:
-                    self._entries.save(self._entries.packed(records))
+                if self.entries.writes:
+                    self.entries.save(self.entries.packed(records))
                 yield {record.summary.id: record for record in records}
             return
         self._evaluator.prepare()
         for batch in workers.spread(self._batch, portions, processes):
-            self._entries.save(batch)
-            yield self._entries.adopted(batch)
+            self.entries.save(batch)
+            yield self.entries.adopted(batch)
 
     def _records(self, portion: list[tuple[str, str]]) -> list[Record]:
         results = (self._evaluator.package(name, path) for name, path in portion)
         return [Record(summarise(each), each.shared_inputs, each.package) for each in results]
 
     def _batch(self, portion: list[tuple[str, str]]) -> Batch:
-        return self._entries.packed(self._records(portion))
+        return self.entries.packed(self._records(portion))
 
     def _package(self, name: str, path: str) -> Package:
         return self._evaluator.package(name, path).package

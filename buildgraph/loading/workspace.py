@@ -6,10 +6,10 @@ are answered from the packages' summaries (record.py), without touching the pack
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from buildgraph.diagnostics import BuildgraphError, decode
 from buildgraph.loading.difference import Difference
@@ -78,6 +78,10 @@ class Workspace:
 
     def parse_label(self, text: str, package: str = "//") -> str:
         return parse_label(text, package, self._setup.mapping(package))
+
+    def remembered(self, question: str, work_out: Callable[[], Any]) -> Any:
+        """Plain data from the cache, for a question whose answer depends on no file."""
+        return self._store.entries.remembered(question, work_out)
 
     # Files
 

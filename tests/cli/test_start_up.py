@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.tree import write_tree
 
-HEAVY = {"libcst", "networkx", "pysat", "rich", "tree_sitter", "typer"}
+HEAVY = {"lark", "libcst", "networkx", "pysat", "rich", "tree_sitter", "typer"}
 
 
 @pytest.mark.parametrize("arguments", [["query", "rdeps(//..., //a)"], ["check", "a/BUILD"]])

@@ -11,6 +11,7 @@ from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit, UsageError
 from buildgraph.query.answer import evaluate
 from buildgraph.query.graph import Flags, Graph
+from buildgraph.query.remembered import parse_once
 from buildgraph.query.syntax import SIGNATURES, Call, Chain, Expression, Node, Word, nodes_in
 
 if TYPE_CHECKING:
@@ -58,9 +59,8 @@ def command(
     elif "depth" in flags.values:
         raise UsageError("--depth goes with 'query deps' and 'query rdeps'; write deps(x, N)")
     else:
-        from buildgraph.query.parser import parse
-
-        expression = parse(query_text(session, words, flags))
+        text = query_text(session, words, flags)
+        expression = parse_once(session.workspace, text)
     graph_flags = flags.graph_flags(Flags(implicit_deps=not is_short))
     if flags.values.get("infer_universe_scope") and not graph_flags.universe_scope:
         words = [node.text for node in nodes_in(expression) if isinstance(node, Word)]

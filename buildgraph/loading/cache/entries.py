@@ -45,6 +45,7 @@ class Entries:
         self._marker = Marker(files)
         self._packer, self._unpacker = Packer(), Unpacker(self._shared_value)
         self._shared: dict[bytes, bytes] = {}
+        self._held: set[Mark] = set()
         self._bodies: dict[bytes, bytes] = {}
         self._group_key = cache(lambda inputs: self._packer.share(self._marker.marks(inputs)))
         self._group = cache(self._confirmed_group)
@@ -81,8 +82,9 @@ class Entries:
     def current(self, wanted: Mapping[str, str]) -> dict[str, Record]:
         """The stored records of these packages whose inputs are all as they were."""
         found, renewed = {}, {}
-        for key, head in self._read(HEADS, map(encode, wanted)).items():
-            summary, marks, group, body = marshal.loads(head)
+        heads = {k: marshal.loads(v) for k, v in self._read(HEADS, map(encode, wanted)).items()}
+        self._shared |= self._read(SHARED, {head[2] for head in heads.values()} - {*self._shared})
+        for key, (summary, marks, group, body) in heads.items():
             inputs = self._group(group) if wanted[summary[0]] == summary[1] else None
             if inputs is not None and (confirmed := self._marker.confirmed(marks)) is not None:
                 found[summary[0]] = self._record(summary, inputs, body)
@@ -96,7 +98,11 @@ class Entries:
             marks: tuple[Mark, ...] = marshal.loads(self._shared_value(key))
         except KeyError:
             return None
-        return None if self._marker.confirmed(marks) is None else frozenset(m[0] for m in marks)
+        unseen = tuple(set(marks) - self._held)  # Groups have most of their marks in common.
+        if self._marker.confirmed(unseen) is None:
+            return None
+        self._held.update(unseen)
+        return frozenset([mark[0] for mark in marks])
 
     def _shared_value(self, key: bytes) -> bytes:
         if key not in self._shared:
@@ -105,6 +111,14 @@ class Entries:
 
     def shared(self, key: bytes) -> bytes | None:
         return self._read(SHARED, [key]).get(key)
+
+    def remembered(self, question: str, work_out: Callable[[], Any]) -> Any:
+        key = digest(encode(question))
+        if data := self.shared(key):
+            return marshal.loads(data)
+        answer = work_out()
+        self._write({SHARED: {key: marshal.dumps(answer)}})
+        return answer
 
     def share(self, key: bytes, value: bytes) -> None:
         """It is saved with the next batch."""

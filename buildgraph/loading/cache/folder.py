@@ -54,6 +54,7 @@ def _program() -> list[object]:
     marks: list[object] = [__version__, sys.version, sys.platform, machine]
     pending = [
         str(code / "loading"),
+        str(code / "query"),
         str(code / "starlark"),
         str(bundled.folder("rules") / "native"),
     ]
