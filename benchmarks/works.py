@@ -87,9 +87,9 @@ def rdeps_after_an_edit(bench: Bench, runs: int, target: str, build_file: str) -
 
     ours(), _bazel(bench, query), _bazel(bench, query)
     timed, theirs = _in_turn(runs, ours, lambda: _bazel(bench, query))
-    # Under --keep_going, only Bazel's slower, ordered output has every label.
-    whole = _bazel(bench, query, "--order_output=full")._replace(seconds=theirs.seconds)
-    return _agreed("`rdeps` after an edit", "Bazel, warm", timed, whole)
+    if theirs.exit_code:  # Past an error, only Bazel's far slower, ordered output has every label.
+        theirs = _bazel(bench, query, "--order_output=full")._replace(seconds=theirs.seconds)
+    return _agreed("`rdeps` after an edit", "Bazel, warm", timed, theirs)
 
 
 def checking_a_file(bench: Bench, runs: int, build_file: str) -> Result:
