@@ -5,6 +5,8 @@ from __future__ import annotations
 import random
 from pathlib import Path
 
+from tests.support.bazel import REPOSITORIES
+
 OLD, NEW = "//vendor/timing", "//base/clock"
 _PACKAGES_IN_A_TEAM = 100
 _LIBRARIES = 8
@@ -14,7 +16,15 @@ _MACRO = f"""def component(name, deps, timed = False):
     native.cc_test(name = name + "_test", srcs = [name + "_test.cc"], deps = [name])
 """
 _SHARED = {
-    "WORKSPACE": "",
+    "WORKSPACE": "".join(
+        f'local_repository(name = "{r}", path = "stubs/{r}")\n' for r in REPOSITORIES
+    ),
+    ".bazelignore": "stubs\n",
+    **{
+        f"stubs/{name}/{path}": text
+        for name, files in REPOSITORIES.items()
+        for path, text in {"WORKSPACE": "", **files}.items()
+    },
     "base/BUILD": _OPEN + 'cc_library(name = "base")\n\n'
     'config_setting(\n    name = "debug",\n    values = {"compilation_mode": "dbg"},\n)\n',
     "base/component.bzl": _MACRO,

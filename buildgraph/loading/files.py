@@ -48,6 +48,7 @@ class DiskFiles:
     def __init__(self, root: Path) -> None:
         self._root = os.path.join(root, "")
         self._settled_before = time.time_ns() - _SETTLING_NANOSECONDS
+        self.folders_with_links: set[str] = set()
         self._statuses: dict[str, Signature | None] = {}
         self._contents: dict[str, bytes | None] = {}
         self._listings: dict[str, Listing] = {}
@@ -82,7 +83,17 @@ class DiskFiles:
 
     def signature(self, path: str) -> Signature | None:
         """What any later write to a file will change; None if it is too fresh for that to hold."""
-        found = self._status(path)
+        return self._settled(self._status(path))
+
+    def folder_signature(self, folder: str) -> Signature | None:
+        """The same for the names in a folder."""
+        try:
+            s = os.stat(self._located(folder))
+        except (OSError, ValueError):
+            return None
+        return self._settled((s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino))
+
+    def _settled(self, found: Signature | None) -> Signature | None:
         is_settled = found and found[0] < self._settled_before and found[1] < self._settled_before
         return found if is_settled else None
 
@@ -96,6 +107,8 @@ class DiskFiles:
         try:
             with os.scandir(self._located(folder)) as entries:
                 for entry in entries:
+                    if entry.is_symlink():
+                        self.folders_with_links.add(folder)
                     if (kind := _kind_of(entry)) is not None:
                         found[entry.name] = kind
         except (FileNotFoundError, NotADirectoryError, ValueError):

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from buildgraph.loading.cache import folder
 from buildgraph.loading.cache.database import DEFAULT_MEGABYTES, Database
 from buildgraph.loading.cache.entries import Batch, Entries
+from buildgraph.loading.cache.outline import Outline
 from buildgraph.loading.files import DiskFiles, Files, is_on_disk
+from buildgraph.loading.layout import Layout
 from buildgraph.loading.model import Package
 from buildgraph.loading.modules import ModulePool, Sharing
 from buildgraph.loading.options import SETTINGS_FILE, Options
@@ -67,6 +69,15 @@ class Store:
 
         sharing = Sharing(ModulePool()) if trace else self.sharing
         return Evaluator(self._files, self.setup, self.entries, sharing, trace=trace)
+
+    def build_files(self, under: str) -> BuildFiles:
+        """Of the packages that `under/...` matches."""
+        if under != "//" or type(self._files) is not DiskFiles or not self.entries.writes:
+            return Layout(self._files, self.setup).packages(under)
+        outline = Outline(self._files, self.entries)
+        found = Layout(outline, self.setup).packages(under)
+        outline.save()
+        return found
 
     def known(self, wanted: BuildFiles) -> dict[str, Record]:
         """The records that can be had without evaluating anything."""

@@ -138,7 +138,7 @@ class Workspace:
 
     def _walk(self, under: str) -> BuildFiles:
         with self.options.observer.phase("find packages"):
-            found = self._layout.packages(under)
+            found = self._store.build_files(under)
         self._build_files |= found
         return found
 

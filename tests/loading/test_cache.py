@@ -228,3 +228,12 @@ def test_edited_states_share_only_the_modules_that_they_leave_alone(root):
         edited = origin.edited({"a/BUILD": BUILD_FILES[3].encode() + b"\n", **changes})
         assert edited.target("//a:plain").attrs["deps"] == extra
     assert contents(origin) == uncached(root)
+
+
+@pytest.mark.usefixtures("age")
+def test_a_package_appears_when_its_linked_build_file_does(root, tmp_path):
+    write_tree(root, {"WORKSPACE": "", "a/notes": ""})
+    (root / "a/BUILD").symlink_to(tmp_path / "elsewhere")
+    assert Workspace(root).package_ids() == []
+    (tmp_path / "elsewhere").touch()
+    assert Workspace(root).package_ids() == ["//a"]

@@ -14,7 +14,9 @@ def ordered(answer: Answer, form: Format) -> list[str]:
     is_path = isinstance(root, Call) and root.function.text == "somepath"
     if form.order_output in ("deps", "full") or (is_path and form.order_output == "auto"):
         return dependents_first(answer.explored_edges())
-    return in_label_order(answer.nodes)
+    rules = answer.graph.expander.kinds
+    # The index has its rules nearly in order, which makes sorting them several times quicker.
+    return in_label_order(rules if rules.keys() == answer.nodes else answer.nodes)
 
 
 def dependents_first(edges: Edges) -> list[str]:
