@@ -93,18 +93,20 @@ def scaling(sizes: list[int], runs: int = 3) -> None:
 
 
 def _costs(bench: Bench, runs: int) -> Iterator[str]:
-    def query(*, watch: bool = False) -> Run:
-        return bench.ours("query", works.ALL_RULES, watch=watch)
+    def query() -> Run:
+        return bench.ours("query", works.ALL_RULES, watch=True)
 
-    def cold_query(*, watch: bool = False) -> Run:
+    def cold_query() -> Run:
         bench.empty_cache()
-        return query(watch=watch)
+        return query()
 
-    def check(*, watch: bool = False) -> Run:
-        return bench.ours("check", watch=watch)
+    def check() -> Run:
+        return bench.ours("check", watch=True)
 
-    for work in (cold_query, query, check, works.Swap(bench, monorepo.OLD, monorepo.NEW).ours):
-        yield f"{median_run(runs, work).seconds:.2f} s, {work(watch=True).megabytes:,.0f} MB"
+    swap = works.Swap(bench, monorepo.OLD, monorepo.NEW)
+    for work in (cold_query, query, check, lambda: swap.ours(watch=True)):
+        run = median_run(runs, work)
+        yield f"{run.seconds:.2f} s, {run.megabytes:,.0f} MB"
 
 
 app()

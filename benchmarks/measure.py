@@ -43,7 +43,7 @@ class Bench:
         return self.run([sys.executable, "-P", "-m", "buildgraph", *arguments], watch=watch)
 
     def run(self, command: Sequence[str], *, watch: bool = False) -> Run:
-        """Watching the memory takes processor time, so a run that is watched is never timed."""
+        """Watching the memory takes a little time, so no watched run is timed against a peer."""
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
             start, peak = time.perf_counter(), 0
             process = subprocess.Popen(
