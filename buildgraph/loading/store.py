@@ -61,7 +61,7 @@ class Store:
         return self._new_evaluator(trace=False)
 
     @cached_property
-    def _tracer(self) -> Evaluator:
+    def tracer(self) -> Evaluator:
         return self._new_evaluator(trace=True)
 
     def _new_evaluator(self, *, trace: bool) -> Evaluator:
@@ -101,7 +101,7 @@ class Store:
         return [self.loaded[name] for name in wanted]
 
     def traced(self, name: str, path: str) -> Package:
-        package = self._tracer.package(name, path).package
+        package = self.tracer.package(name, path).package
         self.entries.save(self.entries.packed([]))  # The .bzl files that it had to parse.
         return package
 
