@@ -41,15 +41,12 @@ class Header(NamedTuple):
 def replace_includes(
     path: str, text: str, replacement: Callable[[Include], Header | None]
 ) -> list[Edit]:
-    """Give each include the header that `replacement` names for it; None leaves it alone.
-
-    A header that forwards to the old one is never made to include itself.
-    """
+    """Give each include the header that `replacement` names for it; None leaves it alone."""
     block = _IncludeLines(path, text)
     changed = []
     for entry in block.entries():
         header = replacement(entry.place)
-        if header is not None and header != entry.header and header.name != path:
+        if header is not None and header != entry.header:
             entry.respell(header)
             changed.append(entry)
     for entry in changed:

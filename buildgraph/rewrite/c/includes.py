@@ -98,7 +98,7 @@ def include_guard(text: str) -> int | None:
     for directive, tokens in _directives(text, len(text)):
         line = " ".join(token.text for token in tokens[:-1]) if directive else ""
         if macro and line in (f"# define {macro}", f"# define {macro} 1"):
-            if not _runs_to_the_end(text, tokens[-1].end):
+            if _closes_at_once(text, tokens[-1].end):
                 break
             end, macro, has_pair = tokens[-1].end, None, True
         elif not macro and line == "# pragma once":
@@ -110,10 +110,10 @@ def include_guard(text: str) -> int | None:
     return end
 
 
-def _runs_to_the_end(text: str, offset: int) -> bool:
-    """Tells a guard from a default, as in `#ifndef _GNU_SOURCE`, which closes at once."""
+def _closes_at_once(text: str, offset: int) -> bool:
+    """Tells a default, as in `#ifndef _GNU_SOURCE`, from a guard: `#endif` or `#else` is next."""
     following = next(_directives(text[offset:], len(text)), None)
-    return not (following and following[0] and following[1][1].text == "endif")
+    return bool(following and following[0] and following[1][1].text.startswith(("endif", "el")))
 
 
 def _directives(text: str, last: int) -> Iterator[tuple[int, list[Token]]]:

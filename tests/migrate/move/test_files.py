@@ -20,6 +20,15 @@ def test_includes_follow_in_every_input_however_they_are_spelt(swap_text):
     swap_text("//t:old.h //t:new.h", before, edits, {"t/old.h": "t/new.h"})
 
 
+def test_a_header_that_includes_itself_goes_on_doing_so(swap_text):
+    before = {
+        "t/BUILD": 'cc_library(name = "t", textual_hdrs = ["old.h"])\n',
+        "t/old.h": '#if MORE\n#include "t/old.h"\n#endif\n',
+    }
+    edits = dict.fromkeys(before, ("old.h", "new.h"))
+    swap_text("//t:old.h //t:new.h", before, edits, {"t/old.h": "t/new.h"})
+
+
 @pytest.mark.parametrize(
     ("attributes", "include"),
     [
