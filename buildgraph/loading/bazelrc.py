@@ -24,13 +24,13 @@ _continuation = re.compile(r"\\\r?\n")
 _token = re.compile(
     r"""(?P<end> \n )
       | \# [^\n]*
-      | (?P<word> (?: [^ \t\r\n'"\\\#] | \\[^\n]?
-                    | ' (?: [^'\\\n] | \\[^\n]? )*+ '?
-                    | " (?: [^"\\\n] | \\[^\n]? )*+ "? )++ )
+      | (?P<word> (?> [^ \t\r\n'"\\\#] | \\[^\n]?
+                    | ' (?> [^'\\\n] | \\[^\n]? )*+ '?
+                    | " (?> [^"\\\n] | \\[^\n]? )*+ "? )++ )
     """,
     re.VERBOSE,
 )
-_quoting = re.compile(r"""\\(.?)|(['"])((?:\\.?|(?!\2).)*+)\2?""", re.DOTALL)
+_quoting = re.compile(r"""\\(.?)|(['"])((?>\\.?|(?!\2).)*+)\2?""", re.DOTALL)
 _escape = re.compile(r"\\(.?)", re.DOTALL)
 _merge_marker = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?\r?$|^={7}\r?$", re.MULTILINE)
 

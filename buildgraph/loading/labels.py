@@ -17,7 +17,7 @@ PRIVATE = "//visibility:private"
 RepositoryMapping = Callable[[str], str]
 """Gives the canonical name of a repository from its spelling, with the leading `@` or `@@`."""
 
-_PLAIN_PATH = r"[\w+-][\w.+-]*+(?:/[\w+-][\w.+-]*+)*+"
+_PLAIN_PATH = r"[\w+-][\w.+-]*+(?>/[\w+-][\w.+-]*+)*+"
 _is_plain_path = re.compile(_PLAIN_PATH).fullmatch
 _match_usual = re.compile(
     rf":?(?P<relative>{_PLAIN_PATH})|//{_PLAIN_PATH}(?::(?P<name>{_PLAIN_PATH}))?"

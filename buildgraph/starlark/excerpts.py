@@ -15,7 +15,7 @@ from buildgraph.starlark.lexer import STRING
 from buildgraph.starlark.parser import parse
 
 _BRACKET_OR_LINE = re.compile(
-    rf"""(?:[^"'#()\[\]{{}}\n\\]++|{STRING}|#[^\n]*+|\\\r?\n|\n(?=[\s#]))*+([\s\S]|\Z)"""
+    rf"""(?>[^"'#()\[\]{{}}\n\\]++|{STRING}|#[^\n]*+|\\\r?\n|\n(?=[\s#]))*+([\s\S]|\Z)"""
 )
 
 

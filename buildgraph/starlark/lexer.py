@@ -26,8 +26,8 @@ _CLOSERS = frozenset({"RPAR", "RSQB", "RBRACE"})
 OPERAND_ENDS = _CLOSERS | {"NAME", "ATOM"}
 
 STRING = "|".join(
-    rf"r?{q * 3}(?:[^{q}\\]++|\\[\s\S]|{q}(?!{q}{q}))*+{q * 3}"
-    rf"|r?(?!{q * 3}){q}(?:[^{q}\\\n]++|\\\r\n|\\[\s\S])*+{q}"
+    rf"r?{q * 3}(?>[^{q}\\]++|\\[\s\S]|{q}(?!{q}{q}))*+{q * 3}"
+    rf"|r?(?!{q * 3}){q}(?>[^{q}\\\n]++|\\\r\n|\\[\s\S])*+{q}"
     for q in "\"'"
 )
 _TOKEN = "|".join(
@@ -43,9 +43,9 @@ _TOKEN = "|".join(
 )
 _IS_STRING, _IS_NAME, _IS_NUMBER, _IS_SYMBOL, _IS_LINE_END = range(1, 6)
 _SPACE = r"[ \t\r]++|\\\r?\n|\#[^\n]*+"
-_match_on_line = re.compile(rf"(?:{_SPACE})*+(?:{_TOKEN})", re.ASCII).match
-_match_in_brackets = re.compile(rf"(?:{_SPACE}|\n)*+(?:{_TOKEN})", re.ASCII).match
-_match_indent = re.compile(r"(?:[ \t\r]*+(?:\#[^\n]*+)?(?:\n|\Z))*+([ \t]*+)").match
+_match_on_line = re.compile(rf"(?>{_SPACE})*+(?:{_TOKEN})", re.ASCII).match
+_match_in_brackets = re.compile(rf"(?>{_SPACE}|\n)*+(?:{_TOKEN})", re.ASCII).match
+_match_indent = re.compile(r"(?>[ \t\r]*+(?:\#[^\n]*+)?(?:\n|\Z))*+([ \t]*+)").match
 _new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 

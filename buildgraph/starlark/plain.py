@@ -14,9 +14,9 @@ from typing import Any
 from buildgraph.starlark import syntax
 from buildgraph.starlark.keywords import KEYWORDS
 
-_GAP = r"[ \t\r\n]*+(?:\#[^\n]*+[ \t\r\n]*+)*+"
+_GAP = r"[ \t\r\n]*+(?>\#[^\n]*+[ \t\r\n]*+)*+"
 _STRING = r'"[ !\#-\[\]-~]*+"'
-_LIST = rf"\[{_GAP}(?:{_STRING}{_GAP}(?:,{_GAP}|(?=\])))*+\]"
+_LIST = rf"\[{_GAP}(?>{_STRING}{_GAP}(?:,{_GAP}|(?=\])))*+\]"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _TERM = rf"{_GAP}(?:(?P<string>{_STRING})|(?P<list>{_LIST})|(?P<name>{_NAME}))"
 _END = rf"{_GAP}(?P<end>,|(?=[)}}]))?"
@@ -27,7 +27,7 @@ _match_argument = re.compile(rf"{_GAP}(?:(?P<keyword>{_NAME})[ ]*+=(?!=))?{_TERM
 _match_key = re.compile(rf"{_GAP}({_STRING})[ ]*+:").match
 _match_dict_end = re.compile(rf"{_GAP}(?P<brace>\}})\){_END}").match
 _match_call = re.compile(rf"({_NAME})\(").match
-_match_call_end = re.compile(rf"{_GAP}(\))(?:[ \t\r]*+(?:\#[^\n]*+)?\n)++").match
+_match_call_end = re.compile(rf"{_GAP}(\))(?>[ \t\r]*+(?:\#[^\n]*+)?\n)++").match
 _strings_and_comments = re.compile(r'"[^"]*"|\#[^\n]*').findall
 _new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 

@@ -25,7 +25,7 @@ from buildgraph.starlark.values import (
 )
 
 _JSON, _PROTO = Builtins(), Builtins()
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{},:"]++')
+_TOKEN = re.compile(r'"(?>[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{},:"]++')
 
 
 def _scalar(value: Object) -> str | None:

@@ -19,7 +19,7 @@ _NAMESPACE = re.compile(
     r'\b(?:(?P<inline>inline\s+)?namespace\b(?P<name>[\w\s:]*+)|extern\s*" *"\s*)\Z'
 )
 _CLASS = re.compile(
-    r"\b(?P<key>enum|class|struct|union)\b(?:[\w\s]|::)*+(?:<.*>\s*(?:final\s*)?)?(?::.*)?\Z"
+    r"\b(?P<key>enum|class|struct|union)\b(?>[\w\s]|::)*+(?:<.*>\s*(?:final\s*)?)?(?::.*)?\Z"
 )
 _GOES_ON = re.compile(r"\s*+(?:[,;{(.&|>]|catch\b)")
 _TO_SEMICOLON = re.compile(r"[^;{}]*+;|")

@@ -14,7 +14,7 @@ from buildgraph.rewrite.edits import Edit
 if TYPE_CHECKING:
     from buildgraph.rewrite.c.outline import Function
 
-_REST_OF_LINE = re.compile(r"(?:[ \t]*/\*(?:(?!\*/)[^\n])*+\*/)*+[ \t]*(?://[^\n]*|\\[ \t]*)?\r?\n")
+_REST_OF_LINE = re.compile(r"(?>[ \t]*/\*(?>(?!\*/)[^\n])*+\*/)*+[ \t]*(?://[^\n]*|\\[ \t]*)?\r?\n")
 _STEP = re.compile(r"^([ \t]*)\S[^\n]*\{[ \t]*\r?\n\1([ \t]+)\S[^\n]*;", re.MULTILINE)
 _SPACES = re.compile(r"[ \t]*")
 

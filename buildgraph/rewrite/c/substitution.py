@@ -23,7 +23,7 @@ from buildgraph.rewrite.edits import Edit
 
 _OPERATORS = frozenset("+ - * / % & | ^ ! ~ << < > <= >= == != <=> && || ? :".split())  # noqa: SIM905
 
-_BLOCK_COMMENT = r"/\*(?:(?!\*/)[^\n])*+\*/"
+_BLOCK_COMMENT = r"/\*(?>(?!\*/)[^\n])*+\*/"
 _COMMENTS_BEFORE = re.compile(rf"(?:{_BLOCK_COMMENT}[ \t]*)+\Z")
 _COMMENTS_AFTER = re.compile(rf"(?:[ \t]*{_BLOCK_COMMENT})+")
 _REST_OF_LINE = re.compile(r"[ \t]*(\\?)\r?\n")
