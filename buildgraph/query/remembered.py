@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from buildgraph.query.syntax import SIGNATURES, Call, Chain, Expression, Let, Word
+from buildgraph.tuples import TreePacker
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_KINDS: list[Any] = [list, tuple, Word, Call, Let, Chain]
+_PACKER = TreePacker([tuple, Word, Call, Let, Chain])
 _LONGEST = 2000
 
 
@@ -21,16 +22,5 @@ def parse_once(workspace: Workspace, text: str) -> Expression:
 
     if len(text) > _LONGEST:
         return parse()
-    plain = workspace.remembered(f"query {text}", lambda: _plain(parse().root))
-    return Expression(text, _node(plain), SIGNATURES)
-
-
-def _plain(node: Any) -> Any:
-    return [_KINDS.index(type(node)), *map(_plain, node)] if type(node) in _KINDS else node
-
-
-def _node(plain: Any) -> Any:
-    if type(plain) is not list:
-        return plain
-    kind, parts = _KINDS[plain[0]], list(map(_node, plain[1:]))
-    return parts if kind is list else tuple.__new__(kind, parts)
+    plain = workspace.remembered(f"query {text}", lambda: _PACKER.plain(parse().root))
+    return Expression(text, _PACKER.tree(plain), SIGNATURES)

@@ -12,6 +12,7 @@ from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.keywords import KEYWORDS, SYMBOLS
 from buildgraph.starlark.literals import number_value, string_value
 from buildgraph.starlark.plain import plain_arguments, plain_calls, plain_list
+from buildgraph.tuples import new_tuple
 
 
 class Token(NamedTuple):
@@ -46,7 +47,6 @@ _SPACE = r"[ \t\r]++|\\\r?\n|\#[^\n]*+"
 _match_on_line = re.compile(rf"(?>{_SPACE})*+(?:{_TOKEN})", re.ASCII).match
 _match_in_brackets = re.compile(rf"(?>{_SPACE}|\n)*+(?:{_TOKEN})", re.ASCII).match
 _match_indent = re.compile(r"(?>[ \t\r]*+(?:\#[^\n]*+)?(?:\n|\Z))*+([ \t]*+)").match
-_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 
 def comments(text: str) -> list[tuple[int, int]]:
@@ -75,7 +75,7 @@ class Lexer:
                 if coarse and len(self._indents) == 1:
                     calls, end = plain_calls(text, position)
                     if calls:
-                        yield _new(Token, (position, end, "PLAIN_CALLS", calls))
+                        yield new_tuple(Token, (position, end, "PLAIN_CALLS", calls))
                         position = end
                         continue
             found: Any = (_match_in_brackets if brackets else _match_on_line)(text, position)
@@ -89,12 +89,12 @@ class Lexer:
                     kind, value, position = "ATOM", strings, strings.end
                 elif value in "([{":
                     in_call.append(kind == "LPAR" and previous in OPERAND_ENDS and before != "DEF")
-                    self._open(_new(Token, (start, position, kind, value)))
+                    self._open(new_tuple(Token, (start, position, kind, value)))
             elif group == _IS_NAME:
                 kind = KEYWORDS.get(value, "NAME")
             elif group == _IS_LINE_END:
                 if previous and not brackets:
-                    yield _new(Token, (start, start, "NEWLINE", ""))
+                    yield new_tuple(Token, (start, start, "NEWLINE", ""))
                 if not value:
                     yield from [Token(start, start, "DEDENT", "")] * (len(self._indents) - 1)
                     return
@@ -104,7 +104,7 @@ class Lexer:
                 kind, value = "ATOM", self._literal(group, value, start, position)
             else:
                 kind = "STRAY"
-            yield _new(Token, (start, position, kind, value))
+            yield new_tuple(Token, (start, position, kind, value))
             before, previous = previous, kind
             if kind in _CLOSERS:
                 brackets.pop()
@@ -113,12 +113,12 @@ class Lexer:
                 arguments, end = plain_arguments(text, position)
                 if arguments:
                     position = end - 1 if text[end - 1] == "," else end
-                    yield _new(Token, (start, position, "PLAIN_ARGUMENTS", arguments))
+                    yield new_tuple(Token, (start, position, "PLAIN_ARGUMENTS", arguments))
 
     def _literal(self, group: int, literal: str, start: int, end: int) -> syntax.Expression:
         try:
             if group == _IS_STRING:
-                return _new(syntax.String, (start, end, string_value(literal)))
+                return new_tuple(syntax.String, (start, end, string_value(literal)))
             return syntax.Number(start, end, number_value(literal))
         except StarlarkError as error:
             raise error.at(Span(self.path, start, end)) from None

@@ -13,6 +13,7 @@ from typing import Any
 
 from buildgraph.starlark import syntax
 from buildgraph.starlark.keywords import KEYWORDS
+from buildgraph.tuples import new_tuple
 
 _GAP = r"[ \t\r\n]*+(?>\#[^\n]*+[ \t\r\n]*+)*+"
 _STRING = r'"[ !\#-\[\]-~]*+"'
@@ -29,7 +30,6 @@ _match_dict_end = re.compile(rf"{_GAP}(?P<brace>\}})\){_END}").match
 _match_call = re.compile(rf"({_NAME})\(").match
 _match_call_end = re.compile(rf"{_GAP}(\))(?>[ \t\r]*+(?:\#[^\n]*+)?\n)++").match
 _strings_and_comments = re.compile(r'"[^"]*"|\#[^\n]*').findall
-_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 
 def plain_list(text: str, position: int) -> syntax.Expression | None:
@@ -44,9 +44,9 @@ def plain_calls(text: str, position: int) -> tuple[list[syntax.Statement], int]:
         arguments, after = plain_arguments(text, found.end())
         if not (closing := _match_call_end(text, after)):
             break
-        function, end = _new(syntax.Name, (position, found.end(1), found[1])), closing.end(1)
-        call = _new(syntax.Call, (position, end, function, arguments))
-        statements.append(_new(syntax.ExpressionStatement, (position, end, call)))
+        function, end = new_tuple(syntax.Name, (position, found.end(1), found[1])), closing.end(1)
+        call = new_tuple(syntax.Call, (position, end, function, arguments))
+        statements.append(new_tuple(syntax.ExpressionStatement, (position, end, call)))
         position = closing.end()
     return statements, position
 
@@ -62,18 +62,18 @@ def plain_arguments(text: str, position: int) -> tuple[list[syntax.Argument], in
             break
         keyword = found["keyword"] or ""
         start = found.start(1) if keyword else value[0]
-        arguments.append(_new(syntax.Argument, (start, value[1], keyword, value)))
+        arguments.append(new_tuple(syntax.Argument, (start, value[1], keyword, value)))
         position = after
     return arguments, position
 
 
 def _term(found: re.Match[str]) -> Any:
     if string := found["string"]:
-        return _new(syntax.String, (*found.span("string"), string[1:-1]))
+        return new_tuple(syntax.String, (*found.span("string"), string[1:-1]))
     if strings := found["list"]:
         return _list(*found.span("list"), strings)
     name = found["name"]
-    return None if name in KEYWORDS else _new(syntax.Name, (*found.span("name"), name))
+    return None if name in KEYWORDS else new_tuple(syntax.Name, (*found.span("name"), name))
 
 
 def _list(start: int, end: int, text: str) -> syntax.Expression:
@@ -81,7 +81,9 @@ def _list(start: int, end: int, text: str) -> syntax.Expression:
         values = [found[1:-1] for found in _strings_and_comments(text) if found[0] == '"']
     else:
         values = text.split('"')[1::2]
-    return _new(syntax.PlainList, (start, end, values)) if values else syntax.List(start, end, [])
+    if not values:
+        return syntax.List(start, end, [])
+    return new_tuple(syntax.PlainList, (start, end, values))
 
 
 def _sum(text: str, term: Any, position: int) -> tuple[Any, int]:
@@ -109,8 +111,8 @@ def _call_with_dict(text: str, function: syntax.Name, start: int) -> tuple[Any, 
         found = _match_term(text, key.end())
         if not found or found["end"] is None or not (value := _term(found)):
             return None, None
-        string = _new(syntax.String, (*key.span(1), key[1][1:-1]))
-        entries.append(_new(syntax.Entry, (string[0], value[1], string, value)))
+        string = new_tuple(syntax.String, (*key.span(1), key[1][1:-1]))
+        entries.append(new_tuple(syntax.Entry, (string[0], value[1], string, value)))
         position = found.end()
     if not (closing := _match_dict_end(text, position)):
         return None, None

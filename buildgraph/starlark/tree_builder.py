@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from buildgraph.starlark import syntax
+from buildgraph.tuples import new_tuple
 
 Parts = list[Any]
 
@@ -13,7 +14,6 @@ _COMPARISONS = "== != < > <= >= in"
 _LEVELS = ["or", "and", _COMPARISONS, "|", "^", "&", "<< >>", "+ -", "* / // %"]
 _PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS) for op in ops.split()}
 _PRECEDENCE["not in"] = _PRECEDENCE["in"]
-_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 
 class MalformedError(Exception):
@@ -89,7 +89,7 @@ class TreeBuilder:
 
     def expression_statement(self, parts: Parts) -> syntax.Node:
         node = parts[0]
-        return _new(syntax.ExpressionStatement, (node.start, node.end, node))
+        return new_tuple(syntax.ExpressionStatement, (node.start, node.end, node))
 
     def assignment(self, parts: Parts) -> syntax.Node:
         target, operator, value = parts
@@ -155,7 +155,7 @@ class TreeBuilder:
 
     def name(self, parts: Parts) -> syntax.Name:
         start, end, _, name = parts[0]
-        return _new(syntax.Name, (start, end, name))
+        return new_tuple(syntax.Name, (start, end, name))
 
     def atom(self, parts: Parts) -> Any:
         return parts[0].value
@@ -164,7 +164,7 @@ class TreeBuilder:
         return syntax.Dot(parts[0].start, parts[2].end, parts[0], parts[2].value)
 
     def call(self, parts: Parts) -> syntax.Node:
-        return _new(syntax.Call, (parts[0].start, parts[3].end, parts[0], parts[2]))
+        return new_tuple(syntax.Call, (parts[0].start, parts[3].end, parts[0], parts[2]))
 
     def index(self, parts: Parts) -> syntax.Node:
         return syntax.Index(parts[0].start, parts[3].end, parts[0], parts[2])
@@ -192,13 +192,14 @@ class TreeBuilder:
         return syntax.Comprehension(parts[0].start, parts[3].end, parts[1], parts[2])
 
     def positional(self, parts: Parts) -> Parts:
-        return [_new(syntax.Argument, (parts[0].start, parts[0].end, "", parts[0]))]
+        return [new_tuple(syntax.Argument, (parts[0].start, parts[0].end, "", parts[0]))]
 
     def named(self, parts: Parts) -> Parts:
-        return [_new(syntax.Argument, (parts[0].start, parts[-1].end, parts[0].value, parts[-1]))]
+        keyword, value = parts[0], parts[-1]
+        return [new_tuple(syntax.Argument, (keyword.start, value.end, keyword.value, value))]
 
     def entry(self, parts: Parts) -> syntax.Node:
-        return _new(syntax.Entry, (parts[0].start, parts[2].end, parts[0], parts[2]))
+        return new_tuple(syntax.Entry, (parts[0].start, parts[2].end, parts[0], parts[2]))
 
     def for_clause(self, parts: Parts) -> syntax.Node:
         return syntax.ForClause(parts[0].start, parts[3].end, parts[1], parts[3])

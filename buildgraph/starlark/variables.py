@@ -11,6 +11,7 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import ENCLOSING, FIRST_LOCAL, THREAD, Evaluate, Frame
 from buildgraph.starlark.values import MISSING, Object, Value
+from buildgraph.tuples import new_tuple
 
 Assign: TypeAlias = Callable[[Frame, Object], None]
 
@@ -41,7 +42,7 @@ class VariableCompiler:
         """How many expressions have been compiled. Loops and calls spend that many at once."""
 
     def span(self, node: syntax.Node) -> Span:
-        return tuple.__new__(Span, (self.environment.path, node[0], node[1]))
+        return new_tuple(Span, (self.environment.path, node[0], node[1]))
 
     def declare(self, names: Iterable[str]) -> None:
         """Give each name a new slot. The mapping is replaced, since inner functions keep it."""

@@ -24,10 +24,10 @@ from buildgraph.starlark.functions import Function
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, to_unicode, type_name
+from buildgraph.tuples import new_tuple
 
 IMPLICIT_TESTS = "$implicit_tests"
 _MOST_ERRORS = 1000
-_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 
 class NameTakenError(StarlarkError):
@@ -84,7 +84,7 @@ class PackageBuilder:
             own = self.computed_defaults.setdefault(label, {})
             own |= {"default_visibility": [], MACRO_PACKAGE: self.macros[-1].package}
         defaults, calls = self.package.defaults, self.calls(thread) if self.trace else ()
-        return _new(Rule, (label, rule_class, attrs, defaults, (), span, macro, name, calls))
+        return new_tuple(Rule, (label, rule_class, attrs, defaults, (), span, macro, name, calls))
 
     def report(self, thread: Thread, message: str) -> None:
         """Record a fault after which evaluation goes on, as Bazel's does."""

@@ -24,9 +24,9 @@ from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.functions import call
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Indeterminate, Object, Value
+from buildgraph.tuples import new_tuple
 
 FUNCTIONS = Builtins()
-_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 
 class RuleFunction(Value):
@@ -186,7 +186,7 @@ class RuleFunction(Value):
         if self.outputs:
             prefix = builder.package.id + ":"
             outputs += [prefix + name for name in implicit_outputs(thread, self.outputs, rule)]
-        return _new(Rule, (*rule[:4], tuple(outputs), *rule[5:])) if outputs else rule
+        return new_tuple(Rule, (*rule[:4], tuple(outputs), *rule[5:])) if outputs else rule
 
 
 def _note_repeats(

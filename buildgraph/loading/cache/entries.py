@@ -15,9 +15,9 @@ from buildgraph.loading.files import Files
 from buildgraph.loading.inputs import digest
 from buildgraph.loading.model import Package
 from buildgraph.loading.record import Record, Summary
+from buildgraph.tuples import new_tuple
 
 _SETUP = b"setup"
-_new = tuple.__new__
 
 
 class Batch(NamedTuple):
@@ -125,7 +125,7 @@ class Entries:
         self._packer.shared[key] = value
 
     def _record(self, fields: Any, shared_inputs: frozenset[str], body: bytes) -> Record:
-        summary: Summary = _new(Summary, fields)
+        summary: Summary = new_tuple(Summary, fields)
         return Record(summary, shared_inputs, partial(self._package, summary, body))
 
     def prefetch(self, records: Iterable[Record]) -> None:

@@ -15,11 +15,11 @@ from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.loading.attributes import Attribute, Branches, RuleClass, Select, Unknown, Value
 from buildgraph.loading.inputs import digest
 from buildgraph.loading.model import GeneratedFile, Glob, Package, PackageGroup, Rule, SourceFile
+from buildgraph.tuples import new_tuple
 
 _DECLARED: Any = (SourceFile, GeneratedFile, PackageGroup)
 _CANONICAL = 2
 """The last version of `marshal` that gives equal values equal bytes."""
-_new = tuple.__new__  # Twice as fast as a NamedTuple's own constructor.
 
 
 def _plain(value: Value) -> Any:
@@ -38,13 +38,13 @@ def _all_plain(values: Mapping[str, Value]) -> Any:
 def _select(parts: Any) -> Value:
     if type(parts) is not tuple:
         return parts
-    return _new(Select, (tuple([_part(p) if type(p) is tuple else p for p in parts]),))
+    return new_tuple(Select, (tuple([_part(p) if type(p) is tuple else p for p in parts]),))
 
 
 def _part(part: Any) -> Branches | Unknown:
     if type(part[0]) is str:
         return Unknown(*part)
-    return _new(Branches, (_with_selects(part[0]), part[1], None))
+    return new_tuple(Branches, (_with_selects(part[0]), part[1], None))
 
 
 def _with_selects(values: dict[str, Any]) -> dict[str, Value]:
@@ -110,7 +110,7 @@ class Unpacker(dict[bytes, RuleClass]):
 
     def __missing__(self, key: bytes) -> RuleClass:
         kind, attributes, *rest = marshal.loads(self._shared(key))
-        named = {a[0]: _new(Attribute, (*a[:2], _select(a[2]), *a[3:])) for a in attributes}
+        named = {a[0]: new_tuple(Attribute, (*a[:2], _select(a[2]), *a[3:])) for a in attributes}
         self[key] = RuleClass(kind, named, *rest)
         return self[key]
 
@@ -119,15 +119,15 @@ class Unpacker(dict[bytes, RuleClass]):
         package, path = Package(*place), place[1]
         package.defaults = shared = _with_selects(shared)
         package.rules = {
-            label: _new(Rule, (
+            label: new_tuple(Rule, (
                 label, self[key], _with_selects(attrs),
                 shared if defaults is None else _with_selects(defaults),
-                outputs, _new(Span, (path, start, end)), macro, macro_name, (),
+                outputs, new_tuple(Span, (path, start, end)), macro, macro_name, (),
             ))
             for label, key, attrs, defaults, outputs, start, end, macro, macro_name in rules
         }  # fmt: skip
         package.declared = {
-            label: _new(_DECLARED[kind], (label, _new(Span, (path, start, end)), *fields))
+            label: new_tuple(_DECLARED[kind], (label, new_tuple(Span, (path, start, end)), *fields))
             for kind, label, start, end, fields in declared
         }
         package.globs = [
