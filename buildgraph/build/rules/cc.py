@@ -4,13 +4,38 @@ from __future__ import annotations
 
 from buildgraph.build.context import RuleContext
 from buildgraph.build.plan import File, Library, Product
-from buildgraph.build.rules.cc_compile import compile_sources, is_source, libraries, public_interface
+from buildgraph.build.rules.cc_compile import (
+    compile_sources,
+    is_source,
+    libraries,
+    public_interface,
+)
 from buildgraph.build.rules.cc_link import archive, is_prebuilt, link_program, shared_library
 from buildgraph.build.toolchain import APPLE
 from buildgraph.loading.labels import name_of
 
-_HEADERS = (".h", ".hh", ".hpp", ".ipp", ".hxx", ".h++", ".H", ".inc", ".inl", ".tlh", ".tli", ".tcc")
-_UNSUPPORTED = ("dynamic_deps", "linkstamp", "local_includes", "module_interfaces", "nocopts", "reexport_deps")
+_HEADERS = (
+    ".h",
+    ".hh",
+    ".hpp",
+    ".ipp",
+    ".hxx",
+    ".h++",
+    ".H",
+    ".inc",
+    ".inl",
+    ".tlh",
+    ".tli",
+    ".tcc",
+)
+_UNSUPPORTED = (
+    "dynamic_deps",
+    "linkstamp",
+    "local_includes",
+    "module_interfaces",
+    "nocopts",
+    "reexport_deps",
+)
 
 
 def cc_library(context: RuleContext) -> Product:

@@ -45,11 +45,15 @@ def public_interface(context: RuleContext) -> Interface:
         headers += virtual
         search_paths.append(("-I", context.private_path("_virtual_includes")))
     for entry in context.value("includes") or ():
-        folder = posixpath.normpath(posixpath.join(context.folder, context.expand("includes", entry, shell=False)))
+        folder = posixpath.normpath(
+            posixpath.join(context.folder, context.expand("includes", entry, shell=False))
+        )
         if folder.startswith(("/", "../")) or folder == "..":
             raise context.error(f"'includes' holds '{entry}', which is outside the repository")
         search_paths += [("-isystem", root) for root in context.roots(folder)]
-    own = Interface(dict.fromkeys(headers, context.label), _defines(context, "defines"), search_paths)
+    own = Interface(
+        dict.fromkeys(headers, context.label), _defines(context, "defines"), search_paths
+    )
     return merge([own, *(library.interface for library in libraries(context, "deps"))])
 
 
@@ -59,14 +63,18 @@ def _virtual_headers(context: RuleContext, headers: Sequence[File]) -> list[str]
     if not strip and not prefix:
         return []
     if ".." in f"{strip}/{prefix}".split("/") or prefix.startswith("/"):
-        raise context.error("an include prefix may not hold '..', and only one to strip is absolute")
+        raise context.error(
+            "an include prefix may not hold '..', and only one to strip is absolute"
+        )
     stripped = posixpath.normpath(posixpath.join("/", context.folder, strip)).rstrip("/") + "/"
     links = []
     for header in headers:
         path = "/" + _path_in_repository(header)
         if not path.startswith(stripped):
             raise context.error(f"the header {path[1:]} is not under the prefix '{stripped[1:]}'")
-        name = posixpath.join(context.private_path("_virtual_includes"), prefix, path[len(stripped) :])
+        name = posixpath.join(
+            context.private_path("_virtual_includes"), prefix, path[len(stripped) :]
+        )
         links.append(posixpath.normpath(name))
         context.link(links[-1], header.path)
     return links

@@ -60,7 +60,12 @@ def link_program(
     loaded = [file for file in files if _is_shared(file.path)]
     for folder in dict.fromkeys(posixpath.dirname(file.path) or "." for file in loaded):
         relative = posixpath.relpath(folder, posixpath.dirname(output.path))
-        arguments += ["-Xlinker", "-rpath", "-Xlinker", f"{'@loader_path' if APPLE else '$ORIGIN'}/{relative}"]
+        arguments += [
+            "-Xlinker",
+            "-rpath",
+            "-Xlinker",
+            f"{'@loader_path' if APPLE else '$ORIGIN'}/{relative}",
+        ]
     if loaded and not APPLE:
         arguments.insert(0, "-Wl,--no-as-needed")
     if context.value("linkshared"):

@@ -27,7 +27,8 @@ for output in "${{outputs[@]}}"; do
 done
 for output in "${{outputs[@]}}"; do
     # A link into the sandbox would not outlast it.
-    if [ -L "$output" ]; then cp -RL "$output" "$root/$output"; else mv "$output" "$root/$output"; fi
+    if [ -L "$output" ]; then take="cp -RL"; else take=mv; fi
+    $take "$output" "$root/$output"
     touch "$root/$output"
 done
 """

@@ -22,4 +22,6 @@ def sh_test(context: RuleContext) -> Product:
         raise context.error(f"'srcs' must hold exactly one script, not {len(scripts)}")
     executable = context.output(context.label)
     context.link(executable.path, scripts[0].path)
-    return context.program(executable, [*scripts, *context.files("deps"), *context.runfiles("srcs", "deps")])
+    return context.program(
+        executable, [*scripts, *context.files("deps"), *context.runfiles("srcs", "deps")]
+    )
