@@ -8,7 +8,7 @@ from typing import NamedTuple
 from buildgraph.build.options import CommandFlags
 from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
-from buildgraph.loading.labels import sort_key
+from buildgraph.loading.labels import in_label_order
 from buildgraph.loading.model import Rule
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import QueryError
@@ -61,7 +61,7 @@ def select_labels(
 ) -> Selection:
     flags = setup.flags
     selection = Selection([], [], [], {})
-    for label in sorted(labels, key=sort_key):
+    for label in in_label_order(labels):
         target = setup.workspace.target(label)
         if isinstance(target, Rule):
             is_wanted_test = target.rule_class.test and _passes_test_filters(target, flags)

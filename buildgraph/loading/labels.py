@@ -8,7 +8,7 @@ that the main repository knows it by, and the main repository's own name is empt
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 DEFAULT_CONDITION = "//conditions:default"
 PUBLIC = "//visibility:public"
@@ -131,6 +131,12 @@ def shorten(label: str, build_package: str | None = None) -> str:
     return package if folder_of(package).rpartition("/")[2] == name else label
 
 
-def sort_key(label: str) -> tuple[str, str, str]:
-    """Bazel's order: by repository, then package, then name."""
-    return repository_of(label), folder_of(label), name_of(label)
+def sort_key(label: str) -> str:
+    """Bazel's order: by repository, then package, then name. Strings sort faster than tuples."""
+    if label[0] == "@":
+        label = label.replace("//", "\0", 1)
+    return label.replace(":", "\0", 1)
+
+
+def in_label_order(labels: Iterable[str]) -> list[str]:
+    return sorted(labels, key=sort_key)

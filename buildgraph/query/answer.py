@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
+from buildgraph.loading.labels import in_label_order
 from buildgraph.query.dependencies import Flags
 from buildgraph.query.evaluator import Evaluator
 from buildgraph.query.explored import Exploration, explored_edges
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import QueryError
-from buildgraph.query.order import in_label_order
 from buildgraph.query.syntax import Expression
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from buildgraph.loading.files import join
 from buildgraph.loading.labels import (
     LabelError,
     folder_of,
+    in_label_order,
     is_within,
     name_of,
     package_of,
@@ -19,7 +20,6 @@ from buildgraph.loading.labels import (
 )
 from buildgraph.loading.model import Rule, UnseenTarget
 from buildgraph.query.lookup import Lookup
-from buildgraph.query.order import in_label_order
 from buildgraph.query.values import known_items
 
 if TYPE_CHECKING:

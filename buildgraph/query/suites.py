@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from buildgraph.diagnostics import Diagnostic
+from buildgraph.loading.labels import in_label_order
 from buildgraph.loading.model import Rule, Target
 from buildgraph.query.graph import Graph
-from buildgraph.query.order import in_label_order
 from buildgraph.query.values import known_items, stored_name
 
 

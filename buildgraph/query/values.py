@@ -16,9 +16,8 @@ from buildgraph.loading.attributes import (
     Value,
     plain_values,
 )
-from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC
+from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, in_label_order
 from buildgraph.loading.model import Rule
-from buildgraph.query.order import in_label_order
 
 LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
 MOST_COMBINATIONS = 20_000

@@ -1,8 +1,7 @@
 import pytest
 
-from buildgraph.loading.labels import sort_key
+from buildgraph.loading.labels import folder_of, in_label_order, name_of, repository_of
 from buildgraph.query.answer import QueryError, select
-from buildgraph.query.order import in_label_order
 from buildgraph.query.patterns import expand, parse_pattern
 from tests.query.cases import A_RULES, CASES, arguments_of
 from tests.query.workspace import FILES
@@ -142,7 +141,8 @@ def test_patterns_of_a_command_line(make_workspace):
     assert [pattern.matches(each) for each in ["//a/b:c", "//a-b:c"]] == [True, False]
 
 
-def test_the_quick_order_is_bazels():
+def test_labels_are_ordered_by_repository_then_package_then_name():
     names = ["//", "//a", "//a-b", "//a/b", "//a.b", "@r//", "@r//a", "@r-x//a", "@r.x//"]
     labels = [f"{package}:{name}" for package in names for name in ["a", "a/b", "a-b", "B"]]
-    assert in_label_order(reversed(labels)) == sorted(labels, key=sort_key)
+    expected = sorted(labels, key=lambda x: (repository_of(x), folder_of(x), name_of(x)))
+    assert in_label_order(reversed(labels)) == expected

@@ -5,7 +5,7 @@ import typer
 from buildgraph.cli.revisions import KeepGoing, MergeBase, old_state, require_loaded
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit
-from buildgraph.loading.labels import sort_key
+from buildgraph.loading.labels import in_label_order
 
 
 def command(
@@ -49,6 +49,6 @@ def command(
             f"{names} did not load before this change either, so targets there may be missing; "
             "'buildgraph check' says why"
         )
-    labels = sorted(found, key=sort_key)
+    labels = in_label_order(found)
     session.lines(f"{label}  # {found[label]}" if explain else label for label in labels)
     return result

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.visibility import Visibility
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import in_label_order, package_of
 from buildgraph.loading.model import Rule, UnseenTarget
-from buildgraph.query.order import in_label_order
 from buildgraph.query.places import Places
 from buildgraph.query.regexes import compile_regex
 from buildgraph.query.values import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from buildgraph.query.order import in_label_order
+from buildgraph.loading.labels import in_label_order
 from buildgraph.query.walks import backward, forward
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from buildgraph.loading.labels import in_label_order
 from buildgraph.query.answer import Answer, Edges
-from buildgraph.query.order import in_label_order
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.graphviz import dot, quoted
 from buildgraph.query.outputs.ordering import dependents_first

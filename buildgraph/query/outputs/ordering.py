@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from buildgraph.loading.labels import in_label_order
 from buildgraph.query.answer import Answer, Edges
-from buildgraph.query.order import in_label_order
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.syntax import Call
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import networkx
 
-from buildgraph.query.order import in_label_order
+from buildgraph.loading.labels import in_label_order
 
 if TYPE_CHECKING:
     from buildgraph.query.answer import Answer

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from buildgraph.loading.attributes import Value
-from buildgraph.loading.labels import PRIVATE
+from buildgraph.loading.labels import PRIVATE, in_label_order
 from buildgraph.loading.model import Package, PackageGroup, Rule, Target
 from buildgraph.query.answer import Answer
 from buildgraph.query.dependencies import rule_inputs, visibility_groups
-from buildgraph.query.order import in_label_order
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.ordering import ordered
 from buildgraph.query.places import Places
