@@ -111,9 +111,3 @@ class CommandFlags:
 
     def error(self, name: str, expected: str) -> UsageError:
         return UsageError(f"--{name}={self.text(name)}: expected {expected}")
-
-
-def processors() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

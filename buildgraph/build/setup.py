@@ -6,12 +6,13 @@ import os
 from collections.abc import Sequence
 
 from buildgraph.build.execution_root import execution_root
-from buildgraph.build.options import CommandFlags, processors, variables
+from buildgraph.build.options import CommandFlags, variables
 from buildgraph.build.toolchain import find_toolchain
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.config.invocation import read_invocation
 from buildgraph.graph.config.native import native_flags
 from buildgraph.graph.config.resolved import ResolvedGraph
+from buildgraph.loading.workers import cores
 from buildgraph.loading.workspace import Workspace
 
 # These change what Bazel builds or runs, so passing over them in silence would mislead.
@@ -30,7 +31,7 @@ class Setup:
         self.patterns = invocation.residue
         self.flags = CommandFlags(invocation.flags)
         self.keep_going = self.flags.enabled("keep_going")
-        self.jobs = workspace.options.jobs or self.flags.count("jobs", processors())
+        self.jobs = workspace.options.jobs or self.flags.count("jobs", cores())
         self.action_env = variables(self.flags.all("action_env"))
         self.toolchain = find_toolchain(
             {**os.environ, **self.action_env, **variables(self.flags.all("repo_env"))}

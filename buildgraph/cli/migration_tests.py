@@ -16,6 +16,7 @@ from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, encode
 from buildgraph.graph.affected import Affected
 from buildgraph.loading.workspace import Workspace
+from buildgraph.query.values import is_manual
 
 if TYPE_CHECKING:
     from buildgraph.migrate.engine import Outcome
@@ -37,7 +38,7 @@ def verifier(session: Session, outcome: Outcome) -> Callable[[], None]:
         after = Workspace(session.root, session.options)
         originals = {change.path: change.before for change in outcome.changes}
         affected = Affected(after.edited(originals), after, originals).rules()
-        labels = [rule.label for rule, _ in affected if "manual" not in (rule.value("tags") or ())]
+        labels = [rule.label for rule, _ in affected if not is_manual(rule)]
         if not labels:
             session.note("No target is affected, so there is nothing to test.")
             return

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from buildgraph.cli.query_flags import QueryFlags
 from buildgraph.cli.session import Session
+from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode, encode
 from buildgraph.loading.labels import repository_of
 from buildgraph.query.answer import Answer
@@ -45,7 +46,7 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
         session.note(f"note: {note}")
     if errors := answer.errors:
         session.note(BuildgraphError(*errors))
-        count = "1 error" if len(errors) == 1 else f"{len(errors)} errors"
+        count = counted(len(errors), "error")
         session.note(f"The answer may be incomplete: --keep_going passed over {count}.")
         return Exit.PARTIAL
     if not answer.nodes:

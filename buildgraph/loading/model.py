@@ -97,9 +97,10 @@ class Rule(NamedTuple):
             if is_left_out and (default := self.value(name)):
                 yield from edges_of(self.label, attribute, default, EdgeKind.DEFAULT)
 
-    def dependencies(self) -> list[str]:
+    def dependencies(self, *, none_branches: bool = False) -> list[str]:
         """The targets of its edges, repeats included, but for defaults and references.
 
+        With `none_branches`, a `select()` branch that is None counts as its attribute's default.
         Walks of a whole workspace come through here, so it makes no `Edge` where it need not.
         """
         found: list[str] = []
@@ -110,7 +111,8 @@ class Rule(NamedTuple):
                 found += [
                     edge.target
                     for edge in edges_of(self.label, attribute, value)
-                    if edge.kind is not EdgeKind.REFERENCE and edge.kind is not EdgeKind.DEFAULT
+                    if edge.kind is not EdgeKind.REFERENCE
+                    and (none_branches or edge.kind is not EdgeKind.DEFAULT)
                 ]
             elif attribute.type == "label_list":
                 found += value

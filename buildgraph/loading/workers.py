@@ -17,12 +17,15 @@ _MOST_BY_DEFAULT = 8
 _task: Callable[[Any], Any]
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def available(jobs: int) -> int:
     """How many processes to use. Forking is unsafe beside threads, and on macOS."""
     if not sys.platform.startswith(("linux", "freebsd")) or threading.active_count() > 1:
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return jobs or min(cores or 1, _MOST_BY_DEFAULT)
+    return jobs or min(cores(), _MOST_BY_DEFAULT)
 
 
 def spread(task: Callable[[Any], T], portions: Sequence[Any], processes: int) -> Iterator[T]:

@@ -16,7 +16,7 @@ from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import Lookup
 from buildgraph.query.parser import parse
 from buildgraph.query.patterns import Expander, Pattern, parse_pattern
-from buildgraph.query.syntax import Word, nodes_in
+from buildgraph.query.syntax import patterns_in
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -36,16 +36,15 @@ def select(workspace: Workspace, text: str, package: str, retired: Sequence[str]
         return Selection(answer.nodes, [])
     gone = [parse_pattern(name, workspace) for name in retired]
     excused = []
-    for node in nodes_in(expression):
-        if isinstance(node, Word) and not node.text.startswith("$"):
-            pattern = parse_pattern(node.text, workspace, package)
-            lookup = Lookup(workspace, keep_going=True)
-            Expander(lookup).labels(pattern)
-            # An error with a place is that of a broken package.
-            absent = [error for error in lookup.errors if error.span is None]
-            if absent and not any(_takes_in(each, pattern) for each in gone):
-                raise UsageError(*absent)
-            excused += absent
+    for word in patterns_in(expression):
+        pattern = parse_pattern(word, workspace, package)
+        lookup = Lookup(workspace, keep_going=True)
+        Expander(lookup).labels(pattern)
+        # An error with a place is that of a broken package.
+        absent = [error for error in lookup.errors if error.span is None]
+        if absent and not any(_takes_in(each, pattern) for each in gone):
+            raise UsageError(*absent)
+        excused += absent
     return Selection(answer.nodes, [error for error in answer.errors if error not in excused])
 
 

@@ -22,9 +22,9 @@ from buildgraph.query.answer import Answer, evaluate
 from buildgraph.query.dependencies import Flags, dependencies, visibility_groups
 from buildgraph.query.evaluator import Evaluator
 from buildgraph.query.graph import Graph, Link
-from buildgraph.query.lookup import QueryError
+from buildgraph.query.lookup import QueryError, abridged
 from buildgraph.query.patterns import parse_pattern
-from buildgraph.query.syntax import Expression, Signature, Word, nodes_in
+from buildgraph.query.syntax import Expression, Signature, patterns_in
 from buildgraph.query.walks import reach
 
 SIGNATURES = {"config": Signature(("targets", "word"))}
@@ -52,9 +52,8 @@ class ConfiguredGraph(Graph):
         self._only_tools: set[str] = set()
 
     def answer(self, expression: Expression, package: str) -> Answer:
-        words = (node.text for node in nodes_in(expression) if isinstance(node, Word))
         named: set[str] = set()
-        for text in self.flags.universe_scope or [word for word in words if word[0] != "$"]:
+        for text in self.flags.universe_scope or patterns_in(expression):
             pattern = parse_pattern(text.removeprefix("-"), self.workspace, package)
             labels = set(self.expander.labels(pattern))
             named = named - labels if text.startswith("-") else named | labels
@@ -172,11 +171,8 @@ class ConfiguredGraph(Graph):
         if len(self._failures) == known:
             return
         errors = [d for _, error in sorted(self._failures.items()) for d in error.diagnostics]
-        errors = list(dict.fromkeys(errors))
         if not self.flags.keep_going:
-            if more := len(errors[_MOST_SHOWN:]):
-                errors[_MOST_SHOWN:] = [Diagnostic(f"and {more} more; --keep_going lists them")]
-            raise ConfigurationError(*errors)
+            raise ConfigurationError(*abridged(list(dict.fromkeys(errors))))
         self.lookup.report(*errors)
         users: dict[str, list[str]] = {}
         for node in self._universe:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import names_group
-from buildgraph.loading.attributes import DEPENDENCY_TYPES, Select, labels_in
+from buildgraph.loading.attributes import DEPENDENCY_TYPES, labels_in
 from buildgraph.loading.edges import EdgeKind, edges_of
 from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, Target
 from buildgraph.query.values import known_items
@@ -48,20 +48,18 @@ def visibility_groups(target: Target, package: Package) -> list[str]:
 
 def rule_inputs(rule: Rule, flags: Flags) -> list[str]:
     """The labels in every branch of a rule's attributes, with the keys of those branches."""
-    found: list[str] = []
-    attributes = rule.rule_class.attributes
-    for name, value in rule.attrs.items():
-        attribute = attributes[name]
-        followed = flags.tool_deps or not attribute.tool
-        if type(value) is Select:
-            found += [
-                edge.target
-                for edge in edges_of(rule.label, attribute, value)
-                if edge.kind is not EdgeKind.REFERENCE
-                and (followed or (flags.implicit_deps and edge.kind is EdgeKind.SELECT_KEY))
-            ]
-        elif followed and attribute.type in DEPENDENCY_TYPES:
-            found += value if attribute.type == "label_list" else labels_in(value, attribute.type)
+    if flags.tool_deps:
+        found = rule.dependencies(none_branches=True)
+    else:
+        attributes = rule.rule_class.attributes
+        found = [
+            edge.target
+            for name, value in rule.attrs.items()
+            for edge in edges_of(rule.label, attributes[name], value)
+            if edge.kind is not EdgeKind.REFERENCE
+            if not attributes[name].tool
+            or (flags.implicit_deps and edge.kind is EdgeKind.SELECT_KEY)
+        ]
     if flags.implicit_deps:
         found += _implicit_inputs(rule, flags)
     return found

@@ -21,6 +21,12 @@ class QueryError(BuildgraphError):
     exit_code = Exit.UNANSWERED
 
 
+def abridged(errors: list[Diagnostic]) -> list[Diagnostic]:
+    if more := len(errors[_MOST_SHOWN:]):
+        return [*errors[:_MOST_SHOWN], Diagnostic(f"and {more} more; --keep_going lists them")]
+    return errors
+
+
 def first_of(users: Iterable[str]) -> str | None:
     """The user that the error about a missing label names, in whatever order they were met."""
     return min(users, key=lambda label: label.split(":"), default=None)
@@ -58,10 +64,7 @@ class Lookup:
     def check(self) -> None:
         """Raises what was reported, unless the query is to keep going."""
         if (self._errors or self._missing) and not self._keep_going:
-            errors = self.errors
-            if more := len(errors[_MOST_SHOWN:]):
-                errors[_MOST_SHOWN:] = [Diagnostic(f"and {more} more; --keep_going lists them")]
-            raise QueryError(*errors)
+            raise QueryError(*abridged(self.errors))
 
     def load(self, package_ids: Iterable[str]) -> None:
         """Loads packages together, which is quicker than one by one."""

@@ -18,9 +18,9 @@ from buildgraph.loading.labels import (
     path_fault,
     repository_of,
 )
-from buildgraph.loading.model import Rule, UnseenTarget
+from buildgraph.loading.model import Rule, Target, UnseenTarget
 from buildgraph.query.lookup import Lookup
-from buildgraph.query.values import known_items
+from buildgraph.query.values import is_manual
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -179,12 +179,11 @@ def expand(
             found.difference_update(labels)
         elif skip_manual and pattern.is_wildcard:
             lookup.load(map(package_of, labels))
-            found.update(label for label in labels if not _is_manual(lookup, label))
+            found.update(label for label in labels if not _is_manual(lookup.peek(label)))
         else:
             found.update(labels)
     return in_label_order(found)
 
 
-def _is_manual(lookup: Lookup, label: str) -> bool:
-    rule = lookup.peek(label)
-    return isinstance(rule, Rule) and "manual" in known_items(rule.value("tags"))
+def _is_manual(target: Target | None) -> bool:
+    return isinstance(target, Rule) and is_manual(target)

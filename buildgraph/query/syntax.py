@@ -96,12 +96,12 @@ class QuerySyntaxError(UsageError):
         )
 
 
-def nodes_in(expression: Expression) -> Iterator[Node]:
-    """The query and each of its parts that stands for targets."""
+def patterns_in(expression: Expression) -> Iterator[str]:
     pending = [expression.root]
     while pending:
-        yield (node := pending.pop())
-        match node:
+        match node := pending.pop():
+            case Word() if not node.text.startswith("$"):
+                yield node.text
             case Let():
                 pending += node.value, node.body
             case Chain():

@@ -80,6 +80,10 @@ def known_items(value: Value) -> list[Value]:
     return [item for part in plain_values(value) if part for item in part]
 
 
+def is_manual(rule: Rule) -> bool:
+    return "manual" in known_items(rule.value("tags"))
+
+
 def flattened(value: Value, attribute_type: str = "") -> Value:
     """All the branches of a list or a dict together; None for a scalar that has several."""
     if type(value) is not Select:

@@ -29,6 +29,7 @@ def command(
     Example: buildgraph affected --since origin/main --merge-base --tests > tests.txt
     """
     from buildgraph.graph.affected import Affected
+    from buildgraph.query.values import is_manual
 
     before, paths = old_state(session, since, merge_base)
     if not paths:
@@ -40,8 +41,7 @@ def command(
         found = {
             rule.label: reason
             for rule, reason in affected.rules()
-            if (rule.rule_class.test or not tests)
-            and not (skip_manual and "manual" in (rule.value("tags") or ()))
+            if (rule.rule_class.test or not tests) and not (skip_manual and is_manual(rule))
         }
     if unreached:
         names = ", ".join(package.id for package in unreached[:3]) + ", ..." * (len(unreached) > 3)

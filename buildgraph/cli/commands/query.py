@@ -12,7 +12,7 @@ from buildgraph.diagnostics import Exit, UsageError
 from buildgraph.query.answer import evaluate
 from buildgraph.query.graph import Flags, Graph
 from buildgraph.query.remembered import parse_once
-from buildgraph.query.syntax import SIGNATURES, Call, Chain, Expression, Node, Word, nodes_in
+from buildgraph.query.syntax import SIGNATURES, Call, Chain, Expression, Node, Word, patterns_in
 
 if TYPE_CHECKING:
     import typer
@@ -63,8 +63,7 @@ def command(
         expression = parse_once(session.workspace, text)
     graph_flags = flags.graph_flags(Flags(implicit_deps=not is_short))
     if flags.values.get("infer_universe_scope") and not graph_flags.universe_scope:
-        words = [node.text for node in nodes_in(expression) if isinstance(node, Word)]
-        graph_flags = graph_flags._replace(universe_scope=tuple(w for w in words if w[0] != "$"))
+        graph_flags = graph_flags._replace(universe_scope=tuple(patterns_in(expression)))
     with session.phase("query"):
         answer = evaluate(Graph(session.workspace, graph_flags), expression, session.package)
     return print_answer(session, answer, flags)

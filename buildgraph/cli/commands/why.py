@@ -62,12 +62,11 @@ def command(
 
 
 def _one_target(session: Session, text: str) -> str:
-    if text.endswith(("...", ":*", ":all-targets")):
-        raise UsageError(f"why takes single targets, not '{text}': try cquery 'somepath(A, B)'")
-    label = session.label(text)
-    if expand(session.workspace, [label]) != [label]:
-        raise UsageError(f"why takes single targets, not '{text}': try cquery 'somepath(A, B)'")
-    return label
+    if not text.endswith(("...", ":*", ":all-targets")):
+        label = session.label(text)
+        if expand(session.workspace, [label]) == [label]:
+            return label
+    raise UsageError(f"why takes single targets, not '{text}': try cquery 'somepath(A, B)'")
 
 
 def _hop(session: Session, link: Link) -> str:

@@ -12,6 +12,7 @@ from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, UnseenTa
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import (
+    TRISTATES,
     Field,
     Record,
     contained_packages,
@@ -43,7 +44,6 @@ _TYPES = {
     "string_list_dict": ("STRING_LIST_DICT", "stringListDictValue"),
     "tristate": ("TRISTATE", "tristateValue"),
 }
-_TRISTATES = {-1: "AUTO", 0: "NO", 1: "YES"}
 
 
 def streamed_jsonproto(answer: Answer, form: Format) -> Iterator[str]:
@@ -145,7 +145,7 @@ def _value(kind: str, value: Value) -> Message:
             holder: bool(value),
         }
     if kind == "tristate":
-        state = _TRISTATES.get(value, "AUTO")
+        state = TRISTATES.get(value, "AUTO")
         return {"intValue": int(value), "stringValue": state.lower(), holder: state}
     if isinstance(value, dict):
         value = [_filled({"key": key, "value": item}) for key, item in value.items()]

@@ -15,6 +15,7 @@ from buildgraph.query.outputs.ordering import ordered
 from buildgraph.query.places import Places
 from buildgraph.query.values import known_items, shown_name, shown_value, type_of
 
+TRISTATES = {-1: "AUTO", 0: "NO", 1: "YES"}
 _GENERATOR = ("generator_name", "generator_function", "generator_location")
 _FIRST = ("name", "visibility", "tags", *_GENERATOR)
 

@@ -10,6 +10,7 @@ from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, UnseenTa
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import (
+    TRISTATES,
     Field,
     Record,
     contained_packages,
@@ -31,7 +32,6 @@ _DICTS = {
     "string_keyed_label_dict": ("string", "label"),
     "string_list_dict": ("string", "string_list"),
 }
-_TRISTATES = {-1: "AUTO", 0: "NO", 1: "YES"}
 
 
 class _Element(NamedTuple):
@@ -117,5 +117,5 @@ def _value(kind: str, value: Value) -> _Element:
     if value is None:
         return _Element(tag, {})
     if kind == "tristate":
-        return _Element(tag, {"value": _TRISTATES.get(value, "AUTO")})
+        return _Element(tag, {"value": TRISTATES.get(value, "AUTO")})
     return _Element(tag, {"value": str(bool(value)).lower() if kind == "bool" else str(value)})
