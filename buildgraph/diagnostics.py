@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -110,6 +110,12 @@ class UsageError(BuildgraphError):
     """A wrong command line, query, migration file or setting."""
 
     exit_code = Exit.USAGE
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def suggestion(wrong: str, candidates: Iterable[str]) -> str:

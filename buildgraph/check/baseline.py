@@ -9,15 +9,19 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from buildgraph.diagnostics import Span, encode
+from buildgraph.diagnostics import Span, decode, encode
 from buildgraph.loading.files import Files
-from buildgraph.loading.toml_file import TomlFile
 
 FORMAT_VERSION = 1
 _HEADER = "# Findings that 'buildgraph check' keeps quiet about. Written by --write-baseline.\n"
+_TOKEN = r"""(?mx)
+    ^[ \t]*\[[ \t]*["']?(?P<check>[\w-]+)["']?[ \t]*\]
+  | (?P<string>"(?:[^"\\\n]|\\.)*"|'[^'\n]*')(?P<is_key>[ \t]*=)?
+  | \#.*"""
 
 
 class Entry(NamedTuple):
@@ -36,7 +40,14 @@ class Baseline:
         self.path = path
         self.content = files.read(path)
         self.entries: set[Entry] = set()
-        self._file = file = TomlFile(path, self.content or b"")
+        self._text = decode(self.content or b"")
+        if self.content:
+            self._read(self.content)
+
+    def _read(self, content: bytes) -> None:
+        from buildgraph.loading.toml_file import TomlFile
+
+        file = TomlFile(self.path, content)
         file.require_version(FORMAT_VERSION)
         for check in file.data.keys() - {"version"}:
             table = file.convert(file.data[check], dict[str, list[str]], [check])
@@ -44,13 +55,24 @@ class Baseline:
 
     def span(self, entry: Entry) -> Span:
         """Where an entry's detail stands, or as near to it as can be found."""
-        span = self._file.span([entry.check])
-        for text in (entry.subject, entry.detail):
-            follows = r"\s*=" if text is entry.subject else ""
-            pattern = re.compile(f"""(["']){re.escape(_quoted(text)[1:-1])}\\1(?={follows})""")
-            if found := pattern.search(self._file.text, span.end):
-                span = Span(self.path, *found.span())
-        return span
+        keys = (entry.check, *(_quoted(text)[1:-1] for text in entry[1:]))
+        near = (self._spans.get(keys[:length]) for length in (3, 2, 1))
+        return next(filter(None, near), Span(self.path, 0, 0))
+
+    @cached_property
+    def _spans(self) -> dict[tuple[str, ...], Span]:
+        """Of each check, subject and detail, by the names that lead to it, as they are spelt."""
+        spans: dict[tuple[str, ...], Span] = {}
+        keys: tuple[str, ...] = ()
+        for token in re.finditer(_TOKEN, self._text):
+            if token["check"]:
+                keys = (token["check"],)
+            elif token["string"]:
+                keys = (*keys[: 1 if token["is_key"] else 2], token["string"][1:-1])
+            else:
+                continue
+            spans[keys] = Span(self.path, *token.span("check" if token["check"] else "string"))
+        return spans
 
     def is_as_written(self) -> bool:
         """Whether writing it anew would lose no comment and no layout of the user's."""
@@ -65,8 +87,8 @@ class Baseline:
                 details = [f"    {_quoted(entry.detail)}," for entry in of_subject]
                 lines += [f"{_quoted(subject)} = [", *details, "]"]
         text = "\n".join(lines) + "\n"
-        mark = "\ufeff" if self._file.text.startswith("\ufeff") else ""
-        return encode(mark + (text.replace("\n", "\r\n") if "\r\n" in self._file.text else text))
+        mark = "\ufeff" if self._text.startswith("\ufeff") else ""
+        return encode(mark + (text.replace("\n", "\r\n") if "\r\n" in self._text else text))
 
 
 def _quoted(text: str) -> str:

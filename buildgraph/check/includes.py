@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from buildgraph.graph.headers import PUBLIC_SOURCES, SOURCES, Headers, compiles_c
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.attributes import Branches, Select, Unknown
 from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import name_of
@@ -69,24 +70,21 @@ class Includes:
 
     def stands_for(self, labels: Iterable[str]) -> set[str]:
         """The labels, and what those of them forward that have no sources of their own."""
-        found, pending = set(), list(labels)
-        while pending:
-            if (label := pending.pop()) not in found:
-                found.add(label)
-                rule = self.rule(label)
-                if rule and (rule.rule_class.opaque or not self.headers.sources(rule)):
-                    pending += (edge.target for edge in self.dependencies(label))
-        return found
+
+        def forwarded(label: str) -> list[str]:
+            rule = self.rule(label)
+            forwards = rule and (rule.rule_class.opaque or not self.headers.sources(rule))
+            return [edge.target for edge in self.dependencies(label)] if forwards else []
+
+        return reachable(labels, forwarded)
 
     def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
         """The labels and all that they link: in some configuration, or `always`."""
-        found, pending = set(), list(labels)
-        while pending:
-            if (label := pending.pop()) not in found:
-                found.add(label)
-                edges = self.dependencies(label)
-                pending += (edge.target for edge in edges if not (always and edge.condition))
-        return found
+
+        def linked(label: str) -> list[str]:
+            return [e.target for e in self.dependencies(label) if not (always and e.condition)]
+
+        return reachable(labels, linked)
 
     def public_headers(self, rule: Rule) -> set[str]:
         return set(self.headers.sources(rule, PUBLIC_SOURCES))

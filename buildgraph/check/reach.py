@@ -12,19 +12,19 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from buildgraph.graph.diff import existing
 from buildgraph.graph.faults import Faults
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import is_setting, names_group
 from buildgraph.loading.attributes import plain_values
-from buildgraph.loading.files import is_file
+from buildgraph.loading.files import Files, is_file
 from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.layout import BUILD_FILES
 from buildgraph.loading.model import Package, PackageGroup, Rule, Target
+from buildgraph.loading.repositories.root import REPOSITORY_FILES, ROOT_MARKERS
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
-
-REPOSITORY_FILES = {"MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod"}
 
 
 class Reach:
@@ -35,11 +35,14 @@ class Reach:
         """The packages that may declare something else now, those that are gone included."""
         self.own = set(self.changed)
         """The packages that are checked whole."""
-        self.repositories = not REPOSITORY_FILES.isdisjoint(paths)
+        self.repositories = any(map(_declares_repositories, paths))
         """Whether other repositories may have come, gone or moved."""
         self._gone: set[str] = set()
         for path in paths:
             self._add(path)
+        self._add_gone_folders([path for path in paths if not is_file(workspace.files, path)])
+        if any(_may_be_foreign(workspace.files, path) for path in paths):
+            self.changed.update(self._foreign_packages())
 
     def _add(self, path: str) -> None:
         workspace = self._workspace
@@ -51,13 +54,29 @@ class Reach:
         elif path not in REPOSITORY_FILES and (label := workspace.label_at(path)):
             self.own.add(package_of(label))
             if not is_file(workspace.files, path):
-                self._gone.update(self._with_emptied_folders(label))
+                self._gone.update(_with_its_folders(label))
+                if workspace.package(package_of(label)).globs:  # It may have named a target.
+                    self.changed.add(package_of(label))
 
-    def _with_emptied_folders(self, label: str) -> Iterator[str]:
-        package, _, name = label.partition(":")
-        while name:
-            yield f"{package}:{name}"
-            name = posixpath.dirname(name)
+    def _add_gone_folders(self, gone: list[str]) -> None:
+        """What is gone may have been a folder, of whose contents only their labels still tell."""
+        self.changed.update(
+            "//" + path for path in gone if posixpath.basename(path) not in BUILD_FILES
+        )
+        prefixes = tuple(f"//{path}/" for path in gone)
+        for label in self._workspace.loose_labels() if gone else ():
+            if label.replace("//:", "//").replace(":", "/").startswith(prefixes):
+                self._gone.add(label)
+
+    def _foreign_packages(self) -> Iterator[str]:
+        """The packages of other repositories that are in use, and that hold or read a file."""
+        workspace, known = self._workspace, self._faults.known
+        named = {package_of(label) for label in workspace.loose_labels() if label[0] == "@"}
+        for name in filter(known.is_on_disk, sorted(named)):
+            package, folder = known.package(name), workspace.path_of(name + ":")
+            read = {package.build_file, *map(workspace.path_of, package.loads)} if package else ()
+            if any(path in read or path.startswith(f"{folder}/") for path in self.paths):
+                yield name
 
     def concerns(self, label: str) -> bool:
         """Whether a use of the label may have broken."""
@@ -91,7 +110,7 @@ class Reach:
     @cached_property
     def _indirect(self) -> set[str]:
         found: set[str] = set()
-        packages = self._workspace.packages(sorted(self.changed & self.own))
+        packages = existing(self._workspace, sorted(self.changed))
         fresh = {label for package in packages for label in self._restricting(package)}
         while fresh:
             users = set(self._workspace.packages_using(fresh)) - self.changed
@@ -127,6 +146,31 @@ def _resting_on(package: Package, labels: set[str]) -> Iterator[str]:
             named = [*named, *plain_values(target.value(attribute))]
         if not labels.isdisjoint(named):
             yield label
+
+
+def _with_its_folders(label: str) -> Iterator[str]:
+    package, _, name = label.partition(":")
+    while name:
+        yield f"{package}:{name}"
+        name = posixpath.dirname(name)
+
+
+def is_in_inner_workspace(files: Files, folder: str) -> bool:
+    while folder:
+        if any(is_file(files, f"{folder}/{name}") for name in ROOT_MARKERS):
+            return True
+        folder = posixpath.dirname(folder)
+    return False
+
+
+def _may_be_foreign(files: Files, path: str) -> bool:
+    """Whether it may be part of another repository, as a `zlib.BUILD` is."""
+    folder, name = posixpath.split(path)
+    return ("BUILD" in name and name not in BUILD_FILES) or is_in_inner_workspace(files, folder)
+
+
+def _declares_repositories(path: str) -> bool:
+    return path in REPOSITORY_FILES or path.endswith(".MODULE.bazel")
 
 
 def is_starlark(path: str) -> bool:

@@ -10,7 +10,8 @@ from buildgraph.check.checks import check_named
 from buildgraph.check.finding import Finding
 from buildgraph.check.scope import Scope
 from buildgraph.check.silencing import is_silenced
-from buildgraph.diagnostics import Diagnostic, Note
+from buildgraph.check.staleness import stale_entries
+from buildgraph.diagnostics import Diagnostic, Note, some_of
 
 STALE = "stale-baseline"
 _MOST_NAMED = 3
@@ -36,8 +37,6 @@ class Result:
     def __init__(self, baseline: Baseline | None) -> None:
         self.baseline = baseline
         self.reports: list[Report] = []
-        self.accepted: set[Entry] = set()
-        """The entries of the baseline that are still needed."""
         self.stale: set[Entry] = set()
 
     @classmethod
@@ -58,10 +57,11 @@ class Result:
 def run_checks(scope: Scope, names: Sequence[str], baseline: Baseline | None = None) -> Result:
     result = Result(baseline)
     known = baseline.entries if baseline else set()
+    needed: set[Entry] = set()
     reports: dict[object, Report] = {}
     for name, finding in _findings(scope, names):
         entries = _entries(name, finding)
-        result.accepted |= entries & known
+        needed |= entries & known
         if entries <= known:
             continue
         for sighting in finding.locate():
@@ -71,8 +71,7 @@ def run_checks(scope: Scope, names: Sequence[str], baseline: Baseline | None = N
                 report.findings.append(finding)
     result.reports = list(map(_naming_the_others, reports.values()))
     if baseline:
-        unused = known - result.accepted
-        result.stale = {entry for entry in unused if _was_examined(scope, names, entry)}
+        result.stale = set(stale_entries(scope, names, known, needed))
         result.reports += (_stale(baseline, entry) for entry in sorted(result.stale))
     result.reports.sort(key=lambda report: report.diagnostic.span or ("",))
     return result
@@ -94,16 +93,7 @@ def _naming_the_others(report: Report) -> Report:
     others = list(dict.fromkeys(finding.subject for finding in report.findings))[1:]
     if not others:
         return report
-    rest = f" and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
-    return report.with_note(Note(f"the same holds for {', '.join(others[:_MOST_NAMED])}{rest}"))
-
-
-def _was_examined(scope: Scope, names: Sequence[str], entry: Entry) -> bool:
-    """A package that does not load hides its other findings, which may well be there still."""
-    if entry.check not in names or not scope.holds(entry.subject):
-        return False
-    package = scope.known.package(scope.package_of(entry.subject))
-    return entry.check == "load-error" or not (package and package.errors)
+    return report.with_note(Note(f"the same holds for {some_of(others, _MOST_NAMED)}"))
 
 
 def _stale(baseline: Baseline, entry: Entry) -> Report:

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.check.finding import Finding, Sighting
 from buildgraph.check.places import Places
-from buildgraph.check.reach import REPOSITORY_FILES, Reach, is_starlark
+from buildgraph.check.reach import Reach, is_in_inner_workspace, is_starlark
 from buildgraph.check.settings import read_settings
 from buildgraph.diagnostics import Note
 from buildgraph.graph.faults import Fault, FaultKind, Faults
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import Package, Rule
-from buildgraph.loading.repositories.root import ROOT_MARKERS
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
 if TYPE_CHECKING:
     from buildgraph.check.includes import Includes
@@ -30,7 +31,7 @@ class Scope:
     def __init__(self, workspace: Workspace, paths: Collection[str] | None = None) -> None:
         """`paths` are the files that changed; None looks at the whole workspace."""
         self.workspace = workspace
-        self.settings = read_settings(workspace.settings)
+        self.settings = read_settings(workspace)
         self.faults = Faults(workspace)
         self.known = self.faults.known
         self.places = Places(workspace)
@@ -63,6 +64,10 @@ class Scope:
 
         return Includes(self.workspace, self.known)
 
+    def leading_to(self, packages: Iterable[str]) -> set[str]:
+        """At least these packages and those from which a chain of labels leads to them."""
+        return reachable(packages, lambda package: self.workspace.packages_naming([package]))
+
     def rules(self) -> Iterator[Rule]:
         """The rules of `packages`, but for opaque ones."""
         rules = (rule for package in self.packages for rule in package.rules.values())
@@ -72,17 +77,16 @@ class Scope:
         """Whether a target, package or file is checked whole."""
         if self.reach is None:
             return True
+        if not is_label(subject) and (is_starlark(subject) or subject == ".bazelrc"):
+            return subject in self.reach.paths  # Its package's check does not read it.
         return subject in self.reach.paths or self.package_of(subject) in self.reach.own
 
     def is_left_out(self, subject: str) -> bool:
         """Whether it is excluded, or lies in a workspace within this one, where labels mean
         something else."""
-        is_label = subject.startswith(("//", "@"))
-        folder = folder_of(subject) if is_label else posixpath.dirname(subject)
-        while folder:
-            if any(is_file(self.workspace.files, f"{folder}/{name}") for name in ROOT_MARKERS):
-                return True
-            folder = posixpath.dirname(folder)
+        folder = folder_of(subject) if is_label(subject) else posixpath.dirname(subject)
+        if is_in_inner_workspace(self.workspace.files, folder):
+            return True
         return bool(self.settings.exclude) and self.settings.excludes(self.package_of(subject))
 
     def covers(self, edge: Edge) -> bool:
@@ -97,12 +101,12 @@ class Scope:
         if self.reach:
             paths = sorted(filter(is_starlark, self.reach.paths))
         else:
-            paths = [*sorted(REPOSITORY_FILES), *self.workspace.starlark_files()]
+            paths = [*REPOSITORY_FILES, *self.workspace.starlark_files()]
         return [path for path in paths if is_file(self.workspace.files, path)]
 
     def package_of(self, subject: str) -> str:
-        is_label = subject.startswith(("//", "@"))
-        return package_of(subject if is_label else self.workspace.label_at(subject) or "//")
+        label = subject if is_label(subject) else self.workspace.label_at(subject)
+        return package_of(label or "//")
 
     @cached_property
     def _found(self) -> list[Fault]:
@@ -127,3 +131,7 @@ class Scope:
             return self.places.of_label(*fault[1:], message, *notes(self, fault))
 
         return Finding(fault.source, fault.target, locate)
+
+
+def is_label(subject: str) -> bool:
+    return subject.startswith(("//", "@"))

@@ -1,41 +1,29 @@
-"""The `[check]` table of buildgraph.toml, and the choice of checks."""
+"""The settings of `check`, and the choice of checks."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated
-
-import msgspec
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.check import checks
 from buildgraph.diagnostics import UsageError, suggestion
-from buildgraph.loading.labels import is_within, path_fault
+from buildgraph.loading.labels import is_within
+from buildgraph.loading.options import SETTINGS_FILE
 
 if TYPE_CHECKING:
-    from buildgraph.loading.settings import Settings
+    from buildgraph.check.settings_table import Forbid, Layers
+    from buildgraph.loading.workspace import Workspace
 
 _GROUPS = {"all": checks.ALL, "default": checks.DEFAULT}
 
 
-class Forbid(msgspec.Struct, forbid_unknown_fields=True):
-    source: str = msgspec.field(name="from")
-    to: str
-    reason: str = ""
-    transitive: bool = True
-
-
-class Layers(msgspec.Struct, forbid_unknown_fields=True):
-    order: Annotated[list[str], msgspec.Meta(min_length=2)]
-    reason: str = ""
-
-
-class CheckSettings(msgspec.Struct, forbid_unknown_fields=True):
-    enable: list[str] = []
-    disable: list[str] = []
-    exclude: list[str] = []
+class CheckSettings(NamedTuple):
+    enable: Sequence[str] = ()
+    disable: Sequence[str] = ()
+    exclude: Sequence[str] = ()
     baseline: str = "buildgraph-baseline.toml"
-    forbid: list[Forbid] = []
-    layers: list[Layers] = []
+    forbid: Sequence[Forbid] = ()
+    layers: Sequence[Layers] = ()
 
     def excludes(self, package: str) -> bool:
         return any(
@@ -46,20 +34,12 @@ class CheckSettings(msgspec.Struct, forbid_unknown_fields=True):
         )
 
 
-def read_settings(file: Settings) -> CheckSettings:
-    settings = file.table("check", CheckSettings)
+def read_settings(workspace: Workspace) -> CheckSettings:
+    if not workspace.files.read(SETTINGS_FILE):
+        return CheckSettings()
+    from buildgraph.check.settings_table import read_table
 
-    def error(key: str, message: str) -> UsageError:
-        return file.error(f"'{key}': {message}", ["check", key])
-
-    settings.enable = _expand(settings.enable, lambda message: error("enable", message))
-    settings.disable = _expand(settings.disable, lambda message: error("disable", message))
-    for pattern in settings.exclude:
-        if not pattern.startswith("//") or (pattern[2:] and path_fault(pattern[2:])):
-            raise error("exclude", f"'{pattern}' is neither //a/package nor //a/tree/...")
-    if fault := path_fault(settings.baseline):
-        raise error("baseline", f"a path within the workspace {fault}")
-    return settings
+    return read_table(workspace.settings)
 
 
 def chosen_checks(
@@ -70,12 +50,13 @@ def chosen_checks(
     names = {*checks.DEFAULT, *settings.enable} - set(settings.disable)
     if select:
         names &= {"load-error"}
-        names.update(_expand(select, lambda message: UsageError(f"--select: {message}")))
-    names -= set(_expand(ignore, lambda message: UsageError(f"--ignore: {message}")))
+        names.update(expand_checks(select, lambda message: UsageError(f"--select: {message}")))
+    names -= set(expand_checks(ignore, lambda message: UsageError(f"--ignore: {message}")))
     return [name for name in checks.ALL if name in names]
 
 
-def _expand(words: Iterable[str], error: Callable[[str], UsageError]) -> list[str]:
+def expand_checks(words: Iterable[str], error: Callable[[str], UsageError]) -> list[str]:
+    """The checks that some words name, with commas and groups."""
     names: list[str] = []
     for name in (part.strip() for word in words for part in word.split(",")):
         if name not in checks.ALL and name not in _GROUPS:

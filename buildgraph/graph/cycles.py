@@ -1,7 +1,7 @@
 """Dependency cycles that some configuration really has.
 
-Nearly every graph has none, so a plain walk comes first: it peels off the targets that depend on
-nothing left, then those that nothing left depends on. Only what remains goes to networkx.
+Nearly every graph has none, so a plain walk comes first: it drops the targets that lead to no
+cycle, then those to which no cycle leads. Only what remains goes to networkx.
 
 There, an edge of a strongly connected component is closed into a cycle by the shortest way back
 whose conditions can hold together. A cycle that is found gives up its edges: one wrong edge is
@@ -18,7 +18,7 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.routes import Routes, graph_of
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model import Package, PackageGroup, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -37,17 +37,18 @@ class Cycles:
         self._routes = Routes(workspace, self._known)
         self._tangles: dict[str, list[Edge]] = {}
 
-    def reachable_from(self, labels: Iterable[str]) -> list[Cycle]:
-        return self._find(labels, lambda edge: True)
-
     def through(self, edges: Iterable[Edge]) -> list[Cycle]:
         """Cycles that start with one of these edges, which the workspace must have."""
         wanted = {_identity(edge) for edge in edges}
         return self._find([key[0] for key in wanted], lambda edge: _identity(edge) in wanted)
 
-    def starting_at(self, labels: set[str], within: Container[str] | None = None) -> list[Cycle]:
-        """Cycles that start at one of these targets, and keep to the packages `within`."""
-        return self._find(labels, lambda edge: edge.source in labels, within)
+    def starting_in(
+        self, packages: Iterable[Package], within: Container[str] | None = None
+    ) -> list[Cycle]:
+        """Cycles that start in one of these packages, and keep to those `within`."""
+        by_id = {package.id: package for package in packages}
+        roots = (label for each in by_id.values() for label in _starts(each))
+        return self._find(roots, lambda edge: package_of(edge.source) in by_id, within)
 
     def tangle(self, cycle: Cycle) -> list[Edge]:
         """All edges of the strongly connected component in which a cycle was found."""
@@ -59,15 +60,12 @@ class Cycles:
         may_start: Callable[[Edge], bool],
         within: Container[str] | None = None,
     ) -> list[Cycle]:
-        successors: dict[str, set[str]] = {}
-        pending = list(roots)
-        while pending:
-            label = pending.pop()
-            if label not in successors:
-                inside = within is None or package_of(label) in within
-                successors[label] = self._successors(label) if inside else set()
-                pending += successors[label]
-        core = _peeled(_reversed(_peeled(successors)))
+        def successors(label: str) -> set[str]:
+            is_inside = within is None or package_of(label) in within
+            return self._successors(label) if is_inside else set()
+
+        predecessors = _reversed(_leading_to_cycles(roots, successors))
+        core = _leading_to_cycles(predecessors, predecessors.__getitem__)
         edges = [
             e for label in sorted(core) for e in self._known.edges_from(label) if e.target in core
         ]
@@ -106,6 +104,12 @@ class Cycles:
                     pending += _components([edge for edge in edges if edge is not start])
 
 
+def _starts(package: Package) -> list[str]:
+    """A cycle through an output goes on through its rule, so no search need start at a file."""
+    groups = (label for label, each in package.declared.items() if isinstance(each, PackageGroup))
+    return [*package.rules, *groups]
+
+
 def _identity(edge: Edge) -> tuple[str, str, str, str | None]:
     return edge.source, edge.target, edge.attribute, edge.condition
 
@@ -118,21 +122,29 @@ def _reversed(successors: Mapping[str, set[str]]) -> dict[str, set[str]]:
     return predecessors
 
 
-def _peeled(successors: Mapping[str, set[str]]) -> dict[str, set[str]]:
-    """The part of a graph from which a cycle can be reached."""
-    predecessors = _reversed(successors)
-    left = {label: len(targets) for label, targets in successors.items()}
-    leaves = [label for label, count in left.items() if not count]
-    while leaves:
-        for user in predecessors[leaves.pop()]:
-            left[user] -= 1
-            if not left[user]:
-                leaves.append(user)
-    return {
-        label: {target for target in targets if left[target]}
-        for label, targets in successors.items()
-        if left[label]
-    }
+def _leading_to_cycles(
+    roots: Iterable[str], successors: Callable[[str], set[str]]
+) -> dict[str, set[str]]:
+    """The part of a graph from which a cycle can be reached.
+
+    A search in depth drops a target once all its successors are dropped, which in a cycle never
+    happens. So it holds no edges but those of its present path and of the answer.
+    """
+    dropped: set[str] = set()
+    kept: dict[str, set[str]] = {}
+    for root in roots:
+        pending = [(root, False)]
+        while pending:
+            label, is_searched = pending.pop()
+            if is_searched:
+                kept[label] = kept[label] - dropped
+                if not kept[label]:
+                    del kept[label]
+                    dropped.add(label)
+            elif label not in dropped and label not in kept:
+                kept[label] = successors(label) - dropped
+                pending += [(label, True), *((each, False) for each in kept[label])]
+    return kept
 
 
 def _components(edges: list[Edge]) -> list[list[Edge]]:

@@ -17,7 +17,7 @@ from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.graph.visibility import Visibility, is_setting, names_group
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import PUBLIC, name_of, package_of
-from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile, Target
 
 if TYPE_CHECKING:
     from buildgraph.graph.config.conditions import Conditions
@@ -72,8 +72,6 @@ class Faults:
         self._workspace = workspace
         self.known = KnownTargets(workspace)
         self.visibility = Visibility(workspace, self.known)
-        self._absences: dict[str, FaultKind | None] = {}
-        self._testonly: dict[str, bool] = {}
         self._limits: dict[str, _Limits | None] = {}
 
     @cached_property
@@ -133,12 +131,14 @@ class Faults:
 
     def _limits_of(self, label: str) -> _Limits | None:
         target = self.known.target(label)
-        targets = [target] if target else []
-        if isinstance(target, Rule) and forwarding_attribute(target):
-            targets += filter(is_setting, self.known.actuals(label))
-        guarded = [each.label for each in targets if PUBLIC not in self.visibility.declared(each)]
-        is_testonly = isinstance(target, Rule) and self.is_testonly(label)
-        limits = _Limits(bool(self.absence(label)), is_testonly, guarded)
+        judged: list[Target]
+        if isinstance(target, Rule) and not forwarding_attribute(target):  # The usual case.
+            is_absent, is_testonly, judged = False, _is_testonly(target), [target]
+        else:
+            is_absent, is_testonly = bool(self.absence(label)), self.is_testonly(label)
+            judged = [*filter(None, [target]), *filter(is_setting, self.known.actuals(label))]
+        guarded = [each.label for each in judged if PUBLIC not in self.visibility.declared(each)]
+        limits = _Limits(is_absent, is_testonly, guarded)
         return limits if any(limits) else None
 
     def of_edge(self, rule: Rule, edge: Edge) -> list[Fault]:
@@ -172,11 +172,6 @@ class Faults:
 
     def absence(self, label: str) -> FaultKind | None:
         """What is surely missing, if anything, for the label to name something."""
-        if label not in self._absences:
-            self._absences[label] = self._absence(label)
-        return self._absences[label]
-
-    def _absence(self, label: str) -> FaultKind | None:
         package = self.known.package(package_of(label))
         if package is None:
             return FaultKind.MISSING_PACKAGE if self.known.is_on_disk(label) else None
@@ -198,13 +193,8 @@ class Faults:
 
     def is_testonly(self, label: str) -> bool:
         """Bazel looks through aliases, and does not mind the outputs of a testonly rule."""
-        if label not in self._testonly:
-            actuals = self.known.actuals(label)
-            self._testonly[label] = bool(actuals) and all(
-                isinstance(actual, Rule) and actual.value("testonly") in (True, 1)
-                for actual in actuals
-            )
-        return self._testonly[label]
+        actuals = self.known.actuals(label)
+        return bool(actuals) and all(map(_is_testonly, actuals))
 
     def _of_groups(
         self, source: str, attribute: str, entries: object, only: Wanted | None
@@ -233,6 +223,10 @@ def _is_only_listed(rule: Rule, edge: Edge) -> bool:
     is_native = not rule.rule_class.definition
     place = rule.rule_class.kind, edge.attribute
     return is_native and place in {("test_suite", "tests"), ("genquery", "scope")}
+
+
+def _is_testonly(target: Target) -> bool:
+    return isinstance(target, Rule) and target.value("testonly") in (True, 1)
 
 
 def _may_use_testonly(rule: Rule) -> bool:

@@ -12,6 +12,7 @@ from buildgraph.loading.attributes import Attribute, RuleClass, plain_values
 from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model import (
+    LABEL_SETTINGS,
     GeneratedFile,
     Package,
     PackageGroup,
@@ -108,7 +109,7 @@ class KnownTargets:
             attribute = rule_class.attributes.get(name) or _METADATA.get(name)
             if attribute:
                 found += (edge.target for edge in edges_of("", attribute, rule.defaults[name]))
-        if rule_class.kind.startswith("label_"):
+        if rule_class.kind in LABEL_SETTINGS:
             found += (edge.target for edge in self.edges(rule))
         return found
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -64,12 +65,9 @@ def review(diff: GraphDiff, subjects: dict[str, Subject]) -> list[TargetChange]:
 
 def _without(entries: list[Entry], others: list[Entry]) -> list[Entry]:
     """Compared by their text, since a value need not be hashable. Repeats count."""
-    spare: dict[str, int] = {}
-    for text in map(repr, others):
-        spare[text] = spare.get(text, 0) + 1
-    left = []
+    spare, left = Counter(map(repr, others)), []
     for entry in entries:
-        spare[repr(entry)] = spare.get(repr(entry), 0) - 1
+        spare[repr(entry)] -= 1
         if spare[repr(entry)] < 0:
             left.append(entry)
     return left

@@ -13,17 +13,26 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import LabelError, package_of
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-REPOSITORY_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod")
-_OTHER_SETTINGS = (".bazeliskrc", ".bazelversion", "MODULE.bazel.lock", "tools/bazel")
+_OTHER_SETTINGS = (
+    ".bazeliskrc",
+    ".bazelrc",
+    ".bazelversion",
+    "MODULE.bazel.lock",
+    "platform_mappings",
+    "tools/bazel",
+)
 
 _IMPORT = re.compile(r"""^[ \t]*(?:try-)?import[ \t]+["']?(?:%workspace%/*)?([^"'\r\n#]+)""", re.M)
+_MAPPINGS = re.compile(r"""--platform_mappings[= \t]+["']?([^\s"']+)""")
 _LABEL_IN_FLAG = re.compile(r"""(?<![:/])(?:@[\w.~+@-]*)?//[^\s=,"']*""")
 
 
@@ -36,12 +45,13 @@ class Setup(NamedTuple):
 
 
 def find_setup(workspace: Workspace) -> Setup:
-    setup = Setup({path: path for path in (*REPOSITORY_FILES, *_OTHER_SETTINGS, ".bazelrc")}, {})
+    setup = Setup({path: path for path in (*REPOSITORY_FILES, *_OTHER_SETTINGS)}, {})
     pending = [".bazelrc"]
     while pending:
         path = pending.pop()
         text = re.sub(r"(?m)^[ \t]*#.*", "", workspace.read_text(path) or "")
         setup.labels.update(dict.fromkeys(_labels(workspace, _LABEL_IN_FLAG.findall(text)), path))
+        setup.files.update(dict.fromkeys(map(posixpath.normpath, _MAPPINGS.findall(text)), path))
         for imported in (posixpath.normpath(found.strip()) for found in _IMPORT.findall(text)):
             if imported not in setup.files:
                 setup.files[imported] = path
@@ -64,15 +74,14 @@ def find_setup(workspace: Workspace) -> Setup:
 
 def loaded_files(workspace: Workspace, module: str) -> set[str]:
     """The paths of a .bzl file and of all that it loads, directly or not."""
-    paths, pending = set(), [module]
-    while pending:
-        label = pending.pop()
-        if (path := workspace.path_of(label)) and path not in paths:
-            paths.add(path)
-            loads = [node for node in _statements(workspace, path) if type(node) is syntax.Load]
-            modules = [to_unicode(load.module.value) for load in loads]
-            pending += _labels(workspace, modules, package_of(label))
-    return paths
+
+    def loaded_by(label: str) -> Iterator[str]:
+        path = workspace.path_of(label)
+        statements = _statements(workspace, path) if path else []
+        modules = [to_unicode(s.module.value) for s in statements if type(s) is syntax.Load]
+        return _labels(workspace, modules, package_of(label))
+
+    return set(filter(None, map(workspace.path_of, reachable([module], loaded_by))))
 
 
 def same_code(before: Workspace, after: Workspace, path: str) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import PRIVATE, PUBLIC, is_within, package_of
 from buildgraph.loading.model import MACRO_PACKAGE, PackageGroup, Rule, Target
@@ -84,27 +85,26 @@ class Visibility:
         return False
 
     def _is_member(self, package: str, group: str) -> bool:
+        """A group's exclusions apply to its own `packages`, and not to what it includes."""
         if (package, group) not in self._members:
-            self._members[package, group] = self._search(package, group)
+            groups = map(self._known.target, reachable([group], self._included))
+            self._members[package, group] = any(_lists(each, package) for each in groups)
         return self._members[package, group]
 
-    def _search(self, package: str, first: str) -> bool:
-        """A group's exclusions apply to its own `packages`, and not to what it includes."""
-        pending, seen = [first], {first}
-        while pending:
-            group = self._known.target(pending.pop())
-            if not isinstance(group, PackageGroup):
-                return True
-            matching = [s for s in group.packages if _matches(s.removeprefix("-"), package)]
-            if matching and not any(specification[0] == "-" for specification in matching):
-                return True
-            pending += [label for label in group.includes if label not in seen]
-            seen.update(group.includes)
-        return False
+    def _included(self, label: str) -> list[str]:
+        group = self._known.target(label)
+        return group.includes if isinstance(group, PackageGroup) else []
 
 
 def is_setting(target: Target) -> bool:
     return isinstance(target, Rule) and target.rule_class.kind == "config_setting"
+
+
+def _lists(group: Target | None, package: str) -> bool:
+    if not isinstance(group, PackageGroup):
+        return True
+    matching = [each for each in group.packages if _matches(each.removeprefix("-"), package)]
+    return bool(matching) and not any(each[0] == "-" for each in matching)
 
 
 def _matches(specification: str, package: str) -> bool:

@@ -221,7 +221,7 @@ class Package:
         return targets
 
     def target(self, label: str) -> Target | None:
-        found = self.rules.get(label) or self.targets.get(label)
+        found = self.rules.get(label) or self.declared.get(label) or self.targets.get(label)
         return UnseenTarget(label) if found is None and self.opaque else found
 
     def visibility(self, target: Target) -> list[str] | Select:

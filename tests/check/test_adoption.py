@@ -76,6 +76,47 @@ def test_an_entry_that_was_not_examined_is_not_stale(cli, found, root):
     assert found("", {"a/BUILD": "fail()"}) == ["load-error a/BUILD:1"]
 
 
+def test_an_entry_of_a_file_that_was_not_given_is_not_stale(cli, found):
+    files = {"a/BUILD": "", "a/bad.bzl": "def f(", "a/idle.bzl": 'load(":x.bzl", "X")'}
+    cli("check --select all --write-baseline", files)
+    assert found("--select all a/BUILD") == []
+    assert found("--select all a/bad.bzl", {"a/bad.bzl": ""}) == [f"stale-baseline {BASELINE}:6"]
+
+
+def test_an_entry_that_another_broken_package_hides_is_not_stale(cli, found):
+    public = 'visibility = ["//visibility:public"]'
+    files = {
+        "a/BUILD": f'filegroup(name = "a", srcs = ["//b", "//b:gone"], {public})',
+        "b/BUILD": f'filegroup(name = "b", srcs = ["//c"], {public})',
+        "c/BUILD": f'filegroup(name = "c", srcs = ["//a"], {public})',
+    }
+    cli("check --write-baseline", files)
+    assert found("", {"b/BUILD": "fail()"}) == ["load-error b/BUILD:1"]
+    assert found("a/BUILD") == found("c/BUILD") == []
+
+
+def test_an_entry_of_a_repository_that_is_not_on_disk_here_is_not_stale(cli, found, tmp_path):
+    (tmp_path / "far").mkdir()
+    (tmp_path / "far/BUILD").touch()
+    files = {"BUILD": 'filegroup(name = "a", srcs = ["@far//:gone"])'}
+    cli(f"check --write-baseline --override_repository far={tmp_path}/far", files)
+    assert found() == []
+    assert found("", {"BUILD": 'filegroup(name = "a")'}) == [f"stale-baseline {BASELINE}:6"]
+
+
+def test_a_stale_entry_is_found_in_any_layout(found):
+    text = """# "//:x"
+[ 'cycle' ]
+'//:a' = ['//:x',  # "//:y"
+  "//:y"]
+"//:b" = ["//:x"]
+[testonly]
+"//:a" = ["//:\\u0078"]
+"""
+    lines = [3, 4, 5, 7]
+    assert found("", {BASELINE: text}) == [f"stale-baseline {BASELINE}:{line}" for line in lines]
+
+
 def test_an_accepted_cycle_is_quiet_from_each_side_until_it_grows(cli, found):
     def node(name, *labels):
         public = ["//visibility:public"]

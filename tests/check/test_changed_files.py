@@ -1,5 +1,7 @@
 """`check FILE` finds what the file broke, wherever that shows, and no old fault elsewhere."""
 
+import shutil
+
 import pytest
 
 from tests.support.git import change, commit
@@ -105,3 +107,61 @@ def test_the_files_changed_since_a_revision(found, root):
     assert found("--since HEAD") == []
     change(root, {"lib/data.txt": None})
     assert found("--since HEAD") == ["missing-file user/BUILD:5"]
+
+
+def test_a_folder_that_is_gone(cli, found, root):
+    cli("check", FILES)
+    shutil.rmtree(root / "lib/assets")
+    assert found("lib/assets") == ["missing-file user/BUILD:5"]
+    shutil.rmtree(root / "lib")
+    assert found("lib/") == [f"missing-package user/BUILD:{line}" for line in (3, 5, 5)]
+    shutil.rmtree(root / "macros")
+    assert found("macros") == ["load-error user/BUILD:2"]
+
+
+def test_a_target_that_was_made_for_a_globbed_file(found, root):
+    files = {
+        "a/BUILD": PUBLIC + '[filegroup(name = f[:-4]) for f in glob(["*.txt"])]',
+        "a/one.txt": "",
+        "a/two.txt": "",
+        "b/BUILD": 'filegroup(name = "b", srcs = ["//a:one"])',
+    }
+    assert found("", files) == []
+    change(root, {"a/one.txt": None})
+    assert found("a/one.txt") == ["missing-target b/BUILD:1"]
+
+
+def test_a_new_package_that_empties_a_glob(found):
+    files = {"a/BUILD": 'X = glob(["**/*.txt"], allow_empty = False)', "a/sub/x.txt": ""}
+    assert found("", files) == []
+    assert found("a/sub/BUILD", {"a/sub/BUILD": ""}) == ["load-error a/BUILD:1"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("vendor/near/lib/BUILD", "", ["missing-target BUILD:2", "missing-target BUILD:3"]),
+        ("vendor/near/lib/BUILD", None, ["missing-package BUILD:2", "missing-package BUILD:3"]),
+        ("vendor/near/lib/name.bzl", 'NAME = "other"', ["missing-target BUILD:2"]),
+        ("vendor/near/lib/x.txt", None, ["missing-file BUILD:3"]),
+        ("vendor/bare.BUILD", "", ["missing-target BUILD:4"]),
+        ("vendor/near/lib/x.txt", "new", []),
+    ],
+)
+def test_a_file_of_a_repository_within_the_workspace(found, root, path, text, expected):
+    files = {
+        "WORKSPACE": 'local_repository(name = "near", path = "vendor/near")\n'
+        'new_local_repository(name = "bare", path = "bare", build_file = "//vendor:bare.BUILD")',
+        "BUILD": 'filegroup(name = "a", srcs = [\n"@near//lib",\n"@near//lib:x.txt",\n"@bare"])',
+        "bare/x.txt": "",
+        "vendor/BUILD": "",
+        "vendor/bare.BUILD": PUBLIC + 'filegroup(name = "bare")',
+        "vendor/near/WORKSPACE": "",
+        "vendor/near/lib/BUILD": f'load(":name.bzl", "NAME")\n{PUBLIC}'
+        'filegroup(name = NAME)\nexports_files(["x.txt"])',
+        "vendor/near/lib/name.bzl": 'NAME = "lib"',
+        "vendor/near/lib/x.txt": "",
+    }
+    assert found("", files) == []
+    change(root, {path: text})
+    assert found(path) == found() == expected

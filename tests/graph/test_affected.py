@@ -67,6 +67,7 @@ def _repository(root):
         ({"tools/text.bzl": 'TEXT = "2"'}, STAMPS),
         ({"MODULE.bazel": 'bazel_dep(name = "zlib")'}, EVERYTHING),
         ({"tools/ci.rc": "build -c opt"}, EVERYTHING),
+        ({"platform_mappings": "flags:"}, EVERYTHING),
     ],
 )
 def test_what_a_change_reaches_before_and_after_its_commit(cli, root, files, expected):

@@ -47,8 +47,9 @@ def shown(cycles):
         ('node("a", dbg = "b"); node("b", "c", opt = "a"); node("c", "a")', ["a -> b -> c -> a"]),
     ],
 )
-def test_cycles_that_a_target_reaches(graph, build, expected):
-    assert shown(Cycles(graph(build)).reachable_from(["//:a"])) == expected
+def test_the_cycles_of_a_package(graph, build, expected):
+    workspace = graph(build)
+    assert shown(Cycles(workspace).starting_in(workspace.packages())) == expected
 
 
 def test_only_cycles_through_the_given_edges(graph):
@@ -60,4 +61,4 @@ def test_only_cycles_through_the_given_edges(graph):
 
 def test_a_long_ring_needs_no_recursion(graph):
     workspace = graph('[node("n%d" % i, "n%d" % ((i + 1) % 3000)) for i in range(3000)]')
-    assert [len(cycle) for cycle in Cycles(workspace).reachable_from(["//:n0"])] == [3000]
+    assert [len(cycle) for cycle in Cycles(workspace).starting_in(workspace.packages())] == [3000]

@@ -47,25 +47,16 @@ EXAMPLES = [
 
 def find(scope: Scope) -> Iterator[Finding]:
     cycles = Cycles(scope.workspace, scope.known)
-    labels = {label for p in scope.packages for label in (*p.rules, *p.declared)}
-    within = _upstream(scope, scope.reach.own) if scope.reach else None
+    # A cycle through some packages keeps to those that lead to them, which the index knows.
+    within = scope.leading_to(scope.reach.own) if scope.reach else None
     tangles: dict[int, list[tuple[str, str]]] = {}
-    for cycle in cycles.starting_at(labels, within):
+    for cycle in cycles.starting_in(scope.packages, within):
         # Which cycles are shown depends on where the search starts; their component does not.
         tangle = cycles.tangle(cycle)
         if id(tangle) not in tangles:
             tangles[id(tangle)] = [(edge.source, edge.target) for edge in tangle]
         edges = tangles[id(tangle)]
         yield Finding(cycle[0].source, cycle[0].target, partial(_locate, scope, cycle), None, edges)
-
-
-def _upstream(scope: Scope, packages: set[str]) -> set[str]:
-    """A cycle through some packages keeps to those that lead to them, which the index knows."""
-    found, fresh = set(packages), packages
-    while fresh:
-        fresh = set(scope.workspace.packages_naming(fresh)) - found
-        found |= fresh
-    return found
 
 
 def _locate(scope: Scope, cycle: Cycle) -> list[Sighting]:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
-from buildgraph.loading.labels import folder_of
+from buildgraph.loading.labels import folder_of, is_within, repository_of
 from buildgraph.loading.layout import BUILD_FILES
 from buildgraph.loading.model import Package
 
@@ -89,13 +89,25 @@ def _not_loaded(scope: Scope, broken: set[str]) -> list[str]:
 
 
 def _broken_by_the_change(scope: Scope) -> Iterator[Package]:
-    """A BUILD file that comes or goes moves a boundary, which labels elsewhere may now cross."""
+    """A BUILD file that comes or goes moves a boundary, which labels elsewhere may now cross, and
+    at which a glob above it stops. Such an error is told from an old one by what it names."""
     reach = scope.reach
     if reach is None or not (reach.changed or reach.repositories):
         return
-    names = [re.escape(folder_of(package)) for package in reach.changed if package != "//"]
-    signs = [rf"(?<![\w/.-])(?://)?{name}(?![\w.-])" for name in names] + ["@"] * reach.repositories
-    mention = re.compile("|".join([*signs, "//:" if "//" in reach.changed else "(?!)"]))
+    signs = [_spelling(package) for package in reach.changed] + ["@"] * reach.repositories
+    mention = re.compile("|".join(signs))
     for package in scope.workspace.broken():
-        if package.id not in reach.own and any(mention.search(e.message) for e in package.errors):
+        messages = "\n".join(error.message for error in package.errors)
+        is_above = any(is_within(each, package.id) for each in reach.changed)
+        lost_files = is_above and "allow_empty" in messages
+        if package.id not in reach.own and (lost_files or mention.search(messages)):
             yield package
+
+
+def _spelling(package: str) -> str:
+    """A pattern for a package in a message, as a label or as a folder."""
+    if package == "//":
+        return "//:"
+    if repository_of(package):
+        return re.escape(package)
+    return rf"(?<![\w/.-])(?://)?{re.escape(folder_of(package))}(?![\w.-])"

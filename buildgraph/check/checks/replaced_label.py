@@ -14,6 +14,7 @@ from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Note
 from buildgraph.graph.faults import group_references
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import Rule
 
@@ -81,9 +82,7 @@ EXAMPLES = [
     Example("Other files in migrations/", {"migrations/0001_users.toml": "table = 'users'"}),
 ]
 
-_CONFINED_TO_TARGETS = (
-    "_dep", "_include", "insert_statement", "rename_parameter", "rename_symbol", "rewrite"
-)  # fmt: skip
+_ON_DEPENDENCIES = ("add_dep", "remove_dep", "replace_dep")
 
 
 def find(scope: Scope) -> Iterator[Finding]:
@@ -109,7 +108,7 @@ def _of_step(
     if not uses:
         return
     where = _where(scope, migration, index)
-    allowed = _closure(scope, new)
+    allowed = reachable(new, partial(_dependencies, scope))
     fix = Fix(f"apply {path}", partial(_steps, migration))
     note = Note("this is the step", migration.span(index, "from"))
     for source, attribute in uses:
@@ -146,16 +145,13 @@ def _where(scope: Scope, migration: Migration, index: int) -> set[str] | None:
     return labels and labels | set(map(package_of, labels))
 
 
-def _closure(scope: Scope, labels: Sequence[str]) -> set[str]:
-    found, pending = set(), list(labels)
-    while pending:
-        if (label := pending.pop()) not in found:
-            found.add(label)
-            rule = scope.workspace.target(label)
-            pending += rule.dependencies() if isinstance(rule, Rule) else ()
-    return found
+def _dependencies(scope: Scope, label: str) -> list[str]:
+    rule = scope.workspace.target(label)
+    return rule.dependencies() if isinstance(rule, Rule) else []
 
 
 def _steps(migration: Migration) -> list[Step]:
-    steps = (step for step in migration.steps if step.op != "add_bazel_dep")
-    return [step for step in steps if step.op.endswith(_CONFINED_TO_TARGETS)]
+    """Those that a scope confines to the targets at fault."""
+    from buildgraph.migrate.source_step import SourceStep
+
+    return [s for s in migration.steps if s.op in _ON_DEPENDENCIES or isinstance(s, SourceStep)]

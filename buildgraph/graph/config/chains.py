@@ -11,6 +11,7 @@ from buildgraph.graph.config.conditions import Conditions, ToolConditions
 from buildgraph.graph.config.resolved import NOT_BUILT
 from buildgraph.graph.config.variables import BuildSetting, Requirement
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model import LABEL_SETTINGS, GeneratedFile, Rule
@@ -145,12 +146,8 @@ class Chains:
         arriving: dict[Stop, list[Stop]] = {}
         for hop in hops:
             arriving.setdefault(hop.end, []).append(hop.start)
-        pending = [Stop(self.goal), Stop(self.goal, is_tool=True)]
-        useful = set(pending)
-        while pending:
-            fresh = set(arriving.get(pending.pop(), ())) - useful
-            useful |= fresh
-            pending += fresh
+        goals = [Stop(self.goal), Stop(self.goal, is_tool=True)]
+        useful = reachable(goals, lambda stop: arriving.get(stop, ()))
         leaving: dict[Stop, list[Hop]] = {}
         for hop in hops:
             if hop.end in useful:

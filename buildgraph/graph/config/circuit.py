@@ -14,6 +14,7 @@ from itertools import combinations
 from typing import Any, TypeAlias
 
 from buildgraph.graph.config.variables import Requirement, Variable
+from buildgraph.graph.walk import reachable
 
 Formula: TypeAlias = int
 Model: TypeAlias = dict[Requirement, bool]
@@ -124,22 +125,11 @@ class Circuit:
 
     def _parts(self, *formulas: Formula) -> list[Formula]:
         """The gates and requirements under the formulas, each after its inputs."""
-        pending = [abs(formula) for formula in formulas]
-        seen = set(pending)
-        while pending:
-            fresh = set(map(abs, self._gates.get(pending.pop(), ()))) - seen
-            seen |= fresh
-            pending += fresh
-        return sorted(seen)
+        return sorted(reachable(map(abs, formulas), lambda n: map(abs, self._gates.get(n, ()))))
 
     def _demanded(self, formula: Formula) -> set[Formula]:
         """What the formula is the conjunction of."""
-        pending, demanded = [formula], {formula}
-        while pending:
-            fresh = self._gates.get(pending.pop(), frozenset()) - demanded
-            demanded |= fresh
-            pending += fresh
-        return demanded
+        return reachable([formula], lambda each: self._gates.get(each, ()))
 
     def _clauses_of_variables(self, *formulas: Formula) -> Iterator[list[Formula]]:
         """A variable has at most one value, and has one of them if they are all it can have."""

@@ -25,7 +25,7 @@ from buildgraph.graph.config.variables import Kind, Requirement, Variable
 from buildgraph.loading.attributes import Branches, Select
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model import LABEL_SETTINGS, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -37,13 +37,11 @@ HOLDS = "holds"
 
 
 class Conditions:
-    def __init__(self, workspace: Workspace, assume: Mapping[str, bool] | None = None) -> None:
-        """`assume` keeps to the configurations in which some settings hold, or do not."""
+    def __init__(self, workspace: Workspace) -> None:
         self.circuit = Circuit()
         self.definitions = Definitions(workspace)
         self._cases: dict[str, Cases] = {}
         self._taken: dict[tuple[tuple[str, int], ...], dict[str, Formula]] = {}
-        self._assumed = self._all_are(assume or {})
 
     def can_hold_together(self, edges: Iterable[Edge]) -> bool:
         """Whether one configuration takes the branches of all the edges."""
@@ -64,7 +62,8 @@ class Conditions:
 
     def settings_can_hold(self, settings: Mapping[str, bool]) -> bool:
         """Whether one configuration makes each setting true or false, as given."""
-        return self._possible(self._all_are(settings))
+        signs = {True: 1, False: -1}
+        return self._possible(*(signs[v] * self.of_setting(k) for k, v in settings.items()))
 
     def setting_implies(self, first: str, second: str) -> bool:
         return not self._possible(self.of_setting(first), -self.of_setting(second))
@@ -101,11 +100,7 @@ class Conditions:
         return self.circuit.holds(requirement)
 
     def _possible(self, *formulas: Formula) -> bool:
-        return self.circuit.possible(self.circuit.all_of([self._assumed, *formulas]))
-
-    def _all_are(self, settings: Mapping[str, bool]) -> Formula:
-        signs = {True: 1, False: -1}
-        return self.circuit.all_of(signs[v] * self.of_setting(k) for k, v in settings.items())
+        return self.circuit.possible(self.circuit.all_of(formulas))
 
     def _resolves(self, branches: Branches) -> Formula:
         return self.circuit.any_of(self.of_branches(branches).values())
@@ -132,7 +127,7 @@ class Conditions:
         return {setting: self.circuit.any_of(each) for setting, each in guards.items()}
 
     def _setting(self, label: str, target: object) -> Setting:
-        if isinstance(target, Rule) and target.rule_class.kind.startswith("label_"):
+        if isinstance(target, Rule) and target.rule_class.kind in LABEL_SETTINGS:
             return Setting(label, unknown="a flag chooses the setting that it stands for")
         try:
             return self.definitions.setting(label)

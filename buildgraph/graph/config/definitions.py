@@ -15,9 +15,10 @@ from buildgraph.graph.config.variables import (
     native_requirement,
     unknown_requirement,
 )
+from buildgraph.graph.known import forwarding_attribute
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import LabelError, package_of, repository_of
-from buildgraph.loading.model import LABEL_SETTINGS, Rule, Target, UnseenTarget
+from buildgraph.loading.model import Rule, Target, UnseenTarget
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -47,7 +48,7 @@ class Setting(NamedTuple):
 
 def is_alias(target: Target | None) -> bool:
     """Whether it stands for another target."""
-    return isinstance(target, Rule) and target.rule_class.kind in ("alias", *LABEL_SETTINGS)
+    return isinstance(target, Rule) and forwarding_attribute(target) is not None
 
 
 class Definitions:

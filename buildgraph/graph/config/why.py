@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.diagnostics import Diagnostic, Span, some_of
 from buildgraph.graph.config.chains import Chains, shortest_chain
 from buildgraph.graph.config.circuit import TRUE, Circuit, Formula, Model
 from buildgraph.graph.config.conditions import Conditions
@@ -148,7 +148,7 @@ class Why:
         names: dict[str, list[str]] = {}
         for name, reason in sorted(self._chains.unseen.items()):
             names.setdefault(reason, []).append(name)
-        return [f"not searched ({reason}): {_some(each)}" for reason, each in names.items()]
+        return [f"not searched ({reason}): {some_of(each)}" for reason, each in names.items()]
 
     def _assumptions(self, condition: Formula, edges: list[Edge]) -> list[str]:
         variables = [each.variable for each in self._conditions.circuit.requirements(condition)]
@@ -161,11 +161,6 @@ class Why:
             ):
                 notes.append(f"the transition in {file} is not run for: {edge.source}")
         return notes
-
-
-def _some(names: list[str], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _how(rule: Rule, edge: Edge) -> str:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 MODULE_FILE = "MODULE.bazel"
 WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")
 ROOT_MARKERS = (MODULE_FILE, "REPO.bazel", *WORKSPACE_FILES)
+REPOSITORY_FILES = (MODULE_FILE, "WORKSPACE.bzlmod", *WORKSPACE_FILES)
+"""Those that declare other repositories."""
 
 
 class Repository(NamedTuple):
