@@ -11,6 +11,7 @@ from buildgraph.loading.attributes import OUTPUT_TYPES, Value, plain_values
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model import Rule
+from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.rewrite.labels.occurrences import Occurrence
 from buildgraph.rewrite.labels.values import (
@@ -25,23 +26,20 @@ if TYPE_CHECKING:
 
 
 def allow_derived_text(stages: Stages) -> None:
-    """A macro may put the name of its target or package into a command or a define."""
+    """A macro may put the name of its target, package or dependency into a command or a define."""
     moves, intent = stages.moves, stages.proposal.intent
-    packages = {package_of(label) for label in moves.targets}
-    packages.update(each for each in stages.before.package_ids() if moves(each) != each)
+    ids = stages.now.differing(stages.before) if stages.now is not stages.before else []
+    new_rules = {name: rule for p in existing(stages.now, ids) for name, rule in p.rules.items()}
     changed = []
-    for package in existing(stages.before, sorted(packages)):
+    for package in existing(stages.before, ids):
         for old in package.rules.values():
-            new = stages.now.target(moves(old.label))
-            if not isinstance(new, Rule) or new.label == old.label:
+            if (new := new_rules.get(moves(old.label))) is None:
                 continue
-            labels = [old.label, new.label, moves.cause(old.label), moves(moves.cause(old.label))]
-            names = [part(label) for label in labels[:2] for part in (folder_of, name_of)]
-            names += map(name_of, labels[2:])
             for attribute in _differing_text(stages, old, new):
                 was, now = old.attrs[attribute], new.attrs[attribute]
-                is_derived = _without(was, names) == _without(now, names)
-                if is_derived and (new.label, attribute) not in intent.values:
+                if (new.label, attribute) not in intent.values and _is_derived(
+                    moves, old, was, now
+                ):
                     intent.expect(new.label, attribute, now)
                     changed.append(f"'{attribute}' of {new.label}")
     if changed:
@@ -49,6 +47,18 @@ def allow_derived_text(stages: Stages) -> None:
         stages.proposal.notes.append(
             f"made from a name, so changed too: {', '.join(changed[:5])}{more}"
         )
+
+
+def _is_derived(moves: Moves, rule: Rule, was: Value, now: Value) -> bool:
+    """Whether two values differ only in the names of the rule or of what it depends on."""
+    labels = [rule.label, moves.cause(rule.label)]
+    for label in {edge.target for edge in rule.edges()}:
+        # A text that spells a label in full may be a literal, which must not change.
+        if package_of(label) not in repr(was):
+            labels.append(label)
+    moved = [name for label in labels if moves(label) != label for name in (label, moves(label))]
+    names = [part(label) for label in moved for part in (folder_of, name_of)]
+    return _without(was, names) == _without(now, names)
 
 
 def _differing_text(stages: Stages, old: Rule, new: Rule) -> Iterator[str]:

@@ -32,6 +32,12 @@ class Moves:
     """For a label or a path that only follows, the move that was asked for."""
     root_folders: set[str] | None = None
     """The top folders that go with `//...`. A label in another is no part of that tree."""
+    _packages: dict[str, str] = field(default_factory=dict, init=False, compare=False)
+    """The answers of `package`, which a large move asks for a million times."""
+
+    def limit_root(self, folders: set[str]) -> None:
+        self.root_folders = folders
+        self._packages.clear()
 
     def __call__(self, name: str) -> str:
         """The new form of a label or of a package's id."""
@@ -41,6 +47,11 @@ class Moves:
         return self.package(package) + colon + rest
 
     def package(self, package: str) -> str:
+        if package not in self._packages:
+            self._packages[package] = self._moved_package(package)
+        return self._packages[package]
+
+    def _moved_package(self, package: str) -> str:
         if repository := repository_of(package):
             return package_id(self.repositories.get(repository, repository), folder_of(package))
         if (top := self.tree_of(package)) is None:

@@ -26,6 +26,7 @@ class Stages:
         """The proposal is the first round, and collects the others."""
         self.before, self.moves, self.proposal = before, moves, proposal
         self._draft = Draft.of(before).applied(proposal)
+        self._places: Places | None = None
 
     @property
     def now(self) -> Workspace:
@@ -36,7 +37,7 @@ class Stages:
 
     def apply(self, edits: Iterable[Edit]) -> None:
         if made := list(edits):
-            self._draft = self._draft.applied(Proposal(made))
+            self._draft, self._places = self._draft.applied(Proposal(made)), None
             self.proposal.afterwards.append(lambda _: made)
 
     def adopt(self, other: Proposal) -> None:
@@ -49,7 +50,8 @@ class Stages:
 
     def at_start(self, diagnostic: Diagnostic) -> Diagnostic:
         """A diagnostic about the present state, with its places as they were before the move."""
-        return Places(self._draft, written=False).diagnostic(diagnostic, self.now)
+        self._places = self._places or Places(self._draft, written=False)
+        return self._places.diagnostic(diagnostic, self.now)
 
     def build_file(self, package: str) -> str:
         """Needs no evaluation, which may fail between two rounds."""

@@ -40,7 +40,7 @@ def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
             raise Refused(pattern, f"cannot move {package} to {new}: that package exists", place)
     paths = list(_files_of_root(workspace) if top == "//" else _files_under(workspace, top))
     if top == "//":
-        moves.root_folders = {posixpath.dirname(path).partition("/")[0] for path in ["", *paths]}
+        moves.limit_root({posixpath.dirname(path).partition("/")[0] for path in ["", *paths]})
     for path in paths:
         folder, name = posixpath.split(path)
         if moves.tree_of("//" + folder) == top:

@@ -37,6 +37,7 @@ class Choices:
     def __init__(
         self, workspace: Workspace, relabeling: Relabeling, sites: Sites, slots: list[Slot]
     ) -> None:
+        self._workspace = workspace
         self._relabeling = relabeling
         self._sites = sites
         self._verdicts: dict[tuple[Site, str], _Verdict] = {}
@@ -98,11 +99,19 @@ class Choices:
         texts = _literals(use.found.string)
         if any(span in relabeling.handled for span in texts):
             return True
-        if origin is not None and origin.literal:
+        if origin is not None and origin.literal and not self._is_also_a_piece(use, origin.span):
             return relabeling.follows(use)
         pieces = {s: new for s, text in texts.items() if (new := relabeling.respelt(text)) != text}
         self.pieces |= pieces
         return bool(pieces) or relabeling.follows(use)
+
+    def _is_also_a_piece(self, use: Use, literal: Span) -> bool:
+        """Such as `//old:x_proto` as its tree moves, if a macro makes `//old:x_cc_proto` of it."""
+        label = use.found.label
+        if all(other.found.label == label for other in self._sites.flows[literal]):
+            return False
+        # Only a label in full: `:x` needs no edit, and `//old` becomes `//new:old`.
+        return label in (self._workspace.read_text(literal.path) or "")[literal.start : literal.end]
 
     def _place(self, use: Use) -> Diagnostic | None:
         sites = self._sites.of(use)

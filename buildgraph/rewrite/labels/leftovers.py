@@ -96,9 +96,10 @@ class Leftovers:
 
     def _why_unwanted(self, word: Word, chain: list[Node]) -> str:
         relabeling, path = self._relabeling, word.span.path
-        if isinstance(chain[-2], syntax.Load | syntax.LoadedName) and not relabeling.edits_loads:
+        is_load = isinstance(chain[-2], syntax.Load | syntax.LoadedName)
+        if is_load and not relabeling.edits_loads:
             return "in a load"
-        if path in self._untouchable:
+        if path in self._untouchable and not is_load:
             return "where it is no dependency, and a change would alter the graph"
         if not is_build_file(path) and relabeling.selects is None:
             return ""

@@ -150,3 +150,28 @@ def test_a_setting_behind_an_alias_stays_visible(swap_text):
     }
     edits = {"app/BUILD": ('ages__"', 'ages__", "//new:__subpackages__"')}
     swap_text("//app/old/... //new/...", before, edits, moving(before, "app/old/", "new/"))
+
+
+def test_what_a_macro_makes_of_a_label_follows_with_it(swap_text):
+    before = {
+        "old/BUILD": PUBLIC + 'filegroup(name = "x")\nfilegroup(name = "x_cc")\n',
+        "u/defs.bzl": "def both(name, dep):\n"
+        '    native.filegroup(name = name + "_cc", srcs = [dep + "_cc"])\n'
+        '    native.filegroup(name = name + "_again", srcs = [":" + name])\n'
+        '    native.genrule(name = name, srcs = [dep], outs = ["o"], cmd = "ls " + dep[2:])\n',
+        "u/BUILD": 'load(":defs.bzl", "both")\nboth("u", "//old:x")\n',
+    }
+    edits = {"u/BUILD": ("//old", "//new")}
+    outcome = swap_text("//old/... //new/...", before, edits, moving(before, "old", "new"))
+    assert "made from a name, so changed too: 'cmd' of //u:u" in outcome.steps[0].proposal.notes
+
+
+def test_a_text_that_only_spells_a_dependency_stays_while_loads_follow(swap_text):
+    before = {
+        "old/BUILD": PUBLIC + 'filegroup(name = "x")\n',
+        "old/defs.bzl": "NAME = 'u'\n",
+        "u/BUILD": 'load("//old:defs.bzl", "NAME")\n'
+        'sh_test(name = NAME, srcs = ["//old:x"], args = ["//old:x"])\n',
+    }
+    edits = {"u/BUILD": ("//old:defs", "//new:defs", 'srcs = ["//old', 'srcs = ["//new')}
+    swap_text("//old/... //new/...", before, edits, moving(before, "old", "new"))
