@@ -32,8 +32,7 @@ def select_patterns(
     """The patterns count in order, and one that starts with `-` takes targets away."""
     labels: set[str] = set()
     named: set[str] = set()
-    for typed in patterns:
-        pattern = typed if typed.endswith("//") else typed.removesuffix("/")
+    for pattern in patterns:
         found, tests = _expand(setup, pattern, package)
         if pattern.startswith("-"):
             labels.difference_update(found, tests)

@@ -68,7 +68,8 @@ def parse_pattern(text: str, workspace: Workspace, package: str = "//") -> Patte
 
 
 def _parse(text: str, package: str, workspace: Workspace | None) -> Pattern:
-    place, colon, name = text.partition(":")
+    completed = text.endswith("/") and not text.endswith("//") and text != "/"  # By the shell.
+    place, colon, name = (text[:-1] if completed else text).partition(":")
     recursive = place == "..." or place.endswith("/...")
     if recursive:
         if colon and name not in _WILDCARDS:

@@ -19,6 +19,7 @@ def test_answer(cli, case):
         ("a", ":z", "//a:z"),
         ("a", "z", "//a:z"),
         ("a", ":all", A_RULES),
+        ("", "a-b/ + //java/x/ + a/sub/.../", "//a-b:a-b //a/sub:all //a/sub:other //java/x:x"),
         ("a", "sub/...", "//a/sub:all //a/sub:other"),
         ("a", "sub:other", "//a/sub:other"),
         ("a/sub", "...", "//a/sub:all //a/sub:other"),
