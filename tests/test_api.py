@@ -104,6 +104,16 @@ def test_a_guess_warns_until_the_repository_is_given(root, tmp_path, recwarn):
     assert recwarn.pop(buildgraph.GuessWarning).filename == __file__
 
 
+@pytest.mark.parametrize("method", ["query", "graph"])
+def test_a_walk_that_stops_at_an_absent_repository_warns(root, recwarn, method):
+    write_tree(root, {"WORKSPACE": "", "BUILD": 'filegroup(name = "t", srcs = ["@far//lib"])'})
+    ask = getattr(buildgraph.open_workspace(root), method)
+    assert (list(ask("//:t")), len(recwarn)) == (["//:t"], 0)
+    assert list(ask("deps(//:t)")) == ["//:t", "@far//lib:lib"]
+    warning = recwarn.pop(buildgraph.GuessWarning)
+    assert (warning.filename, "@far" in str(warning.message)) == (__file__, True)
+
+
 def test_importing_the_package_does_not_import_the_api():
     code = "import sys, buildgraph; sys.exit('buildgraph.api' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=PROJECT).returncode == 0

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 from buildgraph.api.plan import Plan
 from buildgraph.diagnostics import BuildgraphError, UsageError
 from buildgraph.loading import workspace as loading
-from buildgraph.loading.labels import LabelError
+from buildgraph.loading.labels import LabelError, in_label_order
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories.root import find_root
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import Migration, read_migration
 from buildgraph.migrate.lookup import migration_of_swap, named_migration
 from buildgraph.migrate.steps.replace_dep import ReplaceDep
-from buildgraph.query.answer import Flags, evaluate, select
+from buildgraph.query.answer import Answer, Flags, evaluate
 from buildgraph.query.graph import Graph
 from buildgraph.query.parser import parse
 from buildgraph.rewrite.transaction.recovery import recover
@@ -31,7 +31,7 @@ PathName = str | os.PathLike[str]
 
 
 class GuessWarning(UserWarning):
-    """An answer rests on guesses at a repository that is not on disk."""
+    """An answer rests on guesses, or lacks a part, as where a repository is not on disk."""
 
 
 def open_workspace(
@@ -67,7 +67,7 @@ class Workspace:
     def query(self, expression: str, *, implicit_deps: bool = False) -> list[str]:
         """The labels that a query in Bazel's language gives, in order."""
         with self._explained():
-            return select(self._loaded, expression, flags=Flags(implicit_deps=implicit_deps))
+            return in_label_order(self._answer(expression, implicit_deps).nodes)
 
     def graph(
         self, expression: str = "deps(//...)", *, implicit_deps: bool = False
@@ -80,8 +80,8 @@ class Workspace:
 
         result: nx.DiGraph[str] = nx.DiGraph()
         with self._explained():
-            graph = Graph(self._loaded, Flags(implicit_deps=implicit_deps))
-            edges = evaluate(graph, parse(expression)).edges()
+            answer = self._answer(expression, implicit_deps)
+            graph, edges = answer.graph, answer.edges()
             result.add_nodes_from((label, {"kind": graph.kind(label)}) for label in edges)
             for label, successors in edges.items():
                 uses: dict[str, list[tuple[str, str | None]]] = {each: [] for each in successors}
@@ -89,6 +89,14 @@ class Workspace:
                     uses.get(link.node, []).append((link.attribute, link.condition))
                 result.add_edges_from((label, each, {"uses": uses[each]}) for each in successors)
         return result
+
+    def _answer(self, expression: str, implicit_deps: bool) -> Answer:
+        graph = Graph(self._loaded, Flags(implicit_deps=implicit_deps))
+        answer = evaluate(graph, parse(expression))
+        gaps = [f"{cause}: {', '.join(names)}" for cause, names in answer.gaps().items()]
+        for message in [*gaps, *sorted(graph.notes)]:
+            warnings.warn(message, GuessWarning, stacklevel=3)
+        return answer
 
     def plan_swap(
         self,

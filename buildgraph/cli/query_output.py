@@ -8,7 +8,6 @@ from buildgraph.cli.query_flags import QueryFlags
 from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode, encode
-from buildgraph.loading.labels import repository_of
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs import BINARY, render
 
@@ -55,18 +54,10 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
 
 
 def _gaps(answer: Answer, most: int | None) -> Iterator[str]:
-    """What the answer lacks, or assumes, because it could not be seen."""
-    graph = answer.graph
-    assumed = {x for x in graph.expander.unseen if "@" + repository_of(x) not in graph.unfollowed}
-    subjects = {
-        "not on disk, so the dependencies of their targets are missing": graph.unfollowed,
-        "taken to exist, though they cannot be seen": assumed,
-    }
-    for gap, names in subjects.items():
-        shown = sorted(names)[:most]
+    for cause, names in answer.gaps().items():
+        shown = names[:most]
         more = f" and {n} more (--verbose names them)" if (n := len(names) - len(shown)) else ""
-        if names:
-            yield f"{gap}: {', '.join(shown)}{more}"
+        yield f"{cause}: {', '.join(shown)}{more}"
 
 
 def _write(session: Session, lines: Iterable[str], flags: QueryFlags) -> None:

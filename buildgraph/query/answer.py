@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
-from buildgraph.loading.labels import in_label_order
+from buildgraph.loading.labels import in_label_order, repository_of
 from buildgraph.query.dependencies import Flags
 from buildgraph.query.evaluator import Evaluator
 from buildgraph.query.explored import Exploration, explored_edges
@@ -34,6 +34,16 @@ class Answer(NamedTuple):
     def errors(self) -> list[Diagnostic]:
         """What --keep_going passed over."""
         return self.graph.lookup.errors
+
+    def gaps(self) -> dict[str, list[str]]:
+        """What it lacks, or assumes, because that cannot be seen: each cause, with its subjects."""
+        unfollowed, unseen = self.graph.unfollowed, self.graph.expander.unseen
+        assumed = {label for label in unseen if "@" + repository_of(label) not in unfollowed}
+        causes = {
+            "not on disk, so the dependencies of their targets are missing": unfollowed,
+            "taken to exist, though they cannot be seen": assumed,
+        }
+        return {cause: sorted(subjects) for cause, subjects in causes.items() if subjects}
 
     def edges(self) -> Edges:
         """Every dependency of one of its nodes on another."""
