@@ -149,6 +149,14 @@ test_suite(name = "nested", tests = [":no_gpu", ":gpu"], tags = ["gpu", "manual"
     assert list(statuses(cli(f"test {arguments}"))) == expected.split()
 
 
+def test_a_sharded_test_runs_whole_with_the_time_of_all_its_shards(cli, scripts):
+    script = '[ "$TEST_TIMEOUT/${TEST_TOTAL_SHARDS-}" = "$1/" ]'
+    scripts(one=(script, 'args = ["60"]'), three=(script, 'args = ["180"], shard_count = 3'))
+    result = cli("test //... --test_timeout=60")
+    assert statuses(result) == {"one": "PASSED", "three": "PASSED"}
+    assert re.findall(r"splits (\S+)", result.err) == ["//p:three"]
+
+
 def test_a_launcher_runs_the_test(cli, scripts):
     scripts(t='[ "$GIVEN" = "a b" ]')
     assert cli(["test", "//p:t", "--run_under=env 'GIVEN=a b'"]).exit == 0

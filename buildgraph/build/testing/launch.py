@@ -54,6 +54,11 @@ def time_limits(flags: CommandFlags) -> dict[str, int]:
     }
 
 
+def shards(test: Rule) -> int:
+    """Bazel gives each shard the whole time limit. Here the test runs whole, with their sum."""
+    return max(int(test.value("shard_count") or 1), 1)
+
+
 def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]) -> Launch:
     """`rule` has its `select()`s resolved."""
     program, flags = product.program, setup.flags
@@ -61,7 +66,7 @@ def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]
     records = setup.root / file_of(rule.label, f"{OUTPUT_FOLDER}/testlogs").path
     runfiles = setup.root / program.runfiles_folder
     folder = runfiles / setup.workspace_name
-    seconds = limits.get(rule.value("timeout"), limits["moderate"])
+    seconds = limits.get(rule.value("timeout"), limits["moderate"]) * shards(rule)
 
     env = variables(_INHERITED)
     env |= {"TZ": "UTC", "HOME": str(records / "tmp"), "TMPDIR": str(records / "tmp")}

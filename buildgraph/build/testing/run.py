@@ -8,7 +8,7 @@ from buildgraph.build.builder import built
 from buildgraph.build.console import Console
 from buildgraph.build.selection import Selection
 from buildgraph.build.setup import Setup
-from buildgraph.build.testing.launch import launch_of, time_limits
+from buildgraph.build.testing.launch import launch_of, shards, time_limits
 from buildgraph.build.testing.results import Result, Status
 from buildgraph.build.testing.runner import Runner
 from buildgraph.diagnostics import Diagnostic
@@ -50,6 +50,11 @@ def build_and_test(setup: Setup, selection: Selection, console: Console) -> Outc
                 results.append(Result(test.label, Status.UNBUILT))
             else:
                 rule = setup.graph.rule(test, setup.configuration)
+                if (count := shards(rule)) > 1:
+                    console.message(
+                        f"note: only Bazel splits {rule.label} into {count} shards:"
+                        " it runs whole, with the time of them all"
+                    )
                 launches.append(launch_of(setup, rule, build.products[test.label], limits))
         runner.run(launches, report)
     return Outcome(sorted(results, key=lambda result: result.label), build.errors)
