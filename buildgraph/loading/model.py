@@ -156,6 +156,17 @@ class PackageGroup(NamedTuple):
         return "package group"
 
 
+class EnvironmentGroup(NamedTuple):
+    label: str
+    span: Span
+    environments: list[str]
+    defaults: list[str]
+
+    @property
+    def kind(self) -> str:
+        return "environment group"
+
+
 class UnseenTarget(NamedTuple):
     """A name that an opaque package does not show, and may hold all the same."""
 
@@ -167,7 +178,9 @@ class UnseenTarget(NamedTuple):
         return "unknown target"
 
 
-Target: TypeAlias = Rule | SourceFile | GeneratedFile | PackageGroup | UnseenTarget
+Target: TypeAlias = (
+    Rule | SourceFile | GeneratedFile | PackageGroup | EnvironmentGroup | UnseenTarget
+)
 
 
 class Glob(NamedTuple):
@@ -186,6 +199,8 @@ class Package:
         """By label, in the order of their declaration."""
         self.declared: dict[str, SourceFile | GeneratedFile | PackageGroup] = {}
         """The other targets that a call declares, by label."""
+        self.environment_groups: dict[str, EnvironmentGroup] = {}
+        """Apart from `declared`, since they have no edges, and only queries show them."""
         self.defaults: dict[str, Value] = {}
         """The arguments of `package()`, over those of REPO.bazel, and `licenses`."""
         self.globs: list[Glob] = []
@@ -203,7 +218,7 @@ class Package:
     @cached_property
     def targets(self) -> dict[str, Target]:
         """Every target by label, with the files that are targets because a rule names them."""
-        targets: dict[str, Target] = {**self.rules, **self.declared}
+        targets: dict[str, Target] = {**self.rules, **self.declared, **self.environment_groups}
         if self.build_file:
             label = f"{self.id}:{self.build_file.rpartition('/')[2]}"
             targets.setdefault(label, SourceFile(label, Span(self.build_file, 0, 0)))

@@ -18,6 +18,8 @@ PATTERNS = {
     "//b:*": B_TARGETS,
     "//b:all-targets": B_TARGETS,
     "//b/...:*": B_TARGETS,
+    "//env:all": "//env:big //env:small",
+    "kind('environment group', //env:*) ^ deps(//env:size)": "//env:size",
     "@mine//a + @//a:z + @@//b:t": "//a:a //a:z //b:t",
     "@ext//...": "@ext//e:e @ext//e:unused",
     "//a-b + //a/sub:other + @ext//e + //a:z": "//a:z //a-b:a-b //a/sub:other @ext//e:e",

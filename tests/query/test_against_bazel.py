@@ -14,7 +14,7 @@ from tests.support.tree import write_tree
 
 pytestmark = pytest.mark.bazel
 
-EVERYTHING = ["//b:* + //c:* + //g:* + //a:every + //a:named", "--noimplicit_deps"]
+EVERYTHING = ["//b:* + //c:* + //g:* + //a:every + //a:named + //env:size", "--noimplicit_deps"]
 
 
 @pytest.fixture(scope="module")

@@ -100,6 +100,11 @@ test_suite(name = "named", tests = [":by_hand", ":long", ":fast"], tags = ["-slo
 alias(name = "nickname", actual = ":a")
 """,
     "a/dir/x.sh": "",
+    "env/BUILD": """\
+environment(name = "big")
+environment(name = "small")
+environment_group(name = "size", environments = [":small", ":big"], defaults = [":big"])
+""",
     "a/sub/BUILD": 'filegroup(name = "all", srcs = ["//a:z"])\nfilegroup(name = "other")\n',
     "a-b/BUILD": 'filegroup(name = "a-b", srcs = ["//defs:tool"])\n',
     "java/x/BUILD": 'filegroup(name = "x")\n',

@@ -12,7 +12,7 @@ from buildgraph.loading.bazel.label import Label
 from buildgraph.loading.bazel.rules import check_visibility
 from buildgraph.loading.bazel.specifications import package_specifications
 from buildgraph.loading.labels import folder_of, repository_of
-from buildgraph.loading.model import Glob, PackageGroup, SourceFile
+from buildgraph.loading.model import EnvironmentGroup, Glob, PackageGroup, SourceFile
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.origins import with_origin_of
@@ -120,9 +120,13 @@ def package_group(
 @BUILD_ONLY.add
 def environment_group(thread: Thread, *, name: str, environments: Object, defaults: Object) -> None:
     builder = builder_of(thread, "environment_group")
-    builder.label(name)
-    for argument, value in (("environments", environments), ("defaults", defaults)):
-        _known(builder, argument, "label_list", value)
+    group = EnvironmentGroup(
+        builder.label(name),
+        call_span(thread),
+        _known(builder, "environments", "label_list", environments),
+        _known(builder, "defaults", "label_list", defaults),
+    )
+    builder.package.environment_groups[group.label] = group
 
 
 def _matches(

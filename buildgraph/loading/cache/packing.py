@@ -14,7 +14,15 @@ from typing import Any
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.loading.attributes import Attribute, Branches, RuleClass, Select, Unknown, Value
 from buildgraph.loading.inputs import digest
-from buildgraph.loading.model import GeneratedFile, Glob, Package, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model import (
+    EnvironmentGroup,
+    GeneratedFile,
+    Glob,
+    Package,
+    PackageGroup,
+    Rule,
+    SourceFile,
+)
 from buildgraph.tuples import new_tuple
 
 _DECLARED: Any = (SourceFile, GeneratedFile, PackageGroup)
@@ -98,7 +106,8 @@ class Packer:
         ]
         globs = [(*glob[:3], tuple(glob.span)) for glob in package.globs]
         faults = [list(map(_plain_diagnostic, x)) for x in (package.errors, package.repeats)]
-        rest = package.loads, package.guessed, package.opaque
+        groups = [(g.label, tuple(g.span), *g[2:]) for g in package.environment_groups.values()]
+        rest = package.loads, package.guessed, package.opaque, groups
         place = package.id, package.build_file
         return marshal.dumps((place, _all_plain(shared), rules, declared, globs, faults, rest))
 
@@ -134,5 +143,8 @@ class Unpacker(dict[bytes, RuleClass]):
             Glob(include, exclude, found, Span(*at)) for include, exclude, found, at in globs
         ]
         package.errors, package.repeats = (list(map(_diagnostic, x)) for x in faults)
-        package.loads, package.guessed, package.opaque = rest
+        package.loads, package.guessed, package.opaque, groups = rest
+        package.environment_groups = {
+            label: EnvironmentGroup(label, Span(*at), *lists) for label, at, *lists in groups
+        }
         return package

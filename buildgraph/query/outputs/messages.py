@@ -8,7 +8,13 @@ from typing import Any
 
 from buildgraph.loading.attributes import REFERENCE_TYPES, Branches, Select, Unknown, Value
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, UnseenTarget
+from buildgraph.loading.model import (
+    EnvironmentGroup,
+    GeneratedFile,
+    PackageGroup,
+    Rule,
+    UnseenTarget,
+)
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import (
@@ -53,7 +59,7 @@ def streamed_jsonproto(answer: Answer, form: Format) -> Iterator[str]:
 def messages(answer: Answer, form: Format) -> Iterator[Message]:
     for record in records(answer, form):
         kind, key, fields = _described(record, form)
-        if form.proto_locations and kind != "PACKAGE_GROUP":
+        if form.proto_locations and not kind.endswith("_GROUP"):
             fields["location"] = record.location
         yield {"type": kind, key: _filled({"name": form.spell(record.target.label), **fields})}
 
@@ -74,6 +80,10 @@ def _described(record: Record, form: Format) -> tuple[str, str, Message]:
         fields: Message = {"containedPackage": contained_packages(target)}
         fields["includedPackageGroup"] = list(map(form.spell, target.includes))
         return "PACKAGE_GROUP", "packageGroup", fields
+    if isinstance(target, EnvironmentGroup):
+        fields = {"environment": list(map(form.spell, target.environments))}
+        fields["default"] = list(map(form.spell, target.defaults))
+        return "ENVIRONMENT_GROUP", "environmentGroup", fields
     fields = {"packageGroup": list(map(form.spell, record.groups))}
     fields["visibilityLabel"] = list(map(form.spell, record.visibility))
     if record.is_build_file:

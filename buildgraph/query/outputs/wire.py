@@ -24,7 +24,7 @@ _ENTRY = _numbered("key value")
 
 # The fields of each message, under the name of the field that holds it.
 _FIELDS = {
-    "target": _numbered("type rule sourceFile generatedFile packageGroup"),
+    "target": _numbered("type rule sourceFile generatedFile packageGroup environmentGroup"),
     "rule": _numbered(
         "name ruleClass location attribute ruleInput ruleOutput defaultSetting - - - - -"
         " instantiationStack"
@@ -34,6 +34,7 @@ _FIELDS = {
     ),
     "generatedFile": _numbered("name generatingRule location"),
     "packageGroup": _numbered("name containedPackage includedPackageGroup"),
+    "environmentGroup": _numbered("name environment default"),
     "attribute": _numbered(
         "name type intValue - stringValue stringListValue license stringDictValue -"
         " labelListDictValue stringListDictValue - explicitlySpecified booleanValue tristateValue -"
@@ -48,7 +49,7 @@ _FIELDS = {
     ),
     "license": _numbered("licenseType exception"),
 }
-_TYPES = _numbered("RULE SOURCE_FILE GENERATED_FILE PACKAGE_GROUP") | _numbered(
+_TYPES = _numbered("RULE SOURCE_FILE GENERATED_FILE PACKAGE_GROUP ENVIRONMENT_GROUP") | _numbered(
     "INTEGER STRING LABEL OUTPUT STRING_LIST LABEL_LIST OUTPUT_LIST DISTRIBUTION_SET LICENSE"
     " STRING_DICT - LABEL_LIST_DICT STRING_LIST_DICT BOOLEAN TRISTATE INTEGER_LIST - -"
     " LABEL_DICT_UNARY SELECTOR_LIST LABEL_KEYED_STRING_DICT"

@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from buildgraph.loading.attributes import Select, Value
-from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, UnseenTarget
+from buildgraph.loading.model import (
+    EnvironmentGroup,
+    GeneratedFile,
+    PackageGroup,
+    Rule,
+    UnseenTarget,
+)
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import (
@@ -79,6 +85,10 @@ def _target(record: Record, form: Format) -> _Element:
         includes = Field("includes", "label_list", target.includes, True)
         packages = Field("packages", "string_list", contained_packages(target), True)
         return _Element("package-group", {}, [_field(includes, form), _field(packages, form)])
+    if isinstance(target, EnvironmentGroup):
+        lists = {"environments": target.environments, "defaults": target.defaults}
+        children = [_field(Field(name, "label_list", lists[name], True), form) for name in lists]
+        return _Element("environment-group", {}, children)
     if isinstance(target, UnseenTarget):
         return _Element("rule", {"class": "unknown"})
     element = _Element("source-file", {}, children := [])
