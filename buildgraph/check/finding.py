@@ -25,6 +25,11 @@ class Fix(NamedTuple):
     steps: Callable[[], Sequence[Step]]
     """They run as a migration, whose scope is the findings' subjects if those are targets."""
 
+    @classmethod
+    def of(cls, title: str, step: Step) -> Fix:
+        """For an optional check, which need not put off importing its step."""
+        return cls(title, lambda: [step])
+
 
 class Finding(NamedTuple):
     """Its first two fields are its entry in a baseline, so neither may hold a line number."""
@@ -41,10 +46,15 @@ class Finding(NamedTuple):
 
     @classmethod
     def at(
-        cls, subject: str, detail: str, diagnostic: Diagnostic, fix: Fix | None = None
+        cls,
+        subject: str,
+        detail: str,
+        diagnostic: Diagnostic,
+        fix: Fix | None = None,
+        anchors: tuple[Span, ...] = (),
     ) -> Finding:
         """A finding whose place is known already."""
-        return cls(subject, detail, lambda: [Sighting(diagnostic)], fix)
+        return cls(subject, detail, lambda: [Sighting(diagnostic, anchors)], fix)
 
 
 class Example(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from buildgraph.graph.headers import PUBLIC_SOURCES, SOURCES, Headers, compiles_c
@@ -37,6 +37,8 @@ class Includes:
         self._scan = cache(self._scanned)
         self.of_rule = cache(self._of_rule)
         self.dependencies = cache(self._dependencies)
+        self.rule = cache(self._rule)
+        self._linked = cache(self._linked_by)
 
     def is_judged(self, rule: Rule) -> bool:
         """Whether it is a C or C++ rule with `deps`, to none of which an opaque symbol adds."""
@@ -80,16 +82,15 @@ class Includes:
 
     def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
         """The labels and all that they link: in some configuration, or `always`."""
+        return reachable(labels, partial(self._linked, always))
 
-        def linked(label: str) -> list[str]:
-            return [e.target for e in self.dependencies(label) if not (always and e.condition)]
-
-        return reachable(labels, linked)
+    def _linked_by(self, always: bool, label: str) -> list[str]:
+        return [e.target for e in self.dependencies(label) if not (always and e.condition)]
 
     def public_headers(self, rule: Rule) -> set[str]:
         return set(self.headers.sources(rule, PUBLIC_SOURCES))
 
-    def rule(self, label: str) -> Rule | None:
+    def _rule(self, label: str) -> Rule | None:
         """A rule that is on disk, opaque or not."""
         target = self._workspace.target(label) if self._known.is_on_disk(label) else None
         return target if isinstance(target, Rule) else None

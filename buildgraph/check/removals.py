@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.diagnostics import Span
+from buildgraph.graph.config.conditions import Conditions
 from buildgraph.graph.faults import Faults
 from buildgraph.loading.attributes import Branches, Select, Value
 from buildgraph.loading.edges import Edge, EdgeKind, edges_of
@@ -52,8 +53,7 @@ class RemoveDuplicate(Step):
         proposal, editors = Proposal(), Editors(context.workspace)
         faults = Faults(context.workspace)
         for rule in _traced_rules(context):
-            edges = [edge for edge in rule.edges() if edge[1:3] == (self.label, self.attribute)]
-            for first, second in faults.duplicates(rule, edges):
+            for first, second in faults.duplicates_of(rule, self.attribute, self.label):
                 pairs = ((second, first), (first, second))
                 spare = [a for a, b in pairs if faults.conditions.implies(a, [b])]
                 spare.sort(key=partial(_reluctance, rule))
@@ -75,7 +75,7 @@ class RemoveBranch(Step):
     def plan(self, context: Context) -> Proposal:
         workspace = context.workspace
         proposal, editors = Proposal(), Editors(workspace)
-        conditions = Faults(workspace).conditions
+        conditions = Conditions(workspace)
         for rule in _traced_rules(context):
             parts = list(rule.attrs[self.attribute].parts)
             for index, part in enumerate(parts):

@@ -72,7 +72,9 @@ class Faults:
         self._workspace = workspace
         self.known = KnownTargets(workspace)
         self.visibility = Visibility(workspace, self.known)
-        self._limits: dict[str, _Limits | None] = {}
+        self._limits: dict[str, _Limits] = {}
+        self._unlimited: set[str] = set()
+        """The labels that any rule may name, of those seen so far."""
 
     @cached_property
     def conditions(self) -> Conditions:
@@ -95,9 +97,10 @@ class Faults:
             return []
         labels = list(filter(only, self.known.labels(rule)))
         package, strict = package_of(rule.label), not _may_use_testonly(rule)
-        others = self._without_own_sources(labels, package)
+        distinct = set(labels)
+        others = self._without_own_sources(distinct - self._unlimited, package)
         suspects = {label for label in others if self.is_suspect(label, package, strict)}
-        may_repeat = not only and len(set(labels)) < len(labels)
+        may_repeat = not only and len(distinct) < len(labels)
         edges = self.known.edges(rule) if suspects or may_repeat else []
         faults = [f for edge in edges if edge.target in suspects for f in self.of_edge(rule, edge)]
         for _, edge in self.duplicates(rule, edges) if may_repeat else ():
@@ -106,7 +109,7 @@ class Faults:
             faults += self._of_groups(rule.label, "visibility", rule.attrs["visibility"], only)
         return list(dict.fromkeys(faults))
 
-    def _without_own_sources(self, labels: list[str], package_id: str) -> Iterator[str]:
+    def _without_own_sources(self, labels: set[str], package_id: str) -> Iterator[str]:
         """Half of all labels are files of the rule's package, and need only be there."""
         package, prefix = self._workspace.package(package_id), package_id + ":"
         files = self._workspace.files.listing(package.build_file.rpartition("/")[0])
@@ -120,16 +123,20 @@ class Faults:
 
         Unless `strict`, the rule may use what is testonly.
         """
-        if label not in self._limits:
-            self._limits[label] = self._limits_of(label)
-        limits = self._limits[label]
-        return limits is not None and bool(
+        if label in self._unlimited:
+            return False
+        limits = self._limits.get(label) or self._limits_of(label)
+        if not any(limits):
+            self._unlimited.add(label)
+            return False
+        self._limits[label] = limits
+        return (
             limits.is_absent
             or (strict and limits.is_testonly)
             or any(not self.visibility.allows(each, package) for each in limits.guarded)
         )
 
-    def _limits_of(self, label: str) -> _Limits | None:
+    def _limits_of(self, label: str) -> _Limits:
         target = self.known.target(label)
         judged: list[Target]
         if isinstance(target, Rule) and not forwarding_attribute(target):  # The usual case.
@@ -138,8 +145,7 @@ class Faults:
             is_absent, is_testonly = bool(self.absence(label)), self.is_testonly(label)
             judged = [*filter(None, [target]), *filter(is_setting, self.known.actuals(label))]
         guarded = [each.label for each in judged if PUBLIC not in self.visibility.declared(each)]
-        limits = _Limits(is_absent, is_testonly, guarded)
-        return limits if any(limits) else None
+        return _Limits(is_absent, is_testonly, guarded)
 
     def of_edge(self, rule: Rule, edge: Edge) -> list[Fault]:
         """The faults of a dependency that a rule has or might be given; duplicates aside."""
@@ -164,6 +170,10 @@ class Faults:
                 same[edge.attribute, edge.target].append(edge)
         for group in same.values():
             yield from (pair for pair in combinations(group, 2) if self._meet(*pair))
+
+    def duplicates_of(self, rule: Rule, attribute: str, label: str) -> Iterator[tuple[Edge, Edge]]:
+        edges = [e for e in rule.edges() if e.attribute == attribute and e.target == label]
+        return self.duplicates(rule, edges)
 
     def _meet(self, first: Edge, second: Edge) -> bool:
         if first.branches is second.branches:

@@ -6,15 +6,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.removals import RemoveBranch
 from buildgraph.check.scope import Scope
 from buildgraph.loading.attributes import Branches, Select
-from buildgraph.loading.labels import (
-    DEFAULT_CONDITION,
-)
+from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model import Rule
 from buildgraph.starlark.origins import origin_of
 
@@ -81,10 +78,10 @@ def find(scope: Scope) -> Iterator[Finding]:
             if _is_written_in(text, branches) and (never_holds or not has_twin):
                 why = "it can never hold" if never_holds else "another always holds with it"
                 message = f"{rule.label} never takes the branch {key} in '{attribute}': {why}"
-                sighting = scope.places.of_text(rule.label, text, message)
+                diagnostic, anchors = scope.places.of_text(rule.label, text, message)
                 step = RemoveBranch(attribute=attribute, key=key)
-                fix = Fix(f"remove the branch {key} from '{attribute}'", partial(list, [step]))
-                yield Finding(rule.label, key, [sighting].copy, fix if never_holds else None)
+                fix = Fix.of(f"remove the branch {key} from '{attribute}'", step)
+                yield Finding.at(rule.label, key, diagnostic, fix if never_holds else None, anchors)
 
 
 def _keys(rule: Rule) -> Iterator[tuple[str, str, int]]:

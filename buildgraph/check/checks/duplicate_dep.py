@@ -73,8 +73,7 @@ def find(scope: Scope) -> Iterator[Finding]:
 
 def _locate(scope: Scope, fault: Fault) -> Iterator[Sighting]:
     rule = scope.places.rule(fault.source)
-    edges = [edge for edge in rule.edges() if edge[1:3] == (fault.target, fault.attribute)]
-    for first, second in scope.faults.duplicates(rule, edges):
+    for first, second in scope.faults.duplicates_of(rule, fault.attribute, fault.target):
         other = scope.places.of_text(rule.label, first.target, "")
         note = Note("the other one is here", other.diagnostic.span)
         yield scope.places.of_text(rule.label, second.target, fault.message, note)

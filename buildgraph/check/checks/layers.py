@@ -54,6 +54,7 @@ def find(scope: Scope) -> Iterator[Finding]:
         from buildgraph.check.policies import chains, targets_of, violations
 
         keys: list[str | int] = ["check", "layers", index, "order"]
+        widened = scope.widened_by(SETTINGS_FILE)
         answers = [targets_of(scope, query, keys) for query in policy.order]
         by_size = sorted(enumerate(answers), key=lambda pair: -len(pair[1]))
         layer = {label: number for number, labels in by_size for label in labels}
@@ -63,4 +64,4 @@ def find(scope: Scope) -> Iterator[Finding]:
             for chain in chains(scope, below, goals, ends=layer.keys()):
                 lower = policy.order[layer[chain[0].source]]
                 rule = f"{lower} lies under {name}" + f": {policy.reason}" * bool(policy.reason)
-                yield from violations(scope.widened_by(SETTINGS_FILE), [chain], rule, keys)
+                yield from violations(widened, [chain], rule, keys)

@@ -11,9 +11,8 @@ include under an `#if` or a source in a `select()`, it must also suit every conf
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
-from buildgraph.check.finding import Example, Finding, Fix, Sighting
+from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.includes import Inclusion
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
@@ -126,9 +125,9 @@ def find(scope: Scope) -> Iterator[Finding]:
                 f"{rule.label} includes {inclusion.header}, but does not depend on {libraries}"
             )
             note = Note(f"{rule.label} is declared here", rule.span)
-            sighting = Sighting(Diagnostic(message, inclusion.include.span, (note,)), (rule.span,))
+            diagnostic = Diagnostic(message, inclusion.include.span, (note,))
             fix = _fix(scope, rule, inclusion, owners)
-            yield Finding(rule.label, inclusion.header, partial(list, [sighting]), fix)
+            yield Finding.at(rule.label, inclusion.header, diagnostic, fix, (rule.span,))
 
 
 def undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[Inclusion, list[Rule]]]:
@@ -160,7 +159,7 @@ def _fix(scope: Scope, rule: Rule, inclusion: Inclusion, owners: list[Rule]) -> 
     is_conditional = inclusion.include.branch or (conditions and None not in conditions)
     if is_conditional and not _always_suits(scope, rule, label):
         return None
-    return Fix(f"add {label} to 'deps'", partial(list, [AddDep(label=label)]))
+    return Fix.of(f"add {label} to 'deps'", AddDep(label=label))
 
 
 def _may_be_compiled(scope: Scope, rule: Rule, owners: list[Rule]) -> bool:
@@ -170,13 +169,11 @@ def _may_be_compiled(scope: Scope, rule: Rule, owners: list[Rule]) -> bool:
 
 def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
     """Whether nothing says that a library, or what it would bring in, is for some builds only."""
-    new = scope.includes.closure([label], always=True) - scope.includes.closure(
-        [rule.label], always=True
-    )
+    closure = scope.includes.closure
+    new = closure([label], always=True) - closure([rule.label], always=True)
     for library in filter(None, map(scope.includes.rule, new)):
-        if library.attrs.get("target_compatible_with") or "manual" in known_items(
-            library.value("tags")
-        ):
+        is_manual = "manual" in known_items(library.value("tags"))
+        if is_manual or library.attrs.get("target_compatible_with"):
             return False
     users = scope.workspace.packages(scope.workspace.packages_using([label])) if new else []
     edges = (

@@ -10,6 +10,7 @@ with no sources, or with generated ones, is passed over.
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 
@@ -85,14 +86,18 @@ def find(scope: Scope) -> Iterator[Finding]:
             continue
         edges = scope.includes.dependencies(rule.label)
         idle = [edge for edge in edges if _is_idle(scope, rule, edge.target)]
-        staying = scope.includes.closure(e.target for e in edges if idle and e not in idle)
+        if not idle:
+            continue
+        staying = scope.includes.closure(edge.target for edge in edges if edge not in idle)
+        at_stake = scope.includes.closure(edge.target for edge in idle) - staying
+        needed = set(_needed_to_link(scope, rule, at_stake))
+        relied = at_stake.intersection(relied_on().get(rule.label, ()))
         for edge in idle:
-            lost = scope.includes.closure([edge.target]) - staying
-            if not any(_is_needed_to_link(scope, rule, label) for label in lost):
+            brought = scope.includes.closure([edge.target]) if needed or relied else set()
+            if needed.isdisjoint(brought):
                 step = RemoveDep(label=edge.target, attr=edge.attribute)
-                fix = Fix(f"remove {edge.target} from '{edge.attribute}'", partial(list, [step]))
-                is_certain = lost.isdisjoint(relied_on().get(rule.label, ()))
-                locate = partial(_locate, scope, edge)
+                fix = Fix.of(f"remove {edge.target} from '{edge.attribute}'", step)
+                is_certain, locate = relied.isdisjoint(brought), partial(_locate, scope, edge)
                 yield Finding(rule.label, edge.target, locate, fix if is_certain else None)
 
 
@@ -121,19 +126,22 @@ def _is_idle(scope: Scope, rule: Rule, label: str) -> bool:
     )
 
 
-def _is_needed_to_link(scope: Scope, rule: Rule, label: str) -> bool:
+def _needed_to_link(scope: Scope, rule: Rule, labels: set[str]) -> Iterator[str]:
     """A header may be declared by one library, and its x.cc compiled by another."""
-    library = scope.includes.rule(label)
-    if library is None:
-        return False
-    headers = [
-        *scope.includes.public_headers(rule),
-        *(i.header for i in scope.includes.of_rule(rule.label)),
-    ]
-    owned_elsewhere = {h for h in headers if h and scope.includes.headers.owners(h) != [library]}
-    stems = {header.rpartition(".")[0] for header in owned_elsewhere}
-    sources = scope.includes.headers.sources(library, ("srcs",))
-    return bool(library.value("alwayslink")) or any(s.rpartition(".")[0] in stems for s in sources)
+    includes = scope.includes
+    headers = includes.public_headers(rule) | {each.header for each in includes.of_rule(rule.label)}
+    by_stem = defaultdict(list)
+    for header in filter(None, headers):
+        by_stem[_stem(header)].append(includes.headers.owners(header))
+    for library in filter(None, map(includes.rule, labels)):
+        sources = includes.headers.sources(library, ("srcs",))
+        owners = (each for source in sources for each in by_stem.get(_stem(source), ()))
+        if library.value("alwayslink") or any(each != [library] for each in owners):
+            yield library.label
+
+
+def _stem(label: str) -> str:
+    return label.rpartition(".")[0]
 
 
 def _file_name(path: str) -> str:

@@ -7,9 +7,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
-from buildgraph.check.finding import Example, Finding, Fix, Sighting
+from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.removals import RemoveUnusedLoad
 from buildgraph.check.scope import Scope
 from buildgraph.check.silencing import lines_about
@@ -64,7 +63,5 @@ def find(scope: Scope) -> Iterator[Finding]:
             if not any(map(_KEPT.search, lines)):
                 diagnostic = Diagnostic(f"'{name.local}' is loaded and never used", span)
                 step = RemoveUnusedLoad(path=path, name=name.local)
-                fix = Fix(f"remove the load of '{name.local}' from {path}", partial(list, [step]))
-                yield Finding(
-                    path, name.local, partial(list, [Sighting(diagnostic, (anchor,))]), fix
-                )
+                fix = Fix.of(f"remove the load of '{name.local}' from {path}", step)
+                yield Finding.at(path, name.local, diagnostic, fix, (anchor,))

@@ -13,10 +13,7 @@ from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
 from buildgraph.graph.faults import Fault, FaultKind
 from buildgraph.graph.visibility import is_setting
-from buildgraph.loading.labels import (
-    PRIVATE,
-    package_of,
-)
+from buildgraph.loading.labels import PRIVATE, package_of
 
 EXAMPLES = [
     Example(
@@ -93,7 +90,7 @@ def _flags_turned_off(scope: Scope) -> set[str]:
     for word in (word for name in ("always", "common", "build") for word in sections.get(name, ())):
         name, _, value = word.text.removeprefix("--").partition("=")
         values[name.removeprefix("no")] = "no" if name.startswith("no") else value.lower()
-    return {name for name, value in values.items() if value in ("0", "false", "no")}
+    return {name for name, value in values.items() if value in ("0", "f", "false", "n", "no")}
 
 
 def _audience(scope: Scope, fault: Fault) -> list[Note]:
