@@ -11,7 +11,7 @@ from buildgraph.loading.model import PackageGroup, Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.starlark_files import files_naming
 from buildgraph.rewrite.attributes.places import call_spans
-from buildgraph.rewrite.attributes.trial import some_of
+from buildgraph.rewrite.attributes.trial import some_targets
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.modules import files_loaded_by, local_name
@@ -64,6 +64,6 @@ def _within_selection(
         outside = [label for label in targets[span] if not context.selects(label)]
         if len(outside) < len(targets[span]):
             if outside:
-                proposal.refuse(span, f"this call also makes {some_of(outside)}")
+                proposal.refuse(span, f"this call also makes {some_targets(outside)}")
             else:
                 yield call

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
+from buildgraph.diagnostics import some_of
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.migrate.step import BadKey, Step, about
 
@@ -133,6 +134,6 @@ def _list_shared(context: Context, headers: Headers, proposal: Proposal) -> None
             if compiles_c(rule) and not context.selects(rule.label):
                 for label in labels.keys() & headers.sources(rule):
                     others[labels[label]].append(rule.label)
-    for path, (first, *rest) in sorted(others.items()):
-        more = f" and {len(rest)} more" if rest else ""
-        proposal.notes.append(f"{path} is also a source of {first}{more}, outside the selection")
+    for path, owners in sorted(others.items()):
+        names = some_of(owners, 1)
+        proposal.notes.append(f"{path} is also a source of {names}, outside the selection")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from buildgraph.diagnostics import suggestion
+from buildgraph.diagnostics import some_of, suggestion
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -16,8 +16,6 @@ from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.values import subject_name
 from buildgraph.rewrite.new_faults import absence
 from buildgraph.rewrite.proposal import Proposal
-
-_MOST_NAMED = 5
 
 
 class Swap(Relabeling):
@@ -98,8 +96,7 @@ class Swap(Relabeling):
     def _blind_spots(self) -> Iterator[str]:
         broken = [p.id for p in self._workspace.broken() if not self.selects or self.selects(p.id)]
         if broken:
-            more = f" and {len(broken) - _MOST_NAMED:,} more" if len(broken) > _MOST_NAMED else ""
             yield (
                 "in packages that do not load (see 'buildgraph check'), only literals were looked"
-                f" for, and nothing is proved: {', '.join(broken[:_MOST_NAMED])}{more}"
+                f" for, and nothing is proved: {some_of(broken)}"
             )

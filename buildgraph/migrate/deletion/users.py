@@ -13,6 +13,7 @@ from buildgraph.graph.headers import Headers
 from buildgraph.loading.attributes import plain_values
 from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import LabelError, name_of, package_of, shorten
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.migrate.source_step import Sources
 from buildgraph.rewrite.c.includes import is_c_source, scan_includes
 from buildgraph.starlark.errors import StarlarkError
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".in", ".i")
-_ROOT_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod")
 _PROTO_IMPORT = re.compile(r"""^[ \t]*import\s+(?:public\s+|weak\s+)?(["'](.+?)["'])""", re.M)
 
 
@@ -91,7 +91,7 @@ def includers(workspace: Workspace, paths: Set[str], exempt: Set[str]) -> Iterat
 def loaders(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Diagnostic]:
     """The `load` statements of these .bzl files."""
     names = {posixpath.basename(name_of(label)) for label in labels if label.endswith(".bzl")}
-    for path in (*workspace.starlark_files(), *_ROOT_FILES) if names else ():
+    for path in (*workspace.starlark_files(), *REPOSITORY_FILES) if names else ():
         text = workspace.read_text(path) or ""
         if path in exempt or not any(name in text for name in names):
             continue

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import some_of
 from buildgraph.graph.diff import existing, same_value
 from buildgraph.loading.attributes import OUTPUT_TYPES, Value, plain_values
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
@@ -43,10 +44,7 @@ def allow_derived_text(stages: Stages) -> None:
                     intent.expect(new.label, attribute, now)
                     changed.append(f"'{attribute}' of {new.label}")
     if changed:
-        more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
-        stages.proposal.notes.append(
-            f"made from a name, so changed too: {', '.join(changed[:5])}{more}"
-        )
+        stages.proposal.notes.append(f"made from a name, so changed too: {some_of(changed)}")
 
 
 def _is_derived(moves: Moves, rule: Rule, was: Value, now: Value) -> bool:

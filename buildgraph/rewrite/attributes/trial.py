@@ -18,7 +18,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.diagnostics import Diagnostic, Note, Span, some_of
 from buildgraph.graph.diff import stated_values, value_of
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model import Rule
@@ -130,7 +130,7 @@ class _Trial:
 
 def _left(subjects: list[str]) -> tuple[Note, ...]:
     names = [name for name in subjects if name]
-    return (Note(f"so this is not done for {some_of(names)}"),) if names else ()
+    return (Note(f"so this is not done for {some_targets(names)}"),) if names else ()
 
 
 def _cause(harms: list[Harm]) -> str:
@@ -138,13 +138,11 @@ def _cause(harms: list[Harm]) -> str:
         if error:
             return f"after an edit here, {subject} would not load: {error.message}"
     attribute = harms[0].attribute
-    names = some_of([harm.subject for harm in harms if harm.attribute == attribute])
+    names = some_targets([harm.subject for harm in harms if harm.attribute == attribute])
     if not attribute:
         return f"an edit here would also declare or remove {names}"
     return f"an edit here would also change '{attribute}' of {names}"
 
 
-def some_of(names: list[str]) -> str:
-    names = sorted(set(names))
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+def some_targets(names: list[str]) -> str:
+    return some_of(sorted(set(names)), _MOST_NAMED)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.diagnostics import Diagnostic, Note, Span, some_of
 from buildgraph.rewrite.labels.duplicates import Clash
 from buildgraph.rewrite.labels.occurrences import Role
 from buildgraph.rewrite.labels.sites import Site, Sites
@@ -20,9 +20,7 @@ def written_at(use: Use) -> Span:
 
 
 def names(uses: Iterable[Use]) -> str:
-    unique = sorted({use.slot.name for use in uses})
-    more = f" and {len(unique) - _MOST_NAMED:,} more" if len(unique) > _MOST_NAMED else ""
-    return ", ".join(unique[:_MOST_NAMED]) + more
+    return some_of(sorted({use.slot.name for use in uses}), _MOST_NAMED)
 
 
 def shared(site: Site, use: Use, objectors: list[Use]) -> Diagnostic:
