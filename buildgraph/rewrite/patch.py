@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import io
 import os
 from collections.abc import Iterable, Iterator
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import encode
 from buildgraph.rewrite.changes import FileChange
+from buildgraph.rewrite.matching import LineMatcher
 
 
 class _FileDiff(NamedTuple):
@@ -73,8 +73,24 @@ def _hunks(diff: _FileDiff, context: int) -> Iterator[bytes]:
     old_name = b"/dev/null" if diff.before is None else _file_name("a/" + diff.old_path)
     new_name = b"/dev/null" if diff.after is None else _file_name("b/" + diff.new_path)
     old, new = _lines(diff.before), _lines(diff.after)
-    for line in difflib.diff_bytes(difflib.unified_diff, old, new, old_name, new_name, n=context):
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+    if old != new:
+        yield b"--- %s\n+++ %s\n" % (old_name, new_name)
+    for hunk in LineMatcher(old, new).get_grouped_opcodes(context):
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
+        yield b"@@ -%s +%s @@\n" % (_range(old_start, old_end), _range(new_start, new_end))
+        for tag, a, a_end, b, b_end in hunk:
+            yield from _marked(b" " if tag == "equal" else b"-", old[a:a_end])
+            yield from _marked(b"+", [] if tag == "equal" else new[b:b_end])
+
+
+def _range(start: int, end: int) -> bytes:
+    """An empty range is named after the line before it, and a length of 1 goes without saying."""
+    return b"%d" % end if end - start == 1 else b"%d,%d" % (min(start + 1, end), end - start)
+
+
+def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
+    for line in lines:
+        yield mark + (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
 
 
 def _lines(data: bytes | None) -> list[bytes]:

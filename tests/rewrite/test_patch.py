@@ -1,3 +1,4 @@
+import random
 import subprocess
 
 import pytest
@@ -52,6 +53,26 @@ def test_a_workspace_inside_a_repository_and_an_edit_through_a_link(tmp_path):
     git_apply(root, unified_diff([FileChange("BUILD", b"a\n", b"b\n")], root))
     assert (root / "BUILD").is_symlink()
     assert (root / "real").read_bytes() == b"b\n"
+
+
+@pytest.mark.parametrize("kinds", [2, 50, 10**6])
+def test_long_files_with_lines_that_come_go_and_move(tmp_path, kinds):
+    rng = random.Random(kinds)
+    old = [b"%d\n" % rng.randrange(kinds) for _ in range(3000)]
+    new = list(old)
+    for _ in range(100):
+        line = new.pop(rng.randrange(len(new)))
+        new.insert(rng.randrange(len(new)), rng.choice([line, b"new\n", b"two\nlines\n"]))
+    (tmp_path / "f").write_bytes(b"".join(old))
+    git_apply(tmp_path, unified_diff([FileChange("f", b"".join(old), b"".join(new))]))
+    assert (tmp_path / "f").read_bytes() == b"".join(new)
+
+
+def test_a_change_in_each_of_many_rules_shows_no_other_line():
+    before = b"".join(b"r(\n    name = 'r%d',\n    old,\n)\n\n" % n for n in range(5000))
+    patch = unified_diff([FileChange("BUILD", before, before.replace(b"old", b"new"))])
+    changed = [line for line in patch.splitlines()[3:] if not line.startswith(b" ")]
+    assert changed == [b"-    old,", b"+    new,"] * 5000
 
 
 def test_an_unchanged_file_is_left_out():
