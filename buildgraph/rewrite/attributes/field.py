@@ -15,7 +15,7 @@ from buildgraph.loading.model import Package, Rule, SourceFile
 from buildgraph.rewrite.attributes.facts import Fact, facts_of
 from buildgraph.rewrite.attributes.goals import Goal, Way, span_of
 from buildgraph.rewrite.attributes.places import call_spans, package_call
-from buildgraph.rewrite.attributes.slots import Slot, slots_of
+from buildgraph.rewrite.attributes.slots import Slot, Slots
 from buildgraph.rewrite.attributes.types import element_types, evaluated, is_sortable, schema_type
 from buildgraph.rewrite.labels.values import subject_name
 from buildgraph.rewrite.starlark.editors import Editors
@@ -30,6 +30,7 @@ class Fields:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.editors = Editors(workspace)
+        self.slots = Slots(self.editors)
         self.traced = cache(lambda package_id: subjects_of([workspace.traced(package_id)]))
 
     def of(self, subject: Subject, attribute: str, attribute_type: str = "") -> Field:
@@ -66,7 +67,7 @@ class Field:
 
     @cached_property
     def slots(self) -> list[Slot]:
-        return slots_of(self.editors, self.calls, self.attribute)
+        return self._fields.slots.of(self.calls, self.attribute)
 
     @property
     def arguments(self) -> list[Span]:

@@ -21,6 +21,8 @@ class Change:
     """The call, or the expression that a value comes from: it tells which targets are reached."""
     what: Hashable
     make: Callable[[Editor], None] = field(compare=False)
+    new_keyword: str = ""
+    """The argument that it adds to the call, which no other change can add too."""
 
 
 Way: TypeAlias = Sequence[Change]

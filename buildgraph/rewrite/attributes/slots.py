@@ -8,6 +8,7 @@ text, and errs towards too many: `trial` finds out which of them work.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -33,35 +34,48 @@ class Slot(NamedTuple):
     """What the called macro's parameter has without an argument, and the macro's file."""
 
 
-def slots_of(editors: Editors, calls: Sequence[Span], attribute: str) -> list[Slot]:
-    """Those in files that may be edited, from the BUILD file inwards."""
-    found: list[Slot] = []
-    keywords = [attribute]
-    parameters: list[syntax.Parameter] = []
-    callee_path = ""
-    for span in reversed(calls):
-        *around, call = editors[span.path].tree.covering(span)
-        if not isinstance(call, syntax.Call):
-            continue
-        macro = next((node for node in reversed(around) if isinstance(node, Macro)), None)
-        defaults = {p.name: (callee_path, p.default) for p in parameters if p.default}
-        level, outer = [], []
-        for keyword in keywords:
-            argument = _argument(call, keyword, [parameter.name for parameter in parameters])
-            sources = _Flow(macro).into(call, keyword, argument) if macro else []
-            outer += sources
-            # A keyword beside `**kwargs` would break the callers that give it.
-            if argument or not sources:
-                default = defaults.get(keyword)
-                level.append(Slot(span.path, call, keyword, argument, bool(sources), default))
-        if is_own(editors.workspace, span.path):
-            found[:0] = level
-        # Beside a parameter of the attribute's own name, others such as `gpu_deps` are no use.
-        keywords = (
-            [attribute] if attribute in outer else list(dict.fromkeys(outer))[:_MOST_KEYWORDS]
-        )
-        parameters, callee_path = macro.parameters if macro else [], span.path
-    return found
+class Slots:
+    """Thousands of targets come through one call in a macro, so each call is read once."""
+
+    def __init__(self, editors: Editors) -> None:
+        self._editors = editors
+        self._at = cache(self._read)
+
+    def of(self, calls: Sequence[Span], attribute: str) -> list[Slot]:
+        """Those in files that may be edited, from the BUILD file inwards."""
+        found: list[Slot] = []
+        keywords, inner = [attribute], None
+        for span in reversed(calls):
+            if not isinstance(self._editors.node(span), syntax.Call):
+                continue
+            level, outer = [], []
+            for keyword in keywords:
+                slot, sources = self._at(span, keyword, inner)
+                outer += sources
+                # A keyword beside `**kwargs` would break the callers that give it.
+                if slot.argument or not sources:
+                    level.append(slot)
+            if is_own(self._editors.workspace, span.path):
+                found[:0] = level
+            # Beside a parameter of the attribute's own name, others such as `gpu_deps` are no use.
+            keywords = [attribute] if attribute in outer else list(dict.fromkeys(outer))
+            keywords, inner = keywords[:_MOST_KEYWORDS], span
+        return found
+
+    def _read(self, span: Span, keyword: str, inner: Span | None) -> tuple[Slot, list[str]]:
+        """A call's slot, and the keywords that feed it. `inner` is a call in the called macro."""
+        call = self._editors.node(span)
+        assert isinstance(call, syntax.Call)
+        macro, called = self._macro_around(span), inner and self._macro_around(inner)
+        parameters = {each.name: each.default for each in called.parameters} if called else {}
+        argument = _argument(call, keyword, list(parameters))
+        sources = _Flow(macro).into(call, keyword, argument) if macro else []
+        default = (inner.path, node) if inner and (node := parameters.get(keyword)) else None
+        return Slot(span.path, call, keyword, argument, bool(sources), default), sources
+
+    def _macro_around(self, span: Span) -> Macro | None:
+        around = reversed(self._editors[span.path].tree.covering(span))
+        return next((node for node in around if isinstance(node, Macro)), None)
 
 
 def _argument(call: syntax.Call, keyword: str, names: list[str]) -> syntax.Argument | None:

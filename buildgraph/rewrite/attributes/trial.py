@@ -8,20 +8,24 @@ together in memory. After each round:
   goals that relied on it go on to their next way;
 - if nothing was banned, each goal that is not met goes on to its next way.
 
+Changes that would give one call the same new argument with different values are banned untried.
+Every target of a macro may come up with one of its own, and each experiment loads a package.
+
 Goals only move forward, so this ends, usually after one round. A goal that runs out of ways is
 refused. Its target must then stay as it is, which may ban a change that it shared with others.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, some_of
 from buildgraph.graph.diff import stated_values, value_of
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model import Rule
+from buildgraph.rewrite.attributes.blame import Blame
 from buildgraph.rewrite.attributes.effects import Effect, Experiment, Harm
 from buildgraph.rewrite.attributes.goals import Change, Goal
 from buildgraph.rewrite.proposal import Proposal
@@ -69,10 +73,15 @@ class _Trial:
 
     def run(self) -> None:
         while True:
+            while rivals := _rivals(self.changes()):
+                self._banned |= {change: [] for change in rivals}
+                for goal in [goal for goal in self.chosen if self._is_banned(goal)]:
+                    self._advance(goal)
             self.effects = self.experiment.effects(self.changes())
-            harms = list(self._harms())
-            for harm in harms:
-                for change in self.experiment.causes(harm, self._banned):
+            harms = self._harms()
+            for package_id, its_harms in harms.items():
+                blame = Blame(self.experiment, package_id, its_harms)
+                for change, harm in blame.causes(self._banned):
                     self._banned[change].append(harm)
             stuck = [goal for goal in self.chosen if self._is_banned(goal)]
             if harms and not stuck:  # The cause is unknown: the proof will report the harm.
@@ -83,10 +92,13 @@ class _Trial:
             for goal in stuck:
                 self._advance(goal)
 
-    def _harms(self) -> Iterator[Harm]:
+    def _harms(self) -> dict[str, list[Harm]]:
         wanted = {(goal.subject, attribute) for goal in self.chosen for attribute in goal.tests}
-        for effect in self.effects.values():
-            yield from (each for each in effect.harms if each[:2] not in wanted)
+        return {
+            package_id: harms
+            for package_id, effect in self.effects.items()
+            if (harms := [harm for harm in effect.harms if harm[:2] not in wanted])
+        }
 
     def _is_banned(self, goal: Goal) -> bool:
         return any(change in self._banned for change in goal.ways[self.chosen[goal]])
@@ -128,15 +140,22 @@ class _Trial:
         return [Diagnostic(*cause, _left(names)) for cause, names in subjects.items()]
 
 
+def _rivals(changes: list[Change]) -> list[Change]:
+    claims = Counter((change.span, change.new_keyword) for change in changes if change.new_keyword)
+    return [change for change in changes if claims[change.span, change.new_keyword] > 1]
+
+
 def _left(subjects: list[str]) -> tuple[Note, ...]:
     names = [name for name in subjects if name]
     return (Note(f"so this is not done for {some_targets(names)}"),) if names else ()
 
 
 def _cause(harms: list[Harm]) -> str:
-    for subject, _, error in harms:
-        if error:
-            return f"after an edit here, {subject} would not load: {error.message}"
+    if not harms:
+        return "the targets that come through this call would each need another value here"
+    for harm in harms:
+        if harm.error:
+            return f"after an edit here, {harm.subject} would not load: {harm.error}"
     attribute = harms[0].attribute
     names = some_targets([harm.subject for harm in harms if harm.attribute == attribute])
     if not attribute:

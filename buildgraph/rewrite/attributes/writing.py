@@ -47,7 +47,8 @@ class Writing:
                 editor.add_argument(slot.call, slot.keyword, self._code(editor, slot.call))
 
         what = (slot.keyword, self.branch, repr((self.head, self._spelled(slot.path))))
-        return Change(span_of(slot.path, slot.call), what, make)
+        new_keyword = "" if slot.argument else slot.keyword
+        return Change(span_of(slot.path, slot.call), what, make, new_keyword)
 
     def as_package_call(self) -> list[Way]:
         """For a package that has no `package()` call yet."""

@@ -1,0 +1,59 @@
+"""How often a step loads a package must not depend on how many targets the package has."""
+
+import pytest
+
+from buildgraph.rewrite.attributes.effects import Experiment
+from tests.migrate.steps.cases import macro, run
+
+TARGETS = 40
+
+
+@pytest.fixture
+def experiments(monkeypatch):
+    made, edited = [], Experiment._edited
+
+    def counted(self, changes):
+        made.append(changes)
+        return edited(self, changes)
+
+    monkeypatch.setattr(Experiment, "_edited", counted)
+    return made
+
+
+def test_targets_that_want_different_values_in_one_macro(root, experiments):
+    defs = macro("", 'native.cc_library(name = name, **{"deps": [name + ".a"«→, "//lib:log"»]})')
+    build = "".join(f'macro(name = "t{n}")\n' for n in range(TARGETS))
+    step = 'op = "add_dep"; label = "//lib:log"; where = "//t:all"'
+    run(root, step, build=build, defs=defs)
+    assert len(experiments) < 5
+
+
+def test_one_of_two_changes_to_each_call_does_harm(root, experiments):
+    defs = macro(
+        "tags, deps",
+        "native.cc_library(name = name, tags = tags, deps = deps)",
+        "native.filegroup(name = name + '_files', srcs = deps)",
+    )
+    call = 'macro(name = "t{}", tags = ["//lib:gl"«, "x"→»], deps = ["//lib:gl", "x"])\n'
+    build = "".join(map(call.format, range(TARGETS)))
+    step = 'op = "remove_value"; attr = ["tags", "deps"]; value = "x"; where = "//t:all"'
+    run(root, step, build=build, defs=defs, refused="change 'srcs' of //t:t7_files", partial=True)
+    assert len(experiments) < 10
+
+
+def test_each_call_would_declare_another_target(root, experiments):
+    defs = macro(
+        "tags = []",
+        "native.filegroup(name = name, tags = tags)",
+        "[native.filegroup(name = name + tag) for tag in tags]",
+    )
+    build = "".join(f'macro(name = "t{n}", tags = [])\n' for n in range(TARGETS))
+    where = " + ".join(f"//t:t{n}" for n in range(TARGETS))
+    after = defs.replace("tags = tags)", 'tags = tags«→ + ["x"]»)')
+    run(
+        root,
+        f'op = "add_value"; attr = "tags"; value = "x"; where = "{where}"',
+        build=build,
+        defs=after,
+    )
+    assert len(experiments) < 10
