@@ -42,6 +42,7 @@ def test_the_words_of_a_query_are_joined(query):
         ("rdeps", "needs a target"),
         ("", "a query is missing"),
         ("//a --query_file=WORKSPACE", "not both"),
+        ("deps --query_file=WORKSPACE", "not both"),
         ("--query_file=nothing", "--query_file=nothing: "),
         ("//a --config=nothing", "defines no config 'nothing'"),
     ],

@@ -54,6 +54,8 @@ def command(
     flags, words = _read_flags(session, arguments or [])
     flags.format(color=False)  # A wrong combination is told before any loading.
     is_short = words[:1] in (["deps"], ["rdeps"]) and not "".join(words[1:]).startswith("(")
+    if is_short and flags.values.get("query_file"):
+        raise UsageError("give a query or --query_file, not both")
     if is_short:
         expression = _short_form(session, words[0], words[1:], flags.values.get("depth"))
     elif "depth" in flags.values:
