@@ -86,6 +86,8 @@ def typer_command(module: ModuleType, receive: Callable[[dict[str, Any]], None])
 
     import typer.core
 
+    from buildgraph.cli.help import PlainHelpCommand, keep_examples_unwrapped
+
     def parser(**values: Any) -> None:
         receive(values)
 
@@ -98,7 +100,8 @@ def typer_command(module: ModuleType, receive: Callable[[dict[str, Any]], None])
 
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.command(
-        help=_keep_examples_unwrapped(inspect.cleandoc(module.command.__doc__ or "")),
+        cls=PlainHelpCommand,
+        help=keep_examples_unwrapped(inspect.cleandoc(module.command.__doc__ or "")),
         epilog="'buildgraph --help' lists the options that every command takes, such as -C DIR.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )(parser)
@@ -134,13 +137,6 @@ def _declared_options_first(parser: TyperCommand, arguments: list[str]) -> list[
             if takes_value[name] and not equals:
                 declared.append(shared_options.next_value(name, rest))
     return [*declared, "--", *passed]
-
-
-def _keep_examples_unwrapped(text: str) -> str:
-    return "\n\n".join(
-        f"\b\n{part}" if part.startswith(("Example", " ")) or "\n " in part else part
-        for part in text.split("\n\n")
-    )
 
 
 def _overview() -> str:

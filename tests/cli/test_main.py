@@ -34,6 +34,7 @@ def test_every_help_has_an_example_and_a_line_in_the_overview(cli, name):
     result = cli(f"{name} --help")
     assert result.exit == 0
     assert re.search(rf"Examples?:\s+.*buildgraph {name}\b", result.out)
+    assert not re.search(r"<str>|<list|None|\[\[", result.out)
     assert cli(f"help {name}") == result
     assert re.search(rf"^  {name} +[A-Z].*\.$", cli("--help").out, re.MULTILINE)
 

@@ -17,7 +17,10 @@ class Action(StrEnum):
     CLEAN = "clean"
 
 
-def command(session: Session, action: Annotated[Action, typer.Argument()] = Action.SHOW) -> None:
+def command(
+    session: Session,
+    action: Annotated[Action, typer.Argument(metavar="[show | clean]")] = Action.SHOW,
+) -> None:
     """Show the size of the cache, or empty it.
 
     It holds the loaded packages and the built files of every workspace, and nothing that cannot
