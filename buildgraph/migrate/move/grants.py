@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.headers import path_in_repository
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import Visibility, names_group
@@ -18,6 +19,9 @@ from buildgraph.migrate.move.stages import Stages
 from buildgraph.migrate.move.statements import Exports, append_exports
 from buildgraph.rewrite.attributes.lists import ListChange, change_lists
 from buildgraph.rewrite.labels.occurrences import package_entry
+
+Entries = dict[tuple[str, str], set[str]]
+"""What to add to each list, by its subject and attribute."""
 
 
 class _LikelyTargets(KnownTargets):
@@ -49,7 +53,7 @@ class Grants:
 
     def grant(self, aliases: list[str]) -> None:
         files: dict[str, set[str]] = defaultdict(set)
-        entries: dict[tuple[str, str], set[str]] = defaultdict(set)
+        entries: Entries = defaultdict(set)
         lost = [(old, package_of(old), self._moves(package_of(old))) for old in aliases]
         for old, old_user, user in dict.fromkeys([*lost, *self._crossing()]):
             label = self._moves(old)
@@ -113,18 +117,33 @@ class Grants:
                 return self._moves(package_of(old)), "default_visibility"
         return self._moves(old), "visibility"
 
-    def _add(self, entries: dict[tuple[str, str], set[str]]) -> None:
-        changes = []
-        for (subject, attribute), added in sorted(entries.items()):
-            labels = sorted(added)
-            if attribute == "packages":
-                labels = [package_entry(label, "") for label in labels]
-            changes.append(ListChange(subject, attribute, add=labels, remove=[PRIVATE]))
-            self._stages.proposal.notes.append(
-                f"added to {attribute} of {subject}: {', '.join(labels)}"
-            )
-        if changes:
-            self._stages.adopt(change_lists(self._stages.now, changes))
+    def _add(self, entries: Entries) -> None:
+        if not entries:
+            return
+        changes = _changes(entries)
+        proposal = change_lists(self._stages.now, changes)
+        if proposal.refusals:
+            changes = _changes(self._with_siblings(entries, proposal.refusals))
+            proposal = change_lists(self._stages.now, changes)
+        self._stages.adopt(proposal)
+        self._stages.proposal.notes += (
+            f"added to {each.attribute} of {each.subject}: {', '.join(each.add)}"
+            for each in changes
+        )
+
+    def _with_siblings(self, entries: Entries, refusals: list[Diagnostic]) -> Entries:
+        """A macro gives its `visibility` to all that it declares, so they widen together."""
+        widened = defaultdict(set, {key: set(added) for key, added in entries.items()})
+        refused_files = {each.span.path for each in refusals if each.span}
+        for (subject, attribute), added in entries.items():
+            package = self._stages.now.package(package_of(subject))
+            rule = package.rules.get(subject)
+            if rule and package.build_file in refused_files:
+                for other in package.rules.values():
+                    is_alike = other.attrs.get(attribute) == rule.attrs.get(attribute)
+                    if other.span == rule.span and is_alike:
+                        widened[other.label, attribute] |= added
+        return widened
 
     def _export(self, files: dict[str, set[str]]) -> None:
         names: Exports = defaultdict(list)
@@ -134,3 +153,11 @@ class Grants:
             self._stages.proposal.intent.added.add(label)
             self._stages.proposal.notes.append(f"exported {label} to {', '.join(visibility)}")
         append_exports(self._stages, names)
+
+
+def _changes(entries: Entries) -> list[ListChange]:
+    changes = []
+    for (subject, attribute), added in sorted(entries.items()):
+        labels = [package_entry(x, "") if attribute == "packages" else x for x in sorted(added)]
+        changes.append(ListChange(subject, attribute, add=labels, remove=[PRIVATE]))
+    return changes

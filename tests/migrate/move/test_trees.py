@@ -175,3 +175,21 @@ def test_a_text_that_only_spells_a_dependency_stays_while_loads_follow(swap_text
     }
     edits = {"u/BUILD": ("//old:defs", "//new:defs", 'srcs = ["//old', 'srcs = ["//new')}
     swap_text("//old/... //new/...", before, edits, moving(before, "old", "new"))
+
+
+def test_the_targets_of_one_macro_call_become_visible_together(swap_text):
+    before = {
+        "a/old/BUILD": 'filegroup(name = "user", srcs = ["//lib:x_cc"])\n',
+        "lib/defs.bzl": "def both(name, visibility):\n"
+        "    native.filegroup(name = name, visibility = visibility)\n"
+        '    native.filegroup(name = name + "_cc", visibility = visibility)\n'
+        '    native.filegroup(name = name + "_own", visibility = ["//visibility:private"])\n',
+        "lib/BUILD": 'load(":defs.bzl", "both")\n'
+        'both(name = "x", visibility = ["//a:__subpackages__"])\n'
+        'both(name = "y", visibility = ["//a:__pkg__"])\n',
+    }
+    edits = {"lib/BUILD": ('s__"]', 's__", "//new:__subpackages__"]')}
+    outcome = swap_text("//a/old/... //new/...", before, edits, moving(before, "a/old", "new"))
+    assert (
+        "added to visibility of //lib:x: //new:__subpackages__" in outcome.steps[0].proposal.notes
+    )
