@@ -17,8 +17,12 @@ class Output(StrEnum):
     GITHUB = "github"
 
 
+_HOOK = "--pre-commit"
+
+
 def is_plain(words: list[str]) -> bool:
-    return not any(word.startswith("-") for word in words)
+    """The hook must start quickly too, so its switch may come to `command` among the files."""
+    return not any(word.startswith("-") and word != _HOOK for word in words)
 
 
 def command(
@@ -50,7 +54,7 @@ def command(
         bool, typer.Option("--no-baseline", help="Show the findings that the baseline accepts too.")
     ] = False,
     output: Annotated[Output, typer.Option(help="How to print the findings.")] = Output.TEXT,
-    pre_commit: Annotated[bool, typer.Option("--pre-commit", hidden=True)] = False,
+    pre_commit: Annotated[bool, typer.Option(_HOOK, hidden=True)] = False,
 ) -> Exit:
     """Report broken labels, cycles, visibility faults and breaches of the workspace's policies.
 
@@ -66,9 +70,10 @@ def command(
         raise UsageError("--dry-run prints the patch of --fix, and so takes no other --output")
     if write_baseline and (fix or no_baseline):
         raise UsageError("--write-baseline goes with neither --fix nor --no-baseline")
+    named = [word for word in files or () if word != _HOOK]
+    pre_commit |= _HOOK in (files or ())
     checking = Checking(session, select or [], ignore or [], use_baseline=not no_baseline)
     with checking.lock(writes=write_baseline or (fix and not dry_run)):
-        named = files or []
         checking.paths = (
             hook_files(session, named) if pre_commit else given_files(session, named, since)
         )
