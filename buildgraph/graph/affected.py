@@ -13,12 +13,12 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.diff import KIND, diff_workspaces, existing
 from buildgraph.graph.known import KnownTargets
-from buildgraph.graph.setup import find_setup, loaded_files, same_code
+from buildgraph.graph.setup import aspect_tools, find_setup, loaded_files, same_code
 from buildgraph.loading.labels import is_within, name_of, package_of, repository_of
 from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 
@@ -33,6 +33,7 @@ class Affected:
         self._known = KnownTargets(after)
         self._packages = {package.id: package for package in after.packages()}
         self._users: dict[str, list[str]] = defaultdict(list)
+        self._aspect_tools = cache(partial(aspect_tools, after))
         self._index()
 
     def rules(self) -> list[tuple[Rule, str]]:
@@ -57,7 +58,8 @@ class Affected:
         """Find the users of every label, in the main repository and in what it uses of others."""
         pending = list(self._packages.values())
         while pending:
-            for user, label in _references(pending.pop()):
+            current = pending.pop()
+            for user, label in (*_references(current), *self._through_aspects(current)):
                 self._users[label].append(user)
                 is_new = label[0] == "@" and package_of(label) not in self._packages
                 if is_new and (package := self._known.package(package_of(label))):
@@ -68,6 +70,12 @@ class Affected:
             if package and package.opaque and not _declares(package, label):
                 for maker in _opaque_rules(package):
                     self._users[maker].append(label)
+
+    def _through_aspects(self, package: Package) -> Iterator[tuple[str, str]]:
+        for rule in package.rules.values():
+            if rule.rule_class.definition.startswith("//"):
+                tools = self._aspect_tools(rule.rule_class.definition)
+                yield from ((rule.label, tool) for tool in tools)
 
     def _spread(self) -> dict[str, str]:
         reasons: dict[str, str] = {}

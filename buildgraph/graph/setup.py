@@ -32,6 +32,7 @@ _OTHER_SETTINGS = (
 )
 
 _IMPORT = re.compile(r"""^[ \t]*(?:try-)?import[ \t]+["']?(?:%workspace%/*)?([^"'\r\n#]+)""", re.M)
+_ASPECT = re.compile(r"=\s*aspect\s*\(|\breturn\s+aspect\s*\(")
 _MAPPINGS = re.compile(r"""--platform_mappings[= \t]+["']?([^\s"']+)""")
 _LABEL_IN_FLAG = re.compile(r"""(?<![:/])(?:@[\w.~+@-]*)?//[^\s=,"']*""")
 
@@ -74,14 +75,35 @@ def find_setup(workspace: Workspace) -> Setup:
 
 def loaded_files(workspace: Workspace, module: str) -> set[str]:
     """The paths of a .bzl file and of all that it loads, directly or not."""
+    return set(filter(None, map(workspace.path_of, _loaded(workspace, module))))
 
+
+def aspect_tools(workspace: Workspace, module: str) -> set[str]:
+    """At least the labels that the aspects of a module's rules have as defaults.
+
+    Aspects are not evaluated, so where there is one, each default that is written out counts.
+    """
+    paths = {label: workspace.path_of(label) or "" for label in _loaded(workspace, module)}
+    if not any(_ASPECT.search(workspace.read_text(path) or "") for path in paths.values()):
+        return set()
+    labels: set[str] = set()
+    for label, path in paths.items():
+        arguments = (node for node in _nodes(workspace, path) if type(node) is syntax.Argument)
+        nodes = (n for each in arguments if each.keyword == "default" for n in syntax.walk(each))
+        texts = (to_unicode(node.value) for node in nodes if type(node) is syntax.String)
+        wanted = (text for text in texts if text.startswith(("//", "@", ":")))
+        labels.update(_labels(workspace, wanted, package_of(label)))
+    return labels
+
+
+def _loaded(workspace: Workspace, module: str) -> set[str]:
     def loaded_by(label: str) -> Iterator[str]:
         path = workspace.path_of(label)
         statements = _statements(workspace, path) if path else []
         modules = [to_unicode(s.module.value) for s in statements if type(s) is syntax.Load]
         return _labels(workspace, modules, package_of(label))
 
-    return set(filter(None, map(workspace.path_of, reachable([module], loaded_by))))
+    return reachable([module], loaded_by)
 
 
 def same_code(before: Workspace, after: Workspace, path: str) -> bool:

@@ -78,6 +78,16 @@ def test_what_a_change_reaches_before_and_after_its_commit(cli, root, files, exp
     assert cli("affected --since HEAD~").out.split() == expected
 
 
+def test_the_tool_of_an_aspect(cli, root):
+    aspect = 'lint = aspect(lambda t, c: [], attrs = {"_tool": attr.label(default = "//lib:data")})'
+    rules = 'load(":lint.bzl", "lint")\n' + RULES.replace(
+        '"out":', '"deps": attr.label_list(aspects = [lint]), "out":'
+    )
+    commit(root, {"tools/lint.bzl": aspect, "tools/rules.bzl": rules})
+    change(root, {"lib/data/one.txt": "new"})
+    assert cli("affected").out.split() == sorted([*USERS_OF_DATA, *STAMPS])
+
+
 def test_tests_only(cli, root):
     change(root, {"lib/lib.cc": "", "lib/data/one.txt": ""})
     assert cli("affected --tests").out.split() == ["//app:data_test", "//app:test"]

@@ -58,6 +58,8 @@ class Chains:
         self.start, self.goal = Stop(start), goal
         self.unseen: dict[str, str] = {}
         """The repositories, packages and targets that could not be followed, with the reasons."""
+        self.label_flags: set[str] = set()
+        """Those that were met, and followed to their defaults."""
         self._circuit = conditions.circuit
         self._conditions = {False: conditions, True: ToolConditions(conditions)}
         self._workspace = conditions.definitions.workspace
@@ -125,6 +127,8 @@ class Chains:
             edge = Edge(stop.label, target.rule, "", EdgeKind.VALUE)
             yield Hop(edge, stop, stop._replace(label=target.rule))
         elif isinstance(target, Rule):
+            if target.rule_class.kind == "label_flag":
+                self.label_flags.add(stop.label)
             for edge in filter(self.is_dependency, target.edges()):
                 tool = target.rule_class.attributes[edge.attribute].tool
                 is_tool = stop.is_tool or (tool and edge.kind not in NOT_BUILT)

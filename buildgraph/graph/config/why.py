@@ -69,6 +69,8 @@ class Why:
         if not circuit.possible(condition) or (making := examples.find(condition)) is None:
             if chains.labels:
                 notes.append("there are chains, but the conditions on each exclude one another")
+            if flags := sorted(chains.label_flags):
+                notes.append(f"a label flag was followed to its default only: {some_of(flags)}")
             return InGeneral(None, [], None, None, notes)
         chain = chains.shortest(lambda each: circuit.evaluate(each, making.holding.__contains__))
         edges = [edge for _, edge in chain or ()]

@@ -72,6 +72,12 @@ def test_each_way_is_listed(ask):
     assert "  with --copt=-DX\n  or with --compilation_mode=opt\n" in out
 
 
+def test_a_label_flag_that_could_make_a_chain_is_named(ask):
+    build = 'label_flag(name = "t", build_setting_default = "//l:b")'
+    assert "followed to its default only: //t:t" in ask("why //t //l:a", build).err
+    assert "-> //l:a" in ask("why //t //l:a --//t=//l:a", build).out
+
+
 def test_a_cycle_across_branches_is_followed(ask):
     build = """
 filegroup(name = "t", srcs = [":a"])
