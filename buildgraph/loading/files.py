@@ -20,7 +20,8 @@ FILE, FOLDER, LINKED_FOLDER = range(3)
 Listing = Mapping[str, int]
 """The names in a folder, each with `FILE`, `FOLDER` or `LINKED_FOLDER`. No broken links."""
 
-Signature = tuple[int, int, int, int]
+Status = tuple[int, int, int, int, int]
+"""Of a file or folder: both of its times, its size, its inode and its mode."""
 _SETTLING_NANOSECONDS = 2_100_000_000
 """The coarsest file systems count time in steps of two seconds."""
 
@@ -48,8 +49,9 @@ class DiskFiles:
     def __init__(self, root: Path) -> None:
         self._root = os.path.join(root, "")
         self._settled_before = time.time_ns() - _SETTLING_NANOSECONDS
-        self.folders_with_links: set[str] = set()
-        self._statuses: dict[str, Signature | None] = {}
+        self.links: dict[str, list[str]] = {}
+        """The paths of the symbolic links in each folder that has been listed and has any."""
+        self._statuses: dict[str, Status | None] = {}
         self._contents: dict[str, bytes | None] = {}
         self._listings: dict[str, Listing] = {}
 
@@ -59,7 +61,8 @@ class DiskFiles:
         return self._contents[path]
 
     def _read(self, path: str) -> bytes | None:
-        if self._status(path) is None:  # Opening a pipe would wait for ever.
+        status = self.status(path)
+        if not status or not stat.S_ISREG(status[-1]):  # Opening a pipe would wait for ever.
             return None
         try:
             with open(self._located(path), "rb", buffering=0) as file:
@@ -70,32 +73,30 @@ class DiskFiles:
     def _located(self, path: str) -> str:
         return path if path[:1] == "/" or path[1:3] == ":/" else self._root + path
 
-    def _status(self, path: str) -> Signature | None:
-        """Taken before the file is read, so a write between the two cannot go unnoticed."""
-        if path not in self._statuses:
-            try:
-                s = os.stat(self._located(path))
-                found = s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino
-                self._statuses[path] = found if stat.S_ISREG(s.st_mode) else None
-            except (OSError, ValueError):
-                self._statuses[path] = None
-        return self._statuses[path]
-
-    def signature(self, path: str) -> Signature | None:
-        """What any later write to a file will change; None if it is too fresh for that to hold."""
-        return self._settled(self._status(path))
-
-    def folder_signature(self, folder: str) -> Signature | None:
-        """The same for the names in a folder."""
+    def status(self, path: str) -> Status | None:
+        """Taken before the path is read or listed, so a write between the two cannot hide."""
+        if path in self._statuses:
+            return self._statuses[path]
+        found = None
         try:
-            s = os.stat(self._located(folder))
+            s = os.stat(self._located(path))
+            found = s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino, s.st_mode
         except (OSError, ValueError):
-            return None
-        return self._settled((s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino))
+            pass
+        self._statuses[path] = found
+        return found
 
-    def _settled(self, found: Signature | None) -> Signature | None:
-        is_settled = found and found[0] < self._settled_before and found[1] < self._settled_before
-        return found if is_settled else None
+    def is_settled(self, status: Status) -> bool:
+        """Whether it is old enough for any later write to change it."""
+        return status[0] < self._settled_before and status[1] < self._settled_before
+
+    def signature(self, path: str) -> Status | None:
+        """A status that stands for what was read or listed at a path, if any does.
+
+        None does for a folder with links, since what they lead to can change while it does not.
+        """
+        status = self.status(path)
+        return status if status and self.is_settled(status) and path not in self.links else None
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._listings:
@@ -103,12 +104,13 @@ class DiskFiles:
         return self._listings[folder]
 
     def _list(self, folder: str) -> Listing:
-        found = {}
+        found: dict[str, int] = {}
+        self.status(folder)
         try:
             with os.scandir(self._located(folder)) as entries:
                 for entry in entries:
                     if entry.is_symlink():
-                        self.folders_with_links.add(folder)
+                        self.links.setdefault(folder, []).append(join(folder, entry.name))
                     if (kind := _kind_of(entry)) is not None:
                         found[entry.name] = kind
         except (FileNotFoundError, NotADirectoryError, ValueError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -26,8 +27,9 @@ class Summary(NamedTuple):
     build_file: str
     inputs: tuple[str, ...]
     rules: str
-    kinds: str
-    """Of the rules, in their order."""
+    """Sorted."""
+    kinds: tuple[str, ...]
+    """Of the rules, in that order."""
     named: str
     """With a line end before and after each label."""
     literals: tuple[int, ...]
@@ -38,12 +40,13 @@ class Summary(NamedTuple):
 
 def summarise(evaluated: Evaluated) -> Summary:
     package, inputs, _, named, literals = evaluated
+    rules = sorted(package.rules)
     return Summary(
         package.id,
         package.build_file,
         tuple(inputs),
-        "\n".join(package.rules),
-        "\n".join([rule.rule_class.kind for rule in package.rules.values()]),
+        "\n".join(rules),
+        tuple([sys.intern(package.rules[label].kind) for label in rules]),
         "\n".join(["", *named, ""]),
         tuple(literals),
         tuple(package.guessed),

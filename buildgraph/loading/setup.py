@@ -113,9 +113,14 @@ class Setup:
 
         return read_repo_file(self, repository, path)
 
+    @property
+    def left_out(self) -> object:
+        """Plain data that changes when the main repository's deleted or ignored folders do."""
+        return self.deleted_packages, self._ignores("")
+
     def _ignored(self, repository: str) -> Callable[[str], bool]:
         """Whether a folder of a repository is one at which the search for packages stops."""
-        named, patterns = self._answer(("ignored", repository), lambda: self._ignores(repository))
+        named, patterns = self._ignores(repository)
         folders = {".git", *named}
         if not repository:
             links = (n for n, kind in self._unrecorded.listing("").items() if kind == LINKED_FOLDER)
@@ -128,6 +133,10 @@ class Setup:
         return lambda folder: folder in folders or matches(folder)
 
     def _ignores(self, repository: str) -> tuple[list[str], list[str]]:
+        """The folders, and the patterns of folders, that a repository ignores."""
+        return self._answer(("ignored", repository), lambda: self._read_ignores(repository))
+
+    def _read_ignores(self, repository: str) -> tuple[list[str], list[str]]:
         found = self.find(repository) or _MAIN
         text = decode(self.files.read(join(found.folder, ".bazelignore")) or b"")
         lines = (line.strip() for line in text.removeprefix("\ufeff").splitlines())

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from buildgraph.loading.cache import folder
 from buildgraph.loading.cache.database import DEFAULT_MEGABYTES, Database
 from buildgraph.loading.cache.entries import Batch, Entries
-from buildgraph.loading.cache.outline import Outline
+from buildgraph.loading.cache.outline import find_packages
 from buildgraph.loading.files import DiskFiles, Files, is_on_disk
 from buildgraph.loading.layout import Layout
 from buildgraph.loading.model import Package
@@ -72,37 +72,41 @@ class Store:
 
     def build_files(self, under: str) -> BuildFiles:
         """Of the packages that `under/...` matches."""
-        if under != "//" or type(self._files) is not DiskFiles or not self.entries.writes:
-            return Layout(self._files, self.setup).packages(under)
-        outline = Outline(self._files, self.entries)
-        found = Layout(outline, self.setup).packages(under)
-        outline.save()
-        return found
+        if under == "//" and type(self._files) is DiskFiles and self.entries.writes:
+            return find_packages(self._files, self.setup, self.entries)
+        return Layout(self._files, self.setup).packages(under)
 
     def known(self, wanted: BuildFiles) -> dict[str, Record]:
         """The records that can be had without evaluating anything."""
-        if missing := {name: path for name, path in wanted.items() if name not in self.loaded}:
-            self.loaded |= (self._earlier or self.entries.current)(missing)
+        self._reuse(wanted)
         return {name: self.loaded[name] for name in wanted if name in self.loaded}
 
     def records(self, wanted: BuildFiles) -> list[Record]:
         observer = self._options.observer
         if not self.loaded.keys() >= wanted.keys():
             with observer.phase("reuse packages"):
-                known = self.known(wanted)
-            missing = [pair for pair in wanted.items() if pair[0] not in known]
-            if missing:
+                self._reuse(wanted)
+            if missing := self._missing(wanted):
                 with observer.phase("evaluate packages", len(missing)) as advance:
-                    for found in self._evaluated(missing):
+                    for found in self._evaluated(list(missing.items())):
                         self.loaded |= found
                         advance(len(found))
                 if self._database and self.entries.writes:
                     self._database.keep_within_bounds()
-        return [self.loaded[name] for name in wanted]
+        return list(map(self.loaded.__getitem__, wanted))
+
+    def _missing(self, wanted: BuildFiles) -> BuildFiles:
+        if not self.loaded:
+            return wanted
+        return {name: path for name, path in wanted.items() if name not in self.loaded}
+
+    def _reuse(self, wanted: BuildFiles) -> None:
+        if missing := self._missing(wanted):
+            self.loaded |= (self._earlier or self.entries.current)(missing)
 
     def traced(self, name: str, path: str) -> Package:
         package = self.tracer.package(name, path).package
-        self.entries.save(self.entries.packed([]))  # The .bzl files that it had to parse.
+        self.entries.flush()  # The .bzl files that it had to parse.
         return package
 
     def prefetch(self, records: list[Record]) -> None:

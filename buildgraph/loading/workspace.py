@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -167,7 +168,7 @@ class Workspace:
     def _records(self, ids: Iterable[str] | None = None) -> list[Record]:
         """Of those that are on disk."""
         if ids is None:
-            return self._store.records(self._packages_under("//"))
+            return self._all_records
         wanted = {}
         for package_id in ids:
             if path := self._build_file(package_id):
@@ -175,6 +176,10 @@ class Workspace:
             elif not self.has_package(package_id):
                 raise NoSuchPackage(package_id)
         return self._store.records(wanted)
+
+    @cached_property
+    def _all_records(self) -> list[Record]:
+        return self._store.records(self._packages_under("//"))
 
     def target(self, label: str) -> Target | None:
         package_id = package_of(label)
@@ -193,12 +198,10 @@ class Workspace:
     # Answers from summaries
 
     def kinds(self, ids: Iterable[str] | None = None) -> dict[str, str]:
-        """The kind of every rule of these packages, as in `cc_library rule`, by label."""
+        """The kind of every rule of these packages, as in `cc_library rule`, by label, in order."""
         summaries = [r.summary for r in self._records(ids) if r.summary.rules]
-        labels = "\n".join([summary.rules for summary in summaries]).split("\n")
-        kinds = "".join([summary.kinds + "\n" for summary in summaries]).split("\n")
-        shown = {kind: f"{kind} rule" for kind in set(kinds)}
-        return dict(zip(labels, map(shown.__getitem__, kinds), strict=False)) if summaries else {}
+        labels = chain.from_iterable(summary.rules.split("\n") for summary in summaries)
+        return dict(zip(labels, chain.from_iterable(s.kinds for s in summaries), strict=True))
 
     def broken(self, ids: Iterable[str] | None = None, *, repeats: bool = False) -> list[Package]:
         """The packages that have errors or, if asked, repeated labels."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, UsageError, suggestion
@@ -108,13 +108,15 @@ class Expander:
         self._workspace = lookup.workspace
         self.kinds: dict[str, str] = {}
         """Of the rules that came from the index, whose packages may never be read."""
+        self.every_rule: Collection[str] = ()
+        """In the order of their labels, once `//...` has been expanded."""
         self.unseen: set[str] = set()
         """The labels that were named, and that only may exist."""
 
     def labels(self, pattern: Pattern) -> Iterable[str]:
         label = f"{pattern.package}:{pattern.name}"
         if pattern.recursive:
-            return self._within(self._packages_under(pattern.package), pattern.rules_only)
+            return self._within(pattern)
         if not pattern.is_wildcard:
             target = self._lookup.find(label)
             if isinstance(target, UnseenTarget):
@@ -151,18 +153,26 @@ class Expander:
             return False
         return True
 
-    def _within(self, package_ids: list[str], rules_only: bool) -> Iterable[str]:
-        if rules_only and package_ids and not repository_of(package_ids[0]):
-            kinds = self._workspace.kinds(package_ids)
-            self.kinds.update(kinds)
-            for package in self._workspace.broken(package_ids, repeats=self._lookup.refuse_repeats):
-                self._lookup.report(*self._lookup.faults(package))
-            return kinds
+    def _within(self, pattern: Pattern) -> Iterable[str]:
+        package_ids, rules_only = self._packages_under(pattern.package), pattern.rules_only
+        if rules_only and not repository_of(pattern.package):
+            return self._indexed(None if pattern.is_every_rule else package_ids)
         labels: list[str] = []
         for package in self._workspace.packages(package_ids):
             self._lookup.report(*self._lookup.faults(package))
             labels += package.rules if rules_only else package.targets
         return labels
+
+    def _indexed(self, package_ids: list[str] | None) -> Iterable[str]:
+        """The rules of these packages, or of all, from their summaries."""
+        kinds = self._workspace.kinds(package_ids)
+        if package_ids is None:
+            self.kinds = self.every_rule = kinds
+        else:
+            self.kinds.update(kinds)
+        for package in self._workspace.broken(package_ids, repeats=self._lookup.refuse_repeats):
+            self._lookup.report(*self._lookup.faults(package))
+        return kinds
 
 
 def expand(

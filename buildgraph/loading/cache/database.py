@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,18 +42,23 @@ class Database:
         """A connection must not cross a fork."""
         return self._is_usable and os.getpid() == self._owner
 
-    def read(self, table: str, keys: Collection[bytes]) -> dict[bytes, bytes]:
-        found, ordered = {}, list(keys)
+    def read(self, table: str, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
+        """The keys that it has, each with its value."""
+        for start in range(0, len(keys), _KEYS_IN_A_QUERY):
+            yield from self._select(table, keys[start : start + _KEYS_IN_A_QUERY])
+
+    def _select(self, table: str, keys: Sequence[bytes]) -> list[tuple[bytes, bytes]]:
+        query = f"SELECT * FROM {table} WHERE key IN ({','.join('?' * len(keys))})"
         try:
-            for start in range(0, len(ordered) if self._can_be_used() else 0, _KEYS_IN_A_QUERY):
-                batch = ordered[start : start + _KEYS_IN_A_QUERY]
-                query = f"SELECT * FROM {table} WHERE key IN ({','.join('?' * len(batch))})"
-                for key, value, checksum in self._open().execute(query, batch):
-                    if type(key) is type(value) is bytes and _checksum(key, value) == checksum:
-                        found[key] = value
+            rows = self._open().execute(query, keys).fetchall() if self._can_be_used() else []
         except (sqlite3.Error, OSError, ValueError) as error:
             self._give_up(error)
-        return found
+            return []
+        return [
+            (key, value)
+            for key, value, checksum in rows
+            if type(key) is type(value) is bytes and _checksum(key, value) == checksum
+        ]
 
     def write(self, tables: Mapping[str, Iterable[tuple[bytes, bytes]]]) -> None:
         if not self._can_be_used():

@@ -50,8 +50,11 @@ class Entries:
         self._group_key = cache(lambda inputs: self._packer.share(self._marker.marks(inputs)))
         self._group = cache(self._confirmed_group)
 
-    def _read(self, table: str, keys: Iterable[bytes]) -> dict[bytes, bytes]:
-        return self._database.read(table, list(keys)) if self._database else {}
+    def _rows(self, table: str, keys: Iterable[bytes]) -> Iterable[tuple[bytes, bytes]]:
+        return self._database.read(table, list(keys)) if self._database else ()
+
+    def _read(self, table: str, key: bytes) -> bytes | None:
+        return dict(self._rows(table, [key])).get(key)
 
     def _write(self, tables: Mapping[str, Mapping[bytes, bytes]]) -> None:
         if self._database and self.writes and any(tables.values()):
@@ -64,8 +67,7 @@ class Entries:
             body = bodies[key] = self._packer.pack(record.package)
             marks, group = self._marker.marks(summary.inputs), self._group_key(record.shared_inputs)
             heads[key] = marshal.dumps((tuple(summary), marks, group, digest(body)))
-        shared, self._packer.shared = self._packer.shared, {}
-        return Batch(heads, bodies, shared)
+        return Batch(heads, bodies, self._packer.take_shared())
 
     def save(self, batch: Batch) -> None:
         self._write({SHARED: batch.shared, BODIES: batch.bodies, HEADS: batch.heads})
@@ -82,9 +84,8 @@ class Entries:
     def current(self, wanted: Mapping[str, str]) -> dict[str, Record]:
         """The stored records of these packages whose inputs are all as they were."""
         found, renewed = {}, {}
-        heads = {k: marshal.loads(v) for k, v in self._read(HEADS, map(encode, wanted)).items()}
-        self._shared |= self._read(SHARED, {head[2] for head in heads.values()} - {*self._shared})
-        for key, (summary, marks, group, body) in heads.items():
+        for key, head in self._rows(HEADS, map(encode, wanted)):
+            summary, marks, group, body = marshal.loads(head)
             inputs = self._group(group) if wanted[summary[0]] == summary[1] else None
             if inputs is not None and (confirmed := self._marker.confirmed(marks)) is not None:
                 found[summary[0]] = self._record(summary, inputs, body)
@@ -106,11 +107,11 @@ class Entries:
 
     def _shared_value(self, key: bytes) -> bytes:
         if key not in self._shared:
-            self._shared |= self._read(SHARED, [key])
+            self._shared.update(self._rows(SHARED, [key]))
         return self._shared[key]
 
     def shared(self, key: bytes) -> bytes | None:
-        return self._read(SHARED, [key]).get(key)
+        return self._read(SHARED, key)
 
     def remembered(self, question: str, work_out: Callable[[], Any]) -> Any:
         key = digest(encode(question))
@@ -121,8 +122,11 @@ class Entries:
         return answer
 
     def share(self, key: bytes, value: bytes) -> None:
-        """It is saved with the next batch."""
+        """It is saved with the next batch, or by `flush`."""
         self._packer.shared[key] = value
+
+    def flush(self) -> None:
+        self._write({SHARED: self._packer.take_shared()})
 
     def _record(self, fields: Any, shared_inputs: frozenset[str], body: bytes) -> Record:
         summary: Summary = new_tuple(Summary, fields)
@@ -131,11 +135,11 @@ class Entries:
     def prefetch(self, records: Iterable[Record]) -> None:
         """Read many bodies at once, before their packages are asked for."""
         keys = (encode(record.summary.id) for record in records if not record.is_unpacked)
-        self._bodies |= self._read(BODIES, (key for key in keys if key not in self._bodies))
+        self._bodies.update(self._rows(BODIES, (key for key in keys if key not in self._bodies)))
 
     def _package(self, summary: Summary, body_digest: bytes) -> Package:
         key = encode(summary.id)
-        body = self._bodies.pop(key, None) or self._read(BODIES, [key]).get(key, b"")
+        body = self._bodies.pop(key, None) or self._read(BODIES, key) or b""
         try:
             if digest(body) == body_digest:
                 return self._unpacker.unpack(body)
@@ -145,7 +149,7 @@ class Entries:
 
     def setup_answers(self) -> tuple[dict[Any, Any], set[str]]:
         """What `Setup` has answered before and would answer again, with the inputs of that."""
-        row = self._read(HEADS, [_SETUP]).get(_SETUP)
+        row = self._read(HEADS, _SETUP)
         marks, answers = marshal.loads(row) if row else ((), {})
         is_current = self._marker.confirmed(marks) is not None
         return (answers, {mark[0] for mark in marks}) if is_current else ({}, set())

@@ -6,31 +6,35 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TypeAlias
 
-from buildgraph.loading.files import DiskFiles, Files, Signature
-from buildgraph.loading.inputs import CONTENT, state_of
+from buildgraph.loading.files import DiskFiles, Files, Status
+from buildgraph.loading.inputs import ENTRY, state_of
 
-Mark: TypeAlias = tuple[str, bytes | int | None, Signature | None]
-"""An input, its state, and the signature that its file had in that state."""
+Mark: TypeAlias = tuple[str, bytes | int | None, Status | None]
+"""An input, its state, and the signature that its file or folder had in that state."""
 
 
 class Marker:
     def __init__(self, files: Files) -> None:
         self._state = cache(lambda name: state_of(files, name))
-        self._signature = files.signature if type(files) is DiskFiles else lambda path: None
+        self._disk = files if type(files) is DiskFiles else None
 
     def marks(self, inputs: Iterable[str]) -> tuple[Mark, ...]:
-        return tuple(
-            (name, self._state(name), self._signature(name[1:]) if name[0] == CONTENT else None)
-            for name in sorted(inputs)
-        )
+        return tuple([(name, self._state(name), self._signature(name)) for name in sorted(inputs)])
+
+    def _signature(self, name: str) -> Status | None:
+        return self._disk and self._disk.signature(_place(name))
 
     def confirmed(self, marks: tuple[Mark, ...]) -> tuple[Mark, ...] | None:
-        """None if an input has changed. New marks if a file has only been touched."""
-        is_touched = False
+        """None if an input has changed. New marks if one has only been touched."""
+        is_touched, disk = False, self._disk
         for name, state, signature in marks:
-            now = self._signature(name[1:]) if name[0] == CONTENT else None
-            if now is None or now != signature:
+            if not (signature and disk and disk.status(_place(name)) == signature):
                 if self._state(name) != state:
                     return None
-                is_touched |= now is not None
+                is_touched |= self._signature(name) is not None
         return self.marks(mark[0] for mark in marks) if is_touched else marks
+
+
+def _place(name: str) -> str:
+    """The file or folder that decides an input."""
+    return name[1:].rpartition("/")[0] if name[0] == ENTRY else name[1:]

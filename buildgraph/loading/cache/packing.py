@@ -73,13 +73,17 @@ def _diagnostic(lines: Any) -> Diagnostic:
 class Packer:
     def __init__(self) -> None:
         self.shared: dict[bytes, bytes] = {}
-        """What packed packages refer to, by digest, since it was last emptied."""
+        """What packed packages refer to, by digest, until it is taken."""
         self._digests: dict[int, tuple[RuleClass, bytes]] = {}
 
     def share(self, value: Any) -> bytes:
         data = marshal.dumps(value, _CANONICAL)
         self.shared[key := digest(data)] = data
         return key
+
+    def take_shared(self) -> dict[bytes, bytes]:
+        shared, self.shared = self.shared, {}
+        return shared
 
     def _class(self, rule_class: RuleClass) -> bytes:
         if id(rule_class) not in self._digests:

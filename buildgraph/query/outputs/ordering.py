@@ -14,9 +14,10 @@ def ordered(answer: Answer, form: Format) -> list[str]:
     is_path = isinstance(root, Call) and root.function.text == "somepath"
     if form.order_output in ("deps", "full") or (is_path and form.order_output == "auto"):
         return dependents_first(answer.explored_edges())
-    rules = answer.graph.expander.kinds
-    # The index has its rules nearly in order, which makes sorting them several times quicker.
-    return in_label_order(rules if rules.keys() == answer.nodes else answer.nodes)
+    nodes, rules = answer.nodes, answer.graph.expander.every_rule
+    # Picking from the rules, which are in order, is several times quicker than sorting.
+    picked = list(filter(nodes.__contains__, rules)) if len(nodes) * 8 > len(rules) else []
+    return picked if len(picked) == len(nodes) else in_label_order(nodes)
 
 
 def dependents_first(edges: Edges) -> list[str]:
