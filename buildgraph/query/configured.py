@@ -76,6 +76,8 @@ class ConfiguredGraph(Graph):
             )
         self._successors = {label: sorted(set(each)) for label, each in merged.items()}
         self._only_tools = merged.keys() - nodes
+        files = (file for file in map(self.target, self._only_tools) if type(file) is GeneratedFile)
+        self._only_tools |= {file.rule for file in files} - nodes
         self._incomplete |= {self.label(node): error for node, error in self._incomplete.items()}
         return set(merged)
 

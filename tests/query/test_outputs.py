@@ -83,6 +83,17 @@ def test_build_is_starlark_with_the_macros_expanded(query, root):
     assert f"#   {root}/defs/defs.bzl:24:10 in wrapper" in text
 
 
+@pytest.mark.parametrize(
+    ("text", "cmd"), [("//:out", "on"), ("//:out + //:g", "on"), ("labels(tools, //:user)", "off")]
+)
+def test_build_shows_the_rule_of_a_configured_file_once_and_resolved(cli, text, cmd):
+    build = """config_setting(name = "c", values = {"copt": "-x"})
+genrule(name = "g", outs = ["out"], cmd = select({":c": "on", "//conditions:default": "off"}))
+genrule(name = "user", outs = ["other"], tools = ["out"], cmd = "")"""
+    lines = cli(["cquery", text, "--copt=-x", "--output=build"], {"BUILD": build}).out.splitlines()
+    assert [line for line in lines if "cmd" in line] == [f'  cmd = "{cmd}",']
+
+
 def test_xml(query):
     document = ElementTree.fromstring(query("//b:* + //c:gen + //g:outer", "--output=xml").out)
     rule = document.find("rule[@name='//b:t']")

@@ -21,10 +21,9 @@ def build(answer: Answer, form: Format) -> Iterator[str]:
     for record in records(answer, form):
         rule = record.target
         if isinstance(rule, GeneratedFile):
-            rule = record.package.rules[rule.rule]
-        # One rule may be in the answer in several configurations.
-        if isinstance(rule, Rule) and id(rule) not in written:
-            written.add(id(rule))
+            rule = answer.graph.target(rule.rule)
+        if isinstance(rule, Rule) and rule.label not in written:
+            written.add(rule.label)
             yield from _call(rule, record, form)
 
 
