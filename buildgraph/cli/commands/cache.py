@@ -1,13 +1,13 @@
 from __future__ import annotations
 
 import os
-import shutil
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from buildgraph.build.links import remove
 from buildgraph.cli.session import Session
 from buildgraph.loading.cache.folder import cache_home
 
@@ -31,7 +31,7 @@ def command(
     for folder in (cache_home() / "packages", cache_home() / "builds"):
         size = f"{_bytes_under(folder) / 1e6:,.1f} MB"
         if action is Action.CLEAN and folder.is_dir():
-            shutil.rmtree(folder)
+            remove(folder)
         session.lines([f"{folder}: {size}{' removed' if action is Action.CLEAN else ''}"])
 
 
