@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from buildgraph.diagnostics import UsageError
@@ -19,6 +20,8 @@ Options of every command:
 
 SWITCHES = ("--strict", "--no-cache", "--verbose", "-v")
 WITH_VALUES = ("-C", "--override_repository", "--deleted_packages", "--jobs", "-j", "--color")
+_PASSES_OPTION = re.compile(r"--(?:test_arg|\w+opt)")
+"""Bazel's flags whose value is another program's option, and so may look like one of ours."""
 
 
 class SharedOptions:
@@ -46,9 +49,10 @@ class SharedOptions:
             case "--strict":
                 self.strict = True
             case "--jobs" | "-j":
-                if value != "auto" and not value.isdecimal():
+                # Bazel's formulas, such as HOST_CPUS*.5, give the default.
+                if not (value.isdecimal() or value.startswith(("auto", "HOST_"))):
                     raise UsageError(f"{name} takes a number or 'auto', not '{value}'")
-                self.jobs = 0 if value == "auto" else int(value)
+                self.jobs = int(value) if value.isdecimal() else 0
             case "--no-cache":
                 self.cache = False
             case "--color":
@@ -68,6 +72,8 @@ def split_shared_options(arguments: Sequence[str]) -> tuple[SharedOptions, list[
         name, equals, value = argument.partition("=")
         if argument == "--":
             others += [argument, *rest]
+        elif _PASSES_OPTION.fullmatch(argument):
+            others.append(f"{argument}={next_value(argument, rest)}")
         elif argument in SWITCHES:
             shared.set(argument, "")
         elif name in WITH_VALUES:

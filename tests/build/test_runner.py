@@ -157,6 +157,12 @@ def test_a_sharded_test_runs_whole_with_the_time_of_all_its_shards(cli, scripts)
     assert re.findall(r"splits (\S+)", result.err) == ["//p:three"]
 
 
+@pytest.mark.parametrize("argument", ["-v", "--help", "--color=never", "-C"])
+def test_an_argument_may_look_like_an_option_of_ours(cli, scripts, argument):
+    scripts(t=f'[ "$*" = {argument} ]')
+    assert statuses(cli(f"test --test_arg {argument} //p:t --jobs=HOST_CPUS*.5")) == {"t": "PASSED"}
+
+
 def test_a_launcher_runs_the_test(cli, scripts):
     scripts(t='[ "$GIVEN" = "a b" ]')
     assert cli(["test", "//p:t", "--run_under=env 'GIVEN=a b'"]).exit == 0
