@@ -97,7 +97,7 @@ def hashable(thread: Thread, key: Object, depth: int = 0) -> Object:
         thread.check_depth(depth)
         parts = key.contents() if isinstance(key, Record) else key
         for part in parts:
-            thread.spend(3)
+            thread.spend(3 if type(key) is tuple else 8)
             if type(key) is tuple or id(part) not in thread.frozen:
                 hashable(thread, part, depth + 1)
     elif type(key).__hash__ is None or type(key) is range:

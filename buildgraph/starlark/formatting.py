@@ -51,7 +51,7 @@ def _converted(thread: Thread, conversion: str, value: Object) -> str:
 def format_fields(
     thread: Thread, template: str, args: Sequence[Object], kwargs: Mapping[str, Object]
 ) -> str:
-    thread.spend(len(template) // 16)
+    thread.spend(20 + len(template) // 16)
     pieces = _split_fields(template)
     automatic, manual = 0, False
     for i in range(1, len(pieces), 2):

@@ -38,7 +38,7 @@ def _scalar(value: Object) -> str | None:
 
 def _encoded(thread: Thread, value: Object, depth: int = 0) -> str:
     thread.check_depth(depth)
-    thread.spend(4)
+    thread.spend(16)
     if isinstance(value, str):
         text = json.dumps(value, ensure_ascii=False)
     elif isinstance(value, dict | Struct):

@@ -57,5 +57,5 @@ def existing_rules(thread: Thread) -> Object:
     for rule in islice(rules.values(), len(described), None):
         thread.spend(400)
         described[from_unicode(name_of(rule.label))] = _described(rule)
-    thread.allocate(len(described))
+    thread.spend(len(described) // 16)  # A dict is slower to copy than a list.
     return dict(described)
