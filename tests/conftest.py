@@ -8,9 +8,7 @@ import pytest
 from buildgraph.cli.main import run
 from buildgraph.diagnostics import decode
 from buildgraph.loading.options import Options
-from tests.support.tree import write_tree
-
-_MARKERS = ["MODULE.bazel", "REPO.bazel", "WORKSPACE", "WORKSPACE.bazel"]
+from tests.support.tree import write_workspace
 
 
 class Result(NamedTuple):
@@ -33,18 +31,12 @@ def root(tmp_path):
     return folder
 
 
-def _write_workspace(root, files):
-    write_tree(root, files)
-    if not any((root / marker).exists() for marker in _MARKERS):
-        (root / "WORKSPACE").touch()
-
-
 @pytest.fixture
 def make_workspace(root):
     def make(files, **options):
         from buildgraph.loading.workspace import Workspace
 
-        _write_workspace(root, files)
+        write_workspace(root, files)
         return Workspace(root, Options(**options))
 
     return make
@@ -56,7 +48,7 @@ def cli(root):
 
     def run_command(command, files=None, cwd=None):
         if files is not None:
-            _write_workspace(root, files)
+            write_workspace(root, files)
         out, err = (
             io.TextIOWrapper(io.BytesIO(), "utf-8", "surrogateescape", "\n", write_through=True)
             for _ in range(2)

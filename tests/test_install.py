@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.support.git import commit
 from tests.support.manual import PROJECT
 from tests.support.tree import read_tree
 
@@ -45,9 +46,7 @@ def sources(run, tmp_path_factory):
         if (PROJECT / path).is_file():
             (clone / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(PROJECT / path, clone / path)
-    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for command in ["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Add all"]:
-        run("git", *command, cwd=clone)
+    commit(clone, {})
     run(*PYTHON, "uv", "build", cwd=clone)
     (wheel,), (sdist,) = clone.glob("dist/*.whl"), clone.glob("dist/*.tar.gz")
     return {"wheel": wheel, "sdist": sdist, "git": f"git+{clone.as_uri()}"}

@@ -28,10 +28,12 @@ def test_the_examples_run_in_a_fresh_sample(page, terminal):
 
 
 @each_page
-def test_the_links_lead_to_files(page):
+def test_the_links_lead_to_files_and_their_headings(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-    links = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)", prose):
+        text = (page.parent / (path or page.name)).read_text()
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings)]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support.tree import write_tree
+
 
 def _native(*kinds):
     return "".join(f"def {kind}(**kwargs):\n    native.{kind}(**kwargs)\n" for kind in kinds)
@@ -91,9 +93,7 @@ def real_bazel(root, repositories=None):
         options = ["--noenable_bzlmod", "--experimental_repository_disable_download"]
         for name in REPOSITORIES.keys() | extra.keys():
             files = {"WORKSPACE": "", **REPOSITORIES.get(name, {}), **extra.get(name, {})}
-            for path, text in files.items():
-                (state / name / path).parent.mkdir(parents=True, exist_ok=True)
-                (state / name / path).write_text(text)
+            write_tree(state / name, files)
             options.append(f"--override_repository={name}={state / name}")
         lines = [f"common {option}\n" for option in options]
         lines.append("build --experimental_convenience_symlinks=ignore\n")

@@ -5,7 +5,7 @@ import subprocess
 
 from tests.support.tree import write_tree
 
-_ENVIRONMENT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
+GIT_ENVIRONMENT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
     for key, value in {"NAME": "Test", "EMAIL": "test@example.invalid"}.items()
@@ -14,7 +14,7 @@ _ENVIRONMENT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
 
 def git(folder, *arguments, check=True):
     command = ["git", *map(str, arguments)]
-    environment = os.environ | _ENVIRONMENT
+    environment = os.environ | GIT_ENVIRONMENT
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert not (check and done.returncode), done.stdout + done.stderr
     return done

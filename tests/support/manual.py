@@ -20,6 +20,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.support.git import GIT_ENVIRONMENT
 from tests.support.tree import write_tree
 
 PROJECT = Path(__file__).parents[2]
@@ -78,9 +79,7 @@ class Terminal:
             **os.environ,
             "PATH": os.pathsep.join(map(str, folders)),
             "PYTHONPATH": str(PROJECT),
-            "GIT_CONFIG_GLOBAL": os.devnull,
-            **dict.fromkeys(["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"], "test"),
-            **dict.fromkeys(["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"], "test@example.invalid"),
+            **GIT_ENVIRONMENT,
         }
 
     def run(self, command):

@@ -4,9 +4,7 @@ from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
 from buildgraph.migrate.manual import example_text
-from tests.support.tree import read_tree, write_tree
-
-_MARKERS = {"MODULE.bazel", "REPO.bazel", "WORKSPACE", "WORKSPACE.bazel"}
+from tests.support.tree import read_tree, write_workspace
 
 
 def _texts(files):
@@ -38,7 +36,7 @@ def check_step(root, step, before, after=None, refused="", partial=False, scope=
     text = example_text(step)
     text = text if "[[step]]" in text else f"[[step]]\n{text}"
     migration = parse_migration("migration.toml", text.encode())
-    write_tree(root, _texts(before) | ({} if _MARKERS & set(before) else {"WORKSPACE": ""}))
+    write_workspace(root, _texts(before))
     expected = read_tree(root) | _texts(after or {})
     expected = {path: text for path, text in expected.items() if text is not None}
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from buildgraph.loading.repositories.root import ROOT_MARKERS
+
 
 def write_tree(root, files):
     """Text is written as UTF-8, with its line ends as they are. A script is made executable."""
@@ -12,6 +14,13 @@ def write_tree(root, files):
         file.write_bytes(data)
         if data.startswith(b"#!"):
             file.chmod(0o755)
+
+
+def write_workspace(root, files):
+    """With an empty WORKSPACE, unless another file marks the root."""
+    write_tree(root, files)
+    if not any(Path(root, marker).exists() for marker in ROOT_MARKERS):
+        Path(root, "WORKSPACE").touch()
 
 
 def read_tree(root):
