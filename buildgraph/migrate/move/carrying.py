@@ -14,12 +14,12 @@ from buildgraph.migrate.move.scanning import strings_in
 from buildgraph.migrate.move.stages import Stages, value_code
 from buildgraph.migrate.move.targets import Carried
 from buildgraph.rewrite.edits import Edit, apply_edits
+from buildgraph.rewrite.lines import line_end, starts_line
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
 from buildgraph.rewrite.starlark.loads import loads_of
 from buildgraph.rewrite.starlark.scopes import global_uses
 from buildgraph.rewrite.starlark.statements import start_with_comments
-from buildgraph.rewrite.starlark.text import line_end, starts_line
 from buildgraph.starlark import syntax
 from buildgraph.starlark.resolver import bindings
 from buildgraph.starlark.values import to_unicode

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Note, Span
 from buildgraph.graph.diff import existing
 from buildgraph.graph.headers import path_in_repository
-from buildgraph.loading.files import FILE
+from buildgraph.loading.files import FILE, folders_above
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import UnseenTarget
 from buildgraph.migrate.move.moves import Moves, Refused
 from buildgraph.migrate.move.requests import exists
-from buildgraph.migrate.move.trees import folders_above
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -69,7 +68,7 @@ def _of_paths(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
     for old, new in moves.files.items():
         if (first := senders.setdefault(new, old)) != old:
             yield Refused(moves.cause(old), f"{first} and {old} would both become {new}")
-        for path in (new, *sorted(folders_above([new]) - {""})):
+        for path in (new, *sorted(folders_above([new]))):
             folder, _, name = path.rpartition("/")
             kind = workspace.files.listing(folder).get(name)
             if path not in moves.files and (kind == FILE or (kind is not None and path == new)):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from buildgraph.loading.attributes import Branches, Select, Value
+from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import folder_of
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.scanning import strings_in
 from buildgraph.migrate.move.stages import Stages
-from buildgraph.migrate.move.trees import folders_above
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.starlark import syntax
 
@@ -47,7 +47,7 @@ def follow_folders(stages: Stages) -> None:
 class _Respeller:
     def __init__(self, moves: Moves) -> None:
         self._moves = moves
-        self._folders = folders_above(list(moves.files)) - {""}
+        self._folders = folders_above(moves.files)
 
     def value(self, value: Value, attribute: str) -> Value:
         if type(value) is Select:

@@ -15,8 +15,9 @@ from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.scanning import argument
 from buildgraph.migrate.move.stages import Stages, value_code
 from buildgraph.rewrite.edits import Edit, line_ending
+from buildgraph.rewrite.lines import indentation_at
 from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.text import indentation_at, reindent
+from buildgraph.rewrite.starlark.text import reindent
 from buildgraph.starlark import syntax
 
 

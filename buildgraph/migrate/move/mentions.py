@@ -9,12 +9,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
-from buildgraph.loading.files import is_file, join
+from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git import Repository
 from buildgraph.loading.labels import LabelError, folder_of, name_of
 from buildgraph.migrate.move.moves import Moves, top_of
 from buildgraph.migrate.move.scanning import text_of
-from buildgraph.migrate.move.trees import folders_above
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -31,7 +30,7 @@ class Mentions:
         self._before, self._after, self._moves = before, after, moves
         self._gone = {path for path in moves.files if not is_file(after.files, path)}
         self._gone_folders = {
-            folder for folder in folders_above(list(self._gone)) if not after.files.listing(folder)
+            folder for folder in folders_above(self._gone) if not after.files.listing(folder)
         }
         self._modules = {posixpath.splitext(path)[0] for path in self._gone} | self._gone_folders
         self._labels = moves.targets.keys() - moves.targets.values()

@@ -5,8 +5,9 @@ from __future__ import annotations
 from buildgraph.loading.labels import LabelError, package_of, shorten
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.respelling import Respelling
-from buildgraph.migrate.move.scanning import definition_files, function_name, strings_in
+from buildgraph.migrate.move.scanning import definition_files, strings_in
 from buildgraph.rewrite.labels.occurrences import expansions
+from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.labels.unreached import is_anchored, keyword_around
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
@@ -60,7 +61,7 @@ class OtherLabels:
     def _new_text(self, editor: Editor, chain: list[syntax.Node], text: str) -> str | None:
         """None for a string that is not one of these."""
         path, respelling = editor.path, self._respelling
-        calls = [function_name(node) for node in chain if isinstance(node, syntax.Call)]
+        calls = [called_name(node) for node in chain if isinstance(node, syntax.Call)]
         if calls == ["visibility"] or (
             "package_group" in calls and keyword_around(chain) == "packages"
         ):

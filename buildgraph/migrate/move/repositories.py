@@ -11,10 +11,10 @@ from buildgraph.migrate.move.moves import Moves, Refused
 from buildgraph.migrate.move.scanning import (
     argument,
     definition_files,
-    function_name,
     string_argument,
     strings_in,
 )
+from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.starlark import syntax
@@ -95,7 +95,7 @@ class Declarations:
                     self._respell(editor, string)
 
     def _call(self, editor: Editor, call: syntax.Call) -> None:
-        function, in_module = function_name(call), editor.path.endswith("MODULE.bazel")
+        function, in_module = called_name(call), editor.path.endswith("MODULE.bazel")
         if in_module and function in _MODULES:
             self._module(editor, call)
         elif in_module and function in ("use_repo", "inject_repo", "override_repo"):
@@ -113,7 +113,7 @@ class Declarations:
             self._respell(editor, entry.value, "@")
 
     def _declares(self, path: str, call: syntax.Call) -> bool:
-        function = function_name(call)
+        function = called_name(call)
         if path.endswith("MODULE.bazel"):
             return isinstance(call.function, syntax.Name) and not function.endswith("_override")
         if not path.endswith(".bzl"):
@@ -162,7 +162,7 @@ class Declarations:
     def _existence_tests(self, file: syntax.File) -> Iterator[syntax.Node]:
         """The names in `existing_rule("x")` and `"x" in existing_rules()`."""
         for node in syntax.walk(file):
-            if isinstance(node, syntax.Call) and function_name(node) == "existing_rule":
+            if isinstance(node, syntax.Call) and called_name(node) == "existing_rule":
                 yield from (string for string, _ in strings_in(node))
             elif isinstance(node, syntax.Operation) and node.operators in (["in"], ["not in"]):
                 names = (n for n in syntax.walk(node) if isinstance(n, syntax.Name | syntax.Dot))

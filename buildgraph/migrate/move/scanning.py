@@ -43,7 +43,3 @@ def argument(call: syntax.Call, keyword: str) -> syntax.Argument | None:
 def string_argument(call: syntax.Call, keyword: str) -> str | None:
     found = argument(call, keyword)
     return found.value.value if found and isinstance(found.value, syntax.String) else None
-
-
-def function_name(call: syntax.Call) -> str:
-    return call.function.name if isinstance(call.function, syntax.Name | syntax.Dot) else ""

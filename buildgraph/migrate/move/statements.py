@@ -9,8 +9,9 @@ from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.move.moves import Refused
-from buildgraph.migrate.move.scanning import function_name, strings_in
+from buildgraph.migrate.move.scanning import strings_in
 from buildgraph.migrate.move.stages import Stages, call_code
+from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.starlark import syntax
@@ -47,7 +48,7 @@ def _exports(editor: Editor) -> Iterator[tuple[syntax.Statement, syntax.Call]]:
         call = statement[-1]
         if (
             isinstance(call, syntax.Call)
-            and function_name(call) == "exports_files"
+            and called_name(call) == "exports_files"
             and call.arguments
         ):
             yield statement, call

@@ -12,8 +12,9 @@ from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model import GeneratedFile, Package, Rule, SourceFile
 from buildgraph.migrate.move.moves import Moves, Refused
 from buildgraph.migrate.move.naming import Named, Naming, likely_made_by, likely_maker, macro_notes
-from buildgraph.migrate.move.scanning import function_name, strings_in
+from buildgraph.migrate.move.scanning import strings_in
 from buildgraph.migrate.move.trees import ROOT_FILES
+from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
@@ -104,7 +105,7 @@ class Targets:
         """The names of files that are no labels, as in the `exclude` of a glob."""
         editor = self._editors[path]
         for call in syntax.walk(editor.tree.file):
-            if isinstance(call, syntax.Call) and function_name(call) in _NAMING_FILES:
+            if isinstance(call, syntax.Call) and called_name(call) in _NAMING_FILES:
                 for string, value in strings_in(call):
                     if value in names:
                         editor.replace_string(string, names[value])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.graph.headers import path_in_repository
-from buildgraph.loading.files import LINKED_FOLDER, join
+from buildgraph.loading.files import LINKED_FOLDER, folders_above, join
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import SourceFile
 from buildgraph.loading.repositories.root import ROOT_MARKERS
@@ -47,16 +47,8 @@ def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
             moves.files[path] = join(folder_of(moves.package("//" + folder)), name)
             moves.causes[path] = pattern
     for folder in sorted(folders_above(paths)):
-        if moves.tree_of("//" + folder) == top and folder:
+        if moves.tree_of("//" + folder) == top:
             _check_folder(workspace, folder, pattern)
-
-
-def folders_above(paths: list[str]) -> set[str]:
-    folders = set()
-    for path in paths:
-        while path and (path := posixpath.dirname(path)) not in folders:
-            folders.add(path)
-    return folders
 
 
 def _check_folder(workspace: Workspace, folder: str, pattern: str) -> None:

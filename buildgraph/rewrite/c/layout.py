@@ -2,21 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from buildgraph.rewrite.c.tokens import Kind, tokenize
 from buildgraph.rewrite.edits import line_ending
-
-_INDENTATION = re.compile(r"[ \t]*")
-
-
-def line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", 0, offset) + 1
-
-
-def indentation_at(text: str, offset: int) -> str:
-    found = _INDENTATION.match(text, line_start(text, offset))
-    return found[0] if found else ""
 
 
 def line_break(text: str, offset: int, *, in_macro: bool) -> str:

@@ -6,10 +6,11 @@ import re
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
-from buildgraph.rewrite.c.layout import fitted, indentation_at, line_break
+from buildgraph.rewrite.c.layout import fitted, line_break
 from buildgraph.rewrite.c.source import Source
 from buildgraph.rewrite.c.tokens import Kind
 from buildgraph.rewrite.edits import Edit
+from buildgraph.rewrite.lines import indentation_at
 
 if TYPE_CHECKING:
     from buildgraph.rewrite.c.outline import Function

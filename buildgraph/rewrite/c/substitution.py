@@ -15,11 +15,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.rewrite.c.layout import fitted, indentation_at, line_break, line_start
+from buildgraph.rewrite.c.layout import fitted, line_break
 from buildgraph.rewrite.c.names import template_closer
 from buildgraph.rewrite.c.patterns import Element, Match, Pattern, extent, is_operand
 from buildgraph.rewrite.c.source import Source
 from buildgraph.rewrite.edits import Edit
+from buildgraph.rewrite.lines import indentation_at, line_start
 
 _OPERATORS = frozenset("+ - * / % & | ^ ! ~ << < > <= >= == != <=> && || ? :".split())  # noqa: SIM905
 

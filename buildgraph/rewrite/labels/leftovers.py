@@ -19,8 +19,8 @@ from buildgraph.rewrite.labels.sites import Site, Sites
 from buildgraph.rewrite.labels.spellings import Word, is_build_file, package_of_file
 from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Use
 from buildgraph.rewrite.labels.writer import Writer
+from buildgraph.rewrite.lines import line_start
 from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.text import line_start
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 from buildgraph.starlark.values import to_unicode

@@ -13,11 +13,12 @@ from buildgraph.rewrite.attributes.goals import Change, Way, removing, replacing
 from buildgraph.rewrite.attributes.places import is_call_of, places_of
 from buildgraph.rewrite.attributes.removing import dropping
 from buildgraph.rewrite.attributes.unreached import spelled_label
+from buildgraph.rewrite.lines import line_start
 from buildgraph.rewrite.selects.verdicts import Verdict
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.sums import binds_loosely, is_sum
-from buildgraph.rewrite.starlark.text import comments_above, line_start
+from buildgraph.rewrite.starlark.text import comments_above
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 from buildgraph.starlark.values import to_unicode

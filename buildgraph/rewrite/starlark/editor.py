@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 
 from buildgraph.diagnostics import Span
 from buildgraph.rewrite.edits import Edit, line_ending
+from buildgraph.rewrite.lines import indentation_at
 from buildgraph.rewrite.starlark import loads, sums
 from buildgraph.rewrite.starlark.literals import literal_code
 from buildgraph.rewrite.starlark.loads import Symbol
@@ -23,13 +24,7 @@ from buildgraph.rewrite.starlark.runs import DO_NOT_SORT, NewString, place_strin
 from buildgraph.rewrite.starlark.sequences import Sequence
 from buildgraph.rewrite.starlark.spreading import is_tidy, line_holder, should_spread
 from buildgraph.rewrite.starlark.statements import append_statement, blocks, removal_edits
-from buildgraph.rewrite.starlark.text import (
-    comments_above,
-    indentation_at,
-    indentation_step,
-    reindent,
-    string_like,
-)
+from buildgraph.rewrite.starlark.text import comments_above, indentation_step, reindent, string_like
 from buildgraph.rewrite.starlark.tree import Key, Tree, key_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node

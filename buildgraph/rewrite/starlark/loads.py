@@ -6,10 +6,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from buildgraph.rewrite.edits import Edit, line_ending
+from buildgraph.rewrite.lines import line_end, line_start
 from buildgraph.rewrite.starlark.order import load_order, symbol_order
 from buildgraph.rewrite.starlark.sequences import Sequence
 from buildgraph.rewrite.starlark.statements import append_statement, start_with_comments
-from buildgraph.rewrite.starlark.text import line_end, line_start, string_like
+from buildgraph.rewrite.starlark.text import string_like
 from buildgraph.starlark import syntax
 
 _WIDEST_LINE = 100

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.rewrite.edits import Edit, line_ending
+from buildgraph.rewrite.lines import line_end, line_start
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.literals import literal_code
 from buildgraph.rewrite.starlark.statements import append_statement, start_with_comments
-from buildgraph.rewrite.starlark.text import line_end, line_start
 from buildgraph.starlark import syntax
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.rewrite.edits import Edit, line_ending
-from buildgraph.rewrite.starlark.text import indentation_at, indentation_step, reindent
+from buildgraph.rewrite.lines import indentation_at
+from buildgraph.rewrite.starlark.text import indentation_step, reindent
 from buildgraph.starlark import syntax
 
 _COMMENT = re.compile(r"#[^\n]*?(?=\r?\n)")

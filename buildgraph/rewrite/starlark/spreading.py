@@ -6,8 +6,8 @@ that grow past that are spread, unless their line shows that the file does not k
 
 from __future__ import annotations
 
+from buildgraph.rewrite.lines import line_end, line_start, starts_line
 from buildgraph.rewrite.starlark.sequences import Sequence
-from buildgraph.rewrite.starlark.text import line_end, line_start, starts_line
 from buildgraph.rewrite.starlark.tree import Tree
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node

@@ -7,14 +7,8 @@ from collections.abc import Iterator, Mapping
 
 from buildgraph.diagnostics import Span
 from buildgraph.rewrite.edits import Edit, line_ending
-from buildgraph.rewrite.starlark.text import (
-    comments_above,
-    line_end,
-    line_start,
-    next_line,
-    reindent,
-    starts_line,
-)
+from buildgraph.rewrite.lines import line_end, line_start, next_line, starts_line
+from buildgraph.rewrite.starlark.text import comments_above, reindent
 from buildgraph.starlark import syntax
 
 _REST_OF_LINE = re.compile(r"[ \t]*;?[ \t]*(?:#[^\n]*)?(?:\r?\n|\Z)")

@@ -1,13 +1,13 @@
-"""Lines, indentation and quotes of Starlark text."""
+"""Comments, indentation and quotes of Starlark text."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
 
+from buildgraph.rewrite.lines import line_start
 from buildgraph.starlark.printing import quote
 
-_INDENTATION = re.compile(r"[ \t]*")
 _INDENTED_LINE = re.compile(r"^([ \t]+)[^\s#]", re.MULTILINE)
 _STRING_COMMENT_OR_LINE_START = re.compile(
     r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^\\"])*"|'(?:\\.|[^\\'])*'|'''
@@ -16,36 +16,11 @@ _STRING_COMMENT_OR_LINE_START = re.compile(
 )
 
 
-def line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", 0, offset) + 1 or int(text.startswith("\ufeff"))
-
-
-def line_end(text: str, offset: int) -> int:
-    """Where the line's content ends, before its CR or LF."""
-    end = text.find("\n", offset)
-    if end < 0:
-        return len(text)
-    return end - 1 if end > offset and text[end - 1] == "\r" else end
-
-
-def next_line(text: str, offset: int) -> int:
-    return text.find("\n", offset) + 1 or len(text)
-
-
-def indentation_at(text: str, offset: int) -> str:
-    found = _INDENTATION.match(text, line_start(text, offset))
-    return found[0] if found else ""
-
-
 @lru_cache(maxsize=4)
 def indentation_step(text: str) -> str:
     """A tab or two spaces if that is how the file begins to indent, and otherwise four spaces."""
     found = _INDENTED_LINE.search(text)
     return found[1] if found and found[1] in ("\t", "  ") else "    "
-
-
-def starts_line(text: str, offset: int) -> bool:
-    return not text[line_start(text, offset) : offset].strip()
 
 
 def comments_above(text: str, offset: int, limit: int = 0) -> int:

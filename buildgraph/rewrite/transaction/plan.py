@@ -15,6 +15,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
+from buildgraph.loading.files import folders_above
 from buildgraph.rewrite.changes import FileChange
 from buildgraph.rewrite.transaction.disk import Content, TransactionError, Tree, problem
 
@@ -151,20 +152,14 @@ def _is_writable(path: str) -> bool:
     return os.access(path, os.W_OK) and bool(os.stat(path).st_mode & 0o222)
 
 
-def _folders_above(path: str) -> Iterator[str]:
-    while path := posixpath.dirname(path):
-        yield path
-
-
 def _missing_folders(tree: Tree, writes: list[Write]) -> dict[str, int | None]:
-    above = {f for write in writes if write.old is None for f in _folders_above(write.path)}
+    above = folders_above(write.path for write in writes if write.old is None)
     return {folder: None for folder in above if not os.path.lexists(tree.absolute(folder))}
 
 
 def _emptied_folders(tree: Tree, writes: list[Write]) -> dict[str, int | None]:
     gone = {write.path for write in writes if write.new is None}
-    candidates = {folder for path in gone for folder in _folders_above(path)}
-    candidates -= {f for write in writes if write.old is None for f in _folders_above(write.path)}
+    candidates = folders_above(gone) - folders_above(w.path for w in writes if w.old is None)
     emptied: dict[str, int | None] = {}
     for folder in sorted(candidates, reverse=True):
         status = os.stat(tree.absolute(folder))

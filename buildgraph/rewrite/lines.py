@@ -1,0 +1,32 @@
+"""The line around an offset, in a text of any language."""
+
+from __future__ import annotations
+
+import re
+
+_INDENTATION = re.compile(r"[ \t]*")
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1 or int(text.startswith("\ufeff"))
+
+
+def line_end(text: str, offset: int) -> int:
+    """Where the line's content ends, before its CR or LF."""
+    end = text.find("\n", offset)
+    if end < 0:
+        return len(text)
+    return end - 1 if end > offset and text[end - 1] == "\r" else end
+
+
+def next_line(text: str, offset: int) -> int:
+    return text.find("\n", offset) + 1 or len(text)
+
+
+def indentation_at(text: str, offset: int) -> str:
+    found = _INDENTATION.match(text, line_start(text, offset))
+    return found[0] if found else ""
+
+
+def starts_line(text: str, offset: int) -> bool:
+    return not text[line_start(text, offset) : offset].strip()
