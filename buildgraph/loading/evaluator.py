@@ -114,6 +114,7 @@ class Evaluator:
         package.loads, package.guessed = tuple(run.loads), frozenset(run.guessed)
         package.opaque |= thread.guesses > 0 or stand_in
         named |= builder.named()
+        thread.host = None  # Ends a cycle, so that the run's garbage goes now, with no collector.
         return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals)
 
     def _thread(self, run: Evaluation) -> Thread:

@@ -57,11 +57,11 @@ class Store:
         return Entries(self._files, self._database, self._package, writes=writes)
 
     @cached_property
-    def _evaluator(self) -> Evaluator:
+    def evaluator(self) -> Evaluator:
         return self._new_evaluator(trace=False)
 
     @cached_property
-    def tracer(self) -> Evaluator:
+    def _tracer(self) -> Evaluator:
         return self._new_evaluator(trace=True)
 
     def _new_evaluator(self, *, trace: bool) -> Evaluator:
@@ -105,7 +105,7 @@ class Store:
             self.loaded |= (self._earlier or self.entries.current)(missing)
 
     def traced(self, name: str, path: str) -> Package:
-        package = self.tracer.package(name, path).package
+        package = self._tracer.package(name, path).package
         self.entries.flush()  # The .bzl files that it had to parse.
         return package
 
@@ -127,17 +127,17 @@ class Store:
                     self.entries.save(self.entries.packed(records))
                 yield {record.summary.id: record for record in records}
             return
-        self._evaluator.prepare()
+        self.evaluator.prepare()
         for batch in workers.spread(self._batch, portions, processes):
             self.entries.save(batch)
             yield self.entries.adopted(batch)
 
     def _records(self, portion: list[tuple[str, str]]) -> list[Record]:
-        results = (self._evaluator.package(name, path) for name, path in portion)
+        results = (self.evaluator.package(name, path) for name, path in portion)
         return [Record(summarise(each), each.shared_inputs, each.package) for each in results]
 
     def _batch(self, portion: list[tuple[str, str]]) -> Batch:
         return self.entries.packed(self._records(portion))
 
     def _package(self, name: str, path: str) -> Package:
-        return self._evaluator.package(name, path).package
+        return self.evaluator.package(name, path).package

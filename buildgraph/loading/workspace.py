@@ -193,7 +193,7 @@ class Workspace:
     @property
     def catalogue(self) -> Catalogue:
         """The rules and the other names that Bazel has built in."""
-        return self._store.tracer.catalogue
+        return self._store.evaluator.catalogue
 
     # Answers from summaries
 

@@ -9,6 +9,7 @@ Python's True and False.
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import TypeVar
@@ -26,6 +27,8 @@ from buildgraph.starlark.values import (
 )
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Object])
+_Check = tuple[int, bool, str, tuple[type, ...]]
+"""A parameter's position, whether it can be given by keyword, its name, and its types."""
 _TYPES: dict[str, type] = {
     "str": str, "int": int, "float": float, "Bool": Bool, "list": list, "tuple": tuple,
     "dict": dict, "None": type(None),
@@ -49,25 +52,30 @@ class Builtin(Value):
         return f"<built-in function {self.name}>"
 
     @cached_property
-    def _checks(self) -> dict[int | str, tuple[str, tuple[type, ...]]]:
-        """The name and types of each checked parameter, by position and by keyword."""
-        code, checks = self._function.__code__, {}
+    def _checks(self) -> list[_Check]:
+        """A method's first parameter, `this`, has the right type already."""
+        code, annotations, checks = self._function.__code__, self._function.__annotations__, []
         for index, name in enumerate(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]):
-            if types := _accepted(self._function.__annotations__.get(name, "")):
-                keys: list[int | str] = [name] * (index >= code.co_posonlyargcount)
-                keys += [index - 1] * (index < code.co_argcount)
-                checks.update(dict.fromkeys(keys, (name, types)))
+            if name != "this" and (types := _accepted(annotations.get(name, ""))):
+                position = index - 1 if index < code.co_argcount else sys.maxsize
+                checks.append((position, index >= code.co_posonlyargcount, name, types))
         return checks
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         try:
-            if checks := self._checks:
-                for key, value in (
-                    [*enumerate(args), *kwargs.items()] if kwargs else enumerate(args)
-                ):
-                    if key in checks and not isinstance(value, checks[key][1]):
-                        raise self._wrong_type(*checks[key], value)
-            result = self._function(thread, *args, **kwargs)
+            for position, has_keyword, name, types in self._checks:
+                if position < len(args):
+                    value = args[position]
+                elif not kwargs:
+                    break
+                elif has_keyword and name in kwargs:
+                    value = kwargs[name]
+                else:
+                    continue
+                if not isinstance(value, types):
+                    raise self._wrong_type(name, types, value)
+            function = self._function
+            result = function(thread, *args, **kwargs) if kwargs else function(thread, *args)
         except StarlarkError as error:
             if error.diagnostic.span is not None:
                 raise

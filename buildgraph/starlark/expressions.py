@@ -13,7 +13,7 @@ from buildgraph.starlark.functions import THREAD, Evaluate, Frame, call
 from buildgraph.starlark.operators import binary_operator, unary
 from buildgraph.starlark.printing import to_repr
 from buildgraph.starlark.sequences import get_item, get_slice, to_list
-from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.thread import COPIED_IN_A_STEP, Thread
 from buildgraph.starlark.values import (
     FALSE,
     TRUE,
@@ -72,7 +72,14 @@ class ExpressionCompiler(VariableCompiler):
 
     def _list(self, node: syntax.List | syntax.Tuple) -> Evaluate:
         items = [self.element(item) for item in node.items]
-        return (lambda frame: [item(frame) for item in items]) if items else lambda frame: []
+
+        def evaluate(frame: Frame) -> Object:
+            values = []
+            for item in items:  # Before Python 3.12, a comprehension costs a call.
+                values.append(item(frame))
+            return values
+
+        return evaluate
 
     def _tuple(self, node: syntax.Tuple) -> Evaluate:
         items = self._list(node)
@@ -106,7 +113,9 @@ class ExpressionCompiler(VariableCompiler):
         """Calls a function with the thread and the operands' values, and places its errors."""
 
         def evaluate(frame: Frame) -> Object:
-            values = [operand(frame) for operand in operands]
+            values = []
+            for operand in operands:
+                values.append(operand(frame))
             try:
                 return function(frame[THREAD], *values)
             except StarlarkError as error:
@@ -195,7 +204,7 @@ class ExpressionCompiler(VariableCompiler):
             try:
                 if receiver is not None:
                     args.insert(0, receiver)
-                    if isinstance(receiver, str):
+                    if isinstance(receiver, str) and len(receiver) >= COPIED_IN_A_STEP:
                         thread.allocate(len(receiver))
                 if isinstance(function, Value):
                     return function.call(thread, args, kwargs)

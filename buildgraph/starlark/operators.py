@@ -11,7 +11,7 @@ from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.formatting import interpolate
 from buildgraph.starlark.sequences import to_list
 from buildgraph.starlark.sets import Set
-from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.thread import COPIED_IN_A_STEP, Thread
 from buildgraph.starlark.values import (
     FALSE,
     MISSING,
@@ -28,6 +28,7 @@ Binary = Callable[[Thread, Object, Object], Object]
 
 _LARGEST_INT_BITS = 1 << 16
 _LARGEST_SHIFT = 511
+_NUMBERS = (int, float)
 _ON_NUMBERS: dict[str, Callable[[Object, Object], Object]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "//": lambda x, y: q // 1 if math.isfinite(q := x / y) else q, "%": operator.mod,
@@ -46,13 +47,16 @@ def binary_operator(symbol: str) -> Binary:
 def _add(thread: Thread, left: Object, right: Object) -> Object:
     kind = type(left)
     if kind is type(right) and (kind is list or kind is str):
-        thread.allocate(len(left) + len(right))
+        if (length := len(left) + len(right)) >= COPIED_IN_A_STEP:
+            thread.allocate(length)
         return left + right
     return binary(thread, "+", left, right)
 
 
 def _equality(if_equal: Object, otherwise: Object) -> Binary:
     def compare(thread: Thread, left: Object, right: Object) -> Object:
+        if type(left) is type(right) is str and len(left) < COPIED_IN_A_STEP:
+            return if_equal if left == right else otherwise
         if left is not None and right is not None:
             for side in (left, right):
                 if isinstance(side, Indeterminate):
@@ -67,14 +71,16 @@ _COMMON: dict[str, Binary] = {
     "==": _equality(TRUE, FALSE),
     "!=": _equality(FALSE, TRUE),
 }
+"""A fast path: the operators that macros use most, which try their usual operands first."""
 
 
 def binary(thread: Thread, symbol: str, left: Object, right: Object) -> Object:
     try:
         result = _built_in(thread, symbol, left, right)
-        for operand in (left, right):
-            if result is MISSING and isinstance(operand, Value):
-                result = operand.binary(thread, symbol, left, right)
+        if result is MISSING and isinstance(left, Value):
+            result = left.binary(thread, symbol, left, right)
+        if result is MISSING and isinstance(right, Value):
+            result = right.binary(thread, symbol, left, right)
         if result is MISSING:
             raise StarlarkError(
                 f"unsupported operation: {type_name(left)} {symbol} {type_name(right)}"
@@ -92,7 +98,7 @@ def _built_in(thread: Thread, symbol: str, left: Object, right: Object) -> Objec
         return found if found is MISSING else TRUE if found == (symbol == "in") else FALSE
     if symbol in _ORDERINGS:
         return TRUE if _ORDERINGS[symbol](order(thread, left, right), 0) else FALSE
-    if isinstance(left, int | float) and isinstance(right, int | float):
+    if type(left) in _NUMBERS and type(right) in _NUMBERS:
         return _arithmetic(thread, symbol, left, right)
     for kind in (str, list, tuple):
         if symbol == "+" and isinstance(left, kind) and isinstance(right, kind):
@@ -149,7 +155,7 @@ def _arithmetic(thread: Thread, symbol: str, left: float, right: float) -> Objec
 
 def augmented(thread: Thread, symbol: str, left: Object, right: Object) -> Object:
     """The value of `left op= right`, which changes a list, dict or set in place."""
-    if symbol == "+" and type(left) is list and isinstance(right, list | Indeterminate):
+    if symbol == "+" and type(left) is list and isinstance(right, (list, Indeterminate)):
         extend(thread, left, right)
     elif symbol == "|" and type(left) is dict and type(right) is dict:
         thread.check_mutable(left)

@@ -11,10 +11,11 @@ from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import MISSING, Indeterminate, Object, Value, type_name
 
 SEQUENCES = (str, list, tuple, range)
+_ITERABLES = (list, tuple, dict, range)
 
 
 def iterable(thread: Thread, value: Object) -> Collection[Object]:
-    if isinstance(value, list | tuple | dict | range):
+    if isinstance(value, _ITERABLES):
         return value
     found = value.elements(thread) if isinstance(value, Value) else None
     if found is None:

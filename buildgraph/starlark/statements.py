@@ -47,8 +47,7 @@ class Compiler(ExpressionCompiler):
     def statement(self, node: syntax.Statement) -> Evaluate:
         match node:
             case syntax.ExpressionStatement():
-                evaluate = self.expression(node.expression)
-                return lambda frame: (evaluate(frame), None)[1]
+                return _without_result(self.expression(node.expression))
             case syntax.Assignment() if node.operator:
                 return self._augmented(node)
             case syntax.Assignment():
@@ -236,3 +235,10 @@ class Compiler(ExpressionCompiler):
 
         code, module = Code(name, node.parameters, compile_body), self.environment.name
         return lambda frame: Function(code, [default(frame) for default in defaults], frame, module)
+
+
+def _without_result(evaluate: Evaluate) -> Evaluate:
+    def run(frame: Frame) -> None:
+        evaluate(frame)
+
+    return run

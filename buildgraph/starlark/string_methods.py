@@ -48,6 +48,8 @@ def _search(name: str) -> Callable[..., Object]:
 
 
 def _affix_test(name: str) -> Callable[..., Object]:
+    test = getattr(str, name)
+
     def method(
         thread: Thread,
         this: str,
@@ -59,7 +61,7 @@ def _affix_test(name: str) -> Callable[..., Object]:
         if not isinstance(sub, str):
             sub = tuple(_strings(thread, sub, name))
             thread.spend(len(sub) * (1 + len(this) // 1024))
-        return getattr(this[start:end], name)(sub)
+        return test(this if start is end is None else this[start:end], sub)
 
     return method
 

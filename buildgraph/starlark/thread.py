@@ -16,7 +16,7 @@ Frozen = dict[int, Object]
 """The frozen values, by identity. Holding each one keeps its identity from being reused."""
 
 _STEPS_BETWEEN_CHECKS = 50_000
-_COPIED_IN_A_STEP = 64
+COPIED_IN_A_STEP = 64
 
 
 class Thread:
@@ -63,9 +63,9 @@ class Thread:
 
     def allocate(self, length: int) -> None:
         """Account for making, or scanning, a string or collection of this length."""
-        if length >= _COPIED_IN_A_STEP:
+        if length >= COPIED_IN_A_STEP:
             self.check_size(length)
-            self.spend(length // _COPIED_IN_A_STEP)
+            self.spend(length // COPIED_IN_A_STEP)
 
     def check_size(self, length: int) -> None:
         if length > self.limits.value_size:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping
-from operator import setitem
 from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Span
@@ -80,7 +79,11 @@ class VariableCompiler:
     def binding(self, name: str) -> Assign:
         if name in self.slots:
             slot = self.slots[name]
-            return lambda frame, value: setitem(frame, slot, value)
+
+            def store(frame: Frame, value: Object) -> None:
+                frame[slot] = value
+
+            return store
         bound = self.environment.globals
 
         def bind(frame: Frame, value: Object) -> None:

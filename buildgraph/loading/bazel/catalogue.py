@@ -8,7 +8,6 @@ from functools import cached_property
 
 from buildgraph.loading.bazel.schema import Schema, named_schemas
 from buildgraph.loading.files import Files
-from buildgraph.starlark.functions import call
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, Value
 
@@ -69,4 +68,4 @@ class NativeRule(Value):
         return f"<built-in rule {self.name}>"
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
-        return call(thread, self._definition or self.definition(), args, kwargs)
+        return (self._definition or self.definition()).call(thread, args, kwargs)

@@ -15,7 +15,7 @@ from buildgraph.loading.attributes import (
     Value,
 )
 from buildgraph.loading.bazel.depsets import Depset
-from buildgraph.loading.bazel.label import Label, canonical
+from buildgraph.loading.bazel.label import LABEL_VALUES, Label, canonical
 from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
 from buildgraph.loading.bazel.selects import Choice, Selector
 from buildgraph.loading.labels import RepositoryMapping
@@ -73,13 +73,13 @@ class Converter(dict[Object, str]):
         self._trace = trace
 
     def __missing__(self, written: Object) -> str:
-        if not isinstance(written, str | Label):
+        if not isinstance(written, LABEL_VALUES):
             raise _wrong("a label", written)
         label = self[written] = canonical(written, self.package, self._mapping)
         return label
 
     def label(self, written: Object) -> str:
-        if not isinstance(written, str | Label):
+        if not isinstance(written, LABEL_VALUES):
             raise _wrong("a label", written)
         label = self[written]
         return canonical(written, self.package, self._mapping) if self._trace else label
@@ -88,7 +88,7 @@ class Converter(dict[Object, str]):
         kind = attribute.type
         if type(value) is not Selector:
             try:
-                return self.plain(kind, value)
+                return self._list(kind, value) if kind in ENTRY_TYPES else self.plain(kind, value)
             except _UnknownPartError as error:
                 return Select(tuple(self._parts(kind, value, error.part)))
         if not attribute.configurable:

@@ -61,15 +61,18 @@ class Label(Record):
         return labels.sort_key(self.canonical)
 
 
+LABEL_VALUES = (str, Label)
+
+
 def canonical(value: Object, package: str, mapping: labels.RepositoryMapping) -> str:
     """The label that a string or a `Label` stands for, with the origin that it had."""
-    if type(value) is Label:
-        return value.canonical
-    if not isinstance(value, str):
-        raise StarlarkError(f"a label must be a string or a Label, not a {type_name(value)}")
     try:
         if type(value) is str and value.isascii():
             return labels.parse_label(value, package, mapping)
+        if type(value) is Label:
+            return value.canonical
+        if not isinstance(value, str):
+            raise StarlarkError(f"a label must be a string or a Label, not a {type_name(value)}")
         return with_origin_of(value, labels.parse_label(to_unicode(value), package, mapping))
     except labels.LabelError as error:
         raise StarlarkError(str(error)) from None

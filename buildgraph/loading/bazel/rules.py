@@ -27,6 +27,10 @@ from buildgraph.starlark.values import Indeterminate, Object, Value
 from buildgraph.tuples import new_tuple
 
 FUNCTIONS = Builtins()
+_REDEFINABLE = {
+    "aspect_hints", "distribs", "exec_group_compatible_with", "licenses", "package_metadata",
+}  # fmt: skip
+"""Attributes that only the native rules have, or not every release of Bazel."""
 
 
 class RuleFunction(Value):
@@ -261,13 +265,3 @@ def rule(
     partial |= parent is not None and (base is None or base.partial)
     outputs = outputs if outputs is not None or base is None else base.outputs
     return RuleFunction(rule_class, schemas, outputs, initializers, partial=partial)
-
-
-_REDEFINABLE = {
-    "distribs",
-    "licenses",
-    "package_metadata",
-    "exec_group_compatible_with",
-    "aspect_hints",
-}
-"""Attributes that only the native rules have, or not every release of Bazel."""

@@ -23,27 +23,11 @@ _SCALAR_DEFAULTS = {
     "tristate": -1,
 }  # fmt: skip
 _CATALOGUE_ONLY = ("nodep_label", "nodep_label_list", "tristate")
-_PARAMETERS = frozenset(
-    [
-        "allow_empty",
-        "allow_files",
-        "allow_rules",
-        "allow_single_file",
-        "aspects",
-        "cfg",
-        "configurable",
-        "default",
-        "doc",
-        "executable",
-        "flags",
-        "for_dependency_resolution",
-        "mandatory",
-        "materializer",
-        "providers",
-        "skip_validations",
-        "values",
-    ]
-)
+_PARAMETERS = {
+    "allow_empty", "allow_files", "allow_rules", "allow_single_file", "aspects", "cfg",
+    "configurable", "default", "doc", "executable", "flags", "for_dependency_resolution",
+    "mandatory", "materializer", "providers", "skip_validations", "values",
+}  # fmt: skip
 
 
 class Schema(values.Value):
