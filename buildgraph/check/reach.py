@@ -17,8 +17,8 @@ from buildgraph.graph.faults import Faults
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import is_setting, names_group
 from buildgraph.loading.attributes import plain_values
-from buildgraph.loading.files import Files, is_file
-from buildgraph.loading.labels import PUBLIC, package_of
+from buildgraph.loading.files import Files, folders_above, is_file
+from buildgraph.loading.labels import PUBLIC, package_of, path_fault
 from buildgraph.loading.layout import BUILD_FILES
 from buildgraph.loading.model import Package, PackageGroup, Rule, Target
 from buildgraph.loading.repositories.root import REPOSITORY_FILES, ROOT_MARKERS
@@ -47,22 +47,22 @@ class Reach:
     def _add(self, path: str) -> None:
         workspace = self._workspace
         folder, name = posixpath.split(path)
-        if name in BUILD_FILES:
+        if name in BUILD_FILES and not (folder and path_fault(folder)):
             self.changed.add("//" + folder)
             if workspace.has_package("//" + folder):
                 self.own.add("//" + folder)
         elif path not in REPOSITORY_FILES and (label := workspace.label_at(path)):
             self.own.add(package_of(label))
             if not is_file(workspace.files, path):
-                self._gone.update(_with_its_folders(label))
-                if workspace.package(package_of(label)).globs:  # It may have named a target.
-                    self.changed.add(package_of(label))
+                package, _, name = label.partition(":")
+                self._gone.update(f"{package}:{each}" for each in (name, *folders_above([name])))
+                if workspace.package(package).globs:  # A target may have been made for it.
+                    self.changed.add(package)
 
     def _add_gone_folders(self, gone: list[str]) -> None:
         """What is gone may have been a folder, of whose contents only their labels still tell."""
-        self.changed.update(
-            "//" + path for path in gone if posixpath.basename(path) not in BUILD_FILES
-        )
+        names = (path for path in gone if posixpath.basename(path) not in BUILD_FILES)
+        self.changed.update("//" + path for path in names if not path_fault(path))
         prefixes = tuple(f"//{path}/" for path in gone)
         for label in self._workspace.loose_labels() if gone else ():
             if label.replace("//:", "//").replace(":", "/").startswith(prefixes):
@@ -148,25 +148,15 @@ def _resting_on(package: Package, labels: set[str]) -> Iterator[str]:
             yield label
 
 
-def _with_its_folders(label: str) -> Iterator[str]:
-    package, _, name = label.partition(":")
-    while name:
-        yield f"{package}:{name}"
-        name = posixpath.dirname(name)
-
-
-def is_in_inner_workspace(files: Files, folder: str) -> bool:
-    while folder:
-        if any(is_file(files, f"{folder}/{name}") for name in ROOT_MARKERS):
-            return True
-        folder = posixpath.dirname(folder)
-    return False
+def is_in_inner_workspace(files: Files, path: str) -> bool:
+    markers = (f"{folder}/{name}" for folder in folders_above([path]) for name in ROOT_MARKERS)
+    return any(is_file(files, marker) for marker in markers)
 
 
 def _may_be_foreign(files: Files, path: str) -> bool:
     """Whether it may be part of another repository, as a `zlib.BUILD` is."""
-    folder, name = posixpath.split(path)
-    return ("BUILD" in name and name not in BUILD_FILES) or is_in_inner_workspace(files, folder)
+    name = posixpath.basename(path)
+    return ("BUILD" in name and name not in BUILD_FILES) or is_in_inner_workspace(files, path)
 
 
 def _declares_repositories(path: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,7 +14,7 @@ from buildgraph.diagnostics import Note
 from buildgraph.graph.faults import Fault, FaultKind, Faults
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.edges import Edge
-from buildgraph.loading.files import is_file
+from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import Package, Rule
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
@@ -84,8 +83,8 @@ class Scope:
     def is_left_out(self, subject: str) -> bool:
         """Whether it is excluded, or lies in a workspace within this one, where labels mean
         something else."""
-        folder = folder_of(subject) if is_label(subject) else posixpath.dirname(subject)
-        if is_in_inner_workspace(self.workspace.files, folder):
+        path = join(folder_of(subject), "BUILD") if is_label(subject) else subject
+        if is_in_inner_workspace(self.workspace.files, path):
             return True
         return bool(self.settings.exclude) and self.settings.excludes(self.package_of(subject))
 

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.diff import KIND, diff_workspaces, existing
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.setup import aspect_tools, find_setup, loaded_files, same_code
+from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import is_within, name_of, package_of, repository_of
 from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 
@@ -147,7 +148,7 @@ class Affected:
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {path[:i] for path in self._paths for i, c in enumerate(path) if c == "/"} | {""}
+        return folders_above(self._paths) | {""}
 
     def _changed_files(self) -> Iterator[tuple[str, str]]:
         named = set()

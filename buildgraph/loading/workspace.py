@@ -100,7 +100,7 @@ class Workspace:
         folder = path
         while folder:
             folder = folder.rpartition("/")[0]
-            if self._build_file("//" + folder):
+            if ":" not in folder and self._build_file("//" + folder):
                 return f"//{folder}:{path[len(folder) :].lstrip('/')}"
         return None
 

@@ -61,6 +61,7 @@ OLD = "missing-file user/BUILD:7"
         ("user/sub/BUILD", "", ["load-error user/BUILD:5"]),
         ("lib/unused.bzl", "def f(", ["load-error lib/unused.bzl:1"]),
         ("README.md", "", []),
+        ("user:notes/BUILD", "", []),
         ("WORKSPACE", "# A comment", []),
     ],
 )

@@ -1,5 +1,7 @@
 import pytest
 
+from buildgraph.check.checks import OPTIONAL
+
 FILES = {
     "a/BUILD": 'load(":defs.bzl", "X")\nfilegroup(name = "a", srcs = ["gone.txt"])',
     "a/defs.bzl": "X = 1",
@@ -24,6 +26,11 @@ LOAD, FILE = "unused-load a/BUILD:1", "missing-file a/BUILD:2"
 )
 def test_the_choice_of_checks(found, settings, arguments, expected):
     assert found(arguments, FILES | {"buildgraph.toml": f"[check]\n{settings}"}) == expected
+
+
+def test_the_help_names_the_optional_checks(cli):
+    shown = "".join(cli("check --help").out.split())
+    assert [name for name in OPTIONAL if name not in shown] == []
 
 
 def test_a_selection_hides_no_load_error(found):

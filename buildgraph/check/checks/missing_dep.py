@@ -20,7 +20,7 @@ from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import Rule
 from buildgraph.migrate.steps.add_dep import AddDep
-from buildgraph.query.values import known_items
+from buildgraph.query.values import is_manual
 
 _LIB = {
     "lib/BUILD": """
@@ -172,8 +172,7 @@ def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
     closure = scope.includes.closure
     new = closure([label], always=True) - closure([rule.label], always=True)
     for library in filter(None, map(scope.includes.rule, new)):
-        is_manual = "manual" in known_items(library.value("tags"))
-        if is_manual or library.attrs.get("target_compatible_with"):
+        if is_manual(library) or library.attrs.get("target_compatible_with"):
             return False
     users = scope.workspace.packages(scope.workspace.packages_using([label])) if new else []
     edges = (

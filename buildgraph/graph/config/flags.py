@@ -90,6 +90,8 @@ class FlagParser:
 
     def _flag(self, word: Word, rest: Iterator[Word]) -> Flag | None:
         name, equals, value = word.text.partition("=")
+        if len(name) == 3 and name[2] == "-" and (short := spellings().get(name[:2])):
+            name = f"--no{short.name}"  # As in `-k-`.
         negated = name.startswith("--no") and not self._meaning(name)
         meaning = self._meaning("--" + name[4:] if negated else name)
         if meaning is None:

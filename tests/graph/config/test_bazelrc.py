@@ -13,6 +13,7 @@ from buildgraph.loading.host import this_host
         ("build -c opt\ncommon -c dbg", "", True),
         ("cquery -c opt\ntest -c dbg\nbuild -c dbg", "", True),
         ("build -c opt", "-c dbg", False),
+        ("test -t- -s-", "-t- -c opt", True),
         ("build:a -c opt", "-c dbg --config=a", True),
         ("build:a -c opt", "--config a -c dbg", False),
         ("build:a --config=b\nbuild:b -c opt\nbuild --config=a", "", True),
