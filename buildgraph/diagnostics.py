@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 TextReader = Callable[[str], str | None]
@@ -29,6 +32,12 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+@lru_cache(maxsize=4)
+def _line_feeds(text: str) -> list[int]:
+    """Counting them for each of a long file's many spans would be quadratic."""
+    return [found.start() for found in re.finditer("\n", text)]
+
+
 class Span(NamedTuple):
     """Two offsets into the decoded text of a file. Lines and columns are worked out when shown.
 
@@ -44,7 +53,7 @@ class Span(NamedTuple):
         line_start = text.rfind("\n", 0, self.start) + 1
         if line_start == 0 and self.start and text.startswith("\ufeff"):
             line_start = 1
-        return text.count("\n", 0, self.start) + 1, self.start - line_start + 1
+        return bisect_left(_line_feeds(text), self.start) + 1, self.start - line_start + 1
 
     def describe(self, read: TextReader) -> str:
         """`path:line:column`, or the path alone if the file cannot be read."""

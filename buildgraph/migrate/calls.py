@@ -14,7 +14,7 @@ from buildgraph.rewrite.attributes.places import call_spans
 from buildgraph.rewrite.attributes.trial import some_targets
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.modules import files_loaded_by, local_name
+from buildgraph.rewrite.starlark.modules import files_loaded_by, files_read_by, local_name
 from buildgraph.rewrite.starlark.rebinding import Names
 from buildgraph.starlark import syntax
 
@@ -25,7 +25,7 @@ def selected_calls(
     """By file. Calls of the replacement (a file and a symbol), and those inside it, are left."""
     workspace = context.workspace
     inside = files_loaded_by(workspace, replacement[0]) if replacement else set()
-    paths = None if context.selection is None else _files_read(context)
+    paths = None if context.selection is None else files_read_by(workspace, context.packages())
     for file in files_naming(context, proposal, Editors(workspace), [name], paths=paths):
         editor, calls = file.editor, []
         done = replacement and local_name(workspace, editor, *replacement)
@@ -41,13 +41,6 @@ def selected_calls(
             calls = list(_within_selection(context, proposal, file, calls))
         if calls:
             yield file, calls
-
-
-def _files_read(context: Context) -> set[str]:
-    packages = context.packages()
-    modules = {label for package in packages for label in package.loads}
-    paths = filter(None, map(context.workspace.path_of, modules))
-    return {*(package.build_file for package in packages), *paths}
 
 
 def _within_selection(

@@ -15,7 +15,8 @@ from buildgraph.migrate.file import Migration
 from buildgraph.migrate.step import BadKey, Step
 from buildgraph.rewrite.changes import FileChange
 from buildgraph.rewrite.draft import Draft, Round
-from buildgraph.rewrite.proof import attempt, new_faults
+from buildgraph.rewrite.new_faults import new_faults
+from buildgraph.rewrite.proof import attempt
 from buildgraph.rewrite.proposal import Proposal
 
 if TYPE_CHECKING:

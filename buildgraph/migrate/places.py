@@ -6,6 +6,7 @@ user sees neither: only the files as they were, or as they are once the migratio
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 class Places:
     def __init__(self, draft: Draft, *, written: bool) -> None:
-        self.read_text = (draft.workspace if written else draft.original).read_text
+        self.read_text = cache((draft.workspace if written else draft.original).read_text)
         self._states = [*(each.workspace for each in draft.rounds), draft.workspace]
         self._shifts = [Shift(each.edits, each.moved, forward=written) for each in draft.rounds]
         self._written = written

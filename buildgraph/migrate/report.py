@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from buildgraph.diagnostics import Diagnostic, Span, TextReader
@@ -53,8 +54,9 @@ def _step(step: StepReport, outcome: Outcome, places: Places) -> Json:
 
 def _edits(step: StepReport, places: Places) -> Iterator[Json]:
     for workspace, edits, _ in step.rounds:
+        read_text = cache(workspace.read_text)
         for span, new in sorted(set(edits)):
-            old = (workspace.read_text(span.path) or "")[span.start : span.end]
+            old = (read_text(span.path) or "")[span.start : span.end]
             yield {**_place(places.span(span, workspace), places.read_text), "old": old, "new": new}
 
 

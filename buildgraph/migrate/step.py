@@ -101,6 +101,13 @@ def check_label(key: str, text: str) -> None:
         raise BadKey(key, f"the label '{text}' must start with '//' or '@'")
 
 
+def check_name(key: str, name: str) -> None:
+    from buildgraph.starlark.keywords import KEYWORDS
+
+    if not (name.isascii() and name.isidentifier()) or name in KEYWORDS:
+        raise BadKey(key, f"'{name}' is not a Starlark name")
+
+
 def step_ops() -> list[str]:
     names = (name for name in os.listdir(steps.__path__[0]) if name.endswith(".py"))
     return sorted(name.removesuffix(".py") for name in names if not name.startswith("_"))

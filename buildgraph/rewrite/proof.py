@@ -36,14 +36,13 @@ from buildgraph.rewrite.labels.values import (
     canonical_value,
     mapped_value,
     subject_name,
+    subject_span,
 )
 from buildgraph.rewrite.new_faults import new_faults
 from buildgraph.rewrite.proposal import Proposal
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
-
-__all__ = ["Attempt", "Mismatch", "attempt", "new_faults", "prove", "unintended"]
 
 
 class Mismatch(NamedTuple):
@@ -129,9 +128,7 @@ class _Comparison:
 
     def _span(self, name: str) -> Span | None:
         subject = self._new.get(name) or self._new.get(package_of(name))
-        if isinstance(subject, Package):
-            return Span(subject.build_file, 0, 0)
-        return subject.span if subject else None
+        return subject_span(subject) if subject else None
 
     def _differences(self, name: str) -> Iterator[tuple[str, ...]]:
         old, new, intent = self._old.get(name), self._new.get(name), self._intent

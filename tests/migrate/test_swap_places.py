@@ -394,7 +394,8 @@ def test_old_target_keeps_its_own_test(swap, names):
         }
     )
     assert mentions(outcome) == [
-        "log/defs.bzl:3:51: the old target's own macro gives it to //log:v1_test"
+        "log/defs.bzl:3:51: the old target's own macro gives it to //log:v1_test,"
+        " which will go on depending on it"
     ]
 
 

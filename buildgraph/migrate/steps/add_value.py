@@ -7,12 +7,14 @@ from buildgraph.migrate.attribute_step import (
     Attr,
     AttributeStep,
     Branch,
-    Code,
     InPackage,
-    Loads,
     branch_of,
     check_attribute,
     check_branch,
+)
+from buildgraph.migrate.expression_keys import (
+    Code,
+    Loads,
     check_value,
     parse_expression,
     with_values,

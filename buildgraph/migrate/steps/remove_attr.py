@@ -3,12 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from buildgraph.migrate.attribute_step import (
-    Attr,
-    AttributeStep,
-    InPackage,
-    check_attribute,
-)
+from buildgraph.migrate.attribute_step import Attr, AttributeStep, InPackage, check_attribute
 from buildgraph.migrate.step import Example
 
 if TYPE_CHECKING:

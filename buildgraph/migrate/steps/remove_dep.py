@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from buildgraph.loading.labels import name_of
-from buildgraph.migrate.attribute_step import (
-    AttributeStep,
-    check_attribute,
-)
+from buildgraph.migrate.attribute_step import AttributeStep, check_attribute
 from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import Example, about, check_label
 

@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from buildgraph.loading.labels import name_of
-from buildgraph.migrate.attribute_step import (
-    check_name,
-)
 from buildgraph.migrate.load_keys import check_module, module_named
-from buildgraph.migrate.step import Example, Step, about
+from buildgraph.migrate.step import Example, Step, about, check_name
 
 if TYPE_CHECKING:
     from buildgraph.migrate.context import Context

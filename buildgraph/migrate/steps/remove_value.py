@@ -11,11 +11,9 @@ from buildgraph.migrate.attribute_step import (
     branch_of,
     check_attribute,
     check_branch,
-    check_value,
     listed,
-    parse_expression,
-    with_values,
 )
+from buildgraph.migrate.expression_keys import check_value, parse_expression, with_values
 from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, about
 

@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import msgspec
 
-from buildgraph.migrate.attribute_step import (
-    AttributeStep,
-    InPackage,
-    check_attribute,
-)
+from buildgraph.migrate.attribute_step import AttributeStep, InPackage, check_attribute
 from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, about
 

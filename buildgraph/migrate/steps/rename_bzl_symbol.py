@@ -7,11 +7,8 @@ import msgspec
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, suggestion
 from buildgraph.loading.labels import repository_of
-from buildgraph.migrate.attribute_step import (
-    check_name,
-)
 from buildgraph.migrate.load_keys import check_module, defined_in, module_named
-from buildgraph.migrate.step import BadKey, Example, Step, about
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
     from buildgraph.migrate.context import Context

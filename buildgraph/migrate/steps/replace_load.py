@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import msgspec
 
 from buildgraph.loading.labels import name_of, repository_of
-from buildgraph.migrate.attribute_step import (
-    check_name,
-)
 from buildgraph.migrate.load_keys import check_exists, check_module, module_named, note_undeclared
-from buildgraph.migrate.step import BadKey, Example, Step, about
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
     from buildgraph.migrate.context import Context

@@ -5,12 +5,9 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import msgspec
 
-from buildgraph.migrate.attribute_step import (
-    check_attribute,
-    check_name,
-)
+from buildgraph.migrate.attribute_step import check_attribute
 from buildgraph.migrate.load_keys import check_exists, check_module, module_named, note_undeclared
-from buildgraph.migrate.step import BadKey, Example, Step, about
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
     from buildgraph.migrate.context import Context

@@ -3,13 +3,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
-from buildgraph.migrate.attribute_step import (
-    Attr,
-    AttributeStep,
+from buildgraph.migrate.attribute_step import Attr, AttributeStep, InPackage, check_attribute
+from buildgraph.migrate.expression_keys import (
     Code,
-    InPackage,
     Loads,
-    check_attribute,
     check_value,
     parse_expression,
     with_values,

@@ -20,6 +20,7 @@ from buildgraph.rewrite.attributes.facts import strings_in
 from buildgraph.rewrite.attributes.goals import Change
 from buildgraph.rewrite.attributes.places import call_spans, spans_of
 from buildgraph.rewrite.shifts import Shift
+from buildgraph.rewrite.starlark.modules import files_read_by
 
 
 class Blame:
@@ -27,9 +28,7 @@ class Blame:
 
     def __init__(self, experiment: Experiment, package_id: str, harms: Sequence[Harm]) -> None:
         self._experiment, self._package_id = experiment, package_id
-        workspace = experiment.workspace
-        package = workspace.package(package_id)
-        read = {package.build_file, *map(workspace.path_of, package.loads)}
+        read = files_read_by(experiment.workspace, [experiment.workspace.package(package_id)])
         self._files = {path: each for path, each in experiment.tried.items() if path in read}
         self._changes = tuple(change for each in self._files.values() for change in each)
         self._at: dict[Span, list[Change]] = defaultdict(list)

@@ -11,12 +11,13 @@ from buildgraph.rewrite.attributes.facts import strings_in
 from buildgraph.rewrite.attributes.field import Field, Fields
 from buildgraph.rewrite.attributes.goals import Goal, removing, span_of
 from buildgraph.rewrite.attributes.lists import entries_matching, list_goal
-from buildgraph.rewrite.attributes.places import is_call_of, spans_of
+from buildgraph.rewrite.attributes.places import spans_of
 from buildgraph.rewrite.attributes.unreached import files_spelling, spelled_label
 from buildgraph.rewrite.labels.occurrences import Occurrence, Role
 from buildgraph.rewrite.labels.values import mapped_value
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.sums import is_sum
+from buildgraph.rewrite.starlark.tree import is_call_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 

@@ -17,7 +17,7 @@ from buildgraph.rewrite.attributes.goals import Goal, Way, span_of
 from buildgraph.rewrite.attributes.places import call_spans, package_call
 from buildgraph.rewrite.attributes.slots import Slot, Slots
 from buildgraph.rewrite.attributes.types import element_types, evaluated, is_sortable, schema_type
-from buildgraph.rewrite.labels.values import subject_name
+from buildgraph.rewrite.labels.values import subject_name, subject_span
 from buildgraph.rewrite.starlark.editors import Editors
 
 if TYPE_CHECKING:
@@ -77,8 +77,7 @@ class Field:
 
     @property
     def span(self) -> Span:
-        subject = self.subject
-        return Span(subject.build_file, 0, 0) if isinstance(subject, Package) else subject.span
+        return subject_span(self.subject)
 
     def sibling(self, attribute: str) -> Field:
         return self._fields.of(self.subject, attribute)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.loading.attributes import Value
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.tree import key_of
 from buildgraph.starlark.syntax import Node
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def span_of(path: str, node: Node) -> Span:
     return Span(path, node.start, node.end)
 
 
-def combined(needs: Iterable[Sequence[Way]]) -> list[Way]:
+def combined(needs: Iterable[Sequence[Sequence[T]]]) -> list[Sequence[T]]:
     """Ways that meet several needs: the first way of each, then the second of each, and so on.
 
     A need with fewer ways keeps its last; one with none leaves no way at all.

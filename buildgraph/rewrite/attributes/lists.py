@@ -17,7 +17,8 @@ from buildgraph.rewrite.attributes.field import Field, Fields
 from buildgraph.rewrite.attributes.goals import Goal, Way, combined
 from buildgraph.rewrite.attributes.removing import removal_ways
 from buildgraph.rewrite.attributes.trial import reach
-from buildgraph.rewrite.attributes.types import LABEL_LISTS, WrongType, element_types
+from buildgraph.rewrite.attributes.types import WrongType, element_types
+from buildgraph.rewrite.labels.occurrences import LABEL_LISTS
 from buildgraph.rewrite.proposal import Proposal
 
 if TYPE_CHECKING:

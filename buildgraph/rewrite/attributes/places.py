@@ -10,6 +10,7 @@ from buildgraph.graph.diff import Subject
 from buildgraph.loading.model import Package, PackageGroup, Rule
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.modules import is_own
+from buildgraph.rewrite.starlark.tree import is_call_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 from buildgraph.starlark.syntax import Node
@@ -58,8 +59,3 @@ def call_spans(subject: Subject) -> list[Span]:
 def package_call(file: syntax.File) -> syntax.Call | None:
     calls = (getattr(statement, "expression", None) for statement in file.body)
     return next((call for call in calls if is_call_of(call, "package")), None)
-
-
-def is_call_of(node: Node | None, *names: str) -> bool:
-    """Whether it calls a function, a method or a field of one of these names."""
-    return isinstance(node, syntax.Call) and getattr(node.function, "name", None) in names

@@ -7,11 +7,11 @@ from collections.abc import Container, Iterator, Sequence
 
 from buildgraph.diagnostics import Span
 from buildgraph.rewrite.attributes.field import Field
-from buildgraph.rewrite.attributes.goals import Change, Way, removing
-from buildgraph.rewrite.attributes.places import Place, entries_keyed, is_call_of, places_of
+from buildgraph.rewrite.attributes.goals import Change, Way, combined, removing
+from buildgraph.rewrite.attributes.places import Place, entries_keyed, places_of
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.sums import is_sum
-from buildgraph.rewrite.starlark.tree import Key, key_of
+from buildgraph.rewrite.starlark.tree import Key, is_call_of, key_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 
@@ -21,9 +21,7 @@ Removal = tuple[str, Node, Node]
 
 def removal_ways(field: Field, strings: Sequence[str], *, tidy: bool = True) -> list[Way]:
     """The strings are traced entries, or keys. With `tidy`, brackets that are emptied go too."""
-    choices = [list(_removals(field, string)) for string in strings]
-    count = max(map(len, choices), default=0) if all(choices) else 0
-    rounds = ([each[min(n, len(each) - 1)] for each in choices] for n in range(count))
+    rounds = combined([[removal] for removal in _removals(field, string)] for string in strings)
     return [way for removals in rounds for way in ways_without(field, removals, tidy=tidy)]
 
 

@@ -12,9 +12,9 @@ from functools import cache
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.rewrite.attributes.places import is_call_of
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.modules import is_own
+from buildgraph.rewrite.starlark.tree import is_call_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 

@@ -9,7 +9,7 @@ from buildgraph.graph.diff import Subject, type_of
 from buildgraph.loading.attributes import PACKAGE_ARGUMENTS, Value
 from buildgraph.loading.labels import shorten
 from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
-from buildgraph.rewrite.labels.occurrences import PACKAGE_LIST
+from buildgraph.rewrite.labels.occurrences import LABEL_LISTS, PACKAGE_LIST
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 _GROUP_ARGUMENTS = {"includes": "label_list", "packages": PACKAGE_LIST}
 _SETS_OF_STRINGS = ("constraints", "features", "imports", "tags")
 
-LABEL_LISTS = ("label_list", "nodep_label_list")
 _LABELS = ("label", "nodep_label", "output")
 _ELEMENTS: dict[str, tuple[str, ...]] = {
     "int_list": ("int",),

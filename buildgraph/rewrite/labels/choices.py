@@ -64,7 +64,8 @@ class Choices:
         for use in self._companions:
             by_place[refusals.written_at(use)].append(use)
         for span, uses in by_place.items():
-            yield Diagnostic(f"the old target's own macro gives it to {refusals.names(uses)}", span)
+            message = f"the old target's own macro gives it to {refusals.names(uses)}"
+            yield Diagnostic(f"{message}, which will go on depending on it", span)
 
     def refusals(self) -> Iterator[Diagnostic]:
         for _, (diagnostic, uses) in sorted(self._refused.items()):

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.diff import existing
-from buildgraph.loading.labels import LabelError
 from buildgraph.loading.model import Package, Rule
 from buildgraph.rewrite.labels import unreached
 from buildgraph.rewrite.labels.choices import REFUSED
 from buildgraph.rewrite.labels.occurrences import Role, expansions
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site, Sites
-from buildgraph.rewrite.labels.spellings import Word, is_build_file, package_of_file
+from buildgraph.rewrite.labels.spellings import Word
 from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Use
 from buildgraph.rewrite.labels.writer import Writer
 from buildgraph.rewrite.lines import line_start
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.modules import is_build_file, label_or_none, package_at
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 from buildgraph.starlark.values import to_unicode
@@ -107,14 +107,14 @@ class Leftovers:
         made = readers.made_by(self._editors[path].span(chain[1]))
         if (selects := relabeling.selects) is not None:
             fed = [subject.label for subject in made or readers.targets]
-            if not all(map(selects, fed or [package_of_file(self._workspace, path)])):
+            if not all(map(selects, fed or [package_at(self._workspace, path)])):
                 return OUT_OF_SCOPE
         return next(filter(None, (relabeling.keeps(each, word.label) for each in made)), "")
 
     def _readers_of(self, path: str) -> _Readers:
         if path not in self._readers:
             workspace = self._workspace
-            own = [package_of_file(workspace, path)]
+            own = [package_at(workspace, path)]
             ids = own if is_build_file(path) else workspace.packages_reading([path])
             self._readers[path] = _Readers(existing(workspace, ids))
         return self._readers[path]
@@ -122,7 +122,7 @@ class Leftovers:
     def _edit(self, word: Word, chain: list[Node], literal: syntax.String) -> str:
         span, text = self._editors[word.span.path].span(literal), to_unicode(literal.value)
         labels = list(self._relabeling.replacements(word.label) or ()) if word.label else []
-        package = package_of_file(self._workspace, span.path)
+        package = package_at(self._workspace, span.path)
         home = self._relabeling.home(package)
         reason = unreached.why_no_label(chain, lambda: self._workspace.syntax(span.path))
         if text != word.text or not labels or reason == unreached.PIECE:
@@ -154,11 +154,9 @@ class Leftovers:
         nodes = syntax.children(parent if isinstance(parent, syntax.List) else chain[-3])
         found: set[str] = set()
         for node in (each.key if isinstance(each, syntax.Entry) else each for each in nodes):
-            if isinstance(node, syntax.String) and node is not literal:
-                try:
-                    label = self._workspace.parse_label(to_unicode(node.value), package)
-                except LabelError:
-                    continue
+            if not isinstance(node, syntax.String) or node is literal:
+                continue
+            if label := label_or_none(self._workspace, to_unicode(node.value), package):
                 new = self._relabeling.replacements(label)
                 # Of two that change into the same, the first stays.
                 found.update([label] if new is None else new if node.start < literal.start else ())

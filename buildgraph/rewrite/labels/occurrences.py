@@ -13,6 +13,7 @@ from typing import NamedTuple
 from buildgraph.loading.attributes import Branches, Select, Unknown, Value
 from buildgraph.loading.labels import DEFAULT_CONDITION, LabelError, name_of, package_of
 
+LABEL_LISTS = ("label_list", "nodep_label_list")
 PACKAGE_LIST = "package_list"
 """The type of a package group's `packages`."""
 INERT = "inert"
@@ -21,7 +22,6 @@ INERT = "inert"
 _EXPANSION = re.compile(
     r"\$\$|\$\((?:location|execpath|rootpath|rlocationpath)s?[ \t]+([^\s()]+)[ \t]*\)"
 )
-_LISTS = ("label_list", "nodep_label_list")
 _SINGLES = ("label", "nodep_label")
 
 
@@ -117,7 +117,7 @@ class Mapper:
             return self._dict(value, kind)
         if not isinstance(value, list):
             return value
-        if kind in _LISTS:
+        if kind in LABEL_LISTS:
             return self._entries(value, Role.ENTRY)
         return [self._plain(entry, kind) for entry in value]
 

@@ -23,18 +23,12 @@ from buildgraph.rewrite.labels.leftovers import Leftovers
 from buildgraph.rewrite.labels.occurrences import Role, package_entry
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site, Sites
-from buildgraph.rewrite.labels.spellings import (
-    Word,
-    is_build_file,
-    package_of_file,
-    require_readable,
-    setup_words,
-    starlark_words,
-)
+from buildgraph.rewrite.labels.spellings import Word, require_readable, setup_words, starlark_words
 from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Slot, Use, expect, slots_of, touched_slots
 from buildgraph.rewrite.labels.writer import Writer
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
+from buildgraph.rewrite.starlark.modules import files_read_by, is_build_file, package_at
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -43,9 +37,7 @@ if TYPE_CHECKING:
 def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
     words = starlark_words(workspace, relabeling)
     require_readable(workspace, relabeling, words)
-    spelling = {
-        package_of_file(workspace, w.span.path) for w in words if is_build_file(w.span.path)
-    }
+    spelling = {package_at(workspace, w.span.path) for w in words if is_build_file(w.span.path)}
     packages = existing(workspace, sorted({*relabeling.package_ids(), *spelling}))
     slots = [slot for package in packages for slot in touched_slots(workspace, package, relabeling)]
     unusual = (slot for slot in slots if not (relabeling.guesses and _is_plain(slot)))
@@ -137,12 +129,7 @@ class _Attempt:
         objecting = {name for name in objecting if self.workspace.has_package(name)}
         if not objecting <= self.traced:
             return self.tracing(objecting).proposal()
-        paths = frozenset(
-            path
-            for package in self.workspace.packages(objecting)
-            for path in (package.build_file, *map(self.workspace.path_of, package.loads))
-            if path
-        )
+        paths = files_read_by(self.workspace, self.workspace.packages(objecting))
         if not paths <= self.plain_paths:
             return replace(self, plain_paths=self.plain_paths | paths).proposal()
         if not paths <= self.untouchable:

@@ -17,12 +17,14 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.loading.labels import LabelError, package_of
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import Rule
 from buildgraph.rewrite.labels.occurrences import Role, expansions
 from buildgraph.rewrite.labels.uses import Use
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.modules import label_or_none
 from buildgraph.rewrite.starlark.scopes import local_names
+from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import Origin, Traced, origin_of
 from buildgraph.starlark.values import to_unicode
@@ -39,12 +41,6 @@ class Site(NamedTuple):
     span: Span
     word: str = ""
     """The label's spelling, if it is only a part of the literal at `span`."""
-
-
-def called_name(node: syntax.Node) -> str:
-    """The last name of what a call calls; empty for any other node."""
-    function = node.function if isinstance(node, syntax.Call) else None
-    return function.name if isinstance(function, syntax.Name | syntax.Dot) else ""
 
 
 def ancestry(string: str) -> Iterator[Traced]:
@@ -159,11 +155,8 @@ class Sites:
                 yield from (Site(part.origin.span, w) for w in words if self._spells(w, use))
 
     def _spells(self, text: str, use: Use) -> bool:
-        try:
-            label = self._workspace.parse_label(to_unicode(text), package_of(use.slot.name))
-        except LabelError:
-            return False
-        return label == use.found.label
+        package = package_of(use.slot.name)
+        return label_or_none(self._workspace, to_unicode(text), package) == use.found.label
 
     def _is_constant(self, span: Span) -> bool:
         """A constant may give way to a label. A parameter may not, nor a choice between two."""

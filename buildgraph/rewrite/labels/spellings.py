@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.graph.diff import existing
-from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.rewrite.labels.relabeling import Relabeling
+from buildgraph.rewrite.starlark.modules import is_build_file, label_or_none, package_at
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
@@ -29,14 +29,6 @@ class Word(NamedTuple):
     text: str
     label: str
     """Empty for a piece of a label that `Relabeling.respelt` changes."""
-
-
-def package_of_file(workspace: Workspace, path: str) -> str:
-    return package_of(workspace.label_at(path) or "//:")
-
-
-def is_build_file(path: str) -> bool:
-    return not path.endswith(".bzl")
 
 
 def starlark_words(workspace: Workspace, relabeling: Relabeling) -> list[Word]:
@@ -66,11 +58,8 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
         if text[found.start() - 1 : found.start()] not in ("'", '"') and not word.endswith("/..."):
             word = word.rstrip(".:")  # The end of a sentence.
         span = Span(path, found.start(), found.start() + len(word))
-        try:
-            package = "//" if word.startswith(("//", "@")) else package_of_file(workspace, path)
-            label = workspace.parse_label(word, package)
-        except LabelError:
-            label = ""
+        package = "//" if word.startswith(("//", "@")) else package_at(workspace, path)
+        label = label_or_none(workspace, word, package)
         if label and relabeling.replacements(label) is not None:
             yield Word(span, word, label)
         elif relabeling.respelt(word) != word:
@@ -80,7 +69,7 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
 def require_readable(workspace: Workspace, relabeling: Relabeling, words: list[Word]) -> None:
     """Raise if a file that may hold one of the labels does not parse."""
     broken = workspace.broken()
-    ids = {package_of_file(workspace, word.span.path) for word in words}
+    ids = {package_at(workspace, word.span.path) for word in words}
     sound = {each.build_file for each in existing(workspace, ids) if not each.errors}
     paths = {word.span.path for word in words} - sound
     for package in broken:

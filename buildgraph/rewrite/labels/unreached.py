@@ -7,9 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.starlark.scopes import global_uses
-from buildgraph.rewrite.starlark.tree import Tree
+from buildgraph.rewrite.starlark.tree import Tree, called_name
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 

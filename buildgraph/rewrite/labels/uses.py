@@ -21,6 +21,7 @@ from buildgraph.rewrite.labels.values import (
     mapped_value,
     own_values,
     subject_name,
+    subject_span,
 )
 
 if TYPE_CHECKING:
@@ -44,8 +45,7 @@ class Slot:
 
     @property
     def span(self) -> Span:
-        subject = self.subject
-        return Span(subject.build_file, 0, 0) if isinstance(subject, Package) else subject.span
+        return subject_span(self.subject)
 
 
 @dataclass(eq=False, slots=True)

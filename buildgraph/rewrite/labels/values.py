@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import Span
 from buildgraph.graph.diff import KIND, Subject, stated_values, type_of
 from buildgraph.loading.attributes import DEPENDENCY_TYPES, REFERENCE_TYPES, Value
 from buildgraph.loading.labels import package_of
@@ -20,6 +21,10 @@ _INERT_ATTRIBUTES = (KIND, "tags", "deprecation", "default_deprecation")
 
 def subject_name(subject: Subject) -> str:
     return subject.id if isinstance(subject, Package) else subject.label
+
+
+def subject_span(subject: Subject) -> Span:
+    return Span(subject.build_file, 0, 0) if isinstance(subject, Package) else subject.span
 
 
 def attribute_type(subject: Subject, attribute: str) -> str:

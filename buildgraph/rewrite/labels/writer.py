@@ -7,13 +7,13 @@ from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
-from buildgraph.loading.labels import LabelError, shorten
+from buildgraph.loading.labels import shorten
 from buildgraph.rewrite.labels.occurrences import expansions
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site
-from buildgraph.rewrite.labels.spellings import is_build_file
 from buildgraph.rewrite.labels.unreached import keyword_around
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.modules import is_build_file, label_or_none
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
 
@@ -79,10 +79,7 @@ class Writer:
             self.written.add(word)
 
     def _spells(self, text: str, label: str, home: str) -> bool:
-        try:
-            return self._workspace.parse_label(text, home) == label
-        except LabelError:
-            return False
+        return label_or_none(self._workspace, text, home) == label
 
 
 def _order_counts(chain: list[syntax.Node], text: str) -> bool:

@@ -10,7 +10,7 @@ from buildgraph.loading.attributes import Branches
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.rewrite.attributes.field import Field
 from buildgraph.rewrite.attributes.goals import Change, Way, removing, replacing, span_of
-from buildgraph.rewrite.attributes.places import is_call_of, places_of
+from buildgraph.rewrite.attributes.places import places_of
 from buildgraph.rewrite.attributes.removing import dropping
 from buildgraph.rewrite.attributes.unreached import spelled_label
 from buildgraph.rewrite.lines import line_start
@@ -19,6 +19,7 @@ from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.rewrite.starlark.sums import binds_loosely, is_sum
 from buildgraph.rewrite.starlark.text import comments_above
+from buildgraph.rewrite.starlark.tree import is_call_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 from buildgraph.starlark.values import to_unicode
@@ -44,8 +45,9 @@ class Table(NamedTuple):
         for label in select.choices:
             for path, node, _ in places_of(editors, label, parts=False):
                 *_, brackets, entry = _around_key(editors[path], node)
-                is_key = isinstance(entry, syntax.Entry) and node.end <= entry.key.end
-                if is_key and isinstance(entry, syntax.Entry) and isinstance(brackets, syntax.Dict):
+                if not (isinstance(brackets, syntax.Dict) and isinstance(entry, syntax.Entry)):
+                    continue
+                if node.end <= entry.key.end:
                     empty = cls(editors[path], brackets, {})
                     tables.setdefault(span_of(path, brackets), empty).keys[label] = Key(node, entry)
         return next((t for t in tables.values() if len(t.keys) == len(select.choices)), None)
@@ -57,13 +59,11 @@ class Table(NamedTuple):
             if isinstance(call, syntax.Call) and is_call_of(call, "select", "with_or"):
                 brackets = call.arguments[0].value if call.arguments else None
                 if isinstance(brackets, syntax.Dict):
-                    keys = {
-                        spelled_label(editors.workspace, path, n) or f"@unknown//:{n.start}": Key(
-                            n, e
-                        )
-                        for e in brackets.entries
-                        for n in getattr(getattr(e.key, "inner", None), "items", [e.key])
-                    }
+                    keys = {}
+                    for entry in brackets.entries:
+                        for node in _alternatives(entry.key):
+                            label = spelled_label(editors.workspace, path, node)
+                            keys[label or f"@unknown//:{node.start}"] = Key(node, entry)
                     yield cls(editors[path], brackets, keys)
 
     @property
@@ -104,6 +104,11 @@ class Table(NamedTuple):
                 code = key + editor.code(entry).removeprefix(editor.code(entry.key))
                 yield removing(path, entry)
                 yield Change(self.span, code, lambda e: e.add_entry(self.brackets, code))
+
+
+def _alternatives(key: Node) -> list[Node]:
+    inner = key.inner if isinstance(key, syntax.Parenthesized) else key
+    return [*inner.items] if isinstance(inner, syntax.Tuple) else [key]
 
 
 def _around_key(editor: Editor, node: Node) -> list[Node]:

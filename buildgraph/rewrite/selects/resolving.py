@@ -15,7 +15,7 @@ from buildgraph.loading.model import Rule
 from buildgraph.rewrite.attributes.facts import selects_in
 from buildgraph.rewrite.attributes.field import Field, Fields
 from buildgraph.rewrite.attributes.goals import Goal, Way, combined, removing
-from buildgraph.rewrite.attributes.places import is_call_of, places_of
+from buildgraph.rewrite.attributes.places import places_of
 from buildgraph.rewrite.attributes.removing import removal_ways
 from buildgraph.rewrite.attributes.trial import reach
 from buildgraph.rewrite.attributes.unreached import files_spelling
@@ -24,6 +24,7 @@ from buildgraph.rewrite.selects.pruning import Table, replacements
 from buildgraph.rewrite.selects.verdicts import Judge, Verdict
 from buildgraph.rewrite.starlark.modules import is_own
 from buildgraph.rewrite.starlark.sums import terms
+from buildgraph.rewrite.starlark.tree import is_call_of
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:

@@ -1,12 +1,13 @@
-"""The .bzl files that a file loads, known by their labels however the loads spell them."""
+"""What a Starlark file is, and the .bzl files that it loads, however its loads spell them."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.labels import LabelError, package_of, repository_of, shorten
+from buildgraph.loading.model import Package
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.loads import loads_of
 from buildgraph.rewrite.starlark.order import load_order
@@ -23,16 +24,30 @@ def is_own(workspace: Workspace, path: str) -> bool:
     return not os.path.isabs(path) and not any(path.startswith(f"{each}/") for each in foreign)
 
 
+def is_build_file(path: str) -> bool:
+    return not path.endswith(".bzl")
+
+
 def package_at(workspace: Workspace, path: str) -> str:
     return package_of(workspace.label_at(path) or "//")
 
 
-def label_in(workspace: Workspace, path: str, text: str) -> str | None:
-    """What a label means in a file's loads; None if it is malformed."""
+def label_or_none(workspace: Workspace, text: str, package: str) -> str | None:
     try:
-        return workspace.parse_label(to_unicode(text), package_at(workspace, path))
+        return workspace.parse_label(text, package)
     except LabelError:
         return None
+
+
+def label_in(workspace: Workspace, path: str, text: str) -> str | None:
+    """What a literal means in a file's loads; None if it is malformed."""
+    return label_or_none(workspace, to_unicode(text), package_at(workspace, path))
+
+
+def files_read_by(workspace: Workspace, packages: Iterable[Package]) -> set[str]:
+    """Their BUILD files, and the .bzl files that these load, directly or not."""
+    paths = (p for each in packages for p in (each.build_file, *map(workspace.path_of, each.loads)))
+    return set(filter(None, paths))
 
 
 def loads_from(workspace: Workspace, editor: Editor, module: str) -> list[syntax.Load]:
@@ -57,8 +72,9 @@ def module_spelling(workspace: Workspace, editor: Editor, module: str) -> str:
     """As the file spells it already, or else short, and with its package in a .bzl file."""
     if loads := loads_from(workspace, editor, module):
         return to_unicode(loads[0].module.value)
-    in_build_file = not editor.path.endswith(".bzl")
-    return shorten(module, package_at(workspace, editor.path) if in_build_file else None)
+    return shorten(
+        module, package_at(workspace, editor.path) if is_build_file(editor.path) else None
+    )
 
 
 def load_symbol(

@@ -17,6 +17,16 @@ def key_of(node: Node) -> Key:
     return node.start, node.end, type(node)
 
 
+def called_name(node: Node | None) -> str:
+    """The last name of what a call calls; empty for any other node."""
+    function = node.function if isinstance(node, syntax.Call) else None
+    return function.name if isinstance(function, syntax.Name | syntax.Dot) else ""
+
+
+def is_call_of(node: Node | None, *names: str) -> bool:
+    return called_name(node) in names
+
+
 class Tree:
     """Searches by bisection, so that each of a list's 5,000 entries is found quickly."""
 
