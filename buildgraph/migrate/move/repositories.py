@@ -14,9 +14,9 @@ from buildgraph.migrate.move.scanning import (
     string_argument,
     strings_in,
 )
-from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFi
 from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.scanning import strings_in
 from buildgraph.migrate.move.stages import Stages, call_code
-from buildgraph.rewrite.labels.sites import called_name
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 
 Exports = dict[tuple[str, tuple[str, ...] | None], list[str]]
