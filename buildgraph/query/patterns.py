@@ -80,6 +80,10 @@ def _parse(text: str, package: str, workspace: Workspace | None) -> Pattern:
         raise LabelError(f"invalid pattern '{text}': ':*' names the targets of this package")
     is_absolute = place.startswith(("//", "@"))
     if not is_absolute:
+        if colon and place[1:].endswith("/"):  # As in `app/:x`, where the shell completed `app/`.
+            place = place[:-1]
+        if place.startswith("./") or (colon and place == "."):
+            place = place[2:]
         if place and (fault := path_fault(place)):
             raise LabelError(f"invalid pattern '{text}': a relative path {fault}")
         folder = join(folder_of(package), place)

@@ -21,6 +21,8 @@ def test_answer(cli, case):
         ("a", ":all", A_RULES),
         ("", "a-b/ + //java/x/ + a/sub/.../", "//a-b:a-b //a/sub:all //a/sub:other //java/x:x"),
         ("a", "sub/...", "//a/sub:all //a/sub:other"),
+        ("a", "./sub/:other + ./z + ./:z", "//a:z //a/sub:other"),
+        ("a/sub", "./...", "//a/sub:all //a/sub:other"),
         ("a", "sub:other", "//a/sub:other"),
         ("a/sub", "...", "//a/sub:all //a/sub:other"),
         ("a/sub", ":all", "//a/sub:all //a/sub:other"),
