@@ -21,7 +21,7 @@ class Rewrite(SourceStep):
     `$NAME` takes one argument, whose brackets balance. `$NAME...` takes any number of arguments or
     statements. At either end of a pattern a hole takes one operand, as in `$V.size()`. A hole that
     is used twice takes the same tokens twice. An argument such as `a + b` that comes to stand
-    beside an operator gets brackets.
+    beside an operator gets brackets, and so does a result that its neighbours would take apart.
 
     A match that lies within a match of `to` is left, unless it is wholly inside one of its holes;
     so a second run does nothing, and a rewrite that only swaps two arguments is an error. These

@@ -9,13 +9,11 @@ from collections.abc import Iterator
 from buildgraph.diagnostics import Note, Span
 from buildgraph.rewrite.c.names import declaration_at, written_at
 from buildgraph.rewrite.c.patterns import Match, Pattern, extent, find, is_operand
+from buildgraph.rewrite.c.precedence import POSTFIX, STRENGTHS, is_taken_apart
 from buildgraph.rewrite.c.source import Source
 from buildgraph.rewrite.c.substitution import Substitution
 from buildgraph.rewrite.edits import apply_edits
 from buildgraph.rewrite.proposal import Proposal
-
-_BY_STRENGTH = ["=", "||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<<", "+ -", "* / %", "! ~"]
-_STRENGTHS = {word: rank for rank, words in enumerate(_BY_STRENGTH) for word in words.split()}
 
 
 def rewrite(source: Source, old: Pattern, new: Pattern, proposal: Proposal) -> None:
@@ -129,8 +127,5 @@ def _is_loose(source: Source, pattern: Pattern, tokens: range) -> bool:
     if not (elements[0].is_hole or elements[-1].is_hole) or len(elements) < 3:
         return False
     inner = elements[1] if elements[0].is_hole else elements[-2]
-    outside = (source.word(tokens.start - 1), source.word(tokens.stop))
-    return inner.text in _STRENGTHS and any(
-        _STRENGTHS.get(word, -1) > _STRENGTHS[inner.text] - is_before
-        for word, is_before in zip(outside, (True, False), strict=True)
-    )
+    strength = STRENGTHS.get(inner.text, POSTFIX)
+    return strength < POSTFIX and is_taken_apart(source, tokens, strength)

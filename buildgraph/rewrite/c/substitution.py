@@ -16,13 +16,18 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.rewrite.c.layout import fitted, line_break
-from buildgraph.rewrite.c.names import template_closer
-from buildgraph.rewrite.c.patterns import Element, Match, Pattern, extent, is_operand
+from buildgraph.rewrite.c.patterns import Element, Match, Pattern, extent
+from buildgraph.rewrite.c.precedence import (
+    ASSIGNMENT,
+    POSTFIX,
+    PREFIX,
+    STRENGTHS,
+    is_taken_apart,
+    weakest_operator,
+)
 from buildgraph.rewrite.c.source import Source
 from buildgraph.rewrite.edits import Edit
 from buildgraph.rewrite.lines import indentation_at, line_start
-
-_OPERATORS = frozenset("+ - * / % & | ^ ! ~ << < > <= >= == != <=> && || ? :".split())  # noqa: SIM905
 
 _BLOCK_COMMENT = r"/\*(?>(?!\*/)[^\n])*+\*/"
 _COMMENTS_BEFORE = re.compile(rf"(?:{_BLOCK_COMMENT}[ \t]*)+\Z")
@@ -93,9 +98,11 @@ class Substitution:
         for number, element in enumerate(elements):
             if element.is_hole:
                 words[number] = self._filled(holes[element.text])
-                if self._needs_brackets(holes[element.text], elements, number):
+                if self._needs_brackets(words[number], holes[element.text], elements, number):
                     words[number] = f"({words[number]})"
         text = "".join(gap + word for gap, word in zip(gaps, [*words, ""], strict=True))
+        if not self._new.tail and self._is_too_loose(text, match):
+            text = f"({text})"
         rest_of_line = _REST_OF_LINE.match(source.text, pieces[-1].end)
         if "//" in self._new.tail and not is_macro and not rest_of_line:
             text += layout[1] + layout[0]
@@ -124,34 +131,29 @@ class Substitution:
             copied = source.tokens[match[-1].stop - 1].end
         return "".join([*parts, source.text[copied : hole.end]])
 
-    def _needs_brackets(self, hole: _Piece, elements: Sequence[Element], number: int) -> bool:
+    def _needs_brackets(
+        self, code: str, hole: _Piece, elements: Sequence[Element], number: int
+    ) -> bool:
         """Whether an argument such as `a + b` comes to stand beside an operator."""
         source, tokens = self._source, hole.tokens
         before = elements[number - 1].text if number else ""
         after = elements[number + 1].text if number + 1 < len(elements) else ""
-        was_beside = source.word(tokens.start - 1), source.word(tokens.stop)
-        beside = {
-            word for word, old in zip((before, after), was_beside, strict=True) if word != old
-        }
-        is_tight = after in beside and after in (".", "->", "[")
-        if hole.element.is_list or not (is_tight or beside & _OPERATORS):
+        if hole.element.is_list or (before, after) == ("<", ">"):
             return False
-        if (before, after) == ("<", ">") or not _ends_in_operand(source, tokens.stop - 1):
-            return False
-        index = tokens.start
-        while index < tokens.stop:
-            word = source.words[index]
-            if word in _OPERATORS or word == "=":
-                if word == "<" and (closer := template_closer(source, index)):
-                    index = closer
-                elif is_tight or (index > tokens.start and _ends_in_operand(source, index - 1)):
-                    return True
-            index = max(index, source.partners.get(index, index)) + 1
-        return False
+        left = STRENGTHS.get(before, -1) if before != source.word(tokens.start - 1) else -1
+        right = STRENGTHS.get(after, -1) if after != source.word(tokens.stop) else -1
+        if right == POSTFIX:
+            return weakest_operator(code) < POSTFIX
+        is_beside_operator = ASSIGNMENT < left < POSTFIX or right > ASSIGNMENT
+        return is_beside_operator and weakest_operator(code) < PREFIX
 
-
-def _ends_in_operand(source: Source, index: int) -> bool:
-    return is_operand(source, index) or source.word(index) in (")", "]")
+    def _is_too_loose(self, code: str, match: Match) -> bool:
+        """Whether the match's neighbours would take its new text apart, as in `2 * a + b`."""
+        source, tokens = self._source, extent(match)
+        strength = weakest_operator(code)
+        if strength in (ASSIGNMENT, POSTFIX) or not is_taken_apart(source, tokens, strength):
+            return False  # `T* x = 0` is no product.
+        return strength < weakest_operator(" ".join(source.words[tokens.start : tokens.stop]))
 
 
 def _without_empty_lists(elements: list[Element], holes: dict[str, _Piece]) -> list[Element]:
