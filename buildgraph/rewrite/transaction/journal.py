@@ -70,9 +70,13 @@ class Journal:
             "emptied_folders": self.plan.emptied_folders,
         }
         unfinished = self.path + ".new"
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(unfinished)
-        write_new(unfinished, self.phase.value + json.dumps(record).encode(), 0o600, durable=True)
+        data = self.phase.value + json.dumps(record).encode()
+        _remove(unfinished)
+        try:
+            write_new(unfinished, data, 0o600, durable=True)
+        except OSError:
+            _remove(unfinished)  # The disk may be full, and this is what filled it.
+            raise
         os.replace(unfinished, self.path)
 
     def enter(self, phase: Phase) -> None:
@@ -117,6 +121,11 @@ def is_being_verified(root: str) -> bool:
     ):
         return file.read(1) == Phase.VERIFYING.value
     return False
+
+
+def _remove(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
 
 
 def _dump(content: Content | None) -> list[Any] | None:
