@@ -104,6 +104,9 @@ class Workspace:
                 return f"//{folder}:{path[len(folder) :].lstrip('/')}"
         return None
 
+    def is_ignored(self, folder: str) -> bool:
+        return self._layout.is_ignored("", folder)
+
     def all_files(self) -> list[str]:
         return list(self._all_files)
 

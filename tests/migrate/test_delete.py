@@ -82,10 +82,13 @@ def test_a_rule_outside_where_keeps_its_file(root):
     [
         ("t/defs.bzl", {"u/BUILD": 'load("//t:defs.bzl", "X")'}, "u/BUILD:1:6"),
         ("t/defs.bzl", {"t/unloaded.bzl": 'load(":defs.bzl", "X")'}, "t/unloaded.bzl:1:6"),
-        ("t/a.proto", {"u/b.proto": '// B.\nimport public "t/a.proto";'}, "u/b.proto:2:15"),
+        ("t/defs.bzl", {"WORKSPACE": 'load("//t:defs.bzl", "X")'}, "WORKSPACE:1:6"),
+        ("t/z.BUILD", {"WORKSPACE": 'bind(name = "z", actual = "@//t:z.BUILD")'}, "WORKSPACE:1:27"),
+        ("t/t", {"MODULE.bazel": 'register_toolchains("//t")'}, "MODULE.bazel:1:21"),
+        ("t/a.proto", {"u/b.proto": '// B.\nimport public "t/a.proto";'}, "u/b.proto:2:16"),
     ],
 )
-def test_loads_and_imports_are_uses(root, path, files, place):
+def test_loads_imports_and_labels_in_the_root_files_are_uses(root, path, files, place):
     files = {"t/BUILD": "", path: "X = 1", **files}
     check_step(root, f'op = "delete"\nfile = "{path}"', files, refused=place)
 

@@ -122,3 +122,9 @@ def test_a_near_miss_is_named(root):
     step = 'op = "replace_include"\nfrom = "old/d.h"\nto = "e.h"'
     outcome = check_step(root, step, {**LIBRARIES, "app/a.cc": '#include "very/old/d.h"\n'})
     assert outcome.steps[0].proposal.notes == ["no include matches; the sources have very/old/d.h"]
+
+
+def test_a_header_that_forwards_to_the_old_one_does_not_include_itself(root):
+    files = {"t/BUILD": 'cc_library(name = "t", hdrs = ["new.h"])', "t/new.h": '#include "old.h"\n'}
+    outcome = check_step(root, 'op = "replace_include"\nfrom = "old.h"\nto = "t/new.h"', files)
+    assert mentions(outcome) == ["t/new.h:1:10: in the new header itself"]

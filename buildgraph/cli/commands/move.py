@@ -66,11 +66,7 @@ def command(
         from buildgraph.migrate.file import Migration
         from buildgraph.migrate.steps.move import Move
 
-        # A folder stands for its tree. On a second run only the new one is there.
-        are_paths = not any(name.startswith(("//", "@")) or ":" in name for name in (old, new))
-        first = next((name for name in (old, new) if (session.directory / name).exists()), "")
-        tail = "/..." if are_paths and first and (session.directory / first).is_dir() else ""
-        was, becomes = (_absolute(session, name + tail) for name in (old, new))
+        was, becomes = (_absolute(session, name) for name in _as_meant(session, old, new))
         step = Move(old=was, new=becomes, leave_alias=leave_alias, adjust_globs=adjust_globs)
         migration = Migration([step])
         migration.validate()
@@ -78,6 +74,20 @@ def command(
 
     flags = Flags(scope, dry_run, partial, test, output=output)
     return run_migration(session, load, flags, f"move {old} {new}")
+
+
+def _as_meant(session: Session, old: str, new: str) -> tuple[str, str]:
+    """A folder stands for its tree, and a file goes into a folder, as with `mv`."""
+    if any(name.startswith(("//", "@")) or ":" in name or "..." in name for name in (old, new)):
+        return old, new
+    source, destination = session.directory / old, session.directory / new
+    inside = destination / source.name
+    # On a second run only the new one is there.
+    if source.is_file() if source.exists() else inside.is_file():
+        is_folder = destination.is_dir() or new.endswith("/")
+        return old, f"{new.rstrip('/')}/{source.name}" if is_folder else new
+    is_tree = source.is_dir() or destination.is_dir()
+    return (f"{old}/...", f"{new}/...") if is_tree else (old, new)
 
 
 def _absolute(session: Session, name: str) -> str:

@@ -141,6 +141,7 @@ class Deletion:
     def _other_uses(self, labels: set[str], rules: list[Rule]) -> Iterator[Diagnostic]:
         workspace, headers = self._workspace, Headers(self._workspace)
         yield from users.other_users(workspace, labels)
+        yield from users.repository_users(workspace, labels)
         yield from users.loaders(workspace, labels, self._paths)
         orphans = {
             path_in_repository(label)

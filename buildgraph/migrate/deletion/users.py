@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
@@ -16,6 +17,8 @@ from buildgraph.loading.labels import LabelError, name_of, package_of, shorten
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.migrate.source_step import Sources
 from buildgraph.rewrite.c.includes import is_c_source, scan_includes
+from buildgraph.rewrite.proto_imports import proto_imports
+from buildgraph.rewrite.starlark.literals import strings_in
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.origins import origin_of
 from buildgraph.starlark.syntax import Load
@@ -24,7 +27,6 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".in", ".i")
-_PROTO_IMPORT = re.compile(r"""^[ \t]*import\s+(?:public\s+|weak\s+)?(["'](.+?)["'])""", re.M)
 
 
 def edges_to(workspace: Workspace, labels: Set[str]) -> Iterator[Edge]:
@@ -83,15 +85,15 @@ def includers(workspace: Workspace, paths: Set[str], exempt: Set[str]) -> Iterat
                     found = {each.path for each in sources.headers.guess(include.header)}
                 for header in sorted(paths & found):
                     yield Diagnostic(f"this includes {header}", include.span)
-        for line in () if is_c else _PROTO_IMPORT.finditer(text):
-            for proto in sorted(each for each in paths if f"/{each}".endswith(f"/{line[2]}")):
-                yield Diagnostic(f"this imports {proto}", Span(path, *line.span(1)))
+        for name, span in () if is_c else proto_imports(path, text):
+            for proto in sorted(each for each in paths if f"/{each}".endswith(f"/{name}")):
+                yield Diagnostic(f"this imports {proto}", span)
 
 
 def loaders(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Diagnostic]:
     """The `load` statements of these .bzl files."""
     names = {posixpath.basename(name_of(label)) for label in labels if label.endswith(".bzl")}
-    for path in (*workspace.starlark_files(), *REPOSITORY_FILES) if names else ():
+    for path in workspace.starlark_files() if names else ():
         text = workspace.read_text(path) or ""
         if path in exempt or not any(name in text for name in names):
             continue
@@ -105,6 +107,19 @@ def loaders(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterato
                         yield Diagnostic(f"this loads {label}", span)
         except (StarlarkError, LabelError) as error:
             yield Diagnostic(f"this file may load it, and is broken: {error}", Span(path, 0, 0))
+
+
+def repository_users(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:
+    """WORKSPACE and MODULE.bazel name toolchains, patches and BUILD files, which is no edge."""
+    for path in REPOSITORY_FILES:
+        text = workspace.read_text(path) or ""
+        if not any(name_of(label) in text for label in labels):
+            continue
+        for string, value in strings_in(workspace.syntax(path)):
+            with suppress(LabelError):
+                label = workspace.parse_label(value) if ":" in value or "//" in value else ""
+                if label in labels:
+                    yield Diagnostic(f"this names {label}", Span(path, string.start, string.end))
 
 
 def mentions(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Span]:

@@ -10,13 +10,14 @@ from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import PRIVATE, name_of, package_of, shorten
 from buildgraph.loading.model import Rule
 from buildgraph.migrate.move.moves import Refused
-from buildgraph.migrate.move.scanning import strings_in
-from buildgraph.migrate.move.stages import Stages, value_code
+from buildgraph.migrate.move.stages import Stages
+from buildgraph.migrate.move.statements import value_code
 from buildgraph.migrate.move.targets import Carried
 from buildgraph.rewrite.edits import Edit, apply_edits
 from buildgraph.rewrite.lines import line_end, starts_line
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
+from buildgraph.rewrite.starlark.literals import strings_in
 from buildgraph.rewrite.starlark.loads import loads_of
 from buildgraph.rewrite.starlark.scopes import global_uses
 from buildgraph.rewrite.starlark.statements import start_with_comments

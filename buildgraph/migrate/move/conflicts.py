@@ -13,7 +13,7 @@ from buildgraph.graph.headers import path_in_repository
 from buildgraph.loading.files import FILE, folders_above
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import UnseenTarget
-from buildgraph.migrate.move.moves import Moves, Refused
+from buildgraph.migrate.move.moves import Moves, Refused, tree_pattern
 from buildgraph.migrate.move.requests import exists
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 def conflicts(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
     packages = {moves(package): package for package in workspace.package_ids()}
+    yield from _of_ignored(workspace, moves)
     yield from _of_labels(workspace, moves, packages)
     yield from _of_paths(workspace, moves)
     yield from _of_links(workspace, moves)
@@ -34,6 +35,13 @@ def conflicts(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
             other for other, to in moves.repositories.items() if to == new and other != old
         ]:
             yield Refused(f"@{old}//...", f"@{old} and @{others[0]} would both become @{new}")
+
+
+def _of_ignored(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
+    for old, new in (moves.trees | moves.targets).items():
+        if workspace.is_ignored(folder := folder_of(new)):
+            cause = tree_pattern(old) if old in moves.trees else moves.cause(old)
+            yield Refused(cause, f"cannot move {cause} into {folder}, which Bazel ignores")
 
 
 def _of_labels(workspace: Workspace, moves: Moves, packages: dict[str, str]) -> Iterator[Refused]:

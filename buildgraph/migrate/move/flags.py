@@ -8,9 +8,9 @@ from buildgraph.loading.attributes import Branches, Select, Value
 from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import folder_of
 from buildgraph.migrate.move.moves import Moves
-from buildgraph.migrate.move.scanning import strings_in
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.literals import strings_in
 from buildgraph.starlark import syntax
 
 _PREFIXES = ("strip_include_prefix", "strip_import_prefix")

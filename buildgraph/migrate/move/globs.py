@@ -13,7 +13,8 @@ from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model import Package, Rule
 from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.scanning import argument
-from buildgraph.migrate.move.stages import Stages, value_code
+from buildgraph.migrate.move.stages import Stages
+from buildgraph.migrate.move.statements import value_code
 from buildgraph.rewrite.edits import Edit, line_ending
 from buildgraph.rewrite.lines import indentation_at
 from buildgraph.rewrite.starlark.editors import Editors

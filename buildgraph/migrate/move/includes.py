@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Span
 from buildgraph.graph.headers import Header as Found
 from buildgraph.graph.headers import Headers, SearchPath, path_in_repository
 from buildgraph.loading.files import is_file, join
@@ -17,17 +16,15 @@ from buildgraph.loading.model import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.scanning import text_of
 from buildgraph.rewrite.c.include_edits import Header, replace_includes
-from buildgraph.rewrite.c.includes import is_c_source
+from buildgraph.rewrite.c.includes import is_c_source, tested_includes
 from buildgraph.rewrite.edits import Edit
+from buildgraph.rewrite.proto_imports import proto_imports
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_include = re.compile(r'(?:include|include_next|import)[ \t]*(["<])([^">\n]+)[">]')
-_proto_token = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|\bimport\s*(?:(?:public|weak|option)\s*)?["'](?P<path>[^"'\n]+)["']"""
-    r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""",
-    re.DOTALL,
+_may_be_include = re.compile(
+    r'(?:include|include_next|import)(?:[ \t(]|\\\r?\n|/\*.*?\*/)*(["<])([^">\n]+)[">]'
 )
 _made_from_source = re.compile(r"(?P<stem>.*?)(?P<rest>(?:_generated|_mock)?\.[^/]*)")
 _SCHEMAS = (".proto", ".fbs", ".capnp", ".y", ".yy", ".l", ".ll", ".lex", ".td")
@@ -62,14 +59,18 @@ class Includes:
         new_path = self._moves.path(path)
         text = text_of(self._after, new_path)
         spellings = {}
-        for mark, name in set(_include.findall(text)):
+        for mark, name in set(_may_be_include.findall(text)):
             if path != new_path or _stem(name) in self._stems or self._is_in_tree(name):
                 spelling = self._spelling(path, name, angled=mark == "<")
                 if spelling not in (None, name):
                     spellings[name, mark == "<"] = Header(str(spelling), mark == "<")
         if not spellings:
             return []
-        return replace_includes(new_path, text, lambda i: spellings.get((i.header, i.angled)))
+        edits = replace_includes(new_path, text, lambda i: spellings.get((i.header, i.angled)))
+        for test in tested_includes(new_path, text):
+            if header := spellings.get((test.header, test.angled)):
+                edits.append(Edit(test.span, str(header)))
+        return edits
 
     def _is_in_tree(self, name: str) -> bool:
         return name.startswith(self._tops) or (bool(self._tops) and name.startswith(".."))
@@ -132,10 +133,9 @@ class Includes:
 
     def _imports(self, path: str) -> Iterator[Edit]:
         new_path = self._moves.path(path)
-        text = text_of(self._after, new_path)
-        for token in _proto_token.finditer(text):
-            if token["path"] and (new := self._schema(token["path"])) not in (None, token["path"]):
-                yield Edit(Span(new_path, *token.span("path")), str(new))
+        for name, span in proto_imports(new_path, text_of(self._after, new_path)):
+            if (new := self._schema(name)) and new != name:
+                yield Edit(span, new)
 
     def _schema(self, name: str) -> str | None:
         """The new name of a file that other schemas import, if this is its old one."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from buildgraph.loading.git import Repository
 from buildgraph.loading.labels import LabelError, folder_of, name_of
 from buildgraph.migrate.move.moves import Moves, top_of
 from buildgraph.migrate.move.scanning import text_of
+from buildgraph.rewrite.lines import line_start, next_line
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -23,6 +24,7 @@ _label = re.compile(r"(?:@[\w.-]*)?(?<![:/\w])//[\w/.+:-]*|@[\w.-]+//[\w/.+:-]*"
 _pieces = re.compile(r"[\w-]+").findall
 _move_step = re.compile(r"""^\s*op\s*=\s*["']move["']""", re.MULTILINE)
 _import = re.compile(r"\s*(?:import|from|package|use)\s")
+_FEW_KEYS = 20
 
 
 class Mentions:
@@ -46,23 +48,28 @@ class Mentions:
         """One for each line. Their places are those of the new workspace."""
         for path in map(self._moves.path, self._tracked()):
             text = text_of(self._after, path)
-            is_quick = len(self._keys) < 20 and "//" not in self._moves.trees
-            if is_quick and not any(key in text for key in self._keys):
-                continue
             if not (path.endswith(".toml") and _move_step.search(text)):
                 yield from self._in_file(path, text)
 
     def _in_file(self, path: str, text: str) -> Iterator[Diagnostic]:
-        suspects = set(filter(self._is_suspect, set(_word.findall(text))))
         old_name, listed = cache(self._old_name), -1
-        for word in (
-            found for found in _word.finditer(text if suspects else "") if found[0] in suspects
-        ):
+        for word in self._suspects(text):
             line = text.rfind("\n", 0, word.start()) + 1
             is_import = bool(_import.match(text, line))
             if line != listed and (old := old_name(word[0].rstrip(":"), path, is_import)):
                 listed = line
                 yield Diagnostic(f"still says {old}", Span(path, *word.span()))
+
+    def _suspects(self, text: str) -> Iterator[re.Match[str]]:
+        """A few keys are searched for, so that only their lines are split into words."""
+        stretches: Iterable[tuple[int, int]] = ()
+        if len(self._keys) < _FEW_KEYS:
+            clues = [*self._keys, *["//:"] * ("//" in self._moves.trees)]
+            stretches = sorted({line for clue in clues for line in _lines_with(clue, text)})
+        elif any(map(self._is_suspect, set(_word.findall(text)))):
+            stretches = [(0, len(text))]
+        words = (word for stretch in stretches for word in _word.finditer(text, *stretch))
+        return (word for word in words if self._is_suspect(word[0]))
 
     def _has_key(self, word: str) -> bool:
         is_root = "//" in self._moves.trees and "//:" in word
@@ -131,3 +138,10 @@ class Mentions:
             if self._after.files.listing(posixpath.dirname(tail)) and "/" in tail and tail in tails:
                 return False  # It is a path of the new workspace, and only ends like an old one.
         return False
+
+
+def _lines_with(clue: str, text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while (offset := text.find(clue, end)) >= 0:
+        end = next_line(text, offset)
+        yield line_start(text, offset), end

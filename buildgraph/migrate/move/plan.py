@@ -24,7 +24,7 @@ from buildgraph.migrate.move.repositories import Declarations, check_repository
 from buildgraph.migrate.move.respelling import Respelling
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.migrate.move.targets import Targets
-from buildgraph.migrate.move.trees import add_tree_files
+from buildgraph.migrate.move.trees import add_tree_files, left_behind
 from buildgraph.migrate.steps.move import Move
 from buildgraph.rewrite.edits import Edit
 from buildgraph.rewrite.intent import Intent
@@ -135,6 +135,8 @@ class _Planner:
             )
         proposal.count = len(self._pairs)
         proposal.notes[:0] = [self._extent(includes), *self._followers()]
+        if staying := list(left_behind(workspace, moves)):
+            proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
         proposal.mentions += map(stages.at_start, Mentions(workspace, stages.now, moves).find())
         return proposal
 

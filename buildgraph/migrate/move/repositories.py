@@ -8,14 +8,10 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.migrate.move.moves import Moves, Refused
-from buildgraph.migrate.move.scanning import (
-    argument,
-    definition_files,
-    string_argument,
-    strings_in,
-)
+from buildgraph.migrate.move.scanning import argument, definition_files, string_argument
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.literals import strings_in
 from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 

@@ -1,14 +1,12 @@
-"""Finding the files and the strings that may spell a name."""
+"""Finding the files that may spell a name, and the arguments that may hold one."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import decode
 from buildgraph.starlark import syntax
-from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -28,12 +26,6 @@ def text_of(workspace: Workspace, path: str) -> str:
     """Empty for a file that is not text."""
     data = workspace.files.read(path) or b""
     return "" if b"\0" in data[:8000] else decode(data)
-
-
-def strings_in(node: syntax.Node) -> Iterator[tuple[syntax.String, str]]:
-    for each in syntax.walk(node):
-        if isinstance(each, syntax.String):
-            yield each, to_unicode(each.value)
 
 
 def argument(call: syntax.Call, keyword: str) -> syntax.Argument | None:

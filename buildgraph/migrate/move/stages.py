@@ -14,8 +14,6 @@ from buildgraph.rewrite.changes import FileChange
 from buildgraph.rewrite.draft import Draft
 from buildgraph.rewrite.edits import Edit
 from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.order import label_order
-from buildgraph.rewrite.starlark.text import string_like
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -57,25 +55,3 @@ class Stages:
         """Needs no evaluation, which may fail between two rounds."""
         preferred = join(folder_of(package), "BUILD.bazel")
         return preferred if is_file(self.now.files, preferred) else preferred.removesuffix(".bazel")
-
-
-def call_code(function: str, **arguments: str | list[str] | bool) -> str:
-    """A call as buildifier lays it out. The argument `_` is the positional one."""
-    lines = [
-        f"    {key} = {value_code(value, '    ')},".replace("_ = ", "", key == "_")
-        for key, value in arguments.items()
-    ]
-    if list(arguments) == ["_"] and "\n" not in lines[0]:
-        return f"{function}({lines[0].strip(' ,')})"
-    return "\n".join([f"{function}(", *lines, ")"])
-
-
-def value_code(value: str | list[str] | bool, indentation: str = "") -> str:
-    if not isinstance(value, list):
-        return str(value) if isinstance(value, bool) else string_like("", value)
-    if len(value) < 2:
-        return f"[{''.join(map(value_code, value))}]"
-    entries = (
-        f"{indentation}    {value_code(entry)},\n" for entry in sorted(value, key=label_order)
-    )
-    return f"[\n{''.join(entries)}{indentation}]"

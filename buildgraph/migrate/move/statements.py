@@ -9,10 +9,12 @@ from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.move.moves import Refused
-from buildgraph.migrate.move.scanning import strings_in
-from buildgraph.migrate.move.stages import Stages, call_code
+from buildgraph.migrate.move.stages import Stages
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.literals import literal_code, strings_in
+from buildgraph.rewrite.starlark.order import label_order
+from buildgraph.rewrite.starlark.text import reindent
 from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 
@@ -72,9 +74,23 @@ def _remove_empty_exports(stages: Stages, paths: set[str]) -> None:
 
 
 def _export(package: str, names: list[str], visibility: tuple[str, ...] | None) -> str:
-    if visibility is None:
-        return call_code("exports_files", _=names)
-    return call_code("exports_files", _=names, visibility=[shorten(e, package) for e in visibility])
+    arguments = [value_code(names)]
+    if visibility is not None:
+        arguments.append(f"visibility = {value_code([shorten(e, package) for e in visibility])}")
+    return _call_code("exports_files", arguments)
+
+
+def value_code(value: str | list[str] | bool) -> str:
+    """Laid out and sorted as buildifier would."""
+    in_order = sorted(value, key=label_order) if isinstance(value, list) else value
+    return literal_code(in_order, tall=True)
+
+
+def _call_code(function: str, arguments: list[str]) -> str:
+    if len(arguments) == 1 and "\n" not in arguments[0]:
+        return f"{function}({arguments[0]})"
+    lines = "".join(f"    {reindent(argument, '', '    ')},\n" for argument in arguments)
+    return f"{function}(\n{lines})"
 
 
 def _append(stages: Stages, statements: list[tuple[str, str]]) -> None:
@@ -101,6 +117,7 @@ def leave_aliases(stages: Stages, labels: list[str]) -> None:
         default = before.package(package_of(old)).defaults.get("default_visibility") or []
         if target and (entries := Visibility(before).declared(target)) != default:
             arguments["visibility"] = [shorten(moves(entry), home) for entry in entries]
-        statements.append((home, call_code("alias", **arguments)))
+        codes = [f"{key} = {value_code(value)}" for key, value in arguments.items()]
+        statements.append((home, _call_code("alias", codes)))
         stages.proposal.intent.added.add(f"{home}:{name_of(old)}")
     _append(stages, statements)

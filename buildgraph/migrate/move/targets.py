@@ -12,9 +12,9 @@ from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model import GeneratedFile, Package, Rule, SourceFile
 from buildgraph.migrate.move.moves import Moves, Refused
 from buildgraph.migrate.move.naming import Named, Naming, likely_made_by, likely_maker, macro_notes
-from buildgraph.migrate.move.scanning import strings_in
 from buildgraph.migrate.move.trees import ROOT_FILES
 from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.rewrite.starlark.literals import strings_in
 from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.graph.headers import path_in_repository
-from buildgraph.loading.files import LINKED_FOLDER, folders_above, join
+from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, join
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import SourceFile
 from buildgraph.loading.repositories.root import ROOT_MARKERS
@@ -49,6 +49,18 @@ def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
     for folder in sorted(folders_above(paths)):
         if moves.tree_of("//" + folder) == top:
             _check_folder(workspace, folder, pattern)
+
+
+def left_behind(workspace: Workspace, moves: Moves) -> Iterator[str]:
+    """What is in the folders that move, and no file to Bazel: ignored folders and broken links."""
+    for folder in sorted(folders_above(moves.files)):
+        if moves.tree_of("//" + folder) is not None:
+            seen = workspace.files.listing(folder)
+            for path in sorted((workspace.root / folder).glob("*")):
+                inner = join(folder, path.name)
+                is_ignored = seen.get(path.name) == FOLDER and workspace.is_ignored(inner)
+                if is_ignored or (path.name not in seen and not path.exists()):
+                    yield inner
 
 
 def _check_folder(workspace: Workspace, folder: str, pattern: str) -> None:

@@ -1,10 +1,12 @@
-"""Plain values as Starlark code."""
+"""Plain values as Starlark code, and the strings that code holds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from buildgraph.rewrite.starlark.text import reindent, string_like
+from buildgraph.starlark import syntax
+from buildgraph.starlark.values import to_unicode
 
 
 class Code(str):
@@ -36,3 +38,9 @@ def literal_code(value: object, *, tall: bool, model: str = "", step: str = "   
         return f"{opening}\n{lines}{closing}"
 
     return code(value)
+
+
+def strings_in(node: syntax.Node) -> Iterator[tuple[syntax.String, str]]:
+    for each in syntax.walk(node):
+        if isinstance(each, syntax.String):
+            yield each, to_unicode(each.value)

@@ -78,3 +78,24 @@ def test_a_link_to_a_file_that_moves_is_not_left_dangling(cli, root):
     result = cli("move //old/... //new/...")
     assert result.exit == 1
     assert "link.sh" in result.err
+
+
+@pytest.mark.parametrize("folder", ["other", "other/", "other/bin/"])
+def test_a_file_goes_into_a_folder_under_its_own_name(cli, root, folder):
+    assert cli(f"move old/lib/run.sh {folder}", FILES | {"other/BUILD": ""}).exit == 0
+    assert (root / folder / "run.sh").is_file()
+    assert "Nothing to do" in cli(f"move old/lib/run.sh {folder}").out
+
+
+@pytest.mark.parametrize("names", ["old/lib out/lib", "//old/lib //out:lib", "old .git/old"])
+def test_a_destination_that_bazel_ignores_is_refused(cli, names):
+    result = cli(f"move {names}", FILES | {".bazelignore": "out\n"})
+    assert result.exit == 1
+    assert "which Bazel ignores" in result.err
+
+
+def test_what_stays_behind_in_a_tree_is_named(cli, root):
+    cli("query //...", FILES | {".bazelignore": "old/lib/out\n", "old/lib/out/log": ""})
+    (root / "old/lib/broken").symlink_to("nowhere")
+    said = cli("move old new").out
+    assert "not moved, as Bazel does not see them: old/lib/broken, old/lib/out" in said

@@ -14,9 +14,10 @@ def test_includes_follow_in_every_input_however_they_are_spelt(swap_text):
         "u/BUILD": 'cc_library(name = "u", srcs = ["u.cc", "v.cc", "old.h"], deps = ["//t"])\n',
         "u/old.h": "",
         "u/u.cc": '#include "../t/old.h"\n',
+        "u/w.cc": '#if __has_include("t/old.h")\n#include /* Why. */ "t/old.h"\n#endif\n',
         "u/v.cc": '#include "old.h"\n#include <old.h>\n',
     }
-    edits = dict.fromkeys(["t/BUILD", "t/t.cc", "t/p.y", "u/u.cc"], ("old.h", "new.h"))
+    edits = dict.fromkeys(["t/BUILD", "t/t.cc", "t/p.y", "u/u.cc", "u/w.cc"], ("old.h", "new.h"))
     swap_text("//t:old.h //t:new.h", before, edits, {"t/old.h": "t/new.h"})
 
 
