@@ -17,7 +17,7 @@ from buildgraph.graph.faults import Faults
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import is_setting, names_group
 from buildgraph.loading.attributes import plain_values
-from buildgraph.loading.files import Files, folders_above, is_file
+from buildgraph.loading.files import Files, folders_above, is_bzl_file, is_file
 from buildgraph.loading.labels import PUBLIC, package_of, path_fault
 from buildgraph.loading.layout import BUILD_FILES
 from buildgraph.loading.model import Package, PackageGroup, Rule, Target
@@ -31,7 +31,7 @@ class Reach:
     def __init__(self, workspace: Workspace, faults: Faults, paths: Collection[str]) -> None:
         self._workspace, self._faults = workspace, faults
         self.paths = set(paths)
-        self.changed = set(workspace.packages_reading(sorted(filter(_is_code, paths))))
+        self.changed = set(workspace.packages_reading(sorted(filter(is_bzl_file, paths))))
         """The packages that may declare something else now, those that are gone included."""
         self.own = set(self.changed)
         """The packages that are checked whole."""
@@ -164,8 +164,4 @@ def _declares_repositories(path: str) -> bool:
 
 
 def is_starlark(path: str) -> bool:
-    return _is_code(path) or path in REPOSITORY_FILES or posixpath.basename(path) in BUILD_FILES
-
-
-def _is_code(path: str) -> bool:
-    return path.endswith((".bzl", ".scl"))
+    return is_bzl_file(path) or path in REPOSITORY_FILES or posixpath.basename(path) in BUILD_FILES

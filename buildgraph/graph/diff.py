@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.loading.attributes import Branches, Select, Unknown, Value
+from buildgraph.loading.attributes import PACKAGE_ARGUMENTS, Branches, Select, Unknown, Value
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 
@@ -27,13 +27,6 @@ Subject = Package | Rule | PackageGroup | SourceFile | GeneratedFile
 KIND = "$kind"
 """The name under which a subject's kind, such as `cc_library rule`, counts among its values."""
 
-_PACKAGE_TYPES = {
-    "default_visibility": "nodep_label_list",
-    "default_applicable_licenses": "label_list",
-    "default_package_metadata": "label_list",
-    "default_compatible_with": "label_list",
-    "default_restricted_to": "label_list",
-}
 _OTHER_TYPES = {"includes": "label_list", "visibility": "nodep_label_list", "rule": "label"}
 _PACKAGE_ONLY = ("features", "licenses")
 
@@ -143,7 +136,7 @@ def type_of(subject: Subject, attribute: str) -> str:
     if isinstance(subject, Rule):
         found = subject.rule_class.attributes.get(attribute)
         return found.type if found else ""
-    return (_PACKAGE_TYPES if isinstance(subject, Package) else _OTHER_TYPES).get(attribute, "")
+    return (PACKAGE_ARGUMENTS if isinstance(subject, Package) else _OTHER_TYPES).get(attribute, "")
 
 
 def same_value(first: Value, second: Value, *, ordered: bool = True) -> bool:

@@ -47,6 +47,11 @@ def folders_above(paths: Iterable[str]) -> set[str]:
     return folders
 
 
+def is_bzl_file(name: str) -> bool:
+    """Whether `load` takes this path or label. A .scl file is a .bzl file with fewer globals."""
+    return name.endswith((".bzl", ".scl"))
+
+
 def is_file(files: Files, path: str) -> bool:
     folder, _, name = path.rpartition("/")
     return files.listing(folder).get(name) == FILE

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from buildgraph.diagnostics import BuildgraphError, decode
 from buildgraph.loading.difference import Difference
-from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_file, join
+from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
 from buildgraph.loading.index import Index
 from buildgraph.loading.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.labels import package_of, parse_label, repository_of
@@ -124,7 +124,7 @@ class Workspace:
         return [
             path
             for path in self.all_files()
-            if path.endswith(".bzl") or path.rpartition("/")[2] in BUILD_FILES
+            if is_bzl_file(path) or path.rpartition("/")[2] in BUILD_FILES
         ]
 
     def _syntax(self, path: str) -> File:

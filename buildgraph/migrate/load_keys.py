@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import suggestion
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.step import BadKey, check_label
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def check_module(key: str, text: str) -> None:
     check_label(key, text)
-    if not text.endswith((".bzl", ".scl")):
+    if not is_bzl_file(text):
         raise BadKey(key, f"'{text}' is not the label of a .bzl file")
 
 

@@ -17,6 +17,7 @@ from buildgraph.graph.faults import Fault, FaultKind, Faults
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.loading.attributes import Value, plain_values
 from buildgraph.loading.edges import Edge
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, Target
 from buildgraph.starlark.errors import StarlarkError
@@ -111,7 +112,7 @@ class _Search:
         packages = (each for each in self._new.values() if isinstance(each, Package))
         unproved = {package.build_file for package in packages if package.errors}
         for path, content in self._draft.contents.items():
-            if content is None or not (path.endswith(".bzl") or path in unproved):
+            if content is None or not (is_bzl_file(path) or path in unproved):
                 continue
             source, original = self._draft.sources.get(path, path), self._draft.original
             error = _syntax_error(self._after, path)

@@ -413,3 +413,12 @@ def test_suite_that_lists_no_tests_is_no_user(swap):
         old="//app:a",
         new="//app:b",
     )
+
+
+def test_a_scl_file_is_edited_like_a_bzl_file(swap):
+    build = 'load(":deps.scl", "DEPS")\ncc_library(name = "user", deps = DEPS)\n'
+    swap({"app/BUILD": build, "app/deps.scl": 'DEPS = ["<<//log:v1|//trace:api>>"]\n'})
+
+
+def test_every_label_of_the_package_call(swap):
+    swap('package(transitive_visibility = "<<//log:v1|//trace:api>>")\n')

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import folder_of, is_within, repository_of
 from buildgraph.loading.layout import BUILD_FILES
 from buildgraph.loading.model import Package
@@ -81,7 +82,7 @@ def _paths_in(error: Diagnostic) -> set[str]:
 def _not_loaded(scope: Scope, broken: set[str]) -> list[str]:
     workspace = scope.workspace
     paths = scope.starlark_files
-    if any(path.endswith(".bzl") for path in paths):
+    if any(is_bzl_file(path) for path in paths):
         modules = {label for package in scope.packages for label in package.loads}
         broken = broken | {workspace.path_of(label) or "" for label in modules}
     others = (path for path in paths if posixpath.basename(path) not in BUILD_FILES)

@@ -13,6 +13,7 @@ from buildgraph.graph.faults import group_references
 from buildgraph.graph.headers import Headers
 from buildgraph.loading.attributes import plain_values
 from buildgraph.loading.edges import Edge
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, name_of, package_of, shorten
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.migrate.source_step import Sources
@@ -92,7 +93,7 @@ def includers(workspace: Workspace, paths: Set[str], exempt: Set[str]) -> Iterat
 
 def loaders(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Diagnostic]:
     """The `load` statements of these .bzl files."""
-    names = {posixpath.basename(name_of(label)) for label in labels if label.endswith(".bzl")}
+    names = {posixpath.basename(name_of(label)) for label in labels if is_bzl_file(label)}
     for path in workspace.starlark_files() if names else ():
         text = workspace.read_text(path) or ""
         if path in exempt or not any(name in text for name in names):

@@ -9,6 +9,7 @@ from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.graph.diff import existing
 from buildgraph.graph.headers import path_in_repository
 from buildgraph.loading.edges import Edge
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model import Package, Rule
 from buildgraph.migrate.move.moves import Refused
@@ -38,7 +39,7 @@ def follow_globs(stages: Stages, adjust: bool) -> None:
     editors = Editors(stages.now)
     by_glob: dict[Span, dict[tuple[str, bool], Change]] = {}
     for change in changes:
-        editable = change.glob and not change.glob.path.endswith(".bzl")
+        editable = change.glob and not is_bzl_file(change.glob.path)
         if not (adjust and editable and change.glob):
             raise _refusal(stages, change, adjustable=bool(editable))
         by_glob.setdefault(change.glob, {})[change.label, change.is_lost] = change

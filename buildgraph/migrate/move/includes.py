@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.headers import Header as Found
 from buildgraph.graph.headers import Headers, SearchPath, path_in_repository
-from buildgraph.loading.files import is_file, join
+from buildgraph.loading.files import is_bzl_file, is_file, join
 from buildgraph.loading.labels import folder_of, name_of, package_of, path_fault
 from buildgraph.loading.model import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.move.moves import Moves
@@ -52,7 +52,7 @@ class Includes:
         for path in self._before.all_files():
             if path.endswith(".proto"):
                 yield from self._imports(path)
-            elif is_c_source(path) or (path in inputs and not path.endswith(".bzl")):
+            elif is_c_source(path) or (path in inputs and not is_bzl_file(path)):
                 yield from self._includes(path)
 
     def _includes(self, path: str) -> list[Edit]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, package_of, shorten
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.respelling import Respelling
@@ -50,7 +51,7 @@ class OtherLabels:
         text = self._workspace.read_text(path) or ""
         signs = ("package_group", "\nvisibility(", *self._own_names)
         is_special = path not in self._evaluated or any(sign in "\n" + text for sign in signs)
-        is_special |= any(old.endswith(".bzl") for old in self._moves.targets)
+        is_special |= any(is_bzl_file(old) for old in self._moves.targets)
         return bool(self._new_home(path)) or (is_special and self._respelling.may_spell(path, text))
 
     def _new_home(self, path: str) -> str | None:

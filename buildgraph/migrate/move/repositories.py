@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.migrate.move.moves import Moves, Refused
 from buildgraph.migrate.move.scanning import argument, definition_files, string_argument
 from buildgraph.rewrite.starlark.editor import Editor
@@ -99,7 +100,7 @@ class Declarations:
                 self._imported(editor, each, function)
         elif (name := argument(call, "name")) and self._declares(editor.path, call):
             is_renamed = self._respell(editor, name.value)
-            if is_renamed and editor.path.endswith(".bzl"):
+            if is_renamed and is_bzl_file(editor.path):
                 self._renamed_in_macros.add(string_argument(call, "name") or "")
         mapping = argument(call, "repo_mapping")
         for entry in (
@@ -112,7 +113,7 @@ class Declarations:
         function = called_name(call)
         if path.endswith("MODULE.bazel"):
             return isinstance(call.function, syntax.Name) and not function.endswith("_override")
-        if not path.endswith(".bzl"):
+        if not is_bzl_file(path):
             return function not in _NO_REPOSITORIES
         keys = {each.keyword for each in call.arguments}
         return bool(_is_repository_rule(function) or keys & _FETCHING_KEYS)

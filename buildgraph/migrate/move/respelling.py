@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import (
     folder_of,
     name_of,
@@ -88,7 +89,7 @@ class Respelling(Relabeling):
         if is_own:
             return moves_along
         # It is relative to another package than its user's, as in a .bzl file's `Label(":x")`.
-        files = (self._workspace.label_at(path) for path, *_ in spans if path.endswith(".bzl"))
+        files = (self._workspace.label_at(path) for path, *_ in spans if is_bzl_file(path))
         return any(new == f"{self.home(file)}:{name_of(label)}" for file in files if file)
 
     def respelt(self, piece: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.graph.headers import path_in_repository
-from buildgraph.loading.files import is_file
+from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model import GeneratedFile, Package, Rule, SourceFile
 from buildgraph.migrate.move.moves import Moves, Refused
@@ -94,7 +94,7 @@ class Targets:
                 package_of(rule) == package.id and package_of(self._moves(rule)) == home
                 for rule in rules
             )
-            stays = path in ROOT_FILES or path == package.build_file or path.endswith(".bzl")
+            stays = path in ROOT_FILES or path == package.build_file or is_bzl_file(path)
             is_unseen = package.opaque and not is_file(self._workspace.files, path)
             if all_go and home != self._moves(package.id) and not (stays or is_unseen):
                 self._follow(

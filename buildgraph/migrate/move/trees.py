@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.graph.headers import path_in_repository
-from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, join
+from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, is_bzl_file, join
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model import SourceFile
 from buildgraph.loading.repositories.root import ROOT_MARKERS
@@ -80,7 +80,7 @@ def _files_under(workspace: Workspace, top: str) -> Iterator[str]:
         if path.startswith(prefix):
             label = None if has_own else workspace.label_at(path)
             above = label and not (folder_of(label) + "/").startswith(prefix)
-            if not (label and above and (path.endswith(".bzl") or workspace.target(label))):
+            if not (label and above and (is_bzl_file(path) or workspace.target(label))):
                 yield path
 
 
@@ -93,7 +93,7 @@ def _files_of_root(workspace: Workspace) -> Iterator[str]:
     for path in workspace.all_files():
         top, slash, _ = path.partition("/")
         is_source = is_c_source(path) and posixpath.dirname(path) in source_folders
-        is_starlark = path.endswith(".bzl") and bool(used)
+        is_starlark = is_bzl_file(path) and bool(used)
         if path in used or is_source or is_starlark or (slash and top in tops):
             yield path
 

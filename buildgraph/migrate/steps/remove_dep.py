@@ -20,7 +20,7 @@ class RemoveDep(AttributeStep, kw_only=True):
     The entry goes where it is written: in the call, a variable or a macro. If that place also
     feeds a target outside `where`, the step is refused. A list that is left empty goes with its
     argument or its `+`, and so does a load that is left unused. Without `where`, lists of `deps`
-    that no target reaches lose the label too.
+    that no target reaches lose the label too, and any other list that has it is listed.
 
     It is refused where the label is all that an attribute can hold, such as an alias's `actual`,
     or where a `$(location)` needs it. The keys of a `select()` are for

@@ -30,6 +30,9 @@ class RemoveValue(AttributeStep, kw_only=True):
     empty goes too, unless the default would differ: so an emptied `visibility` stays as `[]` in a
     package whose default is wider. What a target only inherits is removed from its `package()`:
     to be rid of a package group, name `visibility`, `default_visibility` and `includes`.
+
+    Each entry of `value` goes on its own, wherever it stands: `["-framework", "Metal"]` takes
+    every `-framework`.
     """
 
     attr: Attrs

@@ -63,9 +63,13 @@ def _expanding(fields: Fields, rule: Rule, label: str) -> str | None:
 def unreached_removals(
     editors: Editors, label: str, attribute: str | None, others: Sequence[Goal]
 ) -> Iterator[Goal]:
-    """A goal for each other entry that spells the label. One that turns out to matter is left."""
+    """A goal for each other entry that spells the label.
+
+    One that turns out to matter is left, and so is one that may be no dependency.
+    """
     workspace = editors.workspace
     reached = {change.span for goal in others for way in goal.ways for change in way}
+    reached |= {goal.failure.span for goal in others if goal.failure.span}
     for path in files_spelling(workspace, label):
         tree = editors[path].tree
         for brackets in syntax.walk(tree.file):
@@ -73,9 +77,11 @@ def unreached_removals(
                 span = span_of(path, item)
                 if span not in reached and spelled_label(workspace, path, item) == label:
                     name = _receiver(tree.ancestors(brackets))
-                    if name == attribute or (attribute is None and name.lower().endswith("deps")):
-                        failure = Diagnostic("", span)
-                        yield Goal("", {}, [[removing(path, item)]], failure, optional=True)
+                    is_meant = name == attribute if attribute else name.lower().endswith("deps")
+                    if is_meant or not attribute:
+                        ways = [[removing(path, item)]] if is_meant else []
+                        failure = Diagnostic("in a list that gives no target a dependency", span)
+                        yield Goal("", {}, ways, failure, optional=True)
 
 
 def _receiver(ancestors: Sequence[Node]) -> str:

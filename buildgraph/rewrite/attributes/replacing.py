@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.loading.attributes import Value
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.rewrite.attributes.facts import SELECT, Fact, always_has, facts_of
 from buildgraph.rewrite.attributes.field import Field
 from buildgraph.rewrite.attributes.goals import Change, Goal, Way, combined, span_of
 from buildgraph.rewrite.attributes.places import Place, places_of
 from buildgraph.rewrite.attributes.removing import removal_ways
-from buildgraph.rewrite.attributes.types import element_types, spelled
+from buildgraph.rewrite.attributes.types import WrongType, element_types, spelled
+from buildgraph.rewrite.labels.occurrences import LABEL_LISTS
 from buildgraph.rewrite.starlark.editor import Editor
 
 
@@ -18,6 +20,8 @@ def replace_goal(
     field: Field, old: str, new: str, key: str | None = None, branch: str | None = None
 ) -> Goal | None:
     """In a dict, `key` chooses the entry whose value changes; without it, keys change too."""
+    if key is not None and not field.is_dict:
+        raise WrongType(f"'{field.attribute}' of {field.name} is no dict, and has no keys")
     replacement = _Replacement(field, old, new, key, branch)
     after = [changed for fact in field.facts for changed in replacement.of(fact)]
     if not field.is_stated or after == field.facts:
@@ -31,11 +35,21 @@ class _Replacement:
         self._field, self._old, self._new, self._key, self._branch = field, old, new, key, branch
         self._types = [kind.removesuffix("_list") for kind in element_types(field.type)]
         self._types = self._types or [field.type]
+        self._narrower = self._narrower_twins()
+
+    def _narrower_twins(self) -> list[Fact]:
+        """The new label's entries in branches, where it is about to be in every configuration."""
+        field = self._field
+        replaced = (fact for fact in field.facts if any(self._matches(fact)))
+        if field.type not in LABEL_LISTS or all(fact.condition for fact in replaced):
+            return []
+        new = field.meaning(self._new, self._types[0])
+        return [] if always_has(field.facts, new) else [f for f in field.facts if f.entry == new]
 
     def of(self, fact: Fact) -> list[Fact]:
         """What a fact becomes: nothing, where it would repeat an entry of a set."""
         if not any(self._matches(fact)):
-            return [fact]
+            return [] if fact in self._narrower else [fact]
         if type(fact.entry) is tuple:
             key, value = fact.entry
             key = key if self._key else self._changed(key, self._types[0])
@@ -54,6 +68,8 @@ class _Replacement:
         )
 
     def needs(self, fact: Fact) -> Iterator[list[Way]]:
+        if fact in self._narrower:
+            yield removal_ways(self._field, [fact.entry])
         for string, kind in self._matches(fact):
             if self.of(fact):
                 places = places_of(self._field.editors, string, parts=False)
@@ -79,7 +95,7 @@ class _Replacement:
 
     def _change(self, place: Place, kind: str) -> Change:
         field, (path, node, _) = self._field, place
-        package = None if path.endswith(".bzl") else field.package
+        package = None if is_bzl_file(path) else field.package
         text = spelled(field.workspace, package, self._new, kind)
 
         def make(editor: Editor) -> None:

@@ -84,6 +84,9 @@ def _argument(call: syntax.Call, keyword: str, names: list[str]) -> syntax.Argum
     for number, argument in enumerate(call.arguments):
         if (argument.keyword or "".join(names[number : number + 1])) == keyword:
             return argument
+        if argument.keyword == "**" and isinstance(argument.value, syntax.Call):
+            # As in `**dict(deps = ...)`, or a helper that drops what is None.
+            return _argument(argument.value, keyword, [])
     return None
 
 

@@ -53,9 +53,8 @@ def attribute_names(subject: Subject) -> list[str]:
 
 def schema_type(subject: Subject, attribute: str) -> str:
     """Empty if the subject has no such attribute."""
-    if isinstance(subject, Package | PackageGroup):
-        known = PACKAGE_ARGUMENTS if isinstance(subject, Package) else _GROUP_ARGUMENTS
-        return known.get(attribute, "")
+    if isinstance(subject, PackageGroup):
+        return _GROUP_ARGUMENTS.get(attribute, "")
     is_taken = isinstance(subject, Rule) or attribute in attribute_names(subject)
     return type_of(subject, attribute) if is_taken else ""
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import folder_of, name_of
 from buildgraph.rewrite.starlark.modules import label_in
 from buildgraph.starlark import syntax
@@ -35,7 +36,7 @@ def spelled_label(workspace: Workspace, path: str, node: Node) -> str | None:
     """The label of a literal, bare or in `Label()` and the like, if all users read it alike."""
     while isinstance(node, syntax.Call) and len(node.arguments) == 1:
         node = node.arguments[0].value
-    starts = ("//", "@") if path.endswith(".bzl") else ("//", "@", ":")
+    starts = ("//", "@") if is_bzl_file(path) else ("//", "@", ":")
     if isinstance(node, syntax.String) and node.value.startswith(starts):
         return label_in(workspace, path, node.value)
     return None

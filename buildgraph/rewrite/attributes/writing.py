@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from buildgraph.loading.attributes import Value
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model import Package
 from buildgraph.rewrite.attributes.expressions import Expression
@@ -100,7 +101,7 @@ class Writing:
         field = self.field
         if value is None and isinstance(self.value, Expression):
             return self.value
-        package = None if path.endswith(".bzl") else field.package
+        package = None if is_bzl_file(path) else field.package
         value = self.value if value is None else value
         value = spelled(field.workspace, package, value, kind or field.type)
         is_set = isinstance(value, list) and field.is_sortable

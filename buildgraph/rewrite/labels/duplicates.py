@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Span
 from buildgraph.graph.diff import same_value
 from buildgraph.loading.edges import Edge, EdgeKind
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.rewrite.labels.occurrences import Role
 from buildgraph.rewrite.labels.sites import Sites
 from buildgraph.rewrite.labels.uses import Slot, Use
@@ -85,7 +86,7 @@ class Duplicates:
 
     def _is_in_bzl_file(self, use: Use) -> bool:
         span = self._sites.removable(use)
-        return span is not None and span.path.endswith(".bzl")
+        return span is not None and is_bzl_file(span.path)
 
     def _meet(self, clash: Clash) -> bool:
         first, second = clash.changing.found, clash.other.found

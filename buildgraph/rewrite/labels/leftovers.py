@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.diff import existing
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.model import Package, Rule
 from buildgraph.rewrite.labels import unreached
 from buildgraph.rewrite.labels.choices import REFUSED
@@ -20,7 +21,7 @@ from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Use
 from buildgraph.rewrite.labels.writer import Writer
 from buildgraph.rewrite.lines import line_start
 from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.modules import is_build_file, label_or_none, package_at
+from buildgraph.rewrite.starlark.modules import label_or_none, package_at
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 from buildgraph.starlark.values import to_unicode
@@ -83,7 +84,7 @@ class Leftovers:
         done = [word.span, *map(editor.span, chain[1:])]
         if any(place in self._changed or place in self._relabeling.handled for place in done):
             return ""
-        if word.text.startswith(":") and not (is_build_file(path) or unreached.is_anchored(chain)):
+        if word.text.startswith(":") and is_bzl_file(path) and not unreached.is_anchored(chain):
             return ""
         if fed := self._sites.flows.get(span):
             return _why_left(word, fed)
@@ -101,7 +102,7 @@ class Leftovers:
             return "in a load"
         if path in self._untouchable and not is_load:
             return "where it is no dependency, and a change would alter the graph"
-        if not is_build_file(path) and relabeling.selects is None:
+        if is_bzl_file(path) and relabeling.selects is None:
             return ""
         readers = self._readers_of(path)
         made = readers.made_by(self._editors[path].span(chain[1]))
@@ -115,7 +116,7 @@ class Leftovers:
         if path not in self._readers:
             workspace = self._workspace
             own = [package_at(workspace, path)]
-            ids = own if is_build_file(path) else workspace.packages_reading([path])
+            ids = workspace.packages_reading([path]) if is_bzl_file(path) else own
             self._readers[path] = _Readers(existing(workspace, ids))
         return self._readers[path]
 

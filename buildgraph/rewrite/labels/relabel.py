@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.diff import existing
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.rewrite.labels.choices import Choices
 from buildgraph.rewrite.labels.duplicates import pairs
@@ -28,7 +29,7 @@ from buildgraph.rewrite.labels.uses import OUT_OF_SCOPE, Slot, Use, expect, slot
 from buildgraph.rewrite.labels.writer import Writer
 from buildgraph.rewrite.proposal import Proposal
 from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
-from buildgraph.rewrite.starlark.modules import files_read_by, is_build_file, package_at
+from buildgraph.rewrite.starlark.modules import files_read_by, package_at
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
     words = starlark_words(workspace, relabeling)
     require_readable(workspace, relabeling, words)
-    spelling = {package_at(workspace, w.span.path) for w in words if is_build_file(w.span.path)}
+    spelling = {package_at(workspace, w.span.path) for w in words if not is_bzl_file(w.span.path)}
     packages = existing(workspace, sorted({*relabeling.package_ids(), *spelling}))
     slots = [slot for package in packages for slot in touched_slots(workspace, package, relabeling)]
     unusual = (slot for slot in slots if not (relabeling.guesses and _is_plain(slot)))
@@ -118,12 +119,8 @@ class _Attempt:
                 # A spelling that is read in several packages must hold outside the label's own.
                 homes = [home(each) for each in (use, *sites.flows[site.span])]
                 far = next((each for each in homes if each != package_of(wanted[0])), homes[0])
-                writer.put(
-                    site,
-                    wanted,
-                    far if is_build_file(site.span.path) else homes[0],
-                    in_full=in_full,
-                )
+                reader = homes[0] if is_bzl_file(site.span.path) else far
+                writer.put(site, wanted, reader, in_full=in_full)
 
     def _retry(self, objecting: set[str]) -> Proposal | None:
         objecting = {name for name in objecting if self.workspace.has_package(name)}

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.graph.diff import existing
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.rewrite.labels.relabeling import Relabeling
-from buildgraph.rewrite.starlark.modules import is_build_file, label_or_none, package_at
+from buildgraph.rewrite.starlark.modules import label_or_none, package_at
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
     text = workspace.read_text(path) or ""
     if not relabeling.may_spell(path, text):
         return
-    names = relabeling.bare_names(path) if is_build_file(path) else ()
+    names = () if is_bzl_file(path) else relabeling.bare_names(path)
     bare = (re.finditer(rf"""(?<=["']){re.escape(name)}(?=["'])""", text) for name in names)
     for found in chain(_WORD.finditer(text), *bare):
         word = found[0]

@@ -7,13 +7,14 @@ from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import shorten
 from buildgraph.rewrite.labels.occurrences import expansions
 from buildgraph.rewrite.labels.relabeling import Relabeling
 from buildgraph.rewrite.labels.sites import Site
 from buildgraph.rewrite.labels.unreached import keyword_around
 from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.modules import is_build_file, label_or_none
+from buildgraph.rewrite.starlark.modules import label_or_none
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
 
@@ -38,7 +39,7 @@ class Writer:
     def put(self, site: Site, labels: Sequence[str], home: str, *, in_full: bool = False) -> None:
         """`home` is the package in which the labels will be read. None of them removes an entry."""
         path = site.span.path
-        is_short = is_build_file(path) and not in_full and path not in self._plain_paths
+        is_short = not is_bzl_file(path) and not in_full and path not in self._plain_paths
         spelt = [shorten(label, home if is_short else None) for label in labels]
         if site.word:
             if not self._spells(site.word, labels[0], home):

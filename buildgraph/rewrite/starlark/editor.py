@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from buildgraph.diagnostics import Span
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.rewrite.edits import Edit, line_ending
 from buildgraph.rewrite.lines import indentation_at
 from buildgraph.rewrite.starlark import loads, sums
@@ -232,7 +233,7 @@ class Editor:
         assert isinstance(argument, syntax.Argument)
         orders = [argument_order(each.keyword) for each in call.arguments]
         place = bisect_right(orders, argument_order(keyword))
-        stays = self.path.endswith(".bzl") or orders != sorted(orders)
+        stays = is_bzl_file(self.path) or orders != sorted(orders)
         stays = stays or place in (number, number + 1)
         aligned = sums.last_aligned(self.text, argument.value)
         if stays and not aligned:

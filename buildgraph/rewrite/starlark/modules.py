@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, package_of, repository_of, shorten
 from buildgraph.loading.model import Package
 from buildgraph.rewrite.starlark.editor import Editor
@@ -22,10 +23,6 @@ def is_own(workspace: Workspace, path: str) -> bool:
     """Whether a file belongs to the main repository, and so may be edited."""
     foreign = workspace.repositories.foreign_folders
     return not os.path.isabs(path) and not any(path.startswith(f"{each}/") for each in foreign)
-
-
-def is_build_file(path: str) -> bool:
-    return not path.endswith(".bzl")
 
 
 def package_at(workspace: Workspace, path: str) -> str:
@@ -72,9 +69,7 @@ def module_spelling(workspace: Workspace, editor: Editor, module: str) -> str:
     """As the file spells it already, or else short, and with its package in a .bzl file."""
     if loads := loads_from(workspace, editor, module):
         return to_unicode(loads[0].module.value)
-    return shorten(
-        module, package_at(workspace, editor.path) if is_build_file(editor.path) else None
-    )
+    return shorten(module, None if is_bzl_file(editor.path) else package_at(workspace, editor.path))
 
 
 def load_symbol(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.rewrite.starlark.editor import Editor
 from buildgraph.rewrite.starlark.loads import loads_of
 from buildgraph.rewrite.starlark.modules import load_symbol, local_name
@@ -71,7 +72,7 @@ class Names:
 
     def built_in(self, symbol: str) -> str | None:
         """How this file would name the symbol of that name that Bazel has built in, if any."""
-        catalogue, is_bzl = self.workspace.catalogue, self.editor.path.endswith(".bzl")
+        catalogue, is_bzl = self.workspace.catalogue, is_bzl_file(self.editor.path)
         if symbol in catalogue.rules:
             return f"native.{symbol}" if is_bzl else symbol
         return symbol if is_bzl and symbol in catalogue.analysis_names else None

@@ -6,6 +6,7 @@ that grow past that are spread, unless their line shows that the file does not k
 
 from __future__ import annotations
 
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.rewrite.lines import line_end, line_start, starts_line
 from buildgraph.rewrite.starlark.sequences import Sequence
 from buildgraph.rewrite.starlark.tree import Tree
@@ -24,7 +25,7 @@ def should_spread(sequence: Sequence, tree: Tree) -> bool:
 
 def is_tidy(path: str, text: str, tree: Tree, node: Node) -> bool:
     """Whether a node is in a BUILD file, on a line that buildifier would not break up."""
-    if path.endswith(".bzl"):
+    if is_bzl_file(path):
         return False
     start, end = line_start(text, node.start), line_end(text, node.start)
     nodes = syntax.walk(line_holder(text, tree, node))

@@ -194,3 +194,9 @@ def test_an_unused_looking_entry_that_matters_is_listed(root):
     build = 'DEPS = ["//lib:gl"]\nfilegroup(name = "a", tags = DEPS)\n'
     (mention,) = mentions(run(root, REMOVE, build=build))
     assert mention.startswith("t/BUILD:1:9")
+
+
+def test_an_entry_in_an_unreached_list_of_another_name_is_listed(root):
+    defs = macro("", 'libs = ["//lib:gl"]', LIBRARY.format("deps = libs"))
+    (mention,) = mentions(run(root, REMOVE, build="", defs=defs))
+    assert mention.startswith("t/defs.bzl:2:13")

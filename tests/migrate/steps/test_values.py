@@ -239,3 +239,27 @@ def test_refusals(root, op, keys, message):
 def test_a_wrong_step(root, op, keys, message):
     with pytest.raises(UsageError, match=message):
         run(root, step(op, keys), build='cc_library(name = "a")\n', defs="X = []")
+
+
+@pytest.mark.parametrize(
+    ("step", "argument"),
+    [
+        ('op = "set_attr"; attr = "linkstatic"; value = true', "linkstatic = «False→True»"),
+        ('op = "remove_attr"; attr = "linkstatic"', "«linkstatic = True→»"),
+        ('op = "rename_attr"; from = "defines"; to = "copts"', '«defines→copts» = ["A"]'),
+    ],
+)
+def test_an_argument_that_goes_through_a_dict(root, step, argument):
+    run(root, step + '; where = "//t:a"', build=f'cc_library(name = "a", **dict({argument}))\n')
+
+
+def test_a_replaced_label_takes_over_from_its_narrower_twin(root):
+    deps = '["//lib:«gl→log»"] + select({"//config:opt": [«"//lib:log"→»], "//config:no_gl": []})'
+    step = 'op = "replace_value"; attr = "deps"; from = "//lib:gl"; to = "//lib:log"'
+    run(root, step, build=f'cc_library(name = "a", deps = {deps})\n')
+
+
+def test_replacing_in_a_list_takes_no_key(root):
+    step = 'op = "replace_value"; attr = "copts"; key = "k"; from = "a"; to = "b"'
+    with pytest.raises(UsageError, match="has no keys"):
+        run(root, step, build='cc_library(name = "a", copts = ["a"])\n')
