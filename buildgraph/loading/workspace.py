@@ -121,11 +121,16 @@ class Workspace:
 
     def starlark_files(self) -> list[str]:
         """The BUILD and .bzl files of the main repository, loaded or not."""
-        return [
-            path
-            for path in self.all_files()
-            if is_bzl_file(path) or path.rpartition("/")[2] in BUILD_FILES
-        ]
+        return list(self._starlark_files)
+
+    @cached_property
+    def _starlark_files(self) -> list[str]:
+        return sorted(
+            join(folder, name)
+            for _, folder, listing in self._layout.walk("//")
+            for name, kind in listing.items()
+            if (name in BUILD_FILES or is_bzl_file(name)) and kind == FILE
+        )
 
     def _syntax(self, path: str) -> File:
         from buildgraph.loading.programs import source_text
