@@ -2,15 +2,16 @@
 
 import os
 import random
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
 from buildgraph.loading import files as files_module
 from buildgraph.loading import store
-from buildgraph.loading.cache import folder
+from buildgraph.loading.cache import database, folder
 from buildgraph.loading.observer import Observer
 from buildgraph.loading.options import Options
 from buildgraph.loading.workspace import Workspace
@@ -169,14 +170,27 @@ def test_a_label_in_a_macro_reaches_only_the_packages_that_ran_it(root):
 def test_a_damaged_cache_is_done_without_and_then_rebuilt(root, seed):
     write_tree(root, SMALL)
     evaluated(root)
-    (database,) = folder.packages_folder().glob("*.db")
-    data, rng = bytearray(database.read_bytes()), random.Random(seed)
+    (path,) = folder.packages_folder().glob("*.db")
+    data, rng = bytearray(path.read_bytes()), random.Random(seed)
     for _ in range(4**seed // 16 + 1):
         data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
-    database.write_bytes(data[: len(data) // 2] if seed == 0 else data)
+    path.write_bytes(data[: len(data) // 2] if seed == 0 else data)
     evaluated(root)
     evaluated(root)
     assert evaluated(root) == 0
+
+
+def test_a_cache_that_turns_busy_between_two_loads_is_done_without(root, monkeypatch):
+    monkeypatch.setattr(database, "_SECONDS_TO_WAIT", 0)
+    monkeypatch.setattr(store, "_FEWEST_FOR_WORKERS", 2)
+    write_tree(root, SMALL)
+    workspace = Workspace(root, Options(jobs=2))
+    workspace.package_ids()
+    (path,) = folder.packages_folder().glob("*.db")
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        workspace.package("//a")
+        assert contents(workspace) == uncached(root)
 
 
 def test_a_cache_that_others_can_write_is_not_read(root):
@@ -237,3 +251,16 @@ def test_a_package_appears_when_its_linked_build_file_does(root, tmp_path):
     assert Workspace(root).package_ids() == []
     (tmp_path / "elsewhere").touch()
     assert Workspace(root).package_ids() == ["//a"]
+
+
+@pytest.mark.usefixtures("age")
+def test_packages_and_globs_follow_a_link_whose_far_end_changes(root, tmp_path):
+    write_tree(root, {"WORKSPACE": "", "a/BUILD": BUILD_FILES[1]})
+    write_tree(tmp_path, {"one/x.cc": "", "two/y.cc": "", "two/sub/BUILD": ""})
+    (root / "a/link").symlink_to(tmp_path / "hop")
+    for end, packages in [("one", ["//a"]), ("two", ["//a", "//a/link/sub"]), ("gone", ["//a"])]:
+        (tmp_path / "hop").unlink(missing_ok=True)
+        (tmp_path / "hop").symlink_to(tmp_path / end)
+        assert evaluated(root) == len(packages)
+        assert evaluated(root) == 0
+        assert Workspace(root).package_ids() == packages

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import marshal
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import encode
 from buildgraph.loading.cache.database import BODIES, HEADS, SHARED, Database
-from buildgraph.loading.cache.marks import Mark, Marker
+from buildgraph.loading.cache.marks import Groups, Marker
 from buildgraph.loading.cache.packing import Packer, Unpacker
 from buildgraph.loading.files import Files
 from buildgraph.loading.inputs import digest
@@ -45,10 +45,8 @@ class Entries:
         self._marker = Marker(files)
         self._packer, self._unpacker = Packer(), Unpacker(self._shared_value)
         self._shared: dict[bytes, bytes] = {}
-        self._held: set[Mark] = set()
         self._bodies: dict[bytes, bytes] = {}
-        self._group_key = cache(lambda inputs: self._packer.share(self._marker.marks(inputs)))
-        self._group = cache(self._confirmed_group)
+        self._groups = Groups(self._marker, self._packer.share, self._shared_value)
 
     def _rows(self, table: str, keys: Iterable[bytes]) -> Iterable[tuple[bytes, bytes]]:
         return self._database.read(table, list(keys)) if self._database else ()
@@ -65,45 +63,35 @@ class Entries:
         for record in records:
             key, summary = encode(record.summary.id), record.summary
             body = bodies[key] = self._packer.pack(record.package)
-            marks, group = self._marker.marks(summary.inputs), self._group_key(record.shared_inputs)
+            marks = self._marker.marks(summary.inputs)
+            group = self._groups.key(record.shared_inputs)
             heads[key] = marshal.dumps((tuple(summary), marks, group, digest(body)))
         return Batch(heads, bodies, self._packer.take_shared())
 
     def save(self, batch: Batch) -> None:
+        self._shared |= batch.shared  # Later batches refer to it, even if the write fails.
         self._write({SHARED: batch.shared, BODIES: batch.bodies, HEADS: batch.heads})
 
     def adopted(self, batch: Batch) -> dict[str, Record]:
-        """The records of a batch that has just been evaluated."""
-        self._shared |= batch.shared
+        """The records of a batch that has just been evaluated and saved."""
         if not self.writes:
             self._bodies |= batch.bodies
-        groups = cache(lambda key: frozenset(m[0] for m in marshal.loads(self._shared_value(key))))
         heads = map(marshal.loads, batch.heads.values())
-        return {s[0]: self._record(s, groups(group), body) for s, _, group, body in heads}
+        return {s[0]: self._record(s, self._groups.inputs(g), body) for s, _, g, body in heads}
 
     def current(self, wanted: Mapping[str, str]) -> dict[str, Record]:
         """The stored records of these packages whose inputs are all as they were."""
         found, renewed = {}, {}
-        for key, head in self._rows(HEADS, map(encode, wanted)):
-            summary, marks, group, body = marshal.loads(head)
-            inputs = self._group(group) if wanted[summary[0]] == summary[1] else None
+        heads = {key: marshal.loads(head) for key, head in self._rows(HEADS, map(encode, wanted))}
+        self._shared.update(self._rows(SHARED, {h[2] for h in heads.values()} - {*self._shared}))
+        for key, (summary, marks, group, body) in heads.items():
+            inputs = self._groups.confirmed(group) if wanted[summary[0]] == summary[1] else None
             if inputs is not None and (confirmed := self._marker.confirmed(marks)) is not None:
                 found[summary[0]] = self._record(summary, inputs, body)
                 if confirmed is not marks:
                     renewed[key] = marshal.dumps((summary, confirmed, group, body))
         self._write({HEADS: renewed})
         return found
-
-    def _confirmed_group(self, key: bytes) -> frozenset[str] | None:
-        try:
-            marks: tuple[Mark, ...] = marshal.loads(self._shared_value(key))
-        except KeyError:
-            return None
-        unseen = tuple(set(marks) - self._held)  # Groups have most of their marks in common.
-        if self._marker.confirmed(unseen) is None:
-            return None
-        self._held.update(unseen)
-        return frozenset([mark[0] for mark in marks])
 
     def _shared_value(self, key: bytes) -> bytes:
         if key not in self._shared:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import marshal
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TypeAlias
 
+from buildgraph.loading.cache.packing import CANONICAL
 from buildgraph.loading.files import DiskFiles, Files, Status
 from buildgraph.loading.inputs import ENTRY, state_of
 
@@ -33,6 +35,36 @@ class Marker:
                     return None
                 is_touched |= self._signature(name) is not None
         return self.marks(mark[0] for mark in marks) if is_touched else marks
+
+
+class Groups:
+    """The marks of the inputs that packages share, each set of them stored once.
+
+    Groups overlap widely, so each mark in one is packed by itself, and confirmed only once.
+    """
+
+    def __init__(
+        self, marker: Marker, store: Callable[[object], bytes], stored: Callable[[bytes], bytes]
+    ) -> None:
+        """`store` gives the key of a value; `stored` gives its bytes, or raises KeyError."""
+        self._stored = stored
+        packed = cache(lambda name: marshal.dumps(marker.marks([name])[0], CANONICAL))
+        self.key = cache(lambda inputs: store(list(map(packed, sorted(inputs)))))
+        self._input = cache(lambda mark: marshal.loads(mark)[0])
+        self._holds = cache(lambda mark: marker.confirmed((marshal.loads(mark),)) is not None)
+        self.inputs = cache(self._inputs)
+        self.confirmed = cache(self._confirmed)
+
+    def _inputs(self, key: bytes) -> frozenset[str]:
+        return frozenset(map(self._input, marshal.loads(self._stored(key))))
+
+    def _confirmed(self, key: bytes) -> frozenset[str] | None:
+        """The inputs of a group; None if one has changed, or the group is lost."""
+        try:
+            marks = marshal.loads(self._stored(key))
+        except KeyError:
+            return None
+        return frozenset(map(self._input, marks)) if all(map(self._holds, marks)) else None
 
 
 def _place(name: str) -> str:

@@ -26,7 +26,7 @@ from buildgraph.loading.model import (
 from buildgraph.tuples import new_tuple
 
 _DECLARED: Any = (SourceFile, GeneratedFile, PackageGroup)
-_CANONICAL = 2
+CANONICAL = 2
 """The last version of `marshal` that gives equal values equal bytes."""
 
 
@@ -77,7 +77,7 @@ class Packer:
         self._digests: dict[int, tuple[RuleClass, bytes]] = {}
 
     def share(self, value: Any) -> bytes:
-        data = marshal.dumps(value, _CANONICAL)
+        data = marshal.dumps(value, CANONICAL)
         self.shared[key := digest(data)] = data
         return key
 
