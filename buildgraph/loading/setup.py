@@ -114,7 +114,7 @@ class Setup:
         return read_repo_file(self, repository, path)
 
     @property
-    def left_out(self) -> object:
+    def left_out(self) -> Any:
         """Plain data that changes when the main repository's deleted or ignored folders do."""
         return self.deleted_packages, self._ignores("")
 

@@ -24,7 +24,7 @@ class Marker:
         return tuple([(name, self._state(name), self._signature(name)) for name in sorted(inputs)])
 
     def _signature(self, name: str) -> Status | None:
-        return self._disk and self._disk.signature(_place(name))
+        return self._disk.signature(_place(name)) if self._disk else None
 
     def confirmed(self, marks: tuple[Mark, ...]) -> tuple[Mark, ...] | None:
         """None if an input has changed. New marks if one has only been touched."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+from typing import Any
 
 from buildgraph.loading.cache.entries import Entries
 from buildgraph.loading.files import FILE, DiskFiles, Listing, Status
@@ -10,13 +11,15 @@ from buildgraph.loading.layout import BUILD_FILES, Layout
 from buildgraph.loading.setup import Setup
 
 _LAST_SEARCH, _LISTINGS = b"last search", b"listings"
+_Search = tuple[Any, list[str], list[Status | None], dict[str, str]]
+"""What the setup left out, the folders and links that were met, their statuses, and the result."""
 
 
 def find_packages(files: DiskFiles, setup: Setup, entries: Entries) -> dict[str, str]:
     """The BUILD file of each package of the main repository."""
-    found: dict[str, str]
     if data := entries.shared(_LAST_SEARCH):
-        left_out, paths, statuses, found = marshal.loads(data)
+        search: _Search = marshal.loads(data)
+        left_out, paths, statuses, found = search
         if left_out == setup.left_out and list(map(files.status, paths)) == statuses:
             return found
     outline = _Outline(files, entries)
