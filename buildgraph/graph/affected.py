@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.diff import KIND, diff_workspaces, existing
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.setup import aspect_tools, find_setup, loaded_files, same_code
-from buildgraph.loading.files import folders_above
+from buildgraph.loading.files import folders_above, is_bzl_file
 from buildgraph.loading.labels import is_within, name_of, package_of, repository_of
 from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 
@@ -127,7 +127,7 @@ class Affected:
     @cached_property
     def _code(self) -> set[str]:
         """The .bzl files that changed in more than their looks."""
-        files = (path for path in self._paths if path.endswith((".bzl", ".scl")))
+        files = filter(is_bzl_file, self._paths)
         return {path for path in files if not same_code(self._before, self._after, path)}
 
     def _changed_rule_code(self) -> Iterator[tuple[str, str]]:
@@ -163,7 +163,7 @@ class Affected:
         for path in sorted(self._paths - named):
             owner = self._after.label_at(path)
             package = self._packages.get(package_of(owner)) if owner else None
-            if package and path != package.build_file and not path.endswith(".bzl"):
+            if package and path != package.build_file and not is_bzl_file(path):
                 for maker in _opaque_rules(package):
                     yield maker, f"it is opaque, and may read {path}, which changed"
 
@@ -176,7 +176,7 @@ class Affected:
         """Why every target may be affected; empty if there is no such reason."""
         setup = find_setup(self._after)
         for path, namer in setup.files.items():
-            if path in (self._code if path.endswith(".bzl") else self._paths):
+            if path in (self._code if is_bzl_file(path) else self._paths):
                 use = "" if namer == path else f" is read by {namer}, and"
                 return f"{path}{use} changed, which may affect any target"
         for named, namer in setup.labels.items():

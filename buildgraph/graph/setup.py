@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.graph.walk import reachable
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.starlark import syntax
@@ -63,9 +64,9 @@ def find_setup(workspace: Workspace) -> Setup:
         path, package = starlark.pop()
         strings = [node for node in _nodes(workspace, path) if type(node) is syntax.String]
         texts = [to_unicode(string.value) for string in strings]
-        wanted = [t for t in texts if t.startswith(("//", "@", ":")) or t.endswith(".bzl")]
+        wanted = [t for t in texts if t.startswith(("//", "@", ":")) or is_bzl_file(t)]
         for label in _labels(workspace, wanted, package):
-            if not label.endswith((".bzl", ".MODULE.bazel")):
+            if not (is_bzl_file(label) or label.endswith(".MODULE.bazel")):
                 setup.labels.setdefault(label, path)
             elif (file := workspace.path_of(label)) and file not in setup.files:
                 setup.files[file] = path
