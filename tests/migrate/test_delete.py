@@ -189,3 +189,14 @@ def test_a_name_that_is_not_there_gets_a_suggestion(root):
 def test_wrong_keys(root, keys):
     with pytest.raises(UsageError):
         check_step(root, f'op = "delete"\n{keys}', {"t/BUILD": ""})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_listed"),
+    [('["*.h", "*.cc"]', True), ('["*.h"], allow_empty = True', False), ('["**/*"]', False)],
+)
+def test_a_glob_that_loses_its_last_file_is_listed(root, arguments, is_listed):
+    files = {"t/BUILD": f'filegroup(name = "f", srcs = glob({arguments}))', "t/old.h": ""}
+    outcome = check_step(root, FILE, files | {"t/a.cc": ""}, {"t/old.h": None})
+    listed = "t/BUILD:1:30: '*.h' now matches nothing, so Bazel 8 needs allow_empty here"
+    assert mentions(outcome) == [listed] * is_listed

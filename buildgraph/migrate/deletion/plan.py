@@ -21,6 +21,7 @@ from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFi
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.deletion import users
 from buildgraph.migrate.deletion.declarations import Removals
+from buildgraph.migrate.emptied_globs import emptied_globs
 from buildgraph.rewrite.attributes.facts import facts_of
 from buildgraph.rewrite.attributes.lists import ListChange, change_lists
 from buildgraph.rewrite.proposal import Proposal
@@ -105,6 +106,9 @@ class Deletion:
         for span in users.mentions(self._workspace, labels, self._paths):
             if not any(edit.span.contains(span) for edit in proposal.edits):
                 proposal.leave(span, "still names what is deleted")
+        for glob in emptied_globs(self._workspace, self._paths, set()):
+            if not any(glob.span and edit.span.contains(glob.span) for edit in edits):
+                proposal.mentions.append(glob)
         return proposal
 
     def _refusal(self, obstacles: list[Diagnostic]) -> Proposal:

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.graph.headers import path_in_repository
 from buildgraph.loading.files import join
 from buildgraph.loading.labels import folder_of, package_of, repository_of
 from buildgraph.loading.model import GeneratedFile
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.emptied_globs import emptied_globs
 from buildgraph.migrate.move import allowances, requests, statements
 from buildgraph.migrate.move.carrying import Carrier
 from buildgraph.migrate.move.conflicts import check_scope, conflicts
@@ -138,7 +140,14 @@ class _Planner:
         if staying := list(left_behind(workspace, moves)):
             proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
         proposal.mentions += map(stages.at_start, Mentions(workspace, stages.now, moves).find())
+        proposal.mentions += self._emptied_globs()
         return proposal
+
+    def _emptied_globs(self) -> Iterator[Diagnostic]:
+        """A glob in a tree that moves, or in a call that does, goes along with its files."""
+        moves = self._moves
+        gone = moves.files.keys() & map(path_in_repository, self._labels)
+        return emptied_globs(self._workspace, gone, set(moves.files.values()))
 
     def _proved_labels(self) -> Stages:
         """The stages up to the first that needs every label to be right."""

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.migration import mentions
+
 PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
 
 
@@ -125,3 +127,10 @@ def test_a_glob_that_would_change_stops_it_or_is_adjusted(move, swap_text, old, 
     move(names, GLOBS, refused=f"t/BUILD:1:31: t/{new} would {message} this glob")
     moved = {f"t/{old}": f"t/{new}"}
     swap_text(names, GLOBS, {"t/BUILD": edit}, moved, keys="adjust_globs = true")
+
+
+@pytest.mark.parametrize(("new", "count"), [("old.h", 1), ("new.hh", 0)])
+def test_a_pattern_that_loses_its_last_file_is_listed(swap_text, new, count):
+    before = {"t/BUILD": 'filegroup(name = "f", srcs = glob(["*.h", "*.hh"]))', "t/old.hh": ""}
+    outcome = swap_text(f"//t:old.hh //t:{new}", before, {}, {"t/old.hh": f"t/{new}"})
+    assert sum("'*.hh' now matches nothing" in line for line in mentions(outcome)) == count
