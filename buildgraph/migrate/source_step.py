@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+EXAMPLE_LIBRARY = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.c", "*.cc", "*.h"]))'}
+"""Owns the sources in the steps' examples."""
+
 
 def parsed(key: str, parse: Callable[[str], T], text: str) -> T:
     try:

@@ -9,5 +9,6 @@ workspace in memory, in stages, each of which sees the result of the one before:
 3. globs are checked, and visibility is widened where a dependency would otherwise be forbidden;
 4. includes and imports are respelt, by the search paths that the rules now have.
 
-The stages are handed over as one proposal, which is proved like any other.
+The stages are handed over as one proposal, which is proved like any other. `allowances` tells the
+proof what else may differ, and `mentions` lists what is left to the user.
 """

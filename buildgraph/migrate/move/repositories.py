@@ -82,14 +82,16 @@ class Declarations:
             if (path.endswith((".bzl", "MODULE.bazel")) or path.startswith("WORKSPACE"))
             and any(name in (workspace.read_text(path) or "") for name in self._names)
         ]
+        # Macros first: `use_repo` needs to know what they renamed.
         for path in sorted(paths, key=lambda path: path.endswith("MODULE.bazel")):
-            if not (path.endswith("/MODULE.bazel")):
-                editor = self._editors[path]
-                for call in syntax.walk(editor.tree.file):
-                    if isinstance(call, syntax.Call):
-                        self._call(editor, call)
-                for string in self._existence_tests(editor.tree.file):
-                    self._respell(editor, string)
+            if path.endswith("/MODULE.bazel"):  # Another module's.
+                continue
+            editor = self._editors[path]
+            for call in syntax.walk(editor.tree.file):
+                if isinstance(call, syntax.Call):
+                    self._call(editor, call)
+            for string in self._existence_tests(editor.tree.file):
+                self._respell(editor, string)
 
     def _call(self, editor: Editor, call: syntax.Call) -> None:
         function, in_module = called_name(call), editor.path.endswith("MODULE.bazel")

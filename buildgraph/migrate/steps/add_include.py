@@ -2,14 +2,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-from buildgraph.migrate.include_step import Spelling
-from buildgraph.migrate.source_step import Sources, SourceStep, parsed
+from buildgraph.migrate.header_spelling import Spelling
+from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep, parsed
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.rewrite.proposal import Proposal
-
-_BUILD = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.cc", "*.h"]))'}
 
 
 class AddInclude(SourceStep):
@@ -54,13 +52,13 @@ class AddInclude(SourceStep):
                     std::vector<std::unique_ptr<Task>> Drain();
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "Never twice, and never in itself",
             'header = "lib/task.h"',
             {"lib/pool.cc": '#include "task.h"\n', "lib/task.h": "struct Task {};\n"},
-            given=_BUILD,
+            given=EXAMPLE_LIBRARY,
         ),
     )
 

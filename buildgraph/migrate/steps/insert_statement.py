@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.migrate.function_step import FunctionStep
-from buildgraph.migrate.source_step import Sources, parsed
+from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, parsed
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.rewrite.c.outline import Function
     from buildgraph.rewrite.proposal import Proposal
 
-_BUILD = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.c", "*.cc", "*.h"]))'}
 _HOLE = re.compile(r"\$(?:\$|\{(\w*)\}|(CLASS|FUNCTION|[A-Za-z_]\w*))")
 _HOLES = ("CLASS", "FUNCTION")
 
@@ -60,7 +59,7 @@ class InsertStatement(FunctionStep):
                     };
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "A function that is in no class",
@@ -69,7 +68,7 @@ class InsertStatement(FunctionStep):
             statement = 'Trace trace("$CLASS");'
             """,
             {"lib/task.cc": "void Run() {}\n"},
-            given=_BUILD,
+            given=EXAMPLE_LIBRARY,
             refused="Run is in no class",
         ),
     )

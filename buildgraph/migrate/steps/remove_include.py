@@ -2,15 +2,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-from buildgraph.migrate.include_step import Spelling
-from buildgraph.migrate.source_step import Sources, SourceStep, parsed
+from buildgraph.migrate.header_spelling import Spelling
+from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep, parsed
 from buildgraph.migrate.step import Example, about
 
 if TYPE_CHECKING:
     from buildgraph.rewrite.c.includes import Include
     from buildgraph.rewrite.proposal import Proposal
-
-_BUILD = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.cc", "*.h"]))'}
 
 
 class RemoveInclude(SourceStep):
@@ -53,7 +51,7 @@ class RemoveInclude(SourceStep):
                     void Drain() {}
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
     )
 

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from buildgraph.migrate.function_step import FunctionStep, check_identifier
+from buildgraph.migrate.source_step import EXAMPLE_LIBRARY
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.migrate.source_step import Sources
     from buildgraph.rewrite.proposal import Proposal
-
-_BUILD = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.c", "*.cc", "*.h"]))'}
 
 
 class RenameParameter(FunctionStep):
@@ -51,7 +50,7 @@ class RenameParameter(FunctionStep):
                     void CopyTask::Add(const Options& opts) {}
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "The new name is in use",
@@ -61,7 +60,7 @@ class RenameParameter(FunctionStep):
             to = "factor"
             """,
             {"lib/scale.c": "int factor = 2;\nint Scale(int f) { return f * factor; }\n"},
-            given=_BUILD,
+            given=EXAMPLE_LIBRARY,
             refused="the parameter would hide this 'factor'",
         ),
     )

@@ -4,13 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from buildgraph.migrate.source_step import Sources, SourceStep, parsed
+from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep, parsed
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.rewrite.proposal import Proposal
-
-_BUILD = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.c", "*.cc", "*.h"]))'}
 
 
 class RenameSymbol(SourceStep):
@@ -64,7 +62,7 @@ class RenameSymbol(SourceStep):
                     }
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "A class, with its declaration",
@@ -98,7 +96,7 @@ class RenameSymbol(SourceStep):
                 """,
                 "lib/pipe.cc": "net::Channel::~Channel() = default;\n",
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "What is not certain is listed, and stays",
@@ -113,7 +111,7 @@ class RenameSymbol(SourceStep):
                     Label label;
                 """
             },
-            given=_BUILD,
+            given=EXAMPLE_LIBRARY,
         ),
     )
 

@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from buildgraph.loading.files import is_file
-from buildgraph.migrate.include_step import Spelling
-from buildgraph.migrate.source_step import Sources, SourceStep, parsed
+from buildgraph.migrate.header_spelling import Spelling
+from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep, parsed
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.rewrite.c.include_edits import Header
     from buildgraph.rewrite.c.includes import Include
     from buildgraph.rewrite.proposal import Proposal
-
-_BUILD = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.cc", "*.h"]))'}
 
 
 class ReplaceInclude(SourceStep):
@@ -60,7 +58,7 @@ class ReplaceInclude(SourceStep):
                     #include "util.h"
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "From quotes to angle brackets",
@@ -86,7 +84,7 @@ class ReplaceInclude(SourceStep):
                     #include "lib/queue.h"
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "Comments, strings and other headers stay",
@@ -103,7 +101,7 @@ class ReplaceInclude(SourceStep):
                     )";
                 """
             },
-            given=_BUILD,
+            given=EXAMPLE_LIBRARY,
         ),
     )
 

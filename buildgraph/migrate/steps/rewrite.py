@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.migrate.source_step import Sources, SourceStep, parsed
+from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep, parsed
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.rewrite.c.patterns import Pattern
     from buildgraph.rewrite.proposal import Proposal
-
-_BUILD = {"lib/BUILD": 'cc_library(name = "lib", srcs = glob(["*.c", "*.cc", "*.h"]))'}
 
 
 class Rewrite(SourceStep):
@@ -56,7 +54,7 @@ class Rewrite(SourceStep):
                     int m = SafeCopy(a, b) + Copy(a, b, 3);  // Copy(a, b)
                 """
             },
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "Any number of arguments",
@@ -66,7 +64,7 @@ class Rewrite(SourceStep):
             """,
             {"lib/run.cc": 'void Run() { Log(); Log("%d of %d", i, n); }\n'},
             {"lib/run.cc": 'void Run() { LogAt(kInfo); LogAt(kInfo, "%d of %d", i, n); }\n'},
-            _BUILD,
+            EXAMPLE_LIBRARY,
         ),
         Example(
             "What is rewritten already stays",
@@ -75,7 +73,7 @@ class Rewrite(SourceStep):
             to = "Checked(Open($PATH))"
             """,
             {"lib/run.cc": 'auto file = Checked(Open("data"));\n'},
-            given=_BUILD,
+            given=EXAMPLE_LIBRARY,
         ),
     )
 

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 CONSTRUCTOR = "$CLASS"
 
+_KEYWORDS_BEFORE_BRACKETS = frozenset(
+    {"decltype", "noexcept", "if", "for", "while", "switch", "catch", "constexpr"}
+)
 _is_part = re.compile(r"[\w*?]+").fullmatch
 _is_last_part = re.compile(r"~?(?:[\w*?]+|\$CLASS)|operator\b.+").fullmatch
 
@@ -85,16 +88,7 @@ def _definition_heads(source: Source) -> Iterator[int]:
     """The names in each `name(...) {` and `name(...) const`."""
     for index in source.occurrences("("):
         following = source.word(source.partners.get(index, -2) + 1)
-        is_keyword = source.word(index - 1) in (
-            "decltype",
-            "noexcept",
-            "if",
-            "for",
-            "while",
-            "switch",
-            "catch",
-            "constexpr",
-        )
+        is_keyword = source.word(index - 1) in _KEYWORDS_BEFORE_BRACKETS
         is_head = following in ("{", "const") and source.is_name(index - 1) and not is_keyword
         if is_head and not source.tokens[index].directive:
             yield index - 1

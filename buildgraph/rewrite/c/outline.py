@@ -96,10 +96,8 @@ class Outline:
         pending = [self._root(piece if needs_body else piece.without_body())]
         while pending:
             node = pending.pop()
-            is_prototype = node.type in (
-                "declaration",
-                "field_declaration",
-            ) and not nodes.is_in_block(node)
+            is_declaration = node.type in ("declaration", "field_declaration")
+            is_prototype = is_declaration and not nodes.is_in_block(node)
             if node.type == "function_definition" or is_prototype:
                 for declarator in node.children_by_field_name("declarator"):
                     yield from self._function(node, declarator, piece)

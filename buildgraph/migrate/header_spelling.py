@@ -54,11 +54,9 @@ class Spelling(NamedTuple):
 
         includes = (i for s in self.mentioned_in(sources) for i in scan_includes(s.path, s.text))
         ending = "/" + self.name.rpartition("/")[2]
-        near = {i.header for i in includes if f"/{i.header}".endswith(ending)} - {
-            self.name,
-            *others,
-        }
-        return [f"no include matches; the sources have {', '.join(sorted(near)[:3])}"] * bool(near)
+        near = {i.header for i in includes if f"/{i.header}".endswith(ending)}
+        shown = ", ".join(sorted(near - {self.name, *others})[:3])
+        return [f"no include matches; the sources have {shown}"] if shown else []
 
     def _covers(self, header: str) -> bool:
         return header.startswith(self.name) if self.is_folder else header == self.name
