@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from functools import cached_property
+from itertools import chain, filterfalse
 
 from buildgraph.loading.record import Summary
 
@@ -20,14 +21,14 @@ class Index:
     def users(self, labels: Collection[str]) -> set[str]:
         """The packages that name any of these labels."""
         if self._prefers_table(len(labels)):
-            return {user for label in labels for user in self.table.get(label, ())}
+            return {user for label in labels for user in self._table.get(label, ())}
         texts = [f"\n{label}\n" for label in labels]
         return {s.id for text in texts for s in self._summaries if text in s.named}
 
     def labels_in(self, package: str) -> dict[str, list[str]]:
         """The labels of a package that others name, each with those others."""
         if self._prefers_table(1):
-            return {label: self.table[label] for label in self._labels_by_package.get(package, ())}
+            return {label: self._table[label] for label in self._labels_by_package.get(package, ())}
         found, start = defaultdict(list), f"\n{package}:"
         for summary in [s for s in self._summaries if start in s.named]:
             for rest in summary.named.split(start)[1:]:
@@ -39,7 +40,7 @@ class Index:
         return self._searches > _SEARCHES_BEFORE_TABLE
 
     @cached_property
-    def table(self) -> dict[str, list[str]]:
+    def _table(self) -> dict[str, list[str]]:
         users = defaultdict(list)
         for summary in self._summaries:
             for label in summary.named.split("\n")[1:-1]:
@@ -49,12 +50,10 @@ class Index:
     @cached_property
     def _labels_by_package(self) -> dict[str, list[str]]:
         labels = defaultdict(list)
-        for label in self.table:
+        for label in self._table:
             labels[label.partition(":")[0]].append(label)
         return labels
 
-    @cached_property
-    def loose_labels(self) -> set[str]:
-        named = set("".join([summary.named for summary in self._summaries]).split("\n"))
-        named.difference_update("\n".join(["", *(s.rules for s in self._summaries)]).split("\n"))
-        return named
+    def labels_other_than(self, known: Container[str]) -> set[str]:
+        named = chain.from_iterable(summary.named.split("\n")[1:-1] for summary in self._summaries)
+        return set(filterfalse(known.__contains__, named))

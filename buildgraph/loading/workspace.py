@@ -6,7 +6,7 @@ are answered from the packages' summaries (record.py), without touching the pack
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
@@ -58,6 +58,7 @@ class Workspace:
         self._placeholder = cache(_placeholder)
         self.traced = cache(self._traced)
         self.syntax = cache(self._syntax)
+        self.differing = cache(self._differing)
 
     @property
     def settings(self) -> Settings:
@@ -211,6 +212,10 @@ class Workspace:
         labels = chain.from_iterable(summary.rules.split("\n") for summary in summaries)
         return dict(zip(labels, chain.from_iterable(s.kinds for s in summaries), strict=True))
 
+    @cached_property
+    def all_kinds(self) -> Mapping[str, str]:
+        return self.kinds()
+
     def broken(self, ids: Iterable[str] | None = None, *, repeats: bool = False) -> list[Package]:
         """The packages that have errors or, if asked, repeated labels."""
         return [
@@ -246,7 +251,7 @@ class Workspace:
 
     def loose_labels(self) -> set[str]:
         """At least the labels that a package names, but for its own targets and for rules."""
-        return self._index.loose_labels
+        return self._index.labels_other_than(self.all_kinds)
 
     def packages_reading(self, paths: Iterable[str]) -> list[str]:
         """The packages whose evaluation read, or looked for, any of these files."""
@@ -278,7 +283,7 @@ class Workspace:
         after._store.sharing = self._store.sharing._replace(edited=in_all.changed)
         return after
 
-    def differing(self, other: Workspace) -> list[str]:
+    def _differing(self, other: Workspace) -> Sequence[str]:
         """At least the main repository's packages that differ, or are in one of the two only."""
         old, new = sorted(
             [self, other], key=lambda w: (len(w._edited_paths), type(w.files) is not DiskFiles)

@@ -169,11 +169,11 @@ class Expander:
 
     def _indexed(self, package_ids: list[str] | None) -> Iterable[str]:
         """The rules of these packages, or of all, from their summaries."""
-        kinds = self._workspace.kinds(package_ids)
         if package_ids is None:
-            self.kinds = self.every_rule = kinds
+            kinds = self.every_rule = self._workspace.all_kinds
         else:
-            self.kinds.update(kinds)
+            kinds = self._workspace.kinds(package_ids)
+        self.kinds.update(kinds)
         for package in self._workspace.broken(package_ids, repeats=self._lookup.refuse_repeats):
             self._lookup.report(*self._lookup.faults(package))
         return kinds

@@ -32,7 +32,7 @@ class UserIndex:
         self._packages_read: set[str] = set()
         self._asked: set[str] = set()
         self._reached: dict[str, bool] = {}
-        loose = {label for label in self._workspace.loose_labels() if label not in self._rules}
+        loose = self._workspace.loose_labels()
         loose |= reach(filter(self._is_external, loose), self._step_outside)
         self._report_missing(loose)
 

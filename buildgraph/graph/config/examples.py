@@ -108,7 +108,7 @@ class Examples:
     @cached_property
     def _platforms(self) -> list[str]:
         workspace = self._definitions.workspace
-        kinds = workspace.kinds()
+        kinds = workspace.all_kinds
         return sorted(label for label, kind in kinds.items() if kind == "platform rule")
 
 

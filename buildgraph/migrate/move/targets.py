@@ -121,6 +121,8 @@ class Targets:
         if maker := likely_maker(package, label):
             cause = "only this call, of a macro that is not on disk, can name it"
             raise Refused(label, f"{start}: {cause}", maker.span)
+        if group := package.environment_groups.get(label):
+            raise Refused(label, f"{start}: an environment_group must be moved by hand", group.span)
         if target := package.targets.get(label):
             raise Refused(label, f"{start}: there is no such file", target.span)
         hint = suggestion(label, package.targets)

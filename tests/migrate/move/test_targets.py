@@ -97,6 +97,12 @@ def test_a_name_that_only_an_opaque_macro_gives_is_refused(move):
     move("//t:a_cc //t:z_cc", OPAQUE, refused="t/BUILD:2:1: cannot move //t:a_cc: only this call")
 
 
+def test_an_environment_group_is_refused(move):
+    build = 'environment(name = "e")\n'
+    build += 'environment_group(name = "g", environments = [":e"], defaults = [":e"])\n'
+    move("//t:g //t:h", {"t/BUILD": build}, refused="t/BUILD:2:1: cannot move //t:g: an environ")
+
+
 @pytest.mark.parametrize("new", ["//t:b_impl", "//t:other", "//u:a_impl"])
 def test_a_target_that_only_a_macro_names_is_refused(move, new):
     before = {"t/defs.bzl": MACRO, "t/BUILD": 'load(":defs.bzl", "suite")\nsuite(name = "a")\n'}
