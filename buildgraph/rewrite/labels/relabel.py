@@ -40,7 +40,7 @@ def relabel(workspace: Workspace, relabeling: Relabeling) -> Proposal:
     require_readable(workspace, relabeling, words)
     spelling = {package_at(workspace, w.span.path) for w in words if not is_bzl_file(w.span.path)}
     packages = existing(workspace, sorted({*relabeling.package_ids(), *spelling}))
-    slots = [slot for package in packages for slot in touched_slots(workspace, package, relabeling)]
+    slots = list(touched_slots(workspace, packages, relabeling))
     unusual = (slot for slot in slots if not (relabeling.guesses and _is_plain(slot)))
     guess = _Attempt(workspace, relabeling, words, slots)
     return guess.tracing({package_of(slot.name) for slot in unusual}).proposal()

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _WORD = re.compile(
     r"(?<![\w/:@.%}])(?:(?:@@?[\w.~+-]*)?//[\w./+~@-]*(?::[\w./+~@-]*)?|[:@][\w./+~@-]+)"
 )
+_LINE = re.compile(".+")
 _SETUP_FILE = re.compile(
     r"(?:^|/)(?:WORKSPACE|BUILD\.)[^/]*$|\.(?:bazel|bazelrc|bzlmod|BUILD|bzl\.tpl|BUILD\.tpl)$"
 )
@@ -52,7 +53,8 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
         return
     names = () if is_bzl_file(path) else relabeling.bare_names(path)
     bare = (re.finditer(rf"""(?<=["']){re.escape(name)}(?=["'])""", text) for name in names)
-    for found in chain(_WORD.finditer(text), *bare):
+    lines = (line.span() for line in _LINE.finditer(text) if relabeling.may_spell(path, line[0]))
+    for found in chain(*(_WORD.finditer(text, *line) for line in lines), *bare):
         word = found[0]
         if not relabeling.may_spell(path, word):
             continue

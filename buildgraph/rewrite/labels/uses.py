@@ -10,7 +10,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.graph.diff import Subject, same_value, subjects_of
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Package
+from buildgraph.loading.model import Package, Rule
 from buildgraph.rewrite.intent import Intent
 from buildgraph.rewrite.labels.occurrences import Occurrence, Role
 from buildgraph.rewrite.labels.relabeling import Relabeling
@@ -75,15 +75,31 @@ def slots_of(workspace: Workspace, package: Package, relabeling: Relabeling) -> 
             yield _filled(workspace, Slot(subject, attribute, value), relabeling)
 
 
-def touched_slots(workspace: Workspace, package: Package, relabeling: Relabeling) -> Iterator[Slot]:
+def touched_slots(
+    workspace: Workspace, packages: Sequence[Package], relabeling: Relabeling
+) -> Iterator[Slot]:
     """Only those that hold a label which changes, here or elsewhere."""
-    for subject in subjects_of([package]).values():
+    for subject in _suspects(packages, relabeling):
         for attribute, value in own_values(subject):
-            # One search of the printed value is much quicker than a look at each of its strings.
-            if not relabeling.guesses or relabeling.may_spell(package.build_file, repr(value)):
-                slot = _filled(workspace, Slot(subject, attribute, value), relabeling)
-                if any(use.wanted or use.excuse for use in slot.uses):
-                    yield slot
+            slot = _filled(workspace, Slot(subject, attribute, value), relabeling)
+            if any(use.wanted or use.excuse for use in slot.uses):
+                yield slot
+
+
+def _suspects(packages: Sequence[Package], relabeling: Relabeling) -> Iterator[Subject]:
+    """One search of a rule's printed values is much quicker than a look at each of its strings."""
+    printed_defaults: dict[int, str] = {}
+    for package in packages:
+        for subject in subjects_of([package]).values():
+            if relabeling.guesses and isinstance(subject, Rule):
+                rule_class = subject.rule_class
+                if id(rule_class) not in printed_defaults:
+                    defaults = [each.default for each in rule_class.attributes.values()]
+                    printed_defaults[id(rule_class)] = repr(list(filter(None, defaults)))
+                printed = f"{subject.attrs}{subject.defaults}{printed_defaults[id(rule_class)]}"
+                if not relabeling.may_spell(package.build_file, printed):
+                    continue
+            yield subject
 
 
 def _filled(workspace: Workspace, slot: Slot, relabeling: Relabeling) -> Slot:
