@@ -8,8 +8,10 @@ together in memory. After each round:
   goals that relied on it go on to their next way;
 - if nothing was banned, each goal that is not met goes on to its next way.
 
-Changes that would give one call the same new argument with different values are banned untried.
-Every target of a macro may come up with one of its own, and each experiment loads a package.
+Two shortcuts keep the rounds few where hundreds of targets come through one macro. Changes that
+would give one call the same new argument with different values are banned untried. And a broken
+package shows only its first error, so once a macro has failed on several edited calls, its other
+callers try the macros' bodies before their own calls.
 
 Goals only move forward, so this ends, usually after one round. A goal that runs out of ways is
 refused. Its target must then stay as it is, which may ban a change that it shared with others.
@@ -23,18 +25,22 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, some_of
 from buildgraph.graph.diff import stated_values, value_of
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model import Rule
 from buildgraph.rewrite.attributes.blame import Blame
 from buildgraph.rewrite.attributes.effects import Effect, Experiment, Harm
-from buildgraph.rewrite.attributes.goals import Change, Goal
+from buildgraph.rewrite.attributes.goals import Change, Goal, Way
 from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.editors import tidy_loads
+from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
+from buildgraph.rewrite.starlark.tree import called_name
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _MOST_NAMED = 8
+
+_TELLING_FAILURES = 3
 
 
 def reach(workspace: Workspace, goals: Sequence[Goal], proposal: Proposal) -> Proposal:
@@ -61,6 +67,7 @@ def reach(workspace: Workspace, goals: Sequence[Goal], proposal: Proposal) -> Pr
 class _Trial:
     def __init__(self, workspace: Workspace, goals: Sequence[Goal]) -> None:
         self._workspace = workspace
+        self._editors = Editors(workspace)
         self.experiment = Experiment(workspace)
         self.chosen = {goal: 0 for goal in goals if goal.ways}
         """The number of each goal's way, while it has one."""
@@ -91,6 +98,27 @@ class _Trial:
                 return
             for goal in stuck:
                 self._advance(goal)
+            self._prefer_macro_bodies()
+
+    def _prefer_macro_bodies(self) -> None:
+        failures = Counter(
+            self._called(change)
+            for change, harms in self._banned.items()
+            if any(harm.error and harm.calls and is_bzl_file(harm.calls[0].path) for harm in harms)
+        )
+        failing = {name for name, count in failures.items() if name and count >= _TELLING_FAILURES}
+        for goal, number in list(self.chosen.items()) if failing else ():
+            if any(self._called(change) in failing for change in goal.ways[number]):
+                left = sorted(goal.ways[number:], key=self._is_in_macro, reverse=True)
+                goal.ways = [*goal.ways[:number], *left]
+                if self._is_banned(goal):
+                    self._advance(goal)
+
+    def _called(self, change: Change) -> str:
+        return called_name(self._editors.node(change.span))
+
+    def _is_in_macro(self, way: Way) -> bool:
+        return all(is_bzl_file(change.span.path) and self._called(change) for change in way)
 
     def _harms(self) -> dict[str, list[Harm]]:
         wanted = {(goal.subject, attribute) for goal in self.chosen for attribute in goal.tests}

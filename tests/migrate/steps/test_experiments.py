@@ -57,3 +57,12 @@ def test_each_call_would_declare_another_target(root, experiments):
         defs=after,
     )
     assert len(experiments) < 10
+
+
+def test_a_macro_that_fails_on_each_edited_call(root, experiments):
+    branch = '«→ + select({"//config:opt": ["//lib:log"], "//conditions:default": []})»'
+    defs = macro("deps", f"native.cc_library(name = name, deps = sorted(deps){branch})")
+    build = "".join(f'macro(name = "t{n}", deps = ["//lib:gl"])\n' for n in range(TARGETS))
+    step = 'op = "add_dep"; label = "//lib:log"; branch = "//config:opt"; where = "//t:all"'
+    run(root, step, build=build, defs=defs)
+    assert len(experiments) < 15
