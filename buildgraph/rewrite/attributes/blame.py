@@ -40,13 +40,24 @@ class Blame:
     def causes(self, known: Container[Change]) -> Iterator[tuple[Change, Harm]]:
         """A suspect that is `known` to do harm takes the blame untried, unless nothing points to
         it more than to any other change. If that is wrong, the harm shows in the next round."""
+        unexplained = []
         for harm, suspects in self._suspects:
+            members = {self._teams[change]: change for change in suspects}
+            is_new_target = harm.calls and not harm.error
+            if is_new_target and harm[:2] not in self._harms_of(frozenset(members)):
+                # Through `existing_rules`, an edit can make another call declare a target.
+                unexplained.append(harm._replace(calls=()))
+                continue
             is_anyone = suspects is self._changes and len(suspects) > 1
             guilty = [] if is_anyone else [change for change in suspects if change in known]
             if not guilty:
-                members = {self._teams[change]: change for change in suspects}
-                guilty = [members[team] for team in self._guilty(harm, tuple(sorted(members)))]
+                by_file = defaultdict(list)
+                for team, change in sorted(members.items()):
+                    by_file[change.span.path].append(team)
+                guilty = [members[team] for team in self._guilty(harm, *by_file.values())]
             yield from ((change, harm) for change in guilty)
+        if unexplained:
+            yield from Blame(self._experiment, self._package_id, unexplained).causes(known)
 
     def _suspects_of(self, harm: Harm) -> tuple[Change, ...]:
         if len(self._changes) < 2:
@@ -80,12 +91,14 @@ class Blame:
     def _teams(self) -> dict[Change, int]:
         return _dealt({suspects: None for _, suspects in self._suspects})
 
-    def _guilty(self, harm: Harm, teams: tuple[int, ...]) -> list[int]:
-        """Halves the teams for as long as a half does the harm alone."""
-        middle = len(teams) // 2
-        halves = (teams[:middle], teams[middle:]) if middle else ()
-        doing = (half for half in halves if harm[:2] in self._harms_of(frozenset(half)))
-        return [team for half in doing for team in self._guilty(harm, half)] or list(teams)
+    def _guilty(self, harm: Harm, *parts: list[int]) -> list[int]:
+        """Divides the teams, by file and then in halves, while a part does the harm alone."""
+        teams = [team for part in parts for team in part]
+        if len(parts) == 1:
+            middle = len(teams) // 2
+            parts = (teams[:middle], teams[middle:]) if middle else ()
+        doing = (part for part in parts if harm[:2] in self._harms_of(frozenset(part)))
+        return [team for part in doing for team in self._guilty(harm, part)] or teams
 
     def _try(self, teams: frozenset[int]) -> set[tuple[str, str]]:
         changes = [change for change in self._changes if self._teams.get(change) in teams]

@@ -66,3 +66,27 @@ def test_a_macro_that_fails_on_each_edited_call(root, experiments):
     step = 'op = "add_dep"; label = "//lib:log"; branch = "//config:opt"; where = "//t:all"'
     run(root, step, build=build, defs=defs)
     assert len(experiments) < 15
+
+
+def test_the_blame_for_a_target_that_another_call_declares(root):
+    defs = macro(
+        "**kwargs",
+        "native.filegroup(name = name, **kwargs)",
+        'if "x" in native.existing_rule("a")["tags"]:',
+        '    native.filegroup(name = "extra")',
+    )
+    build = 'filegroup(name = "a")\nmacro(name = "b", tags = [«→"x"»])\n'
+    step = 'op = "add_value"; attr = "tags"; value = "x"; where = "//t:all"'
+    run(root, step, build=build, defs=defs, refused="not done for //t:a", partial=True)
+
+
+def test_edits_that_do_harm_only_together_spare_those_of_other_files(root):
+    defs = macro(
+        "",
+        'native.filegroup(name = name, tags = [«→"x"»])',
+        'if all([native.existing_rule(each)["tags"] for each in ["a", "b"]]):',
+        '    native.filegroup(name = "extra")',
+    )
+    build = 'filegroup(name = "a")\nfilegroup(name = "b")\nmacro(name = "c")\n'
+    step = 'op = "add_value"; attr = "tags"; value = "x"; where = "//t:all"'
+    run(root, step, build=build, defs=defs, refused="not done for //t:a", partial=True)
