@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from buildgraph.check.finding import Sighting
@@ -17,25 +18,29 @@ from buildgraph.starlark.origins import origin_of
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
+_PACKAGES_KEPT = 500
+"""A traced package is large, and a check mostly finishes one before it turns to the next."""
+
 
 class Places:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._traced = lru_cache(_PACKAGES_KEPT)(workspace.trace)
 
     def rule(self, label: str) -> Rule:
         """A rule with its origins."""
-        return self._workspace.traced(package_of(label)).rules[label]
+        return self._traced(package_of(label)).rules[label]
 
     def of_label(
         self, source: str, attribute: str, label: str, message: str, *notes: Note
     ) -> list[Sighting]:
         """Each place at which a target, or a package's defaults, name a label in an attribute."""
-        package = self._workspace.traced(package_of(source))
+        package = self._traced(package_of(source))
         spellings = list(_spellings(package, source, attribute, label)) or [label]
         return [self.of_text(source, text, message, *notes) for text in spellings]
 
     def of_edge(self, edge: Edge, message: str, *notes: Note) -> Sighting:
-        package = self._workspace.traced(package_of(edge.source))
+        package = self._traced(package_of(edge.source))
         rule = package.rules.get(edge.source)
         if rule is None:
             return self.of_label(edge.source, edge.attribute, edge.target, message, *notes)[0]
@@ -52,7 +57,7 @@ class Places:
     def of_text(self, source: str, text: str, message: str, *notes: Note) -> Sighting:
         """The place of a traced string. If that is in another repository, or not known, it is the
         last call in this workspace."""
-        package = self._workspace.traced(package_of(source))
+        package = self._traced(package_of(source))
         target = package.rules.get(source) or package.declared.get(source)
         calls: tuple[CallSite, ...] = getattr(target, "calls", ())
         declaration = target.span if target else Span(package.build_file, 0, 0)

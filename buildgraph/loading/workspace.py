@@ -56,7 +56,7 @@ class Workspace:
         self._build_files: dict[str, str | None] = {}
         self._packages_under = cache(self._walk)
         self._placeholder = cache(_placeholder)
-        self.traced = cache(self._traced)
+        self.traced = cache(self.trace)
         self.syntax = cache(self._syntax)
         self.differing = cache(self._differing)
 
@@ -194,8 +194,11 @@ class Workspace:
         package_id = package_of(label)
         return self.package(package_id).target(label) if self.has_package(package_id) else None
 
-    def _traced(self, package_id: str) -> Package:
-        """The package with the origin of every string, and the calls that made every target."""
+    def trace(self, package_id: str) -> Package:
+        """The package with the origin of every string, and the calls that made every target.
+
+        `traced` gives the same, and keeps it.
+        """
         path = self._build_file(package_id)
         return self._store.traced(package_id, path) if path else self.package(package_id)
 
