@@ -37,6 +37,10 @@ _PACKAGE_DEFAULTS = {
     "testonly": "default_testonly",
     "visibility": "default_visibility",
 }
+_ATTRIBUTES_UNDER = {
+    default: [name for name, each in _PACKAGE_DEFAULTS.items() if each == default]
+    for default in _PACKAGE_DEFAULTS.values()
+}
 
 
 class CallSite(NamedTuple):
@@ -86,6 +90,10 @@ class Rule(NamedTuple):
         if name in _PACKAGE_DEFAULTS and not (self.rule_class.test and name == "testonly"):
             return self.defaults.get(_PACKAGE_DEFAULTS[name], attribute.default)
         return attribute.default
+
+    def with_own_defaults(self) -> list[str]:
+        """At least the attributes whose default is not that of the rule's class."""
+        return [name for key in self.defaults for name in _ATTRIBUTES_UNDER.get(key) or [key]]
 
     def edges(self) -> Iterator[Edge]:
         """Every label that the rule names, of every kind, in every branch."""

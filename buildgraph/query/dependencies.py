@@ -67,9 +67,10 @@ def rule_inputs(rule: Rule, flags: Flags) -> list[str]:
 
 def _implicit_inputs(rule: Rule, flags: Flags) -> Iterator[str]:
     """The catalogue knows few of the tools of a built-in rule, so none of them is shown."""
-    built_in = not rule.rule_class.definition
-    for name, attribute in rule.rule_class.attributes.items():
-        if attribute.type in DEPENDENCY_TYPES and name not in rule.attrs:
+    built_in, attributes = not rule.rule_class.definition, rule.rule_class.attributes
+    for name in rule.with_own_defaults() if built_in else attributes:
+        attribute = attributes.get(name)
+        if attribute and attribute.type in DEPENDENCY_TYPES and name not in rule.attrs:
             skipped = (built_in and attribute.default) or (attribute.tool and not flags.tool_deps)
             if not skipped and (default := rule.value(name)):
                 yield from (edge.target for edge in edges_of(rule.label, attribute, default))
