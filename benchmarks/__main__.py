@@ -58,10 +58,11 @@ def peers(
         )
 
     with _bench(fill) as bench:
-        _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Checked")
+        _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
         try:
-            for work, peer, ours, theirs, remark in _results(bench, target, swap, runs):
-                _row(work, f"{ours:.2f} s", peer, f"{theirs:.2f} s", f"{theirs / ours:.1f}", remark)
+            for work, peer, ours, theirs, megabytes, remark in _results(bench, target, swap, runs):
+                times = f"{ours:.2f} s", peer, f"{theirs:.2f} s", f"{theirs / ours:.1f}"
+                _row(work, *times, f"{megabytes:,.0f} MB", remark)
         finally:
             bench.run(["bazel", "clean", "--expunge"])
 

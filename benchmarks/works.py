@@ -23,6 +23,8 @@ class Result(NamedTuple):
     peer: str
     ours: float
     theirs: float
+    megabytes: float
+    """Ours, in one more run."""
     remark: str
 
 
@@ -33,13 +35,14 @@ def _in_turn(runs: int, ours: Callable[[], Run], theirs: Callable[[], Run]) -> t
     return first, second
 
 
-def _agreed(work: str, peer: str, ours: Run, theirs: Run) -> Result:
+def _agreed(work: str, peer: str, ours: Run, theirs: Run, watched: Run) -> Result:
     answers = [{line for line in run.lines if line.startswith("//")} for run in (ours, theirs)]
     if answers[0] != answers[1] or not answers[0]:
         sys.exit(
             f"{work}: the answers are empty, or differ in {sorted(answers[0] ^ answers[1])[:5]}"
         )
-    return Result(work, peer, ours.seconds, theirs.seconds, f"the same {len(answers[0]):,} labels")
+    remark = f"the same {len(answers[0]):,} labels"
+    return Result(work, peer, ours.seconds, theirs.seconds, watched.megabytes, remark)
 
 
 def _bazel(bench: Bench, query: str, *flags: str) -> Run:
@@ -62,49 +65,43 @@ def listing_rules(bench: Bench, runs: int) -> Iterator[Result]:
         return _bazel(bench, ALL_RULES)
 
     _bazel(bench, ALL_RULES)  # Bazel unpacks itself at its first run.
-    megabytes = ours(cold=True, watch=True).megabytes
-    cold = _agreed(
-        "All rules, empty cache",
-        "Bazel, cold",
-        *_in_turn(runs, lambda: ours(cold=True), cold_bazel),
-    )
-    yield cold._replace(
-        remark=f"{cold.remark}; {megabytes:,.0f} MB against {bench.bazel_megabytes():,.0f} MB"
-    )
+    watched = ours(cold=True, watch=True)
+    runs_of_both = _in_turn(runs, lambda: ours(cold=True), cold_bazel)
+    cold = _agreed("All rules, empty cache", "Bazel, cold", *runs_of_both, watched)
+    yield cold._replace(remark=f"{cold.remark}; Bazel holds {bench.bazel_megabytes():,.0f} MB")
     for _ in range(3):  # Bazel's server gets quicker over its first few answers.
         _bazel(bench, ALL_RULES)
-    yield _agreed(
-        "All rules, again", "Bazel, warm", *_in_turn(runs, ours, lambda: _bazel(bench, ALL_RULES))
-    )
+    runs_of_both = _in_turn(runs, ours, lambda: _bazel(bench, ALL_RULES))
+    yield _agreed("All rules, again", "Bazel, warm", *runs_of_both, ours(watch=True))
 
 
 def rdeps_after_an_edit(bench: Bench, runs: int, target: str, build_file: str) -> Result:
     query = f"rdeps(//..., {target})"
 
-    def ours() -> Run:
+    def ours(*, watch: bool = False) -> Run:
         edit(bench, build_file)
-        return bench.ours("query", query, *_FLAGS)
+        return bench.ours("query", query, *_FLAGS, watch=watch)
 
-    ours(), _bazel(bench, query), _bazel(bench, query)
+    watched = ours(watch=True)
+    _bazel(bench, query), _bazel(bench, query)
     timed, theirs = _in_turn(runs, ours, lambda: _bazel(bench, query))
     if theirs.exit_code:  # Past an error, only Bazel's far slower, ordered output has every label.
         theirs = _bazel(bench, query, "--order_output=full")._replace(seconds=theirs.seconds)
-    return _agreed("`rdeps` after an edit", "Bazel, warm", timed, theirs)
+    return _agreed("`rdeps` after an edit", "Bazel, warm", timed, theirs, watched)
 
 
 def checking_a_file(bench: Bench, runs: int, build_file: str) -> Result:
     query = f"rdeps(//..., //{build_file.rpartition('/')[0]}:all)"
 
-    def check() -> Run:
+    def check(*, watch: bool = False) -> Run:
         edit(bench, build_file)
-        return bench.ours("check", build_file)
+        return bench.ours("check", build_file, watch=watch)
 
-    check(), _bazel(bench, query)
+    megabytes = check(watch=True).megabytes
+    _bazel(bench, query)
     ours, theirs = _in_turn(runs, check, lambda: _bazel(bench, query))
-    remark = f"`check` exits with {ours.exit_code}"
-    return Result(
-        "`check` of an edited file", "Bazel's `rdeps`, warm", ours.seconds, theirs.seconds, remark
-    )
+    work, remark = "`check` of an edited file", f"`check` exits with {ours.exit_code}"
+    return Result(work, "Bazel's `rdeps`, warm", ours.seconds, theirs.seconds, megabytes, remark)
 
 
 class Swap:
@@ -143,9 +140,11 @@ class Swap:
         before = self.users()
         ours, theirs = _in_turn(runs, self.ours, self.buildozer)
         left_by_buildozer = self.users()
-        self.ours()
+        megabytes = self.ours(watch=True).megabytes
         if left := self.users():
             sys.exit(f"the swap left {left} users")
         self.restore()
         remark = f"of {before:,} users we leave none, buildozer {left_by_buildozer:,}"
-        return Result("The proved swap", "buildozer", ours.seconds, theirs.seconds, remark)
+        return Result(
+            "The proved swap", "buildozer", ours.seconds, theirs.seconds, megabytes, remark
+        )
