@@ -56,14 +56,17 @@ def summarise(evaluated: Evaluated) -> Summary:
 
 
 class Record:
-    __slots__ = ("_package", "shared_inputs", "summary")
+    __slots__ = ("_package", "digest", "shared_inputs", "summary")
 
     def __init__(
         self,
         summary: Summary,
         shared_inputs: frozenset[str],
         package: Package | Callable[[], Package],
+        digest: bytes = b"",
     ) -> None:
+        """`digest` is that of the packed package, if it has been packed."""
+        self.digest = digest
         self.summary = summary
         self.shared_inputs = shared_inputs
         self._package = package

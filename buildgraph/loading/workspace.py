@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import BuildgraphError, decode
+from buildgraph.loading.cache.derived import derived
 from buildgraph.loading.difference import Difference
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
 from buildgraph.loading.index import Index
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings import Settings
     from buildgraph.starlark.syntax import File
+
+T = TypeVar("T")
 
 
 class NoSuchPackage(BuildgraphError):
@@ -189,6 +192,13 @@ class Workspace:
     @cached_property
     def _all_records(self) -> list[Record]:
         return self._store.records(self._packages_under("//"))
+
+    def derived(self, question: str, ids: list[str], work_out: Callable[[Package], T]) -> list[T]:
+        """Plain data about each of these packages, in any order, from the cache if it is there."""
+        entries = self._store.entries
+        if not entries.writes:
+            return list(map(work_out, self.packages(ids)))
+        return derived(entries, question, self._records(ids), work_out)
 
     def target(self, label: str) -> Target | None:
         package_id = package_of(label)

@@ -1,8 +1,8 @@
 """`rdeps(//..., x)` from the workspace's index, which reads only the packages near the answer.
 
 Bazel loads everything that the rules of `//...` reach, reports each dependency that is missing
-there, and walks back from x. Here the walk comes first, and asks the index who names each label.
-That leaves three things to make good:
+there, and walks back from x. Here the walk comes first, and asks the index which packages name each
+label. Who uses what in each of those is kept in the cache. That leaves three things to make good:
 
 - The index covers the main repository. Another repository on disk can lead back into it, so the
   part of the others that the main one reaches is walked forwards.
@@ -12,10 +12,13 @@ That leaves three things to make good:
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import repeat
 
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.labels import package_of
+from buildgraph.loading.model import Package
 from buildgraph.query.dependencies import dependencies
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import first_of
@@ -28,7 +31,8 @@ class UserIndex:
         self._graph = graph
         self._workspace = graph.workspace
         self._rules = graph.expander.kinds
-        self._users: dict[str, list[str]] = {}
+        self._users: defaultdict[str, list[str]] = defaultdict(list)
+        self._packages = self._workspace.package_ids()
         self._packages_read: set[str] = set()
         self._asked: set[str] = set()
         self._reached: dict[str, bool] = {}
@@ -50,7 +54,7 @@ class UserIndex:
         outside = list(filter(self._is_external, level))
         self._graph.load(outside)
         for node in outside:
-            self._add(node, self._graph.named(node))
+            self._add(self._graph.named(node), repeat(node))
         return [label for node in outside for label in self._graph.named(node)]
 
     def _report_missing(self, labels: set[str]) -> None:
@@ -96,24 +100,37 @@ class UserIndex:
 
     def _ask(self, labels: Iterable[str]) -> None:
         """Reads the packages that may use the labels: their own, and those in the index."""
-        new = [label for label in labels if label not in self._asked]
-        if not new:
+        if len(self._packages_read) == len(self._packages):
             return
-        self._asked.update(new)
-        self._read(set(self._workspace.packages_using(new)))
+        new = [label for label in labels if label not in self._asked]
+        if new:
+            self._asked.update(new)
+            self._read(set(self._workspace.packages_using(new)))
+        if len(self._packages_read) * 2 > len(self._packages):
+            self._read(set(self._packages))  # Reading the rest costs less than asking on.
 
     def _read(self, package_ids: set[str]) -> None:
         unread = package_ids - self._packages_read
         self._packages_read |= unread
-        self._graph.lookup.load(unread)
-        for package in filter(None, map(self._graph.lookup.package, unread)):
-            # A file that is not declared depends on nothing but the groups that may see it.
-            has_groups = any(map(names_group, package.defaults.get("default_visibility") or ()))
-            targets = package.targets if has_groups else {**package.rules, **package.declared}
-            for label, target in targets.items():
-                self._add(label, dependencies(target, package, self._graph.flags))
+        flags = self._graph.flags
+        question = f"uses {flags.implicit_deps} {flags.tool_deps} {flags.nodep_deps}"
+        for labels, users in self._workspace.derived(question, sorted(unread), self._uses_in):
+            self._add(labels, users)
 
-    def _add(self, user: str, labels: list[str]) -> None:
-        users = self._users
-        for label in labels:
-            users.setdefault(label, []).append(user)
+    def _uses_in(self, package: Package) -> tuple[list[str], list[str]]:
+        """Each label that a target depends on and, at the same index, that target."""
+        # A file that is not declared depends on nothing but the groups that may see it.
+        has_groups = any(map(names_group, package.defaults.get("default_visibility") or ()))
+        targets = package.targets if has_groups else {**package.rules, **package.declared}
+        labels: list[str] = []
+        users: list[str] = []
+        for user, target in targets.items():
+            found = dependencies(target, package, self._graph.flags)
+            labels += found
+            users += [user] * len(found)
+        return labels, users
+
+    def _add(self, labels: Iterable[str], users: Iterable[str]) -> None:
+        table = self._users
+        for label, user in zip(labels, users, strict=False):
+            table[label].append(user)

@@ -74,7 +74,13 @@ def contents(workspace):
     for package in workspace.packages():
         fields = {name: value for name, value in vars(package).items() if name[0] != "_"}
         found[package.id] = fields | {"targets": package.targets}
-    return found, workspace.kinds(), workspace.loose_labels(), workspace.guessed_repositories
+    derived = sorted(workspace.derived("targets", workspace.package_ids(), target_labels))
+    guessed = workspace.guessed_repositories
+    return found, derived, workspace.kinds(), workspace.loose_labels(), guessed
+
+
+def target_labels(package):
+    return list(package.targets)
 
 
 def uncached(root):
@@ -264,3 +270,36 @@ def test_packages_and_globs_follow_a_link_whose_far_end_changes(root, tmp_path):
         assert evaluated(root) == len(packages)
         assert evaluated(root) == 0
         assert Workspace(root).package_ids() == packages
+
+
+def test_what_is_derived_is_worked_out_again_only_for_a_changed_package_or_question(root):
+    def worked_out(question):
+        Workspace(root).packages()
+        workspace, asked = Workspace(root), []
+        workspace.derived(question, workspace.package_ids(), lambda each: asked.append(each.id))
+        return asked
+
+    write_tree(root, SMALL)
+    assert worked_out("one") == worked_out("two") == ["//a", "//b", "//c", "//lib"]
+    assert worked_out("one") == []
+    write_tree(root, {"c/BUILD": 'filegroup(name = "two")'})
+    assert worked_out("one") == ["//c"]
+
+
+def test_nothing_is_derived_for_later_from_a_package_that_changed_under_a_command(
+    root, monkeypatch
+):
+    def rules(workspace):
+        return workspace.derived("rules", ["//c"], lambda package: list(package.rules))
+
+    monkeypatch.setattr(files_module, "_SETTLING_NANOSECONDS", 0)
+    write_tree(root, SMALL)
+    Workspace(root).packages()
+    slow = Workspace(root)
+    slow.kinds()
+    write_tree(root, {"c/BUILD": 'filegroup(name = "second")'})
+    Workspace(root).packages()
+    assert rules(slow) == [["//c:second"]]
+    write_tree(root, SMALL)
+    Workspace(root).packages()
+    assert rules(Workspace(root)) == [["//c:one"]]

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from buildgraph.loading.workspace import Workspace
 from buildgraph.query.answer import evaluate
 from buildgraph.query.graph import Flags, Graph
 from buildgraph.query.parser import parse
@@ -42,8 +43,9 @@ package_group(name = "g1")
 @pytest.mark.parametrize("seed", range(25))
 def test_the_index_gives_what_the_whole_closure_does(make_workspace, seed):
     rng = random.Random(seed)
-    workspace = make_workspace(random_files(rng))
+    root = make_workspace(random_files(rng)).root
     for name in ["r0", "r1", "out", "file", "gen", "g0", "g1"]:
+        workspace = Workspace(root)  # It finds in the cache what other flags have left there.
         flags = Flags(*(rng.random() < 0.5 for _ in range(3)), keep_going=True)
         label, depth = f"{rng.choice(PACKAGES)}:{name}", rng.choice([1, 2, 99])
         quick = evaluate(Graph(workspace, flags), parse(f"rdeps(//..., {label}, {depth})"))

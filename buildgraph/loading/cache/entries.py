@@ -101,6 +101,9 @@ class Entries:
     def shared(self, key: bytes) -> bytes | None:
         return self._read(SHARED, key)
 
+    def shared_rows(self, keys: Iterable[bytes]) -> Iterable[tuple[bytes, bytes]]:
+        return self._rows(SHARED, keys)
+
     def remembered(self, question: str, work_out: Callable[[], Any]) -> Any:
         key = digest(encode(question))
         if data := self.shared(key):
@@ -118,22 +121,25 @@ class Entries:
 
     def _record(self, fields: Any, shared_inputs: frozenset[str], body: bytes) -> Record:
         summary: Summary = new_tuple(Summary, fields)
-        return Record(summary, shared_inputs, partial(self._package, summary, body))
+        return Record(summary, shared_inputs, partial(self._package, summary, body), body)
 
     def prefetch(self, records: Iterable[Record]) -> None:
         """Read many bodies at once, before their packages are asked for."""
         keys = (encode(record.summary.id) for record in records if not record.is_unpacked)
         self._bodies.update(self._rows(BODIES, (key for key in keys if key not in self._bodies)))
 
-    def _package(self, summary: Summary, body_digest: bytes) -> Package:
-        key = encode(summary.id)
+    def stored_package(self, package_id: str, body_digest: bytes) -> Package | None:
+        """None if it is lost, or has been replaced since."""
+        key = encode(package_id)
         body = self._bodies.pop(key, None) or self._read(BODIES, key) or b""
         try:
-            if digest(body) == body_digest:
-                return self._unpacker.unpack(body)
+            return self._unpacker.unpack(body) if digest(body) == body_digest else None
         except KeyError:
-            pass
-        return self._evaluate(summary.id, summary.build_file)  # Lost, or replaced since.
+            return None
+
+    def _package(self, summary: Summary, body_digest: bytes) -> Package:
+        stored = self.stored_package(summary.id, body_digest)
+        return stored or self._evaluate(summary.id, summary.build_file)
 
     def setup_answers(self) -> tuple[dict[Any, Any], set[str]]:
         """What `Setup` has answered before and would answer again, with the inputs of that."""

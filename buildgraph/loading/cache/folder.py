@@ -53,6 +53,7 @@ def _program() -> list[object]:
     machine = "" if sys.platform == "win32" else os.uname().machine
     marks: list[object] = [__version__, sys.version, sys.platform, machine]
     pending = [
+        str(code / "graph"),
         str(code / "loading"),
         str(code / "query"),
         str(code / "starlark"),

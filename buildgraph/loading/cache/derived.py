@@ -1,0 +1,43 @@
+"""A fast path for what is worked out from one package alone: it is kept beside the package.
+
+A row starts with the digest of the packed package that it came from, and holds for no other. Its
+key names only the question and the package, so a new answer takes the place of the old one.
+"""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from buildgraph.diagnostics import encode
+from buildgraph.loading.cache.entries import Entries
+from buildgraph.loading.model import Package
+from buildgraph.loading.record import Record
+
+
+def derived(
+    entries: Entries, question: str, records: list[Record], work_out: Callable[[Package], Any]
+) -> list[Any]:
+    """The answer for each package, in any order. It must be plain data."""
+    by_key = {encode(f"{question} {record.summary.id}"): record for record in records}
+    answers = []
+    for key, row in entries.shared_rows(list(by_key)):
+        if (digest := by_key[key].digest) and row.startswith(digest):
+            answers.append(marshal.loads(row[len(digest) :]))
+            del by_key[key]
+    return [*answers, *_worked_out(entries, by_key, work_out)]
+
+
+def _worked_out(
+    entries: Entries, records: dict[bytes, Record], work_out: Callable[[Package], Any]
+) -> Iterator[Any]:
+    entries.prefetch(records.values())
+    for key, record in records.items():
+        # `record.package` would stay in memory, and may be evaluated anew from a changed file.
+        stored = entries.stored_package(record.summary.id, record.digest) if record.digest else None
+        answer = work_out(stored or record.package)
+        if stored:
+            entries.share(key, record.digest + marshal.dumps(answer))
+        yield answer
+    entries.flush()
