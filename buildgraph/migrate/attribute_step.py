@@ -47,7 +47,9 @@ class AttributeStep(Step, kw_only=True):
         proposal = Proposal()
         try:
             goals = [goal for goal in self.goals(context, proposal) if goal]
-        except (WrongType, LabelError) as error:
+        except WrongType as error:
+            raise BadKey(error.key or self.value_key, str(error)) from None
+        except LabelError as error:
             raise BadKey(self.value_key, str(error)) from None
         return reach(context.workspace, goals, proposal)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from buildgraph.loading.attributes import Value
 from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import LabelError
 from buildgraph.rewrite.attributes.facts import SELECT, Fact, always_has, facts_of
 from buildgraph.rewrite.attributes.field import Field
 from buildgraph.rewrite.attributes.goals import Change, Goal, Way, combined, span_of
@@ -21,7 +22,7 @@ def replace_goal(
 ) -> Goal | None:
     """In a dict, `key` chooses the entry whose value changes; without it, keys change too."""
     if key is not None and not field.is_dict:
-        raise WrongType(f"'{field.attribute}' of {field.name} is no dict, and has no keys")
+        raise WrongType(f"'{field.attribute}' of {field.name} is no dict, and has no keys", "key")
     replacement = _Replacement(field, old, new, key, branch)
     after = [changed for fact in field.facts for changed in replacement.of(fact)]
     if not field.is_stated or after == field.facts:
@@ -43,7 +44,7 @@ class _Replacement:
         replaced = (fact for fact in field.facts if any(self._matches(fact)))
         if field.type not in LABEL_LISTS or all(fact.condition for fact in replaced):
             return []
-        new = field.meaning(self._new, self._types[0])
+        new = self._new_as(self._types[0])
         return [] if always_has(field.facts, new) else [f for f in field.facts if f.entry == new]
 
     def of(self, fact: Fact) -> list[Fact]:
@@ -61,11 +62,13 @@ class _Replacement:
     def _changed(self, value: Value, kind: str) -> Value:
         if type(value) is tuple:
             return tuple(self._changed(each, kind) for each in value)
-        return (
-            self._field.meaning(self._new, kind)
-            if value == self._field.meaning(self._old, kind)
-            else value
-        )
+        return self._new_as(kind) if value == self._field.meaning(self._old, kind) else value
+
+    def _new_as(self, kind: str) -> Value:
+        try:
+            return self._field.meaning(self._new, kind)
+        except (WrongType, LabelError) as error:
+            raise WrongType(str(error), "to") from None
 
     def needs(self, fact: Fact) -> Iterator[list[Way]]:
         if fact in self._narrower:

@@ -38,6 +38,11 @@ _ELEMENTS: dict[str, tuple[str, ...]] = {
 class WrongType(Exception):
     """A value of a migration file does not fit the attribute."""
 
+    def __init__(self, message: str, key: str = "") -> None:
+        """`key` says which value, for a step that has several."""
+        super().__init__(message)
+        self.key = key
+
 
 def attribute_names(subject: Subject) -> list[str]:
     """What its call may give it, apart from `name`."""

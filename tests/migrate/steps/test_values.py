@@ -259,7 +259,15 @@ def test_a_replaced_label_takes_over_from_its_narrower_twin(root):
     run(root, step, build=f'cc_library(name = "a", deps = {deps})\n')
 
 
-def test_replacing_in_a_list_takes_no_key(root):
-    step = 'op = "replace_value"; attr = "copts"; key = "k"; from = "a"; to = "b"'
-    with pytest.raises(UsageError, match="has no keys"):
-        run(root, step, build='cc_library(name = "a", copts = ["a"])\n')
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('attr = "copts"; key = "k"; from = "a"; to = "b"', "'key': .* has no keys"),
+        ('attr = "deps"; from = "//lib::gl"; to = "//lib:log"', "'from': invalid label"),
+        ('attr = "deps"; from = "//lib:gl"; to = "//lib::log"', "'to': invalid label"),
+    ],
+)
+def test_replacing_blames_the_key_that_is_wrong(root, keys, message):
+    step = f'op = "replace_value"; {keys}'
+    with pytest.raises(UsageError, match=message):
+        run(root, step, build='cc_library(name = "a", copts = ["a"], deps = ["//lib:gl"])\n')
