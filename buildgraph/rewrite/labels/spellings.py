@@ -38,11 +38,12 @@ def starlark_words(workspace: Workspace, relabeling: Relabeling) -> list[Word]:
 
 
 def setup_words(workspace: Workspace, relabeling: Relabeling) -> Iterator[Word]:
-    """Those in MODULE.bazel, WORKSPACE, .bazelrc and the BUILD files of other repositories."""
+    """Those in MODULE.bazel, WORKSPACE, .bazelrc and the BUILD files under other names."""
     evaluated = set(workspace.starlark_files())
     for path in workspace.all_files():
         if path not in evaluated and _SETUP_FILE.search(path):
-            prefixes = "@" if "BUILD" in path.rpartition("/")[2] else ("@", "//")
+            # In a `zlib.BUILD`, `//a` is a package of that repository. A `BUILD.ios` may be ours.
+            prefixes = "@" if ".BUILD" in path.rpartition("/")[2] else ("@", "//")
             words = _words(workspace, relabeling, path)
             yield from (word for word in words if word.text.startswith(prefixes))
 
