@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.migrate.engine import Outcome
-from buildgraph.rewrite.patch import unified_diff
+from buildgraph.transaction.patch import unified_diff
 
 
 class Plan:

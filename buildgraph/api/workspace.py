@@ -22,7 +22,7 @@ from buildgraph.migrate.steps.replace_dep import ReplaceDep
 from buildgraph.query.answer import Answer, Flags, evaluate
 from buildgraph.query.graph import Graph
 from buildgraph.query.parser import parse
-from buildgraph.rewrite.transaction.recovery import recover
+from buildgraph.transaction.recovery import recover
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -20,11 +20,10 @@ from buildgraph.build.rules.genrule import genrule
 from buildgraph.build.rules.plain import alias, filegroup, sh_test
 from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, suggestion
-from buildgraph.graph.faults import FaultKind, Faults
-from buildgraph.loading.attributes import Select, labels_in
-from buildgraph.loading.edges import EdgeKind
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import (
+from buildgraph.loading.model.attributes import Select, labels_in
+from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.model.targets import (
     LABEL_SETTINGS,
     GeneratedFile,
     Rule,
@@ -32,6 +31,7 @@ from buildgraph.loading.model import (
     Target,
     UnseenTarget,
 )
+from buildgraph.validate.faults import FaultKind, Faults
 
 _RULES: dict[str, Callable[[RuleContext], Product]] = {
     "alias": alias,

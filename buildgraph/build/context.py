@@ -11,9 +11,9 @@ from buildgraph.build.options import BuildOptions
 from buildgraph.build.plan import Action, Compilation, File, Plan, Product, Program
 from buildgraph.build.toolchain import Compiler, Toolchain
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, suggestion
-from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import LabelError, folder_of, name_of, package_of, repository_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
 
 _PATH_FUNCTIONS = ("location", "execpath", "rootpath", "rlocationpath")

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING
 from buildgraph.build.ninja_run import Step
 from buildgraph.build.plan import Action, is_generated
 from buildgraph.diagnostics import Diagnostic, Note, decode
+from buildgraph.languages.c.includes import Include, scan_includes
 from buildgraph.loading.workspace import Workspace
-from buildgraph.rewrite.c.includes import Include, scan_includes
 
 if TYPE_CHECKING:
-    from buildgraph.graph.headers import Headers
+    from buildgraph.languages.c.headers import Headers
 
 _NOT_FOUND = re.compile(
     r"(?P<file>.+?):\d+:\d+: fatal error: "
@@ -36,7 +36,7 @@ class HeaderCheck:
 
     @cached_property
     def _headers(self) -> Headers:
-        from buildgraph.graph.headers import Headers
+        from buildgraph.languages.c.headers import Headers
 
         return Headers(self._workspace)
 

@@ -9,7 +9,7 @@ from buildgraph.build.options import CommandFlags
 from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.labels import in_label_order
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import QueryError
 from buildgraph.query.patterns import expand, parse_pattern

@@ -12,7 +12,7 @@ from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.config.invocation import read_invocation
 from buildgraph.graph.config.native import native_flags
 from buildgraph.graph.config.resolved import ResolvedGraph
-from buildgraph.loading.workers import cores
+from buildgraph.loading.evaluation.workers import cores
 from buildgraph.loading.workspace import Workspace
 
 # These change what Bazel builds or runs, so passing over them in silence would mislead.

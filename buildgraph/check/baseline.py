@@ -45,7 +45,7 @@ class Baseline:
             self._read(self.content)
 
     def _read(self, content: bytes) -> None:
-        from buildgraph.loading.toml_file import TomlFile
+        from buildgraph.loading.settings.toml_file import TomlFile
 
         file = TomlFile(self.path, content)
         file.require_version(FORMAT_VERSION)

@@ -13,17 +13,17 @@ from buildgraph.check import checks
 from buildgraph.check.policies import query_of
 from buildgraph.check.run import Report, Result
 from buildgraph.diagnostics import BuildgraphError, Note
+from buildgraph.edit.draft import Draft
 from buildgraph.migrate.attribute_step import AttributeStep
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import Migration
 from buildgraph.migrate.step import Step
-from buildgraph.rewrite.draft import Draft
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.loading.workspace import Workspace
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 _MOST_ROUNDS = 50
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from buildgraph.graph.headers import PUBLIC_SOURCES, SOURCES, Headers, compiles_c
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.graph.walk import reachable
-from buildgraph.loading.attributes import Branches, Select, Unknown
-from buildgraph.loading.edges import Edge, EdgeKind, edges_of
+from buildgraph.languages.c.headers import PUBLIC_SOURCES, SOURCES, Headers, compiles_c
+from buildgraph.languages.c.includes import Include, is_c_source, scan_includes
 from buildgraph.loading.labels import name_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.attributes import Branches, Select, Unknown
+from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
-from buildgraph.rewrite.c.includes import Include, is_c_source, scan_includes
 
 DEPS = ("deps", "implementation_deps")
 

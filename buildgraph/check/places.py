@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from buildgraph.check.finding import Sighting
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.graph.faults import group_references
-from buildgraph.loading.edges import Edge, edges_of
 from buildgraph.loading.labels import LabelError, package_of
-from buildgraph.loading.model import CallSite, Package, Rule
+from buildgraph.loading.model.edges import Edge, edges_of
+from buildgraph.loading.model.targets import CallSite, Package, Rule
 from buildgraph.starlark.origins import origin_of
+from buildgraph.validate.faults import group_references
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

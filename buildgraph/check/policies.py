@@ -11,9 +11,9 @@ from buildgraph.check.finding import Finding, Sighting
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, UsageError
 from buildgraph.graph.routes import Routes
-from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import repository_of
-from buildgraph.loading.toml_file import Keys
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.settings.toml_file import Keys
 from buildgraph.query.answer import Answer, Flags, evaluate
 from buildgraph.query.graph import Graph
 from buildgraph.query.parser import parse

@@ -13,15 +13,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.diff import existing
-from buildgraph.graph.faults import Faults
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import is_setting, names_group
-from buildgraph.loading.attributes import plain_values
 from buildgraph.loading.files import Files, folders_above, is_bzl_file, is_file
 from buildgraph.loading.labels import PUBLIC, package_of, path_fault
-from buildgraph.loading.layout import BUILD_FILES
-from buildgraph.loading.model import Package, PackageGroup, Rule, Target
+from buildgraph.loading.model.attributes import plain_values
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule, Target
+from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.loading.repositories.root import REPOSITORY_FILES, ROOT_MARKERS
+from buildgraph.validate.faults import Faults
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors, tidy_loads
+from buildgraph.edit.starlark.scopes import unused_loads
 from buildgraph.graph.config.conditions import Conditions
-from buildgraph.graph.faults import Faults
-from buildgraph.loading.attributes import Branches, Select, Value
-from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.attributes import Branches, Select, Value
+from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.step import Step
-from buildgraph.rewrite.edits import Edit
-from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
-from buildgraph.rewrite.starlark.scopes import unused_loads
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
+from buildgraph.text.edits import Edit
+from buildgraph.validate.faults import Faults
 
 
 class RemoveByteOrderMark(Step):

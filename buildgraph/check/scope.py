@@ -11,13 +11,13 @@ from buildgraph.check.places import Places
 from buildgraph.check.reach import Reach, is_in_inner_workspace, is_starlark
 from buildgraph.check.settings import read_settings
 from buildgraph.diagnostics import Note
-from buildgraph.graph.faults import Fault, FaultKind, Faults
 from buildgraph.graph.walk import reachable
-from buildgraph.loading.edges import Edge
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of, package_of
-from buildgraph.loading.model import Package, Rule
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
+from buildgraph.validate.faults import Fault, FaultKind, Faults
 
 if TYPE_CHECKING:
     from buildgraph.check.includes import Includes

@@ -11,7 +11,7 @@ from buildgraph.diagnostics import UsageError
 from buildgraph.loading.labels import path_fault
 
 if TYPE_CHECKING:
-    from buildgraph.loading.settings import Settings
+    from buildgraph.loading.settings.settings_file import Settings
 
 
 class Forbid(msgspec.Struct, forbid_unknown_fields=True):

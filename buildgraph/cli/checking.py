@@ -38,7 +38,7 @@ class Checking:
     def lock(self, writes: bool) -> contextlib.AbstractContextManager[object]:
         if not writes:
             return contextlib.nullcontext()
-        from buildgraph.rewrite.transaction.commit import exclusive
+        from buildgraph.transaction.commit import exclusive
 
         return exclusive(self._session.root, self._session.note)
 
@@ -61,8 +61,8 @@ class Checking:
 
     def fix(self, dry_run: bool) -> Result:
         from buildgraph.check.fixing import Fixer
-        from buildgraph.rewrite.patch import unified_diff
-        from buildgraph.rewrite.transaction.commit import check_writable, commit
+        from buildgraph.transaction.commit import check_writable, commit
+        from buildgraph.transaction.patch import unified_diff
 
         session = self._session
         fixer = Fixer(session.workspace)
@@ -78,8 +78,8 @@ class Checking:
         return result
 
     def write_baseline(self) -> Exit:
-        from buildgraph.rewrite.changes import FileChange
-        from buildgraph.rewrite.transaction.commit import commit
+        from buildgraph.text.changes import FileChange
+        from buildgraph.transaction.commit import commit
 
         session = self._session
         result = self._look(session.workspace)

@@ -58,7 +58,7 @@ def run_migration(
 ) -> Exit:
     """`description` names the change in the messages of `undo`."""
     from buildgraph.migrate.engine import plan_migration
-    from buildgraph.rewrite.transaction.commit import exclusive
+    from buildgraph.transaction.commit import exclusive
 
     if flags.test and not flags.writes:
         raise UsageError("--test needs the files written: it cannot go with --dry-run or --check")
@@ -80,7 +80,7 @@ def run_migration(
 def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -> bool:
     """Whether files were changed. What prevents that is added to the outcome's faults."""
     from buildgraph.migrate.engine import Finding
-    from buildgraph.rewrite.transaction.commit import check_writable
+    from buildgraph.transaction.commit import check_writable
 
     if outcome.blocked or not outcome.changes or flags.check:
         return False
@@ -105,7 +105,7 @@ def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -
 def _print(session: Session, outcome: Outcome, flags: Flags, written: bool) -> None:
     patch = None
     if flags.dry_run and not outcome.blocked:
-        from buildgraph.rewrite.patch import unified_diff
+        from buildgraph.transaction.patch import unified_diff
 
         patch = decode(unified_diff(outcome.changes, session.root))
     if flags.output is Output.JSON:

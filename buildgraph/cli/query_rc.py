@@ -6,8 +6,8 @@ from pathlib import Path
 
 from buildgraph.cli.shared_options import next_value
 from buildgraph.diagnostics import UsageError, suggestion
-from buildgraph.loading.bazelrc import WORKSPACE_RC, Bazelrc
 from buildgraph.loading.files import DiskFiles
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc
 
 _SECTIONS = ("always", "common", "query")
 

@@ -10,7 +10,7 @@ from buildgraph.diagnostics import BuildgraphError, Exit
 
 if TYPE_CHECKING:
     from buildgraph.cli.session import Session
-    from buildgraph.loading.model import Package
+    from buildgraph.loading.model.targets import Package
     from buildgraph.loading.workspace import Workspace
 
 MergeBase = Annotated[

@@ -76,7 +76,7 @@ class Session:
     def workspace(self) -> Workspace:
         if self._opened is None:
             from buildgraph.loading.workspace import Workspace
-            from buildgraph.rewrite.transaction.recovery import recover
+            from buildgraph.transaction.recovery import recover
 
             if outcome := recover(self.root):
                 self.note(outcome)

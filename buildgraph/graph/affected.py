@@ -21,7 +21,7 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.setup import aspect_tools, find_setup, loaded_files, same_code
 from buildgraph.loading.files import folders_above, is_bzl_file
 from buildgraph.loading.labels import is_within, name_of, package_of, repository_of
-from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

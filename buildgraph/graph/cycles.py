@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.routes import Routes, graph_of
-from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Package, PackageGroup, Rule
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -15,9 +15,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.loading.attributes import PACKAGE_ARGUMENTS, Branches, Select, Unknown, Value
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Branches, Select, Unknown, Value
+from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

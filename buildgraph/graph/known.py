@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.attributes import Attribute, RuleClass, plain_values
-from buildgraph.loading.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.labels import package_of, repository_of
-from buildgraph.loading.model import (
+from buildgraph.loading.model.attributes import Attribute, RuleClass, plain_values
+from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+from buildgraph.loading.model.targets import (
     LABEL_SETTINGS,
     GeneratedFile,
     Package,

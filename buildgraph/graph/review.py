@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from buildgraph.graph.diff import KIND, GraphDiff, Subject, stated_values, type_of, value_of
-from buildgraph.loading.attributes import (
+from buildgraph.loading.model.attributes import (
     DEPENDENCY_TYPES,
     Branches,
     Select,
@@ -15,7 +15,7 @@ from buildgraph.loading.attributes import (
     Value,
     labels_in,
 )
-from buildgraph.loading.model import GeneratedFile, Rule
+from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 
 class Entry(NamedTuple):

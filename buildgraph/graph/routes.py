@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.graph.known import KnownTargets
-from buildgraph.loading.edges import Edge
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:
     import networkx as nx

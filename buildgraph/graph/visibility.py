@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.walk import reachable
-from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import PRIVATE, PUBLIC, is_within, package_of
-from buildgraph.loading.model import MACRO_PACKAGE, PackageGroup, Rule, Target
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import MACRO_PACKAGE, PackageGroup, Rule, Target
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

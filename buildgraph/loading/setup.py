@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import decode
+from buildgraph.loading.evaluation.inputs import RecordingFiles
 from buildgraph.loading.files import LINKED_FOLDER, Files, join
-from buildgraph.loading.inputs import RecordingFiles
 from buildgraph.loading.labels import RepositoryMapping, repository_of
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories.root import Repository
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.bazel.repo_file import RepoFile
     from buildgraph.loading.cache.entries import Entries
     from buildgraph.loading.repositories.index import Repositories
-    from buildgraph.loading.settings import Settings
+    from buildgraph.loading.settings.settings_file import Settings
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Setup:
 
     @cached_property
     def settings(self) -> Settings:
-        from buildgraph.loading.settings import Settings
+        from buildgraph.loading.settings.settings_file import Settings
 
         return Settings(self.files)
 
@@ -127,7 +127,7 @@ class Setup:
             folders |= {name for name in links if name.startswith("bazel-")}
         if not patterns:
             return folders.__contains__
-        from buildgraph.loading.globbing import matcher
+        from buildgraph.loading.packages.globbing import matcher
 
         matches = matcher(patterns)
         return lambda folder: folder in folders or matches(folder)

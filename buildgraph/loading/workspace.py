@@ -14,21 +14,21 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import BuildgraphError, decode
 from buildgraph.loading.cache.derived import derived
-from buildgraph.loading.difference import Difference
+from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
-from buildgraph.loading.index import Index
-from buildgraph.loading.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.labels import package_of, parse_label, repository_of
-from buildgraph.loading.layout import BUILD_FILES, Layout
-from buildgraph.loading.model import Package, Target
+from buildgraph.loading.model.targets import Package, Target
 from buildgraph.loading.options import Options
-from buildgraph.loading.record import Record
-from buildgraph.loading.store import BuildFiles, Earlier, Store
+from buildgraph.loading.packages.difference import Difference
+from buildgraph.loading.packages.index import Index
+from buildgraph.loading.packages.layout import BUILD_FILES, Layout
+from buildgraph.loading.packages.record import Record
+from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
     from buildgraph.loading.repositories.index import Repositories
-    from buildgraph.loading.settings import Settings
+    from buildgraph.loading.settings.settings_file import Settings
     from buildgraph.starlark.syntax import File
 
 T = TypeVar("T")
@@ -137,7 +137,7 @@ class Workspace:
         )
 
     def _syntax(self, path: str) -> File:
-        from buildgraph.loading.programs import source_text
+        from buildgraph.loading.evaluation.programs import source_text
         from buildgraph.starlark.parser import parse
 
         limits = self._setup.limits

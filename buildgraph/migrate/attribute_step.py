@@ -9,9 +9,9 @@ from buildgraph.loading.labels import LabelError
 from buildgraph.migrate.step import BadKey, Step, about, check_label, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 Attr = Annotated[str, about("The attribute.")]
 Attrs = Annotated[
@@ -40,9 +40,9 @@ class AttributeStep(Step, kw_only=True):
         raise NotImplementedError
 
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.rewrite.attributes.trial import reach
-        from buildgraph.rewrite.attributes.types import WrongType
-        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.edit.attributes.trial import reach
+        from buildgraph.edit.attributes.types import WrongType
+        from buildgraph.edit.proposal import Proposal
 
         proposal = Proposal()
         try:

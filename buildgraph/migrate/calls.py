@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.attributes.places import call_spans
+from buildgraph.edit.attributes.trial import some_targets
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.modules import files_loaded_by, files_read_by, local_name
+from buildgraph.edit.starlark.rebinding import Names
 from buildgraph.graph.diff import subjects_of
-from buildgraph.loading.model import PackageGroup, Rule
+from buildgraph.loading.model.targets import PackageGroup, Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.starlark_files import files_naming
-from buildgraph.rewrite.attributes.places import call_spans
-from buildgraph.rewrite.attributes.trial import some_targets
-from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.modules import files_loaded_by, files_read_by, local_name
-from buildgraph.rewrite.starlark.rebinding import Names
 from buildgraph.starlark import syntax
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.labels import package_of, repository_of
-from buildgraph.loading.model import Package, Rule
+from buildgraph.loading.model.targets import Package, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -8,16 +8,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, UsageError
+from buildgraph.edit.draft import Draft, Round
+from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.file import Migration
 from buildgraph.migrate.step import BadKey, Step
-from buildgraph.rewrite.changes import FileChange
-from buildgraph.rewrite.draft import Draft, Round
-from buildgraph.rewrite.new_faults import new_faults
-from buildgraph.rewrite.proof import attempt
-from buildgraph.rewrite.proposal import Proposal
+from buildgraph.proof.comparison import attempt
+from buildgraph.proof.new_faults import new_faults
+from buildgraph.text.changes import FileChange
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -81,7 +81,7 @@ class Outcome:
 
     def write(self, description: str, verify: Callable[[], None] | None = None) -> None:
         """Change all files or none. If `verify` raises, they are restored."""
-        from buildgraph.rewrite.transaction.commit import commit
+        from buildgraph.transaction.commit import commit
 
         if self.blocked:
             raise BuildgraphError(*(each.render() for each in (*self.refusals, *self.faults)))

@@ -9,11 +9,11 @@ from buildgraph.migrate.load_keys import check_exists, check_module, module_name
 from buildgraph.migrate.step import BadKey, about
 
 if TYPE_CHECKING:
-    from buildgraph.loading.attributes import Value
+    from buildgraph.edit.attributes.expressions import Expression
+    from buildgraph.edit.attributes.field import Field
+    from buildgraph.edit.proposal import Proposal
+    from buildgraph.loading.model.attributes import Value
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.expressions import Expression
-    from buildgraph.rewrite.attributes.field import Field
-    from buildgraph.rewrite.proposal import Proposal
 
 Code = Annotated[str | None, about("A Starlark expression, in place of `value`.")]
 Loads = Annotated[
@@ -36,8 +36,8 @@ def parse_expression(
     code: str, load: str | dict[str, str] | None, context: Context | None = None
 ) -> Expression:
     """Given a context, the labels of its loads are canonical."""
-    from buildgraph.rewrite.attributes.expressions import BUILT_IN, Expression
-    from buildgraph.rewrite.starlark.scopes import global_uses
+    from buildgraph.edit.attributes.expressions import BUILT_IN, Expression
+    from buildgraph.edit.starlark.scopes import global_uses
     from buildgraph.starlark import syntax
     from buildgraph.starlark.errors import StarlarkError
     from buildgraph.starlark.parser import parse
@@ -66,7 +66,7 @@ def with_values(
     context: Context, proposal: Proposal, fields: list[Field], expression: Expression
 ) -> list[tuple[Field, Value]]:
     """Each field with the expression's value in its package. Where there is none, it is refused."""
-    from buildgraph.rewrite.attributes.expressions import values_of
+    from buildgraph.edit.attributes.expressions import values_of
 
     for symbol, module in expression.loads.items() if fields else ():
         check_exists(context.workspace, "load", module, [symbol])

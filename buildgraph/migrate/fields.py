@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import Note, Span, suggestion
-from buildgraph.graph.diff import Subject
-from buildgraph.loading.attributes import PACKAGE_ARGUMENTS
-from buildgraph.loading.model import Package, PackageGroup, Rule, SourceFile
-from buildgraph.migrate.context import Context
-from buildgraph.rewrite.attributes.field import Field, Fields
-from buildgraph.rewrite.attributes.types import (
+from buildgraph.edit.attributes.field import Field, Fields
+from buildgraph.edit.attributes.types import (
     attribute_names,
     guessed_type,
     schema_type,
 )
-from buildgraph.rewrite.proposal import Proposal
+from buildgraph.edit.proposal import Proposal
+from buildgraph.graph.diff import Subject
+from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
+from buildgraph.migrate.context import Context
 
 
 def selected_fields(

@@ -11,7 +11,7 @@ import msgspec
 from buildgraph import bundled
 from buildgraph.diagnostics import Diagnostic, Span, UsageError, suggestion
 from buildgraph.loading.files import FILE, FOLDER, Files
-from buildgraph.loading.toml_file import TomlFile
+from buildgraph.loading.settings.toml_file import TomlFile
 from buildgraph.migrate.step import BadKey, Step, about, step_class, step_ops
 
 FOLDER_NAME = "migrations"

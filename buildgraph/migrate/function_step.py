@@ -9,9 +9,9 @@ from buildgraph.migrate.source_step import SourceStep, as_list, parsed
 from buildgraph.migrate.step import BadKey, about
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.c.outline import Function
-    from buildgraph.rewrite.c.source import Source
-    from buildgraph.rewrite.proposal import Proposal
+    from buildgraph.edit.proposal import Proposal
+    from buildgraph.languages.c.outline import Function
+    from buildgraph.languages.c.source import Source
 
 
 class FunctionStep(SourceStep, kw_only=True):
@@ -27,7 +27,7 @@ class FunctionStep(SourceStep, kw_only=True):
     ] = None
 
     def validate(self) -> None:
-        from buildgraph.rewrite.c.functions import FunctionPattern
+        from buildgraph.languages.c.functions import FunctionPattern
 
         if not self.function:
             raise BadKey("function", "this names no function")
@@ -37,7 +37,7 @@ class FunctionStep(SourceStep, kw_only=True):
             check_identifier("has_parameter", self.has_parameter)
 
     def functions(self, source: Source, proposal: Proposal) -> Iterator[Function]:
-        from buildgraph.rewrite.c.functions import FunctionPattern, matching_functions
+        from buildgraph.languages.c.functions import FunctionPattern, matching_functions
 
         patterns = [FunctionPattern.parse(pattern) for pattern in as_list(self.function)]
         for function in matching_functions(source, patterns, proposal):
@@ -50,7 +50,7 @@ class FunctionStep(SourceStep, kw_only=True):
 
 
 def check_identifier(key: str, text: str) -> None:
-    from buildgraph.rewrite.c.names import is_identifier
+    from buildgraph.languages.c.names import is_identifier
 
     if not is_identifier(text):
         raise BadKey(key, f"'{text}' is not a name in C")

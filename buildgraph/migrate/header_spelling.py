@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from buildgraph.languages.c.includes import Include
+    from buildgraph.languages.c.source import Source
     from buildgraph.migrate.source_step import Sources
-    from buildgraph.rewrite.c.includes import Include
-    from buildgraph.rewrite.c.source import Source
 
 _SPELLING = re.compile(r'<(?P<angled>[^<>"]+)>|"(?P<quoted>[^<>"]+)"|(?P<plain>[^<>"#]+)')
 
@@ -50,7 +50,7 @@ class Spelling(NamedTuple):
 
     def near_misses(self, sources: Sources, *others: str) -> list[str]:
         """For a step that matches nothing: a note on includes of a file of the same name."""
-        from buildgraph.rewrite.c.includes import scan_includes
+        from buildgraph.languages.c.includes import scan_includes
 
         includes = (i for s in self.mentioned_in(sources) for i in scan_includes(s.path, s.text))
         ending = "/" + self.name.rpartition("/")[2]

@@ -11,8 +11,8 @@ from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.step import BadKey, check_label
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.loading.workspace import Workspace
-    from buildgraph.rewrite.proposal import Proposal
 
 
 def check_module(key: str, text: str) -> None:
@@ -41,8 +41,8 @@ def check_exists(workspace: Workspace, key: str, module: str, symbols: Iterable[
 
 def defined_in(workspace: Workspace, key: str, module: str) -> set[str] | None:
     """The names that a .bzl file defines; None if its repository is not on disk."""
-    from buildgraph.rewrite.starlark.loads import loads_of
-    from buildgraph.rewrite.starlark.scopes import global_names
+    from buildgraph.edit.starlark.loads import loads_of
+    from buildgraph.edit.starlark.scopes import global_names
 
     path = workspace.path_of(module)
     if path is None or not workspace.has_repository(repository_of(module)):

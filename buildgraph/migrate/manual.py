@@ -18,8 +18,8 @@ import msgspec
 from buildgraph.diagnostics import decode, encode
 from buildgraph.migrate.file import FORMAT_VERSION, Header
 from buildgraph.migrate.step import Example, Step, step_class, step_ops
-from buildgraph.rewrite.changes import FileChange
-from buildgraph.rewrite.patch import unified_diff
+from buildgraph.text.changes import FileChange
+from buildgraph.transaction.patch import unified_diff
 
 _Schema = dict[str, Any]
 

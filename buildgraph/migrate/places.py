@@ -10,8 +10,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.rewrite.draft import Draft
-from buildgraph.rewrite.shifts import Shift
+from buildgraph.edit.draft import Draft
+from buildgraph.text.shifts import Shift
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

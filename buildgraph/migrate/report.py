@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from buildgraph.diagnostics import Diagnostic, Span, TextReader
 from buildgraph.migrate.engine import Outcome, StepReport
 from buildgraph.migrate.places import Places
-from buildgraph.rewrite.changes import FileChange
+from buildgraph.text.changes import FileChange
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

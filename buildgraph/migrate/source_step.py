@@ -12,12 +12,12 @@ from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.migrate.step import BadKey, Step, about
 
 if TYPE_CHECKING:
-    from buildgraph.graph.headers import Headers
-    from buildgraph.loading.model import Rule
+    from buildgraph.edit.proposal import Proposal
+    from buildgraph.languages.c.headers import Headers
+    from buildgraph.languages.c.source import Source
+    from buildgraph.loading.model.targets import Rule
     from buildgraph.loading.workspace import Workspace
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.c.source import Source
-    from buildgraph.rewrite.proposal import Proposal
 
 T = TypeVar("T")
 
@@ -47,8 +47,8 @@ class Sources:
         self.files: list[Source] = []
 
     def add_rules(self, rules: Iterable[Rule]) -> None:
-        from buildgraph.graph.headers import compiles_c, path_in_repository
-        from buildgraph.rewrite.c.includes import is_c_source
+        from buildgraph.languages.c.headers import compiles_c, path_in_repository
+        from buildgraph.languages.c.includes import is_c_source
 
         for rule in rules:
             for label in self.headers.sources(rule):
@@ -70,7 +70,7 @@ class Sources:
 
     def read(self, paths: Iterable[str]) -> Sources:
         """Generated files are not on disk, and are passed over."""
-        from buildgraph.rewrite.c.source import Source
+        from buildgraph.languages.c.source import Source
 
         texts = ((path, self.workspace.read_text(path)) for path in sorted(set(paths)))
         self.files = [Source(path, text) for path, text in texts if text is not None]
@@ -87,8 +87,8 @@ class SourceStep(Step, kw_only=True):
         raise NotImplementedError
 
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.graph.headers import Headers, path_in_repository
-        from buildgraph.rewrite.c.includes import is_c_source
+        from buildgraph.languages.c.headers import Headers, path_in_repository
+        from buildgraph.languages.c.includes import is_c_source
 
         sources = Sources(context.workspace, Headers(context.workspace))
         sources.add_rules(context.rules())
@@ -108,7 +108,7 @@ class SourceStep(Step, kw_only=True):
 
     def _list_unowned(self, owned: Sources, proposal: Proposal) -> None:
         """A file that is in no target is left; unless its package is broken, and cannot tell."""
-        from buildgraph.rewrite.c.includes import is_c_source
+        from buildgraph.languages.c.includes import is_c_source
 
         workspace = owned.workspace
         paths = (p for p in workspace.all_files() if is_c_source(p) and p not in owned.rules)
@@ -125,7 +125,7 @@ class SourceStep(Step, kw_only=True):
 
 def _list_shared(context: Context, headers: Headers, proposal: Proposal) -> None:
     """A file has one text for all of its targets, so say if the change reaches further."""
-    from buildgraph.graph.headers import compiles_c
+    from buildgraph.languages.c.headers import compiles_c
 
     workspace = context.workspace
     paths = sorted({edit.span.path for edit in proposal.edits})

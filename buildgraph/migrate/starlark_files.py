@@ -6,12 +6,12 @@ import re
 from collections.abc import Container, Iterable, Iterator
 
 from buildgraph.diagnostics import Note
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.modules import package_at
+from buildgraph.edit.starlark.rebinding import Names
 from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.migrate.context import Context
-from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.modules import package_at
-from buildgraph.rewrite.starlark.rebinding import Names
 from buildgraph.starlark.errors import StarlarkError
 
 _is_foreign_build_file = re.compile(

@@ -22,8 +22,8 @@ from buildgraph.loading.labels import LabelError, parse_label
 from buildgraph.migrate import steps
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class Example(NamedTuple):

@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from buildgraph.diagnostics import some_of, suggestion
+from buildgraph.edit.labels.relabel import relabel
+from buildgraph.edit.labels.relabeling import Relabeling
+from buildgraph.edit.labels.values import subject_name
+from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.labels import folder_of, name_of, package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
-from buildgraph.rewrite.labels.relabel import relabel
-from buildgraph.rewrite.labels.relabeling import Relabeling
-from buildgraph.rewrite.labels.values import subject_name
-from buildgraph.rewrite.new_faults import absence
-from buildgraph.rewrite.proposal import Proposal
+from buildgraph.proof.new_faults import absence
 
 
 class Swap(Relabeling):

@@ -15,9 +15,9 @@ from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.definitions import ConfigurationError, MissingCondition
 from buildgraph.graph.config.explanation import explain
 from buildgraph.graph.config.resolved import Node, ResolvedGraph
-from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import sort_key
-from buildgraph.loading.model import LABEL_SETTINGS, GeneratedFile, Rule, Target
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import LABEL_SETTINGS, GeneratedFile, Rule, Target
 from buildgraph.query.answer import Answer, evaluate
 from buildgraph.query.dependencies import Flags, dependencies, visibility_groups
 from buildgraph.query.evaluator import Evaluator

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import names_group
-from buildgraph.loading.attributes import DEPENDENCY_TYPES, labels_in
-from buildgraph.loading.edges import EdgeKind, edges_of
-from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, Target
+from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, labels_in
+from buildgraph.loading.model.edges import EdgeKind, edges_of
+from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, Target
 from buildgraph.query.values import known_items
 
 

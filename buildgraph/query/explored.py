@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
-from buildgraph.loading.model import GeneratedFile, Rule
+from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.query.dependencies import rule_inputs
 from buildgraph.query.graph import Graph
 from buildgraph.query.walks import reach

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.loading.edges import EdgeKind
 from buildgraph.loading.labels import package_of, repository_of
-from buildgraph.loading.model import Package, Rule, Target, UnseenTarget
+from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.model.targets import Package, Rule, Target, UnseenTarget
 from buildgraph.query.dependencies import Flags, dependencies
 from buildgraph.query.lookup import Lookup
 from buildgraph.query.patterns import Expander

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, Span, suggestion
 from buildgraph.loading.labels import name_of, package_of, repository_of, shorten
-from buildgraph.loading.model import Package, SourceFile, Target, UnseenTarget
+from buildgraph.loading.model.targets import Package, SourceFile, Target, UnseenTarget
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -18,7 +18,7 @@ from buildgraph.loading.labels import (
     path_fault,
     repository_of,
 )
-from buildgraph.loading.model import Rule, Target, UnseenTarget
+from buildgraph.loading.model.targets import Rule, Target, UnseenTarget
 from buildgraph.query.lookup import Lookup
 from buildgraph.query.values import is_manual
 

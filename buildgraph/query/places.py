@@ -7,7 +7,7 @@ from bisect import bisect_right
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Rule, SourceFile, Target
+from buildgraph.loading.model.targets import Rule, SourceFile, Target
 from buildgraph.query.graph import Graph
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.loading.labels import in_label_order
-from buildgraph.loading.model import Rule, Target
+from buildgraph.loading.model.targets import Rule, Target
 from buildgraph.query.graph import Graph
 from buildgraph.query.values import known_items, stored_name
 

@@ -18,7 +18,7 @@ from itertools import repeat
 
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Package
+from buildgraph.loading.model.targets import Package
 from buildgraph.query.dependencies import dependencies
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import first_of

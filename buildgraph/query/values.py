@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain, product
 from math import prod
 
-from buildgraph.loading.attributes import (
+from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, in_label_order
+from buildgraph.loading.model.attributes import (
     DEPENDENCY_TYPES,
     OUTPUT_TYPES,
     REFERENCE_TYPES,
@@ -16,8 +17,7 @@ from buildgraph.loading.attributes import (
     Value,
     plain_values,
 )
-from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, in_label_order
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 
 LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
 MOST_COMBINATIONS = 20_000

@@ -18,4 +18,4 @@ def test_a_second_run_imports_no_large_library_and_no_evaluator(root, arguments)
         done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "buildgraph.loading.workspace" in imported
-    assert not imported & {*HEAVY, "buildgraph.loading.evaluator"}
+    assert not imported & {*HEAVY, "buildgraph.loading.evaluation.evaluator"}

@@ -10,8 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, decode, encode
-from buildgraph.loading.bazelrc import Bazelrc
+from buildgraph.languages.c.include_edits import Header, add_include, remove_includes
+from buildgraph.languages.c.includes import scan_includes
+from buildgraph.languages.c.source import Source
+from buildgraph.languages.c.tokens import CONTINUATION, tokenize
 from buildgraph.loading.files import DiskFiles, EditedFiles
+from buildgraph.loading.flags.bazelrc import Bazelrc
 from buildgraph.loading.labels import LabelError, package_of, parse_label, shorten
 from buildgraph.loading.options import Options
 from buildgraph.loading.workspace import Workspace
@@ -21,14 +25,10 @@ from buildgraph.migrate.steps.rename_symbol import RenameSymbol
 from buildgraph.migrate.steps.rewrite import Rewrite
 from buildgraph.query.answer import select
 from buildgraph.query.parser import parse as parse_query
-from buildgraph.rewrite.c.include_edits import Header, add_include, remove_includes
-from buildgraph.rewrite.c.includes import scan_includes
-from buildgraph.rewrite.c.source import Source
-from buildgraph.rewrite.c.tokens import CONTINUATION, tokenize
-from buildgraph.rewrite.edits import apply_edits
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.parser import parse
+from buildgraph.text.edits import apply_edits
 from tests.fuzz.programs import function_from
 from tests.support import starlark
 from tests.support.marked_c import Files

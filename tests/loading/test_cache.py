@@ -10,10 +10,10 @@ from contextlib import closing, contextmanager
 import pytest
 
 from buildgraph.loading import files as files_module
-from buildgraph.loading import store
 from buildgraph.loading.cache import database, folder
 from buildgraph.loading.observer import Observer
 from buildgraph.loading.options import Options
+from buildgraph.loading.packages import store
 from buildgraph.loading.workspace import Workspace
 from tests.support.tree import read_tree, write_tree
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from buildgraph.loading.edges import EdgeKind
+from buildgraph.loading.model.edges import EdgeKind
 
 LOAD = 'load("@absent//:defs.bzl", "FLAGS", "ext_library", "ext_test", "if_x")\n'
 

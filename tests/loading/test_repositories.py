@@ -7,7 +7,7 @@ from buildgraph.loading.files import DiskFiles
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories.index import Repositories
 from buildgraph.loading.repositories.root import Repository, find_root
-from buildgraph.loading.settings import Settings
+from buildgraph.loading.settings.settings_file import Settings
 from buildgraph.starlark.errors import StarlarkError
 from tests.support.tree import write_tree
 

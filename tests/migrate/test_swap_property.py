@@ -9,7 +9,7 @@ from itertools import product
 
 import pytest
 
-from buildgraph.loading.attributes import Branches, Select
+from buildgraph.loading.model.attributes import Branches, Select
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import Migration

@@ -5,7 +5,7 @@ import itertools
 import os
 import signal
 
-from buildgraph.rewrite.transaction.disk import TransactionError
+from buildgraph.transaction.disk import TransactionError
 
 WRITING_CALLS = ("write", "fsync", "chmod", "replace", "unlink", "symlink", "mkdir", "rmdir")
 FINISHED, STOPPED, CRASHED = 0, 1, 2

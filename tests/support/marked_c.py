@@ -7,8 +7,8 @@ first text is a header and the others are sources.
 import re
 from typing import NamedTuple
 
-from buildgraph.rewrite.c.source import Source
-from buildgraph.rewrite.edits import apply_edits
+from buildgraph.languages.c.source import Source
+from buildgraph.text.edits import apply_edits
 
 _CHANGE = re.compile(r"«([^|]*)\|([^»]*)»")
 

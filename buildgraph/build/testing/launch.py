@@ -11,7 +11,7 @@ from buildgraph.build.options import CommandFlags, variables
 from buildgraph.build.plan import OUTPUT_FOLDER, Product
 from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import encode
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 
 _TIME_LIMITS = {"short": 60, "moderate": 300, "long": 900, "eternal": 3600}
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "USER")

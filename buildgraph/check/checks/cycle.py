@@ -8,7 +8,7 @@ from functools import partial
 from buildgraph.check.finding import Example, Finding, Sighting
 from buildgraph.check.scope import Scope
 from buildgraph.graph.cycles import Cycle, Cycles, describe_cycle
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 
 EXAMPLES = [
     Example(

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.removals import RemoveBranch
 from buildgraph.check.scope import Scope
-from buildgraph.loading.attributes import Branches, Select
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.attributes import Branches, Select
+from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark.origins import origin_of
 
 _NEVER = """

@@ -11,9 +11,9 @@ from functools import partial
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.graph.known import forwarding_attribute
-from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Rule
 
 _OLD = (
     'cc_library(name = "old", deprecation = "Use //lib.", visibility = ["//visibility:public"])\n'

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
-from buildgraph.graph.faults import Fault, FaultKind
+from buildgraph.validate.faults import Fault, FaultKind
 
 if TYPE_CHECKING:
     from buildgraph.migrate.step import Step

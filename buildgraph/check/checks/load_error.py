@@ -15,8 +15,8 @@ from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import folder_of, is_within, repository_of
-from buildgraph.loading.layout import BUILD_FILES
-from buildgraph.loading.model import Package
+from buildgraph.loading.model.targets import Package
+from buildgraph.loading.packages.layout import BUILD_FILES
 
 EXAMPLES = [
     Example(

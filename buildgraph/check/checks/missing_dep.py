@@ -16,9 +16,9 @@ from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.includes import Inclusion
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
-from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.steps.add_dep import AddDep
 from buildgraph.query.values import is_manual
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import suggestion
-from buildgraph.graph.faults import Fault, FaultKind
 from buildgraph.loading.labels import package_of
+from buildgraph.validate.faults import Fault, FaultKind
 
 EXAMPLES = [
     Example(

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
-from buildgraph.graph.faults import Fault, FaultKind
 from buildgraph.loading.files import FILE, join
 from buildgraph.loading.labels import folder_of, name_of, repository_of, shorten
+from buildgraph.validate.faults import Fault, FaultKind
 
 EXAMPLES = [
     Example(

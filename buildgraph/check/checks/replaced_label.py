@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Note
-from buildgraph.graph.faults import group_references
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.faults import group_references
 
 if TYPE_CHECKING:
     from buildgraph.migrate.file import Migration

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.languages.c.includes import is_c_source
 from buildgraph.loading.labels import name_of, package_of
-from buildgraph.loading.model import Package
-from buildgraph.rewrite.c.includes import is_c_source
+from buildgraph.loading.model.targets import Package
 
 EXAMPLES = [
     Example(

@@ -18,12 +18,12 @@ from buildgraph.check.checks.missing_dep import undeclared
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
 from buildgraph.check.scope import Scope
 from buildgraph.check.silencing import lines_about
-from buildgraph.graph.headers import compiles_c
-from buildgraph.loading.edges import Edge
+from buildgraph.languages.c.headers import compiles_c
+from buildgraph.languages.c.includes import is_c_source
 from buildgraph.loading.files import is_file
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.steps.remove_dep import RemoveDep
-from buildgraph.rewrite.c.includes import is_c_source
 
 _FILES = {"a/a.cc": '#include "a/used.h"\n', "a/idle.h": "", "a/used.h": ""}
 _BUILD = """

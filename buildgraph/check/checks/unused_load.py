@@ -13,8 +13,8 @@ from buildgraph.check.removals import RemoveUnusedLoad
 from buildgraph.check.scope import Scope
 from buildgraph.check.silencing import lines_about
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
-from buildgraph.rewrite.starlark.loads import loads_of
-from buildgraph.rewrite.starlark.scopes import unused_loads
+from buildgraph.edit.starlark.loads import loads_of
+from buildgraph.edit.starlark.scopes import unused_loads
 
 _DEFS = {"a/defs.bzl": "COPTS = []\n\nLINKOPTS = []\n"}
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
-from buildgraph.graph.faults import Fault, FaultKind
 from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.labels import PRIVATE, package_of
+from buildgraph.validate.faults import Fault, FaultKind
 
 EXAMPLES = [
     Example(
@@ -83,7 +83,7 @@ def find(scope: Scope) -> Iterator[Finding]:
 
 def _flags_turned_off(scope: Scope) -> set[str]:
     """The switches that the workspace's .bazelrc turns off for every build."""
-    from buildgraph.loading.bazelrc import WORKSPACE_RC, Bazelrc
+    from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc
 
     sections = Bazelrc(scope.workspace.files, [WORKSPACE_RC], missing_ok=True).sections
     values = {}

@@ -14,8 +14,8 @@ def command(session: Session, dry_run: DryRunOption = False) -> None:
 
     Example: buildgraph undo --dry-run
     """
-    from buildgraph.rewrite.patch import unified_diff
-    from buildgraph.rewrite.transaction.commit import exclusive, undo
+    from buildgraph.transaction.commit import exclusive, undo
+    from buildgraph.transaction.patch import unified_diff
 
     with exclusive(session.root, session.note) as was_interrupted:
         # Whoever types this after a crash means the change that was cut short, not the one before.

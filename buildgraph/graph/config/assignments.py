@@ -11,7 +11,7 @@ from buildgraph.graph.config.flags import Flag
 from buildgraph.graph.config.native import BadValue, native_flags
 from buildgraph.graph.config.variables import BuildSetting, Kind, unknown_requirement
 from buildgraph.loading.labels import LabelError, package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 
 
 class Given(NamedTuple):

@@ -12,9 +12,9 @@ from buildgraph.graph.config.resolved import NOT_BUILT
 from buildgraph.graph.config.variables import BuildSetting, Requirement
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.walk import reachable
-from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import package_of, repository_of
-from buildgraph.loading.model import LABEL_SETTINGS, GeneratedFile, Rule
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import LABEL_SETTINGS, GeneratedFile, Rule
 
 N = TypeVar("N")
 

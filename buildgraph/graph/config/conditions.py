@@ -22,10 +22,10 @@ from buildgraph.graph.config.circuit import FALSE, TRUE, Circuit, Formula
 from buildgraph.graph.config.definitions import ConfigurationError, Definitions, Setting
 from buildgraph.graph.config.memo import Steps, answer_for
 from buildgraph.graph.config.variables import Kind, Requirement, Variable
-from buildgraph.loading.attributes import Branches, Select
-from buildgraph.loading.edges import Edge
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model import LABEL_SETTINGS, Rule
+from buildgraph.loading.model.attributes import Branches, Select
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import LABEL_SETTINGS, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -11,7 +11,7 @@ from buildgraph.graph.config.flags import Flag, FlagParser
 from buildgraph.graph.config.native import BadValue, native_flags
 from buildgraph.graph.config.platforms import Mappings, Platform, read_mappings, read_platform
 from buildgraph.graph.config.variables import Kind, Requirement, Variable, native_requirement
-from buildgraph.loading.host import this_host
+from buildgraph.loading.flags.host import this_host
 
 HOST = "host"
 """The key of a constraint setting that is asked of the platform on which tools run."""

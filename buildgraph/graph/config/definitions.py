@@ -16,9 +16,9 @@ from buildgraph.graph.config.variables import (
     unknown_requirement,
 )
 from buildgraph.graph.known import forwarding_attribute
-from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import LabelError, package_of, repository_of
-from buildgraph.loading.model import Rule, Target, UnseenTarget
+from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.targets import Rule, Target, UnseenTarget
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -13,8 +13,8 @@ from buildgraph.graph.config.configuration import HOST, Configuration
 from buildgraph.graph.config.flags import Flag, FlagParser
 from buildgraph.graph.config.native import native_flags
 from buildgraph.graph.config.variables import BuildSetting, Kind, Requirement, Variable
-from buildgraph.loading.bazelrc import Word
-from buildgraph.loading.model import Rule
+from buildgraph.loading.flags.bazelrc import Word
+from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:
     from buildgraph.graph.config.conditions import Conditions

@@ -8,7 +8,7 @@ from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.matching import Choice, Match, Matcher, selects_in
 from buildgraph.graph.config.variables import BuildSetting, Kind, Requirement
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 
 
 def explain(matcher: Matcher, choice: Choice) -> Diagnostic:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, suggestion
 from buildgraph.graph.config.native import BadValue, NativeFlag, parse_value, spellings
-from buildgraph.loading.bazelrc import Bazelrc, Word, reject_curly_quotes
-from buildgraph.loading.host import this_host
+from buildgraph.loading.flags.bazelrc import Bazelrc, Word, reject_curly_quotes
+from buildgraph.loading.flags.host import this_host
 
 MAX_FLAGS = 100_000
 

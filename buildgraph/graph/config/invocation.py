@@ -10,8 +10,8 @@ from buildgraph.diagnostics import Diagnostic, UsageError
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.definitions import Definitions
 from buildgraph.graph.config.flags import SECTIONS, Flag, FlagReader
-from buildgraph.loading.bazelrc import Bazelrc, standard_paths
 from buildgraph.loading.files import Files
+from buildgraph.loading.flags.bazelrc import Bazelrc, standard_paths
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -11,9 +11,9 @@ from buildgraph.graph.config.definitions import ConfigurationError, Setting, is_
 from buildgraph.graph.config.memo import Steps, answer_for
 from buildgraph.graph.config.platforms import is_unseen_constraint
 from buildgraph.graph.config.variables import BuildSetting, Kind, Requirement
-from buildgraph.loading.attributes import Branches, Select, Value
 from buildgraph.loading.labels import DEFAULT_CONDITION, package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.attributes import Branches, Select, Value
+from buildgraph.loading.model.targets import Rule
 
 
 class SelectError(ConfigurationError):

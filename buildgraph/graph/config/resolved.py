@@ -16,9 +16,9 @@ from buildgraph.graph.config.definitions import ConfigurationError
 from buildgraph.graph.config.matching import Choice, Doubt, Matcher, selects_in
 from buildgraph.graph.config.memo import Steps, answer_for
 from buildgraph.graph.config.variables import BuildSetting
-from buildgraph.loading.attributes import Branches, Select, Unknown, Value
-from buildgraph.loading.edges import Edge, EdgeKind
-from buildgraph.loading.model import LABEL_SETTINGS, GeneratedFile, Rule
+from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import LABEL_SETTINGS, GeneratedFile, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -10,8 +10,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from buildgraph.graph.config.native import BadValue, LabelParser, NativeFlag, parse_value
-from buildgraph.loading.attributes import Select
-from buildgraph.loading.model import LABEL_SETTINGS, Rule
+from buildgraph.loading.model.attributes import Select
+from buildgraph.loading.model.targets import LABEL_SETTINGS, Rule
 
 COMPILER = "@bazel_tools//tools/cpp:compiler"
 

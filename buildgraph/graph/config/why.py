@@ -16,9 +16,9 @@ from buildgraph.graph.config.explanation import explain
 from buildgraph.graph.config.invocation import Invocation
 from buildgraph.graph.config.resolved import Node, ResolvedGraph
 from buildgraph.graph.config.variables import Kind
-from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.labels import DEFAULT_CONDITION, package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import Rule
 
 MOST_WAYS = 8
 

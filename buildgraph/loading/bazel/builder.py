@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.loading.attributes import RuleClass, Value, plain_values
 from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_fault, name_of
-from buildgraph.loading.layout import Layout
-from buildgraph.loading.model import (
+from buildgraph.loading.model.attributes import RuleClass, Value, plain_values
+from buildgraph.loading.model.targets import (
     MACRO_PACKAGE,
     CallSite,
     GeneratedFile,
@@ -19,6 +18,7 @@ from buildgraph.loading.model import (
     Rule,
     SourceFile,
 )
+from buildgraph.loading.packages.layout import Layout
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import Function
 from buildgraph.starlark.origins import with_origin_of

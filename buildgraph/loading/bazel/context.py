@@ -10,7 +10,7 @@ from buildgraph.starlark.thread import Thread
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.builder import PackageBuilder
-    from buildgraph.loading.evaluator import Evaluator
+    from buildgraph.loading.evaluation.evaluator import Evaluator
 
 
 class Evaluation:
@@ -24,7 +24,7 @@ class Evaluation:
         self.builder = builder
         self.inputs: set[str] = set()
         self.literals: set[int] = set()
-        """See loading/literals.py."""
+        """See loading/evaluation/literals.py."""
         self.loads: dict[str, None] = {}
         """The labels of the files loaded so far, directly or not."""
         self.guessed: set[str] = set()

@@ -1,10 +1,15 @@
-"""Starlark values into the plain values of attributes (loading/attributes.py), and back."""
+"""Starlark values into the plain values of attributes (loading/model/attributes.py), and back."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from buildgraph.loading.attributes import (
+from buildgraph.loading.bazel.depsets import Depset
+from buildgraph.loading.bazel.label import LABEL_VALUES, Label, canonical
+from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
+from buildgraph.loading.bazel.selects import Choice, Selector
+from buildgraph.loading.labels import RepositoryMapping
+from buildgraph.loading.model.attributes import (
     DEPENDENCY_TYPES,
     OUTPUT_TYPES,
     REFERENCE_TYPES,
@@ -14,11 +19,6 @@ from buildgraph.loading.attributes import (
     Unknown,
     Value,
 )
-from buildgraph.loading.bazel.depsets import Depset
-from buildgraph.loading.bazel.label import LABEL_VALUES, Label, canonical
-from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
-from buildgraph.loading.bazel.selects import Choice, Selector
-from buildgraph.loading.labels import RepositoryMapping
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.sets import Set

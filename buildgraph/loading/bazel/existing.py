@@ -7,7 +7,7 @@ from itertools import islice
 from buildgraph.loading.bazel.context import builder_of
 from buildgraph.loading.bazel.conversion import to_starlark
 from buildgraph.loading.labels import name_of, package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.origins import with_origin_of

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from buildgraph.loading.attributes import Attribute, RuleClass, Select, Unknown, Value
 from buildgraph.loading.bazel.builder import NameTakenError, PackageBuilder
 from buildgraph.loading.bazel.context import evaluation
 from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
 from buildgraph.loading.bazel.schema import empty_value
+from buildgraph.loading.model.attributes import Attribute, RuleClass, Select, Unknown, Value
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, to_unicode

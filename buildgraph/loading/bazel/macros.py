@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.attributes import Attribute
 from buildgraph.loading.bazel.builder import PackageBuilder
 from buildgraph.loading.bazel.catalogue import NativeRule
 from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
@@ -15,6 +14,7 @@ from buildgraph.loading.bazel.rules import RuleFunction
 from buildgraph.loading.bazel.schema import Schema, named_schemas
 from buildgraph.loading.bazel.selects import Choice, Selector
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
+from buildgraph.loading.model.attributes import Attribute
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import call

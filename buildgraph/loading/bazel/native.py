@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading import globbing
-from buildgraph.loading.attributes import PACKAGE_ARGUMENTS, Attribute, Value, plain_values
 from buildgraph.loading.bazel.builder import PackageBuilder, call_span
 from buildgraph.loading.bazel.context import builder_of, evaluation
 from buildgraph.loading.bazel.conversion import Converter
@@ -12,7 +10,9 @@ from buildgraph.loading.bazel.label import Label
 from buildgraph.loading.bazel.rules import check_visibility
 from buildgraph.loading.bazel.specifications import package_specifications
 from buildgraph.loading.labels import folder_of, repository_of
-from buildgraph.loading.model import EnvironmentGroup, Glob, PackageGroup, SourceFile
+from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Attribute, Value, plain_values
+from buildgraph.loading.model.targets import EnvironmentGroup, Glob, PackageGroup, SourceFile
+from buildgraph.loading.packages import globbing
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.origins import with_origin_of

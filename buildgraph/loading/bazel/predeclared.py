@@ -18,7 +18,7 @@ from buildgraph.loading.bazel import (
     structs,
 )
 from buildgraph.loading.bazel.catalogue import Catalogue
-from buildgraph.loading.host import this_host
+from buildgraph.loading.flags.host import this_host
 from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.values import Object
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.attributes import Value
 from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.bazel.native import package_defaults
+from buildgraph.loading.evaluation.programs import BUILD_DIALECT, read_program
 from buildgraph.loading.labels import package_id
-from buildgraph.loading.programs import BUILD_DIALECT, read_program
+from buildgraph.loading.model.attributes import Value
 from buildgraph.starlark import syntax
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import StarlarkError

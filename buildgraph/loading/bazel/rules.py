@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading import attributes
-from buildgraph.loading.attributes import OUTPUT_TYPES, Attribute, RuleClass, Select, plain_values
 from buildgraph.loading.bazel.builder import PackageBuilder, diagnostic_at_call
 from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
 from buildgraph.loading.bazel.conversion import to_starlark
@@ -16,9 +14,17 @@ from buildgraph.loading.bazel.guessing import guess_attribute
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.outputs import called_with_attributes, implicit_outputs
 from buildgraph.loading.bazel.schema import BuildSetting, Schema, named_schemas, transition_file
-from buildgraph.loading.edges import edges_of
 from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model import attributes
+from buildgraph.loading.model.attributes import (
+    OUTPUT_TYPES,
+    Attribute,
+    RuleClass,
+    Select,
+    plain_values,
+)
+from buildgraph.loading.model.edges import edges_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.functions import call

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.attributes import Attribute, Value
 from buildgraph.loading.bazel.analysis import Inert
 from buildgraph.loading.bazel.context import calling_package, evaluation
 from buildgraph.loading.bazel.conversion import ENTRY_TYPES, KEY_AND_VALUE_TYPES, Converter
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.structs import Namespace
+from buildgraph.loading.model.attributes import Attribute, Value
 from buildgraph.starlark import values
 from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.errors import StarlarkError

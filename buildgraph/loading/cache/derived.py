@@ -12,8 +12,8 @@ from typing import Any
 
 from buildgraph.diagnostics import encode
 from buildgraph.loading.cache.entries import Entries
-from buildgraph.loading.model import Package
-from buildgraph.loading.record import Record
+from buildgraph.loading.model.targets import Package
+from buildgraph.loading.packages.record import Record
 
 
 def derived(

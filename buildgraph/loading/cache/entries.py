@@ -11,10 +11,10 @@ from buildgraph.diagnostics import encode
 from buildgraph.loading.cache.database import BODIES, HEADS, SHARED, Database
 from buildgraph.loading.cache.marks import Groups, Marker
 from buildgraph.loading.cache.packing import Packer, Unpacker
+from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.files import Files
-from buildgraph.loading.inputs import digest
-from buildgraph.loading.model import Package
-from buildgraph.loading.record import Record, Summary
+from buildgraph.loading.model.targets import Package
+from buildgraph.loading.packages.record import Record, Summary
 from buildgraph.tuples import new_tuple
 
 _SETUP = b"setup"

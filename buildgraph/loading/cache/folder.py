@@ -12,8 +12,11 @@ from pathlib import Path
 from buildgraph import bundled
 from buildgraph._version import __version__
 from buildgraph.diagnostics import encode
-from buildgraph.loading.inputs import digest
+from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.options import Options
+
+# The layers whose results are cached.
+_CACHING_LAYERS = ("graph", "languages", "loading", "query", "starlark", "text", "validate")
 
 
 def cache_home() -> Path:
@@ -52,13 +55,8 @@ def _program() -> list[object]:
     code = Path(__file__).parents[2]
     machine = "" if sys.platform == "win32" else os.uname().machine
     marks: list[object] = [__version__, sys.version, sys.platform, machine]
-    pending = [
-        str(code / "graph"),
-        str(code / "loading"),
-        str(code / "query"),
-        str(code / "starlark"),
-        str(bundled.folder("rules") / "native"),
-    ]
+    pending = [str(code / layer) for layer in _CACHING_LAYERS]
+    pending.append(str(bundled.folder("rules") / "native"))
     while pending:
         for entry in sorted(os.scandir(pending.pop()), key=lambda entry: entry.name):
             if not entry.is_dir():

@@ -8,8 +8,8 @@ from functools import cache
 from typing import TypeAlias
 
 from buildgraph.loading.cache.packing import CANONICAL
+from buildgraph.loading.evaluation.inputs import ENTRY, state_of
 from buildgraph.loading.files import DiskFiles, Files, Status
-from buildgraph.loading.inputs import ENTRY, state_of
 
 Mark: TypeAlias = tuple[str, bytes | int | None, Status | None]
 """An input, its state, and the signature that its file or folder had in that state."""

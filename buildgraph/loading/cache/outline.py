@@ -7,7 +7,7 @@ from typing import Any
 
 from buildgraph.loading.cache.entries import Entries
 from buildgraph.loading.files import FILE, DiskFiles, Listing, Status
-from buildgraph.loading.layout import BUILD_FILES, Layout
+from buildgraph.loading.packages.layout import BUILD_FILES, Layout
 from buildgraph.loading.setup import Setup
 
 _LAST_SEARCH, _LISTINGS = b"last search", b"listings"

@@ -12,9 +12,16 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.loading.attributes import Attribute, Branches, RuleClass, Select, Unknown, Value
-from buildgraph.loading.inputs import digest
-from buildgraph.loading.model import (
+from buildgraph.loading.evaluation.inputs import digest
+from buildgraph.loading.model.attributes import (
+    Attribute,
+    Branches,
+    RuleClass,
+    Select,
+    Unknown,
+    Value,
+)
+from buildgraph.loading.model.targets import (
     EnvironmentGroup,
     GeneratedFile,
     Glob,

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import get_args
 
 from buildgraph.loading.cache.entries import Entries
-from buildgraph.loading.inputs import digest
-from buildgraph.loading.programs import BZL_DIALECT, read_program
+from buildgraph.loading.evaluation.inputs import digest
+from buildgraph.loading.evaluation.programs import BZL_DIALECT, read_program
 from buildgraph.starlark import syntax
 from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.resolver import Program

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from buildgraph.loading.bazelrc import WORKSPACE_RC, Bazelrc
 from buildgraph.loading.files import Files
-from buildgraph.loading.settings import Settings
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc
+from buildgraph.loading.settings.settings_file import Settings
 from buildgraph.starlark.limits import Limits
 
 _QUERY_SECTIONS = ("startup", "always", "common", "query")

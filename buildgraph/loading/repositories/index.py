@@ -15,7 +15,7 @@ from buildgraph.loading.repositories import fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, RcFlags, chosen_limits
 from buildgraph.loading.repositories.declarations import Declarations
 from buildgraph.loading.repositories.root import Repository
-from buildgraph.loading.settings import Settings
+from buildgraph.loading.settings.settings_file import Settings
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.limits import Limits
 

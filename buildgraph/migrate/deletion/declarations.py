@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic
+from buildgraph.edit.starlark.editors import Editors
 from buildgraph.loading.labels import name_of, package_of
-from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
-from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule, SourceFile
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 

@@ -11,21 +11,21 @@ from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.diagnostics import Diagnostic, suggestion
-from buildgraph.graph.headers import SOURCES, Headers, compiles_c, path_in_repository
-from buildgraph.loading.attributes import Value
+from buildgraph.edit.attributes.facts import facts_of
+from buildgraph.edit.attributes.lists import ListChange, change_lists
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import tidy_loads
+from buildgraph.languages.c.headers import SOURCES, Headers, compiles_c, path_in_repository
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
-from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.deletion import users
 from buildgraph.migrate.deletion.declarations import Removals
 from buildgraph.migrate.emptied_globs import emptied_globs
-from buildgraph.rewrite.attributes.facts import facts_of
-from buildgraph.rewrite.attributes.lists import ListChange, change_lists
-from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.editors import tidy_loads
 
 
 class Deletion:

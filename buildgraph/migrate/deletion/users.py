@@ -9,20 +9,20 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.graph.faults import group_references
-from buildgraph.graph.headers import Headers
-from buildgraph.loading.attributes import plain_values
-from buildgraph.loading.edges import Edge
+from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.languages.c.headers import Headers
+from buildgraph.languages.c.includes import is_c_source, scan_includes
+from buildgraph.languages.proto.imports import proto_imports
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, name_of, package_of, shorten
+from buildgraph.loading.model.attributes import plain_values
+from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.migrate.source_step import Sources
-from buildgraph.rewrite.c.includes import is_c_source, scan_includes
-from buildgraph.rewrite.proto_imports import proto_imports
-from buildgraph.rewrite.starlark.literals import strings_in
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.origins import origin_of
 from buildgraph.starlark.syntax import Load
+from buildgraph.validate.faults import group_references
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import some_of
-from buildgraph.graph.diff import existing, same_value
-from buildgraph.loading.attributes import OUTPUT_TYPES, Value, plain_values
-from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
-from buildgraph.loading.labels import folder_of, name_of, package_of
-from buildgraph.loading.model import Rule
-from buildgraph.migrate.move.moves import Moves
-from buildgraph.migrate.move.stages import Stages
-from buildgraph.rewrite.labels.occurrences import Occurrence
-from buildgraph.rewrite.labels.values import (
+from buildgraph.edit.labels.occurrences import Occurrence
+from buildgraph.edit.labels.values import (
     LABEL_TYPES,
     attribute_type,
     canonical_value,
     mapped_value,
 )
+from buildgraph.graph.diff import existing, same_value
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
+from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.loading.model.attributes import OUTPUT_TYPES, Value, plain_values
+from buildgraph.loading.model.targets import Rule
+from buildgraph.migrate.move.moves import Moves
+from buildgraph.migrate.move.stages import Stages
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -6,24 +6,24 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import Diagnostic, Note
-from buildgraph.loading.attributes import Value
+from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.editors import Editors, tidy_loads
+from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.edit.starlark.loads import loads_of
+from buildgraph.edit.starlark.scopes import global_uses
+from buildgraph.edit.starlark.statements import start_with_comments
 from buildgraph.loading.labels import PRIVATE, name_of, package_of, shorten
-from buildgraph.loading.model import Rule
+from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.migrate.move.statements import value_code
 from buildgraph.migrate.move.targets import Carried
-from buildgraph.rewrite.edits import Edit, apply_edits
-from buildgraph.rewrite.lines import line_end, starts_line
-from buildgraph.rewrite.starlark.editor import Editor
-from buildgraph.rewrite.starlark.editors import Editors, tidy_loads
-from buildgraph.rewrite.starlark.literals import strings_in
-from buildgraph.rewrite.starlark.loads import loads_of
-from buildgraph.rewrite.starlark.scopes import global_uses
-from buildgraph.rewrite.starlark.statements import start_with_comments
 from buildgraph.starlark import syntax
 from buildgraph.starlark.resolver import bindings
 from buildgraph.starlark.values import to_unicode
+from buildgraph.text.edits import Edit, apply_edits
+from buildgraph.text.lines import line_end, starts_line
 
 _UNSET: dict[str, Value] = {"visibility": [PRIVATE], "testonly": False}
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note, Span
 from buildgraph.graph.diff import existing
-from buildgraph.graph.headers import path_in_repository
+from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import FILE, folders_above
 from buildgraph.loading.labels import folder_of, package_of
-from buildgraph.loading.model import UnseenTarget
+from buildgraph.loading.model.targets import UnseenTarget
 from buildgraph.migrate.move.moves import Moves, Refused, tree_pattern
 from buildgraph.migrate.move.requests import exists
 

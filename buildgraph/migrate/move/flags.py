@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from buildgraph.loading.attributes import Branches, Select, Value
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import folder_of
+from buildgraph.loading.model.attributes import Branches, Select, Value
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.stages import Stages
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.literals import strings_in
 from buildgraph.starlark import syntax
 
 _PREFIXES = ("strip_include_prefix", "strip_import_prefix")

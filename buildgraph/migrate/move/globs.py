@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.text import reindent
 from buildgraph.graph.diff import existing
-from buildgraph.graph.headers import path_in_repository
-from buildgraph.loading.edges import Edge
+from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of, shorten
-from buildgraph.loading.model import Package, Rule
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.scanning import argument
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.migrate.move.statements import value_code
-from buildgraph.rewrite.edits import Edit, line_ending
-from buildgraph.rewrite.lines import indentation_at
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.text import reindent
 from buildgraph.starlark import syntax
+from buildgraph.text.edits import Edit, line_ending
+from buildgraph.text.lines import indentation_at
 
 
 class Change(NamedTuple):

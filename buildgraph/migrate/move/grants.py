@@ -6,19 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import Diagnostic
-from buildgraph.graph.headers import path_in_repository
+from buildgraph.edit.attributes.lists import ListChange, change_lists
+from buildgraph.edit.labels.occurrences import package_entry
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import Visibility, names_group
+from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
-from buildgraph.loading.edges import Edge, EdgeKind
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of
-from buildgraph.loading.model import GeneratedFile, Rule, SourceFile, Target
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile, Target
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.move.stages import Stages
 from buildgraph.migrate.move.statements import Exports, append_exports
-from buildgraph.rewrite.attributes.lists import ListChange, change_lists
-from buildgraph.rewrite.labels.occurrences import package_entry
 
 Entries = dict[tuple[str, str], set[str]]
 """What to add to each list, by its subject and attribute."""

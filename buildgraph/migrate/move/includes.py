@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.graph.headers import Header as Found
-from buildgraph.graph.headers import Headers, SearchPath, path_in_repository
+from buildgraph.languages.c.headers import Header as Found
+from buildgraph.languages.c.headers import Headers, SearchPath, path_in_repository
+from buildgraph.languages.c.include_edits import Header, replace_includes
+from buildgraph.languages.c.includes import is_c_source, tested_includes
+from buildgraph.languages.proto.imports import proto_imports
 from buildgraph.loading.files import is_bzl_file, is_file, join
 from buildgraph.loading.labels import folder_of, name_of, package_of, path_fault
-from buildgraph.loading.model import GeneratedFile, Rule, SourceFile
+from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.scanning import text_of
-from buildgraph.rewrite.c.include_edits import Header, replace_includes
-from buildgraph.rewrite.c.includes import is_c_source, tested_includes
-from buildgraph.rewrite.edits import Edit
-from buildgraph.rewrite.proto_imports import proto_imports
+from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

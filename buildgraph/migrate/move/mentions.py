@@ -14,7 +14,7 @@ from buildgraph.loading.git import Repository
 from buildgraph.loading.labels import LabelError, folder_of, name_of
 from buildgraph.migrate.move.moves import Moves, top_of
 from buildgraph.migrate.move.scanning import text_of
-from buildgraph.rewrite.lines import line_start, next_line
+from buildgraph.text.lines import line_start, next_line
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Note, Span
-from buildgraph.graph.headers import path_in_repository
-from buildgraph.loading.attributes import OUTPUT_TYPES, labels_in, plain_values
+from buildgraph.edit.labels.sites import ancestry
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import name_of, package_of
-from buildgraph.loading.model import GeneratedFile, Package, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model.attributes import OUTPUT_TYPES, labels_in, plain_values
+from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.scanning import argument
-from buildgraph.rewrite.labels.sites import ancestry
-from buildgraph.rewrite.starlark.editors import Editors
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 from buildgraph.starlark.values import to_unicode

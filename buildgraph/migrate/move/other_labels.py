@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from buildgraph.edit.labels.occurrences import expansions
+from buildgraph.edit.labels.unreached import is_anchored, keyword_around
+from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, package_of, shorten
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.move.respelling import Respelling
 from buildgraph.migrate.move.scanning import definition_files
-from buildgraph.rewrite.labels.occurrences import expansions
-from buildgraph.rewrite.labels.unreached import is_anchored, keyword_around
-from buildgraph.rewrite.starlark.editor import Editor
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.literals import strings_in
-from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 

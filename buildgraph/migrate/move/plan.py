@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
-from buildgraph.graph.headers import path_in_repository
+from buildgraph.edit.intent import Intent
+from buildgraph.edit.labels.relabel import relabel
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import join
 from buildgraph.loading.labels import folder_of, package_of, repository_of
-from buildgraph.loading.model import GeneratedFile
+from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.emptied_globs import emptied_globs
 from buildgraph.migrate.move import allowances, requests, statements
@@ -28,12 +32,8 @@ from buildgraph.migrate.move.stages import Stages
 from buildgraph.migrate.move.targets import Targets
 from buildgraph.migrate.move.trees import add_tree_files, left_behind
 from buildgraph.migrate.steps.move import Move
-from buildgraph.rewrite.edits import Edit
-from buildgraph.rewrite.intent import Intent
-from buildgraph.rewrite.labels.relabel import relabel
-from buildgraph.rewrite.proof import unintended
-from buildgraph.rewrite.proposal import Proposal
-from buildgraph.rewrite.starlark.editors import Editors
+from buildgraph.proof.comparison import unintended
+from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

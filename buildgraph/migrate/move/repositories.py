@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
+from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.migrate.move.moves import Moves, Refused
 from buildgraph.migrate.move.scanning import argument, definition_files, string_argument
-from buildgraph.rewrite.starlark.editor import Editor
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.literals import strings_in
-from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:

@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.labels.relabeling import Relabeling
+from buildgraph.edit.labels.sites import ancestry
+from buildgraph.edit.labels.uses import Use
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import (
     folder_of,
@@ -16,9 +19,6 @@ from buildgraph.loading.labels import (
     shorten,
 )
 from buildgraph.migrate.move.moves import Moves
-from buildgraph.rewrite.labels.relabeling import Relabeling
-from buildgraph.rewrite.labels.sites import ancestry
-from buildgraph.rewrite.labels.uses import Use
 from buildgraph.starlark.origins import Traced
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic
+from buildgraph.edit.draft import Draft
+from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of
 from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.places import Places
-from buildgraph.rewrite.changes import FileChange
-from buildgraph.rewrite.draft import Draft
-from buildgraph.rewrite.edits import Edit
-from buildgraph.rewrite.proposal import Proposal
+from buildgraph.text.changes import FileChange
+from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.literals import literal_code, strings_in
+from buildgraph.edit.starlark.order import label_order
+from buildgraph.edit.starlark.text import reindent
+from buildgraph.edit.starlark.tree import called_name
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import name_of, package_of, shorten
-from buildgraph.loading.model import GeneratedFile, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.move.moves import Refused
 from buildgraph.migrate.move.stages import Stages
-from buildgraph.rewrite.starlark.editor import Editor
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.literals import literal_code, strings_in
-from buildgraph.rewrite.starlark.order import label_order
-from buildgraph.rewrite.starlark.text import reindent
-from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 
 Exports = dict[tuple[str, tuple[str, ...] | None], list[str]]

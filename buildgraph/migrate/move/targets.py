@@ -6,16 +6,16 @@ from functools import cache
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span, suggestion
-from buildgraph.graph.headers import path_in_repository
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.edit.starlark.tree import called_name
+from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import name_of, package_of
-from buildgraph.loading.model import GeneratedFile, Package, Rule, SourceFile
+from buildgraph.loading.model.targets import GeneratedFile, Package, Rule, SourceFile
 from buildgraph.migrate.move.moves import Moves, Refused
 from buildgraph.migrate.move.naming import Named, Naming, likely_made_by, likely_maker, macro_notes
 from buildgraph.migrate.move.trees import ROOT_FILES
-from buildgraph.rewrite.starlark.editors import Editors
-from buildgraph.rewrite.starlark.literals import strings_in
-from buildgraph.rewrite.starlark.tree import called_name
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
-from buildgraph.graph.headers import path_in_repository
+from buildgraph.languages.c.headers import path_in_repository
+from buildgraph.languages.c.includes import is_c_source
 from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, is_bzl_file, join
 from buildgraph.loading.labels import folder_of, package_of
-from buildgraph.loading.model import SourceFile
+from buildgraph.loading.model.targets import SourceFile
 from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.migrate.move.moves import Moves, Refused, tree_pattern
 from buildgraph.migrate.move.scanning import definition_files
-from buildgraph.rewrite.c.includes import is_c_source
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 from buildgraph.migrate.step import BadKey, Example, Step, about
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 _ARGUMENTS = ("name", "version", "dev_dependency", "repo_name")
@@ -73,11 +73,11 @@ class AddBazelDep(Step, kw_only=True):
             raise BadKey("repo_name", f"'{self.repo_name}' is not the name of a repository")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.starlark.editors import Editors
+        from buildgraph.edit.starlark.module_file import add_dependency
         from buildgraph.loading.repositories.root import MODULE_FILE
-        from buildgraph.rewrite.proposal import Proposal
-        from buildgraph.rewrite.redefinition import intend_redefinition
-        from buildgraph.rewrite.starlark.editors import Editors
-        from buildgraph.rewrite.starlark.module_file import add_dependency
+        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal = context.workspace, Proposal()
         repositories = workspace.repositories

@@ -16,9 +16,9 @@ from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, about, check_label
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class AddDep(AttributeStep, kw_only=True):
@@ -118,8 +118,8 @@ class AddDep(AttributeStep, kw_only=True):
         check_branch(self.branch)
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
+        from buildgraph.edit.attributes.lists import list_goal
         from buildgraph.migrate.fields import selected_fields
-        from buildgraph.rewrite.attributes.lists import list_goal
 
         label, branch = context.workspace.parse_label(self.label), branch_of(context, self.branch)
         fields = selected_fields(context, proposal, self.attr, writing=[label])

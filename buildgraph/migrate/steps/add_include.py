@@ -7,7 +7,7 @@ from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep,
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.proposal import Proposal
+    from buildgraph.edit.proposal import Proposal
 
 
 class AddInclude(SourceStep):
@@ -63,7 +63,7 @@ class AddInclude(SourceStep):
     )
 
     def validate(self) -> None:
-        from buildgraph.rewrite.c.patterns import Pattern
+        from buildgraph.languages.c.patterns import Pattern
 
         if parsed("header", Spelling.parse, self.header).is_folder:
             raise BadKey("header", "this is a folder, not a header")
@@ -71,9 +71,9 @@ class AddInclude(SourceStep):
             parsed("if_uses", Pattern.parse_search, self.if_uses)
 
     def change(self, sources: Sources) -> Proposal:
-        from buildgraph.rewrite.c.include_edits import Header, add_include
-        from buildgraph.rewrite.c.patterns import Pattern, find
-        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.c.include_edits import Header, add_include
+        from buildgraph.languages.c.patterns import Pattern, find
 
         proposal = Proposal()
         spelling = Spelling.parse(self.header)

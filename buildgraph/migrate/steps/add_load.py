@@ -8,8 +8,8 @@ from buildgraph.migrate.load_keys import check_exists, check_module, module_name
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class AddLoad(Step, kw_only=True):
@@ -92,11 +92,11 @@ class AddLoad(Step, kw_only=True):
             check_module("file" if self.file else "symbols", module)
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.starlark.editors import Editors
+        from buildgraph.edit.starlark.modules import files_loaded_by
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.rewrite.proposal import Proposal
-        from buildgraph.rewrite.redefinition import intend_redefinition
-        from buildgraph.rewrite.starlark.editors import Editors
-        from buildgraph.rewrite.starlark.modules import files_loaded_by
+        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         modules = {s: module_named(workspace, text) for s, text in self._modules().items()}

@@ -23,9 +23,9 @@ from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class AddValue(AttributeStep, kw_only=True):
@@ -140,9 +140,9 @@ class AddValue(AttributeStep, kw_only=True):
             raise BadKey("key", "an 'expression' for a dict gives the whole entry, as in {'k': V}")
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
+        from buildgraph.edit.attributes.lists import expression_goal, list_goal
+        from buildgraph.edit.attributes.types import element_types
         from buildgraph.migrate.fields import selected_fields
-        from buildgraph.rewrite.attributes.lists import expression_goal, list_goal
-        from buildgraph.rewrite.attributes.types import element_types
 
         entries: Any = self.value if isinstance(self.value, list) else [self.value]
         entries = entries if self.key is None else {self.key: self.value}

@@ -11,8 +11,8 @@ from buildgraph.migrate.source_step import as_list
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 _TIMER = """
     cc_library(
@@ -110,7 +110,7 @@ class Delete(Step):
                     raise BadKey(key, f"{name} declares a package or a repository, and must stay")
 
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.graph.headers import path_in_repository
+        from buildgraph.languages.c.headers import path_in_repository
         from buildgraph.migrate.deletion.plan import Deletion
 
         def own(key: str, text: str) -> str:

@@ -9,8 +9,8 @@ from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, parsed
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.c.outline import Function
-    from buildgraph.rewrite.proposal import Proposal
+    from buildgraph.edit.proposal import Proposal
+    from buildgraph.languages.c.outline import Function
 
 _HOLE = re.compile(r"\$(?:\$|\{(\w*)\}|(CLASS|FUNCTION|[A-Za-z_]\w*))")
 _HOLES = ("CLASS", "FUNCTION")
@@ -77,7 +77,7 @@ class InsertStatement(FunctionStep):
         return f"in {self.functions_described}"
 
     def validate(self) -> None:
-        from buildgraph.rewrite.c.patterns import Pattern
+        from buildgraph.languages.c.patterns import Pattern
 
         super().validate()
         for hole in self._holes():
@@ -96,8 +96,8 @@ class InsertStatement(FunctionStep):
         return _HOLE.sub(lambda hole: values[hole[1] or hole[2]], self.statement)
 
     def change(self, sources: Sources) -> Proposal:
-        from buildgraph.rewrite.c.statements import holds_statement, insert_statement
-        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.c.statements import holds_statement, insert_statement
 
         proposal = Proposal()
         for source in sources.files:

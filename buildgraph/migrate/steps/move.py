@@ -9,8 +9,8 @@ import msgspec
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 _is_repository = re.compile(r"@[A-Za-z][\w.-]*//\.\.\.").fullmatch
 

@@ -7,9 +7,9 @@ from buildgraph.migrate.attribute_step import Attr, AttributeStep, InPackage, ch
 from buildgraph.migrate.step import Example
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class RemoveAttr(AttributeStep, kw_only=True):
@@ -76,7 +76,7 @@ class RemoveAttr(AttributeStep, kw_only=True):
         check_attribute("attr", self.attr)
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
+        from buildgraph.edit.attributes.arguments import remove_goal
         from buildgraph.migrate.fields import selected_fields
-        from buildgraph.rewrite.attributes.arguments import remove_goal
 
         yield from map(remove_goal, selected_fields(context, proposal, self.attr, self.package))

@@ -9,9 +9,9 @@ from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import Example, about, check_label
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class RemoveDep(AttributeStep, kw_only=True):
@@ -105,9 +105,9 @@ class RemoveDep(AttributeStep, kw_only=True):
         return [self.label]
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
+        from buildgraph.edit.attributes.dependencies import removal_goals, unreached_removals
+        from buildgraph.edit.attributes.field import Fields
         from buildgraph.migrate.fields import report_broken
-        from buildgraph.rewrite.attributes.dependencies import removal_goals, unreached_removals
-        from buildgraph.rewrite.attributes.field import Fields
 
         workspace = context.workspace
         label, fields = workspace.parse_label(self.label), Fields(workspace)

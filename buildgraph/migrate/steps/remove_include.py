@@ -7,8 +7,8 @@ from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep,
 from buildgraph.migrate.step import Example, about
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.c.includes import Include
-    from buildgraph.rewrite.proposal import Proposal
+    from buildgraph.edit.proposal import Proposal
+    from buildgraph.languages.c.includes import Include
 
 
 class RemoveInclude(SourceStep):
@@ -56,17 +56,17 @@ class RemoveInclude(SourceStep):
     )
 
     def validate(self) -> None:
-        from buildgraph.rewrite.c.patterns import Pattern
+        from buildgraph.languages.c.patterns import Pattern
 
         parsed("header", Spelling.parse, self.header)
         if self.unless_uses is not None:
             parsed("unless_uses", Pattern.parse_search, self.unless_uses)
 
     def change(self, sources: Sources) -> Proposal:
-        from buildgraph.rewrite.c.include_edits import remove_includes
-        from buildgraph.rewrite.c.includes import tested_includes
-        from buildgraph.rewrite.c.patterns import Pattern, find
-        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.c.include_edits import remove_includes
+        from buildgraph.languages.c.includes import tested_includes
+        from buildgraph.languages.c.patterns import Pattern, find
 
         proposal = Proposal()
         header = Spelling.parse(self.header)

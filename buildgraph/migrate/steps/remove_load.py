@@ -8,8 +8,8 @@ from buildgraph.migrate.load_keys import check_module, module_named
 from buildgraph.migrate.step import Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class RemoveLoad(Step, kw_only=True):
@@ -69,11 +69,11 @@ class RemoveLoad(Step, kw_only=True):
             check_name("symbols", symbol)
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.starlark.editors import Editors
+        from buildgraph.edit.starlark.modules import loaded_names
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.rewrite.proposal import Proposal
-        from buildgraph.rewrite.redefinition import intend_redefinition
-        from buildgraph.rewrite.starlark.editors import Editors
-        from buildgraph.rewrite.starlark.modules import loaded_names
+        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         module = module_named(workspace, self.file)

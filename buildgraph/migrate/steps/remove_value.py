@@ -18,9 +18,9 @@ from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class RemoveValue(AttributeStep, kw_only=True):
@@ -136,10 +136,10 @@ class RemoveValue(AttributeStep, kw_only=True):
             raise BadKey("branch", "an 'expression' is removed from sums only, not from branches")
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
+        from buildgraph.edit.attributes.arguments import remove_expression_goal, spellings
+        from buildgraph.edit.attributes.lists import entries_matching, list_goal
+        from buildgraph.edit.attributes.types import element_types
         from buildgraph.migrate.fields import note_inherited, stated_fields
-        from buildgraph.rewrite.attributes.arguments import remove_expression_goal, spellings
-        from buildgraph.rewrite.attributes.lists import entries_matching, list_goal
-        from buildgraph.rewrite.attributes.types import element_types
 
         fields = stated_fields(context, proposal, listed(self.attr), self.package)
         if fields and not any(element_types(field.type) for field in fields):

@@ -10,9 +10,9 @@ from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class RenameAttr(AttributeStep, kw_only=True):
@@ -79,9 +79,9 @@ class RenameAttr(AttributeStep, kw_only=True):
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
         from buildgraph.diagnostics import suggestion
+        from buildgraph.edit.attributes.arguments import rename_goal
+        from buildgraph.edit.attributes.types import attribute_names
         from buildgraph.migrate.fields import selected_fields
-        from buildgraph.rewrite.attributes.arguments import rename_goal
-        from buildgraph.rewrite.attributes.types import attribute_names
 
         fields = [
             f for f in selected_fields(context, proposal, self.old, self.package) if f.is_stated

@@ -11,8 +11,8 @@ from buildgraph.migrate.load_keys import check_module, defined_in, module_named
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class RenameBzlSymbol(Step, kw_only=True):
@@ -88,13 +88,13 @@ class RenameBzlSymbol(Step, kw_only=True):
             raise BadKey("to", "this is the same as 'from'")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.starlark.editors import Editors
+        from buildgraph.edit.starlark.modules import package_at
+        from buildgraph.edit.starlark.renaming import Renaming
         from buildgraph.migrate.context import Context
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.rewrite.proposal import Proposal
-        from buildgraph.rewrite.redefinition import intend_redefinition
-        from buildgraph.rewrite.starlark.editors import Editors
-        from buildgraph.rewrite.starlark.modules import package_at
-        from buildgraph.rewrite.starlark.renaming import Renaming
+        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal = context.workspace, Proposal()
         module = module_named(workspace, self.file)

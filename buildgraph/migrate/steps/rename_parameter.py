@@ -9,8 +9,8 @@ from buildgraph.migrate.source_step import EXAMPLE_LIBRARY
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.source_step import Sources
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class RenameParameter(FunctionStep):
@@ -76,8 +76,8 @@ class RenameParameter(FunctionStep):
             raise BadKey("to", "this is the same name as 'from'")
 
     def change(self, sources: Sources) -> Proposal:
-        from buildgraph.rewrite.c.parameters import ParameterRenaming
-        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.c.parameters import ParameterRenaming
 
         proposal = Proposal()
         for source in (source for source in sources.files if source.may_hold(self.old)):

@@ -8,7 +8,7 @@ from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep,
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.proposal import Proposal
+    from buildgraph.edit.proposal import Proposal
 
 
 class RenameSymbol(SourceStep):
@@ -119,15 +119,16 @@ class RenameSymbol(SourceStep):
         return f"{self.old} -> {self.new}"
 
     def validate(self) -> None:
-        from buildgraph.rewrite.c.names import QualifiedName
+        from buildgraph.languages.c.names import QualifiedName
 
         old = parsed("from", QualifiedName.parse, self.old)
         if old[:2] == parsed("to", QualifiedName.parse, self.new)[:2]:
             raise BadKey("to", "this is the same name as 'from'")
 
     def change(self, sources: Sources) -> Proposal:
-        from buildgraph.rewrite.c.names import QualifiedName
-        from buildgraph.rewrite.c.symbols import rename_symbol
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.c.names import QualifiedName
+        from buildgraph.languages.c.symbols import rename_symbol
 
         old, new = QualifiedName.parse(self.old), QualifiedName.parse(self.new)
-        return rename_symbol(sources.files, old, new, members=self.members)
+        return Proposal(**vars(rename_symbol(sources.files, old, new, members=self.members)))

@@ -9,9 +9,9 @@ from buildgraph.loading.labels import parse_label
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.loading.workspace import Workspace
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 _LIBRARIES = {
     "log/BUILD": """

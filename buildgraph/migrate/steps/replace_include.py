@@ -11,9 +11,9 @@ from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep,
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.c.include_edits import Header
-    from buildgraph.rewrite.c.includes import Include
-    from buildgraph.rewrite.proposal import Proposal
+    from buildgraph.edit.proposal import Proposal
+    from buildgraph.languages.c.include_edits import Header
+    from buildgraph.languages.c.includes import Include
 
 
 class ReplaceInclude(SourceStep):
@@ -119,10 +119,10 @@ class ReplaceInclude(SourceStep):
         return parsed("from", Spelling.parse, self.old), parsed("to", Spelling.parse, self.new)
 
     def change(self, sources: Sources) -> Proposal:
-        from buildgraph.rewrite.c.include_edits import replace_includes
-        from buildgraph.rewrite.c.includes import tested_includes
-        from buildgraph.rewrite.edits import Edit
-        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.c.include_edits import replace_includes
+        from buildgraph.languages.c.includes import tested_includes
+        from buildgraph.text.edits import Edit
 
         proposal = Proposal()
         old, new = self._spellings()
@@ -152,7 +152,7 @@ class ReplaceInclude(SourceStep):
 
 
 def _replacement(include: Include, old: Spelling, new: Spelling, sources: Sources) -> Header | None:
-    from buildgraph.rewrite.c.include_edits import Header
+    from buildgraph.languages.c.include_edits import Header
 
     matched = old.match(include, sources)
     is_deeper = new.is_folder and new.name != old.name and new.name.startswith(old.name)

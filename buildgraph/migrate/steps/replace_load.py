@@ -10,8 +10,8 @@ from buildgraph.migrate.load_keys import check_exists, check_module, module_name
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class ReplaceLoad(Step, kw_only=True):
@@ -75,11 +75,11 @@ class ReplaceLoad(Step, kw_only=True):
             check_name("symbols", symbol)
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.starlark.editors import Editors
+        from buildgraph.edit.starlark.modules import files_loaded_by, loaded_names, move_names
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.rewrite.proposal import Proposal
-        from buildgraph.rewrite.redefinition import intend_redefinition
-        from buildgraph.rewrite.starlark.editors import Editors
-        from buildgraph.rewrite.starlark.modules import files_loaded_by, loaded_names, move_names
+        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         old, new = module_named(workspace, self.old), module_named(workspace, self.new)

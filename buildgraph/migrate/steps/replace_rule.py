@@ -10,8 +10,8 @@ from buildgraph.migrate.load_keys import check_exists, check_module, module_name
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class ReplaceRule(Step, kw_only=True):
@@ -96,10 +96,10 @@ class ReplaceRule(Step, kw_only=True):
             raise BadKey("to", "this is the same as 'from', so the step needs a 'load'")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.starlark.editors import tidy_loads
         from buildgraph.migrate.calls import selected_calls
-        from buildgraph.rewrite.proposal import Proposal
-        from buildgraph.rewrite.redefinition import intend_redefinition
-        from buildgraph.rewrite.starlark.editors import tidy_loads
+        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal = context.workspace, Proposal()
         module = self.load and module_named(workspace, self.load)

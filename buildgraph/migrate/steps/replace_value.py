@@ -18,9 +18,9 @@ from buildgraph.migrate.attribute_step import (
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class ReplaceValue(AttributeStep, kw_only=True):
@@ -94,8 +94,8 @@ class ReplaceValue(AttributeStep, kw_only=True):
             raise BadKey("to", "this is the same as 'from'")
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
+        from buildgraph.edit.attributes.replacing import replace_goal
         from buildgraph.migrate.fields import note_inherited, stated_fields
-        from buildgraph.rewrite.attributes.replacing import replace_goal
 
         branch = branch_of(context, self.branch)
         note_inherited(context, proposal, listed(self.attr), [self.old])

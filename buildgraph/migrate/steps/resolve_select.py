@@ -8,8 +8,8 @@ from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
 if TYPE_CHECKING:
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class ResolveSelect(Step, kw_only=True):
@@ -115,9 +115,9 @@ class ResolveSelect(Step, kw_only=True):
         return [self.setting]
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.selects.resolving import Resolver
         from buildgraph.migrate.fields import report_broken
-        from buildgraph.rewrite.proposal import Proposal
-        from buildgraph.rewrite.selects.resolving import Resolver
 
         workspace, proposal = context.workspace, Proposal()
         setting = workspace.parse_label(self.setting)

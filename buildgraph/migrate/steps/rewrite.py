@@ -9,8 +9,8 @@ from buildgraph.migrate.source_step import EXAMPLE_LIBRARY, Sources, SourceStep,
 from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
-    from buildgraph.rewrite.c.patterns import Pattern
-    from buildgraph.rewrite.proposal import Proposal
+    from buildgraph.edit.proposal import Proposal
+    from buildgraph.languages.c.patterns import Pattern
 
 
 class Rewrite(SourceStep):
@@ -81,8 +81,8 @@ class Rewrite(SourceStep):
         return " ".join(f"{self.old} -> {self.new or '(nothing)'}".split())
 
     def validate(self) -> None:
-        from buildgraph.rewrite.c.rewriting import open_matches
-        from buildgraph.rewrite.c.source import Source
+        from buildgraph.languages.c.rewriting import open_matches
+        from buildgraph.languages.c.source import Source
 
         old, new = self._patterns()
         for hole in new.holes:
@@ -97,14 +97,14 @@ class Rewrite(SourceStep):
             )
 
     def _patterns(self) -> tuple[Pattern, Pattern]:
-        from buildgraph.rewrite.c.patterns import Pattern
+        from buildgraph.languages.c.patterns import Pattern
 
         old = parsed("from", Pattern.parse_search, self.old)
         return old, parsed("to", Pattern.parse, self.new).with_lists_of(old)
 
     def change(self, sources: Sources) -> Proposal:
-        from buildgraph.rewrite.c.rewriting import rewrite
-        from buildgraph.rewrite.proposal import Proposal
+        from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.c.rewriting import rewrite
 
         proposal = Proposal()
         old, new = self._patterns()

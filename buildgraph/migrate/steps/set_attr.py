@@ -14,9 +14,9 @@ from buildgraph.migrate.expression_keys import (
 from buildgraph.migrate.step import Example, about
 
 if TYPE_CHECKING:
+    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
-    from buildgraph.rewrite.attributes.goals import Goal
-    from buildgraph.rewrite.proposal import Proposal
 
 
 class SetAttr(AttributeStep, kw_only=True):
@@ -88,8 +88,8 @@ class SetAttr(AttributeStep, kw_only=True):
         check_value(self.value, self.expression, self.load)
 
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
+        from buildgraph.edit.attributes.arguments import set_goal
         from buildgraph.migrate.fields import selected_fields
-        from buildgraph.rewrite.attributes.arguments import set_goal
 
         writing = [] if self.value is None else self.value
         fields = selected_fields(context, proposal, self.attr, self.package, writing=writing)

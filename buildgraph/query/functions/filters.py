@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import in_label_order, package_of
-from buildgraph.loading.model import Rule, UnseenTarget
+from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.query.places import Places
 from buildgraph.query.regexes import compile_regex
 from buildgraph.query.values import (

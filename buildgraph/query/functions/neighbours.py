@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.attributes import OUTPUT_TYPES, labels_in, plain_values
-from buildgraph.loading.edges import EdgeKind
 from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
-from buildgraph.loading.model import Package, Rule
+from buildgraph.loading.model.attributes import OUTPUT_TYPES, labels_in, plain_values
+from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.query.graph import Graph
 from buildgraph.query.suites import tests_in
 from buildgraph.query.values import stored_name, type_of

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from buildgraph.loading.attributes import Branches, Select, Unknown, Value
-from buildgraph.loading.model import GeneratedFile, Rule
+from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
+from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import Record, records

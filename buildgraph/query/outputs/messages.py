@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from buildgraph.loading.attributes import REFERENCE_TYPES, Branches, Select, Unknown, Value
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model import (
+from buildgraph.loading.model.attributes import REFERENCE_TYPES, Branches, Select, Unknown, Value
+from buildgraph.loading.model.targets import (
     EnvironmentGroup,
     GeneratedFile,
     PackageGroup,

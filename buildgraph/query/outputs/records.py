@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from buildgraph.loading.attributes import Value
 from buildgraph.loading.labels import PRIVATE, in_label_order
-from buildgraph.loading.model import Package, PackageGroup, Rule, Target
+from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule, Target
 from buildgraph.query.answer import Answer
 from buildgraph.query.dependencies import rule_inputs, visibility_groups
 from buildgraph.query.outputs.format import Format

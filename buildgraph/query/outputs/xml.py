@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from buildgraph.loading.attributes import Select, Value
-from buildgraph.loading.model import (
+from buildgraph.loading.model.attributes import Select, Value
+from buildgraph.loading.model.targets import (
     EnvironmentGroup,
     GeneratedFile,
     PackageGroup,

@@ -1,6 +1,6 @@
 import pytest
 
-from buildgraph.loading.host import this_host
+from buildgraph.loading.flags.host import this_host
 
 
 @pytest.mark.parametrize(

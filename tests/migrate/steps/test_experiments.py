@@ -2,7 +2,7 @@
 
 import pytest
 
-from buildgraph.rewrite.attributes.effects import Experiment
+from buildgraph.edit.attributes.effects import Experiment
 from tests.migrate.steps.cases import macro, run
 
 TARGETS = 40

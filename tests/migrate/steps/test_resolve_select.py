@@ -1,7 +1,7 @@
 import pytest
 
-from buildgraph.loading.attributes import Branches
-from buildgraph.rewrite.selects.verdicts import Judge, Verdict
+from buildgraph.edit.selects.verdicts import Judge, Verdict
+from buildgraph.loading.model.attributes import Branches
 from tests.migrate.steps.cases import macro, run
 from tests.support.migration import mentions
 

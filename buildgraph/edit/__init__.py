@@ -1,0 +1,1 @@
+"""Where a value is written, and edits to Starlark."""

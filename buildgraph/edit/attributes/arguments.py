@@ -1,0 +1,123 @@
+"""Goals that set, remove or rename a whole attribute."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import partial
+
+from buildgraph.edit.attributes.expressions import Expression
+from buildgraph.edit.attributes.facts import facts_of
+from buildgraph.edit.attributes.field import Field
+from buildgraph.edit.attributes.goals import Change, Goal, Way, removing, span_of
+from buildgraph.edit.attributes.removing import argument_or_call, ways_without
+from buildgraph.edit.attributes.slots import Slot
+from buildgraph.edit.attributes.writing import Writing
+from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.sums import terms
+from buildgraph.graph.diff import same_value, value_of
+from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.starlark import syntax
+from buildgraph.starlark.syntax import Node
+
+
+def set_goal(field: Field, written: Value | Expression, value: Value) -> Goal | None:
+    """`value` is what `written` evaluates to. A default that equals it is stated all the same."""
+    test = partial(same_value, value, ordered=not field.is_sortable)
+    if field.is_stated and test(field.value):
+        is_plain = not isinstance(written, Expression)
+        if is_plain or any(_is_spelled(field, slot, written) for slot in field.slots):
+            return None
+    new = Writing(field, written)
+    ways = [*([new.as_argument(slot)] for slot in field.slots), *new.as_package_call()]
+    return field.goal(test, ways, "set", {field.attribute: True})
+
+
+def _is_spelled(field: Field, slot: Slot, expression: Expression) -> bool:
+    return bool(slot.argument and _same_code(field, slot, slot.argument.value, expression.code))
+
+
+def _same_code(field: Field, slot: Slot, node: Node, code: str) -> bool:
+    return "".join(field.editors[slot.path].code(node).split()) == "".join(code.split())
+
+
+def spellings(field: Field, expression: Expression) -> list[tuple[str, Node, Node]]:
+    """The terms, or the entries of lists, that spell an expression, each with its call."""
+    found: list[tuple[str, Node, Node]] = []
+    for slot in field.slots:
+        for term in terms(slot.argument.value) if slot.argument else ():
+            is_brackets = isinstance(term, syntax.List | syntax.Dict) and expression.items
+            nodes = syntax.children(term) if is_brackets else [term]
+            codes = (is_brackets and expression.items) or expression.terms
+            same = (n for n in nodes if any(_same_code(field, slot, n, code) for code in codes))
+            found += [(slot.path, node, slot.call) for node in same]
+    return found
+
+
+def remove_expression_goal(field: Field, expression: Expression, value: Value) -> Goal | None:
+    """Takes out the terms that spell the expression, and leaves equal values that others give."""
+    if not (found := spellings(field, expression)):
+        return None
+    ways: list[Way] = []
+    for slot in field.slots:
+        if slot.argument and any(node is slot.argument.value for _, node, _ in found):
+            empty = Writing(field, {} if field.is_dict else []).as_argument(slot)
+            ways += [] if field.is_opaque else [[_without(field.editors[slot.path], slot)]]
+            ways.append([empty])
+    if removals := [each for each in found if field.editors[each[0]].can_remove(each[1])]:
+        ways += ways_without(field, removals)
+    left = Counter(field.facts) - Counter(facts_of(value))
+    return field.goal(field.has_facts(left.elements()), ways, "remove this from")
+
+
+def remove_goal(field: Field) -> Goal | None:
+    if not field.is_stated:
+        return None
+    subject = field.subject
+    default = None
+    if isinstance(subject, Rule):
+        others = {name: v for name, v in subject.attrs.items() if name != field.attribute}
+        default = subject._replace(attrs=others).value(field.attribute)
+
+    def is_default(found: Value) -> bool:
+        return same_value(default, found) or (default is None and found == [])
+
+    given = [slot for slot in field.slots if slot.argument]
+    if is_default(field.value):
+        # A macro that passes on its own empty default has nothing to remove.
+        given = [slot for slot in given if not slot.forwards]
+    changes = [_without(field.editors[slot.path], slot) for slot in given]
+    if not changes and (is_default(field.value) or isinstance(subject, Package)):
+        return None
+    ways = [changes[:count] for count in range(1, len(changes) + 1)]
+    return field.goal(is_default, ways, "remove")
+
+
+def _without(editor: Editor, slot: Slot) -> Change:
+    assert slot.argument
+    return removing(slot.path, argument_or_call(editor, slot.argument), slot.call)
+
+
+def rename_goal(old: Field, new: Field) -> Goal | None:
+    """The value moves to the other attribute, which must have none of its own."""
+    if (removal := remove_goal(old)) is None:
+        return None
+    ways = [
+        [_renaming(slot, new.attribute)]
+        for slot in old.slots
+        if slot.argument and slot.argument.keyword == old.attribute
+    ]
+    goal = old.goal(removal.tests[old.attribute], ways, "rename")
+    moved = partial(same_value, value_of(old.subject, old.attribute))
+    # The type of an opaque macro's argument is guessed from its name.
+    goal.tests = {**goal.tests, new.attribute: (lambda found: True) if old.is_opaque else moved}
+    goal.stated = {new.attribute: True}
+    return goal
+
+
+def _renaming(slot: Slot, keyword: str) -> Change:
+    def make(editor: Editor) -> None:
+        assert slot.argument
+        editor.rename_argument(slot.argument, keyword)
+
+    return Change(span_of(slot.path, slot.call), ("rename", slot.keyword, keyword), make)

@@ -1,0 +1,120 @@
+"""Which of the changes that were tried together is behind each harm.
+
+A harm's *suspects* are the changes on the way to it. To tell them apart takes experiments, and each
+one loads the package, in which every target may have a harm of its own. So the harms share their
+experiments: the changes are dealt into *teams*, with no two suspects of one harm in the same team,
+and are tried a team at a time. That takes about as many loads as one harm has suspects.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import count
+
+from buildgraph.diagnostics import Span
+from buildgraph.edit.attributes.effects import Experiment, Harm
+from buildgraph.edit.attributes.facts import strings_in
+from buildgraph.edit.attributes.goals import Change
+from buildgraph.edit.attributes.places import call_spans, spans_of
+from buildgraph.edit.starlark.modules import files_read_by
+from buildgraph.graph.diff import Subject, subjects_of, value_of
+from buildgraph.text.shifts import Shift
+
+
+class Blame:
+    """For the harms in one package, after the experiment's last round."""
+
+    def __init__(self, experiment: Experiment, package_id: str, harms: Sequence[Harm]) -> None:
+        self._experiment, self._package_id = experiment, package_id
+        read = files_read_by(experiment.workspace, [experiment.workspace.package(package_id)])
+        self._files = {path: each for path, each in experiment.tried.items() if path in read}
+        self._changes = tuple(change for each in self._files.values() for change in each)
+        self._at: dict[Span, list[Change]] = defaultdict(list)
+        for change in self._changes:
+            self._at[change.span].append(change)
+        self._suspects = [(harm, self._suspects_of(harm)) for harm in harms]
+        self._harms_of = cache(self._try)
+
+    def causes(self, known: Container[Change]) -> Iterator[tuple[Change, Harm]]:
+        """A suspect that is `known` to do harm takes the blame untried, unless nothing points to
+        it more than to any other change. If that is wrong, the harm shows in the next round."""
+        unexplained = []
+        for harm, suspects in self._suspects:
+            members = {self._teams[change]: change for change in suspects}
+            is_new_target = harm.calls and not harm.error
+            if is_new_target and harm[:2] not in self._harms_of(frozenset(members)):
+                # Through `existing_rules`, an edit can make another call declare a target.
+                unexplained.append(harm._replace(calls=()))
+                continue
+            is_anyone = suspects is self._changes and len(suspects) > 1
+            guilty = [] if is_anyone else [change for change in suspects if change in known]
+            if not guilty:
+                by_file = defaultdict(list)
+                for team, change in sorted(members.items()):
+                    by_file[change.span.path].append(team)
+                guilty = [members[team] for team in self._guilty(harm, *by_file.values())]
+            yield from ((change, harm) for change in guilty)
+        if unexplained:
+            yield from Blame(self._experiment, self._package_id, unexplained).causes(known)
+
+    def _suspects_of(self, harm: Harm) -> tuple[Change, ...]:
+        if len(self._changes) < 2:
+            return self._changes
+        if not harm.calls:
+            spans = dict.fromkeys(self._places(harm))
+            return tuple(c for span in spans for c in self._at.get(span, ())) or self._changes
+        # The calls that are known are not all that took part, so each file has its suspects.
+        starts = {self._undoing.apply(span)[:2] for span in harm.calls}
+        return tuple(
+            change
+            for each in self._files.values()
+            for change in [change for change in each if change.span[:2] in starts] or each
+        )
+
+    def _places(self, harm: Harm) -> Iterator[Span]:
+        if subject := self._traced.get(harm.subject):
+            yield from call_spans(subject)
+            for string in strings_in(value_of(subject, harm.attribute)):
+                yield from spans_of(string)
+
+    @cached_property
+    def _traced(self) -> dict[str, Subject]:
+        return subjects_of([self._experiment.workspace.traced(self._package_id)])
+
+    @cached_property
+    def _undoing(self) -> Shift:
+        return Shift(self._experiment.edits(self._changes), {}, forward=False)
+
+    @cached_property
+    def _teams(self) -> dict[Change, int]:
+        return _dealt({suspects: None for _, suspects in self._suspects})
+
+    def _guilty(self, harm: Harm, *parts: list[int]) -> list[int]:
+        """Divides the teams, by file and then in halves, while a part does the harm alone."""
+        teams = [team for part in parts for team in part]
+        if len(parts) == 1:
+            middle = len(teams) // 2
+            parts = (teams[:middle], teams[middle:]) if middle else ()
+        doing = (part for part in parts if harm[:2] in self._harms_of(frozenset(part)))
+        return [team for part in doing for team in self._guilty(harm, part)] or teams
+
+    def _try(self, teams: frozenset[int]) -> set[tuple[str, str]]:
+        changes = [change for change in self._changes if self._teams.get(change) in teams]
+        return {harm[:2] for harm in self._experiment.effect_on(self._package_id, changes).harms}
+
+
+def _dealt(groups: Iterable[Sequence[Change]]) -> dict[Change, int]:
+    """The lowest team for each change that none of its groups has a member in yet."""
+    taken_around: dict[Change, list[set[int]]] = defaultdict(list)
+    for group in groups:
+        taken: set[int] = set()
+        for change in group:
+            taken_around[change].append(taken)
+    teams = {}
+    for change, around in taken_around.items():
+        teams[change] = next(n for n in count() if not any(n in taken for taken in around))
+        for taken in around:
+            taken.add(teams[change])
+    return teams

@@ -1,0 +1,97 @@
+"""Goals that remove a dependency from all the attributes of a rule, and from unused code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from buildgraph.diagnostics import Diagnostic
+from buildgraph.edit.attributes.facts import strings_in
+from buildgraph.edit.attributes.field import Field, Fields
+from buildgraph.edit.attributes.goals import Goal, removing, span_of
+from buildgraph.edit.attributes.lists import entries_matching, list_goal
+from buildgraph.edit.attributes.places import spans_of
+from buildgraph.edit.attributes.unreached import files_spelling, spelled_label
+from buildgraph.edit.labels.occurrences import Occurrence, Role
+from buildgraph.edit.labels.values import mapped_value
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.sums import is_sum
+from buildgraph.edit.starlark.tree import is_call_of
+from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.model.targets import Rule
+from buildgraph.starlark import syntax
+from buildgraph.starlark.syntax import Node
+
+_PASSING_ON = (syntax.Dict, syntax.Entry, syntax.Conditional, syntax.Parenthesized)
+_NAMING = (EdgeKind.VALUE, EdgeKind.POSSIBLE)
+
+
+def removal_goals(fields: Fields, rule: Rule, label: str, attribute: str | None) -> Iterator[Goal]:
+    having = {e.attribute for e in rule.edges() if e.target == label and e.kind in _NAMING}
+    names = [name for name in rule.attrs if name in having and attribute in (None, name)]
+    needed_by = _expanding(fields, rule, label) if names and len(names) == len(having) else None
+    for field in (fields.of(rule, name) for name in names if name[0] != "$"):
+        if needed_by:
+            yield _refused(field, label, f"'{needed_by}' needs {label} for a $(location)")
+        elif field.type not in ("label_list", "label_keyed_string_dict"):
+            yield _refused(field, label, f"'{field.attribute}' is not a list of dependencies")
+        else:
+            key, value = (label, None) if field.is_dict else (None, label)
+            if goal := list_goal(field, [], entries_matching(field, key, value, None)):
+                yield goal
+
+
+def _refused(field: Field, label: str, message: str) -> Goal:
+    places = (span for s in strings_in(field.traced_value) if s == label for span in spans_of(s))
+    return Goal(field.name, {}, [], Diagnostic(message, next(places, field.span)))
+
+
+def _expanding(fields: Fields, rule: Rule, label: str) -> str | None:
+    """An attribute that has the label in a `$(location)`."""
+    found: list[Occurrence] = []
+
+    def note(occurrence: Occurrence) -> Sequence[str]:
+        found.append(occurrence)
+        return [occurrence.label]
+
+    for name, value in rule.attrs.items():
+        mapped_value(fields.workspace, rule, name, value, note)
+        if any(each.role is Role.EXPANSION and each.label == label for each in found):
+            return name
+    return None
+
+
+def unreached_removals(
+    editors: Editors, label: str, attribute: str | None, others: Sequence[Goal]
+) -> Iterator[Goal]:
+    """A goal for each other entry that spells the label.
+
+    One that turns out to matter is left, and so is one that may be no dependency.
+    """
+    workspace = editors.workspace
+    reached = {change.span for goal in others for way in goal.ways for change in way}
+    reached |= {goal.failure.span for goal in others if goal.failure.span}
+    for path in files_spelling(workspace, label):
+        tree = editors[path].tree
+        for brackets in syntax.walk(tree.file):
+            for item in brackets.items if isinstance(brackets, syntax.List) else ():
+                span = span_of(path, item)
+                if span not in reached and spelled_label(workspace, path, item) == label:
+                    name = _receiver(tree.ancestors(brackets))
+                    is_meant = name == attribute if attribute else name.lower().endswith("deps")
+                    if is_meant or not attribute:
+                        ways = [[removing(path, item)]] if is_meant else []
+                        failure = Diagnostic("in a list that gives no target a dependency", span)
+                        yield Goal("", {}, ways, failure, optional=True)
+
+
+def _receiver(ancestors: Sequence[Node]) -> str:
+    """The keyword, parameter or variable that gets a list, through sums and `select()`s."""
+    for node in reversed(ancestors):
+        if isinstance(node, syntax.Argument) and node.keyword:
+            return node.keyword
+        if isinstance(node, syntax.Assignment | syntax.Parameter):
+            return getattr(getattr(node, "target", node), "name", "")
+        passes_on = isinstance(node, (*_PASSING_ON, syntax.Argument)) or is_sum(node)
+        if not passes_on and not is_call_of(node, "select", "with_or"):
+            break
+    return ""

@@ -1,0 +1,123 @@
+"""One attribute of one target or package: its value, its type, and where it can be written."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.edit.attributes.facts import Fact, facts_of
+from buildgraph.edit.attributes.goals import Goal, Way, span_of
+from buildgraph.edit.attributes.places import call_spans, package_call
+from buildgraph.edit.attributes.slots import Slot, Slots
+from buildgraph.edit.attributes.types import element_types, evaluated, is_sortable, schema_type
+from buildgraph.edit.labels.values import subject_name, subject_span
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.graph.diff import Subject, stated_values, subjects_of, value_of
+from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
+from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.targets import Package, Rule, SourceFile
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Fields:
+    """Makes the fields of one workspace, which share its syntax trees and traced packages."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.editors = Editors(workspace)
+        self.slots = Slots(self.editors)
+        self.traced = cache(lambda package_id: subjects_of([workspace.traced(package_id)]))
+
+    def of(self, subject: Subject, attribute: str, attribute_type: str = "") -> Field:
+        return Field(self, subject, attribute, attribute_type or schema_type(subject, attribute))
+
+
+class Field:
+    """Tracing is slow, so it waits until something asks for a place."""
+
+    def __init__(self, fields: Fields, subject: Subject, attribute: str, kind: str) -> None:
+        self._fields = fields
+        self.workspace, self.editors = fields.workspace, fields.editors
+        self.subject, self.attribute, self.type = subject, attribute, kind
+        self.name = subject_name(subject)
+        self.package = package_of(self.name)
+        self.is_stated = stated_values(subject).get(attribute) is not None
+        self.is_opaque = isinstance(subject, Rule) and subject.rule_class.opaque
+        self.is_visibility = attribute in ("visibility", "default_visibility")
+        self.is_dict = len(element_types(kind)) == 2
+        self.is_sortable = is_sortable(attribute, kind)
+        self.value = self._in_effect(value_of(subject, attribute))
+        self.facts = facts_of(self.value)
+
+    @cached_property
+    def traced_value(self) -> Value:
+        return self._in_effect(value_of(self._traced, self.attribute))
+
+    @cached_property
+    def calls(self) -> list[Span]:
+        if not isinstance(self.subject, Package):
+            return call_spans(self._traced)
+        call = package_call(self.workspace.syntax(self.subject.build_file))
+        return [span_of(self.subject.build_file, call)] if call else []
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return self._fields.slots.of(self.calls, self.attribute)
+
+    @property
+    def arguments(self) -> list[Span]:
+        """Those whose removal evaluation can judge. What an opaque macro does then is not known."""
+        given = (span_of(slot.path, slot.argument) for slot in self.slots if slot.argument)
+        return [] if self.is_opaque else list(given)
+
+    @property
+    def span(self) -> Span:
+        return subject_span(self.subject)
+
+    def sibling(self, attribute: str) -> Field:
+        return self._fields.of(self.subject, attribute)
+
+    def meaning(self, value: object, kind: str = "") -> Value:
+        """A plain value of a migration file as the field, or a part of that type, would hold it."""
+        return evaluated(self.workspace, self.package, value, kind or self.type)
+
+    def has_facts(self, *outcomes: Iterable[Fact]) -> Callable[[Value], bool]:
+        """The test that a value has the entries of one of these outcomes, and no others."""
+        wanted = [self._bag(facts) for facts in outcomes]
+        return lambda found: self._bag(facts_of(self._in_effect(found))) in wanted
+
+    def goal(
+        self,
+        test: Callable[[Value], bool],
+        ways: Sequence[Way],
+        action: str,
+        stated: Mapping[str, bool] | None = None,
+    ) -> Goal:
+        """`action` is as in "add //a:b to"."""
+        message = (
+            f"cannot {action} '{self.attribute}': no edit here, or in what it calls, does just that"
+        )
+        if isinstance(self.subject, Rule) and self.subject.macro and not self.slots:
+            message = f"{self.subject.macro}() has no argument that reaches '{self.attribute}'"
+        failure = Diagnostic(message, self.span)
+        return Goal(self.name, {self.attribute: test}, ways, failure, stated or {})
+
+    @property
+    def _traced(self) -> Subject:
+        subject = self._fields.traced(self.package).get(self.name)
+        if subject is None:  # Tracing takes more steps, and so may meet a limit.
+            raise BuildgraphError(*self.workspace.traced(self.package).errors)
+        return subject
+
+    def _in_effect(self, value: Value) -> Value:
+        if value is None and self.is_visibility and self.is_opaque:
+            return self.workspace.package(self.package).defaults.get("default_visibility")
+        return [PUBLIC] if value is None and isinstance(self.subject, SourceFile) else value
+
+    def _bag(self, facts: Iterable[Fact]) -> Counter[Fact]:
+        return Counter(f for f in facts if not (self.is_visibility and f.entry == PRIVATE))

@@ -1,0 +1,88 @@
+"""Ways to take entries out of a list or a dict, at the places where they are written."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+
+from buildgraph.diagnostics import Span
+from buildgraph.edit.attributes.field import Field
+from buildgraph.edit.attributes.goals import Change, Way, combined, removing
+from buildgraph.edit.attributes.places import Place, entries_keyed, places_of
+from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.sums import is_sum
+from buildgraph.edit.starlark.tree import Key, is_call_of, key_of
+from buildgraph.starlark import syntax
+from buildgraph.starlark.syntax import Node
+
+Removal = tuple[str, Node, Node]
+"""A file, the node to remove, and the expression in it that gives the entry."""
+
+
+def removal_ways(field: Field, strings: Sequence[str], *, tidy: bool = True) -> list[Way]:
+    """The strings are traced entries, or keys. With `tidy`, brackets that are emptied go too."""
+    rounds = combined([[removal] for removal in _removals(field, string)] for string in strings)
+    return [way for removals in rounds for way in ways_without(field, removals, tidy=tidy)]
+
+
+def ways_without(field: Field, removals: Sequence[Removal], *, tidy: bool = True) -> list[Way]:
+    plain = [removing(*removal) for removal in removals]
+    emptied = list(_emptied(field, removals)) if tidy else []
+    return [[*plain, *emptied], plain] if emptied else [plain]
+
+
+def dropping(editor: Editor, node: Node, arguments: Container[Span]) -> Change | None:
+    """Removes what only holds a node: its term, its `+=` statement, or one of these arguments."""
+    parent = editor.tree.parent(node)
+    if is_sum(parent):
+        return removing(editor.path, node)
+    if isinstance(parent, syntax.Assignment) and parent.operator in ("+", "|"):
+        return removing(editor.path, parent)
+    if isinstance(parent, syntax.Argument) and parent.keyword and editor.span(parent) in arguments:
+        return removing(editor.path, argument_or_call(editor, parent), editor.tree.parent(parent))
+    return None
+
+
+def argument_or_call(editor: Editor, argument: syntax.Argument) -> Node:
+    """What to remove for an argument: `package()` may not be left without any."""
+    *_, statement, call = editor.tree.ancestors(argument)
+    is_last = is_call_of(call, "package") and len(syntax.children(call)) == 2
+    return statement if is_last and editor.can_remove(statement) else argument
+
+
+def _removals(field: Field, string: str) -> Iterator[Removal]:
+    editors = field.editors
+    for path, entry in entries_keyed(editors, string):
+        yield path, entry, entry.key
+    for place in places_of(editors, string):
+        if holder := _holder(editors[place.path], place, () if field.is_opaque else field.calls):
+            yield place.path, holder, place.node
+
+
+def _holder(editor: Editor, place: Place, calls: Container[Span]) -> Node | None:
+    """The entry, the keyword argument or the `append` that holds nothing but this expression."""
+    _, node, parent = place
+    if isinstance(parent, syntax.List | syntax.Tuple) and editor.can_remove(node):
+        return node
+    if isinstance(parent, syntax.Argument):
+        *_, statement, call = editor.tree.ancestors(parent)
+        if is_call_of(call, "append") and isinstance(statement, syntax.ExpressionStatement):
+            return statement
+        return parent if parent.keyword and editor.span(call) in calls else None
+    return None
+
+
+def _emptied(field: Field, removals: Sequence[Removal]) -> Iterator[Change]:
+    leaving: dict[tuple[str, Key], dict[Key, Node]] = defaultdict(dict)
+    for path, node, _ in removals:
+        leaving[path, key_of(field.editors[path].tree.parent(node))][key_of(node)] = node
+    for (path, _), nodes in leaving.items():
+        editor = field.editors[path]
+        brackets = editor.tree.parent(next(iter(nodes.values())))
+        is_emptied = len(nodes) == len(syntax.children(brackets))
+        if is_emptied and isinstance(brackets, syntax.List | syntax.Dict):
+            lines = editor.code(brackets).splitlines()
+            has_comment_line = any(line.lstrip().startswith("#") for line in lines)
+            change = dropping(editor, brackets, field.arguments)
+            if change and not has_comment_line:
+                yield change

@@ -1,0 +1,36 @@
+"""What a step or a fix wants done. It only proposes; a `Draft` applies, and proves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from buildgraph.edit.intent import Intent
+from buildgraph.text.edits import Edit
+from buildgraph.text.text_proposal import TextProposal
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+@dataclass
+class Proposal(TextProposal):
+    """Paths and spans are those of the workspace that the step was shown."""
+
+    created: dict[str, bytes] = field(default_factory=dict)
+    deleted: set[str] = field(default_factory=set)
+    moved: dict[str, str] = field(default_factory=dict)
+    """From old paths to new ones. Files move all at once, after their edits."""
+    afterwards: list[Callable[[Workspace], Iterable[Edit]]] = field(default_factory=list)
+    """Further rounds of edits, such as tidying. Each is shown the result so far."""
+    intent: Intent = field(default_factory=Intent)
+    retry: Callable[[set[str]], Proposal | None] | None = None
+    """Given the packages that did not change as intended, a better proposal if there is one."""
+
+    notes: list[str] = field(default_factory=list)
+    """What else the user should know, such as why nothing matched."""
+
+    @property
+    def changes_files(self) -> bool:
+        return bool(self.edits or self.created or self.deleted or self.moved)

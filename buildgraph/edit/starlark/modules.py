@@ -1,0 +1,110 @@
+"""What a Starlark file is, and the .bzl files that it loads, however its loads spell them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.loads import loads_of
+from buildgraph.edit.starlark.order import load_order
+from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import LabelError, package_of, repository_of, shorten
+from buildgraph.loading.model.targets import Package
+from buildgraph.starlark import syntax
+from buildgraph.starlark.values import to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def is_own(workspace: Workspace, path: str) -> bool:
+    """Whether a file belongs to the main repository, and so may be edited."""
+    foreign = workspace.repositories.foreign_folders
+    return not os.path.isabs(path) and not any(path.startswith(f"{each}/") for each in foreign)
+
+
+def package_at(workspace: Workspace, path: str) -> str:
+    return package_of(workspace.label_at(path) or "//")
+
+
+def label_or_none(workspace: Workspace, text: str, package: str) -> str | None:
+    try:
+        return workspace.parse_label(text, package)
+    except LabelError:
+        return None
+
+
+def label_in(workspace: Workspace, path: str, text: str) -> str | None:
+    """What a literal means in a file's loads; None if it is malformed."""
+    return label_or_none(workspace, to_unicode(text), package_at(workspace, path))
+
+
+def files_read_by(workspace: Workspace, packages: Iterable[Package]) -> set[str]:
+    """Their BUILD files, and the .bzl files that these load, directly or not."""
+    paths = (p for each in packages for p in (each.build_file, *map(workspace.path_of, each.loads)))
+    return set(filter(None, paths))
+
+
+def loads_from(workspace: Workspace, editor: Editor, module: str) -> list[syntax.Load]:
+    loads = loads_of(editor.tree.file)
+    return [load for load in loads if label_in(workspace, editor.path, load.module.value) == module]
+
+
+def loaded_names(workspace: Workspace, editor: Editor, module: str) -> Iterator[syntax.LoadedName]:
+    for load in loads_from(workspace, editor, module):
+        yield from load.names
+
+
+def local_name(workspace: Workspace, editor: Editor, module: str, symbol: str) -> str | None:
+    """What a file calls a module's symbol, if it loads it or is that module."""
+    if workspace.label_at(editor.path) == module:
+        return symbol
+    names = loaded_names(workspace, editor, module)
+    return next((name.local for name in names if name.original.value == symbol), None)
+
+
+def module_spelling(workspace: Workspace, editor: Editor, module: str) -> str:
+    """As the file spells it already, or else short, and with its package in a .bzl file."""
+    if loads := loads_from(workspace, editor, module):
+        return to_unicode(loads[0].module.value)
+    return shorten(module, None if is_bzl_file(editor.path) else package_at(workspace, editor.path))
+
+
+def load_symbol(
+    workspace: Workspace, editor: Editor, module: str, symbol: str, local: str | None = None
+) -> None:
+    if workspace.label_at(editor.path) != module:
+        editor.add_load(module_spelling(workspace, editor, module), symbol, local)
+
+
+def files_loaded_by(workspace: Workspace, module: str) -> set[str]:
+    """The paths of a .bzl file and of all that it loads: none of them can load it in turn."""
+    found: set[str] = set()
+    pending: list[str | None] = [module]
+    while pending:
+        label = pending.pop()
+        path = workspace.path_of(label) if label and not repository_of(label) else None
+        if path and path not in found and workspace.read_text(path) is not None:
+            found.add(path)
+            loads = loads_of(workspace.syntax(path))
+            pending += (label_in(workspace, path, load.module.value) for load in loads)
+    return found
+
+
+def move_names(
+    workspace: Workspace, editor: Editor, names: list[syntax.LoadedName], module: str
+) -> None:
+    """Load these names from another file. A whole load that may stay where it is keeps its form."""
+    loads, spelling = loads_of(editor.tree.file), module_spelling(workspace, editor, module)
+    whole = next((load for load in loads if load.names == names), None)
+    old = [load_order(load.module.value) for load in loads]
+    new = [load_order(spelling if load is whole else load.module.value) for load in loads]
+    keeps_order = new == sorted(new) or old != sorted(old)
+    if whole and keeps_order and not loads_from(workspace, editor, module):
+        editor.replace_string(whole.module, spelling)
+        return
+    for name in names:
+        editor.remove(name)
+        editor.add_load(spelling, name.original.value, name.local)

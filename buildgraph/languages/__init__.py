@@ -1,0 +1,1 @@
+"""Source languages: what their files import, and edits to them."""

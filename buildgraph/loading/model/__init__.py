@@ -1,0 +1,1 @@
+"""Loaded packages, as plain data."""

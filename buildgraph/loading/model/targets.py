@@ -1,0 +1,277 @@
+"""A loaded package and its targets: plain data, which is never changed once it is loaded.
+
+`Workspace.traced` gives the same data with more places in it: every string answers `origin_of`,
+and every target knows its `calls`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.loading.labels import PUBLIC
+from buildgraph.loading.model.attributes import (
+    DEPENDENCY_TYPES,
+    RuleClass,
+    Select,
+    Value,
+    labels_in,
+)
+from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+
+MACRO_PACKAGE = "$macro_package"
+"""Among a rule's defaults: where the symbolic macro that declares it is defined."""
+
+LABEL_SETTINGS = ("label_flag", "label_setting")
+
+_TIMEOUTS = {"small": "short", "medium": "moderate", "large": "long", "enormous": "eternal"}
+_PACKAGE_DEFAULTS = {
+    "applicable_licenses": "default_package_metadata",
+    "compatible_with": "default_compatible_with",
+    "deprecation": "default_deprecation",
+    "licenses": "licenses",
+    "package_metadata": "default_package_metadata",
+    "restricted_to": "default_restricted_to",
+    "testonly": "default_testonly",
+    "visibility": "default_visibility",
+}
+_ATTRIBUTES_UNDER = {
+    default: [name for name, each in _PACKAGE_DEFAULTS.items() if each == default]
+    for default in _PACKAGE_DEFAULTS.values()
+}
+
+
+class CallSite(NamedTuple):
+    span: Span
+    function: str
+    """The name of what is called there."""
+
+
+class Rule(NamedTuple):
+    label: str
+    rule_class: RuleClass
+    attrs: Mapping[str, Value]
+    """What its call gave, without `name`."""
+    defaults: Mapping[str, Value]
+    """Defaults that differ from the attributes' own: the package's, and computed ones."""
+    outputs: tuple[str, ...]
+    span: Span
+    """The call in the BUILD file that led to it."""
+    macro: str = ""
+    """The name of the macro that is called there, if it is one."""
+    macro_name: str = ""
+    """The `name` that the macro is given."""
+    calls: tuple[CallSite, ...] = ()
+    """From the call in the BUILD file down to the call of the rule; in a traced package only."""
+
+    @property
+    def kind(self) -> str:
+        return f"{self.rule_class.kind} rule"
+
+    def value(self, name: str) -> Value:
+        """An attribute's value or default; None if the rule has no such attribute."""
+        if name in self.attrs:
+            return self.attrs[name]
+        if name == "name":
+            return self.label.partition(":")[2]
+        attribute = self.rule_class.attributes.get(name)
+        if attribute is None:
+            return None
+        if name in self.defaults:
+            return self.defaults[name]
+        if name == "generator_function":
+            return self.macro
+        if name == "generator_name":
+            return self.macro and (self.macro_name or self.value("name"))
+        if self.rule_class.test and name == "timeout":
+            return _TIMEOUTS.get(self.value("size"))
+        if name in _PACKAGE_DEFAULTS and not (self.rule_class.test and name == "testonly"):
+            return self.defaults.get(_PACKAGE_DEFAULTS[name], attribute.default)
+        return attribute.default
+
+    def with_own_defaults(self) -> list[str]:
+        """At least the attributes whose default is not that of the rule's class."""
+        return [name for key in self.defaults for name in _ATTRIBUTES_UNDER.get(key) or [key]]
+
+    def edges(self) -> Iterator[Edge]:
+        """Every label that the rule names, of every kind, in every branch."""
+        attributes = self.rule_class.attributes
+        for name, value in self.attrs.items():
+            yield from edges_of(self.label, attributes[name], value)
+        for name, attribute in attributes.items():
+            is_left_out = attribute.type in DEPENDENCY_TYPES and name not in self.attrs
+            if is_left_out and (default := self.value(name)):
+                yield from edges_of(self.label, attribute, default, EdgeKind.DEFAULT)
+
+    def dependencies(self, *, none_branches: bool = False) -> list[str]:
+        """The targets of its edges, repeats included, but for defaults and references.
+
+        With `none_branches`, a `select()` branch that is None counts as its attribute's default.
+        Walks of a whole workspace come through here, so it makes no `Edge` where it need not.
+        """
+        found: list[str] = []
+        attributes = self.rule_class.attributes
+        for name, value in self.attrs.items():
+            attribute = attributes[name]
+            if type(value) is Select:
+                found += [
+                    edge.target
+                    for edge in edges_of(self.label, attribute, value)
+                    if edge.kind is not EdgeKind.REFERENCE
+                    and (none_branches or edge.kind is not EdgeKind.DEFAULT)
+                ]
+            elif attribute.type == "label_list":
+                found += value
+            elif attribute.type in DEPENDENCY_TYPES:
+                found += labels_in(value, attribute.type)
+        return found
+
+
+class SourceFile(NamedTuple):
+    label: str
+    span: Span
+    exported: bool = False
+    visibility: list[str] | None = None
+    """What `exports_files` gave. Without it an exported file is public."""
+
+    @property
+    def kind(self) -> str:
+        return "source file"
+
+
+class GeneratedFile(NamedTuple):
+    label: str
+    span: Span
+    rule: str
+
+    @property
+    def kind(self) -> str:
+        return "generated file"
+
+
+class PackageGroup(NamedTuple):
+    label: str
+    span: Span
+    packages: list[str]
+    """`//a`, `//a/...`, either after a `-`, `public` or `private`; repositories are canonical."""
+    includes: list[str]
+    calls: tuple[CallSite, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return "package group"
+
+
+class EnvironmentGroup(NamedTuple):
+    label: str
+    span: Span
+    environments: list[str]
+    defaults: list[str]
+
+    @property
+    def kind(self) -> str:
+        return "environment group"
+
+
+class UnseenTarget(NamedTuple):
+    """A name that an opaque package does not show, and may hold all the same."""
+
+    label: str
+    span: Span | None = None
+
+    @property
+    def kind(self) -> str:
+        return "unknown target"
+
+
+Target: TypeAlias = (
+    Rule | SourceFile | GeneratedFile | PackageGroup | EnvironmentGroup | UnseenTarget
+)
+
+
+class Glob(NamedTuple):
+    include: list[str]
+    exclude: list[str]
+    matches: list[str]
+    span: Span
+
+
+class Package:
+    def __init__(self, package_id: str, build_file: str) -> None:
+        self.id = package_id
+        self.build_file = build_file
+        """Its path; empty for a package that is not on disk."""
+        self.rules: dict[str, Rule] = {}
+        """By label, in the order of their declaration."""
+        self.declared: dict[str, SourceFile | GeneratedFile | PackageGroup] = {}
+        """The other targets that a call declares, by label."""
+        self.environment_groups: dict[str, EnvironmentGroup] = {}
+        """Apart from `declared`, since they have no edges, and only queries show them."""
+        self.defaults: dict[str, Value] = {}
+        """The arguments of `package()`, over those of REPO.bazel, and `licenses`."""
+        self.globs: list[Glob] = []
+        self.loads: tuple[str, ...] = ()
+        """The labels of the .bzl files that it loads, directly or not."""
+        self.errors: list[Diagnostic] = []
+        """Why it is broken. A broken package holds the targets declared before the error."""
+        self.repeats: list[Diagnostic] = []
+        """Labels that a list holds twice. Bazel refuses them, but they hide nothing."""
+        self.guessed: frozenset[str] = frozenset()
+        """The repositories whose symbols it took to be opaque."""
+        self.opaque = False
+        """Whether it may hold targets that cannot be seen."""
+
+    @cached_property
+    def targets(self) -> dict[str, Target]:
+        """Every target by label, with the files that are targets because a rule names them."""
+        targets: dict[str, Target] = {**self.rules, **self.declared, **self.environment_groups}
+        if self.build_file:
+            label = f"{self.id}:{self.build_file.rpartition('/')[2]}"
+            targets.setdefault(label, SourceFile(label, Span(self.build_file, 0, 0)))
+        prefix = self.id + ":"
+        near: dict[int, bool] = {}
+        for rule in self.rules.values():
+            labels, key = rule.dependencies(), id(rule.rule_class)
+            if key not in near:
+                near[key] = _may_default_to(rule.rule_class, prefix)
+            if near[key] or rule.defaults is not self.defaults:
+                labels += _implied_files(rule)
+            for label in labels:
+                if label not in targets and label.startswith(prefix):
+                    targets[label] = SourceFile(label, rule.span)
+        return targets
+
+    def target(self, label: str) -> Target | None:
+        found = self.rules.get(label) or self.declared.get(label) or self.targets.get(label)
+        return UnseenTarget(label) if found is None and self.opaque else found
+
+    def visibility(self, target: Target) -> list[str] | Select:
+        """A target's `visibility`, or the default that stands in for it."""
+        if isinstance(target, GeneratedFile):
+            target = self.rules[target.rule]
+        if isinstance(target, Rule):
+            own, home = target.value("visibility") or [], target.defaults.get(MACRO_PACKAGE)
+            return [*own, f"{home}:__pkg__"] if home and type(own) is list else own
+        if isinstance(target, SourceFile) and target.visibility is not None:
+            return target.visibility
+        if isinstance(target, SourceFile) and not target.exported:
+            return self.defaults.get("default_visibility") or []
+        return [PUBLIC]
+
+
+def _may_default_to(rule_class: RuleClass, prefix: str) -> bool:
+    described = (a for a in rule_class.attributes.values() if a.default)
+    labels = (edge.target for a in described for edge in edges_of("", a, a.default))
+    return rule_class.kind in LABEL_SETTINGS or any(label.startswith(prefix) for label in labels)
+
+
+def _implied_files(rule: Rule) -> list[str]:
+    """The labels that a rule has by default, or stands for, of which Bazel also makes files."""
+    return [
+        edge.target
+        for edge in rule.edges()
+        if (edge.kind is EdgeKind.DEFAULT and edge.attribute not in _PACKAGE_DEFAULTS)
+        or edge.attribute == "build_setting_default"
+    ]

@@ -1,0 +1,82 @@
+"""What is kept of a package: a summary that answers most questions, and the package when asked."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+from buildgraph.loading.model.targets import Package
+
+
+class Evaluated(NamedTuple):
+    package: Package
+    inputs: set[str]
+    """What the BUILD file's own run read."""
+    shared_inputs: frozenset[str]
+    """What its .bzl files and the workspace's setup read, which many packages have in common."""
+    named: set[str]
+    """At least the labels that it names, but for its own targets."""
+    literals: set[int]
+
+
+class Summary(NamedTuple):
+    """Lists are joined by line ends: one string is far quicker to read and search than many."""
+
+    id: str
+    build_file: str
+    inputs: tuple[str, ...]
+    rules: str
+    """Sorted."""
+    kinds: tuple[str, ...]
+    """Of the rules, in that order."""
+    named: str
+    """With a line end before and after each label."""
+    literals: tuple[int, ...]
+    guessed: tuple[str, ...]
+    has_errors: bool
+    has_repeats: bool
+
+
+def summarise(evaluated: Evaluated) -> Summary:
+    package, inputs, _, named, literals = evaluated
+    rules = sorted(package.rules)
+    return Summary(
+        package.id,
+        package.build_file,
+        tuple(inputs),
+        "\n".join(rules),
+        tuple([sys.intern(package.rules[label].kind) for label in rules]),
+        "\n".join(["", *named, ""]),
+        tuple(literals),
+        tuple(package.guessed),
+        bool(package.errors),
+        bool(package.repeats),
+    )
+
+
+class Record:
+    __slots__ = ("_package", "digest", "shared_inputs", "summary")
+
+    def __init__(
+        self,
+        summary: Summary,
+        shared_inputs: frozenset[str],
+        package: Package | Callable[[], Package],
+        digest: bytes = b"",
+    ) -> None:
+        """`digest` is that of the packed package, if it has been packed."""
+        self.digest = digest
+        self.summary = summary
+        self.shared_inputs = shared_inputs
+        self._package = package
+
+    @property
+    def is_unpacked(self) -> bool:
+        return isinstance(self._package, Package)
+
+    @property
+    def package(self) -> Package:
+        if not isinstance(self._package, Package):
+            self._package = self._package()
+        return self._package

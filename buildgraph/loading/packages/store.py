@@ -1,0 +1,143 @@
+"""The packages of one state of a workspace. Each is taken from an earlier state, or evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from buildgraph.loading.cache import folder
+from buildgraph.loading.cache.database import DEFAULT_MEGABYTES, Database
+from buildgraph.loading.cache.entries import Batch, Entries
+from buildgraph.loading.cache.outline import find_packages
+from buildgraph.loading.evaluation.modules import ModulePool, Sharing
+from buildgraph.loading.files import DiskFiles, Files, is_on_disk
+from buildgraph.loading.model.targets import Package
+from buildgraph.loading.options import SETTINGS_FILE, Options
+from buildgraph.loading.packages.layout import Layout
+from buildgraph.loading.packages.record import Record, summarise
+from buildgraph.loading.setup import Setup
+
+if TYPE_CHECKING:
+    from buildgraph.loading.evaluation.evaluator import Evaluator
+
+BuildFiles = Mapping[str, str]
+"""The BUILD file of each of some packages."""
+Earlier = Callable[[BuildFiles], dict[str, Record]]
+"""Gives those records of another state that hold in this one."""
+
+_FEWEST_FOR_WORKERS = 40
+_PORTIONS_FOR_A_WORKER = 16
+_LARGEST_PORTION = 200
+
+
+class Store:
+    def __init__(self, root: Path, files: Files, options: Options, earlier: Earlier | None = None):
+        """Without `earlier`, the earlier state is the cache."""
+        self._root, self._files, self._options, self._earlier = root, files, options, earlier
+        self.setup = Setup(root, files, options, lambda: self.entries)
+        self.loaded: dict[str, Record] = {}
+        self.sharing = Sharing(ModulePool())
+
+    @cached_property
+    def _database(self) -> Database | None:
+        enabled, megabytes = self._options.cache, DEFAULT_MEGABYTES
+        if self._files.read(SETTINGS_FILE):
+            from buildgraph.loading.cache.settings import CacheSettings
+
+            chosen = self.setup.settings.table("cache", CacheSettings)
+            enabled, megabytes = enabled and chosen.enabled, chosen.max_megabytes
+        path = folder.database_path(self._root, self._options) if enabled else None
+        return Database(path, megabytes) if path else None
+
+    @cached_property
+    def entries(self) -> Entries:
+        writes = type(self._files) is DiskFiles
+        return Entries(self._files, self._database, self._package, writes=writes)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return self._new_evaluator(trace=False)
+
+    @cached_property
+    def _tracer(self) -> Evaluator:
+        return self._new_evaluator(trace=True)
+
+    def _new_evaluator(self, *, trace: bool) -> Evaluator:
+        from buildgraph.loading.evaluation.evaluator import Evaluator
+
+        sharing = Sharing(ModulePool()) if trace else self.sharing
+        return Evaluator(self._files, self.setup, self.entries, sharing, trace=trace)
+
+    def build_files(self, under: str) -> BuildFiles:
+        """Of the packages that `under/...` matches."""
+        if under == "//" and type(self._files) is DiskFiles and self.entries.writes:
+            return find_packages(self._files, self.setup, self.entries)
+        return Layout(self._files, self.setup).packages(under)
+
+    def known(self, wanted: BuildFiles) -> dict[str, Record]:
+        """The records that can be had without evaluating anything."""
+        self._reuse(wanted)
+        return {name: self.loaded[name] for name in wanted if name in self.loaded}
+
+    def records(self, wanted: BuildFiles) -> list[Record]:
+        observer = self._options.observer
+        if not self.loaded.keys() >= wanted.keys():
+            with observer.phase("reuse packages"):
+                self._reuse(wanted)
+            if missing := self._missing(wanted):
+                with observer.phase("evaluate packages", len(missing)) as advance:
+                    for found in self._evaluated(list(missing.items())):
+                        self.loaded |= found
+                        advance(len(found))
+                if self._database and self.entries.writes:
+                    self._database.keep_within_bounds()
+        return list(map(self.loaded.__getitem__, wanted))
+
+    def _missing(self, wanted: BuildFiles) -> BuildFiles:
+        if not self.loaded:
+            return wanted
+        return {name: path for name, path in wanted.items() if name not in self.loaded}
+
+    def _reuse(self, wanted: BuildFiles) -> None:
+        if missing := self._missing(wanted):
+            self.loaded |= (self._earlier or self.entries.current)(missing)
+
+    def traced(self, name: str, path: str) -> Package:
+        package = self._tracer.package(name, path).package
+        self.entries.flush()  # The .bzl files that it had to parse.
+        return package
+
+    def prefetch(self, records: list[Record]) -> None:
+        if self._earlier is None:
+            self.entries.prefetch(records)
+
+    def _evaluated(self, missing: list[tuple[str, str]]) -> Iterator[dict[str, Record]]:
+        from buildgraph.loading.evaluation import workers
+
+        is_worth_it = len(missing) >= _FEWEST_FOR_WORKERS and is_on_disk(self._files)
+        processes = workers.available(self._options.jobs) if is_worth_it else 1
+        size = min(len(missing) // (processes * _PORTIONS_FOR_A_WORKER) + 8, _LARGEST_PORTION)
+        portions = [missing[start : start + size] for start in range(0, len(missing), size)]
+        if processes == 1:
+            for portion in portions:
+                records = self._records(portion)
+                if self.entries.writes:
+                    self.entries.save(self.entries.packed(records))
+                yield {record.summary.id: record for record in records}
+            return
+        self.evaluator.prepare()
+        for batch in workers.spread(self._batch, portions, processes):
+            self.entries.save(batch)
+            yield self.entries.adopted(batch)
+
+    def _records(self, portion: list[tuple[str, str]]) -> list[Record]:
+        results = (self.evaluator.package(name, path) for name, path in portion)
+        return [Record(summarise(each), each.shared_inputs, each.package) for each in results]
+
+    def _batch(self, portion: list[tuple[str, str]]) -> Batch:
+        return self.entries.packed(self._records(portion))
+
+    def _package(self, name: str, path: str) -> Package:
+        return self.evaluator.package(name, path).package

@@ -1,0 +1,1 @@
+"""buildgraph.toml, and the reading of TOML files that users write."""

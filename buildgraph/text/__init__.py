@@ -1,0 +1,1 @@
+"""Offsets, lines and edits of a text in any language."""

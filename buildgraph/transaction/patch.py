@@ -1,0 +1,112 @@
+"""File changes as a unified diff that `git apply` and `patch -p1` accept, byte for byte."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from buildgraph.diagnostics import encode
+from buildgraph.text.changes import FileChange
+from buildgraph.text.matching import LineMatcher
+
+
+class _FileDiff(NamedTuple):
+    old_path: str
+    new_path: str
+    before: bytes | None
+    after: bytes | None
+
+    @property
+    def needs_git_header(self) -> bool:
+        """Plain headers can say neither a rename nor that an empty file comes or goes."""
+        return self.old_path != self.new_path or not (self.before or self.after)
+
+
+def unified_diff(
+    changes: Iterable[FileChange], root: Path | None = None, context: int = 3
+) -> bytes:
+    """The patch, in order of path. With `root`, an edit through a symlink names the real file."""
+    diffs = sorted(set(_pair_moves(list(changes), root)), key=lambda diff: diff.new_path)
+    # `git apply` reads git's own headers from the top of the repository and plain ones from the
+    # current folder. Plain ones thus also work for a workspace inside a larger repository.
+    as_git = any(diff.needs_git_header for diff in diffs)
+    lines: list[bytes] = []
+    for diff in diffs:
+        if as_git:
+            lines += _git_header(diff)
+        lines += _hunks(diff, context)
+    return b"".join(lines)
+
+
+def _pair_moves(changes: list[FileChange], root: Path | None) -> Iterator[_FileDiff]:
+    deleted = {c.path: c.before for c in changes if c.after is None and c.before is not None}
+    for path, before, after, moved_from in changes:
+        if after is None or after == before:
+            continue
+        if before is None and moved_from is not None and moved_from in deleted:
+            yield _FileDiff(moved_from, path, deleted.pop(moved_from), after)
+        else:
+            real = _behind_links(root, path) if root else path
+            yield _FileDiff(real, real, before, after)
+    yield from (_FileDiff(path, path, before, None) for path, before in deleted.items())
+
+
+def _behind_links(root: Path, path: str) -> str:
+    real_root, real = Path(os.path.realpath(root)), Path(os.path.realpath(root / path))
+    return real.relative_to(real_root).as_posix() if real.is_relative_to(real_root) else path
+
+
+def _git_header(diff: _FileDiff) -> Iterator[bytes]:
+    yield b"diff --git %s %s\n" % (_quote("a/" + diff.old_path), _quote("b/" + diff.new_path))
+    if diff.before is None:
+        yield b"new file mode 100644\n"
+    elif diff.after is None:
+        yield b"deleted file mode 100644\n"
+    elif diff.old_path != diff.new_path:
+        yield b"rename from %s\nrename to %s\n" % (_quote(diff.old_path), _quote(diff.new_path))
+
+
+def _hunks(diff: _FileDiff, context: int) -> Iterator[bytes]:
+    old_name = b"/dev/null" if diff.before is None else _file_name("a/" + diff.old_path)
+    new_name = b"/dev/null" if diff.after is None else _file_name("b/" + diff.new_path)
+    old, new = _lines(diff.before), _lines(diff.after)
+    if old != new:
+        yield b"--- %s\n+++ %s\n" % (old_name, new_name)
+    for hunk in LineMatcher(old, new).get_grouped_opcodes(context):
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
+        yield b"@@ -%s +%s @@\n" % (_range(old_start, old_end), _range(new_start, new_end))
+        for tag, a, a_end, b, b_end in hunk:
+            yield from _marked(b" " if tag == "equal" else b"-", old[a:a_end])
+            yield from _marked(b"+", [] if tag == "equal" else new[b:b_end])
+
+
+def _range(start: int, end: int) -> bytes:
+    """An empty range is named after the line before it, and a length of 1 goes without saying."""
+    return b"%d" % end if end - start == 1 else b"%d,%d" % (min(start + 1, end), end - start)
+
+
+def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
+    for line in lines:
+        yield mark + (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
+
+
+def _lines(data: bytes | None) -> list[bytes]:
+    """Only a line feed ends a line of a patch; `splitlines` would also split at a lone CR."""
+    return io.BytesIO(data or b"").readlines()
+
+
+def _file_name(path: str) -> bytes:
+    """A tab marks the end of a name that has spaces."""
+    return _quote(path) + (b"\t" if " " in path else b"")
+
+
+def _quote(path: str) -> bytes:
+    """The name as git writes it: bare, or in quotes with octal escapes."""
+    name = encode(path)
+    escaped = b"".join(
+        b"\\%03o" % byte if byte < 0x20 or byte in b'"\\\x7f' else bytes([byte]) for byte in name
+    )
+    return name if escaped == name else b'"' + escaped + b'"'
