@@ -10,9 +10,9 @@ from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, package_of, shorten
-from buildgraph.migrate.move.moves import Moves
-from buildgraph.migrate.move.respelling import Respelling
-from buildgraph.migrate.move.scanning import definition_files
+from buildgraph.migrate.restructure.moves import Moves
+from buildgraph.migrate.restructure.respelling import Respelling
+from buildgraph.migrate.restructure.scanning import definition_files
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 

@@ -13,8 +13,8 @@ from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import FILE, folders_above
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.targets import UnseenTarget
-from buildgraph.migrate.move.moves import Moves, Refused, tree_pattern
-from buildgraph.migrate.move.requests import exists
+from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
+from buildgraph.migrate.restructure.requests import exists
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

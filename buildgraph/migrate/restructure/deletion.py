@@ -23,9 +23,9 @@ from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.deletion import users
-from buildgraph.migrate.deletion.declarations import Removals
 from buildgraph.migrate.emptied_globs import emptied_globs
+from buildgraph.migrate.restructure import users
+from buildgraph.migrate.restructure.declarations import Removals
 
 
 class Deletion:

@@ -16,21 +16,21 @@ from buildgraph.loading.labels import folder_of, package_of, repository_of
 from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.emptied_globs import emptied_globs
-from buildgraph.migrate.move import allowances, requests, statements
-from buildgraph.migrate.move.carrying import Carrier
-from buildgraph.migrate.move.conflicts import check_scope, conflicts
-from buildgraph.migrate.move.flags import follow_folders
-from buildgraph.migrate.move.globs import follow_globs
-from buildgraph.migrate.move.grants import Grants
-from buildgraph.migrate.move.includes import Includes
-from buildgraph.migrate.move.mentions import Mentions
-from buildgraph.migrate.move.moves import Moves, Refused, top_of
-from buildgraph.migrate.move.other_labels import OtherLabels
-from buildgraph.migrate.move.repositories import Declarations, check_repository
-from buildgraph.migrate.move.respelling import Respelling
-from buildgraph.migrate.move.stages import Stages
-from buildgraph.migrate.move.targets import Targets
-from buildgraph.migrate.move.trees import add_tree_files, left_behind
+from buildgraph.migrate.restructure import allowances, requests, statements
+from buildgraph.migrate.restructure.carrying import Carrier
+from buildgraph.migrate.restructure.conflicts import check_scope, conflicts
+from buildgraph.migrate.restructure.flags import follow_folders
+from buildgraph.migrate.restructure.globs import follow_globs
+from buildgraph.migrate.restructure.grants import Grants
+from buildgraph.migrate.restructure.includes import Includes
+from buildgraph.migrate.restructure.mentions import Mentions
+from buildgraph.migrate.restructure.moves import Moves, Refused, top_of
+from buildgraph.migrate.restructure.other_labels import OtherLabels
+from buildgraph.migrate.restructure.repositories import Declarations, check_repository
+from buildgraph.migrate.restructure.respelling import Respelling
+from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.migrate.restructure.targets import Targets
+from buildgraph.migrate.restructure.trees import add_tree_files, left_behind
 from buildgraph.migrate.steps.move import Move
 from buildgraph.proof.comparison import unintended
 from buildgraph.text.edits import Edit

@@ -13,9 +13,15 @@ from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, Rule, SourceFile
-from buildgraph.migrate.move.moves import Moves, Refused
-from buildgraph.migrate.move.naming import Named, Naming, likely_made_by, likely_maker, macro_notes
-from buildgraph.migrate.move.trees import ROOT_FILES
+from buildgraph.migrate.restructure.moves import Moves, Refused
+from buildgraph.migrate.restructure.naming import (
+    Named,
+    Naming,
+    likely_made_by,
+    likely_maker,
+    macro_notes,
+)
+from buildgraph.migrate.restructure.trees import ROOT_FILES
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 

@@ -14,8 +14,8 @@ from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, is_bz
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.targets import SourceFile
 from buildgraph.loading.repositories.root import ROOT_MARKERS
-from buildgraph.migrate.move.moves import Moves, Refused, tree_pattern
-from buildgraph.migrate.move.scanning import definition_files
+from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
+from buildgraph.migrate.restructure.scanning import definition_files
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -10,8 +10,8 @@ from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of
-from buildgraph.migrate.move.moves import Moves
 from buildgraph.migrate.places import Places
+from buildgraph.migrate.restructure.moves import Moves
 from buildgraph.text.changes import FileChange
 from buildgraph.text.edits import Edit
 

@@ -16,8 +16,8 @@ from buildgraph.languages.proto.imports import proto_imports
 from buildgraph.loading.files import is_bzl_file, is_file, join
 from buildgraph.loading.labels import folder_of, name_of, package_of, path_fault
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
-from buildgraph.migrate.move.moves import Moves
-from buildgraph.migrate.move.scanning import text_of
+from buildgraph.migrate.restructure.moves import Moves
+from buildgraph.migrate.restructure.scanning import text_of
 from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:

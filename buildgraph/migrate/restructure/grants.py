@@ -17,8 +17,8 @@ from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile, Target
 from buildgraph.loading.workspace import Workspace
-from buildgraph.migrate.move.stages import Stages
-from buildgraph.migrate.move.statements import Exports, append_exports
+from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.migrate.restructure.statements import Exports, append_exports
 
 Entries = dict[tuple[str, str], set[str]]
 """What to add to each list, by its subject and attribute."""

@@ -12,8 +12,8 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.migrate.move.moves import Moves, Refused
-from buildgraph.migrate.move.scanning import argument, definition_files, string_argument
+from buildgraph.migrate.restructure.moves import Moves, Refused
+from buildgraph.migrate.restructure.scanning import argument, definition_files, string_argument
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import folder_of
 from buildgraph.loading.model.attributes import Branches, Select, Value
-from buildgraph.migrate.move.moves import Moves
-from buildgraph.migrate.move.stages import Stages
+from buildgraph.migrate.restructure.moves import Moves
+from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
 
 _PREFIXES = ("strip_include_prefix", "strip_import_prefix")

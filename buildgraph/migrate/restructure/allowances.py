@@ -19,8 +19,8 @@ from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.attributes import OUTPUT_TYPES, Value, plain_values
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.move.moves import Moves
-from buildgraph.migrate.move.stages import Stages
+from buildgraph.migrate.restructure.moves import Moves
+from buildgraph.migrate.restructure.stages import Stages
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -13,10 +13,10 @@ from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import LabelError, is_within, parse_label, repository_of
 from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.move.moves import Moves, Refused, top_of, tree_pattern
-from buildgraph.migrate.move.naming import stated_outputs
-from buildgraph.migrate.move.repositories import is_named
-from buildgraph.migrate.move.stages import Stages
+from buildgraph.migrate.restructure.moves import Moves, Refused, top_of, tree_pattern
+from buildgraph.migrate.restructure.naming import stated_outputs
+from buildgraph.migrate.restructure.repositories import is_named
+from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.transaction.journal import LAST, DamagedJournalError, read_journal
 
 if TYPE_CHECKING:

@@ -15,10 +15,10 @@ from buildgraph.edit.starlark.statements import start_with_comments
 from buildgraph.loading.labels import PRIVATE, name_of, package_of, shorten
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.move.moves import Refused
-from buildgraph.migrate.move.stages import Stages
-from buildgraph.migrate.move.statements import value_code
-from buildgraph.migrate.move.targets import Carried
+from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.migrate.restructure.statements import value_code
+from buildgraph.migrate.restructure.targets import Carried
 from buildgraph.starlark import syntax
 from buildgraph.starlark.resolver import bindings
 from buildgraph.starlark.values import to_unicode

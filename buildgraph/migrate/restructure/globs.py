@@ -14,10 +14,10 @@ from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package, Rule
-from buildgraph.migrate.move.moves import Refused
-from buildgraph.migrate.move.scanning import argument
-from buildgraph.migrate.move.stages import Stages
-from buildgraph.migrate.move.statements import value_code
+from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.scanning import argument
+from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.migrate.restructure.statements import value_code
 from buildgraph.starlark import syntax
 from buildgraph.text.edits import Edit, line_ending
 from buildgraph.text.lines import indentation_at

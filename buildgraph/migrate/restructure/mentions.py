@@ -12,8 +12,8 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git import Repository
 from buildgraph.loading.labels import LabelError, folder_of, name_of
-from buildgraph.migrate.move.moves import Moves, top_of
-from buildgraph.migrate.move.scanning import text_of
+from buildgraph.migrate.restructure.moves import Moves, top_of
+from buildgraph.migrate.restructure.scanning import text_of
 from buildgraph.text.lines import line_start, next_line
 
 if TYPE_CHECKING:

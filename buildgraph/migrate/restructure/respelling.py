@@ -18,7 +18,7 @@ from buildgraph.loading.labels import (
     repository_of,
     shorten,
 )
-from buildgraph.migrate.move.moves import Moves
+from buildgraph.migrate.restructure.moves import Moves
 from buildgraph.starlark.origins import Traced
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """Moving and renaming targets, files, trees of packages and repositories.
 
 `requests` turns a step's keys into pairs of names, and `trees` and `targets` work out all that must
-move with them: a `Moves`, which is a function from old names to new ones. `plan` then edits the
+move with them: a `Moves`, which is a function from old names to new ones. `pipeline` edits the
 workspace in memory, in stages, each of which sees the result of the one before:
 
 1. labels, declarations and flags are respelt where they stand, and the files move;

@@ -13,8 +13,8 @@ from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import OUTPUT_TYPES, labels_in, plain_values
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
-from buildgraph.migrate.move.moves import Refused
-from buildgraph.migrate.move.scanning import argument
+from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.scanning import argument
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 from buildgraph.starlark.values import to_unicode

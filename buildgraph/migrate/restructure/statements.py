@@ -14,8 +14,8 @@ from buildgraph.edit.starlark.tree import called_name
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule, SourceFile
-from buildgraph.migrate.move.moves import Refused
-from buildgraph.migrate.move.stages import Stages
+from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
 
 Exports = dict[tuple[str, tuple[str, ...] | None], list[str]]

@@ -1,1 +1,0 @@
-"""The `delete` step. `plan` joins the others: what stands in the way, and what goes."""
