@@ -11,7 +11,7 @@ from typing import NamedTuple
 from buildgraph.build.plan import OUTPUT_FOLDER
 from buildgraph.diagnostics import UsageError, suggestion
 from buildgraph.graph.config.configuration import Configuration
-from buildgraph.graph.config.flags import Flag
+from buildgraph.loading.flags.workspace_rc import FlagValues
 
 
 class BuildOptions(NamedTuple):
@@ -67,23 +67,11 @@ def variables(entries: Iterable[str]) -> dict[str, str]:
     }
 
 
-class CommandFlags:
+class CommandFlags(FlagValues):
     """The flags that say how to run the command, and leave the graph as it is."""
-
-    def __init__(self, flags: Iterable[Flag]) -> None:
-        self._flags = list(flags)
-
-    def all(self, name: str) -> list[str]:
-        return [flag.value for flag in self._flags if flag.name == name]
-
-    def text(self, name: str, default: str = "") -> str:
-        return (self.all(name) or [default])[-1]
 
     def commas(self, name: str) -> list[str]:
         return [item for item in self.text(name).split(",") if item]
-
-    def enabled(self, name: str, *, default: bool = False) -> bool:
-        return self.text(name, str(default)).lower() not in ("0", "false", "no", "f", "n")
 
     def choice(self, name: str, choices: Sequence[str]) -> str:
         """The first choice is the default."""

@@ -10,9 +10,9 @@ from buildgraph.build.options import CommandFlags, variables
 from buildgraph.build.toolchain import find_toolchain
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.config.invocation import read_invocation
-from buildgraph.graph.config.native import native_flags
 from buildgraph.graph.config.resolved import ResolvedGraph
 from buildgraph.loading.evaluation.workers import cores
+from buildgraph.loading.flags.native import native_flags
 from buildgraph.loading.workspace import Workspace
 
 # These change what Bazel builds or runs, so passing over them in silence would mislead.

@@ -59,7 +59,7 @@ def _in_one_spelling(word: str) -> str:
 
 
 def _pass_over(word: str, rest: Iterator[str]) -> None:
-    from buildgraph.graph.config.native import spellings
+    from buildgraph.loading.flags.native import spellings
 
     name, equals, _ = word.partition("=")
     flag = spellings().get(name) or spellings().get(name.replace("--no", "--", 1))

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from buildgraph.cli.shared_options import next_value
-from buildgraph.diagnostics import UsageError, suggestion
+from buildgraph.diagnostics import Diagnostic, UsageError, suggestion
+from buildgraph.loading.flags.native import BOOLEANS
+from buildgraph.loading.flags.parser import Flag
 from buildgraph.query.dependencies import Flags
 from buildgraph.query.outputs import OUTPUTS, PICTURES, Format
 
@@ -56,9 +58,8 @@ _SYNONYMS = {
     "--null": "--line_terminator_null",
     "--order_results": "--order_output=auto",
 }
-_BOOLEANS = dict.fromkeys(["1", "t", "true", "y", "yes"], True) | dict.fromkeys(
-    ["0", "f", "false", "n", "no"], False
-)
+_NOT_FROM_BAZELRC = ("output_file", "query_file")
+"""A workspace may not choose a file for us to write, nor one to read and quote in a message."""
 
 
 class QueryFlags:
@@ -67,12 +68,10 @@ class QueryFlags:
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
 
-    def take(
-        self, words: Iterable[str], config: Callable[[str], list[str]] | None = None
-    ) -> list[str]:
+    def take(self, words: Iterable[str], config: Callable[[str], None] | None = None) -> list[str]:
         """Reads the flags of `FLAGS`, and gives back the other words in their order.
 
-        `config` gives the words that a `--config` stands for, of which the others are dropped.
+        `config` takes the name that a `--config` has.
         """
         others: list[str] = []
         rest = iter(words)
@@ -81,10 +80,18 @@ class QueryFlags:
             if word == "--":
                 others += [word, *rest]
             elif config and name == "--config":
-                self.take(config(value if equals else next_value(name, rest)))
+                config(value if equals else next_value(name, rest))
             elif not self._read(word, rest):
                 others.append(word)
         return others
+
+    def take_from_bazelrc(self, flag: Flag) -> None:
+        if flag.name in _NOT_FROM_BAZELRC:
+            return
+        try:
+            self._read(str(flag), iter(()))
+        except UsageError as error:
+            raise UsageError(Diagnostic(str(error), flag.span)) from None
 
     def _read(self, word: str, rest: Iterator[str]) -> bool:
         spelling, equals, value = word.partition("=")
@@ -132,9 +139,9 @@ def _converted(name: str, text: str) -> Any:
             raise UsageError(f"--{name} takes one of {', '.join(kind)}; not '{text}'{hint}")
         return text.lower()
     if kind is bool:
-        if text.lower() not in _BOOLEANS:
+        if text.lower() not in BOOLEANS:
             raise UsageError(f"--{name} takes true or false, not '{text}'")
-        return _BOOLEANS[text.lower()]
+        return BOOLEANS[text.lower()] == "1"
     if kind is int:
         digits = text if name == "depth" else text.removeprefix("-")
         if not (digits.isdecimal() and len(digits) <= 10):

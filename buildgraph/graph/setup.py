@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.flags.mentions import mentions
+from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.starlark import syntax
@@ -32,10 +34,7 @@ _OTHER_SETTINGS = (
     "tools/bazel",
 )
 
-_IMPORT = re.compile(r"""^[ \t]*(?:try-)?import[ \t]+["']?(?:%workspace%/*)?([^"'\r\n#]+)""", re.M)
 _ASPECT = re.compile(r"=\s*aspect\s*\(|\breturn\s+aspect\s*\(")
-_MAPPINGS = re.compile(r"""--platform_mappings[= \t]+["']?([^\s"']+)""")
-_LABEL_IN_FLAG = re.compile(r"""(?<![:/])(?:@[\w.~+@-]*)?//[^\s=,"']*""")
 
 
 class Setup(NamedTuple):
@@ -48,16 +47,13 @@ class Setup(NamedTuple):
 
 def find_setup(workspace: Workspace) -> Setup:
     setup = Setup({path: path for path in (*REPOSITORY_FILES, *_OTHER_SETTINGS)}, {})
-    pending = [".bazelrc"]
-    while pending:
-        path = pending.pop()
-        text = re.sub(r"(?m)^[ \t]*#.*", "", workspace.read_text(path) or "")
-        setup.labels.update(dict.fromkeys(_labels(workspace, _LABEL_IN_FLAG.findall(text)), path))
-        setup.files.update(dict.fromkeys(map(posixpath.normpath, _MAPPINGS.findall(text)), path))
-        for imported in (posixpath.normpath(found.strip()) for found in _IMPORT.findall(text)):
-            if imported not in setup.files:
-                setup.files[imported] = path
-                pending.append(imported)
+    bazelrc = WorkspaceRc(workspace.files)
+    setup.files.update(bazelrc.importers)
+    for each in mentions(bazelrc):
+        if each.flag == "platform_mappings":
+            setup.files[posixpath.normpath(each.text)] = each.span.path
+        elif each.kind not in ("path", "package"):
+            setup.labels.update(dict.fromkeys(_labels(workspace, [each.text]), each.span.path))
 
     starlark = [(path, "//") for path in REPOSITORY_FILES]
     while starlark:

@@ -44,7 +44,7 @@ def test_the_words_of_a_query_are_joined(query):
         ("//a --query_file=WORKSPACE", "not both"),
         ("deps --query_file=WORKSPACE", "not both"),
         ("--query_file=nothing", "--query_file=nothing: "),
-        ("//a --config=nothing", "defines no config 'nothing'"),
+        ("//a --config=nothing", "defines the config 'nothing'"),
     ],
 )
 def test_a_wrong_command_line(query, arguments, message):

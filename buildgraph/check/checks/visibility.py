@@ -12,6 +12,7 @@ from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
 from buildgraph.graph.visibility import is_setting
+from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.labels import PRIVATE, package_of
 from buildgraph.validate.faults import Fault, FaultKind
 
@@ -72,25 +73,14 @@ EXAMPLES = [
 
 def find(scope: Scope) -> Iterator[Finding]:
     faults = scope.faults_of_kind(FaultKind.VISIBILITY)
-    off = _flags_turned_off(scope) if faults else set()
-    for fault in faults if "check_visibility" not in off else ():
+    flags = WorkspaceRc(scope.workspace.files).flags("build")
+    checks_keys = flags.enabled("incompatible_enforce_config_setting_visibility", default=True)
+    for fault in faults if flags.enabled("check_visibility", default=True) else ():
         is_key = any(map(is_setting, scope.known.actuals(fault.target)))
-        if not (is_key and "incompatible_enforce_config_setting_visibility" in off):
+        if checks_keys or not is_key:
             yield scope.finding(fault, notes=_audience)
     for fault in scope.faults_of_kind(FaultKind.NOT_A_GROUP):
         yield scope.finding(fault)
-
-
-def _flags_turned_off(scope: Scope) -> set[str]:
-    """The switches that the workspace's .bazelrc turns off for every build."""
-    from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc
-
-    sections = Bazelrc(scope.workspace.files, [WORKSPACE_RC], missing_ok=True).sections
-    values = {}
-    for word in (word for name in ("always", "common", "build") for word in sections.get(name, ())):
-        name, _, value = word.text.removeprefix("--").partition("=")
-        values[name.removeprefix("no")] = "no" if name.startswith("no") else value.lower()
-    return {name for name, value in values.items() if value in ("0", "f", "false", "n", "no")}
 
 
 def _audience(scope: Scope, fault: Fault) -> list[Note]:

@@ -6,9 +6,11 @@ from buildgraph.cli.completion import complete_label
 from buildgraph.cli.other_flags import without_flags
 from buildgraph.cli.query_flags import QueryFlags
 from buildgraph.cli.query_output import print_answer, query_text
-from buildgraph.cli.query_rc import QueryRc
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit, UsageError
+from buildgraph.loading.files import DiskFiles
+from buildgraph.loading.flags.parser import FlagReader
+from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.query.answer import evaluate
 from buildgraph.query.graph import Flags, Graph
 from buildgraph.query.remembered import parse_once
@@ -73,16 +75,16 @@ def command(
 
 def _read_flags(session: Session, arguments: list[str]) -> tuple[QueryFlags, list[str]]:
     """The flags, and the words of the query. A .bazelrc may hold flags for other commands."""
-    flags, rc = QueryFlags(), QueryRc(session.root)
+    flags, rc = QueryFlags(), FlagReader(WorkspaceRc(DiskFiles(session.root)), "query")
 
-    def config(name: str) -> list[str]:
-        words = rc.words(name)
-        for option, _, value in (word.partition("=") for word in words):
-            if value and option in ("--deleted_packages", "--override_repository"):
-                session.shared.set(option, value)
-        return words
+    def config(name: str) -> None:
+        for flag in rc.config(name):
+            if flag.name in ("deleted_packages", "override_repository"):
+                session.shared.set(f"--{flag.name}", flag.value)
+            flags.take_from_bazelrc(flag)
 
-    flags.take(rc.words())
+    for flag in rc.flags:
+        flags.take_from_bazelrc(flag)
     return flags, without_flags(flags.take(arguments, config))
 
 

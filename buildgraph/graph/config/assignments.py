@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import suggestion
 from buildgraph.graph.config.definitions import Definitions
-from buildgraph.graph.config.flags import Flag
-from buildgraph.graph.config.native import BadValue, native_flags
 from buildgraph.graph.config.variables import BuildSetting, Kind, unknown_requirement
+from buildgraph.loading.flags.native import BadValue, native_flags
+from buildgraph.loading.flags.parser import Flag
 from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.loading.model.targets import Rule
 

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from buildgraph.graph.config.assignments import Assignments, Given, assign
 from buildgraph.graph.config.definitions import Definitions
-from buildgraph.graph.config.flags import Flag, FlagParser
-from buildgraph.graph.config.native import BadValue, native_flags
 from buildgraph.graph.config.platforms import Mappings, Platform, read_mappings, read_platform
 from buildgraph.graph.config.variables import Kind, Requirement, Variable, native_requirement
 from buildgraph.loading.flags.host import this_host
+from buildgraph.loading.flags.native import BadValue, native_flags
+from buildgraph.loading.flags.parser import Flag, FlagParser
 
 HOST = "host"
 """The key of a constraint setting that is asked of the platform on which tools run."""

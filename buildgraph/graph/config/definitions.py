@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, suggestion
-from buildgraph.graph.config.native import BadValue, native_flags, parse_value
 from buildgraph.graph.config.variables import (
     COMPILER,
     BuildSetting,
@@ -16,6 +15,7 @@ from buildgraph.graph.config.variables import (
     unknown_requirement,
 )
 from buildgraph.graph.known import forwarding_attribute
+from buildgraph.loading.flags.native import BadValue, native_flags, parse_value
 from buildgraph.loading.labels import LabelError, package_of, repository_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Rule, Target, UnseenTarget

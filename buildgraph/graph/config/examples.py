@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.graph.config.circuit import Formula
 from buildgraph.graph.config.configuration import HOST, Configuration
-from buildgraph.graph.config.flags import Flag, FlagParser
-from buildgraph.graph.config.native import native_flags
 from buildgraph.graph.config.variables import BuildSetting, Kind, Requirement, Variable
 from buildgraph.loading.flags.bazelrc import Word
+from buildgraph.loading.flags.native import native_flags
+from buildgraph.loading.flags.parser import Flag, FlagParser
 from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:

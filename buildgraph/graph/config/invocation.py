@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Diagnostic, UsageError
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.definitions import Definitions
-from buildgraph.graph.config.flags import SECTIONS, Flag, FlagReader
 from buildgraph.loading.files import Files
 from buildgraph.loading.flags.bazelrc import Bazelrc, standard_paths
+from buildgraph.loading.flags.parser import SECTIONS, Flag, FlagReader
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

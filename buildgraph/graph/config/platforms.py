@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Span, UsageError, decode
 from buildgraph.graph.config.definitions import ConfigurationError, Definitions
-from buildgraph.graph.config.native import BadValue
 from buildgraph.graph.config.variables import Kind, Variable
 from buildgraph.loading.flags.bazelrc import Word
 from buildgraph.loading.flags.host import this_host
+from buildgraph.loading.flags.native import BadValue
 from buildgraph.loading.labels import LabelError
 from buildgraph.loading.model.targets import Rule
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from enum import Enum
 from typing import NamedTuple
 
-from buildgraph.graph.config.native import BadValue, LabelParser, NativeFlag, parse_value
+from buildgraph.loading.flags.native import BadValue, LabelParser, NativeFlag, parse_value
 from buildgraph.loading.model.attributes import Select
 from buildgraph.loading.model.targets import LABEL_SETTINGS, Rule
 

@@ -1,1 +1,1 @@
-"""The flags of .bazelrc files."""
+"""Bazel's flags, and the one reader of .bazelrc files."""

@@ -32,6 +32,7 @@ _token = re.compile(
 )
 _quoting = re.compile(r"""\\(.?)|(['"])((?>\\.?|(?!\2).)*+)\2?""", re.DOTALL)
 _escape = re.compile(r"\\(.?)", re.DOTALL)
+_piece = re.compile(r"\\\r?\n|\\(?:\\\r?\n)*+.|.", re.DOTALL)
 _merge_marker = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?\r?$|^={7}\r?$", re.MULTILINE)
 
 
@@ -48,10 +49,15 @@ class Bazelrc:
         self.sections: dict[str, list[Word]] = {}
         """The words of all the lines that start alike, such as `build` or `build:release`."""
         self.notes: list[Diagnostic] = []
+        self.imports: list[Word] = []
+        """The paths on `import` and `try-import` lines."""
+        self.importers: dict[str, str] = {}
+        """Each file that is read, or would be if it existed, with the one that first names it."""
         self._files = files
         self._missing_ok = missing_ok
-        self._imports = 0
+        self._texts: dict[str, str] = {}
         for path in paths:
+            self.importers.setdefault(path, path)
             if (data := files.read(path)) is not None:
                 self._read(path, data)
 
@@ -60,8 +66,25 @@ class Bazelrc:
         split = (section.partition(":") for section in self.sections)
         return list(dict.fromkeys(name for first, _, name in split if name and first in commands))
 
+    def locate(self, word: Word, start: int, end: int) -> tuple[Span, str]:
+        """Where a part of a word is written, and the quotes that open or close within it."""
+        assert word.span
+        kept: list[tuple[int, int]] = []
+        quote, quotes = "", ""
+        for piece in _piece.finditer(self._texts[word.span.path], *word.span[1:]):
+            if piece[0] == quote or (not quote and piece[0] in ("'", '"')):
+                quote = "" if quote else piece[0]
+                quotes += piece[0] if start < len(kept) < end else ""
+            elif not _continuation.fullmatch(piece[0]):
+                kept.append(piece.span())
+        return Span(word.span.path, kept[start][0], kept[end - 1][1]), quotes
+
+    def _open(self, path: str, data: bytes) -> Iterator[list[Word]]:
+        self._texts[path] = decode(data)
+        return _lines(path, self._texts[path])
+
     def _read(self, path: str, data: bytes) -> None:
-        reading = {path: _lines(path, decode(data))}
+        reading = {path: self._open(path, data)}
         while reading:
             line = next(reading[next(reversed(reading))], None)
             if line is None:
@@ -69,7 +92,7 @@ class Bazelrc:
             elif line[0].text not in ("import", "try-import"):
                 self._add(line)
             elif imported := self._imported(line, list(reading)):
-                reading[imported[0]] = _lines(*imported)
+                reading[imported[0]] = self._open(*imported)
 
     def _add(self, line: list[Word]) -> None:
         first, *words = line
@@ -80,8 +103,8 @@ class Bazelrc:
         elif words:
             self.sections.setdefault(first.text, []).extend(words)
 
-    def _imported(self, line: list[Word], importers: list[str]) -> tuple[str, str] | None:
-        """The path and text of the file that a line imports."""
+    def _imported(self, line: list[Word], importers: list[str]) -> tuple[str, bytes] | None:
+        """The path and content of the file that a line imports."""
         if len(line) != 2:
             hint = Note("put a path that holds spaces in quotes")
             raise UsageError(Diagnostic(f"'{line[0].text}' takes one path", line[0].span, (hint,)))
@@ -91,11 +114,12 @@ class Bazelrc:
         if path in importers:
             cycle = " -> ".join([*importers[importers.index(path) :], path])
             raise UsageError(Diagnostic(f"cycle of imports: {cycle}", span))
-        self._imports += 1
-        if self._imports > MAX_IMPORTS:
+        self.imports.append(line[1])
+        self.importers.setdefault(path, importers[-1])
+        if len(self.imports) > MAX_IMPORTS:
             raise UsageError(Diagnostic(f"more than {MAX_IMPORTS:,} imports", span))
         if (data := self._files.read(path)) is not None:
-            return path, decode(data)
+            return path, data
         if line[0].text == "import" and not self._missing_ok:
             hint = Note("'try-import' passes over a file that is missing")
             raise UsageError(Diagnostic(f"cannot import '{written}': no such file", span, (hint,)))

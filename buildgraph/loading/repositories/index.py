@@ -9,10 +9,11 @@ from pathlib import Path
 
 from buildgraph.diagnostics import Span, UsageError
 from buildgraph.loading.files import Files, join
+from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
 from buildgraph.loading.labels import RepositoryMapping
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories import fetched, stand_ins
-from buildgraph.loading.repositories.choices import LoadingSettings, RcFlags, chosen_limits
+from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
 from buildgraph.loading.repositories.declarations import Declarations
 from buildgraph.loading.repositories.root import Repository
 from buildgraph.loading.settings.settings_file import Settings
@@ -49,7 +50,7 @@ class Repositories:
     def deleted_packages(self) -> frozenset[str]:
         """Those of the command line, of buildgraph.toml and of .bazelrc."""
         written = [*self._chosen.deleted_packages]
-        written += ",".join(self._flags.values("deleted_packages")).split(",")
+        written += ",".join(self._flags.all("deleted_packages")).split(",")
         ids = (name if "//" in name else f"//{name}" for name in written if name)
         return self._options.deleted_packages.union(ids)
 
@@ -78,8 +79,9 @@ class Repositories:
         return self._settings.table("loading", LoadingSettings)
 
     @cached_property
-    def _flags(self) -> RcFlags:
-        return RcFlags(self._files)
+    def _flags(self) -> FlagValues:
+        rc = WorkspaceRc(self._files)
+        return FlagValues(rc.flags("startup").flags + rc.flags("query").flags)
 
     def _mapping(self, repository: str) -> RepositoryMapping:
         """For the labels that are written in a repository."""
@@ -195,7 +197,7 @@ class Repositories:
 
     @cached_property
     def _vendor_folder(self) -> str:
-        if path := self._chosen.vendor_dir or self._flags.last("vendor_dir"):
+        if path := self._chosen.vendor_dir or self._flags.text("vendor_dir"):
             return self._folder(path)
         usual = ("vendor", "vendor_src")
         return next((f for f in usual if self._files.read(f"{f}/VENDOR.bazel") is not None), "")
@@ -204,14 +206,15 @@ class Repositories:
     def _external_folder(self) -> str:
         base = self._chosen.output_base
         if base is True:
-            user_root = self._flags.last("output_user_root")
-            base = self._flags.last("output_base") or fetched.output_base(
+            user_root = self._flags.text("output_user_root")
+            base = self._flags.text("output_base") or fetched.output_base(
                 self._root, self._files, user_root and self._folder(user_root)
             )
         return join(self._folder(base), "external") if base else ""
 
     def _folder(self, written: str) -> str:
         """A path that starts from the workspace, as `Files` takes it."""
+        written = written.replace("%workspace%", ".")
         path = Path(os.path.normpath(self._root / os.path.expanduser(written)))
         if path.is_relative_to(self._root):
             return "/".join(path.relative_to(self._root).parts)

@@ -7,13 +7,14 @@ where it stands, by the lines of its name, taken in that same order.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, suggestion
-from buildgraph.graph.config.native import BadValue, NativeFlag, parse_value, spellings
 from buildgraph.loading.flags.bazelrc import Bazelrc, Word, reject_curly_quotes
 from buildgraph.loading.flags.host import this_host
+from buildgraph.loading.flags.native import BOOLEANS, NativeFlag, spellings
 
 MAX_FLAGS = 100_000
 
@@ -21,6 +22,7 @@ _BUILD = ("always", "common", "build")
 SECTIONS = {
     "build": _BUILD,
     "cquery": (*_BUILD, "test", "cquery"),
+    "query": ("always", "common", "query"),
     "run": (*_BUILD, "run"),
     "test": (*_BUILD, "test"),
 }
@@ -38,6 +40,8 @@ class Flag(NamedTuple):
     """The `--config` names that led to it, outermost first."""
     bare: bool = False
     """Whether it was written without a value."""
+    words: tuple[Word, ...] = ()
+    """The one or two that it was read from."""
 
     @property
     def is_native(self) -> bool:
@@ -57,7 +61,12 @@ class Flag(NamedTuple):
 class FlagParser:
     """Reads words as flags. An alias counts from where it is declared."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, *, strict: bool = True, known: Callable[[], Mapping[str, NativeFlag]] = spellings
+    ) -> None:
+        """Unless `strict`, a flag that is at fault is passed over."""
+        self._strict, self._known = strict, known
+        self._faults = nullcontext() if strict else suppress(UsageError)
         self.residue: list[str] = []
         """The words of the command line that are no flags."""
         self.notes: list[Diagnostic] = []
@@ -67,16 +76,17 @@ class FlagParser:
         rest = iter(words)
         after_unknown = False
         for word in rest:
-            reject_curly_quotes(word)
-            if word.text == "--" and not word.span:
-                self.residue += (each.text for each in rest)
-            elif not word.text.startswith("-") or word.text.startswith(("-//", "-@", "-:")):
-                self._not_a_flag(word, after_unknown)
-            elif flag := self._flag(word, rest):
-                flag = flag._replace(configs=configs)
-                if flag.name == "flag_alias":
-                    self._add_alias(flag)
-                yield flag
+            with self._faults:
+                reject_curly_quotes(word)
+                if word.text == "--" and not word.span:
+                    self.residue += (each.text for each in rest)
+                elif not word.text.startswith("-") or word.text.startswith(("-//", "-@", "-:")):
+                    self._not_a_flag(word, after_unknown)
+                elif flag := self._flag(word, rest):
+                    flag = flag._replace(configs=configs)
+                    if flag.name == "flag_alias":
+                        self._add_alias(flag)
+                    yield flag
             after_unknown = word.text.startswith("-") and "=" not in word.text
 
     def _not_a_flag(self, word: Word, after_unknown: bool) -> None:
@@ -90,18 +100,20 @@ class FlagParser:
 
     def _flag(self, word: Word, rest: Iterator[Word]) -> Flag | None:
         name, equals, value = word.text.partition("=")
-        if len(name) == 3 and name[2] == "-" and (short := spellings().get(name[:2])):
+        if len(name) == 3 and name[2] == "-" and (short := self._known().get(name[:2])):
             name = f"--no{short.name}"  # As in `-k-`.
         negated = name.startswith("--no") and not self._meaning(name)
         meaning = self._meaning("--" + name[4:] if negated else name)
         if meaning is None:
-            message = f"unknown flag {name}{suggestion(name, spellings())}"
+            if not self._strict:
+                return None
+            message = f"unknown flag {name}{suggestion(name, self._known())}"
             if not word.span:
                 raise UsageError(message)
             self.notes.append(Diagnostic(f"{message}; passed over", word.span))
             return None
         native = meaning if isinstance(meaning, NativeFlag) else None
-        flag = Flag(native.name if native else str(meaning), value, word.span)
+        flag = Flag(native.name if native else str(meaning), value, word.span, words=(word,))
         if negated and (equals or (native and not native.is_switch)):
             cause = "takes no value" if equals else "is not a boolean flag"
             raise UsageError(Diagnostic(f"{word.text}: {name} {cause}", word.span))
@@ -112,13 +124,13 @@ class FlagParser:
         if (following := next(rest, None)) is None:
             raise UsageError(Diagnostic(f"{name} needs a value", word.span))
         reject_curly_quotes(following)
-        return flag._replace(value=following.text)
+        return flag._replace(value=following.text, words=(word, following))
 
     def _meaning(self, spelling: str) -> NativeFlag | str | None:
         """A native flag, or the label of a build setting."""
         if spelling.startswith(("--//", "--@")):
             return spelling[2:]
-        return self._aliases.get(spelling) or spellings().get(spelling)
+        return self._aliases.get(spelling) or self._known().get(spelling)
 
     def _add_alias(self, flag: Flag) -> None:
         name, _, label = flag.value.partition("=")
@@ -130,14 +142,20 @@ class FlagParser:
 class FlagReader(FlagParser):
     """Reads all the flags of one command."""
 
-    def __init__(self, bazelrc: Bazelrc, command: str, arguments: Iterable[str]) -> None:
-        super().__init__()
+    def __init__(
+        self, bazelrc: Bazelrc, command: str, arguments: Iterable[str] = (), *, strict: bool = True
+    ) -> None:
+        super().__init__(strict=strict)
         self._bazelrc = bazelrc
         self._sections = SECTIONS[command]
         self._count = 0
         flags = [flag for name in self._sections for flag in self._section(name, ())]
         flags += self.parse(map(Word, arguments))
         self.flags = self._with_host_config(self._expand(flags))
+
+    def config(self, name: str) -> list[Flag]:
+        """What one more `--config` on the command line stands for."""
+        return self._expand([Flag("config", name)])
 
     def _section(self, name: str, configs: tuple[str, ...]) -> Iterator[Flag]:
         return self.parse(self._bazelrc.sections.get(name, ()), configs)
@@ -152,7 +170,8 @@ class FlagReader(FlagParser):
             if self._count > MAX_FLAGS:
                 raise flag.error(f"the configs expand to more than {MAX_FLAGS:,} flags")
             if flag.name == "config":
-                pending += reversed(self._config(flag))
+                with self._faults:
+                    pending += reversed(self._config(flag))
         return expanded
 
     def _config(self, flag: Flag) -> list[Flag]:
@@ -175,10 +194,9 @@ class FlagReader(FlagParser):
         if not places or name not in self._bazelrc.configs(self._sections):
             return flags
         switch, after = flags[places[-1]], places[-1] + 1
-        try:
-            if parse_value("bool", switch.value, str) == "0":
-                return flags
-        except BadValue as error:
-            raise switch.error(str(error)) from None
+        if switch.value.lower() not in BOOLEANS and self._strict:
+            raise switch.error(f"'{switch.value}' is not a boolean")
+        if BOOLEANS.get(switch.value.lower()) != "1":
+            return flags
         added = self._expand([Flag("config", name, switch.span)])
         return [*flags[:after], *added, *flags[after:]]

@@ -12,9 +12,8 @@ from buildgraph.loading.labels import LabelError
 
 LabelParser = Callable[[str], str]
 
-_BOOLEANS = dict.fromkeys(["1", "t", "true", "y", "yes"], "1") | dict.fromkeys(
-    ["0", "f", "false", "n", "no"], "0"
-)
+FALSE = ("0", "f", "false", "n", "no")
+BOOLEANS = dict.fromkeys(["1", "t", "true", "y", "yes"], "1") | dict.fromkeys(FALSE, "0")
 _integer = re.compile(
     r"([+-]?)(?:0x([\da-f]{1,16})|0([0-7]{0,21})|([1-9]\d{0,19}))", re.IGNORECASE | re.ASCII
 ).fullmatch
@@ -78,9 +77,9 @@ def parse_value(kind: str, text: str, parse_label: LabelParser) -> str:
     if kind == "tristate" and text.lower() == "auto":
         return "auto"
     if kind in ("bool", "tristate"):
-        if text.lower() not in _BOOLEANS:
+        if text.lower() not in BOOLEANS:
             raise BadValue(f"'{text}' is not a boolean")
-        return _BOOLEANS[text.lower()]
+        return BOOLEANS[text.lower()]
     if kind == "int":
         if not (found := _integer(text)):
             raise BadValue(f"'{text}' is not an integer")

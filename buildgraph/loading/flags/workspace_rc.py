@@ -1,0 +1,48 @@
+"""What the workspace's own .bazelrc, and the files that it imports, say for every user.
+
+The system's and the user's files are not read, so an answer is the same on every machine. A
+`--config` that only those define is passed over, as is a flag that cannot be parsed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from buildgraph.loading.files import Files
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc
+from buildgraph.loading.flags.native import FALSE, NativeFlag
+from buildgraph.loading.flags.parser import Flag, FlagParser, FlagReader
+
+_STARTUP = {f"--{name}": NativeFlag(name, "string") for name in ("output_base", "output_user_root")}
+
+
+class FlagValues:
+    """Flags in Bazel's order, of which a later one overrides an earlier one."""
+
+    def __init__(self, flags: Iterable[Flag]) -> None:
+        self.flags = list(flags)
+
+    def all(self, name: str) -> list[str]:
+        return [flag.value for flag in self.flags if flag.name == name]
+
+    def text(self, name: str, default: str = "") -> str:
+        return (self.all(name) or [default])[-1]
+
+    def enabled(self, name: str, *, default: bool = False) -> bool:
+        return self.text(name, str(default)).lower() not in FALSE
+
+    def pairs(self, name: str) -> dict[str, str]:
+        """The values of a flag that takes `name=value`."""
+        return dict(value.split("=", 1) for value in self.all(name) if "=" in value)
+
+
+class WorkspaceRc(Bazelrc):
+    def __init__(self, files: Files) -> None:
+        super().__init__(files, [WORKSPACE_RC], missing_ok=True)
+
+    def flags(self, command: str) -> FlagValues:
+        """Those that a command, or `startup`, gets with none on its command line."""
+        if command == "startup":
+            parser = FlagParser(strict=False, known=lambda: _STARTUP)
+            return FlagValues(parser.parse(self.sections.get(command, ())))
+        return FlagValues(FlagReader(self, command, strict=False).flags)
