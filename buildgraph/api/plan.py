@@ -25,6 +25,8 @@ class Plan:
         """What blocks it, or what a partial plan leaves undone, as `path:line:column: message`."""
         self.notes: list[str] = [*_notes_of_steps(outcome), *outcome.notes]
         """The mentions that it leaves, as in comments, and what the proof could not see."""
+        self.unchecked: list[tuple[str, str]] = sorted(set(outcome.unchecked))
+        """What it can reach and the proof cannot see, each with the reason."""
 
     def patch(self) -> bytes:
         """A unified diff for `git apply`. It is bytes, since the files need not be UTF-8."""

@@ -8,8 +8,10 @@ from buildgraph.cli.wording import counted
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.engine import Outcome, StepReport
 from buildgraph.migrate.places import Places
+from buildgraph.validate.unchecked import describe_unchecked
 
 _MOST_FAULTS = 20
+_MOST_NAMED = 5
 
 
 class Summary:
@@ -77,10 +79,11 @@ class Summary:
         packages = counted(len(set(map(package_of, subjects))), "package")
         extent = f" ({counted(len(subjects), 'target')} in {packages})" if subjects else ""
         if self._outcome.draft.renamings:
-            claim = "is the same under the new names" + (", but as asked" if subjects else "")
+            claim = "is the same apart from the renames"
+            claim += " and the changes listed above" if subjects else ""
         else:
             claim = "changes only as asked" if subjects else "stays the same"
-        return (
-            f"Proved: the graph {claim}{extent},"
-            " with no new cycle, missing target, visibility or testonly fault."
-        )
+        unchecked = self._outcome.unchecked
+        named = describe_unchecked(unchecked, len(unchecked) if self._verbose else _MOST_NAMED)
+        limits = f" Not proved: {named}." if named else ""
+        return f"Proved: the graph {claim}{extent}, with no new fault.{limits}"

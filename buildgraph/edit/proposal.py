@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.edit.intent import Intent
 from buildgraph.text.edits import Edit
 from buildgraph.text.text_proposal import TextProposal
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -30,6 +31,8 @@ class Proposal(TextProposal):
 
     notes: list[str] = field(default_factory=list)
     """What else the user should know, such as why nothing matched."""
+    unchecked: list[Unchecked] = field(default_factory=list)
+    """What the change can reach and the step cannot see. The verdict names it."""
 
     @property
     def changes_files(self) -> bool:

@@ -18,6 +18,7 @@ from buildgraph.migrate.step import BadKey, Step
 from buildgraph.proof.comparison import attempt
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -50,6 +51,8 @@ class Outcome:
     faults: list[Finding] = field(default_factory=list)
     """Why nothing may be written, not even in part."""
     notes: list[str] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    """What the change can reach and the proof cannot see, the steps' own items included."""
 
     @property
     def refusals(self) -> list[Finding]:
@@ -170,6 +173,7 @@ def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
     rounds = draft.rounds[len(before.rounds) :]
     outcome.steps.append(StepReport(step, proposal, before.workspace, rounds))
     outcome.draft = draft
+    outcome.unchecked += proposal.unchecked
     outcome.faults = [Finding(each.diagnostic, draft.workspace) for each in mismatches]
 
 

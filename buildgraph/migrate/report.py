@@ -29,6 +29,7 @@ def report(outcome: Outcome, *, written: bool) -> Json:
         "files": [_file(change) for change in outcome.changes],
         "faults": [_diagnostic(*fault, places) for fault in outcome.faults],
         "notes": outcome.notes,
+        "unchecked": [each._asdict() for each in sorted(set(outcome.unchecked))],
     }
 
 

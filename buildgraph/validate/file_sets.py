@@ -1,0 +1,76 @@
+"""Which files a label stands for, as far as loading can tell: through aliases and filegroups."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.loading.model.attributes import Select, Value, plain_values
+from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
+
+
+class FileSet(NamedTuple):
+    labels: tuple[str, ...]
+    """The files that it is known to hold, in any configuration."""
+    is_exact: bool
+    """Whether it holds just these, in every configuration."""
+
+
+_UNKNOWN = FileSet((), False)
+
+
+class FileSets:
+    def __init__(self, known: KnownTargets) -> None:
+        self._known = known
+        self._sets: dict[str, FileSet] = {}
+
+    def of(self, label: str) -> FileSet:
+        # No recursion, as filegroups may nest to any depth. One in a cycle is unknown to itself.
+        pending = [(label, False)]
+        while pending:
+            each, is_ready = pending.pop()
+            if is_ready:
+                self._sets[each] = self._joined(each)
+            elif each not in self._sets:
+                self._sets[each] = _UNKNOWN
+                pending += [(each, True), *((x, False) for x in _labels(self._members(each)))]
+        return self._sets[label]
+
+    def of_value(self, value: Value) -> FileSet:
+        """The files of an attribute that holds a label or a list of them."""
+        sets = [self.of(label) for label in _labels(value)]
+        labels = tuple(dict.fromkeys(label for each in sets for label in each.labels))
+        return FileSet(labels, type(value) is not Select and all(each.is_exact for each in sets))
+
+    def _members(self, label: str) -> Value:
+        rule = self._known.target(label)
+        attribute = members_attribute(rule) if isinstance(rule, Rule) else None
+        return rule.value(attribute) if attribute and isinstance(rule, Rule) else None
+
+    def _joined(self, label: str) -> FileSet:
+        target = self._known.target(label)
+        if isinstance(target, SourceFile | GeneratedFile):
+            return FileSet((label,), True)
+        if not isinstance(target, Rule):
+            return _UNKNOWN
+        if members_attribute(target):
+            return self.of_value(self._members(label))
+        if is_native(target, "genrule"):
+            return FileSet(target.outputs, type(target.attrs.get("outs")) is not Select)
+        return _UNKNOWN
+
+
+def members_attribute(rule: Rule) -> str | None:
+    """The attribute whose files a rule hands on as its own."""
+    if is_native(rule, "filegroup") and not rule.attrs.get("output_group"):
+        return "srcs"
+    return forwarding_attribute(rule)
+
+
+def is_native(rule: Rule, *kinds: str) -> bool:
+    return rule.rule_class.kind in kinds and not rule.rule_class.definition
+
+
+def _labels(value: Value) -> list[str]:
+    parts = filter(None, plain_values(value))
+    return [label for part in parts for label in ([part] if isinstance(part, str) else part)]
