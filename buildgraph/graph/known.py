@@ -1,16 +1,19 @@
-"""The part of the graph that is certain, on which alone a fault may rest.
+"""The part of the graph that is at least so certain.
 
 An opaque macro may do anything with its arguments, and a stand-in shows only part of a repository,
-so neither is evidence against a workspace.
+so neither is certain. But the labels that an opaque macro is given are nearly always its
+dependencies, and its `name` nearly always a target: those are likely.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from buildgraph.graph.references.packages import references_of
+from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import Attribute, RuleClass, plain_values
-from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+from buildgraph.loading.model.edges import METADATA, Certainty, Edge, EdgeKind, edges_of
 from buildgraph.loading.model.targets import (
     LABEL_SETTINGS,
     GeneratedFile,
@@ -25,7 +28,6 @@ from buildgraph.loading.model.targets import (
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_FROM_PACKAGE = ("applicable_licenses", "package_metadata")
 _METADATA = {"default_package_metadata": Attribute("package_metadata", "label_list")}
 _PLAIN_DEFAULTS = {"default_testonly", "default_visibility", "features", "licenses"}
 """The usual defaults of a package, which give a rule no dependency."""
@@ -42,7 +44,8 @@ def forwarding_attribute(rule: Rule) -> str | None:
 
 
 class KnownTargets:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, at_least: Certainty = Certainty.CERTAIN) -> None:
+        self.at_least = at_least
         self._workspace = workspace
         self._packages: dict[str, Package | None] = {}
         self._targets: dict[str, Target | None] = {}
@@ -60,7 +63,7 @@ class KnownTargets:
         return self._packages[package_id]
 
     def target(self, label: str) -> Target | None:
-        """None if the target is missing, opaque or not on disk."""
+        """None if the target is missing, too uncertain or not on disk."""
         if label not in self._targets:
             self._targets[label] = self._find(label)
         return self._targets[label]
@@ -68,13 +71,22 @@ class KnownTargets:
     def _find(self, label: str) -> Target | None:
         package = self.package(package_of(label))
         target = package.target(label) if package else None
-        if package is None or isinstance(target, UnseenTarget):
-            return None
+        is_known = package and target and self._certainty(package, target) >= self.at_least
+        return target if is_known else None
+
+    def _certainty(self, package: Package, target: Target) -> Certainty:
+        if isinstance(target, UnseenTarget):
+            return Certainty.POSSIBLE
         if isinstance(target, SourceFile) and not target.exported:
+            if not (package.opaque or package.errors):
+                return Certainty.CERTAIN
             # It is a file for want of a declaration, which may be hidden.
-            return None if package.opaque or package.errors else target
+            path = self._workspace.path_of(target.label)
+            is_there = path and is_file(self._workspace.files, path)
+            return Certainty.LIKELY if is_there else Certainty.POSSIBLE
         rule = package.rules[target.rule] if isinstance(target, GeneratedFile) else target
-        return None if isinstance(rule, Rule) and rule.rule_class.opaque else target
+        is_opaque = isinstance(rule, Rule) and rule.rule_class.opaque
+        return Certainty.LIKELY if is_opaque else Certainty.CERTAIN
 
     def actuals(self, label: str) -> list[Target]:
         """The known targets that a label stands for, through aliases in any of their branches."""
@@ -91,9 +103,7 @@ class KnownTargets:
         return found
 
     def edges(self, rule: Rule) -> list[Edge]:
-        """The dependencies that a rule surely has, each under its condition."""
-        if rule.rule_class.opaque:
-            return []
+        """The dependencies in a rule's attributes, each under its condition."""
         return [edge for edge in rule.edges() if self.is_dependency(rule, edge)]
 
     def labels(self, rule: Rule) -> list[str]:
@@ -101,7 +111,7 @@ class KnownTargets:
         attribute that is left out, so it comes first wherever most rules need no closer look."""
         rule_class = rule.rule_class
         if rule_class.opaque:
-            return []
+            return [] if self.at_least is Certainty.CERTAIN else rule.dependencies()
         if id(rule_class) not in self._implicit:
             self._implicit[id(rule_class)] = rule_class, self._implicit_labels(rule)
         found = rule.dependencies() + self._implicit[id(rule_class)][1]
@@ -114,10 +124,7 @@ class KnownTargets:
         return found
 
     def _implicit_labels(self, rule: Rule) -> list[str]:
-        definition = rule.rule_class.definition
-        if not (definition and self.is_on_disk(definition)):
-            return []
-        attributes = (each for each in rule.rule_class.attributes.values() if each.default)
+        attributes = (a for a in rule.rule_class.attributes.values() if a.default and not a.modelled)
         return [edge.target for each in attributes for edge in edges_of("", each, each.default)]
 
     def edges_from(self, label: str) -> list[Edge]:
@@ -128,19 +135,11 @@ class KnownTargets:
             return [
                 edge
                 for edge in self.edges(target)
-                if edge.kind is not EdgeKind.DEFAULT or edge.attribute not in _FROM_PACKAGE
+                if edge.kind is not EdgeKind.DEFAULT or edge.attribute not in METADATA
             ]
-        if isinstance(target, GeneratedFile):
-            return [Edge(label, target.rule, "generated by", EdgeKind.VALUE)]
-        if isinstance(target, PackageGroup):
-            return [Edge(label, group, "includes", EdgeKind.VALUE) for group in target.includes]
-        return []
+        is_linked = isinstance(target, GeneratedFile | PackageGroup)
+        return list(references_of(target)) if target and is_linked else []
 
     def is_dependency(self, rule: Rule, edge: Edge) -> bool:
-        if edge.kind is EdgeKind.REFERENCE:
-            return edge.attribute == forwarding_attribute(rule)
-        if edge.kind is EdgeKind.DEFAULT:
-            definition = rule.rule_class.definition
-            from_package = edge.attribute in _FROM_PACKAGE
-            return from_package or (bool(definition) and self.is_on_disk(definition))
-        return edge.kind is not EdgeKind.POSSIBLE
+        is_used = edge.kind is not EdgeKind.REFERENCE or edge.attribute == forwarding_attribute(rule)
+        return is_used and edge.certainty >= self.at_least

@@ -27,6 +27,7 @@ from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
+    from buildgraph.loading.model.edges import Edge
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings.settings_file import Settings
     from buildgraph.starlark.syntax import File
@@ -211,6 +212,10 @@ class Workspace:
         """
         path = self._build_file(package_id)
         return self._store.traced(package_id, path) if path else self.package(package_id)
+
+    def definitions(self, label: str) -> list[Edge]:
+        """The labels in the rules, aspects and transitions that a .bzl file defines, traced."""
+        return self._store.definitions(label)
 
     @property
     def catalogue(self) -> Catalogue:

@@ -1,10 +1,15 @@
-"""Values that matter only to rule implementations and repository rules, which are never run."""
+"""Values that matter only to rule implementations and repository rules, which are never run.
+
+All that is kept of one is the labels that it names: an aspect's tools, a transition's settings.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from buildgraph.loading.bazel.context import evaluation
+from buildgraph.loading.bazel.context import calling_package, evaluation
+from buildgraph.loading.bazel.label import LABEL_VALUES
+from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, Value
@@ -21,31 +26,90 @@ _RESULT_TYPES = {
     "tag_class": "tag_class",
     "transition": "transition",
 }
+_LABEL_ARGUMENTS = {
+    **dict.fromkeys(["exec_compatible_with", "toolchains", "toolchains_aspects"], EdgeKind.TOOLCHAIN),
+    **dict.fromkeys(["inputs", "outputs", "settings"], EdgeKind.TRANSITION),
+}
 
 
-class Inert(Value):
+class Declaring(Value):
+    """A part of a rule's definition. Every rule that is defined with it has its references."""
+
+    references: Sequence[Edge] = ()
+    defaults: Sequence[Edge] = ()
+    """For an attribute, the labels of its default."""
+
+
+class Inert(Declaring):
     """It has any field, and can be called with anything."""
 
-    def __init__(self, name: str, kind: str = "", definition: str = "") -> None:
+    def __init__(
+        self, name: str, kind: str = "", definition: str = "", references: Sequence[Edge] = ()
+    ) -> None:
         self.name = name
         self._kind = kind or ("Provider" if name.endswith("Info") else name)
         self.definition = definition
         """The label of the .bzl file that made it."""
+        self.references = references
 
     @property
     def type_name(self) -> str:
         return self._kind
 
     def field(self, thread: Thread, name: str) -> Object:
-        return Inert(name)
+        return Inert(name, references=self.references)
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
-        return Inert(self.name, "struct")
+        """`config_common.toolchain_type(label)` and `first.and_then(second)` come through here."""
+        keyword = "toolchains" if self.name == "toolchain_type" else ""
+        given = declare(thread, {keyword: [*args, kwargs.get("name")]})
+        return Inert(self.name, "struct", references=(*self.references, *given))
+
+
+def declare(thread: Thread, arguments: Mapping[str, Object]) -> tuple[Edge, ...]:
+    """The references in the arguments of `rule()`, `aspect()` and their kin.
+
+    The file that is being evaluated keeps those that are written in this call.
+    """
+    host, found = evaluation(thread), list[Edge]()
+    for keyword, value in arguments.items():
+        entries = _entries(value)
+        if kind := _LABEL_ARGUMENTS.get(keyword):
+            converter = host.evaluator.converter(calling_package(thread))
+            written = list(value) if type(value) is dict else entries
+            labels = converter.valid_labels([x for x in written if isinstance(x, LABEL_VALUES)])
+            own = [
+                Edge(host.label, label, keyword, kind, definition=host.label)
+                for label in labels
+                if "//command_line_option:" not in label
+            ]
+            host.references += own
+            found += own
+        found += (edge for x in entries if isinstance(x, Declaring) for edge in x.references)
+    thread.spend(len(found))
+    return tuple({edge[1:4]: edge for edge in found}.values())
+
+
+def _entries(value: Object) -> list[Object]:
+    if type(value) is dict:
+        return list(value.values())
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _tools(attrs: Object, definition: str) -> Iterable[Edge]:
+    return (
+        edge._replace(attribute=str(name), kind=EdgeKind.ASPECT, definition=definition)
+        for name, schema in (attrs.items() if type(attrs) is dict else ())
+        if isinstance(schema, Declaring)
+        for edge in schema.defaults
+    )
 
 
 def _maker(name: str, kind: str) -> Builtin:
     def make(thread: Thread, /, *args: Object, **kwargs: Object) -> Inert:
-        return Inert(name, kind, evaluation(thread).label)
+        label = evaluation(thread).label
+        references = (*declare(thread, kwargs), *_tools(kwargs.get("attrs"), label))
+        return Inert(name, kind, label, references)
 
     return Builtin(make, name)
 

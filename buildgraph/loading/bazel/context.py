@@ -11,6 +11,7 @@ from buildgraph.starlark.thread import Thread
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.builder import PackageBuilder
     from buildgraph.loading.evaluation.evaluator import Evaluator
+    from buildgraph.loading.model.edges import Edge
 
 
 class Evaluation:
@@ -33,6 +34,8 @@ class Evaluation:
         """See `Thread.doubtful`."""
         self.visibility: list[str] | None = None
         """The packages that may load this file, if it says."""
+        self.references: list[Edge] = []
+        """The labels in the attributes, rules, aspects and transitions that it has defined."""
 
 
 def evaluation(thread: Thread) -> Evaluation:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from buildgraph.diagnostics import suggestion
+from buildgraph.loading.bazel.analysis import declare
 from buildgraph.loading.bazel.builder import PackageBuilder, diagnostic_at_call
 from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
 from buildgraph.loading.bazel.conversion import to_starlark
@@ -78,7 +79,8 @@ class RuleFunction(Value):
     @cached_property
     def _default_labels(self) -> set[str]:
         described = self.rule_class.attributes.values()
-        return {edge.target for a in described for edge in edges_of("", a, a.default)}
+        defaults = (edge for a in described for edge in edges_of("", a, a.default))
+        return {edge.target for edge in (*defaults, *self.rule_class.references)}
 
     @cached_property
     def _special(self) -> list[Schema]:
@@ -249,6 +251,9 @@ def rule(
     schemas = {name: s for name, s in shared.items() if name not in without}
     schemas |= (base.schemas if base else {}) | own
     rule_class = RuleClass("", {}, definition, test, executable, transition=transition_file(cfg))
+    references = declare(thread, {**for_analysis, "attrs": attrs, "cfg": cfg})
+    inherited = base.rule_class.references if base else ()
+    rule_class = rule_class._replace(references=(*inherited, *references))
     if type(build_setting) is BuildSetting:
         default = Attribute("build_setting_default", build_setting.kind, None, True, False)
         for attribute in (

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.bazel.analysis import Inert
+from buildgraph.loading.bazel.analysis import Declaring, Inert, declare
 from buildgraph.loading.bazel.context import calling_package, evaluation
 from buildgraph.loading.bazel.conversion import ENTRY_TYPES, KEY_AND_VALUE_TYPES, Converter
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.structs import Namespace
 from buildgraph.loading.model.attributes import Attribute, Value
+from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.starlark import values
 from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.errors import StarlarkError
@@ -30,7 +29,7 @@ _PARAMETERS = {
 }  # fmt: skip
 
 
-class Schema(values.Value):
+class Schema(Declaring):
     """What a function of `attr` gives."""
 
     type_name = "Attribute"
@@ -79,7 +78,7 @@ def named_schemas(attrs: Object, function: str) -> dict[str, Schema]:
     return found
 
 
-def _attr_function(kind: str) -> Builtin:
+def _attr_function(kind: str, *, modelled: bool) -> Builtin:
     def describe(thread: Thread, /, *args: Object, **given: Object) -> Schema:
         if len(args) > 2:
             raise StarlarkError(f"attr.{kind}(): too many positional arguments")
@@ -95,12 +94,19 @@ def _attr_function(kind: str) -> Builtin:
             configurable=bool(given.get("configurable", not kind.startswith("output"))),
             tool=cfg in ("exec", "host") or (isinstance(cfg, Inert) and cfg.name == "exec"),
             transition=transition_file(cfg),
+            modelled=modelled,
         )
         converter = evaluation(thread).evaluator.converter(calling_package(thread))
         if default is not None and not isinstance(default, Function | Inert):
             attribute = attribute._replace(default=converter.value(attribute, default))
         computed = default if type(default) is Function else None
-        return Schema(attribute, _choices(converter, kind, given.get("values")), computed)
+        schema = Schema(attribute, _choices(converter, kind, given.get("values")), computed)
+        if not modelled:
+            host, named = evaluation(thread), attribute._replace(name="default")
+            schema.defaults = [*edges_of(host.label, named, attribute.default, EdgeKind.DEFAULT)]
+            schema.references = declare(thread, given)
+            host.references += schema.defaults
+        return schema
 
     return Builtin(describe, kind)
 
@@ -123,12 +129,10 @@ def _cfg_function(name: str) -> Builtin:
     return Builtin(lambda thread, exec_group=None: Inert(name, "transition"), name)
 
 
-_ATTR: Mapping[str, Builtin] = {
-    kind: _attr_function(kind) for kind in (*_SCALAR_DEFAULTS, *ENTRY_TYPES, *KEY_AND_VALUE_TYPES)
-}
-CATALOGUE_ATTR = Namespace("attr", _ATTR)
+_KINDS = (*_SCALAR_DEFAULTS, *ENTRY_TYPES, *KEY_AND_VALUE_TYPES)
+CATALOGUE_ATTR = Namespace("attr", {k: _attr_function(k, modelled=True) for k in _KINDS})
 MODULES = {
-    "attr": Namespace("attr", {k: v for k, v in _ATTR.items() if k not in _CATALOGUE_ONLY}),
+    "attr": Namespace("attr", {k: _attr_function(k, modelled=False) for k in _KINDS if k not in _CATALOGUE_ONLY}),
     "config": Namespace(
         "config",
         {kind: _setting_function(kind) for kind in ("bool", "int", "string", "string_list")}

@@ -21,6 +21,7 @@ from buildgraph.loading.model.attributes import (
     Unknown,
     Value,
 )
+from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import (
     EnvironmentGroup,
     GeneratedFile,
@@ -97,7 +98,9 @@ class Packer:
             attributes = [
                 (*a[:2], _plain(a.default), *a[3:]) for a in rule_class.attributes.values()
             ]
-            key = self.share((rule_class.kind, attributes, *rule_class[2:]))
+            edges = [(*e[:3], e.kind.value, e.definition) for e in rule_class.references]
+            rest = rule_class._replace(references=())[2:]
+            key = self.share((rule_class.kind, attributes, edges, *rest))
             self._digests[id(rule_class)] = rule_class, key
         return self._digests[id(rule_class)][1]
 
@@ -129,9 +132,10 @@ class Unpacker(dict[bytes, RuleClass]):
         self._shared = shared
 
     def __missing__(self, key: bytes) -> RuleClass:
-        kind, attributes, *rest = marshal.loads(self._shared(key))
+        kind, attributes, edges, *rest = marshal.loads(self._shared(key))
         named = {a[0]: new_tuple(Attribute, (*a[:2], _select(a[2]), *a[3:])) for a in attributes}
-        self[key] = RuleClass(kind, named, *rest)
+        references = tuple(Edge(s, t, a, EdgeKind(k), definition=d) for s, t, a, k, d in edges)
+        self[key] = RuleClass(kind, named, *rest)._replace(references=references)
         return self[key]
 
     def unpack(self, data: bytes) -> Package:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache, cached_property, partial
 
 from buildgraph import bundled
@@ -24,6 +25,7 @@ from buildgraph.loading.evaluation.modules import Module, Sharing
 from buildgraph.loading.evaluation.programs import BUILD_DIALECT, read_program
 from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
+from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.layout import Layout
 from buildgraph.loading.packages.record import Evaluated
@@ -116,6 +118,12 @@ class Evaluator:
         named |= builder.named()
         thread.host = None  # Ends a cycle, so that the run's garbage goes now, with no collector.
         return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals)
+
+    def definitions(self, label: str) -> list[Edge]:
+        """The references that a .bzl file makes while it loads, up to its first error."""
+        with suppress(StarlarkError):
+            self._module(Evaluation(self, label), label)
+        return self._modules[label].run.references if label in self._modules else []
 
     def _thread(self, run: Evaluation) -> Thread:
         thread = Thread(self.setup.limits, self._sharing.pool.frozen, run)

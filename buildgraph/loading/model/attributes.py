@@ -7,9 +7,12 @@ canonical form. Where it depends on the configuration, or on an opaque symbol, i
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Span
+
+if TYPE_CHECKING:
+    from buildgraph.loading.model.edges import Edge
 
 Value: TypeAlias = Any
 
@@ -45,6 +48,8 @@ class Attribute(NamedTuple):
     """Whether its dependencies are built for the machine that runs the build."""
     transition: str = ""
     """The label of the .bzl file of its Starlark transition, if it has one."""
+    modelled: bool = False
+    """Whether our catalogue or a stand-in describes it, so that its real default may differ."""
 
 
 class RuleClass(NamedTuple):
@@ -62,6 +67,8 @@ class RuleClass(NamedTuple):
     transition: str = ""
     opaque: bool = False
     """Whether it stands for an opaque symbol, so that its attributes' types are guesses."""
+    references: tuple[Edge, ...] = ()
+    """What its definition names apart from defaults: toolchain types, aspects' tools, settings."""
 
 
 class Branches(NamedTuple):

@@ -1,9 +1,13 @@
-"""The labels that a rule's attributes name, each with its attribute and condition."""
+"""A reference: one place in the workspace that names a target, a file or a pattern.
+
+Every reference is an `Edge`, whether an attribute holds it or a file such as .bazelrc does.
+`graph.references` lists them, and `graph.users` finds those that name a label.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from enum import Enum
+from enum import Enum, IntEnum
 from typing import NamedTuple
 
 from buildgraph.loading.labels import DEFAULT_CONDITION
@@ -19,6 +23,9 @@ from buildgraph.loading.model.attributes import (
 )
 from buildgraph.starlark.origins import Origin, origin_of
 
+METADATA = ("applicable_licenses", "package_metadata")
+"""The attributes that a rule of any kind takes from its package."""
+
 
 class EdgeKind(Enum):
     VALUE = "value"
@@ -31,20 +38,53 @@ class EdgeKind(Enum):
     REFERENCE = "reference"
     """A label that is no dependency, as in `visibility`."""
 
+    ASPECT = "aspect"
+    """The default of an attribute of an aspect or a subrule."""
+    TOOLCHAIN = "toolchain"
+    """A toolchain type or an execution constraint of a rule, an aspect or an execution group."""
+    TRANSITION = "transition"
+    """A build setting that a transition reads or writes."""
+    SETTING = "setting"
+    """A label within a string that sets or tests a flag, as in `flag_values`."""
+    LOAD = "load"
+    REGISTERED = "registered"
+    """A toolchain or an execution platform that every build may use. It may be a pattern."""
+    REPOSITORY = "repository"
+    """An argument of `bind`, of a repository rule or of a module extension's tag."""
+    FLAG = "flag"
+    """In .bazelrc or `platform_mappings`. It may be a pattern."""
+    PATH = "path"
+    """A file or a folder, by its path from the root. The target is that path."""
+    POLICY = "policy"
+    """In buildgraph.toml or the baseline. It may be a pattern."""
+
+
+class Certainty(IntEnum):
+    POSSIBLE = 0
+    """It may be no use at all. Queries and migrations follow it, and nothing else does."""
+    LIKELY = 1
+    """Given to a macro or rule whose definition is not on disk, which nearly always uses it."""
+    CERTAIN = 2
+
 
 class Edge(NamedTuple):
     source: str
+    """Its owner: a target's label, a package's id, or the path of a file that is no package."""
     target: str
     attribute: str
+    """Or the argument, function or flag that holds it."""
     kind: EdgeKind
     condition: str | None = None
     """The key of the `select()` branch that holds the label."""
     branches: Branches | None = None
     """The `select()` of that branch, or of which the label is a key."""
+    certainty: Certainty = Certainty.CERTAIN
+    definition: str = ""
+    """The label of the .bzl file that declares the aspect, rule or transition that names it."""
 
     @property
     def origin(self) -> Origin | None:
-        """Where the label was written; known in a traced package only."""
+        """Where the label was written. Of a package's edges, only the traced ones know."""
         return origin_of(self.target)
 
 
@@ -55,7 +95,11 @@ def edges_of(
     kind: EdgeKind = EdgeKind.VALUE,
     condition: str | None = None,
     branches: Branches | None = None,
+    certainty: Certainty = Certainty.CERTAIN,
 ) -> Iterator[Edge]:
+    name = attribute.name
+    if kind is EdgeKind.DEFAULT and attribute.modelled and name not in METADATA:
+        certainty = Certainty.POSSIBLE
     if attribute.type in REFERENCE_TYPES:
         kind = EdgeKind.REFERENCE
     holds_labels = kind is EdgeKind.REFERENCE or attribute.type in DEPENDENCY_TYPES
@@ -63,17 +107,13 @@ def edges_of(
         if type(part) is Branches:
             for key, branch in part.choices.items():
                 if key != DEFAULT_CONDITION:
-                    yield Edge(source, key, attribute.name, EdgeKind.SELECT_KEY, None, part)
-                if branch is None:
-                    yield from edges_of(
-                        source, attribute, attribute.default, EdgeKind.DEFAULT, key, part
-                    )
-                else:
-                    yield from edges_of(source, attribute, branch, kind, key, part)
+                    yield Edge(source, key, name, EdgeKind.SELECT_KEY, None, part, certainty)
+                given = (attribute.default, EdgeKind.DEFAULT) if branch is None else (branch, kind)
+                yield from edges_of(source, attribute, *given, key, part, certainty)
         elif type(part) is Unknown:
             guess = kind if kind is EdgeKind.REFERENCE else EdgeKind.POSSIBLE
             for label in part.labels:
-                yield Edge(source, label, attribute.name, guess, condition, branches)
+                yield Edge(source, label, name, guess, condition, branches, Certainty.POSSIBLE)
         elif holds_labels:
             for label in labels_in(part, attribute.type):
-                yield Edge(source, label, attribute.name, kind, condition, branches)
+                yield Edge(source, label, name, kind, condition, branches, certainty)

@@ -19,7 +19,7 @@ from buildgraph.loading.model.attributes import (
     Value,
     labels_in,
 )
-from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind, edges_of
 
 MACRO_PACKAGE = "$macro_package"
 """Among a rule's defaults: where the symbolic macro that declares it is defined."""
@@ -96,14 +96,15 @@ class Rule(NamedTuple):
         return [name for key in self.defaults for name in _ATTRIBUTES_UNDER.get(key) or [key]]
 
     def edges(self) -> Iterator[Edge]:
-        """Every label that the rule names, of every kind, in every branch."""
-        attributes = self.rule_class.attributes
+        """Every label in the rule's attributes, of every kind, in every branch."""
+        label, attributes = self.label, self.rule_class.attributes
+        sure = Certainty.LIKELY if self.rule_class.opaque else Certainty.CERTAIN
         for name, value in self.attrs.items():
-            yield from edges_of(self.label, attributes[name], value)
+            yield from edges_of(label, attributes[name], value, certainty=sure)
         for name, attribute in attributes.items():
             is_left_out = attribute.type in DEPENDENCY_TYPES and name not in self.attrs
             if is_left_out and (default := self.value(name)):
-                yield from edges_of(self.label, attribute, default, EdgeKind.DEFAULT)
+                yield from edges_of(label, attribute, default, EdgeKind.DEFAULT, certainty=sure)
 
     def dependencies(self, *, none_branches: bool = False) -> list[str]:
         """The targets of its edges, repeats included, but for defaults and references.

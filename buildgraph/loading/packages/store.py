@@ -21,6 +21,7 @@ from buildgraph.loading.setup import Setup
 
 if TYPE_CHECKING:
     from buildgraph.loading.evaluation.evaluator import Evaluator
+    from buildgraph.loading.model.edges import Edge
 
 BuildFiles = Mapping[str, str]
 """The BUILD file of each of some packages."""
@@ -108,6 +109,11 @@ class Store:
         package = self._tracer.package(name, path).package
         self.entries.flush()  # The .bzl files that it had to parse.
         return package
+
+    def definitions(self, label: str) -> list[Edge]:
+        edges = self._tracer.definitions(label)
+        self.entries.flush()
+        return edges
 
     def prefetch(self, records: list[Record]) -> None:
         if self._earlier is None:

@@ -1,0 +1,1 @@
+"""Everything that names a target or a file, as `Edge`s: in packages, and in other files."""
