@@ -124,7 +124,9 @@ class KnownTargets:
         return found
 
     def _implicit_labels(self, rule: Rule) -> list[str]:
-        attributes = (a for a in rule.rule_class.attributes.values() if a.default and not a.modelled)
+        attributes = (
+            a for a in rule.rule_class.attributes.values() if a.default and not a.modelled
+        )
         return [edge.target for each in attributes for edge in edges_of("", each, each.default)]
 
     def edges_from(self, label: str) -> list[Edge]:
@@ -141,5 +143,7 @@ class KnownTargets:
         return list(references_of(target)) if target and is_linked else []
 
     def is_dependency(self, rule: Rule, edge: Edge) -> bool:
-        is_used = edge.kind is not EdgeKind.REFERENCE or edge.attribute == forwarding_attribute(rule)
+        is_used = edge.kind is not EdgeKind.REFERENCE or edge.attribute == forwarding_attribute(
+            rule
+        )
         return is_used and edge.certainty >= self.at_least

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from buildgraph.graph.references.packages import references_in
@@ -34,16 +35,23 @@ class ReverseIndex(Generic[T]):
         self._packages_read: set[str] = set()
         self._asked: set[str] = set()
 
+    @cached_property
+    def _unread(self) -> set[str]:
+        return set(self._workspace.package_ids())
+
     def of(self, labels: Iterable[str]) -> list[T]:
         labels = list(labels)
-        if new := [label for label in labels if label not in self._asked]:
+        if self._unread and (new := [label for label in labels if label not in self._asked]):
             self._asked.update(new)
             self.read(self._workspace.packages_using(new))
+            if len(self._unread) < len(self._packages_read):
+                self.read(self._unread)  # Reading the rest costs less than asking on.
         return [entry for label in labels for entry in self.entries.get(label, ())]
 
     def read(self, package_ids: Iterable[str]) -> None:
         unread = set(package_ids) - self._packages_read
         self._packages_read |= unread
+        self._unread -= unread
         for pairs in self._read(sorted(unread)) if unread else ():
             self.add(pairs)
 

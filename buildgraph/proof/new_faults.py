@@ -17,8 +17,8 @@ from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Value, plain_values
-from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, Target
+from buildgraph.loading.model.edges import Certainty, Edge
+from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.validate.faults import Fault, FaultKind, Faults
 
@@ -51,30 +51,13 @@ def _hint(workspace: Workspace, label: str) -> str:
     return suggestion(label, (name for each in workspace.packages(near) for name in each.targets))
 
 
-class _Likely(KnownTargets):
-    """Takes the labels that an opaque macro is given to be dependencies, as they nearly always are.
-
-    That is too little to find fault with a workspace, but enough not to make an edit.
-    """
-
-    def target(self, label: str) -> Target | None:
-        package = self.package(package_of(label))
-        return (package and package.rules.get(label)) or super().target(label)
-
-    def edges(self, rule: Rule) -> list[Edge]:
-        return [edge for edge in rule.edges() if self.is_dependency(rule, edge)]
-
-    def labels(self, rule: Rule) -> list[str]:
-        return rule.dependencies() if rule.rule_class.opaque else super().labels(rule)
-
-
 class _Search:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._after = draft.workspace
         self._faults = Faults(self._after)
         self._old_faults = Faults(draft.original)
-        self._likely = _Likely(self._after)
+        self._likely = KnownTargets(self._after, Certainty.LIKELY)
         ids = self._after.differing(draft.original)
         self._old = subjects_of(existing(draft.original, ids))
         self._new = subjects_of(existing(self._after, ids))
@@ -225,7 +208,8 @@ class _Search:
             old = self._original(cycle[0].source)
             old_edges = old.edges() if isinstance(old, Rule) else ()
             same = [edge for edge in old_edges if renamed(edge.target) == cycle[0].target]
-            if not Cycles(self._draft.original, _Likely(self._draft.original)).through(same):
+            before = KnownTargets(self._draft.original, Certainty.LIKELY)
+            if not Cycles(self._draft.original, before).through(same):
                 yield cycle
 
     def _place(self, source: str, attribute: str, target: str) -> Span | None:

@@ -12,10 +12,9 @@ label. Who uses what in each of those is kept in the cache. That leaves three th
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import repeat
+from collections.abc import Iterable, Iterator
 
+from buildgraph.graph.users import ReverseIndex
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Package
@@ -31,19 +30,16 @@ class UserIndex:
         self._graph = graph
         self._workspace = graph.workspace
         self._rules = graph.expander.kinds
-        self._users: defaultdict[str, list[str]] = defaultdict(list)
-        self._packages = self._workspace.package_ids()
-        self._packages_read: set[str] = set()
-        self._asked: set[str] = set()
+        self._users = ReverseIndex(self._workspace, self._read)
         self._reached: dict[str, bool] = {}
         loose = self._workspace.loose_labels()
         loose |= reach(filter(self._is_external, loose), self._step_outside)
         self._report_missing(loose)
 
     def rdeps(self, starts: Iterable[str], depth: int | None) -> set[str]:
-        found = reach(starts, self._users_of, depth)
+        found = reach(starts, self._users.of, depth)
         others = [label for label in found if label not in self._rules]
-        self._ask(others)
+        self._users.of(others)  # At once, which is quicker.
         return found.difference(label for label in others if not self._is_reached(label))
 
     def _is_external(self, label: str) -> bool:
@@ -53,9 +49,9 @@ class UserIndex:
     def _step_outside(self, level: set[str]) -> list[str]:
         outside = list(filter(self._is_external, level))
         self._graph.load(outside)
-        for node in outside:
-            self._add(self._graph.named(node), repeat(node))
-        return [label for node in outside for label in self._graph.named(node)]
+        pairs = [(label, node) for node in outside for label in self._graph.named(node)]
+        self._users.add(pairs)
+        return [label for label, _ in pairs]
 
     def _report_missing(self, labels: set[str]) -> None:
         lookup = self._graph.lookup
@@ -76,11 +72,11 @@ class UserIndex:
     def _first_user(self, label: str) -> str | None:
         """The one that an error names. Hundreds of packages may follow its own, and stay unread."""
         for package_id in self._workspace.packages_using([label]):
-            self._read({package_id})
-            users = [user for user in self._users.get(label, ()) if package_of(user) == package_id]
+            self._users.read([package_id])
+            users = [user for user in self._users.entries[label] if package_of(user) == package_id]
             if reached := list(filter(self._is_reached, users)):
                 return min(reached)
-        return first_of(filter(self._is_reached, list(self._users.get(label, ()))))
+        return first_of(filter(self._is_reached, list(self._users.entries[label])))
 
     def _is_reached(self, label: str) -> bool:
         """Whether a rule of the main repository depends on it, directly or not."""
@@ -92,30 +88,13 @@ class UserIndex:
         return self._reached[label]
 
     def _users_until_rules(self, level: set[str]) -> list[str]:
-        return [] if any(label in self._rules for label in level) else self._users_of(level)
+        return [] if any(label in self._rules for label in level) else self._users.of(level)
 
-    def _users_of(self, level: set[str]) -> list[str]:
-        self._ask(level)
-        return [user for label in level for user in self._users.get(label, ())]
-
-    def _ask(self, labels: Iterable[str]) -> None:
-        """Reads the packages that may use the labels: their own, and those in the index."""
-        if len(self._packages_read) == len(self._packages):
-            return
-        new = [label for label in labels if label not in self._asked]
-        if new:
-            self._asked.update(new)
-            self._read(set(self._workspace.packages_using(new)))
-        if len(self._packages_read) * 2 > len(self._packages):
-            self._read(set(self._packages))  # Reading the rest costs less than asking on.
-
-    def _read(self, package_ids: set[str]) -> None:
-        unread = package_ids - self._packages_read
-        self._packages_read |= unread
+    def _read(self, package_ids: list[str]) -> Iterator[Iterable[tuple[str, str]]]:
         flags = self._graph.flags
         question = f"uses {flags.implicit_deps} {flags.tool_deps} {flags.nodep_deps}"
-        for labels, users in self._workspace.derived(question, sorted(unread), self._uses_in):
-            self._add(labels, users)
+        for labels, users in self._workspace.derived(question, package_ids, self._uses_in):
+            yield zip(labels, users, strict=True)
 
     def _uses_in(self, package: Package) -> tuple[list[str], list[str]]:
         """Each label that a target depends on and, at the same index, that target."""
@@ -129,8 +108,3 @@ class UserIndex:
             labels += found
             users += [user] * len(found)
         return labels, users
-
-    def _add(self, labels: Iterable[str], users: Iterable[str]) -> None:
-        table = self._users
-        for label, user in zip(labels, users, strict=False):
-            table[label].append(user)

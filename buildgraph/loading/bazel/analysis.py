@@ -27,7 +27,9 @@ _RESULT_TYPES = {
     "transition": "transition",
 }
 _LABEL_ARGUMENTS = {
-    **dict.fromkeys(["exec_compatible_with", "toolchains", "toolchains_aspects"], EdgeKind.TOOLCHAIN),
+    **dict.fromkeys(
+        ["exec_compatible_with", "toolchains", "toolchains_aspects"], EdgeKind.TOOLCHAIN
+    ),
     **dict.fromkeys(["inputs", "outputs", "settings"], EdgeKind.TRANSITION),
 }
 

@@ -132,7 +132,9 @@ def _cfg_function(name: str) -> Builtin:
 _KINDS = (*_SCALAR_DEFAULTS, *ENTRY_TYPES, *KEY_AND_VALUE_TYPES)
 CATALOGUE_ATTR = Namespace("attr", {k: _attr_function(k, modelled=True) for k in _KINDS})
 MODULES = {
-    "attr": Namespace("attr", {k: _attr_function(k, modelled=False) for k in _KINDS if k not in _CATALOGUE_ONLY}),
+    "attr": Namespace(
+        "attr", {k: _attr_function(k, modelled=False) for k in _KINDS if k not in _CATALOGUE_ONLY}
+    ),
     "config": Namespace(
         "config",
         {kind: _setting_function(kind) for kind in ("bool", "int", "string", "string_list")}

@@ -14,9 +14,8 @@ from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of
-from buildgraph.loading.model.edges import Edge, EdgeKind
-from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile, Target
-from buildgraph.loading.workspace import Workspace
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.migrate.restructure.statements import Exports, append_exports
 
@@ -24,28 +23,12 @@ Entries = dict[tuple[str, str], set[str]]
 """What to add to each list, by its subject and attribute."""
 
 
-class _LikelyTargets(KnownTargets):
-    """Takes an opaque call at its word: a needless entry does less harm than a missing one."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._files = workspace.files
-
-    def target(self, label: str) -> Target | None:
-        package = None if label.startswith("@") else self.package(package_of(label))
-        found = package.targets.get(label) if package else None
-        if isinstance(found, SourceFile) and not is_file(self._files, path_in_repository(label)):
-            found = None
-        return found or super().target(label)
-
-    def edges(self, rule: Rule) -> list[Edge]:
-        return [edge for edge in rule.edges() if self.is_dependency(rule, edge)]
-
-
 class Grants:
     def __init__(self, stages: Stages) -> None:
         self._stages, self._moves = stages, stages.moves
-        self._was, self._known = _LikelyTargets(stages.before), _LikelyTargets(stages.now)
+        # A needless entry does less harm than a missing one.
+        self._was = KnownTargets(stages.before, Certainty.LIKELY)
+        self._known = KnownTargets(stages.now, Certainty.LIKELY)
         self._old, self._new = (
             Visibility(stages.before, self._was),
             Visibility(stages.now, self._known),
