@@ -2,7 +2,20 @@
 
 The loader adds COMMON_ATTRS to every rule, TEST_ATTRS to every test and BINARY_ATTRS to every
 other executable, users' rules included. A rule's own attribute of the same name wins.
+
+An attribute is constrained only by what it states: `allow_files`, `allow_single_file` (of a list:
+one file in all), `allow_rules`, `providers`, `allow_empty`, and `flags`, whose values are those of
+`Constraint` in buildgraph/loading/model/attributes.py. `locations` says that a text expands
+`$(location)`, and whose labels that may name. A rule's `provides` lists all that it gives of
+DESCRIBED_PROVIDERS in buildgraph/loading/bazel/constraints.py.
 """
+
+LOCATIONS = ["srcs", "deps", "implementation_deps", "tools"]
+
+DATA_LOCATIONS = LOCATIONS + ["data"]
+
+def constraints(**more):
+    return attr.label_list(allow_files = False, providers = ["ConstraintValueInfo"], **more)
 
 COMMON_ATTRS = {
     "applicable_licenses": attr.label_list(configurable = False),
@@ -10,7 +23,7 @@ COMMON_ATTRS = {
     "compatible_with": attr.label_list(configurable = False),
     "deprecation": attr.string(configurable = False),
     "distribs": attr.string_list(configurable = False),
-    "exec_compatible_with": attr.label_list(configurable = False),
+    "exec_compatible_with": constraints(configurable = False),
     "exec_group_compatible_with": attr.label_list_dict(configurable = False),
     "exec_properties": attr.string_dict(),
     "expect_failure": attr.string(),
@@ -22,7 +35,7 @@ COMMON_ATTRS = {
     "package_metadata": attr.label_list(configurable = False),
     "restricted_to": attr.label_list(configurable = False),
     "tags": attr.string_list(configurable = False),
-    "target_compatible_with": attr.label_list(),
+    "target_compatible_with": constraints(),
     "testonly": attr.bool(configurable = False),
     "toolchains": attr.label_list(),
     "transitive_configs": attr.nodep_label_list(configurable = False),
@@ -30,7 +43,7 @@ COMMON_ATTRS = {
 }
 
 TEST_ATTRS = {
-    "args": attr.string_list(),
+    "args": attr.string_list(locations = DATA_LOCATIONS),
     "flaky": attr.bool(configurable = False),
     "local": attr.bool(configurable = False),
     "shard_count": attr.int(default = -1),
@@ -40,13 +53,13 @@ TEST_ATTRS = {
 }
 
 BINARY_ATTRS = {
-    "args": attr.string_list(),
+    "args": attr.string_list(locations = DATA_LOCATIONS),
     "output_licenses": attr.license(),
 }
 
 # The rest is for the native rules only.
 
-BINARY_ENV = {"env": attr.string_dict()}
+BINARY_ENV = {"env": attr.string_dict(locations = DATA_LOCATIONS)}
 
 TEST_ENV = BINARY_ENV | {"env_inherit": attr.string_list()}
 
@@ -61,6 +74,10 @@ def labels(names):
 
 def label_lists(names):
     return each(attr.label_list(), names)
+
+def providing(names, *providers, **more):
+    """Lists of rules that have one of the providers, and by default of no files."""
+    return each(attr.label_list(providers = [[p] for p in providers], **({"allow_files": False} | more)), names)
 
 def tools(names):
     return each(attr.label(cfg = "exec"), names)

@@ -1,6 +1,6 @@
 """The rules that belong to no language."""
 
-load(":common.bzl", "bools", "label_lists", "string_lists", "strings")
+load(":common.bzl", "bools", "each", "label_lists", "string_lists", "strings")
 
 alias = rule(attrs = {"actual": attr.label(mandatory = True)})
 
@@ -8,19 +8,23 @@ filegroup = rule(
     attrs = label_lists("data srcs") | strings("output_group path") | {
         "output_licenses": attr.license(),
     },
+    provides = [],
 )
 
 genrule = rule(
-    attrs = strings("cmd cmd_bash cmd_bat cmd_ps message") |
+    attrs = each(attr.string(locations = ["srcs", "tools", "exec_tools", "toolchains"]), "cmd cmd_bash cmd_bat cmd_ps") |
+            strings("message") |
+            ({"exec_tools": attr.label_list(cfg = "exec")} if BAZEL < 7 else {}) |
             bools("heuristic_label_expansion local") | {
         "executable": attr.bool(configurable = False),
         "output_licenses": attr.license(),
         "output_to_bindir": attr.bool(configurable = False),
-        "outs": attr.output_list(mandatory = True),
+        "outs": attr.output_list(mandatory = True, allow_empty = False),
         "srcs": attr.label_list(),
         "stamp": attr.tristate(default = 0),
         "tools": attr.label_list(cfg = "exec"),
     },
+    provides = [],
 )
 
 genquery = rule(
@@ -37,8 +41,9 @@ test_suite = rule(
     attrs = {
         "$implicit_tests": attr.label_list(configurable = False),
         "testonly": attr.bool(default = True, configurable = False),
-        "tests": attr.label_list(configurable = False),
+        "tests": attr.label_list(configurable = False, allow_files = False, flags = ["TESTS"]),
     },
+    provides = [],
 )
 
 starlark_doc_extract = rule(

@@ -1,15 +1,21 @@
 """Java. BUILD files reach `java_binary` through the macro in java_binary.bzl."""
 
-load(":common.bzl", "BINARY_ENV", "TEST_ENV", "bools", "each", "label_lists", "labels", "string_lists", "strings", "tools")
+load(":common.bzl", "BINARY_ENV", "DATA_LOCATIONS", "LOCATIONS", "TEST_ENV", "bools", "each", "label_lists", "labels", "providing", "string_lists", "strings", "tools")
 
 _MODULES = string_lists("add_exports add_opens")
 
-_PLUGINS = attr.label_list(cfg = "exec")
+_PLUGINS = attr.label_list(cfg = "exec", providers = ["JavaPluginInfo"])
+
+def _libraries(names, allow_files = [".jar"], **more):
+    others = ["genrule", "proto_library", "sh_binary", "sh_library"]
+    return providing(names, "JavaInfo", "CcInfo", allow_files = allow_files, allow_rules = others, **more)
 
 _COMPILED = (
     _MODULES |
-    label_lists("data deps resource_jars resources srcs") |
-    string_lists("javacopts") |
+    _libraries("deps", flags = ["NEEDS_SRCS"]) |
+    label_lists("data resource_jars resources") |
+    {"srcs": attr.label_list(allow_files = [".java", ".srcjar", ".properties"])} |
+    {"javacopts": attr.string_list(locations = LOCATIONS)} |
     strings("resource_strip_prefix") |
     labels("bootclasspath") |
     bools("neverlink") |
@@ -22,8 +28,10 @@ _LIBRARY_OUTPUTS = {"classjar": "lib%{name}.jar", "sourcejar": "lib%{name}-src.j
 
 _PROGRAM = (
     _COMPILED |
-    label_lists("classpath_resources runtime_deps") |
-    string_lists("deploy_manifest_lines jvm_flags") |
+    _libraries("runtime_deps") |
+    label_lists("classpath_resources") |
+    string_lists("deploy_manifest_lines") |
+    {"jvm_flags": attr.string_list(locations = DATA_LOCATIONS)} |
     bools("create_executable use_launcher", default = True) |
     strings("main_class") |
     labels("launcher")
@@ -36,8 +44,9 @@ _PROGRAM_OUTPUTS = {
 }
 
 java_library = rule(
-    attrs = _LIBRARY | label_lists("exports runtime_deps") | {"exported_plugins": _PLUGINS},
+    attrs = _LIBRARY | _libraries("exports", allow_files = False) | _libraries("runtime_deps") | {"exported_plugins": _PLUGINS},
     outputs = _LIBRARY_OUTPUTS,
+    provides = ["JavaInfo"],
 )
 
 java_plugin = rule(
@@ -53,7 +62,8 @@ java_import = rule(
             string_lists("constraints") |
             bools("neverlink permit_exports") |
             labels("srcjar") |
-            {"jars": attr.label_list(mandatory = True)},
+            {"jars": attr.label_list(mandatory = True, allow_files = [".jar"])},
+    provides = ["JavaInfo"],
 )
 
 java_binary = rule(
@@ -62,6 +72,7 @@ java_binary = rule(
     },
     executable = True,
     outputs = _PROGRAM_OUTPUTS | ({"deployjar": "%{name}_deploy.jar"} if BAZEL >= 8 else {}),
+    provides = ["JavaInfo"],
 )
 
 java_test = rule(
@@ -69,6 +80,7 @@ java_test = rule(
         "stamp": attr.tristate(default = 0),
     },
     outputs = _PROGRAM_OUTPUTS,
+    provides = ["JavaInfo"],
     test = True,
 )
 

@@ -15,6 +15,7 @@ objc_library = rule(
             labels("module_map pch") |
             bools("enable_modules stamp") |
             strings("module_name"),
+    provides = ["CcInfo"],
 )
 
 objc_import = rule(attrs = _LIBRARY | {"archives": attr.label_list(mandatory = True)})

@@ -1,16 +1,17 @@
 """Conditions, constraints, platforms, toolchains and flags."""
 
-load(":common.bzl", "MANUAL", "each")
+load(":common.bzl", "MANUAL", "constraints", "each")
 
 _NO_LICENSES = ["applicable_licenses", "package_metadata"]
 
 config_setting = rule(
     attrs = MANUAL | {
-        "constraint_values": attr.label_list(configurable = False),
+        "constraint_values": constraints(configurable = False),
         "define_values": attr.string_dict(configurable = False),
-        "flag_values": attr.label_keyed_string_dict(configurable = False),
+        "flag_values": attr.label_keyed_string_dict(configurable = False, flags = ["BUILD_SETTINGS"]),
         "values": attr.string_dict(configurable = False),
     },
+    provides = [],
     without = ["compatible_with", "restricted_to", "target_compatible_with"],
 )
 
@@ -26,11 +27,13 @@ constraint_setting = rule(
         "default_constraint_value": attr.nodep_label(configurable = False),
         "refines_constraint_value": attr.label(configurable = False),
     },
+    provides = ["ConstraintSettingInfo"],
     without = _NO_LICENSES,
 )
 
 constraint_value = rule(
-    attrs = MANUAL | {"constraint_setting": attr.label(mandatory = True, configurable = False)},
+    attrs = MANUAL | {"constraint_setting": attr.label(mandatory = True, configurable = False, providers = ["ConstraintSettingInfo"])},
+    provides = ["ConstraintValueInfo"],
     without = _NO_LICENSES,
 )
 
@@ -39,28 +42,31 @@ environment = rule(attrs = MANUAL | {"fulfills": attr.label_list(configurable = 
 platform = rule(
     attrs = MANUAL | each(
         attr.label_list(configurable = False),
-        "allowed_toolchain_types constraint_values parents required_settings",
+        "allowed_toolchain_types required_settings",
     ) | {
+        "constraint_values": constraints(configurable = False),
+        "parents": attr.label_list(configurable = False, allow_files = False, providers = ["PlatformInfo"]),
         "check_toolchain_types": attr.bool(configurable = False),
         "exec_properties": attr.string_dict(configurable = False),
         "flags": attr.string_list(configurable = False),
         "missing_toolchain_error": attr.string(configurable = False),
         "remote_execution_properties": attr.string(configurable = False),
     },
+    provides = ["PlatformInfo"],
     without = _NO_LICENSES,
 )
 
 toolchain = rule(
     attrs = MANUAL | {
-        "target_compatible_with": attr.label_list(configurable = False),
+        "target_compatible_with": constraints(configurable = False),
         "target_settings": attr.label_list(),
         "toolchain": attr.nodep_label(mandatory = True),
-        "toolchain_type": attr.label(mandatory = True, configurable = False),
+        "toolchain_type": attr.label(mandatory = True, configurable = False, providers = ["ToolchainTypeInfo"]),
         "use_target_platform_constraints": attr.bool(configurable = False),
     },
 )
 
-toolchain_type = rule(attrs = {"no_match_error": attr.string(configurable = False)})
+toolchain_type = rule(attrs = {"no_match_error": attr.string(configurable = False)}, provides = ["ToolchainTypeInfo"])
 
 _LABEL_SETTING = {
     "build_setting_default": attr.nodep_label(mandatory = True, configurable = False),

@@ -1,19 +1,22 @@
 """Protocol buffers."""
 
-load(":common.bzl", "label_lists", "labels", "strings", "tools")
+load(":common.bzl", "label_lists", "labels", "providing", "strings", "tools")
 
 proto_library = rule(
-    attrs = label_lists("data deps exports extension_declarations option_deps srcs") |
+    attrs = label_lists("data extension_declarations option_deps") |
+            providing("deps exports", "ProtoInfo") |
+            {"srcs": attr.label_list(allow_files = [".proto", ".protodevel"], flags = ["SAME_PACKAGE"])} |
             labels("allow_exports") |
             strings("import_prefix") |
             {"strip_import_prefix": attr.string(default = "/")},
+    provides = ["ProtoInfo"],
 )
 
-cc_proto_library = rule(attrs = label_lists("deps"))
+cc_proto_library = rule(attrs = providing("deps", "ProtoInfo"), provides = ["CcInfo"])
 
-java_proto_library = rule(attrs = label_lists("deps"))
+java_proto_library = rule(attrs = providing("deps", "ProtoInfo"), provides = ["JavaInfo"])
 
-java_lite_proto_library = rule(attrs = label_lists("deps"))
+java_lite_proto_library = rule(attrs = providing("deps", "ProtoInfo"), provides = ["JavaInfo"])
 
 proto_lang_toolchain = rule(
     attrs = labels("allowlist_different_package runtime toolchain_type") |

@@ -4,10 +4,10 @@ load(":common.bzl", "TEST_ENV", "bools", "label_lists")
 
 _SCRIPT = label_lists("data deps srcs")
 
-_PROGRAM = _SCRIPT | TEST_ENV | bools("use_bash_launcher")
+_PROGRAM = _SCRIPT | TEST_ENV | bools("use_bash_launcher") | {"srcs": attr.label_list(allow_single_file = True, allow_empty = False)}
 
-sh_library = rule(attrs = _SCRIPT)
+sh_library = rule(attrs = _SCRIPT, provides = [])
 
-sh_binary = rule(attrs = _PROGRAM, executable = True)
+sh_binary = rule(attrs = _PROGRAM, executable = True, provides = [])
 
-sh_test = rule(attrs = _PROGRAM, test = True)
+sh_test = rule(attrs = _PROGRAM, provides = [], test = True)

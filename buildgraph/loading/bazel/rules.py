@@ -9,6 +9,7 @@ from functools import cached_property
 from buildgraph.diagnostics import suggestion
 from buildgraph.loading.bazel.analysis import declare
 from buildgraph.loading.bazel.builder import PackageBuilder, diagnostic_at_call
+from buildgraph.loading.bazel.constraints import provider_names
 from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
 from buildgraph.loading.bazel.conversion import to_starlark
 from buildgraph.loading.bazel.guessing import guess_attribute
@@ -254,6 +255,8 @@ def rule(
     references = declare(thread, {**for_analysis, "attrs": attrs, "cfg": cfg})
     inherited = base.rule_class.references if base else ()
     rule_class = rule_class._replace(references=(*inherited, *references))
+    if "provides" in for_analysis and (is_stand_in or not definition):
+        rule_class = rule_class._replace(provides=provider_names(for_analysis["provides"]))
     if type(build_setting) is BuildSetting:
         default = Attribute("build_setting_default", build_setting.kind, None, True, False)
         for attribute in (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from buildgraph.diagnostics import suggestion
+from buildgraph.loading.bazel.context import evaluation
 from buildgraph.starlark.builtin import Builtins, Method
 from buildgraph.starlark.comparison import Record
 from buildgraph.starlark.errors import StarlarkError
@@ -72,8 +73,10 @@ class Namespace(Value):
 class Provider(Value):
     type_name = "Provider"
 
-    def __init__(self, fields: Sequence[str] | None, init: Object = None) -> None:
+    def __init__(self, fields: Sequence[str] | None, init: Object, definition: str) -> None:
         self.name = "provider"
+        self.definition = definition
+        """The label of the .bzl file that made it."""
         self._fields = fields
         self._init = init
 
@@ -125,5 +128,5 @@ def provider(
 ) -> Object:
     if not all(isinstance(name, str) for name in fields or ()):
         raise StarlarkError("provider(): the names of 'fields' must be strings")
-    made = Provider(None if fields is None else list(fields), init)
+    made = Provider(None if fields is None else list(fields), init, evaluation(thread).label)
     return made if init is None else (made, _RawConstructor(made))

@@ -7,6 +7,7 @@ canonical form. Where it depends on the configuration, or on an opaque symbol, i
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Span
@@ -37,6 +38,22 @@ PACKAGE_ARGUMENTS = {
 """The type of each argument of `package()`."""
 
 
+class Constraint(StrEnum):
+    """What an attribute asks of its targets, besides their kinds and their files' types."""
+
+    BUILD_SETTINGS = "BUILD_SETTINGS"
+    DISTINCT_SOURCES = "DISTINCT_SOURCES"
+    """No two of its labels stand for the same file to compile."""
+    EXECUTABLE = "EXECUTABLE"
+    NEEDS_SRCS = "NEEDS_SRCS"
+    """It is empty unless the rule has `srcs`."""
+    NON_EMPTY = "NON_EMPTY"
+    SAME_PACKAGE = "SAME_PACKAGE"
+    SINGLE_FILE = "SINGLE_FILE"
+    """All its labels together stand for one file."""
+    TESTS = "TESTS"
+
+
 class Attribute(NamedTuple):
     name: str
     type: str
@@ -50,6 +67,16 @@ class Attribute(NamedTuple):
     """The label of the .bzl file of its Starlark transition, if it has one."""
     modelled: bool = False
     """Whether our catalogue or a stand-in describes it, so that its real default may differ."""
+    files: tuple[str, ...] | None = None
+    """How the names of the files that it takes may end; None if that is not known."""
+    rules: tuple[str, ...] = ()
+    """Kinds of rules that it takes whatever they provide."""
+    providers: tuple[tuple[str, ...], ...] = ()
+    """Any other rule must have all the providers of one of these."""
+    flags: tuple[str, ...] = ()
+    """Values of `Constraint`."""
+    locations: tuple[str, ...] = ()
+    """If its text expands `$(location)`, the attributes whose labels that may name."""
 
 
 class RuleClass(NamedTuple):
@@ -69,6 +96,8 @@ class RuleClass(NamedTuple):
     """Whether it stands for an opaque symbol, so that its attributes' types are guesses."""
     references: tuple[Edge, ...] = ()
     """What its definition names apart from defaults: toolchain types, aspects' tools, settings."""
+    provides: tuple[str, ...] | None = None
+    """The providers of a native rule or a stand-in, if its description gives them."""
 
 
 class Branches(NamedTuple):

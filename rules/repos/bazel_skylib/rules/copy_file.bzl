@@ -2,7 +2,7 @@ _ATTRS = {
     "allow_symlink": attr.bool(),
     "is_executable": attr.bool(),
     "out": attr.output(mandatory = True),
-    "src": attr.label(mandatory = True),
+    "src": attr.label(allow_single_file = True, mandatory = True),
 }
 
 _copy_file = rule(attrs = _ATTRS)

@@ -2,6 +2,6 @@ expand_template = rule(
     attrs = {
         "out": attr.output(mandatory = True),
         "substitutions": attr.string_dict(mandatory = True),
-        "template": attr.label(mandatory = True),
+        "template": attr.label(allow_single_file = True, mandatory = True),
     },
 )

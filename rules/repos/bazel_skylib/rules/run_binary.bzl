@@ -1,9 +1,11 @@
+_LOCATIONS = ["srcs", "tool"]
+
 run_binary = rule(
     attrs = {
-        "args": attr.string_list(),
-        "env": attr.string_dict(),
+        "args": attr.string_list(locations = _LOCATIONS),
+        "env": attr.string_dict(locations = _LOCATIONS),
         "outs": attr.output_list(mandatory = True),
         "srcs": attr.label_list(),
-        "tool": attr.label(cfg = "exec", mandatory = True),
+        "tool": attr.label(cfg = "exec", executable = True, mandatory = True),
     },
 )

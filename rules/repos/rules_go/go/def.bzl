@@ -1,7 +1,7 @@
 load("//go/private:attributes.bzl", "LIBRARY_ATTRS", "PROGRAM_ATTRS")
 load("//go/private:binary.bzl", "go_non_executable_binary", _go_binary = "go_binary")
 
-go_library = rule(attrs = LIBRARY_ATTRS)
+go_library = rule(attrs = LIBRARY_ATTRS, provides = ["GoInfo"])
 go_tool_library = rule(attrs = LIBRARY_ATTRS)
 go_source = rule(attrs = LIBRARY_ATTRS)
 

@@ -1,13 +1,14 @@
 load("@bazel_tools//tools/python:toolchain.bzl", _py_runtime_pair = "py_runtime_pair")
 
-_LIBRARY = {name: attr.label_list() for name in ["data", "deps", "pyi_deps", "pyi_srcs", "srcs"]} | {
+_LIBRARY = {name: attr.label_list() for name in ["data", "pyi_deps", "pyi_srcs", "srcs"]} | {
+    "deps": attr.label_list(providers = [["PyInfo"], ["CcInfo"]]),
     "imports": attr.string_list(),
     "precompile": attr.string(default = "inherit"),
     "srcs_version": attr.string(default = "PY2AND3"),
 }
 
 _PROGRAM = _LIBRARY | {
-    "env": attr.string_dict(),
+    "env": attr.string_dict(locations = ["srcs", "deps", "data"]),
     "interpreter_args": attr.string_list(),
     "legacy_create_init": attr.tristate(default = -1),
     "main": attr.label(),
@@ -16,9 +17,9 @@ _PROGRAM = _LIBRARY | {
     "stamp": attr.tristate(default = -1),
 }
 
-py_library = rule(attrs = _LIBRARY)
-py_binary = rule(attrs = _PROGRAM, executable = True)
-py_test = rule(attrs = _PROGRAM | {"env_inherit": attr.string_list()}, test = True)
+py_library = rule(attrs = _LIBRARY, provides = ["PyInfo"])
+py_binary = rule(attrs = _PROGRAM, executable = True, provides = ["PyInfo"])
+py_test = rule(attrs = _PROGRAM | {"env_inherit": attr.string_list()}, provides = ["PyInfo"], test = True)
 py_import = rule(attrs = {"deps": attr.label_list(), "srcs": attr.label_list()})
 py_runtime = native.py_runtime
 py_runtime_pair = _py_runtime_pair

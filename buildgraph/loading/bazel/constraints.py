@@ -1,0 +1,70 @@
+"""What an attribute allows, read from the arguments of its function in `attr`.
+
+Whatever is opaque constrains nothing. rules/native/common.bzl lists the further arguments that
+the descriptions of native rules, and stand-ins, may give.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from buildgraph.loading.bazel.analysis import Inert
+from buildgraph.loading.bazel.structs import Provider
+from buildgraph.loading.model.attributes import Attribute, Constraint
+from buildgraph.starlark.values import Object
+
+DESCRIBED_PROVIDERS = frozenset({
+    "CcInfo", "CcSharedLibraryInfo", "ConstraintSettingInfo", "ConstraintValueInfo", "GoInfo",
+    "JavaInfo", "JavaPluginInfo", "PlatformInfo", "ProtoInfo", "PyInfo", "ToolchainTypeInfo",
+})  # fmt: skip
+"""A described rule's `provides` is complete for these, and for those of the main repository."""
+
+
+def constrained(
+    attribute: Attribute, given: Mapping[str, Object], *, is_described: bool
+) -> Attribute:
+    """A description constrains only what it states; a real rule takes no file unless it says so."""
+    single = given.get("allow_single_file")
+    files = given.get("allow_files") if single is None else single
+    if files is None and not is_described:
+        files = False
+    flags = {
+        Constraint.EXECUTABLE: given.get("executable") is True,
+        Constraint.NON_EMPTY: given.get("allow_empty") is False,
+        Constraint.SINGLE_FILE: single is True or bool(_strings(single)),
+    }
+    stated = _strings(given.get("flags")) if is_described else None
+    # An aspect may add what the attribute asks for.
+    providers = None if given.get("aspects") else given.get("providers")
+    return attribute._replace(
+        files=("",) * files if isinstance(files, bool) else _strings(files),
+        rules=_strings(given.get("allow_rules")) or (),
+        providers=_alternatives(providers, has_providers=bool(given.get("providers"))),
+        flags=(*(flag.value for flag, holds in flags.items() if holds), *(stated or ())),
+        locations=_strings(given.get("locations")) or (),
+    )
+
+
+def provider_names(providers: Object) -> tuple[str, ...]:
+    """Of those that a rule can be known to lack."""
+    names = []
+    for provider in providers if isinstance(providers, list | tuple) else ():
+        name = provider.name if isinstance(provider, Provider | Inert) else provider
+        is_own = isinstance(provider, Provider) and provider.definition.startswith("//")
+        if isinstance(name, str) and (is_own or name in DESCRIBED_PROVIDERS):
+            names.append(str(name))
+    return tuple(names)
+
+
+def _alternatives(providers: Object, *, has_providers: bool) -> tuple[tuple[str, ...], ...]:
+    if not has_providers:
+        return ()
+    is_nested = isinstance(providers, list | tuple) and any(
+        isinstance(each, list | tuple) for each in providers
+    )
+    return tuple(map(provider_names, providers if is_nested else [providers]))
+
+
+def _strings(value: Object) -> tuple[str, ...] | None:
+    is_plain = isinstance(value, list | tuple) and all(isinstance(each, str) for each in value)
+    return tuple(map(str.__str__, value)) if is_plain else None
