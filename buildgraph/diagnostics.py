@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
@@ -32,6 +33,16 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def file_text(content: bytes) -> str:
+    """The text of a file, into which spans point. A byte-order mark is no part of it."""
+    return content.decode("utf-8-sig", "surrogateescape")
+
+
+def file_content(text: str, *, replacing: bytes) -> bytes:
+    """The inverse of `file_text`: a file that had a byte-order mark keeps it."""
+    return codecs.BOM_UTF8 * replacing.startswith(codecs.BOM_UTF8) + encode(text)
+
+
 @lru_cache(maxsize=4)
 def _line_feeds(text: str) -> list[int]:
     """Counting them for each of a long file's many spans would be quadratic."""
@@ -39,7 +50,7 @@ def _line_feeds(text: str) -> list[int]:
 
 
 class Span(NamedTuple):
-    """Two offsets into the decoded text of a file. Lines and columns are worked out when shown.
+    """Two offsets into the `file_text` of a file. Lines and columns are worked out when shown.
 
     The path is relative to the workspace, or absolute for a file outside it.
     """
@@ -51,8 +62,6 @@ class Span(NamedTuple):
     def position(self, text: str) -> tuple[int, int]:
         """The line and column of the start, both from 1."""
         line_start = text.rfind("\n", 0, self.start) + 1
-        if line_start == 0 and self.start and text.startswith("\ufeff"):
-            line_start = 1
         return bisect_left(_line_feeds(text), self.start) + 1, self.start - line_start + 1
 
     def describe(self, read: TextReader) -> str:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.build.ninja_run import Step
 from buildgraph.build.plan import Action, is_generated
-from buildgraph.diagnostics import Diagnostic, Note, decode
+from buildgraph.diagnostics import Diagnostic, Note, file_text
 from buildgraph.languages.c.includes import Include, scan_includes
 from buildgraph.loading.workspace import Workspace
 
@@ -80,7 +80,9 @@ class HeaderCheck:
     def _includes(self, path: str) -> list[Include]:
         file, sources = (self._root / path).resolve(), self._workspace.root.resolve()
         shown = file.relative_to(sources) if file.is_relative_to(sources) else file
-        return scan_includes(shown.as_posix(), decode(file.read_bytes())) if file.is_file() else []
+        return (
+            scan_includes(shown.as_posix(), file_text(file.read_bytes())) if file.is_file() else []
+        )
 
     def _owners(self, path: str) -> Sequence[str]:
         label = self._workspace.label_at(path.split("/", 3)[3] if is_generated(path) else path)

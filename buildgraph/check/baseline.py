@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from buildgraph.diagnostics import Span, decode, encode
+from buildgraph.diagnostics import Span, encode, file_content, file_text
 from buildgraph.loading.files import Files
 
 FORMAT_VERSION = 1
@@ -40,7 +40,7 @@ class Baseline:
         self.path = path
         self.content = files.read(path)
         self.entries: set[Entry] = set()
-        self._text = decode(self.content or b"")
+        self._text = file_text(self.content or b"")
         if self.content:
             self._read(self.content)
 
@@ -87,8 +87,8 @@ class Baseline:
                 details = [f"    {_quoted(entry.detail)}," for entry in of_subject]
                 lines += [f"{_quoted(subject)} = [", *details, "]"]
         text = "\n".join(lines) + "\n"
-        mark = "\ufeff" if self._text.startswith("\ufeff") else ""
-        return encode(mark + (text.replace("\n", "\r\n") if "\r\n" in self._text else text))
+        text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
+        return file_content(text, replacing=self.content or b"")
 
 
 def _quoted(text: str) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import Span, encode
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.edit.starlark.scopes import unused_loads
@@ -19,7 +19,6 @@ from buildgraph.migrate.context import Context
 from buildgraph.migrate.step import Step
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
-from buildgraph.text.edits import Edit
 from buildgraph.validate.faults import Faults
 
 
@@ -27,8 +26,10 @@ class RemoveByteOrderMark(Step):
     path: str
 
     def plan(self, context: Context) -> Proposal:
-        is_there = (context.workspace.read_text(self.path) or "").startswith("\ufeff")
-        return Proposal([Edit.delete(Span(self.path, 0, 1))] if is_there else [])
+        text = context.workspace.read_text(self.path)
+        if text is None or encode(text) == context.workspace.files.read(self.path):
+            return Proposal()
+        return Proposal(deleted={self.path}, created={self.path: encode(text)})
 
 
 class RemoveUnusedLoad(Step):

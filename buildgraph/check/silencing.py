@@ -9,7 +9,7 @@ from buildgraph.check.finding import Sighting
 from buildgraph.diagnostics import Span, TextReader
 
 _COMMENT = re.compile(r"(?:#|//|/\*)\s*buildgraph\s*:\s*disable\s*=\s*([\w-]+(?:\s*,\s*[\w-]+)*)")
-_IS_COMMENT_LINE = re.compile(r"\ufeff?[ \t]*(?:#(?![ \t]*(?:include|import)\s*[\"<])|//)").match
+_IS_COMMENT_LINE = re.compile(r"[ \t]*(?:#(?![ \t]*(?:include|import)\s*[\"<])|//)").match
 
 
 def is_silenced(check: str, sighting: Sighting, read: TextReader) -> bool:

@@ -12,7 +12,7 @@ import typer
 
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.session import Session
-from buildgraph.diagnostics import BuildgraphError, UsageError
+from buildgraph.diagnostics import BuildgraphError, UsageError, file_text
 
 if TYPE_CHECKING:
     from buildgraph.build.selection import Selection
@@ -88,7 +88,7 @@ def read_command_line(
     if path := setup.flags.text("target_pattern_file"):
         if patterns:
             raise UsageError("give either patterns or --target_pattern_file, not both")
-        lines = (session.directory / path).read_text("utf-8-sig", "surrogateescape").splitlines()
+        lines = file_text((session.directory / path).read_bytes()).splitlines()
         patterns = [pattern for line in lines if (pattern := line.partition("#")[0].strip())]
     elif not patterns:
         raise UsageError("name at least one target, or a pattern such as //...")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from buildgraph.cli.query_flags import QueryFlags
 from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode, encode
+from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, encode, file_text
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs import BINARY, render
 
@@ -24,7 +24,7 @@ def query_text(session: Session, words: list[str], flags: QueryFlags) -> str:
     if words:
         raise UsageError("give a query or --query_file, not both")
     try:
-        return decode((session.directory / path).read_bytes()).removeprefix("\ufeff")
+        return file_text((session.directory / path).read_bytes())
     except OSError as error:
         raise UsageError(f"--query_file={path}: {error.strerror}") from None
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from buildgraph.cli.progress import TerminalObserver
 from buildgraph.cli.shared_options import SharedOptions
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError, file_text
 from buildgraph.loading.labels import LabelError, path_fault
 from buildgraph.loading.options import Options
 
@@ -118,7 +118,7 @@ class Session:
         if self._opened is not None:
             return self._opened.read_text(path)
         try:
-            return (self.root / path).read_bytes().decode("utf-8", "surrogateescape")
+            return file_text((self.root / path).read_bytes())
         except (OSError, UsageError):
             return None
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import BuildgraphError, decode, encode
+from buildgraph.diagnostics import BuildgraphError, file_content, file_text
 from buildgraph.edit.intent import Renaming
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.files import is_file
@@ -109,8 +109,9 @@ class Draft:
         for path in by_path:
             _check_inside(path)
         return {
-            path: encode(apply_edits(decode(self._read(path)), its_edits))
+            path: file_content(apply_edits(file_text(old), its_edits), replacing=old)
             for path, its_edits in by_path.items()
+            for old in [self._read(path)]
         }
 
     def _check_destinations(self, paths: Iterable[str], leaving: set[str]) -> None:

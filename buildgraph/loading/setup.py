@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from buildgraph.diagnostics import decode
+from buildgraph.diagnostics import file_text
 from buildgraph.loading.evaluation.inputs import RecordingFiles
 from buildgraph.loading.files import LINKED_FOLDER, Files, join
 from buildgraph.loading.labels import RepositoryMapping, repository_of
@@ -138,8 +138,8 @@ class Setup:
 
     def _read_ignores(self, repository: str) -> tuple[list[str], list[str]]:
         found = self.find(repository) or _MAIN
-        text = decode(self.files.read(join(found.folder, ".bazelignore")) or b"")
-        lines = (line.strip() for line in text.removeprefix("\ufeff").splitlines())
+        text = file_text(self.files.read(join(found.folder, ".bazelignore")) or b"")
+        lines = (line.strip() for line in text.splitlines())
         folders = [line.removeprefix("./").rstrip("/") for line in lines if line[:1] != "#"]
         folders += () if repository else self.repositories.foreign_folders
         repo_file = self.repo_file(repository)

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from buildgraph.diagnostics import BuildgraphError, decode
+from buildgraph.diagnostics import BuildgraphError, file_text
 from buildgraph.loading.cache.derived import derived
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
@@ -93,7 +93,7 @@ class Workspace:
 
     def read_text(self, path: str) -> str | None:
         content = self.files.read(path)
-        return None if content is None else decode(content)
+        return None if content is None else file_text(content)
 
     def path_of(self, label: str) -> str | None:
         """Where the file of a label is or would be; None if its repository is not on disk."""

@@ -66,7 +66,7 @@ class Lexer:
 
     def tokens(self) -> Iterator[Token]:
         text, brackets, coarse = self.text, self.open_brackets, self._coarse
-        position = 1 if text.startswith("\ufeff") else 0
+        position = 0
         previous = before = ""
         in_call = [False]
         while True:

@@ -8,7 +8,7 @@ _INDENTATION = re.compile(r"[ \t]*")
 
 
 def line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", 0, offset) + 1 or int(text.startswith("\ufeff"))
+    return text.rfind("\n", 0, offset) + 1
 
 
 def line_end(text: str, offset: int) -> int:

@@ -88,7 +88,7 @@ def check_c_tokens(text):
     end = 0
     for token in tokenize(text):
         assert end <= token.start <= token.end <= len(text)
-        assert not CONTINUATION.sub("", text[end : token.start]).strip(" \t\f\v\r\n\ufeff")
+        assert not CONTINUATION.sub("", text[end : token.start]).strip(" \t\f\v\r\n")
         end = token.end
     for include in scan_includes("a.cc", text):
         assert include.line.contains(include.span)

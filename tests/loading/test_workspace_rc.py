@@ -45,8 +45,8 @@ def test_what_a_line_mentions(read, words, expected):
 )
 @pytest.mark.parametrize("new", ["//c:d", "//c:it's #1"])
 def test_a_label_is_replaced_however_it_is_quoted(read, written, new):
-    text = f"\ufeffbuild --platforms={written} -k\r\n"
-    old, _ = mentions(read(text))
+    text = f"build --platforms={written} -k\r\n"
+    old, _ = mentions(read("\ufeff" + text))
     assert old.text == "//a:b"
     edited = text[: old.span.start] + old.replacement(new) + text[old.span.end :]
     assert [str(flag) for flag in read(edited).flags("build").flags] == [

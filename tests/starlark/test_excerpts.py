@@ -21,7 +21,7 @@ B = 1 + \\
 a()'''
 
 
-@pytest.mark.parametrize("text", [TEXT, TEXT + "\n", "\ufeff" + TEXT.replace("\n", "\r\n")])
+@pytest.mark.parametrize("text", [TEXT, TEXT + "\n", TEXT.replace("\n", "\r\n")])
 def test_statements_are_those_of_the_whole_file(text):
     whole = parse(text, "BUILD").body
     for statement in whole:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from buildgraph.diagnostics import decode
+from buildgraph.diagnostics import decode, file_text
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.parser import comments
 from buildgraph.starlark.values import to_unicode
@@ -39,7 +39,7 @@ FORMS = {
 @pytest.mark.parametrize("coarse", [False, True])
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_as_the_clean_file(form, coarse):
-    found = run(decode(FORMS[form]), coarse=coarse)["x"]
+    found = run(file_text(FORMS[form]), coarse=coarse)["x"]
     assert found == {"name": "a", "srcs": ["a.cc"], "cmd": "one\ntwo three"}
 
 
@@ -76,7 +76,7 @@ def rendered(text):
         ("def f():\nreturn 1\n", "2:1: expected an indented block"),
         ("def f():\n    x = 1\n  y = 2\n", "3:1: this indentation matches no outer block"),
         ("x = 1\n  y = 2\n", "2:3: unexpected indentation"),
-        ("\ufeffx = y", "1:5: 'y' is not defined"),
+        (file_text("\ufeffx = y".encode()), "1:5: 'y' is not defined"),
         (decode("x = 1".encode("utf-16")), "1:1: this file is in UTF-16"),
         ('load(":a.bzl", "_a")', "1:16: '_a' is private"),
         ('load(":a.bzl")', "1:1: load() needs a file, then at least one symbol"),

@@ -61,7 +61,7 @@ def append_statement(path: str, text: str, code: str) -> Edit:
     """Add a statement at the end of the file, after a blank line."""
     newline = line_ending(text, len(text))
     code = reindent(code, "", "", newline)
-    if not text.strip("\ufeff"):
+    if not text:
         return Edit.insert(path, len(text), code + newline)
     if not text.endswith("\n"):
         return Edit.insert(path, len(text), newline * 2 + code)

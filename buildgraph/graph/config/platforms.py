@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from buildgraph.diagnostics import Diagnostic, Span, UsageError, decode
+from buildgraph.diagnostics import Diagnostic, Span, UsageError, file_text
 from buildgraph.graph.config.definitions import ConfigurationError, Definitions
 from buildgraph.graph.config.variables import Kind, Variable
 from buildgraph.loading.flags.bazelrc import Word
@@ -22,7 +22,7 @@ HOST_PLATFORMS = frozenset(
     }
 )
 
-_mapping_line = re.compile(r"^[ \t\ufeff]*([^#\s\ufeff](?:.*\S)?)", re.MULTILINE)
+_mapping_line = re.compile(r"^[ \t]*([^#\s](?:.*\S)?)", re.MULTILINE)
 
 
 class Platform(NamedTuple):
@@ -106,7 +106,7 @@ def read_mappings(definitions: Definitions, path: str) -> Mappings | None:
     mappings = Mappings({}, [])
     section = ""
     flags: list[Word] = []
-    for line in _mapping_line.finditer(decode(data)):
+    for line in _mapping_line.finditer(file_text(data)):
         word = Word(line[1], Span(path, *line.span(1)))
         if word.text in ("platforms:", "flags:"):
             section, flags = word.text, []

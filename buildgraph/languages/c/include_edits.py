@@ -225,7 +225,7 @@ class _IncludeLines:
     def _is_under_blank_line(self, run: _Run) -> bool:
         """A comment right above a run belongs to it, so nothing may come between them."""
         above = self.text[self.text.rfind("\n", 0, max(run.span.start - 1, 0)) + 1 : run.span.start]
-        return not above.strip("\ufeff \t\r\n") or above.lstrip().startswith("#")
+        return not above.strip(" \t\r\n") or above.lstrip().startswith("#")
 
     def edits(self) -> list[Edit]:
         edits: list[Edit] = []
@@ -293,7 +293,7 @@ def _first_include(path: str, text: str, header: Header) -> Edit:
     offset = include_guard(text) or _after_opening_comment(text)
     newline = line_ending(text, offset)
     line = f"#include {header}{newline}"
-    if text[:offset].strip("\ufeff"):
+    if offset:
         line = newline * (1 if text[offset - 1] == "\n" else 2) + line
     if offset < len(text) and not _BLANK_LINE.match(text, offset):
         line += newline
@@ -302,7 +302,7 @@ def _first_include(path: str, text: str, header: Header) -> Edit:
 
 def _after_opening_comment(text: str) -> int:
     """The end of the last opening comment with a blank line under it; others describe code."""
-    offset = int(text.startswith("\ufeff"))
+    offset = 0
     for token in tokenize(text):
         if token.kind is not Kind.COMMENT:
             break

@@ -44,7 +44,7 @@ CONTINUATION = re.compile(r"\\[ \t]*+\r?\n")
 _NAME_PART = r"[A-Za-z0-9_$\x80-\U0010ffff]"
 _PREFIX = r"(?:u8|[uUL])?"
 _TOKEN = re.compile(
-    rf"""[ \t\f\v\ufeff]*+(?:
+    rf"""[ \t\f\v]*+(?:
       (?P<end>\r\n?|\n|\Z)
     | (?P<comment>//[^\r\n]*+|/\*.*?(?:\*/|\Z))
     | (?P<string>

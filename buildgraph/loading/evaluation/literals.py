@@ -10,7 +10,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable
 
-from buildgraph.diagnostics import decode, encode
+from buildgraph.diagnostics import encode, file_text
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import THREAD, Evaluate, Frame
@@ -47,7 +47,7 @@ class WatchingCompiler(Compiler):
 def changed_literals(path: str, old: bytes, new: bytes) -> set[int] | None:
     """The keys of the noted literals that an edit changes; None if it changes anything else."""
     try:
-        trees = [parse(decode(content), path, coarse=True) for content in (old, new)]
+        trees = [parse(file_text(content), path, coarse=True) for content in (old, new)]
     except StarlarkError:
         return None
     changed: set[int] = set()

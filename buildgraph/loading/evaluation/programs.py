@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from buildgraph.diagnostics import Span, decode
+from buildgraph.diagnostics import Span, file_text
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.parser import parse
@@ -18,7 +18,7 @@ def source_text(content: bytes | None, path: str, limits: Limits) -> str:
     if len(content) > limits.file_size:
         error = LimitError.of("this file is too large", "file_size", limits.file_size)
         raise error.at(Span(path, 0, 0))
-    return decode(content)
+    return file_text(content)
 
 
 def read_program(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, decode, suggestion
+from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, file_text, suggestion
 from buildgraph.loading.files import Files
 
 WORKSPACE_RC = ".bazelrc"
@@ -80,7 +80,7 @@ class Bazelrc:
         return Span(word.span.path, kept[start][0], kept[end - 1][1]), quotes
 
     def _open(self, path: str, data: bytes) -> Iterator[list[Word]]:
-        self._texts[path] = decode(data)
+        self._texts[path] = file_text(data)
         return _lines(path, self._texts[path])
 
     def _read(self, path: str, data: bytes) -> None:
@@ -150,7 +150,7 @@ def _lines(path: str, text: str) -> Iterator[list[Word]]:
     if "\r" in text.strip() and "\n" not in text:
         message = "its lines end in CR alone, so Bazel reads them as one: save it with LF or CR LF"
         raise UsageError(Diagnostic(message, Span(path, 0, 0)))
-    if marker := _merge_marker.search(text.replace("\ufeff", "\n", 1)):
+    if marker := _merge_marker.search(text):
         message = "merge marker: resolve the conflict in this file first"
         raise UsageError(Diagnostic(message, Span(path, *marker.span())))
     # Bazel joins continued lines before all else, so even a comment can be continued.
@@ -158,7 +158,7 @@ def _lines(path: str, text: str) -> Iterator[list[Word]]:
     dropped = [0, *accumulate(map(len, _continuation.findall(text)))]
     joined = _continuation.sub("", text) + "\n"
     line: list[Word] = []
-    for token in _token.finditer(joined, 1 if text.startswith("\ufeff") else 0):
+    for token in _token.finditer(joined):
         if token["word"] and (word := _quoting.sub(_unquote, token["word"].rstrip("\r"))):
             start, last = (
                 offset + dropped[bisect_right(joins, offset, hi=len(joins) - 1)]

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from buildgraph.diagnostics import Span, decode
+from buildgraph.diagnostics import Span, file_text
 from buildgraph.loading.files import Files, join
 from buildgraph.loading.labels import LabelError, folder_of, name_of, parse_label, repository_of
 from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES
@@ -74,7 +74,7 @@ class Declarations:
 
     def _execute(self, name: str) -> dict[str, Object]:
         path = join(self._folder, name)
-        if not (text := decode(self._files.read(path) or b"")):
+        if not (text := file_text(self._files.read(path) or b"")):
             return {}
         tree = parse(text, path, coarse=True, nesting=self._limits.nesting)
         program = resolve(tree, path, Dialect(rebinding=True, late_loads=True))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from buildgraph.diagnostics import Diagnostic, Span, UsageError, decode, suggestion
+from buildgraph.diagnostics import Diagnostic, Span, UsageError, file_text, suggestion
 
 T = TypeVar("T")
 Keys = Sequence[str | int]
@@ -29,9 +29,9 @@ _CAUSES = [
 class TomlFile:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
-        self.text = decode(content)
+        self.text = file_text(content)
         try:
-            self.data = tomllib.loads(self.text.removeprefix("\ufeff"))
+            self.data = tomllib.loads(self.text)
         except tomllib.TOMLDecodeError as error:
             raise UsageError(self._syntax_error(str(error))) from None
         except RecursionError:
@@ -83,7 +83,7 @@ class TomlFile:
         best, depth = Span(self.path, 0, 0), 0
         table: list[str | int] = []
         counts: dict[str, int] = {}
-        for found in _HEADER_OR_KEY.finditer(self.text.replace("\ufeff", " ", 1)):
+        for found in _HEADER_OR_KEY.finditer(self.text):
             part = "key" if found["key"] else "table"
             names = [name.strip(" \"'") for name in found[part].split(".")]
             if part == "table":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import decode
+from buildgraph.diagnostics import file_text
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def definition_files(workspace: Workspace) -> list[str]:
 def text_of(workspace: Workspace, path: str) -> str:
     """Empty for a file that is not text."""
     data = workspace.files.read(path) or b""
-    return "" if b"\0" in data[:8000] else decode(data)
+    return "" if b"\0" in data[:8000] else file_text(data)
 
 
 def argument(call: syntax.Call, keyword: str) -> syntax.Argument | None:

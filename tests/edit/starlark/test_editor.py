@@ -171,10 +171,6 @@ def test_edit(name, newline):
     assert edited(before.replace("\n", newline), *changes) == after.replace("\n", newline)
 
 
-def test_a_byte_order_mark_stays_first():
-    assert edited("\ufeffx = 1\n", ("add_load", ":a.bzl", "a")).startswith("\ufeffload(")
-
-
 def test_a_build_file_keeps_buildifiers_format():
     before = 'f(\n    deps = [":a"],\n)\n\ng(name = "g")\n\nh(name = "h", deps = [":c"])\n'
     changes = [("add_string", '[":a', ":b"), ("add_argument", "g(", "x", "1")]

@@ -72,10 +72,8 @@ def test_replace(before, new, after, newline):
     assert replace(source(before, newline), new) == source(after, newline)
 
 
-def test_a_byte_order_mark_and_a_missing_last_newline_stay():
-    assert replace('\ufeff#include "b"\r\n#include "old"', '"a"') == (
-        '\ufeff#include "a"\r\n#include "b"'
-    )
+def test_a_missing_last_newline_stays_missing():
+    assert replace('#include "b"\r\n#include "old"', '"a"') == ('#include "a"\r\n#include "b"')
 
 
 @pytest.mark.parametrize(("before", "after"), [('"a"|"b"', '"y"|"z"'), ('"b"|"a"', '"y"|"z"')])

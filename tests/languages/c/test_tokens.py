@@ -26,7 +26,7 @@ def words(text):
         ('#include "a\\"\nx', ["#", "include", '"a\\"', "x"]),
         ("#if __has_include(<a's>)", ["#", "if", "__has_include", "(", "<a's>", ")"]),
         ("#error don't\nx", ["#", "error", "don", "'t", "x"]),
-        ("\ufeffx /* open", ["x", "/* open"]),
+        ("x /* open", ["x", "/* open"]),
     ],
 )
 def test_tokens(text, expected):
@@ -51,10 +51,10 @@ def test_any_text_is_cut_into_tokens_and_blanks(text):
     position = 0
     for token in tokenize(text):
         assert position <= token.start <= token.end
-        assert not CONTINUATION.sub("", text[position : token.start]).strip(" \t\r\n\ufeff")
+        assert not CONTINUATION.sub("", text[position : token.start]).strip(" \t\r\n")
         assert CONTINUATION.sub("", text[token.start : token.end]) == token.text
         position = token.end
-    assert not CONTINUATION.sub("", text[position:]).strip(" \t\r\n\ufeff")
+    assert not CONTINUATION.sub("", text[position:]).strip(" \t\r\n")
     for include in scan_includes("f", text):
         assert include.line.contains(include.span)
 
