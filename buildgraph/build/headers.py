@@ -85,7 +85,9 @@ class HeaderCheck:
         )
 
     def _owners(self, path: str) -> Sequence[str]:
-        label = self._workspace.label_at(path.split("/", 3)[3] if is_generated(path) else path)
+        label = self._workspace.label_at(
+            path.split("/", 3)[3] if is_generated(path) else path, main_only=True
+        )
         return [rule.label for rule in self._headers.owners(label)] if label else []
 
     def _guess(self, include: Include) -> list[str]:

@@ -31,7 +31,9 @@ class Reach:
     def __init__(self, workspace: Workspace, faults: Faults, paths: Collection[str]) -> None:
         self._workspace, self._faults = workspace, faults
         self.paths = set(paths)
-        self.changed = set(workspace.packages_reading(sorted(filter(is_bzl_file, paths))))
+        self.changed = set(
+            workspace.packages_reading(sorted(filter(is_bzl_file, paths)), main_only=True)
+        )
         """The packages that may declare something else now, those that are gone included."""
         self.own = set(self.changed)
         """The packages that are checked whole."""
@@ -51,7 +53,7 @@ class Reach:
             self.changed.add("//" + folder)
             if workspace.has_package("//" + folder):
                 self.own.add("//" + folder)
-        elif path not in REPOSITORY_FILES and (label := workspace.label_at(path)):
+        elif path not in REPOSITORY_FILES and (label := workspace.label_at(path, main_only=True)):
             self.own.add(package_of(label))
             if not is_file(workspace.files, path):
                 package, _, name = label.partition(":")
@@ -95,7 +97,7 @@ class Reach:
         found = {}
         single = self._gone | self._indirect
         for package in self.changed | set(map(package_of, single)):
-            for label, users in self._workspace.labels_named_in(package).items():
+            for label, users in self._workspace.labels_named_in(package, main_only=True).items():
                 if (package in self.changed or label in single) and names_group(label):
                     if not self._is_deprecated(label):
                         users = [user for user in users if self._faults.is_suspect(label, user)]
@@ -113,7 +115,7 @@ class Reach:
         packages = existing(self._workspace, sorted(self.changed))
         fresh = {label for package in packages for label in self._restricting(package)}
         while fresh:
-            users = set(self._workspace.packages_using(fresh)) - self.changed
+            users = set(self._workspace.packages_using(fresh, main_only=True)) - self.changed
             packages = self._workspace.packages(sorted(users))
             fresh = {label for p in packages for label in _resting_on(p, fresh)} - found
             found |= fresh

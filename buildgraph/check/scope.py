@@ -65,7 +65,9 @@ class Scope:
 
     def leading_to(self, packages: Iterable[str]) -> set[str]:
         """At least these packages and those from which a chain of labels leads to them."""
-        return reachable(packages, lambda package: self.workspace.packages_naming([package]))
+        return reachable(
+            packages, lambda package: self.workspace.packages_naming([package], main_only=True)
+        )
 
     def rules(self) -> Iterator[Rule]:
         """The rules of `packages`, but for opaque ones."""
@@ -100,11 +102,11 @@ class Scope:
         if self.reach:
             paths = sorted(filter(is_starlark, self.reach.paths))
         else:
-            paths = [*REPOSITORY_FILES, *self.workspace.starlark_files()]
+            paths = [*REPOSITORY_FILES, *self.workspace.starlark_files(main_only=True)]
         return [path for path in paths if is_file(self.workspace.files, path)]
 
     def package_of(self, subject: str) -> str:
-        label = subject if is_label(subject) else self.workspace.label_at(subject)
+        label = subject if is_label(subject) else self.workspace.label_at(subject, main_only=True)
         return package_of(label or "//")
 
     @cached_property

@@ -36,7 +36,7 @@ def stale_entries(
         elif is_label(label) and (
             package_of(label) in newly_broken or not scope.known.is_on_disk(label)
         ):
-            is_hidden = own in scope.workspace.packages_using([label])
+            is_hidden = own in scope.workspace.packages_using([label], main_only=True)
         else:
             is_hidden = False
         if entry.check == "load-error" or not (is_hidden or own in broken):

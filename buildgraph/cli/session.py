@@ -99,7 +99,7 @@ class Session:
             if colon or (not path_fault(path) and self.workspace.has_package("//" + path)):
                 spelling = f"//{path}{colon}{name}"
             elif path and not path_fault(path):
-                spelling = self.workspace.label_at(path) or spelling
+                spelling = self.workspace.label_at(path, main_only=True) or spelling
         try:
             return self.workspace.parse_label(spelling, self.package)
         except LabelError as error:

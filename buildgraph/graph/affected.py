@@ -52,7 +52,7 @@ class Affected:
     def broken(self) -> tuple[list[Package], list[Package]]:
         """The packages that do not load: those that the change reaches, and the others."""
         broken = self._after.broken()
-        reached = {*self._differing, *self._after.packages_reading(self._code)}
+        reached = {*self._differing, *self._after.packages_reading(self._code, main_only=True)}
         return [p for p in broken if p.id in reached], [p for p in broken if p.id not in reached]
 
     def _index(self) -> None:
@@ -99,7 +99,12 @@ class Affected:
     @cached_property
     def _differing(self) -> list[str]:
         others = [name for name in self._packages if repository_of(name)]
-        return sorted({*self._after.differing(self._before), *filter(self._reads_change, others)})
+        return sorted(
+            {
+                *self._after.differing(self._before, main_only=True),
+                *filter(self._reads_change, others),
+            }
+        )
 
     def _reads_change(self, package_id: str) -> bool:
         package = self._packages[package_id]
@@ -161,7 +166,7 @@ class Affected:
                 elif ("" if path == "." else path.removesuffix("/.")) in self._folders:
                     yield label, "a file in this folder changed"
         for path in sorted(self._paths - named):
-            owner = self._after.label_at(path)
+            owner = self._after.label_at(path, main_only=True)
             package = self._packages.get(package_of(owner)) if owner else None
             if package and path != package.build_file and not is_bzl_file(path):
                 for maker in _opaque_rules(package):

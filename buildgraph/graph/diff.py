@@ -67,7 +67,8 @@ def diff_subjects(before: Mapping[str, Subject], after: Mapping[str, Subject]) -
 
 
 def existing(workspace: Workspace, package_ids: Iterable[str]) -> list[Package]:
-    return workspace.packages([name for name in package_ids if workspace.has_package(name)])
+    packages = workspace.packages(filter(workspace.has_package, package_ids))
+    return [package for package in packages if package.build_file]
 
 
 def subjects_of(packages: Iterable[Package]) -> dict[str, Subject]:

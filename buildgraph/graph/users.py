@@ -26,10 +26,14 @@ class ReverseIndex(Generic[T]):
     """For each label, what the packages that name it have to say about it."""
 
     def __init__(
-        self, workspace: Workspace, read: Callable[[list[str]], Iterable[Iterable[tuple[str, T]]]]
+        self,
+        workspace: Workspace,
+        read: Callable[[list[str]], Iterable[Iterable[tuple[str, T]]]],
+        *,
+        main_only: bool = False,
     ) -> None:
         """`read` gives, for each of some packages, every label that it names with an entry."""
-        self._workspace, self._read = workspace, read
+        self._workspace, self._read, self._main_only = workspace, read, main_only
         self.entries: defaultdict[str, list[T]] = defaultdict(list)
         """Complete for the labels that have been asked for."""
         self._packages_read: set[str] = set()
@@ -37,13 +41,14 @@ class ReverseIndex(Generic[T]):
 
     @cached_property
     def _unread(self) -> set[str]:
-        return set(self._workspace.package_ids())
+        workspace = self._workspace
+        return set(workspace.package_ids() if self._main_only else workspace.seen_package_ids())
 
     def of(self, labels: Iterable[str]) -> list[T]:
         labels = list(labels)
         if self._unread and (new := [label for label in labels if label not in self._asked]):
             self._asked.update(new)
-            self.read(self._workspace.packages_using(new))
+            self.read(self._workspace.packages_using(new, main_only=self._main_only))
             if len(self._unread) < len(self._packages_read):
                 self.read(self._unread)  # Reading the rest costs less than asking on.
         return [entry for label in labels for entry in self.entries.get(label, ())]

@@ -1,8 +1,8 @@
 """Labels, as canonical strings: `//a/b:c` or `@repository//a/b:c`.
 
 Two labels mean the same target exactly when their canonical strings are equal. A package is named
-by the part before the colon: `//a/b`, `//` or `@repository//a/b`. A repository goes by the name
-that the main repository knows it by, and the main repository's own name is empty.
+by the part before the colon: `//a/b`, `//` or `@repository//a/b`. A repository goes by its key
+(repositories/names.py), so one that the main repository has no name for gives `@@zlib+//a/b:c`.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ PUBLIC = "//visibility:public"
 PRIVATE = "//visibility:private"
 
 RepositoryMapping = Callable[[str], str]
-"""Gives the canonical name of a repository from its spelling, with the leading `@` or `@@`."""
+"""Gives the key of a repository from its spelling, with the leading `@` or `@@`."""
 
 _PLAIN_PATH = r"[\w+-][\w.+-]*+(?>/[\w+-][\w.+-]*+)*+"
 _is_plain_path = re.compile(_PLAIN_PATH).fullmatch

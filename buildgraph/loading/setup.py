@@ -83,6 +83,27 @@ class Setup:
     def deleted_packages(self) -> frozenset[str]:
         return self._answer(("deleted",), lambda: self.repositories.deleted_packages)
 
+    @cached_property
+    def local_folders(self) -> dict[str, str]:
+        return self._answer(("local",), lambda: self.repositories.local_folders)
+
+    @cached_property
+    def borrowed_folders(self) -> frozenset[str]:
+        return self._answer(("borrowed",), lambda: self.repositories.borrowed_folders)
+
+    @cached_property
+    def supplied_build_files(self) -> dict[str, str]:
+        return self._answer(("supplied",), lambda: self.repositories.supplied_build_files)
+
+    @cached_property
+    def has_other_repositories(self) -> bool:
+        """Whether any may be on disk, stand-ins aside."""
+        return self._answer(("others",), lambda: self.repositories.has_others)
+
+    def has_supplied_build_file(self, repository: str) -> bool:
+        found = self.find(repository)
+        return bool(found and (found.build_file or found.build_file_content is not None))
+
     def _find(self, repository: str) -> Repository | None:
         if not repository:
             return _MAIN
@@ -99,7 +120,7 @@ class Setup:
             spelling = str(written)  # A traced string is no plain data.
             return self._answer(
                 ("name", repository, spelling),
-                lambda: self.repositories.mapping(repository)(spelling),
+                lambda: self.repositories.names.resolve(repository, spelling),
             )
 
         return canonical

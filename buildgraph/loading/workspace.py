@@ -2,6 +2,9 @@
 
 It never changes, and loads nothing until it is asked. Questions about the whole main repository
 are answered from the packages' summaries (record.py), without touching the packages themselves.
+
+There are three sets of packages: those of `//...`, those that may be edited, and those that a proof
+must see (coverage.py). A question about users or changes is asked of the last, unless `main_only`.
 """
 
 from __future__ import annotations
@@ -19,9 +22,11 @@ from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl
 from buildgraph.loading.labels import package_of, parse_label, repository_of
 from buildgraph.loading.model.targets import Package, Target
 from buildgraph.loading.options import Options
+from buildgraph.loading.packages.coverage import Coverage
 from buildgraph.loading.packages.difference import Difference
 from buildgraph.loading.packages.index import Index
 from buildgraph.loading.packages.layout import BUILD_FILES, Layout
+from buildgraph.loading.packages.ownership import Ownership
 from buildgraph.loading.packages.record import Record
 from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
 
@@ -55,11 +60,15 @@ class Workspace:
         self._store = Store(root, self.files, self.options, earlier)
         self._setup = self._store.setup
         self._layout = Layout(self.files, self._setup)
+        self._ownership = Ownership(self._setup, self._build_file)
+        self._coverage = Coverage(self._setup, self._ownership, self._records, self.package_ids)
         self._origin = self
         self._edited_paths: frozenset[str] = frozenset()
         self._build_files: dict[str, str | None] = {}
         self._packages_under = cache(self._walk)
-        self._placeholder = cache(_placeholder)
+        self.placeholder = cache(_placeholder)
+        self._files_of = cache(self._list_files)
+        self._index = cache(self._new_index)
         self.traced = cache(self.trace)
         self.syntax = cache(self._syntax)
         self.differing = cache(self._differing)
@@ -85,6 +94,35 @@ class Workspace:
     def parse_label(self, text: str, package: str = "//") -> str:
         return parse_label(text, package, self._setup.mapping(package))
 
+    def spell(
+        self,
+        label: str,
+        path: str,
+        *,
+        like: str = "",
+        readers: Iterable[str] = (),
+        relative: bool = True,
+    ) -> str | None:
+        """How a file writes a label; None if it has no name for the label's repository.
+
+        `like` is the text that stood there, whose repository prefix stays if it still fits.
+        `readers` are the packages in which the text is resolved, if that is not the file's own: the
+        callers of a macro, or a package that the file is about to be part of. Only a BUILD file
+        gets `:name`, and none does without `relative`.
+        """
+        from buildgraph.loading.spelling import spell
+
+        is_build_file = path.rpartition("/")[2] in BUILD_FILES or path in self._ownership.supplied
+        readers = list(readers) or [self.package_at(path)]
+        return spell(self._setup, label, readers, like, relative=relative and is_build_file)
+
+    def may_edit(self, label_or_package: str) -> bool:
+        """Whether its package's BUILD file is, or would be, a file of the workspace's own."""
+        return self._ownership.may_edit(package_of(label_or_package))
+
+    def may_edit_file(self, path: str) -> bool:
+        return self._ownership.may_edit_file(path)
+
     def remembered(self, question: str, work_out: Callable[[], Any]) -> Any:
         """Plain data from the cache, for a question whose answer depends on no file."""
         return self._store.entries.remembered(question, work_out)
@@ -100,42 +138,50 @@ class Workspace:
         folder = self._layout.folder(label)
         return None if folder is None else join(folder, label.partition(":")[2])
 
-    def label_at(self, path: str) -> str | None:
-        """The label of a file of the main repository, in the nearest package above it."""
-        folder = path
-        while folder:
-            folder = folder.rpartition("/")[0]
-            if ":" not in folder and self._build_file("//" + folder):
-                return f"//{folder}:{path[len(folder) :].lstrip('/')}"
-        return None
+    def labels_at(self, path: str) -> list[str]:
+        """The label of a file in each editable repository that holds it, its owner's first."""
+        return self._ownership.labels_at(path)
+
+    def label_at(self, path: str, *, main_only: bool = False) -> str | None:
+        """The label of a file, in the nearest package above it."""
+        return next((x for x in self.labels_at(path) if not main_only or x[0] != "@"), None)
+
+    def package_at(self, path: str) -> str:
+        """The package in which a file's own labels are resolved: `@zlib//` for zlib.BUILD."""
+        return self._ownership.package_at(path)
 
     def is_ignored(self, folder: str) -> bool:
         return self._layout.is_ignored("", folder)
 
-    def all_files(self) -> list[str]:
-        return list(self._all_files)
+    def all_files(self, *, main_only: bool = False) -> list[str]:
+        """The files of the repositories that may be edited."""
+        if main_only or not self._setup.local_folders:
+            return list(self._files_of("//"))
+        tops = ["//", *(f"@{name}//" for name in self._setup.local_folders)]
+        return sorted({path for top in tops for path in self._files_of(top)})
 
-    @cached_property
-    def _all_files(self) -> list[str]:
+    def _list_files(self, top: str) -> list[str]:
         return sorted(
             join(folder, name)
-            for _, folder, listing in self._layout.walk("//")
+            for _, folder, listing in self._layout.walk(top)
             for name, kind in listing.items()
             if kind == FILE
         )
 
-    def starlark_files(self) -> list[str]:
-        """The BUILD and .bzl files of the main repository, loaded or not."""
-        return list(self._starlark_files)
+    def starlark_files(self, *, main_only: bool = False) -> list[str]:
+        """Their BUILD and .bzl files, loaded or not, and the files such as zlib.BUILD."""
+        return (
+            self._starlark_among(self.all_files(main_only=True))
+            if main_only
+            else list(self._starlark_files)
+        )
 
     @cached_property
     def _starlark_files(self) -> list[str]:
-        return sorted(
-            join(folder, name)
-            for _, folder, listing in self._layout.walk("//")
-            for name, kind in listing.items()
-            if (name in BUILD_FILES or is_bzl_file(name)) and kind == FILE
-        )
+        return sorted({*self._starlark_among(self.all_files()), *self._ownership.supplied})
+
+    def _starlark_among(self, paths: list[str]) -> list[str]:
+        return [p for p in paths if is_bzl_file(p) or p.rpartition("/")[2] in BUILD_FILES]
 
     def _syntax(self, path: str) -> File:
         from buildgraph.loading.evaluation.programs import source_text
@@ -149,6 +195,14 @@ class Workspace:
     def package_ids(self, under: str = "//") -> list[str]:
         """What `under/...` matches, in order."""
         return list(self._packages_under(under))
+
+    def editable_package_ids(self) -> list[str]:
+        """Those of the main and the local repositories, and of the files such as zlib.BUILD."""
+        return list(self._coverage.editable)
+
+    def seen_package_ids(self) -> list[str]:
+        """Those, and the packages of other repositories on disk that could name one of theirs."""
+        return list(self._coverage.seen)
 
     def _walk(self, under: str) -> BuildFiles:
         with self.options.observer.phase("find packages"):
@@ -176,7 +230,7 @@ class Workspace:
         ids = self.package_ids() if ids is None else list(ids)
         self._store.prefetch(self._records(ids))
         loaded = self._store.loaded
-        return [loaded[x].package if x in loaded else self._placeholder(x) for x in ids]
+        return [loaded[x].package if x in loaded else self.placeholder(x) for x in ids]
 
     def _records(self, ids: Iterable[str] | None = None) -> list[Record]:
         """Of those that are on disk."""
@@ -242,36 +296,39 @@ class Workspace:
             if record.summary.has_errors or (repeats and record.summary.has_repeats)
         ]
 
-    @cached_property
-    def _index(self) -> Index:
-        return Index([record.summary for record in self._records()])
+    def _covered(self, main_only: bool) -> list[Record]:
+        is_main = main_only or self._coverage.is_main
+        return self._all_records if is_main else self._records(self._coverage.seen)
 
-    def packages_using(self, labels: Iterable[str]) -> list[str]:
-        """At least the main repository's packages that name any of these labels, in any way."""
-        labels = set(labels)
-        own = {package_of(label) for label in labels} & self._packages_under("//").keys()
-        return sorted(own | self._index.users(labels))
+    def _new_index(self, main_only: bool) -> Index:
+        if not main_only and self._coverage.is_main:
+            return self._index(True)
+        return Index([record.summary for record in self._covered(main_only)])
 
-    def packages_naming(self, ids: Iterable[str]) -> list[str]:
-        """At least the main repository's packages that name any label of these packages."""
-        ids = set(ids)
-        users = (user for x in ids for found in self.labels_named_in(x).values() for user in found)
-        return sorted({*users, *ids & self._packages_under("//").keys()})
+    def packages_using(self, labels: Iterable[str], *, main_only: bool = False) -> list[str]:
+        """At least the packages that name any of these labels, in any way."""
+        labels, index = set(labels), self._index(main_only)
+        return sorted(({*map(package_of, labels)} & index.ids) | index.users(labels))
 
-    def labels_named_in(self, package_id: str) -> dict[str, list[str]]:
+    def packages_naming(self, ids: Iterable[str], *, main_only: bool = False) -> list[str]:
+        """At least the packages that name any label of these packages."""
+        ids, index = set(ids), self._index(main_only)
+        users = (user for x in ids for found in index.labels_in(x).values() for user in found)
+        return sorted({*users, *ids & index.ids})
+
+    def labels_named_in(self, package_id: str, *, main_only: bool = False) -> dict[str, list[str]]:
         """At least the labels of a package that other packages name, each with those packages."""
-        return self._index.labels_in(package_id)
+        return self._index(main_only).labels_in(package_id)
 
     def packages_named_by(self, package_id: str) -> set[str]:
         """At least the other packages in which this one names a label."""
-        named = (record.summary.named.split("\n")[1:-1] for record in self._records([package_id]))
-        return {label.partition(":")[0] for labels in named for label in labels} - {package_id}
+        return {x for r in self._records([package_id]) for x in r.summary.packages_named()}
 
     def loose_labels(self) -> set[str]:
-        """At least the labels that a package names, but for its own targets and for rules."""
-        return self._index.labels_other_than(self.all_kinds)
+        """At least the labels that a package of `//...` names, but for its own and for rules."""
+        return self._index(True).labels_other_than(self.all_kinds)
 
-    def packages_reading(self, paths: Iterable[str]) -> list[str]:
+    def packages_reading(self, paths: Iterable[str], *, main_only: bool = False) -> list[str]:
         """The packages whose evaluation read, or looked for, any of these files."""
         inputs, of_loads = set(), set()
         for path in paths:
@@ -280,7 +337,7 @@ class Workspace:
         reads_shared = cache(lambda shared: not of_loads.isdisjoint(shared))
         return [
             record.summary.id
-            for record in self._records()
+            for record in self._covered(main_only)
             if not inputs.isdisjoint(record.summary.inputs) or reads_shared(record.shared_inputs)
         ]
 
@@ -301,16 +358,21 @@ class Workspace:
         after._store.sharing = self._store.sharing._replace(edited=in_all.changed)
         return after
 
-    def _differing(self, other: Workspace) -> Sequence[str]:
-        """At least the main repository's packages that differ, or are in one of the two only."""
+    def _differing(self, other: Workspace, *, main_only: bool = False) -> Sequence[str]:
+        """At least the packages that differ, or are in one of the two only."""
         old, new = sorted(
             [self, other], key=lambda w: (len(w._edited_paths), type(w.files) is not DiskFiles)
         )
         paths = old._edited_paths | new._edited_paths if old._origin is new._origin else None
         difference = Difference(old.files, new.files, paths)
-        moved = old._packages_under("//").items() ^ new._packages_under("//").items()
-        changed = (record.summary.id for record in old._records() if difference.affects(record))
-        return sorted({*changed, *(package_id for package_id, _ in moved)})
+        was, now = (w._packages_under("//").items() for w in (old, new))
+        records, moved = old._covered(main_only), {package_id for package_id, _ in was ^ now}
+        if not main_only and not (old._coverage.is_main and new._coverage.is_main):
+            # A package may come into sight, or leave it, and be the same all the while.
+            ids = {*old._coverage.seen, *new._coverage.seen}
+            moved = {x for x in ids if old._build_file(x) != new._build_file(x)}
+            records = old._records(filter(old._build_file, ids))
+        return sorted({*moved, *(r.summary.id for r in records if difference.affects(r))})
 
 
 def _placeholder(package_id: str) -> Package:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Package, Rule
 
 if TYPE_CHECKING:
@@ -25,16 +25,18 @@ class Context:
 
     def selects(self, subject: str) -> bool:
         """Whether the step may change a target, or (given its id) the `package()` of a package."""
-        if repository_of(subject):
+        if not self.workspace.may_edit(subject):
             return False
         if self.selection is None:
-            return True
+            return package_of(subject) in self._editable or not self.workspace.has_package(
+                package_of(subject)
+            )
         return subject in (self.selection if ":" in subject else self._selected_packages)
 
     def package_ids(self) -> list[str]:
-        """The packages of the main repository that hold a selected target."""
+        """The editable packages that hold a selected target."""
         if self.selection is None:
-            return self.workspace.package_ids()
+            return self.workspace.editable_package_ids()
         return sorted(self._selected_packages)
 
     def packages(self) -> list[Package]:
@@ -45,5 +47,11 @@ class Context:
         return [r for p in self.packages() for r in p.rules.values() if self.selects(r.label)]
 
     @cached_property
+    def _editable(self) -> set[str]:
+        return set(self.workspace.editable_package_ids())
+
+    @cached_property
     def _selected_packages(self) -> set[str]:
-        return {package_of(label) for label in self.selection or () if not repository_of(label)}
+        return {
+            package_of(label) for label in self.selection or () if self.workspace.may_edit(label)
+        }

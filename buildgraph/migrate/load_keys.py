@@ -27,7 +27,7 @@ def module_named(workspace: Workspace, text: str) -> str:
     repository = repository_of(label)
     if not repository or repository in workspace.repositories.declared:
         return label
-    name = workspace.repositories.module_named(repository)
+    name = workspace.repositories.names.module_named(repository)
     return label.replace(f"@{repository}", f"@{name}" if name else "", 1)
 
 

@@ -87,7 +87,7 @@ def unintended(before: Workspace, after: Workspace, intent: Intent) -> list[Mism
     if after is not before:
         ids.update(after.differing(before))
         if intent.rename:  # A label that was missed leaves its package the same.
-            ids.update(before.package_ids())
+            ids.update(before.seen_package_ids())
     return list(_Comparison(before, after, intent, sorted(ids)).mismatches())
 
 

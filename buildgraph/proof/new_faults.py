@@ -108,7 +108,7 @@ class _Search:
         faults = self._faults
         subjects = (each.get(name) for name in self._changed for each in (self._old, self._new))
         if any(isinstance(subject, PackageGroup) for subject in subjects):
-            for package in self._after.packages():
+            for package in self._after.packages(self._after.seen_package_ids()):
                 yield from faults.of_package(package)
             return
         for edge in new_edges:

@@ -76,7 +76,10 @@ class Lookup:
         """Reports nothing."""
         if package_id not in self._packages:
             exists = self.workspace.has_package(package_id)
-            self._packages[package_id] = self.workspace.package(package_id) if exists else None
+            # The `build_file` of an absent repository is evaluated, but shows none of its files.
+            is_absent = self.workspace.path_of(package_id) is None
+            load = self.workspace.placeholder if is_absent else self.workspace.package
+            self._packages[package_id] = load(package_id) if exists else None
         return self._packages[package_id]
 
     def peek(self, label: str) -> Target | None:

@@ -99,7 +99,11 @@ def _parse(text: str, package: str, workspace: Workspace | None) -> Pattern:
 
 def _nearest_target(path: str, workspace: Workspace | None) -> Pattern:
     """A bare path is a package's own target, or else a target of the nearest package above."""
-    if workspace and not workspace.has_package("//" + path) and (label := workspace.label_at(path)):
+    if (
+        workspace
+        and not workspace.has_package("//" + path)
+        and (label := workspace.label_at(path, main_only=True))
+    ):
         return Pattern(package_of(label), name_of(label))
     return Pattern("//" + path, path.rpartition("/")[2])
 

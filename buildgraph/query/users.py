@@ -30,7 +30,7 @@ class UserIndex:
         self._graph = graph
         self._workspace = graph.workspace
         self._rules = graph.expander.kinds
-        self._users = ReverseIndex(self._workspace, self._read)
+        self._users = ReverseIndex(self._workspace, self._read, main_only=True)
         self._reached: dict[str, bool] = {}
         loose = self._workspace.loose_labels()
         loose |= reach(filter(self._is_external, loose), self._step_outside)
@@ -71,7 +71,7 @@ class UserIndex:
 
     def _first_user(self, label: str) -> str | None:
         """The one that an error names. Hundreds of packages may follow its own, and stay unread."""
-        for package_id in self._workspace.packages_using([label]):
+        for package_id in self._workspace.packages_using([label], main_only=True):
             self._users.read([package_id])
             users = [user for user in self._users.entries[label] if package_of(user) == package_id]
             if reached := list(filter(self._is_reached, users)):

@@ -40,9 +40,13 @@ def repositories(root):
 )
 def test_the_main_repository_answers_to_its_own_names(repositories, files, own, others, runfiles):
     found = repositories(files)
-    assert {found.mapping("")(name) for name in ["@", "@@", *own]} == {""}
-    assert [found.mapping("")(name) for name in others] == [name[1:] for name in others]
+    assert {found.names.resolve("", name) for name in ["@", "@@", *own]} == {""}
+    assert [found.names.resolve("", name) for name in others] == [name[1:] for name in others]
     assert found.runfiles_name == runfiles
+
+
+def keys(found, reader, spellings):
+    return [found.names.resolve(reader, spelling) for spelling in spellings]
 
 
 MODULES = {
@@ -81,10 +85,10 @@ def test_a_module_file_declares_and_places_repositories(repositories, root):
 def test_every_repository_goes_by_the_name_that_the_main_one_gives_it(repositories):
     found = repositories(MODULES)
     canonical = ["@@fmt+", "@@fmt~", "@@fmt~1.0", "@@rules_python++pip+pypi_311", "@@zlib+"]
-    assert list(map(found.mapping(""), canonical)) == [*["com_fmt"] * 3, "wheels", "zlib"]
+    assert keys(found, "", canonical) == [*["com_fmt"] * 3, "wheels", "@zlib~"]
     within = ["@fmt", "@io_bazel_rules_go", "@user", "@z"]
-    assert list(map(found.mapping("com_fmt"), within)) == ["com_fmt", "go", "", "zlib"]
-    assert found.mapping("go")("@rules_go") == "go"
+    assert keys(found, "com_fmt", within) == ["com_fmt", "go", "", "@zlib~"]
+    assert found.names.resolve("go", "@rules_go") == "go"
 
 
 def test_a_workspace_file_is_read_past_all_that_is_absent(repositories):
@@ -123,7 +127,7 @@ FOLDER = "inner"
     assert found.find("inner") == Repository("inner")
     assert found.find("bare").build_file == "tools/bare.BUILD"
     assert found.foreign_folders == {"inner"}
-    assert found.mapping("absent")("@old") == "new"
+    assert found.names.resolve("absent", "@old") == "new"
 
 
 def test_a_module_file_that_does_not_parse_is_an_error(repositories):
@@ -157,10 +161,10 @@ def test_the_output_base_is_found_by_its_link_or_by_its_digest(repositories, roo
     usual = root.parent / ".cache/bazel/_bazel_me" / hashlib.md5(bytes(root)).hexdigest()
     other = root.parent / "other"
     write_tree(usual, {"external/a/BUILD": ""})
-    write_tree(other, {"external/x++ext+a/BUILD": "", "execroot/_main/bazel-out/a": ""})
+    write_tree(other, {"external/a/BUILD": "", "execroot/_main/bazel-out/a": ""})
     assert repositories({}).find("a").folder == f"{usual}/external/a"
     (root / "bazel-out").symlink_to(other / "execroot/_main/bazel-out")
-    assert repositories({}).find("a").folder == f"{other}/external/x++ext+a"
+    assert repositories({}).find("a").folder == f"{other}/external/a"
     assert repositories({"buildgraph.toml": "loading.output_base = false"}).find("a") is None
 
 

@@ -60,10 +60,10 @@ def test_glob(swap):
 def test_macro_of_another_repository(swap):
     swap(
         {
-            "WORKSPACE": 'local_repository(name = "kit", path = "kit")',
-            "kit/WORKSPACE": "",
-            "kit/BUILD": "",
-            "kit/defs.bzl": 'def tool(name):\n  native.cc_test(name = name, deps = ["@//log:v1"])',
+            "WORKSPACE": 'local_repository(name = "kit", path = "../kit")',
+            "../kit/WORKSPACE": "",
+            "../kit/BUILD": "",
+            "../kit/defs.bzl": 'def tool(n):\n  native.cc_test(name = n, deps = ["@//log:v1"])',
             "app/BUILD": 'load("@kit//:defs.bzl", "tool")\ntool("app")',
         },
         refused=["not written in this workspace", "kit/defs.bzl:2"],

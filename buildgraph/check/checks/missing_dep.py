@@ -174,7 +174,11 @@ def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
     for library in filter(None, map(scope.includes.rule, new)):
         if is_manual(library) or library.attrs.get("target_compatible_with"):
             return False
-    users = scope.workspace.packages(scope.workspace.packages_using([label])) if new else []
+    users = (
+        scope.workspace.packages(scope.workspace.packages_using([label], main_only=True))
+        if new
+        else []
+    )
     edges = (
         edge
         for package in users

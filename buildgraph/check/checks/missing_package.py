@@ -51,6 +51,6 @@ def _hint(scope: Scope, fault: Fault) -> str:
         is_short = shorten(label) != label
         return f" (did you mean '//{folder}{'' if is_short else ':' + name_of(label)}'?)"
     if name_of(label) in workspace.files.listing(folder):
-        file = workspace.label_at(join(folder, name_of(label)))
+        file = workspace.label_at(join(folder, name_of(label)), main_only=True)
         return f" (did you mean '{file}'?)" if file else ""
     return ""

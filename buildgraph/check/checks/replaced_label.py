@@ -119,7 +119,7 @@ def _of_step(
 
 
 def _uses(scope: Scope, label: str) -> Iterator[tuple[str, str]]:
-    users = filter(scope.holds, scope.workspace.packages_using([label]))
+    users = filter(scope.holds, scope.workspace.packages_using([label], main_only=True))
     for package in scope.workspace.packages(list(users)):
         old = package.rules.get(label)
         for rule in package.rules.values():

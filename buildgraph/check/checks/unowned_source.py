@@ -39,10 +39,10 @@ _OTHER_SOURCES = (".cs", ".go", ".java", ".kt", ".proto", ".py", ".rs", ".scala"
 def find(scope: Scope) -> Iterator[Finding]:
     workspace = scope.workspace
     packages = {p.id: p for p in scope.packages if not p.opaque and not p.errors}
-    for path in workspace.all_files():
+    for path in workspace.all_files(main_only=True):
         is_source = is_c_source(path) or path.endswith(_OTHER_SOURCES)
         if is_source and posixpath.basename(path) != "__init__.py":  # Bazel makes its own.
-            label = workspace.label_at(path)
+            label = workspace.label_at(path, main_only=True)
             package = packages.get(package_of(label)) if label else None
             if label and package and not _is_owned(package, name_of(label)):
                 message = f"no target of {package.id} owns this file"

@@ -33,7 +33,7 @@ def command(
 
     before, _ = old_state(session, revision, merge_base)
     with session.phase("compare"):
-        ids = session.workspace.differing(before)
+        ids = session.workspace.differing(before, main_only=True)
         old, new = existing(before, ids), existing(session.workspace, ids)
         subjects = subjects_of(new)
         changes = review(diff_subjects(subjects_of(old), subjects), subjects)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.order import load_order
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import LabelError, package_of, repository_of, shorten
+from buildgraph.loading.labels import LabelError, shorten
 from buildgraph.loading.model.targets import Package
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
@@ -20,13 +19,11 @@ if TYPE_CHECKING:
 
 
 def is_own(workspace: Workspace, path: str) -> bool:
-    """Whether a file belongs to the main repository, and so may be edited."""
-    foreign = workspace.repositories.foreign_folders
-    return not os.path.isabs(path) and not any(path.startswith(f"{each}/") for each in foreign)
+    return workspace.may_edit_file(path)
 
 
 def package_at(workspace: Workspace, path: str) -> str:
-    return package_of(workspace.label_at(path) or "//")
+    return workspace.package_at(path)
 
 
 def label_or_none(workspace: Workspace, text: str, package: str) -> str | None:
@@ -85,7 +82,7 @@ def files_loaded_by(workspace: Workspace, module: str) -> set[str]:
     pending: list[str | None] = [module]
     while pending:
         label = pending.pop()
-        path = workspace.path_of(label) if label and not repository_of(label) else None
+        path = workspace.path_of(label) if label and workspace.may_edit(label) else None
         if path and path not in found and workspace.read_text(path) is not None:
             found.add(path)
             loads = loads_of(workspace.syntax(path))

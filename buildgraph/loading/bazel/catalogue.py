@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from buildgraph.loading.bazel.schema import Schema, named_schemas
 from buildgraph.loading.files import Files
+from buildgraph.loading.repositories.root import bazel_version
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, Value
 
@@ -23,9 +23,7 @@ class Catalogue:
         self._shared: dict[tuple[bool, bool], dict[str, Schema]] = {}
 
     def major_version(self) -> int:
-        """Of the Bazel that the workspace asks for, or else of the one that the files describe."""
-        found = re.search(rb"^(?:\S+/)?(\d{1,3})\.", self._files.read(".bazelversion") or b"", re.M)
-        return int(found[1]) if found else 7
+        return bazel_version(self._files)
 
     def holds(self, label: str) -> bool:
         return label.startswith(PACKAGE)

@@ -17,12 +17,18 @@ from buildgraph.starlark.values import MISSING, Object, from_unicode, to_unicode
 
 FUNCTIONS = Builtins()
 _METHODS = Builtins()
+
+
+def _repo_name(label: str) -> str:
+    return labels.repository_of(label).removeprefix("@")
+
+
 _FIELDS: dict[str, Callable[[str], str]] = {
     "name": labels.name_of,
     "package": labels.folder_of,
-    "repo_name": labels.repository_of,
-    "workspace_name": labels.repository_of,
-    "workspace_root": lambda label: (name := labels.repository_of(label)) and f"external/{name}",
+    "repo_name": _repo_name,
+    "workspace_name": _repo_name,
+    "workspace_root": lambda label: (name := _repo_name(label)) and f"external/{name}",
 }
 
 
@@ -38,7 +44,7 @@ class Label(Record):
 
     def text(self, thread: Thread) -> str:
         marks = "@@" if evaluation(thread).evaluator.uses_modules else "@"
-        return marks + from_unicode(self.canonical).removeprefix("@")
+        return marks + from_unicode(self.canonical).lstrip("@")
 
     def show(self, inner: Callable[[Object], str]) -> str:
         return f"Label({inner(from_unicode(self.canonical))})"

@@ -144,7 +144,8 @@ def _matches(
         found = globbing.glob(builder.layout, builder.package.id, included, excluded, wanted)
     except globbing.GlobError as error:
         raise StarlarkError(f"{function}(): {error}") from None
-    if not allow_empty and not isinstance(allow_empty, Indeterminate):
+    is_on_disk = builder.layout.folder(builder.package.id) is not None
+    if is_on_disk and not allow_empty and not isinstance(allow_empty, Indeterminate):
         if found.unmatched and wanted != globbing.PACKAGES:
             raise StarlarkError(f"'{found.unmatched[0]}' matches nothing, and allow_empty is False")
         if not found.paths and not builder.package.opaque:
@@ -182,7 +183,7 @@ def package_name(thread: Thread) -> str:
 
 @FUNCTIONS.add
 def repo_name(thread: Thread) -> str:
-    return repository_of(builder_of(thread, "repo_name").package.id)
+    return repository_of(builder_of(thread, "repo_name").package.id).removeprefix("@")
 
 
 @FUNCTIONS.add
@@ -193,9 +194,9 @@ def repository_name(thread: Thread) -> str:
 @FUNCTIONS.add
 def module_name(thread: Thread) -> str | None:
     evaluator = evaluation(thread).evaluator
-    return (
-        (repo_name(thread) or evaluator.setup.repositories.name) if evaluator.uses_modules else None
-    )
+    repository = repository_of(builder_of(thread, "module_name").package.id)
+    names = evaluator.setup.repositories.names
+    return names.module(repository) or repo_name(thread) if evaluator.uses_modules else None
 
 
 @FUNCTIONS.add

@@ -97,7 +97,7 @@ class Evaluator:
         named = self._apply_repo_file(package)
         if folder_of(package_id).startswith("javatests/"):  # Bazel's own default.
             package.defaults.setdefault("default_testonly", True)
-        stand_in = self.is_stand_in(package_id)
+        is_partial = self.is_stand_in(package_id) or self._layout.folder(package_id) is None
         try:
             self._execute(thread, build_file, predeclared.in_build_files)
             builder.finalized = dict(package.rules)
@@ -114,7 +114,7 @@ class Evaluator:
             ]
         builder.finish()
         package.loads, package.guessed = tuple(run.loads), frozenset(run.guessed)
-        package.opaque |= thread.guesses > 0 or stand_in
+        package.opaque |= thread.guesses > 0 or is_partial
         named |= builder.named()
         thread.host = None  # Ends a cycle, so that the run's garbage goes now, with no collector.
         return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals)

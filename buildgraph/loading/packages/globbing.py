@@ -95,7 +95,9 @@ def glob(
 
 
 def _search(layout: Layout, package: str, segments: list[str], wanted: int) -> set[str]:
-    repository, own, top = repository_of(package), folder_of(package), layout.folder(package) or ""
+    repository, own, top = repository_of(package), folder_of(package), layout.folder(package)
+    if top is None:
+        return set()
     is_ignored = layout.setup.ignored(repository)
     found: set[str] = set()
     pending, seen = [("", 0, 0)], set()

@@ -1,4 +1,4 @@
-"""Who names what in the main repository, from the packages' summaries alone."""
+"""Who names what among some packages, from their summaries alone."""
 
 from __future__ import annotations
 
@@ -17,6 +17,10 @@ class Index:
     def __init__(self, summaries: list[Summary]) -> None:
         self._summaries = summaries
         self._searches = 0
+
+    @cached_property
+    def ids(self) -> set[str]:
+        return {summary.id for summary in self._summaries}
 
     def users(self, labels: Collection[str]) -> set[str]:
         """The packages that name any of these labels."""

@@ -36,10 +36,14 @@ class Layout:
         return repository and join(repository.folder, folder_of(label_or_package))
 
     def build_file(self, package: str) -> str | None:
-        """The path of a package's BUILD file; None if there is no such package on disk."""
+        """The path of a package's BUILD file; None if there is no such package, or no such file."""
         name, within = repository_of(package), folder_of(package)
         repository = self.setup.find(name)
-        if repository is None or package in self.setup.deleted_packages:
+        if package in self.setup.deleted_packages:
+            return None
+        if name and not within and name in self.setup.supplied_build_files:
+            return self.setup.supplied_build_files[name]
+        if repository is None:
             return None
         if not within and (repository.build_file or repository.build_file_content is not None):
             return repository.build_file or join(repository.folder, BUILD_FILES[0])

@@ -37,6 +37,9 @@ class Summary(NamedTuple):
     has_errors: bool
     has_repeats: bool
 
+    def packages_named(self) -> set[str]:
+        return {label.partition(":")[0] for label in self.named.split("\n")[1:-1]} - {self.id}
+
 
 def summarise(evaluated: Evaluated) -> Summary:
     package, inputs, _, named, literals = evaluated

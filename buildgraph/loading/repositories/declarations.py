@@ -32,11 +32,15 @@ class Declaration(NamedTuple):
     extension: str = ""
     exported_as: str = ""
     """For a repository of a module extension: the extension's name, and its name there."""
+    extension_owner: str = ""
+    """The module's name for the repository that holds that extension."""
+    rule: str = ""
+    """The repository rule, for one that MODULE.bazel makes with `use_repo_rule`."""
     path: str = ""
     """The folder of a local repository, as written."""
     build_file: str = ""
     build_file_content: str | None = None
-    """For a `new_local_repository`: the label of its BUILD file, or the text."""
+    """The path of the BUILD file that it is given, or the text."""
     repo_mapping: Mapping[str, str] = {}
 
 
@@ -49,6 +53,8 @@ class Declarations:
         self.own_names: list[str] = []
         """What it calls itself, in MODULE.bazel and then in WORKSPACE."""
         self.repositories: dict[str, Declaration] = {}
+        self.overrides: list[tuple[Declaration, str]] = []
+        """Each repository of an extension that one of ours overrides or is injected as."""
         self.module_paths: dict[str, str] = {}
         """The folder of each module that has a `local_path_override`."""
         self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
@@ -114,6 +120,8 @@ class Declarations:
         texts = {key: to_unicode(value) for key, value in kwargs.items() if type(value) is str}
         words = [to_unicode(value) for value in args if type(value) is str]
         name, span = texts.get("name", ""), self._thread.calls[-1][0]
+        if self._folder and kwargs.get("dev_dependency"):
+            return _Symbol("", is_dev=True)  # They count in the root module alone.
         match function:
             case "module":
                 self.module = name
@@ -128,28 +136,43 @@ class Declarations:
                 self._run(included)
             case "use_extension" | "use_repo_rule":
                 given = texts.get("extension_name") or texts.get("repo_rule_name")
-                return _Symbol(given or "".join(words[-1:]), function == "use_extension")
-            case "use_repo" if args and isinstance(args[0], _Symbol):
-                for local, exported in (dict(zip(words, words, strict=True)) | texts).items():
-                    self.repositories[local] = Declaration(span, "", args[0].name, exported)
+                file = texts.get("extension_bzl_file") or "".join(words[:1])
+                owner = file.partition("//")[0].lstrip("@") if file.startswith("@") else ""
+                return _Symbol(given or "".join(words[-1:]), function == "use_extension", owner)
+            case "use_repo" | "inject_repo" | "override_repo" if args:
+                if isinstance(args[0], _Symbol) and not args[0].is_dev:
+                    pairs = dict(zip(words, words, strict=True)) | texts
+                    self._import(function, args[0], pairs, span)
             case "existing_rules":
                 return {name: {"name": name} for name in self.repositories}
             case "existing_rule":
                 return {"name": words[0]} if words and words[0] in self.repositories else None
             case "Label" if args:
-                return args[0]
+                is_relative = isinstance(args[0], str) and args[0].startswith(":")
+                return f"//{span.path.rpartition('/')[0]}{args[0]}" if is_relative else args[0]
             case _ if name and not symbol.is_extension and function != "bind":
                 self._declare(name, function, texts, kwargs.get("repo_mapping"))
         return _Symbol("")
 
+    def _import(self, function: str, extension: _Symbol, pairs: dict[str, str], span: Span) -> None:
+        """`ours = "theirs"` in use_repo, and the other way round in its two relatives."""
+        base = Declaration(span, extension=extension.name, extension_owner=extension.owner)
+        for left, right in pairs.items():
+            if function == "use_repo":
+                self.repositories[left] = base._replace(exported_as=right)
+            else:
+                self.overrides.append((base._replace(exported_as=left), right))
+
     def _declare(self, name: str, rule: str, texts: dict[str, str], renames: Object) -> None:
         (span, _), *deeper = reversed(self._thread.calls)
-        declaration = Declaration(span)
+        declaration = Declaration(
+            span,
+            rule=rule if span.path.endswith(MODULE_FILE) else "",
+            build_file=self._file_name(texts.get("build_file", "")),
+        )
         if rule in ("local_repository", "new_local_repository"):
             declaration = declaration._replace(
-                path=texts.get("path", ""),
-                build_file=self._file_name(texts.get("build_file", "")),
-                build_file_content=texts.get("build_file_content"),
+                path=texts.get("path", ""), build_file_content=texts.get("build_file_content")
             )
         if type(renames) is dict and {*map(type, [*renames, *renames.values()])} == {str}:
             mapping = {old.lstrip("@"): new.lstrip("@") for old, new in renames.items()}
@@ -161,15 +184,19 @@ class Declarations:
 
 
 class _Symbol(Indeterminate):
-    __slots__ = ("is_extension", "name")
+    __slots__ = ("is_dev", "is_extension", "name", "owner")
     type_name = "unknown"
 
-    def __init__(self, name: str, is_extension: bool = False) -> None:
+    def __init__(
+        self, name: str, is_extension: bool = False, owner: str = "", *, is_dev: bool = False
+    ) -> None:
+        self.owner = owner
+        self.is_dev = is_dev
         self.name = name
         self.is_extension = is_extension
 
     def field(self, thread: Thread, name: str) -> Object:
-        return _Symbol("", True) if self.is_extension else _Symbol(name)
+        return _Symbol("", True) if self.is_extension or self.is_dev else _Symbol(name)
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         return thread.host.called(self, args, kwargs)

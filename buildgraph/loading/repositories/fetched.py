@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from pathlib import Path
 
 from buildgraph.loading.files import FILE, LINKED_FOLDER, Files, Listing
-from buildgraph.loading.repositories.declarations import Declaration
-
-_split_canonical = re.compile("[~+]").split
+from buildgraph.loading.repositories.canonical import normalised
 
 
 def output_base(root: Path, files: Files, user_root: str) -> str:
@@ -36,26 +33,8 @@ def _user_roots() -> list[str]:
     return [f"{cache}/bazel/{own}" for cache in caches if cache]
 
 
-def folder_among(fetched: Listing, name: str, declaration: Declaration | None) -> str | None:
-    """Which of these folders, that have Bazel's canonical names, holds a repository."""
-    folders = sorted(folder for folder, kind in fetched.items() if kind != FILE)
-    return next((folder for folder in folders if denotes(folder, name, declaration)), None)
-
-
-def denotes(canonical: str, name: str, declaration: Declaration | None) -> bool:
-    """Whether one of Bazel's canonical names is that of a repository.
-
-    A module's is `name+`, with its version if there are several, and that of an extension's
-    repository is `module++extension+name`. Before Bazel 8, each `+` was a `~`.
-    """
-    module, *rest = _split_canonical(canonical)
-    is_module = len(rest) < 2
-    if declaration and declaration.module:
-        return is_module and module == declaration.module
-    if declaration and declaration.extension:
-        return (
-            not is_module
-            and rest[-1] == declaration.exported_as
-            and (declaration.extension in rest[-3:-1])
-        )
-    return (module if is_module else rest[-1]) == name
+def folder_among(fetched: Listing, canonical_names: list[str]) -> str | None:
+    """Which of these folders holds the repository that has these normalised names."""
+    last = canonical_names[0].rstrip("+").rpartition("+")[2]
+    folders = sorted(folder for folder, kind in fetched.items() if kind != FILE and last in folder)
+    return next((folder for folder in folders if normalised(folder) in canonical_names), None)

@@ -8,14 +8,14 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from buildgraph.diagnostics import Span, UsageError
-from buildgraph.loading.files import Files, join
+from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
-from buildgraph.loading.labels import RepositoryMapping
 from buildgraph.loading.options import Options
-from buildgraph.loading.repositories import fetched, stand_ins
+from buildgraph.loading.repositories import canonical, fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
 from buildgraph.loading.repositories.declarations import Declarations
-from buildgraph.loading.repositories.root import Repository
+from buildgraph.loading.repositories.names import Names
+from buildgraph.loading.repositories.root import Repository, bazel_version
 from buildgraph.loading.settings.settings_file import Settings
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.limits import Limits
@@ -24,7 +24,6 @@ from buildgraph.starlark.limits import Limits
 class Repositories:
     def __init__(self, root: Path, files: Files, options: Options, settings: Settings) -> None:
         self._root, self._files, self._options, self._settings = root, files, options, settings
-        self.mapping = cache(self._mapping)
         self.find = cache(self._find)
 
     @property
@@ -60,11 +59,57 @@ class Repositories:
         local = [
             self._folder(found.path)
             for found in self._main.repositories.values()
-            if found.path and not found.span.path.endswith("MODULE.bazel")
+            if found.path and not found.rule
             and not found.build_file and found.build_file_content is None
         ]  # fmt: skip
-        folders = [*local, self._vendor_folder, *map(self._folder, self._chosen.stand_ins)]
-        return frozenset(folder for folder in folders if folder and not os.path.isabs(folder))
+        return self.borrowed_folders.union(filter(_is_inside, local))
+
+    @cached_property
+    def borrowed_folders(self) -> frozenset[str]:
+        """The folders of the workspace that hold vendored repositories or stand-ins."""
+        folders = [self._vendor_folder, *map(self._folder, self._chosen.stand_ins)]
+        return frozenset(filter(_is_inside, folders))
+
+    @cached_property
+    def placed(self) -> dict[str, str]:
+        """The folder of each repository on disk that was given one, and is no mere stand-in."""
+        modules = [*self._main.module_paths, *self._flags.pairs("override_module")]
+        keys = [key for key, found in self._main.repositories.items() if found.path]
+        keys += (self.names.key(canonical.of_module(module)) for module in modules)
+        keys += map(self._overridden, self._flags.pairs("override_repository"))
+        found = {key: self.find(key) for key in (*keys, *self._overrides) if key}
+        return {key: r.folder for key, r in found.items() if r and not (r.stand_in or r.fetched)}
+
+    @cached_property
+    def local_folders(self) -> dict[str, str]:
+        """Those of `placed` that lie inside the workspace, with no link leading out of it."""
+        real, borrowed = self._root.resolve(), tuple(f"{each}/" for each in self.borrowed_folders)
+        return {
+            key: folder
+            for key, folder in self.placed.items()
+            if _is_inside(folder)
+            and not f"{folder}/".startswith(borrowed)
+            and (self._root / folder).resolve().is_relative_to(real)
+        }
+
+    @cached_property
+    def supplied_build_files(self) -> dict[str, str]:
+        """The path of each `build_file` in the workspace, be its repository on disk or not."""
+        return {
+            key: declaration.build_file
+            for key, declaration in self._main.repositories.items()
+            if declaration.build_file
+            and is_file(self._files, declaration.build_file)
+            and (key not in self.placed or (self.find(key) or Repository("")).build_file)
+        }
+
+    @property
+    def has_others(self) -> bool:
+        return bool(self.placed or self._vendor_folder or self._external_folder)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self._main, self.find, cache(self._declarations), cache(self._uses_tildes))
 
     @cached_property
     def _main(self) -> Declarations:
@@ -83,73 +128,25 @@ class Repositories:
         rc = WorkspaceRc(self._files)
         return FlagValues(rc.flags("startup").flags + rc.flags("query").flags)
 
-    def _mapping(self, repository: str) -> RepositoryMapping:
-        """For the labels that are written in a repository."""
-
-        @cache
-        def canonical(spelling: str) -> str:
-            name = spelling.lstrip("@")
-            if not name or name == repository:
-                return name
-            if spelling.startswith("@@"):
-                return self._from_canonical(name)
-            return self._seen_from(repository, name) if repository else self._unless_own(name)
-
-        return canonical
-
-    def _unless_own(self, name: str) -> str:
-        return "" if name in (self._main.own_names or ["__main__"]) else name
-
-    def _from_canonical(self, canonical: str) -> str:
-        if canonical in self._main.repositories:
-            return canonical
-        for name, declaration in self._main.repositories.items():
-            if fetched.denotes(canonical, name, declaration):
-                return name
-        module = canonical.rstrip("~+")
-        return self._unless_own(module if {*module}.isdisjoint("~+") else canonical)
-
-    def _seen_from(self, repository: str, name: str) -> str:
-        declaration = self._main.repositories.get(repository)
-        if declaration and name in declaration.repo_mapping:
-            return self._unless_own(declaration.repo_mapping[name])
-        found = self.find(repository)
-        if found and found.stand_in:
-            return self.module_named(name)
-        if found and (own := self._declarations(found.folder)):
-            if name in own.own_names:
-                return repository
-            if name in own.repositories and own.repositories[name].module:
-                return self.module_named(own.repositories[name].module, otherwise=name)
-        return self._unless_own(name)
-
     def _declarations(self, folder: str) -> Declarations | None:
-        if folder not in self._read:
-            try:
-                self._read[folder] = Declarations(self._files, folder, self._limits)
-            except StarlarkError:  # Not the user's file, and only a source of other names.
-                self._read[folder] = None
-        return self._read[folder]
+        try:
+            return Declarations(self._files, folder, self._limits) if folder else self._main
+        except StarlarkError:  # Only a source of other names.
+            return None
 
-    @cached_property
-    def _read(self) -> dict[str, Declarations | None]:
-        return {}
-
-    def module_named(self, module: str, otherwise: str = "") -> str:
-        """The main repository's name for a module."""
-        main = self._main
-        if module == main.module or module in main.own_names:
-            return ""
-        for name, declaration in main.repositories.items():
-            if (declaration.module or stand_ins.aliases().get(name, name)) == module:
-                return name
-        return otherwise if otherwise in main.repositories else module
+    def _uses_tildes(self) -> bool:
+        fetched_names = self._files.listing(self._external_folder) if self._external_folder else ()
+        return bazel_version(self._files) < 8 and not any("+" in name for name in fetched_names)
 
     def _find(self, name: str) -> Repository | None:
         """Where a repository is; None if neither it nor a stand-in is on disk."""
         if not name:
             return Repository("")
-        if (path := self._overrides.get(name)) is not None:
+        module = self.names.module(name) if name.startswith("@") else name
+        known_as = (name, name if module in self._main.repositories else module)
+        if (
+            path := next((self._overrides[n] for n in known_as if n in self._overrides), None)
+        ) is not None:
             return Repository(path)
         return next((r for r in self._candidates(name) if self._files.listing(r.folder)), None)
 
@@ -166,11 +163,14 @@ class Repositories:
         return {self._overridden(name): self._folder(path) for name, path in paths.items()}
 
     def _overridden(self, name: str) -> str:
-        return self._from_canonical(name.lstrip("@"))
+        """An override may give the main repository's name, a canonical one, or a module's."""
+        name = name.lstrip("@")
+        if name in self._main.repositories or name not in self._main.module_paths:
+            return self.names.key(name)
+        return self.names.key(canonical.of_module(name))
 
     def _candidates(self, name: str) -> Iterator[Repository]:
-        declaration = self._main.repositories.get(name)
-        module = (declaration and declaration.module) or name
+        declaration, module = self._main.repositories.get(name), self.names.module(name)
         for overridden, path in self._flags.pairs("override_repository").items():
             if self._overridden(overridden) == name:
                 yield Repository(self._folder(path))
@@ -180,7 +180,8 @@ class Repositories:
             build_file, content = declaration.build_file, declaration.build_file_content
             yield Repository(self._folder(declaration.path), False, build_file, content)
         for parent in filter(None, [self._vendor_folder, self._external_folder]):
-            if found := fetched.folder_among(self._files.listing(parent), name, declaration):
+            listing = self._files.listing(parent)
+            if found := fetched.folder_among(listing, self.names.canonical_names(name)):
                 yield Repository(join(parent, found), fetched=True)
         for parent in (*self._stand_in_folders, stand_ins.FOLDER):
             for known_as in dict.fromkeys([name, module, stand_ins.aliases().get(name, name)]):
@@ -219,3 +220,7 @@ class Repositories:
         if path.is_relative_to(self._root):
             return "/".join(path.relative_to(self._root).parts)
         return path.as_posix()
+
+
+def _is_inside(folder: str) -> bool:
+    return bool(folder) and not os.path.isabs(folder)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import NamedTuple
+
+from buildgraph.loading.files import Files
 
 MODULE_FILE = "MODULE.bazel"
 WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")
@@ -21,6 +24,12 @@ class Repository(NamedTuple):
     """The path or text of its top BUILD file, where its declaration supplies that."""
     fetched: bool = False
     """Whether Bazel put it there, in its output base or a vendor folder."""
+
+
+def bazel_version(files: Files) -> int:
+    """The major one that the workspace asks for, or else the one that `rules/native` describes."""
+    found = re.search(rb"^(?:\S+/)?(\d{1,3})\.", files.read(".bazelversion") or b"", re.M)
+    return int(found[1]) if found else 7
 
 
 def find_root(directory: Path) -> Path | None:

@@ -87,7 +87,9 @@ def rbuildfiles(query: Evaluator, *paths: str) -> set[str]:
     wanted = {path.removeprefix("./") for path in paths}
     packages = [
         package
-        for package in workspace.packages(workspace.packages_reading(sorted(wanted)))
+        for package in workspace.packages(
+            workspace.packages_reading(sorted(wanted), main_only=True)
+        )
         if package.build_file in wanted
         or wanted.intersection(map(workspace.path_of, package.loads))
     ]

@@ -32,4 +32,4 @@ class Format(NamedTuple):
         """A label as it is printed: under --consistent_labels, with its repository in any case."""
         if not self.consistent_labels:
             return label
-        return ("@@" if self.enable_bzlmod else "@") + label.removeprefix("@")
+        return ("@@" if self.enable_bzlmod else "@") + label.lstrip("@")

@@ -1,0 +1,155 @@
+"""Each repository's names for the others, who owns a file, and what a proof sees."""
+
+import pytest
+
+from buildgraph.loading.workspace import Workspace
+from tests.support.tree import write_tree
+
+MODULES = {
+    ".bazelversion": "8.1.0",
+    "MODULE.bazel": """
+module(name = "app", repo_name = "com_app")
+bazel_dep(name = "fmt", repo_name = "com_fmt")
+bazel_dep(name = "other", repo_name = "util")
+bazel_dep(name = "far")
+[local_path_override(module_name = m, path = "mods/" + m) for m in ["fmt", "deep"]]
+gen = use_extension("@com_fmt//:gen.bzl", "gen")
+use_repo(gen, "hub", renamed = "spoke")
+override_repo(gen, zlib = "far")
+""",
+    "mods/fmt/MODULE.bazel": """
+module(name = "fmt")
+bazel_dep(name = "app", repo_name = "user")
+bazel_dep(name = "deep", repo_name = "util")
+bazel_dep(name = "far", dev_dependency = True)
+use_repo(use_extension("//:gen.bzl", "gen"), ours = "spoke")
+use_repo(use_extension("//:gen.bzl", "gen", dev_dependency = True), "hub")
+""",
+    "mods/fmt/BUILD": 'filegroup(name = "fmt", srcs = ["@util//:u", "@user//a"])',
+    "mods/deep/MODULE.bazel": 'module(name = "deep")',
+    "mods/deep/BUILD": 'filegroup(name = "u")',
+    "a/BUILD": 'filegroup(name = "a")',
+}
+WORKSPACES = {
+    "WORKSPACE": """
+workspace(name = "app")
+local_repository(name = "ext", path = "ext", repo_mapping = {"@z": "@zlib", "@zlib": "@old"})
+local_repository(name = "beside", path = "../beside")
+new_local_repository(name = "bare", path = "bare", build_file = "//a:bare.BUILD")
+http_archive(name = "zlib", build_file = "//a:zlib.BUILD")
+""",
+    "BUILD": "",
+    "a/BUILD": 'filegroup(name = "a")',
+    "a/zlib.BUILD": 'filegroup(name = "z", srcs = glob(["**"], allow_empty = False) + ["@//a"])',
+    "a/bare.BUILD": 'filegroup(name = "b", srcs = ["b.h", "@app//a"])',
+    "bare/b.h": "",
+    "ext/WORKSPACE": "",
+    "ext/p/BUILD": 'filegroup(name = "p", srcs = ["@app//a"])',
+    "../beside/q/BUILD": 'filegroup(name = "q", srcs = ["@//a"])',
+}
+
+
+@pytest.fixture
+def load(root):
+    def make(tree):
+        write_tree(root, tree)
+        return Workspace(root)
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("reader", "written", "label"),
+    [
+        ("//", "@util//:u", "@util//:u"),
+        ("//", "@@other+//:u", "@util//:u"),
+        ("//", "@@deep~1.2//:u", "@@deep+//:u"),
+        ("//", "@@fmt~~gen~spoke//:s", "@renamed//:s"),
+        ("//", "@@+gen+spoke//:s", "@@+gen+spoke//:s"),
+        ("//", "@@_main~gen~spoke//:s", "@@+gen+spoke//:s"),
+        ("@com_fmt//", "@util//:u", "@@deep+//:u"),
+        ("@com_fmt//", "@user//a", "//a:a"),
+        ("@com_fmt//", "@@//a", "//a:a"),
+        ("@com_fmt//", "@fmt", "@com_fmt//:fmt"),
+        ("@com_fmt//", "@ours//:s", "@renamed//:s"),
+        ("@com_fmt//", "@far//:f", "@@[unknown repo 'far' requested from @@fmt+]//:f"),
+        ("@com_fmt//", "@hub//:h", "@@[unknown repo 'hub' requested from @@fmt+]//:h"),
+        ("@hub//", "@spoke//:s", "@renamed//:s"),
+        ("@hub//", "@zlib//:z", "@far//:z"),
+        ("@hub//", "@util//:u", "@@deep+//:u"),
+        ("@hub//", "@third//:t", "@@fmt++gen+third//:t"),
+    ],
+)
+def test_a_repository_has_one_key_whoever_names_it(load, reader, written, label):
+    assert load(MODULES).parse_label(written, reader) == label
+
+
+@pytest.mark.parametrize(
+    ("tree", "label", "path", "options", "text"),
+    [
+        (MODULES, "//a:a", "a/BUILD", {}, ":a"),
+        (MODULES, "//a:a", "a/BUILD", {"relative": False}, "//a"),
+        (MODULES, "//a:a", "a/m.bzl", {}, "//a"),
+        (MODULES, "//a:b", "a/m.bzl", {"like": "@com_app//a"}, "@com_app//a:b"),
+        (MODULES, "//a:b", "a/m.bzl", {"like": "@@//a"}, "@@//a:b"),
+        (MODULES, "//a:b", "a/m.bzl", {"like": "@far//a"}, "//a:b"),
+        (MODULES, "//a:b", "a/m.bzl", {"readers": ["//a", "@com_fmt//"]}, None),
+        (MODULES, "//a:a", "mods/fmt/BUILD", {}, "@user//a"),
+        (MODULES, "//a:a", "mods/deep/BUILD", {}, None),
+        (MODULES, "@com_fmt//:x", "mods/fmt/BUILD", {}, ":x"),
+        (MODULES, "@com_fmt//:x", "mods/fmt/MODULE.bazel", {}, "//:x"),
+        (MODULES, "@com_fmt//:com_fmt", ".bazelrc", {}, "@com_fmt"),
+        (MODULES, "@@deep+//:u", "mods/fmt/BUILD", {}, "@util//:u"),
+        (MODULES, "@@deep+//:u", "a/BUILD", {}, None),
+        (MODULES, "@util//:u", "mods/fmt/BUILD", {"like": "@util//:v"}, None),
+        (MODULES, "@bazel_tools//t:u", "mods/deep/BUILD", {}, "@bazel_tools//t:u"),
+        (WORKSPACES, "//a:a", "a/zlib.BUILD", {}, "@//a"),
+        (WORKSPACES, "//a:a", "a/zlib.BUILD", {"like": "@app//b"}, "@app//a"),
+        (WORKSPACES, "@zlib//:z", "a/zlib.BUILD", {}, ":z"),
+        (WORKSPACES, "@zlib//:y", "ext/p/BUILD", {}, "@z//:y"),
+        (WORKSPACES, "@new//:y", "ext/p/BUILD", {}, "@new//:y"),
+        (WORKSPACES, "//a:a", "a/m.bzl", {"readers": ["//a", "@ext//p"]}, "@//a"),
+    ],
+)
+def test_a_label_is_spelt_for_its_file(load, tree, label, path, options, text):
+    assert load(tree).spell(label, path, **options) == text
+
+
+def test_edits_reach_local_repositories_and_proofs_go_further(load):
+    workspace = load(WORKSPACES)
+    editable = ["//", "//a", "@bare//", "@ext//p", "@zlib//"]
+    assert workspace.package_ids() == ["//", "//a"]
+    assert workspace.editable_package_ids() == editable
+    assert workspace.packages_using(["//a:a"]) == sorted([*editable[1:], "@beside//q"])
+    assert workspace.packages_using(["//a:a"], main_only=True) == ["//a"]
+    assert not workspace.may_edit("@beside//q:q")
+    assert {"a/zlib.BUILD", "ext/p/BUILD"} <= set(workspace.starlark_files())
+    assert workspace.edited({"a/zlib.BUILD": b""}).differing(workspace) == ["@zlib//"]
+
+
+def test_the_build_file_of_an_absent_repository_globs_nothing(load):
+    package = load(WORKSPACES).package("@zlib//")
+    assert (package.errors, package.rules["@zlib//:z"].value("srcs")) == ([], ["//a:a"])
+
+
+def test_a_file_with_two_labels_belongs_to_the_local_repository(load):
+    workspace = load(MODULES)
+    assert workspace.labels_at("mods/fmt/a.h") == ["@com_fmt//:a.h", "//mods/fmt:a.h"]
+    assert "//mods/fmt" in workspace.package_ids()
+    assert workspace.seen_package_ids() == ["//a", "@@deep+//", "@com_fmt//"]
+    named = workspace.edited({"a/BUILD": b'filegroup(name = "a", srcs = ["//mods/deep:u"])'})
+    assert "//mods/deep" in named.seen_package_ids()
+
+
+def test_of_what_is_fetched_only_that_is_seen_which_could_lead_back(load):
+    tree = {
+        "MODULE.bazel": 'module(name = "app")\n[bazel_dep(name = m) for m in ["back", "away"]]',
+        "buildgraph.toml": 'loading.output_base = "../base"',
+        "BUILD": 'filegroup(name = "a", srcs = ["@back//used", "@away"])',
+        "../base/external/away+/MODULE.bazel": 'module(name = "away")',
+        "../base/external/away+/BUILD": "",
+        "../base/external/back+/MODULE.bazel": 'bazel_dep(name = "app")',
+        "../base/external/back+/used/BUILD": "",
+        "../base/external/back+/unused/BUILD": "",
+    }
+    assert load(tree).seen_package_ids() == ["//", "@back//used"]
