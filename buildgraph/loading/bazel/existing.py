@@ -30,7 +30,7 @@ def _described(rule: Rule) -> dict[str, Object]:
         return with_origin_of(label, from_unicode(":" + name_of(label) if is_near else label))
 
     found: dict[str, Object] = {
-        "name": from_unicode(name_of(rule.label)),
+        "name": with_origin_of(rule.label, from_unicode(name_of(rule.label))),
         "kind": rule.rule_class.kind,
     }
     for name, attribute in rule.rule_class.attributes.items():
@@ -56,6 +56,6 @@ def existing_rules(thread: Thread) -> Object:
     described = builder_of(thread, "existing_rules").described
     for rule in islice(rules.values(), len(described), None):
         thread.spend(400)
-        described[from_unicode(name_of(rule.label))] = _described(rule)
+        described[with_origin_of(rule.label, from_unicode(name_of(rule.label)))] = _described(rule)
     thread.spend(len(described) // 16)  # A dict is slower to copy than a list.
     return dict(described)

@@ -1,14 +1,15 @@
-"""Moving and renaming targets, files, trees of packages and repositories.
+"""The pipeline of the steps that move, rename or delete what a workspace declares.
 
-`requests` turns a step's keys into pairs of names, and `trees` and `targets` work out all that must
-move with them: a `Moves`, which is a function from old names to new ones. `pipeline` edits the
-workspace in memory, in stages, each of which sees the result of the one before:
+A step works out a `Restructuring` from the old graph: `moving` for a move, `deleting` for a
+deletion. `pipeline` then edits the workspace in memory, in stages that each see the result of the
+one before:
 
-1. labels, declarations and flags are respelt where they stand, and the files move;
-2. the calls of targets that change their package are carried there;
-3. globs are checked, and visibility is widened where a dependency would otherwise be forbidden;
-4. includes and imports are respelt, by the search paths that the rules now have.
+1. relabel: names, labels and paths change where they are written, and the files move or go;
+2. place: calls go to their new packages (`carrying`), followed by `exports`, `globs` and `aliases`;
+3. keep what each rule had from its package, name or folder (`implicit`);
+4. respell the imports, by the search paths that the rules then have;
+5. fix the dependencies;
+6. grant visibility (`grants`).
 
-The stages are handed over as one proposal, which is proved like any other. `allowances` tells the
-proof what else may differ, and `mentions` lists what is left to the user.
+The stages are handed over as one proposal, which is proved like any other.
 """

@@ -1,74 +1,79 @@
-"""Takes a target's call to another BUILD file, with its comments and the names that it needs."""
+"""Takes declarations out of their BUILD files, and writes those that move into their new ones.
+
+A call that moves takes along its comments, and a copy of each load and variable that it needs.
+A name that means something else in the new file gets a suffix.
+"""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import count
 
-from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.edit.starlark.literals import strings_in
-from buildgraph.edit.starlark.loads import loads_of
-from buildgraph.edit.starlark.scopes import global_uses
+from buildgraph.edit.starlark.scopes import global_names, global_uses
 from buildgraph.edit.starlark.statements import start_with_comments
-from buildgraph.loading.labels import PRIVATE, name_of, package_of, shorten
-from buildgraph.loading.model.attributes import Value
-from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.migrate.restructure.declarations import (
+    Declaration,
+    entry_at,
+    remove_entries,
+    statement_at,
+)
+from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.stages import Stages
-from buildgraph.migrate.restructure.statements import value_code
-from buildgraph.migrate.restructure.targets import Carried
 from buildgraph.starlark import syntax
 from buildgraph.starlark.resolver import bindings
 from buildgraph.starlark.values import to_unicode
-from buildgraph.text.edits import Edit, apply_edits
+from buildgraph.text.edits import apply_edits
 from buildgraph.text.lines import line_end, starts_line
 
-_UNSET: dict[str, Value] = {"visibility": [PRIVATE], "testonly": False}
 
-Inherited = dict[str, str | list[str] | bool]
+def place_declarations(stages: Stages, change: Restructuring) -> None:
+    start, sources = stages.now, Editors(stages.now)
+    leaving: dict[str, list[Declaration]] = defaultdict(list)
+    parcels: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
+    for old in [*change.carried, *change.removed]:
+        calls = tuple(map(stages.at_present, old.calls))
+        each = old._replace(span=stages.at_present(old.span), calls=calls)
+        leaving[each.span.path].append(each)
+        if old in change.carried:
+            parcels[change.carried[old], each.span.path].append(each)
+    with stages.editing() as editors:
+        for path, declarations in leaving.items():
+            _remove(editors[path], declarations)
+    stages.apply(tidy_loads(start, leaving)(stages.now))
+    _shorten_again(stages, {package_of(each.labels[0]) for each in change.carried})
+    for (home, path), declarations in sorted(parcels.items()):
+        source = stages.moves(package_of(declarations[0].labels[0]))
+        _Arrival(stages, sources[path], source, home).write(declarations)
 
 
-class Carrier:
-    def __init__(self, stages: Stages, carried: list[Carried]) -> None:
-        self._stages = stages
-        self._carried = sorted(carried)
-        self._editors = Editors(stages.now)
-        self._arriving: dict[str, dict[str, None]] = defaultdict(dict)
-        """The code for each BUILD file, in order."""
-        self._loads: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
-        """For each BUILD file and local name, the file and the symbol to load."""
-        self._variables: dict[tuple[str, str], list[str]] = {}
+def _remove(editor: Editor, declarations: list[Declaration]) -> None:
+    """They go, with the variables that nothing else reads."""
+    body = editor.tree.file.body
+    gone = {statement_at(editor, each.span) for each in declarations if not each.is_entry}
+    gone |= remove_entries(editor, _entries(editor, declarations))
+    binders = _binders(editor)
+    if needed := sorted(_needed(editor, binders, gone) - gone, reverse=True):
+        reads = [set(global_uses(statement)) for statement in body]
+        for index in needed:
+            names = {name for name, indexes in binders.items() if index in indexes}
+            own = {i for name in names for i in binders[name]} | gone
+            is_read = any(names & read for i, read in enumerate(reads) if i not in own)
+            if not is_read and not isinstance(body[index], syntax.Load):
+                gone.add(index)
+    for index in gone:
+        editor.remove(body[index], with_comments=True)
 
-    def carry(self) -> None:
-        stages, start = self._stages, self._stages.now
-        leaving: dict[str, set[int]] = defaultdict(set)
-        copied: dict[str, set[int]] = defaultdict(set)
-        for each in self._carried:
-            path = stages.build_file(stages.moves(each.package))
-            leaving[path].add(each.statement)
-            copied[path] |= self._copy(each, self._editors[path])
-        for path, indexes in leaving.items():
-            self._remove(self._editors[path], indexes, copied[path])
-        stages.apply(self._editors.edits())
-        stages.apply(tidy_loads(start, leaving)(stages.now))
-        self._shorten_again({each.package for each in self._carried})
-        editors = Editors(stages.now)
-        for path, statements in self._arriving.items():
-            editors[path].append_statement("\n\n".join(statements))
-        stages.apply(editors.edits())
-        editors = Editors(stages.now)
-        for path, loads in self._loads.items():
-            present = {name.name for name in bindings(editors[path].tree.file.body)}
-            for local in loads.keys() - present:
-                editors[path].add_load(*loads[local], local)
-        stages.apply(editors.edits())
 
-    def _shorten_again(self, packages: set[str]) -> None:
-        """A variable's relative labels were written in full for its copy; the original need not."""
-        stages, editors = self._stages, Editors(self._stages.now)
-        for package in packages if self._variables else ():
+def _shorten_again(stages: Stages, packages: set[str]) -> None:
+    """Relative labels in shared code were written in full for its copy; the original need not."""
+    with stages.editing() as editors:
+        for package in packages:
             before = stages.before.syntax(stages.before.package(package).build_file)
             written = {text for _, text in strings_in(before)}
             editor = editors[stages.build_file(stages.moves(package))]
@@ -77,141 +82,126 @@ class Carrier:
                     name = name_of(text) or text.rpartition("/")[2]
                     is_bare = name in written and f":{name}" not in written
                     editor.replace_string(string, name if is_bare else f":{name}")
-        stages.apply(editors.edits())
 
-    def _copy(self, carried: Carried, source: Editor) -> set[int]:
-        """Gives the numbers of the assignments that the call needs."""
-        body, path = source.tree.file.body, self._stages.build_file(carried.destination)
-        needed, pending = set[int](), [carried.statement]
-        while pending:
-            for name in global_uses(body[pending.pop()]):
-                found = [i for i in _binding(source, name) if i < carried.statement]
-                if found and isinstance(load := body[found[0]], syntax.Load):
-                    self._load(carried, source, load, name, path)
-                elif found and self._is_new(carried, source, name, found, path):
-                    pending += set(found) - needed
-                    needed.update(found)
-        for index in sorted(needed):
-            self._arriving[path][_code(source, index)] = None
-        self._arriving[path][self._call_code(carried, source)] = None
-        return needed
 
-    def _load(
-        self, carried: Carried, source: Editor, load: syntax.Load, local: str, path: str
-    ) -> None:
-        module = to_unicode(load.module.value)
+class _Arrival:
+    """The declarations that go from one BUILD file to one other."""
+
+    def __init__(self, stages: Stages, source: Editor, package: str, home: str) -> None:
+        self._stages, self._package, self._home = stages, package, home
+        self._source = Editor(source.path, source.text, source.tree.file)
+        self._target = Editors(stages.now)[stages.build_file(home)]
+        self._ours, self._theirs = _binders(source), _binders(self._target)
+        self._taken = {*global_names(self._target.tree.file), *global_uses(self._target.tree.file)}
+        self._names: dict[str, str] = {}
+
+    def write(self, declarations: list[Declaration]) -> None:
+        source, body = self._source, self._source.tree.file.body
+        entries = _entries(source, declarations)
+        for entry in entries:
+            for other in syntax.children(source.tree.parent(entry)):
+                if not any(other is each for each in entries):
+                    source.remove(other)
+        calls = {statement_at(source, call) for each in declarations for call in each.calls}
+        needed = _needed(source, self._ours, calls)
+        used = {name for index in needed for name in global_uses(body[index])}
+        copied = set(calls)
+        for name, indexes in self._ours.items():
+            if name in used and isinstance(load := body[indexes[0]], syntax.Load):
+                self._load(load, name)
+            elif name in used and self._is_new(name, own := sorted(needed.intersection(indexes))):
+                copied.update(own)
+        codes = [self._code(index) for index in sorted(copied)]
+        # A call that reads `existing_rules` must come after the rules.
+        for statement in self._target.tree.file.body:
+            if self._target.code(statement) in codes:
+                self._target.remove(statement)
+        self._stages.apply(self._target.edits())
+        self._stages.append([(self._home, code) for code in codes])
+
+    def _load(self, load: syntax.Load, local: str) -> None:
+        module, parse = to_unicode(load.module.value), self._stages.now.parse_label
+        label, symbol = parse(module, self._package), _symbol(load, local)
         if not module.startswith("@"):
-            label = self._stages.now.parse_label(module, self._stages.moves(carried.package))
-            module = f":{name_of(label)}" if package_of(label) == carried.destination else label
-        symbol = next(name.original.value for name in load.names if name.local == local)
-        destination = self._editors[path]
-        theirs = [
-            n.original.value
-            for each in loads_of(destination.tree.file)
-            for n in each.names
-            if n.local == local
-        ]
-        # Two files often offer one symbol; if these differ after all, the proof says so.
-        agrees = theirs == [symbol] or not _binding(destination, local)
-        if not agrees or self._loads[path].setdefault(local, (module, symbol))[1] != symbol:
-            raise self._clash(carried, local, destination)
+            module = f":{name_of(label)}" if package_of(label) == self._home else label
+        for index in self._theirs.get(local, ()):
+            theirs = self._target.tree.file.body[index]
+            if isinstance(theirs, syntax.Load) and _symbol(theirs, local) == symbol:
+                other = parse(to_unicode(theirs.module.value), self._home)
+                # A rule set often offers one symbol from two files.
+                if other == label or other.partition("//")[0] == label.partition("//")[0] != "":
+                    return
+        is_taken = local in (self._theirs if label.startswith("@") else self._taken)
+        self._target.add_load(module, symbol, self._fresh(local) if is_taken else local)
 
-    def _is_new(
-        self, carried: Carried, source: Editor, name: str, found: list[int], path: str
-    ) -> bool:
-        destination = self._editors[path]
-        ours, theirs = (
-            [editor.code(editor.tree.file.body[index]) for index in indexes]
-            for editor, indexes in [(source, found), (destination, _binding(destination, name))]
-        )
-        if theirs not in ([], ours) or self._variables.setdefault((path, name), ours) != ours:
-            raise self._clash(carried, name, destination)
-        return not theirs
+    def _is_new(self, name: str, indexes: list[int]) -> bool:
+        """Whether the destination lacks a variable, or has another of its name."""
+        body = self._target.tree.file.body
+        theirs = [self._target.code(body[index]) for index in self._theirs.get(name, ())]
+        if theirs == [self._code(index, with_comments=False) for index in indexes]:
+            return False
+        if name in self._taken:
+            self._fresh(name)
+        return True
 
-    def _clash(self, carried: Carried, name: str, destination: Editor) -> Refused:
-        label, body = carried.labels[0], destination.tree.file.body
-        message = f"cannot move {label}: its '{name}' is something else in {destination.path}"
-        spans = [destination.span(body[index]) for index in _binding(destination, name)]
-        place = self._stages.at_start(Diagnostic(message, spans[0] if spans else None)).span
-        return Refused(
-            self._stages.moves.cause(label), message, place, Note("rename one of the two first")
-        )
+    def _fresh(self, name: str) -> str:
+        suffix = re.sub(r"\W", "_", self._package.rpartition("/")[2], flags=re.ASCII) or "root"
+        stem = f"{name}_{suffix.upper() if name.isupper() else suffix}"
+        names = (f"{stem}{number or ''}" for number in count())
+        self._names[name] = next(x for x in names if x not in self._taken and x not in self._ours)
+        return self._names[name]
 
-    def _call_code(self, carried: Carried, source: Editor) -> str:
-        """With what the call inherited from its package, where the new one would give otherwise."""
-        editor = Editor(source.path, source.text, source.tree.file)
-        call = source.tree.file.body[carried.statement][-1]
-        assert isinstance(call, syntax.Call)
-        given = {each.keyword for each in call.arguments}
-        for name, value in self._inherited(carried).items():
-            if name not in given:
-                editor.add_argument(call, name, value_code(value))
-        return _code(source, carried.statement, editor.edits())
-
-    def _inherited(self, carried: Carried) -> Inherited:
-        before, moves = self._stages.before, self._stages.moves
-        intent = self._stages.proposal.intent
-        package = before.package(carried.package)
-        there = next((p for p in before.package_ids() if moves(p) == carried.destination), None)
-        ours, theirs = package.defaults, before.package(there).defaults if there else {}
-        found: Inherited = {}
-        for rule in (package.rules[label] for label in carried.labels if label in package.rules):
-            for name in self._differing(rule, ours, theirs):
-                value = rule.value(name) or _UNSET.get(name, "")
-                if name == "features":
-                    value = ours["features"]
-                elif name == "visibility":
-                    value = [shorten(moves(entry), carried.destination) for entry in value]
-                found[name] = bool(value) if name == "testonly" else value
-                if name == "features" or not rule.value(name):
-                    intent.expect(moves(rule.label), name, found[name], ordered=False)
-        return found
-
-    def _differing(
-        self, rule: Rule, ours: dict[str, Value], theirs: dict[str, Value]
-    ) -> Iterator[str]:
-        moves = self._stages.moves
-        old, new = (
-            {moves(entry) for entry in each.get("default_visibility") or ()} - {PRIVATE}
-            for each in (ours, theirs)
-        )
-        differs = {
-            "visibility": old != new and rule.rule_class.kind != "config_setting",
-            "testonly": not rule.rule_class.test
-            and bool(ours.get("default_testonly")) != bool(theirs.get("default_testonly")),
-            "deprecation": ours.get("default_deprecation") != theirs.get("default_deprecation"),
-            "features": ours.get("features") and ours["features"] != theirs.get("features"),
-        }
-        return (name for name, differing in differs.items() if differing and name not in rule.attrs)
-
-    def _remove(self, editor: Editor, leaving: set[int], copied: set[int]) -> None:
-        """The calls go, and the variables that nothing else reads."""
-        body = editor.tree.file.body
-        reads = [set(global_uses(statement)) for statement in body] if copied else []
-        for index in sorted(copied, reverse=True):
-            names = {name.name for name in bindings([body[index]])}
-            if not any(
-                names & reads[i] for i in range(len(body)) if i not in leaving and i != index
-            ):
-                leaving.add(index)
-        for index in leaving:
-            editor.remove(body[index], with_comments=True)
+    def _code(self, index: int, with_comments: bool = True) -> str:
+        """A statement as the destination needs it, with the comments above it and after it."""
+        source, text = self._source, self._source.text
+        statement = source.tree.file.body[index]
+        uses = (use for each in global_uses(statement).values() for use in each)
+        for name in (*uses, *bindings([statement])):
+            if name.name in self._names:
+                source.replace(name, self._names[name.name])
+        edits = [each for each in source.edits() if source.span(statement).contains(each.span)]
+        start, end = statement.start, statement.end
+        if with_comments and starts_line(text, start):
+            start = start_with_comments(text, source.tree.file.body, index)
+        if with_comments and text[end : line_end(text, end)].lstrip().startswith("#"):
+            end = line_end(text, end)
+        return apply_edits(text[:end], edits)[start:]
 
 
-def _binding(editor: Editor, name: str) -> list[int]:
-    """The numbers of the statements that load or assign a name."""
-    body = editor.tree.file.body
-    binders = (i for i, each in enumerate(body) if not isinstance(each, syntax.ExpressionStatement))
-    return [i for i in binders if any(bound.name == name for bound in bindings([body[i]]))]
+def _entries(editor: Editor, declarations: list[Declaration]) -> list[syntax.Node]:
+    found = (entry_at(editor, each.span) for each in declarations if each.is_entry)
+    return [entry for entry in found if entry is not None]
 
 
-def _code(editor: Editor, index: int, edits: list[Edit] | None = None) -> str:
-    """A statement, with the comments above it and on its last line."""
-    text, statement = editor.text, editor.tree.file.body[index]
-    start, end = statement.start, statement.end
-    if starts_line(text, start):
-        start = start_with_comments(text, editor.tree.file.body, index)
-    if text[end : line_end(text, end)].lstrip().startswith("#"):
-        end = line_end(text, end)
-    edited = apply_edits(text, edits or ())
-    return edited[start : len(edited) - (len(text) - end)]
+def _symbol(load: syntax.Load, local: str) -> str:
+    return next(name.original.value for name in load.names if name.local == local)
+
+
+def _binders(editor: Editor) -> dict[str, list[int]]:
+    """The numbers of the statements that load, assign or change each name, as `X.append()` does."""
+    found: dict[str, list[int]] = defaultdict(list)
+    for index, statement in enumerate(editor.tree.file.body):
+        for name in bindings([statement]):
+            found[name.name].append(index)
+        match statement:
+            case (
+                syntax.Assignment(target=syntax.Index(receiver=syntax.Name(name=changed)))
+                | syntax.ExpressionStatement(
+                    expression=syntax.Call(function=syntax.Dot(receiver=syntax.Name(name=changed)))
+                )
+            ) if changed in found:
+                if not isinstance(editor.tree.file.body[found[changed][0]], syntax.Load):
+                    found[changed].append(index)
+    return dict(found)
+
+
+def _needed(editor: Editor, binders: dict[str, list[int]], statements: Iterable[int]) -> set[int]:
+    """These statements, and those before them that make what they read."""
+    needed = set(pending := list(statements))
+    last = max(needed, default=0)
+    while pending:
+        names = global_uses(editor.tree.file.body[pending.pop()])
+        found = {index for name in names for index in binders.get(name, ()) if index < last}
+        pending += found - needed
+        needed |= found
+    return needed

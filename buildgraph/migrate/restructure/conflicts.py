@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note, Span
@@ -15,6 +15,7 @@ from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.targets import UnseenTarget
 from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
 from buildgraph.migrate.restructure.requests import exists
+from buildgraph.migrate.restructure.respelling import Respelling
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -96,11 +97,9 @@ def _of_links(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
                 yield Refused(moves.cause(behind), f"{message}; remove it, and make it again after")
 
 
-def check_scope(
-    workspace: Workspace, moves: Moves, users: Iterable[str], selects: Callable[[str], bool]
-) -> None:
+def check_scope(workspace: Workspace, moves: Moves, selects: Callable[[str], bool]) -> None:
     """A rule that may not change cannot go on naming what moves, unless an alias is left."""
-    for package in existing(workspace, sorted(users)):
+    for package in existing(workspace, sorted(Respelling(workspace, moves, None).package_ids())):
         for rule in package.rules.values():
             if not selects(rule.label) and moves(rule.label) == rule.label:
                 for label in (

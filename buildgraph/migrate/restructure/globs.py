@@ -1,26 +1,26 @@
-"""Notices a file that a move would take out of a `glob`, or put into one."""
+"""Keeps the files of each `glob` as they were, and notices a pattern that loses its last file."""
 
 from __future__ import annotations
 
+import fnmatch
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.edit.starlark.text import reindent
 from buildgraph.graph.diff import existing
 from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.model.targets import Glob, Package, Rule
+from buildgraph.loading.workspace import Workspace
+from buildgraph.migrate.restructure.code import value_code
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.scanning import argument
 from buildgraph.migrate.restructure.stages import Stages
-from buildgraph.migrate.restructure.statements import value_code
 from buildgraph.starlark import syntax
-from buildgraph.text.edits import Edit, line_ending
-from buildgraph.text.lines import indentation_at
 
 
 class Change(NamedTuple):
@@ -35,34 +35,60 @@ class Change(NamedTuple):
 
 
 def follow_globs(stages: Stages, adjust: bool) -> None:
-    changes = list(_changes(stages))
-    editors = Editors(stages.now)
+    notes = stages.proposal.notes
     by_glob: dict[Span, dict[tuple[str, bool], Change]] = {}
-    for change in changes:
+    for change in _changes(stages):
         editable = change.glob and not is_bzl_file(change.glob.path)
         if not (adjust and editable and change.glob):
             raise _refusal(stages, change, adjustable=bool(editable))
         by_glob.setdefault(change.glob, {})[change.label, change.is_lost] = change
-    insertions = []
-    for span, own in by_glob.items():
-        home = package_of(next(iter(own.values())).rule)
-        lost = [shorten(label, home).removeprefix(":") for label, is_lost in own if is_lost]
-        gained = [name_of(label) for label, is_lost in own if not is_lost]
-        if lost:
-            code = reindent(
-                value_code(lost),
-                "",
-                indentation_at(editors[span.path].text, span.start),
-                line_ending(editors[span.path].text, span.start),
-            )
-            insertions.append(Edit.insert(span.path, span.end, f" + {code}"))
-            stages.proposal.notes.append(f"listed beside a glob in {span.path}: {', '.join(lost)}")
-        if gained:
-            _exclude(editors, span, gained)
-            stages.proposal.notes.append(
-                f"excluded from a glob in {span.path}: {', '.join(gained)}"
-            )
-    stages.apply([*editors.edits(), *insertions])
+    with stages.editing() as editors:
+        for span, own in by_glob.items():
+            home = package_of(next(iter(own.values())).rule)
+            lost = [shorten(label, home).removeprefix(":") for label, is_lost in own if is_lost]
+            gained = [name_of(label) for label, is_lost in own if not is_lost]
+            if lost:
+                editors[span.path].add_operand(editors.node(span), value_code(lost))
+                notes.append(f"listed beside a glob in {span.path}: {', '.join(lost)}")
+            if gained:
+                _exclude(editors, span, gained)
+                notes.append(f"excluded from a glob in {span.path}: {', '.join(gained)}")
+
+
+def allow_emptied_globs(stages: Stages) -> None:
+    """A pattern without a match is an error from Bazel 8 on, and before that only listed."""
+    before, now = stages.before, stages.now
+    homes = {*map(stages.moves, stages.near), *map(package_of, stages.moves.targets.values())}
+    were_empty = {pattern for _, pattern in _empty_patterns(before, stages.near)}
+    emptied = {span: x for span, x in _empty_patterns(now, sorted(homes)) if x not in were_empty}
+    is_error = bool(emptied) and WorkspaceRc(now.files).flags("build").enabled(
+        "incompatible_disallow_empty_glob", default=now.catalogue.major_version() >= 8
+    )
+    with stages.editing() as editors:
+        for span, pattern in emptied.items():
+            message = f"'{pattern}' now matches nothing, so Bazel 8 needs allow_empty here"
+            call = editors.node(span) if now.label_at(span.path) else None
+            if is_error and isinstance(call, syntax.Call):
+                editors[span.path].add_argument(call, "allow_empty", "True")
+                stages.proposal.notes.append(f"allowed a glob in {span.path} to match nothing")
+            else:
+                stages.proposal.mentions.append(stages.at_start(Diagnostic(message, span)))
+
+
+def _empty_patterns(workspace: Workspace, ids: list[str]) -> Iterator[tuple[Span, str]]:
+    def empty(glob: Glob) -> list[str]:
+        patterns = (each.replace("**/", "*") for each in glob.include)
+        return [
+            x
+            for x, loose in zip(glob.include, patterns, strict=True)
+            if not fnmatch.filter(glob.matches, loose)
+        ]
+
+    for package in existing(workspace, ids):
+        for glob in workspace.traced(package.id).globs if any(map(empty, package.globs)) else ():
+            path, start, end = glob.span
+            if "allow_empty" not in (workspace.read_text(path) or "")[start:end]:
+                yield from ((glob.span, pattern) for pattern in empty(glob))
 
 
 def _exclude(editors: Editors, span: Span, names: list[str]) -> None:
@@ -91,15 +117,10 @@ def _refusal(stages: Stages, change: Change, adjustable: bool) -> Refused:
 
 
 def _changes(stages: Stages) -> Iterator[Change]:
-    before, now, moves = stages.before, stages.now, stages.moves
-    labels = [*map(before.label_at, moves.files), *map(now.label_at, moves.files.values())]
-    near = {package_of(label) for label in (*labels, *moves.targets) if label}
-    near.update(p for p in before.package_ids() if moves(p) in near)
-    for package in existing(before, sorted(near)):
-        for rule in package.rules.values() if package.globs else ():
-            new = now.target(moves(rule.label))
-            if isinstance(new, Rule) and _files(rule, moves) != _files(new, str):
-                yield from _of_rule(stages, rule.label, new.label)
+    with_globs = [each.id for each in stages.before.packages(stages.near) if each.globs]
+    for old, new in stages.rules(with_globs):
+        if _files(old, stages.moves) != _files(new, str):
+            yield from _of_rule(stages, old.label, new.label)
 
 
 def _files(rule: Rule, rename: Callable[[str], str]) -> set[tuple[str, str]]:
@@ -113,7 +134,12 @@ def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[Change]
     had, has = _files(old, stages.moves), _files(new, str)
     for edge in old.edges():
         label = stages.moves(edge.target)
-        if (edge.attribute, label) not in has and (span := _glob_of(edge, old_package)):
+        is_deleted = path_in_repository(label) in stages.proposal.deleted
+        if (
+            (edge.attribute, label) not in has
+            and not is_deleted
+            and (span := _glob_of(edge, old_package))
+        ):
             yield Change(
                 new_label, label, True, _same_glob(span, old_package, new_package, new), span
             )

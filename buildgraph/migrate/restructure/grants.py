@@ -13,11 +13,11 @@ from buildgraph.graph.visibility import Visibility, names_group
 from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import PRIVATE, PUBLIC, name_of, package_of
+from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
+from buildgraph.migrate.restructure.exports import export
 from buildgraph.migrate.restructure.stages import Stages
-from buildgraph.migrate.restructure.statements import Exports, append_exports
 
 Entries = dict[tuple[str, str], set[str]]
 """What to add to each list, by its subject and attribute."""
@@ -129,13 +129,14 @@ class Grants:
         return widened
 
     def _export(self, files: dict[str, set[str]]) -> None:
-        names: Exports = defaultdict(list)
+        exports: dict[str, list[str] | None] = {}
         for label, entries in sorted(files.items()):
-            visibility = (PUBLIC,) if PUBLIC in entries else tuple(sorted(entries - {PRIVATE}))
-            names[package_of(label), visibility].append(name_of(label))
+            exports[label] = visibility = (
+                [PUBLIC] if PUBLIC in entries else sorted(entries - {PRIVATE})
+            )
             self._stages.proposal.intent.added.add(label)
             self._stages.proposal.notes.append(f"exported {label} to {', '.join(visibility)}")
-        append_exports(self._stages, names)
+        export(self._stages, exports)
 
 
 def _changes(entries: Entries) -> list[ListChange]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span
@@ -17,6 +18,12 @@ class Refused(BuildgraphError):
     def __init__(self, old: str, message: str, span: Span | None = None, *notes: Note) -> None:
         super().__init__(Diagnostic(message, span, notes))
         self.old = old
+
+    @classmethod
+    def of(cls, old: str, diagnostics: Iterable[Diagnostic]) -> Refused:
+        refused = cls(old, "")
+        refused.diagnostics = list(diagnostics)
+        return refused
 
 
 @dataclass
@@ -34,6 +41,9 @@ class Moves:
     """The top folders that go with `//...`. A label in another is no part of that tree."""
     _packages: dict[str, str] = field(default_factory=dict, init=False, compare=False)
     """The answers of `package`, which a large move asks for a million times."""
+
+    def __bool__(self) -> bool:
+        return bool(self.repositories or self.trees or self.targets)
 
     def limit_root(self, folders: set[str]) -> None:
         self.root_folders = folders

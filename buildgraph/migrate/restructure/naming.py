@@ -1,11 +1,11 @@
-"""Where a target's name is written, and what else is named after it."""
+"""Where a target is declared and named, and what else is named after it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import Note, Span
+from buildgraph.diagnostics import Note, Span, some_of
 from buildgraph.edit.labels.sites import ancestry
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.languages.c.headers import path_in_repository
@@ -13,6 +13,7 @@ from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import OUTPUT_TYPES, labels_in, plain_values
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
+from buildgraph.migrate.restructure.declarations import Declaration, entry_at, statement_at
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.scanning import argument
 from buildgraph.starlark import syntax
@@ -84,7 +85,7 @@ class Naming:
         given = argument(call, "name") if isinstance(call, syntax.Call) else None
         if origin and given and not isinstance(given.value, syntax.String):
             place = Span(self.package.build_file, given.value.start, given.value.end)
-            if self.statement(target) is not None and place in (origin.span, *origin.uses):
+            if self._has_own_call(target) and place in (origin.span, *origin.uses):
                 return NameSite(place, was, name)
         for string in ancestry(target.label):
             span, text = string.origin.span, was if string is target.label else to_unicode(string)
@@ -97,13 +98,58 @@ class Naming:
         message = f"cannot rename {target.label} to {name}: no edit of this call gives that name"
         raise Refused(str(target.label), message, target.span, *macro_notes(target))
 
-    def statement(self, target: Named) -> int | None:
-        """The number of the statement that is just the target's call."""
-        for index, statement in enumerate(self._editors[self.package.build_file].tree.file.body):
-            if statement.start <= target.span.start < statement.end:
-                plain = isinstance(statement, syntax.ExpressionStatement)
-                return index if plain and type(statement[-1]) is syntax.Call else None
-        return None
+    def declaration(
+        self, target: Named, asked: Container[str], only_helpers: bool = False
+    ) -> Declaration:
+        """The text that declares it. Other targets come with it only if they are `asked` for, or
+        its call is named after it; with `only_helpers`, or in a loop, they must be so named too."""
+        name, others = name_of(target.label), []
+        is_main = not macro_notes(target) or (
+            isinstance(target, Rule) and target.macro_name == name
+        )
+        for found in self._declarations(target):
+            others = [
+                label
+                for label in found.labels
+                if label not in asked
+                and isinstance(self.package.targets[label], Named)
+                and not (
+                    is_main and (name in name_of(label) or not (only_helpers or found.is_entry))
+                )
+            ]
+            if not others:
+                return found
+        cause = "its call is part of a larger statement; give it a call of its own first"
+        if others:
+            cause = f"this call declares not only {target.label}, but also {some_of(others)}"
+        raise Refused(str(target.label), cause, target.span, *macro_notes(target))
+
+    def _declarations(self, target: Named) -> Iterator[Declaration]:
+        origins = [string.origin for string in ancestry(target.label)]
+        spans = [span for origin in origins for span in (origin.span, *origin.uses)]
+        places = [(target.span, False)] * self._has_own_call(target)
+        for span in (origin.span for origin in origins if origin.literal):
+            if self._editors.workspace.label_at(span.path):
+                editor = self._editors[span.path]
+                entry = entry_at(editor, span)
+                places += [(editor.span(entry), True)] if entry else []
+        targets = self.package.rules | self.package.declared
+        for place, is_entry in places:
+            labels = {str(target.label): None}
+            labels |= {str(x): None for x, each in targets.items() if place.contains(each.span)}
+            for span in filter(place.contains, spans):
+                labels |= self._made_from.get(span, {})
+            for rule in filter(None, map(self.package.rules.get, list(labels))):
+                labels |= dict.fromkeys(map(str, rule.outputs))
+            calls = {targets[label].span for label in labels if label in targets}
+            yield Declaration(place, is_entry, tuple(sorted(calls)), tuple(sorted(labels)))
+
+    def _has_own_call(self, target: Named) -> bool:
+        editor = self._editors[self.package.build_file]
+        statement = editor.tree.file.body[statement_at(editor, target.span)]
+        return (
+            isinstance(statement, syntax.ExpressionStatement) and type(statement[-1]) is syntax.Call
+        )
 
 
 def stated_outputs(rule: Rule) -> Iterator[str]:

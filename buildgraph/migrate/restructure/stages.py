@@ -1,17 +1,22 @@
-"""A move under way: rounds of edits in memory, each made on the result of those before."""
+"""A restructuring under way: rounds of edits in memory, each made on the result of those before."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic
+from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.graph.diff import existing
 from buildgraph.loading.files import is_file, join
-from buildgraph.loading.labels import folder_of
+from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.places import Places
-from buildgraph.migrate.restructure.moves import Moves
+from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.text.changes import FileChange
 from buildgraph.text.edits import Edit
 
@@ -24,7 +29,7 @@ class Stages:
         """The proposal is the first round, and collects the others."""
         self.before, self.moves, self.proposal = before, moves, proposal
         self._draft = Draft.of(before).applied(proposal)
-        self._places: Places | None = None
+        self._places: dict[bool, Places] = {}
 
     @property
     def now(self) -> Workspace:
@@ -35,23 +40,64 @@ class Stages:
 
     def apply(self, edits: Iterable[Edit]) -> None:
         if made := list(edits):
-            self._draft, self._places = self._draft.applied(Proposal(made)), None
-            self.proposal.afterwards.append(lambda _: made)
+            self._draft, self._places = self._draft.applied(Proposal(made)), {}
+            if self.proposal.changes_files or self.proposal.intent.rename:
+                self.proposal.afterwards.append(lambda _: made)
+            else:
+                self.proposal.edits = made
 
-    def adopt(self, other: Proposal) -> None:
-        """Applies what a helper proposes, and intends it too."""
-        self.proposal.refusals += map(self.at_start, other.refusals)
+    @contextmanager
+    def editing(self) -> Iterator[Editors]:
+        """One round of Starlark edits."""
+        editors = Editors(self.now)
+        yield editors
+        self.apply(editors.edits())
+
+    def adopt(self, other: Proposal, cause: str = "") -> None:
+        """Applies what a helper proposes, and intends it too. Its refusals are those of `cause`."""
+        if other.refusals:
+            raise Refused.of(cause, map(self.at_start, other.refusals))
         self.proposal.intent.values |= other.intent.values
         self.apply(other.edits)
         for propose in other.afterwards:
             self.apply(propose(self.now))
 
+    def append(self, statements: list[tuple[str, str]]) -> None:
+        """Adds code at the end of packages' BUILD files."""
+        with self.editing() as editors:
+            for package in dict(statements):
+                code = "\n\n".join(code for home, code in statements if home == package)
+                editors[self.build_file(package)].append_statement(code)
+
     def at_start(self, diagnostic: Diagnostic) -> Diagnostic:
-        """A diagnostic about the present state, with its places as they were before the move."""
-        self._places = self._places or Places(self._draft, written=False)
-        return self._places.diagnostic(diagnostic, self.now)
+        """A diagnostic about the present state, with its places as they were at the start."""
+        return self._shift(forward=False).diagnostic(diagnostic, self.now)
+
+    def at_present(self, span: Span) -> Span:
+        """Where a place of the old workspace is now."""
+        return self._shift(forward=True).span(span, self.before) or span
+
+    def _shift(self, forward: bool) -> Places:
+        if forward not in self._places:
+            self._places[forward] = Places(self._draft, written=forward)
+        return self._places[forward]
 
     def build_file(self, package: str) -> str:
         """Needs no evaluation, which may fail between two rounds."""
         preferred = join(folder_of(package), "BUILD.bazel")
         return preferred if is_file(self.now.files, preferred) else preferred.removesuffix(".bazel")
+
+    @cached_property
+    def near(self) -> list[str]:
+        """The old ids of the packages that move, or that a target or a file leaves or joins."""
+        moves, paths = self.moves, [*self.moves.files, *self.proposal.deleted]
+        labels = [*map(self.before.label_at, paths), *map(self.now.label_at, moves.files.values())]
+        ids = {package_of(x) for x in (*labels, *moves.targets, *moves.targets.values()) if x}
+        return [x for x in self.before.package_ids() if x in ids or moves(x) in ids]
+
+    def rules(self, package_ids: Iterable[str]) -> Iterator[tuple[Rule, Rule]]:
+        """Each rule of these old packages, with what it is now."""
+        for package in existing(self.before, package_ids):
+            for old in package.rules.values():
+                if isinstance(new := self.now.target(self.moves(old.label)), Rule):
+                    yield old, new

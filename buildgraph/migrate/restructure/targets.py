@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple
 
 from buildgraph.diagnostics import Span, suggestion
-from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.edit.starlark.tree import called_name
 from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_bzl_file, is_file
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, Rule, SourceFile
-from buildgraph.migrate.restructure.moves import Moves, Refused
+from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.naming import (
     Named,
     Naming,
@@ -21,6 +19,7 @@ from buildgraph.migrate.restructure.naming import (
     likely_maker,
     macro_notes,
 )
+from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.trees import ROOT_FILES
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
@@ -28,27 +27,25 @@ from buildgraph.starlark.origins import origin_of
 _NAMING_FILES = ("glob", "exports_files")
 
 
-class Carried(NamedTuple):
-    """A statement of a BUILD file that goes to another package."""
-
-    package: str
-    statement: int
-    destination: str
-    labels: tuple[str, ...]
-    """The old labels of the rules and package groups that it declares."""
-
-
 class Targets:
-    def __init__(self, editors: Editors, moves: Moves, asked: dict[str, str]) -> None:
-        self.carried: dict[tuple[str, int], Carried] = {}
-        self.handled: set[Span] = set()
-        """The expressions that are edited here, so that what is computed from them follows."""
-        self._editors, self._workspace = editors, editors.workspace
-        self._moves, self._asked = moves, asked
-        self._naming = cache(lambda package: Naming(editors, editors.workspace.traced(package)))
-        moves.targets.update(asked)
+    def __init__(self, change: Restructuring, asked: dict[str, str]) -> None:
+        self._change, self._moves, self._asked = change, change.moves, asked
+        self._editors, self._workspace = change.editors, change.editors.workspace
+        self._naming = cache(lambda name: Naming(self._editors, self._workspace.traced(name)))
 
-    def add(self, old: str) -> None:
+    def add_all(self) -> list[Refused]:
+        self._moves.targets.update(self._asked)
+        refused = []
+        for label in self._asked:
+            try:
+                self._add(label)
+            except Refused as error:
+                refused.append(error)
+        if not refused:
+            self._add_files()
+        return refused
+
+    def _add(self, old: str) -> None:
         workspace, new, package_id = self._workspace, self._asked[old], package_of(old)
         if not workspace.has_package(package_id):
             hint = suggestion(package_id, workspace.package_ids())
@@ -68,15 +65,18 @@ class Targets:
         else:
             self._check_file(package, old)
 
-    def add_files(self) -> None:
-        """Call it once all targets are added."""
-        for package_id in sorted({each.package for each in self.carried.values()}):
+    def _add_files(self) -> None:
+        for package_id in sorted({package_of(each.labels[0]) for each in self._change.carried}):
             self._add_owned_files(self._workspace.package(package_id))
         renamed: dict[str, dict[str, str]] = {}
         for old, new in self._moves.targets.items():
             package, path = self._workspace.package(package_of(old)), path_in_repository(old)
             is_source = isinstance(package.targets.get(old), SourceFile | None)
-            if is_source and is_file(self._workspace.files, path):
+            if (
+                is_source
+                and is_file(self._workspace.files, path)
+                and path != path_in_repository(new)
+            ):
                 self._moves.files[path] = path_in_repository(new)
                 self._moves.causes[path] = self._moves.cause(old)
                 if package_of(new) == self._moves(package.id):
@@ -103,9 +103,11 @@ class Targets:
             stays = path in ROOT_FILES or path == package.build_file or is_bzl_file(path)
             is_unseen = package.opaque and not is_file(self._workspace.files, path)
             if all_go and home != self._moves(package.id) and not (stays or is_unseen):
-                self._follow(
-                    label, f"{home}:{name_of(self._moves(label))}", self._moves.cause(rules[0])
-                )
+                # One that lies in the folder of the new package stays where it is.
+                name = name_of(self._moves(label))
+                inner = path.removeprefix(f"{folder_of(home)}/")
+                name = inner if len(inner) < len(name) else name
+                self._follow(label, f"{home}:{name}", self._moves.cause(rules[0]))
 
     def _rename_in_calls(self, path: str, names: dict[str, str]) -> None:
         """The names of files that are no labels, as in the `exclude` of a glob."""
@@ -115,7 +117,7 @@ class Targets:
                 for string, value in strings_in(call):
                     if value in names:
                         editor.replace_string(string, names[value])
-                        self.handled.add(editor.span(string))
+                        self._change.handled.add(editor.span(string))
 
     def _check_file(self, package: Package, label: str) -> None:
         path, start = path_in_repository(label), f"cannot move {label}"
@@ -167,28 +169,29 @@ class Targets:
 
     def _carry(self, target: Named, destination: str) -> None:
         old, naming = str(target.label), self._naming(package_of(target.label))
-        if (index := naming.statement(target)) is None:
-            message = f"cannot move {old} to {destination}: its call is part of a larger statement"
-            raise Refused(old, f"{message}; give it a call of its own first", target.span)
-        together = [each for each in naming.declared() if each.span == target.span]
-        labels = tuple(str(each.label) for each in together if isinstance(each, Named))
-        if macro_notes(target) and (others := [x for x in labels if x not in self._asked]):
-            message = f"cannot move {old} alone: the same call declares {others[0]}"
-            raise Refused(old, message, target.span, *macro_notes(target))
-        for other in together:
-            if package_of(self._asked.get(other.label, destination)) != destination:
-                message = f"cannot part {old} from {other.label}: one call declares both"
+        try:
+            declaration = naming.declaration(target, self._asked)
+        except Refused as error:
+            (cause,) = error.diagnostics
+            message = f"cannot move {old} to {destination}: {cause.message}"
+            raise Refused(old, message, cause.span, *cause.notes) from None
+        if declaration.span.path != naming.package.build_file:
+            message = f"cannot move {old} to {destination}: it is made from this list"
+            raise Refused(old, f"{message}; give it a call of its own first", declaration.span)
+        for other in declaration.labels:
+            if package_of(self._asked.get(other, destination)) != destination:
+                message = f"cannot part {old} from {other}: one call declares both"
                 raise Refused(old, message, target.span)
-            for label in (str(other.label), *self._unseen(other)):
+            for label in (other, *self._unseen(naming.package.rules.get(other))):
                 self._follow(label, f"{destination}:{name_of(self._moves(label))}", old)
-        self.carried[package_of(old), index] = Carried(package_of(old), index, destination, labels)
+        self._change.carried[declaration] = destination
 
     def _unseen(self, target: object) -> list[str]:
         return likely_made_by(self._workspace, target) if isinstance(target, Rule) else []
 
     def _write(self, span: Span, text: str) -> None:
         self._editors[span.path].replace_string(self._editors.node(span), text, sort=False)
-        self.handled.add(span)
+        self._change.handled.add(span)
 
     def _follow(self, label: str, new: str, cause: str) -> None:
         if label not in self._asked:

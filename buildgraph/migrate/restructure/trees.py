@@ -51,6 +51,25 @@ def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
             _check_folder(workspace, folder, pattern)
 
 
+def add_enclosed_files(workspace: Workspace, moves: Moves) -> None:
+    """A new package takes over the files in its folder, which get new labels where they lie."""
+    ids = workspace.package_ids()
+    homes = {moves(x): moves.cause(x) for x in ids if moves(x) != x}
+    homes |= {package_of(new): moves.cause(old) for old, new in moves.targets.items()}
+    for home in sorted(homes.keys() - ids):
+        folder, prefix = folder_of(home), join(folder_of(home), "")
+        paths = workspace.all_files() if workspace.files.listing(folder) else ()
+        for path in (each for each in paths if each.startswith(prefix) and each not in moves.files):
+            label = workspace.label_at(path)
+            if label and len(folder_of(label)) < len(folder) and _is_in_use(workspace, label):
+                moves.targets[label] = f"{home}:{path.removeprefix(prefix)}"
+                moves.causes[label] = homes[home]
+
+
+def _is_in_use(workspace: Workspace, label: str) -> bool:
+    return is_bzl_file(label) or workspace.target(label) is not None
+
+
 def left_behind(workspace: Workspace, moves: Moves) -> Iterator[str]:
     """What is in the folders that move, and no file to Bazel: ignored folders and broken links."""
     for folder in sorted(folders_above(moves.files)):
@@ -80,7 +99,7 @@ def _files_under(workspace: Workspace, top: str) -> Iterator[str]:
         if path.startswith(prefix):
             label = None if has_own else workspace.label_at(path)
             above = label and not (folder_of(label) + "/").startswith(prefix)
-            if not (label and above and (is_bzl_file(path) or workspace.target(label))):
+            if not (label and above and _is_in_use(workspace, label)):
                 yield path
 
 

@@ -111,7 +111,7 @@ class Delete(Step):
 
     def plan(self, context: Context) -> Proposal:
         from buildgraph.languages.c.headers import path_in_repository
-        from buildgraph.migrate.restructure.deletion import Deletion
+        from buildgraph.migrate.restructure.deleting import Deletion
 
         def own(key: str, text: str) -> str:
             label = context.workspace.parse_label(text)

@@ -153,6 +153,6 @@ class Move(Step, kw_only=True):
             raise BadKey("leave_alias", f"an alias can stand for a target, but not for {old}")
 
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.migrate.restructure.pipeline import plan_move
+        from buildgraph.migrate.restructure.moving import plan_move
 
         return plan_move(self, context)

@@ -152,7 +152,7 @@ def test_a_target_goes(root, before, after):
             "u/BUILD:1:31",
         ),
         ('cc_library(name = "old", hdrs = ["old.h"])', "", "u/u.cc:1:10"),
-        ('load(":m.bzl", "pair")\npair(name = "o" + "ld")', "", "but also //t:old_files"),
+        ('[filegroup(name = x + y) for x in ["o", "b"] for y in ["ld", "ar"]]', "", "but also"),
     ],
 )
 def test_a_target_in_use_is_refused(root, old, user, place):

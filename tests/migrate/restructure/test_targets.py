@@ -290,18 +290,16 @@ def test_a_package_group_and_an_output_are_targets_too(swap_text):
         ("//t:a //../t:a", "outside the workspace"),
         ("//t:BUILD //u:BUILD", "move //t/... instead"),
         ("//t:x.h //t:sub/x.h", "lies in the package //t/sub"),
-        ("//t:in_loop //u:in_loop", "t/BUILD:3:2: cannot move //t:in_loop to //u"),
-        ("//t:a //u:a", "its 'V' is something else in u/BUILD"),
+        ("//t:kept //u:kept", "t/BUILD:3:5: cannot move //t:kept to //u: its call is part of"),
         ('names = {"//t:a" = "//t:c", "//t:b" = "//t:c"}', "would both become //t:c"),
     ],
 )
 def test_what_cannot_be_moved(move, names, message):
     before = {
-        "t/BUILD": 'V = []; cc_library(name = "a", copts = V)\ncc_library(name = "b")\n'
-        '[cc_library(name = n) for n in ["in_loop"]]\n',
+        "t/BUILD": 'cc_library(name = "a")\ncc_library(name = "b")\n'
+        'V = cc_library(name = "kept")\n',
         "t/x.h": "",
         "t/sub/BUILD": "",
-        "u/BUILD": "V = [1]\n",
     }
     move(names, before, refused=message)
 

@@ -8,33 +8,34 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from buildgraph.diagnostics import Diagnostic, suggestion
 from buildgraph.edit.attributes.facts import facts_of
-from buildgraph.edit.attributes.lists import ListChange, change_lists
+from buildgraph.edit.attributes.lists import ListChange
 from buildgraph.edit.proposal import Proposal
-from buildgraph.edit.starlark.editors import tidy_loads
+from buildgraph.edit.starlark.editors import Editors
 from buildgraph.languages.c.headers import SOURCES, Headers, compiles_c, path_in_repository
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.edges import Edge, EdgeKind
-from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule, SourceFile
+from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.emptied_globs import emptied_globs
 from buildgraph.migrate.restructure import users
-from buildgraph.migrate.restructure.declarations import Removals
+from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.naming import Named, Naming
+from buildgraph.migrate.restructure.pipeline import restructure
+from buildgraph.migrate.restructure.restructuring import Restructuring
 
 
 class Deletion:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._workspace = context.workspace
-        self._paths: set[str] = set()
-        self._targets: dict[str, Rule | PackageGroup] = {}
-        self._exports: set[str] = set()
+        self._change = Restructuring(Editors(context.workspace))
+        self._targets: dict[str, Named] = {}
         self._obstacles: list[Diagnostic] = []
         self._notes: list[str] = []
 
@@ -45,9 +46,7 @@ class Deletion:
         if isinstance(target, GeneratedFile):
             self._obstacles.append(Diagnostic(f"{path} is made by {target.rule}", target.span))
         elif is_file(workspace.files, path):
-            self._paths.add(path)
-            if isinstance(target, SourceFile) and target.exported:
-                self._exports.add(target.label)
+            self._change.deleted.add(path)
         elif workspace.files.listing(path):
             self._obstacles.append(Diagnostic(f"{path} is a folder: name its files"))
         else:
@@ -67,7 +66,7 @@ class Deletion:
         elif package is None or target is None:
             hint = suggestion(label, package.rules) if package else ""
             self._notes.append(f"there is no target {label}{hint}")
-        elif not isinstance(target, Rule | PackageGroup):
+        elif not isinstance(target, Named):
             self.add_file(path_in_repository(label))
         elif not self._context.selects(label):
             self._notes.append(f"{label} is not among the selected targets")
@@ -75,41 +74,55 @@ class Deletion:
             self._targets[label] = target
 
     def plan(self) -> Proposal:
-        removals = Removals(self._workspace, self._targets)
-        for exported in self._exports:
-            removals.remove_export(exported)
-        helpers = sorted(removals.targets.keys() - self._targets.keys())
-        self._notes += (f"{label} goes too, as the same call declares it" for label in helpers)
-        self._targets = removals.targets
-        self._obstacles += removals.obstacles
-        files = {label for path in self._paths if (label := self._workspace.label_at(path))}
+        workspace, change = self._workspace, self._change
+        self._add_declarations()
+        files = {label for path in change.deleted if (label := workspace.label_at(path))}
         rules = [target for target in self._targets.values() if isinstance(target, Rule)]
         labels = {*files, *self._targets, *(output for rule in rules for output in rule.outputs)}
         losses = self._losses(labels, files)
-        if labels or self._paths:
+        if labels or change.deleted:
             self._obstacles += self._other_uses(labels, rules)
         if self._obstacles:
             return self._refusal(self._obstacles)
-        listed = (edge for edge in losses if not self._is_computed(edge))
-        changes = [ListChange(edge.source, edge.attribute, remove=[edge.target]) for edge in listed]
-        proposal = change_lists(self._workspace, changes)
-        if proposal.refusals:
-            return self._refusal(proposal.refusals)
-        edits = removals.editors.edits()
-        proposal.edits += edits
-        proposal.afterwards.append(tidy_loads(self._workspace, (edit.span.path for edit in edits)))
-        proposal.deleted |= self._paths
-        proposal.count = len(self._paths) + len(self._targets)
+        change.dependencies = [
+            ListChange(e.source, e.attribute, remove=[e.target])
+            for e in losses
+            if e.attribute != IMPLICIT_TESTS
+        ]
+        try:
+            stages = restructure(change)
+        except Refused as error:
+            return self._refusal(error.diagnostics)
+        proposal = stages.proposal
+        proposal.count = len(change.deleted) + len(self._targets)
         proposal.notes += self._notes
-        proposal.intent.removed |= {*self._targets, *removals.exports}
         self._expect(losses, proposal)
-        for span in users.mentions(self._workspace, labels, self._paths):
-            if not any(edit.span.contains(span) for edit in proposal.edits):
-                proposal.leave(span, "still names what is deleted")
-        for glob in emptied_globs(self._workspace, self._paths, set()):
-            if not any(glob.span and edit.span.contains(glob.span) for edit in edits):
-                proposal.mentions.append(glob)
+        left = (
+            Diagnostic("still names what is deleted", span)
+            for span in users.mentions(stages.now, labels, change.deleted)
+        )
+        proposal.mentions[:0] = map(stages.at_start, left)
         return proposal
+
+    def _add_declarations(self) -> None:
+        """A call goes with the targets that are named after it, as a macro's helpers are."""
+        change, asked = self._change, dict(self._targets)
+        naming = cache(lambda name: Naming(change.editors, self._workspace.traced(name)))
+        for label, target in asked.items():
+            package = naming(package_of(label)).package
+            try:
+                found = naming(package.id).declaration(target, asked, only_helpers=True)
+            except Refused as error:
+                self._obstacles += error.diagnostics
+                continue
+            targets = package.rules | package.declared
+            change.removed.append(
+                found._replace(labels=tuple(x for x in found.labels if x in targets))
+            )
+            for other in found.labels:
+                if isinstance(helper := targets.get(other), Named) and other not in self._targets:
+                    self._targets[other] = helper
+                    self._notes.append(f"{other} goes too, as it is made along with {label}")
 
     def _refusal(self, obstacles: list[Diagnostic]) -> Proposal:
         unique = dict.fromkeys(obstacles)
@@ -136,24 +149,18 @@ class Deletion:
         is_near = package_of(edge.target) == package_of(edge.source) or compiles_c(rule)
         return is_listed and is_near and not generates and self._context.selects(edge.source)
 
-    def _is_computed(self, edge: Edge) -> bool:
-        """Whether the entry goes by itself: from a `glob`, or from a suite of all tests."""
-        globs = self._workspace.traced(package_of(edge.source)).globs
-        is_globbed = edge.origin is not None and edge.origin.span in (each.span for each in globs)
-        return is_globbed or edge.attribute == IMPLICIT_TESTS
-
     def _other_uses(self, labels: set[str], rules: list[Rule]) -> Iterator[Diagnostic]:
         workspace, headers = self._workspace, Headers(self._workspace)
         yield from users.other_users(workspace, labels)
         yield from users.repository_users(workspace, labels)
-        yield from users.loaders(workspace, labels, self._paths)
+        yield from users.loaders(workspace, labels, self._change.deleted)
         orphans = {
             path_in_repository(label)
             for rule in rules
             for label in (*headers.sources(rule), *rule.outputs)
             if label in rule.outputs or self._is_orphaned(headers.owners(label))
         }
-        if gone := self._paths | orphans:
+        if gone := self._change.deleted | orphans:
             yield from users.includers(workspace, gone, gone)
 
     def _is_orphaned(self, owners: list[Rule]) -> bool:

@@ -1,0 +1,149 @@
+"""Keeps what a rule has without saying so: its package's defaults, and what its name implies.
+
+A value that the new place would not give is written out. One that only the old place needed
+written is taken out, so that the reverse of a move restores the text.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from buildgraph.edit.attributes.arguments import remove_goal, set_goal
+from buildgraph.edit.attributes.field import Fields
+from buildgraph.edit.attributes.trial import reach
+from buildgraph.edit.attributes.types import guessed_type, schema_type
+from buildgraph.edit.proposal import Proposal
+from buildgraph.graph.diff import Subject, same_value
+from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.visibility import is_setting
+from buildgraph.loading.labels import PRIVATE, package_of, shorten
+from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
+from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.migrate.restructure.code import call_code
+from buildgraph.migrate.restructure.moves import Moves, Refused
+from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.validate.file_sets import FileSets
+from buildgraph.validate.inference import changed_inferences, entry_point
+
+_INHERITED: dict[str, tuple[str, Value]] = {
+    "visibility": ("default_visibility", [PRIVATE]),
+    "testonly": ("default_testonly", False),
+    "deprecation": ("default_deprecation", ""),
+    "compatible_with": ("default_compatible_with", []),
+    "restricted_to": ("default_restricted_to", []),
+    "applicable_licenses": ("default_package_metadata", []),
+    "licenses": ("licenses", []),
+}
+"""For each attribute, the package's default, and the value that says there is none."""
+_OPTIONAL = ("visibility", "deprecation", "applicable_licenses", "licenses")
+"""Where a macro passes none of these on, the move goes ahead: no build needs them kept exactly."""
+_ENTRY_POINTS = ("main", "main_class", "test_class")
+
+Change = tuple[Subject, str, Value]
+"""A value to write, or None for one to take out."""
+
+
+def package_header(source: Package, home: str, moves: Moves) -> str:
+    """The calls that give a new package the defaults of another."""
+    values = {}
+    for name, value in sorted(source.defaults.items()):
+        if "label" in PACKAGE_ARGUMENTS.get(name, "") and isinstance(value, list):
+            value = [shorten(moves(label), home) for label in value]
+        values[name] = value or None
+    licenses = values.pop("licenses", None)
+    calls = [call_code("package", values)] if any(values.values()) else []
+    calls += [call_code("licenses", {"": licenses})] if licenses else []
+    return "\n".join(f"{call}\n" for call in calls)
+
+
+def keep_implicit_values(stages: Stages) -> None:
+    before, moves = stages.before, stages.moves
+    # Bazel makes what is under javatests/ testonly, so a tree that moves can change its defaults.
+    changes: list[Change] = []
+    for old in before.packages([x for x in stages.near if moves(x) != x]):
+        was, new = bool(old.defaults.get("default_testonly")), stages.now.package(moves(old.id))
+        if was != bool(new.defaults.get("default_testonly")) and not new.errors:
+            changes.append((new, "default_testonly", was))
+    _write(stages, changes)
+    users = (
+        before.packages_naming(stages.near) if moves.trees else before.packages_using(moves.targets)
+    )
+    pairs = list(stages.rules(sorted({*stages.near, *users})))
+    _write(stages, [*_inherited(stages, pairs), *_inferred(stages, pairs)])
+
+
+def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
+    moves = stages.moves
+    for old, new in pairs:
+        if package_of(new.label) == moves(package_of(old.label)):
+            continue
+        ours, theirs = (
+            each.package(package_of(rule.label)).defaults
+            for each, rule in [(stages.before, old), (stages.now, new)]
+        )
+        for name, (default, unset) in _INHERITED.items():
+            was, now = (each.get(default) or unset for each in (ours, theirs))
+            was = list(map(moves, was)) if "label" in PACKAGE_ARGUMENTS[default] else was
+            if same_value(was, now, ordered=False) or not _inherits(new, name):
+                continue
+            if name in new.attrs:
+                if same_value(new.attrs[name], now, ordered=False):
+                    yield new, name, None
+            elif name == "restricted_to" and not was:
+                message = f"{old.label} would get the default_restricted_to of its new package"
+                raise Refused(moves.cause(old.label), message, old.span)
+            elif was or name != "licenses":
+                yield new, name, was
+        own = new.attrs.get("features") or []
+        features = _features(own, ours.get("features", []), theirs.get("features", []))
+        if isinstance(own, list) and features != own:
+            yield new, "features", features or None
+
+
+def _inherits(rule: Rule, name: str) -> bool:
+    if rule.rule_class.opaque:
+        return name in ("visibility", "testonly", "deprecation")
+    is_fixed = (
+        is_setting(rule) if name == "visibility" else name == "testonly" and rule.rule_class.test
+    )
+    return name in rule.rule_class.attributes and not is_fixed
+
+
+def _features(own: Value, ours: list[str], theirs: list[str]) -> list[str]:
+    """A rule's features add to its package's, and `-name` turns one off."""
+    own = own if isinstance(own, list) else []
+    stated = {each.removeprefix("-") for each in own}
+    kept = [each for each in own if each in ours or each not in theirs]
+    kept += (x for x in ours if x not in theirs and x.removeprefix("-") not in stated)
+    decided = stated | {each.removeprefix("-") for each in ours}
+    return kept + [f"-{each}" for each in theirs if each[:1] != "-" and each not in decided]
+
+
+def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
+    was, now = FileSets(KnownTargets(stages.before)), FileSets(KnownTargets(stages.now))
+    for old, new in pairs:
+        for name, value in changed_inferences(was, old, now, new, stages.moves, stages.now):
+            yield new, name, value
+        for name in filter(new.attrs.__contains__, _ENTRY_POINTS):
+            if new.attrs[name] == entry_point(now, new) and old.value(name) != entry_point(
+                was, old
+            ):
+                yield new, name, None
+
+
+def _write(stages: Stages, changes: list[Change]) -> None:
+    fields, goals, causes = Fields(stages.now), [], {}
+    old_names = {new: old for old, new in stages.moves.targets.items()}
+    for subject, name, value in changes:
+        field = fields.of(subject, name, schema_type(subject, name) or guessed_type(name, value))
+        goal = remove_goal(field) if value is None else set_goal(field, value, value)
+        if goal:
+            goal.optional = value is None or name in _OPTIONAL
+            goals.append(goal)
+            causes[field.name] = stages.moves.cause(old_names.get(field.name, field.name))
+            if value is not None:
+                stages.proposal.notes.append(f"wrote out '{name}' of {field.name}, to keep it")
+    if goals:
+        proposal = reach(stages.now, goals, Proposal())
+        stages.proposal.mentions += map(stages.at_start, proposal.mentions)
+        stages.adopt(proposal, next(iter(causes.values())))

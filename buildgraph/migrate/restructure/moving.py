@@ -1,0 +1,112 @@
+"""Plans the `move` step: everything that must move with the names it gives, then the pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.loading.labels import repository_of
+from buildgraph.loading.model.targets import GeneratedFile
+from buildgraph.migrate.context import Context
+from buildgraph.migrate.restructure import requests
+from buildgraph.migrate.restructure.conflicts import check_scope, conflicts
+from buildgraph.migrate.restructure.mentions import Mentions
+from buildgraph.migrate.restructure.moves import Moves, Refused, top_of
+from buildgraph.migrate.restructure.pipeline import restructure
+from buildgraph.migrate.restructure.repositories import check_repository
+from buildgraph.migrate.restructure.restructuring import Restructuring
+from buildgraph.migrate.restructure.targets import Targets
+from buildgraph.migrate.restructure.trees import add_enclosed_files, add_tree_files, left_behind
+from buildgraph.migrate.steps.move import Move
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def plan_move(step: Move, context: Context) -> Proposal:
+    """A move that is refused is left out, and the others are planned again without it."""
+    workspace, notes = context.workspace, list[str]()
+    refusals: list[Diagnostic] = []
+    given = step.pairs()
+    if step.pattern and step.new:
+        given = requests.matching(context, step.pattern, step.new, notes)
+    pairs: dict[str, str] = {}
+    for old, new in given.items():
+        try:
+            old, new = requests.canonical_pair(workspace, old, new)
+            if pairs.setdefault(old, new) != new:
+                raise Refused(old, f"{old} cannot become both {pairs.pop(old)} and {new}")
+        except Refused as error:
+            refusals += error.diagnostics
+    later = [each.pairs() for each in context.later if isinstance(each, Move)]
+    pairs = requests.pending(workspace, pairs, later)
+    if given and not (pairs or refusals):
+        notes.append("it has been moved already")
+    proposal = Proposal()
+    while pairs:
+        try:
+            proposal = _proposal(step, context, pairs)
+            break
+        except* Refused as group:
+            refused = [each for each in group.exceptions if isinstance(each, Refused)]
+            causes = {each.old: each for each in reversed(refused)}
+            errors = [error for each in reversed(causes.values()) for error in each.diagnostics]
+            if causes.keys().isdisjoint(pairs):
+                raise BuildgraphError(*errors) from None
+            pairs = {old: new for old, new in pairs.items() if old not in causes}
+            refusals += errors
+    proposal.refusals += refusals
+    proposal.notes[:0] = notes
+    return proposal
+
+
+def _proposal(step: Move, context: Context, pairs: dict[str, str]) -> Proposal:
+    workspace = context.workspace
+    change = _gathered(workspace, pairs)
+    moves, change.adjust_globs = change.moves, step.adjust_globs
+    selects = None if step.pattern or context.selection is None else context.selects
+    if step.leave_alias:
+        change.aliases, change.selects = list(pairs), selects
+    elif selects:
+        check_scope(workspace, moves, selects)
+    stages = restructure(change)
+    proposal = stages.proposal
+    if not proposal.refusals and requests.takes_back(workspace, pairs, stages):
+        return Proposal(notes=["the last change made this trade; 'buildgraph undo' takes it back"])
+    proposal.count = len(pairs)
+    proposal.notes[1:1] = _followers(workspace, moves, pairs)
+    if staying := list(left_behind(workspace, moves)):
+        proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
+    proposal.mentions[:0] = map(stages.at_start, Mentions(workspace, stages.now, moves).find())
+    return proposal
+
+
+def _gathered(workspace: Workspace, pairs: dict[str, str]) -> Restructuring:
+    change = Restructuring(Editors(workspace))
+    moves, labels = change.moves, {}
+    for old, new in pairs.items():
+        if requests.is_repository(old) and requests.is_repository(new):
+            moves.repositories[repository_of(old)] = repository_of(new)
+        elif (top := top_of(old)) is not None:
+            moves.trees[top] = top_of(new) or top
+        else:
+            labels[old] = new
+    for name in moves.repositories:
+        check_repository(workspace, moves, name)
+    for top in moves.trees:
+        add_tree_files(workspace, moves, top)
+    if not (refused := Targets(change, labels).add_all()):
+        add_enclosed_files(workspace, moves)
+    if refused := refused or list(conflicts(workspace, moves)):
+        raise ExceptionGroup("refused moves", refused)
+    return change
+
+
+def _followers(workspace: Workspace, moves: Moves, asked: dict[str, str]) -> Iterator[str]:
+    for old, new in sorted(moves.targets.items()):
+        if old not in asked and not isinstance(workspace.target(old), GeneratedFile):
+            guess = "" if requests.exists(workspace, old) else " (a guess: it is unseen)"
+            yield f"with it: {old} -> {new}{guess}"
