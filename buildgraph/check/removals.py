@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.diagnostics import Span, encode
+from buildgraph.edit.attributes.facts import facts_of
+from buildgraph.edit.intent import Entries
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.edit.starlark.scopes import unused_loads
 from buildgraph.graph.config.conditions import Conditions
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.attributes import Branches, Select, Value
-from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+from buildgraph.loading.model.attributes import Branches, Select
+from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.step import Step
@@ -60,8 +61,9 @@ class RemoveDuplicate(Step):
                 spare.sort(key=partial(_reluctance, rule))
                 gone = next((e for e in spare if _remove_entry(editors, e, first, second)), None)
                 if gone:
-                    test = partial(_lacks_only, rule, gone)
-                    proposal.intent.accept(rule.label, self.attribute, test)
+                    kept = facts_of(rule.attrs[self.attribute])
+                    del kept[next(n for n, f in enumerate(kept) if f.entry is gone.target)]
+                    proposal.intent.values[rule.label, self.attribute] = Entries(kept)
                 else:
                     proposal.refuse(rule.span, "neither of the two can simply go")
                 break
@@ -124,13 +126,3 @@ def _remove_holder(editors: Editors, spans: list[Span], kind: type) -> bool:
             editor.remove(entry)
             return True
     return False
-
-
-def _lacks_only(rule: Rule, gone: Edge, value: Value) -> bool:
-    attribute = rule.rule_class.attributes[gone.attribute]
-
-    def entries(of: Value) -> Counter[tuple[str, EdgeKind, str | None]]:
-        return Counter((e.target, e.kind, e.condition) for e in edges_of("", attribute, of))
-
-    removed = Counter([(gone.target, gone.kind, gone.condition)])
-    return entries(rule.attrs[gone.attribute]) - removed == entries(value)

@@ -76,6 +76,7 @@ class Summary:
         intents = [report.proposal.intent for report in self._outcome.steps]
         subjects = {subject for intent in intents for subject, _ in intent.values}
         subjects.update(*(intent.added | intent.removed for intent in intents))
+        subjects.update(*(report.proposal.redefined for report in self._outcome.steps))
         packages = counted(len(set(map(package_of, subjects))), "package")
         extent = f" ({counted(len(subjects), 'target')} in {packages})" if subjects else ""
         if self._outcome.draft.renamings:

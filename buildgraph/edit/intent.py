@@ -1,15 +1,88 @@
-"""The change of the graph that a set of edits is meant to make. All else must stay as it is."""
+"""The change of the graph that a set of edits is meant to make. All else must stay as it is.
+
+An intent is data, worked out from the graph before the edits. Nothing in it may be read from
+their result, or the proof would compare that result with itself.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
 
+from buildgraph.diagnostics import Span
+from buildgraph.edit.attributes.facts import Fact, facts_of
 from buildgraph.graph.diff import same_value
+from buildgraph.loading.labels import PRIVATE
 from buildgraph.loading.model.attributes import Value
 
 Renaming = Callable[[str], str]
 """Gives the new form of a label or of a package's id, and all others back as they are."""
+
+
+class Exactly(NamedTuple):
+    """This value, in every branch."""
+
+    value: Value
+    ordered: bool = True
+    stated: bool = False
+    """Whether the call must give it, even if it equals the default."""
+    untyped: bool = False
+    """Whether a string equals the label that it spells, as the attribute's type is a guess."""
+
+    def holds(self, found: Value) -> bool:
+        # An argument that a rule does not declare has no default: it is None once it is gone.
+        if (found is None and not self.value) or (self.value is None and found == []):
+            return True
+        return same_value(self.value, found, ordered=self.ordered)
+
+
+class Entries(NamedTuple):
+    """A list or a dict with these entries, however a sum divides them."""
+
+    kept: Sequence[Fact]
+    gains: Sequence[Sequence[Fact]] = ((),)
+    """One of these runs is added, at any one place. They differ in the `select()` they join."""
+    ordered: bool = False
+    unset: Value = None
+    """What the attribute amounts to when it has no value."""
+
+    def holds(self, found: Value) -> bool:
+        kept, now = (
+            _counting(self.kept),
+            _counting(facts_of(self.unset if found is None else found)),
+        )
+        runs = list(map(_counting, self.gains))
+        if not self.ordered:
+            return any(Counter(now) == Counter(kept + run) for run in runs)
+        return any(
+            now[at : at + len(run)] == run and now[:at] + now[at + len(run) :] == kept
+            for run in runs
+            for at in range(len(kept) + 1 if run else 1)
+        )
+
+
+def _counting(facts: Sequence[Fact]) -> list[Fact]:
+    """`//visibility:private` says the same as an empty list."""
+    return [fact for fact in facts if fact.entry != PRIVATE]
+
+
+Expected: TypeAlias = Exactly | Entries
+
+
+@dataclass
+class Redefinition:
+    """Calls keep their arguments and get another definition: see `proof.redefinition`."""
+
+    names: dict[Span, str] = field(default_factory=dict)
+    """What names and keywords of the old files will mean, as `edit.starlark.meanings` says it."""
+    may_grow: Set[str] = frozenset()
+    """The targets that may get another kind, more values, and other helper targets."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """The attribute to which each old one's value moves, in those targets."""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    """The new names of rules."""
 
 
 @dataclass
@@ -21,7 +94,7 @@ class Intent:
     `visibility`, and everything has a `KIND`. Generated files follow their rules, unannounced.
     """
 
-    values: dict[tuple[str, str], Callable[[Value], bool]] = field(default_factory=dict)
+    values: dict[tuple[str, str], Expected] = field(default_factory=dict)
     added: set[str] = field(default_factory=set)
     removed: set[str] = field(default_factory=set)
     needs: set[str] = field(default_factory=set)
@@ -31,14 +104,26 @@ class Intent:
     rename: Renaming | None = None
     """Applied to the old graph, names and values, before it is compared. The subjects above
     then go by their new names."""
+    replaced: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Labels that give way to others and go on existing. `values` says in which attributes."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """From old paths to new ones."""
+    redefinition: Redefinition | None = None
 
     def expect(self, subject: str, attribute: str, value: Value, *, ordered: bool = True) -> None:
         """The attribute will have this value, stated or by default, in every branch.
 
         Pass `ordered=False` where an entry may take its sorted place in a list.
         """
-        self.accept(subject, attribute, lambda found: same_value(value, found, ordered=ordered))
+        self.values[subject, attribute] = Exactly(value, ordered)
 
-    def accept(self, subject: str, attribute: str, test: Callable[[Value], bool]) -> None:
-        """The attribute will have a value that passes this test."""
-        self.values[subject, attribute] = test
+    def name(self, subject: str) -> str:
+        """What a label or a package of the old graph will be called."""
+        return self.rename(subject) if self.rename else subject
+
+    def labels(self, label: str) -> Sequence[str]:
+        """What a reference to a label of the old graph will name."""
+        return self.replaced.get(label) or (self.name(label),)
+
+    def path(self, path: str) -> str:
+        return self.files.get(path, path)

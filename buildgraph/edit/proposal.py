@@ -29,6 +29,8 @@ class Proposal(TextProposal):
     retry: Callable[[set[str]], Proposal | None] | None = None
     """Given the packages that did not change as intended, a better proposal if there is one."""
 
+    redefined: set[str] = field(default_factory=set)
+    """Filled in by the proof: the subjects that changed as `intent.redefinition` allows."""
     notes: list[str] = field(default_factory=list)
     """What else the user should know, such as why nothing matched."""
     unchecked: list[Unchecked] = field(default_factory=list)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.edit.attributes.places import call_spans
 from buildgraph.edit.attributes.trial import some_targets
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.meanings import keyword_meaning
 from buildgraph.edit.starlark.modules import files_loaded_by, files_read_by, local_name
 from buildgraph.edit.starlark.rebinding import Names
 from buildgraph.graph.diff import subjects_of
@@ -41,6 +42,26 @@ def selected_calls(
             calls = list(_within_selection(context, proposal, file, calls))
         if calls:
             yield file, calls
+
+
+def rename_arguments(file: Names, call: syntax.Call, keywords: Mapping[str, str]) -> None:
+    """Raises if two arguments would get one keyword."""
+    taken: dict[str, str] = {}
+    for argument in (each for each in call.arguments if each.keyword.isidentifier()):
+        old, new = argument.keyword, keywords.get(argument.keyword, argument.keyword)
+        if taken.setdefault(new, old) != old:
+            message = f"'{taken[new]}' and '{old}' would both be '{new}' here: join them first"
+            raise BuildgraphError(Diagnostic(message, file.editor.span(argument)))
+        if new != old:
+            file.editor.rename_argument(argument, new)
+            file.intend([argument], keyword_meaning(new))
+
+
+def labels_fed_by(context: Context, places: Iterable[Span]) -> set[str]:
+    """The selected rules of the packages that read any of these places."""
+    workspace = context.workspace
+    packages = workspace.packages(workspace.packages_reading({span.path for span in places}))
+    return {label for package in packages for label in package.rules if context.selects(label)}
 
 
 def _within_selection(

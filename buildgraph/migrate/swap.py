@@ -65,6 +65,7 @@ class Swap(Relabeling):
         if proposal.edits:
             proposal.intent.needs.update(self._new)
             proposal.intent.frees.add(self._old)
+            proposal.intent.replaced = {self._old: self._new}
         elif not proposal.refusals and not proposal.intent.values:
             proposal.notes.append(self._why_nothing())
             proposal.notes += filter(None, (absence(self._workspace, new) for new in self._new))

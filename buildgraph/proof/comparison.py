@@ -12,37 +12,33 @@ leave a fault that the next one mends.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, some_of
+from buildgraph.edit.deviations import Comparison, Deviation, Kind
 from buildgraph.edit.draft import Draft
-from buildgraph.edit.intent import Intent, Renaming
+from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.values import (
-    LABEL_TYPES,
-    attribute_type,
-    canonical_value,
-    mapped_value,
-    subject_name,
     subject_span,
 )
 from buildgraph.edit.proposal import Proposal
-from buildgraph.graph.diff import (
-    Subject,
-    existing,
-    names_to_compare,
-    same_value,
-    subjects_of,
-    value_changes,
-    value_of,
-)
+from buildgraph.edit.starlark.modules import package_at
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, plain_values
-from buildgraph.loading.model.targets import GeneratedFile, Package
 from buildgraph.proof.new_faults import new_faults
+from buildgraph.proof.redefinition import unexplained, wrong_names
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+_MESSAGES = {
+    Kind.DECLARED: "the edits would also declare {name}",
+    Kind.REMOVED: "the edits would also remove {name}",
+    Kind.CHANGED: "the edits would also change '{attribute}' of {name}",
+    Kind.NOT_DECLARED: "the edits would not declare {name}",
+    Kind.NOT_REMOVED: "the edits would not remove {name}",
+    Kind.NOT_CHANGED: "'{attribute}' of {name} would not change as asked",
+}
 
 
 class Mismatch(NamedTuple):
@@ -64,7 +60,7 @@ def attempt(draft: Draft, proposal: Proposal) -> Attempt:
     edited = draft
     while True:
         edited = draft.applied(proposal, like=edited)
-        mismatches = unintended(draft.workspace, edited.workspace, proposal.intent)
+        mismatches = unintended(draft.workspace, edited.workspace, proposal.intent, proposal)
         packages = {mismatch.package for mismatch in mismatches}
         another = proposal.retry(packages) if packages and proposal.retry else None
         if another is None:
@@ -80,123 +76,39 @@ def prove(draft: Draft, proposal: Proposal) -> Draft:
     return edited
 
 
-def unintended(before: Workspace, after: Workspace, intent: Intent) -> list[Mismatch]:
-    """Where two states differ though they should not, or do not differ as they should."""
-    named = [*intent.added, *intent.removed, *(subject for subject, _ in intent.values)]
-    ids = {package_of(name) for name in named}
-    if after is not before:
-        ids.update(after.differing(before))
-        if intent.rename:  # A label that was missed leaves its package the same.
-            ids.update(before.seen_package_ids())
-    return list(_Comparison(before, after, intent, sorted(ids)).mismatches())
+def unintended(
+    before: Workspace, after: Workspace, intent: Intent, report: Proposal | None = None
+) -> list[Mismatch]:
+    """Where two states differ though they should not, or do not differ as they should.
+
+    What changed without being named by the intent, and rightly so, is noted in `report`.
+    """
+    comparison, report = Comparison(before, after, intent), report or Proposal()
+    deviations, found = comparison.deviations, []
+    if comparison.derived:
+        changed = [f"'{attribute}' of {name}" for name, attribute in comparison.derived]
+        report.notes.append(f"made from a name, so changed too: {some_of(changed)}")
+    if intent.redefinition:
+        deviations = unexplained(comparison, intent.redefinition, report)
+    for deviation in deviations:
+        package = package_of(comparison.old_name(deviation.subject))
+        found.append(Mismatch(package, _described(comparison, deviation)))
+    if intent.redefinition and not found:
+        misnamed = wrong_names(before, after, intent.redefinition)
+        found += (Mismatch(package_at(before, path), each) for path, each in misnamed)
+    return found
 
 
-class _Comparison:
-    def __init__(self, before: Workspace, after: Workspace, intent: Intent, ids: list[str]) -> None:
-        self._before, self._after, self._intent = before, after, intent
-        old = subjects_of(existing(before, ids))
-        self._old = {intent.rename(n): s for n, s in old.items()} if intent.rename else old
-        self._new = subjects_of(existing(after, ids))
-        self._expected: dict[str, list[str]] = {}
-        for subject, attribute in intent.values:
-            self._expected.setdefault(subject, []).append(attribute)
-
-    def mismatches(self) -> Iterator[Mismatch]:
-        broken = set()
-        for name, package in self._new.items():
-            if isinstance(package, Package) and package.errors and not self._was_broken(name):
-                broken.add(name)
-                error = package.errors[0]
-                message = f"{name} would no longer load: {error.message}"
-                yield self._mismatch(name, error._replace(message=message))
-        for name in self._old | self._new:
-            if not broken or package_of(name) not in broken:
-                for message, *notes in self._differences(name):
-                    hints = tuple(map(Note, notes))
-                    yield self._mismatch(name, Diagnostic(message, self._span(name), hints))
-        for name in sorted(self._intent.added - self._new.keys()):
-            if package_of(name) not in broken:
-                yield self._mismatch(name, Diagnostic(f"the edits would not declare {name}"))
-
-    def _was_broken(self, package_id: str) -> bool:
-        package = self._old.get(package_id)
-        return isinstance(package, Package) and bool(package.errors)
-
-    def _mismatch(self, name: str, diagnostic: Diagnostic) -> Mismatch:
-        original = subject_name(self._old[name]) if name in self._old else name
-        return Mismatch(package_of(original), diagnostic)
-
-    def _span(self, name: str) -> Span | None:
-        subject = self._new.get(name) or self._new.get(package_of(name))
-        return subject_span(subject) if subject else None
-
-    def _differences(self, name: str) -> Iterator[tuple[str, ...]]:
-        old, new, intent = self._old.get(name), self._new.get(name), self._intent
-        if isinstance(old, GeneratedFile) or isinstance(new, GeneratedFile):
-            return
-        if new is None:
-            if name not in intent.removed:
-                yield (f"the edits would also remove {name}",)
-            return
-        if name in intent.removed and name not in intent.added:
-            yield (f"the edits would not remove {name}",)
-        if old is None and name not in intent.added and not self._was_broken(package_of(name)):
-            yield (f"the edits would also declare {name}",)
-        for attribute in self._expected.get(name, ()):
-            found = value_of(new, attribute)
-            if not intent.values[name, attribute](found):
-                message = f"'{attribute}' of {name} would not change as asked"
-                yield message, f"it would be {_shown(found)}"
-        if old is not None and name not in intent.added:
-            for attribute, was, now in self._changes(name, old, new):
-                if (name, attribute) not in intent.values:
-                    yield f"the edits would also change '{attribute}' of {name}", *_how(was, now)
-
-    def _changes(self, name: str, old: Subject, new: Subject) -> Iterator[tuple[str, Value, Value]]:
-        rename = self._intent.rename
-        if rename is None:
-            yield from (change[1:] for change in value_changes(name, old, new))
-            return
-        for attribute in names_to_compare(old, new):
-            was, now = value_of(old, attribute), value_of(new, attribute)
-            ordered = attribute_type(new, attribute) not in LABEL_TYPES
-            if ordered and was == now and _is_plain_text(was, rename):
-                continue
-            was = self._renamed(old, attribute, rename)
-            now = canonical_value(self._after, new, attribute, now)
-            if not same_value(was, now, ordered=ordered):
-                yield attribute, was, now
-
-    def _renamed(self, subject: Subject, attribute: str, rename: Renaming) -> Value:
-        value = value_of(subject, attribute)
-        value = mapped_value(
-            self._before, subject, attribute, value, lambda o: (o.label and rename(o.label),)
-        )
-        return _with_renamed_symbols(value, rename)
-
-
-def _is_plain_text(value: Value, rename: Renaming) -> bool:
-    """Whether a value of no label type surely has nothing to rename. Most are long `copts`."""
-    for part in value.parts if type(value) is Select else ():
-        if type(part) is Unknown:
-            return False
-        if type(part) is Branches and any(
-            rename(key) != key or type(branch) is Select for key, branch in part.choices.items()
-        ):
-            return False
-    return "$(" not in repr(value)
-
-
-def _with_renamed_symbols(value: Value, rename: Renaming) -> Value:
-    if type(value) is Select:
-        return Select(tuple(_with_renamed_symbols(part, rename) for part in value.parts))
-    if type(value) is Branches:
-        choices = {key: _with_renamed_symbols(v, rename) for key, v in value.choices.items()}
-        return value._replace(choices=choices)
-    if type(value) is Unknown and "%" in value.symbol:
-        file, _, symbol = value.symbol.rpartition("%")
-        return value._replace(symbol=f"{rename(file)}%{symbol}")
-    return value
+def _described(comparison: Comparison, deviation: Deviation) -> Diagnostic:
+    name, attribute, kind, expected, found = deviation
+    if kind is Kind.BROKEN:
+        error: Diagnostic = found
+        return error._replace(message=f"{name} would no longer load: {error.message}")
+    subject = comparison.new.get(name) or comparison.new.get(package_of(name))
+    notes = _how(expected, found) if kind is Kind.CHANGED else []
+    notes += [f"it would be {_shown(found)}"] * (kind is Kind.NOT_CHANGED)
+    message = _MESSAGES[kind].format(name=name, attribute=attribute)
+    return Diagnostic(message, subject_span(subject) if subject else None, tuple(map(Note, notes)))
 
 
 def _how(was: Value, now: Value) -> list[str]:

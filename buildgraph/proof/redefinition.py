@@ -1,34 +1,35 @@
-"""The intent of edits that leave calls their arguments, and change what is called.
+"""The proof of edits that leave calls their arguments, and change what is called.
 
-Such a step cannot say in advance what the graph will be, as that is up to the other definition.
-So it evaluates its edits, and intends those differences that lose nothing the workspace wrote:
-other defaults and, where the step allows it, another kind, more values and other helper targets.
-Any other difference is left for the proof to report.
+What the graph becomes is up to the other definition, so the intent says what each name will mean.
+Two things are proved. The edited files use exactly those names, and say the same otherwise. And
+the graph loses nothing that the workspace wrote: it differs in defaults and, where the step allows
+it, in kinds, further values and helper targets.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import Diagnostic, Span, some_of
 from buildgraph.edit.attributes.facts import Fact, facts_of
-from buildgraph.edit.draft import Draft
+from buildgraph.edit.deviations import Comparison, Deviation, Kind
+from buildgraph.edit.intent import Redefinition
 from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.meanings import bound_meanings, used_meanings
 from buildgraph.graph.diff import (
     KIND,
     Subject,
     ValueChange,
-    diff_subjects,
-    existing,
     is_implied,
-    subjects_of,
     value_of,
 )
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Unknown, Value
-from buildgraph.loading.model.targets import GeneratedFile, Package, Rule
+from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -37,51 +38,62 @@ _is_marker_tag = re.compile(r"__\w+_MIGRATION_DO_NOT_USE_WILL_BREAK__").fullmatc
 """What some rule sets' thin wrappers of the built-in rules add to `tags`."""
 
 
-def intend_redefinition(
-    before: Workspace,
-    proposal: Proposal,
-    may_grow: Callable[[str], bool] = lambda label: False,
-    renamed: Mapping[str, str] = {},
-    kinds: Mapping[str, str] = {},
-) -> None:
-    """`may_grow` names the targets that may get another kind, more values, and other helpers.
+def wrong_names(
+    before: Workspace, after: Workspace, redefinition: Redefinition
+) -> Iterator[tuple[str, Diagnostic]]:
+    """The files whose names and keywords do not mean what they should."""
+    names, intended = redefinition.names, set(redefinition.names.values())
+    for path in sorted({span.path for span in names}):
+        try:
+            found = Counter(used_meanings(after, path).values())
+        except StarlarkError:  # A new fault, which is reported as such.
+            continue
+        old = used_meanings(before, path)
+        expected = Counter(names.get(span, meaning) for span, meaning in old.items())
+        bound = set(bound_meanings(after, path).values()) - intended
+        extra = {*(found - expected), *bound.difference(bound_meanings(before, path).values())}
+        for verb, meanings in (("also", extra), ("not", expected - found)):
+            if meanings:
+                message = f"the edits would {verb} use {some_of(sorted(meanings))} here"
+                yield path, Diagnostic(message, Span(path, 0, 0))
 
-    `renamed` gives the attribute to which each old one's value moves in those targets, and
-    `kinds` the new names of rules.
-    """
-    if not proposal.edits:
-        return
-    after = Draft.of(before).applied(proposal).workspace
-    ids = after.differing(before)
-    old, new = (subjects_of(existing(workspace, ids)) for workspace in (before, after))
-    diff, intent = diff_subjects(old, new), proposal.intent
-    growing = {s.span for name, s in old.items() if isinstance(s, Rule) and may_grow(name)}
-    packages = {package_of(name) for name, s in old.items() if getattr(s, "span", None) in growing}
+
+def unexplained(
+    comparison: Comparison, redefinition: Redefinition, report: Proposal
+) -> list[Deviation]:
+    """The deviations that the other definitions do not account for. The rest are reported."""
+    old, new, may_grow = comparison.old, comparison.new, redefinition.may_grow
+    growing = {s.span for name, s in old.items() if isinstance(s, Rule) and name in may_grow}
+    packages = {package_of(name) for name in may_grow}
     remaining = {s.span for name, s in old.items() if isinstance(s, Rule) and name in new}
-
-    for name in diff.added:
-        if package_of(name) in packages or _is_opaque(old.get(package_of(name))):
-            intent.added.add(name)
-    for name, subject in diff.removed.items():
-        is_helper = getattr(subject, "span", None) in growing & remaining
-        if is_helper or _is_opaque(new.get(package_of(name))):
-            intent.removed.add(name)
-    new_kinds = [(KIND, f"{was} rule", f"{now} rule") for was, now in kinds.items()]
+    with_helpers = growing & remaining
+    new_kinds = [(KIND, f"{was} rule", f"{now} rule") for was, now in redefinition.kinds.items()]
+    renamed = redefinition.attributes
     gains: Counter[str] = Counter()
-    for change in diff.changed:
-        was, now = old[change.subject], new[change.subject]
-        is_neutral = _is_neutral(change, was, now) or change[1:] in new_kinds
-        if is_neutral or (may_grow(change.subject) and _loses_nothing(change, was, now, renamed)):
-            intent.expect(change.subject, change.attribute, change.after)
-            is_asked = change.attribute in (KIND, *renamed, *renamed.values())
-            gains[change.attribute] += not is_neutral and not is_asked
-    proposal.notes += [
-        f"'{name}' gains values in {n} of the targets" for name, n in (+gains).items()
-    ]
-    for verb, names in (("come", intent.added), ("go", intent.removed)):
-        targets = sorted(n for n in names if not isinstance(old.get(n) or new[n], GeneratedFile))
-        if targets:
-            proposal.notes.append(f"targets that {verb} with the definition: {', '.join(targets)}")
+
+    def is_explained(deviation: Deviation) -> bool:
+        name, attribute, kind, was, now = deviation
+        if kind is Kind.DECLARED:
+            return package_of(name) in packages or _is_opaque(old.get(package_of(name)))
+        if kind is Kind.REMOVED:
+            is_helper = getattr(old[name], "span", None) in with_helpers
+            return is_helper or _is_opaque(new.get(package_of(name)))
+        if kind is not Kind.CHANGED:
+            return False
+        change = ValueChange(name, attribute, was, now)
+        if _is_neutral(change, old[name], new[name]) or change[1:] in new_kinds:
+            return True
+        gains[attribute] += attribute not in (KIND, *renamed, *renamed.values())
+        return name in may_grow and _loses_nothing(change, old[name], new[name], renamed)
+
+    if left := [each for each in comparison.deviations if not is_explained(each)]:
+        return left
+    report.redefined = {each.subject for each in comparison.deviations}
+    report.notes += (f"'{name}' gains values in {n} of the targets" for name, n in (+gains).items())
+    for verb, kind in (("come", Kind.DECLARED), ("go", Kind.REMOVED)):
+        if targets := sorted(each.subject for each in comparison.deviations if each.kind is kind):
+            report.notes.append(f"targets that {verb} with the definition: {', '.join(targets)}")
+    return []
 
 
 def _is_opaque(subject: Subject | None) -> bool:

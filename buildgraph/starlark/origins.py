@@ -8,6 +8,7 @@ reaches a rule, and no operation of the language has to know about tracing.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -42,3 +43,14 @@ def origin_of(text: object) -> Origin | None:
 def with_origin_of(source: object, text: str) -> str:
     """`text`, as another spelling of `source`."""
     return traced(text, source.origin) if type(source) is Traced else text
+
+
+def ancestry(string: str) -> Iterator[Traced]:
+    """The string, and all that it was computed from."""
+    pending, seen = [string], set()
+    while pending:
+        current = pending.pop()
+        if type(current) is Traced and id(current) not in seen:
+            seen.add(id(current))
+            yield current
+            pending += reversed(current.origin.parts)

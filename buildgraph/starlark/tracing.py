@@ -71,6 +71,8 @@ class TracingCompiler(Compiler):
             value = evaluate(frame)
             if type(value) is Traced:
                 return used_at(value, span)
+            if type(value) is list and type(node) is not syntax.List:  # As for `join`.
+                frame[THREAD].strings += (s for s in value[:_MOST_PARTS] if type(s) is Traced)
             return value.used_at(span) if isinstance(value, Value) else value
 
         return used

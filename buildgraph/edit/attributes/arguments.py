@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import partial
 
 from buildgraph.edit.attributes.expressions import Expression
 from buildgraph.edit.attributes.facts import facts_of
@@ -12,9 +11,10 @@ from buildgraph.edit.attributes.goals import Change, Goal, Way, removing, span_o
 from buildgraph.edit.attributes.removing import argument_or_call, ways_without
 from buildgraph.edit.attributes.slots import Slot
 from buildgraph.edit.attributes.writing import Writing
+from buildgraph.edit.intent import Exactly
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.sums import terms
-from buildgraph.graph.diff import same_value, value_of
+from buildgraph.graph.diff import value_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.starlark import syntax
@@ -23,14 +23,14 @@ from buildgraph.starlark.syntax import Node
 
 def set_goal(field: Field, written: Value | Expression, value: Value) -> Goal | None:
     """`value` is what `written` evaluates to. A default that equals it is stated all the same."""
-    test = partial(same_value, value, ordered=not field.is_sortable)
-    if field.is_stated and test(field.value):
+    expected = Exactly(value, ordered=not field.is_sortable, stated=True)
+    if field.is_stated and expected.holds(field.value):
         is_plain = not isinstance(written, Expression)
         if is_plain or any(_is_spelled(field, slot, written) for slot in field.slots):
             return None
     new = Writing(field, written)
     ways = [*([new.as_argument(slot)] for slot in field.slots), *new.as_package_call()]
-    return field.goal(test, ways, "set", {field.attribute: True})
+    return field.goal(expected, ways, "set")
 
 
 def _is_spelled(field: Field, slot: Slot, expression: Expression) -> bool:
@@ -67,7 +67,9 @@ def remove_expression_goal(field: Field, expression: Expression, value: Value) -
     if removals := [each for each in found if field.editors[each[0]].can_remove(each[1])]:
         ways += ways_without(field, removals)
     left = Counter(field.facts) - Counter(facts_of(value))
-    return field.goal(field.has_facts(left.elements()), ways, "remove this from")
+    return field.goal(
+        field.entries(left.elements())._replace(ordered=False), ways, "remove this from"
+    )
 
 
 def remove_goal(field: Field) -> Goal | None:
@@ -79,9 +81,7 @@ def remove_goal(field: Field) -> Goal | None:
         others = {name: v for name, v in subject.attrs.items() if name != field.attribute}
         default = subject._replace(attrs=others).value(field.attribute)
 
-    def is_default(found: Value) -> bool:
-        return same_value(default, found) or (default is None and found == [])
-
+    is_default = Exactly(default).holds
     given = [slot for slot in field.slots if slot.argument]
     if is_default(field.value):
         # A macro that passes on its own empty default has nothing to remove.
@@ -90,7 +90,7 @@ def remove_goal(field: Field) -> Goal | None:
     if not changes and (is_default(field.value) or isinstance(subject, Package)):
         return None
     ways = [changes[:count] for count in range(1, len(changes) + 1)]
-    return field.goal(is_default, ways, "remove")
+    return field.goal(Exactly(default), ways, "remove")
 
 
 def _without(editor: Editor, slot: Slot) -> Change:
@@ -107,11 +107,9 @@ def rename_goal(old: Field, new: Field) -> Goal | None:
         for slot in old.slots
         if slot.argument and slot.argument.keyword == old.attribute
     ]
-    goal = old.goal(removal.tests[old.attribute], ways, "rename")
-    moved = partial(same_value, value_of(old.subject, old.attribute))
-    # The type of an opaque macro's argument is guessed from its name.
-    goal.tests = {**goal.tests, new.attribute: (lambda found: True) if old.is_opaque else moved}
-    goal.stated = {new.attribute: True}
+    goal = old.goal(removal.expected[old.attribute], ways, "rename")
+    moved = Exactly(value_of(old.subject, old.attribute), stated=True, untyped=old.is_opaque)
+    goal.expected = {**goal.expected, new.attribute: moved}
     return goal
 
 

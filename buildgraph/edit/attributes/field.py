@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
-from buildgraph.edit.attributes.facts import Fact, facts_of
+from buildgraph.edit.attributes.facts import Fact, facts_of, strings_in
 from buildgraph.edit.attributes.goals import Goal, Way, span_of
 from buildgraph.edit.attributes.places import call_spans, package_call
 from buildgraph.edit.attributes.slots import Slot, Slots
 from buildgraph.edit.attributes.types import element_types, evaluated, is_sortable, schema_type
-from buildgraph.edit.labels.values import subject_name, subject_span
+from buildgraph.edit.intent import Entries, Exactly, Expected
+from buildgraph.edit.labels.values import subject_name, subject_span, takes_inputs_in_order
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import Subject, stated_values, subjects_of, value_of
-from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
-from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.labels import PUBLIC, package_of
+from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, Value
 from buildgraph.loading.model.targets import Package, Rule, SourceFile
 
 if TYPE_CHECKING:
@@ -50,7 +50,8 @@ class Field:
         self.is_opaque = isinstance(subject, Rule) and subject.rule_class.opaque
         self.is_visibility = attribute in ("visibility", "default_visibility")
         self.is_dict = len(element_types(kind)) == 2
-        self.is_sortable = is_sortable(attribute, kind)
+        is_input = attribute == "srcs" and takes_inputs_in_order(subject)
+        self.is_sortable = is_sortable(attribute, kind) and not is_input
         self.value = self._in_effect(value_of(subject, attribute))
         self.facts = facts_of(self.value)
 
@@ -86,18 +87,11 @@ class Field:
         """A plain value of a migration file as the field, or a part of that type, would hold it."""
         return evaluated(self.workspace, self.package, value, kind or self.type)
 
-    def has_facts(self, *outcomes: Iterable[Fact]) -> Callable[[Value], bool]:
-        """The test that a value has the entries of one of these outcomes, and no others."""
-        wanted = [self._bag(facts) for facts in outcomes]
-        return lambda found: self._bag(facts_of(self._in_effect(found))) in wanted
+    def entries(self, kept: Iterable[Fact], *gains: Sequence[Fact]) -> Entries:
+        ordered = not (self.is_sortable or self.is_dict)
+        return Entries([*kept], gains or ((),), ordered, self._in_effect(None))
 
-    def goal(
-        self,
-        test: Callable[[Value], bool],
-        ways: Sequence[Way],
-        action: str,
-        stated: Mapping[str, bool] | None = None,
-    ) -> Goal:
+    def goal(self, expected: Expected, ways: Sequence[Way], action: str) -> Goal:
         """`action` is as in "add //a:b to"."""
         message = (
             f"cannot {action} '{self.attribute}': no edit here, or in what it calls, does just that"
@@ -105,7 +99,14 @@ class Field:
         if isinstance(self.subject, Rule) and self.subject.macro and not self.slots:
             message = f"{self.subject.macro}() has no argument that reaches '{self.attribute}'"
         failure = Diagnostic(message, self.span)
-        return Goal(self.name, {self.attribute: test}, ways, failure, stated or {})
+        return Goal(self.name, {self.attribute: expected}, ways, failure, self._needs(expected))
+
+    def _needs(self, expected: Expected) -> set[str]:
+        """The proof cannot fault these where their repositories are absent, but it can say so."""
+        value = expected.value if isinstance(expected, Exactly) else [expected.kept, expected.gains]
+        gained = set(strings_in(value)) - set(strings_in(self.value))
+        labels = gained if self.type in DEPENDENCY_TYPES else ()
+        return {each for each in labels if each[:1] == "@" and ":" in each and "%" not in each}
 
     @property
     def _traced(self) -> Subject:
@@ -118,6 +119,3 @@ class Field:
         if value is None and self.is_visibility and self.is_opaque:
             return self.workspace.package(self.package).defaults.get("default_visibility")
         return [PUBLIC] if value is None and isinstance(self.subject, SourceFile) else value
-
-    def _bag(self, facts: Iterable[Fact]) -> Counter[Fact]:
-        return Counter(f for f in facts if not (self.is_visibility and f.entry == PRIVATE))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
 from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.edit.intent import Expected
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.tree import key_of
-from buildgraph.loading.model.attributes import Value
 from buildgraph.starlark.syntax import Node
 
 T = TypeVar("T")
@@ -34,14 +34,14 @@ Way: TypeAlias = Sequence[Change]
 class Goal:
     subject: str
     """A label, or a package's id; empty for code that no target reaches."""
-    tests: Mapping[str, Callable[[Value], bool]]
-    """What the attributes that change must pass."""
+    expected: Mapping[str, Expected]
+    """By attribute."""
     ways: Sequence[Way]
     """The best first."""
     failure: Diagnostic
     """What to say if none of them has the wanted effect."""
-    stated: Mapping[str, bool] = field(default_factory=dict)
-    """Attributes that the rule's call must give, or must not, whatever their values."""
+    needs: Set[str] = frozenset()
+    """The labels of other repositories that it brings in: see `Intent.needs`."""
     optional: bool = False
     """Whether a failure is only mentioned, and stops nothing."""
 

@@ -92,9 +92,9 @@ def list_goal(
         needs.append(removal_ways(field, strings, tidy=not missing))
     if missing:
         needs.append(adding_ways(field, missing, branch))
-    outcomes = _outcomes(field, kept, [Fact(entry) for entry in new], branch)
+    gains = _gains(field, [Fact(entry) for entry in new], branch)
     action = "add this to" if missing else "remove this from"
-    return field.goal(field.has_facts(*outcomes), combined(needs), action)
+    return field.goal(field.entries(kept, *gains), combined(needs), action)
 
 
 def expression_goal(
@@ -108,9 +108,8 @@ def expression_goal(
         return None
     if field.is_visibility and always_has(field.facts, PUBLIC):
         return None
-    outcomes = _outcomes(field, field.facts, new, branch)
     ways = adding_ways(field, expression, branch)
-    return field.goal(field.has_facts(*outcomes), ways, "add this to")
+    return field.goal(field.entries(field.facts, *_gains(field, new, branch)), ways, "add this to")
 
 
 def _meaning(field: Field, value: Value) -> Value:
@@ -150,12 +149,12 @@ def _objection(field: Field, kept: list[Fact], new: list[Value], branch: str | N
     return None
 
 
-def _outcomes(field: Field, kept: list[Fact], new: list[Fact], branch: str | None) -> list[Value]:
-    """The facts that the field may end up with: a branch may be in any `select()`, or a new one."""
+def _gains(field: Field, new: list[Fact], branch: str | None) -> list[list[Fact]]:
+    """The facts that may be added: a branch may be in any `select()`, or in a new one."""
     if branch is None or not new:
-        return [kept + new]
+        return [new]
     own = (branch, DEFAULT_CONDITION)
     others = [tuple(each.choices) for each in selects_in(field.value) if branch in each.choices]
-    outcomes = [kept + [Fact(fact.entry, branch, keys) for fact in new] for keys in (own, *others)]
-    outcomes[0].append(Fact(SELECT, None, own))
-    return outcomes
+    gains = [[Fact(fact.entry, branch, keys) for fact in new] for keys in (own, *others)]
+    gains[0].insert(0, Fact(SELECT, None, own))
+    return gains

@@ -28,7 +28,7 @@ def replace_goal(
     if not field.is_stated or after == field.facts:
         return None
     needs = [ways for fact in facts_of(field.traced_value) for ways in replacement.needs(fact)]
-    return field.goal(field.has_facts(after), combined(needs), "replace this in")
+    return field.goal(field.entries(after), combined(needs), "replace this in")
 
 
 class _Replacement:

@@ -32,8 +32,7 @@ from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.edit.starlark.tree import called_name
 from buildgraph.graph.diff import stated_values, value_of
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import package_of, repository_of
-from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.labels import package_of
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -51,13 +50,9 @@ def reach(workspace: Workspace, goals: Sequence[Goal], proposal: Proposal) -> Pr
     proposal.edits += trial.experiment.edits(changes)
     proposal.afterwards.append(tidy_loads(workspace, (c.span.path for c in changes)))
     proposal.count += len({goal.subject or goal for goal in trial.chosen})
-    for effect in trial.effects.values():
-        for subject, attribute, _, value in effect.consequences:
-            proposal.intent.expect(subject, attribute, value)
     for goal in trial.chosen:
-        for attribute, test in goal.tests.items():
-            proposal.intent.accept(goal.subject, attribute, test)
-        proposal.intent.needs |= trial.foreign_labels_gained(goal)
+        proposal.intent.values |= {(goal.subject, k): v for k, v in goal.expected.items()}
+        proposal.intent.needs |= goal.needs
     failed = [goal for goal in goals if goal not in trial.chosen]
     proposal.refusals += trial.explain([goal for goal in failed if not goal.optional])
     proposal.mentions += trial.explain([goal for goal in failed if goal.optional])
@@ -121,7 +116,7 @@ class _Trial:
         return all(is_bzl_file(change.span.path) and self._called(change) for change in way)
 
     def _harms(self) -> dict[str, list[Harm]]:
-        wanted = {(goal.subject, attribute) for goal in self.chosen for attribute in goal.tests}
+        wanted = {(goal.subject, attribute) for goal in self.chosen for attribute in goal.expected}
         return {
             package_id: harms
             for package_id, effect in self.effects.items()
@@ -136,8 +131,12 @@ class _Trial:
         subject = effect.subjects.get(goal.subject) if effect else None
         return not goal.subject or (
             subject is not None
-            and all(test(value_of(subject, name)) for name, test in goal.tests.items())
-            and all((name in stated_values(subject)) == is_ for name, is_ in goal.stated.items())
+            and all(each.holds(value_of(subject, k)) for k, each in goal.expected.items())
+            and all(
+                k in stated_values(subject)
+                for k, v in goal.expected.items()
+                if getattr(v, "stated", False)
+            )
         )
 
     def _advance(self, goal: Goal) -> None:
@@ -146,16 +145,6 @@ class _Trial:
             del self.chosen[goal]
         elif self._is_banned(goal):
             self._advance(goal)
-
-    def foreign_labels_gained(self, goal: Goal) -> set[str]:
-        """The proof cannot fault these where their repositories are absent, but it can say so."""
-        effect = self.effects.get(package_of(goal.subject))
-        new = effect.subjects.get(goal.subject) if effect else None
-        old = self._workspace.target(goal.subject) if isinstance(new, Rule) else None
-        if not isinstance(old, Rule) or not isinstance(new, Rule):
-            return set()
-        gained = set(new.dependencies()) - set(old.dependencies())
-        return {label for label in gained if repository_of(label)}
 
     def explain(self, failed: list[Goal]) -> list[Diagnostic]:
         """One message for each place, however many goals failed there."""

@@ -15,9 +15,9 @@ from buildgraph.edit.labels import refusals
 from buildgraph.edit.labels.duplicates import Duplicates
 from buildgraph.edit.labels.occurrences import Role
 from buildgraph.edit.labels.relabeling import Relabeling
-from buildgraph.edit.labels.sites import Site, Sites, ancestry
+from buildgraph.edit.labels.sites import Site, Sites
 from buildgraph.edit.labels.uses import OUT_OF_SCOPE, Slot, Use
-from buildgraph.starlark.origins import origin_of
+from buildgraph.starlark.origins import ancestry, origin_of
 from buildgraph.starlark.syntax import List
 from buildgraph.starlark.values import to_unicode
 

@@ -84,7 +84,11 @@ def label_of_entry(entry: str) -> str:
 class Mapper:
     """Labels in a `$(location)` come out in canonical form, so that values can be compared."""
 
-    def __init__(self, parse: Callable[[str], str], change: Change) -> None:
+    def __init__(
+        self, parse: Callable[[str], str], change: Change, text: Callable[[str], str] = str
+    ) -> None:
+        """`text` gives the new form of each string that is no label."""
+        self._text = text
         self._parse = parse
         self._change = change
         self._condition: str | None = None
@@ -129,8 +133,7 @@ class Mapper:
                 for key, entry in value.items()
                 for new in self._key(key, container, entry)
             }
-        for key in value:
-            self._string(key, INERT)
+        value = {self._string(key, INERT): entry for key, entry in value.items()}
         if kind == "label_list_dict":
             return {key: self._entries(labels, key) for key, labels in value.items()}
         kind = "label" if kind == "string_keyed_label_dict" else kind
@@ -154,9 +157,10 @@ class Mapper:
         if kind == PACKAGE_LIST and (label := label_of_entry(text)):
             return package_entry(self._change(Occurrence(Role.PACKAGES, label, text))[0], text)
         if kind != INERT and "$(" in text and any(expansions(text)):
-            return _EXPANSION.sub(lambda found: self._expansion(found, text), text)
+            new = iter([self._expansion(found, text) for found in _EXPANSION.finditer(text)])
+            return _EXPANSION.sub(lambda found: next(new, found[0]), self._text(text))
         self._change(Occurrence(Role.TEXT, "", text))
-        return text
+        return self._text(text)
 
     def _expansion(self, found: re.Match[str], text: str) -> str:
         try:

@@ -26,7 +26,7 @@ from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark import syntax
-from buildgraph.starlark.origins import Origin, Traced, origin_of
+from buildgraph.starlark.origins import Origin, Traced, ancestry, origin_of
 from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
@@ -41,17 +41,6 @@ class Site(NamedTuple):
     span: Span
     word: str = ""
     """The label's spelling, if it is only a part of the literal at `span`."""
-
-
-def ancestry(string: str) -> Iterator[Traced]:
-    """The string, and all that it was computed from."""
-    pending, seen = [string], set()
-    while pending:
-        current = pending.pop()
-        if type(current) is Traced and id(current) not in seen:
-            seen.add(id(current))
-            yield current
-            pending += reversed(current.origin.parts)
 
 
 class Sites:

@@ -11,15 +11,13 @@ from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.occurrences import Occurrence, Role
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.labels.values import (
-    LABEL_TYPES,
-    attribute_type,
-    canonical_value,
+    is_ordered,
     mapped_value,
     own_values,
     subject_name,
     subject_span,
 )
-from buildgraph.graph.diff import Subject, same_value, subjects_of
+from buildgraph.graph.diff import Subject, subjects_of
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Package, Rule
@@ -130,10 +128,4 @@ def expect(workspace: Workspace, slot: Slot, intent: Intent) -> None:
         return
     subject, attribute, uses = slot.subject, slot.attribute, iter(slot.uses)
     expected = mapped_value(workspace, subject, attribute, slot.value, lambda _: next(uses).labels)
-    ordered = attribute_type(subject, attribute) not in LABEL_TYPES
-
-    def is_expected(found: Value) -> bool:
-        found = canonical_value(workspace, subject, attribute, found)
-        return same_value(expected, found, ordered=ordered)
-
-    intent.accept(slot.name, attribute, is_expected)
+    intent.expect(slot.name, attribute, expected, ordered=is_ordered(subject, attribute))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
@@ -34,6 +34,17 @@ def attribute_type(subject: Subject, attribute: str) -> str:
     return INERT if attribute in _INERT_ATTRIBUTES else kind
 
 
+def is_ordered(subject: Subject, attribute: str) -> bool:
+    """Whether it matters if the entries of its lists are sorted."""
+    is_text = attribute_type(subject, attribute) not in LABEL_TYPES
+    return is_text or (attribute == "srcs" and takes_inputs_in_order(subject))
+
+
+def takes_inputs_in_order(subject: Subject) -> bool:
+    values = stated_values(subject)
+    return any("$(SRCS)" in repr(values[name]) for name in values if name.startswith("cmd"))
+
+
 def own_values(subject: Subject) -> Iterator[tuple[str, Value]]:
     """What its call gives it, and the labels that its kind of rule gives it by default."""
     if isinstance(subject, GeneratedFile):
@@ -48,10 +59,15 @@ def own_values(subject: Subject) -> Iterator[tuple[str, Value]]:
 
 
 def mapped_value(
-    workspace: Workspace, subject: Subject, attribute: str, value: Value, change: Change
+    workspace: Workspace,
+    subject: Subject,
+    attribute: str,
+    value: Value,
+    change: Change,
+    text: Callable[[str], str] = str,
 ) -> Value:
     package = package_of(subject_name(subject))
-    mapper = Mapper(lambda text: workspace.parse_label(text, package), change)
+    mapper = Mapper(lambda label: workspace.parse_label(label, package), change, text)
     return mapper.mapped(value, attribute_type(subject, attribute))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
@@ -14,6 +13,7 @@ from buildgraph.edit.attributes.places import places_of
 from buildgraph.edit.attributes.removing import removal_ways
 from buildgraph.edit.attributes.trial import reach
 from buildgraph.edit.attributes.unreached import files_spelling
+from buildgraph.edit.intent import Exactly
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.selects.pruning import Table, replacements
 from buildgraph.edit.selects.verdicts import Judge, Verdict
@@ -81,8 +81,7 @@ class Resolver:
         expected, ways = _expected(field, parts), combined(needs)
         if len(needs) > 1 and same_value(expected, []):
             ways[:0] = _argument_removals(field)
-        test = partial(same_value, expected, ordered=not field.is_sortable)
-        goal = field.goal(test, ways, "resolve the select() in")
+        goal = field.goal(Exactly(expected, not field.is_sortable), ways, "resolve the select() in")
         names_it = any(self._setting in each.choices for each in selects_in(field.value))
         goal.optional = not names_it or self._is_derived_setting(field)
         return goal

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.loads import loads_of
+from buildgraph.edit.starlark.meanings import symbol_meaning
 from buildgraph.edit.starlark.modules import load_symbol, local_name
 from buildgraph.edit.starlark.scopes import global_names, global_uses, local_names
 from buildgraph.loading.files import is_bzl_file
@@ -26,6 +28,11 @@ class Names:
         self.uses = global_uses(file)
         self.bound = global_names(file)
         self.loaded = {name.local: name for load in loads_of(file) for name in load.names}
+        self.meanings: dict[Span, str] = {}
+        """What the nodes that were given a new meaning will mean, for the intent."""
+
+    def intend(self, nodes: Iterable[Node], meaning: str) -> None:
+        self.meanings |= dict.fromkeys(map(self.editor.span, nodes), meaning)
 
     def built_in_uses(self, symbol: str) -> list[Node]:
         """Each `symbol` that the file does not bind, and each `native.symbol`."""
@@ -64,6 +71,7 @@ class Names:
                 self.editor.remove(self.loaded[local])
             load_symbol(self.workspace, self.editor, module, symbol, local)
         self.respell(nodes, local)
+        self.intend(nodes, symbol_meaning(module, symbol))
 
     def respell(self, nodes: Sequence[Node], code: str) -> None:
         for node in nodes:

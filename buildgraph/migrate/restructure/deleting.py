@@ -8,18 +8,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 
 from buildgraph.diagnostics import Diagnostic, suggestion
 from buildgraph.edit.attributes.facts import facts_of
 from buildgraph.edit.attributes.lists import ListChange
+from buildgraph.edit.intent import Entries
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.languages.c.headers import SOURCES, Headers, compiles_c, path_in_repository
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.migrate.context import Context
@@ -173,8 +173,4 @@ class Deletion:
         for (label, attribute), targets in lost.items():
             value = self._workspace.package(package_of(label)).rules[label].value(attribute)
             kept = [fact for fact in facts_of(value) if fact.entry not in targets]
-            proposal.intent.accept(label, attribute, partial(_has_facts, kept))
-
-
-def _has_facts(expected: list[Value], value: Value) -> bool:
-    return sorted(facts_of(value), key=str) == sorted(expected, key=str)
+            proposal.intent.values[label, attribute] = Entries(kept)

@@ -6,7 +6,6 @@ from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Note, Span, some_of
-from buildgraph.edit.labels.sites import ancestry
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_file
@@ -17,7 +16,7 @@ from buildgraph.migrate.restructure.declarations import Declaration, entry_at, s
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.scanning import argument
 from buildgraph.starlark import syntax
-from buildgraph.starlark.origins import origin_of
+from buildgraph.starlark.origins import ancestry, origin_of
 from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:

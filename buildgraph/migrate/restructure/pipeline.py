@@ -76,7 +76,7 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
         refusals=list(labels.refusals),
         deleted=change.deleted,
         moved=moves.files,
-        intent=Intent(removed=removed, rename=moves if moves else None),
+        intent=Intent(removed=removed, rename=moves if moves else None, files=moves.files),
     )
     _create_packages(change, first)
     stages = Stages(change.editors.workspace, moves, first)
@@ -90,8 +90,7 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
     if moves:
         follow_folders(stages)
         keep_implicit_values(stages)
-        allowances.allow_derived_text(stages)
-        allowances.allow_implicit_suites(stages)
+        allowances.note_implicit_suites(stages)
         allowances.allow_uses_of_aliases(stages, change.aliases)
     return stages
 

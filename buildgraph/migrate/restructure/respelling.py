@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.labels.relabeling import Relabeling
-from buildgraph.edit.labels.sites import ancestry
 from buildgraph.edit.labels.uses import Use
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import (
@@ -19,7 +18,7 @@ from buildgraph.loading.labels import (
     shorten,
 )
 from buildgraph.migrate.restructure.moves import Moves
-from buildgraph.starlark.origins import Traced
+from buildgraph.starlark.origins import Traced, ancestry
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -73,11 +73,11 @@ class AddBazelDep(Step, kw_only=True):
             raise BadKey("repo_name", f"'{self.repo_name}' is not the name of a repository")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.intent import Redefinition
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.module_file import add_dependency
         from buildgraph.loading.repositories.root import MODULE_FILE
-        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal = context.workspace, Proposal()
         repositories = workspace.repositories
@@ -95,5 +95,5 @@ class AddBazelDep(Step, kw_only=True):
         else:
             arguments = {key: getattr(self, key) for key in _ARGUMENTS if getattr(self, key)}
             proposal.edit(add_dependency(Editors(workspace)[MODULE_FILE], arguments))
-            intend_redefinition(workspace, proposal)
+            proposal.intent.redefinition = Redefinition()
         return proposal

@@ -8,6 +8,7 @@ from buildgraph.migrate.load_keys import check_exists, check_module, module_name
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.diagnostics import Span
     from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
 
@@ -92,17 +93,19 @@ class AddLoad(Step, kw_only=True):
             check_module("file" if self.file else "symbols", module)
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.intent import Redefinition
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.modules import files_loaded_by
+        from buildgraph.migrate.calls import labels_fed_by
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         modules = {s: module_named(workspace, text) for s, text in self._modules().items()}
         inside = {module: files_loaded_by(workspace, module) for module in modules.values()}
         foreign = all(map(repository_of, modules.values()))
         needed = {}
+        meanings: dict[Span, str] = {}
         for names in files_naming(context, proposal, editors, modules, foreign=foreign):
             for symbol, module in modules.items():
                 if names.editor.path not in inside[module] and (
@@ -111,11 +114,12 @@ class AddLoad(Step, kw_only=True):
                     names.bind(uses, module, symbol)
                     needed[symbol] = module
                     proposal.count += 1
+            meanings |= names.meanings
         proposal.edits += editors.edits()
         for symbol, module in needed.items():
             check_exists(workspace, "symbols", module, [symbol])
             note_undeclared(workspace, module, proposal)
-        intend_redefinition(workspace, proposal, context.selects)
+        proposal.intent.redefinition = Redefinition(meanings, labels_fed_by(context, meanings))
         return proposal
 
     def _modules(self) -> dict[str, str]:

@@ -69,15 +69,16 @@ class RemoveLoad(Step, kw_only=True):
             check_name("symbols", symbol)
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.intent import Redefinition
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.modules import loaded_names
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         module = module_named(workspace, self.file)
         words = [name_of(module).rpartition("/")[2]]
+        redefinition = proposal.intent.redefinition = Redefinition()
         for file in files_naming(context, proposal, editors, words, roots=True):
             for name in loaded_names(workspace, file.editor, module):
                 symbol, uses = name.original.value, file.uses.get(name.local, [])
@@ -89,7 +90,8 @@ class RemoveLoad(Step, kw_only=True):
                 else:
                     file.editor.remove(name)
                     file.respell(uses, code or "")
+                    file.intend([name, *uses], symbol)
                     proposal.count += 1
+            redefinition.names |= file.meanings
         proposal.edits += editors.edits()
-        intend_redefinition(workspace, proposal)
         return proposal

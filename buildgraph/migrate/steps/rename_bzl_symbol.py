@@ -88,13 +88,13 @@ class RenameBzlSymbol(Step, kw_only=True):
             raise BadKey("to", "this is the same as 'from'")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.intent import Redefinition
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.modules import package_at
         from buildgraph.edit.starlark.renaming import Renaming
         from buildgraph.migrate.context import Context
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal = context.workspace, Proposal()
         module = module_named(workspace, self.file)
@@ -110,5 +110,5 @@ class RenameBzlSymbol(Step, kw_only=True):
                     message = f"this file uses '{self.old}' too, but is not selected"
                     raise BuildgraphError(Diagnostic(message, edits[0].span))
         proposal.count = renaming.count
-        intend_redefinition(workspace, proposal, kinds={self.old: self.new})
+        proposal.intent.redefinition = Redefinition(kinds={self.old: self.new})
         return proposal

@@ -10,6 +10,7 @@ from buildgraph.migrate.load_keys import check_exists, check_module, module_name
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.diagnostics import Span
     from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
 
@@ -75,11 +76,13 @@ class ReplaceLoad(Step, kw_only=True):
             check_name("symbols", symbol)
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.intent import Redefinition
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
+        from buildgraph.edit.starlark.meanings import symbol_meaning
         from buildgraph.edit.starlark.modules import files_loaded_by, loaded_names, move_names
+        from buildgraph.migrate.calls import labels_fed_by
         from buildgraph.migrate.starlark_files import files_naming
-        from buildgraph.proof.redefinition import intend_redefinition
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         old, new = module_named(workspace, self.old), module_named(workspace, self.new)
@@ -87,6 +90,7 @@ class ReplaceLoad(Step, kw_only=True):
             raise BadKey("to", "this is the same file as 'from'")
         inside = files_loaded_by(workspace, new)
         words = [name_of(old).rpartition("/")[2]]
+        meanings: dict[Span, str] = {}
         for file in files_naming(context, proposal, editors, words, roots=True):
             names = list(loaded_names(workspace, file.editor, old))
             names = [n for n in names if self.symbols is None or n.original.value in self.symbols]
@@ -97,7 +101,11 @@ class ReplaceLoad(Step, kw_only=True):
                 note_undeclared(workspace, new, proposal)
                 move_names(workspace, file.editor, names, new)
                 proposal.count += len(names)
+                for name in names:
+                    uses = [name, *file.uses.get(name.local, ())]
+                    file.intend(uses, symbol_meaning(new, name.original.value))
+                meanings |= file.meanings
         proposal.edits += editors.edits()
-        is_foreign = bool(repository_of(new))
-        intend_redefinition(workspace, proposal, lambda name: is_foreign and context.selects(name))
+        may_grow = labels_fed_by(context, meanings) if repository_of(new) else set()
+        proposal.intent.redefinition = Redefinition(meanings, may_grow)
         return proposal

@@ -10,6 +10,7 @@ from buildgraph.migrate.load_keys import check_exists, check_module, module_name
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
 if TYPE_CHECKING:
+    from buildgraph.diagnostics import Span
     from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
 
@@ -96,14 +97,16 @@ class ReplaceRule(Step, kw_only=True):
             raise BadKey("to", "this is the same as 'from', so the step needs a 'load'")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.edit.intent import Redefinition
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import tidy_loads
-        from buildgraph.migrate.calls import selected_calls
-        from buildgraph.proof.redefinition import intend_redefinition
+        from buildgraph.edit.starlark.meanings import bound_meanings
+        from buildgraph.migrate.calls import labels_fed_by, rename_arguments, selected_calls
 
         workspace, proposal = context.workspace, Proposal()
         module = self.load and module_named(workspace, self.load)
         done = (module, self.new) if module else None
+        names: dict[Span, str] = {}
         for file, calls in selected_calls(context, proposal, self.old, done):
             callees = [call.function for call in calls]
             if module:
@@ -112,13 +115,18 @@ class ReplaceRule(Step, kw_only=True):
                 file.bind(callees, module, self.new)
             elif code := self.new if self.new in file.bound else file.built_in(self.new):
                 file.respell(callees, code)
+                file.intend(
+                    callees, bound_meanings(workspace, file.editor.path).get(code, self.new)
+                )
             else:
                 raise BadKey("to", f"'{self.new}' is not built in, so the step needs a 'load'")
-            for argument in (argument for call in calls for argument in call.arguments):
-                if argument.keyword in self.attrs:
-                    file.editor.rename_argument(argument, self.attrs[argument.keyword])
+            for call in calls:
+                rename_arguments(file, call, self.attrs)
+            names |= file.meanings
             proposal.edits += file.editor.edits()
             proposal.count += len(calls)
         proposal.afterwards.append(tidy_loads(workspace, (e.span.path for e in proposal.edits)))
-        intend_redefinition(workspace, proposal, context.selects, self.attrs)
+        proposal.intent.redefinition = Redefinition(
+            names, labels_fed_by(context, names), self.attrs
+        )
         return proposal

@@ -1,0 +1,227 @@
+"""Where a state of the workspace is not what an intent makes of the state before.
+
+This is the one comparison of two graphs. The planner uses it to choose among edits, and the proof
+to judge the final ones. Every value of every subject is compared, in all branches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.edit.attributes.facts import strings_in
+from buildgraph.edit.derived import Derivation
+from buildgraph.edit.intent import Exactly, Expected, Intent, Renaming
+from buildgraph.edit.labels.occurrences import Occurrence
+from buildgraph.edit.labels.values import (
+    LABEL_TYPES,
+    attribute_type,
+    canonical_value,
+    is_ordered,
+    mapped_value,
+    subject_name,
+)
+from buildgraph.edit.starlark.modules import label_or_none
+from buildgraph.graph.diff import (
+    KIND,
+    Subject,
+    existing,
+    is_implied,
+    names_to_compare,
+    same_value,
+    stated_values,
+    subjects_of,
+    value_changes,
+    value_of,
+)
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
+from buildgraph.loading.model.targets import GeneratedFile, Package, Rule
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Kind(Enum):
+    BROKEN = auto()
+    DECLARED = auto()
+    REMOVED = auto()
+    CHANGED = auto()
+    NOT_DECLARED = auto()
+    NOT_REMOVED = auto()
+    NOT_CHANGED = auto()
+
+
+class Deviation(NamedTuple):
+    subject: str
+    """By its new name."""
+    attribute: str
+    kind: Kind
+    expected: Value = None
+    """For `CHANGED`, the old value under the new names."""
+    found: Value = None
+
+
+class Comparison:
+    def __init__(
+        self, before: Workspace, after: Workspace, intent: Intent, ids: Iterable[str] | None = None
+    ) -> None:
+        """By default it covers every package that may differ, or ought to."""
+        self._before, self._after, self._intent = before, after, intent
+        ids = sorted(self._concerned() if ids is None else ids)
+        old = subjects_of(existing(before, ids))
+        self.old = {intent.rename(n): s for n, s in old.items()} if intent.rename else old
+        self.new = subjects_of(existing(after, ids))
+        self.derived: list[tuple[str, str]] = []
+        """The subjects and attributes whose text followed a name, as predicted."""
+        self._derivation = cache(self._derive)
+        self._expected: dict[str, dict[str, Expected]] = {}
+        for (subject, attribute), expected in intent.values.items():
+            self._expected.setdefault(subject, {})[attribute] = expected
+        self.deviations = list(self._deviations(set(ids)))
+
+    def old_name(self, name: str) -> str:
+        return subject_name(self.old[name]) if name in self.old else name
+
+    def _concerned(self) -> set[str]:
+        intent = self._intent
+        named = [*intent.added, *intent.removed, *(subject for subject, _ in intent.values)]
+        ids = {package_of(name) for name in named}
+        if self._after is not self._before:
+            ids.update(self._after.differing(self._before))
+        if intent.rename:  # A label that was missed leaves its package the same.
+            ids.update(self._before.seen_package_ids())
+        return ids
+
+    def _deviations(self, ids: set[str]) -> Iterator[Deviation]:
+        broken = set()
+        for name, package in self.new.items():
+            if isinstance(package, Package) and package.errors and not self._was_broken(name):
+                broken.add(name)
+                yield Deviation(name, "", Kind.BROKEN, found=package.errors[0])
+        promised = [*sorted(self._intent.added), *self._expected]
+        for name in dict.fromkeys([*self.old, *self.new, *promised]):
+            is_covered = name in self.old or name in self.new or package_of(name) in ids
+            if is_covered and not (broken and package_of(name) in broken):
+                yield from self._of_subject(name)
+
+    def _was_broken(self, package_id: str) -> bool:
+        package = self.old.get(package_id)
+        return isinstance(package, Package) and bool(package.errors)
+
+    def _of_subject(self, name: str) -> Iterator[Deviation]:
+        old, new, intent = self.old.get(name), self.new.get(name), self._intent
+        if isinstance(old, GeneratedFile) or isinstance(new, GeneratedFile):
+            return
+        if new is None:
+            if name in intent.added or name not in intent.removed:
+                is_new = old is None or name in intent.added
+                yield Deviation(name, "", Kind.NOT_DECLARED if is_new else Kind.REMOVED)
+            return
+        if name in intent.removed and name not in intent.added:
+            yield Deviation(name, "", Kind.NOT_REMOVED)
+        if old is None and name not in intent.added and not self._was_broken(package_of(name)):
+            yield Deviation(name, "", Kind.DECLARED)
+        expected = self._expected.get(name, {})
+        for attribute, value in expected.items():
+            if not self._holds(value, new, attribute):
+                yield Deviation(name, attribute, Kind.NOT_CHANGED, found=value_of(new, attribute))
+        if old is not None and name not in intent.added:
+            for attribute, was, now in self._changes(name, old, new):
+                if attribute not in expected and not _follows(attribute, old, new, bool(expected)):
+                    yield Deviation(name, attribute, Kind.CHANGED, was, now)
+
+    def _holds(self, expected: Expected, subject: Subject, attribute: str) -> bool:
+        found, package = value_of(subject, attribute), package_of(subject_name(subject))
+        if isinstance(expected, Exactly):
+            if expected.stated and attribute not in stated_values(subject):
+                return False
+            if expected.untyped and (wanted := self._as_labels(expected.value, package)):
+                return wanted == self._as_labels(found, package)
+        return expected.holds(found) or expected.holds(
+            canonical_value(self._after, subject, attribute, found)
+        )
+
+    def _as_labels(self, value: Value, package: str) -> list[str]:
+        return [label_or_none(self._after, text, package) or text for text in strings_in(value)]
+
+    def _changes(self, name: str, old: Subject, new: Subject) -> Iterator[tuple[str, Value, Value]]:
+        rename = self._intent.rename
+        if rename is None:
+            yield from (change[1:] for change in value_changes(name, old, new))
+            return
+        for attribute in names_to_compare(old, new):
+            was, now = value_of(old, attribute), value_of(new, attribute)
+            is_text = attribute_type(new, attribute) not in LABEL_TYPES
+            if is_text and was == now and _is_plain_text(was, rename):
+                continue
+            was = self._renamed(old, attribute, rename)
+            now = canonical_value(self._after, new, attribute, now)
+            if same_value(was, now, ordered=is_ordered(new, attribute)):
+                continue
+            if is_text and same_value(self._predicted(old, attribute, rename), now):
+                self.derived.append((name, attribute))
+            else:
+                yield attribute, was, now
+
+    def _renamed(
+        self, subject: Subject, attribute: str, rename: Renaming, text: Renaming = str
+    ) -> Value:
+        def change(found: Occurrence) -> list[str]:
+            return [found.label and rename(found.label)]
+
+        value = value_of(subject, attribute)
+        value = mapped_value(self._before, subject, attribute, value, change, text)
+        return _with_renamed_symbols(value, rename)
+
+    def _predicted(self, old: Subject, attribute: str, rename: Renaming) -> Value:
+        """Takes tracing, so it waits until a text is seen to differ."""
+        package = package_of(subject_name(old))
+        traced = self._before.traced(package).rules.get(subject_name(old), old)
+        if attribute == KIND or not isinstance(traced, Rule):
+            return self._renamed(old, attribute, rename)
+        derivation = self._derivation(package, package_of(rename(traced.label)))
+        return self._renamed(traced, attribute, rename, derivation.text)
+
+    def _derive(self, package: str, home: str) -> Derivation:
+        rules, name = self._before.traced(package).rules.values(), self._intent.name
+        labels = (x for r in rules for x in (r.label, *r.outputs, *(e.target for e in r.edges())))
+        return Derivation(((x, name(x)) for x in labels if name(x) != x), package, home)
+
+
+def _follows(attribute: str, old: Subject, new: Subject, is_asked_to_change: bool) -> bool:
+    """Whether Bazel works a value out from others, which are compared.
+
+    That holds for the tests of a suite that lists none, and for a default that is computed from
+    the other attributes of a rule.
+    """
+    if not (isinstance(old, Rule) and isinstance(new, Rule) and is_implied(attribute, old, new)):
+        return False
+    was, now = (rule.rule_class.attributes.get(attribute) for rule in (old, new))
+    return attribute.startswith("$") or (is_asked_to_change and was == now)
+
+
+def _is_plain_text(value: Value, rename: Renaming) -> bool:
+    """Whether a value of no label type surely has nothing to rename. Most are long `copts`."""
+    for part in value.parts if type(value) is Select else ():
+        if type(part) is Unknown:
+            return False
+        if type(part) is Branches and any(
+            rename(key) != key or type(branch) is Select for key, branch in part.choices.items()
+        ):
+            return False
+    return "$(" not in repr(value)
+
+
+def _with_renamed_symbols(value: Value, rename: Renaming) -> Value:
+    if type(value) is Select:
+        return Select(tuple(_with_renamed_symbols(part, rename) for part in value.parts))
+    if type(value) is Branches:
+        choices = {key: _with_renamed_symbols(v, rename) for key, v in value.choices.items()}
+        return value._replace(choices=choices)
+    if type(value) is Unknown and "%" in value.symbol:
+        file, _, symbol = value.symbol.rpartition("%")
+        return value._replace(symbol=f"{rename(file)}%{symbol}")
+    return value
