@@ -18,6 +18,7 @@ from buildgraph.build.plan import Action, is_generated
 from buildgraph.diagnostics import Diagnostic, Note, file_text
 from buildgraph.languages.c.includes import Include, scan_includes
 from buildgraph.loading.workspace import Workspace
+from buildgraph.text.terminal import without_colors
 
 if TYPE_CHECKING:
     from buildgraph.languages.c.headers import Headers
@@ -26,7 +27,6 @@ _NOT_FOUND = re.compile(
     r"(?P<file>.+?):\d+:\d+: fatal error: "
     r"(?:(?P<gcc>.+): No such file|'(?P<clang>.+)' file not found)"
 )
-_COLOR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
 class HeaderCheck:
@@ -67,7 +67,7 @@ class HeaderCheck:
 
     def explain_failure(self, step: Step) -> Diagnostic:
         action = step.action
-        errors = (_NOT_FOUND.match(_COLOR.sub("", line)) for line in step.output)
+        errors = (_NOT_FOUND.match(without_colors(line)) for line in step.output)
         if action.compilation and (error := next(filter(None, errors), None)):
             includer = posixpath.normpath(error["file"])
             user = action.compilation.headers.get(includer, action.label)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -35,7 +36,7 @@ def ninja_text(actions: Iterable[Action], goals: Iterable[str]) -> str:
 
 def _statement(action: Action) -> str:
     command = shlex.join(action.command)
-    if any(character in command for character in "\n\r\0"):
+    if re.search("[\n\r\0]", "".join([command, action.title, *action.inputs, *action.outputs])):
         raise BuildgraphError(f"{action.label}: an option of its command has a line break in it")
     rule = "compile" if action.compilation else "run"
     text = f"build {_paths(action.outputs)}: {rule} {_paths(action.inputs)}"

@@ -10,6 +10,7 @@ from buildgraph._version import __version__
 from buildgraph.check import checks
 from buildgraph.check.run import STALE, Report
 from buildgraph.diagnostics import Span, TextReader, encode
+from buildgraph.text.terminal import painted, printable
 
 FORMAT_VERSION = 1
 _Json = dict[str, object]
@@ -18,8 +19,7 @@ _Json = dict[str, object]
 def as_text(reports: Sequence[Report], read: TextReader, color: bool = False) -> Iterator[str]:
     for report in reports:
         first, newline, rest = report.diagnostic.render(read).partition("\n")
-        first = f"\x1b[1m{first}\x1b[0m" if color else first
-        yield f"{first} [{report.check}]{newline}{rest}"
+        yield painted((first, "1"), (f" [{report.check}]{newline}{rest}", ""), color=color)
 
 
 def as_json(reports: Sequence[Report], read: TextReader, fixed: Sequence[str]) -> str:
@@ -60,7 +60,7 @@ def as_github(reports: Sequence[Report], read: TextReader, prefix: str) -> Itera
 
 
 def _escaped(text: str, others: str = "") -> str:
-    return text.translate({ord(c): f"%{ord(c):02X}" for c in "%\r\n" + others})
+    return printable(text.translate({ord(c): f"%{ord(c):02X}" for c in "%\r\n" + others}))
 
 
 def as_sarif(reports: Sequence[Report], read: TextReader, prefix: str) -> str:

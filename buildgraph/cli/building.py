@@ -13,6 +13,7 @@ import typer
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import BuildgraphError, UsageError, file_text
+from buildgraph.text.terminal import one_line, without_colors
 
 if TYPE_CHECKING:
     from buildgraph.build.selection import Selection
@@ -43,13 +44,13 @@ class StatusLine:
         if not self._overwrites:
             self._session.note(text)
             return
-        sys.stderr.write(f"\r{text[: shutil.get_terminal_size().columns - 1]}\x1b[K")
+        sys.stderr.write(f"\r{one_line(text)[: shutil.get_terminal_size().columns - 1]}\x1b[K")
         sys.stderr.flush()
         self._is_shown = True
 
     def message(self, text: str) -> None:
         self.clear()
-        self._session.note(text)
+        self._session.note(without_colors(text).replace("\r\n", "\n"))
 
     def clear(self) -> None:
         if self._is_shown:

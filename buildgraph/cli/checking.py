@@ -72,7 +72,7 @@ class Checking:
         changes = fixer.draft.changes()
         if dry_run:
             check_writable(session.root, changes)
-            session.out(decode(unified_diff(changes, session.root)))
+            session.patch(decode(unified_diff(changes, session.root)))
         elif changes:
             commit(session.root, changes, "check --fix")
         return result
@@ -106,9 +106,10 @@ class Checking:
         if result.reports or output in ("json", "sarif"):
             lines = self._lines(result, output)
             if self._is_dry_run:
-                session.note("\n".join(lines))
+                for line in lines:
+                    session.note(line)
             else:
-                session.lines(lines)
+                session.lines(lines, exact=output == "github")
         if result.reports:
             session.note(self._summary(result))
         return Exit.FAILED if result.reports or (self._is_dry_run and self._fixed) else Exit.OK

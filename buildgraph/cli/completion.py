@@ -24,7 +24,7 @@ def offers(line: str) -> list[str]:
     """The words that the last one of a line may become. With none, the shell offers files."""
     import typer
 
-    *before, word = _words(line)
+    *before, word = split_line(line)[0]
     session = Session()
     try:
         session.shared, others = shared_options.split_shared_options(before[1:])
@@ -37,8 +37,8 @@ def offers(line: str) -> list[str]:
         return []  # A message would land in the middle of the user's line.
 
 
-def _words(line: str) -> list[str]:
-    """The last word is empty after a space, and may have a quote open."""
+def split_line(line: str) -> tuple[list[str], str]:
+    """Its words, of which the last is empty after a space, and the quote that is left open."""
     import shlex
 
     for closing in ("", "'", '"'):
@@ -46,8 +46,8 @@ def _words(line: str) -> list[str]:
             words = shlex.split(f"{line}.{closing}")
         except ValueError:
             continue
-        return [*words[:-1], words[-1][:-1]]
-    return [""]
+        return [*words[:-1], words[-1][:-1]], closing
+    return [""], ""
 
 
 def _in_command(
@@ -66,7 +66,7 @@ def _in_command(
         start, value = "", word
         parameters = [p for p in parser.params if p.param_type_name == "argument"]
     found = (item.value for each in parameters for item in each.shell_complete(context, value))
-    return list(dict.fromkeys(start + text for text in found))
+    return list(dict.fromkeys(start + text for text in found if text.isprintable()))
 
 
 def complete_label(ctx: Any, incomplete: str) -> list[str]:

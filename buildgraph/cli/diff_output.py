@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from buildgraph.graph.review import Entry, TargetChange
+from buildgraph.text.terminal import one_line
 
 FORMAT_VERSION = 1
 _SIGNS = {"added": "+", "removed": "-", "changed": "~"}
@@ -25,7 +26,7 @@ def summary(changes: list[TargetChange]) -> str:
 
 def as_text(changes: list[TargetChange]) -> Iterator[str]:
     for change in changes:
-        yield f"{_SIGNS[change.status]} {change.name} ({change.kind})"
+        yield one_line(f"{_SIGNS[change.status]} {change.name} ({change.kind})")
         yield from (f"    {line}" for line in _details(change))
     yield summary(changes)
 
@@ -33,10 +34,10 @@ def as_text(changes: list[TargetChange]) -> Iterator[str]:
 def as_markdown(changes: list[TargetChange]) -> Iterator[str]:
     yield f"**{summary(changes)}**"
     for change in changes:
-        name, fence = change.name, _fence(change.name, 1)
-        name = f" {name} " if len(fence) > 1 else name
-        kind = change.kind.replace("_", r"\_")
-        yield from ("", f"{change.status.capitalize()} {fence}{name}{fence} ({kind})")
+        # A forge finds links and mentions even in text that is escaped, but never in code.
+        is_word = re.fullmatch(r"\w+(?: \w+)?", change.kind, re.ASCII)
+        kind = change.kind.replace("_", r"\_") if is_word else _code_span(change.kind)
+        yield from ("", f"{change.status.capitalize()} {_code_span(change.name)} ({kind})")
         if details := list(_details(change)):
             fence = _fence("\n".join(details), 3)
             yield from ("", f"{fence}diff", *details, fence)
@@ -73,12 +74,18 @@ def _details(change: TargetChange) -> Iterator[str]:
     for sign, entry in sorted(signed, key=lambda pair: pair[1].attribute):
         value = entry.value if entry.is_edge else _code(entry.value)
         condition = f" (if {entry.condition})" if entry.condition else ""
-        yield f"{sign} {entry.attribute}: {value}{condition}"
-    yield from (f"~ {attribute}: rearranged" for attribute in change.rearranged)
+        yield one_line(f"{sign} {entry.attribute}: {value}{condition}")
+    yield from (one_line(f"~ {attribute}: rearranged") for attribute in change.rearranged)
 
 
 def _code(value: object) -> str:
     return str(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)
+
+
+def _code_span(text: str) -> str:
+    fence = _fence(text, 1)
+    padding = " " * (len(fence) > 1)
+    return f"{fence}{padding}{one_line(text)}{padding}{fence}"
 
 
 def _fence(text: str, least: int) -> str:

@@ -122,7 +122,7 @@ def _print(session: Session, outcome: Outcome, flags: Flags, written: bool) -> N
     for problem in summary.problems():
         session.note(problem)
     if flags.dry_run or outcome.blocked:
-        session.out(patch or "")
+        session.patch(patch or "")
         session.note("\n".join(summary.lines()))
     else:
         session.lines(summary.lines())

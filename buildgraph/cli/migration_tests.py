@@ -68,7 +68,8 @@ def _build_and_test(
         advice = 'to test with Bazel, set test_command = ["bazel", "test"] under [migrate]'
         raise BuildgraphError(*error.diagnostics, f"{advice} in buildgraph.toml") from None
     if outcome.results:
-        session.note("\n".join(summary(outcome.results, color=session.colors(sys.stderr))))
+        for line in summary(outcome.results, color=session.colors(sys.stderr)):
+            session.note(line)
     if outcome.failed:
         raise BuildgraphError(*outcome.build_errors, "the affected targets do not pass their tests")
     if not outcome.results:

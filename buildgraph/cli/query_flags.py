@@ -58,8 +58,9 @@ _SYNONYMS = {
     "--null": "--line_terminator_null",
     "--order_results": "--order_output=auto",
 }
-_NOT_FROM_BAZELRC = ("output_file", "query_file")
-"""A workspace may not choose a file for us to write, nor one to read and quote in a message."""
+_FROM_BAZELRC = {"proto:output_rule_attrs", "universe_scope"}
+_FROM_BAZELRC |= {name for name, kind in FLAGS.items() if kind is not str}
+"""None of these names a file: a workspace may not choose one for us to write, or to quote."""
 
 
 class QueryFlags:
@@ -67,6 +68,7 @@ class QueryFlags:
 
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
+        self.notes: list[Diagnostic] = []
 
     def take(self, words: Iterable[str], config: Callable[[str], None] | None = None) -> list[str]:
         """Reads the flags of `FLAGS`, and gives back the other words in their order.
@@ -86,7 +88,9 @@ class QueryFlags:
         return others
 
     def take_from_bazelrc(self, flag: Flag) -> None:
-        if flag.name in _NOT_FROM_BAZELRC:
+        if flag.name in FLAGS and flag.name not in _FROM_BAZELRC:
+            message = f"note: --{flag.name} counts only on the command line"
+            self.notes.append(Diagnostic(message, flag.span))
             return
         try:
             self._read(str(flag), iter(()))

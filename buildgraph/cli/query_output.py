@@ -9,7 +9,7 @@ from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, encode, file_text
 from buildgraph.query.answer import Answer
-from buildgraph.query.outputs import BINARY, render
+from buildgraph.query.outputs import BINARY, ESCAPED, render
 
 _MOST_NAMED = 5
 
@@ -36,6 +36,8 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
             raise BuildgraphError(f"--strict: {gap}")
         graph.notes.add(gap)
     session.check_strict()
+    for note in flags.notes:
+        session.note(note)
     form = flags.format(session.color and not path)
     if form.consistent_labels and graph.workspace.read_text("MODULE.bazel") is None:
         form = form._replace(enable_bzlmod=False)
@@ -67,6 +69,6 @@ def _write(session: Session, lines: Iterable[str], flags: QueryFlags) -> None:
     if path := flags.values.get("output_file"):
         (session.directory / path).write_bytes(encode("".join(line + end for line in lines)))
     elif end == "\n":
-        session.lines(lines)
+        session.lines(lines, exact=flags.values.get("output") not in ESCAPED)
     else:
         session.out("".join(line + end for line in lines))

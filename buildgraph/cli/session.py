@@ -16,6 +16,7 @@ from buildgraph.cli.shared_options import SharedOptions
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError, file_text
 from buildgraph.loading.labels import LabelError, path_fault
 from buildgraph.loading.options import Options
+from buildgraph.text.terminal import has_log_command, painted, printable, without_controls
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -134,25 +135,36 @@ class Session:
         return not plain and stream.isatty()
 
     def out(self, text: str) -> None:
-        """Write to standard output, with no newline added."""
-        sys.stdout.write(text)
+        """Write data to standard output, with no newline added. A program gets it exactly."""
+        sys.stdout.write(without_controls(text) if sys.stdout.isatty() else text)
 
-    def lines(self, lines: Iterable[str]) -> None:
+    def patch(self, patch: str) -> None:
+        """It cannot be escaped, so GitHub is told to obey none of it, in lines that git skips."""
+        if os.environ.get("GITHUB_ACTIONS") and has_log_command(patch):
+            token = os.urandom(16).hex()
+            patch = f"::stop-commands::{token}\n{patch}::{token}::\n"
+        self.out(patch)
+
+    def lines(self, lines: Iterable[str], *, exact: bool = False) -> None:
+        """Write to standard output. Lines that are data are `exact`, though JSON need not be."""
         rest = iter(lines)
         while batch := list(islice(rest, 4096)):
-            sys.stdout.write("\n".join(batch) + "\n")
+            if exact:
+                self.out("\n".join(batch) + "\n")
+            else:
+                sys.stdout.write("\n".join(map(printable, batch)) + "\n")
 
     def note(self, message: str | Diagnostic | BuildgraphError) -> None:
         """Write to standard error, and end the line."""
         if isinstance(message, BuildgraphError):
-            texts = [each.render(self.read_text) for each in message.diagnostics]
-            if self.colors(sys.stderr):
-                texts = [_first_line_in_red(text) for text in texts]
+            parts = (each.render(self.read_text).partition("\n") for each in message.diagnostics)
+            color = self.colors(sys.stderr)
+            texts = [painted((a, "1;31"), (b + c, ""), color=color) for a, b, c in parts]
         else:
             texts = [message if isinstance(message, str) else message.render(self.read_text)]
         with suppress(OSError):  # Keeps the order where both streams go to one place.
             sys.stdout.flush()
-        sys.stderr.write("".join(f"{text}\n" for text in texts))
+        sys.stderr.write("".join(f"{printable(text)}\n" for text in texts))
 
     @cached_property
     def _observer(self) -> TerminalObserver:
@@ -184,8 +196,3 @@ class Session:
 
 def _deleted_package(text: str) -> str:
     return text if "//" in text else "//" + text.rstrip("/")
-
-
-def _first_line_in_red(text: str) -> str:
-    first, newline, rest = text.partition("\n")
-    return f"\x1b[1;31m{first}\x1b[0m{newline}{rest}"

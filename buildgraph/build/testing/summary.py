@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from buildgraph.build.testing.results import Result, Status
+from buildgraph.text.terminal import painted
 
-_COLORS = {Status.PASSED: 32, Status.FLAKY: 35, Status.SKIPPED: 33}
-_RED = 31
+_COLORS = {Status.PASSED: "32", Status.FLAKY: "35", Status.SKIPPED: "33"}
+_RED = "31"
 _VERBS = {
     Status.PASSED: ("passes", "pass"),
     Status.FLAKY: ("is flaky", "are flaky"),
@@ -22,13 +23,12 @@ _VERBS = {
 def summary(results: Sequence[Result], *, color: bool) -> Iterator[str]:
     width = max(len(result.label) for result in results)
     for result in sorted(results, key=lambda each: (each.status.is_failure, each.label)):
-        status = result.status.value
-        if color:
-            status = f"\x1b[{_COLORS.get(result.status, _RED)}m{status}\x1b[0m"
-        line = f"{result.label:{width}}  {'(cached)' if result.cached else '':8} {status}"
-        if result.log and result.status is not Status.SKIPPED:
-            line += f" in {result.seconds:.1f}s"
-        yield f"{line}: {result.reason}" if result.reason else line
+        start = f"{result.label:{width}}  {'(cached)' if result.cached else '':8} "
+        status = result.status.value, _COLORS.get(result.status, _RED)
+        is_timed = result.log and result.status is not Status.SKIPPED
+        end = f" in {result.seconds:.1f}s" if is_timed else ""
+        end += f": {result.reason}" if result.reason else ""
+        yield painted((start, ""), status, (end, ""), color=color)
         if result.log and result.status.is_failure:
             yield f"  {result.log}"
     yield ""

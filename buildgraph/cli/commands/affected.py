@@ -6,6 +6,7 @@ from buildgraph.cli.revisions import KeepGoing, MergeBase, old_state, require_lo
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit
 from buildgraph.loading.labels import in_label_order
+from buildgraph.text.terminal import one_line
 
 
 def command(
@@ -50,5 +51,8 @@ def command(
             "'buildgraph check' says why"
         )
     labels = in_label_order(found)
-    session.lines(f"{label}  # {found[label]}" if explain else label for label in labels)
+    if explain:
+        session.lines(one_line(f"{label}  # {found[label]}") for label in labels)
+    else:
+        session.lines(labels, exact=True)
     return result

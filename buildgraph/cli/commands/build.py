@@ -34,7 +34,8 @@ def command(
     database = session.root / "compile_commands.json" if write_database else None
     with status_line(session) as console, built(setup, selection, console, database) as build:
         named = [build.products[label] for label in selection.named if label in build.products]
-    session.lines(str(setup.root / file.path) for product in named for file in product.files)
+    paths = (str(setup.root / file.path) for product in named for file in product.files)
+    session.lines(paths, exact=True)
     if build.errors:
         raise BuildgraphError(*build.errors)
     work = f"ran {counted(build.actions_run, 'action')}" if build.actions_run else "nothing to do"

@@ -35,7 +35,8 @@ def command(
     own = QueryFlags()
     invocation = read_invocation(session.workspace, own.take(arguments or []), "cquery")
     flags = QueryFlags()
-    flags.take(str(flag) for flag in invocation.flags)
+    for flag in invocation.flags:
+        flags.take_from_bazelrc(flag)
     flags.values |= own.values
     if "depth" in flags.values:
         raise UsageError("--depth goes with 'query deps'; write deps(x, N)")

@@ -28,7 +28,7 @@ def command(session: Session, dry_run: DryRunOption = False) -> None:
         return
     files = counted(len(undone.changes), "file")
     if dry_run:
-        session.out(decode(unified_diff(undone.changes)))
+        session.patch(decode(unified_diff(undone.changes)))
         session.note(f"Would undo '{undone.description}', and restore {files}.")
     else:
         session.lines([f"Undid '{undone.description}', and restored {files}."])

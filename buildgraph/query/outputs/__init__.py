@@ -11,7 +11,7 @@ from buildgraph.query.outputs.format import Format
 if TYPE_CHECKING:
     from buildgraph.query.answer import Answer
 
-__all__ = ["BINARY", "OUTPUTS", "PICTURES", "Format", "render"]
+__all__ = ["BINARY", "ESCAPED", "OUTPUTS", "PICTURES", "Format", "render"]
 
 OUTPUTS = {
     "label": "lists.label",
@@ -32,6 +32,8 @@ OUTPUTS = {
 }
 PICTURES = ("tree", "mermaid", "svg", "graph")
 """The outputs that take --group-by."""
+ESCAPED = ("tree", "streamed_jsonproto")
+"""The outputs that may be escaped for a terminal. In the others, labels must stay exact."""
 BINARY = ("proto", "streamed_proto")
 """The outputs that give no lines, but pieces to be written with nothing between them."""
 

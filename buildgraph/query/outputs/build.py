@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
+from buildgraph.diagnostics import encode
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import Record, records
 from buildgraph.query.values import respelt
+from buildgraph.text.terminal import HIDDEN, LOG_COMMAND, one_line
 
-_ESCAPES = {code: f"\\{code:03o}" for code in [*range(32), 127]} | str.maketrans(
-    {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-)
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_escaped = re.compile(rf'[\\"\t\n{HIDDEN}]|{LOG_COMMAND}')
 
 
 def build(answer: Answer, form: Format) -> Iterator[str]:
@@ -24,7 +26,7 @@ def build(answer: Answer, form: Format) -> Iterator[str]:
             rule = answer.graph.target(rule.rule)
         if isinstance(rule, Rule) and rule.label not in written:
             written.add(rule.label)
-            yield from _call(rule, record, form)
+            yield from map(one_line, _call(rule, record, form))
 
 
 def _call(rule: Rule, record: Record, form: Format) -> Iterator[str]:
@@ -43,9 +45,13 @@ def _call(rule: Rule, record: Record, form: Format) -> Iterator[str]:
     yield ""
 
 
+def _escape(found: re.Match[str]) -> str:
+    return _ESCAPES.get(found[0]) or "".join(f"\\{byte:03o}" for byte in encode(found[0]))
+
+
 def _source(value: Value) -> str:
     if isinstance(value, str):
-        return f'"{value.translate(_ESCAPES)}"'
+        return f'"{_escaped.sub(_escape, value)}"'
     if type(value) is Select:
         return " + ".join(map(_source, value.parts))
     if type(value) is Branches:

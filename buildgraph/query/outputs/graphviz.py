@@ -10,6 +10,7 @@ from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.picture import COLORS, Arrow, Box, Picture, picture_of
 from buildgraph.query.outputs.thinning import arrows_against_the_flow
+from buildgraph.text.terminal import one_line
 
 _FONT = 'fontname="Helvetica,Arial,sans-serif"'
 _MOST_ARROWS = 3000
@@ -82,7 +83,7 @@ def quoted(*lines: str) -> str:
 
 def _text(*lines: str) -> str:
     """Graphviz reads entities in what it shows."""
-    return quoted(*(line.replace("&", "&amp;") for line in lines))
+    return quoted(*(one_line(line).replace("&", "&amp;") for line in lines))
 
 
 def _box_style(key: str, box: Box) -> str:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 
 from buildgraph.loading.labels import package_of
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.ordering import ordered
+from buildgraph.text.terminal import one_line
 
 
 def label(answer: Answer, form: Format) -> Iterable[str]:
@@ -18,7 +20,8 @@ def label(answer: Answer, form: Format) -> Iterable[str]:
 def label_kind(answer: Answer, form: Format) -> Iterable[str]:
     graph = answer.graph
     graph.load(answer.nodes.difference(graph.expander.kinds))
-    return (f"{graph.kind(node)} {form.spell(node)}" for node in ordered(answer, form))
+    kind = cache(one_line)
+    return (f"{kind(graph.kind(node))} {form.spell(node)}" for node in ordered(answer, form))
 
 
 def location(answer: Answer, form: Format) -> Iterable[str]:
@@ -29,7 +32,7 @@ def location(answer: Answer, form: Format) -> Iterable[str]:
     places = Places(graph, form.relative_locations)
     for node in ordered(answer, form):
         target = graph.target(node)
-        yield f"{places.of(target)}: {target.kind} {form.spell(node)}"
+        yield one_line(f"{places.of(target)}: {target.kind} ") + form.spell(node)
 
 
 def package(answer: Answer, form: Format) -> Iterable[str]:

@@ -10,6 +10,7 @@ from buildgraph.query.answer import Answer
 from buildgraph.query.graph import Graph
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.thinning import spare_arrows
+from buildgraph.text.terminal import one_line
 
 COLORS = {
     "library": ("#dbe9f6", "#3d6f9e"),
@@ -129,7 +130,7 @@ def _of_packages(answer: Answer, all_arrows: bool) -> Picture:
 
 
 def _kind(graph: Graph, node: str) -> str:
-    return graph.kind(node).removesuffix(" rule")
+    return one_line(graph.kind(node).removesuffix(" rule"))
 
 
 def _role(graph: Graph, node: str) -> str:

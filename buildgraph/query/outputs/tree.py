@@ -9,6 +9,7 @@ from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.picture import Arrow, Picture, picture_of
 from buildgraph.query.syntax import Call, Node
+from buildgraph.text.terminal import painted
 
 _DEEPEST = 24
 """Below this a branch starts anew at the margin."""
@@ -73,21 +74,19 @@ class _Tree:
                 roots.appendleft(key)
             else:
                 self._opened.add(key)
-            yield self._paint(lead, "2") + self._describe(key, arrow, remark)
+            yield painted((lead, "2"), *self._describe(key, arrow, remark), color=self._color)
             for number, (child, arrow) in enumerate(reversed(children)):
                 fork, stem = ("├── ", "│   ") if number else ("└── ", "    ")
                 pending.append((child, arrow, indent + fork, indent + stem))
 
-    def _describe(self, key: str, arrow: Arrow, remark: str) -> str:
+    def _describe(self, key: str, arrow: Arrow, remark: str) -> Iterator[tuple[str, str]]:
         box = self._boxes[key]
-        words = [self._paint(key, _ANSI[box.role])]
+        yield key, _ANSI[box.role]
         if box.detail != "source file" and not remark:
-            words.append(self._paint(f"({box.detail})", "2"))
+            yield from [(" ", ""), (f"({box.detail})", "2")]
         if arrow.conditions:
-            words.append(self._paint(f"[if {arrow.caption}]", "35"))
+            yield from [(" ", ""), (f"[if {arrow.caption}]", "35")]
         elif not arrow.weight:
-            words.append(self._paint(f"[{arrow.caption}]", "2"))
-        return " ".join([*words, self._paint(remark, "2")] if remark else words)
-
-    def _paint(self, text: str, code: str) -> str:
-        return f"\x1b[{code}m{text}\x1b[0m" if self._color and code and text else text
+            yield from [(" ", ""), (f"[{arrow.caption}]", "2")]
+        if remark:
+            yield from [(" ", ""), (remark, "2")]

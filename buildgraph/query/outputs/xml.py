@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -24,11 +25,11 @@ from buildgraph.query.outputs.records import (
     split_license,
 )
 from buildgraph.query.values import flattened, respelt
+from buildgraph.text.terminal import HIDDEN, LOG_COMMAND
 
-_ESCAPES = {code: f"&#{code};" for code in [*range(1, 32), *range(127, 160)]} | str.maketrans(
-    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\0": "\ufffd"}
-)
-_ESCAPES |= dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")  # Bytes that were no UTF-8.
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+_escaped = re.compile(rf'[&<>"\t\n{HIDDEN}]|{LOG_COMMAND}')
+_not_xml = re.compile("[\0\ud800-\udfff\ufffe\uffff]")
 
 _TAGS = {"bool": "boolean", "nodep_label": "label"}
 _DICTS = {
@@ -40,6 +41,11 @@ _DICTS = {
 }
 
 
+def _attribute(text: str) -> str:
+    text = _not_xml.sub("\ufffd", text)
+    return _escaped.sub(lambda found: _ENTITIES.get(found[0]) or f"&#{ord(found[0])};", text)
+
+
 class _Element(NamedTuple):
     tag: str
     attributes: dict[str, str]
@@ -47,7 +53,7 @@ class _Element(NamedTuple):
 
     def lines(self, indent: str) -> Iterator[str]:
         pairs = sorted(self.attributes.items())
-        start = self.tag + "".join(f' {key}="{text.translate(_ESCAPES)}"' for key, text in pairs)
+        start = self.tag + "".join(f' {key}="{_attribute(text)}"' for key, text in pairs)
         inner = [line for child in self.children for line in child.lines(indent + "    ")]
         yield f"{indent}<{start}{'>' if inner else '/>'}"
         if inner:
