@@ -36,8 +36,8 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
             raise BuildgraphError(f"--strict: {gap}")
         graph.notes.add(gap)
     session.check_strict()
-    for note in flags.notes:
-        session.note(note)
+    for ignored in flags.notes:
+        session.note(ignored)
     form = flags.format(session.color and not path)
     if form.consistent_labels and graph.workspace.read_text("MODULE.bazel") is None:
         form = form._replace(enable_bzlmod=False)
