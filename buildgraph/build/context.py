@@ -31,7 +31,7 @@ class NeedsBazel(BuildgraphError):
 def file_of(label: str, folder: str = "") -> File:
     """The file that a label names: a source, or one that is generated under `folder`."""
     path = posixpath.join(folder_of(label), name_of(label))
-    if repository := repository_of(label):
+    if repository := repository_of(label).removeprefix("@"):
         return File(posixpath.join(folder, "external", repository, path), f"../{repository}/{path}")
     return File(posixpath.join(folder, path), path)
 

@@ -63,7 +63,7 @@ def prepare(root: Path, workspace: Workspace, repositories: Iterable[str], plan:
     """Link the sources in, and write all that the plan needs before its actions run."""
     sources = workspace.root.resolve()
     external = {
-        name: (sources / path).parent
+        name.removeprefix("@"): (sources / path).parent
         for name in repositories
         if (path := workspace.path_of(f"@{name}//:BUILD"))
     }

@@ -39,6 +39,7 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
     for ignored in flags.notes:
         session.note(ignored)
     form = flags.format(session.color and not path)
+    form = form._replace(canonical_label=graph.workspace.canonical_label)
     if form.consistent_labels and graph.workspace.read_text("MODULE.bazel") is None:
         form = form._replace(enable_bzlmod=False)
     with session.phase("output"):

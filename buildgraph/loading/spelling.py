@@ -24,6 +24,12 @@ def spell(
     return None
 
 
+def no_name(label: str, path: str) -> str:
+    """Says why `spell` gave None."""
+    repository = f"@{key}" if (key := repository_of(label)) else "the main repository"
+    return f"{label} cannot be written in {path}: {repository} has no name there"
+
+
 def _candidates(
     setup: Setup, label: str, readers: Sequence[str], like: str, relative: bool
 ) -> Iterator[str]:

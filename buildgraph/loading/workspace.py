@@ -116,6 +116,11 @@ class Workspace:
         readers = list(readers) or [self.package_at(path)]
         return spell(self._setup, label, readers, like, relative=relative and is_build_file)
 
+    def canonical_label(self, label: str) -> str:
+        """With Bazel's canonical name of its repository, less the marks: `rules_go+//go:go`."""
+        repository, within = repository_of(label), label.partition("//")[2]
+        return f"{repository and self.repositories.names.canonical_name(repository)}//{within}"
+
     def may_edit(self, label_or_package: str) -> bool:
         """Whether its package's BUILD file is, or would be, a file of the workspace's own."""
         return self._ownership.may_edit(package_of(label_or_package))

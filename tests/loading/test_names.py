@@ -153,3 +153,38 @@ def test_of_what_is_fetched_only_that_is_seen_which_could_lead_back(load):
         "../base/external/back+/unused/BUILD": "",
     }
     assert load(tree).seen_package_ids() == ["//", "@back//used"]
+
+
+def test_a_module_has_no_second_name_in_the_main_repository(load):
+    workspace = load(MODULES)
+    assert workspace.spell("@fmt//:x", "a/BUILD") is None
+    assert workspace.spell("@undeclared//:x", "a/BUILD") == "@undeclared//:x"
+
+
+@pytest.mark.parametrize(
+    ("version", "names"),
+    [
+        ("7.4.0", ["fmt~", "fmt~~gen~spoke", "deep~"]),
+        ("8.0.0", ["fmt+", "fmt++gen+spoke", "deep+"]),
+    ],
+)
+def test_canonical_names_are_those_of_the_workspaces_bazel(load, version, names):
+    workspace = load(MODULES | {".bazelversion": version})
+    labels = map(workspace.parse_label, ["@com_fmt//:x", "@renamed//:x", "@@deep+//:x"])
+    assert list(map(workspace.canonical_label, labels)) == [f"{name}//:x" for name in names]
+
+
+@pytest.mark.parametrize(
+    ("version", "declared"), [("7.4.0", {"old", "extra"}), ("9.0.0", {"extra"})]
+)
+def test_repositories_of_workspace_and_of_flags(load, version, declared):
+    tree = {
+        ".bazelversion": version,
+        ".bazelrc": "common --inject_repository=extra=%workspace%/extra",
+        "MODULE.bazel": "",
+        "WORKSPACE": 'http_archive(name = "old")',
+        "extra/BUILD": "",
+    }
+    workspace = load(tree)
+    assert set(workspace.repositories.declared) == declared
+    assert workspace.editable_package_ids() == ["@extra//"]

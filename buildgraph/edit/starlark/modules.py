@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.order import load_order
-from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import LabelError, shorten
+from buildgraph.loading.labels import LabelError
 from buildgraph.loading.model.targets import Package
+from buildgraph.loading.spelling import no_name
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
 
@@ -66,7 +67,9 @@ def module_spelling(workspace: Workspace, editor: Editor, module: str) -> str:
     """As the file spells it already, or else short, and with its package in a .bzl file."""
     if loads := loads_from(workspace, editor, module):
         return to_unicode(loads[0].module.value)
-    return shorten(module, None if is_bzl_file(editor.path) else package_at(workspace, editor.path))
+    if spelling := workspace.spell(module, editor.path):
+        return spelling
+    raise BuildgraphError(Diagnostic(no_name(module, editor.path), Span(editor.path, 0, 0)))
 
 
 def load_symbol(

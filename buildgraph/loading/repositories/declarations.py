@@ -13,7 +13,7 @@ from typing import NamedTuple
 from buildgraph.diagnostics import Span, file_text
 from buildgraph.loading.files import Files, join
 from buildgraph.loading.labels import LabelError, folder_of, name_of, parse_label, repository_of
-from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES
+from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES, bazel_version
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.limits import Limits
@@ -63,9 +63,17 @@ class Declarations:
         self._loaded: dict[str, dict[str, Object]] = {}
         self._depth = 0
         self._run(MODULE_FILE)
-        if not folder:  # Bazel reads the WORKSPACE of no other repository.
-            names = ("WORKSPACE.bzlmod", *WORKSPACE_FILES)[not self.has_module_file :]
-            self._run(next((name for name in names if files.read(name) is not None), names[-1]))
+        self.workspace_file = self._workspace_file()
+        """The one that Bazel reads, if any."""
+        if self.workspace_file:
+            self._run(self.workspace_file)
+
+    def _workspace_file(self) -> str:
+        """Bazel reads that of the main repository alone, and none since version 9."""
+        if self._folder or (self.has_module_file and bazel_version(self._files) >= 9):
+            return ""
+        names = ("WORKSPACE.bzlmod", *WORKSPACE_FILES)[not self.has_module_file :]
+        return next((name for name in names if self._files.read(name) is not None), "")
 
     def _run(self, name: str, *, required: bool = True) -> dict[str, Object]:
         """The globals of a file."""

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from buildgraph.diagnostics import Span, UsageError
 from buildgraph.loading.files import Files, is_file, join
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories import canonical, fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
-from buildgraph.loading.repositories.declarations import Declarations
+from buildgraph.loading.repositories.declarations import Declaration, Declarations
 from buildgraph.loading.repositories.names import Names
 from buildgraph.loading.repositories.root import Repository, bazel_version
 from buildgraph.loading.settings.settings_file import Settings
@@ -113,7 +114,11 @@ class Repositories:
 
     @cached_property
     def _main(self) -> Declarations:
-        return Declarations(self._files, "", self._limits)
+        found = Declarations(self._files, "", self._limits)
+        for name, path in self._flags.pairs("inject_repository").items():
+            injected = Declaration(Span(WORKSPACE_RC, 0, 0), rule="local_repository", path=path)
+            found.repositories.setdefault(name, injected)
+        return found
 
     @cached_property
     def _limits(self) -> Limits:

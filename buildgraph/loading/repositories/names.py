@@ -34,6 +34,7 @@ class Names:
         self._main, self._find, self._read, self._uses_tildes = main, find, read, uses_tildes
         self.resolve = cache(self._resolve)
         self.visible = cache(self._visible)
+        self.canonical_name = cache(self._canonical_name)
 
     # Keys and canonical names
 
@@ -51,7 +52,7 @@ class Names:
             return self._declared_as(self._main, "", key, declaration)
         return [canonical.normalised(key[1:]) if key.startswith("@") else key]
 
-    def canonical_name(self, key: str) -> str:
+    def _canonical_name(self, key: str) -> str:
         """As the workspace's version of Bazel writes it."""
         return self._as_written(self.canonical_names(key)[0])
 
@@ -174,10 +175,14 @@ class Names:
     def spellings(self, reader: str, key: str) -> Iterator[str]:
         """The names, each with its `@`, that mean a repository in another, the best first."""
         declared = (name for name, meant in self.visible(reader).items() if meant == key)
-        is_open = (
-            not reader or "+" not in self.canonical_names(reader)[0] or key in canonical.BUILT_IN
-        )
-        usual = ([key] if key else ["", *self._main.own_names]) if is_open else []
+        usual = [key] if key else ["", *self._main.own_names]
+        usual = usual if self._may_use_undeclared(reader, key) else []
         for name in (*declared, *usual):
             if not name.startswith("@") and self.resolve(reader, f"@{name}") == key:
                 yield f"@{name}"
+
+    def _may_use_undeclared(self, reader: str, key: str) -> bool:
+        if reader:
+            return key in canonical.BUILT_IN or "+" not in self.canonical_names(reader)[0]
+        # A later step may add a `bazel_dep`, but not a second one for the same module.
+        return bool(self._main.workspace_file) or canonical.of_module(key) not in self._keys

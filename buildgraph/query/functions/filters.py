@@ -24,6 +24,8 @@ from buildgraph.query.values import (
 if TYPE_CHECKING:
     from buildgraph.query.evaluator import Evaluator
 
+_repository = re.compile(r"(?<![^\[{= ])@[^/ ]*//")
+
 
 def kind(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
     graph, search = query.graph, compile_regex(regex).search
@@ -41,16 +43,15 @@ def kind(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
 
 def by_label(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
     pattern, label = compile_regex(regex), query.graph.label
-    return {node for node in nodes if _finds_in_labels(pattern, label(node))}
+    return {node for node in nodes if _finds_in_labels(query, pattern, label(node))}
 
 
-def _finds_in_labels(pattern: re.Pattern[str], text: str) -> bool:
-    """Bazel matches against `@@repository` since version 7, and `@repository` before."""
-    return bool(pattern.search(text) or ("@" in text and pattern.search(_canonical(text))))
-
-
-def _canonical(text: str) -> str:
-    return re.sub(r"(?<![^\[{= ])@", "@@", text)
+def _finds_in_labels(query: Evaluator, pattern: re.Pattern[str], text: str) -> bool:
+    """Bazel matches against `@@canonical_name` since version 7, and `@repository` before."""
+    if (found := pattern.search(text)) or "@" not in text:
+        return bool(found)
+    canonical = query.graph.workspace.canonical_label
+    return bool(pattern.search(_repository.sub(lambda each: "@@" + canonical(each[0]), text)))
 
 
 def attr(query: Evaluator, name: str, regex: str, nodes: set[str]) -> set[str]:
@@ -68,7 +69,10 @@ def attr(query: Evaluator, name: str, regex: str, nodes: set[str]) -> set[str]:
         values = Alternatives(shown_value(rule, stored), attribute and attribute.default)
         texts = (java_text(value) for value in values if value is not None)
         holds_labels = type_of(rule, stored) in LABEL_TYPES
-        if any(_finds_in_labels(pattern, t) if holds_labels else pattern.search(t) for t in texts):
+        if any(
+            _finds_in_labels(query, pattern, t) if holds_labels else pattern.search(t)
+            for t in texts
+        ):
             found.add(node)
         elif not values.complete:
             graph.notes.add(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 
@@ -27,9 +28,11 @@ class Format(NamedTuple):
     xml_default_values: bool = False
     xml_line_numbers: bool = True
     color: bool = False
+    canonical_label: Callable[[str], str] = str
+    """The workspace's method of that name, which --consistent_labels needs."""
 
     def spell(self, label: str) -> str:
         """A label as it is printed: under --consistent_labels, with its repository in any case."""
         if not self.consistent_labels:
             return label
-        return ("@@" if self.enable_bzlmod else "@") + label.lstrip("@")
+        return ("@@" if self.enable_bzlmod else "@") + self.canonical_label(label)
