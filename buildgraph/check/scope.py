@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from buildgraph.check.finding import Finding, Sighting
 from buildgraph.check.places import Places
 from buildgraph.check.reach import Reach, is_in_inner_workspace, is_starlark
-from buildgraph.check.settings import read_settings
+from buildgraph.check.settings import CheckSettings
 from buildgraph.diagnostics import Note
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.faults import Fault, FaultKind, Faults
 
@@ -30,7 +31,7 @@ class Scope:
     def __init__(self, workspace: Workspace, paths: Collection[str] | None = None) -> None:
         """`paths` are the files that changed; None looks at the whole workspace."""
         self.workspace = workspace
-        self.settings = read_settings(workspace)
+        self.settings = _read_settings(workspace)
         self.faults = Faults(workspace)
         self.known = self.faults.known
         self.places = Places(workspace)
@@ -136,3 +137,11 @@ class Scope:
 
 def is_label(subject: str) -> bool:
     return subject.startswith(("//", "@"))
+
+
+def _read_settings(workspace: Workspace) -> CheckSettings:
+    if not workspace.files.read(SETTINGS_FILE):
+        return CheckSettings()
+    from buildgraph.check.settings_table import read_table
+
+    return read_table(workspace.settings)

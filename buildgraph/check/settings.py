@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.check import checks
 from buildgraph.diagnostics import UsageError, suggestion
 from buildgraph.loading.labels import is_within
-from buildgraph.loading.options import SETTINGS_FILE
 
 if TYPE_CHECKING:
     from buildgraph.check.settings_table import Forbid, Layers
-    from buildgraph.loading.workspace import Workspace
 
 _GROUPS = {"all": checks.ALL, "default": checks.DEFAULT}
 
@@ -32,14 +30,6 @@ class CheckSettings(NamedTuple):
             else package == pattern
             for pattern in self.exclude
         )
-
-
-def read_settings(workspace: Workspace) -> CheckSettings:
-    if not workspace.files.read(SETTINGS_FILE):
-        return CheckSettings()
-    from buildgraph.check.settings_table import read_table
-
-    return read_table(workspace.settings)
 
 
 def chosen_checks(

@@ -9,9 +9,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from buildgraph.languages.c.source import CLOSERS, OPENERS, Macro, Source
-from buildgraph.languages.c.tokens import Kind, Token
+from buildgraph.languages.c.tokens import CLOSERS, OPENERS, Kind, Token
+
+if TYPE_CHECKING:
+    from buildgraph.languages.c.source import Macro, Source
 
 _is_macro = re.compile(r"_*[A-Z][A-Z0-9]*_[A-Z0-9_]*|[A-Z]{4,}").fullmatch
 _is_nullability = re.compile(r"\w*_(?:[nN]onnull|[nN]ullable|nullability_unknown)").fullmatch

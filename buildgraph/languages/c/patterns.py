@@ -18,8 +18,8 @@ from buildgraph.languages.c.names import (
     template_closer,
     template_opener,
 )
-from buildgraph.languages.c.source import CLOSERS, OPENERS, Source
-from buildgraph.languages.c.tokens import Kind
+from buildgraph.languages.c.source import Source
+from buildgraph.languages.c.tokens import CLOSERS, OPENERS, Kind
 
 ACCESS = frozenset({".", "->", "::"})
 

@@ -10,13 +10,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.languages.c.tokens import CONTINUATION, Kind, Token, tokenize
+from buildgraph.languages.c.tokens import CLOSERS, CONTINUATION, OPENERS, Kind, Token, tokenize
 
 if TYPE_CHECKING:
     from buildgraph.languages.c.outline import Outline
-
-OPENERS = {"(": ")", "[": "]", "{": "}"}
-CLOSERS = frozenset(OPENERS.values())
 
 
 class Macro(NamedTuple):

@@ -39,6 +39,8 @@ class Token(NamedTuple):
 
 
 INCLUDE_DIRECTIVES = frozenset({"include", "include_next", "import"})
+OPENERS = {"(": ")", "[": "]", "{": "}"}
+CLOSERS = frozenset(OPENERS.values())
 CONTINUATION = re.compile(r"\\[ \t]*+\r?\n")
 
 _NAME_PART = r"[A-Za-z0-9_$\x80-\U0010ffff]"

@@ -7,8 +7,8 @@ import math
 import re
 from collections.abc import Iterator
 
-from buildgraph.loading.bazel.structs import Namespace, Struct
 from buildgraph.starlark.builtin import Builtins
+from buildgraph.starlark.comparison import Record
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.printing import format_float, quote
 from buildgraph.starlark.sequences import iterable
@@ -28,6 +28,10 @@ _JSON, _PROTO = Builtins(), Builtins()
 _TOKEN = re.compile(r'"(?>[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{},:"]++')
 
 
+def _is_struct(value: Object) -> bool:
+    return isinstance(value, Record) and value.type_name == "struct"
+
+
 def _scalar(value: Object) -> str | None:
     if type(value) is Bool:
         return "true" if value else "false"
@@ -41,8 +45,8 @@ def _encoded(thread: Thread, value: Object, depth: int = 0) -> str:
     thread.spend(16)
     if isinstance(value, str):
         text = json.dumps(value, ensure_ascii=False)
-    elif isinstance(value, dict | Struct):
-        fields = value.fields if isinstance(value, Struct) else value
+    elif isinstance(value, dict) or _is_struct(value):
+        fields = value if isinstance(value, dict) else value.fields
         if not all(isinstance(key, str) for key in fields):
             raise StarlarkError("a key in JSON must be a string")
         pairs = (
@@ -124,17 +128,17 @@ def encode_indent(thread: Thread, x: Object, /, **layout: str) -> Object:
     return _JSON["indent"].call(thread, [_encoded(thread, x)], dict(layout))
 
 
-def _message_lines(thread: Thread, message: Struct, depth: int) -> Iterator[str]:
+def _message_lines(thread: Thread, fields: dict[str, Object], depth: int) -> Iterator[str]:
     thread.check_depth(depth)
     margin = "  " * depth
-    for name, value in message.fields.items():
-        if type(value) is dict:
-            value = [Struct({"key": key, "value": item}) for key, item in value.items()]
+    for name, value in fields.items():
+        if is_map := type(value) is dict:
+            value = [{"key": key, "value": item} for key, item in value.items()]
         for item in value if isinstance(value, list | tuple) else [] if value is None else [value]:
             thread.spend(8)
-            if type(item) is Struct:
+            if is_map or _is_struct(item):
                 yield f"{margin}{name} {{\n"
-                yield from _message_lines(thread, item, depth + 1)
+                yield from _message_lines(thread, item if is_map else item.fields, depth + 1)
                 yield f"{margin}}}\n"
             elif text := quote(item) if isinstance(item, str) else _scalar(item):
                 thread.spend(len(text) // 16)
@@ -145,10 +149,10 @@ def _message_lines(thread: Thread, message: Struct, depth: int) -> Iterator[str]
 
 @_PROTO.add
 def encode_text(thread: Thread, x: Object, /) -> str:
-    if type(x) is not Struct:
+    if not _is_struct(x):
         raise StarlarkError(f"encode_text() takes a struct, not a {type_name(x)}")
-    return "".join(_message_lines(thread, x, 0))
+    return "".join(_message_lines(thread, x.fields, 0))
 
 
 STRUCT_METHODS = {"to_json": _JSON["encode"], "to_proto": _PROTO["encode_text"]}
-MODULES = {"json": Namespace("json", _JSON), "proto": Namespace("proto", _PROTO)}
+MODULES = {"json": _JSON, "proto": _PROTO}

@@ -54,8 +54,6 @@ class Opaque(Indeterminate):
         return MISSING
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
-        from buildgraph.loading.bazel.guessing import declare_opaque
-
         builder = evaluation(thread).builder
         result = Opaque(self.symbol, possible_labels([self, *args, *kwargs.values()], thread.spend))
         if args and isinstance(args[0], str) and (label := _by_convention(self.symbol, args[0])):
@@ -66,7 +64,7 @@ class Opaque(Indeterminate):
         if builder is not None:
             builder.unused_results.add(self.symbol)
             if "name" in kwargs:
-                declare_opaque(thread, builder, self, kwargs)
+                evaluation(thread).evaluator.declare_opaque(thread, builder, self, kwargs)
         return result
 
 

@@ -23,7 +23,11 @@ from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.values import Object
 
 _NATIVE = native.FUNCTIONS | existing.FUNCTIONS
-_EVERYWHERE: dict[str, Object] = {**depsets.FUNCTIONS, **selects.FUNCTIONS, **encodings.MODULES}
+_EVERYWHERE: dict[str, Object] = {
+    **depsets.FUNCTIONS,
+    **selects.FUNCTIONS,
+    **{name: structs.Namespace(name, each) for name, each in encodings.MODULES.items()},
+}
 _IN_BZL_FILES: dict[str, Object] = {
     **_EVERYWHERE,
     **analysis.FUNCTIONS,

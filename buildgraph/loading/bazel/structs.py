@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from buildgraph.diagnostics import suggestion
 from buildgraph.loading.bazel.context import evaluation
+from buildgraph.loading.bazel.encodings import STRUCT_METHODS
 from buildgraph.starlark.builtin import Builtins, Method
 from buildgraph.starlark.comparison import Record
 from buildgraph.starlark.errors import StarlarkError
@@ -35,8 +36,6 @@ class Struct(Record):
 
     def field(self, thread: Thread, name: str) -> Object:
         if name not in self.fields and name in ("to_json", "to_proto"):  # Until Bazel 8.
-            from buildgraph.loading.bazel.encodings import STRUCT_METHODS
-
             return Method(STRUCT_METHODS[name], self)
         return self.fields.get(name, MISSING)
 

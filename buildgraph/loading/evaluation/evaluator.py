@@ -12,7 +12,7 @@ from buildgraph.loading.bazel import catalogue, predeclared
 from buildgraph.loading.bazel.builder import PackageBuilder
 from buildgraph.loading.bazel.context import Evaluation
 from buildgraph.loading.bazel.conversion import Converter
-from buildgraph.loading.bazel.guessing import take_as_opaque
+from buildgraph.loading.bazel.guessing import declare_opaque, take_as_opaque
 from buildgraph.loading.bazel.label import canonical
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.repo_file import read_repo_file
@@ -52,6 +52,7 @@ class Evaluator:
     ) -> None:
         self.setup = setup
         self.mapping = setup.mapping
+        self.declare_opaque = declare_opaque
         self.catalogue = catalogue.Catalogue(self._catalogue_file, setup.files)
         self._files = RecordingFiles(files)
         self._layout = Layout(self._files, setup)

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from buildgraph.loading.files import FILE, LINKED_FOLDER, Files, Listing, join
 from buildgraph.loading.labels import folder_of, name_of, package_id, path_fault, repository_of
-from buildgraph.loading.setup import Setup
+
+if TYPE_CHECKING:
+    from buildgraph.loading.setup import Setup
 
 BUILD_FILES = ("BUILD.bazel", "BUILD")
 _DO_NOT_FOLLOW = (
