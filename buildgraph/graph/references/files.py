@@ -1,0 +1,85 @@
+"""The references that belong to no package. The source of each is a path, and each has an origin.
+
+A reference's `condition` here is its section of .bazelrc, such as `build:release`.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from buildgraph.graph.references import starlark_files
+from buildgraph.graph.references.flags import flag_references
+from buildgraph.graph.references.policies import policy_references
+from buildgraph.graph.references.repositories import repository_references
+from buildgraph.graph.references.text import scan
+from buildgraph.loading.files import is_bzl_file, is_file, join
+from buildgraph.loading.model.edges import Certainty, Edge
+from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_settings: WeakKeyDictionary[Workspace, list[Edge]] = WeakKeyDictionary()
+_is_foreign_build_file = re.compile(r".+\.BUILD(?:\.bazel)?").fullmatch
+
+
+def setting_references(workspace: Workspace) -> list[Edge]:
+    """Those of the files that set up every build: repositories, flags and our own policies."""
+    if workspace not in _settings:
+        folders = sorted({"", *workspace.local_folders})
+        found = [edge for folder in folders for edge in _of_repository(workspace, folder)]
+        _settings[workspace] = [*found, *flag_references(workspace), *policy_references(workspace)]
+    return _settings[workspace]
+
+
+def _of_repository(workspace: Workspace, folder: str) -> Iterator[Edge]:
+    evaluated = list(repository_references(workspace, folder))
+    yield from evaluated
+    for path in (join(folder, name) for name in REPOSITORY_FILES):
+        if is_file(workspace.files, path):
+            yield from starlark_files.loads(workspace, path)
+            if not any(edge.source == path for edge in evaluated):  # Another Bazel may read it.
+                yield from starlark_files.literals(workspace, path, Certainty.LIKELY)
+
+
+def starlark_references(workspace: Workspace, path: str) -> Iterator[Edge]:
+    yield from starlark_files.loads(workspace, path)
+    if is_bzl_file(path):
+        yield from starlark_files.definitions(workspace, path)
+    elif _is_unevaluated(workspace, path):
+        yield from starlark_files.literals(workspace, path, Certainty.LIKELY)
+
+
+def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:
+    """Those of the settings and of these Starlark files."""
+    found = [edge for path in paths for edge in starlark_references(workspace, path)]
+    return [*setting_references(workspace), *found]
+
+
+def files_naming(
+    workspace: Workspace, is_wanted: Callable[[str], bool], *, build_files: bool = False
+) -> list[str]:
+    """At least the Starlark files that have a reference to a wanted label or pattern.
+
+    A BUILD file has none but its loads, and is looked at only with `build_files`.
+    """
+
+    def names_one(path: str) -> bool:
+        home = workspace.package_at(path)
+        for word in scan(workspace, [path], re.compile(r"//|:[\w.]|\.bzl|@").search):
+            if is_wanted(word.label or f"{home}:{word.text}"):
+                return True
+        return False
+
+    return [
+        path
+        for path in workspace.starlark_files()
+        if build_files or posixpath.basename(path) not in BUILD_FILES
+        if (is_bzl_file(path) and starlark_files.may_define(workspace.read_text(path) or ""))
+        or names_one(path)
+    ]

@@ -1,0 +1,153 @@
+"""The files, folders and programs that a command or a script names by their paths.
+
+A word counts only if it is exactly a wanted path: from the root, after what leads to the root
+(`$TEST_SRCDIR/_main/`, `$(BINDIR)/`, `-I`), or from the script's own folder. A script counts only if
+it runs beside something that is wanted, which it does if one target has both among its runfiles.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Span
+from buildgraph.graph.references.packages import GENERATED_BY
+from buildgraph.graph.references.text import text_of
+from buildgraph.graph.users import Users
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.attributes import plain_values
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import Rule
+from buildgraph.starlark.origins import Origin, traced
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+ROOT, FOLDER, UNKNOWN = "root", "folder", "unknown"
+"""Where a path starts. The last is a string that is only a name, with a folder put before it."""
+
+is_command = re.compile(
+    r"cmd(?:_\w+)?|command|env|\w*(?:args|arguments|opts|flags|defines)|strip_i\w+_prefix"
+).fullmatch
+_WORD = re.compile(
+    r"(?<![\w./+:@~-])(?P<option>(?:[-/]I|-iquote|-isystem|-idirafter|-include|-L|-T) ?|@)?"
+    r"(?P<path>[\w./+-]+)(?!:\w)"
+)
+_VARIABLE = re.compile(r"\$[({]?(?P<name>[\w@]*)[^$]*$")
+_is_root_variable = re.compile("SRCDIR|RUNFILES|WORKSPACE|ROOT$|BINDIR|GENDIR|PWD", re.I).search
+_finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%").search
+_in_expansion = re.compile(r"\$\((?:location|execpath|rootpath|rlocationpath)s?\s+$").search
+_is_code = re.compile(r"(?!\s*(?:#|//|/?\*|import\s|from\s))").match
+_DOCUMENTS = (".adoc", ".html", ".md", ".rst")
+_PLACING = ("actual", "data", "resources", "tools", GENERATED_BY)
+_COMPILED = ("cc_", "go_", "java_", "objc_", "proto_", "py_", "rust_")
+
+
+class PathWord(NamedTuple):
+    start: int
+    end: int
+    path: str
+    """From the root."""
+    base: str
+
+
+class PathFinder:
+    def __init__(self, workspace: Workspace, is_wanted: Callable[[str], bool]) -> None:
+        self._workspace, self._is_wanted = workspace, is_wanted
+        repositories = workspace.repositories
+        self._tops = {".", "bazel-bin", "_main", repositories.name, repositories.runfiles_name}
+
+    def in_command(self, rule: Rule, text: str) -> Iterator[PathWord]:
+        """A file of the root folder has a path that any word could be, so the rule must use it."""
+        for word, is_marked in self._words(text, None):
+            if is_marked or ("." in word.path and "//:" + word.path in rule.dependencies()):
+                yield word
+
+    def in_script(self, path: str) -> Iterator[Edge]:
+        text, folder = text_of(self._workspace, path), posixpath.dirname(path)
+        for word, is_marked in self._words(text, folder):
+            line = text.rfind("\n", 0, word.start) + 1
+            if (is_marked or "." in word.path) and _is_code(text, line):
+                target = traced(word.path, Origin(Span(path, *word[:2]), literal=True))
+                yield Edge(path, target, word.base, EdgeKind.PATH, certainty=Certainty.LIKELY)
+
+    def _words(self, text: str, folder: str | None) -> Iterator[tuple[PathWord, bool]]:
+        """Each with whether it is surely a path, by a slash or an option."""
+        knows_folder = folder is not None and bool(_finds_own_folder(text))
+        for found in _WORD.finditer(text):
+            start, word = found.start("path"), found["path"].rstrip(".")
+            before = text[max(0, start - 80) : start].rpartition("\n")[2]
+            is_marked = "/" in word or bool(found["option"])
+            if word.startswith("//") or _in_expansion(before):
+                continue
+            for offset, base in self._starts(word, before, knows_folder):
+                rest = re.sub(r"(?:\.exe|\.runfiles(?:/.*)?|/+)$", "", word[offset:])
+                path = rest if base == ROOT else posixpath.normpath(f"{folder or '.'}/{rest}")
+                if rest and (base == ROOT or folder is not None) and self._is_wanted(path):
+                    yield PathWord(start + offset, start + offset + len(rest), path, base), is_marked
+                    break
+
+    def _starts(self, word: str, before: str, knows_folder: bool) -> Iterator[tuple[int, str]]:
+        """Where in a word the path may start."""
+        offset, after_variable = 0, before.endswith("$")
+        if after_variable or (word.startswith("/") and before.endswith(tuple(")}\"'"))):
+            offset = word.find("/") + 1 or len(word)
+            variable = _VARIABLE.search(before + word[:offset])
+            if variable and not _is_root_variable(variable["name"]):
+                if knows_folder:
+                    yield offset, FOLDER
+                if word[offset:].partition("/")[0] not in self._tops - {"."}:
+                    return
+        elif word.startswith("/"):
+            offset = len(word) if before else 1  # As `strip_include_prefix` has it.
+        yield offset, ROOT
+        for segment in word[offset:].split("/")[:-1]:
+            if segment not in self._tops and not segment.endswith(".runfiles"):
+                break
+            offset += len(segment) + 1
+            yield offset, ROOT
+        if before.endswith(("'", '"')) and "." in word and word[0] != "/":
+            yield 0, UNKNOWN
+
+
+def commands(rule: Rule) -> Iterator[tuple[str, str]]:
+    """Each string that a rule passes to a program, with its attribute."""
+    for name in filter(is_command, rule.attrs):
+        if rule.rule_class.attributes[name].type.startswith("string"):
+            for value in plain_values(rule.attrs[name]):
+                entries = value.values() if type(value) is dict else value
+                texts = [entries] if isinstance(entries, str) else entries or ()
+                yield from ((name, text) for text in texts if isinstance(text, str))
+
+
+def scripts_beside(workspace: Workspace, labels: Iterable[str]) -> list[str]:
+    """The paths of the sources that may open one of these targets or files when they run."""
+    users, labels = Users(workspace), set(labels)
+
+    def places(edge: Edge) -> bool:
+        rule = workspace.package(package_of(edge.source)).rules.get(edge.source)
+        is_compiled = rule is not None and rule.rule_class.kind.startswith(_COMPILED)
+        is_used = edge.kind in (EdgeKind.VALUE, EdgeKind.DEFAULT, EdgeKind.POSSIBLE)
+        return is_used and (edge.attribute in _PLACING or not is_compiled)
+
+    holders = {edge.source for edge in users.of(labels) if places(edge)}
+    holders |= {e.source for e in users.walk(holders, _is_input) if _is_input(e)}
+    # A holder's sources run with it, and so do those of the scripts and tools that it holds.
+    pending, seen, paths = [*holders, *labels], {*holders, *labels}, set()
+    while pending:
+        label = pending.pop()
+        rule = workspace.target(label) if workspace.may_edit(label) else None
+        if isinstance(rule, Rule):
+            inputs = (e for e in rule.edges() if e.kind is EdgeKind.VALUE)
+            fresh = {e.target for e in inputs if e.attribute == "srcs" or places(e)} - seen
+            seen |= fresh
+            pending += fresh
+        elif rule is not None and (path := workspace.path_of(label)):
+            paths.add(path)
+    return sorted(path for path in paths if not path.endswith(_DOCUMENTS))
+
+
+def _is_input(edge: Edge) -> bool:
+    return edge.kind in (EdgeKind.VALUE, EdgeKind.DEFAULT, EdgeKind.POSSIBLE)

@@ -1,0 +1,105 @@
+"""The references of a Starlark file that belong to no target: its loads, and its definitions.
+
+What a .bzl file defines comes from evaluating it. The body of a rule, a repository rule or a module
+extension never runs here, so a literal in one counts by the syntax around it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, Span
+from buildgraph.graph.references.patterns import PACKAGE, read_target
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.starlark import syntax
+from buildgraph.starlark.origins import Origin, traced
+from buildgraph.starlark.values import to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+may_define = re.compile(r"\b(?:aspect|subrule|transition)\s*\(|toolchains|exec_compatible").search
+"""Whether a .bzl file may compute a label that is in no attribute of a target."""
+_ARGUMENTS = {
+    "Label": EdgeKind.VALUE,
+    "build_file": EdgeKind.REPOSITORY,
+    "patches": EdgeKind.REPOSITORY,
+    "toolchain_type": EdgeKind.TOOLCHAIN,
+    "workspace_file": EdgeKind.REPOSITORY,
+}
+"""The functions and keywords that are given labels, wherever they stand."""
+
+
+def loads(workspace: Workspace, path: str) -> Iterator[Edge]:
+    for load in _statements(workspace, path):
+        if type(load) is syntax.Load:
+            yield from _named(workspace, path, load.module, "load", EdgeKind.LOAD)
+
+
+def definitions(workspace: Workspace, path: str) -> Iterator[Edge]:
+    label, seen = workspace.label_at(path), set()
+    for edge in workspace.definitions(label) if label else ():
+        seen.add(edge.origin and edge.origin.span)
+        yield edge._replace(source=path)
+    for statement in _statements(workspace, path):
+        for node in syntax.walk(statement):
+            for string, name, kind in _label_literals(node):
+                is_label = string.value.startswith(("//", "@", ":")) or name != "build_file"
+                if is_label and Span(path, string.start, string.end) not in seen:
+                    yield from _named(workspace, path, string, name, kind, Certainty.LIKELY)
+
+
+def _label_literals(node: syntax.Node) -> Iterator[tuple[syntax.String, str, EdgeKind]]:
+    if type(node) is syntax.Index and _name(node.receiver) == "toolchains":
+        yield from ((string, "toolchains", EdgeKind.TOOLCHAIN) for string in _strings(node.key))
+    for argument in node.arguments if type(node) is syntax.Call else ():
+        function = _name(node.function)  # type: ignore[union-attr]
+        name = argument.keyword if argument.keyword in _ARGUMENTS else function
+        if function.startswith("label") and argument.keyword == "default":
+            yield from ((each, "default", EdgeKind.DEFAULT) for each in _strings(argument.value))
+        elif name == "visibility":
+            yield from ((each, name, EdgeKind.REFERENCE) for each in _strings(argument.value))
+        elif name in _ARGUMENTS:
+            yield from ((each, name, _ARGUMENTS[name]) for each in _strings(argument.value))
+
+
+def _name(node: syntax.Node) -> str:
+    return node.name if isinstance(node, syntax.Name | syntax.Dot) else ""
+
+
+def _strings(node: syntax.Node) -> list[syntax.String]:
+    entries = node.items if isinstance(node, syntax.List | syntax.Tuple) else [node]
+    return [each for each in entries if type(each) is syntax.String]
+
+
+def literals(workspace: Workspace, path: str, certainty: Certainty) -> Iterator[Edge]:
+    """Every string that is a whole label, for a file that is not evaluated."""
+    for statement in _statements(workspace, path):
+        for node in syntax.walk(statement) if type(statement) is not syntax.Load else ():
+            if type(node) is syntax.String and re.match(r"(@[^/]*)?//|:", node.value):
+                yield from _named(workspace, path, node, "", EdgeKind.REPOSITORY, certainty)
+
+
+def _named(
+    workspace: Workspace,
+    path: str,
+    string: syntax.String,
+    attribute: str,
+    kind: EdgeKind,
+    certainty: Certainty = Certainty.CERTAIN,
+) -> Iterator[Edge]:
+    text, bare = to_unicode(string.value), PACKAGE if kind is EdgeKind.REFERENCE else ""
+    target = read_target(workspace, text, workspace.package_at(path), bare=bare)
+    if target and ("//" in text or not bare):
+        origin = Origin(Span(path, string.start, string.end), literal=True)
+        yield Edge(path, traced(target, origin), attribute, kind, certainty=certainty)
+
+
+def _statements(workspace: Workspace, path: str) -> list[syntax.Statement]:
+    """A file that does not parse names nothing; whoever loads it reports that."""
+    try:
+        return workspace.syntax(path).body if workspace.files.read(path) is not None else []
+    except BuildgraphError:
+        return []

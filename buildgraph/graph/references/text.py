@@ -1,0 +1,81 @@
+"""The one scan of text, for what evaluation does not reach: comments, scripts, uncalled macros.
+
+It finds words, and says nothing of what they are used for.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Span, decode
+from buildgraph.graph.references.patterns import read_target
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+Clue = Callable[[str], object]
+"""A quick test that lets through every file, line and word that may be wanted."""
+
+_FEW_NAMES = 20
+_LINE = re.compile(".+")
+_WORD = re.compile(r"[\w@/:.+~-]+(?:(?<=:)\*)?")
+_LABEL = re.compile(
+    r"(?:(?<![\w/:@.%}])|(?<=--no))(?:(?:@@?[\w.~+-]*)?//[\w./+~@-]*(?::\*|:[\w./+~@-]*)?"
+    r"|[:@][\w./+~@-]+)"
+)
+_pieces = re.compile(r"\w+").findall
+
+
+class Word(NamedTuple):
+    span: Span
+    text: str
+    label: str
+    """The label or pattern that it spells in its file; empty if it spells none."""
+
+    @property
+    def is_label_like(self) -> bool:
+        return self.text.startswith(("//", "@", ":"))
+
+
+def clue_for(names: Iterable[str]) -> Clue:
+    """For the words that hold one of these names. Its cost does not grow with their number."""
+    names = set(filter(None, names))
+    if len(names) < _FEW_NAMES:
+        return re.compile("|".join(map(re.escape, names)) or "(?!)").search
+    keys = {max(pieces, key=len) for name in names if (pieces := _pieces(name))}
+    others = [name for name in names if not _pieces(name)]
+    return lambda text: (
+        not keys.isdisjoint(_pieces(text.replace("-I", " "))) or any(x in text for x in others)
+    )
+
+
+def scan(workspace: Workspace, paths: Iterable[str], clue: Clue) -> Iterator[Word]:
+    for path in paths:
+        text = text_of(workspace, path)
+        for start, end in words_in(text, clue) if clue(text) else ():
+            word = Word(Span(path, start, end), text[start:end], "")
+            if word.is_label_like:
+                label = read_target(workspace, word.text, workspace.package_at(path))
+                word = word._replace(label=label or "")
+            yield word
+
+
+def words_in(text: str, clue: Clue = bool) -> Iterator[tuple[int, int]]:
+    """Each run of the characters of labels and paths, or else the label within it."""
+    lines = (line.span() for line in _LINE.finditer(text) if clue(line[0]))
+    for run in (run for line in lines for run in _WORD.finditer(text, *line) if clue(run[0])):
+        found = _LABEL.search(text, *run.span()) or run
+        word, start = found[0], found.start()
+        is_quoted = text[start - 1 : start] in ("'", '"') and text[found.end() : found.end() + 1] in "'\"%{"
+        if not is_quoted and not word.endswith("/..."):
+            word = word.rstrip(".:")  # The end of a sentence.
+        if word:
+            yield start, start + len(word)
+
+
+def text_of(workspace: Workspace, path: str) -> str:
+    """Empty for a file that is not text."""
+    data = workspace.files.read(path) or b""
+    return "" if b"\0" in data[:8000] else decode(data)
