@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.check import checks
 from buildgraph.diagnostics import UsageError, suggestion
 from buildgraph.loading.labels import is_within
+from buildgraph.loading.options import BASELINE_FILE
 
 if TYPE_CHECKING:
     from buildgraph.check.settings_table import Forbid, Layers
@@ -19,7 +20,7 @@ class CheckSettings(NamedTuple):
     enable: Sequence[str] = ()
     disable: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    baseline: str = "buildgraph-baseline.toml"
+    baseline: str = BASELINE_FILE
     forbid: Sequence[Forbid] = ()
     layers: Sequence[Layers] = ()
 

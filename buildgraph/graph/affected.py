@@ -11,20 +11,30 @@ toolchains and platforms that those name. If one of them is affected, everything
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
-from functools import cache, cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.diff import KIND, diff_workspaces, existing
 from buildgraph.graph.known import KnownTargets
-from buildgraph.graph.setup import aspect_tools, find_setup, loaded_files, same_code
+from buildgraph.graph.references.files import setting_references
+from buildgraph.graph.references.patterns import is_pattern, matches, shown
+from buildgraph.graph.references.starlark_files import literals, loaded_files
+from buildgraph.graph.same_code import same_code
+from buildgraph.graph.users import Users
 from buildgraph.loading.files import folders_above, is_bzl_file
-from buildgraph.loading.labels import is_within, name_of, package_of, repository_of
-from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+_GLOBAL_FILES = (
+    *REPOSITORY_FILES, ".bazeliskrc", ".bazelrc", ".bazelversion", "MODULE.bazel.lock",
+    "platform_mappings", "tools/bazel",
+)  # fmt: skip
 
 
 class Affected:
@@ -33,14 +43,13 @@ class Affected:
         self._before, self._after, self._paths = before, after, set(paths)
         self._known = KnownTargets(after)
         self._packages = {package.id: package for package in after.packages()}
-        self._users: dict[str, list[str]] = defaultdict(list)
-        self._aspect_tools = cache(partial(aspect_tools, after))
+        self._users = Users(after)
         self._index()
 
     def rules(self) -> list[tuple[Rule, str]]:
         """The affected rules of the main repository, each with the reason."""
         reasons = self._spread()
-        everything = self._doubt(reasons)
+        everything = self._global_change_reason(reasons)
         return [
             (rule, reason)
             for package in self._packages.values()
@@ -57,26 +66,19 @@ class Affected:
 
     def _index(self) -> None:
         """Find the users of every label, in the main repository and in what it uses of others."""
-        pending = list(self._packages.values())
-        while pending:
-            current = pending.pop()
-            for user, label in (*_references(current), *self._through_aspects(current)):
-                self._users[label].append(user)
-                is_new = label[0] == "@" and package_of(label) not in self._packages
-                if is_new and (package := self._known.package(package_of(label))):
-                    self._packages[package.id] = package
-                    pending.append(package)
-        for label in list(self._users):
+        index, fresh = self._users.index, set(self._packages)
+        while fresh:
+            index.read(fresh)
+            named = {package_of(label) for label in index.entries if label[0] == "@"}
+            found = filter(None, map(self._known.package, named - self._packages.keys()))
+            packages = {package.id: package for package in found}
+            self._packages |= packages
+            fresh = set(packages)
+        for label in list(index.entries):
             package = self._packages.get(package_of(label))
             if package and package.opaque and not _declares(package, label):
-                for maker in _opaque_rules(package):
-                    self._users[maker].append(label)
-
-    def _through_aspects(self, package: Package) -> Iterator[tuple[str, str]]:
-        for rule in package.rules.values():
-            if rule.rule_class.definition.startswith("//"):
-                tools = self._aspect_tools(rule.rule_class.definition)
-                yield from ((rule.label, tool) for tool in tools)
+                makers = _opaque_rules(package)
+                index.add((each, Edge(label, each, "", EdgeKind.POSSIBLE)) for each in makers)
 
     def _spread(self) -> dict[str, str]:
         reasons: dict[str, str] = {}
@@ -85,15 +87,11 @@ class Affected:
                 reasons.setdefault(label, reason)
         causes = {label: f"{label}: {reason}" for label, reason in reasons.items()}
         first = set(reasons)
-        pending = deque(reasons)
-        while pending:
-            label = pending.popleft()
-            way = "depends on" if label in first else f"depends, through {label}, on"
-            for user in self._users.get(label, ()):
-                if user not in reasons:
-                    causes[user] = causes[label]
-                    reasons[user] = f"{way} {causes[label]}"
-                    pending.append(user)
+        for user, label, *_ in self._users.walk(list(reasons)):
+            if user not in reasons:
+                way = "depends on" if label in first else f"depends, through {label}, on"
+                causes[user] = causes[label]
+                reasons[user] = f"{way} {causes[label]}"
         return reasons
 
     @cached_property
@@ -157,7 +155,7 @@ class Affected:
 
     def _changed_files(self) -> Iterator[tuple[str, str]]:
         named = set()
-        for label in self._users:
+        for label in self._users.index.entries:
             package = self._packages.get(package_of(label))
             if package and label not in package.rules and (path := self._after.path_of(label)):
                 named.add(path)
@@ -177,46 +175,38 @@ class Affected:
             return "the file is gone"
         return "the file is new" if self._before.files.read(path) is None else "the file changed"
 
-    def _doubt(self, reasons: dict[str, str]) -> str:
+    def _global_change_reason(self, reasons: dict[str, str]) -> str:
         """Why every target may be affected; empty if there is no such reason."""
-        setup = find_setup(self._after)
-        for path, namer in setup.files.items():
+        after, files = self._after, {path: path for path in _GLOBAL_FILES}
+        edges = [edge for edge in setting_references(after) if edge.kind is not EdgeKind.POLICY]
+        for edge in list(edges):
+            if edge.attribute in ("import", "platform_mappings", "build_file"):
+                files.setdefault(edge.target, edge.source)
+            if edge.kind is EdgeKind.LOAD or is_bzl_file(edge.target):
+                for path in sorted(loaded_files(after, edge.target) - files.keys()):
+                    files[path] = edge.source
+                    edges += literals(after, path, Certainty.POSSIBLE)
+        for path, namer in files.items():
             if path in (self._code if is_bzl_file(path) else self._paths):
                 use = "" if namer == path else f" is read by {namer}, and"
                 return f"{path}{use} changed, which may affect any target"
-        for named, namer in setup.labels.items():
-            if name_of(named) in ("all", "*", "..."):
-                touched = any(self._registers(named, label) for label in reasons)
+        for namer, named, _, kind, *_ in edges:
+            if kind is EdgeKind.PATH or is_bzl_file(named):
+                continue
+            if is_pattern(named):
+                touched = any(matches(named, x) and self._is_registrable(x) for x in reasons)
             else:
-                touched = named in reasons or self._after.path_of(named) in self._paths
+                touched = named in reasons or after.path_of(named) in self._paths
             if touched:
-                return f"{named} is named in {namer}, and changed, which may affect any target"
+                what = f"{shown(named)} is named in {namer}, and changed"
+                return f"{what}, which may affect any target"
         return ""
 
-    def _registers(self, pattern: str, label: str) -> bool:
-        package = package_of(label)
-        if pattern.endswith(":..."):
-            matches = is_within(package, package_of(pattern))
-        else:
-            matches = package == package_of(pattern)
-        target = matches and (self._after.target(label) or self._before.target(label))
+    def _is_registrable(self, label: str) -> bool:
+        target = self._after.target(label) or self._before.target(label)
         return isinstance(target, Rule) and (
             target.rule_class.opaque or target.rule_class.kind in ("alias", "platform", "toolchain")
         )
-
-
-def _references(package: Package) -> Iterator[tuple[str, str]]:
-    """Each target of a package, with each label on which its build or its analysis rests."""
-    for label, target in package.targets.items():
-        if isinstance(target, Rule):
-            yield from ((label, edge.target) for edge in target.edges())
-        elif isinstance(target, GeneratedFile):
-            yield label, target.rule
-        elif isinstance(target, PackageGroup):
-            yield from ((label, group) for group in target.includes)
-        if isinstance(target, Rule | SourceFile):
-            entries = package.visibility(target)
-            yield from ((label, entry) for entry in entries if isinstance(entry, str))
 
 
 def _declares(package: Package, label: str) -> bool:

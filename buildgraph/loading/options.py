@@ -8,6 +8,7 @@ from typing import NamedTuple
 from buildgraph.loading.observer import Observer
 
 SETTINGS_FILE = "buildgraph.toml"
+BASELINE_FILE = "buildgraph-baseline.toml"
 
 
 class Options(NamedTuple):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
 from buildgraph.graph.references import starlark_files
@@ -24,17 +24,27 @@ from buildgraph.loading.repositories.root import REPOSITORY_FILES
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_settings: WeakKeyDictionary[Workspace, list[Edge]] = WeakKeyDictionary()
-_is_foreign_build_file = re.compile(r".+\.BUILD(?:\.bazel)?").fullmatch
+T = TypeVar("T")
+_is_build_template = re.compile(r"(?:^|[/.])BUILD(?:\.[^/]*)?$").search
 
 
+def _per_workspace(work_out: Callable[[Workspace], T]) -> Callable[[Workspace], T]:
+    answers: WeakKeyDictionary[Workspace, T] = WeakKeyDictionary()
+
+    def answer(workspace: Workspace) -> T:
+        if workspace not in answers:
+            answers[workspace] = work_out(workspace)
+        return answers[workspace]
+
+    return answer
+
+
+@_per_workspace
 def setting_references(workspace: Workspace) -> list[Edge]:
     """Those of the files that set up every build: repositories, flags and our own policies."""
-    if workspace not in _settings:
-        folders = sorted({"", *workspace.local_folders})
-        found = [edge for folder in folders for edge in _of_repository(workspace, folder)]
-        _settings[workspace] = [*found, *flag_references(workspace), *policy_references(workspace)]
-    return _settings[workspace]
+    folders = sorted({"", *workspace.repositories.local_folders.values()})
+    found = [edge for folder in folders for edge in _of_repository(workspace, folder)]
+    return [*found, *flag_references(workspace), *policy_references(workspace)]
 
 
 def _of_repository(workspace: Workspace, folder: str) -> Iterator[Edge]:
@@ -48,11 +58,18 @@ def _of_repository(workspace: Workspace, folder: str) -> Iterator[Edge]:
 
 
 def starlark_references(workspace: Workspace, path: str) -> Iterator[Edge]:
+    if path in _unevaluated(workspace):  # In another repository's file, `//a` is its own.
+        yield from starlark_files.literals(workspace, path, Certainty.LIKELY, "@")
+        return
     yield from starlark_files.loads(workspace, path)
     if is_bzl_file(path):
         yield from starlark_files.definitions(workspace, path)
-    elif _is_unevaluated(workspace, path):
-        yield from starlark_files.literals(workspace, path, Certainty.LIKELY)
+
+
+@_per_workspace
+def _unevaluated(workspace: Workspace) -> set[str]:
+    """The BUILD files that a repository rule or a module extension may give to a repository."""
+    return set(filter(_is_build_template, workspace.all_files())) - {*workspace.starlark_files()}
 
 
 def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:
@@ -78,7 +95,7 @@ def files_naming(
 
     return [
         path
-        for path in workspace.starlark_files()
+        for path in (*workspace.starlark_files(), *sorted(_unevaluated(workspace)))
         if build_files or posixpath.basename(path) not in BUILD_FILES
         if (is_bzl_file(path) and starlark_files.may_define(workspace.read_text(path) or ""))
         or names_one(path)

@@ -61,7 +61,8 @@ def _certainty(workspace: Workspace, flag: str) -> Certainty:
     """That a value which looks like a label is one."""
     if flag.startswith(("//", "@")):
         return takes_label(workspace, read_target(workspace, flag))
-    return Certainty.POSSIBLE if _FREE_TEXT.fullmatch(flag) and flag not in _FILTERS else Certainty.LIKELY
+    is_text = _FREE_TEXT.fullmatch(flag) and flag not in _FILTERS
+    return Certainty.POSSIBLE if is_text else Certainty.LIKELY
 
 
 def takes_label(workspace: Workspace, setting: str | None) -> Certainty:

@@ -1,8 +1,8 @@
 """The files, folders and programs that a command or a script names by their paths.
 
 A word counts only if it is exactly a wanted path: from the root, after what leads to the root
-(`$TEST_SRCDIR/_main/`, `$(BINDIR)/`, `-I`), or from the script's own folder. A script counts only if
-it runs beside something that is wanted, which it does if one target has both among its runfiles.
+(`$TEST_SRCDIR/_main/`, `$(BINDIR)/`, `-I`), or from the script's own folder. A script counts only
+if it runs beside something that is wanted: one target has both among its runfiles or its inputs.
 """
 
 from __future__ import annotations
@@ -86,7 +86,10 @@ class PathFinder:
                 rest = re.sub(r"(?:\.exe|\.runfiles(?:/.*)?|/+)$", "", word[offset:])
                 path = rest if base == ROOT else posixpath.normpath(f"{folder or '.'}/{rest}")
                 if rest and (base == ROOT or folder is not None) and self._is_wanted(path):
-                    yield PathWord(start + offset, start + offset + len(rest), path, base), is_marked
+                    yield (
+                        PathWord(start + offset, start + offset + len(rest), path, base),
+                        is_marked,
+                    )
                     break
 
     def _starts(self, word: str, before: str, knows_folder: bool) -> Iterator[tuple[int, str]]:

@@ -37,7 +37,7 @@ def policy_references(workspace: Workspace) -> Iterator[Edge]:
 def _references(workspace: Workspace, path: str) -> Iterator[Edge]:
     text, table, key = workspace.read_text(path) or "", "", ""
     try:
-        tomllib.loads(text.removeprefix("\ufeff"))
+        tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
         return  # `check` reports it.
     is_baseline = path != SETTINGS_FILE

@@ -7,11 +7,13 @@ extension never runs here, so a literal in one counts by the syntax around it.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.graph.references.patterns import PACKAGE, read_target
+from buildgraph.graph.walk import reachable
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import Origin, traced
@@ -32,10 +34,23 @@ _ARGUMENTS = {
 """The functions and keywords that are given labels, wherever they stand."""
 
 
-def loads(workspace: Workspace, path: str) -> Iterator[Edge]:
+def loads(workspace: Workspace, path: str, package: str = "") -> Iterator[Edge]:
     for load in _statements(workspace, path):
         if type(load) is syntax.Load:
-            yield from _named(workspace, path, load.module, "load", EdgeKind.LOAD)
+            yield from _named(workspace, path, load.module, "load", EdgeKind.LOAD, package=package)
+
+
+def loaded_files(workspace: Workspace, label: str) -> set[str]:
+    """The paths of a .bzl file and of all that it loads, directly or not."""
+
+    def paths_of(labels: Iterable[str]) -> Iterable[str]:
+        return filter(None, map(workspace.path_of, labels))
+
+    def loaded_by(module: str) -> Iterator[str]:
+        paths = paths_of([module])
+        return (e.target for path in paths for e in loads(workspace, path, package_of(module)))
+
+    return set(paths_of(reachable([label], loaded_by)))
 
 
 def definitions(workspace: Workspace, path: str) -> Iterator[Edge]:
@@ -74,11 +89,13 @@ def _strings(node: syntax.Node) -> list[syntax.String]:
     return [each for each in entries if type(each) is syntax.String]
 
 
-def literals(workspace: Workspace, path: str, certainty: Certainty) -> Iterator[Edge]:
+def literals(
+    workspace: Workspace, path: str, certainty: Certainty, start: str = ""
+) -> Iterator[Edge]:
     """Every string that is a whole label, for a file that is not evaluated."""
     for statement in _statements(workspace, path):
         for node in syntax.walk(statement) if type(statement) is not syntax.Load else ():
-            if type(node) is syntax.String and re.match(r"(@[^/]*)?//|:", node.value):
+            if type(node) is syntax.String and re.match(rf"(?={start})((@[^/]*)?//|:)", node.value):
                 yield from _named(workspace, path, node, "", EdgeKind.REPOSITORY, certainty)
 
 
@@ -89,9 +106,10 @@ def _named(
     attribute: str,
     kind: EdgeKind,
     certainty: Certainty = Certainty.CERTAIN,
+    package: str = "",
 ) -> Iterator[Edge]:
     text, bare = to_unicode(string.value), PACKAGE if kind is EdgeKind.REFERENCE else ""
-    target = read_target(workspace, text, workspace.package_at(path), bare=bare)
+    target = read_target(workspace, text, package or workspace.package_at(path), bare=bare)
     if target and ("//" in text or not bare):
         origin = Origin(Span(path, string.start, string.end), literal=True)
         yield Edge(path, traced(target, origin), attribute, kind, certainty=certainty)

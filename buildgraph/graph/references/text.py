@@ -68,7 +68,9 @@ def words_in(text: str, clue: Clue = bool) -> Iterator[tuple[int, int]]:
     for run in (run for line in lines for run in _WORD.finditer(text, *line) if clue(run[0])):
         found = _LABEL.search(text, *run.span()) or run
         word, start = found[0], found.start()
-        is_quoted = text[start - 1 : start] in ("'", '"') and text[found.end() : found.end() + 1] in "'\"%{"
+        is_quoted = (
+            text[start - 1 : start] in ("'", '"') and text[found.end() : found.end() + 1] in "'\"%{"
+        )
         if not is_quoted and not word.endswith("/..."):
             word = word.rstrip(".:")  # The end of a sentence.
         if word:

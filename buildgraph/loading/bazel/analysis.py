@@ -26,6 +26,7 @@ _RESULT_TYPES = {
     "tag_class": "tag_class",
     "transition": "transition",
 }
+_WITH_TOOLS = ("aspect", "subrule")
 _LABEL_ARGUMENTS = {
     **dict.fromkeys(
         ["exec_compatible_with", "toolchains", "toolchains_aspects"], EdgeKind.TOOLCHAIN
@@ -109,9 +110,10 @@ def _tools(attrs: Object, definition: str) -> Iterable[Edge]:
 
 def _maker(name: str, kind: str) -> Builtin:
     def make(thread: Thread, /, *args: Object, **kwargs: Object) -> Inert:
-        label = evaluation(thread).label
-        references = (*declare(thread, kwargs), *_tools(kwargs.get("attrs"), label))
-        return Inert(name, kind, label, references)
+        host = evaluation(thread)
+        tools = list(_tools(kwargs.get("attrs"), host.label)) if name in _WITH_TOOLS else []
+        host.references += tools
+        return Inert(name, kind, host.label, (*declare(thread, kwargs), *tools))
 
     return Builtin(make, name)
 

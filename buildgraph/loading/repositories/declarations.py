@@ -18,9 +18,12 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.module import execute
+from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.parser import parse
 from buildgraph.starlark.resolver import Dialect, resolve
+from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
+from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.universe import UNIVERSE
 from buildgraph.starlark.values import Indeterminate, Object, to_unicode
 
@@ -44,10 +47,18 @@ class Declaration(NamedTuple):
     repo_mapping: Mapping[str, str] = {}
 
 
+class Call(NamedTuple):
+    path: str
+    """The file whose statement led to it."""
+    function: str
+    arguments: list[tuple[str, Object]]
+    """Each with its keyword, if it has one."""
+
+
 class Declarations:
     """Reads the files at the root of a repository."""
 
-    def __init__(self, files: Files, folder: str, limits: Limits) -> None:
+    def __init__(self, files: Files, folder: str, limits: Limits, *, trace: bool = False) -> None:
         self.module = ""
         """The name of its module."""
         self.own_names: list[str] = []
@@ -58,6 +69,9 @@ class Declarations:
         self.module_paths: dict[str, str] = {}
         """The folder of each module that has a `local_path_override`."""
         self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
+        self.calls: list[Call] = []
+        """With `trace`, every call of a `_Symbol`."""
+        self._trace = trace
         self._files, self._folder, self._limits = files, folder, limits
         self._thread = Thread(limits, {}, self)
         self._loaded: dict[str, dict[str, Object]] = {}
@@ -90,7 +104,7 @@ class Declarations:
         path = join(self._folder, name)
         if not (text := file_text(self._files.read(path) or b"")):
             return {}
-        tree = parse(text, path, coarse=True, nesting=self._limits.nesting)
+        tree = parse(text, path, coarse=not self._trace, nesting=self._limits.nesting)
         program = resolve(tree, path, Dialect(rebinding=True, late_loads=True))
         return execute(
             program,
@@ -99,6 +113,7 @@ class Declarations:
             name=path,
             predeclared={free: _Symbol(free) for free in program.free if free not in UNIVERSE},
             load=lambda node: self._load(node, name),
+            compiler=TracingCompiler if self._trace else Compiler,
             keep_going=True,
         )
 
@@ -125,9 +140,12 @@ class Declarations:
         function = symbol.name
         if function == "maybe" and args and isinstance(args[0], _Symbol):
             function = args[0].name
-        texts = {key: to_unicode(value) for key, value in kwargs.items() if type(value) is str}
-        words = [to_unicode(value) for value in args if type(value) is str]
+        texts = {key: to_unicode(value) for key, value in kwargs.items() if isinstance(value, str)}
+        words = [to_unicode(value) for value in args if isinstance(value, str)]
         name, span = texts.get("name", ""), self._thread.calls[-1][0]
+        if self._trace:
+            arguments = [*(("", value) for value in args), *kwargs.items()]
+            self.calls.append(Call(self._thread.calls[0][0].path, function, arguments))
         if self._folder and kwargs.get("dev_dependency"):
             return _Symbol("", is_dev=True)  # They count in the root module alone.
         match function:
@@ -157,7 +175,8 @@ class Declarations:
                 return {"name": words[0]} if words and words[0] in self.repositories else None
             case "Label" if args:
                 is_relative = isinstance(args[0], str) and args[0].startswith(":")
-                return f"//{span.path.rpartition('/')[0]}{args[0]}" if is_relative else args[0]
+                folder = span.path.removeprefix(self._folder).lstrip("/").rpartition("/")[0]
+                return with_origin_of(args[0], f"//{folder}{args[0]}") if is_relative else args[0]
             case _ if name and not symbol.is_extension and function != "bind":
                 self._declare(name, function, texts, kwargs.get("repo_mapping"))
         return _Symbol("")

@@ -14,7 +14,7 @@ from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories import canonical, fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
-from buildgraph.loading.repositories.declarations import Declaration, Declarations
+from buildgraph.loading.repositories.declarations import Call, Declaration, Declarations
 from buildgraph.loading.repositories.names import Names
 from buildgraph.loading.repositories.root import Repository, bazel_version
 from buildgraph.loading.settings.settings_file import Settings
@@ -132,6 +132,13 @@ class Repositories:
     def _flags(self) -> FlagValues:
         rc = WorkspaceRc(self._files)
         return FlagValues(rc.flags("startup").flags + rc.flags("query").flags)
+
+    def calls(self, folder: str) -> list[Call]:
+        """Those that set up the repository in a folder, with the origins of their strings."""
+        try:
+            return Declarations(self._files, folder, self._limits, trace=True).calls
+        except StarlarkError:  # Whatever needs the repository reports it.
+            return []
 
     def _declarations(self, folder: str) -> Declarations | None:
         try:
