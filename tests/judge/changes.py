@@ -20,6 +20,11 @@ class Change(NamedTuple):
     reverse: list | None = None
     deleted_tests: int = 0
 
+    @property
+    def is_proved(self):
+        """Edits of C++ code other than includes are beyond the proof."""
+        return "rename_symbol" not in self.steps
+
     def __str__(self):
         return " ".join(self.steps.split() or self.command)
 

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import shutil
 import subprocess
 from collections import Counter
@@ -11,10 +12,11 @@ from typing import NamedTuple
 
 from buildgraph.cli.main import run
 from tests.judge.changes import MIGRATION, Change, random_change
+from tests.judge.mutation import spoiling
 from tests.judge.workspaces import generate
 from tests.support.tree import read_tree, write_tree
 
-FAULTS = ("false proof", "not restored", "refused, yet changed")
+FAULTS = ("false proof", "not restored", "refused, yet changed", "mutant proved")
 
 
 class Verdict(NamedTuple):
@@ -22,7 +24,7 @@ class Verdict(NamedTuple):
     number: int
     change: Change
     result: str
-    """One of `FAULTS`, or "held", "refused" or "nothing to do"."""
+    """One of `FAULTS`, or what happened instead, such as "held" or "refused"."""
     evidence: str = ""
 
     def __str__(self):
@@ -61,40 +63,74 @@ class Judge:
     def __init__(self, bazel, scratch):
         self._bazel, self._root, self._scratch = bazel, bazel.root, scratch
 
-    def verdicts(self, seed, count, only=None):
+    def verdicts(self, seed, count, only=None, mutants=0):
+        """On each change or, with `mutants`, on that many spoilt copies of each right one."""
         project, changes = changes_of(seed, count)
         lay_out(self._root, project)
-        before, failure = self._test()
-        assert before["PASSED"], f"workspace {seed} is broken: {failure}"
-        graph, files = self._graph(), read_tree(self._root)
+        self._before, failure = self._test()
+        assert self._before["PASSED"], f"workspace {seed} is broken: {failure}"
+        self._files, self._first_graph = read_tree(self._root), self._graph()
         for number, change in enumerate(changes):
             if only in (None, number):
-                yield Verdict(seed, number, change, *self._judge(change, before, graph, files))
-                _git(self._root, "reset", "-q", "--hard")
-                _git(self._root, "clean", "-qfdx")
+                if mutants:
+                    results = self._judge_mutants(change, mutants, Random(f"{seed}/{number}"))
+                else:
+                    results = [self._judge(change)]
+                yield from (Verdict(seed, number, change, *each) for each in results)
+                self._restore()
 
-    def _judge(self, change, before, graph, files):
+    def _restore(self):
+        _git(self._root, "reset", "-q", "--hard")
+        _git(self._root, "clean", "-qfdx")
+
+    def _make(self, change):
         migration = self._scratch / MIGRATION
         migration.write_text(change.steps)
         command = [str(migration) if word == MIGRATION else word for word in change.command]
-        code, said = buildgraph(self._root, command)
-        if read_tree(self._root) == files:
+        return buildgraph(self._root, command)
+
+    def _judge(self, change):
+        code, said = self._make(change)
+        if read_tree(self._root) == self._files:
             return "refused" if code else "nothing to do", said
-        if code and command[0] != "check":  # A fix may leave other findings.
+        if code and change.command[0] != "check":  # A fix may leave other findings.
             return "refused, yet changed", said
-        after, failure = self._test()
-        if failure:
-            return "false proof", said + failure
-        passed = before["PASSED"] - change.deleted_tests
-        if after["PASSED"] != passed or after["SKIPPED"] > before["SKIPPED"]:
-            return "false proof", f"{said}before: {before}, after: {after}"
+        if damage := self._damage(change):
+            return "false proof", said + damage
         if change.reverse:
             code, said = buildgraph(self._root, change.reverse)
             if code:
                 return "refused", f"on the way back: {said}"
-            if read_tree(self._root) != files and (difference := self._graph() ^ graph):
+            if read_tree(self._root) != self._files and (
+                difference := self._graph() ^ self._first_graph
+            ):
                 return "not restored", "\n".join(sorted(difference))
         return ("held",)
+
+    def _judge_mutants(self, change, count, dice):
+        """One that is proved must be harmless, as when a load that is left unused stays."""
+        if not change.sound or not change.is_proved or self._make(change)[0]:
+            return
+        for _ in range(count):
+            self._restore()
+            with spoiling(dice) as made:
+                code, said = self._make(change)
+            if made and code:
+                yield "mutant refused", said
+            elif made:
+                evidence = f"{made[0]}\n{said}"
+                damage, targets = self._damage(change), self._targets()
+                self._restore()
+                self._make(change)
+                difference = damage or "\n".join(sorted(targets ^ self._targets()))
+                yield "mutant proved" if difference else "mutant harmless", evidence + difference
+
+    def _damage(self, change):
+        after, failure = self._test()
+        passed = self._before["PASSED"] - change.deleted_tests
+        if after["PASSED"] != passed or after["SKIPPED"] > self._before["SKIPPED"]:
+            return failure or f"before: {self._before}, after: {after}"
+        return ""
 
     def _test(self):
         """How many tests passed and how many targets were skipped; and what failed, if any did."""
@@ -124,3 +160,11 @@ class Judge:
         flags = ["--output=graph", "--nograph:factored", "--noimplicit_deps", "--nonodep_deps"]
         done = self._bazel.run("query", "deps(//...) - kind(package, deps(//...))", *flags)
         return {line.strip() for line in done.stdout.splitlines()} or {done.stderr}
+
+    def _targets(self):
+        """The call of each rule, with all its values."""
+        done = self._bazel.run(
+            "query", "//... + @ext//... + @vendored//...", "-k", "--output=build"
+        )
+        text = re.sub(r"(?m)^(#|  generator_location).*\n", "", done.stdout)
+        return set(text.split("\n\n"))
