@@ -8,7 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from buildgraph.loading.labels import LabelError, package_of, parse_label, repository_of, shorten
+from buildgraph.loading.labels import (
+    LabelError,
+    name_of,
+    package_of,
+    parse_label,
+    repository_of,
+    shorten,
+)
 from buildgraph.loading.setup import Setup
 
 
@@ -41,3 +48,5 @@ def _candidates(
     for reader in dict.fromkeys(map(repository_of, readers)):
         for name in setup.repositories.names.spellings(reader, repository_of(label)):
             yield shorten(name + within)
+    if label.startswith("//") and name_of(label) in ("__pkg__", "__subpackages__"):
+        yield "@@" + label  # To let the main repository in is not to depend on it.

@@ -60,7 +60,7 @@ class Workspace:
         self._store = Store(root, self.files, self.options, earlier)
         self._setup = self._store.setup
         self._layout = Layout(self.files, self._setup)
-        self._ownership = Ownership(self._setup, self._build_file)
+        self._ownership = Ownership(self._setup, self.build_file)
         self._coverage = Coverage(self._setup, self._ownership, self._records, self.package_ids)
         self._origin = self
         self._edited_paths: frozenset[str] = frozenset()
@@ -143,6 +143,18 @@ class Workspace:
         folder = self._layout.folder(label)
         return None if folder is None else join(folder, label.partition(":")[2])
 
+    def own_path(self, label: str) -> str:
+        """The same, but empty unless the workspace holds that place."""
+        path = self.path_of(label)
+        return path if path and self.may_edit_file(path) else ""
+
+    def package_in(self, repository: str, folder: str) -> str | None:
+        """The id that a folder has, or would have, as a package of a repository that holds it."""
+        top = self.path_of(f"@{repository}//" if repository else "//")
+        if top is None or (top and not f"{folder}/".startswith(f"{top}/")):
+            return None
+        return f"@{repository}" * bool(repository) + "//" + folder[len(top) :].lstrip("/")
+
     def labels_at(self, path: str) -> list[str]:
         """The label of a file in each editable repository that holds it, its owner's first."""
         return self._ownership.labels_at(path)
@@ -155,8 +167,8 @@ class Workspace:
         """The package in which a file's own labels are resolved: `@zlib//` for zlib.BUILD."""
         return self._ownership.package_at(path)
 
-    def is_ignored(self, folder: str) -> bool:
-        return self._layout.is_ignored("", folder)
+    def is_ignored(self, folder: str, repository: str = "") -> bool:
+        return self._layout.is_ignored(repository, folder)
 
     def all_files(self, *, main_only: bool = False) -> list[str]:
         """The files of the repositories that may be edited."""
@@ -215,14 +227,15 @@ class Workspace:
         self._build_files |= found
         return found
 
-    def _build_file(self, package_id: str) -> str | None:
+    def build_file(self, package_id: str) -> str | None:
+        """Its path, which takes no evaluation; None if there is no such package."""
         if package_id not in self._build_files:
             self._build_files[package_id] = self._layout.build_file(package_id)
         return self._build_files[package_id]
 
     def has_package(self, package_id: str) -> bool:
         """A repository that is not on disk may hold any package, and `bind()` fills //external."""
-        if self._build_file(package_id) or package_id.endswith("//external"):
+        if self.build_file(package_id) or package_id.endswith("//external"):
             return True
         return not self.has_repository(repository_of(package_id))
 
@@ -243,7 +256,7 @@ class Workspace:
             return self._all_records
         wanted = {}
         for package_id in ids:
-            if path := self._build_file(package_id):
+            if path := self.build_file(package_id):
                 wanted[package_id] = path
             elif not self.has_package(package_id):
                 raise NoSuchPackage(package_id)
@@ -269,7 +282,7 @@ class Workspace:
 
         `traced` gives the same, and keeps it.
         """
-        path = self._build_file(package_id)
+        path = self.build_file(package_id)
         return self._store.traced(package_id, path) if path else self.package(package_id)
 
     def definitions(self, label: str) -> list[Edge]:
@@ -354,7 +367,7 @@ class Workspace:
         difference = Difference(self.files, files, changes)
 
         def unaffected(wanted: BuildFiles) -> dict[str, Record]:
-            same = {x: path for x, path in wanted.items() if self._build_file(x) == path}
+            same = {x: path for x, path in wanted.items() if self.build_file(x) == path}
             return {x: r for x, r in self._store.known(same).items() if not difference.affects(r)}
 
         after = Workspace(self.root, self.options, files, unaffected)
@@ -375,8 +388,8 @@ class Workspace:
         if not main_only and not (old._coverage.is_main and new._coverage.is_main):
             # A package may come into sight, or leave it, and be the same all the while.
             ids = {*old._coverage.seen, *new._coverage.seen}
-            moved = {x for x in ids if old._build_file(x) != new._build_file(x)}
-            records = old._records(filter(old._build_file, ids))
+            moved = {x for x in ids if old.build_file(x) != new.build_file(x)}
+            records = old._records(filter(old.build_file, ids))
         return sorted({*moved, *(r.summary.id for r in records if difference.affects(r))})
 
 

@@ -103,4 +103,8 @@ def _absolute(session: Session, name: str) -> str:
         raise BuildgraphError(
             f"cannot move anything to or from {name}: it is outside the workspace"
         )
-    return f"//{path}/...".replace("///", "//") if is_tree else session.label(name)
+    if is_tree:
+        return f"//{path}/...".replace("///", "//")
+    label = session.workspace.label_at(path) or ""
+    is_local_file = label.startswith("@") and ":" not in name and not (session.root / path).is_dir()
+    return label if is_local_file else session.label(name)

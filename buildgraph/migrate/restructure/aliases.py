@@ -5,7 +5,7 @@ from __future__ import annotations
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule
-from buildgraph.migrate.restructure.code import call_code
+from buildgraph.migrate.restructure.code import call_code, label_text
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 
@@ -24,11 +24,11 @@ def leave_aliases(stages: Stages, labels: list[str]) -> None:
         arguments = {
             "name": name_of(old),
             "testonly": True if isinstance(rule, Rule) and rule.value("testonly") else None,
-            "actual": shorten(new, home),
+            "actual": label_text(stages.now, new, home),
             "deprecation": f"Use {shorten(new)} instead.",
             "visibility": None
             if entries == default
-            else [shorten(moves(x), home) for x in entries],
+            else [label_text(stages.now, moves(x), home) for x in entries],
         }
         statements.append((home, call_code("alias", arguments)))
         stages.proposal.intent.added.add(f"{home}:{name_of(old)}")

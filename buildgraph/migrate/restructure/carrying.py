@@ -16,7 +16,8 @@ from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.edit.starlark.scopes import global_names, global_uses
 from buildgraph.edit.starlark.statements import start_with_comments
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.migrate.restructure.code import label_text
 from buildgraph.migrate.restructure.declarations import (
     Declaration,
     entry_at,
@@ -78,7 +79,7 @@ def _shorten_again(stages: Stages, packages: set[str]) -> None:
             written = {text for _, text in strings_in(before)}
             editor = editors[stages.build_file(stages.moves(package))]
             for string, text in strings_in(editor.tree.file):
-                if text.partition(":")[0] == package and text not in written:
+                if text.partition(":")[0] == f"//{folder_of(package)}" and text not in written:
                     name = name_of(text) or text.rpartition("/")[2]
                     is_bare = name in written and f":{name}" not in written
                     editor.replace_string(string, name if is_bare else f":{name}")
@@ -122,8 +123,7 @@ class _Arrival:
     def _load(self, load: syntax.Load, local: str) -> None:
         module, parse = to_unicode(load.module.value), self._stages.now.parse_label
         label, symbol = parse(module, self._package), _symbol(load, local)
-        if not module.startswith("@"):
-            module = f":{name_of(label)}" if package_of(label) == self._home else label
+        module = label_text(self._stages.now, label, self._home, like=module)
         for index in self._theirs.get(local, ()):
             theirs = self._target.tree.file.body[index]
             if isinstance(theirs, syntax.Load) and _symbol(theirs, local) == symbol:

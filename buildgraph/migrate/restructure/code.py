@@ -3,10 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import BuildgraphError
 from buildgraph.edit.starlark.literals import literal_code
 from buildgraph.edit.starlark.order import label_order
 from buildgraph.edit.starlark.text import reindent
+from buildgraph.loading.spelling import no_name
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def label_text(workspace: Workspace, label: str, home: str, like: str = "") -> str:
+    """A label as the BUILD file of a package writes it, be that package still to come."""
+    if text := workspace.spell(label, "BUILD", like=like, readers=[home]):
+        return text
+    raise BuildgraphError(no_name(label, home))
 
 
 def value_code(value: object) -> str:

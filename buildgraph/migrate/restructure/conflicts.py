@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note, Span
 from buildgraph.graph.diff import existing
-from buildgraph.languages.c.headers import path_in_repository
-from buildgraph.loading.files import FILE, folders_above
-from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.loading.files import FILE, folders_above, join
+from buildgraph.loading.labels import folder_of, name_of, package_id, package_of, repository_of
 from buildgraph.loading.model.targets import UnseenTarget
 from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
 from buildgraph.migrate.restructure.requests import exists
@@ -22,13 +21,15 @@ if TYPE_CHECKING:
 
 
 def conflicts(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
-    packages = {moves(package): package for package in workspace.package_ids()}
+    packages = {moves(package): package for package in workspace.editable_package_ids()}
     yield from _of_ignored(workspace, moves)
     yield from _of_labels(workspace, moves, packages)
     yield from _of_paths(workspace, moves)
     yield from _of_links(workspace, moves)
-    if len(packages) < len(workspace.package_ids()):
-        first = next(each for each in workspace.package_ids() if packages[moves(each)] != each)
+    if len(packages) < len(workspace.editable_package_ids()):
+        first = next(
+            each for each in workspace.editable_package_ids() if packages[moves(each)] != each
+        )
         message = f"{first} and {packages[moves(first)]} would both become {moves(first)}"
         yield Refused(moves.cause(first), message, Span(workspace.package(first).build_file, 0, 0))
     for old, new in moves.repositories.items():
@@ -39,8 +40,12 @@ def conflicts(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
 
 
 def _of_ignored(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
+    """A folder that holds only other repositories may go there."""
+    ids = workspace.editable_package_ids()
     for old, new in (moves.trees | moves.targets).items():
-        if workspace.is_ignored(folder := folder_of(new)):
+        folder, repository = folder_of(new), repository_of(new)
+        has_packages = old in moves.targets or set(ids).intersection(workspace.package_ids(old))
+        if has_packages and workspace.is_ignored(folder, repository):
             cause = tree_pattern(old) if old in moves.trees else moves.cause(old)
             yield Refused(cause, f"cannot move {cause} into {folder}, which Bazel ignores")
 
@@ -58,18 +63,11 @@ def _of_labels(workspace: Workspace, moves: Moves, packages: dict[str, str]) -> 
         if home in packages and moves(holder) == new and exists(workspace, holder):
             message = f"cannot move {old} to {new}: that name is taken"
             yield Refused(cause, message, _span(workspace, holder))
-        inner = [
-            folder
-            for folder in folders_above([path_in_repository(new)])
-            if len(folder) > len(folder_of(home)) and "//" + folder in packages
-        ]
-        if inner:
-            message = f"cannot move {old} to {new}: that lies in the package //{max(inner)}"
-            yield Refused(
-                cause,
-                message,
-                Span(workspace.package(packages["//" + max(inner)]).build_file, 0, 0),
-            )
+        below = (join(folder_of(home), folder) for folder in folders_above([name_of(new)]))
+        if inner := packages.keys() & (package_id(repository_of(home), each) for each in below):
+            message = f"cannot move {old} to {new}: that lies in the package {max(inner)}"
+            place = Span(workspace.package(packages[max(inner)]).build_file, 0, 0)
+            yield Refused(cause, message, place)
 
 
 def _of_paths(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
@@ -113,5 +111,5 @@ def check_scope(workspace: Workspace, moves: Moves, selects: Callable[[str], boo
 def _span(workspace: Workspace, label: str) -> Span:
     target = workspace.target(label)
     if target is None or isinstance(target, UnseenTarget):
-        return Span(path_in_repository(label), 0, 0)
+        return Span(workspace.own_path(label), 0, 0)
     return target.span

@@ -16,7 +16,7 @@ from buildgraph.edit.attributes.lists import ListChange
 from buildgraph.edit.intent import Entries
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.languages.c.headers import SOURCES, Headers, compiles_c, path_in_repository
+from buildgraph.languages.c.headers import SOURCES, Headers, compiles_c
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
@@ -24,6 +24,7 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import users
+from buildgraph.migrate.restructure.local_repositories import twins
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.naming import Named, Naming
 from buildgraph.migrate.restructure.pipeline import restructure
@@ -67,7 +68,7 @@ class Deletion:
             hint = suggestion(label, package.rules) if package else ""
             self._notes.append(f"there is no target {label}{hint}")
         elif not isinstance(target, Named):
-            self.add_file(path_in_repository(label))
+            self.add_file(workspace.own_path(label))
         elif not self._context.selects(label):
             self._notes.append(f"{label} is not among the selected targets")
         else:
@@ -76,9 +77,10 @@ class Deletion:
     def plan(self) -> Proposal:
         workspace, change = self._workspace, self._change
         self._add_declarations()
-        files = {label for path in change.deleted if (label := workspace.label_at(path))}
+        files = {label for path in change.deleted for label in workspace.labels_at(path)}
         rules = [target for target in self._targets.values() if isinstance(target, Rule)]
         labels = {*files, *self._targets, *(output for rule in rules for output in rule.outputs)}
+        labels |= {twin for label in labels for twin in twins(workspace, label)}
         losses = self._losses(labels, files)
         if labels or change.deleted:
             self._obstacles += self._other_uses(labels, rules)
@@ -155,7 +157,7 @@ class Deletion:
         yield from users.repository_users(workspace, labels)
         yield from users.loaders(workspace, labels, self._change.deleted)
         orphans = {
-            path_in_repository(label)
+            workspace.own_path(label)
             for rule in rules
             for label in (*headers.sources(rule), *rule.outputs)
             if label in rule.outputs or self._is_orphaned(headers.owners(label))

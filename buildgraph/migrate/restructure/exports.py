@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 
 from buildgraph.diagnostics import Diagnostic
-from buildgraph.loading.labels import name_of, package_of, shorten
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.targets import SourceFile
-from buildgraph.migrate.restructure.code import call_code
+from buildgraph.migrate.restructure.code import call_code, label_text
 from buildgraph.migrate.restructure.declarations import entry_at, remove_entries
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
@@ -46,7 +46,11 @@ def export(stages: Stages, files: dict[str, list[str] | None]) -> None:
         names[package_of(label), None if entries is None else tuple(entries)].append(name_of(label))
     statements = []
     for (home, visibility), own in names.items():
-        spelt = None if visibility is None else [shorten(entry, home) for entry in visibility]
+        spelt = (
+            None
+            if visibility is None
+            else [label_text(stages.now, entry, home) for entry in visibility]
+        )
         statements.append((home, call_code("exports_files", {"": own, "visibility": spelt})))
     stages.append(statements)
 

@@ -9,14 +9,13 @@ from typing import NamedTuple
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import existing
-from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.flags.workspace_rc import WorkspaceRc
-from buildgraph.loading.labels import name_of, package_of, shorten
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Glob, Package, Rule
 from buildgraph.loading.workspace import Workspace
-from buildgraph.migrate.restructure.code import value_code
+from buildgraph.migrate.restructure.code import label_text, value_code
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.scanning import argument
 from buildgraph.migrate.restructure.stages import Stages
@@ -45,7 +44,11 @@ def follow_globs(stages: Stages, adjust: bool) -> None:
     with stages.editing() as editors:
         for span, own in by_glob.items():
             home = package_of(next(iter(own.values())).rule)
-            lost = [shorten(label, home).removeprefix(":") for label, is_lost in own if is_lost]
+            lost = [
+                label_text(stages.now, label, home).removeprefix(":")
+                for label, is_lost in own
+                if is_lost
+            ]
             gained = [name_of(label) for label, is_lost in own if not is_lost]
             if lost:
                 editors[span.path].add_operand(editors.node(span), value_code(lost))
@@ -106,7 +109,7 @@ def _exclude(editors: Editors, span: Span, names: list[str]) -> None:
 
 
 def _refusal(stages: Stages, change: Change, adjustable: bool) -> Refused:
-    moves, path = stages.moves, path_in_repository(change.label)
+    moves, path = stages.moves, stages.now.own_path(change.label)
     old = next((old for old, new in moves.files.items() if new == path), None)
     rules = (label for label, new in moves.targets.items() if new == change.rule)
     cause = moves.cause(old or next(rules, change.rule))
@@ -134,7 +137,7 @@ def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[Change]
     had, has = _files(old, stages.moves), _files(new, str)
     for edge in old.edges():
         label = stages.moves(edge.target)
-        is_deleted = path_in_repository(label) in stages.proposal.deleted
+        is_deleted = stages.now.own_path(label) in stages.proposal.deleted
         if (
             (edge.attribute, label) not in has
             and not is_deleted

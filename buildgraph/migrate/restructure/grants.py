@@ -10,7 +10,6 @@ from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.labels.occurrences import package_entry
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import Visibility, names_group
-from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
@@ -57,7 +56,7 @@ class Grants:
     def _is_bare_file(self, label: str) -> bool:
         """Whether it is a file that no rule of its own package names, and so no target."""
         return self._known.target(label) is None and is_file(
-            self._stages.now.files, path_in_repository(label)
+            self._stages.now.files, self._stages.now.own_path(label)
         )
 
     def _crossing(self) -> Iterator[tuple[str, str, str]]:
@@ -65,7 +64,7 @@ class Grants:
         and has an end in another package now."""
         before, moves = self._stages.before, self._moves
         moved = {label for label in moves.targets if package_of(moves(label)) != package_of(label)}
-        packages = [each for each in before.package_ids() if moves(each) != each]
+        packages = [each for each in before.editable_package_ids() if moves(each) != each]
         packages += map(package_of, moved)
         for package in before.packages(sorted({*packages, *before.packages_naming(packages)})):
             for rule in package.rules.values():
@@ -79,7 +78,7 @@ class Grants:
     def _is_at_risk(self, rule: Rule, edge: Edge, user: str) -> bool:
         home = package_of(self._moves(edge.target))
         stays = (user, home) == (package_of(rule.label), package_of(edge.target))
-        if stays or home.startswith("@") or not self._old.allows_edge(rule, edge):
+        if stays or not self._stages.now.may_edit(home) or not self._old.allows_edge(rule, edge):
             return False
         now = self._stages.now.target(self._moves(rule.label))
         if not isinstance(now, Rule) or edge.attribute == IMPLICIT_TESTS:
@@ -94,7 +93,7 @@ class Grants:
             old, target = target.rule, self._stages.before.target(target.rule)
         if target and self._moves.tree_of(user) is not None:
             for entry in filter(names_group, self._old.declared(target)):
-                if self._old.grants([entry], user) and not entry.startswith("@"):
+                if self._old.grants([entry], user) and self._stages.before.may_edit(entry):
                     return self._moves(entry), "packages"
             if isinstance(target, Rule) and "visibility" not in target.attrs:
                 return self._moves(package_of(old)), "default_visibility"

@@ -16,10 +16,11 @@ from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject, same_value
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import is_setting
-from buildgraph.loading.labels import PRIVATE, package_of, shorten
+from buildgraph.loading.labels import PRIVATE, package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
 from buildgraph.loading.model.targets import Package, Rule
-from buildgraph.migrate.restructure.code import call_code
+from buildgraph.loading.workspace import Workspace
+from buildgraph.migrate.restructure.code import call_code, label_text
 from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.validate.file_sets import FileSets
@@ -43,12 +44,12 @@ Change = tuple[Subject, str, Value]
 """A value to write, or None for one to take out."""
 
 
-def package_header(source: Package, home: str, moves: Moves) -> str:
+def package_header(workspace: Workspace, source: Package, home: str, moves: Moves) -> str:
     """The calls that give a new package the defaults of another."""
     values = {}
     for name, value in sorted(source.defaults.items()):
         if "label" in PACKAGE_ARGUMENTS.get(name, "") and isinstance(value, list):
-            value = [shorten(moves(label), home) for label in value]
+            value = [label_text(workspace, moves(label), home) for label in value]
         values[name] = value or None
     licenses = values.pop("licenses", None)
     calls = [call_code("package", values)] if any(values.values()) else []

@@ -45,6 +45,10 @@ class Moves:
     def __bool__(self) -> bool:
         return bool(self.repositories or self.trees or self.targets)
 
+    def add_tree(self, top: str, new: str, cause: str) -> None:
+        self.trees[top], self.causes[top] = new, cause
+        self._packages.clear()
+
     def limit_root(self, folders: set[str]) -> None:
         self.root_folders = folders
         self._packages.clear()
@@ -62,12 +66,11 @@ class Moves:
         return self._packages[package]
 
     def _moved_package(self, package: str) -> str:
-        if repository := repository_of(package):
-            return package_id(self.repositories.get(repository, repository), folder_of(package))
-        if (top := self.tree_of(package)) is None:
-            return package
-        below = folder_of(package).removeprefix(folder_of(top)).lstrip("/")
-        return "//" + join(folder_of(self.trees[top]), below)
+        repository, folder = repository_of(package), folder_of(package)
+        if (top := self.tree_of(package)) is not None:
+            new, below = self.trees[top], folder.removeprefix(folder_of(top)).lstrip("/")
+            repository, folder = repository_of(new), join(folder_of(new), below)
+        return package_id(self.repositories.get(repository, repository), folder)
 
     def tree_of(self, package: str) -> str | None:
         """The top of the innermost tree that moves a package."""
@@ -87,10 +90,9 @@ class Moves:
         """The old name in the request that moves a label or a path."""
         if name in self.causes or name in self.targets:
             return self.causes.get(name, name)
-        if repository := repository_of(name):
-            return f"@{repository}//..."
-        top = self.tree_of(name.partition(":")[0])
-        return name if top is None else tree_pattern(top)
+        if (top := self.tree_of(name.partition(":")[0])) is not None:
+            return self.causes.get(top, tree_pattern(top))
+        return f"@{repository}//..." if (repository := repository_of(name)) else name
 
 
 def tree_pattern(top: str) -> str:

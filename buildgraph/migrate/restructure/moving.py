@@ -13,6 +13,7 @@ from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import requests
 from buildgraph.migrate.restructure.conflicts import check_scope, conflicts
+from buildgraph.migrate.restructure.local_repositories import add_twins
 from buildgraph.migrate.restructure.mentions import Mentions
 from buildgraph.migrate.restructure.moves import Moves, Refused, top_of
 from buildgraph.migrate.restructure.pipeline import restructure
@@ -100,6 +101,7 @@ def _gathered(workspace: Workspace, pairs: dict[str, str]) -> Restructuring:
         add_tree_files(workspace, moves, top)
     if not (refused := Targets(change, labels).add_all()):
         add_enclosed_files(workspace, moves)
+        add_twins(workspace, moves)
     if refused := refused or list(conflicts(workspace, moves)):
         raise ExceptionGroup("refused moves", refused)
     return change

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Note, Span, some_of
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import OUTPUT_TYPES, labels_in, plain_values
@@ -53,11 +52,15 @@ class Naming:
         """Of all that the package declares, and of the files whose names are computed."""
         for target in self.declared():
             yield self.output(target) if isinstance(target, GeneratedFile) else target.label
-        files = self._editors.workspace.files
+        workspace = self._editors.workspace
         for edge in (edge for rule in self.package.rules.values() for edge in rule.edges()):
             is_source = isinstance(self.package.targets.get(edge.target), SourceFile)
             is_computed = edge.origin and not edge.origin.literal
-            if is_source and is_computed and is_file(files, path_in_repository(edge.target)):
+            if (
+                is_source
+                and is_computed
+                and is_file(workspace.files, workspace.own_path(edge.target))
+            ):
                 yield edge.target
 
     def declared(self) -> Iterator[Named | GeneratedFile]:
@@ -182,6 +185,6 @@ def likely_made_by(workspace: Workspace, rule: Rule) -> list[str]:
         if name_of(rule.label) in name_of(label)
         and label not in package.rules
         and label not in package.declared
-        and not is_file(workspace.files, path_in_repository(label))
+        and not is_file(workspace.files, workspace.own_path(label))
         and (likely_maker(package, label) or rule).label == rule.label
     ]

@@ -7,8 +7,8 @@ from buildgraph.edit.attributes.lists import change_lists
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabel import relabel
 from buildgraph.edit.proposal import Proposal
-from buildgraph.loading.files import join
-from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.migrate.restructure import allowances
 from buildgraph.migrate.restructure.aliases import leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
@@ -18,6 +18,7 @@ from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_glo
 from buildgraph.migrate.restructure.grants import Grants
 from buildgraph.migrate.restructure.implicit import keep_implicit_values, package_header
 from buildgraph.migrate.restructure.includes import Includes
+from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.other_labels import OtherLabels
 from buildgraph.migrate.restructure.repositories import Declarations
@@ -71,7 +72,7 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
     moves = change.moves
     removed = {label for each in change.removed for label in each.labels}
     first = Proposal(
-        [*labels.edits, *change.editors.edits()],
+        [*labels.edits, *change.editors.edits(), *follow_ignores(change.editors.workspace, moves)],
         count=labels.count,
         refusals=list(labels.refusals),
         deleted=change.deleted,
@@ -98,13 +99,14 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
 def _create_packages(change: Restructuring, proposal: Proposal) -> None:
     """One that gets a call starts with the defaults of the package that the call comes from."""
     workspace, moves = change.editors.workspace, change.moves
-    present = set(map(moves, workspace.package_ids()))
+    present = set(map(moves, workspace.editable_package_ids()))
     sources = {home: package_of(each.labels[0]) for each, home in change.carried.items()}
     for old, new in moves.targets.items():
         if (home := package_of(new)) not in present:
             source = workspace.package(sources.get(home, package_of(old)))
-            header = package_header(source, home, moves) if home in sources else ""
-            path = join(folder_of(home), source.build_file.rpartition("/")[2])
+            name = source.build_file.rpartition("/")[2]
+            header = package_header(workspace, source, home, moves) if home in sources else ""
+            path = workspace.own_path(f"{home}:{name if name in BUILD_FILES else 'BUILD'}")
             proposal.created[path] = header.encode()
             proposal.intent.added.add(home)
             present.add(home)

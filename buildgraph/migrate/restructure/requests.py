@@ -13,6 +13,7 @@ from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import LabelError, is_within, parse_label, repository_of
 from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.restructure.local_repositories import owned_name, repositories_in
 from buildgraph.migrate.restructure.moves import Moves, Refused, top_of, tree_pattern
 from buildgraph.migrate.restructure.naming import stated_outputs
 from buildgraph.migrate.restructure.repositories import is_named
@@ -41,17 +42,22 @@ def canonical_pair(workspace: Workspace, old: str, new: str) -> tuple[str, str]:
         cause = "that may be outside the workspace" if outside else error
         raise Refused(old, f"cannot move {old} to {new}: {cause}") from None
     for name in (old, new):
-        if repository := repository_of(name):
-            message = f"cannot move {old} to {new}: @{repository} is outside the workspace"
+        if not workspace.may_edit(name):
+            message = f"cannot move {old} to {new}: @{repository_of(name)} is outside the workspace"
             raise Refused(old, f"{message} (replace_dep changes the users of a label)")
+    if is_repository(old):
+        raise Refused(old, f"cannot move all of {old}: move its folder, or its packages one by one")
     return old, new
 
 
 def _canonical(workspace: Workspace, name: str) -> str:
     top = top_of(name)
     if top is None:
-        return workspace.parse_label(name)
-    return tree_pattern(workspace.parse_label(top + ":x").removesuffix(":x"))
+        return owned_name(workspace, workspace.parse_label(name))
+    top = workspace.parse_label(top + ":x").removesuffix(":x")
+    owned = owned_name(workspace, top)
+    # The folder of a whole repository moves as a folder of the main one.
+    return tree_pattern(top if owned.endswith("//") else owned)
 
 
 def matching(context: Context, pattern: str, template: str, notes: list[str]) -> dict[str, str]:
@@ -120,7 +126,9 @@ def _is_made(workspace: Workspace, old: str, new: str) -> bool:
     if top is not None and destination is not None:
         inward = is_within(destination, top)
         left = (p for p in workspace.package_ids(top) if not (inward and is_within(p, destination)))
-        return not any(left) and bool(workspace.package_ids(destination))
+        if any(left) or (repositories_in(workspace, top) and not inward):
+            return False
+        return bool(workspace.package_ids(destination) or repositories_in(workspace, destination))
     target = workspace.target(old)
     is_alias = isinstance(target, Rule) and target.rule_class.kind == "alias"
     if isinstance(target, Rule) and is_alias and target.attrs.get("actual") == new:

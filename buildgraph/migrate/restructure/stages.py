@@ -12,8 +12,7 @@ from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import existing
-from buildgraph.loading.files import is_file, join
-from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.places import Places
 from buildgraph.migrate.restructure.moves import Moves, Refused
@@ -84,8 +83,7 @@ class Stages:
 
     def build_file(self, package: str) -> str:
         """Needs no evaluation, which may fail between two rounds."""
-        preferred = join(folder_of(package), "BUILD.bazel")
-        return preferred if is_file(self.now.files, preferred) else preferred.removesuffix(".bazel")
+        return self.now.build_file(package) or self.now.own_path(f"{package}:BUILD")
 
     @cached_property
     def near(self) -> list[str]:
@@ -93,7 +91,7 @@ class Stages:
         moves, paths = self.moves, [*self.moves.files, *self.proposal.deleted]
         labels = [*map(self.before.label_at, paths), *map(self.now.label_at, moves.files.values())]
         ids = {package_of(x) for x in (*labels, *moves.targets, *moves.targets.values()) if x}
-        return [x for x in self.before.package_ids() if x in ids or moves(x) in ids]
+        return [x for x in self.before.editable_package_ids() if x in ids or moves(x) in ids]
 
     def rules(self, package_ids: Iterable[str]) -> Iterator[tuple[Rule, Rule]]:
         """Each rule of these old packages, with what it is now."""

@@ -7,7 +7,6 @@ from functools import cache
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.edit.starlark.tree import called_name
-from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, Rule, SourceFile
@@ -48,7 +47,7 @@ class Targets:
     def _add(self, old: str) -> None:
         workspace, new, package_id = self._workspace, self._asked[old], package_of(old)
         if not workspace.has_package(package_id):
-            hint = suggestion(package_id, workspace.package_ids())
+            hint = suggestion(package_id, workspace.editable_package_ids())
             raise Refused(old, f"cannot move {old}: there is no package {package_id}{hint}")
         package = self._naming(package_id).package
         if package.errors:
@@ -70,14 +69,14 @@ class Targets:
             self._add_owned_files(self._workspace.package(package_id))
         renamed: dict[str, dict[str, str]] = {}
         for old, new in self._moves.targets.items():
-            package, path = self._workspace.package(package_of(old)), path_in_repository(old)
+            package, path = self._workspace.package(package_of(old)), self._workspace.own_path(old)
             is_source = isinstance(package.targets.get(old), SourceFile | None)
             if (
                 is_source
                 and is_file(self._workspace.files, path)
-                and path != path_in_repository(new)
+                and path != self._workspace.own_path(new)
             ):
-                self._moves.files[path] = path_in_repository(new)
+                self._moves.files[path] = self._workspace.own_path(new)
                 self._moves.causes[path] = self._moves.cause(old)
                 if package_of(new) == self._moves(package.id):
                     renamed.setdefault(package.build_file, {})[name_of(old)] = name_of(new)
@@ -95,17 +94,17 @@ class Targets:
                 for label in files.intersection(edge.target for edge in rule.edges()):
                     users.setdefault(label, []).append(rule.label)
         for label, rules in users.items():
-            home, path = package_of(self._moves(rules[0])), path_in_repository(label)
+            home, path = package_of(self._moves(rules[0])), self._workspace.own_path(label)
             all_go = all(
                 package_of(rule) == package.id and package_of(self._moves(rule)) == home
                 for rule in rules
             )
-            stays = path in ROOT_FILES or path == package.build_file or is_bzl_file(path)
+            stays = _is_fixed(label) or path == package.build_file or is_bzl_file(path)
             is_unseen = package.opaque and not is_file(self._workspace.files, path)
             if all_go and home != self._moves(package.id) and not (stays or is_unseen):
                 # One that lies in the folder of the new package stays where it is.
                 name = name_of(self._moves(label))
-                inner = path.removeprefix(f"{folder_of(home)}/")
+                inner = path.removeprefix(f"{self._workspace.path_of(home)}/")
                 name = inner if len(inner) < len(name) else name
                 self._follow(label, f"{home}:{name}", self._moves.cause(rules[0]))
 
@@ -120,8 +119,8 @@ class Targets:
                         self._change.handled.add(editor.span(string))
 
     def _check_file(self, package: Package, label: str) -> None:
-        path, start = path_in_repository(label), f"cannot move {label}"
-        if path == package.build_file or path in ROOT_FILES:
+        path, start = self._workspace.own_path(label), f"cannot move {label}"
+        if path == package.build_file or _is_fixed(label):
             hint = f": move {package.id}/... instead" if path == package.build_file else ""
             raise Refused(label, f"{start}, as Bazel looks for it there{hint}")
         if is_file(self._workspace.files, path):
@@ -196,3 +195,7 @@ class Targets:
     def _follow(self, label: str, new: str, cause: str) -> None:
         if label not in self._asked:
             self._moves.targets[label], self._moves.causes[label] = new, cause
+
+
+def _is_fixed(label: str) -> bool:
+    return not folder_of(label) and name_of(label) in ROOT_FILES

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
-from buildgraph.languages.c.headers import path_in_repository
 from buildgraph.languages.c.includes import is_c_source
 from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, is_bzl_file, join
-from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.loading.labels import folder_of, package_of, repository_of
 from buildgraph.loading.model.targets import SourceFile
 from buildgraph.loading.repositories.root import ROOT_MARKERS
+from buildgraph.migrate.restructure.local_repositories import repositories_in
 from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
 from buildgraph.migrate.restructure.scanning import definition_files
 
@@ -30,7 +30,7 @@ _root_label = re.compile(r"""["'](?:@[\w.-]*)?//:([^"'\s]+)["']""")
 def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
     pattern = tree_pattern(top)
     packages = [each for each in workspace.package_ids(top) if moves.tree_of(each) == top]
-    if not packages:
+    if not packages and not repositories_in(workspace, top):
         hint = suggestion(top, workspace.package_ids())
         raise Refused(pattern, f"cannot move {pattern}: there is no package there{hint}")
     for package in packages:
@@ -43,25 +43,33 @@ def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
         moves.limit_root({posixpath.dirname(path).partition("/")[0] for path in ["", *paths]})
     for path in paths:
         folder, name = posixpath.split(path)
-        if moves.tree_of("//" + folder) == top:
-            moves.files[path] = join(folder_of(moves.package("//" + folder)), name)
+        if home := _in_tree(workspace, moves, top, folder):
+            moves.files[path] = workspace.own_path(f"{moves.package(home)}:{name}")
             moves.causes[path] = pattern
     for folder in sorted(folders_above(paths)):
-        if moves.tree_of("//" + folder) == top:
+        if _in_tree(workspace, moves, top, folder):
             _check_folder(workspace, folder, pattern)
+
+
+def _in_tree(workspace: Workspace, moves: Moves, top: str, folder: str) -> str | None:
+    """A folder as a package's id, if it moves with this tree."""
+    package = workspace.package_in(repository_of(top), folder)
+    return package if package and moves.tree_of(package) == top else None
 
 
 def add_enclosed_files(workspace: Workspace, moves: Moves) -> None:
     """A new package takes over the files in its folder, which get new labels where they lie."""
-    ids = workspace.package_ids()
+    ids = workspace.editable_package_ids()
     homes = {moves(x): moves.cause(x) for x in ids if moves(x) != x}
     homes |= {package_of(new): moves.cause(old) for old, new in moves.targets.items()}
     for home in sorted(homes.keys() - ids):
-        folder, prefix = folder_of(home), join(folder_of(home), "")
+        folder = workspace.own_path(home)
+        prefix = f"{folder}/"
         paths = workspace.all_files() if workspace.files.listing(folder) else ()
         for path in (each for each in paths if each.startswith(prefix) and each not in moves.files):
             label = workspace.label_at(path)
-            if label and len(folder_of(label)) < len(folder) and _is_in_use(workspace, label):
+            is_above = label and len(workspace.own_path(package_of(label))) < len(folder)
+            if label and is_above and _is_in_use(workspace, label):
                 moves.targets[label] = f"{home}:{path.removeprefix(prefix)}"
                 moves.causes[label] = homes[home]
 
@@ -72,13 +80,16 @@ def _is_in_use(workspace: Workspace, label: str) -> bool:
 
 def left_behind(workspace: Workspace, moves: Moves) -> Iterator[str]:
     """What is in the folders that move, and no file to Bazel: ignored folders and broken links."""
-    for folder in sorted(folders_above(moves.files)):
-        if moves.tree_of("//" + folder) is not None:
+    folders = folders_above(moves.files)
+    for folder in sorted(folders):
+        if any(_in_tree(workspace, moves, top, folder) for top in moves.trees):
             seen = workspace.files.listing(folder)
             for path in sorted((workspace.root / folder).glob("*")):
                 inner = join(folder, path.name)
                 is_ignored = seen.get(path.name) == FOLDER and workspace.is_ignored(inner)
-                if is_ignored or (path.name not in seen and not path.exists()):
+                if (is_ignored and inner not in folders) or (
+                    path.name not in seen and not path.exists()
+                ):
                     yield inner
 
 
@@ -94,11 +105,11 @@ def _check_folder(workspace: Workspace, folder: str, pattern: str) -> None:
 
 def _files_under(workspace: Workspace, top: str) -> Iterator[str]:
     """All of them, but for those that a package above the tree uses."""
-    prefix, has_own = folder_of(top) + "/", workspace.has_package(top)
+    prefix, has_own = workspace.own_path(top) + "/", workspace.has_package(top)
     for path in workspace.all_files():
         if path.startswith(prefix):
             label = None if has_own else workspace.label_at(path)
-            above = label and not (folder_of(label) + "/").startswith(prefix)
+            above = label and not f"{workspace.own_path(package_of(label))}/".startswith(prefix)
             if not (label and above and _is_in_use(workspace, label)):
                 yield path
 
@@ -120,7 +131,7 @@ def _files_of_root(workspace: Workspace) -> Iterator[str]:
 def _used_by_root(workspace: Workspace) -> Iterator[str]:
     for label, target in workspace.package("//").targets.items():
         if isinstance(target, SourceFile) and package_of(label) == "//":
-            if (path := path_in_repository(label)) in ROOT_FILES:
+            if (path := workspace.own_path(label)) in ROOT_FILES:
                 message = f"cannot move //...: it uses {path}, which must stay at the root"
                 raise Refused("//...", message, target.span)
             yield path

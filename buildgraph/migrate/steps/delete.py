@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from buildgraph.loading.labels import path_fault, repository_of
+from buildgraph.loading.labels import path_fault
 from buildgraph.migrate.source_step import as_list
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
@@ -110,12 +110,12 @@ class Delete(Step):
                     raise BadKey(key, f"{name} declares a package or a repository, and must stay")
 
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.languages.c.headers import path_in_repository
         from buildgraph.migrate.restructure.deleting import Deletion
+        from buildgraph.migrate.restructure.local_repositories import owned_name
 
         def own(key: str, text: str) -> str:
-            label = context.workspace.parse_label(text)
-            if repository_of(label):
+            label = owned_name(context.workspace, context.workspace.parse_label(text))
+            if not context.workspace.may_edit(label):
                 raise BadKey(key, f"{text} is not in this workspace")
             return label
 
@@ -124,6 +124,10 @@ class Delete(Step):
             deletion.add_target(own("target", label))
         for path in as_list(self.file):
             is_label = path.startswith(("//", "@"))
-            path = path_in_repository(own("file", path)) if is_label else posixpath.normpath(path)
+            path = (
+                context.workspace.own_path(own("file", path))
+                if is_label
+                else posixpath.normpath(path)
+            )
             deletion.add_file(path)
         return deletion.plan()
