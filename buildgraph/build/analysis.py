@@ -1,4 +1,4 @@
-"""Turns the resolved graph under some targets into a plan.
+"""Turns the resolved graph under some targets into an action graph.
 
 A node is a target in one of two configurations: that of the build, or that of the tools which
 run during it. The nodes are first discovered, then analysed in dependency order, each by the
@@ -12,13 +12,13 @@ import graphlib
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from buildgraph.build.actions import ActionGraph, Product
 from buildgraph.build.context import NeedsBazel, RuleContext, file_of
 from buildgraph.build.options import build_options
-from buildgraph.build.plan import Plan, Product
+from buildgraph.build.request import BuildRequest
 from buildgraph.build.rules.cc import cc_binary, cc_library
 from buildgraph.build.rules.genrule import genrule
 from buildgraph.build.rules.plain import alias, filegroup, sh_test
-from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, suggestion
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Select, labels_in
@@ -72,22 +72,22 @@ class _Discovered(NamedTuple):
 
 
 class Analysis:
-    def __init__(self, setup: Setup, labels: Iterable[str]) -> None:
-        self.plan = Plan()
+    def __init__(self, request: BuildRequest, labels: Iterable[str]) -> None:
+        self.action_graph = ActionGraph()
         self.products: dict[Node, Product] = {}
         """In dependency order. A node that is missing here has failed."""
         self.errors: list[Diagnostic] = []
         self.needs_bazel = False
-        self._setup = setup
-        self._workspace = setup.workspace
-        self._configurations = (setup.configuration, setup.configuration.host)
+        self._request = request
+        self._workspace = request.workspace
+        self._configurations = (request.configuration, request.configuration.host)
         self._options = [
-            build_options(configuration, setup.workspace_name, for_tools=bool(index))
+            build_options(configuration, request.workspace_name, for_tools=bool(index))
             for index, configuration in enumerate(self._configurations)
         ]
-        self._faults = Faults(setup.workspace)
+        self._faults = Faults(request.workspace)
         self._refused = {FaultKind.TESTONLY}
-        if setup.flags.enabled("check_visibility", default=True):
+        if request.flags.enabled("check_visibility", default=True):
             self._refused.add(FaultKind.VISIBILITY)
         self._user_of: dict[Node, Target | None] = dict.fromkeys(map(Node, labels))
         self._discovered = self._discover(list(self._user_of))
@@ -118,7 +118,7 @@ class Analysis:
         while pending:
             node = pending.pop()
             try:
-                found = discovered[node] = self._look_at(node)
+                found = discovered[node] = self._dependencies_of(node)
             except BuildgraphError as error:
                 self._fail(error, self._user_of[node])
                 continue
@@ -128,7 +128,7 @@ class Analysis:
                     pending.append(need)
         return discovered
 
-    def _look_at(self, node: Node) -> _Discovered:
+    def _dependencies_of(self, node: Node) -> _Discovered:
         target = self._target(node.label)
         if isinstance(target, GeneratedFile):
             return _Discovered(target, {"rule": {target.rule: node._replace(label=target.rule)}})
@@ -141,7 +141,7 @@ class Analysis:
         ):
             message = f"{target.label}: buildgraph does not build {target.rule_class.kind} rules"
             raise NeedsBazel.because(message, target.span)
-        rule = self._setup.graph.rule(target, self._configurations[node.for_tools])
+        rule = self._request.graph.rule(target, self._configurations[node.for_tools])
         for name, value in rule.attrs.items():
             if type(value) is Select:
                 message = f"{rule.label}: '{name}' rests on a repository that is not on disk"
@@ -153,7 +153,7 @@ class Analysis:
             if name in rule.attrs
         }
         if rule.rule_class.kind in LABEL_SETTINGS:
-            actual = self._setup.graph.actual(rule.label, self._configurations[node.for_tools])
+            actual = self._request.graph.actual(rule.label, self._configurations[node.for_tools])
             inputs["actual"] = {actual: node._replace(label=actual)}
         return _Discovered(rule, inputs)
 
@@ -209,7 +209,12 @@ class Analysis:
             for attribute, needs in found.inputs.items()
         }
         context = RuleContext(
-            target, dependencies, options, self._setup.toolchain, self._workspace, self.plan
+            target,
+            dependencies,
+            options,
+            self._request.toolchain,
+            self._workspace,
+            self.action_graph,
         )
         return _RULES[target.rule_class.kind](context)
 

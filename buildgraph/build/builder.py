@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from buildgraph.build import ninja_run
+from buildgraph.build.actions import ActionGraph, Product, is_generated
 from buildgraph.build.analysis import Analysis, Node
 from buildgraph.build.console import Console
 from buildgraph.build.context import NeedsBazel, runfiles_tree
-from buildgraph.build.execution_root import occupied, prepare, write_if_changed
+from buildgraph.build.execution_root import locked, prepare, write_if_changed
 from buildgraph.build.freshness import SourceRecord
 from buildgraph.build.headers import HeaderCheck
 from buildgraph.build.ninja_file import compile_commands, ninja_text
-from buildgraph.build.plan import Plan, Product, is_generated
 from buildgraph.build.processes import termination_as_interrupt
+from buildgraph.build.request import BuildRequest
 from buildgraph.build.selection import Selection
-from buildgraph.build.setup import Setup
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.labels import repository_of
 
@@ -33,69 +33,71 @@ class Build(NamedTuple):
 
 @contextmanager
 def built(
-    setup: Setup, selection: Selection, console: Console, database: Path | None = None
+    request: BuildRequest, selection: Selection, console: Console, database: Path | None = None
 ) -> Iterator[Build]:
     """Build the selected targets, which no other command may touch until the block ends.
 
     `database` is where to write the compile commands: first, since broken code needs them most.
     """
-    analysis = Analysis(setup, selection.targets)
-    for note in setup.graph.notes():
+    analysis = Analysis(request, selection.targets)
+    for note in request.graph.notes():
         console.message(f"note: {note}")
     errors = _distinct(analysis.errors)
-    if errors and not setup.keep_going:
+    if errors and not request.keep_going:
         raise (NeedsBazel if analysis.needs_bazel else BuildgraphError)(*errors)
-    plan = analysis.plan
+    action_graph = analysis.action_graph
     roots = [Node(label) for label in selection.targets]
     products = {node.label: analysis.products[node] for node in roots if node in analysis.products}
     for product in products.values():
         if product.program:
-            tree = runfiles_tree(product, setup.workspace_name)
-            plan.trees[product.program.runfiles_folder] = tree
+            tree = runfiles_tree(product, request.workspace_name)
+            action_graph.trees[product.program.runfiles_folder] = tree
 
-    with termination_as_interrupt(), occupied(setup.root, setup.workspace, console):
+    with termination_as_interrupt(), locked(request.root, request.workspace, console):
         repositories = {repository_of(node.label) for node in analysis.products} - {""}
-        prepare(setup.root, setup.workspace, repositories, plan)
+        prepare(request.root, request.workspace, repositories, action_graph)
         if database:
-            write_if_changed(database, compile_commands(plan.actions, setup.root))
-        steps, faults = _execute(setup, plan, _goals(plan, list(products.values())), console)
+            write_if_changed(database, compile_commands(action_graph.actions, request.root))
+        results, faults = _execute(
+            request, action_graph, _goals(action_graph, list(products.values())), console
+        )
         errors += _distinct([diagnostic for _, diagnostic in faults])
-        if errors and not setup.keep_going:
+        if errors and not request.keep_going:
             raise BuildgraphError(*errors)
         broken = analysis.with_users(label for label, _ in faults)
         sound = {label: each for label, each in products.items() if label not in broken}
-        yield Build(sound, steps, errors)
+        yield Build(sound, results, errors)
 
 
-def _goals(plan: Plan, products: Sequence[Product]) -> list[str]:
+def _goals(action_graph: ActionGraph, products: Sequence[Product]) -> list[str]:
     """Every source is compiled, but a library is linked only in the forms that are used."""
     files = [file.path for product in products for file in [*product.files, *product.runfiles]]
-    objects = [action.outputs[0] for action in plan.actions if action.compilation]
+    objects = [action.outputs[0] for action in action_graph.actions if action.compilation]
     return [*filter(is_generated, files), *objects]
 
 
 def _execute(
-    setup: Setup, plan: Plan, goals: list[str], console: Console
+    request: BuildRequest, action_graph: ActionGraph, goals: list[str], console: Console
 ) -> tuple[int, list[tuple[str, Diagnostic]]]:
     """Gives the number of actions that ran, and each fault with the label of its target."""
     if not goals:
         return 0, []
-    root = setup.root
-    write_if_changed(root / ninja_run.FILE_NAME, ninja_text(plan.actions, goals))
-    record = SourceRecord(root, plan.actions)
+    root = request.root
+    write_if_changed(root / ninja_run.FILE_NAME, ninja_text(action_graph.actions, goals))
+    record = SourceRecord(root, action_graph.actions)
     record.remove_stale_outputs()
-    steps = ninja_run.run_ninja(setup, plan.actions, console)
+    results = ninja_run.run_ninja(request, action_graph.actions, console)
     included = ninja_run.included_files(root)
     record.save(included)
 
-    check = HeaderCheck(setup.workspace, root)
-    failed = [step for step in steps if step.failed]
-    faults = [(step.action.label, check.explain_failure(step)) for step in failed]
+    check = HeaderCheck(request.workspace, root)
+    failed = [result for result in results if result.failed]
+    faults = [(result.action.label, check.explain_failure(result)) for result in failed]
     # Checked on every build, not only after a compilation: a dependency may have been removed.
-    for action in plan.actions:
+    for action in action_graph.actions:
         found = check.undeclared(action, included.get(action.outputs[0], ()))
         faults += [(action.label, diagnostic) for diagnostic in found]
-    return len(steps), faults
+    return len(results), faults
 
 
 def _distinct(diagnostics: list[Diagnostic]) -> list[Diagnostic]:

@@ -6,9 +6,9 @@ import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from buildgraph.build.actions import Action, ActionGraph, Compilation, File, Product, Program
 from buildgraph.build.expansion import ExpansionError, expand, split_words
 from buildgraph.build.options import BuildOptions
-from buildgraph.build.plan import Action, Compilation, File, Plan, Product, Program
 from buildgraph.build.toolchain import Compiler, Toolchain
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, suggestion
 from buildgraph.loading.labels import LabelError, folder_of, name_of, package_of, repository_of
@@ -54,7 +54,7 @@ class RuleContext:
     options: BuildOptions
     toolchain: Toolchain
     workspace: Workspace
-    plan: Plan
+    action_graph: ActionGraph
 
     @property
     def label(self) -> str:
@@ -117,7 +117,7 @@ class RuleContext:
             raise BuildgraphError(f"{self.label}: {compiler.fault}")
         return compiler
 
-    def act(
+    def add_action(
         self,
         description: str,
         command: Sequence[str],
@@ -127,11 +127,13 @@ class RuleContext:
     ) -> None:
         description += " [for tool]" if self.options.for_tools else ""
         action = Action(self.label, description, command, inputs, outputs, compilation)
-        self.plan.actions.append(action)
+        self.action_graph.actions.append(action)
 
     def link(self, path: str, target: str) -> None:
         relative = posixpath.relpath(target, posixpath.dirname(path))
-        self.act(f"Symlinking {target}", ["ln", "-sfn", "--", relative, path], [target], [path])
+        self.add_action(
+            f"Symlinking {target}", ["ln", "-sfn", "--", relative, path], [target], [path]
+        )
 
     def program(self, executable: File, runfiles: Iterable[File]) -> Product:
         args = self.words("args", self.value("args") or ())

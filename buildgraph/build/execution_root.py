@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from buildgraph.build.actions import OUTPUT_FOLDER, ActionGraph
 from buildgraph.build.console import Console
 from buildgraph.build.links import lay_out, remove
-from buildgraph.build.plan import OUTPUT_FOLDER, Plan
 from buildgraph.diagnostics import BuildgraphError, encode
 from buildgraph.loading.cache.folder import cache_home
 from buildgraph.loading.workspace import Workspace
@@ -30,7 +30,7 @@ def _digest(text: str) -> str:
 
 
 @contextmanager
-def occupied(root: Path, workspace: Workspace, console: Console) -> Iterator[None]:
+def locked(root: Path, workspace: Workspace, console: Console) -> Iterator[None]:
     """Create the folder, and keep other commands out of it."""
     try:
         if not root.parent.exists():
@@ -59,8 +59,10 @@ def _remove_orphans(builds: Path) -> None:
                 remove(owner.parent)
 
 
-def prepare(root: Path, workspace: Workspace, repositories: Iterable[str], plan: Plan) -> None:
-    """Link the sources in, and write all that the plan needs before its actions run."""
+def prepare(
+    root: Path, workspace: Workspace, repositories: Iterable[str], action_graph: ActionGraph
+) -> None:
+    """Link the sources in, and write all that the actions need before they run."""
     sources = workspace.root.resolve()
     external = {
         name.removeprefix("@"): (sources / path).parent
@@ -80,13 +82,13 @@ def prepare(root: Path, workspace: Workspace, repositories: Iterable[str], plan:
         lay_out(root / _EXTERNAL, external)
 
     # An earlier build may have left a file where a package of that name now needs its folder.
-    outputs = [path for action in plan.actions for path in action.outputs]
+    outputs = [path for action in action_graph.actions for path in action.outputs]
     for parent in {parent for path in outputs for parent in Path(path).parents}:
         if (root / parent).is_file():
             remove(root / parent)
-    for folder, links in plan.trees.items():
+    for folder, links in action_graph.trees.items():
         lay_out(root / folder, {name: root / target for name, target in links.items()})
-    for path, text in plan.scripts.items():
+    for path, text in action_graph.scripts.items():
         write_if_changed(root / path, text)
 
 

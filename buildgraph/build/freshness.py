@@ -12,8 +12,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from buildgraph.build.actions import Action, is_generated
 from buildgraph.build.links import remove
-from buildgraph.build.plan import Action, is_generated
 
 _RECORD = ".sources.json"
 

@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from buildgraph.build.ninja_run import Step
-from buildgraph.build.plan import Action, is_generated
+from buildgraph.build.actions import Action, is_generated
+from buildgraph.build.ninja_run import ActionResult
 from buildgraph.diagnostics import Diagnostic, Note, file_text
 from buildgraph.languages.c.includes import Include, scan_includes
 from buildgraph.loading.workspace import Workspace
@@ -63,11 +63,11 @@ class HeaderCheck:
             yield self._missing(user, include, self._owners(stray) or self._guess(include))
         if not sites:  # A macro named it, or the -include option.
             message = f"{action.label}: {source} includes {strays[0]}, which it does not depend on"
-            yield Diagnostic(message, notes=(_advice(action.label, self._owners(strays[0])),))
+            yield Diagnostic(message, notes=(_fix_hint(action.label, self._owners(strays[0])),))
 
-    def explain_failure(self, step: Step) -> Diagnostic:
-        action = step.action
-        errors = (_NOT_FOUND.match(without_colors(line)) for line in step.output)
+    def explain_failure(self, result: ActionResult) -> Diagnostic:
+        action = result.action
+        errors = (_NOT_FOUND.match(without_colors(line)) for line in result.output)
         if action.compilation and (error := next(filter(None, errors), None)):
             includer = posixpath.normpath(error["file"])
             user = action.compilation.headers.get(includer, action.label)
@@ -98,7 +98,7 @@ class HeaderCheck:
 
     def _missing(self, user: str, include: Include, owners: Sequence[str]) -> Diagnostic:
         message = f"{user} includes {include.header}, which none of its dependencies provides"
-        return Diagnostic(message, include.span, (_advice(user, owners),))
+        return Diagnostic(message, include.span, (_fix_hint(user, owners),))
 
 
 def _may_name(include: Include, includer: str, path: str) -> bool:
@@ -106,7 +106,7 @@ def _may_name(include: Include, includer: str, path: str) -> bool:
     return path == beside or f"/{path}".endswith(f"/{posixpath.normpath(include.header)}")
 
 
-def _advice(user: str, owners: Sequence[str]) -> Note:
+def _fix_hint(user: str, owners: Sequence[str]) -> Note:
     if not owners:
         return Note(f"no target lists it: add it to the srcs or hdrs of {user}, or of a dependency")
     return Note(f"add {' or '.join(owners[:3])} to the deps of {user}")

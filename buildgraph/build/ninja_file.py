@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from buildgraph.build.plan import Action, is_generated
+from buildgraph.build.actions import Action, is_generated
 from buildgraph.diagnostics import BuildgraphError
 
 _PREAMBLE = """\

@@ -1,4 +1,4 @@
-"""Runs Ninja, and retells its output in terms of targets."""
+"""Runs Ninja, and reports its output in terms of targets."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from pathlib import Path
 
 import ninja
 
+from buildgraph.build.actions import Action
 from buildgraph.build.console import Console
-from buildgraph.build.plan import Action
 from buildgraph.build.processes import stop
-from buildgraph.build.setup import Setup
+from buildgraph.build.request import BuildRequest
 from buildgraph.diagnostics import BuildgraphError, decode
 
 FILE_NAME = ".build.ninja"
@@ -25,7 +25,7 @@ _ROUTINE = ("ninja: no work to do", "ninja: build stopped:")
 
 
 @dataclass
-class Step:
+class ActionResult:
     """An action that ran."""
 
     action: Action
@@ -33,11 +33,13 @@ class Step:
     output: list[str] = field(default_factory=list)
 
 
-def run_ninja(setup: Setup, actions: Sequence[Action], console: Console) -> list[Step]:
+def run_ninja(
+    request: BuildRequest, actions: Sequence[Action], console: Console
+) -> list[ActionResult]:
     process = subprocess.Popen(
-        _command("-j", str(setup.jobs), "-k", "0" if setup.keep_going else "1"),
-        cwd=setup.root,
-        env={**os.environ, **setup.action_env, "NINJA_STATUS": f"{_MARK}[%f/%t] "},
+        _command("-j", str(request.jobs), "-k", "0" if request.keep_going else "1"),
+        cwd=request.root,
+        env={**os.environ, **request.action_env, "NINJA_STATUS": f"{_MARK}[%f/%t] "},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -46,43 +48,45 @@ def run_ninja(setup: Setup, actions: Sequence[Action], console: Console) -> list
     assert process.stdout
     with process.stdout:
         try:
-            steps = _retell(process.stdout, actions, console)
+            results = _read_results(process.stdout, actions, console)
             process.wait()
         except BaseException:
             stop(process)
             raise
-    if process.returncode and not any(step.failed for step in steps):
+    if process.returncode and not any(result.failed for result in results):
         raise BuildgraphError(f"Ninja stopped with exit status {process.returncode}")
-    return steps
+    return results
 
 
-def _retell(stream: Iterable[bytes], actions: Sequence[Action], console: Console) -> list[Step]:
+def _read_results(
+    stream: Iterable[bytes], actions: Sequence[Action], console: Console
+) -> list[ActionResult]:
     """When an action ends Ninja prints its status, two lines if it failed, and then its output."""
     by_title = {action.title: action for action in actions}
-    steps: list[Step] = []
+    results: list[ActionResult] = []
     lines = (decode(line).rstrip("\n") for line in stream)
     for line in lines:
         if (status := _STATUS.match(line)) and status[2] in by_title:
-            steps.append(Step(by_title[status[2]]))
+            results.append(ActionResult(by_title[status[2]]))
             console.progress(f"{status[1]} {status[2]}")
         elif line.startswith(_ROUTINE):
             continue
-        elif steps and _announces_failure(line, steps[-1]):
-            steps[-1].failed = True
-            console.message(f"{steps[-1].action.title} failed:")
+        elif results and _announces_failure(line, results[-1]):
+            results[-1].failed = True
+            console.message(f"{results[-1].action.title} failed:")
             command = next(lines, "")
             if console.verbose:
                 console.message(command)
         else:
             console.message(line)
-            if steps:
-                steps[-1].output.append(line)
-    return steps
+            if results:
+                results[-1].output.append(line)
+    return results
 
 
-def _announces_failure(line: str, step: Step) -> bool:
-    names_outputs = line.rstrip().endswith(" ".join(step.action.outputs).rstrip())
-    return line.startswith("FAILED: ") and names_outputs and not step.failed
+def _announces_failure(line: str, result: ActionResult) -> bool:
+    names_outputs = line.rstrip().endswith(" ".join(result.action.outputs).rstrip())
+    return line.startswith("FAILED: ") and names_outputs and not result.failed
 
 
 def included_files(root: Path) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from buildgraph.build.plan import OUTPUT_FOLDER
+from buildgraph.build.actions import OUTPUT_FOLDER
 from buildgraph.diagnostics import UsageError, suggestion
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.loading.flags.workspace_rc import FlagValues

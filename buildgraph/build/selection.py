@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from buildgraph.build.options import CommandFlags
-from buildgraph.build.setup import Setup
+from buildgraph.build.request import BuildRequest
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.labels import in_label_order
 from buildgraph.loading.model.targets import Rule
@@ -27,41 +27,43 @@ class Selection(NamedTuple):
 
 
 def select_patterns(
-    setup: Setup, patterns: Sequence[str], package: str, *, testing: bool
+    request: BuildRequest, patterns: Sequence[str], package: str, *, testing: bool
 ) -> Selection:
     """The patterns count in order, and one that starts with `-` takes targets away."""
     labels: set[str] = set()
     named: set[str] = set()
     for pattern in patterns:
-        found, tests = _expand(setup, pattern, package)
+        found, tests = _expand(request, pattern, package)
         if pattern.startswith("-"):
             labels.difference_update(found, tests)
-        elif parse_pattern(pattern, setup.workspace, package).is_wildcard:
+        elif parse_pattern(pattern, request.workspace, package).is_wildcard:
             # The files of `:*` come with their rules, but for those that only Bazel makes.
-            labels.update(tests, (x for x in found if isinstance(setup.workspace.target(x), Rule)))
+            labels.update(
+                tests, (x for x in found if isinstance(request.workspace.target(x), Rule))
+            )
         else:
             labels.update(found, tests)
             named.update(found)
-    return select_labels(setup, labels, named, testing=testing)
+    return select_labels(request, labels, named, testing=testing)
 
 
-def _expand(setup: Setup, pattern: str, package: str) -> tuple[list[str], list[str]]:
+def _expand(request: BuildRequest, pattern: str, package: str) -> tuple[list[str], list[str]]:
     """What a pattern names, and the tests of the suites among that."""
-    skip_manual = not (pattern.startswith("-") or setup.flags.enabled("build_manual_tests"))
+    skip_manual = not (pattern.startswith("-") or request.flags.enabled("build_manual_tests"))
     try:
-        found = expand(setup.workspace, [pattern.removeprefix("-")], package, skip_manual)
-        return found, tests_in(Graph(setup.workspace), found)
+        found = expand(request.workspace, [pattern.removeprefix("-")], package, skip_manual)
+        return found, tests_in(Graph(request.workspace), found)
     except QueryError as error:  # Here it is a build that fails, with a build's exit code.
         raise BuildgraphError(*error.diagnostics) from None
 
 
 def select_labels(
-    setup: Setup, labels: Collection[str], named: Collection[str] = (), *, testing: bool
+    request: BuildRequest, labels: Collection[str], named: Collection[str] = (), *, testing: bool
 ) -> Selection:
-    flags = setup.flags
+    flags = request.flags
     selection = Selection([], [], [], {})
     for label in in_label_order(labels):
-        target = setup.workspace.target(label)
+        target = request.workspace.target(label)
         if isinstance(target, Rule):
             is_wanted_test = target.rule_class.test and _passes_test_filters(target, flags)
             if flags.enabled("build_tests_only") and not is_wanted_test:
@@ -70,7 +72,7 @@ def select_labels(
                 continue
             if testing and is_wanted_test:
                 selection.tests.append(target)
-        if reason := _incompatibility(setup, label):
+        if reason := _incompatibility(request, label):
             if label in named and not flags.enabled("skip_incompatible_explicit_targets"):
                 message = f"{label} is incompatible with this platform: {reason}"
                 raise BuildgraphError(Diagnostic(message, target.span if target else None))
@@ -81,9 +83,9 @@ def select_labels(
     return selection
 
 
-def _incompatibility(setup: Setup, label: str) -> str:
+def _incompatibility(request: BuildRequest, label: str) -> str:
     try:
-        found = setup.graph.incompatibility(label, setup.configuration)
+        found = request.graph.incompatibility(label, request.configuration)
     except BuildgraphError:
         return ""  # Analysis meets the same fault, and reports it with all the others.
     return found.describe() if found else ""

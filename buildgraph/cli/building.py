@@ -16,8 +16,8 @@ from buildgraph.diagnostics import BuildgraphError, UsageError, file_text
 from buildgraph.text.terminal import one_line, without_colors
 
 if TYPE_CHECKING:
+    from buildgraph.build.request import BuildRequest
     from buildgraph.build.selection import Selection
-    from buildgraph.build.setup import Setup
     from buildgraph.loading.workspace import Workspace
 
 Patterns = Annotated[
@@ -68,25 +68,27 @@ def status_line(session: Session) -> Iterator[StatusLine]:
         line.clear()
 
 
-def set_up(session: Session, workspace: Workspace, command: str, arguments: Sequence[str]) -> Setup:
+def build_request(
+    session: Session, workspace: Workspace, command: str, arguments: Sequence[str]
+) -> BuildRequest:
     if sys.platform == "win32":
         raise BuildgraphError("building needs a POSIX system: use WSL, or Bazel")
-    from buildgraph.build.setup import Setup
+    from buildgraph.build.request import BuildRequest
 
-    setup = Setup(workspace, command, arguments)
-    for note in setup.notes:
+    request = BuildRequest(workspace, command, arguments)
+    for note in request.notes:
         session.note(note)
-    return setup
+    return request
 
 
 def read_command_line(
     session: Session, command: str, arguments: Sequence[str] | None
-) -> tuple[Setup, Selection]:
-    setup = set_up(session, session.workspace, command, arguments or ())
+) -> tuple[BuildRequest, Selection]:
+    request = build_request(session, session.workspace, command, arguments or ())
     from buildgraph.build.selection import select_patterns
 
-    patterns = setup.patterns
-    if path := setup.flags.text("target_pattern_file"):
+    patterns = request.patterns
+    if path := request.flags.text("target_pattern_file"):
         if patterns:
             raise UsageError("give either patterns or --target_pattern_file, not both")
         lines = file_text((session.directory / path).read_bytes()).splitlines()
@@ -94,6 +96,6 @@ def read_command_line(
     elif not patterns:
         raise UsageError("name at least one target, or a pattern such as //...")
     with session.phase("select"):
-        selection = select_patterns(setup, patterns, session.package, testing=command == "test")
+        selection = select_patterns(request, patterns, session.package, testing=command == "test")
     session.check_strict()
-    return setup, selection
+    return request, selection

@@ -37,7 +37,7 @@ def list_migrations(session: Session, flags: Flags, *, with_bundled: bool) -> Ex
     rows = [_Row(name, path, os.path.isabs(path)) for name, path in known]
     # The sample's migrations are its own, and mean nothing in another workspace.
     rows = [r for r in rows if not r.bundled or (with_bundled and not r.name.startswith("sample/"))]
-    rows = [_examined(session, row, flags.scope) for row in rows]
+    rows = [_with_status(session, row, flags.scope) for row in rows]
     if flags.output is Output.JSON:
         found = {"version": REPORT_VERSION, "migrations": [row._asdict() for row in rows]}
         session.lines([json.dumps(found, indent=2)])
@@ -56,7 +56,7 @@ def list_migrations(session: Session, flags: Flags, *, with_bundled: bool) -> Ex
     return Exit.FAILED if flags.check and own - {"done"} else Exit.OK
 
 
-def _examined(session: Session, row: _Row, scope: str | None) -> _Row:
+def _with_status(session: Session, row: _Row, scope: str | None) -> _Row:
     workspace = session.workspace
     try:
         migration = read_migration(workspace.files, row.path)

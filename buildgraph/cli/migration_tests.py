@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from buildgraph.cli.building import set_up, status_line
+from buildgraph.cli.building import build_request, status_line
 from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, encode
@@ -44,7 +44,7 @@ def verifier(session: Session, outcome: Outcome) -> Callable[[], None]:
             return
         session.note(f"Building and testing {counted(len(labels), 'affected target')}.")
         if settings.test_command:
-            _hand_over([*settings.test_command, *settings.test_flags], session.root, labels)
+            _run_test_command([*settings.test_command, *settings.test_flags], session.root, labels)
         else:
             _build_and_test(session, after, settings.test_flags, labels)
 
@@ -54,7 +54,7 @@ def verifier(session: Session, outcome: Outcome) -> Callable[[], None]:
 def _build_and_test(
     session: Session, workspace: Workspace, flags: Sequence[str], labels: Sequence[str]
 ) -> None:
-    setup = set_up(session, workspace, "test", flags)
+    request = build_request(session, workspace, "test", flags)
 
     from buildgraph.build.context import NeedsBazel
     from buildgraph.build.selection import select_labels
@@ -63,7 +63,7 @@ def _build_and_test(
 
     try:
         with status_line(session) as console:
-            outcome = build_and_test(setup, select_labels(setup, labels, testing=True), console)
+            outcome = build_and_test(request, select_labels(request, labels, testing=True), console)
     except NeedsBazel as error:
         advice = 'to test with Bazel, set test_command = ["bazel", "test"] under [migrate]'
         raise BuildgraphError(*error.diagnostics, f"{advice} in buildgraph.toml") from None
@@ -76,7 +76,7 @@ def _build_and_test(
         session.note("They build, but there is no test among them.")
 
 
-def _hand_over(command: list[str], root: Path, labels: Sequence[str]) -> None:
+def _run_test_command(command: list[str], root: Path, labels: Sequence[str]) -> None:
     from buildgraph.build.processes import run_in_foreground
 
     with tempfile.TemporaryDirectory(prefix="buildgraph") as folder:

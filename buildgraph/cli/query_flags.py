@@ -117,10 +117,10 @@ class QueryFlags:
 
     def graph_flags(self, defaults: Flags) -> Flags:
         scope = tuple(filter(None, self.values.get("universe_scope", "").split(",")))
-        return self._over(defaults)._replace(universe_scope=scope, refuse_repeats=True)
+        return self._applied_to(defaults)._replace(universe_scope=scope, refuse_repeats=True)
 
     def format(self, color: bool) -> Format:
-        form = self._over(Format(color=color))
+        form = self._applied_to(Format(color=color))
         if form.group_by != "target" and form.output not in PICTURES:
             raise UsageError(f"--group-by goes with --output={'|'.join(PICTURES)}")
         by_label = self.values.get("incompatible_lexicographical_output", True)
@@ -128,7 +128,7 @@ class QueryFlags:
             form if by_label or form.order_output != "auto" else form._replace(order_output="full")
         )
 
-    def _over(self, defaults: _Fields) -> _Fields:
+    def _applied_to(self, defaults: _Fields) -> _Fields:
         values = {name.replace(":", "_").replace("-", "_"): v for name, v in self.values.items()}
         return defaults._replace(
             **{name: values[name] for name in values.keys() & defaults._fields}

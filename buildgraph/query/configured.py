@@ -64,9 +64,9 @@ class ConfiguredGraph(Graph):
         answer = evaluate(self, expression, package)
         self.notes.update(self._incompatibilities(named & answer.nodes))
         self.notes.update(self._resolved.notes())
-        return answer._replace(nodes=self._once_each(answer.nodes))
+        return answer._replace(nodes=self._merge_configurations(answer.nodes))
 
-    def _once_each(self, nodes: set[str]) -> set[str]:
+    def _merge_configurations(self, nodes: set[str]) -> set[str]:
         """An answer names a target once, with the dependencies of all its nodes there."""
         merged: dict[str, list[str]] = {self.label(node): [] for node in nodes}
         for node in sorted(nodes):

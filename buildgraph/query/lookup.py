@@ -50,7 +50,9 @@ class Lookup:
         """In the order of their places, since sets are walked in no order."""
         # Spellings are slow to compare, so only a short list of errors has suggestions.
         hints = len(self._missing) <= _MOST_SHOWN
-        missing = (self._about(label, users, hints) for label, users in self._missing.items())
+        missing = (
+            self._missing_diagnostic(label, users, hints) for label, users in self._missing.items()
+        )
         errors = [*self._errors.values(), *missing]
         return sorted(errors, key=lambda error: (error.span or (), error.message))
 
@@ -116,7 +118,7 @@ class Lookup:
         hint = suggestion(package_id, self.workspace.package_ids(top)) if hints else ""
         return f"no such package '{package_id}'{hint}"
 
-    def _about(self, label: str, users: dict[str, Target], hints: bool) -> Diagnostic:
+    def _missing_diagnostic(self, label: str, users: dict[str, Target], hints: bool) -> Diagnostic:
         cause = self._absence(label, self.package(package_of(label)), hints)
         if (first := first_of(users)) is None:
             return Diagnostic(cause)

@@ -33,7 +33,7 @@ class UserIndex:
         self._users = ReverseIndex(self._workspace, self._read, main_only=True)
         self._reached: dict[str, bool] = {}
         loose = self._workspace.loose_labels()
-        loose |= reach(filter(self._is_external, loose), self._step_outside)
+        loose |= reach(filter(self._is_external, loose), self._external_users)
         self._report_missing(loose)
 
     def rdeps(self, starts: Iterable[str], depth: int | None) -> set[str]:
@@ -46,7 +46,7 @@ class UserIndex:
         """Whether it is in another repository that can be read, be that a stand-in."""
         return label[0] == "@" and self._workspace.path_of(label) is not None
 
-    def _step_outside(self, level: set[str]) -> list[str]:
+    def _external_users(self, level: set[str]) -> list[str]:
         outside = list(filter(self._is_external, level))
         self._graph.load(outside)
         pairs = [(label, node) for node in outside for label in self._graph.named(node)]
@@ -60,10 +60,10 @@ class UserIndex:
         labels = set(filter(names_group, labels))  # `//a:__pkg__` and its kin are no targets.
         self._graph.load(labels)
         for label in labels:
-            if not self._is_sound(label) and (user := self._first_user(label)):
+            if not self._loads_without_faults(label) and (user := self._first_user(label)):
                 lookup.find(label, self._graph.target(user))
 
-    def _is_sound(self, label: str) -> bool:
+    def _loads_without_faults(self, label: str) -> bool:
         package = self._graph.package(label)
         if package is None or self._graph.lookup.faults(package):
             return False

@@ -115,7 +115,7 @@ class Alternatives:
 
     def __iter__(self) -> Iterator[Value]:
         key_lists = list(self._key_sets.values())
-        for keys in product(*key_lists) if self.complete else _each_varied_alone(key_lists):
+        for keys in product(*key_lists) if self.complete else _one_branch_at_a_time(key_lists):
             taken = dict(zip(self._key_sets, keys, strict=True))
             yield _sum([self._branch(part, taken) for part in self._parts])
 
@@ -139,7 +139,7 @@ def _sum(parts: list[Value]) -> Value:
     return total
 
 
-def _each_varied_alone(key_lists: list[list[str]]) -> Iterator[tuple[str, ...]]:
+def _one_branch_at_a_time(key_lists: list[list[str]]) -> Iterator[tuple[str, ...]]:
     for usual in [keys[0] for keys in key_lists], [keys[-1] for keys in key_lists]:
         for index, keys in enumerate(key_lists):
             yield from ((*usual[:index], key, *usual[index + 1 :]) for key in keys)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from buildgraph.build.actions import File, Library, Product
 from buildgraph.build.context import RuleContext
-from buildgraph.build.plan import File, Library, Product
 from buildgraph.build.rules.cc_compile import (
     compile_sources,
     is_source,

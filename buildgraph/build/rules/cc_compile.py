@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Sequence
 
+from buildgraph.build.actions import Compilation, File, Interface, Library
 from buildgraph.build.context import RuleContext
-from buildgraph.build.plan import Compilation, File, Interface, Library
 
 _CXX = (".cc", ".cpp", ".cxx", ".c++", ".C")
 _C = (".c",)
@@ -125,7 +125,7 @@ def _compile(context: RuleContext, source: File, interface: Interface, extra: li
         command += ["-x", "assembler"]
     path = f"./{source.path}" if source.path.startswith(("-", "@")) else source.path
     command += ["-MD", "-MF", f"{output}.d", "-c", path, "-o", output]
-    context.act(
+    context.add_action(
         f"Compiling {source.short_path}",
         command,
         [source.path, *extra],

@@ -12,8 +12,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from buildgraph.build.actions import File, Library
 from buildgraph.build.context import RuleContext
-from buildgraph.build.plan import File, Library
 from buildgraph.build.toolchain import APPLE
 from buildgraph.diagnostics import encode
 from buildgraph.loading.labels import name_of
@@ -31,7 +31,7 @@ def archive(context: RuleContext, objects: Sequence[str]) -> File:
     # ar only ever adds to an archive, so an old one would keep the objects of removed sources.
     fresh = ["sh", "-c", 'rm -f "$0" && exec "$@"', output.path]
     command = [*fresh, *context.toolchain.archiver, "qcs", output.path, *objects]
-    context.act(f"Archiving {output.short_path}", command, objects, [output.path])
+    context.add_action(f"Archiving {output.short_path}", command, objects, [output.path])
     return output
 
 
@@ -111,4 +111,4 @@ def _link(
 ) -> None:
     command = [*context.compiler(cxx=True).command, "-o", output.path, *arguments]
     command += [*context.options.linkopts, *context.toolchain.runtime_libraries()]
-    context.act(f"Linking {output.short_path}", command, inputs, [output.path])
+    context.add_action(f"Linking {output.short_path}", command, inputs, [output.path])

@@ -7,9 +7,9 @@ import posixpath
 import shlex
 from collections.abc import Sequence
 
+from buildgraph.build.actions import File, Product, Program
 from buildgraph.build.context import RuleContext
 from buildgraph.build.expansion import ExpansionError
-from buildgraph.build.plan import File, Product, Program
 from buildgraph.diagnostics import encode
 
 _SCRIPT = """\
@@ -56,8 +56,8 @@ def genrule(context: RuleContext) -> Product:
     sandbox = context.private_path("_sandbox")
     script = context.private_path("_scripts") + ".sh"
     paths = [output.path for output in outputs]
-    context.plan.trees[sandbox] = visible
-    context.plan.scripts[script] = _SCRIPT.format(
+    context.action_graph.trees[sandbox] = visible
+    context.action_graph.scripts[script] = _SCRIPT.format(
         digest=hashlib.sha256(encode(repr(visible))).hexdigest(),
         outputs=shlex.join(paths),
         sandbox=shlex.quote(sandbox),
@@ -65,12 +65,12 @@ def genrule(context: RuleContext) -> Product:
         variables=shlex.join(f"{k}={v}" for k, v in context.options.action_env.items()),
         command=shlex.quote(command),
     )
-    context.act(
+    context.add_action(
         f"Generating {outputs[0].short_path}", ["bash", script], [script, *visible.values()], paths
     )
     if not context.value("executable"):
         return Product(context.label, outputs)
-    context.plan.scripts[script] += 'chmod +x "$root/$output"\n'
+    context.action_graph.scripts[script] += 'chmod +x "$root/$output"\n'
     return Product(context.label, outputs, outputs, Program(outputs[0]))
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from buildgraph.build.actions import Product
 from buildgraph.build.context import RuleContext
-from buildgraph.build.plan import Product
 
 
 def alias(context: RuleContext) -> Product:

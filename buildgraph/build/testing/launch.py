@@ -6,10 +6,10 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
+from buildgraph.build.actions import OUTPUT_FOLDER, Product
 from buildgraph.build.context import file_of
 from buildgraph.build.options import CommandFlags, variables
-from buildgraph.build.plan import OUTPUT_FOLDER, Product
-from buildgraph.build.setup import Setup
+from buildgraph.build.request import BuildRequest
 from buildgraph.diagnostics import encode
 from buildgraph.loading.model.targets import Rule
 
@@ -59,13 +59,15 @@ def shards(test: Rule) -> int:
     return max(int(test.value("shard_count") or 1), 1)
 
 
-def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]) -> Launch:
+def launch_of(
+    request: BuildRequest, rule: Rule, product: Product, limits: dict[str, int]
+) -> Launch:
     """`rule` has its `select()`s resolved."""
-    program, flags = product.program, setup.flags
+    program, flags = product.program, request.flags
     assert program
-    records = setup.root / file_of(rule.label, f"{OUTPUT_FOLDER}/testlogs").path
-    runfiles = setup.root / program.runfiles_folder
-    folder = runfiles / setup.workspace_name
+    records = request.root / file_of(rule.label, f"{OUTPUT_FOLDER}/testlogs").path
+    runfiles = request.root / program.runfiles_folder
+    folder = runfiles / request.workspace_name
     seconds = limits.get(rule.value("timeout"), limits["moderate"]) * shards(rule)
 
     env = variables(_INHERITED)
@@ -85,7 +87,7 @@ def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]
         "TEST_TIMEOUT": str(seconds),
         "TEST_TMPDIR": str(records / "tmp"),
         "TEST_UNDECLARED_OUTPUTS_DIR": str(records / "outputs"),
-        "TEST_WORKSPACE": setup.workspace_name,
+        "TEST_WORKSPACE": request.workspace_name,
         "XML_OUTPUT_FILE": str(records / "test.xml"),
     }
     if test_filter := flags.text("test_filter"):
@@ -96,7 +98,7 @@ def launch_of(setup: Setup, rule: Rule, product: Product, limits: dict[str, int]
         [*flags.launcher(), executable, *program.args, *flags.all("test_arg")],
         folder,
         env,
-        [setup.root / file.path for file in product.runfiles],
+        [request.root / file.path for file in product.runfiles],
         records,
         seconds,
         flags.count("flaky_test_attempts", _FLAKY_ATTEMPTS if rule.value("flaky") else 1),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from buildgraph.build.builder import built
 from buildgraph.build.console import Console
+from buildgraph.build.request import BuildRequest
 from buildgraph.build.selection import Selection
-from buildgraph.build.setup import Setup
 from buildgraph.build.testing.launch import launch_of, shards, time_limits
 from buildgraph.build.testing.results import Result, Status
 from buildgraph.build.testing.runner import Runner
@@ -17,7 +17,7 @@ from buildgraph.diagnostics import Diagnostic
 _OUTPUT_CHOICES = ("errors", "summary", "all", "streamed")
 
 
-class Outcome(NamedTuple):
+class BuildAndTestResult(NamedTuple):
     results: list[Result]
     build_errors: list[Diagnostic]
 
@@ -26,11 +26,13 @@ class Outcome(NamedTuple):
         return bool(self.build_errors) or any(each.status.is_failure for each in self.results)
 
 
-def build_and_test(setup: Setup, selection: Selection, console: Console) -> Outcome:
-    flags = setup.flags
+def build_and_test(
+    request: BuildRequest, selection: Selection, console: Console
+) -> BuildAndTestResult:
+    flags = request.flags
     shown = flags.choice("test_output", _OUTPUT_CHOICES)
     limits = time_limits(flags)
-    jobs = 1 if shown == "streamed" else flags.count("local_test_jobs", setup.jobs)
+    jobs = 1 if shown == "streamed" else flags.count("local_test_jobs", request.jobs)
     runner = Runner(jobs, use_cache=flags.enabled("cache_test_results", default=True))
     results = []
 
@@ -41,7 +43,7 @@ def build_and_test(setup: Setup, selection: Selection, console: Console) -> Outc
         if wanted and (output := result.output()):
             console.message(f"==== Output of {result.label}\n{output.rstrip()}\n====")
 
-    with built(setup, selection, console) as build:
+    with built(request, selection, console) as build:
         launches = []
         for test in selection.tests:
             if test.label in selection.skipped:
@@ -49,12 +51,12 @@ def build_and_test(setup: Setup, selection: Selection, console: Console) -> Outc
             elif test.label not in build.products:
                 results.append(Result(test.label, Status.UNBUILT))
             else:
-                rule = setup.graph.rule(test, setup.configuration)
+                rule = request.graph.rule(test, request.configuration)
                 if (count := shards(rule)) > 1:
                     console.message(
                         f"note: only Bazel splits {rule.label} into {count} shards:"
                         " it runs whole, with the time of them all"
                     )
-                launches.append(launch_of(setup, rule, build.products[test.label], limits))
+                launches.append(launch_of(request, rule, build.products[test.label], limits))
         runner.run(launches, report)
-    return Outcome(sorted(results, key=lambda result: result.label), build.errors)
+    return BuildAndTestResult(sorted(results, key=lambda result: result.label), build.errors)

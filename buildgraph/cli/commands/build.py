@@ -27,14 +27,14 @@ def command(
 
     Example: buildgraph build -c opt //gemm:benchmark
     """
-    setup, selection = read_command_line(session, "build", arguments)
+    request, selection = read_command_line(session, "build", arguments)
 
     from buildgraph.build.builder import built
 
     database = session.root / "compile_commands.json" if write_database else None
-    with status_line(session) as console, built(setup, selection, console, database) as build:
+    with status_line(session) as console, built(request, selection, console, database) as build:
         named = [build.products[label] for label in selection.named if label in build.products]
-    paths = (str(setup.root / file.path) for product in named for file in product.files)
+    paths = (str(request.root / file.path) for product in named for file in product.files)
     session.lines(paths, exact=True)
     if build.errors:
         raise BuildgraphError(*build.errors)

@@ -26,27 +26,27 @@ def command(
     Example: buildgraph run -c opt //gemm:benchmark -- 512
     """
     end = arguments.index("--") if "--" in arguments else len(arguments)
-    setup, selection = read_command_line(session, "run", arguments[:end])
-    if len(selection.named) != 1 or len(setup.patterns) != 1:
+    request, selection = read_command_line(session, "run", arguments[:end])
+    if len(selection.named) != 1 or len(request.patterns) != 1:
         raise UsageError("name exactly one target to run; its own arguments come after '--'")
 
     from buildgraph.build.builder import built
     from buildgraph.build.processes import run_in_foreground
 
-    with status_line(session) as console, built(setup, selection, console) as build:
+    with status_line(session) as console, built(request, selection, console) as build:
         if build.errors:
             raise BuildgraphError(*build.errors)
         program = build.products[selection.named[0]].program
     if program is None:
         raise BuildgraphError(f"{selection.named[0]} is not a program")
-    runfiles = setup.root / program.runfiles_folder
+    runfiles = request.root / program.runfiles_folder
     environment = {
         **program.env,
         "BUILD_WORKING_DIRECTORY": str(session.directory),
         "BUILD_WORKSPACE_DIRECTORY": str(session.root),
         "RUNFILES_DIR": str(runfiles),
     }
-    words = [str(setup.root / program.executable.path), *program.args, *arguments[end + 1 :]]
+    words = [str(request.root / program.executable.path), *program.args, *arguments[end + 1 :]]
     return run_in_foreground(
-        [*setup.flags.launcher(), *words], runfiles / setup.workspace_name, environment
+        [*request.flags.launcher(), *words], runfiles / request.workspace_name, environment
     )

@@ -25,7 +25,7 @@ def command(
 
     Example: buildgraph test //... --test_tag_filters=-requires-opencl
     """
-    setup, selection = read_command_line(session, "test", arguments)
+    request, selection = read_command_line(session, "test", arguments)
 
     from buildgraph.build.testing.junit import junit_xml
     from buildgraph.build.testing.run import build_and_test
@@ -34,7 +34,7 @@ def command(
     if report:  # An earlier run's report must not pass for that of a build which then fails.
         (session.directory / report).unlink(missing_ok=True)
     with status_line(session) as console:
-        outcome = build_and_test(setup, selection, console)
+        outcome = build_and_test(request, selection, console)
     if outcome.build_errors:
         session.note(BuildgraphError(*outcome.build_errors))
     if not outcome.results:

@@ -84,9 +84,9 @@ def _conditions(answer: InGeneral, start: str, goal: str) -> Iterator[str]:
         yield from (f"  {'or ' if n else ''}{way}" for n, way in enumerate(answer.ways))
         for verb, example in [("holds", answer.making), ("does not hold", answer.breaking)]:
             if example:
-                yield f"It {verb} {_under(example)}"
+                yield f"It {verb} {_describe_example(example)}"
 
 
-def _under(example: Example) -> str:
+def _describe_example(example: Example) -> str:
     parts = [shlex.join(example.flags)] * bool(example.flags) + example.needs
     return f"under {' and '.join(parts)}" if parts else "by default"

@@ -9,7 +9,7 @@ from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import in_label_order, package_of
 from buildgraph.loading.model.targets import Rule, UnseenTarget
-from buildgraph.query.places import Places
+from buildgraph.query.locations import Locations
 from buildgraph.query.regexes import compile_regex
 from buildgraph.query.values import (
     LABEL_TYPES,
@@ -57,14 +57,14 @@ def _finds_in_labels(query: Evaluator, pattern: re.Pattern[str], text: str) -> b
 def attr(query: Evaluator, name: str, regex: str, nodes: set[str]) -> set[str]:
     graph, pattern = query.graph, compile_regex(regex)
     graph.load(nodes)
-    places = Places(graph, relative=True)
+    locations = Locations(graph, relative=True)
     found = set()
     for node in nodes:
         rule = graph.target(node)
         if not isinstance(rule, Rule) or not (stored := stored_name(rule, name)):
             continue
         if name == "generator_location":
-            rule = places.with_generator_location(rule)
+            rule = locations.with_generator_location(rule)
         attribute = rule.rule_class.attributes.get(stored)
         values = Alternatives(shown_value(rule, stored), attribute and attribute.default)
         texts = (java_text(value) for value in values if value is not None)

@@ -30,14 +30,16 @@ def build(answer: Answer, form: Format) -> Iterator[str]:
 
 
 def _call(rule: Rule, record: Record, form: Format) -> Iterator[str]:
-    yield f"# {record.places.of(rule)}"
+    yield f"# {record.locations.of(rule)}"
     yield f"{rule.rule_class.kind}("
     for field in record.fields(rule, defaults=False):
         value = respelt(field.value, field.type, form.spell)
         yield f"  {field.name.replace('$', '_')} = {_source(value)},"
     yield ")"
     yield f"# Rule {rule.value('name')} instantiated at (most recent call last):"
-    stack = [(record.places.full(place), function) for place, function in record.places.stack(rule)]
+    stack = [
+        (record.locations.full(place), function) for place, function in record.locations.stack(rule)
+    ]
     width = max(len(place) for place, _ in stack)
     yield from (f"#   {place:<{width}} in {function}" for place, function in stack)
     if rule.rule_class.definition:

@@ -17,10 +17,10 @@ _LONGEST_ENDING = len(r"\n...and 9999999 more items")
 def graph(answer: Answer, form: Format) -> Iterable[str]:
     if form.group_by == "package":
         return dot(picture_of(answer, form))
-    return _as_bazel_does(answer, form)
+    return _bazel_dot(answer, form)
 
 
-def _as_bazel_does(answer: Answer, form: Format) -> Iterator[str]:
+def _bazel_dot(answer: Answer, form: Format) -> Iterator[str]:
     edges = answer.explored_edges()
     groups = _alike(edges) if form.graph_factored else {node: [node] for node in edges}
     first_of = {node: first for first, group in groups.items() for node in group}

@@ -25,14 +25,14 @@ def label_kind(answer: Answer, form: Format) -> Iterable[str]:
 
 
 def location(answer: Answer, form: Format) -> Iterable[str]:
-    from buildgraph.query.places import Places
+    from buildgraph.query.locations import Locations
 
     graph = answer.graph
     graph.load(answer.nodes)
-    places = Places(graph, form.relative_locations)
+    locations = Locations(graph, form.relative_locations)
     for node in ordered(answer, form):
         target = graph.target(node)
-        yield one_line(f"{places.of(target)}: {target.kind} ") + form.spell(node)
+        yield one_line(f"{locations.of(target)}: {target.kind} ") + form.spell(node)
 
 
 def package(answer: Answer, form: Format) -> Iterable[str]:

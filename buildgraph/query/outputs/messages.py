@@ -105,7 +105,7 @@ def _rule(rule: Rule, record: Record, form: Format) -> Message:
         message["ruleOutput"] = list(map(form.spell, rule.outputs))
     message["defaultSetting"] = record.features
     if form.proto_instantiation_stack:
-        message["instantiationStack"] = [": ".join(call) for call in record.places.stack(rule)]
+        message["instantiationStack"] = [": ".join(call) for call in record.locations.stack(rule)]
     return message
 
 

@@ -10,9 +10,9 @@ from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, Target
 from buildgraph.query.answer import Answer
 from buildgraph.query.dependencies import rule_inputs, visibility_groups
+from buildgraph.query.locations import Locations
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.ordering import ordered
-from buildgraph.query.places import Places
 from buildgraph.query.values import known_items, shown_name, shown_value, type_of
 
 TRISTATES = {-1: "AUTO", 0: "NO", 1: "YES"}
@@ -28,19 +28,19 @@ class Field(NamedTuple):
 
 
 class Record:
-    def __init__(self, answer: Answer, node: str, places: Places) -> None:
+    def __init__(self, answer: Answer, node: str, locations: Locations) -> None:
         self._flags = answer.graph.flags
-        self.places = places
+        self.locations = locations
         self.target: Target = answer.graph.target(node)
         self.package = answer.graph.package(node) or Package("//", "")
 
     @property
     def location(self) -> str:
-        return self.places.of(self.target)
+        return self.locations.of(self.target)
 
     def fields(self, rule: Rule, defaults: bool) -> Iterator[Field]:
         """The attributes that the rule's call gives, and with `defaults` all the others too."""
-        rule = self.places.with_generator_location(rule)
+        rule = self.locations.with_generator_location(rule)
         attributes = rule.rule_class.attributes
         of_macro = bool(rule.macro) and "generator_name" in attributes
         for name in dict.fromkeys([*_FIRST, *rule.attrs, *attributes]):
@@ -74,8 +74,8 @@ class Record:
 
 def records(answer: Answer, form: Format) -> Iterator[Record]:
     answer.graph.load(answer.nodes)
-    places = Places(answer.graph, form.relative_locations)
-    return (Record(answer, node, places) for node in ordered(answer, form))
+    locations = Locations(answer.graph, form.relative_locations)
+    return (Record(answer, node, locations) for node in ordered(answer, form))
 
 
 def contained_packages(group: PackageGroup) -> list[str]:

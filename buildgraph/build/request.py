@@ -22,7 +22,7 @@ _ONLY_IN_BAZEL = {
 }
 
 
-class Setup:
+class BuildRequest:
     def __init__(self, workspace: Workspace, command: str, arguments: Sequence[str]) -> None:
         """`command` is `build`, `test` or `run`, and chooses the lines of .bazelrc."""
         invocation = read_invocation(workspace, arguments, command)

@@ -87,7 +87,7 @@ class Product(NamedTuple):
 
 
 @dataclass
-class Plan:
+class ActionGraph:
     actions: list[Action] = field(default_factory=list)
     """Each comes after those that make its inputs."""
     scripts: dict[str, str] = field(default_factory=dict)

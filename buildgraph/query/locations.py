@@ -11,7 +11,7 @@ from buildgraph.loading.model.targets import Rule, SourceFile, Target
 from buildgraph.query.graph import Graph
 
 
-class Places:
+class Locations:
     def __init__(self, graph: Graph, relative: bool) -> None:
         self._workspace = graph.workspace
         self._prefix = "" if relative else f"{graph.workspace.root}/"
