@@ -8,6 +8,8 @@
   files: (^|/)(MODULE\.bazel|REPO\.bazel|WORKSPACE(\.bazel)?)$
   always_run: true
   require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
 
 - id: buildgraph-fix
   name: buildgraph check --fix
@@ -17,3 +19,5 @@
   files: (^|/)(MODULE\.bazel|REPO\.bazel|WORKSPACE(\.bazel)?)$
   always_run: true
   require_serial: true
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: 3.2.0

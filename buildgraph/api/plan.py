@@ -32,10 +32,13 @@ class Plan:
         """A unified diff for `git apply`. It is bytes, since the files need not be UTF-8."""
         return unified_diff(self._outcome.changes, self._outcome.draft.original.root)
 
-    def apply(self) -> None:
-        """Change all files or none. It refuses if one of them has changed since it was planned."""
+    def apply(self, *, force: bool = False) -> None:
+        """Change all files or none. It refuses if one of them has changed since it was planned.
+
+        `force` is the command line's `--force`.
+        """
         if not self._is_applied:
-            self._outcome.write(self._description)
+            self._outcome.write(self._description, force=force)
             self._is_applied = True
             self._on_write()
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from buildgraph.edit.attributes.goals import Goal
     from buildgraph.edit.proposal import Proposal
     from buildgraph.loading.workspace import Workspace
+    from buildgraph.text.changes import Held
 
 _MOST_ROUNDS = 50
 
@@ -118,7 +119,7 @@ class Fixer:
         self.made.append(f"{baseline.path}: remove the stale entries")
         return True
 
-    def _adopt(self, workspace: Workspace, contents: Mapping[str, bytes | None]) -> None:
+    def _adopt(self, workspace: Workspace, contents: Mapping[str, Held]) -> None:
         self.draft = Draft(self.draft.original, workspace, {**self.draft.contents, **contents})
 
     def _with_reason(self, report: Report) -> Report:

@@ -31,7 +31,7 @@ class Scope:
     def __init__(self, workspace: Workspace, paths: Collection[str] | None = None) -> None:
         """`paths` are the files that changed; None looks at the whole workspace."""
         self.workspace = workspace
-        self.settings = _read_settings(workspace)
+        self.settings = read_settings(workspace)
         self.faults = Faults(workspace)
         self.known = self.faults.known
         self.places = Places(workspace)
@@ -139,7 +139,7 @@ def is_label(subject: str) -> bool:
     return subject.startswith(("//", "@"))
 
 
-def _read_settings(workspace: Workspace) -> CheckSettings:
+def read_settings(workspace: Workspace) -> CheckSettings:
     if not workspace.files.read(SETTINGS_FILE):
         return CheckSettings()
     from buildgraph.check.settings_table import read_table

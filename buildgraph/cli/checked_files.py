@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import UsageError
 from buildgraph.loading.files import FILE, FOLDER, Files, join
 
 
-def given_files(session: Session, words: list[str], since: str | None) -> set[str] | None:
-    if not words and since is None:
+def given_files(session: Session, words: list[str], changed: list[str] | None) -> set[str] | None:
+    if not words and changed is None:
         return None
-    paths = set() if since is None else _changed(session, since)
+    paths = _inside(changed or ())
     files = session.workspace.files
     for word in words:
         if word.startswith(("//", "@")) and not os.path.exists(word):
@@ -35,32 +35,33 @@ def given_files(session: Session, words: list[str], since: str | None) -> set[st
     return paths
 
 
-def hook_files(session: Session, markers: list[str]) -> set[str] | None:
-    """pre-commit would split a long list of files into batches, and never names a deleted one.
-    So the hook asks git itself, and has pre-commit pass only the files that mark a workspace.
-    One of those that has not changed means `--all-files`, as does a run with no change at all,
-    unless git is making a commit.
+def hook_files(session: Session, markers: list[str], start: str | None) -> set[str] | None:
+    """Also leaves the session with only the files that are being committed.
+
+    pre-commit would split a long list of files into batches, and never names a deleted one. So the
+    hook asks git itself, and has pre-commit pass only the files that mark a workspace. Those come
+    with every `--all-files`, but with a commit only if they are staged. `start` begins a range.
     """
-    from buildgraph.loading.git import Repository
+    from buildgraph.loading.git.checkout import committed_files
+    from buildgraph.loading.git.repository import Repository
+    from buildgraph.loading.workspace import Workspace
 
-    repository = Repository(session.root)
-    start = os.environ.get("PRE_COMMIT_FROM_REF")
+    repository = Repository(session.workspace.root)
     commit = repository.commit(start, merge_base=True) if start else repository.find_commit("HEAD")
-    changed = repository.changed(commit, untracked=False) if commit else []
-    is_commit = "GIT_INDEX_FILE" in os.environ
-    if commit is None or not (changed or is_commit) or not set(markers) <= set(changed):
-        return None
-    return _inside(map(repository.workspace_path, changed))
+    changed = repository.staged(commit) if commit else []
+    if start:
+        is_whole = False
+    elif "GIT_INDEX_FILE" in os.environ:  # git is making a commit.
+        is_whole = not {session.path(marker) for marker in markers} <= {None, *changed}
+    else:
+        is_whole = bool(markers) or not changed
+    # With `--all-files`, pre-commit's own hooks see unstaged edits too.
+    files = committed_files(session.root, repository, staged=not is_whole)
+    session.use(Workspace(session.root, session.options, files))
+    return None if is_whole or commit is None else _inside(changed)
 
 
-def _changed(session: Session, revision: str) -> set[str]:
-    from buildgraph.loading.git import Repository
-
-    repository = Repository(session.root)
-    return _inside(map(repository.workspace_path, repository.changed(repository.commit(revision))))
-
-
-def _inside(paths: Iterator[str]) -> set[str]:
+def _inside(paths: Iterable[str]) -> set[str]:
     return {path for path in paths if not os.path.isabs(path)}
 
 

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from buildgraph.check.baseline import Baseline
+from buildgraph.check import checks
+from buildgraph.check.baseline import Baseline, Entry
 from buildgraph.check.run import Result, run_checks
-from buildgraph.check.scope import Scope
+from buildgraph.check.scope import Scope, read_settings
 from buildgraph.check.settings import chosen_checks
 from buildgraph.cli.session import Session
-from buildgraph.diagnostics import Diagnostic, Exit, TextReader, decode
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, TextReader, decode
+from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ class Checking:
         self._session = session
         self._select, self._ignore, self._use_baseline = select, ignore, use_baseline
         self.paths: set[str] | None = None
+        self._unfounded: set[Entry] = set()
         self._notes: list[Diagnostic] = []
         self._fixed: list[str] = []
         self._is_dry_run = self._has_tried_fixes = False
@@ -41,6 +44,44 @@ class Checking:
         from buildgraph.transaction.commit import exclusive
 
         return exclusive(self._session.root, self._session.note)
+
+    def compare_with(self, revision: str, merge_base: bool) -> list[str]:
+        """The files changed since a revision, whose settings and baseline they may not weaken."""
+        from buildgraph.cli.revisions import old_state, overrule
+
+        session = self._session
+        before, changed = old_state(session, revision, merge_base)
+        with contextlib.suppress(StarlarkError):  # `look` reports that.
+            if SETTINGS_FILE in changed:
+                from buildgraph.check.bounds import bounded_table
+                from buildgraph.loading.settings.bounds import Bounds
+
+                table, notes = bounded_table(before, session.workspace)
+                bounds = session.workspace.options.bounds or Bounds()
+                bounds = bounds._replace(tables={**bounds.tables, "check": table})
+                overrule(session, bounds, notes, revision)
+            path = read_settings(session.workspace).baseline
+            if self._use_baseline and not {path, SETTINGS_FILE}.isdisjoint(changed):
+                self._bound_baseline(before, Baseline(session.workspace.files, path), revision)
+        return changed
+
+    def _bound_baseline(self, before: Workspace, baseline: Baseline, revision: str) -> None:
+        from buildgraph.check.bounds import unfounded_entries
+
+        names = sorted({entry.check for entry in baseline.entries}.intersection(checks.ALL))
+        with contextlib.suppress(BuildgraphError):  # A base that cannot be read sets no bound.
+            base = Baseline(before.files, read_settings(before).baseline).entries
+            settings = {SETTINGS_FILE: self._session.workspace.files.read(SETTINGS_FILE)}
+            self._unfounded = unfounded_entries(
+                baseline.entries,
+                base,
+                lambda: run_checks(Scope(before.edited(settings)), names).entries(),
+            )
+        for check, subject, detail in sorted(self._unfounded):
+            self._session.note(
+                f"note: {baseline.path} accepts '{check}' of {subject} for {detail},"
+                f" which does not count here, as there is no such finding at {revision}"
+            )
 
     def look(self, workspace: Workspace) -> Result:
         self._read = workspace.read_text
@@ -54,6 +95,7 @@ class Checking:
         scope = Scope(workspace, self.paths)
         names = chosen_checks(scope.settings, self._select, self._ignore)
         baseline = Baseline(workspace.files, scope.settings.baseline)
+        baseline.entries -= self._unfounded
         is_off = _NOTED_WHEN_OFF not in (*names, *scope.settings.disable)
         noted = run_checks(scope, [_NOTED_WHEN_OFF] * is_off).reports
         self._notes = [each.diagnostic for each in noted]
@@ -88,7 +130,7 @@ class Checking:
         session.check_strict()
         if entries != baseline.entries or baseline.content is None:
             change = FileChange(baseline.path, baseline.content, baseline.holding(entries))
-            commit(session.root, [change], "check --write-baseline")
+            commit(session.root, [change], "check --write-baseline", force=True)
         added = len(entries - baseline.entries)
         session.note(
             f"{baseline.path}: {added} added, {len(result.stale)} removed, {len(entries)} in all."

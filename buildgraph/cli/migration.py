@@ -37,6 +37,10 @@ TestOption = Annotated[
     bool,
     typer.Option("--test", help="Build and test what is affected; restore the files on a failure."),
 ]
+ForceOption = Annotated[
+    bool,
+    typer.Option("--force", help="Delete work that git does not have; write where git ignores."),
+]
 OutputOption = Annotated[Output, typer.Option("--output", help="How to print the result.")]
 
 
@@ -47,6 +51,7 @@ class Flags(NamedTuple):
     test: bool = False
     check: bool = False
     output: Output = Output.TEXT
+    force: bool = False
 
     @property
     def writes(self) -> bool:
@@ -57,8 +62,9 @@ def run_migration(
     session: Session, load: Callable[[Workspace], Migration], flags: Flags, description: str
 ) -> Exit:
     """`description` names the change in the messages of `undo`."""
-    from buildgraph.migrate.engine import plan_migration
+    from buildgraph.migrate.engine import Finding, plan_migration
     from buildgraph.transaction.commit import exclusive
+    from buildgraph.transaction.settle import FilesChangedError
 
     if flags.test and not flags.writes:
         raise UsageError("--test needs the files written: it cannot go with --dry-run or --check")
@@ -69,8 +75,14 @@ def run_migration(
             outcome = plan_migration(
                 workspace, migration, flags.scope, flags.partial, session.package
             )
-        with session.phase("write"):
-            written = _write(session, outcome, flags, description)
+        try:
+            with session.phase("write"):
+                written = _write(session, outcome, flags, description)
+        except FilesChangedError as error:
+            if flags.output is Output.TEXT:
+                raise
+            outcome.faults += [Finding(each, outcome.draft.workspace) for each in error.diagnostics]
+            written = True
     _print(session, outcome, flags, written)
     if flags.check:
         return Exit.OK if outcome.is_done else Exit.FAILED
@@ -81,20 +93,21 @@ def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -
     """Whether files were changed. What prevents that is added to the outcome's faults."""
     from buildgraph.migrate.engine import Finding
     from buildgraph.transaction.commit import check_writable
+    from buildgraph.transaction.settle import FilesChangedError
 
     if outcome.blocked or not outcome.changes or flags.check:
         return False
     session.check_strict()
     try:
         if flags.dry_run:
-            check_writable(session.root, outcome.changes)
+            check_writable(session.root, outcome.changes, force=flags.force)
         elif flags.test:
             from buildgraph.cli.migration_tests import verifier
 
-            outcome.write(description, verifier(session, outcome))
+            outcome.write(description, verifier(session, outcome), force=flags.force)
         else:
-            outcome.write(description)
-    except UsageError:
+            outcome.write(description, force=flags.force)
+    except (UsageError, FilesChangedError):
         raise
     except BuildgraphError as error:
         outcome.faults += [Finding(each, outcome.draft.workspace) for each in error.diagnostics]

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from buildgraph.diagnostics import BuildgraphError, Exit
+from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
     from buildgraph.cli.session import Session
     from buildgraph.loading.model.targets import Package
+    from buildgraph.loading.settings.bounds import Bounds
     from buildgraph.loading.workspace import Workspace
 
 MergeBase = Annotated[
@@ -27,14 +30,34 @@ class UnloadedError(BuildgraphError):
 
 
 def old_state(session: Session, revision: str, merge_base: bool) -> tuple[Workspace, list[str]]:
-    """The workspace as it was at a revision, and the paths that have changed since."""
-    from buildgraph.loading.git import Repository
+    """The workspace as it was at a revision, and the paths that have changed since.
+
+    From here on, the session's workspace has no setting that would hide the change.
+    """
+    from buildgraph.loading.git.repository import Repository
 
     workspace = session.workspace
     with session.phase("read git"):
         repository = Repository(workspace.root)
         contents = repository.old_contents(repository.commit(revision, merge_base=merge_base))
-    return workspace.edited(contents), list(contents)
+    with suppress(StarlarkError):  # The command itself will meet and report that.
+        if workspace.is_set_up_by(contents):
+            from buildgraph.loading.files import EditedFiles
+            from buildgraph.loading.settings.bounds import bounds_of
+
+            old, new = EditedFiles(workspace.files, contents), workspace.files
+            overrule(session, *bounds_of(workspace.root, workspace.options, old, new), revision)
+    return session.workspace.edited(contents), list(contents)
+
+
+def overrule(session: Session, bounds: Bounds, notes: list[str], revision: str) -> None:
+    from buildgraph.loading.workspace import Workspace
+
+    for note in notes:
+        session.note(f"note: {note}, which does not count here, as it is not so at {revision}")
+    if notes:
+        options = session.options._replace(cache=False, bounds=bounds)
+        session.use(Workspace(session.root, options, session.workspace.files))
 
 
 def require_loaded(session: Session, broken: list[Package], keep_going: bool) -> Exit:

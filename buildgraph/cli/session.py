@@ -84,6 +84,10 @@ class Session:
             self._opened = Workspace(self.root, self.options)
         return self._opened
 
+    def use(self, workspace: Workspace) -> None:
+        """Go on with another view of the files, or with other settings."""
+        self._opened = workspace
+
     @cached_property
     def package(self) -> str:
         """The id that the current folder has as a package, whether or not it is one."""

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import BuildgraphError, file_content, file_text
 from buildgraph.edit.intent import Renaming
 from buildgraph.edit.proposal import Proposal
-from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import path_fault
-from buildgraph.text.changes import FileChange
+from buildgraph.loading.files import held_at, is_file
+from buildgraph.text.changes import FileChange, Held, bytes_of
 from buildgraph.text.edits import Edit, apply_edits
+from buildgraph.text.encodings import edit_obstacle
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -32,13 +32,15 @@ class Draft:
 
     original: Workspace
     workspace: Workspace
-    contents: Mapping[str, bytes | None] = field(default_factory=dict)
-    """The files that were touched; None for one that is gone."""
+    contents: Mapping[str, Held] = field(default_factory=dict)
+    """The files that were touched; None for one that is gone. One that only moved is unread."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """The original path of each file that was moved."""
     renamings: tuple[Renaming, ...] = ()
     needs: frozenset[str] = frozenset()
     rounds: tuple[Round, ...] = ()
+    absorbed: frozenset[str] = frozenset()
+    """The original paths of files that a move has emptied into others, and so deleted."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> Draft:
@@ -51,8 +53,8 @@ class Draft:
         """
         if not (proposal.changes_files or proposal.intent.rename):
             return self
-        contents: dict[str, bytes | None] = {**self._edited(proposal.edits)}
-        arriving = {new: contents.get(old, self._read(old)) for old, new in proposal.moved.items()}
+        contents: dict[str, Held] = {**self._edited(proposal.edits)}
+        arriving = {new: contents.get(old, self._held(old)) for old, new in proposal.moved.items()}
         leaving = {*proposal.deleted, *proposal.moved}
         self._check_destinations([*proposal.moved.values(), *proposal.created], leaving)
         contents |= dict.fromkeys(leaving) | arriving | proposal.created
@@ -69,6 +71,7 @@ class Draft:
             (*self.renamings, intent.rename) if intent.rename else self.renamings,
             frozenset((needs - intent.removed - intent.frees) | intent.needs),
             (*self.rounds, Round(self.workspace, proposal.edits, proposal.moved)),
+            self.absorbed.union(self.sources.get(x, x) for x in proposal.deleted if intent.rename),
         )
         for propose in proposal.afterwards:
             draft = draft.applied(Proposal(list(propose(draft.workspace))))
@@ -82,36 +85,48 @@ class Draft:
 
     def changes(self) -> list[FileChange]:
         """The files that differ from the original workspace, by path."""
-        found = []
+        files, found = self.original.files, []
+        moved = {
+            new: old for new, old in self.sources.items() if new != old and held_at(files, old)
+        }
+        edited = {
+            moved.get(path, path) for path, x in self.contents.items() if isinstance(x, bytes)
+        }
+        kept = self.absorbed.union(moved.values())
         for path, after in sorted(self.contents.items()):
-            before = self.original.files.read(path)
-            source = self.sources.get(path, path)
-            moved = source != path and self.original.files.read(source) is not None
+            before = files.read(path) if path in edited else held_at(files, path)
+            discards = before is not None and path not in kept and (after is None or path in moved)
             if before != after:
-                found.append(FileChange(path, before, after, source if moved else None))
+                found.append(FileChange(path, before, after, moved.get(path), discards))
         return found
 
-    def _workspace_with(self, contents: dict[str, bytes | None], like: Draft) -> Workspace:
-        wanted = {path: self.workspace.files.read(path) for path in like.contents} | contents
-        read = like.workspace.files.read
-        return like.workspace.edited({p: data for p, data in wanted.items() if read(p) != data})
+    def _workspace_with(self, contents: dict[str, Held], like: Draft) -> Workspace:
+        wanted = {path: held_at(self.workspace.files, path) for path in like.contents} | contents
+        files = like.workspace.files
+        return like.workspace.edited({p: x for p, x in wanted.items() if held_at(files, p) != x})
 
-    def _read(self, path: str) -> bytes:
-        content = self.workspace.files.read(path)
-        if content is None:
+    def _held(self, path: str) -> Held:
+        held = held_at(self.workspace.files, path)
+        if held is None:
             raise BuildgraphError(f"{path}: no such file")
-        return content
+        return held
 
     def _edited(self, edits: Iterable[Edit]) -> dict[str, bytes]:
         by_path = defaultdict(list)
         for edit in edits:
+            _check_inside(edit.span.path)
             by_path[edit.span.path].append(edit)
-        for path in by_path:
-            _check_inside(path)
+        old = {path: bytes_of(self._held(path)) or b"" for path in by_path}
+        if obstacles := [
+            f"{self.sources.get(path, path)}: cannot be edited safely: it {obstacle};"
+            " save it as UTF-8 first"
+            for path, content in sorted(old.items())
+            if (obstacle := edit_obstacle(path, content))
+        ]:
+            raise BuildgraphError(*obstacles)
         return {
-            path: file_content(apply_edits(file_text(old), its_edits), replacing=old)
-            for path, its_edits in by_path.items()
-            for old in [self._read(path)]
+            path: file_content(apply_edits(file_text(content), by_path[path]), replacing=content)
+            for path, content in old.items()
         }
 
     def _check_destinations(self, paths: Iterable[str], leaving: set[str]) -> None:
@@ -126,6 +141,5 @@ class Draft:
 
 
 def _check_inside(path: str) -> None:
-    # A colon can be part of a path, though not of a label.
-    if path_fault(path.replace(":", "_")):
+    if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
         raise BuildgraphError(f"{path}: cannot be changed, as it is not inside the workspace")

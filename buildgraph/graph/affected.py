@@ -22,7 +22,7 @@ from buildgraph.graph.references.patterns import is_pattern, matches, shown
 from buildgraph.graph.references.starlark_files import literals, loaded_files
 from buildgraph.graph.same_code import same_code
 from buildgraph.graph.users import Users
-from buildgraph.loading.files import folders_above, is_bzl_file
+from buildgraph.loading.files import folders_above, is_bzl_file, is_file
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
@@ -171,9 +171,9 @@ class Affected:
                     yield maker, f"it is opaque, and may read {path}, which changed"
 
     def _fate(self, path: str) -> str:
-        if self._after.files.read(path) is None:
+        if not is_file(self._after.files, path):
             return "the file is gone"
-        return "the file is new" if self._before.files.read(path) is None else "the file changed"
+        return "the file changed" if is_file(self._before.files, path) else "the file is new"
 
     def _global_change_reason(self, reasons: dict[str, str]) -> str:
         """Why every target may be affected; empty if there is no such reason."""

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Protocol
 
 from buildgraph.diagnostics import BuildgraphError
+from buildgraph.text.changes import Held, Unread, bytes_of, head_of
 
 FILE, FOLDER, LINKED_FOLDER = range(3)
 
@@ -24,6 +25,7 @@ Status = tuple[int, int, int, int, int]
 """Of a file or folder: both of its times, its size, its inode and its mode."""
 _SETTLING_NANOSECONDS = 2_100_000_000
 """The coarsest file systems count time in steps of two seconds."""
+_MOST_SCANNED = 8 << 20
 
 
 class Files(Protocol):
@@ -57,6 +59,23 @@ def is_file(files: Files, path: str) -> bool:
     return files.listing(folder).get(name) == FILE
 
 
+def held_at(files: Files, path: str) -> Held:
+    """What a path holds, without reading it."""
+    return files.held(path) if isinstance(files, DiskFiles | EditedFiles) else files.read(path)
+
+
+def scan_text(files: Files, path: str) -> str:
+    """For searches through files of any kind: empty for one that is missing, binary or huge."""
+    from buildgraph.text.encodings import HEAD, is_binary, searchable_text
+
+    held = held_at(files, path)
+    content = head_of(held, HEAD) or b""
+    if len(content) == HEAD and not is_binary(content):
+        content = head_of(held, _MOST_SCANNED) or b""
+    is_text = len(content) < _MOST_SCANNED and not is_binary(content)
+    return searchable_text(path, content) if is_text else ""
+
+
 class DiskFiles:
     """Reads each file and folder once, so that one command sees one state of it."""
 
@@ -74,13 +93,29 @@ class DiskFiles:
             self._contents[path] = self._read(path)
         return self._contents[path]
 
-    def _read(self, path: str) -> bytes | None:
+    def head(self, path: str, most: int) -> bytes | None:
+        if path in self._contents:
+            return head_of(self._contents[path], most)
+        return self._read(path, most)
+
+    def held(self, path: str) -> Held:
+        status = self.status(path)
+        return Unread(self, path) if status and stat.S_ISREG(status[-1]) else None
+
+    def is_unchanged(self, path: str) -> bool:
+        """Whether a file is still as it was found: by its bytes if they were read."""
+        now = DiskFiles(Path(self._root))
+        if path in self._contents:
+            return now.read(path) == self._contents[path]
+        return now.status(path) == self.status(path)
+
+    def _read(self, path: str, most: int | None = None) -> bytes | None:
         status = self.status(path)
         if not status or not stat.S_ISREG(status[-1]):  # Opening a pipe would wait for ever.
             return None
         try:
             with open(self._located(path), "rb", buffering=0) as file:
-                return file.readall()
+                return file.readall() if most is None else file.read(min(most, status[2]))
         except OSError as error:
             raise BuildgraphError(f"{path}: cannot be read: {error.strerror}") from None
 
@@ -148,18 +183,24 @@ def _kind_of(entry: os.DirEntry[str]) -> int | None:
 class EditedFiles:
     """Other files under pending changes, in which None deletes a file."""
 
-    def __init__(self, base: Files, changes: Mapping[str, bytes | None]) -> None:
+    def __init__(self, base: Files, changes: Mapping[str, Held]) -> None:
         self.base = base
         self._changes = dict(changes)
         self._touched: dict[str, set[str]] = {}
         self._listings: dict[str, Listing] = {}
         for path in changes:
-            while path:
+            while path.rfind("/") > 0 or path[:1] not in ("", "/"):
                 path, _, name = path.rpartition("/")
                 self._touched.setdefault(path, set()).add(name)
 
+    def touches(self, path: str) -> bool:
+        return path in self._changes or path in self._touched
+
+    def held(self, path: str) -> Held:
+        return self._changes[path] if path in self._changes else held_at(self.base, path)
+
     def read(self, path: str) -> bytes | None:
-        return self._changes[path] if path in self._changes else self.base.read(path)
+        return bytes_of(self._changes[path]) if path in self._changes else self.base.read(path)
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._touched:

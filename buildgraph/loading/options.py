@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.loading.observer import Observer
+
+if TYPE_CHECKING:
+    from buildgraph.loading.settings.bounds import Bounds
 
 SETTINGS_FILE = "buildgraph.toml"
 BASELINE_FILE = "buildgraph-baseline.toml"
@@ -19,3 +22,5 @@ class Options(NamedTuple):
     jobs: int = 0
     """The most processes to load with; 0 for one on each core."""
     observer: Observer = Observer()
+    bounds: Bounds | None = None
+    """What a base revision overrules. The cache must be off."""

@@ -62,7 +62,9 @@ class Setup:
     def settings(self) -> Settings:
         from buildgraph.loading.settings.settings_file import Settings
 
-        return Settings(self.files)
+        settings = Settings(self.files)
+        settings.data |= self._options.bounds.tables if self._options.bounds else {}
+        return settings
 
     @cached_property
     def repositories(self) -> Repositories:
@@ -81,7 +83,8 @@ class Setup:
 
     @cached_property
     def deleted_packages(self) -> frozenset[str]:
-        return self._answer(("deleted",), lambda: self.repositories.deleted_packages)
+        deleted = self._answer(("deleted",), lambda: self.repositories.deleted_packages)
+        return deleted - self._options.bounds.packages if self._options.bounds else deleted
 
     @cached_property
     def local_folders(self) -> dict[str, str]:
@@ -164,4 +167,6 @@ class Setup:
         folders = [line.removeprefix("./").rstrip("/") for line in lines if line[:1] != "#"]
         folders += () if repository else self.repositories.foreign_folders
         repo_file = self.repo_file(repository)
-        return folders, repo_file.ignored if repo_file else []
+        patterns = repo_file.ignored if repo_file else []
+        void = self._options.bounds.ignores if self._options.bounds and not repository else ()
+        return [x for x in folders if x not in void], [x for x in patterns if x not in void]

@@ -15,10 +15,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from buildgraph.diagnostics import BuildgraphError, file_text
+from buildgraph.diagnostics import BuildgraphError
 from buildgraph.loading.cache.derived import derived
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
+from buildgraph.loading.git.checkout import checkout_files
 from buildgraph.loading.labels import package_of, parse_label, repository_of
 from buildgraph.loading.model.targets import Package, Target
 from buildgraph.loading.options import Options
@@ -29,6 +30,7 @@ from buildgraph.loading.packages.layout import BUILD_FILES, Layout
 from buildgraph.loading.packages.ownership import Ownership
 from buildgraph.loading.packages.record import Record
 from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
+from buildgraph.text.encodings import searchable_text
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings.settings_file import Settings
     from buildgraph.starlark.syntax import File
+    from buildgraph.text.changes import Held
 
 T = TypeVar("T")
 
@@ -56,7 +59,7 @@ class Workspace:
     ) -> None:
         self.root = root
         self.options = options or Options()
-        self.files = files or DiskFiles(root)
+        self.files = files or checkout_files(root)
         self._store = Store(root, self.files, self.options, earlier)
         self._setup = self._store.setup
         self._layout = Layout(self.files, self._setup)
@@ -80,6 +83,11 @@ class Workspace:
     @property
     def repositories(self) -> Repositories:
         return self._setup.repositories
+
+    def is_set_up_by(self, paths: Iterable[str]) -> bool:
+        """Whether any of these files has a say in the limits, or in what is left out."""
+        _ = self._setup.left_out, self._setup.limits
+        return not self._setup.files.inputs.isdisjoint(CONTENT + path for path in paths)
 
     def has_repository(self, name: str) -> bool:
         """Whether it is really on disk, which a stand-in is not."""
@@ -136,7 +144,7 @@ class Workspace:
 
     def read_text(self, path: str) -> str | None:
         content = self.files.read(path)
-        return None if content is None else file_text(content)
+        return None if content is None else searchable_text(path, content)
 
     def path_of(self, label: str) -> str | None:
         """Where the file of a label is or would be; None if its repository is not on disk."""
@@ -361,7 +369,7 @@ class Workspace:
 
     # Other states
 
-    def edited(self, changes: Mapping[str, bytes | None]) -> Workspace:
+    def edited(self, changes: Mapping[str, Held]) -> Workspace:
         """The state after some files are written or, for None, deleted. The disk is not touched."""
         files = EditedFiles(self.files, changes)
         difference = Difference(self.files, files, changes)
@@ -379,7 +387,7 @@ class Workspace:
     def _differing(self, other: Workspace, *, main_only: bool = False) -> Sequence[str]:
         """At least the packages that differ, or are in one of the two only."""
         old, new = sorted(
-            [self, other], key=lambda w: (len(w._edited_paths), type(w.files) is not DiskFiles)
+            [self, other], key=lambda w: (len(w._edited_paths), not isinstance(w.files, DiskFiles))
         )
         paths = old._edited_paths | new._edited_paths if old._origin is new._origin else None
         difference = Difference(old.files, new.files, paths)

@@ -82,13 +82,15 @@ class Outcome:
             return Exit.FAILED
         return Exit.PARTIAL if self.refusals else Exit.OK
 
-    def write(self, description: str, verify: Callable[[], None] | None = None) -> None:
+    def write(
+        self, description: str, verify: Callable[[], None] | None = None, *, force: bool = False
+    ) -> None:
         """Change all files or none. If `verify` raises, they are restored."""
         from buildgraph.transaction.commit import commit
 
         if self.blocked:
             raise BuildgraphError(*(each.render() for each in (*self.refusals, *self.faults)))
-        commit(self.draft.original.root, self.changes, description, verify)
+        commit(self.draft.original.root, self.changes, description, verify, force=force)
 
 
 def plan_migration(

@@ -2,17 +2,46 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeAlias
+
+
+class Store(Protocol):
+    """Where bytes wait until they are wanted: the disk, or git's objects."""
+
+    def read(self, name: str, /) -> bytes | None: ...
+
+    def head(self, name: str, most: int, /) -> bytes | None:
+        """At most so many of the first bytes. They are not kept in memory."""
+
+
+class Unread(NamedTuple):
+    """Stands for the bytes of a file that moves or goes, so that its size costs nothing."""
+
+    store: Store
+    name: str
+
+
+Held: TypeAlias = bytes | Unread | None
+"""What a path holds; None if there is no file."""
+
+
+def bytes_of(held: Held) -> bytes | None:
+    return held.store.read(held.name) if isinstance(held, Unread) else held
+
+
+def head_of(held: Held, most: int) -> bytes | None:
+    return held.store.head(held.name, most) if isinstance(held, Unread) else held and held[:most]
 
 
 class FileChange(NamedTuple):
-    """The bytes of a file as they were read and as they should be; None where it does not exist.
+    """A file as it was found and as it should be. The path is relative to the workspace.
 
-    The path is relative to the workspace. A move is two changes: the old path is deleted, and
-    the new one is created with `moved_from`, so that it keeps its mode, or stays a symlink.
+    A move is two changes: the old path is deleted, and the new one is created with `moved_from`.
     """
 
     path: str
-    before: bytes | None
-    after: bytes | None
+    before: Held
+    after: Held
     moved_from: str | None = None
+    discards: bool = False
+    """Whether what the file held lives on in no other file."""

@@ -3,12 +3,11 @@
 Under the workspace's lock, a transaction checks that every file is still as it was read, and
 writes a journal with both sides of each change. It then writes each new content to a spare file
 beside its target. That is where a full disk shows, and so far the workspace is untouched. Only
-then are the spare files renamed into place, each after a last look at the file that it replaces.
-A rename is atomic, so every file is at all times wholly old or wholly new, and `settle` can tell
-either from someone's later edit.
+then are the spare files and the moved files renamed into place, each after a last look at both
+ends. A rename is atomic, so every file is at all times wholly old or wholly new, and `settle` can
+tell either from someone's later edit.
 
-Only the journal is forced to disk. A killed process loses nothing that it has handed to the
-system, and forcing every file would take longer than the rest of a large migration.
+No original is replaced or deleted until the journal, the new content and its folder are fsynced.
 """
 
 from __future__ import annotations
@@ -16,29 +15,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from pathlib import Path
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.text.changes import FileChange
 from buildgraph.transaction import settle
-from buildgraph.transaction.disk import TransactionError, Tree, problem
-from buildgraph.transaction.journal import (
-    LAST,
-    DamagedJournalError,
-    Journal,
-    Phase,
-    read_journal,
-)
+from buildgraph.transaction.disk import Form, TransactionError, Tree, problem
+from buildgraph.transaction.git_refusals import git_refusals
+from buildgraph.transaction.history import Start
+from buildgraph.transaction.journal import Journal, Phase
 from buildgraph.transaction.lock import state_error, workspace_lock
-from buildgraph.transaction.plan import CHANGED_SINCE_READ, Plan, plan_writes, read_only
 from buildgraph.transaction.recovery import recover
+from buildgraph.transaction.writes import CHANGED_SINCE_READ, Write, Writes, plan_writes
 
 Root = str | os.PathLike[str]
-
-
-class Undone(NamedTuple):
-    description: str
-    changes: list[FileChange]
 
 
 @contextmanager
@@ -62,9 +52,12 @@ def exclusive(root: Root, tell: Callable[[str], None] = lambda message: None) ->
         yield bool(message)
 
 
-def check_writable(root: Root, changes: Iterable[FileChange]) -> None:
+def check_writable(root: Root, changes: Iterable[FileChange], *, force: bool = False) -> Writes:
     """Raise what `commit` would refuse, and write nothing: for a dry run."""
-    plan_writes(Tree(os.path.realpath(root)), changes)
+    tree, wanted = Tree(os.path.realpath(root)), list(changes)
+    if problems := git_refusals(Path(tree.root), wanted, force=force):
+        raise TransactionError(*problems, "nothing was written")
+    return plan_writes(tree, wanted)
 
 
 def commit(
@@ -72,6 +65,8 @@ def commit(
     changes: Iterable[FileChange],
     description: str,
     verify: Callable[[], None] | None = None,
+    *,
+    force: bool = False,
 ) -> None:
     """Write the changes, and keep what `undo` needs. `description` names them in messages.
 
@@ -79,52 +74,31 @@ def commit(
     """
     tree = Tree(os.path.realpath(root))
     with exclusive(tree.root):
-        plan = plan_writes(tree, changes)
-        if plan.writes:
-            _run(tree, Journal(tree.root, description, plan), verify)
+        writes = check_writable(root, changes, force=force)
+        if writes.files:
+            run(tree, writes, description, verify)
         elif verify:
             verify()
 
 
-def undo(root: Root, *, dry_run: bool = False) -> Undone | None:
-    """Take back the last transaction, if its files are as it left them. None if there is none."""
-    tree = Tree(os.path.realpath(root))
-    with exclusive(tree.root):
-        try:
-            last = read_journal(tree.root, LAST)
-        except DamagedJournalError as error:
-            raise TransactionError(f"the record of the last change is damaged: {error}") from error
-        if last is None or last.is_undo:
-            return None
-        plan = last.plan.reversed()
-        _check_as_left(tree, plan, last.description)
-        if not dry_run:
-            _run(tree, Journal(tree.root, last.description, plan, is_undo=True), None)
-    changes = [
-        FileChange(path, old.data if old else None, new.data if new else None)
-        for path, old, new in plan.writes
-    ]
-    return Undone(last.description, changes)
-
-
-def _check_as_left(tree: Tree, plan: Plan, description: str) -> None:
-    problems = [
-        problem(write.path, f"has changed since {description}")
-        for write in plan.writes
-        if not tree.holds(write.path, write.old)
-    ] or list(read_only(tree, plan.writes))
-    if problems:
-        raise TransactionError(*problems, "nothing was undone")
-
-
-def _run(tree: Tree, journal: Journal, verify: Callable[[], None] | None) -> None:
+def run(
+    tree: Tree,
+    writes: Writes,
+    description: str,
+    verify: Callable[[], None] | None = None,
+    *,
+    is_undo: bool = False,
+) -> None:
+    """The caller holds the lock."""
+    journal = Journal(tree, description, writes, Start.now(tree.root, writes.paths()), is_undo)
     try:
         journal.begin()
     except OSError as error:
         raise state_error(tree.root, error) from error
     try:
         with _reporting(tree):
-            _write(tree, journal)
+            _stage(tree, journal)
+            _swap(tree, journal)
         if verify:
             _verify(tree, journal, verify)
         with _reporting(tree):
@@ -132,31 +106,60 @@ def _run(tree: Tree, journal: Journal, verify: Callable[[], None] | None) -> Non
     except BaseException as error:
         if not os.path.exists(journal.path):
             raise  # Ctrl-C came just after the commit.
-        outcome = settle.settle(journal)
-        if isinstance(error, BuildgraphError):
-            error.diagnostics.append(Diagnostic(outcome.message))
-        elif not outcome.is_restored:
-            raise TransactionError(f"{journal.description} stopped: {outcome.message}") from error
+        causes = error.diagnostics if isinstance(error, BuildgraphError) else []
+        try:
+            outcome = settle.settle(journal)
+        except settle.FilesChangedError as failure:
+            raise settle.FilesChangedError(*causes, *failure.diagnostics) from error
+        if not outcome.is_restored:
+            stopped = f"{description} stopped: {outcome.message}"
+            raise settle.FilesChangedError(*causes, stopped) from error
+        causes.append(Diagnostic(outcome.message))
         raise
 
 
-def _write(tree: Tree, journal: Journal) -> None:
-    writes = journal.writes_and_spares()
-    tree.make_folders(journal.plan.new_folders)
-    for write, spare in writes:
+def _stage(tree: Tree, journal: Journal) -> None:
+    staged = []
+    try:
+        for path, old, _ in journal.writes.files:
+            if old and old.form is Form.KEPT:
+                staged.append(tree.keep(path, old))
+    except OSError as error:
+        raise state_error(tree.root, error) from error
+    tree.make_folders(journal.writes.new_folders)
+    for write, spare in journal.writes_and_spares():
         if write.new is not None:
             with _reporting(tree, write.path):
-                tree.stage(spare, write.new, replaces=write.path)
-    journal.enter(Phase.SWAPPING)
-    # Deletions go last, so that a moved file is in at least one of its places at all times.
-    for write, spare in sorted(writes, key=lambda pair: pair[0].new is None):
+                is_arrival = write.path in journal.writes.sources
+                tree.stage(spare, write.new, replaces=None if is_arrival else write.path)
+            staged.append(spare)
+    tree.sync(staged, folders_of=[*staged, *journal.writes.new_folders])
+
+
+def _swap(tree: Tree, journal: Journal) -> None:
+    def look_at(write: Write) -> None:
         if not tree.holds(write.path, write.old):
             raise TransactionError(problem(write.path, CHANGED_SINCE_READ))
-        if write.new is None:
-            tree.remove(write.path)
-        else:
+
+    journal.enter(Phase.SWAPPING)
+    writes = journal.writes_and_spares()
+    for write, spare in writes:
+        if write.new is not None:
+            look_at(write)
             tree.rename(spare, write.path)
-    tree.remove_folders(journal.plan.emptied_folders)
+    for source, write in journal.writes.renames():
+        look_at(write)
+        look_at(Write(source, write.new, None))
+        tree.rename(source, write.path)
+    # Deletions go last, so that a moved file is in at least one of its places at all times.
+    tree.sync(folders_of=(write.path for write in journal.writes.files if write.new))
+    for write, _ in writes:
+        if write.new is None:
+            look_at(write)
+            tree.remove(write.path)
+    tree.remove_folders(journal.writes.emptied_folders)
+    gone = (write.path for write in journal.writes.files if write.new is None)
+    tree.sync(folders_of=[*gone, *journal.writes.emptied_folders])
 
 
 def _verify(tree: Tree, journal: Journal, verify: Callable[[], None]) -> None:

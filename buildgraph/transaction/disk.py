@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import filecmp
+import hashlib
 import os
 import stat
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from enum import IntEnum
 from typing import NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.transaction.state import state_folder
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+_CHUNK = 1 << 20
+_SYNCS_AT_ONCE = 16
 
 
 class TransactionError(BuildgraphError):
@@ -20,15 +29,39 @@ def problem(path: str, message: str) -> Diagnostic:
     return Diagnostic(f"{path}: {message}")
 
 
-class Content(NamedTuple):
-    """What is at a path. For a symlink, `data` is where it points.
+class Form(IntEnum):
+    """What the `data` of a content is. Journals hold these numbers."""
 
-    A new file has no mode of its own: the umask decides.
-    """
+    BYTES = 0
+    LINK = 1
+    """Where a symlink points."""
+    KEPT = 2
+    """The digest of a file, which names its copy beside the journal."""
+    RENAMED = 3
+    """The digest of the size and the first megabyte of a file, which is never copied."""
+
+
+class Access(NamedTuple):
+    """Of a file or folder. A new one has neither: the umask and the user decide."""
+
+    mode: int | None = None
+    owner: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> Access:
+        return cls(stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid))
+
+
+class Content(NamedTuple):
+    """What is at a path."""
 
     data: bytes
-    is_link: bool = False
-    mode: int | None = None
+    form: Form = Form.BYTES
+    access: Access = Access()
+
+    @property
+    def is_link(self) -> bool:
+        return self.form is Form.LINK
 
 
 class Tree:
@@ -36,6 +69,7 @@ class Tree:
 
     def __init__(self, root: str) -> None:
         self.root = root
+        self.kept_folder = os.path.join(state_folder(root), "kept")
         self._real_folders = {"": root}
 
     def absolute(self, path: str) -> str:
@@ -54,62 +88,82 @@ class Tree:
         folder = os.path.dirname(path)
         return not folder or self.real_folder(folder) == os.path.normpath(self.absolute(folder))
 
-    def read(self, path: str) -> Content | None:
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(self.absolute(path))
+
+    def read(self, path: str, form: Form = Form.BYTES) -> Content | None:
+        """A regular file in the form that is asked for, or a link."""
         absolute = self.absolute(path)
         try:
-            mode = os.lstat(absolute).st_mode
+            status = os.lstat(absolute)
         except FileNotFoundError:
             return None
-        if stat.S_ISLNK(mode):
-            return Content(os.fsencode(os.readlink(absolute)), is_link=True)
-        if not stat.S_ISREG(mode):
+        if stat.S_ISLNK(status.st_mode):
+            return Content(os.fsencode(os.readlink(absolute)), Form.LINK)
+        if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "is not a regular file", absolute)
-        with open(absolute, "rb", buffering=0) as file:
-            return Content(file.read(), mode=stat.S_IMODE(mode))
+        with open(absolute, "rb") as file:
+            if form is Form.KEPT:
+                data = hashlib.file_digest(file, "sha256").hexdigest().encode()
+            elif form is Form.RENAMED:
+                start = b"%d " % status.st_size + file.read(min(_CHUNK, status.st_size))
+                data = hashlib.sha256(start).hexdigest().encode()
+            else:
+                data, form = file.read(), Form.BYTES
+        return Content(data, form, Access.of(status))
 
     def holds(self, path: str, content: Content | None) -> bool:
-        """Whether the path has these bytes now. A change of mode alone is not an edit."""
+        """Whether the path has this content now. A change of mode alone is not an edit."""
+        if content is None:
+            return self.is_direct(path) and not self.exists(path)
         try:
-            found = self.read(path)
+            found = self.read(path, content.form)
         except OSError:
             return False
-        if not self.is_direct(path):
-            return False
-        if found is None or content is None:
-            return found is content
-        return found.data == content.data and found.is_link == content.is_link
+        return self.is_direct(path) and found is not None and found[:2] == content[:2]
 
-    def stage(self, spare: str, content: Content, replaces: str) -> None:
+    def are_equal(self, path: str, other: str) -> bool:
+        return filecmp.cmp(self.absolute(path), self.absolute(other), shallow=False)
+
+    def kept_path(self, content: Content) -> str:
+        return os.path.join(self.kept_folder, content.data.decode())
+
+    def keep(self, path: str, content: Content) -> str:
+        """Copy a file to where its content says that it is kept."""
+        copy = self.kept_path(content)
+        if not os.path.exists(copy):
+            os.makedirs(self.kept_folder, exist_ok=True)
+            remove_file(copy + ".new")
+            write_new(copy + ".new", _chunks(self.absolute(path)), Access(0o600))
+            os.replace(copy + ".new", copy)
+        return copy
+
+    def chunks(self, content: Content) -> Iterable[bytes]:
+        return _chunks(self.kept_path(content)) if content.form is Form.KEPT else [content.data]
+
+    def stage(self, spare: str, content: Content, replaces: str | None) -> None:
         """Create `spare`, with the mode and owner of the file that it is going to replace."""
         if content.is_link:
             os.symlink(os.fsdecode(content.data), self.absolute(spare))
             return
-        try:
-            model = os.lstat(self.absolute(replaces))
-        except FileNotFoundError:
-            model = None
-        if model is None or not stat.S_ISREG(model.st_mode):
-            write_new(self.absolute(spare), content.data, content.mode)
-        else:
-            mode, owner = stat.S_IMODE(model.st_mode), (model.st_uid, model.st_gid)
-            write_new(self.absolute(spare), content.data, mode, owner)
+        model = os.lstat(self.absolute(replaces)) if replaces and self.exists(replaces) else None
+        access = Access.of(model) if model and stat.S_ISREG(model.st_mode) else content.access
+        write_new(self.absolute(spare), self.chunks(content), access)
 
-    def rename(self, spare: str, path: str) -> None:
-        os.replace(self.absolute(spare), self.absolute(path))
+    def rename(self, source: str, path: str) -> None:
+        os.replace(self.absolute(source), self.absolute(path))
 
     def remove(self, path: str) -> None:
         if self.is_direct(path):
-            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-                os.unlink(self.absolute(path))
+            remove_file(self.absolute(path))
 
-    def make_folders(self, folders: dict[str, int | None]) -> None:
-        for folder, mode in sorted(folders.items()):
-            if self.is_direct(folder) and not os.path.lexists(self.absolute(folder)):
-                os.mkdir(self.absolute(folder))
-                if mode is not None:
-                    os.chmod(self.absolute(folder), mode)
+    def make_folders(self, folders: Mapping[str, Access]) -> None:
+        for folder, access in sorted(folders.items()):
+            if self.is_direct(folder) and not self.exists(folder):
+                os.mkdir(self.absolute(folder), 0o777 if access.mode is None else access.mode)
+                _grant(self.absolute(folder), access)
 
-    def remove_folders(self, folders: dict[str, int | None]) -> None:
+    def remove_folders(self, folders: Iterable[str]) -> None:
         """Remove those that are empty. One that someone has put a file in stays."""
         for folder in sorted(folders, reverse=True):
             absolute = self.absolute(folder)
@@ -117,34 +171,60 @@ class Tree:
             if is_folder and self.is_direct(folder) and not os.listdir(absolute):
                 os.rmdir(absolute)
 
+    def sync(self, files: Iterable[str] = (), *, folders_of: Iterable[str] = ()) -> None:
+        """Wait until some files are on the disk, and the folders that hold some paths."""
+        sync([*map(self.absolute, [*files, *set(map(os.path.dirname, folders_of))])])
 
-def write_new(
-    path: str,
-    data: bytes,
-    mode: int | None,
-    owner: tuple[int, int] | None = None,
-    *,
-    durable: bool = False,
-) -> None:
-    """Create a file that does not exist yet. `durable` waits until it is on the disk."""
-    descriptor = os.open(path, _CREATE, 0o666 if mode is None else mode)
+
+def write_new(path: str, chunks: Iterable[bytes], access: Access) -> None:
+    """Create a file that does not exist yet."""
+    descriptor = os.open(path, _CREATE, 0o666 if access.mode is None else access.mode)
     try:
-        rest = memoryview(data)
-        while rest:
-            rest = rest[os.write(descriptor, rest) :]
-        if durable:
-            os.fsync(descriptor)
-        created = os.fstat(descriptor)
-        if owner is not None and owner != (created.st_uid, created.st_gid):
-            _give_to(descriptor, *owner)
+        for chunk in chunks:
+            rest = memoryview(chunk)
+            while rest:
+                rest = rest[os.write(descriptor, rest) :]
     finally:
         os.close(descriptor)
-    if mode is not None and mode != stat.S_IMODE(created.st_mode):
-        os.chmod(path, mode)
+    _grant(path, access)
 
 
-def _give_to(descriptor: int, user: int, group: int) -> None:
-    """Only root can give a file away, but any member of its group can keep the group."""
-    with contextlib.suppress(PermissionError):
-        os.fchown(descriptor, -1, group)
-        os.fchown(descriptor, user, -1)
+def remove_file(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        os.unlink(path)
+
+
+def sync(paths: list[str]) -> None:
+    """Side by side, since the file system then commits many of them at one go."""
+    with ThreadPoolExecutor(_SYNCS_AT_ONCE) as pool:
+        list((pool.map if len(paths) > _SYNCS_AT_ONCE else map)(_sync_one, paths))
+
+
+def _sync_one(path: str) -> None:
+    if os.path.islink(path) or not os.access(path, os.R_OK):
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # Some file systems cannot.
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def _chunks(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        while chunk := file.read(_CHUNK):
+            yield chunk
+
+
+def _grant(path: str, access: Access) -> None:
+    created = Access.of(os.lstat(path))
+    if access.owner and access.owner != created.owner:
+        # Only root can give a file away, but any member of its group can keep the group.
+        with contextlib.suppress(PermissionError):
+            os.chown(path, -1, access.owner[1])
+            os.chown(path, access.owner[0], -1)
+    if access.mode is not None and access != created:
+        os.chmod(path, access.mode)

@@ -3,6 +3,9 @@
 The file is one letter, the phase, followed by JSON. The letter is overwritten in place, which is
 atomic and needs no free space. When a transaction ends well, its journal is renamed, and that one
 step both commits it and makes it the record that `undo` reads.
+
+It holds the bytes of edited files only. A deleted file is kept as a copy beside it, and a renamed
+one is only described.
 """
 
 from __future__ import annotations
@@ -16,12 +19,13 @@ from enum import Enum
 from typing import Any
 
 from buildgraph.diagnostics import decode, encode
-from buildgraph.transaction.disk import Content, write_new
-from buildgraph.transaction.plan import Plan, Write
-from buildgraph.transaction.recovery import JOURNAL, state_folder
+from buildgraph.transaction.disk import Access, Content, Form, Tree, remove_file, sync, write_new
+from buildgraph.transaction.history import Start
+from buildgraph.transaction.state import JOURNAL, state_folder
+from buildgraph.transaction.writes import Write, Writes
 
 LAST = "last"
-_FORMAT = 1
+_FORMAT = 2
 
 
 class Phase(Enum):
@@ -41,41 +45,50 @@ class DamagedJournalError(Exception):
 
 @dataclass
 class Journal:
-    root: str
+    tree: Tree
     description: str
-    plan: Plan
+    writes: Writes
+    start: Start
     is_undo: bool = False
     token: str = field(default_factory=lambda: os.urandom(4).hex())
     phase: Phase = Phase.STAGING
 
     @property
+    def folder(self) -> str:
+        return state_folder(self.tree.root)
+
+    @property
     def path(self) -> str:
-        return os.path.join(state_folder(self.root), JOURNAL)
+        return os.path.join(self.folder, JOURNAL)
 
     def writes_and_spares(self) -> list[tuple[Write, str]]:
-        """Each write, with the file beside it in which its content is made ready."""
+        """Each write but the renames, with the file beside it in which its content is staged."""
         return [
             (write, posixpath.join(posixpath.dirname(write.path), f".buildgraph-{self.token}-{n}"))
-            for n, write in enumerate(self.plan.writes)
+            for n, write in enumerate(self.writes.files)
+            if not write.is_rename
         ]
 
     def begin(self) -> None:
+        files, new_folders, emptied_folders, sources = self.writes
         record = {
             "format": _FORMAT,
             "description": self.description,
             "is_undo": self.is_undo,
             "token": self.token,
-            "writes": [[path, _dump(old), _dump(new)] for path, old, new in self.plan.writes],
-            "new_folders": self.plan.new_folders,
-            "emptied_folders": self.plan.emptied_folders,
+            "writes": [[path, _dump(old), _dump(new)] for path, old, new in files],
+            "new_folders": new_folders,
+            "emptied_folders": emptied_folders,
+            "sources": sources,
+            "start": self.start,
         }
         unfinished = self.path + ".new"
-        data = self.phase.value + json.dumps(record).encode()
-        _remove(unfinished)
+        remove_file(unfinished)
         try:
-            write_new(unfinished, data, 0o600, durable=True)
+            write_new(unfinished, [self.phase.value + json.dumps(record).encode()], Access(0o600))
+            sync([unfinished])
         except OSError:
-            _remove(unfinished)  # The disk may be full, and this is what filled it.
+            remove_file(unfinished)  # The disk may be full, and this is what filled it.
             raise
         os.replace(unfinished, self.path)
 
@@ -86,12 +99,25 @@ class Journal:
         finally:
             os.close(descriptor)
         self.phase = phase
+        sync([self.path, self.folder])
 
     def commit(self) -> None:
-        os.replace(self.path, os.path.join(state_folder(self.root), LAST))
+        os.replace(self.path, os.path.join(self.folder, LAST))
+        with contextlib.suppress(OSError):  # It has happened, whatever fails now.
+            sync([self.folder])
+            self._drop_copies(None if self.is_undo else self)
 
     def discard(self) -> None:
         os.unlink(self.path)
+        with contextlib.suppress(OSError, DamagedJournalError):
+            if os.path.exists(self.tree.kept_folder):
+                self._drop_copies(read_journal(self.tree.root, LAST))
+
+    def _drop_copies(self, but_for: Journal | None) -> None:
+        sides = (side for each in but_for.writes.files for side in each[1:]) if but_for else ()
+        needed = {side.data.decode() for side in sides if side and side.form is Form.KEPT}
+        for name in set(os.listdir(self.tree.kept_folder)) - needed:
+            os.unlink(os.path.join(self.tree.kept_folder, name))
 
 
 def read_journal(root: str, name: str) -> Journal | None:
@@ -103,14 +129,18 @@ def read_journal(root: str, name: str) -> Journal | None:
         return None
     try:
         record = json.loads(data[1:])
-        if record["format"] != _FORMAT:
+        if record["format"] not in (1, _FORMAT):
             raise ValueError("another version of buildgraph wrote it")
-        writes = [Write(path, _load(old), _load(new)) for path, old, new in record["writes"]]
-        plan = Plan(writes, record["new_folders"], record["emptied_folders"])
-        return Journal(
-            root, record["description"], plan, record["is_undo"], record["token"], Phase(data[:1])
+        writes = Writes(
+            [Write(path, _load(old), _load(new)) for path, old, new in record["writes"]],
+            {folder: _access(access) for folder, access in record["new_folders"].items()},
+            {folder: _access(access) for folder, access in record["emptied_folders"].items()},
+            record.get("sources", {}),
         )
-    except (ValueError, LookupError, TypeError) as error:
+        start, phase = Start(*record.get("start", ())), Phase(data[:1])
+        description, is_undo, token = record["description"], record["is_undo"], record["token"]
+        return Journal(Tree(root), description, writes, start, is_undo, token, phase)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise DamagedJournalError(str(error)) from error
 
 
@@ -123,14 +153,17 @@ def is_being_verified(root: str) -> bool:
     return False
 
 
-def _remove(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(path)
-
-
 def _dump(content: Content | None) -> list[Any] | None:
-    return None if content is None else [decode(content.data), content.is_link, content.mode]
+    return None if content is None else [decode(content.data), content.form, content.access]
 
 
 def _load(fields: list[Any] | None) -> Content | None:
-    return None if fields is None else Content(encode(fields[0]), fields[1], fields[2])
+    return (
+        None if fields is None else Content(encode(fields[0]), Form(fields[1]), _access(fields[2]))
+    )
+
+
+def _access(stored: Any) -> Access:
+    """Format 1 has a mode alone."""
+    mode, owner = stored if isinstance(stored, list) else (stored, None)
+    return Access(mode, owner and tuple(owner))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from buildgraph.transaction.disk import TransactionError
-from buildgraph.transaction.recovery import state_folder
+from buildgraph.transaction.state import state_folder
 
 _POLL_SECONDS = 0.05
 

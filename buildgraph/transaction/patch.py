@@ -9,20 +9,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from buildgraph.diagnostics import encode
-from buildgraph.text.changes import FileChange
+from buildgraph.loading.git.checkout import work_tree_of
+from buildgraph.text.changes import FileChange, Held, bytes_of, head_of
 from buildgraph.text.matching import LineMatcher
 
 
 class _FileDiff(NamedTuple):
     old_path: str
     new_path: str
-    before: bytes | None
-    after: bytes | None
+    before: Held
+    after: Held
 
     @property
     def needs_git_header(self) -> bool:
         """Plain headers can say neither a rename nor that an empty file comes or goes."""
-        return self.old_path != self.new_path or not (self.before or self.after)
+        return self.old_path != self.new_path or not (
+            head_of(self.before, 1) or head_of(self.after, 1)
+        )
 
 
 def unified_diff(
@@ -30,20 +33,26 @@ def unified_diff(
 ) -> bytes:
     """The patch, in order of path. With `root`, an edit through a symlink names the real file."""
     diffs = sorted(set(_pair_moves(list(changes), root)), key=lambda diff: diff.new_path)
-    # `git apply` reads git's own headers from the top of the repository and plain ones from the
-    # current folder. Plain ones thus also work for a workspace inside a larger repository.
     as_git = any(diff.needs_git_header for diff in diffs)
+    # `git apply` reads plain headers from the current folder, but its own from the top of the
+    # repository, and passes over those that then lie outside the current folder.
+    if as_git and root and (top := work_tree_of(root)):
+        prefix = "".join(f"{part}/" for part in root.resolve().relative_to(top).parts)
+        diffs = [
+            _FileDiff(prefix + each.old_path, prefix + each.new_path, *each[2:]) for each in diffs
+        ]
     lines: list[bytes] = []
     for diff in diffs:
         if as_git:
             lines += _git_header(diff)
-        lines += _hunks(diff, context)
+        if diff.before != diff.after:
+            lines += _hunks(diff, context)
     return b"".join(lines)
 
 
 def _pair_moves(changes: list[FileChange], root: Path | None) -> Iterator[_FileDiff]:
     deleted = {c.path: c.before for c in changes if c.after is None and c.before is not None}
-    for path, before, after, moved_from in changes:
+    for path, before, after, moved_from, _ in changes:
         if after is None or after == before:
             continue
         if before is None and moved_from is not None and moved_from in deleted:
@@ -93,9 +102,9 @@ def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
         yield mark + (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
 
 
-def _lines(data: bytes | None) -> list[bytes]:
+def _lines(held: Held) -> list[bytes]:
     """Only a line feed ends a line of a patch; `splitlines` would also split at a lone CR."""
-    return io.BytesIO(data or b"").readlines()
+    return io.BytesIO(bytes_of(held) or b"").readlines()
 
 
 def _file_name(path: str) -> bytes:

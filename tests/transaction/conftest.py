@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from buildgraph.loading.files import DiskFiles
 from buildgraph.text.changes import FileChange
 
 
@@ -23,9 +24,17 @@ class Folder:
         file = self.root / path
         return FileChange(path, file.read_bytes() if file.exists() else None, after)
 
+    def delete(self, path):
+        return FileChange(path, DiskFiles(self.root).held(path), None, discards=True)
+
     def move(self, old, new, after=None):
-        data = (self.root / old).read_bytes()
-        return [FileChange(old, data, None), FileChange(new, None, after or data, old)]
+        """As a draft gives it: unread, unless it is edited."""
+        before = (self.root / old).read_bytes() if after else DiskFiles(self.root).held(old)
+        return [FileChange(old, before, None), FileChange(new, None, after or before, old)]
+
+    def swap(self, one, other):
+        a, b = map(DiskFiles(self.root).held, (one, other))
+        return [FileChange(one, a, b, other), FileChange(other, b, a, one)]
 
     def snapshot(self):
         """Every folder, link and file, with its mode and what it holds."""

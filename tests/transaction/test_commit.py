@@ -4,9 +4,10 @@ import threading
 import pytest
 
 from buildgraph.text.changes import FileChange
-from buildgraph.transaction.commit import check_writable, commit, exclusive, undo
+from buildgraph.transaction.commit import check_writable, commit, exclusive
 from buildgraph.transaction.disk import TransactionError, Tree
 from buildgraph.transaction.recovery import recover
+from buildgraph.transaction.undo import undo
 
 
 def refused(folder, changes, message):
@@ -160,7 +161,7 @@ def test_undo_refuses_after_an_edit_but_not_after_a_chmod(folder):
         undo(folder.root)
     folder.write({"b": b"2"})
     (folder / "b").chmod(0o755)
-    assert FileChange("a", b"2", b"1") in undo(folder.root, dry_run=True).changes
+    assert [change.after for change in undo(folder.root, dry_run=True).changes] == [b"1", b"1"]
     assert (folder / "a").read_bytes() == b"2"
     undo(folder.root)
     assert ((folder / "b").read_bytes(), (folder / "b").stat().st_mode & 0o777) == (b"1", 0o755)

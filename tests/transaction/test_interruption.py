@@ -7,26 +7,34 @@ from pathlib import Path
 
 import pytest
 
-from buildgraph.transaction.commit import commit, undo
+from buildgraph.transaction.commit import commit
 from buildgraph.transaction.disk import TransactionError
-from buildgraph.transaction.recovery import JOURNAL, recover, state_folder
+from buildgraph.transaction.recovery import recover
+from buildgraph.transaction.state import JOURNAL, state_folder
+from buildgraph.transaction.undo import undo
 from tests.support.faults import control_c, full_disk, kill, stop_at
 
 
 def migration(folder, files):
-    """A change of every kind, over so many files: its action, and the old and new tree."""
+    """A change of every kind, with so many edits and more: its action, and the old and new tree."""
     edited = [f"p{n % 5}/f{n}" for n in range(files - 6)]
-    folder.write(dict.fromkeys([*edited, "old/run", "doomed"], b"old text\n"))
+    others = ["old/run", "old/deep/edited", "doomed", "x", "y"]
+    folder.write(dict.fromkeys(edited, b"old text\n") | {path: path.encode() for path in others})
     (folder / "old/run").chmod(0o775)
+    (folder / "x").chmod(0o600)
     (folder / "old/link").symlink_to("run")
-    changes = [folder.change(path, b"new text\n") for path in [*edited, "made/here"]]
-    changes += folder.move("old/run", "new/run") + folder.move("old/link", "new/link")
-    changes.append(folder.change("doomed", None))
+
+    def migrate():
+        changes = [folder.change(path, b"new text\n") for path in [*edited, "made/here"]]
+        changes += folder.move("old/run", "new/run") + folder.move("old/link", "new/link")
+        changes += folder.move("old/deep/edited", "new/deep/edited", b"more")
+        commit(folder.root, [*changes, *folder.swap("x", "y"), folder.delete("doomed")], "m")
+
     old = folder.snapshot()
-    commit(folder.root, changes, "m")
+    migrate()
     new = folder.snapshot()
     undo(folder.root)
-    return lambda: commit(folder.root, changes, "m"), old, new
+    return migrate, old, new
 
 
 def check_each_step(folder, files, fault, **options):
@@ -80,7 +88,9 @@ def test_undo_can_be_killed_at_each_step(folder):
         if not stop_at(step, kill, lambda: undo(folder.root)):
             break
         recover(folder.root)
-        assert folder.snapshot() == new
+        assert folder.snapshot() in (old, new)
+        if folder.snapshot() == old:
+            migrate()
     assert folder.snapshot() == old
 
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,6 +35,9 @@ def command(
     since: Annotated[
         str | None, typer.Option(metavar="REV", help="Add the files changed since a git revision.")
     ] = None,
+    merge_base: Annotated[
+        bool, typer.Option("--merge-base", help="Start where HEAD branched off from --since.")
+    ] = False,
     select: Annotated[
         list[str] | None,
         typer.Option(
@@ -70,13 +74,20 @@ def command(
         raise UsageError("--dry-run prints the patch of --fix, and so takes no other --output")
     if write_baseline and (fix or no_baseline):
         raise UsageError("--write-baseline goes with neither --fix nor --no-baseline")
+    if merge_base and since is None:
+        raise UsageError("--merge-base goes with --since")
     named = [word for word in files or () if word != _HOOK]
     pre_commit |= _HOOK in (files or ())
     checking = Checking(session, select or [], ignore or [], use_baseline=not no_baseline)
     with checking.lock(writes=write_baseline or (fix and not dry_run)):
-        checking.paths = (
-            hook_files(session, named) if pre_commit else given_files(session, named, since)
-        )
+        if pre_commit:
+            start = os.environ.get("PRE_COMMIT_FROM_REF")
+            checking.paths = hook_files(session, named, start)
+            if start:
+                checking.compare_with(start, merge_base=True)
+        else:
+            changed = None if since is None else checking.compare_with(since, merge_base)
+            checking.paths = given_files(session, named, changed)
         if write_baseline:
             return checking.write_baseline()
         result = checking.fix(dry_run=dry_run) if fix else checking.look(session.workspace)

@@ -8,6 +8,7 @@ from buildgraph.cli.completion import complete_label
 from buildgraph.cli.migration import (
     DryRunOption,
     Flags,
+    ForceOption,
     Output,
     OutputOption,
     PartialOption,
@@ -68,6 +69,7 @@ def command(
     dry_run: DryRunOption = False,
     partial: PartialOption = False,
     test: TestOption = False,
+    force: ForceOption = False,
     labels_only: _LabelsOnly = False,
     list_all: _List = False,
     check: _Check = False,
@@ -81,7 +83,7 @@ def command(
 
     Example: buildgraph migrate --from //third_party/gemmlowp:profiler --to //profiler:instrumentation
     """  # noqa: E501
-    flags = Flags(scope, dry_run, partial, test, check, output)
+    flags = Flags(scope, dry_run, partial, test, check, output, force)
     is_swap = old is not None or bool(new)
     if sum([name is not None, is_swap, list_all, schema]) > 1:
         raise UsageError("give only one of: a migration, --from with --to, --list, --schema")

@@ -9,6 +9,7 @@ from buildgraph.cli.completion import complete_label
 from buildgraph.cli.migration import (
     DryRunOption,
     Flags,
+    ForceOption,
     Output,
     OutputOption,
     PartialOption,
@@ -52,6 +53,7 @@ def command(
     dry_run: DryRunOption = False,
     partial: PartialOption = False,
     test: TestOption = False,
+    force: ForceOption = False,
     output: OutputOption = Output.TEXT,
 ) -> Exit:
     """Move or rename a target, a file, a tree of packages or a repository.
@@ -72,7 +74,7 @@ def command(
         migration.validate()
         return migration
 
-    flags = Flags(scope, dry_run, partial, test, output=output)
+    flags = Flags(scope, dry_run, partial, test, output=output, force=force)
     return run_migration(session, load, flags, f"move {old} {new}")
 
 

@@ -1,34 +1,46 @@
 from __future__ import annotations
 
+from functools import partial
+from typing import Annotated
+
+import typer
+
 from buildgraph.cli.migration import DryRunOption
 from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import decode
 
+_Force = Annotated[
+    bool, typer.Option("--force", help="Undo even if that breaks something written since.")
+]
 
-def command(session: Session, dry_run: DryRunOption = False) -> None:
+
+def command(session: Session, dry_run: DryRunOption = False, force: _Force = False) -> None:
     """Take back the last migration, move or fix, if its files are still as it left them.
 
-    One change is kept for each workspace. If any of its files has been edited since, nothing is
-    undone.
+    One change is kept for each workspace. If any of its files has been edited since, or later
+    work needs it, nothing is undone.
 
     Example: buildgraph undo --dry-run
     """
-    from buildgraph.transaction.commit import exclusive, undo
+    from buildgraph.cli.undoing import refuse_to_strand
+    from buildgraph.transaction.commit import exclusive
     from buildgraph.transaction.patch import unified_diff
+    from buildgraph.transaction.undo import undo
 
     with exclusive(session.root, session.note) as was_interrupted:
         # Whoever types this after a crash means the change that was cut short, not the one before.
         if was_interrupted:
             session.lines(["Nothing more was undone; to go further back, run this again."])
             return
-        undone = undo(session.root, dry_run=dry_run)
+        check = None if force else partial(refuse_to_strand, session.workspace)
+        undone = undo(session.root, dry_run=dry_run, check=check)
     if undone is None:
         session.lines(["Nothing to undo."])
         return
     files = counted(len(undone.changes), "file")
     if dry_run:
-        session.patch(decode(unified_diff(undone.changes)))
+        session.patch(decode(unified_diff(undone.changes, session.root)))
         session.note(f"Would undo '{undone.description}', and restore {files}.")
     else:
         session.lines([f"Undid '{undone.description}', and restored {files}."])

@@ -18,7 +18,7 @@ Mark: TypeAlias = tuple[str, bytes | int | None, Status | None]
 class Marker:
     def __init__(self, files: Files) -> None:
         self._state = cache(lambda name: state_of(files, name))
-        self._disk = files if type(files) is DiskFiles else None
+        self._disk = files if isinstance(files, DiskFiles) else None
 
     def marks(self, inputs: Iterable[str]) -> tuple[Mark, ...]:
         return tuple([(name, self._state(name), self._signature(name)) for name in sorted(inputs)])

@@ -54,7 +54,7 @@ class Store:
 
     @cached_property
     def entries(self) -> Entries:
-        writes = type(self._files) is DiskFiles
+        writes = isinstance(self._files, DiskFiles)
         return Entries(self._files, self._database, self._package, writes=writes)
 
     @cached_property
@@ -73,7 +73,7 @@ class Store:
 
     def build_files(self, under: str) -> BuildFiles:
         """Of the packages that `under/...` matches."""
-        if under == "//" and type(self._files) is DiskFiles and self.entries.writes:
+        if under == "//" and isinstance(self._files, DiskFiles) and self.entries.writes:
             return find_packages(self._files, self.setup, self.entries)
         return Layout(self._files, self.setup).packages(under)
 

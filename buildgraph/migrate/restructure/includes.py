@@ -13,11 +13,10 @@ from buildgraph.languages.c.headers import Headers, SearchPath, path_in_reposito
 from buildgraph.languages.c.include_edits import Header, replace_includes
 from buildgraph.languages.c.includes import is_c_source, tested_includes
 from buildgraph.languages.proto.imports import proto_imports
-from buildgraph.loading.files import is_bzl_file, is_file, join
+from buildgraph.loading.files import is_bzl_file, is_file, join, scan_text
 from buildgraph.loading.labels import folder_of, name_of, package_of, path_fault
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.restructure.moves import Moves
-from buildgraph.migrate.restructure.scanning import text_of
 from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
@@ -57,7 +56,8 @@ class Includes:
 
     def _includes(self, path: str) -> list[Edit]:
         new_path = self._moves.path(path)
-        text = text_of(self._after, new_path)
+        text = self._after.read_text(new_path) if is_c_source(path) else None
+        text = text or scan_text(self._after.files, new_path)
         spellings = {}
         for mark, name in set(_may_be_include.findall(text)):
             if path != new_path or _stem(name) in self._stems or self._is_in_tree(name):
@@ -133,7 +133,7 @@ class Includes:
 
     def _imports(self, path: str) -> Iterator[Edit]:
         new_path = self._moves.path(path)
-        for name, span in proto_imports(new_path, text_of(self._after, new_path)):
+        for name, span in proto_imports(new_path, self._after.read_text(new_path) or ""):
             if (new := self._schema(name)) and new != name:
                 yield Edit(span, new)
 

@@ -9,11 +9,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
-from buildgraph.loading.files import folders_above, is_file, join
-from buildgraph.loading.git import Repository
+from buildgraph.loading.files import folders_above, is_file, join, scan_text
+from buildgraph.loading.git.repository import Repository
 from buildgraph.loading.labels import LabelError, folder_of, name_of
 from buildgraph.migrate.restructure.moves import Moves, top_of
-from buildgraph.migrate.restructure.scanning import text_of
 from buildgraph.text.lines import line_start, next_line
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ class Mentions:
     def find(self) -> Iterator[Diagnostic]:
         """One for each line. Their places are those of the new workspace."""
         for path in map(self._moves.path, self._tracked()):
-            text = text_of(self._after, path)
+            text = scan_text(self._after.files, path)
             if not (path.endswith(".toml") and _move_step.search(text)):
                 yield from self._in_file(path, text)
 

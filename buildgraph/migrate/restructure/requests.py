@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -18,7 +17,9 @@ from buildgraph.migrate.restructure.moves import Moves, Refused, top_of, tree_pa
 from buildgraph.migrate.restructure.naming import stated_outputs
 from buildgraph.migrate.restructure.repositories import is_named
 from buildgraph.migrate.restructure.stages import Stages
-from buildgraph.transaction.journal import LAST, DamagedJournalError, read_journal
+from buildgraph.text.changes import Held, head_of
+from buildgraph.transaction.disk import TransactionError
+from buildgraph.transaction.undo import plan_undo
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -152,17 +153,15 @@ def takes_back(workspace: Workspace, pairs: Mapping[str, str], stages: Stages) -
     if pairs.keys() != set(pairs.values()):
         return False
     try:
-        last = read_journal(os.path.realpath(workspace.root), LAST)
-    except DamagedJournalError:
+        last = plan_undo(workspace.root)
+    except TransactionError:
         return False
-    if last is None or last.is_undo:
-        return False
-    left = {path: new.data if new else None for path, _, new in last.plan.writes}
-    if any(workspace.files.read(path) != data for path, data in left.items()):
-        return False
-    earlier = {path: old.data for path, old, _ in last.plan.writes if old}
+    earlier = {change.path: change.after for change in last.changes} if last else {}
     changes = stages.changes()
-    return all(change.path in left for change in changes) and any(
-        sorted((change.after or b"").split()) == sorted(earlier.get(change.path, b"").split())
-        for change in changes
+    return all(change.path in earlier for change in changes) and any(
+        _words(change.after) == _words(earlier[change.path]) for change in changes
     )
+
+
+def _words(held: Held) -> list[bytes]:
+    return sorted((head_of(held, 1 << 20) or b"").split())

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import file_text
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
@@ -20,12 +19,6 @@ _is_definition = re.compile(
 def definition_files(workspace: Workspace) -> list[str]:
     """Whatever Bazel may read as Starlark, BUILD files for other repositories included."""
     return list(filter(_is_definition, workspace.all_files()))
-
-
-def text_of(workspace: Workspace, path: str) -> str:
-    """Empty for a file that is not text."""
-    data = workspace.files.read(path) or b""
-    return "" if b"\0" in data[:8000] else file_text(data)
 
 
 def argument(call: syntax.Call, keyword: str) -> syntax.Argument | None:

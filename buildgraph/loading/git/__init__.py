@@ -1,0 +1,1 @@
+"""Git's view of a workspace. Nothing else in buildgraph runs git on one."""
