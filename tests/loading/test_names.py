@@ -188,3 +188,38 @@ def test_repositories_of_workspace_and_of_flags(load, version, declared):
     workspace = load(tree)
     assert set(workspace.repositories.declared) == declared
     assert workspace.editable_package_ids() == ["@extra//"]
+
+
+def test_our_own_extension_shows_where_its_repositories_have_their_files(load):
+    tree = {
+        "MODULE.bazel": 'use_repo(use_extension("//deps:all.bzl", "deps"), z = "zlib")\n'
+        'use_extension("//deps:all.bzl", "broken")\nbazel_dep(name = "png")',
+        "deps/BUILD": "",
+        "deps/all.bzl": """
+load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")
+def _deps(ctx):
+    for module in ctx.modules:
+        fail("tags are not known")
+    http_archive(name = "zlib", build_file = Label(":zlib.BUILD"))
+    local_repository(name = "png", path = "png")
+deps = module_extension(implementation = _deps)
+broken = module_extension(lambda ctx: fail("no"))
+""",
+        "deps/zlib.BUILD": 'filegroup(name = "z", srcs = ["@png//:p"])',
+        "png/BUILD": "",
+    }
+    workspace = load(tree)
+    assert workspace.editable_package_ids() == ["//deps", "@@_main~deps~png//", "@z//"]
+    assert workspace.target("@z//:z").value("srcs") == ["@@_main~deps~png//:p"]
+    assert workspace.spell("@@_main~deps~png//:q", "deps/zlib.BUILD") == "@png//:q"
+
+
+def test_a_macro_of_a_local_repository_declares_repositories(load):
+    tree = {
+        "WORKSPACE": 'local_repository(name = "kit", path = "kit/")\n'
+        'load("@kit//deps:all.bzl", "deps")\ndeps()',
+        "kit/deps/all.bzl": 'load("//:http.bzl", "fetch")\ndef deps():\n  fetch("zlib")',
+        "kit/http.bzl": 'def fetch(n):\n  http_archive(name = n, build_file = Label("//:z.BUILD"))',
+        "kit/z.BUILD": "",
+    }
+    assert load(tree).package_at("kit/z.BUILD") == "@zlib//"

@@ -3,19 +3,32 @@
 These files are evaluated, since names and paths are often computed, but most of what they call is
 in repositories that are absent. So every name that is not defined on disk is a `_Symbol`, which
 takes any call and notes those that have a `name`; and a statement that fails is passed over.
+
+The main module's own extensions run too, with a `_Symbol` for their context. That shows the
+repositories which they make without looking at tags, and so where those have their files.
 """
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span, file_text
 from buildgraph.loading.files import Files, join
-from buildgraph.loading.labels import LabelError, folder_of, name_of, parse_label, repository_of
+from buildgraph.loading.labels import (
+    LabelError,
+    folder_of,
+    name_of,
+    package_id,
+    parse_label,
+    repository_of,
+)
 from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES, bazel_version
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
+from buildgraph.starlark.functions import Function
 from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.module import execute
 from buildgraph.starlark.origins import with_origin_of
@@ -66,6 +79,8 @@ class Declarations:
         self.repositories: dict[str, Declaration] = {}
         self.overrides: list[tuple[Declaration, str]] = []
         """Each repository of an extension that one of ours overrides or is injected as."""
+        self.generated: dict[str, dict[str, Declaration]] = {}
+        """The repositories that each of our own extensions makes."""
         self.module_paths: dict[str, str] = {}
         """The folder of each module that has a `local_path_override`."""
         self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
@@ -76,11 +91,24 @@ class Declarations:
         self._thread = Thread(limits, {}, self)
         self._loaded: dict[str, dict[str, Object]] = {}
         self._depth = 0
+        self._scope = self.repositories
+        self._extensions: dict[str, tuple[str, Span]] = {}
+        self._local: dict[str, str] = {}
+        """The folder of each `local_repository` inside, whose macros WORKSPACE may load."""
         self._run(MODULE_FILE)
         self.workspace_file = self._workspace_file()
         """The one that Bazel reads, if any."""
         if self.workspace_file:
             self._run(self.workspace_file)
+        for extension, (file, span) in list(self._extensions.items()):
+            self._run_extension(extension, file, span)
+
+    def _run_extension(self, extension: str, file: str, span: Span) -> None:
+        self._scope = self.generated[extension] = {}
+        with suppress(StarlarkError, RecursionError):
+            if isinstance(function := self._run(file).get(extension), Function):
+                self._thread.calls[:] = [(span, function)]
+                function.call(self._thread, [_Symbol("", is_extension=True)], {})
 
     def _workspace_file(self) -> str:
         """Bazel reads that of the main repository alone, and none since version 9."""
@@ -118,7 +146,7 @@ class Declarations:
         )
 
     def _load(self, node: syntax.Load, loader: str) -> list[Object]:
-        name = self._file_name(node.module.value, loader.rpartition("/")[0])
+        name = self._file_name(node.module.value, self._package_of(loader))
         self._depth += 1
         self._thread.check_depth(self._depth, "loads")
         exported = self._run(name, required=False) if name else {}
@@ -126,14 +154,22 @@ class Declarations:
         wanted = [loaded.original.value for loaded in node.names]
         return [exported.get(symbol, _Symbol(symbol)) for symbol in wanted]
 
-    def _file_name(self, text: str, folder: str = "") -> str:
-        """The path of a label's file within this repository; empty if it is in another."""
+    def _package_of(self, name: str) -> str:
+        """Taking the file's folder to be a package."""
+        folder = name.rpartition("/")[0]
+        holders = (pair for pair in self._local.items() if name.startswith(f"{pair[1]}/"))
+        repository, top = max(holders, key=lambda pair: len(pair[1]), default=("", ""))
+        return package_id(repository, folder[len(top) :].lstrip("/"))
+
+    def _file_name(self, text: str, package: str = "//") -> str:
+        """The path of a label's file from this repository's root; empty if it is elsewhere."""
         try:
-            label = parse_label(to_unicode(text), f"//{folder}")
+            label = parse_label(to_unicode(text), package)
         except LabelError:
             return ""
-        is_own = repository_of(label) in ("", *self.own_names)
-        return join(folder_of(label), name_of(label)) if is_own else ""
+        repository = repository_of(label)
+        top = "" if repository in ("", *self.own_names) else self._local.get(repository)
+        return "" if top is None else join(top, join(folder_of(label), name_of(label)))
 
     def called(self, symbol: _Symbol, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         """Take note of a call, and give its result."""
@@ -164,22 +200,33 @@ class Declarations:
                 given = texts.get("extension_name") or texts.get("repo_rule_name")
                 file = texts.get("extension_bzl_file") or "".join(words[:1])
                 owner = file.partition("//")[0].lstrip("@") if file.startswith("@") else ""
-                return _Symbol(given or "".join(words[-1:]), function == "use_extension", owner)
+                made = _Symbol(given or "".join(words[-1:]), function == "use_extension", owner)
+                if made.is_extension and not self._folder and (own := self._file_name(file)):
+                    self._extensions[made.name] = own, span
+                return made
+            case "module_extension":
+                return kwargs.get("implementation") or next(iter(args), None)
             case "use_repo" | "inject_repo" | "override_repo" if args:
                 if isinstance(args[0], _Symbol) and not args[0].is_dev:
                     pairs = dict(zip(words, words, strict=True)) | texts
                     self._import(function, args[0], pairs, span)
             case "existing_rules":
-                return {name: {"name": name} for name in self.repositories}
+                return {name: {"name": name} for name in self._scope}
             case "existing_rule":
-                return {"name": words[0]} if words and words[0] in self.repositories else None
+                return {"name": words[0]} if words and words[0] in self._scope else None
             case "Label" if args:
-                is_relative = isinstance(args[0], str) and args[0].startswith(":")
-                folder = span.path.removeprefix(self._folder).lstrip("/").rpartition("/")[0]
-                return with_origin_of(args[0], f"//{folder}{args[0]}") if is_relative else args[0]
+                return self._anchored(args[0], span.path.removeprefix(self._folder).lstrip("/"))
             case _ if name and not symbol.is_extension and function != "bind":
                 self._declare(name, function, texts, kwargs.get("repo_mapping"))
         return _Symbol("")
+
+    def _anchored(self, label: Object, name: str) -> Object:
+        """What `Label()` gives in a file, as MODULE.bazel and WORKSPACE would write it."""
+        if not isinstance(label, str) or not label.startswith((":", "//")):
+            return label
+        package = self._package_of(name)
+        start = package if label[0] == ":" else package.partition("//")[0]
+        return with_origin_of(label, start + label) if start else label
 
     def _import(self, function: str, extension: _Symbol, pairs: dict[str, str], span: Span) -> None:
         """`ours = "theirs"` in use_repo, and the other way round in its two relatives."""
@@ -204,10 +251,16 @@ class Declarations:
         if type(renames) is dict and {*map(type, [*renames, *renames.values()])} == {str}:
             mapping = {old.lstrip("@"): new.lstrip("@") for old, new in renames.items()}
             declaration = declaration._replace(repo_mapping=mapping)
-        known = self.repositories.get(name)
+        known = self._scope.get(name)
         # A macro only fills gaps, and WORKSPACE does not overrule MODULE.bazel.
         if known is None or (not deeper and not known.span.path.endswith(MODULE_FILE)):
-            self.repositories[name] = declaration
+            self._scope[name] = declaration
+            path = posixpath.normpath(declaration.path or ".")
+            is_inside = not (
+                self._folder or posixpath.isabs(path) or path.partition("/")[0] in (".", "..")
+            )
+            if rule == "local_repository" and is_inside and self._scope is self.repositories:
+                self._local[name] = path
 
 
 class _Symbol(Indeterminate):

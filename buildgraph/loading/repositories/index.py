@@ -75,7 +75,7 @@ class Repositories:
     def placed(self) -> dict[str, str]:
         """The folder of each repository on disk that was given one, and is no mere stand-in."""
         modules = [*self._main.module_paths, *self._flags.pairs("override_module")]
-        keys = [key for key, found in self._main.repositories.items() if found.path]
+        keys = [key for key, found in self._sources.items() if found.path]
         keys += (self.names.key(canonical.of_module(module)) for module in modules)
         keys += map(self._overridden, self._flags.pairs("override_repository"))
         found = {key: self.find(key) for key in (*keys, *self._overrides) if key}
@@ -98,7 +98,7 @@ class Repositories:
         """The path of each `build_file` in the workspace, be its repository on disk or not."""
         return {
             key: declaration.build_file
-            for key, declaration in self._main.repositories.items()
+            for key, declaration in self._sources.items()
             if declaration.build_file
             and is_file(self._files, declaration.build_file)
             and (key not in self.placed or (self.find(key) or Repository("")).build_file)
@@ -119,6 +119,19 @@ class Repositories:
             injected = Declaration(Span(WORKSPACE_RC, 0, 0), rule="local_repository", path=path)
             found.repositories.setdefault(name, injected)
         return found
+
+    @cached_property
+    def _sources(self) -> dict[str, Declaration]:
+        """By key, the call that makes each repository, which may be in an extension."""
+        generated = {
+            self.names.key(canonical.of_extension("", extension, name)): declaration
+            for extension, made in self._main.generated.items()
+            for name, declaration in made.items()
+        }
+        declared = self._main.repositories
+        return generated | {
+            k: d for k, d in declared.items() if not d.extension or k not in generated
+        }
 
     @cached_property
     def _limits(self) -> Limits:
@@ -182,7 +195,7 @@ class Repositories:
         return self.names.key(canonical.of_module(name))
 
     def _candidates(self, name: str) -> Iterator[Repository]:
-        declaration, module = self._main.repositories.get(name), self.names.module(name)
+        declaration, module = self._sources.get(name), self.names.module(name)
         for overridden, path in self._flags.pairs("override_repository").items():
             if self._overridden(overridden) == name:
                 yield Repository(self._folder(path))

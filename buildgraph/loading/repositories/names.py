@@ -155,9 +155,10 @@ class Names:
         }
 
     def _siblings(self, owner: str, extension: str) -> dict[str, str]:
-        """Those of an extension's repositories that the main one imports, overrides or injects."""
+        """Those of an extension's repositories that the main one makes or has a name for."""
+        made = () if owner else self._main.generated.get(extension, ())
         prefix = canonical.of_extension(owner, extension, "")
-        return {
+        return {name: self.key(prefix + name) for name in made} | {
             n.removeprefix(prefix): key for n, key in self._keys.items() if n.startswith(prefix)
         }
 
