@@ -223,3 +223,14 @@ def test_a_macro_of_a_local_repository_declares_repositories(load):
         "kit/z.BUILD": "",
     }
     assert load(tree).package_at("kit/z.BUILD") == "@zlib//"
+
+
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [("7.7.1", "_main~_repo_rules~a"), ("8.0.0", "+_repo_rules+a"), ("9.0.0", "+fetch+a")],
+)
+def test_the_canonical_name_that_use_repo_rule_gives(load, version, name):
+    module = 'use_repo_rule("@x//:r.bzl", "fetch")(name = "a")'
+    workspace = load({".bazelversion": version, "MODULE.bazel": module})
+    assert workspace.canonical_label("@a//:x") == f"{name}//:x"
+    assert workspace.parse_label(f"@@{name}//:x") == "@a//:x"

@@ -110,7 +110,7 @@ class Repositories:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self._main, self.find, cache(self._declarations), cache(self._uses_tildes))
+        return Names(self._main, self.find, cache(self._declarations), cache(self._version))
 
     @cached_property
     def _main(self) -> Declarations:
@@ -159,9 +159,9 @@ class Repositories:
         except StarlarkError:  # Only a source of other names.
             return None
 
-    def _uses_tildes(self) -> bool:
+    def _version(self) -> int:
         fetched_names = self._files.listing(self._external_folder) if self._external_folder else ()
-        return bazel_version(self._files) < 8 and not any("+" in name for name in fetched_names)
+        return max(bazel_version(self._files), 8 * any("+" in name for name in fetched_names))
 
     def _find(self, name: str) -> Repository | None:
         """Where a repository is; None if neither it nor a stand-in is on disk."""

@@ -28,10 +28,10 @@ class Names:
         main: Declarations,
         find: Callable[[str], Repository | None],
         read: Callable[[str], Declarations | None],
-        uses_tildes: Callable[[], bool],
+        version: Callable[[], int],
     ) -> None:
-        """`read` gives what the MODULE.bazel in a folder declares."""
-        self._main, self._find, self._read, self._uses_tildes = main, find, read, uses_tildes
+        """`read` gives what the MODULE.bazel in a folder declares, and `version` Bazel's."""
+        self._main, self._find, self._read, self._version = main, find, read, version
         self.resolve = cache(self._resolve)
         self.visible = cache(self._visible)
         self.canonical_name = cache(self._canonical_name)
@@ -83,7 +83,7 @@ class Names:
         return keys
 
     def _as_written(self, name: str) -> str:
-        return canonical.with_tildes(name) if "+" in name and self._uses_tildes() else name
+        return canonical.with_tildes(name) if "+" in name and self._version() < 8 else name
 
     def _unless_own(self, name: str) -> str:
         return "" if name in (self._main.own_names or ["__main__"]) else name
@@ -95,7 +95,9 @@ class Names:
         if declaration.module:
             return [canonical.of_module(declaration.module)]
         if declaration.rule:
-            extensions = (canonical.REPO_RULES, declaration.rule)
+            extensions = [canonical.REPO_RULES, declaration.rule][
+                :: 1 if self._version() < 9 else -1
+            ]
             return [canonical.of_extension(own, each, name) for each in extensions]
         if not declaration.extension:
             return [name]
