@@ -14,6 +14,15 @@ TextReader = Callable[[str], str | None]
 """Gives the text of a file from its path, or None if it cannot be read."""
 
 
+OUTSIDE_OPTION = "--allow_outside_files"
+
+
+class Withheld(str):
+    """The text of a file that is not the workspace's. Messages give its lines, never its words."""
+
+    __slots__ = ()
+
+
 class Exit(IntEnum):
     """The exit codes, which mean the same in every command and output format."""
 
@@ -88,11 +97,24 @@ class Diagnostic(NamedTuple):
     span: Span | None = None
     notes: tuple[Note, ...] = ()
 
+    def redacted(self, read: TextReader) -> Diagnostic:
+        """Without the messages that are about `Withheld` text, since they may quote it."""
+
+        def said(message: str, span: Span | None) -> str:
+            if span and type(read(span.path)) is Withheld and OUTSIDE_OPTION not in message:
+                return f"not shown, as this file is outside the workspace (see {OUTSIDE_OPTION})"
+            return message
+
+        message = said(self.message, self.span)
+        kept = (note for note in self.notes if note.span or message == self.message)
+        return Diagnostic(message, self.span, tuple(Note(said(*n), n.span) for n in kept))
+
     def render(self, read: TextReader, *, excerpt: bool = True) -> str:
-        lines = [_located(self.message, self.span, read)]
-        if excerpt and self.span and (text := read(self.span.path)):
-            lines += _excerpt(self.span, text)
-        lines += ["  " + _located(note.message, note.span, read) for note in self.notes]
+        message, span, notes = self.redacted(read)
+        lines = [_located(message, span, read)]
+        if excerpt and span and (text := read(span.path)) and type(text) is not Withheld:
+            lines += _excerpt(span, text)
+        lines += ["  " + _located(note.message, note.span, read) for note in notes]
         return "\n".join(lines)
 
 

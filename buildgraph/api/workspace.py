@@ -35,7 +35,11 @@ class GuessWarning(UserWarning):
 
 
 def open_workspace(
-    path: PathName = ".", *, repositories: Mapping[str, PathName] | None = None, cache: bool = True
+    path: PathName = ".",
+    *,
+    repositories: Mapping[str, PathName] | None = None,
+    cache: bool = True,
+    allow_outside_files: bool = False,
 ) -> Workspace:
     """The workspace at or above a folder. `repositories` gives the folders of external ones."""
     root = find_root(_folder(path))
@@ -44,7 +48,7 @@ def open_workspace(
     folders = {name.lstrip("@"): str(_folder(each)) for name, each in (repositories or {}).items()}
     if outcome := recover(root):
         warnings.warn(outcome, stacklevel=2)
-    return Workspace(root, Options(folders, cache=cache))
+    return Workspace(root, Options(folders, cache=cache, allow_outside_files=allow_outside_files))
 
 
 def _folder(path: PathName) -> Path:
@@ -120,9 +124,10 @@ class Workspace:
     ) -> Plan:
         """What a migration would do: the path of its .toml file, or its name."""
         name = os.fspath(migration)
-        with self._explained():
+        path = Path(name).absolute().as_posix()
+        with self._explained(path):
             if name.endswith(".toml") and os.path.isfile(name):
-                steps = read_migration(self._loaded.files, Path(name).absolute().as_posix())
+                steps = read_migration(self._loaded.files, path)
             else:
                 steps = named_migration(self._loaded, name)
             return self._plan(steps, f"migrate {name}", scope, partial)
@@ -131,17 +136,23 @@ class Workspace:
         return Plan(plan_migration(self._loaded, steps, scope, partial), description, self.reload)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
-        """Put files and lines into the text of an error, and let no guess pass in silence."""
+    def _explained(self, named: str = "") -> Iterator[None]:
+        """Put files and lines into the text of an error, and let no guess pass in silence.
+
+        The file that the caller has `named` may be quoted wherever it is.
+        """
+
+        def read(path: str) -> str | None:
+            text = self._loaded.read_text(path)
+            return str(text) if text and path == named else text
+
         try:
             yield
         except LabelError as error:
             raise UsageError(str(error)) from None
         except BuildgraphError as error:
             kind = UsageError if isinstance(error, UsageError) else BuildgraphError
-            raise kind(
-                *(each.render(self._loaded.read_text) for each in error.diagnostics)
-            ) from None
+            raise kind(*(each.render(read) for each in error.diagnostics)) from None
         if guessed := self._loaded.guessed_repositories:
             names = ", ".join(f"@{name}" for name in sorted(guessed))
             warnings.warn(f"not on disk, so guessed at: {names}", GuessWarning, stacklevel=4)

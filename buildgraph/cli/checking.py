@@ -159,13 +159,14 @@ class Checking:
     def _lines(self, result: Result, output: str) -> list[str]:
         from buildgraph.check import outputs
 
+        reports = [r._replace(diagnostic=r.diagnostic.redacted(self._read)) for r in result.reports]
         if output == "json":
-            return [outputs.as_json(result.reports, self._read, self._fixed)]
+            return [outputs.as_json(reports, self._read, self._fixed)]
         if output == "sarif":
-            return [outputs.as_sarif(result.reports, self._read, self._prefix())]
+            return [outputs.as_sarif(reports, self._read, self._prefix())]
         if output == "github":
-            return list(outputs.as_github(result.reports, self._read, self._prefix()))
-        return list(outputs.as_text(result.reports, self._read, self._session.color))
+            return list(outputs.as_github(reports, self._read, self._prefix()))
+        return list(outputs.as_text(reports, self._read, self._session.color))
 
     def _prefix(self) -> str:
         """GitHub wants paths from the top of the checkout, which may lie above the workspace."""

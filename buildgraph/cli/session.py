@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from buildgraph.cli.progress import TerminalObserver
 from buildgraph.cli.shared_options import SharedOptions
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError, file_text
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError
 from buildgraph.loading.labels import LabelError, path_fault
 from buildgraph.loading.options import Options
 from buildgraph.text.terminal import has_log_command, painted, printable, without_controls
@@ -59,13 +59,23 @@ class Session:
     @cached_property
     def options(self) -> Options:
         shared = self.shared
-        return Options(
-            {name: self._repository(name, path) for name, path in shared.repositories.items()},
-            frozenset(map(_deleted_package, shared.deleted_packages)),
-            shared.cache,
-            shared.jobs,
-            self._observer,
+        return self._confinement_options._replace(
+            repositories={
+                name: self._repository(name, x) for name, x in shared.repositories.items()
+            },
+            deleted_packages=frozenset(map(_deleted_package, shared.deleted_packages)),
+            cache=shared.cache,
+            jobs=shared.jobs,
+            observer=self._observer,
         )
+
+    @property
+    def _confinement_options(self) -> Options:
+        values = (
+            word.partition("=")[2] if word[:2] == "--" else word for word in self.shared.words
+        )
+        named = frozenset(os.path.normpath(os.path.join(self.directory, x)) for x in values)
+        return Options(allow_outside_files=self.shared.allow_outside_files, named_paths=named)
 
     def _repository(self, name: str, path: str) -> str:
         folder = self.directory / os.path.expanduser(path.replace("%workspace%", str(self.root)))
@@ -122,9 +132,13 @@ class Session:
     def read_text(self, path: str) -> str | None:
         if self._opened is not None:
             return self._opened.read_text(path)
+        from buildgraph.loading.confinement import Confinement
+        from buildgraph.loading.files import DiskFiles
+
         try:
-            return file_text((self.root / path).read_bytes())
-        except (OSError, UsageError):
+            confinement = Confinement(self.root, self._confinement_options)
+            return confinement.read_text(DiskFiles(self.root), path)
+        except BuildgraphError:
             return None
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from buildgraph.diagnostics import UsageError
+from buildgraph.diagnostics import OUTSIDE_OPTION, UsageError
 
 HELP = """\
 Options of every command:
@@ -13,12 +13,13 @@ Options of every command:
   --override_repository NAME=PATH  Read a repository from a folder.
   --deleted_packages A,B           Treat these packages as absent.
   --strict                         Fail rather than guess at a repository that is not on disk.
+  --allow_outside_files            Evaluate and quote files that links or imports lead out to.
   --jobs N, -j N                   The most processes to run at once. Default: one for each core.
   --no-cache                       Neither read nor write the cache of loaded packages.
   --color auto|yes|no              Default: on a terminal, unless NO_COLOR is set.
   --verbose, -v                    Time each phase."""
 
-SWITCHES = ("--strict", "--no-cache", "--verbose", "-v")
+SWITCHES = (OUTSIDE_OPTION, "--strict", "--no-cache", "--verbose", "-v")
 WITH_VALUES = ("-C", "--override_repository", "--deleted_packages", "--jobs", "-j", "--color")
 _PASSES_OPTION = re.compile(r"--(?:test_arg|\w+opt)")
 """Bazel's flags whose value is another program's option, and so may look like one of ours."""
@@ -30,6 +31,9 @@ class SharedOptions:
         self.repositories: dict[str, str] = {}
         self.deleted_packages: list[str] = []
         self.strict = False
+        self.allow_outside_files = False
+        self.words: Sequence[str] = ()
+        """The whole command line."""
         self.jobs = 0
         self.cache = True
         self.color = "auto"
@@ -46,6 +50,8 @@ class SharedOptions:
                 self.repositories[repository.lstrip("@")] = path
             case "--deleted_packages":
                 self.deleted_packages += filter(None, value.split(","))
+            case "--allow_outside_files":
+                self.allow_outside_files = True
             case "--strict":
                 self.strict = True
             case "--jobs" | "-j":
@@ -66,6 +72,7 @@ class SharedOptions:
 def split_shared_options(arguments: Sequence[str]) -> tuple[SharedOptions, list[str]]:
     """The shared options, and the other words in their order. Nothing after `--` is an option."""
     shared = SharedOptions()
+    shared.words = arguments
     others: list[str] = []
     rest = iter(arguments)
     for argument in rest:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import BuildgraphError, file_content, file_text
 from buildgraph.edit.intent import Renaming
 from buildgraph.edit.proposal import Proposal
-from buildgraph.loading.files import held_at, is_file
+from buildgraph.loading.files import OutsideContent, held_at, is_file
 from buildgraph.text.changes import FileChange, Held, bytes_of
 from buildgraph.text.edits import Edit, apply_edits
 from buildgraph.text.encodings import edit_obstacle
@@ -117,6 +117,8 @@ class Draft:
             _check_inside(edit.span.path)
             by_path[edit.span.path].append(edit)
         old = {path: bytes_of(self._held(path)) or b"" for path in by_path}
+        for path in (path for path, content in old.items() if type(content) is OutsideContent):
+            raise BuildgraphError(f"{path}: cannot be changed, as it leads outside the workspace")
         if obstacles := [
             f"{self.sources.get(path, path)}: cannot be edited safely: it {obstacle};"
             " save it as UTF-8 first"

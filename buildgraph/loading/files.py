@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -76,6 +77,14 @@ def scan_text(files: Files, path: str) -> str:
     return searchable_text(path, content) if is_text else ""
 
 
+class OutsideContent(bytes):
+    """That of a file which really lies outside the workspace, or in `.git`: see confinement.py."""
+
+    path: str
+    """Absolute, with its links not followed."""
+    real_path: str
+
+
 class DiskFiles:
     """Reads each file and folder once, so that one command sees one state of it."""
 
@@ -87,11 +96,24 @@ class DiskFiles:
         self._statuses: dict[str, Status | None] = {}
         self._contents: dict[str, bytes | None] = {}
         self._listings: dict[str, Listing] = {}
+        self._real_folder: Callable[[str], str] = cache(os.path.realpath)
 
     def read(self, path: str) -> bytes | None:
         if path not in self._contents:
-            self._contents[path] = self._read(path)
+            content = self._read(path)
+            self._contents[path] = content and self._marked(content, self._located(path))
         return self._contents[path]
+
+    def _marked(self, content: bytes, path: str) -> bytes:
+        folder, name = os.path.split(path)
+        real = os.path.join(self._real_folder(folder), name)
+        real = os.path.realpath(real) if os.path.islink(real) else real
+        inside = real.removeprefix(os.path.join(self._real_folder(self._root), ""))
+        if inside != real and ".git" not in inside.split(os.sep)[:-1]:
+            return content
+        marked = OutsideContent(content)
+        marked.path, marked.real_path = path, real
+        return marked
 
     def head(self, path: str, most: int) -> bytes | None:
         if path in self._contents:

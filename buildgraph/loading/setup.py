@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import file_text
+from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.evaluation.inputs import RecordingFiles
 from buildgraph.loading.files import LINKED_FOLDER, Files, join
 from buildgraph.loading.labels import RepositoryMapping, repository_of
@@ -40,6 +41,7 @@ class Setup:
         self._unrecorded = files
         self._options = options
         self._cached = cached
+        self.confinement = Confinement(root, options, self._repository_folders)
         self.find = cache(self._find)
         self.ignored = cache(self._ignored)
         self.repo_file = cache(self._repo_file)
@@ -102,6 +104,9 @@ class Setup:
     def has_other_repositories(self) -> bool:
         """Whether any may be on disk, stand-ins aside."""
         return self._answer(("others",), lambda: self.repositories.has_others)
+
+    def _repository_folders(self) -> list[str]:
+        return self._answer(("folders",), lambda: self.repositories.folders)
 
     def has_supplied_build_file(self, repository: str) -> bool:
         found = self.find(repository)

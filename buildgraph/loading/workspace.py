@@ -30,7 +30,6 @@ from buildgraph.loading.packages.layout import BUILD_FILES, Layout
 from buildgraph.loading.packages.ownership import Ownership
 from buildgraph.loading.packages.record import Record
 from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
-from buildgraph.text.encodings import searchable_text
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
@@ -143,8 +142,7 @@ class Workspace:
     # Files
 
     def read_text(self, path: str) -> str | None:
-        content = self.files.read(path)
-        return None if content is None else searchable_text(path, content)
+        return self._setup.confinement.read_text(self.files, path)
 
     def path_of(self, label: str) -> str | None:
         """Where the file of a label is or would be; None if its repository is not on disk."""
@@ -213,7 +211,8 @@ class Workspace:
         from buildgraph.starlark.parser import parse
 
         limits = self._setup.limits
-        return parse(source_text(self.files.read(path), path, limits), path, nesting=limits.nesting)
+        content = self._setup.confinement.read_starlark(self.files, path)
+        return parse(source_text(content, path, limits), path, nesting=limits.nesting)
 
     # Packages
 

@@ -69,7 +69,7 @@ def _file(change: FileChange) -> Json:
 
 
 def _diagnostic(diagnostic: Diagnostic, workspace: Workspace, places: Places) -> Json:
-    message, span, notes = places.diagnostic(diagnostic, workspace)
+    message, span, notes = places.diagnostic(diagnostic, workspace).redacted(places.read_text)
     return {
         **_place(span, places.read_text),
         "message": message,

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from buildgraph.diagnostics import encode
+from buildgraph.diagnostics import BuildgraphError, encode
+from buildgraph.loading.files import OutsideContent
 from buildgraph.loading.git.checkout import work_tree_of
 from buildgraph.text.changes import FileChange, Held, bytes_of, head_of
 from buildgraph.text.matching import LineMatcher
@@ -19,12 +20,15 @@ class _FileDiff(NamedTuple):
     new_path: str
     before: Held
     after: Held
+    is_link: bool = False
 
     @property
     def needs_git_header(self) -> bool:
-        """Plain headers can say neither a rename nor that an empty file comes or goes."""
-        return self.old_path != self.new_path or not (
-            head_of(self.before, 1) or head_of(self.after, 1)
+        """Plain headers can say no rename, no link, nor that an empty file comes or goes."""
+        return (
+            self.is_link
+            or self.old_path != self.new_path
+            or not (head_of(self.before, 1) or head_of(self.after, 1))
         )
 
 
@@ -60,7 +64,11 @@ def _pair_moves(changes: list[FileChange], root: Path | None) -> Iterator[_FileD
         else:
             real = _behind_links(root, path) if root else path
             yield _FileDiff(real, real, before, after)
-    yield from (_FileDiff(path, path, before, None) for path, before in deleted.items())
+    for path, before in deleted.items():
+        if root and (root / path).is_symlink():
+            yield _FileDiff(path, path, os.fsencode(os.readlink(root / path)), None, is_link=True)
+        else:
+            yield _FileDiff(path, path, before, None)
 
 
 def _behind_links(root: Path, path: str) -> str:
@@ -73,7 +81,7 @@ def _git_header(diff: _FileDiff) -> Iterator[bytes]:
     if diff.before is None:
         yield b"new file mode 100644\n"
     elif diff.after is None:
-        yield b"deleted file mode 100644\n"
+        yield b"deleted file mode %s\n" % (b"120000" if diff.is_link else b"100644")
     elif diff.old_path != diff.new_path:
         yield b"rename from %s\nrename to %s\n" % (_quote(diff.old_path), _quote(diff.new_path))
 
@@ -81,6 +89,8 @@ def _git_header(diff: _FileDiff) -> Iterator[bytes]:
 def _hunks(diff: _FileDiff, context: int) -> Iterator[bytes]:
     old_name = b"/dev/null" if diff.before is None else _file_name("a/" + diff.old_path)
     new_name = b"/dev/null" if diff.after is None else _file_name("b/" + diff.new_path)
+    if any(type(bytes_of(each)) is OutsideContent for each in (diff.before, diff.after)):
+        raise BuildgraphError(f"{diff.old_path}: no patch may quote a file outside the workspace")
     old, new = _lines(diff.before), _lines(diff.after)
     if old != new:
         yield b"--- %s\n+++ %s\n" % (old_name, new_name)

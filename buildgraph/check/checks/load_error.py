@@ -61,6 +61,7 @@ def find(scope: Scope) -> Iterator[Finding]:
     for package in [*scope.packages, *_broken_by_the_change(scope)]:
         for error in package.errors:
             error = error._replace(span=error.span or Span(package.build_file, 0, 0))
+            error = error.redacted(scope.workspace.read_text)  # The baseline would quote it too.
             shown.update(_paths_in(error))
             yield Finding.at(package.id, _without_places(error.message), error)
     for path in _not_loaded(scope, shown):
@@ -68,7 +69,8 @@ def find(scope: Scope) -> Iterator[Finding]:
             scope.workspace.syntax(path)
         except BuildgraphError as fault:
             if not _PLACEHOLDER.search(scope.workspace.read_text(path) or ""):
-                yield Finding.at(path, _without_places(str(fault)), fault.diagnostics[0])
+                error = fault.diagnostics[0].redacted(scope.workspace.read_text)
+                yield Finding.at(path, _without_places(error.message), error)
 
 
 def _without_places(message: str) -> str:

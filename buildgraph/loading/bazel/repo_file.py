@@ -48,7 +48,8 @@ def _refuse_load(node: syntax.Load) -> list[Object]:
 def read_repo_file(setup: Setup, repository: str, path: str, *, trace: bool = False) -> RepoFile:
     top = package_id(repository, "")
     found = RepoFile(Converter(top, setup.mapping(top), trace=trace))
-    program = read_program(setup.files.read(path), path, BUILD_DIALECT, setup.limits, fine=trace)
+    content = setup.confinement.read_starlark(setup.files, path)
+    program = read_program(content, path, BUILD_DIALECT, setup.limits, fine=trace)
     thread = Thread(setup.limits, {}, found)
     execute(
         program,

@@ -34,7 +34,9 @@ def database_path(root: Path, options: Options) -> Path | None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         chosen = sorted(options.repositories.items()), sorted(options.deleted_packages)
-        key = digest(encode(repr((os.path.abspath(root), chosen, _program()))))
+        key = digest(
+            encode(repr((os.path.abspath(root), chosen, options.allow_outside_files, _program())))
+        )
         path = folder / f"{key.hex()}.db"
         return path if _is_private(folder) and (not path.exists() or _is_private(path)) else None
     except OSError:

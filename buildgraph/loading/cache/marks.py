@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import marshal
+import os
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TypeAlias
 
 from buildgraph.loading.cache.packing import CANONICAL
-from buildgraph.loading.evaluation.inputs import ENTRY, state_of
+from buildgraph.loading.evaluation.inputs import ENTRY, UNCACHEABLE, state_of
 from buildgraph.loading.files import DiskFiles, Files, Status
 
 Mark: TypeAlias = tuple[str, bytes | int | None, Status | None]
@@ -17,7 +18,7 @@ Mark: TypeAlias = tuple[str, bytes | int | None, Status | None]
 
 class Marker:
     def __init__(self, files: Files) -> None:
-        self._state = cache(lambda name: state_of(files, name))
+        self._state = cache(lambda x: os.urandom(16) if x == UNCACHEABLE else state_of(files, x))
         self._disk = files if isinstance(files, DiskFiles) else None
 
     def marks(self, inputs: Iterable[str]) -> tuple[Mark, ...]:

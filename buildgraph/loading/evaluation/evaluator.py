@@ -190,7 +190,7 @@ class Evaluator:
             repository = self.setup.find(repository_of(run.label))
             if repository and repository.build_file_content is not None:
                 return encode(repository.build_file_content)
-        return self._files.read(path)
+        return self.setup.confinement.read_starlark(self._files, path)
 
     def _load(self, run: Evaluation, path: str, node: syntax.Load) -> list[Object]:
         package, span = package_of(run.label), Span(path, node.module.start, node.module.end)

@@ -13,6 +13,8 @@ from buildgraph.diagnostics import BuildgraphError, encode
 from buildgraph.loading.files import Files, Listing, join
 
 CONTENT, LISTING, ENTRY = "c", "l", "e"
+UNCACHEABLE = "u\0"
+"""An input whose stored mark never holds, though it has no state that differs."""
 
 
 class RecordingFiles:

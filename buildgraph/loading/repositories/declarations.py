@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span, file_text
+from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.files import Files, join
 from buildgraph.loading.labels import (
     LabelError,
@@ -71,7 +72,15 @@ class Call(NamedTuple):
 class Declarations:
     """Reads the files at the root of a repository."""
 
-    def __init__(self, files: Files, folder: str, limits: Limits, *, trace: bool = False) -> None:
+    def __init__(
+        self,
+        files: Files,
+        confinement: Confinement,
+        folder: str,
+        limits: Limits,
+        *,
+        trace: bool = False,
+    ) -> None:
         self.module = ""
         """The name of its module."""
         self.own_names: list[str] = []
@@ -88,6 +97,7 @@ class Declarations:
         """With `trace`, every call of a `_Symbol`."""
         self._trace = trace
         self._files, self._folder, self._limits = files, folder, limits
+        self._confinement = confinement
         self._thread = Thread(limits, {}, self)
         self._loaded: dict[str, dict[str, Object]] = {}
         self._depth = 0
@@ -130,7 +140,7 @@ class Declarations:
 
     def _execute(self, name: str) -> dict[str, Object]:
         path = join(self._folder, name)
-        if not (text := file_text(self._files.read(path) or b"")):
+        if not (text := file_text(self._confinement.read_starlark(self._files, path) or b"")):
             return {}
         tree = parse(text, path, coarse=not self._trace, nesting=self._limits.nesting)
         program = resolve(tree, path, Dialect(rebinding=True, late_loads=True))

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from buildgraph.diagnostics import Span, UsageError
+from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
@@ -25,6 +26,7 @@ from buildgraph.starlark.limits import Limits
 class Repositories:
     def __init__(self, root: Path, files: Files, options: Options, settings: Settings) -> None:
         self._root, self._files, self._options, self._settings = root, files, options, settings
+        self._confinement = Confinement(root, options)
         self.find = cache(self._find)
 
     @property
@@ -105,6 +107,11 @@ class Repositories:
         }
 
     @property
+    def folders(self) -> list[str]:
+        """Those of `placed`, and those that hold what Bazel has fetched."""
+        return [*filter(None, [*self.placed.values(), self._vendor_folder, self._external_folder])]
+
+    @property
     def has_others(self) -> bool:
         return bool(self.placed or self._vendor_folder or self._external_folder)
 
@@ -114,7 +121,7 @@ class Repositories:
 
     @cached_property
     def _main(self) -> Declarations:
-        found = Declarations(self._files, "", self._limits)
+        found = Declarations(self._files, self._confinement, "", self._limits)
         for name, path in self._flags.pairs("inject_repository").items():
             injected = Declaration(Span(WORKSPACE_RC, 0, 0), rule="local_repository", path=path)
             found.repositories.setdefault(name, injected)
@@ -149,13 +156,19 @@ class Repositories:
     def calls(self, folder: str) -> list[Call]:
         """Those that set up the repository in a folder, with the origins of their strings."""
         try:
-            return Declarations(self._files, folder, self._limits, trace=True).calls
+            return Declarations(
+                self._files, self._confinement, folder, self._limits, trace=True
+            ).calls
         except StarlarkError:  # Whatever needs the repository reports it.
             return []
 
     def _declarations(self, folder: str) -> Declarations | None:
         try:
-            return Declarations(self._files, folder, self._limits) if folder else self._main
+            return (
+                Declarations(self._files, self._confinement, folder, self._limits)
+                if folder
+                else self._main
+            )
         except StarlarkError:  # Only a source of other names.
             return None
 
