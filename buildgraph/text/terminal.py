@@ -18,7 +18,6 @@ HIDDEN = (
 LOG_COMMAND = r"(?<=#)#(?=\w*\[)"
 """The second sign of `##[` or `##vso[`, on which CI runners act anywhere in a line."""
 
-_hidden = re.compile(f"[{HIDDEN}](?<!\r(?=\n))")
 # GitHub acts on `::` after any indentation. The bar takes the place of some, to keep columns.
 _LEADING_COLONS = r"(?m)^ {0,2}(?=[^\S\n]*::)"
 
@@ -30,7 +29,9 @@ class Painted(str):
 
 
 def without_controls(text: str) -> str:
-    return _hidden.sub(lambda found: ascii(found[0])[1:-1], text)
+    if text.isprintable():
+        return text
+    return re.sub(rf"[{HIDDEN}](?<!\r(?=\n))", lambda found: ascii(found[0])[1:-1], text)
 
 
 def printable(text: str) -> str:

@@ -55,7 +55,7 @@ def test_a_wrong_command_line(query, arguments, message):
 
 def test_bazelrc(query):
     lines = [
-        "common --copt=-O2 --config=quiet",
+        "common --copt=-O2 --config=quiet --config=defined_at_home --of_a_later_bazel",
         "query:quiet --noimplicit_deps",
         "build --output=xml",
         "query:all --implicit_deps --deleted_packages=a/sub",

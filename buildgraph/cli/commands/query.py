@@ -75,7 +75,8 @@ def command(
 
 def _read_flags(session: Session, arguments: list[str]) -> tuple[QueryFlags, list[str]]:
     """The flags, and the words of the query. A .bazelrc may hold flags for other commands."""
-    flags, rc = QueryFlags(), FlagReader(WorkspaceRc(DiskFiles(session.root)), "query")
+    flags = QueryFlags()
+    rc = FlagReader(WorkspaceRc(DiskFiles(session.root)), "query", strict=False)
 
     def config(name: str) -> None:
         for flag in rc.config(name):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import platform
 import re
 from functools import cache
 from typing import NamedTuple
@@ -44,5 +43,7 @@ class Host(NamedTuple):
 
 @cache
 def this_host() -> Host:
+    import platform
+
     system, machine = platform.system().lower(), platform.machine().lower()
     return Host("osx" if system == "darwin" else system, _CPUS.get(machine, machine))

@@ -154,8 +154,8 @@ class FlagReader(FlagParser):
         self.flags = self._with_host_config(self._expand(flags))
 
     def config(self, name: str) -> list[Flag]:
-        """What one more `--config` on the command line stands for."""
-        return self._expand([Flag("config", name)])
+        """What one more `--config` on the command line stands for. It must be defined."""
+        return self._expand(self._config(Flag("config", name)))
 
     def _section(self, name: str, configs: tuple[str, ...]) -> Iterator[Flag]:
         return self.parse(self._bazelrc.sections.get(name, ()), configs)
@@ -189,9 +189,8 @@ class FlagReader(FlagParser):
         return [each for section in sections for each in self._section(section, configs)]
 
     def _with_host_config(self, flags: list[Flag]) -> list[Flag]:
-        name = this_host().config
         places = [i for i, f in enumerate(flags) if f.name == "enable_platform_specific_config"]
-        if not places or name not in self._bazelrc.configs(self._sections):
+        if not places or (name := this_host().config) not in self._bazelrc.configs(self._sections):
             return flags
         switch, after = flags[places[-1]], places[-1] + 1
         if switch.value.lower() not in BOOLEANS and self._strict:
