@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from buildgraph.cli.session import Session
 from buildgraph.text.terminal import painted, printable
 from tests.support.git import commit
 
@@ -109,3 +110,10 @@ def test_a_bazelrc_names_no_file_to_write_or_to_quote(cli, root, command, line, 
     assert done.out.startswith("//:a")
     assert f"--{flag} counts only on the command line" in done.err
     assert (root / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("is_terminal", "shown"), [(True, "+# \\x1b[2J\r\n"), (False, None)])
+def test_data_is_exact_except_on_a_terminal(capsys, monkeypatch, is_terminal, shown):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: is_terminal)
+    Session().patch(patch := "+# \x1b[2J\r\n")
+    assert capsys.readouterr().out == (shown or patch)
