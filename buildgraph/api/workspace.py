@@ -115,7 +115,9 @@ class Workspace:
         with self._explained():
             old, new = self._loaded.parse_label(old), self._loaded.parse_label(new)
             migration = None if labels_only else migration_of_swap(self._loaded, old, [new])
-            migration = migration or Migration([ReplaceDep(old=old, new=[new])])
+            migration = migration or Migration(
+                [ReplaceDep(old=old, new=[new])], labels_only=labels_only
+            )
             migration.validate()
             return self._plan(migration, f"migrate --from {old} --to {new}", scope, partial)
 

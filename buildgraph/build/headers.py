@@ -11,17 +11,17 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from buildgraph.build.actions import Action, is_generated
 from buildgraph.build.ninja_run import ActionResult
 from buildgraph.diagnostics import Diagnostic, Note, file_text
+from buildgraph.languages.c.imports import QUOTED
 from buildgraph.languages.c.includes import Include, scan_includes
+from buildgraph.languages.c.language import C
+from buildgraph.languages.index import Index
+from buildgraph.languages.language import Import, When
 from buildgraph.loading.workspace import Workspace
 from buildgraph.text.terminal import without_colors
-
-if TYPE_CHECKING:
-    from buildgraph.languages.c.headers import Headers
 
 _NOT_FOUND = re.compile(
     r"(?P<file>.+?):\d+:\d+: fatal error: "
@@ -35,10 +35,8 @@ class HeaderCheck:
         self._root = root
 
     @cached_property
-    def _headers(self) -> Headers:
-        from buildgraph.languages.c.headers import Headers
-
-        return Headers(self._workspace)
+    def _index(self) -> Index:
+        return Index(self._workspace)
 
     def undeclared(self, action: Action, included: Sequence[str]) -> Iterator[Diagnostic]:
         """Names each include that leaves the declared files, but not what follows from it."""
@@ -85,16 +83,15 @@ class HeaderCheck:
         )
 
     def _owners(self, path: str) -> Sequence[str]:
-        label = self._workspace.label_at(
-            path.split("/", 3)[3] if is_generated(path) else path, main_only=True
-        )
-        return [rule.label for rule in self._headers.owners(label)] if label else []
+        owners = self._index.owners(path.split("/", 3)[3] if is_generated(path) else path)
+        return [rule.label for rule in owners]
 
     def _guess(self, include: Include) -> list[str]:
         """The targets that list a file which this name would find, given the right dependency."""
-        found = self._headers.resolve(None, include.span.path, include.header, angled=False)
-        headers = [found] if found else self._headers.guess(include.header)
-        return [rule.label for header in headers for rule in self._headers.owners(header.label)]
+        view = self._index.views_in(C).of(None)
+        wanted = Import(include.header, QUOTED, When.ALWAYS, include.span)
+        found = self._index.meaning(view, include.span.path, wanted)
+        return [label for file in found.files for label in self._owners(file)]
 
     def _missing(self, user: str, include: Include, owners: Sequence[str]) -> Diagnostic:
         message = f"{user} includes {include.header}, which none of its dependencies provides"

@@ -21,7 +21,7 @@ from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.faults import Fault, FaultKind, Faults
 
 if TYPE_CHECKING:
-    from buildgraph.check.includes import Includes
+    from buildgraph.check.libraries import Libraries
     from buildgraph.loading.workspace import Workspace
 
 _SHAPE_EVERYTHING = {".bazelignore", "REPO.bazel"}
@@ -35,6 +35,8 @@ class Scope:
         self.faults = Faults(workspace)
         self.known = self.faults.known
         self.places = Places(workspace)
+        self.notes: list[str] = []
+        """What the checks say about themselves."""
         self.reach: Reach | None = None
         """None if the whole workspace is looked at."""
         if paths is not None and {*_SHAPE_EVERYTHING, self.settings.baseline}.isdisjoint(paths):
@@ -59,10 +61,10 @@ class Scope:
         return self.workspace.packages([name for name in ids if not self.settings.excludes(name)])
 
     @cached_property
-    def includes(self) -> Includes:
-        from buildgraph.check.includes import Includes
+    def libraries(self) -> Libraries:
+        from buildgraph.check.libraries import Libraries
 
-        return Includes(self.workspace, self.known)
+        return Libraries(self.workspace)
 
     def leading_to(self, packages: Iterable[str]) -> set[str]:
         """At least these packages and those from which a chain of labels leads to them."""

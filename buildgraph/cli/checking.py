@@ -99,7 +99,9 @@ class Checking:
         is_off = _NOTED_WHEN_OFF not in (*names, *scope.settings.disable)
         noted = run_checks(scope, [_NOTED_WHEN_OFF] * is_off).reports
         self._notes = [each.diagnostic for each in noted]
-        return run_checks(scope, names, baseline if self._use_baseline else None)
+        result = run_checks(scope, names, baseline if self._use_baseline else None)
+        self._notes += map(Diagnostic, scope.notes)
+        return result
 
     def fix(self, dry_run: bool) -> Result:
         from buildgraph.check.fixing import Fixer

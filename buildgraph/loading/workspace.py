@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import BuildgraphError
-from buildgraph.loading.cache.derived import derived
+from buildgraph.loading.cache.derived import by_content, derived
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
 from buildgraph.loading.git.checkout import checkout_files
@@ -279,6 +279,15 @@ class Workspace:
         if not entries.writes:
             return list(map(work_out, self.packages(ids)))
         return derived(entries, question, self._records(ids), work_out)
+
+    def by_content(
+        self, question: str, paths: Iterable[str], work_out: Callable[[str], T]
+    ) -> dict[str, T]:
+        """Plain data that depends on one file's content alone, from the cache if it is there."""
+        contents = {path: self.files.read(path) or b"" for path in paths}
+        if not (contents and self._store.entries.writes):
+            return {path: work_out(path) for path in contents}
+        return by_content(self._store.entries, question, contents, work_out)
 
     def target(self, label: str) -> Target | None:
         package_id = package_of(label)

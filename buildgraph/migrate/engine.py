@@ -118,7 +118,7 @@ def plan_migration(
                 raise migration.key_error(index, error) from None
             if outcome.faults:
                 return outcome
-        faults = new_faults(outcome.draft)
+        faults = new_faults(outcome.draft) or _import_faults(outcome)
     except UsageError:
         raise
     except BuildgraphError as error:
@@ -127,6 +127,18 @@ def plan_migration(
     if not faults:
         outcome.notes += _doubts(outcome.draft)
     return outcome
+
+
+def _import_faults(outcome: Outcome) -> list[Diagnostic]:
+    if outcome.migration.labels_only:
+        outcome.unchecked.append(Unchecked("includes", "--labels-only"))
+        return []
+    from buildgraph.proof.imports import prove_imports
+
+    rewrites = any(step.rewrites_imports for step in outcome.migration.steps)
+    faults, unchecked = prove_imports(outcome.draft, rewrites=rewrites)
+    outcome.unchecked += unchecked
+    return faults
 
 
 def _check_queries(migration: Migration) -> None:

@@ -29,6 +29,8 @@ class Migration(NamedTuple):
     description: str = ""
     file: TomlFile | None = None
     """None for a migration that was given on the command line."""
+    labels_only: bool = False
+    """Whether the sources are left to the user, so that their imports are not proved."""
 
     def span(self, index: int, key: str = "op") -> Span | None:
         """Where a key of a step stands in the file."""

@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
-from buildgraph.diagnostics import some_of
-from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.diagnostics import Span, some_of
+from buildgraph.loading.labels import package_of
 from buildgraph.migrate.step import BadKey, Step, about
 
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
-    from buildgraph.languages.c.headers import Headers
     from buildgraph.languages.c.source import Source
+    from buildgraph.languages.index import Index
     from buildgraph.loading.model.targets import Rule
-    from buildgraph.loading.workspace import Workspace
     from buildgraph.migrate.context import Context
 
 T = TypeVar("T")
@@ -39,34 +38,39 @@ def as_list(value: str | Sequence[str]) -> list[str]:
 class Sources:
     """The C and C++ files of some targets."""
 
-    def __init__(self, workspace: Workspace, headers: Headers) -> None:
-        self.workspace = workspace
-        self.headers = headers
+    def __init__(self, index: Index) -> None:
+        from buildgraph.languages.c.language import C
+
+        self.workspace, self.index = index.workspace, index
+        self._views = index.views_in(C)
+        self.language = self._views.language
         self.rules: dict[str, list[Rule]] = defaultdict(list)
         """By path: those of the targets that list the file."""
         self.files: list[Source] = []
 
     def add_rules(self, rules: Iterable[Rule]) -> None:
-        from buildgraph.languages.c.headers import compiles_c, path_in_repository
         from buildgraph.languages.c.includes import is_c_source
 
+        files, language = self.index.files, self.language
         for rule in rules:
-            for label in self.headers.sources(rule):
-                path = path_in_repository(label)
-                is_c = is_c_source(path) or (
-                    "." not in path.rpartition("/")[2]
-                    and compiles_c(rule)
-                    and self.headers.is_public(label, rule)
-                )
-                if is_c and not repository_of(label):
-                    self.rules[path].append(rule)
+            public = files.of(rule, language.public_attributes) if language.builds(rule) else {}
+            for path, listed in files.of(rule).items():
+                is_c = is_c_source(path) or ("." not in path.rpartition("/")[2] and path in public)
+                if is_c and self.workspace.may_edit(listed.label):
+                    self.rules[files.disk_path(path)].append(rule)
 
     def resolve(self, path: str, name: str, angled: bool) -> Iterator[str | None]:
         """The file of the workspace that an include gets, in each target that compiles it."""
+        from buildgraph.languages.c.imports import ANGLED, QUOTED
+        from buildgraph.languages.language import Import, When
+
+        wanted = Import(name, ANGLED if angled else QUOTED, When.ALWAYS, Span(path, 0, 0))
         rules: Sequence[Rule | None] = self.rules.get(path, ())
         for rule in rules or [None]:
-            found = self.headers.resolve(rule, path, name, angled)
-            yield found.path if found and not found.found_in.repository else None
+            found = self.language.resolve(
+                self._views.of(rule), self.index.files.path_at(path), wanted
+            )
+            yield found.file or None
 
     def read(self, paths: Iterable[str]) -> Sources:
         """Generated files are not on disk, and are passed over."""
@@ -87,18 +91,21 @@ class SourceStep(Step, kw_only=True):
         raise NotImplementedError
 
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.languages.c.headers import Headers, path_in_repository
         from buildgraph.languages.c.includes import is_c_source
+        from buildgraph.languages.index import Index
 
-        sources = Sources(context.workspace, Headers(context.workspace))
+        sources = Sources(Index(context.workspace))
         sources.add_rules(context.rules())
         named = (label for label in context.selection or () if context.selects(label))
-        paths = [*sources.rules, *filter(is_c_source, map(path_in_repository, named))]
+        paths = [
+            *sources.rules,
+            *filter(is_c_source, filter(None, map(context.workspace.path_of, named))),
+        ]
         proposal = self.change(sources.read(filter(self._covers, paths)))
         if context.selection is None:
             self._list_unowned(sources, proposal)
         else:
-            _list_shared(context, sources.headers, proposal)
+            _list_shared(context, sources, proposal)
         if not sources.files:
             proposal.notes.append("the targets have no C or C++ source that the step covers")
         return proposal
@@ -112,7 +119,7 @@ class SourceStep(Step, kw_only=True):
 
         workspace = owned.workspace
         paths = (p for p in workspace.all_files() if is_c_source(p) and p not in owned.rules)
-        others = Sources(workspace, owned.headers).read(filter(self._covers, paths))
+        others = Sources(owned.index).read(filter(self._covers, paths))
         edits = self.change(others).edits if others.files else []
         for span in {edit.span.path: edit.span for edit in reversed(edits)}.values():
             label = workspace.label_at(span.path)
@@ -123,10 +130,8 @@ class SourceStep(Step, kw_only=True):
                 proposal.leave(span, "in a file that is no target's source")
 
 
-def _list_shared(context: Context, headers: Headers, proposal: Proposal) -> None:
+def _list_shared(context: Context, sources: Sources, proposal: Proposal) -> None:
     """A file has one text for all of its targets, so say if the change reaches further."""
-    from buildgraph.languages.c.headers import compiles_c
-
     workspace = context.workspace
     paths = sorted({edit.span.path for edit in proposal.edits})
     labels = {label: path for path in paths if (label := workspace.label_at(path))}
@@ -134,8 +139,10 @@ def _list_shared(context: Context, headers: Headers, proposal: Proposal) -> None
     others: dict[str, list[str]] = defaultdict(list)
     for package in workspace.packages(sorted(ids)):
         for rule in package.rules.values():
-            if compiles_c(rule) and not context.selects(rule.label):
-                for label in labels.keys() & headers.sources(rule):
+            if sources.language.builds(rule) and not context.selects(rule.label):
+                for label in labels.keys() & {
+                    x.label for x in sources.index.files.of(rule).values()
+                }:
                     others[labels[label]].append(rule.label)
     for path, owners in sorted(others.items()):
         names = some_of(owners, 1)

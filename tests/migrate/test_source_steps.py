@@ -76,9 +76,10 @@ LIBRARIES = {
             name = "app",
             srcs = ["a.cc"],
             copts = ["-I lib/private"],
-            deps = ["//lib:mid", "//lib:virtual"],
+            deps = ["//:n", "//lib:mid", "//lib:virtual"],
         )
     """,
+    "BUILD": 'cc_library(name = "n", hdrs = ["n.h"], visibility = ["//visibility:public"])',
     **dict.fromkeys(["lib/inc/d.h", "lib/inc/e.h", "lib/src/v.h", "lib/private/p.h", "n.h"], ""),
 }
 

@@ -1,4 +1,4 @@
-"""A C or C++ include of a header whose library is no direct dependency.
+"""A C or C++ include, or a proto import, of a file whose library is no direct dependency.
 
 A dependency in any branch will do, as will an alias or a library with no sources that forwards it.
 An include under an `#if` may never be compiled, so it counts only if the library is linked
@@ -6,6 +6,7 @@ indirectly, or suits every configuration: nothing constrains it, and no `select(
 
 `--fix` adds the library if exactly one that is visible has the header among its `hdrs`. For an
 include under an `#if` or a source in a `select()`, it must also suit every configuration.
+It adds nothing to a call or to `deps` that has `# keep`.
 """
 
 from __future__ import annotations
@@ -13,9 +14,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding, Fix
-from buildgraph.check.includes import Inclusion
+from buildgraph.check.keeping import Keeping
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
+from buildgraph.languages.index import Use
+from buildgraph.languages.language import Status, When
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -115,63 +118,64 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    for rule in scope.rules():
-        for inclusion, owners in undeclared(scope, rule):
-            if inclusion.include.branch and not _may_be_compiled(scope, rule, owners):
+    keeping = Keeping(scope.workspace)
+    for rule, language in scope.libraries.judged(scope, "missing-dep"):
+        for use, owners in _undeclared(scope, rule):
+            if use.wanted.when is not When.ALWAYS and not _may_be_compiled(scope, rule, owners):
                 continue
+            file = scope.libraries.files.label_at(use.found.file)
             names = ", ".join(owner.label for owner in owners)
             libraries = f"any of {names}" if len(owners) > 1 else names
-            message = (
-                f"{rule.label} includes {inclusion.header}, but does not depend on {libraries}"
-            )
+            message = f"{rule.label} {language.verb} {file}, but does not depend on {libraries}"
             note = Note(f"{rule.label} is declared here", rule.span)
-            diagnostic = Diagnostic(message, inclusion.include.span, (note,))
-            fix = _fix(scope, rule, inclusion, owners)
-            yield Finding.at(rule.label, inclusion.header, diagnostic, fix, (rule.span,))
+            diagnostic = Diagnostic(message, use.wanted.span, (note,))
+            is_kept = keeping.holds([rule.span], "deps")
+            fix = None if is_kept else _fix(scope, rule, use, owners)
+            yield Finding.at(rule.label, file, diagnostic, fix, (rule.span,))
 
 
-def undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[Inclusion, list[Rule]]]:
-    """The includes that no direct dependency provides, each with the libraries that would."""
-    if not scope.includes.is_judged(rule):
-        return
-    headers = scope.includes.headers
-    provided = scope.includes.stands_for(
-        edge.target for edge in scope.includes.dependencies(rule.label)
-    )
+def _undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[Use, list[Rule]]]:
+    """The imports that no direct dependency provides, each with the libraries that would."""
+    libraries, files = scope.libraries, scope.libraries.files
+    direct = (edge.target for edge in libraries.dependencies(rule.label))
+    provided = {rule.label, *libraries.stands_for(direct)}
     unseen = {package_of(label) for label in provided if scope.known.target(label) is None}
-    for inclusion in scope.includes.of_rule(rule.label):
-        owners = headers.owners(inclusion.header)
-        if package_of(inclusion.header) not in unseen and not any(
-            owner.label in provided or owner.label == rule.label for owner in owners
+    for use in libraries.uses(rule.label):
+        file, language = use.found.file, use.view.language
+        if use.found.status not in (Status.FOUND, Status.UNOWNED) or use.wanted.when is When.PROBED:
+            continue
+        owners = list(filter(language.builds, libraries.index.owners(file)))
+        if package_of(files.label_at(file)) not in unseen and provided.isdisjoint(
+            owner.label for owner in owners
         ):
-            public = [owner for owner in owners if headers.is_public(inclusion.header, owner)]
+            public = [x for x in owners if file in files.of(x, language.public_attributes)]
             if public:
-                yield inclusion, public
+                yield use, public
 
 
-def _fix(scope: Scope, rule: Rule, inclusion: Inclusion, owners: list[Rule]) -> Fix | None:
+def _fix(scope: Scope, rule: Rule, use: Use, owners: list[Rule]) -> Fix | None:
     edges = (Edge(rule.label, owner.label, "deps", EdgeKind.VALUE) for owner in owners)
     allowed = [edge.target for edge in edges if not scope.faults.of_edge(rule, edge)]
     if len(allowed) != 1:
         return None
     (label,) = allowed
-    conditions = {edge.condition for edge in rule.edges() if edge.target == inclusion.source}
-    is_conditional = inclusion.include.branch or (conditions and None not in conditions)
+    listed = scope.libraries.files.of(rule).get(use.path)
+    is_conditional = use.wanted.when is not When.ALWAYS or (listed and listed.condition)
     if is_conditional and not _always_suits(scope, rule, label):
         return None
     return Fix.of(f"add {label} to 'deps'", AddDep(label=label))
 
 
 def _may_be_compiled(scope: Scope, rule: Rule, owners: list[Rule]) -> bool:
-    linked = scope.includes.closure([rule.label])
+    linked = scope.libraries.closure([rule.label])
     return any(o.label in linked or _always_suits(scope, rule, o.label) for o in owners)
 
 
 def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
     """Whether nothing says that a library, or what it would bring in, is for some builds only."""
-    closure = scope.includes.closure
+    closure = scope.libraries.closure
     new = closure([label], always=True) - closure([rule.label], always=True)
-    for library in filter(None, map(scope.includes.rule, new)):
+    for library in filter(None, map(scope.libraries.files.rule, new)):
         if is_manual(library) or library.attrs.get("target_compatible_with"):
             return False
     users = (
@@ -183,6 +187,6 @@ def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
         edge
         for package in users
         for user in package.rules
-        for edge in scope.includes.dependencies(user)
+        for edge in scope.libraries.dependencies(user)
     )
     return not any(edge.condition for edge in edges if edge.target == label)

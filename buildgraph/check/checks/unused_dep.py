@@ -1,26 +1,25 @@
-"""A C or C++ dependency none of whose headers the target includes.
+"""A C, C++ or proto dependency none of whose files the target includes or imports.
 
-A library stays if it has `# keep` on its line or above it, or has no headers. It also stays if it
-alone brings in a library that is `alwayslink`, or that implements an included header. A target
-with no sources, or with generated ones, is passed over.
+A library is not reported if it has `# keep`, or has no headers. Nor is it if it alone brings in
+`main`, a library that is `alwayslink`, or a symbol or define that the build uses. A target is
+passed over if it has no sources, generated ones, or an include whose name is computed.
 
-`--fix` removes it, unless an include is found only through it.
+`--fix` removes it only if that is [certain](checks.md#fixes). Otherwise the finding says why not.
 """
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
+import posixpath
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 
-from buildgraph.check.checks.missing_dep import undeclared
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
+from buildgraph.check.keeping import Keeping
+from buildgraph.check.removability import Removability, Verdict
 from buildgraph.check.scope import Scope
-from buildgraph.check.silencing import lines_about
-from buildgraph.languages.c.headers import compiles_c
-from buildgraph.languages.c.includes import is_c_source
-from buildgraph.loading.files import is_file
+from buildgraph.diagnostics import Note
+from buildgraph.languages.language import Language
+from buildgraph.languages.rule_files import DEPS, is_unseen
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.steps.remove_dep import RemoveDep
@@ -76,92 +75,61 @@ EXAMPLES = [
     ),
 ]
 
-_KEEP = re.compile(r"#.*\bkeep\b(?![ -]sorted)")
-
 
 def find(scope: Scope) -> Iterator[Finding]:
-    relied_on = cache(partial(_relied_on, scope))
-    for rule in scope.rules():
-        if not scope.includes.is_judged(rule) or not _sources_are_known(scope, rule):
-            continue
-        edges = scope.includes.dependencies(rule.label)
-        idle = [edge for edge in edges if _is_idle(scope, rule, edge.target)]
-        if not idle:
-            continue
-        staying = scope.includes.closure(edge.target for edge in edges if edge not in idle)
-        at_stake = scope.includes.closure(edge.target for edge in idle) - staying
-        needed = set(_needed_to_link(scope, rule, at_stake))
-        relied = at_stake.intersection(relied_on().get(rule.label, ()))
-        for edge in idle:
-            brought = scope.includes.closure([edge.target]) if needed or relied else set()
-            if needed.isdisjoint(brought):
+    libraries, keeping = scope.libraries, Keeping(scope.workspace)
+    removability = Removability(libraries)
+    for rule, language in libraries.judged(scope, "unused-dep"):
+        edges = libraries.dependencies(rule.label) if _is_readable(scope, rule, language) else ()
+        for edge in edges:
+            if edge.attribute not in DEPS or not _is_idle(scope, rule, language, edge.target):
+                continue
+            verdict, doubt = removability.judge(edge, language)
+            if verdict is not Verdict.USED:
                 step = RemoveDep(label=edge.target, attr=edge.attribute)
                 fix = Fix.of(f"remove {edge.target} from '{edge.attribute}'", step)
-                is_certain, locate = relied.isdisjoint(brought), partial(_locate, scope, edge)
-                yield Finding(rule.label, edge.target, locate, fix if is_certain else None)
+                locate = partial(_locate, scope, keeping, edge, language, doubt)
+                yield Finding(rule.label, edge.target, locate, None if doubt else fix)
 
 
-def _sources_are_known(scope: Scope, rule: Rule) -> bool:
-    paths = [scope.workspace.path_of(label) for label in scope.includes.headers.sources(rule)]
-    files = scope.workspace.files
-    return bool(paths) and all(p and is_c_source(p) and is_file(files, p) for p in paths)
+def _is_readable(scope: Scope, rule: Rule, language: Language) -> bool:
+    libraries = scope.libraries
+    paths = libraries.files.of(rule)
+    if not (paths and all(language.reads(x) and libraries.files.is_on_disk(x) for x in paths)):
+        return False
+    return all(use.wanted.name for use in libraries.uses(rule.label))
 
 
-def _is_idle(scope: Scope, rule: Rule, label: str) -> bool:
-    """Whether it stands for libraries with headers, of which the rule includes none."""
-    actuals = scope.known.actuals(label)
-    libraries = [each for each in actuals if isinstance(each, Rule) and compiles_c(each)]
-    if (
-        not actuals
-        or libraries != actuals
-        or not all(map(scope.includes.public_headers, libraries))
+def _is_idle(scope: Scope, rule: Rule, language: Language, label: str) -> bool:
+    """Whether it stands for libraries with files to import, of which the rule imports none."""
+    listed, actuals = scope.libraries.files.of, scope.known.actuals(label)
+    libraries = [each for each in actuals if isinstance(each, Rule) and language.builds(each)]
+    if not actuals or libraries != actuals or any("exports" in each.attrs for each in libraries):
+        return False
+    files = {file for library in libraries for file in listed(library)}
+    if any(map(is_unseen, files)) or not all(
+        listed(x, language.public_attributes) for x in libraries
     ):
         return False
-    files = {file for library in libraries for file in scope.includes.headers.sources(library)}
-    # An include that was not found may rest on an option that only the toolchain gives.
-    names = set(map(_file_name, files))
+    roots = {root for x in libraries for root in language.provides(x).roots if root.rank}
+    # An import that was not found may rest on an option that only the toolchain gives.
+    names = set(map(posixpath.basename, files))
     return not any(
-        each.header in files if each.header else _file_name(each.include.header) in names
-        for each in scope.includes.of_rule(rule.label)
+        not files.isdisjoint(found.files) or found.root in roots
+        if found.files
+        else posixpath.basename(wanted.name) in names
+        for _, _, wanted, found in scope.libraries.uses(rule.label)
     )
 
 
-def _needed_to_link(scope: Scope, rule: Rule, labels: set[str]) -> Iterator[str]:
-    """A header may be declared by one library, and its x.cc compiled by another."""
-    includes = scope.includes
-    headers = includes.public_headers(rule) | {each.header for each in includes.of_rule(rule.label)}
-    by_stem = defaultdict(list)
-    for header in filter(None, headers):
-        by_stem[_stem(header)].append(includes.headers.owners(header))
-    for library in filter(None, map(includes.rule, labels)):
-        sources = includes.headers.sources(library, ("srcs",))
-        owners = (each for source in sources for each in by_stem.get(_stem(source), ()))
-        if library.value("alwayslink") or any(each != [library] for each in owners):
-            yield library.label
-
-
-def _stem(label: str) -> str:
-    return label.rpartition(".")[0]
-
-
-def _file_name(path: str) -> str:
-    return re.split("[/:]", path)[-1]
-
-
-def _relied_on(scope: Scope) -> dict[str, set[str]]:
-    """For each rule, the libraries that it or one of its users includes without depending on."""
-    needs: dict[str, set[str]] = {}
-    for rule in Scope(scope.workspace).rules():
-        if owners := {owner.label for _, found in undeclared(scope, rule) for owner in found}:
-            for label in scope.includes.closure([rule.label]):
-                needs.setdefault(label, set()).update(owners)
-    return needs
-
-
-def _locate(scope: Scope, edge: Edge) -> Iterator[Sighting]:
-    message = f"{edge.source} depends on {edge.target}, but includes none of its headers"
-    sighting = scope.places.of_edge(edge, message)
-    spans = filter(None, (sighting.diagnostic.span, *sighting.anchors))
-    lines = (line for span in spans for line in lines_about(span, scope.workspace.read_text))
-    if not any(map(_KEEP.search, lines)):
+def _locate(
+    scope: Scope, keeping: Keeping, edge: Edge, language: Language, doubt: str
+) -> Iterator[Sighting]:
+    what = "headers" if language.is_textual else "files"
+    message = f"{edge.source} depends on {edge.target}, but {language.verb} none of its {what}"
+    notes = [Note(f"no fix, as {doubt}")] if doubt else []
+    sighting = scope.places.of_edge(edge, message, *notes)
+    span = sighting.diagnostic.span
+    assert span
+    if not (keeping.holds_entry(span) or keeping.holds([span, *sighting.anchors], edge.attribute)):
         yield sighting

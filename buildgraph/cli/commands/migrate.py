@@ -47,7 +47,10 @@ _New = Annotated[
 ]
 _LabelsOnly = Annotated[
     bool,
-    typer.Option("--labels-only", help="Do not run the migration file that holds this swap."),
+    typer.Option(
+        "--labels-only",
+        help="Swap the labels alone: run no migration file, and do not prove includes.",
+    ),
 ]
 _List = Annotated[
     bool, typer.Option("--list", help="Show each migration, and whether it has anything to do.")
@@ -132,6 +135,6 @@ def _swap(session: Session, old: str, new: list[str], labels_only: bool) -> Migr
     if whole and whole.file:
         session.note(f"Running {whole.file.path}, which holds this swap (--labels-only declines).")
         return whole
-    migration = Migration([ReplaceDep(old=old, new=new)])
+    migration = Migration([ReplaceDep(old=old, new=new)], labels_only=labels_only)
     migration.validate()
     return migration

@@ -7,11 +7,12 @@ key names only the question and the package, so a new answer takes the place of 
 from __future__ import annotations
 
 import marshal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from buildgraph.diagnostics import encode
 from buildgraph.loading.cache.entries import Entries
+from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.record import Record
 
@@ -23,8 +24,8 @@ def derived(
     by_key = {encode(f"{question} {record.summary.id}"): record for record in records}
     answers = []
     for key, row in entries.shared_rows(list(by_key)):
-        if (digest := by_key[key].digest) and row.startswith(digest):
-            answers.append(marshal.loads(row[len(digest) :]))
+        if (mark := by_key[key].digest) and row.startswith(mark):
+            answers.append(marshal.loads(row[len(mark) :]))
             del by_key[key]
     return [*answers, *_worked_out(entries, by_key, work_out)]
 
@@ -41,3 +42,21 @@ def _worked_out(
             entries.share(key, record.digest + marshal.dumps(answer))
         yield answer
     entries.flush()
+
+
+def by_content(
+    entries: Entries, question: str, contents: Mapping[str, bytes], work_out: Callable[[str], Any]
+) -> dict[str, Any]:
+    """The same for files, by path: a row starts with the digest of the file's content."""
+    paths = {encode(f"{question} {path}"): path for path in contents}
+    digests = {key: digest(contents[path]) for key, path in paths.items()}
+    rows = dict(entries.shared_rows(list(paths)))
+    answers = {}
+    for key, path in paths.items():
+        if rows.get(key, b"").startswith(digests[key]):
+            answers[path] = marshal.loads(rows[key][len(digests[key]) :])
+        else:
+            answers[path] = work_out(path)
+            entries.share(key, digests[key] + marshal.dumps(answers[path]))
+    entries.flush()
+    return answers

@@ -16,7 +16,8 @@ from buildgraph.edit.attributes.lists import ListChange
 from buildgraph.edit.intent import Entries
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.languages.c.headers import SOURCES, Headers, compiles_c
+from buildgraph.languages.index import Index, importers
+from buildgraph.languages.rule_files import SOURCES, execution_path
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
@@ -148,22 +149,22 @@ class Deletion:
         rule = self._workspace.package(package_of(edge.source)).rules[edge.source]
         is_listed = edge.attribute in SOURCES and edge.kind is EdgeKind.VALUE
         generates = "outs" in rule.attrs or "out" in rule.attrs
-        is_near = package_of(edge.target) == package_of(edge.source) or compiles_c(rule)
+        is_near = package_of(edge.target) == package_of(edge.source) or bool(
+            Index(self._workspace).views_of(rule)
+        )
         return is_listed and is_near and not generates and self._context.selects(edge.source)
 
     def _other_uses(self, labels: set[str], rules: list[Rule]) -> Iterator[Diagnostic]:
-        workspace, headers = self._workspace, Headers(self._workspace)
+        workspace, index = self._workspace, Index(self._workspace)
         yield from users.other_users(workspace, labels)
         yield from users.repository_users(workspace, labels)
         yield from users.loaders(workspace, labels, self._change.deleted)
-        orphans = {
-            workspace.own_path(label)
-            for rule in rules
-            for label in (*headers.sources(rule), *rule.outputs)
-            if label in rule.outputs or self._is_orphaned(headers.owners(label))
-        }
-        if gone := self._change.deleted | orphans:
-            yield from users.includers(workspace, gone, gone)
+        gone = set(map(index.files.path_at, self._change.deleted))
+        for rule in rules:
+            gone.update(map(execution_path, rule.outputs), index.files.named_outputs(rule))
+            gone.update(x for x in index.files.of(rule) if self._is_orphaned(index.owners(x)))
+        if gone:
+            yield from importers(workspace, gone)
 
     def _is_orphaned(self, owners: list[Rule]) -> bool:
         return bool(owners) and all(owner.label in self._targets for owner in owners)

@@ -17,7 +17,7 @@ from buildgraph.migrate.restructure.flags import follow_folders
 from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_globs
 from buildgraph.migrate.restructure.grants import Grants
 from buildgraph.migrate.restructure.implicit import keep_implicit_values, package_header
-from buildgraph.migrate.restructure.includes import Includes
+from buildgraph.migrate.restructure.imports import MovedImports
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.other_labels import OtherLabels
@@ -31,7 +31,7 @@ from buildgraph.proof.comparison import unintended
 def restructure(change: Restructuring) -> Stages:
     """Raises `Refused` for a part of the change that cannot be made."""
     stages = _relabelled(change) if change.moves else _placed(change, Proposal())
-    respelt = list(Includes(stages.before, stages.now, change.moves).edits())
+    respelt = list(MovedImports(stages.before, stages.now, change.moves).edits())
     stages.apply(respelt)
     if change.dependencies:
         stages.adopt(change_lists(stages.now, change.dependencies))

@@ -10,15 +10,11 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.starlark.literals import strings_in
-from buildgraph.languages.c.headers import Headers
-from buildgraph.languages.c.includes import is_c_source, scan_includes
-from buildgraph.languages.proto.imports import proto_imports
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError, name_of, package_of, shorten
 from buildgraph.loading.model.attributes import plain_values
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
-from buildgraph.migrate.source_step import Sources
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.origins import origin_of
 from buildgraph.starlark.syntax import Load
@@ -26,8 +22,6 @@ from buildgraph.validate.faults import group_references
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
-
-_WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".in", ".i")
 
 
 def edges_to(workspace: Workspace, labels: Set[str]) -> Iterator[Edge]:
@@ -65,30 +59,6 @@ def other_users(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:
 
 def _named(value: object) -> set[str]:
     return {label for labels in plain_values(value) for label in labels or ()}
-
-
-def includers(workspace: Workspace, paths: Set[str], exempt: Set[str]) -> Iterator[Diagnostic]:
-    """The includes and imports of these files, from all files but the exempt ones."""
-    names = {posixpath.basename(path) for path in paths}
-    sources = Sources(workspace, Headers(workspace))
-    sources.add_rules(rule for package in workspace.packages() for rule in package.rules.values())
-    for path in workspace.all_files():
-        is_c = is_c_source(path) or path in sources.rules or path.endswith(_WITH_INCLUDES)
-        if path in exempt or not (is_c or path.endswith(".proto")):
-            continue
-        text = workspace.read_text(path) or ""
-        if not any(name in text for name in names):
-            continue
-        for include in scan_includes(path, text) if is_c else ():
-            if posixpath.basename(include.header) in names:
-                found = set(sources.resolve(path, include.header, include.angled))
-                if found == {None} and not (include.angled and path in sources.rules):
-                    found = {each.path for each in sources.headers.guess(include.header)}
-                for header in sorted(paths & found):
-                    yield Diagnostic(f"this includes {header}", include.span)
-        for name, span in () if is_c else proto_imports(path, text):
-            for proto in sorted(each for each in paths if f"/{each}".endswith(f"/{name}")):
-                yield Diagnostic(f"this imports {proto}", span)
 
 
 def loaders(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Diagnostic]:

@@ -22,6 +22,7 @@ class RemoveInclude(SourceStep):
         str | None, about("Not in the files whose code matches this pattern, as in `rewrite`.")
     ] = None
 
+    rewrites_imports = True
     unit = "include"
     examples = (
         Example(

@@ -36,6 +36,7 @@ class ReplaceInclude(SourceStep):
         ),
     ] = msgspec.field(name="to")
 
+    rewrites_imports = True
     unit = "include"
     examples = (
         Example(

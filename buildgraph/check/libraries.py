@@ -1,0 +1,81 @@
+"""What the checks of imports share: a rule's imports, and the libraries that it depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.index import Index, Use
+from buildgraph.languages.language import Language
+from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in, has_unknown
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Rule
+
+if TYPE_CHECKING:
+    from buildgraph.check.scope import Scope
+    from buildgraph.loading.workspace import Workspace
+
+
+class Libraries:
+    def __init__(self, workspace: Workspace) -> None:
+        self.index = Index(workspace)
+        self.files = self.index.files
+        self.uses = cache(self._uses)
+        self.dependencies = cache(self._dependencies)
+        self._linked = cache(self._linked_by)
+
+    def judged(self, scope: Scope, check: str) -> Iterator[tuple[Rule, Language]]:
+        """The rules in a language that we read, to whose `deps` and sources nothing opaque adds."""
+        rules = [rule for package in scope.packages for rule in package.rules.values()]
+        found = [
+            (rule, views.language)
+            for rule in rules
+            for views in self.index.views
+            if views.language.builds(rule) and "deps" in rule.rule_class.attributes
+            if not (rule.rule_class.opaque or has_unknown(rule, (*DEPS, *SOURCES)))
+        ]
+        self.index.scan_rules(rule for rule, _ in found)
+        paths = (path for rule, language in found for path in self.index.sources(language, rule))
+        if not any(map(self.files.is_on_disk, paths)) and any(map(self._has_code, rules)):
+            names = " and ".join(views.language.name for views in self.index.views)
+            scope.notes.append(
+                f"{check} can read none of the selected targets' sources, and has checked nothing:"
+                f" it reads {names}, in rules whose definition is known"
+            )
+        return iter(found)
+
+    def _has_code(self, rule: Rule) -> bool:
+        return ("deps" in rule.rule_class.attributes and bool(self.files.of(rule))) or (
+            rule.rule_class.opaque and bool(self.files.of(rule))
+        )
+
+    def _uses(self, label: str) -> list[Use]:
+        rule = self.files.rule(label)
+        views = self.index.views_of(rule) if rule else ()
+        return [use for each in views for use in self.index.uses(each.of(rule))]
+
+    def stands_for(self, labels: Iterable[str]) -> set[str]:
+        """The labels, and what those of them forward that export it or have no sources."""
+
+        def forwarded(label: str) -> list[str]:
+            rule = self.files.rule(label)
+            forwards = rule and (rule.rule_class.opaque or not self.files.of(rule))
+            edges = self.dependencies(label)
+            return [edge.target for edge in edges if forwards or edge.attribute == "exports"]
+
+        return reachable(labels, forwarded)
+
+    def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
+        """The labels and all that they link: in some configuration, or `always`."""
+        return reachable(labels, partial(self._linked, always))
+
+    def _linked_by(self, always: bool, label: str) -> list[str]:
+        return [e.target for e in self.dependencies(label) if not (always and e.condition)]
+
+    def _dependencies(self, label: str) -> list[Edge]:
+        """The libraries that a rule is given, or that an alias stands for."""
+        rule = self.files.rule(label)
+        edges = [edge for views in self.index.views for edge in views.dependencies(label)]
+        return list({e[:5]: e for e in (*edges, *(edges_in(rule, DEPS) if rule else ()))}.values())

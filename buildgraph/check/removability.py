@@ -1,0 +1,204 @@
+"""Whether a dependency that a rule does not import can go, with no doubt.
+
+Removing an edge makes the rule lose some libraries: the dependency, and what only it brings in.
+A lost library must have no effect of its own, such as a define or a linker option. Nor may any
+rule that is built together with this one need it, unless that build gets it another way in every
+configuration. A rule needs a library if it imports one of its files, uses a name that it defines,
+or has sources that we cannot read.
+
+Each answer takes the earlier removals as made, so all the fixes of one run are safe together.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import cache, cached_property
+
+from buildgraph.check.libraries import Libraries
+from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.language import Language, Linkage
+from buildgraph.languages.rule_files import DEPS, SOURCES, execution_path, has_unknown, is_unseen
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Rule
+
+
+class Verdict(Enum):
+    USED = "used"
+    """By the linker or through a macro, so that there is nothing to report."""
+    IN_DOUBT = "in doubt"
+    REMOVABLE = "removable"
+
+
+def _is_private(edge: Edge) -> bool:
+    return edge.attribute == "implementation_deps"
+
+
+class Removability:
+    def __init__(self, libraries: Libraries) -> None:
+        self._libraries, self._index, self._files = libraries, libraries.index, libraries.files
+        self._removed: set[tuple[str, str, str]] = set()
+        self._linkage = cache(self._linkage_of)
+        self._is_in_doubt = cache(self._has_doubtful_sources)
+
+    def judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
+        """With the reason for a doubt."""
+        self._removed.add(edge[:3])
+        verdict = self._judge(edge, language)
+        if verdict[0] is not Verdict.REMOVABLE:
+            self._removed.discard(edge[:3])
+        return verdict
+
+    def _judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
+        def surely_passed_on(label: str) -> Iterable[str]:
+            is_seen = label == edge.source and _is_private(edge)
+            edges = (e for e in self._below(label) if e.condition is None)
+            return (e.target for e in edges if is_seen or not _is_private(e))
+
+        kept = reachable([edge.source], surely_passed_on)
+        lost = reachable(
+            [edge.target], lambda x: (e.target for e in self._below(x) if x not in kept)
+        )
+        linkages = {label: self._linkage(language, label) for label in sorted(lost - kept)}
+        if any(linkage.essential for linkage in linkages.values()):
+            return Verdict.USED, ""
+        users = self._above([edge.source]) if linkages else set()
+        for label in linkages:
+            if needer := self._importer_cut_off(label, users):
+                return Verdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
+        for label, linkage in linkages.items():
+            if self._cut_off(self._mentioning(linkage), label, users):
+                return Verdict.USED, ""
+        doubtful = [label for label in users if self._is_in_doubt(label)]
+        links_unseen = any(self._files.rule(label) is None for label in kept)
+        for label, linkage in linkages.items():
+            effects = set(linkage.effects)
+            for other in (edge.source, *kept) if label not in effects else ():
+                effects -= self._linkage(language, other).effects if effects else set()
+            if effects or (linkage.hooks and links_unseen):
+                return Verdict.IN_DOUBT, f"{label} may give the build more than its files to import"
+            if needer := self._cut_off(doubtful, label, users):
+                return Verdict.IN_DOUBT, f"not all that {needer} imports can be read"
+        return Verdict.REMOVABLE, ""
+
+    def _linkage_of(self, language: Language, label: str) -> Linkage:
+        rule = self._files.rule(label)
+        if rule is None or any(map(is_unseen, language.provides(rule).files)):
+            return Linkage(bool(rule and rule.value("alwayslink")), frozenset([label]))
+        return language.linkage(rule)
+
+    def _cut_off(self, needers: Iterable[str], library: str, users: set[str]) -> str:
+        """One of the needers that is linked into one of the users without the library."""
+        strays = [each for each in needers if not self._has_directly(each, library)]
+        served = self._surely_above(library, lambda _: True) if strays else set()
+        return self._first_stray(sorted(set(strays) - served), users - served, self._above)
+
+    def _importer_cut_off(self, library: str, users: set[str]) -> str:
+        """The same for the compiler, to which `implementation_deps` show nothing further up."""
+        needers = {
+            label: is_offered
+            for label, is_offered in self._importers.get(library, {}).items()
+            if not self._has_directly(label, library, passed_on=is_offered)
+        }
+        if not needers:
+            return ""
+        passing = self._surely_above(library, lambda edge: not _is_private(edge))
+        private = (e for label in passing for e in self._edges_to(label))
+        served = passing | {e.source for e in private if e.condition is None or e.target == library}
+        own = sorted((needers.keys() & users) - served)
+        offered = sorted(x for x, is_offered in needers.items() if is_offered and x not in passing)
+        return own[0] if own else self._first_stray(offered, users - served, self._above)
+
+    def _first_stray(
+        self, strays: list[str], users: set[str], above: Callable[[Iterable[str]], set[str]]
+    ) -> str:
+        if users.isdisjoint(above(strays)):
+            return ""
+        return next(each for each in strays if not users.isdisjoint(above([each])))
+
+    def _has_directly(self, label: str, library: str, *, passed_on: bool = False) -> bool:
+        edges = (e for e in self._below(label) if not (passed_on and _is_private(e)))
+        return label == library or any(edge.target == library for edge in edges)
+
+    def _below(self, label: str) -> list[Edge]:
+        return [e for e in self._libraries.dependencies(label) if e[:3] not in self._removed]
+
+    def _edges_to(self, label: str) -> list[Edge]:
+        return [e for e in self._users.get(label, ()) if e[:3] not in self._removed]
+
+    def _above(self, labels: Iterable[str]) -> set[str]:
+        return reachable(labels, lambda label: (edge.source for edge in self._edges_to(label)))
+
+    def _surely_above(self, library: str, follows: Callable[[Edge], bool]) -> set[str]:
+        """A rule that names the library itself is taken to do so wherever it needs it."""
+
+        def sources(label: str) -> Iterable[str]:
+            edges = filter(follows, self._edges_to(label))
+            return (e.source for e in edges if e.condition is None or label == library)
+
+        return reachable([library], sources)
+
+    @cached_property
+    def _users(self) -> dict[str, list[Edge]]:
+        users = defaultdict(list)
+        for rule in self._index.rules:
+            for edge in self._libraries.dependencies(rule.label):
+                users[edge.target].append(edge)
+        return users
+
+    @cached_property
+    def _importers(self) -> dict[str, dict[str, bool]]:
+        """By library, the rules that import its files, and whether in a file that they offer."""
+        found: dict[str, dict[str, bool]] = defaultdict(dict)
+        self._index.scan_rules(self._index.rules)
+        for rule in self._index.rules:
+            for view, path, _, resolution in self._libraries.uses(rule.label):
+                is_offered = (
+                    view.language.is_textual and path in view.views.provision(rule.label).files
+                )
+                for file in set(resolution.files) - self._files.of(rule).keys():
+                    origin = self._files.origin(file)
+                    owners = self._index.owners(execution_path(origin) if origin else file)
+                    for owner in owners:
+                        found[owner.label][rule.label] = is_offered or found[owner.label].get(
+                            rule.label, False
+                        )
+        return found
+
+    def _mentioning(self, linkage: Linkage) -> set[str]:
+        found: set[str] = set()
+        for words in (*linkage.symbols, *([each] for each in linkage.implements)):
+            found |= set.intersection(*(self._mentions.get(word, set()) for word in words))
+        return found
+
+    @cached_property
+    def _mentions(self) -> dict[str, set[str]]:
+        """The rules that use each word, and each file without its suffix."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for rule in self._index.rules:
+            words: set[str] = set()
+            for views in self._index.views_of(rule):
+                for path in self._index.sources(views.language, rule):
+                    text = self._index.workspace.read_text(self._files.disk_path(path))
+                    words |= views.language.words(text or "")
+                imported = (use.found.file for use in self._libraries.uses(rule.label))
+                files = (*imported, *views.provision(rule.label).files)
+                words.update("/" + posixpath.splitext(file)[0] for file in files)
+            for word in words:
+                found[word].add(rule.label)
+        return found
+
+    def _has_doubtful_sources(self, label: str) -> bool:
+        rule = self._files.rule(label)
+        assert isinstance(rule, Rule)
+        paths = self._files.of(rule)
+        if not self._index.views_of(rule):
+            return not forwarding_attribute(rule) and (
+                bool(paths) or not rule.rule_class.definition
+            )
+        if has_unknown(rule, (*SOURCES, *DEPS)) or not all(map(self._files.is_on_disk, paths)):
+            return True
+        return not all(use.wanted.name for use in self._libraries.uses(label))

@@ -1,0 +1,76 @@
+"""The ways in which a C file names another: `#include`, `__has_include`, and through a macro."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from buildgraph.diagnostics import Span
+from buildgraph.languages.c.includes import Include, scan_includes, tested_includes
+from buildgraph.languages.language import Import, When
+from buildgraph.text.edits import Edit
+
+QUOTED, ANGLED, NEXT = '"', "<", "next"
+
+_CONDITION = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)\w*[ \t]*(0\b(?![ \t]*[|?]))?", re.M)
+_COMPUTED = re.compile(
+    r"(?:^[ \t]*#[ \t]*(?:include(?:_next)?|import)[ \t]+|__has_include[ \t]*\([ \t]*)([A-Z_]\w*)",
+    re.M,
+)
+_DEFINITION = re.compile(
+    r'^[ \t]*#[ \t]*define[ \t]+\w+(?:[ \t]|\\\r?\n)+("[\w./+-]+"|<[\w./+-]+>)[ \t]*(?:$|/|\r)',
+    re.M,
+)
+_HEADER_NAME = re.compile(r'.\S+\.(?:h|hh|hpp|hxx|inc|inl|def)[">]').fullmatch
+
+
+def scan_imports(path: str, text: str) -> list[Import]:
+    dead = list(_switched_off(text)) if "if 0" in text else []
+    found = []
+    for include in scan_includes(path, text):
+        when = When.SOMETIMES if include.branch else When.ALWAYS
+        found.append(Import(include.header, _style(include, text), when, include.span))
+    found += _outside_includes(path, text)
+    return [
+        each._replace(when=When.NEVER) if any(each.span.start in part for part in dead) else each
+        for each in found
+    ]
+
+
+def _outside_includes(path: str, text: str) -> Iterator[Import]:
+    for test in tested_includes(path, text) if "__has_include" in text else ():
+        yield Import(test.header, ANGLED if test.angled else QUOTED, When.PROBED, test.span)
+    computed = list(_COMPUTED.finditer(text))
+    for use in computed:
+        yield Import("", "", When.SOMETIMES, Span(path, *use.span(1)))
+    for macro in _DEFINITION.finditer(text):
+        words = macro[0].upper()
+        if _HEADER_NAME(macro[1]) and (computed or "HEADER" in words or "INCLUDE" in words):
+            yield Import(macro[1][1:-1], macro[1][0], When.SOMETIMES, Span(path, *macro.span(1)))
+
+
+def respell(path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list[Edit]:
+    from buildgraph.languages.c.include_edits import Header, replace_includes
+
+    def header(name: str, style: str) -> Header | None:
+        found = new.get((name, style))
+        return found and Header(found.name, found.style.startswith(ANGLED))
+
+    edits = replace_includes(path, text, lambda each: header(each.header, _style(each, text)))
+    others = ((each.span, header(each.name, each.style)) for each in _outside_includes(path, text))
+    return edits + [Edit(span, str(each)) for span, each in others if each]
+
+
+def _style(include: Include, text: str) -> str:
+    is_next = "include_next" in text[include.line.start : include.span.start]
+    return (ANGLED if include.angled else QUOTED) + NEXT * is_next
+
+
+def _switched_off(text: str) -> Iterator[range]:
+    """The stretches under `#if 0`."""
+    starts: list[int | None] = []
+    for directive in _CONDITION.finditer(text):
+        if directive[1] != "if" and starts and (start := starts.pop()) is not None:
+            yield range(start, directive.start())
+        if directive[1] != "endif":
+            starts.append(directive.end() if directive[2] else None)

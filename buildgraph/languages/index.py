@@ -1,0 +1,186 @@
+"""Joins the languages' answers for one state of a workspace. It names no language itself."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.languages.c.language import C
+from buildgraph.languages.language import Import, Language, Resolution, Root, Status, When, stem
+from buildgraph.languages.proto.language import Proto
+from buildgraph.languages.rule_files import PUBLIC_SOURCES, RuleFiles, execution_path, is_unseen
+from buildgraph.languages.views import View, Views
+from buildgraph.loading.files import is_bzl_file, scan_text
+from buildgraph.loading.model.targets import Rule, SourceFile
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+LANGUAGES = (C, Proto)
+_MOST_SEARCHED = 16
+"""Searching a text for more stems than this takes longer than reading its cached imports."""
+
+
+class Use(NamedTuple):
+    """An import, as one rule resolves it."""
+
+    view: View
+    path: str
+    """The importing file; empty if it is an option of the rule."""
+    wanted: Import
+    found: Resolution
+
+
+class Index:
+    def __init__(self, workspace: Workspace, tracked: Container[str] = ()) -> None:
+        """Only for a file with a `tracked` stem is FOUND told from UNOWNED: see `views`."""
+        self.workspace = workspace
+        self.files = RuleFiles(workspace)
+        self.views = [Views(language(self.files), tracked) for language in LANGUAGES]
+        self._imports: dict[tuple[Language, str], list[Import]] = {}
+        self.offered_roots = cache(self._offered_roots)
+
+    def views_in(self, language: type[Language]) -> Views:
+        return next(views for views in self.views if type(views.language) is language)
+
+    def views_of(self, rule: Rule) -> list[Views]:
+        """Those of the languages that a rule may compile."""
+        return [views for views in self.views if views.language.may_build(rule)]
+
+    def sources(self, language: Language, rule: Rule) -> list[str]:
+        """A file of another type counts if it is offered to importers."""
+        public = self.files.of(rule, PUBLIC_SOURCES) if language.is_textual else {}
+        paths = (path for path in self.files.of(rule) if not is_unseen(path))
+        return [path for path in paths if language.reads(path) or path in public]
+
+    def imports(self, language: Language, path: str) -> list[Import]:
+        if (language, path) not in self._imports:
+            disk = self.files.disk_path(path)
+            text = self.workspace.read_text(disk)
+            self._imports[language, path] = language.imports(disk, text) if text else []
+        return self._imports[language, path]
+
+    def scan(
+        self, language: Language, paths: Iterable[str], stems: Collection[str] | None = None
+    ) -> list[str]:
+        """Reads the imports of many files at once. Gives at least those that name any stem."""
+        disk = {path: self.files.disk_path(path) for path in paths}
+        if stems is not None and len(stems) <= _MOST_SEARCHED:
+            texts = ((path, self.workspace.read_text(at) or "") for path, at in disk.items())
+            disk = {path: disk[path] for path, text in texts if any(x in text for x in stems)}
+
+        def plain(at: str) -> list[tuple[str, str, int, int, int]]:
+            found = language.imports(at, self.workspace.read_text(at) or "")
+            return [(x.name, x.style, int(x.when), x.span.start, x.span.end) for x in found]
+
+        unread = {at: path for path, at in disk.items() if (language, path) not in self._imports}
+        question = f"imports {language.name}"
+        for at, rows in self.workspace.by_content(question, unread, plain).items():
+            self._imports[language, unread[at]] = [
+                Import(name, style, When(when), Span(at, start, end))
+                for name, style, when, start, end in rows
+            ]
+        return list(disk)
+
+    def scan_rules(self, rules: Iterable[Rule]) -> None:
+        rules = list(rules)
+        for language in (views.language for views in self.views):
+            compiling = filter(language.may_build, rules)
+            self.scan(language, (x for rule in compiling for x in self.sources(language, rule)))
+
+    def meaning(self, view: View, path: str, wanted: Import) -> Resolution:
+        """What an import resolves to or, failing that, would with one more dependency."""
+        found = view.language.resolve(view, path, wanted)
+        if found.status is Status.OUTSIDE and not view.language.is_standard(wanted):
+            return view.language.guess(view, path, wanted, self.offered_roots(view.views))
+        return found
+
+    def uses(self, view: View) -> Iterator[Use]:
+        """The imports of a rule's own sources and options, but for those that are switched off."""
+        assert view.rule
+        language = view.language
+        own = [("", each) for each in language.implied_imports(view.rule)]
+        for path in self.sources(language, view.rule):
+            own += ((path, x) for x in self.imports(language, path) if x.when is not When.NEVER)
+        return (Use(view, path, each, self.meaning(view, path, each)) for path, each in own)
+
+    def uses_anywhere(
+        self, stems: Collection[str], importers: Container[str] = (), *, embedded: bool = False
+    ) -> Iterator[Use]:
+        """The imports of files with these stems, and all those of `importers`, in a rule or not.
+
+        `embedded` takes in the inputs of rules that are in no language.
+        """
+        paths = list(map(self.files.path_at, self.workspace.all_files()))
+        inputs = self._inputs() if embedded else set()
+        for views in self.views:
+            language = views.language
+            compilers: dict[str, list[Rule]] = defaultdict(list)
+            for rule in filter(language.may_build, self.rules):
+                for path in self.sources(language, rule):
+                    compilers[path].append(rule)
+            read = [
+                path
+                for path in paths
+                if language.reads(path)
+                or path in compilers
+                or (path in inputs and language.is_embedded_in(self._text_to_search(path)))
+            ]
+            whole = self.scan(language, (path for path in read if path in importers))
+            for path in sorted({*whole, *self.scan(language, read, stems)}):
+                wanted = self.imports(language, path)
+                wanted = [x for x in wanted if path in importers or language.stem(x) in stems]
+                rules: list[Rule | None] = [*compilers.get(path, ())] or [None]
+                for view in map(views.of, rules) if wanted else ():
+                    yield from (Use(view, path, x, self.meaning(view, path, x)) for x in wanted)
+
+    def _text_to_search(self, path: str) -> str:
+        return scan_text(self.workspace.files, self.files.disk_path(path))
+
+    def _inputs(self) -> set[str]:
+        return {
+            execution_path(label)
+            for package in self.workspace.packages(self.workspace.editable_package_ids())
+            for label, target in package.targets.items()
+            if isinstance(target, SourceFile)
+            and not (is_bzl_file(label) or label.endswith((":BUILD", ":BUILD.bazel")))
+        }
+
+    def owners(self, path: str) -> list[Rule]:
+        """The rules that surely compile a file, or offer it to importers."""
+        return self._owners.get(path, [])
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """Of the main repository, and of the others on disk that it reaches."""
+        packages = self.workspace.packages(self.workspace.seen_package_ids())
+        return [rule for package in packages for rule in package.rules.values()]
+
+    @cached_property
+    def _owners(self) -> dict[str, list[Rule]]:
+        owners = defaultdict(list)
+        for rule in self.rules:
+            if any(views.language.builds(rule) for views in self.views):
+                for path in self.files.of(rule):
+                    owners[path].append(rule)
+        return owners
+
+    def _offered_roots(self, views: Views) -> list[Root]:
+        """Those that a rule could get by depending on any other."""
+        provisions = (views.provision(x.label) for x in self.rules if views.language.builds(x))
+        return list(dict.fromkeys(root for each in provisions for root in each.roots))
+
+
+def importers(workspace: Workspace, paths: Collection[str]) -> Iterator[Diagnostic]:
+    """The imports of these files in all other files."""
+    stems = set(map(stem, paths))
+    index, seen = Index(workspace, stems), set()
+    for view, path, wanted, found in index.uses_anywhere(stems):
+        for file in found.files if path not in paths and wanted.span not in seen else ():
+            origin = index.files.origin(file)
+            if file in paths or (origin and execution_path(origin) in paths):
+                seen.add(wanted.span)
+                yield Diagnostic(f"this {view.language.verb} {file}", wanted.span)

@@ -1,0 +1,221 @@
+"""The files of rules, each by its path in Bazel's execution root, and what makes each."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.loading.files import is_file, join
+from buildgraph.loading.labels import (
+    folder_of,
+    name_of,
+    package_id,
+    package_of,
+    path_fault,
+    repository_of,
+)
+from buildgraph.loading.model.attributes import Select, Unknown, Value, plain_values
+from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
+from buildgraph.loading.model.targets import GeneratedFile, Rule
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+PUBLIC_SOURCES = ("hdrs", "textual_hdrs")
+SOURCES = ("srcs", "non_arc_srcs", *PUBLIC_SOURCES)
+DEPS = ("deps", "implementation_deps")
+
+SCHEMAS = (".proto", ".fbs", ".capnp", ".y", ".yy", ".l", ".ll", ".lex", ".td")
+_made_from_schema = re.compile(
+    r"(.*?)(?:_generated|_mock)?(?:\.[^/.]+)*\.(?:h|hh|hpp|inc)"
+).fullmatch
+_is_file_name = re.compile(r"[\w+-][\w./+-]*\.\w+").fullmatch
+
+
+class Listed(NamedTuple):
+    label: str
+    condition: str | None
+    """The key of the `select()` branch that lists it."""
+
+
+class RuleFiles:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.known = KnownTargets(workspace)
+        self._listed: dict[tuple[str, tuple[str, ...]], dict[str, Listed]] = {}
+        self.label_at = cache(self._label_at)
+        self.origin = cache(self._origin)
+        self.rule = cache(self._rule)
+
+    def _rule(self, label: str) -> Rule | None:
+        """A rule that is on disk, opaque or not."""
+        package = self.known.package(package_of(label))
+        return package.rules.get(label) if package else None
+
+    def of(self, rule: Rule, attributes: tuple[str, ...] = SOURCES) -> dict[str, Listed]:
+        """A rule's files, also through filegroups, aliases and generating rules.
+
+        Where they cannot be seen, the label of what gives them stands in place of a path.
+        """
+        if (rule.label, attributes) not in self._listed:
+            self._listed[rule.label, attributes] = dict(self._expand(rule, attributes))
+        return self._listed[rule.label, attributes]
+
+    def _expand(self, rule: Rule, attributes: tuple[str, ...]) -> Iterator[tuple[str, Listed]]:
+        pending, seen = _entries(rule, attributes, None), {rule.label}
+        while pending:
+            label, condition = entry = pending.pop()
+            if label in seen:
+                continue
+            seen.add(label)
+            target = self.rule(label)
+            if target is None:
+                is_seen = self.known.target(label) or self.is_on_disk(execution_path(label))
+                is_seen = is_seen or (self.known.is_on_disk(label) and "." in name_of(label))
+                yield execution_path(label) if is_seen else label, entry
+            elif target.rule_class.kind == "filegroup" or forwarding_attribute(target):
+                pending += _entries(target, (forwarding_attribute(target) or "srcs",), condition)
+            else:
+                pending += (Listed(output, condition) for output in target.outputs[::-1])
+                if target.rule_class.opaque or not target.outputs:
+                    yield label, entry
+                    for path in self.named_outputs(target):
+                        yield path, Listed(self.label_at(path), condition)
+
+    def named_outputs(self, rule: Rule) -> list[str]:
+        """The files that an opaque macro is given the names of, and that are not on disk."""
+        if not rule.rule_class.opaque:
+            return []
+        names = filter(_is_file_name, _strings_in(list(rule.attrs.values())))
+        paths = (execution_path(f"{package_of(rule.label)}:{name}") for name in names)
+        return [path for path in paths if not (path_fault(path) or self.is_on_disk(path))]
+
+    def _label_at(self, path: str) -> str:
+        """Empty for a file that is in no package."""
+        repository, path = self._split(path)
+        folder = "" if path_fault(path) else path
+        while folder:
+            folder = posixpath.dirname(folder)
+            if self.workspace.has_package(package := package_id(repository, folder)):
+                return f"{package}:{path[len(folder) :].lstrip('/')}"
+        return ""
+
+    def _split(self, path: str) -> tuple[str, str]:
+        if path.startswith("external/"):
+            name, _, rest = path.removeprefix("external/").partition("/")
+            for repository in (name, "@" + name) if name else ():
+                if self.workspace.has_repository(repository):
+                    return repository, rest
+        return "", path
+
+    def path_at(self, disk: str) -> str:
+        """The opposite of `disk_path`."""
+        label = self.workspace.label_at(disk)
+        return execution_path(label) if label else disk
+
+    def disk_path(self, path: str) -> str:
+        """Where the file is read from, or would be."""
+        repository, rest = self._split(path)
+        return self.workspace.path_of(f"@{repository}//:{rest}") or path if repository else path
+
+    def is_on_disk(self, path: str) -> bool:
+        return is_file(self.workspace.files, self.disk_path(path))
+
+    def _origin(self, path: str) -> str | None:
+        """Empty for a source or a declared output, and None if there is no such file.
+
+        For a file that no rule declares, it is the label of the schema that it is named after, as
+        `x.pb.h` is, or of the opaque macro that names it.
+        """
+        if path_fault(path):
+            return None
+        if self._exists(path):
+            return ""
+        package = self.known.package(package_of(self.label_at(path) or "//"))
+        for rule in package.rules.values() if package and package.opaque else ():
+            if path in self.named_outputs(rule):
+                return rule.label
+        made = _made_from_schema(path)
+        for suffix in SCHEMAS if made else ():
+            if made and self._exists(made[1] + suffix):
+                return self.label_at(made[1] + suffix) or None
+        return "" if package and package.opaque and self.label_at(path) in package.targets else None
+
+    def _exists(self, path: str) -> bool:
+        if self.is_on_disk(path):
+            return True
+        label = self.label_at(path)
+        package = self.known.package(package_of(label)) if label else None
+        return package is not None and isinstance(package.declared.get(label), GeneratedFile)
+
+
+def is_unseen(path_or_label: str) -> bool:
+    """Whether an entry among a rule's files is a label, and so stands for any files."""
+    return "//" in path_or_label
+
+
+def repository_folder(label: str) -> str:
+    repository = repository_of(label).lstrip("@")
+    return repository and f"external/{repository}"
+
+
+def execution_path(label: str) -> str:
+    return join(join(repository_folder(label), folder_of(label)), name_of(label))
+
+
+def folder_in_package(rule: Rule, folder: str) -> str:
+    """As `includes` means it; from the repository's root if it starts with a slash."""
+    start = repository_folder(rule.label) if folder[:1] == "/" else package_folder(rule.label)
+    return normal_folder(join(start, folder.lstrip("/")))
+
+
+def package_folder(label: str) -> str:
+    return execution_path(package_of(label))
+
+
+def normal_folder(path: str) -> str:
+    return "" if (normal := posixpath.normpath(path)) == "." else normal
+
+
+def edges_in(rule: Rule, attributes: tuple[str, ...]) -> list[Edge]:
+    """The labels that these attributes are given, in every branch."""
+    return [
+        edge
+        for name in attributes
+        if name in rule.attrs
+        for edge in edges_of(rule.label, rule.rule_class.attributes[name], rule.attrs[name])
+        if edge.kind in (EdgeKind.VALUE, EdgeKind.POSSIBLE) or name == "build_setting_default"
+    ]
+
+
+def strings_of(rule: Rule, *attributes: str) -> list[str]:
+    return list(_strings_in([rule.attrs[name] for name in attributes if name in rule.attrs]))
+
+
+def has_unknown(rule: Rule, attributes: tuple[str, ...]) -> bool:
+    """Whether an opaque symbol adds to any of these attributes."""
+    pending = [rule.attrs.get(name) for name in attributes]
+    while pending:
+        if type(value := pending.pop()) is Unknown:
+            return True
+        for part in value.parts if type(value) is Select else ():
+            pending += part.choices.values() if hasattr(part, "choices") else [part]
+    return False
+
+
+def _strings_in(value: Value) -> Iterator[str]:
+    for plain in plain_values(value):
+        if isinstance(plain, str):
+            yield plain
+        elif isinstance(plain, list | dict):
+            for entry in [*plain, *plain.values()] if isinstance(plain, dict) else plain:
+                yield from _strings_in(entry)
+
+
+def _entries(rule: Rule, attributes: tuple[str, ...], condition: str | None) -> list[Listed]:
+    edges = edges_in(rule, attributes)
+    return [Listed(edge.target, condition or edge.condition) for edge in reversed(edges)]

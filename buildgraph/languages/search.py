@@ -1,0 +1,118 @@
+"""Resolution for the languages whose imports are paths, tried in one root after another."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from buildgraph.languages.language import Import, Language, Resolution, Root, Status
+from buildgraph.languages.rule_files import (
+    RuleFiles,
+    execution_path,
+    folder_in_package,
+    normal_folder,
+    repository_folder,
+    strings_of,
+)
+from buildgraph.languages.views import View
+from buildgraph.loading.model.targets import Rule
+
+WORKSPACE_ROOT = Root(0, "")
+
+
+class PathLanguage(Language):
+    def __init__(self, files: RuleFiles) -> None:
+        super().__init__(files)
+        self.file_in = cache(self._file_in)
+
+    def candidates(
+        self, view: View, path: str, wanted: Import
+    ) -> Iterator[tuple[Root | None, str]]:
+        """The files that the name could give, seen or not, in the order of the search."""
+        for root in (WORKSPACE_ROOT, *view.roots):
+            if file := self.file_in(root, wanted.name):
+                yield root, file
+
+    def _file_in(self, root: Root, name: str) -> str:
+        path = root.path_of(name)
+        if not path or self.files.origin(path) is None:
+            return ""
+        return path if root.only is None or self._provided_as(path) in root.only else ""
+
+    def _provided_as(self, file: str) -> str:
+        """A file that is named after a schema is there for those who depend on the schema."""
+        origin = self.files.origin(file)
+        return execution_path(origin) if origin and not self.files.rule(origin) else file
+
+    def resolve(self, view: View, path: str, wanted: Import) -> Resolution:
+        if not wanted.name:
+            return Resolution(Status.AMBIGUOUS)
+        seen: dict[str, Root | None] = {}
+        hidden: dict[str, Root | None] = {}
+        always = False
+        for root, file in self.candidates(view, path, wanted):
+            if view.sees(file) or view.sees(self._provided_as(file)):
+                seen.setdefault(file, root)
+                always = any(view.sees(x, always=True) for x in (file, self._provided_as(file)))
+                always = always and (not root or root.always)
+                if always and (view.tracks(file) or not (root and root.rank)):
+                    break
+            elif not seen:
+                hidden.setdefault(file, root)
+        passed = next(iter(hidden), "")
+        if not seen:
+            status = Status.UNOWNED if passed else Status.OUTSIDE
+            return Resolution(status, (passed,) if passed else (), hidden.get(passed))
+        status = Status.FOUND if len(seen) == 1 else Status.AMBIGUOUS
+        return Resolution(status, tuple(seen), next(iter(seen.values())), True, always, passed)
+
+    def guess(self, view: View, path: str, wanted: Import, roots: Iterable[Root]) -> Resolution:
+        found = {file: root for root in roots if (file := self.file_in(root, wanted.name))}
+        if not found:
+            return Resolution(Status.OUTSIDE)
+        # What we cannot read may well have a file of its own with so short a name.
+        is_clear = len(found) == 1 and ("/" in wanted.name or not view.has_unseen)
+        status = Status.UNOWNED if is_clear else Status.AMBIGUOUS
+        return Resolution(status, tuple(found), next(iter(found.values())))
+
+    def spellings(
+        self, view: View, path: str, old: Import, was: Resolution, file: str
+    ) -> Iterator[Import]:
+        plain = Root(0, repository_folder(self.files.label_at(file) or "//"))
+        kind = was.root or WORKSPACE_ROOT
+        roots = sorted(
+            (root for root in view.roots if root.rank),
+            key=lambda root: (
+                root.rank != kind.rank,
+                root.prefix != kind.prefix,
+                -len(root.folder),
+            ),
+        )
+        if not kind.rank:
+            roots.insert(0, plain if kind.folder else WORKSPACE_ROOT)
+        for root in (*roots, plain):
+            if name := root.name_of(file):
+                yield old._replace(name=name)
+
+    def repository_root(self, rule: Rule) -> list[Root]:
+        return [Root(0, folder)] if (folder := repository_folder(rule.label)) else []
+
+    def virtual_root(self, rule: Rule, rank: int, of: str, strip: str, prefix: str) -> list[Root]:
+        """The folder of links that Bazel makes for the files `of`, if they have a prefix."""
+        stripped, added = strings_of(rule, strip), strings_of(rule, prefix)
+        if not (stripped or added):
+            return []
+        default = (
+            rule.rule_class.attributes[strip].default if strip in rule.rule_class.attributes else ""
+        )
+        only = frozenset(self.files.of(rule, (of,)))
+        return [
+            Root(rank, folder_in_package(rule, folder), normal_folder(name), only)
+            for folder in stripped or [default or ""]
+            for name in added or [""]
+        ]
+
+
+def beside(path: str) -> Root:
+    return Root(0, posixpath.dirname(path))

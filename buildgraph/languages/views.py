@@ -1,0 +1,136 @@
+"""What a rule's sources can import: the files and roots of the rule and of its dependencies.
+
+Bazel's sandbox shows a compiler no other files. Which files a rule sees is a bit mask, worked out
+once for each rule from those of its dependencies. Only the files whose stems are *tracked* get a
+bit, so the masks stay as small as the question. Any other file counts as seen if it exists.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
+from functools import cache, reduce
+from operator import and_
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.languages.language import Import, Language, Provision, Root, stem
+from buildgraph.languages.rule_files import is_unseen
+
+if TYPE_CHECKING:
+    from buildgraph.loading.model.edges import Edge
+    from buildgraph.loading.model.targets import Rule
+
+_UNSEEN = 1
+
+
+class View(NamedTuple):
+    views: Views
+    rule: Rule | None
+    """None for a file that no rule compiles, which sees every file."""
+    roots: tuple[Root, ...] = ()
+    sometimes: int = 0
+    always: int = 0
+
+    @property
+    def language(self) -> Language:
+        return self.views.language
+
+    @property
+    def has_unseen(self) -> bool:
+        """Whether something that we cannot read may provide more files."""
+        return bool(self.sometimes & _UNSEEN)
+
+    def tracks(self, file: str) -> bool:
+        return self.rule is not None and self.views.tracks(file)
+
+    def sees(self, file: str, *, always: bool = False) -> bool:
+        mask = self.always if always else self.sometimes
+        return not self.tracks(file) or bool(mask & self.views.bits.get(file, 0))
+
+    def settles(self, path: str, wanted: Import) -> bool:
+        """Whether an import means the same for every user of this view, of those exported."""
+        found = self.language.resolve(self, path, wanted)
+        if found.always and not (found.passed or (found.root and found.root.rank)):
+            return True
+        return self.views.namesakes[self.language.stem(wanted)] <= found.always
+
+
+class Views:
+    def __init__(self, language: Language, tracked: Container[str]) -> None:
+        """`tracked` holds stems of files, and labels that cannot be seen into."""
+        self.language = language
+        self._tracked = tracked
+        self.bits: dict[str, int] = {}
+        self.namesakes: Counter[str] = Counter()
+        """How many of the files with a bit have each stem."""
+        self.exported: dict[str, View] = {}
+        """What a user gets from each target that has been met so far."""
+        self.provision = cache(self._provision)
+
+    def tracks(self, file: str) -> bool:
+        return (file if is_unseen(file) else stem(file)) in self._tracked
+
+    def _provision(self, label: str) -> Provision:
+        files = self.language.files
+        if rule := files.rule(label):
+            return self.language.provides(rule)
+        return Provision({} if files.known.target(label) else {label: True})
+
+    def dependencies(self, label: str) -> list[Edge]:
+        provision = self.provision(label)
+        return [*provision.dependencies, *provision.private_dependencies]
+
+    def of(self, rule: Rule | None, condition: str | None = None) -> View:
+        """In every branch; or in that of `condition`, where the rule's own `select()` has it."""
+        if rule is None:
+            return View(self, None)
+        provision = self.provision(rule.label)
+        edges = [
+            edge
+            for edge in self.dependencies(rule.label)
+            if edge.condition in (None, condition)
+            or not (edge.branches and condition in edge.branches.choices)
+        ]
+        self.export([rule.label, *(edge.target for edge in edges)])
+        return self._joined(rule.label, (*provision.roots, *provision.private_roots), edges)
+
+    def export(self, labels: Iterable[str]) -> None:
+        """Without recursion, since chains of dependencies can be long."""
+        pending = [(label, False) for label in labels]
+        while pending:
+            label, is_ready = pending.pop()
+            if is_ready:
+                own = self.provision(label)
+                self.exported[label] = self._joined(label, own.roots, own.dependencies)
+            elif label not in self.exported:
+                self.exported[label] = View(self, None)
+                pending.append((label, True))
+                pending += ((edge.target, False) for edge in self.provision(label).dependencies)
+
+    def _joined(self, label: str, own_roots: tuple[Root, ...], edges: Iterable[Edge]) -> View:
+        sometimes = always = 0
+        for file, is_always in self.provision(label).files.items():
+            bit = self._bit(file)
+            sometimes, always = sometimes | bit, always | (bit if is_always else 0)
+        roots = dict.fromkeys(own_roots)
+        selects: dict[int, dict[str | None, int]] = defaultdict(dict)
+        for edge in edges:
+            theirs = self.exported[edge.target]
+            sometimes |= theirs.sometimes
+            roots.update(dict.fromkeys(theirs.roots))
+            if edge.branches is None:
+                always |= theirs.always
+            else:
+                branches = selects[id(edge.branches)]
+                branches.update({} if branches else dict.fromkeys(edge.branches.choices, 0))
+                branches[edge.condition] |= theirs.always
+        for branches in selects.values():
+            always |= reduce(and_, branches.values())
+        in_order = tuple(sorted(roots, key=lambda root: root.rank))
+        return View(self, self.language.files.rule(label), in_order, sometimes, always)
+
+    def _bit(self, file: str) -> int:
+        if file not in self.bits and self.tracks(file):
+            self.bits[file] = 2 << len(self.bits)
+            self.namesakes[stem(file)] += 1
+        return self.bits.get(file, 0) | (_UNSEEN if is_unseen(file) else 0)

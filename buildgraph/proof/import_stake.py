@@ -1,0 +1,197 @@
+"""Which imports a change can affect, worked out from the rules and files that it changes.
+
+An import changes its meaning only if a file with its stem comes into view, leaves it or moves, or
+if the importing file itself changes. So the stake is a set of stems, and the targets from which
+the change spreads to their users. No dependency is looked into unless an edge to it comes, goes
+or changes its place, so most changes leave nothing at stake and no source is read.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.diff import existing
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.index import Index
+from buildgraph.languages.language import Provision, Root, stem
+from buildgraph.languages.renaming import renamed_file
+from buildgraph.languages.rule_files import SOURCES, RuleFiles, execution_path, is_unseen
+from buildgraph.languages.views import Views
+from buildgraph.loading.files import FILE, FOLDER, join
+from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.model.targets import Rule
+
+if TYPE_CHECKING:
+    from buildgraph.edit.draft import Draft
+
+
+class Stake:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._tracked: set[str] = set()
+        self.before = Index(draft.original, self._tracked)
+        self.after = Index(draft.workspace, self._tracked)
+        moved = {old: new for new, old in draft.sources.items()}
+        self.renamed = cache(
+            partial(renamed_file, self.before.files, self.after.files, draft.renamed, moved)
+        )
+        self.stems: set[str] = set()
+        self.changed: set[str] = set()
+        """The labels of the rules and files from which the change spreads."""
+        self.old_labels: dict[str, str] = {}
+        self.given_up: set[str] = set()
+        """The files that came with a dropped dependency or source, under their new names."""
+        self.retired: set[str] = set()
+        """Those of them that went with a `select()` which was decided."""
+        self.offered: set[str] = set()
+        """The files of the added dependencies themselves; labels, where they are unseen."""
+        self.added: set[str] = set()
+        """The added dependencies."""
+        self.dropped: dict[str, set[str]] = {}
+        """For each rule, the dependencies that it loses."""
+        self._gathered: set[object] = set()
+        for old, new in self._changed_rules():
+            self._add_rule(old, new)
+        for path in draft.contents:
+            self._add_file(path)
+        self._tracked.update(self.stems, filter(is_unseen, self.offered))
+
+    def _changed_rules(self) -> Iterator[tuple[Rule | None, Rule]]:
+        before, after = self._draft.original, self._draft.workspace
+        ids = after.differing(before)
+        rules = (rule for package in existing(before, ids) for rule in package.rules.values())
+        olds = {self._draft.renamed(rule.label): rule for rule in rules}
+        self.old_labels = {label: rule.label for label, rule in olds.items()}
+        for package in existing(after, ids):
+            for new in package.rules.values():
+                old = olds.get(new.label)
+                if old is None or (old.label, old.attrs) != (new.label, new.attrs):
+                    yield old, new
+
+    def _add_rule(self, old: Rule | None, new: Rule) -> None:
+        self.changed.add(new.label)
+        is_decided = old is not None and len(_settings(old)) > len(_settings(new))
+        had = {self.renamed(x): y for x, y in _files(self.before.files, old).items()}
+        has = _files(self.after.files, new)
+        for path in had.keys() | has.keys():
+            if had.get(path) != has.get(path):
+                self._add_source(path)
+                self._give_up([path] * (path not in has), is_decided and not had.get(path))
+        for was, now in zip(self.before.views, self.after.views, strict=True):
+            self._add_provision(was, now, old, new, is_decided)
+
+    def _add_source(self, path: str) -> None:
+        for views in self.after.views:
+            language = views.language
+            if language.reads(path) or "." not in path.rpartition("/")[2]:
+                self.stems.add(stem(path))
+                self.stems.update(map(language.stem, self.after.imports(language, path)))
+
+    def _add_provision(
+        self, was: Views, now: Views, old: Rule | None, new: Rule, is_decided: bool
+    ) -> None:
+        had, has = was.provision(old.label) if old else Provision(), now.provision(new.label)
+        old_edges, new_edges = _edges(had), _edges(has)
+        renamed = {
+            (self._draft.renamed(target), key and self._draft.renamed(key), is_private): target
+            for target, key, is_private in old_edges
+        }
+        for edge in renamed.keys() - new_edges.keys():
+            files = self._gather(was, renamed[edge], (is_decided, edge[1]))
+            self._give_up(map(self.renamed, files), is_decided and edge[1] is not None)
+            if not any(target == edge[0] for target, *_ in new_edges):
+                self.dropped.setdefault(new.label, set()).add(renamed[edge])
+        for target, *_ in new_edges.keys() - renamed.keys():
+            self._gather(now, target)
+            self.added.add(target)
+            for label in reachable([target], partial(_forwarded, now)):
+                self.offered.update(now.provision(label).files)
+        if [x for x in renamed if x in new_edges] != [x for x in new_edges if x in renamed]:
+            for target, *_ in new_edges:
+                self._gather(now, target, only_roots=True)
+        if old and (had.roots, had.private_roots) != (has.roots, has.private_roots):
+            self._gather(now, new.label)
+            self._add_roots(was, (*had.roots, *had.private_roots))
+            self._add_roots(now, has.private_roots)
+        options = [{x[:2]: x for x in now.language.implied_imports(r)} for r in (old, new) if r]
+        if options[0].keys() != options[-1].keys():
+            self.stems.update(now.language.stem(x) for each in options for x in each.values())
+
+    def _give_up(self, files: Iterable[str], is_retired: bool) -> None:
+        files = list(files)
+        self.given_up.update(files)
+        self.retired.update(files if is_retired else ())
+
+    def _gather(
+        self, views: Views, start: str, purpose: object = None, *, only_roots: bool = False
+    ) -> list[str]:
+        """Puts all that comes with a dependency at stake. Gives the files not met before."""
+        found, pending = [], [start]
+        while pending:
+            if (key := (views, (label := pending.pop(), purpose), only_roots)) in self._gathered:
+                continue
+            self._gathered.add(key)
+            provision = views.provision(label)
+            found += [] if only_roots else [x for x in provision.files if not is_unseen(x)]
+            self._add_roots(views, provision.roots)
+            pending += (edge.target for edge in provision.dependencies)
+        self.stems.update(map(stem, found))
+        return found
+
+    def _add_roots(self, views: Views, roots: Iterable[Root]) -> None:
+        """A folder lends its names to the files of other rules too."""
+        files = views.language.files
+        for root in roots:
+            self.stems.update(map(stem, root.only or ()))
+            pending = [files.disk_path(root.folder)] if root.rank and root.only is None else []
+            while pending:
+                if (key := (views, folder := pending.pop(), 2)) not in self._gathered:
+                    self._gathered.add(key)
+                    for name, kind in files.workspace.files.listing(folder).items():
+                        if kind == FILE:
+                            self.stems.add(stem(name))
+                        elif kind == FOLDER and name[0] != ".":
+                            pending.append(join(folder, name))
+
+    def _add_file(self, disk: str) -> None:
+        source = self._draft.sources.get(disk, disk)
+        old, new = self.before.files.path_at(source), self.after.files.path_at(disk)
+        is_gone = self._draft.contents[disk] is None
+        for was, now in zip(self.before.views, self.after.views, strict=True):
+            language = now.language
+            if not (language.reads(disk) or language.reads(source)):
+                continue
+            had = {x[:3]: x for x in self.before.imports(was.language, old)}
+            has = {x[:3]: x for x in self.after.imports(language, new)}
+            keys = had.keys() | has.keys() if old != new else had.keys() ^ has.keys()
+            self.stems.update(() if is_gone else (language.stem((had | has)[x]) for x in keys))
+            if old != new or is_gone:
+                self.stems.update((stem(old), stem(new)))
+            if (keys or old != new or is_gone) and (label := self.after.files.label_at(new)):
+                self.changed.add(label)
+
+
+def _files(files: RuleFiles, rule: Rule | None) -> dict[str, bool]:
+    """The files that a rule lists or makes, each with whether every configuration has it."""
+    if rule is None:
+        return {}
+    found = dict.fromkeys([*map(execution_path, rule.outputs), *files.named_outputs(rule)], True)
+    listed = files.of(rule, (*SOURCES, "actual"))
+    return found | {path: not each.condition for path, each in listed.items()}
+
+
+def _edges(provision: Provision) -> dict[tuple[str, str | None, bool], None]:
+    lists = enumerate((provision.dependencies, provision.private_dependencies))
+    return {(edge.target, edge.condition, bool(n)): None for n, edges in lists for edge in edges}
+
+
+def _forwarded(views: Views, label: str) -> list[str]:
+    provision = views.provision(label)
+    has_files = not all(map(is_unseen, provision.files))
+    return [] if has_files else [edge.target for edge in provision.dependencies]
+
+
+def _settings(rule: Rule) -> set[str]:
+    return {edge.target for edge in rule.edges() if edge.kind is EdgeKind.SELECT_KEY}

@@ -1,0 +1,202 @@
+"""Every import that resolved before resolves to the same file under its new name, through a
+dependency; and no other file captures one.
+
+The rule is held for the imports at stake (import_stake.py), in each changed rule and all its
+transitive users. A header's own includes are resolved again for each rule that includes it, so
+those that its library does not settle are compared in these rules too.
+
+Three changes of meaning are what was asked: an added library takes over a name from a dropped
+one, a step rewrites an import, or a decided `select()` takes a conditional import's library along.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.graph.users import Users
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.index import Index
+from buildgraph.languages.language import Status, When
+from buildgraph.languages.rule_files import is_unseen
+from buildgraph.languages.views import View, Views
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.targets import Rule
+from buildgraph.proof.import_comparison import Comparison, Side
+from buildgraph.proof.import_stake import Stake
+from buildgraph.validate.unchecked import Unchecked
+
+if TYPE_CHECKING:
+    from buildgraph.edit.draft import Draft
+
+_UNREAD = (".py", ".go", ".java", ".kt", ".scala", ".ts", ".tsx", ".js", ".rs", ".swift", ".cs")
+_NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_compatible_with")
+
+
+class ImportProof(NamedTuple):
+    faults: list[Diagnostic]
+    """Their places are those of `draft.workspace`."""
+    unchecked: list[Unchecked]
+
+
+def prove_imports(draft: Draft, *, rewrites: bool) -> ImportProof:
+    """`rewrites` says that a step edits sources on purpose, so that an import may go."""
+    if not draft.contents:
+        return ImportProof([], [])
+    stake = Stake(draft)
+    comparison = Comparison(stake, rewrites=rewrites)
+    rules = _reached_rules(stake) if stake.stems else []
+    for was, now in zip(stake.before.views, stake.after.views, strict=True):
+        _Search(stake, comparison, was, now).run(list(filter(now.language.may_build, rules)))
+    faults: dict[Span | None, Diagnostic] = {}
+    for fault in comparison.faults:
+        faults.setdefault(fault.span, fault)
+    return ImportProof(list(faults.values()), [*comparison.unchecked, *_out_of_sight(stake)])
+
+
+def _reached_rules(stake: Stake) -> list[Rule]:
+    def carries_imports(edge: Edge) -> bool:
+        return edge.kind is not EdgeKind.SELECT_KEY and edge.attribute not in _NO_IMPORTS
+
+    edges = Users(stake.after.workspace).walk(sorted(stake.changed), carries_imports)
+    labels = dict.fromkeys(
+        [*sorted(stake.changed), *(e.source for e in edges if carries_imports(e))]
+    )
+    return [rule for label in labels if ":" in label and (rule := stake.after.files.rule(label))]
+
+
+class _Search:
+    def __init__(self, stake: Stake, comparison: Comparison, was: Views, now: Views) -> None:
+        self._stake, self._compare, self._was, self._now = stake, comparison, was, now
+        self._language = now.language
+
+    def run(self, rules: list[Rule]) -> None:
+        stake = self._stake
+        olds = {rule.label: self._old_rule(rule.label) for rule in rules}
+        old_paths = {
+            stake.renamed(path): path
+            for old in filter(None, olds.values())
+            for path in stake.before.sources(self._was.language, old)
+        }
+        paths = {path for rule in rules for path in stake.after.sources(self._language, rule)}
+        at_stake = set(stake.after.scan(self._language, paths, stake.stems))
+        named = stake.before.scan(self._was.language, old_paths.values(), stake.stems)
+        at_stake.update(map(stake.renamed, named))
+        for rule in rules:
+            self._check_own(olds[rule.label], rule, old_paths, at_stake)
+        if self._language.is_textual:
+            self._check_imported([(old, x) for x in rules if (old := olds[x.label])])
+
+    def _old_rule(self, label: str) -> Rule | None:
+        return self._stake.before.files.rule(self._stake.old_labels.get(label, label))
+
+    def _check_own(
+        self, old: Rule | None, rule: Rule, old_paths: dict[str, str], at_stake: set[str]
+    ) -> None:
+        stake = self._stake
+        paths = [x for x in stake.after.sources(self._language, rule) if x in at_stake]
+        options = self._language.implied_imports(rule)
+        if not (paths or options):
+            return
+        had, has = stake.before.files.of(old) if old else {}, stake.after.files.of(rule)
+        branches = {edge.condition for edge in self._now.dependencies(rule.label)}
+        keys = {key for edge in self._now.dependencies(rule.label) for key in _keys(edge)}
+        for key in [None, *sorted(keys)] if rule.label in stake.changed and branches else [None]:
+            before, after = self._was.of(old, key), self._now.of(rule, key)
+            for path in paths:
+                if old_paths.get(path) not in had:
+                    if key is None and path not in self._now.provision(rule.label).files:
+                        self._compare.new_source(self._side(after, path))
+                elif key is None or has[path].condition in (None, key):
+                    old_side = self._side(before, old_paths[path], in_branch=key is not None)
+                    self._compare.run(old_side, self._side(after, path))
+            if old and key is None:
+                old_options = self._was.language.implied_imports(old)
+                self._compare.run(Side(before, "", old_options), Side(after, "", options))
+
+    def _side(self, view: View, path: str, *, in_branch: bool = False) -> Side:
+        stake, language = self._stake, view.language
+        imports = self._index(view).imports(language, path)
+        last = When.ALWAYS if in_branch else When.PROBED
+        return Side(
+            view, path, [x for x in imports if x.when <= last and language.stem(x) in stake.stems]
+        )
+
+    def _index(self, view: View) -> Index:
+        return self._stake.after if view.views is self._now else self._stake.before
+
+    def _check_imported(self, pairs: Sequence[tuple[Rule, Rule]]) -> None:
+        """The imports of other rules' files, which may mean something else in each user."""
+        headers = list(self._unsettled(rule.label for _, rule in pairs))
+        for old, rule in pairs if headers else ():
+            before, after = self._was.of(old), self._now.of(rule)
+            reached = None
+            for old_path, path in headers:
+                sides = self._side(before, old_path), self._side(after, path)
+                if self._compare.differs(*sides):
+                    reached = reached or (self._imported_by(before), self._imported_by(after))
+                    if old_path in reached[0] and path in reached[1]:
+                        self._compare.run(*sides)
+
+    def _unsettled(self, users: Iterator[str]) -> Iterator[tuple[str, str]]:
+        """The files that these rules can import, and in which a user can change an import."""
+        stake, now = self._stake, self._now
+        labels = reachable(users, lambda label: [edge.target for edge in now.dependencies(label)])
+        olds = ((label, self._old_rule(label)) for label in sorted(labels))
+        owners = {
+            (path, stake.renamed(path)): (old.label, label)
+            for label, old in olds
+            if old
+            for path in self._was.provision(old.label).files
+            if not is_unseen(path)
+        }
+        named = set(stake.before.scan(self._was.language, (x for x, _ in owners), stake.stems))
+        owners = {paths: pair for paths, pair in owners.items() if paths[0] in named}
+        if owners:
+            now.export(labels)
+            self._was.export(stake.old_labels.get(label, label) for label in labels)
+        for paths, pair in owners.items():
+            views = self._was.exported[pair[0]], now.exported[pair[1]]
+            sides = map(self._side, views, paths)
+            if not all(x.view.settles(x.path, each) for x in sides for each in x.imports):
+                yield paths
+
+    def _imported_by(self, view: View) -> set[str]:
+        """The files that a rule compiles, with all that they import."""
+        index, language = self._index(view), view.language
+        assert view.rule
+        options = language.implied_imports(view.rule)
+
+        def imported(path: str) -> Iterator[str]:
+            for each in index.imports(language, path) if path else options:
+                if each.when <= When.SOMETIMES:
+                    yield from language.resolve(view, path, each).files
+
+        return reachable(["", *index.sources(language, view.rule)], imported)
+
+
+def _keys(edge: Edge) -> list[str]:
+    return list(edge.branches.choices) if edge.branches else []
+
+
+def _out_of_sight(stake: Stake) -> Iterator[Unchecked]:
+    """The imports of the rules that lose a dependency, where we cannot tell what they mean."""
+    index = stake.after
+    for label, dropped in stake.dropped.items():
+        rule = index.files.rule(label)
+        assert rule
+        if any(path.endswith(_UNREAD) for path in index.files.of(rule)):
+            yield Unchecked(label, "imports in a language that is not read")
+        absent = [each for each in dropped if not stake.before.files.known.is_on_disk(each)]
+        for views in index.views_of(rule):
+            language = views.language
+            for path in index.sources(language, rule):
+                imports = index.imports(language, path)
+                if not all(each.name for each in imports):
+                    yield Unchecked(path, f"{language.verb} a computed name")
+                for each in imports if absent else ():
+                    found = language.resolve(views.of(rule), path, each)
+                    if found.status is Status.OUTSIDE and not language.is_standard(each):
+                        subjects = (f"what sources take from {x}" for x in absent)
+                        yield from (Unchecked(subject, "not on disk") for subject in subjects)
