@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.edit.attributes.facts import strings_in
@@ -149,19 +149,21 @@ class Comparison:
 
     def _changes(self, name: str, old: Subject, new: Subject) -> Iterator[tuple[str, Value, Value]]:
         rename = self._intent.rename
-        if rename is None:
+        if rename is None and not self._intent.texts:
             yield from (change[1:] for change in value_changes(name, old, new))
             return
+        rename = self._intent.name
         for attribute in names_to_compare(old, new):
             was, now = value_of(old, attribute), value_of(new, attribute)
             is_text = attribute_type(new, attribute) not in LABEL_TYPES
-            if is_text and was == now and _is_plain_text(was, rename):
+            texts = self._intent.texts.get((subject_name(old), attribute), {})
+            if is_text and was == now and not texts and _is_plain_text(was, rename):
                 continue
-            was = self._renamed(old, attribute, rename)
+            was = self._renamed(old, attribute, rename, partial(_looked_up, texts))
             now = canonical_value(self._after, new, attribute, now)
             if same_value(was, now, ordered=is_ordered(new, attribute)):
                 continue
-            if is_text and same_value(self._predicted(old, attribute, rename), now):
+            if is_text and not texts and same_value(self._predicted(old, attribute, rename), now):
                 self.derived.append((name, attribute))
             else:
                 yield attribute, was, now
@@ -189,6 +191,10 @@ class Comparison:
         rules, name = self._before.traced(package).rules.values(), self._intent.name
         labels = (x for r in rules for x in (r.label, *r.outputs, *(e.target for e in r.edges())))
         return Derivation(((x, name(x)) for x in labels if name(x) != x), package, home)
+
+
+def _looked_up(texts: dict[str, str], text: str) -> str:
+    return texts.get(text, text)
 
 
 def _follows(attribute: str, old: Subject, new: Subject, is_asked_to_change: bool) -> bool:

@@ -106,6 +106,10 @@ class Intent:
     then go by their new names."""
     replaced: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Labels that give way to others and go on existing. `values` says in which attributes."""
+    left: set[Span] = field(default_factory=set)
+    """The origins of the references outside attributes that go on naming those labels."""
+    texts: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
+    """By a rule's old label and attribute: the new text of each string that holds a path."""
     files: Mapping[str, str] = field(default_factory=dict)
     """From old paths to new ones."""
     redefinition: Redefinition | None = None

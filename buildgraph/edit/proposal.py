@@ -36,6 +36,13 @@ class Proposal(TextProposal):
     unchecked: list[Unchecked] = field(default_factory=list)
     """What the change can reach and the step cannot see. The verdict names it."""
 
+    def add(self, other: Proposal) -> None:
+        """Takes on the edits and refusals of another that serves the same intent."""
+        self.edits += other.edits
+        self.count += other.count
+        self.refusals += other.refusals
+        self.afterwards += other.afterwards
+
     @property
     def changes_files(self) -> bool:
         return bool(self.edits or self.created or self.deleted or self.moved)

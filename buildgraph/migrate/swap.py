@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from buildgraph.diagnostics import some_of, suggestion
+from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabel import relabel
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.labels.values import subject_name
 from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.references.commands import follow_paths
+from buildgraph.edit.references.follow import follow_references
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -26,6 +29,7 @@ class Swap(Relabeling):
         self._old, self._new = old, tuple(new)
         self._name = name_of(old)
         self._context = context
+        self._asked = Intent(replaced={old: self._new})
         self.selects = None if context.selection is None else self._selects
 
     def _selects(self, subject: str) -> bool:
@@ -59,13 +63,16 @@ class Swap(Relabeling):
         return ""
 
     def plan(self) -> Proposal:
+        self._references = follow_references(self._workspace, self._asked, self)
         return self._completed(relabel(self._workspace, self))
 
     def _completed(self, proposal: Proposal) -> Proposal:
+        proposal.intent.replaced, proposal.intent.left = self._asked.replaced, {*self._asked.left}
+        proposal.add(self._references)
+        proposal.add(follow_paths(self._workspace, proposal.intent))
         if proposal.edits:
             proposal.intent.needs.update(self._new)
             proposal.intent.frees.add(self._old)
-            proposal.intent.replaced = {self._old: self._new}
         elif not proposal.refusals and not proposal.intent.values:
             proposal.notes.append(self._why_nothing())
             proposal.notes += filter(None, (absence(self._workspace, new) for new in self._new))

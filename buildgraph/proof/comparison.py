@@ -27,6 +27,7 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, plain_values
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.proof.redefinition import unexplained, wrong_names
+from buildgraph.proof.references import wrong_references
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -64,6 +65,12 @@ def attempt(draft: Draft, proposal: Proposal) -> Attempt:
         packages = {mismatch.package for mismatch in mismatches}
         another = proposal.retry(packages) if packages and proposal.retry else None
         if another is None:
+            wrong = (
+                ()
+                if mismatches
+                else wrong_references(draft.workspace, edited.workspace, proposal.intent)
+            )
+            mismatches += (Mismatch("", each) for each in wrong)
             return Attempt(edited, proposal, mismatches)
         proposal = another
 

@@ -322,20 +322,18 @@ def test_mentions_are_listed(swap):
 
                 print("//log:v1") if False else None
                 ''',
-            ".bazelrc": "build --//log:v1=on\n",
-            "third_party/zip.BUILD": 'cc_library(name = "z", deps = ["@//log:v1", "//log:v1"])\n',
+            ".bazelrc": "build --define=log=//log:v1\n",
             "ios/BUILD.apple": 'objc_library(name = "i", deps = ["//log:v1"])\n',
         }
     )
     assert sorted(mentions(outcome)) == [
-        ".bazelrc:1:9: in a file that is no part of the graph",
+        ".bazelrc:1:20: in a file that is no part of the graph",
         "app/BUILD:11:8: in a string that is no label",
         "app/BUILD:1:9: in a docstring",
         "app/BUILD:3:7: in a comment",
         "app/BUILD:6:21: in 'defines'",
         "app/BUILD:7:14: in 'tags'",
         "ios/BUILD.apple:1:35: in a file that is no part of the graph",
-        "third_party/zip.BUILD:1:33: in a file that is no part of the graph",
     ]
 
 

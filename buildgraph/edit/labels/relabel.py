@@ -84,7 +84,8 @@ class _Attempt:
             if reason := leftovers.settle(word):
                 proposal.leave(word.span, reason)
         for word in setup_words(workspace, relabeling):
-            proposal.leave(word.span, "in a file that is no part of the graph")
+            if not any(span.contains(word.span) for span in relabeling.handled):
+                proposal.leave(word.span, "in a file that is no part of the graph")
         for slot in (*self.untraced, *slots):
             expect(workspace, slot, proposal.intent)
         proposal.edits, proposal.count = editors.edits(), len(writer.written)

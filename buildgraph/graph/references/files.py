@@ -78,12 +78,10 @@ def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:
     return [*setting_references(workspace), *found]
 
 
-def files_naming(
-    workspace: Workspace, is_wanted: Callable[[str], bool], *, build_files: bool = False
-) -> list[str]:
+def files_naming(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list[str]:
     """At least the Starlark files that have a reference to a wanted label or pattern.
 
-    A BUILD file has none but its loads, and is looked at only with `build_files`.
+    BUILD files are left out: they have none but their loads, which evaluating them proves.
     """
 
     def names_one(path: str) -> bool:
@@ -96,7 +94,7 @@ def files_naming(
     return [
         path
         for path in (*workspace.starlark_files(), *sorted(_unevaluated(workspace)))
-        if build_files or posixpath.basename(path) not in BUILD_FILES
+        if posixpath.basename(path) not in BUILD_FILES
         if (is_bzl_file(path) and starlark_files.may_define(workspace.read_text(path) or ""))
         or names_one(path)
     ]

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.references.packages import GENERATED_BY
-from buildgraph.graph.references.text import text_of
 from buildgraph.graph.users import Users
+from buildgraph.loading.files import Files, is_file, scan_text
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import plain_values
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
@@ -37,10 +37,12 @@ _WORD = re.compile(
 )
 _VARIABLE = re.compile(r"\$[({]?(?P<name>[\w@]*)[^$]*$")
 _is_root_variable = re.compile("SRCDIR|RUNFILES|WORKSPACE|ROOT$|BINDIR|GENDIR|PWD", re.I).search
-_finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%").search
+_finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%|__file__").search
 _in_expansion = re.compile(r"\$\((?:location|execpath|rootpath|rlocationpath)s?\s+$").search
 _is_code = re.compile(r"(?!\s*(?:#|//|/?\*|import\s|from\s))").match
-_DOCUMENTS = (".adoc", ".html", ".md", ".rst")
+_is_no_script = re.compile(
+    r"\.(?:adoc|bazel|bazelrc|bzl|html|md|rst)$|\b(?:BUILD|WORKSPACE)\b[^/]*$|buildgraph[^/]*\.toml$"
+).search
 _PLACING = ("actual", "data", "resources", "tools", GENERATED_BY)
 _COMPILED = ("cc_", "go_", "java_", "objc_", "proto_", "py_", "rust_")
 
@@ -66,7 +68,7 @@ class PathFinder:
                 yield word
 
     def in_script(self, path: str) -> Iterator[Edge]:
-        text, folder = text_of(self._workspace, path), posixpath.dirname(path)
+        text, folder = scan_text(self._workspace.files, path), posixpath.dirname(path)
         for word, is_marked in self._words(text, folder):
             line = text.rfind("\n", 0, word.start) + 1
             if (is_marked or "." in word.path) and _is_code(text, line):
@@ -112,7 +114,7 @@ class PathFinder:
             offset += len(segment) + 1
             yield offset, ROOT
         if before.endswith(("'", '"')) and "." in word and word[0] != "/":
-            yield 0, UNKNOWN
+            yield 0, FOLDER if knows_folder else UNKNOWN
 
 
 def commands(rule: Rule) -> Iterator[tuple[str, str]]:
@@ -125,20 +127,34 @@ def commands(rule: Rule) -> Iterator[tuple[str, str]]:
                 yield from ((name, text) for text in texts if isinstance(text, str))
 
 
-def scripts_beside(workspace: Workspace, labels: Iterable[str]) -> list[str]:
-    """The paths of the sources that may open one of these targets or files when they run."""
+def exists(files: Files, path: str) -> bool:
+    return not path.startswith(("/", "..")) and (is_file(files, path) or bool(files.listing(path)))
+
+
+def scripts_beside(
+    workspace: Workspace, labels: Iterable[str], through: Callable[[str], bool] | None = None
+) -> list[str]:
+    """The paths of the sources that may open one of these targets or files when they run.
+
+    With `through`, only those that get them from the users that it accepts.
+    """
     users, labels = Users(workspace), set(labels)
 
-    def places(edge: Edge) -> bool:
-        rule = workspace.package(package_of(edge.source)).rules.get(edge.source)
-        is_compiled = rule is not None and rule.rule_class.kind.startswith(_COMPILED)
-        is_used = edge.kind in (EdgeKind.VALUE, EdgeKind.DEFAULT, EdgeKind.POSSIBLE)
-        return is_used and (edge.attribute in _PLACING or not is_compiled)
+    def owner(edge: Edge) -> Rule | None:
+        return workspace.package(package_of(edge.source)).rules.get(edge.source)
 
-    holders = {edge.source for edge in users.of(labels) if places(edge)}
-    holders |= {e.source for e in users.walk(holders, _is_input) if _is_input(e)}
+    def places(edge: Edge) -> bool:
+        is_compiled = (rule := owner(edge)) and rule.rule_class.kind.startswith(_COMPILED)
+        return _is_input(edge) and (edge.attribute in _PLACING or not is_compiled)
+
+    def has_data(edge: Edge) -> bool:
+        return edge.attribute == "srcs" and bool((rule := owner(edge)) and rule.attrs.get("data"))
+
+    holders = {edge.source for edge in users.of(labels) if places(edge) or has_data(edge)}
+    holders = set(filter(through, holders))
+    holders |= {edge.source for edge in users.walk(holders, _is_input) if _is_input(edge)}
     # A holder's sources run with it, and so do those of the scripts and tools that it holds.
-    pending, seen, paths = [*holders, *labels], {*holders, *labels}, set()
+    pending, seen, paths = list(holders), holders | (labels if through else set()), set()
     while pending:
         label = pending.pop()
         rule = workspace.target(label) if workspace.may_edit(label) else None
@@ -149,7 +165,7 @@ def scripts_beside(workspace: Workspace, labels: Iterable[str]) -> list[str]:
             pending += fresh
         elif rule is not None and (path := workspace.path_of(label)):
             paths.add(path)
-    return sorted(path for path in paths if not path.endswith(_DOCUMENTS))
+    return sorted(path for path in paths if not _is_no_script(path))
 
 
 def _is_input(edge: Edge) -> bool:

@@ -49,6 +49,36 @@ def _priority(label: str) -> tuple[list[str], str]:
     return [*filter(None, folder_of(label).split("/")), "\U0010ffff"], name_of(label)
 
 
+class Order:
+    """What a renaming does to the toolchains, or the platforms, that patterns register."""
+
+    def __init__(self, workspace: Workspace, labels: list[str], rename: Callable[[str], str]):
+        self._workspace, self._rename = workspace, rename
+        self._old = {rename(label): label for label in labels}
+
+    def _lists(self, targets: list[str]) -> tuple[list[str], list[str]]:
+        """What the renamed targets ought to register, and what they would."""
+        wanted = map(self._rename, expanded(targets, list(self._old.values())))
+        return list(wanted), expanded(map(self._rename, targets), list(self._old))
+
+    def holds(self, targets: list[str]) -> bool:
+        return self._is_same(*self._lists(targets))
+
+    def _is_same(self, first: list[str], second: list[str]) -> bool:
+        def find(label: str) -> object:
+            return self._workspace.target(self._old[label]) if label in self._old else None
+
+        return by_type(first, find) == by_type(second, find)
+
+    def mended(self, pattern: str) -> list[str]:
+        """What registers the same after the renaming. The pattern stays unless it would gain."""
+        (wanted, found), new = self._lists([pattern]), self._rename(pattern)
+        if not set(found) <= set(wanted):
+            return wanted
+        lost = [label for label in wanted if label not in found]
+        return [new, *lost] if self._is_same([*found, *lost], wanted) else [*wanted, new]
+
+
 def by_type(labels: Iterable[str], find: Callable[[str], object]) -> dict[str, list[str]]:
     """Two orders with the same answer resolve to the same toolchains. `find` gives a target."""
     lists = defaultdict(list)

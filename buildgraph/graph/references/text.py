@@ -9,8 +9,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import Span, decode
+from buildgraph.diagnostics import Span
 from buildgraph.graph.references.patterns import read_target
+from buildgraph.loading.files import scan_text
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -53,7 +54,7 @@ def clue_for(names: Iterable[str]) -> Clue:
 
 def scan(workspace: Workspace, paths: Iterable[str], clue: Clue) -> Iterator[Word]:
     for path in paths:
-        text = text_of(workspace, path)
+        text = scan_text(workspace.files, path)
         for start, end in words_in(text, clue) if clue(text) else ():
             word = Word(Span(path, start, end), text[start:end], "")
             if word.is_label_like:
@@ -75,9 +76,3 @@ def words_in(text: str, clue: Clue = bool) -> Iterator[tuple[int, int]]:
             word = word.rstrip(".:")  # The end of a sentence.
         if word:
             yield start, start + len(word)
-
-
-def text_of(workspace: Workspace, path: str) -> str:
-    """Empty for a file that is not text."""
-    data = workspace.files.read(path) or b""
-    return "" if b"\0" in data[:8000] else decode(data)

@@ -25,6 +25,7 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import users
+from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import twins
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.naming import Named, Naming
@@ -100,11 +101,7 @@ class Deletion:
         proposal.count = len(change.deleted) + len(self._targets)
         proposal.notes += self._notes
         self._expect(losses, proposal)
-        left = (
-            Diagnostic("still names what is deleted", span)
-            for span in users.mentions(stages.now, labels, change.deleted)
-        )
-        proposal.mentions[:0] = map(stages.at_start, left)
+        proposal.mentions[:0] = leftovers(stages, labels)
         return proposal
 
     def _add_declarations(self) -> None:

@@ -13,8 +13,8 @@ from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import requests
 from buildgraph.migrate.restructure.conflicts import check_scope, conflicts
+from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import add_twins
-from buildgraph.migrate.restructure.mentions import Mentions
 from buildgraph.migrate.restructure.moves import Moves, Refused, top_of
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.repositories import check_repository
@@ -81,7 +81,7 @@ def _proposal(step: Move, context: Context, pairs: dict[str, str]) -> Proposal:
     proposal.notes[1:1] = _followers(workspace, moves, pairs)
     if staying := list(left_behind(workspace, moves)):
         proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
-    proposal.mentions[:0] = map(stages.at_start, Mentions(workspace, stages.now, moves).find())
+    proposal.mentions[:0] = leftovers(stages)
     return proposal
 
 

@@ -7,20 +7,20 @@ from buildgraph.edit.attributes.lists import change_lists
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabel import relabel
 from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.references.commands import follow_paths
+from buildgraph.edit.references.follow import follow_references
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.migrate.restructure import allowances
 from buildgraph.migrate.restructure.aliases import leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.exports import follow_exports
-from buildgraph.migrate.restructure.flags import follow_folders
 from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_globs
 from buildgraph.migrate.restructure.grants import Grants
 from buildgraph.migrate.restructure.implicit import keep_implicit_values, package_header
 from buildgraph.migrate.restructure.imports import MovedImports
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.other_labels import OtherLabels
 from buildgraph.migrate.restructure.repositories import Declarations
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
@@ -52,8 +52,15 @@ def _relabelled(change: Restructuring) -> Stages:
     respelling = Respelling(workspace, moves, change.selects)
     declarations = Declarations(change.editors, moves.repositories)
     declarations.rename()
+    declarations.respell_expansions(respelling)
     respelling.handled |= declarations.handled | change.handled
-    OtherLabels(change.editors, moves, respelling).edit()
+    intent = Intent(rename=moves, files=moves.files)
+    change.references = follow_references(workspace, intent, respelling)
+    change.references.add(follow_paths(workspace, intent))
+    change.references.intent = intent
+    if change.references.refusals:
+        cause = moves.cause(respelling.refused[0]) if respelling.refused else ""
+        raise Refused.of(cause, change.references.refusals)
     labels: Proposal | None = relabel(workspace, respelling)
     failures = []
     while labels:
@@ -79,6 +86,9 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
         moved=moves.files,
         intent=Intent(removed=removed, rename=moves if moves else None, files=moves.files),
     )
+    first.edits += change.references.edits
+    first.count += change.references.count
+    first.intent.texts = change.references.intent.texts
     _create_packages(change, first)
     stages = Stages(change.editors.workspace, moves, first)
     for tidy in labels.afterwards:
@@ -89,7 +99,8 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
     allow_emptied_globs(stages)
     leave_aliases(stages, change.aliases)
     if moves:
-        follow_folders(stages)
+        for edit_commands in change.references.afterwards:
+            stages.apply(edit_commands(stages.now))
         keep_implicit_values(stages)
         allowances.note_implicit_suites(stages)
         allowances.allow_uses_of_aliases(stages, change.aliases)

@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
+from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.edit.starlark.tree import called_name
+from buildgraph.graph.references.text import clue_for, scan
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.migrate.restructure.moves import Moves, Refused
+from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.scanning import argument, definition_files, string_argument
 from buildgraph.starlark import syntax
 
@@ -92,6 +95,17 @@ class Declarations:
                     self._call(editor, call)
             for string in self._existence_tests(editor.tree.file):
                 self._respell(editor, string)
+
+    def respell_expansions(self, respelling: Respelling) -> None:
+        """`$(location @own//a)` is the same label under a new own name, so `relabel` sees none."""
+        workspace = self._editors.workspace
+        prefixes = tuple(f"@{old}//" for old in self._names if respelling.is_own(f"@{old}"))
+        words = scan(workspace, workspace.starlark_files(), clue_for(prefixes)) if prefixes else ()
+        for editor in map(self._editors.__getitem__, {word.span.path for word in words}):
+            for string, text in strings_in(editor.tree.file):
+                if any(found[1].startswith(prefixes) for found in expansions(text)):
+                    self.handled.add(editor.span(string))
+                    editor.replace_string(string, respelling.respelt_everywhere(text), sort=False)
 
     def _call(self, editor: Editor, call: syntax.Call) -> None:
         function, in_module = called_name(call), editor.path.endswith("MODULE.bazel")

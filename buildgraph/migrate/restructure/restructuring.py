@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.attributes.lists import ListChange
+from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.migrate.restructure.declarations import Declaration
 from buildgraph.migrate.restructure.moves import Moves
@@ -31,3 +32,5 @@ class Restructuring:
     selects: Callable[[str], bool] | None = None
     """Whether a user must follow the move, or may stay with an alias."""
     adjust_globs: bool = False
+    references: Proposal = field(default_factory=Proposal)
+    """The edits of the references that are no label attributes."""

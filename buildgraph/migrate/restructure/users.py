@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import LabelError, name_of, package_of, shorten
+from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import plain_values
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
@@ -91,15 +90,3 @@ def repository_users(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnos
                 label = workspace.parse_label(value) if ":" in value or "//" in value else ""
                 if label in labels:
                     yield Diagnostic(f"this names {label}", Span(path, string.start, string.end))
-
-
-def mentions(workspace: Workspace, labels: Set[str], exempt: Set[str]) -> Iterator[Span]:
-    """All that spells a label: in code that never runs, a `glob`'s `exclude`, or a .bazelrc too."""
-    absolute = {spelling for label in labels for spelling in (label, shorten(label))}
-    for path in (*workspace.starlark_files(), ".bazelrc") if labels else ():
-        text = "" if path in exempt else workspace.read_text(path) or ""
-        near = (name_of(x) for x in labels if package_of(x) == "//" + posixpath.dirname(path))
-        words = [*absolute, *(f'"{colon}{name}"' for name in near for colon in ("", ":"))]
-        if either := "|".join(re.escape(word) for word in words if word in text):
-            for found in re.finditer(rf"(?<![\w@])(?:{either})(?![\w/:.-])", text):
-                yield Span(path, *found.span())

@@ -30,7 +30,6 @@ def test_it_lists_the_tracked_files_that_still_spell_an_old_name(cli, root):
     result = cli("move //old/... //new/...")
     assert result.exit == 0, result.err
     assert [line.strip() for line in result.out.splitlines() if "left:" in line] == [
-        ".bazelrc:1:19: left: still says //old/lib:board",
         ".github/ci.yml:2:21: left: still says //old/...",
         ".github/ci.yml:3:11: left: still says ROOT/old/lib/run.sh",
         "docs/a.md:2:5: left: still says old/lib",

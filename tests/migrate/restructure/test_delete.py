@@ -164,10 +164,13 @@ def test_what_still_names_it_is_listed(root):
     files = {
         "t/BUILD": 'filegroup(name = "old")\n',
         "t/m.bzl": 'def unused():\n    return ["//t:old", "//t:older"]\n',
-        ".bazelrc": "build --platforms=//t:old\n",
+        "ci/job.yml": "run: bazel run //t:old\n",
     }
     outcome = check_step(root, TARGET, files, {"t/BUILD": ""})
-    assert [line.split(": ")[0] for line in mentions(outcome)] == ["t/m.bzl:2:14", ".bazelrc:1:19"]
+    assert [line.split(": ")[0] for line in mentions(outcome)] == [
+        "ci/job.yml:1:16",
+        "t/m.bzl:2:14",
+    ]
 
 
 def test_a_name_that_is_not_there_gets_a_suggestion(root):

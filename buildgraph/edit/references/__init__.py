@@ -1,0 +1,1 @@
+"""Makes the references that are no label attributes follow a renaming."""

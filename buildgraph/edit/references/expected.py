@@ -1,0 +1,143 @@
+"""What an intent makes of the references that are no label attributes.
+
+It is worked out from the old state alone. `follow` edits towards it, and `proof.references` holds
+the new state against it.
+
+A move renames every reference. A swap leaves its old target in place, so it changes only the
+references that use the target: a policy goes on naming it, as does a load.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
+
+from buildgraph.edit.intent import Intent
+from buildgraph.edit.references.new_paths import NewPaths
+from buildgraph.graph.references.files import file_references, files_naming
+from buildgraph.graph.references.paths import (
+    ROOT,
+    UNKNOWN,
+    PathFinder,
+    commands,
+    exists,
+    scripts_beside,
+)
+from buildgraph.graph.references.patterns import is_pattern
+from buildgraph.graph.references.registered import Order, registrable, registrations
+from buildgraph.loading.files import is_bzl_file, scan_text
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import Rule
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+IN_MACROS = (EdgeKind.DEFAULT, EdgeKind.VALUE)
+"""These may end in a target's attribute, so for a swap it is the targets that decide."""
+_NO_USES = (EdgeKind.LOAD, EdgeKind.POLICY, EdgeKind.REFERENCE, *IN_MACROS)
+
+
+class Expected:
+    def __init__(self, workspace: Workspace, intent: Intent) -> None:
+        self._workspace, self._intent = workspace, intent
+        self.paths = NewPaths(workspace, intent)
+        self.finder = PathFinder(workspace, self.paths.changes)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The Starlark files that may have a reference which changes."""
+        intent = self._intent
+
+        def changes(label: str) -> bool:
+            return [*intent.labels(label)] != [label] or label in intent.removed
+
+        workspace = self._workspace
+        modules = filter(is_bzl_file, workspace.starlark_files()) if intent.rename else ()
+        moved = (path for path in modules if changes(workspace.label_at(path) or "//:"))
+        return sorted({*files_naming(workspace, changes), *moved})
+
+    @cached_property
+    def references(self) -> list[Edge]:
+        edges = file_references(self._workspace, self.files)
+        return [edge for edge in edges if edge.certainty >= Certainty.LIKELY]
+
+    def targets(self, edge: Edge) -> Sequence[str]:
+        """What a reference will name."""
+        intent, old = self._intent, str(edge.target)
+        if edge.kind is EdgeKind.PATH:
+            return [self.paths[old] or old if intent.rename else old]
+        new = intent.labels(old)
+        is_circular = edge.attribute == "bind" and any("//external:" in label for label in new)
+        if self._is_left(edge) or edge.kind in _NO_USES or is_circular:
+            return [intent.name(old)]
+        return self._mended.get(id(edge), new)
+
+    def _is_left(self, edge: Edge) -> bool:
+        return edge.origin is not None and edge.origin.span in self._intent.left
+
+    @cached_property
+    def _mended(self) -> dict[int, Sequence[str]]:
+        """The patterns that would register other toolchains, each with what takes its place."""
+        mended: dict[int, Sequence[str]] = {}
+        for (_, attribute, _), edges in registrations(self.references).items():
+            patterns = [edge for edge in edges if is_pattern(edge.target)]
+            if patterns and self._intent.rename:
+                labels = registrable(self._workspace, attribute)
+                order = Order(self._workspace, labels, self._intent.rename)
+                if not order.holds([edge.target for edge in edges]):
+                    mended |= {id(edge): order.mended(edge.target) for edge in patterns}
+        return mended
+
+    def commands(self) -> Iterator[tuple[Rule, str, str]]:
+        """Each string of a rule that holds a path which changes, with its attribute."""
+        users, may_change = self._users, cache(self.paths.may_change)
+        ids = None if users is None else sorted({*map(package_of, users)})
+        for package in self._workspace.packages(ids):
+            for rule in package.rules.values():
+                for name, text in commands(rule) if users is None or rule.label in users else ():
+                    if may_change(text) and any(self.finder.in_command(rule, text)):
+                        yield rule, name, text
+
+    @cached_property
+    def _users(self) -> set[str] | None:
+        """For a swap, the targets that it changes."""
+        return None if self._intent.rename else {subject for subject, _ in self._intent.values}
+
+    @cached_property
+    def scripts(self) -> list[tuple[Edge, str | None]]:
+        """Each path in a script that must change, with its new text if there can be one."""
+        workspace, paths, users = self._workspace, self.paths, self._users
+        scripts = scripts_beside(
+            workspace, paths.labels, None if users is None else users.__contains__
+        )
+        existing = PathFinder(workspace, partial(exists, workspace.files))
+        found = []
+        for script in scripts if paths.labels else ():
+            if script in self._intent.files or paths.may_change(scan_text(workspace.files, script)):
+                edges = {edge.origin: edge for edge in existing.in_script(script)}
+                edges |= {edge.origin: edge for edge in self.finder.in_script(script)}
+                found += [
+                    (edge, self._spelling(edge))
+                    for edge in edges.values()
+                    if not self._is_left(edge)
+                ]
+        found = [(edge, new) for edge, new in found if new != _from(edge, edge.source, edge.target)]
+        if found and users is not None:  # A script cannot suit both those that swap and the others.
+            shared = scripts_beside(workspace, paths.labels, lambda user: user not in users)
+            return [(edge, None if edge.source in shared else new) for edge, new in found]
+        return found
+
+    def _spelling(self, edge: Edge) -> str | None:
+        old, new = _from(edge, edge.source, edge.target), self.paths[edge.target]
+        text = new and _from(edge, self._intent.path(edge.source), new)
+        if text and edge.attribute == UNKNOWN and posixpath.dirname(text) != posixpath.dirname(old):
+            return old if new == edge.target else None
+        return text
+
+
+def _from(edge: Edge, script: str, path: str) -> str:
+    """A path as a script writes it."""
+    return str(path) if edge.attribute == ROOT else posixpath.relpath(path, script + "/..")

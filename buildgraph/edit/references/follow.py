@@ -1,0 +1,195 @@
+"""Edits the references that are no label attributes, each at its origin, as `Expected` has it.
+
+The absolute labels in the loads and macros of BUILD and .bzl files are left to `relabel`, which
+also keeps them in order.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Span
+from buildgraph.edit.derived import changed_piece, forms
+from buildgraph.edit.intent import Intent
+from buildgraph.edit.labels.relabeling import Relabeling
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.references.expected import IN_MACROS, Expected
+from buildgraph.edit.starlark.text import string_like
+from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, read_target, shown
+from buildgraph.graph.references.registered import LAST_FIRST
+from buildgraph.graph.references.starlark_files import loads
+from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import name_of, package_of, shorten
+from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.starlark import syntax
+from buildgraph.starlark.origins import ancestry
+from buildgraph.starlark.values import to_unicode
+from buildgraph.text.edits import Edit, line_ending
+from buildgraph.text.lines import line_start
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+is_plain_word = re.compile(r"[\w@/:.+~*-]+").fullmatch
+"""Whether text needs no quoting in a script, a command, TOML or .bazelrc."""
+_is_literal = re.compile(r"""r?["']""").match
+
+
+class _UnfitError(Exception):
+    """Why a reference cannot be written where it stands."""
+
+
+def follow_references(workspace: Workspace, intent: Intent, relabeling: Relabeling) -> Proposal:
+    """What it edits joins `relabeling.handled`. A swap for some targets only changes none."""
+    expected, proposal = Expected(workspace, intent), Proposal()
+    writer = _Writer(workspace, intent, relabeling)
+    edits: dict[Span, str] = {}
+    for edge in (*expected.references, *_loads_beside(workspace, expected.files)):
+        assert edge.origin
+        targets, span = expected.targets(edge), edge.origin.span
+        if relabeling.selects and not intent.rename and [*targets] != [edge.target]:
+            intent.left.add(span)
+            continue
+        try:
+            edits |= writer.edits(edge, targets)
+        except _UnfitError as error:
+            proposal.refuse(span, f"{shown(edge.target)} cannot be changed here, as {error}")
+            relabeling.refuse(edge.target)
+            intent.left.add(span)
+    relabeling.handled = {*relabeling.handled, *writer.settled}
+    for span, text in edits.items():
+        proposal.edit(Edit(span, text))
+    return proposal
+
+
+def _loads_beside(workspace: Workspace, paths: list[str]) -> Iterator[Edge]:
+    """Those of the BUILD files that may load one of these files by its bare name."""
+    packages = {workspace.package_at(path) for path in filter(is_bzl_file, paths)}
+    for path in sorted(filter(None, map(workspace.build_file, packages))):
+        if re.search(r"""load\(\s*["'][^:/@]""", workspace.read_text(path) or ""):
+            yield from loads(workspace, path)
+
+
+class _Writer:
+    def __init__(self, workspace: Workspace, intent: Intent, relabeling: Relabeling) -> None:
+        self._workspace, self._intent, self._relabeling = workspace, intent, relabeling
+        self.settled: set[Span] = set()
+
+    def edits(self, edge: Edge, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
+        pieces = [each for each in ancestry(edge.target) if each.origin.literal]
+        if any(each.origin.span in self._relabeling.handled for each in pieces):
+            return
+        if edge.origin and edge.origin.literal:
+            yield from self._whole(edge, edge.origin.span, targets)
+        elif [*targets] != [edge.target] and not self._is_for_relabel(edge, "//"):
+            yield self._piece(edge, [each.origin.span for each in reversed(pieces)], targets)
+
+    def _whole(self, edge: Edge, span: Span, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
+        written = self._written(span)
+        if not self._is_for_relabel(edge, written):
+            texts = [self._spelt(edge, target, span.path, written) for target in targets]
+            self.settled.update([span] if self._intent.rename or texts != [written] else [])
+            if texts != [written]:
+                yield span, self._code(edge, span, texts)
+
+    def _is_for_relabel(self, edge: Edge, written: str) -> bool:
+        is_load = edge.kind is EdgeKind.LOAD and edge.attribute == "load"
+        if not (edge.kind in IN_MACROS or is_load):
+            return False
+        if edge.source not in self._workspace.starlark_files():
+            return False
+        package = self._workspace.package_at(edge.source)
+        stays = self._home(edge.source) == self._intent.name(package)
+        return written.startswith(("//", "@")) or (written.startswith(":") and stays)
+
+    def _piece(self, edge: Edge, spans: list[Span], targets: Sequence[str]) -> tuple[Span, str]:
+        """The one literal that is to change, of those from which a reference is computed."""
+        old, new = str(edge.target), targets[0]
+        if edge.kind is EdgeKind.PATH or is_pattern(old):
+            pairs = [(shown(old), shown(new))]
+        else:
+            pairs = list(zip(forms(old, "//"), forms(new, "//"), strict=True))
+        for span in spans if len(targets) == 1 else ():
+            for pair in pairs:
+                if text := changed_piece(self._written(span), *pair):
+                    self.settled.add(span)
+                    return span, self._code(edge, span, [text])
+        raise _UnfitError("it is computed")
+
+    def _source(self, span: Span) -> str:
+        return (self._workspace.read_text(span.path) or "")[span.start : span.end]
+
+    def _chain(self, span: Span) -> list[syntax.Node]:
+        return syntax.enclosing(self._workspace.syntax(span.path), span.start, span.end)
+
+    def _written(self, span: Span) -> str:
+        source = self._source(span)
+        if _is_literal(source) and isinstance(node := self._chain(span)[-1], syntax.String):
+            return to_unicode(node.value)
+        return re.sub(r"""\\\r?\n|["'\\]""", "", source)
+
+    def _home(self, path: str) -> str:
+        """The package in which a file's labels will be read."""
+        label = self._workspace.label_at(path) if is_bzl_file(path) else None
+        return package_of(self._intent.name(label)) if label else self._workspace.package_at(path)
+
+    def _spelt(self, edge: Edge, target: str, path: str, written: str) -> str:
+        workspace, relabeling, home = self._workspace, self._relabeling, self._home(path)
+        if edge.kind is EdgeKind.PATH:
+            return written if target == edge.target else target + "/" * written.endswith("/")
+        if not written.startswith(("//", "@")):
+            is_anchored = read_target(workspace, written, workspace.package_at(path)) == edge.target
+            if is_anchored and package_of(target) == home:
+                return ":" * written.startswith(":") + name_of(target)
+            if target == edge.target and not is_anchored:
+                return written
+        elif target == edge.target:  # The repository's own name may change all the same.
+            return relabeling.respelt(written) if written.startswith("@") else written
+        if is_pattern(target) or name_of(target) == PACKAGE:
+            return self._pattern(target, path, written)
+        usual = workspace.spell(target, path, like=written, readers=[home], relative=False)
+        if usual is None and not self._intent.rename:
+            raise _UnfitError(f"this file has no name for the repository of {target}")
+        if edge.kind is EdgeKind.POLICY and ":" in written and edge.source != "buildgraph.toml":
+            return target  # The baseline holds labels in full.
+        is_own = written.startswith(("//", "@")) and not is_pattern(edge.target)
+        usual = usual or shorten(target)
+        return relabeling.spelling(target, usual, written) if is_own else usual
+
+    def _pattern(self, target: str, path: str, written: str) -> str:
+        """Only its package changes: `/...`, `:all` or the rest of a regular expression stay."""
+        label, home = f"{package_of(target)}:{PACKAGE}", self._home(path)
+        spelt = self._workspace.spell(label, path, like=written, readers=[home], relative=False)
+        package = package_of(spelt or label)
+        tail = re.search(r"/?\.\.\..*|:.*|/\.?$|$", written.partition("//")[2] or written)
+        rest = tail[0].lstrip("/") if tail else ""
+        is_below = name_of(target) == TREE and bool(tail and tail[0])
+        return package + "/" * (is_below and not package.endswith("//")) + rest
+
+    def _code(self, edge: Edge, span: Span, texts: list[str]) -> str:
+        if not self._workspace.may_edit_file(span.path):
+            raise _UnfitError("this file is not the workspace's own")
+        source = self._source(span)
+        if _is_literal(source):
+            return self._separator(edge, span, texts).join(string_like(source, x) for x in texts)
+        if len(texts) != 1 and not (texts and edge.kind is EdgeKind.REGISTERED):
+            raise _UnfitError("one label must stand here")
+        if not all(map(is_plain_word, texts)):
+            raise _UnfitError("the new name would need quoting")
+        listed = ",".join(texts[::-1] if edge.attribute == LAST_FIRST else texts)
+        return listed + "".join(re.findall("[\"']", source))
+
+    def _separator(self, edge: Edge, span: Span, texts: list[str]) -> str:
+        if len(texts) == 1:
+            return ""
+        holder = self._chain(span)[-2]
+        is_listed = isinstance(holder, syntax.List | syntax.Tuple) or (
+            edge.kind is EdgeKind.REGISTERED and isinstance(holder, syntax.Argument)
+        )
+        if not (texts and is_listed):
+            raise _UnfitError("one label must stand here")
+        text = self._workspace.read_text(span.path) or ""
+        before = text[line_start(text, span.start) : span.start]
+        return ", " if before.strip() else f",{line_ending(text, span.start)}{before}"

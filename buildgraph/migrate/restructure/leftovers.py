@@ -1,0 +1,112 @@
+"""The text that still spells an old label or path afterwards: in docs, comments and CI files.
+
+No build reads it, or it would have been edited as a reference. So it is only listed.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Set
+from functools import cache
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.graph.references.patterns import TREE
+from buildgraph.graph.references.text import Word, clue_for, scan
+from buildgraph.loading.files import folders_above, is_file, join
+from buildgraph.loading.git.repository import Repository
+from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.text.lines import line_start
+
+_is_migration = re.compile(r"""^\s*op\s*=\s*["'](?:move|delete)["']""", re.MULTILINE).search
+_is_import = re.compile(r"\s*(?:import|from|package|use)\s").match
+
+
+def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagnostic]:
+    """One for each line. `deleted` holds the labels that go."""
+    names, after, listed = _OldNames(stages, deleted), stages.now, set()
+    text_at = cache(lambda path: after.read_text(path) or "")
+    for word in scan(after, map(stages.moves.path, _tracked(stages)), names.clue):
+        path, text = word.span.path, text_at(word.span.path)
+        line = line_start(text, word.span.start)
+        if (path, line) in listed or (path.endswith(".toml") and _is_migration(text)):
+            continue
+        if old := names.spelt_by(word, bool(_is_import(text, line))):
+            listed.add((path, line))
+            yield stages.at_start(Diagnostic(f"still says {old}", word.span))
+
+
+def _tracked(stages: Stages) -> list[str]:
+    try:
+        tracked = Repository(stages.before.root).tracked()
+    except BuildgraphError:  # Without git, every file counts.
+        tracked = []
+    return [path for path in tracked if not posixpath.isabs(path)] or stages.before.all_files()
+
+
+class _OldNames:
+    def __init__(self, stages: Stages, deleted: Set[str]) -> None:
+        self._before, self._after, self._moves = stages.before, stages.now, stages.moves
+        moves, files = stages.moves, stages.now.files
+        self._files = {x for x in (*moves.files, *stages.proposal.deleted) if not is_file(files, x)}
+        self._folders = {each for each in folders_above(self._files) if not files.listing(each)}
+        self._modules = {posixpath.splitext(path)[0] for path in self._files} | self._folders
+        self._labels = (moves.targets.keys() - moves.targets.values()) | deleted
+        self._repositories = moves.repositories.keys() - moves.repositories.values()
+        names = {*self._repositories, *map(name_of, self._labels), *map(folder_of, moves.trees)}
+        if "//" in moves.trees:
+            names.update(path.partition("/")[0] for path in self._files)
+        stems = (posixpath.basename(name).lstrip(".").partition(".")[0] for name in names)
+        self.clue = clue_for([*stems, *["//:"] * ("//" in moves.trees)])
+
+    def spelt_by(self, word: Word, is_import: bool) -> str:
+        text, path = word.text, word.span.path
+        for name in self._repositories:
+            plain = rf"(?:@|external/|^(?=.*/)){re.escape(name)}(?![\w.-])"
+            if re.search(plain, text) or (text == name and path.endswith("bazelrc")):
+                return f"@{name}"
+        if word.is_label_like:
+            is_old = bool(word.label) and self._is_old_label(word.label)
+        elif text.isidentifier() and not is_import:
+            is_old = False
+        else:
+            is_old = self._is_old_path(text.partition(":")[0], posixpath.dirname(path))
+            is_old |= self._is_old_module(text, is_import)
+        return text if is_old else ""
+
+    def _is_old_label(self, label: str) -> bool:
+        package = package_of(label)
+        if label in self._labels or (label[0] != "@" and folder_of(label) in self._files):
+            return True
+        if self._moves.package(package) == package or not self._before.may_edit(package):
+            return False
+        if name_of(label) == TREE:
+            return not self._after.package_ids(package)
+        was_there = self._before.has_package(package) or folder_of(package) in self._folders
+        return was_there and not self._after.has_package(package)
+
+    def _is_old_module(self, word: str, is_import: bool) -> bool:
+        dotted = word.replace(".", "/")
+        if "/" in word or not (is_import or dotted.count("/") > 1):
+            return False
+        parts = (dotted, *folders_above([dotted]))
+        return any(each in self._modules and (is_import or "/" in each) for each in parts)
+
+    def _is_old_path(self, word: str, folder: str) -> bool:
+        """From the root, from the file's own folder, or after a variable such as `$ROOT/`."""
+        word = word.removeprefix("-I")
+        if is_file(self._after.files, posixpath.normpath(join(folder, word))):
+            return False
+        parts = [part for part in word.split("/") if part not in ("", ".")]
+        tails = ["/".join(parts[start:]) for start in range(len(parts))]
+        if len(parts) > 1 and not parts[0].isupper():
+            tails.pop()  # `sys/time.h` is not `time.h`.
+        for tail in [posixpath.normpath(join(folder, word)), *tails]:
+            if tail in self._files:
+                return "/" in tail or "." in tail or "/" in word
+            if "/" in word and not self._folders.isdisjoint([tail, *folders_above([tail])]):
+                return True
+            if self._after.files.listing(posixpath.dirname(tail)) and "/" in tail and tail in tails:
+                return False  # It is a path of the new workspace, and only ends like an old one.
+        return False

@@ -1,0 +1,124 @@
+"""The proof for the references that are no attributes: in .bzl files, settings and scripts.
+
+They are read from the state before and from the state after, and must be the same under the
+intent's renaming. What a reference found before, it must find afterwards: a target, a file in the
+package that its label says, or for a registered pattern the same toolchains in the same order.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.edit.intent import Intent
+from buildgraph.edit.references.expected import IN_MACROS, Expected
+from buildgraph.graph.references.files import file_references
+from buildgraph.graph.references.paths import PathFinder, exists
+from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, shown
+from buildgraph.graph.references.registered import by_type, expanded, registrable, registrations
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import SourceFile, UnseenTarget
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def wrong_references(before: Workspace, after: Workspace, intent: Intent) -> list[Diagnostic]:
+    """Their places are those of `after`."""
+    if not (intent.rename or intent.replaced or intent.removed):
+        return []
+    proof = _Proof(before, after, intent)
+    found = [*proof.renamed(), *proof.scripts()] or [*proof.dangling(), *proof.registered()]
+    return list(dict.fromkeys(found))
+
+
+class _Proof:
+    def __init__(self, before: Workspace, after: Workspace, intent: Intent) -> None:
+        self._before, self._after, self._intent = before, after, intent
+        self._expected = expected = Expected(before, intent)
+        self._found = file_references(after, map(intent.path, expected.files))
+        self._wanted = {
+            (intent.path(edge.source), edge.kind, target): edge
+            for edge in expected.references
+            for target in expected.targets(edge)
+        }
+
+    def renamed(self) -> Iterator[Diagnostic]:
+        intent, found = self._intent, {_key(edge): edge for edge in self._found}
+        if not (intent.rename or intent.replaced):
+            return
+        unasked = () if intent.rename else IN_MACROS
+        stale = [
+            edge
+            for key, edge in found.items()
+            if key not in self._wanted and edge.certainty >= Certainty.LIKELY
+            if edge.kind not in unasked
+        ]
+        for edge in stale:
+            yield _at(edge, f"this would name {shown(edge.target)}, which is not as asked")
+        for (path, kind, target), _ in self._wanted.items() if not stale else ():
+            # A load goes when nothing uses it any more.
+            is_needed = kind not in unasked and not (
+                kind is EdgeKind.LOAD and path.endswith(".bzl")
+            )
+            if is_needed and (path, kind, target) not in found:
+                yield Diagnostic(f"this file would not name {shown(target)}", Span(path, 0, 0))
+
+    def dangling(self) -> Iterator[Diagnostic]:
+        for edge in self._found:
+            old = self._wanted.get(_key(edge))
+            if old and not _resolves(self._after, edge) and _resolves(self._before, old):
+                yield _at(edge, f"this names {shown(edge.target)}, which would be gone")
+
+    def registered(self) -> Iterator[Diagnostic]:
+        before, after, intent = self._before, self._after, self._intent
+        lists = registrations(self._found)
+        for (path, attribute, section), edges in registrations(self._expected.references).items():
+            now = lists.get((intent.path(path), attribute, section), [])
+            if intent.rename and any(is_pattern(edge.target) for edge in edges):
+                was = expanded((edge.target for edge in edges), registrable(before, attribute))
+                wanted = [x for x in map(intent.name, was) if x not in intent.removed]
+                found = expanded((edge.target for edge in now), registrable(after, attribute))
+                if by_type(wanted, after.target) != by_type(found, after.target):
+                    message = f"this would register {', '.join(found) or 'nothing'}"
+                    yield _at(now[0], f"{message}, in place of {', '.join(wanted) or 'nothing'}")
+
+    def scripts(self) -> Iterator[Diagnostic]:
+        intent, paths = self._intent, self._expected.paths
+        wanted = Counter(
+            (intent.path(edge.source), paths[edge.target] or edge.target)
+            for edge, _ in (self._expected.scripts if intent.rename or intent.replaced else ())
+        )
+        finder = PathFinder(self._after, {path for _, path in wanted}.__contains__)
+        scripts = sorted({script for script, _ in wanted})
+        found = Counter(edge[:2] for script in scripts for edge in finder.in_script(script))
+        for script, path in wanted - found:
+            yield Diagnostic(f"this file would not name {path}", Span(script, 0, 0))
+
+
+def _key(edge: Edge) -> tuple[str, EdgeKind, str]:
+    return edge.source, edge.kind, str(edge.target)
+
+
+def _at(edge: Edge, message: str) -> Diagnostic:
+    return Diagnostic(message, edge.origin.span if edge.origin else Span(edge.source, 0, 0))
+
+
+def _resolves(workspace: Workspace, edge: Edge) -> bool:
+    label = edge.target
+    if edge.kind is EdgeKind.PATH:
+        return exists(workspace.files, label)
+    if not workspace.may_edit(label) or edge.kind is EdgeKind.REFERENCE:
+        return True
+    if name_of(label) == TREE:
+        return bool(workspace.package_ids(package_of(label)))
+    if is_pattern(label) or name_of(label) == PACKAGE:
+        return workspace.has_package(package_of(label))
+    path = workspace.own_path(label)
+    if path and exists(workspace.files, path) and label in workspace.labels_at(path):
+        return True
+    target = workspace.target(label)
+    return target is not None and not isinstance(target, SourceFile | UnseenTarget)
