@@ -23,7 +23,7 @@ class Plan:
         """Whether `apply` would refuse."""
         self.problems: list[str] = [each.render() for each in (*outcome.refusals, *outcome.faults)]
         """What blocks it, or what a partial plan leaves undone, as `path:line:column: message`."""
-        self.notes: list[str] = [*_notes_of_steps(outcome), *outcome.notes]
+        self.notes: list[str] = [*_notes_of_steps(outcome), *outcome.remarks]
         """The mentions that it leaves, as in comments, and what the proof could not see."""
         self.unchecked: list[tuple[str, str]] = sorted(set(outcome.unchecked))
         """What it can reach and the proof cannot see, each with the reason."""

@@ -31,7 +31,8 @@ from buildgraph.loading.model.targets import (
     Target,
     UnseenTarget,
 )
-from buildgraph.validate.faults import FaultKind, Faults
+from buildgraph.validate.fault import FaultKind
+from buildgraph.validate.faults import Faults
 
 _RULES: dict[str, Callable[[RuleContext], Product]] = {
     "alias": alias,

@@ -10,10 +10,11 @@ from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
 from buildgraph.check.baseline import Entry
-from buildgraph.check.policies import targets_of
-from buildgraph.check.scope import Scope, read_settings
-from buildgraph.check.settings import CheckSettings
+from buildgraph.check.scope import Scope
+from buildgraph.check.settings import check_settings
 from buildgraph.diagnostics import BuildgraphError
+from buildgraph.validate.chains import targets_of
+from buildgraph.validate.settings import CheckSettings
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -59,7 +60,7 @@ def bounded_table(before: Workspace, after: Workspace) -> tuple[Mapping[str, Any
 
 def base_settings(before: Workspace) -> CheckSettings:
     try:
-        return read_settings(before)
+        return check_settings(before)
     except BuildgraphError:  # The change may be what mends them.
         return CheckSettings()
 
@@ -75,7 +76,7 @@ def _can_answer(scope: Scope, *queries: str) -> bool:
     """A policy goes with the targets that it names, when those are moved or deleted."""
     try:
         for query in queries:
-            targets_of(scope, query, ["check"])
+            targets_of(scope.faults, query, ["check"])
     except BuildgraphError:
         return False
     return True

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.check import checks
-from buildgraph.check.policies import query_of
 from buildgraph.check.run import Report, Result
 from buildgraph.diagnostics import BuildgraphError, Note
 from buildgraph.edit.draft import Draft
@@ -19,6 +18,7 @@ from buildgraph.migrate.context import Context
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import Migration
 from buildgraph.migrate.step import Step
+from buildgraph.validate.chains import query_of
 
 if TYPE_CHECKING:
     from buildgraph.edit.attributes.goals import Goal

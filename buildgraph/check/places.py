@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from buildgraph.check.finding import Sighting
 from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.graph.references.packages import references_in, references_of
 from buildgraph.loading.labels import LabelError, package_of
-from buildgraph.loading.model.edges import Edge, edges_of
+from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import CallSite, Package, Rule
 from buildgraph.starlark.origins import origin_of
-from buildgraph.validate.faults import group_references
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -101,9 +101,6 @@ def _is_ours(span: Span) -> bool:
 
 
 def _spellings(package: Package, source: str, attribute: str, label: str) -> Iterator[str]:
-    if rule := package.rules.get(source):
-        edges = edges_of(source, rule.rule_class.attributes[attribute], rule.value(attribute))
-        yield from (edge.target for edge in edges if edge.target == label)
-    for owner, name, entries in group_references(package) if rule is None else ():
-        if (owner, name) == (source, attribute) and isinstance(entries, list):
-            yield from (entry for entry in entries if entry == label)
+    target = package.rules.get(source) or package.declared.get(source)
+    edges = references_of(target) if target else references_in(package)
+    return (edge.target for edge in edges if edge[:3] == (source, label, attribute))

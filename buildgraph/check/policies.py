@@ -1,136 +1,26 @@
-"""What the policies of buildgraph.toml share: their queries, and the chains that break them."""
+"""A broken policy of buildgraph.toml as a finding."""
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.check.finding import Finding, Sighting
 from buildgraph.check.scope import Scope
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, UsageError
-from buildgraph.graph.routes import Routes
-from buildgraph.loading.labels import repository_of
-from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.settings.toml_file import Keys
-from buildgraph.query.answer import Answer, Flags, evaluate
-from buildgraph.query.graph import Graph
-from buildgraph.query.parser import parse
-from buildgraph.query.patterns import parse_pattern
-
-_EXTERNAL_WILDCARD = re.compile(
-    r"""(?<![^\s(,])@[\w.~+@-]+//(?:[\w./+-]*:(?:all|\*)|(?:[\w./+-]+/)?\.\.\.)(?![^\s),])"""
-)
+from buildgraph.loading.options import SETTINGS_FILE
+from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.validators import find_faults
 
 
-def answer_to(scope: Scope, query: str) -> Answer:
-    """As far as the workspace can answer it."""
-    expression = parse(_EXTERNAL_WILDCARD.sub(partial(_as_used, scope), query))
-    return evaluate(Graph(scope.workspace, Flags(implicit_deps=False, keep_going=True)), expression)
+def violations(scope: Scope, kind: FaultKind) -> Iterator[Finding]:
+    """The chains that touch the scope; all of them if the policy's own file changed."""
+    for fault in find_faults(scope.region, [kind]):
+        if scope.is_given(SETTINGS_FILE) or any(scope.holds(edge.source) for edge in fault.chain):
+            yield Finding(fault.source, fault.target, partial(_locate, scope, fault))
 
 
-def targets_of(scope: Scope, query: str, keys: Keys) -> set[str]:
-    """The answer to the query at `keys` in the settings."""
-    workspace = scope.workspace
-    try:
-        answer = answer_to(scope, query)
-        # An error with a place is the workspace's, and has a finding of its own.
-        if errors := [error for error in answer.errors if error.span is None]:
-            raise BuildgraphError(*errors)
-    except BuildgraphError as error:
-        key = [key for key in keys if isinstance(key, str)][-1]
-        raise UsageError(Diagnostic(f"'{key}': {error}", workspace.settings.span(keys))) from None
-    return answer.nodes
-
-
-def _as_used(scope: Scope, word: re.Match[str]) -> str:
-    """A repository that is not on disk cannot be listed, but its labels that are in use can."""
-    pattern = parse_pattern(word[0], scope.workspace)
-    if scope.known.is_on_disk(pattern.package):
-        return word[0]
-    rules = (rule for package in scope.workspace.packages() for rule in package.rules.values())
-    external = {label for rule in rules for label in rule.dependencies() if label[0] == "@"}
-    return query_of(filter(pattern.matches, external))
-
-
-def query_of(labels: Iterable[str]) -> str:
-    quoted = (f"'{label}'" if '"' in label else f'"{label}"' for label in sorted(labels))
-    return f"set({' '.join(quoted)})"
-
-
-def chains(
-    scope: Scope,
-    sources: Set[str],
-    goals: Set[str],
-    *,
-    transitive: bool = True,
-    ends: Set[str] = frozenset(),
-) -> Iterator[list[Edge]]:
-    """For each edge that leaves the sources for good, its shortest chain to a goal.
-
-    A source that only reaches a goal through another source is not at fault itself. Nor does a
-    chain lead through one of the `ends`.
-    """
-    known, routes = scope.known, Routes(scope.workspace, scope.known)
-    sources = sources - goals
-    ours = sorted(label for label in sources if not repository_of(label))
-    starts = [e for label in ours for e in known.edges_from(label) if e.target not in sources]
-    between = _edges_after(scope, starts, sources | goals | ends) if transitive else []
-    onward = _first_edges(between, goals)
-    useful = [edge for edge in between if edge.target in onward or edge.target in goals]
-    for start in starts:
-        if start.target in goals or start.target in onward:
-            chain = [start]
-            while chain[-1].target not in goals:
-                chain.append(onward[chain[-1].target])
-            if routes.can_hold(chain):
-                yield chain
-            elif detour := routes.shortest(start, useful, goals):
-                yield detour
-
-
-def _edges_after(scope: Scope, starts: list[Edge], ends: Set[str]) -> list[Edge]:
-    edges, seen = [], set(ends)
-    pending = deque(edge.target for edge in starts)
-    while pending:
-        if (label := pending.popleft()) not in seen:
-            seen.add(label)
-            for edge in scope.known.edges_from(label):
-                edges.append(edge)
-                pending.append(edge.target)
-    return edges
-
-
-def _first_edges(edges: list[Edge], goals: Set[str]) -> dict[str, Edge]:
-    """For each target that reaches a goal, the first edge of its shortest way there."""
-    arriving = defaultdict(list)
-    for edge in edges:
-        arriving[edge.target].append(edge)
-    first: dict[str, Edge] = {}
-    pending = deque(sorted(goals))
-    while pending:
-        for edge in arriving.get(pending.popleft(), ()):
-            if edge.source not in first:
-                first[edge.source] = edge
-                pending.append(edge.source)
-    return first
-
-
-def violations(
-    scope: Scope, found: Iterable[list[Edge]], rule: str, keys: Keys
-) -> Iterator[Finding]:
-    """The chains that touch the scope, as findings. `rule` is the policy in words."""
-
-    def locate(chain: list[Edge]) -> list[Sighting]:
-        message = "forbidden dependency: " + " -> ".join(
-            [chain[0].source, *(e.target for e in chain)]
-        )
-        policy = Note(rule, scope.workspace.settings.span(keys))
-        if len(chain) == 1:
-            return [scope.places.of_edge(chain[0], message, policy)]
-        return [scope.places.of_chain(chain, chain[0], message, policy)]
-
-    for chain in found:
-        if any(scope.holds(edge.source) for edge in chain):
-            yield Finding(chain[0].source, chain[-1].target, partial(locate, chain))
+def _locate(scope: Scope, fault: Fault) -> list[Sighting]:
+    chain = list(fault.chain)
+    if len(chain) == 1:
+        return [scope.places.of_edge(chain[0], fault.message, *fault.notes)]
+    return [scope.places.of_chain(chain, chain[0], fault.message, *fault.notes)]

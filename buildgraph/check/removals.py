@@ -21,6 +21,7 @@ from buildgraph.migrate.step import Step
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 from buildgraph.validate.faults import Faults
+from buildgraph.validate.validators.duplicates import duplicates
 
 
 class RemoveByteOrderMark(Step):
@@ -55,7 +56,7 @@ class RemoveDuplicate(Step):
         proposal, editors = Proposal(), Editors(context.workspace)
         faults = Faults(context.workspace)
         for rule in _traced_rules(context):
-            for first, second in faults.duplicates_of(rule, self.attribute, self.label):
+            for first, second in duplicates(faults, rule, (self.attribute, self.label)):
                 pairs = ((second, first), (first, second))
                 spare = [a for a, b in pairs if faults.conditions.implies(a, [b])]
                 spare.sort(key=partial(_reluctance, rule))

@@ -6,19 +6,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from buildgraph.check.changed_files import ChangedFiles, is_in_inner_workspace, is_starlark
 from buildgraph.check.finding import Finding, Sighting
 from buildgraph.check.places import Places
-from buildgraph.check.reach import Reach, is_in_inner_workspace, is_starlark
-from buildgraph.check.settings import CheckSettings
+from buildgraph.check.settings import check_settings
 from buildgraph.diagnostics import Note
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file, join
-from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.loading.labels import folder_of, package_of, repository_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package, Rule
-from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
-from buildgraph.validate.faults import Fault, FaultKind, Faults
+from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.faults import Faults
+from buildgraph.validate.region import Region
+from buildgraph.validate.validators import find_faults
 
 if TYPE_CHECKING:
     from buildgraph.check.libraries import Libraries
@@ -31,31 +33,30 @@ class Scope:
     def __init__(self, workspace: Workspace, paths: Collection[str] | None = None) -> None:
         """`paths` are the files that changed; None looks at the whole workspace."""
         self.workspace = workspace
-        self.settings = read_settings(workspace)
+        self.settings = check_settings(workspace)
         self.faults = Faults(workspace)
         self.known = self.faults.known
         self.places = Places(workspace)
         self.notes: list[str] = []
         """What the checks say about themselves."""
-        self.reach: Reach | None = None
+        self.changes: ChangedFiles | None = None
         """None if the whole workspace is looked at."""
         if paths is not None and {*_SHAPE_EVERYTHING, self.settings.baseline}.isdisjoint(paths):
-            self.reach = Reach(workspace, self.faults, paths)
-
-    def widened_by(self, *paths: str) -> Scope:
-        """The whole workspace if one of these files changed, as a policy's own file reaches all."""
-        return Scope(self.workspace) if self.reach and self.reach.paths & {*paths} else self
+            self.changes = ChangedFiles(workspace, self.faults, paths)
 
     @cached_property
     def packages(self) -> list[Package]:
         """The packages that are checked whole."""
-        ids = sorted(self.reach.own) if self.reach else self.workspace.package_ids()
+        ids = sorted(self.changes.own) if self.changes else self.workspace.package_ids()
         return self._load(ids)
 
     @cached_property
     def users(self) -> list[Package]:
-        """Other packages, in which only the labels count that `reach.concerns`."""
-        return self._load(self.reach.users) if self.reach else []
+        """Other packages, in which only the labels count that the change concerns."""
+        if self.changes is None:
+            return []
+        users = (name for name in self.changes.impact.users if not repository_of(name))
+        return self._load([name for name in users if name not in self.changes.own])
 
     def _load(self, ids: list[str]) -> list[Package]:
         return self.workspace.packages([name for name in ids if not self.settings.excludes(name)])
@@ -79,11 +80,11 @@ class Scope:
 
     def holds(self, subject: str) -> bool:
         """Whether a target, package or file is checked whole."""
-        if self.reach is None:
+        if self.changes is None:
             return True
         if not is_label(subject) and (is_starlark(subject) or subject == ".bazelrc"):
-            return subject in self.reach.paths  # Its package's check does not read it.
-        return subject in self.reach.paths or self.package_of(subject) in self.reach.own
+            return subject in self.changes.paths  # Its package's check does not read it.
+        return subject in self.changes.paths or self.package_of(subject) in self.changes.own
 
     def is_left_out(self, subject: str) -> bool:
         """Whether it is excluded, or lies in a workspace within this one, where labels mean
@@ -93,17 +94,20 @@ class Scope:
             return True
         return bool(self.settings.exclude) and self.settings.excludes(self.package_of(subject))
 
-    def covers(self, edge: Edge) -> bool:
-        return not self.reach or self.holds(edge.source) or self.reach.concerns(edge.target)
+    def covers(self, use: Edge | Fault) -> bool:
+        if self.changes is None or self.holds(use.source):
+            return True
+        # A fault of an attribute as a whole shows only in a rule that the change concerns.
+        return not is_label(use.target) or self.changes.impact.concerns(use.target)
 
     def is_given(self, path: str) -> bool:
-        return self.reach is None or path in self.reach.paths
+        return self.changes is None or path in self.changes.paths
 
     @cached_property
     def starlark_files(self) -> list[str]:
         """The BUILD, .bzl and repository files that are there, of those that were given."""
-        if self.reach:
-            paths = sorted(filter(is_starlark, self.reach.paths))
+        if self.changes:
+            paths = sorted(filter(is_starlark, self.changes.paths))
         else:
             paths = [*REPOSITORY_FILES, *self.workspace.starlark_files(main_only=True)]
         return [path for path in paths if is_file(self.workspace.files, path)]
@@ -113,14 +117,18 @@ class Scope:
         return package_of(label or "//")
 
     @cached_property
-    def _found(self) -> list[Fault]:
-        found = [fault for package in self.packages for fault in self.faults.of_package(package)]
-        if reach := self.reach:
-            found += [f for p in self.users for f in self.faults.of_package(p, reach.concerns)]
-        return found
+    def region(self) -> Region:
+        changes = self.changes
+        if changes is None:
+            return Region.of(self.faults, self.packages)
+        region = Region.of(self.faults, self.packages, changes.impact.rules_in(self.users))
+        region.users = self.users
+        # A cycle through some packages keeps to those that lead to them, which the index knows.
+        region.within = lambda: self.leading_to(changes.own)
+        return region
 
     def faults_of_kind(self, *kinds: FaultKind) -> list[Fault]:
-        return [fault for fault in self._found if fault.kind in kinds]
+        return [fault for fault in find_faults(self.region, kinds) if self.covers(fault)]
 
     def finding(
         self,
@@ -132,18 +140,10 @@ class Scope:
 
         def locate() -> list[Sighting]:
             message = fault.message + hint(self, fault)
-            return self.places.of_label(*fault[1:], message, *notes(self, fault))
+            return self.places.of_label(*fault[1:4], message, *fault.notes, *notes(self, fault))
 
-        return Finding(fault.source, fault.target, locate)
+        return Finding(fault.source, fault.target or fault.attribute, locate)
 
 
 def is_label(subject: str) -> bool:
     return subject.startswith(("//", "@"))
-
-
-def read_settings(workspace: Workspace) -> CheckSettings:
-    if not workspace.files.read(SETTINGS_FILE):
-        return CheckSettings()
-    from buildgraph.check.settings_table import read_table
-
-    return read_table(workspace.settings)

@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from buildgraph.check import checks
 from buildgraph.diagnostics import UsageError, suggestion
-from buildgraph.loading.labels import is_within
-from buildgraph.loading.options import BASELINE_FILE
+from buildgraph.validate.settings import CheckSettings, read_settings
 
 if TYPE_CHECKING:
-    from buildgraph.check.settings_table import Forbid, Layers
+    from buildgraph.loading.workspace import Workspace
 
 _GROUPS = {"all": checks.ALL, "default": checks.DEFAULT}
 
 
-class CheckSettings(NamedTuple):
-    enable: Sequence[str] = ()
-    disable: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    baseline: str = BASELINE_FILE
-    forbid: Sequence[Forbid] = ()
-    layers: Sequence[Layers] = ()
+def check_settings(workspace: Workspace) -> CheckSettings:
+    """With the names of the checks expanded."""
+    settings = read_settings(workspace)
 
-    def excludes(self, package: str) -> bool:
-        return any(
-            is_within(package, "//" + pattern[2:-3].rstrip("/"))
-            if pattern.endswith("/...")
-            else package == pattern
-            for pattern in self.exclude
+    def expanded(key: str, words: Sequence[str]) -> list[str]:
+        return expand_checks(
+            words, lambda message: workspace.settings.error(f"'{key}': {message}", ["check", key])
         )
+
+    return settings._replace(
+        enable=expanded("enable", settings.enable), disable=expanded("disable", settings.disable)
+    )
 
 
 def chosen_checks(

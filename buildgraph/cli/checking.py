@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 from buildgraph.check import checks
 from buildgraph.check.baseline import Baseline, Entry
 from buildgraph.check.run import Result, run_checks
-from buildgraph.check.scope import Scope, read_settings
+from buildgraph.check.scope import Scope
 from buildgraph.check.settings import chosen_checks
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, TextReader, decode
 from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.starlark.errors import StarlarkError
+from buildgraph.validate.settings import read_settings
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

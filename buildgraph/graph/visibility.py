@@ -1,4 +1,4 @@
-"""Who may depend on a target, as Bazel judges it with its default flags.
+"""Who may depend on a target, as Bazel judges it under the flags of the workspace's .bazelrc.
 
 What cannot be known counts as visible: a target or group that is missing, opaque or not on disk.
 """
@@ -6,16 +6,21 @@ What cannot be known counts as visible: a target or group that is missing, opaqu
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import PRIVATE, PUBLIC, is_within, package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
-from buildgraph.loading.model.targets import MACRO_PACKAGE, PackageGroup, Rule, Target
+from buildgraph.loading.model.targets import MACRO_PACKAGE, PackageGroup, Rule, SourceFile, Target
 
 if TYPE_CHECKING:
+    from buildgraph.loading.flags.workspace_rc import FlagValues
     from buildgraph.loading.workspace import Workspace
+
+_PRIVATE_SETTINGS = "incompatible_config_setting_private_default_visibility"
+_ONLY_LISTED = {("test_suite", "tests"), ("genquery", "scope")}
 
 
 def names_group(entry: str) -> bool:
@@ -27,8 +32,13 @@ class Visibility:
     def __init__(self, workspace: Workspace, known: KnownTargets | None = None) -> None:
         self._workspace = workspace
         self._known = known or KnownTargets(workspace)
-        self._keys: dict[tuple[str, str], bool] = {}
         self._members: dict[tuple[str, str], bool] = {}
+
+    @cached_property
+    def flags(self) -> FlagValues:
+        from buildgraph.loading.flags.workspace_rc import WorkspaceRc
+
+        return WorkspaceRc(self._workspace.files).flags("build")
 
     def allows(self, label: str, package: str) -> bool:
         """Whether rules of the package may depend on the target. An alias has its own list."""
@@ -38,23 +48,35 @@ class Visibility:
         return target is None or self.grants(self.declared(target), package)
 
     def allows_edge(self, rule: Rule, edge: Edge) -> bool:
-        package = package_of(rule.label)
-        if edge.kind is EdgeKind.SELECT_KEY:
-            return self._allows_key(edge.target, package)
-        if self.allows(edge.target, package):
-            return True
-        home = rule.defaults.get(MACRO_PACKAGE)
-        if home and self.allows(edge.target, home):
-            return True
-        # A private attribute's tool may be visible to the rule's definition instead.
-        definition = rule.rule_class.definition
-        private = edge.attribute.startswith("_") and bool(definition)
-        return private and self.allows(edge.target, package_of(definition))
+        return not self.lacking(rule, edge)
 
-    def _allows_key(self, key: str, package: str) -> bool:
-        if (key, package) not in self._keys:
-            self._keys[key, package] = all(self.allows(k, package) for k in self.judged_keys(key))
-        return self._keys[key, package]
+    def lacking(self, rule: Rule, edge: Edge) -> list[tuple[str, str]]:
+        """What a reference of a rule needs and does not have: each target, with the package to
+        which it would have to be visible."""
+        own = package_of(rule.label)
+        is_key = edge.kind is EdgeKind.SELECT_KEY
+        labels = self.judged_keys(edge.target) if is_key else [edge.target]
+        hidden = [x for x in labels if is_analysed(rule, edge) and not self._sees(rule, edge, x)]
+        if not hidden or not self.flags.enabled("check_visibility", default=True):
+            return []
+        keys_flag = "incompatible_enforce_config_setting_visibility"
+        if is_key and not self.flags.enabled(keys_flag, default=True):
+            return []
+        return [(label, self._definer(rule, edge) or own) for label in hidden]
+
+    def _sees(self, rule: Rule, edge: Edge, label: str) -> bool:
+        own = [] if edge.kind is EdgeKind.ASPECT else [package_of(rule.label)]
+        others = rule.defaults.get(MACRO_PACKAGE), self._definer(rule, edge)
+        return any(self.allows(label, package) for package in (*own, *others) if package)
+
+    def _definer(self, rule: Rule, edge: Edge) -> str:
+        """The tool of a private attribute may be visible to the .bzl file that declares it."""
+        definition = edge.definition or rule.rule_class.definition
+        is_private = edge.attribute.startswith("_") and edge.kind is not EdgeKind.SELECT_KEY
+        flag = "incompatible_visibility_private_attributes_at_definition"
+        if definition and is_private and self.flags.enabled(flag, default=True):
+            return package_of(definition)
+        return package_of(rule.label) if edge.kind is EdgeKind.ASPECT else ""
 
     def judged_keys(self, key: str) -> list[str]:
         """Bazel looks through an alias in a `select()` key, if it leads to a config_setting."""
@@ -65,8 +87,14 @@ class Visibility:
 
     def declared(self, target: Target) -> list[str]:
         """The entries that decide who sees a target, whether its own or a default."""
-        if isinstance(target, Rule) and is_setting(target) and "visibility" not in target.attrs:
+        is_open = (
+            isinstance(target, Rule) and is_setting(target) and "visibility" not in target.attrs
+        )
+        if is_open and not self.flags.enabled(_PRIVATE_SETTINGS):
             return [PUBLIC]
+        is_implicit = isinstance(target, SourceFile) and not target.exported
+        if is_implicit and self.flags.enabled("incompatible_no_implicit_file_export"):
+            return []
         entries = self._workspace.package(package_of(target.label)).visibility(target)
         return entries if isinstance(entries, list) else [PUBLIC]
 
@@ -94,6 +122,17 @@ class Visibility:
     def _included(self, label: str) -> list[str]:
         group = self._known.target(label)
         return group.includes if isinstance(group, PackageGroup) else []
+
+
+def is_analysed(rule: Rule, edge: Edge) -> bool:
+    """Whether Bazel takes the target as a prerequisite of the rule, and so judges its use.
+
+    It expands a test suite before it analyses anything, and only loads a query's scope.
+    """
+    if edge.kind in (EdgeKind.TOOLCHAIN, EdgeKind.TRANSITION, EdgeKind.REFERENCE, EdgeKind.SETTING):
+        return False
+    place = rule.rule_class.kind, edge.attribute
+    return bool(rule.rule_class.definition) or place not in _ONLY_LISTED
 
 
 def is_setting(target: Target) -> bool:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, UsageError
 from buildgraph.edit.draft import Draft, Round
 from buildgraph.edit.proposal import Proposal
-from buildgraph.graph.known import KnownTargets
-from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.file import Migration
 from buildgraph.migrate.step import BadKey, Step
+from buildgraph.proof.blind_spots import blind_spots
 from buildgraph.proof.comparison import attempt
+from buildgraph.proof.delta import Delta
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange
 from buildgraph.validate.unchecked import Unchecked
@@ -62,6 +62,12 @@ class Outcome:
             for report in self.steps
             for refusal in report.proposal.refusals
         ]
+
+    @property
+    def remarks(self) -> list[str]:
+        """The notes, and a sentence for each item that is unchecked."""
+        unchecked = sorted(set(self.unchecked))
+        return [*self.notes, *(f"{what} could not be checked: {why}" for what, why in unchecked)]
 
     @property
     def blocked(self) -> bool:
@@ -118,15 +124,21 @@ def plan_migration(
                 raise migration.key_error(index, error) from None
             if outcome.faults:
                 return outcome
-        faults = new_faults(outcome.draft) or _import_faults(outcome)
+        faults = _prove(outcome) if outcome.draft.contents else []
     except UsageError:
         raise
     except BuildgraphError as error:
         faults = error.diagnostics
     outcome.faults = [Finding(fault, outcome.draft.workspace) for fault in faults]
-    if not faults:
-        outcome.notes += _doubts(outcome.draft)
     return outcome
+
+
+def _prove(outcome: Outcome) -> list[Diagnostic]:
+    delta = Delta(outcome.draft)
+    faults = new_faults(outcome.draft, delta) or _import_faults(outcome)
+    if not faults:
+        outcome.unchecked += blind_spots(delta)
+    return faults
 
 
 def _import_faults(outcome: Outcome) -> list[Diagnostic]:
@@ -189,24 +201,3 @@ def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
     outcome.draft = draft
     outcome.unchecked += proposal.unchecked
     outcome.faults = [Finding(each.diagnostic, draft.workspace) for each in mismatches]
-
-
-def _doubts(draft: Draft) -> list[str]:
-    """What the proof could not see of the labels that the migration brings in."""
-    workspace, known = draft.workspace, KnownTargets(draft.workspace)
-    notes = []
-    for label in sorted(draft.needs):
-        repository = repository_of(label)
-        if not known.is_on_disk(label):
-            cause = f"@{repository} is not on disk"
-            if workspace.repositories.find(repository) is None and (
-                repository not in workspace.repositories.declared
-            ):
-                cause += ", and is not declared in this workspace (see the step add_bazel_dep)"
-        elif known.target(label) is None:
-            broken = workspace.package(package_of(label)).errors
-            cause = "its package does not load" if broken else "an opaque macro may declare it"
-        else:
-            continue
-        notes.append(f"{label} could not be checked: {cause}")
-    return notes

@@ -28,7 +28,7 @@ def report(outcome: Outcome, *, written: bool) -> Json:
         "steps": [_step(step, outcome, places) for step in outcome.steps],
         "files": [_file(change) for change in outcome.changes],
         "faults": [_diagnostic(*fault, places) for fault in outcome.faults],
-        "notes": outcome.notes,
+        "notes": outcome.remarks,
         "unchecked": [each._asdict() for each in sorted(set(outcome.unchecked))],
     }
 

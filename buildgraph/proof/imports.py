@@ -25,12 +25,11 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.proof.import_comparison import Comparison, Side
 from buildgraph.proof.import_stake import Stake
-from buildgraph.validate.unchecked import Unchecked
+from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.edit.draft import Draft
 
-_UNREAD = (".py", ".go", ".java", ".kt", ".scala", ".ts", ".tsx", ".js", ".rs", ".swift", ".cs")
 _NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_compatible_with")
 
 
@@ -186,7 +185,7 @@ def _out_of_sight(stake: Stake) -> Iterator[Unchecked]:
     for label, dropped in stake.dropped.items():
         rule = index.files.rule(label)
         assert rule
-        if any(path.endswith(_UNREAD) for path in index.files.of(rule)):
+        if any(path.endswith(UNREAD_SOURCES) for path in index.files.of(rule)):
             yield Unchecked(label, "imports in a language that is not read")
         absent = [each for each in dropped if not stake.before.files.known.is_on_disk(each)]
         for views in index.views_of(rule):

@@ -1,40 +1,52 @@
 """The faults that a draft has and its original workspace had not.
 
-Only a changed target can gain a fault, or one that names a target whose terms of use changed. The
-original is asked only about the faults that are found, which are nearly always none.
+The validators look at the rules that changed and at those that the change can have broken. The
+original is asked only about the rules in which they find a fault, which are nearly always none.
 """
 
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span, suggestion
-from buildgraph.graph.cycles import Cycle, Cycles, describe_cycle
-from buildgraph.graph.diff import KIND, Subject, existing, subjects_of, value_changes
-from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.graph.diff import existing
+from buildgraph.graph.references.packages import references_in
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.attributes import Value, plain_values
-from buildgraph.loading.model.edges import Certainty, Edge
-from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule
+from buildgraph.loading.model.edges import Certainty
+from buildgraph.loading.model.targets import Rule
+from buildgraph.proof.delta import Delta
 from buildgraph.starlark.errors import StarlarkError
-from buildgraph.validate.faults import Fault, FaultKind, Faults
+from buildgraph.validate.fault import MISSING, Fault, FaultKind
+from buildgraph.validate.faults import Faults
+from buildgraph.validate.region import Region
+from buildgraph.validate.settings import read_settings
+from buildgraph.validate.validators import find_faults
 
 if TYPE_CHECKING:
     from buildgraph.edit.draft import Draft
     from buildgraph.loading.workspace import Workspace
 
-_MISSING = (FaultKind.MISSING_PACKAGE, FaultKind.MISSING_TARGET, FaultKind.MISSING_FILE)
-_TERMS_OF_USE = {KIND, "visibility", "testonly", "actual", "build_setting_default", "rule"}
 _MOST_TRACED = 20
 """Past this many packages, a fault is shown at its rule and not at its label."""
 
 
-def new_faults(draft: Draft) -> list[Diagnostic]:
+def new_faults(draft: Draft, delta: Delta | None = None) -> list[Diagnostic]:
     """Their places are those of `draft.workspace`."""
-    return _Search(draft).diagnostics() if draft.contents else []
+    if not draft.contents:
+        return []
+    after, delta = draft.workspace, delta or Delta(draft)
+    absent = {label: why for label in sorted(draft.needs) if (why := absence(after, label))}
+    found = [*_unparsed(draft, delta), *map(Diagnostic, absent.values())]
+    faults = [fault for fault in find_faults(delta.region) if fault.target not in absent]
+    traced: set[str] = set()
+    for fault in _new(delta, faults) if faults else ():
+        hint = _hint(after, fault.target) if fault.kind in MISSING else ""
+        found.append(Diagnostic(fault.message + hint, _place(after, fault, traced), fault.notes))
+    return found
 
 
 def absence(workspace: Workspace, label: str) -> str:
@@ -51,182 +63,64 @@ def _hint(workspace: Workspace, label: str) -> str:
     return suggestion(label, (name for each in workspace.packages(near) for name in each.targets))
 
 
-class _Search:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        self._after = draft.workspace
-        self._faults = Faults(self._after)
-        self._old_faults = Faults(draft.original)
-        self._likely = KnownTargets(self._after, Certainty.LIKELY)
-        ids = self._after.differing(draft.original)
-        self._old = subjects_of(existing(draft.original, ids))
-        self._new = subjects_of(existing(self._after, ids))
-        self._old_names = {draft.renamed(name): name for name in self._old}
-        self._changed = {name: self._changes(name) for name in self._old | self._new}
-        self._changed = {name: changes for name, changes in self._changed.items() if changes}
-        self._traced: set[str] = set()
-
-    def diagnostics(self) -> list[Diagnostic]:
-        absent = {n: why for n in sorted(self._draft.needs) if (why := absence(self._after, n))}
-        found = [*self._unparsed(), *map(Diagnostic, absent.values())]
-        edges = [edge for name in self._changed for edge in self._new_edges(name)]
-        for fault in dict.fromkeys(self._suspected(edges)):
-            if fault.target not in absent and not self._was_there(fault):
-                hint = _hint(self._after, fault.target) if fault.kind in _MISSING else ""
-                span = self._place(fault.source, fault.attribute, fault.target)
-                found.append(Diagnostic(fault.message + hint, span))
-        for cycle in self._cycles(edges):
-            span = self._place(cycle[0].source, cycle[0].attribute, cycle[0].target)
-            found.append(Diagnostic(f"this would make a cycle: {describe_cycle(cycle)}", span))
-        return found
-
-    def _changes(self, name: str) -> set[str]:
-        old, new = self._old.get(name), self._new.get(name)
-        if old is None or new is None or self._old_names.get(name) != name:
-            return {KIND}
-        # Under which conditions an alias leads where is nothing to its users.
-        return {
-            "conditions" if attribute == "actual" and _leads_alike(was, now) else attribute
-            for _, attribute, was, now in value_changes(name, old, new)
-        }
-
-    def _unparsed(self) -> Iterator[Diagnostic]:
-        """Evaluation vouches neither for a file that nothing loads nor for a broken package's."""
-        packages = (each for each in self._new.values() if isinstance(each, Package))
-        unproved = {package.build_file for package in packages if package.errors}
-        for path, content in self._draft.contents.items():
-            if content is None or not (is_bzl_file(path) or path in unproved):
-                continue
-            source, original = self._draft.sources.get(path, path), self._draft.original
-            error = _syntax_error(self._after, path)
-            if error and (
-                original.read_text(source) is None or not _syntax_error(original, source)
-            ):
-                yield error._replace(message=f"this would no longer parse: {error.message}")
-
-    def _suspected(self, new_edges: list[Edge]) -> Iterator[Fault]:
-        faults = self._faults
-        subjects = (each.get(name) for name in self._changed for each in (self._old, self._new))
-        if any(isinstance(subject, PackageGroup) for subject in subjects):
-            for package in self._after.packages(self._after.seen_package_ids()):
-                yield from faults.of_package(package)
-            return
-        for edge in new_edges:
-            rule = self._after.package(package_of(edge.source)).rules[edge.source]
-            for fault in faults.of_edge(rule, edge):
-                # An opaque macro may well set `testonly`, or declare what seems to be missing.
-                if fault.kind is FaultKind.VISIBILITY or not rule.rule_class.opaque:
-                    yield fault
-        for name, changes in self._changed.items():
-            subject = self._new.get(name)
-            if isinstance(subject, Rule) and not changes & _TERMS_OF_USE:
-                for _, edge in faults.duplicates(subject, faults.known.edges(subject)):
-                    yield Fault(FaultKind.DUPLICATE, name, edge.attribute, edge.target)
-            elif isinstance(subject, Rule):
-                yield from faults.of_rule(subject)
-            elif subject is not None and not isinstance(subject, GeneratedFile):
-                yield from faults.of_package(self._after.package(package_of(name)))
-        for rule, edge in self._uses_of_new_terms():
-            if not rule.rule_class.opaque and faults.known.is_dependency(rule, edge):
-                yield from faults.of_edge(rule, edge)
-
-    def _uses_of_new_terms(self) -> Iterator[tuple[Rule, Edge]]:
-        """The edges to a target whose terms of use changed, also through aliases."""
-        pending = set(self._with_new_terms())
-        seen = set(pending)
-        while pending:
-            labels, pending = pending, set()
-            for package in self._after.packages(self._after.packages_using(labels)):
-                for rule in package.rules.values():
-                    edges = {edge[1:4]: edge for edge in rule.edges() if edge.target in labels}
-                    yield from ((rule, edge) for edge in edges.values())
-                    if edges and forwarding_attribute(rule) and rule.label not in seen:
-                        pending.add(rule.label)
-            seen |= pending
-
-    def _with_new_terms(self) -> Iterator[str]:
-        for name, changes in self._changed.items():
-            for subject in (self._old.get(name), self._new.get(name)):
-                if isinstance(subject, Package):
-                    yield from subject.targets
-                elif subject is not None and changes & _TERMS_OF_USE:
-                    yield from (name, *(subject.outputs if isinstance(subject, Rule) else ()))
-            old, new = self._old.get(package_of(name)), self._new.get(package_of(name))
-            if isinstance(old, Package) and isinstance(new, Package) and self._drops_files(name):
-                yield from old.targets.keys() - new.targets.keys()
-        for path, content in self._draft.contents.items():
-            if content is None and (label := self._draft.original.label_at(path)):
-                yield label
-
-    def _drops_files(self, name: str) -> bool:
-        """Whether a rule stops naming something in its package: a file is a target by that."""
-        old, new = self._old.get(name), self._new.get(name)
-        if not isinstance(old, Rule):
-            return False
-        dropped = set(old.dependencies()) - set(new.dependencies() if isinstance(new, Rule) else ())
-        return any(package_of(label) == package_of(name) for label in dropped)
-
-    def _original(self, name: str) -> Subject | None:
-        name = self._old_names.get(name, name)
-        if name in self._old or package_of(name) in self._new:
-            return self._old.get(name)
-        return subjects_of(existing(self._draft.original, [package_of(name)])).get(name)
-
-    def _new_edges(self, name: str) -> list[Edge]:
-        new, old, renamed = self._new.get(name), self._original(name), self._draft.renamed
-        if not isinstance(new, Rule):
-            return []
-        had = {
-            (renamed(edge.target), edge.kind, edge.condition and renamed(edge.condition))
-            for edge in (old.edges() if isinstance(old, Rule) else ())
-        }
-        edges = self._likely.edges(new)
-        return [edge for edge in edges if (edge.target, edge.kind, edge.condition) not in had]
-
-    def _was_there(self, fault: Fault) -> bool:
-        old, renamed = self._original(fault.source), self._draft.renamed
-        if old is None:
-            return False
-        if isinstance(old, Rule):
-            before = self._old_faults.of_rule(old)
-        else:
-            package = package_of(self._old_names.get(fault.source, fault.source))
-            before = self._old_faults.of_package(self._draft.original.package(package))
-        if fault.kind is FaultKind.TESTONLY:  # What is wrong is the user, whatever it uses.
-            return any(each.kind is fault.kind for each in before)
-        return any(
-            (renamed(each.source), renamed(each.target)) == (fault.source, fault.target)
-            and (each.kind is fault.kind or (each.kind in _MISSING and fault.kind in _MISSING))
-            for each in before
-        )
-
-    def _cycles(self, edges: list[Edge]) -> Iterator[Cycle]:
-        # Many users share one new dependency, so its closure is far smaller than theirs.
-        known, renamed = self._likely, self._draft.renamed
-        reached = _closure(known, {edge.target for edge in edges})
-        for cycle in Cycles(self._after, known).through(e for e in edges if e.source in reached):
-            old = self._original(cycle[0].source)
-            old_edges = old.edges() if isinstance(old, Rule) else ()
-            same = [edge for edge in old_edges if renamed(edge.target) == cycle[0].target]
-            before = KnownTargets(self._draft.original, Certainty.LIKELY)
-            if not Cycles(self._draft.original, before).through(same):
-                yield cycle
-
-    def _place(self, source: str, attribute: str, target: str) -> Span | None:
-        package = self._after.package(package_of(source))
-        if len(self._traced) < _MOST_TRACED or package.id in self._traced:
-            self._traced.add(package.id)
-            package = self._after.traced(package.id)
-        if rule := package.rules.get(source):
-            for edge in rule.edges():
-                if (edge.attribute, edge.target) == (attribute, target) and edge.origin:
-                    return edge.origin.span
-        declared = rule or package.declared.get(source)
-        return declared.span if declared else Span(package.build_file, 0, 0)
+def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
+    renamed = delta.renamed
+    sources = sorted({delta.old_name(fault.source) for fault in faults})
+    rules = [rule for rule in map(delta.before.likely.target, sources) if isinstance(rule, Rule)]
+    closing = {(f.source, f.target) for f in faults if f.kind is FaultKind.CYCLE}
+    edges = [
+        e for r in rules for e in r.edges() if (renamed(e.source), renamed(e.target)) in closing
+    ]
+    packages = existing(delta.before.workspace, sorted(set(map(package_of, sources))))
+    old = defaultdict(list)
+    for fault in find_faults(
+        Region(delta.before, rules, packages, edges), {f.kind for f in faults} | {*MISSING}
+    ):
+        old[renamed(fault.source), _sort(fault)].append(fault)
+    for fault in faults:
+        earlier = old[fault.source, _sort(fault)]
+        if not _is_waived(delta, fault) and not any(
+            _is_same(delta, each, fault) for each in earlier
+        ):
+            yield fault
 
 
-def _leads_alike(first: Value, second: Value) -> bool:
-    return list(plain_values(first)) == list(plain_values(second))
+def _is_waived(delta: Delta, fault: Fault) -> bool:
+    """A policy binds only where `check` holds the workspace to it."""
+    if fault.kind not in (FaultKind.FORBIDDEN, FaultKind.LAYERS):
+        return False
+    settings = read_settings(delta.after.workspace)
+    disabled = {name.strip() for word in settings.disable for name in word.split(",")}
+    is_off = not disabled.isdisjoint({fault.kind, "default", "all"})
+    return is_off or settings.excludes(package_of(fault.source))
+
+
+def _sort(fault: Fault) -> FaultKind:
+    return MISSING[0] if fault.kind in MISSING else fault.kind
+
+
+def _is_same(delta: Delta, old: Fault, new: Fault) -> bool:
+    if new.kind is FaultKind.TESTONLY:  # What is wrong is the user, whatever it uses.
+        return True
+    if (delta.renamed(old.target) if "//" in old.target else old.target) == new.target:
+        return old.attribute == new.attribute or "//" in new.target
+    if new.chain:  # A forbidden chain that has only been cut short, or that ends elsewhere.
+        return set(delta.region.new_edges or ()).isdisjoint(new.chain)
+    # What built in spite of a likely fault shows that the fault is none, whatever the label.
+    is_likely = old.certainty < Certainty.CERTAIN and new.certainty < Certainty.CERTAIN
+    return is_likely and old.attribute == new.attribute and old.target in delta.dropped(new.source)
+
+
+def _unparsed(draft: Draft, delta: Delta) -> Iterator[Diagnostic]:
+    """Evaluation vouches neither for a file that nothing loads nor for a broken package's."""
+    unproved = {package.build_file for package in delta.packages if package.errors}
+    for path, content in draft.contents.items():
+        if content is None or not (is_bzl_file(path) or path in unproved):
+            continue
+        source, original = draft.sources.get(path, path), draft.original
+        error = _syntax_error(draft.workspace, path)
+        if error and (original.read_text(source) is None or not _syntax_error(original, source)):
+            yield error._replace(message=f"this would no longer parse: {error.message}")
 
 
 def _syntax_error(workspace: Workspace, path: str) -> Diagnostic | None:
@@ -237,11 +131,15 @@ def _syntax_error(workspace: Workspace, path: str) -> Diagnostic | None:
     return None
 
 
-def _closure(known: KnownTargets, labels: Iterable[str]) -> set[str]:
-    reached = set(labels)
-    pending = list(reached)
-    while pending:
-        following = {edge.target for edge in known.edges_from(pending.pop())}
-        pending += following - reached
-        reached |= following
-    return reached
+def _place(workspace: Workspace, fault: Fault, traced: set[str]) -> Span | None:
+    package = workspace.package(package_of(fault.source))
+    if len(traced) < _MOST_TRACED or package.id in traced:
+        traced.add(package.id)
+        wanted = (
+            fault.chain[0][:3] if fault.chain else (fault.source, fault.target, fault.attribute)
+        )
+        for edge in references_in(workspace.traced(package.id)):
+            if edge[:3] == wanted and edge.origin:
+                return edge.origin.span
+    declared = package.rules.get(fault.source) or package.declared.get(fault.source)
+    return declared.span if declared else Span(package.build_file, 0, 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
-from buildgraph.loading.model.attributes import Select, Value, plain_values
+from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, plain_values
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 
 
@@ -14,6 +14,9 @@ class FileSet(NamedTuple):
     """The files that it is known to hold, in any configuration."""
     is_exact: bool
     """Whether it holds just these, in every configuration."""
+    least: int = 1
+    most: int = 1
+    """How many it holds, by configuration. A target that cannot be seen through counts as one."""
 
 
 _UNKNOWN = FileSet((), False)
@@ -40,7 +43,21 @@ class FileSets:
         """The files of an attribute that holds a label or a list of them."""
         sets = [self.of(label) for label in _labels(value)]
         labels = tuple(dict.fromkeys(label for each in sets for label in each.labels))
-        return FileSet(labels, type(value) is not Select and all(each.is_exact for each in sets))
+        if type(value) is not Select and all(each.is_exact for each in sets):
+            return FileSet(labels, True, len(labels), len(labels))
+        return FileSet(labels, False, *self._range(value))
+
+    def _range(self, value: Value) -> tuple[int, int]:
+        if type(value) is Unknown:
+            return 1, 1
+        if type(value) is Branches:
+            least, most = zip(*map(self._range, value.choices.values()), strict=True)
+            return min(least), max(most)
+        if type(value) is Select:
+            ranges = list(map(self._range, value.parts))
+        else:
+            ranges = [self.of(label)[2:] for label in _labels(value)]
+        return sum(each[0] for each in ranges), sum(each[1] for each in ranges)
 
     def _members(self, label: str) -> Value:
         rule = self._known.target(label)
@@ -55,14 +72,24 @@ class FileSets:
             return _UNKNOWN
         if members_attribute(target):
             return self.of_value(self._members(label))
-        if is_native(target, "genrule"):
-            return FileSet(target.outputs, type(target.attrs.get("outs")) is not Select)
+        if is_native(target, "genrule") and type(target.attrs.get("outs")) is not Select:
+            count = len(target.outputs)
+            return FileSet(target.outputs, True, count, count)
+        if is_native(
+            target, "config_setting", "constraint_setting", "constraint_value", "platform"
+        ):
+            return FileSet((), True, 0, 0)
+        if is_native(target, "py_binary", "py_test", "sh_binary", "sh_test"):
+            return FileSet((), False, 2, 2)  # The program and its source.
+        if is_native(target, "cc_library"):  # An archive and a shared library.
+            count = bool(target.attrs.get("srcs")) * (1 if target.value("linkstatic") else 2)
+            return FileSet((), False, count, count)
         return _UNKNOWN
 
 
 def members_attribute(rule: Rule) -> str | None:
     """The attribute whose files a rule hands on as its own."""
-    if is_native(rule, "filegroup") and not rule.attrs.get("output_group"):
+    if is_native(rule, "filegroup", "py_library") and not rule.attrs.get("output_group"):
         return "srcs"
     return forwarding_attribute(rule)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
@@ -99,7 +99,7 @@ def entry_point(files: FileSets, rule: Rule) -> str | None:
     return path[root.end() :].replace("/", ".") if root else None
 
 
-def matching(labels: list[str], end: str) -> list[str]:
+def matching(labels: Iterable[str], end: str) -> list[str]:
     """The files whose paths end in these segments."""
     return [label for label in labels if f"/{_path(label)}".endswith(f"/{end}")]
 
@@ -122,7 +122,7 @@ def files_outside(files: FileSets, rule: Rule, attribute: str) -> list[str]:
     entry = rule.attrs[attribute]
     if not isinstance(entry, str) or not entry or "$" in entry:
         return []
-    folder = _folder(rule, attribute, entry)
+    folder = named_folder(rule, attribute, entry)
     labels = sources(files, rule, _FOLDERS[attribute][1])
     return [label for label in labels if not _is_under(_path(label), folder)]
 
@@ -138,7 +138,7 @@ class _Folders:
         """The entry that names the folder in which the files of this one are afterwards."""
         if not entry or "$" in entry:
             return entry
-        was, now = (_folder(rule, self._attribute, entry) for rule in (self._old, self._new))
+        was, now = (named_folder(rule, self._attribute, entry) for rule in (self._old, self._new))
         folder = self._destination(was, now)
         if folder == now:
             return entry
@@ -154,8 +154,9 @@ class _Folders:
             return was if self._exists(was) and not self._exists(now) else now
         rests = {new: f"/{old}".removeprefix(f"/{was}".rstrip("/")) for old, new in moves.items()}
         roots = {f"/{new}".removesuffix(r)[1:] for new, r in rests.items() if f"/{new}".endswith(r)}
-        is_search_path = not self._attribute.endswith("_prefix")
-        if now in roots or (was == now and is_search_path and self._exists(was)):
+        # Files that leave a folder, or move up out of it, do not take it along.
+        is_left = self._exists(was) or any(_is_under(was, root) for root in roots)
+        if now in roots or (was == now and is_left):
             return now
         for folder in (*sorted(roots), now, was):
             if all(_is_under(new, folder) for new in moves.values()):
@@ -167,7 +168,7 @@ class _Folders:
         return path is not None and bool(self._after.files.listing(path.rstrip("/")))
 
 
-def _folder(rule: Rule, attribute: str, entry: str) -> str:
+def named_folder(rule: Rule, attribute: str, entry: str) -> str:
     """The folder that an entry names, from the root of the rule's repository."""
     base = "" if attribute == "resource_strip_prefix" else folder_of(rule.label)
     return posixpath.normpath(posixpath.join(f"/{base}", entry)).lstrip("/")

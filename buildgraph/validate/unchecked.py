@@ -8,6 +8,21 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import some_of
 
+UNREAD_SOURCES = (
+    ".py",
+    ".go",
+    ".java",
+    ".kt",
+    ".scala",
+    ".ts",
+    ".tsx",
+    ".js",
+    ".rs",
+    ".swift",
+    ".cs",
+)
+"""Those of languages whose imports we do not read."""
+
 
 class Unchecked(NamedTuple):
     subject: str

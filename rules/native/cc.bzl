@@ -1,6 +1,6 @@
 """C and C++."""
 
-load(":common.bzl", "BINARY_ENV", "LOCATIONS", "TEST_ENV", "bools", "each", "label_lists", "labels", "providing", "string_lists", "strings")
+load(":common.bzl", "BINARY_ENV", "DATA_LOCATIONS", "TEST_ENV", "bools", "each", "label_lists", "labels", "providing", "string_lists", "strings")
 
 # A digit ends a versioned shared library, such as libz.so.1.
 _SOURCES = (
@@ -13,9 +13,9 @@ _LINKER_SCRIPTS = [".ld", ".lds", ".ldscript"]
 _COMPILED = (
     label_lists("additional_compiler_inputs additional_linker_inputs data module_interfaces") |
     {"srcs": attr.label_list(allow_files = _SOURCES, flags = ["DISTINCT_SOURCES"])} |
-    each(attr.string_list(locations = LOCATIONS + ["additional_compiler_inputs"]), "conlyopts copts cxxopts local_defines") |
-    {"defines": attr.string_list(locations = LOCATIONS)} |
-    {"linkopts": attr.string_list(locations = LOCATIONS + ["additional_linker_inputs"])} |
+    each(attr.string_list(locations = DATA_LOCATIONS + ["additional_compiler_inputs"]), "conlyopts copts cxxopts local_defines") |
+    {"defines": attr.string_list(locations = DATA_LOCATIONS)} |
+    {"linkopts": attr.string_list(locations = DATA_LOCATIONS + ["additional_linker_inputs"])} |
     string_lists("includes local_includes") |
     strings("hdrs_check nocopts") |
     label_lists("reexport_deps") |
@@ -75,7 +75,7 @@ cc_shared_library = rule(
     attrs = label_lists("additional_linker_inputs") |
             providing("deps roots", "CcInfo") |
             providing("dynamic_deps", "CcSharedLibraryInfo") |
-            {"user_link_flags": attr.string_list(locations = LOCATIONS + ["additional_linker_inputs"])} |
+            {"user_link_flags": attr.string_list(locations = DATA_LOCATIONS + ["additional_linker_inputs"])} |
             string_lists("exports_filter static_deps") |
             bools("experimental_disable_topo_sort_do_not_use_remove_before_7_0") |
             strings("shared_lib_name") |

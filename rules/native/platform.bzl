@@ -8,7 +8,7 @@ config_setting = rule(
     attrs = MANUAL | {
         "constraint_values": constraints(configurable = False),
         "define_values": attr.string_dict(configurable = False),
-        "flag_values": attr.label_keyed_string_dict(configurable = False, flags = ["BUILD_SETTINGS"]),
+        "flag_values": attr.label_keyed_string_dict(configurable = False, allow_files = False, flags = ["BUILD_SETTINGS"]),
         "values": attr.string_dict(configurable = False),
     },
     provides = [],

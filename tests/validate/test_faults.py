@@ -3,7 +3,10 @@ import json
 import pytest
 
 from buildgraph.graph.visibility import Visibility
-from buildgraph.validate.faults import Fault, FaultKind, Faults
+from buildgraph.validate.fault import FaultKind
+from buildgraph.validate.faults import Faults
+from buildgraph.validate.region import Region
+from buildgraph.validate.validators import find_faults
 from tests.support.bazel import real_bazel
 from tests.support.judged_workspace import FILES
 
@@ -13,7 +16,7 @@ def verdict(label):
 
 
 def faults_of(workspace, package="//a"):
-    return Faults(workspace).of_package(workspace.package(package))
+    return [f[:4] for f in find_faults(Region.of(Faults(workspace), [workspace.package(package)]))]
 
 
 def test_each_rule_has_the_fault_that_its_name_says(make_workspace):
@@ -21,7 +24,7 @@ def test_each_rule_has_the_fault_that_its_name_says(make_workspace):
     faults = Faults(workspace)
     packages = workspace.packages(workspace.package_ids("//user"))
     rules = [rule for package in packages for rule in package.rules.values()]
-    found = {rule.label: [fault.kind for fault in faults.of_rule(rule)] or ["ok"] for rule in rules}
+    found = {r.label: [f.kind for f in find_faults(Region(faults, [r]))] or ["ok"] for r in rules}
     assert len(found) > 80
     assert found == {label: [verdict(label)] for label in found}
 
@@ -47,7 +50,7 @@ def test_bazel_builds_exactly_the_rules_that_say_ok(make_workspace, root, tmp_pa
 def test_what_is_opaque_or_not_on_disk_has_no_fault(make_workspace):
     build = """
 load("@absent//:defs.bzl", "AUDIENCE", "generate", "pick")
-generate(name = "made", deps = ["//nowhere"])
+generate(name = "made", tool = "//nowhere")
 filegroup(name = "open", visibility = AUDIENCE)
 filegroup(name = "shared", visibility = ["@absent//:friends"])
 filegroup(name = "own", srcs = ["made.h", "@absent//:x"] + pick(["//nowhere"]))
@@ -71,9 +74,9 @@ package_group(name = "group", includes = [":two"])
 exports_files(["BUILD"], visibility = [":three"])
 """
     assert faults_of(make_workspace({"a/BUILD": build})) == [
-        Fault(FaultKind.MISSING_TARGET, "//a", "default_visibility", "//a:one"),
-        Fault(FaultKind.MISSING_TARGET, "//a:group", "includes", "//a:two"),
-        Fault(FaultKind.MISSING_TARGET, "//a:BUILD", "visibility", "//a:three"),
+        (FaultKind.MISSING_TARGET, "//a", "default_visibility", "//a:one"),
+        (FaultKind.MISSING_TARGET, "//a:group", "includes", "//a:two"),
+        (FaultKind.MISSING_TARGET, "//a:BUILD", "visibility", "//a:three"),
     ]
 
 

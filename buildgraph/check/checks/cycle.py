@@ -7,8 +7,9 @@ from functools import partial
 
 from buildgraph.check.finding import Example, Finding, Sighting
 from buildgraph.check.scope import Scope
-from buildgraph.graph.cycles import Cycle, Cycles, describe_cycle
+from buildgraph.graph.cycles import Cycle, describe_cycle
 from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.fault import FaultKind
 
 EXAMPLES = [
     Example(
@@ -46,13 +47,11 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    cycles = Cycles(scope.workspace, scope.known)
-    # A cycle through some packages keeps to those that lead to them, which the index knows.
-    within = scope.leading_to(scope.reach.own) if scope.reach else None
     tangles: dict[int, list[tuple[str, str]]] = {}
-    for cycle in cycles.starting_in(scope.packages, within):
+    for fault in scope.faults_of_kind(FaultKind.CYCLE):
+        cycle = list(fault.chain)
         # Which cycles are shown depends on where the search starts; their component does not.
-        tangle = cycles.tangle(cycle)
+        tangle = scope.faults.cycles.tangle(cycle)
         if id(tangle) not in tangles:
             tangles[id(tangle)] = [(edge.source, edge.target) for edge in tangle]
         edges = tangles[id(tangle)]

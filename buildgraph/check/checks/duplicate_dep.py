@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
-from buildgraph.validate.faults import Fault, FaultKind
+from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.validators.duplicates import duplicates
 
 if TYPE_CHECKING:
     from buildgraph.migrate.step import Step
@@ -73,7 +74,7 @@ def find(scope: Scope) -> Iterator[Finding]:
 
 def _locate(scope: Scope, fault: Fault) -> Iterator[Sighting]:
     rule = scope.places.rule(fault.source)
-    for first, second in scope.faults.duplicates_of(rule, fault.attribute, fault.target):
+    for first, second in duplicates(scope.faults, rule, (fault.attribute, fault.target)):
         other = scope.places.of_text(rule.label, first.target, "")
         note = Note("the other one is here", other.diagnostic.span)
         yield scope.places.of_text(rule.label, second.target, fault.message, note)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding
+from buildgraph.check.policies import violations
 from buildgraph.check.scope import Scope
 from buildgraph.loading.options import SETTINGS_FILE
+from buildgraph.validate.fault import FaultKind
 
 _PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
 _POLICY = '[[check.forbid]]\nfrom = "//a/..."\nto = "//c/..."\n'
@@ -73,12 +75,4 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    for index, policy in enumerate(scope.settings.forbid):
-        from buildgraph.check.policies import chains, targets_of, violations
-
-        keys: list[str | int] = ["check", "forbid", index]
-        sources = targets_of(scope, policy.source, [*keys, "from"])
-        goals = targets_of(scope, policy.to, [*keys, "to"])
-        found = chains(scope, sources, goals, transitive=policy.transitive)
-        rule = policy.reason or f"{policy.source} may not depend on {policy.to}"
-        yield from violations(scope.widened_by(SETTINGS_FILE), found, rule, keys)
+    return violations(scope, FaultKind.FORBIDDEN)

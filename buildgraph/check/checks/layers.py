@@ -8,8 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding
+from buildgraph.check.policies import violations
 from buildgraph.check.scope import Scope
 from buildgraph.loading.options import SETTINGS_FILE
+from buildgraph.validate.fault import FaultKind
 
 _PUBLIC = 'package(default_visibility = ["//visibility:public"])\n\n'
 
@@ -50,18 +52,4 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    for index, policy in enumerate(scope.settings.layers):
-        from buildgraph.check.policies import chains, targets_of, violations
-
-        keys: list[str | int] = ["check", "layers", index, "order"]
-        widened = scope.widened_by(SETTINGS_FILE)
-        answers = [targets_of(scope, query, keys) for query in policy.order]
-        by_size = sorted(enumerate(answers), key=lambda pair: -len(pair[1]))
-        layer = {label: number for number, labels in by_size for label in labels}
-        for upper, name in enumerate(policy.order[:-1]):
-            goals = {label for label, number in layer.items() if number == upper}
-            below = {label for label, number in layer.items() if number > upper}
-            for chain in chains(scope, below, goals, ends=layer.keys()):
-                lower = policy.order[layer[chain[0].source]]
-                rule = f"{lower} lies under {name}" + f": {policy.reason}" * bool(policy.reason)
-                yield from violations(widened, [chain], rule, keys)
+    return violations(scope, FaultKind.LAYERS)

@@ -94,16 +94,16 @@ def _not_loaded(scope: Scope, broken: set[str]) -> list[str]:
 def _broken_by_the_change(scope: Scope) -> Iterator[Package]:
     """A BUILD file that comes or goes moves a boundary, which labels elsewhere may now cross, and
     at which a glob above it stops. Such an error is told from an old one by what it names."""
-    reach = scope.reach
-    if reach is None or not (reach.changed or reach.repositories):
+    changes = scope.changes
+    if changes is None or not (changes.changed or changes.repositories):
         return
-    signs = [_spelling(package) for package in reach.changed] + ["@"] * reach.repositories
+    signs = [_spelling(package) for package in changes.changed] + ["@"] * changes.repositories
     mention = re.compile("|".join(signs))
     for package in scope.workspace.broken():
         messages = "\n".join(error.message for error in package.errors)
-        is_above = any(is_within(each, package.id) for each in reach.changed)
+        is_above = any(is_within(each, package.id) for each in changes.changed)
         lost_files = is_above and "allow_empty" in messages
-        if package.id not in reach.own and (lost_files or mention.search(messages)):
+        if package.id not in changes.own and (lost_files or mention.search(messages)):
             yield package
 
 

@@ -8,7 +8,7 @@ from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.loading.files import FILE, join
 from buildgraph.loading.labels import folder_of, name_of, repository_of, shorten
-from buildgraph.validate.faults import Fault, FaultKind
+from buildgraph.validate.fault import Fault, FaultKind
 
 EXAMPLES = [
     Example(

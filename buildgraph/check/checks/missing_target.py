@@ -11,7 +11,7 @@ from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import suggestion
 from buildgraph.loading.labels import name_of, package_of
-from buildgraph.validate.faults import Fault, FaultKind
+from buildgraph.validate.fault import Fault, FaultKind
 
 EXAMPLES = [
     Example(

@@ -98,7 +98,11 @@ def find(scope: Scope) -> Iterator[Finding]:
             for index, step in enumerate(migration.steps):
                 if isinstance(step, ReplaceDep):
                     old, new = step.labels(scope.workspace)
-                    yield from _of_step(scope.widened_by(path), path, migration, index, old, new)
+                    # A migration whose own file changed reaches the whole workspace.
+                    seen = (
+                        Scope(scope.workspace) if scope.changes and scope.is_given(path) else scope
+                    )
+                    yield from _of_step(seen, path, migration, index, old, new)
 
 
 def _of_step(
@@ -133,13 +137,13 @@ def _uses(scope: Scope, label: str) -> Iterator[tuple[str, str]]:
 
 def _where(scope: Scope, migration: Migration, index: int) -> set[str] | None:
     """With the packages of its targets, whose defaults it takes in."""
-    from buildgraph.check.policies import answer_to
     from buildgraph.migrate.step import BadKey
+    from buildgraph.validate.chains import answer_to
 
     query = migration.steps[index].where
     try:
         # Long after a migration, its `where` may name targets that are gone.
-        labels = None if query is None else answer_to(scope, query).nodes
+        labels = None if query is None else answer_to(scope.faults, query).nodes
     except BuildgraphError as error:
         raise migration.key_error(index, BadKey("where", str(error))) from None
     return labels and labels | set(map(package_of, labels))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
-from buildgraph.validate.faults import Fault, FaultKind
+from buildgraph.validate.fault import Fault, FaultKind
 
 EXAMPLES = [
     Example(

@@ -1,7 +1,8 @@
 """A dependency on a target that is not visible, through package groups, exclusions and aliases.
 
-Also an entry of `visibility` that names a target which is no package group. A .bazelrc that turns
-Bazel's own check off, with `--nocheck_visibility`, is honoured.
+Also an entry of `visibility` that names a target which is no package group. The flags of .bazelrc
+that change Bazel's own check are honoured, such as `--nocheck_visibility` and
+`--incompatible_no_implicit_file_export`.
 """
 
 from __future__ import annotations
@@ -11,10 +12,8 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
-from buildgraph.graph.visibility import is_setting
-from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.labels import PRIVATE, package_of
-from buildgraph.validate.faults import Fault, FaultKind
+from buildgraph.validate.fault import Fault, FaultKind
 
 EXAMPLES = [
     Example(
@@ -72,13 +71,8 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    faults = scope.faults_of_kind(FaultKind.VISIBILITY)
-    flags = WorkspaceRc(scope.workspace.files).flags("build")
-    checks_keys = flags.enabled("incompatible_enforce_config_setting_visibility", default=True)
-    for fault in faults if flags.enabled("check_visibility", default=True) else ():
-        is_key = any(map(is_setting, scope.known.actuals(fault.target)))
-        if checks_keys or not is_key:
-            yield scope.finding(fault, notes=_audience)
+    for fault in scope.faults_of_kind(FaultKind.VISIBILITY):
+        yield scope.finding(fault, notes=_audience)
     for fault in scope.faults_of_kind(FaultKind.NOT_A_GROUP):
         yield scope.finding(fault)
 

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from buildgraph.loading.bazel.analysis import Inert
 from buildgraph.loading.bazel.structs import Provider
 from buildgraph.loading.model.attributes import Attribute, Constraint
-from buildgraph.starlark.values import Object
+from buildgraph.starlark.values import FALSE, TRUE, Bool, Object
 
 DESCRIBED_PROVIDERS = frozenset({
     "CcInfo", "CcSharedLibraryInfo", "ConstraintSettingInfo", "ConstraintValueInfo", "GoInfo",
@@ -20,24 +20,22 @@ DESCRIBED_PROVIDERS = frozenset({
 """A described rule's `provides` is complete for these, and for those of the main repository."""
 
 
-def constrained(
-    attribute: Attribute, given: Mapping[str, Object], *, is_described: bool
-) -> Attribute:
+def constrained(attribute: Attribute, given: Mapping[str, Object]) -> Attribute:
     """A description constrains only what it states; a real rule takes no file unless it says so."""
     single = given.get("allow_single_file")
     files = given.get("allow_files") if single is None else single
-    if files is None and not is_described:
-        files = False
+    if files is None and not attribute.modelled:
+        files = FALSE
     flags = {
-        Constraint.EXECUTABLE: given.get("executable") is True,
-        Constraint.NON_EMPTY: given.get("allow_empty") is False,
-        Constraint.SINGLE_FILE: single is True or bool(_strings(single)),
+        Constraint.EXECUTABLE: given.get("executable") is TRUE,
+        Constraint.NON_EMPTY: given.get("allow_empty") is FALSE,
+        Constraint.SINGLE_FILE: single is TRUE or bool(_strings(single)),
     }
-    stated = _strings(given.get("flags")) if is_described else None
+    stated = _strings(given.get("flags")) if attribute.modelled else None
     # An aspect may add what the attribute asks for.
     providers = None if given.get("aspects") else given.get("providers")
     return attribute._replace(
-        files=("",) * files if isinstance(files, bool) else _strings(files),
+        files=("",) * bool(files) if type(files) is Bool else _strings(files),
         rules=_strings(given.get("allow_rules")) or (),
         providers=_alternatives(providers, has_providers=bool(given.get("providers"))),
         flags=(*(flag.value for flag, holds in flags.items() if holds), *(stated or ())),

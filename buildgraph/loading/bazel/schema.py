@@ -83,11 +83,7 @@ def _attr_function(kind: str, *, modelled: bool) -> Builtin:
     def describe(thread: Thread, /, *args: Object, **given: Object) -> Schema:
         if len(args) > 2:
             raise StarlarkError(f"attr.{kind}(): too many positional arguments")
-        host = evaluation(thread)
-        is_described = host.evaluator.catalogue.holds(host.label) or host.evaluator.is_stand_in(
-            host.label
-        )
-        for name in given.keys() - _PARAMETERS - ({"locations"} if is_described else set()):
+        for name in given.keys() - _PARAMETERS - ({"locations"} if modelled else set()):
             hint = suggestion(name, _PARAMETERS)
             raise StarlarkError(f"attr.{kind}() has no parameter '{name}'{hint}")
         default, cfg = given.get("default"), given.get("cfg")
@@ -101,8 +97,8 @@ def _attr_function(kind: str, *, modelled: bool) -> Builtin:
             transition=transition_file(cfg),
             modelled=modelled,
         )
-        attribute = constrained(attribute, given, is_described=is_described)
-        converter = host.evaluator.converter(calling_package(thread))
+        attribute = constrained(attribute, given)
+        converter = evaluation(thread).evaluator.converter(calling_package(thread))
         if default is not None and not isinstance(default, Function | Inert):
             attribute = attribute._replace(default=converter.value(attribute, default))
         computed = default if type(default) is Function else None

@@ -150,7 +150,7 @@ def test_a_label_of_an_undeclared_repository_is_pointed_out(root):
     build = 'filegroup(name = "a", srcs = [«→"@absent//:x"»])\n'
     (note,) = run(
         root, step("add_value", 'attr = "srcs"; value = "@absent//:x"'), build=build
-    ).notes
+    ).remarks
     assert "not declared" in note
 
 

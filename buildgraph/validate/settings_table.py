@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
-from buildgraph.check.settings import CheckSettings, expand_checks
-from buildgraph.diagnostics import UsageError
 from buildgraph.loading.labels import path_fault
+from buildgraph.loading.options import BASELINE_FILE
 
 if TYPE_CHECKING:
     from buildgraph.loading.settings.settings_file import Settings
@@ -26,26 +25,21 @@ class Layers(msgspec.Struct, forbid_unknown_fields=True):
     reason: str = ""
 
 
-class _Table(msgspec.Struct, forbid_unknown_fields=True):
+class CheckTable(msgspec.Struct, forbid_unknown_fields=True):
     enable: list[str] = []
     disable: list[str] = []
     exclude: list[str] = []
-    baseline: str = CheckSettings().baseline
+    baseline: str = BASELINE_FILE
     forbid: list[Forbid] = []
     layers: list[Layers] = []
 
 
-def read_table(file: Settings) -> CheckSettings:
-    table = file.table("check", _Table)
-
-    def error(key: str, message: str) -> UsageError:
-        return file.error(f"'{key}': {message}", ["check", key])
-
-    table.enable = expand_checks(table.enable, lambda message: error("enable", message))
-    table.disable = expand_checks(table.disable, lambda message: error("disable", message))
+def read_table(file: Settings) -> dict[str, Any]:
+    table = file.table("check", CheckTable)
     for pattern in table.exclude:
         if not pattern.startswith("//") or (pattern[2:] and path_fault(pattern[2:])):
-            raise error("exclude", f"'{pattern}' is neither //a/package nor //a/tree/...")
+            reason = f"'{pattern}' is neither //a/package nor //a/tree/..."
+            raise file.error(f"'exclude': {reason}", ["check", "exclude"])
     if fault := path_fault(table.baseline):
-        raise error("baseline", f"a path within the workspace {fault}")
-    return CheckSettings(**msgspec.structs.asdict(table))
+        raise file.error(f"'baseline': a path within the workspace {fault}", ["check", "baseline"])
+    return msgspec.structs.asdict(table)

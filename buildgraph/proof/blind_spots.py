@@ -1,0 +1,61 @@
+"""What a change can reach and the proof cannot see."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from buildgraph.loading.labels import folder_of, package_of, repository_of
+from buildgraph.loading.model.targets import Package
+from buildgraph.proof.delta import Delta
+from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
+
+
+def blind_spots(delta: Delta) -> Iterator[Unchecked]:
+    new_labels = {*delta.draft.needs, *(edge.target for edge in delta.region.new_edges or ())}
+    for label in sorted(new_labels):
+        if reason := _why_unseen(delta, label):
+            yield Unchecked(label, reason)
+    for rule in delta.rules:
+        if rule.rule_class.opaque:
+            yield Unchecked(rule.label, "declared by a macro or rule that is not on disk")
+    yield from (Unchecked(package.id, "does not load") for package in _broken(delta))
+    for path, content in delta.draft.contents.items():
+        if content is None and path.endswith(UNREAD_SOURCES):
+            yield Unchecked(path, "imports in a language that is not read")
+
+
+def _why_unseen(delta: Delta, label: str) -> str:
+    workspace, faults, repository = delta.after.workspace, delta.after, repository_of(label)
+    is_asked = label in delta.draft.needs
+    if not faults.known.is_on_disk(label):
+        repositories = workspace.repositories
+        if not is_asked:
+            return ""
+        if repositories.find(repository) is None and repository not in repositories.declared:
+            return f"@{repository} is not on disk, and is not declared: see the step add_bazel_dep"
+        return f"@{repository} is not on disk"
+    package = faults.known.package(package_of(label))
+    if package and package.errors and not faults.target(label):
+        return "its package does not load"
+    is_hidden = is_asked and package and not faults.likely.target(label)
+    return "an opaque macro may declare it" if is_hidden else ""
+
+
+def _broken(delta: Delta) -> Iterator[Package]:
+    """Those that were edited, and those whose text may spell a label that changed or went."""
+    workspace = delta.after.workspace
+    broken = workspace.broken(workspace.editable_package_ids())
+    if not broken:
+        return
+    labels = delta.affecting_users.union(*(delta.dropped(rule.label) for rule in delta.rules))
+    ids = set(map(package_of, labels))
+    words = {posixpath.basename(folder_of(each)) or f"{repository_of(each)}//:" for each in ids}
+    edited = {package.id for package in delta.packages}
+    for package in broken:
+        spans = (span for e in package.errors for span in (e.span, *(n.span for n in e.notes)))
+        paths = {package.build_file, *map(workspace.path_of, package.loads)}
+        paths.update(span.path for span in spans if span)
+        text = "\n".join(workspace.read_text(path) or "" for path in paths if path)
+        if package.id in edited or package.id in ids or any(word in text for word in words):
+            yield package

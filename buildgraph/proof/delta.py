@@ -1,0 +1,128 @@
+"""What a draft changed in the graph, and so the region in which a new fault can lie."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.diff import KIND, Subject, existing, subjects_of, value_changes
+from buildgraph.graph.visibility import is_setting
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.edges import Certainty, Edge
+from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.validate.faults import Faults
+from buildgraph.validate.file_sets import members_attribute
+from buildgraph.validate.impact import ChangeImpact
+from buildgraph.validate.region import Change, Region
+
+if TYPE_CHECKING:
+    from buildgraph.edit.draft import Draft
+
+_ATTRIBUTES_AFFECTING_USERS = {KIND, "executable", "output_group", "outs", "testonly", "visibility"}
+
+
+class Delta:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.renamed = draft, draft.renamed
+        self.before = Faults(draft.original, Certainty.LIKELY)
+        self.after = Faults(draft.workspace, Certainty.LIKELY)
+        ids = draft.workspace.differing(draft.original)
+        self.packages = existing(draft.workspace, ids)
+        """Those that may differ."""
+        self._old = subjects_of(existing(draft.original, ids))
+        self._new = subjects_of(self.packages)
+        self._old_names = {draft.renamed(name): name for name in self._old}
+        self.changed = [name for name in self._old | self._new if self._differs(name)]
+        gone = (path for path, content in draft.contents.items() if content is None)
+        self.after.deleted = {x for path in gone for x in draft.original.labels_at(path)}
+
+    def old_name(self, name: str) -> str:
+        return self._old_names.get(name, name)
+
+    def old_rule(self, label: str) -> Rule | None:
+        rule = self.before.likely.target(self.old_name(label))
+        return rule if isinstance(rule, Rule) and self.renamed(rule.label) == label else None
+
+    def dropped(self, label: str) -> set[str]:
+        """The labels that a rule names no more, by their old names."""
+        old, new = self.old_rule(label), self.after.likely.target(label)
+        kept = set(new.dependencies() if isinstance(new, Rule) else ())
+        return {x for x in (old.dependencies() if old else ()) if self.renamed(x) not in kept}
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """Those that changed, as they are afterwards."""
+        return [rule for rule in map(self._new.get, self.changed) if isinstance(rule, Rule)]
+
+    @cached_property
+    def affecting_users(self) -> set[str]:
+        """The labels that went, or whose users may mind how they changed."""
+        return {*self.after.deleted, *(x for name in self.changed for x in self._for_users(name))}
+
+    @cached_property
+    def region(self) -> Region:
+        impact = ChangeImpact(self.after, self.affecting_users)
+        users = self.draft.workspace.packages(impact.users)
+        rules = {rule.label: rule for rule in (*self.rules, *impact.rules_in(users))}
+        old_rules = {label: old for label in rules if (old := self.old_rule(label))}
+        new_edges, settled = [], {}
+        for label, rule in rules.items():
+            old = old_rules.get(label)
+            new_edges += (edges := self._new_edges(old, rule))
+            if old and _is_same_user(old, rule):
+                kept = set(old.dependencies()).difference(edge.target for edge in edges)
+                settled[label] = {each for each in kept if not impact.concerns(each)}
+        change = Change(self.before, self.renamed, old_rules, bool(self.draft.renamings))
+        packages = [*self.packages, *users]
+        return Region(self.after, [*rules.values()], packages, new_edges, settled, change=change)
+
+    def _differs(self, name: str) -> bool:
+        old, new = self._old.get(name), self._new.get(name)
+        if old is None or new is None or self.old_name(name) != name:
+            return True
+        if isinstance(old, Rule) and isinstance(new, Rule):
+            return old[1:5] != new[1:5]
+        return any(value_changes(name, old, new))
+
+    def _for_users(self, name: str) -> Iterator[str]:
+        old, new = self._old.get(name), self._new.get(name)
+        if isinstance(old, Package) or isinstance(new, Package):
+            packages = (each for each in (old, new) if isinstance(each, Package))
+            yield from (label for package in packages for label in package.targets)
+        elif self._may_be_minded(name, old, new):
+            yield name
+            yield from (x for rule in (old, new) if isinstance(rule, Rule) for x in rule.outputs)
+        # A file that is not exported is a target only while a rule of its package names it.
+        package = package_of(name)
+        if isinstance(old, Rule) and isinstance(now := self._new.get(package), Package):
+            named = set(new.dependencies() if isinstance(new, Rule) else ())
+            own = (x for x in set(old.dependencies()) - named if package_of(x) == package)
+            yield from (label for label in own if label not in now.targets)
+
+    def _may_be_minded(self, name: str, old: Subject | None, new: Subject | None) -> bool:
+        if not (isinstance(old, Rule) and isinstance(new, Rule)) or self.old_name(name) != name:
+            return True
+        changed = {change.attribute for change in value_changes(name, old, new)}
+        is_minded = not changed.isdisjoint({*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)})
+        return is_minded or is_setting(new) or old.rule_class[2:] != new.rule_class[2:]
+
+    def _new_edges(self, old: Rule | None, new: Rule) -> list[Edge]:
+        if old is new:
+            return []
+        renamed = self.renamed
+        had = {
+            (renamed(e.target), e.attribute, e.kind, e.condition and renamed(e.condition))
+            for e in (old.edges() if old else ())
+        }
+        return [edge for edge in self.after.likely.edges(new) if edge[1:5] not in had]
+
+
+def _is_same_user(old: Rule, new: Rule) -> bool:
+    """Whether what the one may use, the other may too."""
+    is_alike = (old.label, old.rule_class, old.defaults) == (
+        new.label,
+        new.rule_class,
+        new.defaults,
+    )
+    return is_alike and old.value("testonly") == new.value("testonly")

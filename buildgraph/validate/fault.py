@@ -1,0 +1,58 @@
+"""One thing that is wrong with a workspace.
+
+A fault names labels and no places, so it needs no tracing, and the faults of a workspace before
+and after an edit can be compared.
+"""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from buildgraph.diagnostics import Note
+from buildgraph.loading.model.edges import Certainty, Edge
+
+
+class FaultKind(StrEnum):
+    MISSING_PACKAGE = "missing-package"
+    MISSING_TARGET = "missing-target"
+    MISSING_FILE = "missing-file"
+    DUPLICATE = "duplicate"
+    CYCLE = "cycle"
+    VISIBILITY = "visibility"
+    NOT_A_GROUP = "not-a-group"
+    TESTONLY = "testonly"
+    WRONG_KIND = "wrong-kind"
+    WRONG_COUNT = "wrong-count"
+    SELECT_KEY = "select-key"
+    EXPANSION = "expansion"
+    INFERENCE = "inference"
+    NAME_CLASH = "name-clash"
+    INCOMPATIBLE = "incompatible"
+    FORBIDDEN = "forbidden-dep"
+    LAYERS = "layers"
+
+
+MISSING = (FaultKind.MISSING_PACKAGE, FaultKind.MISSING_TARGET, FaultKind.MISSING_FILE)
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    source: str
+    """The target, package or file that names the label."""
+    attribute: str
+    target: str
+    """The label that is wrong; empty if the attribute as a whole is."""
+    message: str
+    certainty: Certainty = Certainty.CERTAIN
+    """A likely fault is too little to report, but enough not to make the edit that brings it."""
+    notes: tuple[Note, ...] = ()
+    chain: tuple[Edge, ...] = ()
+    """The edges of a cycle, or of a forbidden dependency."""
+
+    @classmethod
+    def of(cls, kind: FaultKind, edge: Edge, message: str, *notes: Note) -> Fault:
+        return cls(kind, edge.source, edge.attribute, edge.target, message, edge.certainty, notes)
+
+    def likely(self, is_doubtful: object = True) -> Fault:
+        return self._replace(certainty=Certainty.LIKELY) if is_doubtful else self

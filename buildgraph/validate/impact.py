@@ -1,0 +1,112 @@
+"""Which rules a change can have broken, besides those that it changed.
+
+A rule's faults rest on the targets that it names, and on what those hand on: an alias its target,
+a filegroup its files, a package group its members to whatever is visible to it. So the walk to
+the users goes on through those alone. `check` and the proof differ only in how well they know
+what changed: the proof has both states and gives labels, while `check` has only files, and mostly
+gives whole packages.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from buildgraph.graph.references.packages import GENERATED_BY
+from buildgraph.graph.users import Users
+from buildgraph.graph.visibility import is_setting, names_group
+from buildgraph.loading.labels import PUBLIC, package_of
+from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule
+from buildgraph.validate.faults import Faults
+from buildgraph.validate.file_sets import is_native, members_attribute
+
+_HANDING_ON = ("visibility", "default_visibility", "includes", GENERATED_BY)
+
+
+class ChangeImpact:
+    def __init__(
+        self,
+        faults: Faults,
+        labels: Iterable[str],
+        packages: Iterable[str] = (),
+        repositories: bool = False,
+    ) -> None:
+        """`labels` changed for their users, anything in `packages` may have, and with
+        `repositories` anything in another repository."""
+        self._faults, self._workspace = faults, faults.workspace
+        self._labels, self._packages, self._repositories = set(labels), set(packages), repositories
+
+    def concerns(self, label: str) -> bool:
+        """Whether a use of the label may have broken."""
+        return label in self._suspects or (self._repositories and label[:1] == "@")
+
+    @cached_property
+    def users(self) -> list[str]:
+        """The packages that may have such a use."""
+        if self._repositories:
+            return self._workspace.package_ids()
+        return sorted({user for users in self._suspects.values() for user in users})
+
+    def rules_in(self, packages: Iterable[Package]) -> list[Rule]:
+        """The rules that have such a use."""
+        return [
+            rule
+            for package in packages
+            for rule in package.rules.values()
+            if any(map(self.concerns, self._named(rule)))
+        ]
+
+    def _named(self, rule: Rule) -> list[str]:
+        groups = rule.attrs.get("visibility")
+        defined = (edge.target for edge in rule.rule_class.references)
+        labels = self._faults.likely.labels(rule)
+        return [*labels, *defined, *(groups if isinstance(groups, list) else ())]
+
+    @cached_property
+    def _suspects(self) -> dict[str, set[str]]:
+        """The packages that may be at fault for each label. The index spares loading the others."""
+        found: dict[str, set[str]] = {}
+        known = filter(None, map(self._faults.known.package, sorted(self._packages)))
+        labels = self._labels.union(*map(self._reaching_far, known))
+        for edge in Users(self._workspace).walk(sorted(labels), self._hands_on):
+            found.setdefault(edge.target, set()).add(package_of(edge.source))
+        for package in self._packages:
+            for label, users in self._workspace.labels_named_in(package).items():
+                if names_group(label) and (users := [u for u in users if self._may_mind(u, label)]):
+                    found.setdefault(label, set()).update(users)
+        return found
+
+    def _hands_on(self, edge: Edge) -> bool:
+        user = self._faults.likely.target(edge.source)
+        is_member = isinstance(user, Rule) and members_attribute(user) == edge.attribute
+        return is_member or edge.attribute in _HANDING_ON
+
+    def _reaching_far(self, package: Package) -> set[str]:
+        """The targets whose limits reach past their direct users."""
+        faults = self._faults
+        groups = {x for x, target in package.declared.items() if isinstance(target, PackageGroup)}
+        return groups | {
+            label
+            for label, rule in package.rules.items()
+            if (is_setting(rule) and PUBLIC not in faults.visibility.declared(rule))
+            or (faults.is_testonly(label) and not rule.rule_class.test)
+        }
+
+    def _may_mind(self, package: str, label: str) -> bool:
+        """A library is taken to suit a package that has rules of its language."""
+        faults = self._faults
+        rules = [t for t in (faults.target(label), *faults.actuals(label)) if isinstance(t, Rule)]
+        return faults.is_suspect(label, package) or any(
+            rule.value("deprecation")
+            or is_native(rule, "filegroup", "genrule")
+            or (rule.rule_class.provides and _language(rule.kind) not in self._languages(package))
+            for rule in rules
+        )
+
+    def _languages(self, package: str) -> set[str]:
+        return set(map(_language, set(self._workspace.kinds([package]).values())))
+
+
+def _language(kind: str) -> str:
+    return kind.partition("_")[0]

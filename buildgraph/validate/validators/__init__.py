@@ -1,0 +1,47 @@
+"""The one list of validators, which `check` and the proof both run.
+
+A validator is a module with `find(region)`, which yields the faults of some rules. It says only
+what Bazel, or the workspace's own policy, would refuse. Where it cannot be sure, the fault is
+marked likely. A validator that compares two states finds nothing unless the region has a `change`.
+"""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from buildgraph.validate.fault import MISSING, Fault, FaultKind
+
+if TYPE_CHECKING:
+    from buildgraph.validate.region import Region
+
+VALIDATORS = {
+    "missing": MISSING,
+    "duplicates": (FaultKind.DUPLICATE,),
+    "cycles": (FaultKind.CYCLE,),
+    "visibility": (FaultKind.VISIBILITY, FaultKind.NOT_A_GROUP),
+    "testonly": (FaultKind.TESTONLY,),
+    "kinds": (FaultKind.WRONG_KIND,),
+    "counts": (FaultKind.WRONG_COUNT,),
+    "select_keys": (FaultKind.SELECT_KEY,),
+    "expansions": (FaultKind.EXPANSION,),
+    "inferences": (FaultKind.INFERENCE,),
+    "name_clashes": (FaultKind.NAME_CLASH,),
+    "compatibility": (FaultKind.INCOMPATIBLE,),
+    "policies": (FaultKind.FORBIDDEN, FaultKind.LAYERS),
+}
+
+
+def find_faults(region: Region, kinds: Collection[FaultKind] = tuple(FaultKind)) -> list[Fault]:
+    """Those of these kinds that are as certain as the region asks."""
+    found: dict[object, Fault] = {}
+    for name, its_kinds in VALIDATORS.items():
+        if any(kind in kinds for kind in its_kinds):
+            if name not in region.results:
+                module = importlib.import_module(f"{__name__}.{name}")
+                region.results[name] = list(module.find(region))
+            for fault in region.results[name]:
+                if fault.kind in kinds and fault.certainty >= region.faults.known.at_least:
+                    found.setdefault(fault[:5], fault)
+    return list(found.values())

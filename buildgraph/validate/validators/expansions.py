@@ -1,0 +1,130 @@
+"""A `$(location)`, `$<` or `$@` that Bazel cannot expand.
+
+The descriptions in rules/ say which attributes are expanded, and whose labels they may name. What
+a rule in Starlark expands is up to its implementation, so there any label of the rule will do,
+and a fault is only likely.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.loading.labels import LabelError, package_of
+from buildgraph.loading.model.attributes import Attribute, Branches, Select, Unknown, Value
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.file_sets import FileSet, is_native
+
+if TYPE_CHECKING:
+    from buildgraph.validate.faults import Faults
+    from buildgraph.validate.region import Region
+
+_VARIABLE = re.compile(
+    r"\$\$|\$\((?P<function>(?:location|execpath|rootpath|rlocationpath)s?)[ \t]+"
+    r"(?P<label>[^\s()$]+)[ \t]*\)|\$(?P<short>[<@])|\$\((?P<name>[<@]|\w+)\)"
+)
+_TEXT_TYPES = ("string", "string_list", "string_dict")
+_BUILT_IN = {"BINDIR", "COMPILATION_MODE", "GENDIR", "OUTS", "RULEDIR", "SRCS", "TARGET_CPU"}
+
+
+def find(region: Region) -> Iterator[Fault]:
+    for rule, attribute in region.stating(lambda attribute: attribute.locations):
+        yield from _of_attribute(region.faults, rule, attribute)
+    if region.faults.known.at_least < Certainty.CERTAIN:
+        for rule in (rule for rule in region.rules if rule.rule_class.definition):
+            for attribute in map(rule.rule_class.attributes.__getitem__, rule.attrs):
+                if attribute.type in _TEXT_TYPES and not attribute.locations:
+                    yield from (f.likely() for f in _of_attribute(region.faults, rule, attribute))
+
+
+def _of_attribute(faults: Faults, rule: Rule, attribute: Attribute) -> Iterator[Fault]:
+    value = rule.attrs[attribute.name]
+    if type(value) is list and "$" not in "".join(value):
+        return
+    whole = Edge(rule.label, "", attribute.name, EdgeKind.VALUE)
+    is_command = is_native(rule, "genrule")
+    for text, place in _texts(value, whole):
+        for found in _VARIABLE.finditer(text):
+            name = found["short"] or found["name"]
+            if found["label"]:
+                yield from _of_location(faults, rule, attribute, found, place)
+            elif is_command and name in ("<", "@"):
+                is_input = name == "<"
+                files = faults.files.of_value(
+                    rule.value("srcs") if is_input else list(rule.outputs)
+                )
+                if _is_miscounted(files):
+                    reason = f"needs a single file in '{'srcs' if is_input else 'outs'}'"
+                    yield _fault(place, found, reason).likely(not files.is_exact)
+            elif is_command and name and name not in _BUILT_IN and not rule.attrs.get("toolchains"):
+                yield _fault(place, found, "needs 'toolchains', or --define, to set it").likely()
+
+
+def _of_location(
+    faults: Faults, rule: Rule, attribute: Attribute, found: re.Match[str], place: Edge
+) -> Iterator[Fault]:
+    try:
+        label = faults.workspace.parse_label(found["label"], package_of(rule.label))
+    except LabelError:
+        return
+    place = place._replace(target=label)
+    if label in rule.outputs:
+        return
+    edges = [edge for edge in rule.edges() if edge.kind is not EdgeKind.REFERENCE]
+    named = [edge for edge in edges if edge.target == label]
+    usable = [e for e in named if not attribute.locations or e.attribute in attribute.locations]
+    if not usable:
+        allowed = [name for name in attribute.locations if name in rule.rule_class.attributes]
+        where = " or ".join(f"'{name}'" for name in allowed) or "its attributes"
+        # Releases of Bazel differ in the attributes that they search, and in following aliases.
+        actuals = (each.label for edge in edges for each in faults.actuals(edge.target))
+        is_hidden = any(map(_is_partly_unknown, map(rule.attrs.get, allowed)))
+        is_doubtful = named or is_hidden or label in actuals
+        yield _fault(place, found, f"needs {label} in {where}").likely(is_doubtful)
+    elif all(e.condition for e in usable) and not faults.conditions.implies(place, usable):
+        yield _fault(place, found, f"needs {label} in every configuration that uses it").likely()
+    elif not _is_run(faults, label, usable):
+        files = faults.files.of(label)
+        if files.least < 1 or (files.most > 1 and not found["function"].endswith("s")):
+            reason = "needs a single file" if files.least else "needs a file"
+            count = files.most if files.least else "none"
+            yield _fault(place, found, f"{reason}, and gets {count}").likely(not files.is_exact)
+
+
+def _is_run(faults: Faults, label: str, uses: list[Edge]) -> bool:
+    """Anywhere but in `srcs`, a program stands for its executable alone."""
+    is_program = any(isinstance(x, Rule) and x.rule_class.executable for x in faults.actuals(label))
+    return is_program and any(edge.attribute != "srcs" for edge in uses)
+
+
+def _is_miscounted(files: FileSet) -> bool:
+    return files.least < 1 or files.most > 1
+
+
+def _is_partly_unknown(value: Value) -> bool:
+    parts = value.parts if type(value) is Select else ()
+    branches = (each for part in parts if type(part) is Branches for each in part.choices.values())
+    return Unknown in map(type, parts) or any(map(_is_partly_unknown, branches))
+
+
+def _fault(place: Edge, found: re.Match[str], reason: str) -> Fault:
+    message = f"{found[0]} in '{place.attribute}' of {place.source} {reason}"
+    return Fault.of(FaultKind.EXPANSION, place._replace(target=place.target or found[0]), message)
+
+
+def _texts(value: Value, place: Edge) -> Iterator[tuple[str, Edge]]:
+    """The strings that hold a dollar sign, each with its branch."""
+    if isinstance(value, str):
+        if "$" in value:
+            yield value, place
+    elif type(value) is Branches:
+        for key, branch in value.choices.items():
+            yield from _texts(branch, place._replace(condition=key, branches=value))
+    elif type(value) is dict:
+        yield from _texts(list(value.values()), place)
+    elif type(value) in (Select, list):
+        for part in value.parts if type(value) is Select else value:
+            yield from _texts(part, place)

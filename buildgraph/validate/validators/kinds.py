@@ -1,0 +1,161 @@
+"""A target of a kind, or a file of a type, that an attribute does not take.
+
+The constraints are those of the rule's own definition, or of its description in rules/. Aliases
+are followed in all their branches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Note, some_of
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, Attribute, Constraint, Select
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind, edges_of
+from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile, Target
+from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.file_sets import is_native
+from buildgraph.validate.providers import EXECUTABLE, returned_providers
+
+if TYPE_CHECKING:
+    from buildgraph.validate.faults import Faults
+    from buildgraph.validate.region import Region
+
+_NEVER_EXECUTABLE = ("_library", "_import", "_setting", "_suite", "_value")
+_MADE = {
+    "cc_binary": (".exe",),
+    "cc_library": (".a", ".lo", ".so"),
+    "java_library": (".jar",),
+    "py_binary": (".py",),
+}
+"""The types of the files that native rules give, besides a program of the rule's name."""
+
+
+def find(region: Region) -> Iterator[Fault]:
+    faults = region.faults
+    for rule_class, rules in region.classes:
+        for attribute in filter(_is_constrained, rule_class.attributes.values()):
+            yield from _of_attribute(region, rules, attribute)
+    for rule, attribute in region.stating(lambda each: Constraint.SAME_PACKAGE in each.flags):
+        for edge in _edges(rule, attribute):
+            # Bazel looks at the package of an alias's target, and not at that of a group's files.
+            actuals = faults.actuals(edge.target)
+            if any(package_of(each.label) != package_of(rule.label) for each in actuals):
+                yield _fault(edge, "which must lie in the rule's own package")
+
+
+def _of_attribute(region: Region, rules: list[Rule], attribute: Attribute) -> Iterator[Fault]:
+    name, has_default = attribute.name, attribute.default and not attribute.modelled
+    # Most labels are files of the right type, or libraries that many rules name.
+    endings = tuple(filter(None, attribute.files or ()))
+    fine: set[str] = set()
+    for rule in rules if has_default else [rule for rule in rules if name in rule.attrs]:
+        value, settled = rule.value(name), region.settled.get(rule.label, ())
+        labels = value if type(value) is list else [e.target for e in _edges(rule, attribute)]
+        for label in labels:
+            if not (label in fine or label.endswith(endings) or label in settled):
+                edge = Edge(rule.label, label, name, EdgeKind.VALUE)
+                if fault := next(_of_edge(region.faults, attribute, edge), None):
+                    yield fault
+                else:
+                    fine.add(label)
+
+
+def _edges(rule: Rule, attribute: Attribute) -> Iterator[Edge]:
+    edges = edges_of(rule.label, attribute, rule.value(attribute.name))
+    return (edge for edge in edges if edge.kind is EdgeKind.VALUE)
+
+
+def _is_constrained(attribute: Attribute) -> bool:
+    is_limited = attribute.files not in (None, ("",)) or attribute.providers or attribute.rules
+    return attribute.type in DEPENDENCY_TYPES and bool(is_limited or attribute.flags)
+
+
+def _of_edge(faults: Faults, attribute: Attribute, edge: Edge) -> Iterator[Fault]:
+    target = faults.target(edge.target)
+    actuals = faults.actuals(edge.target)
+    for actual in [target] if target and Constraint.TESTS in attribute.flags else actuals:
+        if (reason := _objection(faults, attribute, actual)) and not faults.absence(actual.label):
+            via = "" if actual.label == edge.target else f"which stands for {actual.label}, "
+            # Another branch of the alias may be the only one that this rule ever sees.
+            is_doubtful = isinstance(target, Rule) and type(target.value("actual")) is Select
+            note = Note(f"{actual.label} is declared here", actual.span)
+            notes = [note] if isinstance(actual, Rule) else []
+            yield _fault(edge, via + reason, *notes).likely(is_doubtful)
+
+
+def _fault(edge: Edge, reason: str, *notes: Note) -> Fault:
+    message = f"{edge.source} has {edge.target} in '{edge.attribute}', {reason}"
+    return Fault.of(FaultKind.WRONG_KIND, edge, message, *notes)
+
+
+def _objection(faults: Faults, attribute: Attribute, target: Target) -> str:
+    endings, flags = attribute.files, attribute.flags
+    if isinstance(target, SourceFile | GeneratedFile):
+        if endings is None or target.label.endswith(endings):
+            return ""
+        return f"a file, where only {_shown(endings)} allowed" if endings else "a file and no rule"
+    if not isinstance(target, Rule):
+        return ""
+    rule_class, what = target.rule_class, f"a {target.kind}"
+    is_described = rule_class.provides is not None or faults.known.is_on_disk(
+        rule_class.definition or "//"
+    )
+    if not is_described:  # A stand-in's rule may really be a macro.
+        return ""
+    if Constraint.TESTS in flags and not (rule_class.test or is_native(target, "test_suite")):
+        return f"{what}, which is neither a test nor a test_suite"
+    if Constraint.BUILD_SETTINGS in flags and rule_class.provides is not None:
+        return f"{what}, which is no build setting"
+    if Constraint.EXECUTABLE in flags and _cannot_run(faults, target):
+        return f"{what}, which is not executable"
+    if attribute.providers or attribute.rules:
+        return _lacking(faults, attribute, target)
+    if endings and endings != ("",) and _gives_none(faults, target, endings):
+        return f"which gives none of the files that it takes: only {_shown(endings)} allowed"
+    return ""
+
+
+def _gives_none(faults: Faults, rule: Rule, endings: tuple[str, ...]) -> bool:
+    files = faults.files.of(rule.label)
+    if files.is_exact:
+        return not any(label.endswith(endings) for label in files.labels)
+    made = _MADE.get(rule.rule_class.kind) if not rule.rule_class.definition else None
+    return made is not None and not any(x.endswith(endings) for x in (rule.label, *made))
+
+
+def _lacking(faults: Faults, attribute: Attribute, rule: Rule) -> str:
+    if rule.rule_class.kind in attribute.rules:
+        return ""
+    if not attribute.providers:
+        return f"a {rule.kind}, where only {some_of(attribute.rules)} may stand"
+    described = rule.rule_class.provides
+    provided = _returned(faults, rule) if described is None else set(described)
+    if provided is None or any(provided.issuperset(each) for each in attribute.providers):
+        return ""
+    wanted = " or ".join(" and ".join(each) for each in attribute.providers)
+    return f"a {rule.kind}, which does not provide {wanted}"
+
+
+def _cannot_run(faults: Faults, rule: Rule) -> bool:
+    if is_native(rule, "filegroup", "genrule"):
+        files = faults.files.of(rule.label)
+        is_plain_genrule = is_native(rule, "genrule") and not rule.value("executable")
+        return is_plain_genrule or (files.is_exact and len(files.labels) != 1)
+    if not rule.rule_class.definition:
+        return rule.rule_class.kind.endswith(_NEVER_EXECUTABLE) and not is_native(
+            rule, "sh_library"
+        )
+    returned = None if rule.rule_class.executable else _returned(faults, rule)
+    return returned is not None and EXECUTABLE not in returned
+
+
+def _returned(faults: Faults, rule: Rule) -> set[str] | None:
+    """Only for likely faults, since a provider may go by several names."""
+    is_wanted = faults.known.at_least < Certainty.CERTAIN
+    return returned_providers(faults.workspace, rule.rule_class) if is_wanted else None
+
+
+def _shown(endings: tuple[str, ...]) -> str:
+    return f"{some_of(endings)} {'is' if len(endings) == 1 else 'are'}"
