@@ -11,6 +11,7 @@ from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Indeterminate, Object, to_unicode
 
 FUNCTIONS = Builtins()
+LOAD_DENIED = "the visibility() of {label} does not allow {package}"
 
 
 def package_specifications(thread: Thread, written: list[str], package: str) -> list[str]:

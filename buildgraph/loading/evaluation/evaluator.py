@@ -16,7 +16,7 @@ from buildgraph.loading.bazel.guessing import declare_opaque, take_as_opaque
 from buildgraph.loading.bazel.label import canonical
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.repo_file import read_repo_file
-from buildgraph.loading.bazel.specifications import may_load
+from buildgraph.loading.bazel.specifications import LOAD_DENIED, may_load
 from buildgraph.loading.cache.entries import Entries
 from buildgraph.loading.cache.programs import cached_program
 from buildgraph.loading.evaluation.inputs import RecordingFiles
@@ -201,7 +201,7 @@ class Evaluator:
             raise error.through(span, "in this load") from None
         allowed = module.run.visibility if module and package != package_of(label) else None
         if allowed is not None and not may_load(package, allowed):
-            raise StarlarkError(f"the visibility() of {label} does not allow {package}", span)
+            raise StarlarkError(LOAD_DENIED.format(label=label, package=package), span)
         values = []
         for name in node.names:
             symbol = name.original.value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from buildgraph.graph.diff import KIND
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule
@@ -31,5 +32,11 @@ def leave_aliases(stages: Stages, labels: list[str]) -> None:
             else [label_text(stages.now, moves(x), home) for x in entries],
         }
         statements.append((home, call_code("alias", arguments)))
-        stages.proposal.intent.added.add(f"{home}:{name_of(old)}")
+        alias, intent = f"{home}:{name_of(old)}", stages.proposal.intent
+        intent.added.add(alias)
+        intent.expect(alias, KIND, "alias rule")
+        intent.expect(alias, "actual", new)
+        intent.expect(alias, "visibility", list(map(moves, entries)), ordered=False)
+        if arguments["testonly"]:
+            intent.expect(alias, "testonly", True)
     stages.append(statements)

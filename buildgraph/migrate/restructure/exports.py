@@ -44,6 +44,7 @@ def export(stages: Stages, files: dict[str, list[str] | None]) -> None:
     names = defaultdict(list)
     for label, entries in files.items():
         names[package_of(label), None if entries is None else tuple(entries)].append(name_of(label))
+        stages.proposal.intent.expect(label, "visibility", entries, ordered=False)
     statements = []
     for (home, visibility), own in names.items():
         spelt = (

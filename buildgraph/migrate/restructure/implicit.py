@@ -17,7 +17,7 @@ from buildgraph.graph.diff import Subject, same_value
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.labels import PRIVATE, package_of
-from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
+from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Select, Value
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.restructure.code import call_code, label_text
@@ -44,15 +44,27 @@ Change = tuple[Subject, str, Value]
 """A value to write, or None for one to take out."""
 
 
-def package_header(workspace: Workspace, source: Package, home: str, moves: Moves) -> str:
-    """The calls that give a new package the defaults of another."""
-    values = {}
-    for name, value in sorted(source.defaults.items()):
-        if "label" in PACKAGE_ARGUMENTS.get(name, "") and isinstance(value, list):
-            value = [label_text(workspace, moves(label), home) for label in value]
-        values[name] = value or None
+def package_defaults(package: Package, moves: Moves) -> dict[str, Value]:
+    """Those that it has, under the new names."""
+    return {
+        name: list(map(moves, value)) if _holds_labels(name) else value
+        for name, value in sorted(package.defaults.items())
+        if value and name in PACKAGE_ARGUMENTS and type(value) is not Select
+    }
+
+
+def _holds_labels(default: str) -> bool:
+    return PACKAGE_ARGUMENTS[default].endswith("label_list")
+
+
+def package_header(workspace: Workspace, home: str, defaults: dict[str, Value]) -> str:
+    """The calls that give a new package these defaults."""
+    values = {
+        name: [label_text(workspace, label, home) for label in value] if _holds_labels(name) else value
+        for name, value in defaults.items()
+    }
     licenses = values.pop("licenses", None)
-    calls = [call_code("package", values)] if any(values.values()) else []
+    calls = [call_code("package", values)] if values else []
     calls += [call_code("licenses", {"": licenses})] if licenses else []
     return "\n".join(f"{call}\n" for call in calls)
 
@@ -65,12 +77,12 @@ def keep_implicit_values(stages: Stages) -> None:
         was, new = bool(old.defaults.get("default_testonly")), stages.now.package(moves(old.id))
         if was != bool(new.defaults.get("default_testonly")) and not new.errors:
             changes.append((new, "default_testonly", was))
-    _write(stages, changes)
+    write_values(stages, changes)
     users = (
         before.packages_naming(stages.near) if moves.trees else before.packages_using(moves.targets)
     )
     pairs = list(stages.rules(sorted({*stages.near, *users})))
-    _write(stages, [*_inherited(stages, pairs), *_inferred(stages, pairs)])
+    write_values(stages, [*_inherited(stages, pairs), *_inferred(stages, pairs)])
 
 
 def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
@@ -84,7 +96,7 @@ def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Chang
         )
         for name, (default, unset) in _INHERITED.items():
             was, now = (each.get(default) or unset for each in (ours, theirs))
-            was = list(map(moves, was)) if "label" in PACKAGE_ARGUMENTS[default] else was
+            was = list(map(moves, was)) if _holds_labels(default) else was
             if same_value(was, now, ordered=False) or not _inherits(new, name):
                 continue
             if name in new.attrs:
@@ -132,7 +144,7 @@ def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change
                 yield new, name, None
 
 
-def _write(stages: Stages, changes: list[Change]) -> None:
+def write_values(stages: Stages, changes: list[Change]) -> None:
     fields, goals, causes = Fields(stages.now), [], {}
     old_names = {new: old for old, new in stages.moves.targets.items()}
     for subject, name, value in changes:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.loading.labels import repository_of
@@ -43,13 +44,15 @@ def plan_move(step: Move, context: Context) -> Proposal:
         except Refused as error:
             refusals += error.diagnostics
     later = [each.pairs() for each in context.later if isinstance(each, Move)]
-    pairs = requests.pending(workspace, pairs, later)
+    pending = requests.pending(workspace, pairs, later)
+    by_hand = requests.made_by_hand(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})
+    pairs = pending | by_hand
     if given and not (pairs or refusals):
         notes.append("it has been moved already")
     proposal = Proposal()
     while pairs:
         try:
-            proposal = _proposal(step, context, pairs)
+            proposal = _proposal(step, context, pairs, by_hand)
             break
         except* Refused as group:
             refused = [each for each in group.exceptions if isinstance(each, Refused)]
@@ -64,13 +67,21 @@ def plan_move(step: Move, context: Context) -> Proposal:
     return proposal
 
 
-def _proposal(step: Move, context: Context, pairs: dict[str, str]) -> Proposal:
+def _proposal(
+    step: Move, context: Context, pairs: dict[str, str], by_hand: dict[str, str]
+) -> Proposal:
+    """Files that were moved by hand are planned as if they were still in their old places."""
     workspace = context.workspace
-    change = _gathered(workspace, pairs)
+    by_hand = {old: new for old, new in by_hand.items() if old in pairs}
+    if back := requests.former_paths(workspace, by_hand):
+        workspace = Draft.of(workspace).applied(Proposal(moved=back)).workspace
+    renamed = {x: by_hand[x] for x in by_hand if not (top_of(x) or requests.exists(workspace, x))}
+    change = _gathered(workspace, {old: new for old, new in pairs.items() if old not in renamed})
+    change.moves.targets |= renamed
     moves, change.adjust_globs = change.moves, step.adjust_globs
     selects = None if step.pattern or context.selection is None else context.selects
     if step.leave_alias:
-        change.aliases, change.selects = list(pairs), selects
+        change.aliases, change.selects = list(pairs), selects and (lambda x: selects(x) or moves(x) != x)
     elif selects:
         check_scope(workspace, moves, selects)
     stages = restructure(change)
@@ -82,6 +93,16 @@ def _proposal(step: Move, context: Context, pairs: dict[str, str]) -> Proposal:
     if staying := list(left_behind(workspace, moves)):
         proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
     proposal.mentions[:0] = leftovers(stages)
+    return _in_new_places(proposal, {old: new for new, old in back.items()})
+
+
+def _in_new_places(proposal: Proposal, paths: dict[str, str]) -> Proposal:
+    def placed(span: Span) -> Span:
+        return span._replace(path=paths.get(span.path, span.path))
+
+    proposal.edits = [edit._replace(span=placed(edit.span)) for edit in proposal.edits]
+    proposal.mentions = [x._replace(span=x.span and placed(x.span)) for x in proposal.mentions]
+    proposal.moved = {old: new for old, new in proposal.moved.items() if old not in paths}
     return proposal
 
 

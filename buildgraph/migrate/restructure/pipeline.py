@@ -17,9 +17,10 @@ from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.exports import follow_exports
 from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_globs
 from buildgraph.migrate.restructure.grants import Grants
-from buildgraph.migrate.restructure.implicit import keep_implicit_values, package_header
+from buildgraph.migrate.restructure.implicit import keep_implicit_values, package_defaults, package_header
 from buildgraph.migrate.restructure.imports import MovedImports
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
+from buildgraph.migrate.restructure.load_grants import grant_loads
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.repositories import Declarations
 from buildgraph.migrate.restructure.respelling import Respelling
@@ -94,6 +95,7 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
     for tidy in labels.afterwards:
         stages.apply(tidy(stages.now))
     place_declarations(stages, change)
+    grant_loads(stages)
     follow_exports(stages)
     follow_globs(stages, change.adjust_globs)
     allow_emptied_globs(stages)
@@ -116,8 +118,10 @@ def _create_packages(change: Restructuring, proposal: Proposal) -> None:
         if (home := package_of(new)) not in present:
             source = workspace.package(sources.get(home, package_of(old)))
             name = source.build_file.rpartition("/")[2]
-            header = package_header(workspace, source, home, moves) if home in sources else ""
+            defaults = package_defaults(source, moves) if home in sources else {}
             path = workspace.own_path(f"{home}:{name if name in BUILD_FILES else 'BUILD'}")
-            proposal.created[path] = header.encode()
+            proposal.created[path] = package_header(workspace, home, defaults).encode()
             proposal.intent.added.add(home)
             present.add(home)
+            for name, value in defaults.items():
+                proposal.intent.expect(home, name, value, ordered=False)
