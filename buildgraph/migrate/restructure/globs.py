@@ -111,8 +111,7 @@ def _exclude(editors: Editors, span: Span, names: list[str]) -> None:
 def _refusal(stages: Stages, change: Change, adjustable: bool) -> Refused:
     moves, path = stages.moves, stages.now.own_path(change.label)
     old = next((old for old, new in moves.files.items() if new == path), None)
-    rules = (label for label, new in moves.targets.items() if new == change.rule)
-    cause = moves.cause(old or next(rules, change.rule))
+    cause = moves.cause(old) if old else moves.cause_of_new(change.rule)
     falls, does = ("out of", "leave") if change.is_lost else ("into", "join")
     message = f"{path} would fall {falls} this glob, and so {does} {change.rule}"
     remedy = "--adjust-globs keeps the rule's files as they are" if adjustable else "edit it first"

@@ -1,20 +1,20 @@
-"""Widens visibility, and exports files, just for the dependencies that a move would forbid."""
+"""Widens visibility, and exports files, just for the references that a change would forbid."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.labels.occurrences import package_entry
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.packages import references_of
 from buildgraph.graph.visibility import Visibility, names_group
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
-from buildgraph.loading.files import is_file
+from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
-from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
-from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
+from buildgraph.loading.model.edges import Certainty, Edge
+from buildgraph.loading.model.targets import MACRO_PACKAGE, GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.restructure.exports import export
 from buildgraph.migrate.restructure.stages import Stages
 
@@ -25,116 +25,118 @@ Entries = dict[tuple[str, str], set[str]]
 class Grants:
     def __init__(self, stages: Stages) -> None:
         self._stages, self._moves = stages, stages.moves
-        # A needless entry does less harm than a missing one.
-        self._was = KnownTargets(stages.before, Certainty.LIKELY)
+        # Opaque calls are taken at their word: a needless entry does less harm than a missing one.
         self._known = KnownTargets(stages.now, Certainty.LIKELY)
-        self._old, self._new = (
-            Visibility(stages.before, self._was),
-            Visibility(stages.now, self._known),
-        )
+        self._old = Visibility(stages.before, KnownTargets(stages.before, Certainty.LIKELY))
+        self._new = Visibility(stages.now, self._known)
 
     def grant(self, aliases: list[str]) -> None:
+        stages, moves = self._stages, self._moves
         files: dict[str, set[str]] = defaultdict(set)
         entries: Entries = defaultdict(set)
-        lost = [(old, package_of(old), self._moves(package_of(old))) for old in aliases]
-        for old, old_user, user in dict.fromkeys([*lost, *self._crossing()]):
-            label = self._moves(old)
+        trees = {moves(x): top for x in stages.near if (top := moves.tree_of(x)) is not None}
+        needs = [*((moves(old), moves(package_of(old))) for old in aliases), *self._lacking()]
+        for label, user in dict.fromkeys(needs):
             target = self._known.target(label)
-            if package_of(label) != user and self._is_bare_file(label):
+            if self._is_bare_file(label, user):
                 files[label].add(f"{user}:__pkg__")
-            elif self._new.allows(label, user):
+            elif target is None or self._new.allows(label, user):
                 continue
             elif isinstance(target, SourceFile) and not target.exported:
                 files[label].update([f"{user}:__pkg__", *self._new.declared(target)])
-            elif target is not None:
-                top = self._moves.tree_of(old_user) if self._moves(old_user) == user else None
-                entry = f"{user}:__pkg__" if top is None else f"{self._moves(top)}:__subpackages__"
-                entries[self._holder(old, old_user)].add(entry)
+            else:
+                label = target.rule if isinstance(target, GeneratedFile) else label
+                if user in trees:
+                    entry = f"{moves(trees[user])}:__subpackages__"
+                    entries[self._holder(label, trees[user])].add(entry)
+                else:
+                    entries[label, "visibility"].add(f"{user}:__pkg__")
         self._add(entries)
         self._export(files)
 
-    def _is_bare_file(self, label: str) -> bool:
+    def _lacking(self) -> Iterator[tuple[str, str]]:
+        """Each label with a package that must see it, but for what was forbidden already."""
+        before, moves, near = self._stages.before, self._moves, self._stages.near
+        homes = {*map(moves, near), *map(package_of, moves.targets.values())}
+        ids = {*near, *before.packages_naming(near), *before.packages_reading(moves.files)}
+        loads_moved = any(map(is_bzl_file, moves.files))
+        for old, new in self._stages.rules(sorted(ids)):
+            is_near = loads_moved or package_of(new.label) in homes
+            for edge in references_of(new):
+                is_at_risk = is_near or package_of(edge.target) in homes or edge.branches
+                if is_at_risk and edge.attribute != IMPLICIT_TESTS:
+                    yield from self._of_edge(old, new, edge)
+
+    def _of_edge(self, old: Rule, new: Rule, edge: Edge) -> list[tuple[str, str]]:
+        if not self._known.is_dependency(new, edge):
+            return []
+        user = package_of(new.label)
+        if self._is_bare_file(edge.target, user):
+            return [(edge.target, user)]
+        lacking = self._new.lacking(new, edge)
+        same = (each for each in references_of(old) if self._moves(each.target) == edge.target)
+        if lacking and any(self._old.lacking(old, each) for each in same):
+            return []
+        # What a symbolic macro names must be visible to the file that defines it.
+        macro = new.defaults.get(MACRO_PACKAGE)
+        macro = None if macro == old.defaults.get(MACRO_PACKAGE) else macro
+        return [(x, macro or package) for x, package in lacking if self._stages.now.may_edit(x)]
+
+    def _is_bare_file(self, label: str, user: str) -> bool:
         """Whether it is a file that no rule of its own package names, and so no target."""
-        return self._known.target(label) is None and is_file(
-            self._stages.now.files, self._stages.now.own_path(label)
-        )
+        now = self._stages.now
+        is_unknown = package_of(label) != user and self._known.target(label) is None
+        return is_unknown and is_file(now.files, now.own_path(label))
 
-    def _crossing(self) -> Iterator[tuple[str, str, str]]:
-        """The old label, and the user's old and new package, of each dependency that was allowed
-        and has an end in another package now."""
-        before, moves = self._stages.before, self._moves
-        moved = {label for label in moves.targets if package_of(moves(label)) != package_of(label)}
-        packages = [each for each in before.editable_package_ids() if moves(each) != each]
-        packages += map(package_of, moved)
-        for package in before.packages(sorted({*packages, *before.packages_naming(packages)})):
-            for rule in package.rules.values():
-                user = package_of(moves(rule.label))
-                for edge in self._was.edges(rule):
-                    if self._is_at_risk(rule, edge, user):
-                        is_key = edge.kind is EdgeKind.SELECT_KEY
-                        labels = self._old.judged_keys(edge.target) if is_key else [edge.target]
-                        yield from ((label, package.id, user) for label in labels)
-
-    def _is_at_risk(self, rule: Rule, edge: Edge, user: str) -> bool:
-        home = package_of(self._moves(edge.target))
-        stays = (user, home) == (package_of(rule.label), package_of(edge.target))
-        if stays or not self._stages.now.may_edit(home) or not self._old.allows_edge(rule, edge):
-            return False
-        now = self._stages.now.target(self._moves(rule.label))
-        if not isinstance(now, Rule) or edge.attribute == IMPLICIT_TESTS:
-            return False
-        renamed = edge._replace(target=self._moves(edge.target))
-        return self._known.target(renamed.target) is None or not self._new.allows_edge(now, renamed)
-
-    def _holder(self, old: str, user: str) -> tuple[str, str]:
-        """Where to add an entry. A tree keeps its place in the group or default that let it in."""
-        target = self._stages.before.target(old)
-        if isinstance(target, GeneratedFile):
-            old, target = target.rule, self._stages.before.target(target.rule)
-        if target and self._moves.tree_of(user) is not None:
-            for entry in filter(names_group, self._old.declared(target)):
-                if self._old.grants([entry], user) and self._stages.before.may_edit(entry):
-                    return self._moves(entry), "packages"
-            if isinstance(target, Rule) and "visibility" not in target.attrs:
-                return self._moves(package_of(old)), "default_visibility"
-        return self._moves(old), "visibility"
+    def _holder(self, label: str, top: str) -> tuple[str, str]:
+        """Where to add an entry for a tree: to the group or the default that let it in."""
+        target = self._known.target(label)
+        for entry in filter(names_group, self._new.declared(target) if target else ()):
+            if self._stages.now.may_edit(entry) and self._new.grants([entry], top):
+                return entry, "packages"
+        if isinstance(target, Rule) and "visibility" not in target.attrs:
+            return package_of(label), "default_visibility"
+        return label, "visibility"
 
     def _add(self, entries: Entries) -> None:
+        """Where a macro allows nothing narrower, its whole call widens, or else its package."""
         if not entries:
             return
-        changes = _changes(entries)
-        proposal = change_lists(self._stages.now, changes)
-        if proposal.refusals:
-            changes = _changes(self._with_siblings(entries, proposal.refusals))
-            proposal = change_lists(self._stages.now, changes)
-        self._stages.adopt(proposal)
+        proposal = change_lists(self._stages.now, changes := _changes(entries))
+        failed = entries.keys() - proposal.intent.values.keys()
+        for whole_package in (False, True):
+            if proposal.refusals:
+                wider: Entries = defaultdict(set)
+                for key, added in entries.items():
+                    for each in self._wider(*key, whole_package) if key in failed else [key]:
+                        wider[each] |= added
+                other = change_lists(self._stages.now, _changes(wider))
+                if not other.refusals:
+                    proposal, changes = other, _changes(wider)
+        self._stages.adopt(proposal, self._moves.cause_of_new(min(failed or entries)[0]))
         self._stages.proposal.notes += (
             f"added to {each.attribute} of {each.subject}: {', '.join(each.add)}"
             for each in changes
         )
 
-    def _with_siblings(self, entries: Entries, refusals: list[Diagnostic]) -> Entries:
-        """A macro gives its `visibility` to all that it declares, so they widen together."""
-        widened = defaultdict(set, {key: set(added) for key, added in entries.items()})
-        refused_files = {each.span.path for each in refusals if each.span}
-        for (subject, attribute), added in entries.items():
-            package = self._stages.now.package(package_of(subject))
-            rule = package.rules.get(subject)
-            if rule and package.build_file in refused_files:
-                for other in package.rules.values():
-                    is_alike = other.attrs.get(attribute) == rule.attrs.get(attribute)
-                    if other.span == rule.span and is_alike:
-                        widened[other.label, attribute] |= added
-        return widened
+    def _wider(self, label: str, attribute: str, whole_package: bool) -> list[tuple[str, str]]:
+        package = self._stages.now.package(package_of(label))
+        if (rule := package.rules.get(label)) is None:
+            return [(label, attribute)]
+        own = rule.attrs.get(attribute)
+        if whole_package and own is None:
+            return [(package.id, "default_visibility")]
+        siblings = (each for each in package.rules.values() if each.span == rule.span)
+        return [(each.label, attribute) for each in siblings if each.attrs.get(attribute) == own]
 
     def _export(self, files: dict[str, set[str]]) -> None:
         exports: dict[str, list[str] | None] = {}
         for label, entries in sorted(files.items()):
-            exports[label] = visibility = (
+            exports[label] = visible = (
                 [PUBLIC] if PUBLIC in entries else sorted(entries - {PRIVATE})
             )
             self._stages.proposal.intent.added.add(label)
-            self._stages.proposal.notes.append(f"exported {label} to {', '.join(visibility)}")
+            self._stages.proposal.notes.append(f"exported {label} to {', '.join(visible)}")
         export(self._stages, exports)
 
 

@@ -12,11 +12,12 @@ from buildgraph.edit.attributes.arguments import remove_goal, set_goal
 from buildgraph.edit.attributes.field import Fields
 from buildgraph.edit.attributes.trial import reach
 from buildgraph.edit.attributes.types import guessed_type, schema_type
+from buildgraph.edit.labels.values import subject_name
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject, same_value
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import is_setting
-from buildgraph.loading.labels import PRIVATE, package_of
+from buildgraph.loading.labels import PRIVATE, name_of, package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Select, Value
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.loading.workspace import Workspace
@@ -60,7 +61,9 @@ def _holds_labels(default: str) -> bool:
 def package_header(workspace: Workspace, home: str, defaults: dict[str, Value]) -> str:
     """The calls that give a new package these defaults."""
     values = {
-        name: [label_text(workspace, label, home) for label in value] if _holds_labels(name) else value
+        name: [label_text(workspace, label, home) for label in value]
+        if _holds_labels(name)
+        else value
         for name, value in defaults.items()
     }
     licenses = values.pop("licenses", None)
@@ -145,18 +148,22 @@ def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change
 
 
 def write_values(stages: Stages, changes: list[Change]) -> None:
-    fields, goals, causes = Fields(stages.now), [], {}
-    old_names = {new: old for old, new in stages.moves.targets.items()}
+    fields, goals = Fields(stages.now), []
     for subject, name, value in changes:
         field = fields.of(subject, name, schema_type(subject, name) or guessed_type(name, value))
-        goal = remove_goal(field) if value is None else set_goal(field, value, value)
-        if goal:
+        is_own_file = name == "main" and value and package_of(value) == field.package
+        written = name_of(value) if is_own_file else value
+        if goal := remove_goal(field) if value is None else set_goal(field, written, value):
             goal.optional = value is None or name in _OPTIONAL
             goals.append(goal)
-            causes[field.name] = stages.moves.cause(old_names.get(field.name, field.name))
-            if value is not None:
-                stages.proposal.notes.append(f"wrote out '{name}' of {field.name}, to keep it")
     if goals:
         proposal = reach(stages.now, goals, Proposal())
+        wanted = {(subject_name(subject), name): value for subject, name, value in changes}
+        failed = [key[0] for key in wanted if key not in proposal.intent.values]
         stages.proposal.mentions += map(stages.at_start, proposal.mentions)
-        stages.adopt(proposal, next(iter(causes.values())))
+        stages.adopt(proposal, stages.moves.cause_of_new(failed[0]) if failed else "")
+        stages.proposal.notes += (
+            f"{'took out' if value is None else 'wrote out'} '{name}' of {subject}"
+            for (subject, name), value in wanted.items()
+            if (subject, name) in proposal.intent.values
+        )

@@ -94,6 +94,10 @@ class Moves:
             return self.causes.get(top, tree_pattern(top))
         return f"@{repository}//..." if (repository := repository_of(name)) else name
 
+    def cause_of_new(self, name: str) -> str:
+        """The same for a name as it is afterwards."""
+        return self.cause(next((old for old, new in self.targets.items() if new == name), name))
+
 
 def tree_pattern(top: str) -> str:
     return top + ("..." if top.endswith("//") else "/...")

@@ -22,13 +22,13 @@ from buildgraph.migrate.restructure.repositories import check_repository
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.targets import Targets
 from buildgraph.migrate.restructure.trees import add_enclosed_files, add_tree_files, left_behind
-from buildgraph.migrate.steps.move import Move
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+    from buildgraph.migrate.steps.move import Move
 
 
-def plan_move(step: Move, context: Context) -> Proposal:
+def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Proposal:
     """A move that is refused is left out, and the others are planned again without it."""
     workspace, notes = context.workspace, list[str]()
     refusals: list[Diagnostic] = []
@@ -43,7 +43,6 @@ def plan_move(step: Move, context: Context) -> Proposal:
                 raise Refused(old, f"{old} cannot become both {pairs.pop(old)} and {new}")
         except Refused as error:
             refusals += error.diagnostics
-    later = [each.pairs() for each in context.later if isinstance(each, Move)]
     pending = requests.pending(workspace, pairs, later)
     by_hand = requests.made_by_hand(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})
     pairs = pending | by_hand
@@ -81,7 +80,10 @@ def _proposal(
     moves, change.adjust_globs = change.moves, step.adjust_globs
     selects = None if step.pattern or context.selection is None else context.selects
     if step.leave_alias:
-        change.aliases, change.selects = list(pairs), selects and (lambda x: selects(x) or moves(x) != x)
+        change.aliases, change.selects = (
+            list(pairs),
+            selects and (lambda x: selects(x) or moves(x) != x),
+        )
     elif selects:
         check_scope(workspace, moves, selects)
     stages = restructure(change)

@@ -17,15 +17,20 @@ from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.exports import follow_exports
 from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_globs
 from buildgraph.migrate.restructure.grants import Grants
-from buildgraph.migrate.restructure.implicit import keep_implicit_values, package_defaults, package_header
+from buildgraph.migrate.restructure.implicit import (
+    keep_implicit_values,
+    package_defaults,
+    package_header,
+)
 from buildgraph.migrate.restructure.imports import MovedImports
-from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.load_grants import grant_loads
+from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.repositories import Declarations
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.migrate.restructure.withdrawals import withdraw_grants
 from buildgraph.proof.comparison import unintended
 
 
@@ -38,6 +43,7 @@ def restructure(change: Restructuring) -> Stages:
         stages.adopt(change_lists(stages.now, change.dependencies))
     if change.moves:
         Grants(stages).grant(change.aliases)
+        withdraw_grants(stages)
         counts = {
             "files moved": len(change.moves.files),
             "labels changed": stages.proposal.count,

@@ -9,7 +9,13 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.files import is_file, join
-from buildgraph.loading.labels import LabelError, folder_of, name_of, package_of, is_within, parse_label, repository_of
+from buildgraph.loading.labels import (
+    LabelError,
+    is_within,
+    package_of,
+    parse_label,
+    repository_of,
+)
 from buildgraph.loading.model.targets import Rule, SourceFile, UnseenTarget
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure.local_repositories import owned_name, repositories_in
@@ -116,7 +122,9 @@ def made_by_hand(workspace: Workspace, made: Mapping[str, str]) -> dict[str, str
             spelling = re.compile(rf"{re.escape(top)}(?![\w.-])").search
             return any(is_within(x, top) for x in gone) or any(map(spelling, errors))
         target = workspace.target(old)
-        is_dangling = old in loose or isinstance(target, SourceFile) or any(old in x for x in errors)
+        is_dangling = (
+            old in loose or isinstance(target, SourceFile) or any(old in x for x in errors)
+        )
         is_unseen = target is not None and workspace.package(package_of(old)).opaque
         return is_dangling and not (exists(workspace, old) or is_unseen)
 
@@ -133,11 +141,12 @@ def former_paths(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, st
     for old, new in pairs.items():
         top, destination = top_of(old), top_of(new)
         if top is not None and destination is not None:
-            prefix = join(folder_of(destination), "")
+            folder = workspace.own_path(destination)
+            prefix = f"{folder}/" if folder else ""
             for path in (each for each in workspace.all_files() if each.startswith(prefix)):
-                paths[path] = join(folder_of(top), path.removeprefix(prefix))
-        elif is_file(workspace.files, path := workspace.path_of(new) or ""):
-            paths[path] = join(folder_of(old), name_of(old))
+                paths[path] = join(workspace.own_path(top), path.removeprefix(prefix))
+        elif is_file(workspace.files, path := workspace.own_path(new)):
+            paths[path] = workspace.own_path(old)
     return paths
 
 

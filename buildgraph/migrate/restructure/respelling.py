@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Span
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.labels.uses import Use
-from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import (
     folder_of,
     name_of,
@@ -127,6 +127,8 @@ class Respelling(Relabeling):
             could_be_short = shorten(label) == package_of(label)
             return package if could_be_short and not is_long else f"{package}:{name_of(label)}"
         repository = self.respelt(f"{found['repository'] or ''}//").removesuffix("//")
+        is_source = is_file(self._workspace.files, self._workspace.own_path(was))
+        usual = usual.removeprefix(":") if is_source and not is_bzl_file(label) else usual
         return repository + shorten(label) if repository else usual
 
 

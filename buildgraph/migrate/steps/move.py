@@ -155,4 +155,5 @@ class Move(Step, kw_only=True):
     def plan(self, context: Context) -> Proposal:
         from buildgraph.migrate.restructure.moving import plan_move
 
-        return plan_move(self, context)
+        later = [step.pairs() for step in context.later if isinstance(step, Move)]
+        return plan_move(self, context, later)
