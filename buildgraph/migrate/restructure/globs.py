@@ -1,12 +1,20 @@
-"""Keeps the files of each `glob` as they were, and notices a pattern that loses its last file."""
+"""Keeps the files of each `glob` as they were, and notices a pattern that loses its last file.
+
+One change is let through: a header that moves from the `hdrs` of one library to those of another.
+The proof of includes covers that, and the pipeline adds the dependencies that it calls for.
+"""
 
 from __future__ import annotations
 
 import fnmatch
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.edit.attributes.facts import Fact, facts_of
+from buildgraph.edit.intent import Entries
+from buildgraph.edit.labels.values import mapped_value
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import existing
 from buildgraph.loading.files import is_bzl_file
@@ -22,10 +30,11 @@ from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
 
 
-class Change(NamedTuple):
+class _Crossing(NamedTuple):
     rule: str
+    attribute: str
     label: str
-    """Both as they are after the move."""
+    """The file. It and the rule go by their new names."""
     is_lost: bool
     glob: Span | None
     """In the edited workspace; None if the call cannot be found there."""
@@ -35,8 +44,9 @@ class Change(NamedTuple):
 
 def follow_globs(stages: Stages, adjust: bool) -> None:
     notes = stages.proposal.notes
-    by_glob: dict[Span, dict[tuple[str, bool], Change]] = {}
-    for change in _changes(stages):
+    by_glob: dict[Span, dict[tuple[str, bool], _Crossing]] = {}
+    changes = list(_changes(stages))
+    for change in changes if adjust else _without_transfers(stages, changes):
         editable = change.glob and not is_bzl_file(change.glob.path)
         if not (adjust and editable and change.glob):
             raise _refusal(stages, change, adjustable=bool(editable))
@@ -56,6 +66,36 @@ def follow_globs(stages: Stages, adjust: bool) -> None:
             if gained:
                 _exclude(editors, span, gained)
                 notes.append(f"excluded from a glob in {span.path}: {', '.join(gained)}")
+
+
+def _without_transfers(stages: Stages, changes: list[_Crossing]) -> Iterator[_Crossing]:
+    intent, moves = stages.proposal.intent, stages.moves
+    by_file = defaultdict(list)
+    for change in changes:
+        by_file[change.label].append(change)
+    transfers = defaultdict(list)
+    for label, own in by_file.items():
+        kinds = sorted((each.attribute, each.is_lost) for each in own)
+        if (
+            kinds == [("hdrs", False), ("hdrs", True)]
+            and stages.now.own_path(label) in moves.files.values()
+        ):
+            for each in own:
+                transfers[each.rule].append(each)
+                stages.proposal.notes.append(
+                    f"{label} {'leaves' if each.is_lost else 'joins'} {each.rule}"
+                )
+        else:
+            yield from own
+    for old, new in stages.rules(stages.near) if transfers else ():
+        if own := transfers.get(new.label, []):
+            value = mapped_value(
+                stages.before, old, "hdrs", old.value("hdrs"), lambda x: [moves(x.label)]
+            )
+            kept = [fact for fact in facts_of(value) if all(fact.entry != x.label for x in own)]
+            intent.values[new.label, "hdrs"] = Entries(
+                kept + [Fact(x.label) for x in own if not x.is_lost]
+            )
 
 
 def allow_emptied_globs(stages: Stages) -> None:
@@ -105,10 +145,10 @@ def _exclude(editors: Editors, span: Span, names: list[str]) -> None:
         for name in names:
             editor.add_string(given.value, name)
     else:
-        editor.replace(given.value, f"{editor.code(given.value)} + {value_code(names)}")
+        editor.add_operand(given.value, value_code(names))
 
 
-def _refusal(stages: Stages, change: Change, adjustable: bool) -> Refused:
+def _refusal(stages: Stages, change: _Crossing, adjustable: bool) -> Refused:
     moves, path = stages.moves, stages.now.own_path(change.label)
     old = next((old for old, new in moves.files.items() if new == path), None)
     cause = moves.cause(old) if old else moves.cause_of_new(change.rule)
@@ -118,7 +158,7 @@ def _refusal(stages: Stages, change: Change, adjustable: bool) -> Refused:
     return Refused(cause, message, change.place, Note(remedy))
 
 
-def _changes(stages: Stages) -> Iterator[Change]:
+def _changes(stages: Stages) -> Iterator[_Crossing]:
     with_globs = [each.id for each in stages.before.packages(stages.near) if each.globs]
     for old, new in stages.rules(with_globs):
         if _files(old, stages.moves) != _files(new, str):
@@ -129,7 +169,7 @@ def _files(rule: Rule, rename: Callable[[str], str]) -> set[tuple[str, str]]:
     return {(edge.attribute, rename(edge.target)) for edge in rule.edges()}
 
 
-def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[Change]:
+def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[_Crossing]:
     old_package = stages.before.traced(package_of(old_label))
     new_package = stages.now.traced(package_of(new_label))
     old, new = old_package.rules[old_label], new_package.rules[new_label]
@@ -142,13 +182,18 @@ def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[Change]
             and not is_deleted
             and (span := _glob_of(edge, old_package))
         ):
-            yield Change(
-                new_label, label, True, _same_glob(span, old_package, new_package, new), span
+            yield _Crossing(
+                new_label,
+                edge.attribute,
+                label,
+                True,
+                _same_glob(span, old_package, new_package, new),
+                span,
             )
     for edge in new.edges():
         if (edge.attribute, edge.target) not in had and (span := _glob_of(edge, new_package)):
             place = stages.at_start(Diagnostic("", span)).span
-            yield Change(new_label, str(edge.target), False, span, place)
+            yield _Crossing(new_label, edge.attribute, str(edge.target), False, span, place)
 
 
 def _glob_of(edge: Edge, package: Package) -> Span | None:

@@ -30,12 +30,13 @@ class Grants:
         self._old = Visibility(stages.before, KnownTargets(stages.before, Certainty.LIKELY))
         self._new = Visibility(stages.now, self._known)
 
-    def grant(self, aliases: list[str]) -> None:
+    def grant(self, aliases: list[str], users: set[str]) -> None:
+        """`users` are packages that gain dependencies."""
         stages, moves = self._stages, self._moves
         files: dict[str, set[str]] = defaultdict(set)
         entries: Entries = defaultdict(set)
         trees = {moves(x): top for x in stages.near if (top := moves.tree_of(x)) is not None}
-        needs = [*((moves(old), moves(package_of(old))) for old in aliases), *self._lacking()]
+        needs = [*((moves(old), moves(package_of(old))) for old in aliases), *self._lacking(users)]
         for label, user in dict.fromkeys(needs):
             target = self._known.target(label)
             if self._is_bare_file(label, user):
@@ -54,11 +55,11 @@ class Grants:
         self._add(entries)
         self._export(files)
 
-    def _lacking(self) -> Iterator[tuple[str, str]]:
+    def _lacking(self, users: set[str]) -> Iterator[tuple[str, str]]:
         """Each label with a package that must see it, but for what was forbidden already."""
         before, moves, near = self._stages.before, self._moves, self._stages.near
         homes = {*map(moves, near), *map(package_of, moves.targets.values())}
-        ids = {*near, *before.packages_naming(near), *before.packages_reading(moves.files)}
+        ids = {*near, *users, *before.packages_naming(near), *before.packages_reading(moves.files)}
         loads_moved = any(map(is_bzl_file, moves.files))
         for old, new in self._stages.rules(sorted(ids)):
             is_near = loads_moved or package_of(new.label) in homes

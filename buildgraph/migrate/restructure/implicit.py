@@ -139,7 +139,9 @@ def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change
     was, now = FileSets(KnownTargets(stages.before)), FileSets(KnownTargets(stages.now))
     for old, new in pairs:
         for name, value in changed_inferences(was, old, now, new, stages.moves, stages.now):
-            yield new, name, value
+            # A file that leaves a prefix would change how the others are imported: see validate/.
+            if not name.startswith("strip_") or new.label != old.label or stages.moves.trees:
+                yield new, name, value
         for name in filter(new.attrs.__contains__, _ENTRY_POINTS):
             if new.attrs[name] == entry_point(now, new) and old.value(name) != entry_point(
                 was, old

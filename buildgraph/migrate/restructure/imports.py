@@ -54,16 +54,24 @@ class MovedImports:
         return [
             _Need(
                 use,
-                self._view(type(use.view.language), use.view.rule and use.view.rule.label),
+                self._view(type(use.view.language), self._new_rule(use)),
                 self._renamed(use.found.file),
             )
             for use in uses
             if use.found.status in (Status.FOUND, Status.UNOWNED)
         ]
 
+    def _new_rule(self, use: Use) -> str | None:
+        """The same rule under its new name, unless the importing file has joined another."""
+        label = use.view.rule and self._moves(use.view.rule.label)
+        if label and (path := self._renamed(use.path) if use.path else "") != use.path:
+            owners = [rule.label for rule in self._new.owners(path)]
+            return owners[0] if owners and label not in owners else label
+        return label
+
     def _new_view(self, language: type[Language], label: str | None) -> View:
         views = self._new.views_in(language)
-        view = views.of(self._new.files.rule(self._moves(label)) if label else None)
+        view = views.of(self._new.files.rule(label) if label else None)
         return view if view.rule else view._replace(roots=tuple(self._new.offered_roots(views)))
 
     def edits(self) -> Iterator[Edit]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from buildgraph.diagnostics import BuildgraphError
-from buildgraph.edit.attributes.lists import change_lists
+from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabel import relabel
 from buildgraph.edit.proposal import Proposal
@@ -37,12 +37,16 @@ from buildgraph.proof.comparison import unintended
 def restructure(change: Restructuring) -> Stages:
     """Raises `Refused` for a part of the change that cannot be made."""
     stages = _relabelled(change) if change.moves else _placed(change, Proposal())
-    respelt = list(MovedImports(stages.before, stages.now, change.moves).edits())
+    imports = MovedImports(stages.before, stages.now, change.moves)
+    respelt = list(imports.edits())
     stages.apply(respelt)
-    if change.dependencies:
-        stages.adopt(change_lists(stages.now, change.dependencies))
+    gains = dict.fromkeys(imports.lacking_dependencies())
+    lists = [*change.dependencies, *(ListChange(rule, "deps", add=[new]) for rule, new in gains)]
+    if lists:
+        stages.adopt(change_lists(stages.now, lists))
+        stages.proposal.notes += (f"added to deps of {rule}: {new}" for rule, new in gains)
     if change.moves:
-        Grants(stages).grant(change.aliases)
+        Grants(stages).grant(change.aliases, {package_of(rule) for rule, _ in gains})
         withdraw_grants(stages)
         counts = {
             "files moved": len(change.moves.files),

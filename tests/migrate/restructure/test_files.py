@@ -134,3 +134,21 @@ def test_a_pattern_that_loses_its_last_file_is_listed(swap_text, new, count):
     before = {"t/BUILD": 'filegroup(name = "f", srcs = glob(["*.h", "*.hh"]))', "t/old.hh": ""}
     outcome = swap_text(f"//t:old.hh //t:{new}", before, {}, {"t/old.hh": f"t/{new}"})
     assert sum("'*.hh' now matches nothing" in line for line in mentions(outcome)) == count
+
+
+def test_a_header_that_joins_another_library_brings_the_dependencies_of_both(swap_text):
+    library = 'cc_library(name = "{}", srcs = {}, hdrs = glob(["*.h"]), deps = [{}])\n'.format
+    before = {
+        "low/BUILD": PUBLIC + library("low", "[]", ""),
+        "a/BUILD": PUBLIC + library("a", '["a.cc"]', '"//low"'),
+        "b/BUILD": PUBLIC + library("b", "[]", ""),
+        "a/a.cc": '#include "a/x.h"\n',
+        "a/x.h": '#include "low/low.h"\n',
+        **dict.fromkeys(["low/low.h", "a/a.h", "b/b.h"], ""),
+    }
+    edits = {
+        "a/BUILD": ('"//low"', '"//b", "//low"'),
+        "b/BUILD": ("deps = []", 'deps = ["//low"]'),
+        "a/a.cc": ("a/x", "b/x"),
+    }
+    swap_text("//a:x.h //b:x.h", before, edits, {"a/x.h": "b/x.h"})
