@@ -112,6 +112,8 @@ class Intent:
     """By a rule's old label and attribute: the new text of each string that holds a path."""
     files: Mapping[str, str] = field(default_factory=dict)
     """From old paths to new ones."""
+    loaders: set[tuple[str, str]] = field(default_factory=set)
+    """The path of a .bzl file, with a package that its `visibility()` gains."""
     redefinition: Redefinition | None = None
 
     def expect(self, subject: str, attribute: str, value: Value, *, ordered: bool = True) -> None:

@@ -56,6 +56,8 @@ class _Proof:
             for key, edge in found.items()
             if key not in self._wanted and edge.certainty >= Certainty.LIKELY
             if edge.kind not in unasked
+            if edge.attribute != "visibility"
+            or (edge.source, package_of(edge.target)) not in intent.loaders
         ]
         for edge in stale:
             yield _at(edge, f"this would name {shown(edge.target)}, which is not as asked")

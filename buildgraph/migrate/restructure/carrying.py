@@ -11,12 +11,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 
+from buildgraph.edit.labels.unreached import keyword_around
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.edit.starlark.scopes import global_names, global_uses
 from buildgraph.edit.starlark.statements import start_with_comments
+from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.code import label_text
 from buildgraph.migrate.restructure.declarations import (
     Declaration,
@@ -103,6 +107,8 @@ class _Arrival:
             for other in syntax.children(source.tree.parent(entry)):
                 if not any(other is each for each in entries):
                     source.remove(other)
+        for each in declarations:
+            self._shorten(each)
         calls = {statement_at(source, call) for each in declarations for call in each.calls}
         needed = _needed(source, self._ours, calls)
         used = {name for index in needed for name in global_uses(body[index])}
@@ -119,6 +125,21 @@ class _Arrival:
                 self._target.remove(statement)
         self._stages.apply(self._target.edits())
         self._stages.append([(self._home, code) for code in codes])
+
+    def _shorten(self, declaration: Declaration) -> None:
+        """Dependencies in the new package get a relative spelling, unless a macro reads them."""
+        now, source = self._stages.now, self._source
+        targets = map(self._stages.before.target, declaration.labels)
+        rules = (x for x in targets if isinstance(x, Rule) and x.macro in ("", x.rule_class.kind))
+        edges = {(e.attribute, self._stages.moves(e.target)) for x in rules for e in x.edges()}
+        for string, text in strings_in(
+            source.tree.file.body[statement_at(source, declaration.span)]
+        ):
+            label = label_or_none(now, text, self._home) if "//" in text else None
+            keyword = keyword_around(source.tree.covering(string))
+            if label and package_of(label) == self._home and (keyword, label) in edges:
+                colon = "" if is_file(now.files, now.own_path(label)) else ":"
+                source.replace_string(string, colon + name_of(label))
 
     def _load(self, load: syntax.Load, local: str) -> None:
         module, parse = to_unicode(load.module.value), self._stages.now.parse_label

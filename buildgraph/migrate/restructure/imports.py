@@ -115,5 +115,9 @@ class MovedImports:
         for use, view, file in self._needs:
             if view.rule and use.found.declared and use.wanted.when is not When.NEVER:
                 owners = [x.label for x in self._new.owners(file) if x.label != view.rule.label]
-                if owners and not view.sees(file):
+                has_joined = use.view.rule and view.rule.label != self._moves(use.view.rule.label)
+                is_seen = (
+                    set(owners) & set(view.rule.dependencies()) if has_joined else view.sees(file)
+                )
+                if owners and not is_seen and view.rule not in self._new.owners(file):
                     yield view.rule.label, owners[0]

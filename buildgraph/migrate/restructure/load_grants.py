@@ -17,13 +17,13 @@ _denial = re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>\\S+)", re.escape(LOAD_DENI
 
 def grant_loads(stages: Stages) -> None:
     """Evaluation stops at a package's first error, so one grant may bring the next to light."""
-    done: set[tuple[str, str]] = set()
+    done = stages.proposal.intent.loaders
     while stages.moves and (denied := set(_denied(stages)) - done):
-        label, package = min(denied)
-        done.add((label, package))
+        path, package = min(denied)
+        done.add((path, package))
         with stages.editing() as editors:
-            _allow(editors[stages.now.path_of(label) or ""], package)
-        stages.proposal.notes.append(f"added to the visibility() of {label}: {package}")
+            _allow(editors[path], package)
+        stages.proposal.notes.append(f"added to the visibility() of {path}: {package}")
 
 
 def _denied(stages: Stages) -> Iterator[tuple[str, str]]:
@@ -32,7 +32,7 @@ def _denied(stages: Stages) -> Iterator[tuple[str, str]]:
     for package in existing(now, sorted(set(now.differing(before)) - were_broken)):
         found = package.errors and _denial(package.errors[0].message)
         if found and now.may_edit(found["label"]):
-            yield found["label"], found["package"]
+            yield now.own_path(found["label"]), found["package"]
 
 
 def _allow(editor: Editor, package: str) -> None:
