@@ -17,7 +17,14 @@ from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index
 from buildgraph.languages.language import Provision, Root, stem
 from buildgraph.languages.renaming import renamed_file
-from buildgraph.languages.rule_files import SOURCES, RuleFiles, execution_path, is_unseen
+from buildgraph.languages.rule_files import (
+    DEPS,
+    SOURCES,
+    RuleFiles,
+    edges_in,
+    execution_path,
+    is_unseen,
+)
 from buildgraph.languages.views import Views
 from buildgraph.loading.files import FILE, FOLDER, join
 from buildgraph.loading.model.edges import EdgeKind
@@ -73,6 +80,10 @@ class Stake:
     def _add_rule(self, old: Rule | None, new: Rule) -> None:
         self.changed.add(new.label)
         is_decided = old is not None and len(_settings(old)) > len(_settings(new))
+        kept = {edge.target for edge in edges_in(new, DEPS)}
+        given = [edge.target for edge in edges_in(old, DEPS)] if old else []
+        if dropped := {label for label in given if self._draft.renamed(label) not in kept}:
+            self.dropped[new.label] = dropped
         had = {self.renamed(x): y for x, y in _files(self.before.files, old).items()}
         has = _files(self.after.files, new)
         for path in had.keys() | has.keys():
@@ -101,8 +112,6 @@ class Stake:
         for edge in renamed.keys() - new_edges.keys():
             files = self._gather(was, renamed[edge], (is_decided, edge[1]))
             self._give_up(map(self.renamed, files), is_decided and edge[1] is not None)
-            if not any(target == edge[0] for target, *_ in new_edges):
-                self.dropped.setdefault(new.label, set()).add(renamed[edge])
         for target, *_ in new_edges.keys() - renamed.keys():
             self._gather(now, target)
             self.added.add(target)

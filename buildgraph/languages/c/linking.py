@@ -10,7 +10,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c.includes import is_header
@@ -30,19 +30,11 @@ _READABLE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
 _PREBUILT = (".a", ".lo", ".o", ".so", ".lib", ".dll", ".dylib", ".obj", ".s", ".asm")
 _PASSED_ON = ("defines", "linkopts", "data", "additional_linker_inputs", "linkstamp")
 _CALLED_BY_THE_SYSTEM = {"main", "wmain", "WinMain", "DllMain", "LLVMFuzzerTestOneInput"}
-_REPLACEABLE = {
-    "malloc",
-    "calloc",
-    "realloc",
-    "free",
-    "new",
-    "delete",
-    "constructor",
-    "__attribute__",
-}
+_REPLACEABLE = {"malloc", "calloc", "realloc", "free", "new", "delete"}
 _NO_DEFINITIONS = {"using", "typedef", "static_assert", "namespace"}
-_PLAIN_TYPES = {"const", "constexpr", "char", "int", "unsigned", "long", "bool", "float", "double"}
-_NO_NAMES = {*_PLAIN_TYPES, "void", "noexcept", "decltype", "alignas", "override", "final", "auto"}
+_TYPE_WORDS = {"class", "struct", "enum", "union"}
+_PLAIN_TYPES = {"*", "&", "void", "bool", "char", "int", "unsigned", "long", "float", "double"}
+_NO_NAMES = {*_PLAIN_TYPES, "const", "noexcept", "decltype", "alignas", "__attribute__", "template"}
 _is_macro = re.compile(r"[A-Z][A-Z0-9_]{2,}").fullmatch
 _is_name = re.compile(r"[A-Za-z_]\w*").fullmatch
 
@@ -63,7 +55,7 @@ def linkage(files: RuleFiles, rule: Rule, *, is_described: bool) -> Linkage:
     implemented: set[str] = set()
     for path in files.of(rule):
         text = files.workspace.read_text(files.disk_path(path))
-        is_compiled = path in files.of(rule, ("srcs", "non_arc_srcs")) and not is_header(path)
+        is_compiled = not is_header(path)
         if (
             text is None
             or path.endswith(_PREBUILT)
@@ -97,58 +89,62 @@ def _entries(rule: Rule, attribute: str) -> Iterator[object]:
 
 
 def _definitions(text: str) -> Iterator[frozenset[str]]:
-    """The words of each name with external linkage; none for what runs when the program starts."""
+    """The words of each name with external linkage; no words for what cannot be named."""
     for tokens, is_hidden in _declarations(text):
-        while len(tokens) > 1 and _is_macro(tokens[0]) and _is_name(tokens[1]):
+        while tokens and _is_macro(tokens[0]) and (len(tokens) == 1 or _is_name(tokens[1])):
             tokens = tokens[1:]  # Such as EXPORT.
-        head = list(takewhile(lambda token: token not in ("=", "{"), tokens))
-        is_function = "(" in head and tokens[-1] == "{"
-        if not tokens or tokens[0] in _NO_DEFINITIONS:
+        head = list(takewhile(lambda token: token not in ("=", "{", ";"), tokens))
+        if not head or head[0] in _NO_DEFINITIONS or _is_type(tokens, head):
             continue
-        if _runs_at_start(tokens, head, is_function):
+        if _may_run_at_start(tokens, head):
             yield frozenset()
-        if (
-            is_hidden
-            or "static" in head
-            or (tokens[0] in ("class", "struct", "enum") and "(" not in head and tokens[-1] == "{")
-        ):
-            continue
-        if tokens[-1] == ";" and "=" not in tokens and ("extern" in head or "(" in head):
-            continue  # It only declares.
-        yield from _names(tokens[: len(head) + 1])
+        elif not (is_hidden or "static" in head or _only_declares(tokens, head)):
+            yield from list(_names(tokens)) or [frozenset()]
 
 
-def _runs_at_start(tokens: list[str], head: list[str], is_function: bool) -> bool:
-    if tokens[1:2] == ["("] and _is_macro(tokens[0]):
+def _is_type(tokens: list[str], head: list[str]) -> bool:
+    is_body = tokens[-1] == "{" and "(" not in head and "=" not in tokens
+    return not _TYPE_WORDS.isdisjoint(head) and (is_body or len(head) == 2)
+
+
+def _may_run_at_start(tokens: list[str], head: list[str]) -> bool:
+    """A macro's call, or a variable that a constructor or a function initializes."""
+    if head[0] == "(" or (_is_macro(head[0]) and head[1:2] == ["("]) or "constructor" in head:
         return True
-    if is_function or "constexpr" in head or tokens[0] in ("class", "struct", "enum", "template"):
-        return "constructor" in head
+    if ("(" in head and tokens[-1] == "{") or "constexpr" in head or head[0] == "template":
+        return False
     if "=" in tokens:
         return "(" in tokens[tokens.index("=") :]
-    return _PLAIN_TYPES.isdisjoint(head) and not {"void", "extern", "*"} & {*head} and len(head) > 2
+    kind = list(takewhile(lambda token: token != "(", head))
+    return len(kind) > 1 and _PLAIN_TYPES.isdisjoint(kind) and "extern" not in kind
+
+
+def _only_declares(tokens: list[str], head: list[str]) -> bool:
+    if tokens[-1] != ";" or "=" in tokens or head[0] == "template":
+        return False
+    return "extern" in head or ("(" in head and not any(x[0] in '"0123456789' for x in head))
 
 
 def _names(tokens: list[str]) -> Iterator[frozenset[str]]:
     if "operator" in tokens:
         at = tokens.index("operator")
         types = [each for each in tokens if each[0].isupper() or each in ("new", "delete")]
-        yield frozenset(
-            ["operator", *(tokens[at - 2 : at - 1] if tokens[at - 1] == "::" else types)]
-        )
+        scope = tokens[at - 2 : at - 1] if tokens[at - 1] == "::" else types
+        yield frozenset(["operator", *scope])
         return
     depth = 0
-    for index, token in enumerate(tokens[:-1]):
+    ends = "(=[;,{<" if tokens[0] == "template" else "(=[;,{"
+    for index, (token, following) in enumerate(pairwise(tokens)):
         depth += (token == "(") - (token == ")")
-        is_named = _is_name(token) and token not in _NO_NAMES and not _is_macro(token)
-        follows = tokens[index + 1]
-        if depth == 1 and is_named and tokens[index - 2 : index] == ["(", "*"]:
+        if not _is_name(token) or token in _NO_NAMES:
+            continue
+        if depth == 1 and tokens[index - 2 : index] == ["(", "*"]:
             yield frozenset([token])
-        elif not depth and _is_name(token) and token not in _NO_NAMES and follows in "(=[;,{":
-            scope = tokens[index - 2 : index - 1] if tokens[index - 1] in ("::", "~") else []
-            if is_named or follows != "(" or tokens[index - 1] != ")":
-                yield frozenset([token, *filter(_is_name, scope)])
-            if follows == "(" and is_named:
-                return
+        elif not depth and following in ends:
+            scope = tokens[index - 2 : index - 1] if tokens[index - 1] == "::" else []
+            yield frozenset([token, *filter(_is_name, scope)])
+            if following == "(" and not _is_macro(token) and tokens[-1] == "{":
+                return  # What follows a function's name are attributes and initializers.
 
 
 def _declarations(text: str) -> Iterator[tuple[list[str], bool]]:
@@ -164,6 +160,10 @@ def _declarations(text: str) -> Iterator[tuple[list[str], bool]]:
             yield tokens, any(namespaces)
             tokens, namespaces = [], namespaces[:-1]
         elif word == "{" and ("namespace" in tokens or tokens[-1:] in (['"C"'], ['"C++"'])):
+            yield (
+                list(takewhile(lambda x: x not in ("inline", "namespace", "extern"), tokens)),
+                False,
+            )
             namespaces.append(tokens[-1] == "namespace")
             tokens = []
         elif word in ("{", ";"):
