@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from buildgraph.diagnostics import Diagnostic
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.migrate.engine import Outcome
+from buildgraph.transaction.commit import check_writable
 from buildgraph.transaction.patch import unified_diff
 
 
@@ -19,10 +20,12 @@ class Plan:
         self._is_applied = False
         self.files: list[str] = [change.path for change in outcome.changes]
         """The paths that it edits, creates or deletes."""
-        self.blocked: bool = outcome.blocked
+        obstacles = [] if outcome.blocked else _obstacles(outcome)
+        self.blocked: bool = outcome.blocked or bool(obstacles)
         """Whether `apply` would refuse."""
         self.problems: list[str] = [each.render() for each in (*outcome.refusals, *outcome.faults)]
         """What blocks it, or what a partial plan leaves undone, as `path:line:column: message`."""
+        self.problems += obstacles
         self.notes: list[str] = [*_notes_of_steps(outcome), *outcome.remarks]
         """The mentions that it leaves, as in comments, and what the proof could not see."""
         self.unchecked: list[tuple[str, str]] = sorted(set(outcome.unchecked))
@@ -41,6 +44,15 @@ class Plan:
             self._outcome.write(self._description, force=force)
             self._is_applied = True
             self._on_write()
+
+
+def _obstacles(outcome: Outcome) -> list[str]:
+    """What the disk or git has against it."""
+    try:
+        check_writable(outcome.draft.original.root, outcome.changes)
+    except BuildgraphError as error:
+        return [each.message for each in error.diagnostics]
+    return []
 
 
 def _notes_of_steps(outcome: Outcome) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import UsageError
-from buildgraph.loading.files import FILE, FOLDER, Files, join
+from buildgraph.loading.files import FILE, FOLDER, Files, is_file, join
 
 
 def given_files(session: Session, words: list[str], changed: list[str] | None) -> set[str] | None:
@@ -26,10 +26,10 @@ def given_files(session: Session, words: list[str], changed: list[str] | None) -
             session.note(f"note: {word} is outside the workspace, and was passed over")
         elif not path:
             return None
-        elif (session.root / path).is_dir():
+        elif files.listing(path) or (session.root / path).is_dir():
             paths.update(_files_under(files, path))
         else:
-            if not os.path.lexists(session.root / path):
+            if not (is_file(files, path) or os.path.lexists(session.root / path)):
                 session.note(f"note: {word} does not exist, and was checked as a deleted file")
             paths.add(path)
     return paths
@@ -54,8 +54,9 @@ def hook_files(session: Session, markers: list[str], start: str | None) -> set[s
     elif "GIT_INDEX_FILE" in os.environ:  # git is making a commit.
         is_whole = not {session.path(marker) for marker in markers} <= {None, *changed}
     else:
-        is_whole = bool(markers) or not changed
-    # With `--all-files`, pre-commit's own hooks see unstaged edits too.
+        # pre-commit puts unstaged edits aside, unless it is given `--all-files` or `--files`.
+        is_unstashed = "PRE_COMMIT" in os.environ and repository.unstaged_contents()
+        is_whole = bool(markers or is_unstashed or not changed)
     files = committed_files(session.root, repository, staged=not is_whole)
     session.use(Workspace(session.root, session.options, files))
     return None if is_whole or commit is None else _inside(changed)

@@ -31,14 +31,13 @@ class _Settings(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def verifier(session: Session, outcome: Outcome) -> Callable[[], None]:
-    """The settings are read at once, so that a wrong one is found before anything is written."""
+    """The settings and the targets are worked out at once, while the old files are there."""
     settings = session.workspace.settings.table("migrate", _Settings)
+    draft, paths = outcome.draft, [change.path for change in outcome.changes]
+    affected = Affected(draft.original, draft.workspace, paths).rules()
+    labels = [rule.label for rule, _ in affected if not is_manual(rule)]
 
     def verify() -> None:
-        after = Workspace(session.root, session.options)
-        originals = {change.path: change.before for change in outcome.changes}
-        affected = Affected(after.edited(originals), after, originals).rules()
-        labels = [rule.label for rule, _ in affected if not is_manual(rule)]
         if not labels:
             session.note("No target is affected, so there is nothing to test.")
             return
@@ -46,6 +45,7 @@ def verifier(session: Session, outcome: Outcome) -> Callable[[], None]:
         if settings.test_command:
             _run_test_command([*settings.test_command, *settings.test_flags], session.root, labels)
         else:
+            after = Workspace(session.root, session.options)
             _build_and_test(session, after, settings.test_flags, labels)
 
     return verify

@@ -57,7 +57,7 @@ def overrule(session: Session, bounds: Bounds, notes: list[str], revision: str) 
         session.note(f"note: {note}, which does not count here, as it is not so at {revision}")
     if notes:
         options = session.options._replace(cache=False, bounds=bounds)
-        session.use(Workspace(session.root, options, session.workspace.files))
+        session.use(Workspace(session.root, options, bounds.over(session.workspace.files)))
 
 
 def require_loaded(session: Session, broken: list[Package], keep_going: bool) -> Exit:

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.draft import Draft
+from buildgraph.edit.intent import Intent
+from buildgraph.graph.diff import existing
+from buildgraph.proof.imports import prove_imports
 from buildgraph.proof.new_faults import new_faults
+from buildgraph.proof.references import wrong_references
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -31,10 +36,7 @@ def refuse_to_strand(workspace: Workspace, undoing: Undoing) -> None:
 
     restored = workspace.edited(contents)
     try:
-        faults = new_faults(Draft(workspace, restored, contents))
-        ids = filter(restored.has_package, restored.differing(workspace))
-        broken = [x for x in restored.broken(ids) if is_later(x.build_file)]
-        faults += [e for x in broken if not workspace.package(x.id).errors for e in x.errors]
+        faults = list(_faults(Draft(workspace, restored, contents)))
     except BuildgraphError:  # The setup of one of the two states does not load.
         return
     if stranded := list(filter(is_in_later_work, dict.fromkeys(faults))):
@@ -43,3 +45,15 @@ def refuse_to_strand(workspace: Workspace, undoing: Undoing) -> None:
             f"this was written after {undoing.description}, and undoing that would break it",
             "nothing was undone; --force undoes it anyway",
         )
+
+
+def _faults(draft: Draft) -> Iterator[Diagnostic]:
+    now, restored = draft.original, draft.workspace
+    yield from new_faults(draft)
+    yield from prove_imports(draft, rewrites=False).faults
+    ids = restored.differing(now)
+    for package in existing(restored, ids):
+        if now.has_package(package.id) and not now.package(package.id).errors:
+            yield from package.errors
+    was, left = ({x for each in existing(w, ids) for x in each.targets} for w in (now, restored))
+    yield from wrong_references(now, restored, Intent(removed=was - left))

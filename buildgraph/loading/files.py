@@ -138,6 +138,8 @@ class DiskFiles:
         try:
             with open(self._located(path), "rb", buffering=0) as file:
                 return file.readall() if most is None else file.read(min(most, status[2]))
+        except FileNotFoundError:
+            return None
         except OSError as error:
             raise BuildgraphError(f"{path}: cannot be read: {error.strerror}") from None
 

@@ -7,19 +7,18 @@ user sees neither: only the files as they were, or as they are once the migratio
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.draft import Draft
+from buildgraph.loading.workspace import Workspace
 from buildgraph.text.shifts import Shift
-
-if TYPE_CHECKING:
-    from buildgraph.loading.workspace import Workspace
 
 
 class Places:
     def __init__(self, draft: Draft, *, written: bool) -> None:
-        self.read_text = cache((draft.workspace if written else draft.original).read_text)
+        # A draft reads a moved file at its old path, which is empty once the move is written.
+        shown = Workspace(draft.original.root) if written else draft.original
+        self.read_text = cache(shown.read_text)
         self._states = [*(each.workspace for each in draft.rounds), draft.workspace]
         self._shifts = [Shift(each.edits, each.moved, forward=written) for each in draft.rounds]
         self._written = written

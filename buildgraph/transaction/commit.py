@@ -26,7 +26,13 @@ from buildgraph.transaction.history import Start
 from buildgraph.transaction.journal import Journal, Phase
 from buildgraph.transaction.lock import state_error, workspace_lock
 from buildgraph.transaction.recovery import recover
-from buildgraph.transaction.writes import CHANGED_SINCE_READ, Write, Writes, plan_writes
+from buildgraph.transaction.writes import (
+    CHANGED_SINCE_READ,
+    Write,
+    Writes,
+    folder_models,
+    plan_writes,
+)
 
 Root = str | os.PathLike[str]
 
@@ -126,12 +132,17 @@ def _stage(tree: Tree, journal: Journal) -> None:
                 staged.append(tree.keep(path, old))
     except OSError as error:
         raise state_error(tree.root, error) from error
+    sources = journal.writes.sources
     tree.make_folders(journal.writes.new_folders)
+    for folder, model in folder_models(sources).items():
+        if folder in journal.writes.new_folders:
+            tree.copy_attributes(model, folder)
     for write, spare in journal.writes_and_spares():
         if write.new is not None:
             with _reporting(tree, write.path):
-                is_arrival = write.path in journal.writes.sources
-                tree.stage(spare, write.new, replaces=None if is_arrival else write.path)
+                tree.stage(spare, write.new, None if write.path in sources else write.path)
+            if write.path in sources:
+                tree.copy_attributes(sources[write.path], spare)
             staged.append(spare)
     tree.sync(staged, folders_of=[*staged, *journal.writes.new_folders])
 

@@ -8,6 +8,7 @@ import filecmp
 import hashlib
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
@@ -142,13 +143,28 @@ class Tree:
         return _chunks(self.kept_path(content)) if content.form is Form.KEPT else [content.data]
 
     def stage(self, spare: str, content: Content, replaces: str | None) -> None:
-        """Create `spare`, with the mode and owner of the file that it is going to replace."""
+        """Create `spare`, as accessible as the file that it is going to replace."""
         if content.is_link:
             os.symlink(os.fsdecode(content.data), self.absolute(spare))
             return
         model = os.lstat(self.absolute(replaces)) if replaces and self.exists(replaces) else None
-        access = Access.of(model) if model and stat.S_ISREG(model.st_mode) else content.access
-        write_new(self.absolute(spare), self.chunks(content), access)
+        if replaces and model and stat.S_ISREG(model.st_mode):
+            write_new(self.absolute(spare), self.chunks(content), Access.of(model))
+            self.copy_attributes(replaces, spare)
+        else:
+            write_new(self.absolute(spare), self.chunks(content), content.access)
+
+    def copy_attributes(self, model: str, path: str) -> None:
+        """The extended ones, ACLs among them, as far as the system allows."""
+        if sys.platform != "linux":
+            return
+        source, names = self.absolute(model), []
+        with contextlib.suppress(OSError):
+            names = os.listxattr(source, follow_symlinks=False)
+        for name in names:
+            with contextlib.suppress(OSError):
+                value = os.getxattr(source, name, follow_symlinks=False)
+                os.setxattr(self.absolute(path), name, value, follow_symlinks=False)
 
     def rename(self, source: str, path: str) -> None:
         os.replace(self.absolute(source), self.absolute(path))

@@ -201,7 +201,7 @@ def _is_writable(path: str) -> bool:
     return os.access(path, os.W_OK) and bool(os.stat(path).st_mode & 0o222)
 
 
-def _missing_folders(tree: Tree, writes: list[Write], sources: dict[str, str]) -> dict[str, Access]:
+def folder_models(sources: dict[str, str]) -> dict[str, str]:
     """A folder that takes over a name from another, a file's or a folder's, is made like it."""
     models: dict[str, str] = {}
     for new, old in sources.items():
@@ -210,6 +210,11 @@ def _missing_folders(tree: Tree, writes: list[Write], sources: dict[str, str]) -
             if not (new and old):
                 break
             models.setdefault(new, old)
+    return models
+
+
+def _missing_folders(tree: Tree, writes: list[Write], sources: dict[str, str]) -> dict[str, Access]:
+    models = folder_models(sources)
     return {
         folder: Access.of(os.stat(tree.absolute(models[folder]))) if folder in models else Access()
         for folder in folders_above(write.path for write in writes if write.old is None)

@@ -31,7 +31,7 @@ class CheckSettings(NamedTuple):
 
 
 def read_settings(workspace: Workspace) -> CheckSettings:
-    if not workspace.files.read(SETTINGS_FILE):
+    if not (workspace.files.read(SETTINGS_FILE) or workspace.options.bounds):
         return CheckSettings()
     from buildgraph.validate.settings_table import read_table
 

@@ -86,6 +86,34 @@ def test_the_fixing_hook_mends_the_file_and_stops_the_commit(root, install):
     assert (root / "a/BUILD").read_text() == FILES["a/BUILD"]
 
 
+@pytest.mark.slow
+def test_a_commit_is_judged_without_what_was_never_added(root, install):
+    install("buildgraph-check", FILES)
+    change(root, {"b/BUILD": FILES["b/BUILD"].replace("b.txt", "c.txt"), "b/c.txt": ""})
+    done = git(root, "commit", "-am", "Change", check=False)
+    assert (done.returncode, "[missing-file]" in done.stderr) == (1, True)
+    git(root, "add", "b/c.txt")
+    git(root, "commit", "-m", "Only the new file", "b/c.txt")
+    git(root, "commit", "-am", "Change")
+
+
+@pytest.mark.slow
+def test_all_files_means_all_whatever_is_edited(root, install):
+    install("buildgraph-check", FILES | OLD_FAULT)
+    change(root, {"WORKSPACE": "# A comment"})
+    assert "old/BUILD:1" in pre_commit(root, "run", "--all-files").stdout
+    git(root, "add", "WORKSPACE")
+    assert "old/BUILD:1" in pre_commit(root, "run", "--all-files").stdout
+
+
+@pytest.mark.slow
+def test_a_checkout_fixes_nothing(root, install):
+    install("buildgraph-fix", FILES | {"a/BUILD": FILES["a/BUILD"].replace("]", ', "@//b:base"]')})
+    assert pre_commit(root, "install", "--hook-type", "post-checkout").returncode == 0
+    git(root, "checkout", "-b", "other")
+    assert git(root, "status", "--short").stdout == ""
+
+
 @pytest.mark.install
 def test_the_published_hook_installs_and_runs(root, tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))

@@ -23,6 +23,11 @@ from = "old"
 to = "fresh"
 
 [[step]]
+op = "move"
+from = "//here/..."
+to = "//there/..."
+
+[[step]]
 op = "delete"
 file = "doomed/only.txt"
 """
@@ -34,6 +39,7 @@ def workspace(count):
     build = '[cc_library(name = n) for n in ["old", "new"]]\n'
     build += 'cc_library(name = "user", srcs = glob(["**/*.c"]), deps = [":old"])\n'
     sources = {f"d{n % 7}/{n}.c": f"int x{n} = old();\n" for n in range(count - 2)}
+    sources |= {"here/BUILD": "", "here/in/data.bin": "\0"}
     return {"WORKSPACE": "", "BUILD": build, "m.toml": MIGRATION, "doomed/only.txt": "", **sources}
 
 
@@ -41,7 +47,7 @@ def workspace(count):
 @pytest.mark.parametrize("fault", [kill, full_disk])
 def test_after_the_next_command_the_tree_is_wholly_old_or_wholly_new(cli, root, fault, count):
     old = workspace(count)
-    assert f"Changed {count} files." in cli(MIGRATE, old).out
+    assert f"Changed {count + 2} files." in cli(MIGRATE, old).out
     new = read_tree(root)
     assert cli("undo").exit == 0
     for step in itertools.count():
@@ -105,7 +111,7 @@ def test_undo_takes_back_one_change(cli, root):
     new = read_tree(root)
     assert "-int x0 = fresh();\n+int x0 = old();\n" in cli("undo --dry-run").out
     assert read_tree(root) == new
-    assert cli("undo", cwd="d0") == (0, "Undid 'migrate m.toml', and restored 4 files.\n", "")
+    assert cli("undo", cwd="d0") == (0, "Undid 'migrate m.toml', and restored 6 files.\n", "")
     assert read_tree(root) == old
     assert cli("undo").out == "Nothing to undo.\n"
 

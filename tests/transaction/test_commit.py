@@ -191,3 +191,90 @@ def test_no_place_for_the_journal_is_a_clear_error(folder, monkeypatch):
     with pytest.raises(TransactionError, match="XDG_STATE_HOME"):
         commit(folder.root, [folder.change("a", b"2")], "m")
     assert (folder / "a").read_bytes() == b"1"
+
+
+def test_a_moved_file_is_renamed_and_neither_read_nor_copied(folder, tmp_path):
+    folder.write({"old/big": b""})
+    os.truncate(folder / "old/big", 1 << 40)  # A hole, which nothing could read to its end.
+    inode = (folder / "old/big").stat().st_ino
+    commit(folder.root, folder.move("old/big", "new/big"), "m")
+    assert (folder / "new/big").stat().st_ino == inode
+    assert sum(file.stat().st_size for file in (tmp_path / "state").rglob("*")) < 50_000
+    undo(folder.root)
+    assert (folder / "old/big").stat().st_ino == inode
+
+
+def test_a_deleted_file_is_kept_for_one_undo_only(folder, tmp_path):
+    def copies():
+        return [file.read_bytes() for file in (tmp_path / "state").rglob("kept/*")]
+
+    folder.write({"a": b"first", "b": b"second"})
+    commit(folder.root, [folder.delete("a")], "m")
+    commit(folder.root, [folder.delete("b")], "m")
+    assert copies() == [b"second"]
+    undo(folder.root)
+    assert ((folder / "b").read_bytes(), copies()) == (b"second", [])
+
+
+def test_an_unread_file_that_changes_before_the_write_stops_all(folder):
+    folder.write({"a": b"1"})
+    changes = [folder.delete("a")]
+    folder.write({"a": b"more"})
+    refused(folder, changes, "a: has changed since it was read")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_moved_folders_and_files_keep_their_modes_and_owners(folder):
+    def access(path):
+        status = (folder / path).stat()
+        return status.st_mode, status.st_uid, status.st_gid
+
+    folder.write({"a/in/same": b"1", "a/in/edited": b"1"})
+    modes = {"a": 0o2750, "a/in": 0o700, "a/in/same": 0o640, "a/in/edited": 0o600}
+    for path, mode in modes.items():
+        os.chown(folder / path, 1234, 5678)
+        (folder / path).chmod(mode)
+    before = list(map(access, modes))
+    changes = folder.move("a/in/same", "x/b/in/same")
+    commit(folder.root, changes + folder.move("a/in/edited", "x/b/in/edited", b"2"), "m")
+    assert [access("x/b" + path[1:]) for path in modes] == before
+    assert access("x") == access("")
+    undo(folder.root)
+    assert list(map(access, modes)) == before
+
+
+def test_extended_attributes_survive(folder):
+    folder.write({"edited": b"1", "a/moved": b"1"})
+    try:
+        for path in ("edited", "a", "a/moved"):
+            os.setxattr(folder / path, "user.mark", path.encode())
+    except (OSError, AttributeError):
+        pytest.skip("this file system has none")
+    commit(
+        folder.root, [folder.change("edited", b"2"), *folder.move("a/moved", "b/moved", b"2")], "m"
+    )
+    marks = [os.getxattr(folder / path, "user.mark") for path in ("edited", "b", "b/moved")]
+    assert marks == [b"edited", b"a", b"a/moved"]
+
+
+def test_new_content_and_its_folders_are_fsynced_before_an_original_goes(folder, monkeypatch):
+    folder.write({"edited": b"1", "old/moved": b"1"})
+    synced, when_gone = set(), {}
+    fsync, replace, unlink = os.fsync, os.replace, os.unlink
+
+    def watching(call):
+        def watched(*paths):
+            when_gone.setdefault(str(paths[-1]), set(synced))
+            call(*paths)
+
+        return watched
+
+    monkeypatch.setattr(os, "fsync", lambda file: (fsync(file), synced.add(os.fstat(file).st_ino)))
+    monkeypatch.setattr(os, "replace", watching(replace))
+    monkeypatch.setattr(os, "unlink", watching(unlink))
+    changes = [folder.change("edited", b"2"), *folder.move("old/moved", "new/in/moved", b"2")]
+    commit(folder.root, changes, "m")
+    new = {
+        (folder / path).stat().st_ino for path in ("", "edited", "new", "new/in", "new/in/moved")
+    }
+    assert new <= when_gone[str(folder / "edited")] <= when_gone[str(folder / "old/moved")]

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,7 @@ from buildgraph.cli.migration import (
 )
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import BuildgraphError, Exit
+from buildgraph.loading.files import is_file
 
 if TYPE_CHECKING:
     from buildgraph.migrate.file import Migration
@@ -82,23 +84,30 @@ def _as_meant(session: Session, old: str, new: str) -> tuple[str, str]:
     """A folder stands for its tree, and a file goes into a folder, as with `mv`."""
     if any(name.startswith(("//", "@")) or ":" in name or "..." in name for name in (old, new)):
         return old, new
-    source, destination = session.directory / old, session.directory / new
-    inside = destination / source.name
+    files, name = session.workspace.files, Path(old).name
+
+    def is_dir(word: str) -> bool:
+        path = session.path(word)
+        return (session.directory / word).is_dir() or bool(path and files.listing(path))
+
+    def is_plain_file(word: str) -> bool:
+        return is_file(files, session.path(word) or "")
+
     # On a second run only the new one is there.
-    if source.is_file() if source.exists() else inside.is_file():
-        is_folder = destination.is_dir() or new.endswith("/")
-        return old, f"{new.rstrip('/')}/{source.name}" if is_folder else new
-    is_tree = source.is_dir() or destination.is_dir()
+    if is_plain_file(old) or (not is_dir(old) and is_plain_file(f"{new}/{name}")):
+        is_folder = is_dir(new) or new.endswith("/")
+        return old, f"{new.rstrip('/')}/{name}" if is_folder else new
+    is_tree = is_dir(old) or is_dir(new)
     return (f"{old}/...", f"{new}/...") if is_tree else (old, new)
 
 
 def _absolute(session: Session, name: str) -> str:
     """An absolute name is left for the step to judge, but `//a/b.h` is taken for a file's path."""
     if name.startswith(("//", "@")):
-        is_file = re.fullmatch(r"//[\w/-]*\w\.\w+", name) and not session.workspace.has_package(
+        is_path = re.fullmatch(r"//[\w/-]*\w\.\w+", name) and not session.workspace.has_package(
             name
         )
-        return (is_file and session.workspace.label_at(name[2:])) or name.removesuffix("/")
+        return (is_path and session.workspace.label_at(name[2:])) or name.removesuffix("/")
     is_tree = name == "..." or name.endswith("/...")
     path = session.path(name.removesuffix("...") if is_tree else name.partition(":")[0])
     if path is None:

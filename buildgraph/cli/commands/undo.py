@@ -38,7 +38,8 @@ def command(session: Session, dry_run: DryRunOption = False, force: _Force = Fal
     if undone is None:
         session.lines(["Nothing to undo."])
         return
-    files = counted(len(undone.changes), "file")
+    moved = {change.moved_from for change in undone.changes}
+    files = counted(sum(c.after is not None or c.path not in moved for c in undone.changes), "file")
     if dry_run:
         session.patch(decode(unified_diff(undone.changes, session.root)))
         session.note(f"Would undo '{undone.description}', and restore {files}.")

@@ -8,16 +8,28 @@ ends up with them, so it does not matter which file, import or `--config` they c
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.loading.files import EditedFiles, Files, folders_above
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
+from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.packages.store import Store
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.loading.setup import Setup
 
-_SETUP_FILES = (SETTINGS_FILE, ".bazelrc", ".bazelignore", "REPO.bazel")
+_SETUP_FILES = (SETTINGS_FILE, WORKSPACE_RC, ".bazelignore", "REPO.bazel", *REPOSITORY_FILES)
+_STRICTER_FLAGS = {
+    "check_visibility": True,
+    "incompatible_enforce_config_setting_visibility": True,
+    "incompatible_check_testonly_for_output_files": False,
+    "incompatible_config_setting_private_default_visibility": False,
+    "incompatible_no_implicit_file_export": False,
+}
+"""Those that give more findings when they are on, each with its default."""
 
 
 class Bounds(NamedTuple):
@@ -27,11 +39,20 @@ class Bounds(NamedTuple):
     ignores: frozenset[str] = frozenset()
     """Folders, and patterns of folders."""
     tables: Mapping[str, Any] = {}
+    flags: tuple[str, ...] = ()
+    """Those that stay on."""
+
+    def over(self, files: Files) -> Files:
+        """The flags go at the end of .bazelrc, where they win, and move no line."""
+        if not self.flags:
+            return files
+        line = f"\n\nbuild --{' --'.join(self.flags)}\n".encode()
+        return EditedFiles(files, {WORKSPACE_RC: (files.read(WORKSPACE_RC) or b"") + line})
 
 
 def bounds_of(root: Path, options: Options, old: Files, new: Files) -> tuple[Bounds, list[str]]:
     """With each setting that does not count, in words."""
-    now, base = Store(root, new, options).setup, base_setup(root, options, old)
+    now, base = Store(root, new, options).setup, _base_setup(root, options, old)
     packages = now.deleted_packages - base.deleted_packages
     ignores = frozenset(_new_ignores(now, base, old))
     notes = [f"deleted_packages has {package}" for package in sorted(packages)]
@@ -42,24 +63,42 @@ def bounds_of(root: Path, options: Options, old: Files, new: Files) -> tuple[Bou
         tables["limits"] = {name: min(x, was) for name, x, was in limits}
         notes += raised
     loading, was = (setup.settings.data.get("loading", {}) for setup in (now, base))
-    if added := [x for x in loading.get("stand_ins", ()) if x not in was.get("stand_ins", ())]:
-        kept = [folder for folder in loading["stand_ins"] if folder not in added]
-        tables["loading"] = {**loading, "stand_ins": kept}
-        notes += [f"[loading] stand_ins has {folder}" for folder in added]
-    return Bounds(packages, ignores, tables), notes
+    for key, value, note in _loading_keys(loading, was, new):
+        tables.setdefault("loading", dict(loading))[key] = value
+        notes.append(f"[loading] {key} {note}")
+    is_on, was_on = (WorkspaceRc(setup.files).flags("build").enabled for setup in (now, base))
+    flags = tuple(
+        name
+        for name, default in _STRICTER_FLAGS.items()
+        if was_on(name, default=default) and not is_on(name, default=default)
+    )
+    notes += [f"--{name} is off" for name in flags]
+    return Bounds(packages, ignores, tables, flags), notes
 
 
-def base_setup(root: Path, options: Options, files: Files) -> Setup:
+def _loading_keys(
+    now: Mapping[str, Any], base: Mapping[str, Any], files: Files
+) -> Iterator[tuple[str, Any, str]]:
+    """The keys that put a repository out of sight, each with the value that counts."""
+    stand_ins, folders = now.get("stand_ins", []), now.get("repositories", {})
+    if added := [each for each in stand_ins if each not in base.get("stand_ins", ())]:
+        yield "stand_ins", [x for x in stand_ins if x not in added], f"has {', '.join(added)}"
+    earlier = base.get("repositories", {}).items()
+    if lost := {name: x for name, x in earlier if name not in folders and files.listing(x)}:
+        yield "repositories", folders | lost, f"lacks {', '.join(lost)}"
+    if now.get("output_base") is False and base.get("output_base") is not False:
+        yield "output_base", base.get("output_base", True), "is false"
+
+
+def _base_setup(root: Path, options: Options, files: Files) -> Setup:
     """A base whose settings cannot be read, as before the change that mends them, has none."""
     options = options._replace(cache=False)
-    for left_out in ((), _SETUP_FILES[:1], _SETUP_FILES):
+    for left_out in ((), [SETTINGS_FILE]):
         setup = Store(root, EditedFiles(files, dict.fromkeys(left_out)), options).setup
-        try:
+        with suppress(BuildgraphError):
             _ = setup.left_out, setup.limits
-        except BuildgraphError:
-            continue
-        return setup
-    return Store(root, _NoFiles(), options).setup
+            return setup
+    return Store(root, EditedFiles(files, dict.fromkeys(_SETUP_FILES)), options).setup
 
 
 def _new_ignores(now: Setup, base: Setup, old: Files) -> Iterator[str]:
@@ -70,11 +109,3 @@ def _new_ignores(now: Setup, base: Setup, old: Files) -> Iterator[str]:
         if not (is_new_repository or any(map(was_ignored, {folder, *folders_above([folder])}))):
             yield folder
     yield from set(patterns) - set(base.left_out[1][1])
-
-
-class _NoFiles:
-    def read(self, path: str) -> None:
-        return None
-
-    def listing(self, folder: str) -> dict[str, int]:
-        return {}

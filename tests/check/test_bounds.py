@@ -1,0 +1,123 @@
+"""A change cannot weaken the settings that judge it."""
+
+import pytest
+
+from tests.support.git import change, commit, git
+
+FILES = {
+    "WORKSPACE": "",
+    "lib/BUILD": 'filegroup(name = "lib", srcs = ["a.txt"], visibility = ["//visibility:public"])',
+    "lib/a.txt": "",
+    "far/in/BUILD": 'sh_test(name = "test", srcs = ["BUILD"], data = ["//lib"])',
+}
+BROKEN = {"far/in/BUILD": FILES["far/in/BUILD"].replace("//lib", "//lib:gone")}
+HIDING = [
+    {"buildgraph.toml": '[loading]\ndeleted_packages = ["far/in"]'},
+    {"buildgraph.toml": '[loading]\nvendor_dir = "far"'},
+    {"buildgraph.toml": '[loading]\nstand_ins = ["far"]'},
+    {".bazelrc": "common --deleted_packages=far/in"},
+    {
+        ".bazelrc": "import %workspace%/more",
+        "more": "common --config=x\ncommon:x --deleted_packages=far/in",
+    },
+    {".bazelignore": "far"},
+    {"REPO.bazel": 'ignore_directories(["f*"])'},
+]
+FORBID = '[[check.forbid]]\nfrom = "//lib/..."\nto = "//far/..."\n'
+
+
+@pytest.mark.parametrize("settings", HIDING)
+def test_a_package_is_left_out_only_if_the_base_leaves_it_out(cli, root, settings):
+    commit(root, FILES)
+    change(root, settings | {"lib/a.txt": "new"})
+    assert cli("query //...").out == "//lib:lib\n"
+    result = cli("affected --tests")
+    assert (result.out, "does not count here" in result.err) == ("//far/in:test\n", True)
+    change(root, BROKEN)
+    assert cli("check --since HEAD").exit == 1
+    assert cli("check").exit == 0
+    commit(root, {})
+    change(root, {"lib/a.txt": "newer"})
+    assert cli("affected") == (0, "//lib:lib\n", "")
+
+
+def test_a_package_that_comes_back_is_affected(cli, root):
+    commit(root, FILES | {".bazelignore": "far"})
+    change(root, {".bazelignore": "far/other"})
+    assert cli("affected --tests") == (0, "//far/in:test\n", "")
+
+
+def test_a_limit_is_raised_only_if_the_base_raises_it(cli, root):
+    commit(root, FILES | {"buildgraph.toml": "[limits]\nvalue_size = 1000"})
+    change(root, {"buildgraph.toml": None, "big/BUILD": 'X = "x" * 2000'})
+    assert cli("check").exit == 0
+    result = cli("check --since HEAD")
+    assert (result.exit, "value_size is raised" in result.err) == (1, True)
+    assert cli("affected").exit == 7
+
+
+@pytest.mark.parametrize(
+    ("base", "now", "fault"),
+    [
+        ("", '[check]\nexclude = ["//far/..."]', BROKEN),
+        ('[check]\nexclude = ["//far"]', '[check]\nexclude = ["//far/..."]', BROKEN),
+        ("", '[check]\ndisable = ["default"]', BROKEN),
+        (
+            '[check]\nenable = ["unused-load"]',
+            "",
+            {"x/BUILD": 'load(":a.bzl", "A")', "x/a.bzl": "A = 1"},
+        ),
+        (FORBID, "", {"lib/x/BUILD": 'filegroup(name = "x", srcs = ["//far:y"])'}),
+    ],
+)
+def test_a_check_is_spared_only_if_the_base_spares_it(cli, root, base, now, fault):
+    public = {"far/BUILD": 'filegroup(name = "y", visibility = ["//visibility:public"])'}
+    commit(root, FILES | public | {"buildgraph.toml": base})
+    git(root, "checkout", "-b", "change")
+    commit(root, {"buildgraph.toml": now} | fault)
+    assert cli("check").exit == 0
+    result = cli("check --since main --merge-base")
+    assert (result.exit, "does not count here" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize("line", ["build --nocheck_visibility", "common --check_visibility=false"])
+def test_visibility_is_off_only_if_the_base_turns_it_off(cli, root, line):
+    commit(root, FILES)
+    change(root, {".bazelrc": line, "lib/BUILD": 'filegroup(name = "lib")'})
+    assert cli("check").exit == 0
+    result = cli("check --since HEAD")
+    assert (result.exit, "--check_visibility is off" in result.err) == (1, True)
+
+
+def test_a_repository_stays_in_sight(cli, root):
+    settings = {"buildgraph.toml": '[loading]\nrepositories = {near = "near"}'}
+    commit(root, FILES | settings | {"near/BUILD": "", "near/WORKSPACE": ""})
+    user = 'filegroup(name = "user", srcs = ["@near//:none"])'
+    change(root, {"buildgraph.toml": None, "user/BUILD": user})
+    assert cli("check").exit == 0
+    assert "@near//:none" in cli("check --since HEAD").out
+
+
+def test_settings_may_be_mended_and_a_policy_may_move(cli, root):
+    commit(root, FILES | {"buildgraph.toml": "[check"})
+    change(root, {"buildgraph.toml": FORBID})
+    assert cli("check --since HEAD") == (0, "", "")
+    commit(root, {})
+    git(root, "mv", "far", "near")
+    change(root, {"buildgraph.toml": FORBID.replace("far", "near")})
+    assert cli("check --since HEAD") == (0, "", "")
+
+
+def test_a_baseline_takes_in_old_findings_but_not_those_of_the_change(cli, root):
+    commit(root, FILES | BROKEN)
+    cli("check --write-baseline")
+    assert cli("check --since HEAD") == (0, "", "")
+    commit(root, {})
+    git(root, "mv", "far", "near")
+    cli("check --write-baseline")
+    assert cli("check --since HEAD") == (0, "", "")
+    commit(root, {})
+    change(root, {"new/BUILD": 'filegroup(name = "new", srcs = ["//lib:none"])'})
+    cli("check --write-baseline")
+    result = cli("check --since HEAD")
+    assert (result.exit, "//lib:none" in result.out, "//lib:gone" in result.out) == (1, True, False)
