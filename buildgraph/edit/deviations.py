@@ -87,7 +87,11 @@ class Comparison:
 
     def _concerned(self) -> set[str]:
         intent = self._intent
-        named = [*intent.added, *intent.removed, *(subject for subject, _ in intent.values)]
+        named = [
+            *intent.added,
+            *intent.removed,
+            *(subject for subject, _ in (*intent.values, *intent.texts)),
+        ]
         ids = {package_of(name) for name in named}
         if self._after is not self._before:
             ids.update(self._after.differing(self._before))

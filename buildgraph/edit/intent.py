@@ -109,7 +109,7 @@ class Intent:
     left: set[Span] = field(default_factory=set)
     """The origins of the references outside attributes that go on naming those labels."""
     texts: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
-    """By a rule's old label and attribute: the new text of each string that holds a path."""
+    """By a rule's old label and attribute: the new text of strings that hold paths or labels."""
     files: Mapping[str, str] = field(default_factory=dict)
     """From old paths to new ones."""
     loaders: set[tuple[str, str]] = field(default_factory=set)

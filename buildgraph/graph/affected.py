@@ -87,7 +87,7 @@ class Affected:
                 reasons.setdefault(label, reason)
         causes = {label: f"{label}: {reason}" for label, reason in reasons.items()}
         first = set(reasons)
-        for user, label, *_ in self._users.walk(list(reasons)):
+        for user, label, *_ in filter(_is_built_on, self._users.walk(list(reasons), _is_built_on)):
             if user not in reasons:
                 way = "depends on" if label in first else f"depends, through {label}, on"
                 causes[user] = causes[label]
@@ -207,6 +207,11 @@ class Affected:
         return isinstance(target, Rule) and (
             target.rule_class.opaque or target.rule_class.kind in ("alias", "platform", "toolchain")
         )
+
+
+def _is_built_on(edge: Edge) -> bool:
+    """A `config_setting` only compares the label in its value."""
+    return edge.kind is not EdgeKind.SETTING or edge.attribute == "flags"
 
 
 def _declares(package: Package, label: str) -> bool:

@@ -12,8 +12,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from buildgraph.graph.references.packages import references_in
+from buildgraph.graph.references.settings import string_references
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import Package
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -75,7 +77,11 @@ class Users:
 
     def _read(self, package_ids: list[str]) -> Iterator[Iterator[tuple[str, Edge]]]:
         for package in self._workspace.packages(package_ids):
-            yield ((edge.target, edge) for edge in references_in(package))
+            yield ((edge.target, edge) for edge in self._references(package))
+
+    def _references(self, package: Package) -> Iterator[Edge]:
+        yield from references_in(package)
+        yield from (edge for _, edge in string_references(self._workspace, package))
 
     def of(
         self,
@@ -115,4 +121,4 @@ class Users:
         """The same references with their origins, which takes evaluating their packages again."""
         wanted = {edge[:4] for edge in edges}
         packages = map(self._workspace.traced, sorted({package_of(key[0]) for key in wanted}))
-        return [edge for each in packages for edge in references_in(each) if edge[:4] in wanted]
+        return [edge for each in packages for edge in self._references(each) if edge[:4] in wanted]

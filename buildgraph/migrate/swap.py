@@ -68,6 +68,7 @@ class Swap(Relabeling):
 
     def _completed(self, proposal: Proposal) -> Proposal:
         proposal.intent.replaced, proposal.intent.left = self._asked.replaced, {*self._asked.left}
+        proposal.intent.texts = {**self._asked.texts}
         proposal.add(self._references)
         proposal.add(follow_paths(self._workspace, proposal.intent))
         if proposal.edits:

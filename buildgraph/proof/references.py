@@ -18,6 +18,7 @@ from buildgraph.graph.references.files import file_references
 from buildgraph.graph.references.paths import PathFinder, exists
 from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, shown
 from buildgraph.graph.references.registered import by_type, expanded, registrable, registrations
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import SourceFile, UnseenTarget
@@ -40,33 +41,33 @@ class _Proof:
         self._before, self._after, self._intent = before, after, intent
         self._expected = expected = Expected(before, intent)
         self._found = file_references(after, map(intent.path, expected.files))
-        self._wanted = {
-            (intent.path(edge.source), edge.kind, target): edge
+        wanted = [
+            ((intent.path(edge.source), edge.kind, target), edge)
             for edge in expected.references
             for target in expected.targets(edge)
-        }
+        ]
+        self._wanted, self._counts = dict(wanted), Counter(key for key, _ in wanted)
 
     def renamed(self) -> Iterator[Diagnostic]:
-        intent, found = self._intent, {_key(edge): edge for edge in self._found}
+        intent = self._intent
         if not (intent.rename or intent.replaced):
             return
         unasked = () if intent.rename else IN_MACROS
         stale = [
             edge
-            for key, edge in found.items()
-            if key not in self._wanted and edge.certainty >= Certainty.LIKELY
+            for edge in self._found
+            if _key(edge) not in self._wanted and edge.certainty >= Certainty.LIKELY
             if edge.kind not in unasked
             if edge.attribute != "visibility"
             or (edge.source, package_of(edge.target)) not in intent.loaders
         ]
         for edge in stale:
             yield _at(edge, f"this would name {shown(edge.target)}, which is not as asked")
-        for (path, kind, target), _ in self._wanted.items() if not stale else ():
-            # A load goes when nothing uses it any more.
-            is_needed = kind not in unasked and not (
-                kind is EdgeKind.LOAD and path.endswith(".bzl")
-            )
-            if is_needed and (path, kind, target) not in found:
+        found = Counter(map(_key, self._found))
+        for path, kind, target in self._counts - found if not stale else ():
+            # `relabel` merges and removes loads, and the labels that a macro would have twice.
+            may_go = is_bzl_file(path) and kind in (EdgeKind.LOAD, *unasked)
+            if not (may_go or (kind in IN_MACROS and found[path, kind, target])):
                 yield Diagnostic(f"this file would not name {shown(target)}", Span(path, 0, 0))
 
     def dangling(self) -> Iterator[Diagnostic]:

@@ -46,8 +46,7 @@ def _members(graph: Graph, suite: Rule) -> Iterable[Rule]:
 
 
 def _is_test(target: Target) -> bool:
-    """By its kind, as in Bazel, which holds for the guess at an opaque rule too."""
-    return isinstance(target, Rule) and target.rule_class.kind.endswith("_test")
+    return isinstance(target, Rule) and target.stands_for_tests
 
 
 def _is_suite(rule: Rule) -> bool:

@@ -42,7 +42,7 @@ def command(
         found = {
             rule.label: reason
             for rule, reason in affected.rules()
-            if (rule.rule_class.test or not tests) and not (skip_manual and is_manual(rule))
+            if (rule.stands_for_tests or not tests) and not (skip_manual and is_manual(rule))
         }
     if unreached:
         names = ", ".join(package.id for package in unreached[:3]) + ", ..." * (len(unreached) > 3)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
@@ -19,14 +20,17 @@ from buildgraph.edit.references.expected import IN_MACROS, Expected
 from buildgraph.edit.starlark.text import string_like
 from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, read_target, shown
 from buildgraph.graph.references.registered import LAST_FIRST
+from buildgraph.graph.references.settings import string_references
 from buildgraph.graph.references.starlark_files import loads
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.loading.model.label_strings import LabelString
+from buildgraph.loading.model.targets import Package
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import ancestry
 from buildgraph.starlark.values import to_unicode
-from buildgraph.text.edits import Edit, line_ending
+from buildgraph.text.edits import Edit, apply_edits, line_ending
 from buildgraph.text.lines import line_start
 
 if TYPE_CHECKING:
@@ -58,10 +62,25 @@ def follow_references(workspace: Workspace, intent: Intent, relabeling: Relabeli
             proposal.refuse(span, f"{shown(edge.target)} cannot be changed here, as {error}")
             relabeling.refuse(edge.target)
             intent.left.add(span)
+    for package in _with_label_strings(workspace, intent):
+        edits |= writer.strings(package)
     relabeling.handled = {*relabeling.handled, *writer.settled}
     for span, text in edits.items():
         proposal.edit(Edit(span, text))
     return proposal
+
+
+def _with_label_strings(workspace: Workspace, intent: Intent) -> Iterator[Package]:
+    """Traced, those that have a string with a label which changes, or whose rule moves."""
+    ids = (
+        workspace.editable_package_ids()
+        if intent.rename
+        else workspace.packages_using(intent.replaced)
+    )
+    for package in workspace.packages(filter(workspace.may_edit, ids)):
+        named = (label for _, edge in string_references(workspace, package) for label in edge[:2])
+        if any([*intent.labels(label)] != [label] for label in named):
+            yield workspace.traced(package.id)
 
 
 def _loads_beside(workspace: Workspace, paths: list[str]) -> Iterator[Edge]:
@@ -70,6 +89,11 @@ def _loads_beside(workspace: Workspace, paths: list[str]) -> Iterator[Edge]:
     for path in sorted(filter(None, map(workspace.build_file, packages))):
         if re.search(r"""load\(\s*["'][^:/@]""", workspace.read_text(path) or ""):
             yield from loads(workspace, path)
+
+
+def _string_of(pair: tuple[LabelString, Edge]) -> tuple[str, str, str, int]:
+    found, edge = pair
+    return edge.source, found.attribute, found.string, id(found.string)
 
 
 class _Writer:
@@ -86,10 +110,34 @@ class _Writer:
         elif [*targets] != [edge.target] and not self._is_for_relabel(edge, "//"):
             yield self._piece(edge, [each.origin.span for each in reversed(pieces)], targets)
 
+    def strings(self, package: Package) -> Iterator[tuple[Span, str]]:
+        """The labels in `flag_values` and the like. The proof sees these as text."""
+        intent, selects = self._intent, self._relabeling.selects
+        found = string_references(self._workspace, package)
+        for (source, attribute, string, _), pairs in groupby(found, _string_of):
+            words = []
+            for (*_, start, end, _), edge in pairs:
+                first, *others = intent.labels(edge.target)
+                if not others and (intent.rename or not selects or selects(edge.source)):
+                    home = package_of(intent.name(edge.source))
+                    text = self._spelt(edge, first, package.build_file, string[start:end], home)
+                    words.append(Edit(Span("", start, end), text))
+            if (new := apply_edits(string, words)) != string:
+                intent.texts.setdefault((source, attribute), {})[str(string)] = new
+                pieces = [x for x in ancestry(string) if x.origin.literal]
+                if not any(x.origin.span in self._relabeling.handled for x in pieces):
+                    changed = ((x, changed_piece(x, string, new)) for x in reversed(pieces))
+                    for piece, text in [(x, text) for x, text in changed if text][:1]:
+                        self.settled.add(span := piece.origin.span)
+                        yield span, string_like(self._source(span), text)
+
     def _whole(self, edge: Edge, span: Span, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
         written = self._written(span)
         if not self._is_for_relabel(edge, written):
-            texts = [self._spelt(edge, target, span.path, written) for target in targets]
+            texts = [
+                self._spelt(edge, target, span.path, written, self._home(span.path))
+                for target in targets
+            ]
             self.settled.update([span] if self._intent.rename or texts != [written] else [])
             if texts != [written]:
                 yield span, self._code(edge, span, texts)
@@ -135,8 +183,8 @@ class _Writer:
         label = self._workspace.label_at(path) if is_bzl_file(path) else None
         return package_of(self._intent.name(label)) if label else self._workspace.package_at(path)
 
-    def _spelt(self, edge: Edge, target: str, path: str, written: str) -> str:
-        workspace, relabeling, home = self._workspace, self._relabeling, self._home(path)
+    def _spelt(self, edge: Edge, target: str, path: str, written: str, home: str) -> str:
+        workspace, relabeling = self._workspace, self._relabeling
         if edge.kind is EdgeKind.PATH:
             return written if target == edge.target else target + "/" * written.endswith("/")
         if not written.startswith(("//", "@")):

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.references.patterns import TREE, read_target
+from buildgraph.graph.references.settings import takes_label
 from buildgraph.graph.references.text import scan
 from buildgraph.loading.flags.mentions import Mention, mentions
 from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
-from buildgraph.loading.model.targets import LABEL_SETTINGS, Rule
 from buildgraph.starlark.origins import Origin, traced
+from buildgraph.text.lines import line_start
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -33,8 +34,9 @@ def flag_references(workspace: Workspace) -> Iterator[Edge]:
             mappings.add(posixpath.normpath(mention.text))
         if edge := _reference(workspace, mention):
             yield edge
-    for word in scan(workspace, sorted(mappings), lambda text: "//" in text and text[0] != "#"):
-        if word.label:
+    for word in scan(workspace, sorted(mappings), lambda text: "//" in text):
+        text = workspace.read_text(word.span.path) or ""
+        if word.label and "#" not in text[line_start(text, word.span.start) : word.span.start]:
             target = traced(word.label, Origin(word.span, literal=True))
             yield Edge(word.span.path, target, MAPPINGS, EdgeKind.FLAG)
 
@@ -63,12 +65,3 @@ def _certainty(workspace: Workspace, flag: str) -> Certainty:
         return takes_label(workspace, read_target(workspace, flag))
     is_text = _FREE_TEXT.fullmatch(flag) and flag not in _FILTERS
     return Certainty.POSSIBLE if is_text else Certainty.LIKELY
-
-
-def takes_label(workspace: Workspace, setting: str | None) -> Certainty:
-    """That the value of a build setting is a label."""
-    rule = workspace.target(setting) if setting else None
-    if not isinstance(rule, Rule) or rule.rule_class.opaque or rule.rule_class.kind == "alias":
-        is_plain = isinstance(rule, Rule) and rule.rule_class.kind.startswith("string")
-        return Certainty.POSSIBLE if is_plain else Certainty.LIKELY
-    return Certainty.CERTAIN if rule.rule_class.kind in LABEL_SETTINGS else Certainty.POSSIBLE

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.references.patterns import read_target
 from buildgraph.graph.references.text import scan
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_id, repository_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.starlark.origins import Origin, origin_of, traced, with_origin_of
@@ -31,21 +32,25 @@ _KINDS = {
 }
 _LOCAL = ("local_path_override", "local_repository", "new_local_repository")
 _PATHS = ("build_file", "path", "workspace_file")
-_is_label = re.compile(r"(?:@[^/]*)?//\S*|:\S+").fullmatch
+_is_label = re.compile(r"(?:@[^/]*)?//\S*|:\S+|@[\w.-]+").fullmatch
 
 
 def repository_references(workspace: Workspace, folder: str) -> Iterator[Edge]:
     """Of the repository whose root is this folder."""
     for path, function, arguments in workspace.repositories.calls(folder):
+        if is_bzl_file(path) and function not in _KINDS and "name" not in dict(arguments):
+            continue  # It defines a rule or the like, which `starlark_files` covers.
         home = package_id(repository_of(workspace.package_at(path)), "")
         kind = _KINDS.get(function, EdgeKind.REPOSITORY)
         certainty = Certainty.CERTAIN if function in _KINDS else Certainty.LIKELY
         for keyword, value in arguments if function not in ("Label", "glob") else ():
             name = function if function in _KINDS else keyword or function
-            for string in _strings(value):
+            for string in _strings(value) if keyword != "repo_mapping" else ():
                 text = to_unicode(string)
                 if keyword.endswith("_content"):
                     yield from _within(workspace, path, keyword, string)
+                elif text.startswith(":") and is_bzl_file(path):
+                    continue
                 elif _is_label(text) and (target := read_target(workspace, text, home)):
                     target = with_origin_of(string, target)
                     yield Edge(path, target, name, kind, certainty=certainty)

@@ -54,13 +54,18 @@ def loaded_files(workspace: Workspace, label: str) -> set[str]:
 
 
 def definitions(workspace: Workspace, path: str) -> Iterator[Edge]:
-    label, seen = workspace.label_at(path), set()
-    for edge in workspace.definitions(label) if label else ():
-        seen.add(edge.origin and edge.origin.span)
-        yield edge._replace(source=path)
+    label = workspace.label_at(path)
+    edges = [edge._replace(source=path) for edge in (workspace.definitions(label) if label else ())]
+    seen = {edge.origin and edge.origin.span for edge in edges}
+    settings = {edge.target for edge in edges if edge.kind is EdgeKind.TRANSITION}
+    yield from edges
     for statement in _statements(workspace, path):
         for node in syntax.walk(statement):
-            for string, name, kind in _label_literals(node):
+            found = list(_label_literals(node))
+            if settings and type(node) is syntax.String:  # A transition's keys.
+                is_key = read_target(workspace, node.value, workspace.package_at(path)) in settings
+                found += [(node, "settings", EdgeKind.TRANSITION)] * (is_key and "//" in node.value)
+            for string, name, kind in found:
                 is_label = string.value.startswith(("//", "@", ":")) or name != "build_file"
                 if is_label and Span(path, string.start, string.end) not in seen:
                     yield from _named(workspace, path, string, name, kind, Certainty.LIKELY)

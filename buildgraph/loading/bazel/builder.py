@@ -9,6 +9,7 @@ from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_fault, name_of
 from buildgraph.loading.model.attributes import RuleClass, Value, plain_values
+from buildgraph.loading.model.label_strings import ATTRIBUTES, label_strings
 from buildgraph.loading.model.targets import (
     MACRO_PACKAGE,
     CallSite,
@@ -138,6 +139,9 @@ class PackageBuilder:
         """At least the labels that the package names, but for its own targets."""
         package, converter = self.package, self.converter
         prefix = package.id + ":"
+        for rule in package.rules.values():
+            if rule.rule_class.kind in ATTRIBUTES:  # The converter remembers what it has read.
+                converter.valid_labels([x.string[x.start : x.end] for x in label_strings(rule)])
         found = {label for label in converter.values() if not label.startswith(prefix)}
         found |= self.default_labels | converter.select_keys.difference(package.rules)
         for target in package.declared.values():

@@ -70,6 +70,12 @@ class Rule(NamedTuple):
     def kind(self) -> str:
         return f"{self.rule_class.kind} rule"
 
+    @property
+    def stands_for_tests(self) -> bool:
+        """By its kind, as in Bazel. An opaque suite counts, as its own tests cannot be seen."""
+        kind, is_opaque = self.rule_class.kind, self.rule_class.opaque
+        return kind.endswith(("_test", "_tests", "_test_suite") if is_opaque else "_test")
+
     def value(self, name: str) -> Value:
         """An attribute's value or default; None if the rule has no such attribute."""
         if name in self.attrs:

@@ -16,6 +16,7 @@ from buildgraph.edit.attributes.lists import ListChange
 from buildgraph.edit.intent import Entries
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.graph.users import Users
 from buildgraph.languages.index import Index, importers
 from buildgraph.languages.rule_files import SOURCES, execution_path
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
@@ -24,7 +25,7 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.restructure import users
+from buildgraph.migrate.restructure import obstacles
 from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import twins
 from buildgraph.migrate.restructure.moves import Refused
@@ -86,6 +87,7 @@ class Deletion:
         losses = self._losses(labels, files)
         if labels or change.deleted:
             self._obstacles += self._other_uses(labels, rules)
+            self._obstacles += obstacles.in_commands(workspace, losses, change.deleted)
         if self._obstacles:
             return self._refusal(self._obstacles)
         change.dependencies = [
@@ -124,38 +126,41 @@ class Deletion:
                     self._targets[other] = helper
                     self._notes.append(f"{other} goes too, as it is made along with {label}")
 
-    def _refusal(self, obstacles: list[Diagnostic]) -> Proposal:
-        unique = dict.fromkeys(obstacles)
+    def _refusal(self, found: list[Diagnostic]) -> Proposal:
+        unique = dict.fromkeys(found)
         refusals = [each._replace(message=f"cannot delete: {each.message}") for each in unique]
         return Proposal(refusals=refusals, notes=self._notes)
 
     def _losses(self, labels: set[str], files: set[str]) -> list[Edge]:
         """The edges that go with the deletion. Any other edge to it is an obstacle."""
-        losses = []
-        for edge in users.edges_to(self._workspace, labels):
-            if edge.source in self._targets:
+        losses, users = [], Users(self._workspace)
+        for edge in users.traced(users.of(labels)):
+            # What a rule's definition names is shown once, in its own file.
+            if edge.source in labels or (
+                edge.definition and self._workspace.may_edit(edge.definition)
+            ):
                 continue
             if edge.attribute == IMPLICIT_TESTS or (edge.target in files and self._owns(edge)):
                 losses.append(edge)
             else:
-                self._obstacles.append(users.dependent(self._workspace, edge))
+                self._obstacles.append(obstacles.dependent(self._workspace, edge))
         return losses
 
     def _owns(self, edge: Edge) -> bool:
         """A `genrule` does not own its input: it cannot do without it."""
+        if edge.attribute not in SOURCES or edge.kind is not EdgeKind.VALUE:
+            return False
         rule = self._workspace.package(package_of(edge.source)).rules[edge.source]
-        is_listed = edge.attribute in SOURCES and edge.kind is EdgeKind.VALUE
         generates = "outs" in rule.attrs or "out" in rule.attrs
         is_near = package_of(edge.target) == package_of(edge.source) or bool(
             Index(self._workspace).views_of(rule)
         )
-        return is_listed and is_near and not generates and self._context.selects(edge.source)
+        return is_near and not generates and self._context.selects(edge.source)
 
     def _other_uses(self, labels: set[str], rules: list[Rule]) -> Iterator[Diagnostic]:
         workspace, index = self._workspace, Index(self._workspace)
-        yield from users.other_users(workspace, labels)
-        yield from users.repository_users(workspace, labels)
-        yield from users.loaders(workspace, labels, self._change.deleted)
+        yield from obstacles.in_broken_packages(workspace, labels)
+        yield from obstacles.outside_packages(workspace, labels, self._change.deleted)
         gone = set(map(index.files.path_at, self._change.deleted))
         for rule in rules:
             gone.update(map(execution_path, rule.outputs), index.files.named_outputs(rule))

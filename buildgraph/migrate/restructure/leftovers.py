@@ -11,11 +11,13 @@ from collections.abc import Iterator, Set
 from functools import cache
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.graph.references.paths import exists
 from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, clue_for, scan
 from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git.repository import Repository
 from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.text.lines import line_start
 
@@ -53,6 +55,9 @@ class _OldNames:
         self._folders = {each for each in folders_above(self._files) if not files.listing(each)}
         self._modules = {posixpath.splitext(path)[0] for path in self._files} | self._folders
         self._labels = (moves.targets.keys() - moves.targets.values()) | deleted
+        rules = (rule for rule in map(stages.before.target, self._labels) if isinstance(rule, Rule))
+        programs = (stages.before.own_path(x.label) for x in rules if x.rule_class.executable)
+        self._files.update(path for path in programs if not exists(files, path))
         self._repositories = moves.repositories.keys() - moves.repositories.values()
         names = {*self._repositories, *map(name_of, self._labels), *map(folder_of, moves.trees)}
         if "//" in moves.trees:

@@ -1,0 +1,78 @@
+"""The references that stand in the way of deleting some files and targets, each at its line."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.graph.references.files import file_references, files_naming
+from buildgraph.graph.references.paths import PathFinder, commands, scripts_beside
+from buildgraph.graph.references.patterns import is_pattern
+from buildgraph.graph.references.registered import expanded, registrable
+from buildgraph.graph.references.text import clue_for, scan
+from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def dependent(workspace: Workspace, edge: Edge) -> Diagnostic:
+    """For a reference that a package makes."""
+    package = workspace.package(package_of(edge.source))
+    owner = package.rules.get(edge.source) or package.declared.get(edge.source)
+    span = owner.span if owner else Span(package.build_file, 0, 0)
+    message = f"{edge.source} has {edge.target} in '{edge.attribute}'"
+    return Diagnostic(message, edge.origin.span if edge.origin else span)
+
+
+def outside_packages(
+    workspace: Workspace, labels: Set[str], paths: Set[str]
+) -> Iterator[Diagnostic]:
+    """The files that name these labels or paths. Those at the paths go too, and do not count."""
+    modules = clue_for(posixpath.basename(path) for path in paths if is_bzl_file(path))
+    loaders = {word.span.path for word in scan(workspace, workspace.starlark_files(), modules)}
+    for path in sorted(loaders - paths):
+        try:
+            workspace.syntax(path)
+        except BuildgraphError as error:
+            yield Diagnostic(f"this file may load it, and is broken: {error}", Span(path, 0, 0))
+    files = {*files_naming(workspace, labels.__contains__), *loaders} - paths
+    edges = file_references(workspace, sorted(files))
+    finder = PathFinder(workspace, paths.__contains__)
+    for script in scripts_beside(workspace, labels) if paths else ():
+        edges += finder.in_script(script)
+    for edge in edges:
+        is_named = edge.target in (paths if edge.kind is EdgeKind.PATH else labels)
+        if edge.kind is EdgeKind.REGISTERED and is_pattern(edge.target):
+            for label in labels & {
+                *expanded([edge.target], registrable(workspace, edge.attribute))
+            }:
+                yield Diagnostic(f"this registers {label}", edge.origin and edge.origin.span)
+        elif is_named and edge.certainty >= Certainty.LIKELY and edge.source not in paths:
+            verb = "loads" if edge.kind is EdgeKind.LOAD else "names"
+            yield Diagnostic(f"this {verb} {edge.target}", edge.origin and edge.origin.span)
+
+
+def in_commands(workspace: Workspace, losses: list[Edge], paths: Set[str]) -> Iterator[Diagnostic]:
+    """The rules that would lose a file which one of their commands or options names."""
+    finder = PathFinder(workspace, paths.__contains__)
+    for label in sorted({edge.source for edge in losses}):
+        rule = workspace.package(package_of(label)).rules[label]
+        for attribute, text in commands(rule):
+            for word in finder.in_command(rule, text):
+                yield Diagnostic(f"{label} has {word.path} in '{attribute}'", rule.span)
+
+
+def in_broken_packages(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:
+    for package in workspace.broken():
+        text = workspace.read_text(package.build_file) or ""
+        for label in sorted(labels):
+            is_near = package.id == package_of(label) or package_of(label) in text
+            if is_near and name_of(label) in text:
+                error = package.errors[0]
+                message = f"{package.id} may use {label}, and does not load: {error.message}"
+                yield error._replace(message=message)
