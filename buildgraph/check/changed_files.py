@@ -43,6 +43,13 @@ class ChangedFiles:
         faults.deleted = {label for label in self._gone if package_of(label) not in rewritten}
         self.impact = ChangeImpact(faults, self._gone, self.changed, self.repositories)
 
+    def may_concern_settings(self) -> bool:
+        """Whether one of the files that set up every build changed, or spells a changed package."""
+        paths = (*REPOSITORY_FILES, ".bazelrc")
+        texts = (self._workspace.read_text(path) or "" for path in paths)
+        is_spelt = any(package in text for text in texts for package in self.changed)
+        return is_spelt or not self.paths.isdisjoint(paths)
+
     def _rewritten(self) -> set[str]:
         """A package whose BUILD file changed may have begun to generate a file that is gone."""
         folders = map(posixpath.split, self.paths)

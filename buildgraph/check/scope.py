@@ -10,7 +10,7 @@ from buildgraph.check.changed_files import ChangedFiles, is_in_inner_workspace, 
 from buildgraph.check.finding import Finding, Sighting
 from buildgraph.check.places import Places
 from buildgraph.check.settings import check_settings
-from buildgraph.diagnostics import Note
+from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of, package_of, repository_of
@@ -97,6 +97,8 @@ class Scope:
     def covers(self, use: Edge | Fault) -> bool:
         if self.changes is None or self.holds(use.source):
             return True
+        if not is_label(use.source):
+            return package_of(use.target) in self.changes.changed
         # A fault of an attribute as a whole shows only in a rule that the change concerns.
         return not is_label(use.target) or self.changes.impact.concerns(use.target)
 
@@ -119,12 +121,13 @@ class Scope:
     @cached_property
     def region(self) -> Region:
         changes = self.changes
-        if changes is None:
-            return Region.of(self.faults, self.packages)
-        region = Region.of(self.faults, self.packages, changes.impact.rules_in(self.users))
+        users = changes.impact.rules_in(self.users) if changes else []
+        region = Region.of(self.faults, self.packages, users)
         region.users = self.users
-        # A cycle through some packages keeps to those that lead to them, which the index knows.
-        region.within = lambda: self.leading_to(changes.own)
+        region.has_setting_files = not changes or changes.may_concern_settings()
+        if changes:
+            # A cycle through some packages keeps to those that lead to them, as the index knows.
+            region.within = lambda: self.leading_to(changes.own)
         return region
 
     def faults_of_kind(self, *kinds: FaultKind) -> list[Fault]:
@@ -140,6 +143,8 @@ class Scope:
 
         def locate() -> list[Sighting]:
             message = fault.message + hint(self, fault)
+            if fault.span:
+                return [Sighting(Diagnostic(message, fault.span))]
             return self.places.of_label(*fault[1:4], message, *fault.notes, *notes(self, fault))
 
         return Finding(fault.source, fault.target or fault.attribute, locate)

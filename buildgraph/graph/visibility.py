@@ -42,9 +42,11 @@ class Visibility:
 
     def allows(self, label: str, package: str) -> bool:
         """Whether rules of the package may depend on the target. An alias has its own list."""
-        if package_of(label) == package:
-            return True
         target = self._known.target(label)
+        # A symbolic macro's targets are its own, unless it passes its `visibility` on.
+        is_in_macro = isinstance(target, Rule) and MACRO_PACKAGE in target.defaults
+        if package_of(label) == package and not is_in_macro:
+            return True
         return target is None or self.grants(self.declared(target), package)
 
     def allows_edge(self, rule: Rule, edge: Edge) -> bool:
@@ -67,6 +69,8 @@ class Visibility:
     def _sees(self, rule: Rule, edge: Edge, label: str) -> bool:
         own = [] if edge.kind is EdgeKind.ASPECT else [package_of(rule.label)]
         others = rule.defaults.get(MACRO_PACKAGE), self._definer(rule, edge)
+        if others[0] and package_of(label) in own:  # An outer macro may have handed it down.
+            return True
         return any(self.allows(label, package) for package in (*own, *others) if package)
 
     def _definer(self, rule: Rule, edge: Edge) -> str:

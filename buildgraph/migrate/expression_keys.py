@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated
 
 from buildgraph.diagnostics import Diagnostic
-from buildgraph.migrate.load_keys import check_exists, check_module, module_named, note_undeclared
+from buildgraph.migrate.load_keys import check_exists, check_module, module_named
 from buildgraph.migrate.step import BadKey, about
+from buildgraph.validate.unchecked import undeclared
 
 if TYPE_CHECKING:
     from buildgraph.edit.attributes.expressions import Expression
@@ -70,7 +71,7 @@ def with_values(
 
     for symbol, module in expression.loads.items() if fields else ():
         check_exists(context.workspace, "load", module, [symbol])
-        note_undeclared(context.workspace, module, proposal)
+        proposal.unchecked += undeclared(context.workspace, module)
     values = values_of(context.workspace, expression, ((f.package, f.type) for f in fields))
     proposal.refusals += [value for value in values.values() if type(value) is Diagnostic]
     pairs = ((field, values[field.package, field.type]) for field in fields)

@@ -11,7 +11,6 @@ from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.step import BadKey, check_label
 
 if TYPE_CHECKING:
-    from buildgraph.edit.proposal import Proposal
     from buildgraph.loading.workspace import Workspace
 
 
@@ -52,11 +51,3 @@ def defined_in(workspace: Workspace, key: str, module: str) -> set[str] | None:
         raise BadKey(key, f"there is no file {module}{suggestion(module, labels)}")
     file = workspace.syntax(path)
     return global_names(file) - {name.local for load in loads_of(file) for name in load.names}
-
-
-def note_undeclared(workspace: Workspace, module: str, proposal: Proposal) -> None:
-    repository = repository_of(module)
-    note = f"@{repository} is not declared in this workspace (see the step add_bazel_dep)"
-    is_known = repository in ("", "bazel_tools") or repository in workspace.repositories.declared
-    if not is_known and note not in proposal.notes:
-        proposal.notes.append(note)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from buildgraph.loading.labels import folder_of, package_of, repository_of
 from buildgraph.loading.model.targets import Package
 from buildgraph.proof.delta import Delta
-from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
+from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 
 def blind_spots(delta: Delta) -> Iterator[Unchecked]:
@@ -16,6 +16,9 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
     for label in sorted(new_labels):
         if reason := _why_unseen(delta, label):
             yield Unchecked(label, reason)
+    for label in delta.draft.needs:
+        if delta.after.workspace.repositories.find(repository_of(label)) is None:
+            yield from undeclared(delta.after.workspace, label)
     for rule in delta.rules:
         if rule.rule_class.opaque:
             yield Unchecked(rule.label, "declared by a macro or rule that is not on disk")
@@ -26,15 +29,9 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
 
 
 def _why_unseen(delta: Delta, label: str) -> str:
-    workspace, faults, repository = delta.after.workspace, delta.after, repository_of(label)
-    is_asked = label in delta.draft.needs
+    faults, is_asked = delta.after, label in delta.draft.needs
     if not faults.known.is_on_disk(label):
-        repositories = workspace.repositories
-        if not is_asked:
-            return ""
-        if repositories.find(repository) is None and repository not in repositories.declared:
-            return f"@{repository} is not on disk, and is not declared: see the step add_bazel_dep"
-        return f"@{repository} is not on disk"
+        return f"@{repository_of(label)} is not on disk" if is_asked else ""
     package = faults.known.package(package_of(label))
     if package and package.errors and not faults.target(label):
         return "its package does not load"

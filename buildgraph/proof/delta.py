@@ -11,6 +11,7 @@ from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge
 from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import members_attribute
 from buildgraph.validate.impact import ChangeImpact
@@ -75,7 +76,12 @@ class Delta:
                 settled[label] = {each for each in kept if not impact.concerns(each)}
         change = Change(self.before, self.renamed, old_rules, bool(self.draft.renamings))
         packages = [*self.packages, *users]
-        return Region(self.after, [*rules.values()], packages, new_edges, settled, change=change)
+        region = Region(self.after, [*rules.values()], packages, new_edges, settled, change=change)
+        edited = (
+            p for p in self.draft.contents if "bazelrc" in p or p.endswith((*REPOSITORY_FILES,))
+        )
+        region.has_setting_files = bool(self.affecting_users) or any(edited)
+        return region
 
     def _differs(self, name: str) -> bool:
         old, new = self._old.get(name), self._new.get(name)

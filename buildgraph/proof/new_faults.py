@@ -45,7 +45,8 @@ def new_faults(draft: Draft, delta: Delta | None = None) -> list[Diagnostic]:
     traced: set[str] = set()
     for fault in _new(delta, faults) if faults else ():
         hint = _hint(after, fault.target) if fault.kind in MISSING else ""
-        found.append(Diagnostic(fault.message + hint, _place(after, fault, traced), fault.notes))
+        span = fault.span or _place(after, fault, traced)
+        found.append(Diagnostic(fault.message + hint, span, fault.notes))
     return found
 
 
@@ -64,25 +65,36 @@ def _hint(workspace: Workspace, label: str) -> str:
 
 
 def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
-    renamed = delta.renamed
-    sources = sorted({delta.old_name(fault.source) for fault in faults})
-    rules = [rule for rule in map(delta.before.likely.target, sources) if isinstance(rule, Rule)]
-    closing = {(f.source, f.target) for f in faults if f.kind is FaultKind.CYCLE}
-    edges = [
-        e for r in rules for e in r.edges() if (renamed(e.source), renamed(e.target)) in closing
-    ]
-    packages = existing(delta.before.workspace, sorted(set(map(package_of, sources))))
-    old = defaultdict(list)
-    for fault in find_faults(
-        Region(delta.before, rules, packages, edges), {f.kind for f in faults} | {*MISSING}
-    ):
-        old[renamed(fault.source), _sort(fault)].append(fault)
+    earlier = defaultdict(list)
+    for fault in _earlier_faults(delta, faults):
+        earlier[_key(fault, fault.source if fault.span else delta.renamed(fault.source))].append(
+            fault
+        )
     for fault in faults:
-        earlier = old[fault.source, _sort(fault)]
-        if not _is_waived(delta, fault) and not any(
-            _is_same(delta, each, fault) for each in earlier
-        ):
+        is_old = any(_is_same(delta, old, fault) for old in earlier[_key(fault, fault.source)])
+        if not is_old and not _is_waived(delta, fault):
             yield fault
+
+
+def _earlier_faults(delta: Delta, faults: list[Fault]) -> list[Fault]:
+    """Those of the same kinds that the same targets had."""
+    before, renamed = delta.before, delta.renamed
+    sources = sorted({delta.old_name(fault.source) for fault in faults if not fault.span})
+    rules = [rule for rule in map(before.likely.target, sources) if isinstance(rule, Rule)]
+    closing = {(fault.source, fault.target) for fault in faults if fault.kind is FaultKind.CYCLE}
+    edges = (edge for rule in rules for edge in rule.edges())
+    region = Region(
+        before,
+        rules,
+        existing(before.workspace, sorted(set(map(package_of, sources)))),
+        [edge for edge in edges if (renamed(edge.source), renamed(edge.target)) in closing],
+        has_setting_files=any(fault.span for fault in faults),
+    )
+    return find_faults(region, {*MISSING, *(fault.kind for fault in faults)})
+
+
+def _key(fault: Fault, source: str) -> tuple[str, FaultKind]:
+    return source, MISSING[0] if fault.kind in MISSING else fault.kind
 
 
 def _is_waived(delta: Delta, fault: Fault) -> bool:
@@ -95,10 +107,6 @@ def _is_waived(delta: Delta, fault: Fault) -> bool:
     return is_off or settings.excludes(package_of(fault.source))
 
 
-def _sort(fault: Fault) -> FaultKind:
-    return MISSING[0] if fault.kind in MISSING else fault.kind
-
-
 def _is_same(delta: Delta, old: Fault, new: Fault) -> bool:
     if new.kind is FaultKind.TESTONLY:  # What is wrong is the user, whatever it uses.
         return True
@@ -108,7 +116,8 @@ def _is_same(delta: Delta, old: Fault, new: Fault) -> bool:
         return set(delta.region.new_edges or ()).isdisjoint(new.chain)
     # What built in spite of a likely fault shows that the fault is none, whatever the label.
     is_likely = old.certainty < Certainty.CERTAIN and new.certainty < Certainty.CERTAIN
-    return is_likely and old.attribute == new.attribute and old.target in delta.dropped(new.source)
+    is_replaced = not new.span and old.target in delta.dropped(new.source)
+    return is_likely and is_replaced and old.attribute == new.attribute
 
 
 def _unparsed(draft: Draft, delta: Delta) -> Iterator[Diagnostic]:

@@ -143,12 +143,16 @@ def indeterminate_result(
 ) -> Indeterminate:
     """What an operation gives if an indeterminate input may be why it failed; else the error."""
     if not isinstance(error, LimitError):
-        for value in inputs:
-            parts = (value, *contents_of(value))
-            thread.spend(20 + len(parts))
-            for part in parts:
-                if isinstance(part, Indeterminate):
-                    return part.derive(thread, inputs)
+        thread.spend(20 * len(inputs))
+        values, seen = list(inputs), set()
+        for value in values:  # It grows by what each holds, to any depth.
+            if isinstance(value, Indeterminate):
+                return value.derive(thread, inputs)
+            if id(value) not in seen:
+                seen.add(id(value))
+                parts = list(contents_of(value))
+                thread.spend(1 + len(parts))
+                values += parts
     raise error
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
-from buildgraph.diagnostics import Note
+from buildgraph.diagnostics import Note, Span
 from buildgraph.loading.model.edges import Certainty, Edge
 
 
@@ -49,10 +49,14 @@ class Fault(NamedTuple):
     notes: tuple[Note, ...] = ()
     chain: tuple[Edge, ...] = ()
     """The edges of a cycle, or of a forbidden dependency."""
+    span: Span | None = None
+    """Only if the source is a file."""
 
     @classmethod
     def of(cls, kind: FaultKind, edge: Edge, message: str, *notes: Note) -> Fault:
         return cls(kind, edge.source, edge.attribute, edge.target, message, edge.certainty, notes)
 
     def likely(self, is_doubtful: object = True) -> Fault:
-        return self._replace(certainty=Certainty.LIKELY) if is_doubtful else self
+        return (
+            self._replace(certainty=min(self.certainty, Certainty.LIKELY)) if is_doubtful else self
+        )

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
-from buildgraph.loading.labels import folder_of, name_of, package_id, repository_of
+from buildgraph.loading.labels import folder_of, name_of, package_id, package_of, repository_of
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
 from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.loading.model.targets import Rule
@@ -156,7 +156,8 @@ class _Folders:
         roots = {f"/{new}".removesuffix(r)[1:] for new, r in rests.items() if f"/{new}".endswith(r)}
         # Files that leave a folder, or move up out of it, do not take it along.
         is_left = self._exists(was) or any(_is_under(was, root) for root in roots)
-        if now in roots or (was == now and is_left):
+        stays = was == now and package_of(self._old.label) == package_of(self._new.label)
+        if now in roots or (stays and is_left):
             return now
         for folder in (*sorted(roots), now, was):
             if all(_is_under(new, folder) for new in moves.values()):

@@ -43,6 +43,8 @@ class Region:
     """The packages that a cycle through `packages` keeps to, if that is known."""
     users: Sequence[Package] = ()
     """Further ones of that sort, in which no cycle is looked for."""
+    has_setting_files: bool = False
+    """Whether the labels of WORKSPACE, MODULE.bazel and .bazelrc are looked at too."""
     change: Change | None = None
     results: dict[str, list[Fault]] = field(default_factory=dict)
 

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import some_of
+from buildgraph.loading.labels import repository_of
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
 
 UNREAD_SOURCES = (
     ".py",
@@ -29,6 +33,15 @@ class Unchecked(NamedTuple):
     """A label, a package, a file, or a few words such as `includes`."""
     reason: str
     """A few words that fit one subject or many, such as `not on disk`."""
+
+
+def undeclared(workspace: Workspace, label: str) -> list[Unchecked]:
+    """A label's repository, if Bazel will not find it. A stand-in does not make up for that."""
+    repository = repository_of(label)
+    is_known = repository in ("", "bazel_tools") or workspace.has_repository(repository)
+    if is_known or repository in workspace.repositories.declared:
+        return []
+    return [Unchecked(f"@{repository}", "not declared in this workspace: see add_bazel_dep")]
 
 
 def describe_unchecked(items: Iterable[Unchecked], most: int) -> str:

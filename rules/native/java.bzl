@@ -50,7 +50,7 @@ java_library = rule(
 )
 
 java_plugin = rule(
-    attrs = _LIBRARY | bools("generates_api") | strings("processor_class") | {
+    attrs = _LIBRARY | _libraries("deps") | bools("generates_api") | strings("processor_class") | {
         "output_licenses": attr.license(),
     },
     outputs = _LIBRARY_OUTPUTS,

@@ -113,3 +113,9 @@ FIELDS = struct(**{name: getattr(FLAGS, name) for name in dir(FLAGS)})
 m = FIELDS.collection
 """
     assert edges(load('m(name = "a", deps = [":b"])', bzl), "a") == ["//:b"]
+
+
+def test_an_unknown_deep_within_a_value_makes_its_encoding_unknown(make_workspace):
+    build = 'load("@far//:a.bzl", "X")\nfilegroup(name = "a", tags = [json.encode([{"a": [X]}])])'
+    package = make_workspace({"a/BUILD": build}).package("//a")
+    assert (package.errors, list(package.rules)) == ([], ["//a:a"])

@@ -208,7 +208,8 @@ def test_nothing_uses_it(swap):
 
 def test_what_could_not_be_checked_is_said(swap):
     outcome = swap(USER.replace("//log:v1", "<<//log:v1|@zlog//:core>>"), new="@zlog//:core")
-    assert "@zlog is not on disk, and is not declared" in outcome.unchecked[0].reason
+    assert ("@zlog//:core", "@zlog is not on disk") in outcome.unchecked
+    assert "not declared" in dict(outcome.unchecked)["@zlog"]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from buildgraph.loading.labels import repository_of
-from buildgraph.migrate.load_keys import check_exists, check_module, module_named, note_undeclared
+from buildgraph.migrate.load_keys import check_exists, check_module, module_named
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
+from buildgraph.validate.unchecked import undeclared
 
 if TYPE_CHECKING:
     from buildgraph.diagnostics import Span
@@ -118,7 +119,7 @@ class AddLoad(Step, kw_only=True):
         proposal.edits += editors.edits()
         for symbol, module in needed.items():
             check_exists(workspace, "symbols", module, [symbol])
-            note_undeclared(workspace, module, proposal)
+            proposal.unchecked += undeclared(workspace, module)
         proposal.intent.redefinition = Redefinition(meanings, labels_fed_by(context, meanings))
         return proposal
 

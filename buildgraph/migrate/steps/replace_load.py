@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import msgspec
 
 from buildgraph.loading.labels import name_of, repository_of
-from buildgraph.migrate.load_keys import check_exists, check_module, module_named, note_undeclared
+from buildgraph.migrate.load_keys import check_exists, check_module, module_named
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
+from buildgraph.validate.unchecked import undeclared
 
 if TYPE_CHECKING:
     from buildgraph.diagnostics import Span
@@ -98,7 +99,7 @@ class ReplaceLoad(Step, kw_only=True):
                 proposal.leave(file.editor.span(names[0]), f"{new} needs this file itself")
             elif names:
                 check_exists(workspace, "to", new, (name.original.value for name in names))
-                note_undeclared(workspace, new, proposal)
+                proposal.unchecked += undeclared(workspace, new)
                 move_names(workspace, file.editor, names, new)
                 proposal.count += len(names)
                 for name in names:

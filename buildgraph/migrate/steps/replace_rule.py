@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import msgspec
 
 from buildgraph.migrate.attribute_step import check_attribute
-from buildgraph.migrate.load_keys import check_exists, check_module, module_named, note_undeclared
+from buildgraph.migrate.load_keys import check_exists, check_module, module_named
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
+from buildgraph.validate.unchecked import undeclared
 
 if TYPE_CHECKING:
     from buildgraph.diagnostics import Span
@@ -111,7 +112,7 @@ class ReplaceRule(Step, kw_only=True):
             callees = [call.function for call in calls]
             if module:
                 check_exists(workspace, "load", module, [self.new])
-                note_undeclared(workspace, module, proposal)
+                proposal.unchecked += undeclared(workspace, module)
                 file.bind(callees, module, self.new)
             elif code := self.new if self.new in file.bound else file.built_in(self.new):
                 file.respell(callees, code)

@@ -29,6 +29,7 @@ VALIDATORS = {
     "inferences": (FaultKind.INFERENCE,),
     "name_clashes": (FaultKind.NAME_CLASH,),
     "compatibility": (FaultKind.INCOMPATIBLE,),
+    "setting_files": (*MISSING, FaultKind.WRONG_KIND),
     "policies": (FaultKind.FORBIDDEN, FaultKind.LAYERS),
 }
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from buildgraph.validate.region import Region
 
 _NEVER_EXECUTABLE = ("_library", "_import", "_setting", "_suite", "_value")
+_NO_FILES = "which gives none of the files that it takes"
 _MADE = {
     "cc_binary": (".exe",),
     "cc_library": (".a", ".lo", ".so"),
@@ -80,6 +81,8 @@ def _of_edge(faults: Faults, attribute: Attribute, edge: Edge) -> Iterator[Fault
             via = "" if actual.label == edge.target else f"which stands for {actual.label}, "
             # Another branch of the alias may be the only one that this rule ever sees.
             is_doubtful = isinstance(target, Rule) and type(target.value("actual")) is Select
+            # A glob that matches nothing may be in a file that is meant for another repository.
+            is_doubtful |= reason.startswith(_NO_FILES) and not faults.files.of(actual.label).most
             note = Note(f"{actual.label} is declared here", actual.span)
             notes = [note] if isinstance(actual, Rule) else []
             yield _fault(edge, via + reason, *notes).likely(is_doubtful)
@@ -113,7 +116,7 @@ def _objection(faults: Faults, attribute: Attribute, target: Target) -> str:
     if attribute.providers or attribute.rules:
         return _lacking(faults, attribute, target)
     if endings and endings != ("",) and _gives_none(faults, target, endings):
-        return f"which gives none of the files that it takes: only {_shown(endings)} allowed"
+        return f"{_NO_FILES}: only {_shown(endings)} allowed"
     return ""
 
 

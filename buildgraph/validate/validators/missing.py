@@ -25,17 +25,17 @@ def find(region: Region) -> Iterator[Fault]:
     for rule, edge in region.suspect_edges:
         yield from of_edge(region.faults, rule, edge)
     for edge in region.group_edges:
-        yield from _of_reference(region.faults, edge)
+        yield from of_reference(region.faults, edge)
 
 
 def of_edge(faults: Faults, rule: Rule, edge: Edge) -> Iterator[Fault]:
     # Python's `main` is only matched against the ends of the sources' paths.
     is_name = edge.attribute == "main" and rule.rule_class.kind.startswith("py_")
     if not (is_name and package_of(edge.target) == package_of(rule.label)):
-        yield from _of_reference(faults, edge)
+        yield from of_reference(faults, edge)
 
 
-def _of_reference(faults: Faults, edge: Edge) -> Iterator[Fault]:
+def of_reference(faults: Faults, edge: Edge) -> Iterator[Fault]:
     if kind := faults.absence(edge.target):
         reason = _REASONS[kind].format(package=package_of(edge.target), name=name_of(edge.target))
         fault = Fault.of(kind, edge, f"{edge.source} names {edge.target}, but {reason}")

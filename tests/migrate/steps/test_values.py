@@ -148,10 +148,8 @@ def test_a_key_that_is_a_label(root):
 
 def test_a_label_of_an_undeclared_repository_is_pointed_out(root):
     build = 'filegroup(name = "a", srcs = [«→"@absent//:x"»])\n'
-    (note,) = run(
-        root, step("add_value", 'attr = "srcs"; value = "@absent//:x"'), build=build
-    ).remarks
-    assert "not declared" in note
+    outcome = run(root, step("add_value", 'attr = "srcs"; value = "@absent//:x"'), build=build)
+    assert "not declared" in dict(outcome.unchecked)["@absent"]
 
 
 def test_a_new_package_call_follows_the_loads(root):

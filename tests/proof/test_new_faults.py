@@ -1,0 +1,190 @@
+"""What the validators make the proof refuse, what they let pass, and what the verdict names."""
+
+import json
+
+import pytest
+
+PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
+WINDOWS = 'target_compatible_with = ["@platforms//os:windows"]'
+SWAP = "migrate --from //lib:old --to //lib:new"
+FORBID = '[[check.forbid]]\nfrom = "//app:all"\nto = "//lib:%s"\n'
+ASPECT = """
+def _nothing(*args):
+    return []
+visit = aspect(_nothing, attrs = {"_tool": attr.label(default = "//lib:old")})
+top = rule(_nothing, attrs = {"deps": attr.label_list(aspects = [visit])})
+"""
+MACRO = """
+def _impl(name, visibility):
+    native.filegroup(name = name + "_inner")
+    native.filegroup(name = name, srcs = [name + "_inner"], visibility = visibility)
+group = macro(_impl)
+"""
+
+
+def files(old, new, user, **others):
+    calls = old.replace("(", '(name = "old", ', 1), new.replace("(", '(name = "new", ', 1)
+    lib = PUBLIC + "\n".join(calls)
+    named = {path.replace("__", "/").replace("_", "."): text for path, text in others.items()}
+    return {"lib/BUILD": lib, "app/BUILD": user, "lib/a.txt": "", "lib/b.txt": "", **named}
+
+
+CC = 'cc_library(name = "app", deps = ["//lib:old"])'
+ONE, TWO = 'filegroup(srcs = ["a.txt"])', 'filegroup(srcs = ["a.txt", "b.txt"])'
+OPT = 'config_setting(values = {"compilation_mode": "%s"})'
+COPY = 'genrule(name = "app", srcs = ["//lib:old"], outs = ["o"], cmd = "cp %s $@")'
+
+
+@pytest.mark.parametrize(
+    ("workspace", "reason"),
+    [
+        (files("cc_library()", "py_library()", CC), "does not provide CcInfo"),
+        (files(ONE, TWO, COPY % "$<"), "needs a single file in 'srcs'"),
+        (files(ONE, TWO, COPY % "$(location //lib:old)"), "needs a single file, and gets 2"),
+        (files(ONE, TWO, COPY % "$(locations //lib:old)"), ""),
+        (files(ONE, TWO, 'sh_binary(name = "app", srcs = ["//lib:old"])'), "a single file"),
+        (
+            files(
+                OPT % "opt",
+                OPT % "dbg",
+                'config_setting(name = "dbg", values = {"compilation_mode": "dbg"})\n'
+                'cc_library(name = "app", copts = select({":dbg": ["-g"], "//lib:old": []}))',
+            ),
+            "is ambiguous",
+        ),
+        (
+            files(
+                "cc_library()",
+                f'cc_library(deps = [":win"])\ncc_library(name = "win", {WINDOWS})',
+                CC + '\ncc_test(name = "test", deps = [":app"])',
+            ),
+            "these tests depend on it: //app:test",
+        ),
+        (files(f"cc_library({WINDOWS})", f"cc_library({WINDOWS})", CC), ""),
+        (files("cc_library()", f"cc_library({WINDOWS})", CC[:-1] + f", {WINDOWS})"), ""),
+        (
+            files(
+                "cc_library()",
+                f"cc_library({WINDOWS})",
+                'cc_library(name = "app", deps = select({"@platforms//os:windows": ["//lib:old"],'
+                ' "//conditions:default": []}))',
+            ),
+            "",
+        ),
+        (files("cc_library()", "cc_library()", CC, buildgraph_toml=FORBID % "new"), "forbidden"),
+        (
+            files(
+                "cc_library()",
+                "cc_library()",
+                CC,
+                buildgraph_toml='[check]\ndisable = ["forbidden-dep"]\n' + FORBID % "new",
+            ),
+            "",
+        ),
+        (files("cc_library()", "cc_library(visibility = [])", CC), "not visible"),
+        (
+            files(
+                "cc_library()",
+                "cc_library(visibility = [])",
+                CC,
+                _bazelrc="build --nocheck_visibility",
+            ),
+            "",
+        ),
+        (
+            files(
+                "filegroup()",
+                "filegroup(visibility = [])",
+                'load(":defs.bzl", "top")\nfilegroup(name = "a")\ntop(name = "app", deps = [":a"])',
+                app__defs_bzl=ASPECT,
+            ),
+            "not visible",
+        ),
+        (
+            files("platform()", "filegroup()", "", _bazelrc="build --platforms=//lib:old"),
+            "needs a platform",
+        ),
+    ],
+)
+def test_a_swap(cli, workspace, reason):
+    result = cli(SWAP, workspace)
+    assert result.exit == bool(reason), result.out + result.err
+    assert (reason or "Proved") in result.out + result.err
+
+
+def step(cli, workspace, **keys):
+    text = "[[step]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+    result = cli("migrate m.toml", {**workspace, "m.toml": text})
+    return result.exit, result.out + result.err
+
+
+def test_a_count_is_followed_through_filegroups_to_other_packages(cli):
+    workspace = files('filegroup(srcs = [":new"])', ONE, COPY % "$<")
+    code, said = step(cli, workspace, op="add_value", attr="srcs", value="b.txt", where="//lib:new")
+    assert code == 1
+    assert "app/BUILD:1:1: $< in 'cmd' of //app:app" in said
+
+
+def test_a_fault_that_was_there_does_not_refuse_a_move(cli):
+    result = cli("move //app:app //app:main", files(TWO, ONE, COPY % "$<"))
+    assert result.exit == 0, result.err
+
+
+def test_a_program_does_not_take_the_name_of_a_folder_with_outputs(cli):
+    program = 'cc_binary(name = "%s")'
+    result = cli("move //a:x //a:b", {"a/BUILD": program % "x", "a/b/BUILD": program % "y"})
+    assert result.exit == 1
+    assert "//a:b and //a/b:y conflict" in result.err
+
+
+def test_a_deleted_source_is_missed_beside_an_opaque_macro(cli, root):
+    build = 'load("@far//:defs.bzl", "far")\nfar(name = "x")\nfilegroup(name = "a", srcs = ["a.c"])'
+    assert cli("check", {"a/BUILD": build}).exit == 0
+    assert "no such file" in cli("check a/a.c").out
+
+
+@pytest.mark.parametrize(("name", "code"), [("group", 0), ("group_inner", 1)])
+def test_a_symbolic_macro_keeps_its_targets_private(cli, name, code):
+    build = (
+        f'load("//m:m.bzl", "group")\ngroup(name = "group")\nalias(name = "a", actual = "{name}")'
+    )
+    assert cli("check", {"m/BUILD": "", "m/m.bzl": MACRO, "a/BUILD": build}).exit == code
+
+
+@pytest.mark.parametrize(
+    ("flag", "code"), [("", 0), ("build --incompatible_no_implicit_file_export", 1)]
+)
+def test_a_flag_makes_files_private(cli, flag, code):
+    user = 'filegroup(name = "app", srcs = ["//lib:a.txt"])'
+    assert cli("check", files(ONE, ONE, user, _bazelrc=flag)).exit == code
+
+
+def test_labels_in_setting_files_are_checked(cli):
+    workspace = {
+        "WORKSPACE": 'register_toolchains("//a:gone")',
+        ".bazelrc": "build --platforms=//a\nbuild:old --platforms=//a:unused",
+        "a/BUILD": 'filegroup(name = "a")',
+    }
+    for command in ("check", "check a/BUILD"):
+        findings = json.loads(cli(f"{command} --output json", workspace).out)["findings"]
+        assert [(each["path"], each["check"]) for each in findings] == [
+            (".bazelrc", "attribute"),
+            ("WORKSPACE", "missing-target"),
+        ]
+
+
+def test_the_verdict_names_what_the_change_reaches_and_the_proof_cannot_see(cli):
+    broken = 'load("//gone:defs.bzl", "x")\nfilegroup(name = "a", srcs = ["//%s:" + x])'
+    workspace = files("cc_library()", "cc_library()", CC)
+    workspace |= {"near/BUILD": broken % "lib", "far/BUILD": broken % "other"}
+    result = cli("migrate --from //lib:old --to @ext//:new", workspace)
+    (verdict,) = [line for line in (result.out + result.err).splitlines() if "Proved" in line]
+    assert "//near (does not load)" in verdict
+    assert "@ext//:new (@ext is not on disk)" in verdict
+    assert "//far" not in verdict
+
+
+def test_the_report_names_the_sources_of_a_language_that_is_not_read(cli):
+    workspace = {"a/BUILD": 'py_library(name = "a", srcs = ["a.py"])', "a/a.py": ""}
+    report = json.loads(cli("move a/a.py a/b.py --output json", workspace).out)
+    assert [each["subject"] for each in report["unchecked"]] == ["a/a.py"]
