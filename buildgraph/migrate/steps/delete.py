@@ -37,8 +37,9 @@ class Delete(Step):
     it; its files stay unless `file` names them.
 
     The step is refused, with each user's line, while anything else depends on what it deletes,
-    includes it, imports it or loads it, or while WORKSPACE or MODULE.bazel names it. All that one
-    step names goes together, or none of it.
+    includes it, imports it or loads it, or while another [reference](references.md) names it. CI
+    files, docs and comments that name it are listed. All that one step names goes together, or
+    none of it.
     """
 
     file: Annotated[str | list[str], about("Paths from the root of the workspace, or labels.")] = (
