@@ -21,7 +21,7 @@ from buildgraph.migrate.step import Step
 from buildgraph.validate.chains import query_of
 
 if TYPE_CHECKING:
-    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.planner.goals import Goal
     from buildgraph.edit.proposal import Proposal
     from buildgraph.loading.workspace import Workspace
     from buildgraph.text.changes import Held

@@ -60,7 +60,7 @@ class Deviation(NamedTuple):
     attribute: str
     kind: Kind
     expected: Value = None
-    """For `CHANGED`, the old value under the new names."""
+    """For `CHANGED`, the old value under the new names; for `NOT_CHANGED`, what is intended."""
     found: Value = None
 
 
@@ -131,7 +131,8 @@ class Comparison:
         expected = self._expected.get(name, {})
         for attribute, value in expected.items():
             if not self._holds(value, new, attribute):
-                yield Deviation(name, attribute, Kind.NOT_CHANGED, found=value_of(new, attribute))
+                kept = value.value if isinstance(value, Exactly) else value.kept
+                yield Deviation(name, attribute, Kind.NOT_CHANGED, kept, value_of(new, attribute))
         if old is not None and name not in intent.added:
             for attribute, was, now in self._changes(name, old, new):
                 if attribute not in expected and not _follows(attribute, old, new, bool(expected)):

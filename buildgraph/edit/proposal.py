@@ -12,6 +12,7 @@ from buildgraph.text.text_proposal import TextProposal
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
+    from buildgraph.edit.draft import Draft
     from buildgraph.loading.workspace import Workspace
 
 
@@ -26,8 +27,8 @@ class Proposal(TextProposal):
     afterwards: list[Callable[[Workspace], Iterable[Edit]]] = field(default_factory=list)
     """Further rounds of edits, such as tidying. Each is shown the result so far."""
     intent: Intent = field(default_factory=Intent)
-    retry: Callable[[set[str]], Proposal | None] | None = None
-    """Given the packages that did not change as intended, a better proposal if there is one."""
+    like: Draft | None = None
+    """A draft with much the same edits, whose packages need not be evaluated again."""
 
     redefined: set[str] = field(default_factory=set)
     """Filled in by the proof: the subjects that changed as `intent.redefinition` allows."""

@@ -9,7 +9,7 @@ from buildgraph.loading.labels import LabelError
 from buildgraph.migrate.step import BadKey, Step, about, check_label, check_name
 
 if TYPE_CHECKING:
-    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.planner.goals import Goal
     from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
 
@@ -40,9 +40,10 @@ class AttributeStep(Step, kw_only=True):
         raise NotImplementedError
 
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.edit.attributes.trial import reach
         from buildgraph.edit.attributes.types import WrongType
+        from buildgraph.edit.planner.chooser import find_edits
         from buildgraph.edit.proposal import Proposal
+        from buildgraph.edit.starlark.editors import Editors
 
         proposal = Proposal()
         try:
@@ -51,7 +52,7 @@ class AttributeStep(Step, kw_only=True):
             raise BadKey(error.key or self.value_key, str(error)) from None
         except LabelError as error:
             raise BadKey(self.value_key, str(error)) from None
-        return reach(context.workspace, goals, proposal)
+        return find_edits(Editors(context.workspace), goals, proposal)
 
 
 def check_attribute(key: str, names: str | list[str]) -> None:

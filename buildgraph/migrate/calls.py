@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
-from buildgraph.edit.attributes.places import call_spans
-from buildgraph.edit.attributes.trial import some_targets
+from buildgraph.edit.planner.chooser import some_targets
+from buildgraph.edit.planner.places import call_spans
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.meanings import keyword_meaning

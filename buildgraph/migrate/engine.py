@@ -193,7 +193,7 @@ def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
     before = outcome.draft
     later = outcome.migration.steps[len(outcome.steps) + 1 :]
     proposal = step.plan(Context(before.workspace, selection, later))
-    draft, proposal, mismatches = attempt(before, proposal)
+    draft, mismatches = attempt(before, proposal)
     if selection is not None and not selection:
         proposal.notes.append("no target is selected")
     rounds = draft.rounds[len(before.rounds) :]

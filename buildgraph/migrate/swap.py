@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
-from buildgraph.diagnostics import some_of, suggestion
+from buildgraph.diagnostics import Span, some_of, suggestion
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabel import relabel
 from buildgraph.edit.labels.relabeling import Relabeling
@@ -19,11 +20,10 @@ from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
 from buildgraph.proof.new_faults import absence
+from buildgraph.starlark.origins import ancestry
 
 
 class Swap(Relabeling):
-    spares_companions = True
-
     def __init__(self, context: Context, old: str, new: Sequence[str]) -> None:
         self._workspace = context.workspace
         self._old, self._new = old, tuple(new)
@@ -60,16 +60,36 @@ class Swap(Relabeling):
             return "the rule that makes it"
         if any(name in self._new for name in (subject_name(subject), *outputs)):
             return "the new target, which must not depend on itself"
-        return ""
+        if subject_name(subject) in self._made_along:
+            return "which is made along with the old target"
+        return "" if self._workspace.may_edit(subject_name(subject)) else "in another repository"
+
+    @cached_property
+    def _made_along(self) -> dict[str, Span]:
+        """Such as the test, where a macro makes a library and a test with `deps = [":" + name]`."""
+        old = self._workspace.target(self._old)
+        if not isinstance(old, Rule) or not old.macro:
+            return {}
+        rules = self._workspace.traced(package_of(self._old)).rules
+        name = _literals(rules.get(self._old, old).label)
+        edges = (edge for rule in rules.values() if rule.span == old.span for edge in rule.edges())
+        return {
+            edge.source: edge.origin.span
+            for edge in edges
+            if edge.target == self._old and edge.origin and name & _literals(edge.target)
+        }
 
     def plan(self) -> Proposal:
-        self._references = follow_references(self._workspace, self._asked, self)
-        return self._completed(relabel(self._workspace, self))
-
-    def _completed(self, proposal: Proposal) -> Proposal:
+        references = follow_references(self._workspace, self._asked, self)
+        self.beside = Proposal(references.edits, intent=self._asked)
+        proposal, _ = relabel(self._workspace, self)
+        for name, span in self._made_along.items():
+            if self._context.selects(name):
+                message = f"the old target's own macro gives it to {name}"
+                proposal.leave(span, f"{message}, which will go on depending on it")
         proposal.intent.replaced, proposal.intent.left = self._asked.replaced, {*self._asked.left}
         proposal.intent.texts = {**self._asked.texts}
-        proposal.add(self._references)
+        proposal.add(references)
         proposal.add(follow_paths(self._workspace, proposal.intent))
         if proposal.edits:
             proposal.intent.needs.update(self._new)
@@ -78,8 +98,6 @@ class Swap(Relabeling):
             proposal.notes.append(self._why_nothing())
             proposal.notes += filter(None, (absence(self._workspace, new) for new in self._new))
         proposal.notes += self._blind_spots()
-        if retry := proposal.retry:
-            proposal.retry = lambda ids: (another := retry(ids)) and self._completed(another)
         return proposal
 
     def _why_nothing(self) -> str:
@@ -109,3 +127,7 @@ class Swap(Relabeling):
                 "in packages that do not load (see 'buildgraph check'), only literals were looked"
                 f" for, and nothing is proved: {some_of(broken)}"
             )
+
+
+def _literals(string: str) -> set[Span]:
+    return {each.origin.span for each in ancestry(string) if each.origin.literal}

@@ -2,9 +2,8 @@
 
 It rests on evaluation alone. A step says what the graph should become (its `Intent`), working from
 the graph before it; the edited files are then evaluated in memory, and every value of every target
-in the packages that may differ is compared, in all branches. So it does not matter how the step
-found its places, and a step may guess: a wrong guess is caught, and `Proposal.retry` gets to try
-again with the packages where it went wrong.
+in the packages that may differ is compared, in all branches (`edit.deviations`). So it does not
+matter how the step found its places: the proof takes nothing on the planner's word.
 
 Faults (`proof.new_faults`) are looked for once, after the last step, because one step may
 leave a fault that the next one mends.
@@ -51,33 +50,20 @@ class Mismatch(NamedTuple):
 
 class Attempt(NamedTuple):
     draft: Draft
-    proposal: Proposal
-    """The last one that was tried."""
     mismatches: list[Mismatch]
 
 
 def attempt(draft: Draft, proposal: Proposal) -> Attempt:
-    """Apply a proposal, or those that it falls back on, until one does what it intends."""
-    edited = draft
-    while True:
-        edited = draft.applied(proposal, like=edited)
-        mismatches = unintended(draft.workspace, edited.workspace, proposal.intent, proposal)
-        packages = {mismatch.package for mismatch in mismatches}
-        another = proposal.retry(packages) if packages and proposal.retry else None
-        if another is None:
-            wrong = (
-                ()
-                if mismatches
-                else wrong_references(draft.workspace, edited.workspace, proposal.intent)
-            )
-            mismatches += (Mismatch("", each) for each in wrong)
-            return Attempt(edited, proposal, mismatches)
-        proposal = another
+    edited = draft.applied(proposal, like=proposal.like)
+    before, after, proposal.like = draft.workspace, edited.workspace, None
+    mismatches = unintended(before, after, proposal.intent, proposal)
+    wrong = () if mismatches else wrong_references(before, after, proposal.intent)
+    return Attempt(edited, mismatches + [Mismatch("", each) for each in wrong])
 
 
 def prove(draft: Draft, proposal: Proposal) -> Draft:
     """The draft after a proposal. Raises unless that does what it intends, with no new fault."""
-    edited, _, mismatches = attempt(draft, proposal)
+    edited, mismatches = attempt(draft, proposal)
     if problems := [each.diagnostic for each in mismatches] or new_faults(edited):
         raise BuildgraphError(*problems)
     return edited

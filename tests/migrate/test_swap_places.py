@@ -287,7 +287,7 @@ def test_package_group(swap):
 
                 cc_library(name = "a", visibility = [{group}])
                 """,
-            "lib/BUILD": 'package(default_visibility = [<<"//acl:" + "staff"|"//acl:team">>])\n',
+            "lib/BUILD": 'package(default_visibility = ["//acl:" + "<<staff|team>>"])\n',
         },
         old="//acl:staff",
         new="//acl:team",

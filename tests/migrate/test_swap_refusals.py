@@ -13,7 +13,7 @@ MIXED = 'cc_library(name = "lib", deps = ["//log:" + n for n in ["v1", "v1_lite"
 def test_place_that_gives_other_labels(swap):
     swap(
         {"app/BUILD": USER, "lib/BUILD": MIXED},
-        refused=["lib/BUILD:1:34: this also gives //log:v1_lite to //lib:lib"],
+        refused=["lib/BUILD:1:34: ", "of //lib:lib, and take away //log:v1_lite"],
     )
 
 
@@ -80,7 +80,7 @@ def test_location_and_its_input_stay_together(swap):
             cmd = "cp $(location //log:%s) $@" % "v1",
         )
         """,
-        refused=["app/BUILD:3", "app/BUILD:5", "put together from pieces"],
+        refused=["app/BUILD:5", "put together from pieces"],
         partial=True,
     )
 

@@ -101,10 +101,3 @@ def test_renaming_must_reach_every_use(edit):
     proposed = {"intent": intent, "moved": {"lib/data.txt": "lib/new.txt"}}
     assert "'cmd' of //app:gen" in edit(*edits, **proposed)
     assert edit(*edits, ("app/BUILD", "data.txt)", "new.txt)"), **proposed) == ""
-
-
-def test_retry_is_told_where_it_went_wrong(edit):
-    told = []
-    wrong = ("app/BUILD", '"//lib:front"', "")
-    assert edit(wrong, retry=lambda packages: told.append(packages) or Proposal()) == ""
-    assert told == [{"//app"}]

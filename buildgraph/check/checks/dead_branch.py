@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding, Fix
-from buildgraph.check.removals import RemoveBranch
 from buildgraph.check.scope import Scope
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model.attributes import Branches, Select
@@ -79,6 +78,8 @@ def find(scope: Scope) -> Iterator[Finding]:
                 why = "it can never hold" if never_holds else "another always holds with it"
                 message = f"{rule.label} never takes the branch {key} in '{attribute}': {why}"
                 diagnostic, anchors = scope.places.of_text(rule.label, text, message)
+                from buildgraph.check.removals import RemoveBranch
+
                 step = RemoveBranch(attribute=attribute, key=key)
                 fix = Fix.of(f"remove the branch {key} from '{attribute}'", step)
                 yield Finding.at(rule.label, key, diagnostic, fix if never_holds else None, anchors)

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding, Fix
-from buildgraph.check.removals import RemoveUnusedLoad
 from buildgraph.check.scope import Scope
 from buildgraph.check.silencing import lines_about
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
@@ -62,6 +61,8 @@ def find(scope: Scope) -> Iterator[Finding]:
             lines = (line for s in (span, anchor) for line in lines_about(s, workspace.read_text))
             if not any(map(_KEPT.search, lines)):
                 diagnostic = Diagnostic(f"'{name.local}' is loaded and never used", span)
+                from buildgraph.check.removals import RemoveUnusedLoad
+
                 step = RemoveUnusedLoad(path=path, name=name.local)
                 fix = Fix.of(f"remove the load of '{name.local}' from {path}", step)
                 yield Finding.at(path, name.local, diagnostic, fix, (anchor,))

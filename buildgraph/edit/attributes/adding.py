@@ -13,10 +13,10 @@ from dataclasses import replace
 from buildgraph.edit.attributes.expressions import BUILT_IN, Expression
 from buildgraph.edit.attributes.facts import facts_of, selects_in
 from buildgraph.edit.attributes.field import Field
-from buildgraph.edit.attributes.goals import Way, span_of
-from buildgraph.edit.attributes.places import entries_keyed, places_of
-from buildgraph.edit.attributes.slots import Slot
 from buildgraph.edit.attributes.writing import Writing
+from buildgraph.edit.planner.goals import Way, span_of
+from buildgraph.edit.planner.places import entries_keyed, places_of
+from buildgraph.edit.planner.slots import Slot
 from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.modules import is_own, label_in
 from buildgraph.edit.starlark.scopes import global_uses
@@ -52,8 +52,8 @@ def _anywhere(new: Writing) -> Iterator[Way]:
 def _at_slots(new: Writing) -> Iterator[Way]:
     field = new.field
     for slot in field.slots:
-        if slot.argument:
-            yield [new.onto(slot.path, slot.call, slot.argument.value)]
+        if slot.value:
+            yield [new.onto(slot.path, slot.call, slot.value)]
             continue
         # A new argument hides a default, of the macro, the rule or the package: restate that.
         if default := _macro_default(field, slot):
@@ -97,7 +97,7 @@ def _macro_default(field: Field, slot: Slot) -> Expression | None:
 def _branch_ways(new: Writing, branch: str) -> tuple[list[Way], list[Way]]:
     """Into the branches that are written in a slot's argument, and into those elsewhere."""
     field = new.field
-    arguments = [span_of(slot.path, slot.argument) for slot in field.slots if slot.argument]
+    arguments = [span_of(slot.path, slot.value) for slot in field.slots if slot.value]
     near: list[Way] = []
     far: list[Way] = []
     for select in selects_in(field.traced_value):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 
+from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.attributes.expressions import Expression
 from buildgraph.edit.attributes.facts import facts_of
 from buildgraph.edit.attributes.field import Field
-from buildgraph.edit.attributes.goals import Change, Goal, Way, removing, span_of
 from buildgraph.edit.attributes.removing import argument_or_call, ways_without
-from buildgraph.edit.attributes.slots import Slot
+from buildgraph.edit.attributes.replacing import rewriting_ways
 from buildgraph.edit.attributes.writing import Writing
 from buildgraph.edit.intent import Exactly
+from buildgraph.edit.planner.goals import Change, Goal, Way, removing, span_of
+from buildgraph.edit.planner.places import is_variable
+from buildgraph.edit.planner.slots import Slot
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.sums import terms
 from buildgraph.graph.diff import value_of
@@ -29,12 +32,25 @@ def set_goal(field: Field, written: Value | Expression, value: Value) -> Goal | 
         if is_plain or any(_is_spelled(field, slot, written) for slot in field.slots):
             return None
     new = Writing(field, written)
-    ways = [*([new.as_argument(slot)] for slot in field.slots), *new.as_package_call()]
-    return field.goal(expected, ways, "set")
+    slots = [
+        slot
+        for slot in field.slots
+        if not (slot.value and is_variable(field.editors, span_of(slot.path, slot.value)))
+    ]
+    ways = [*([new.as_argument(slot)] for slot in slots), *new.as_package_call()]
+    if isinstance(written, str) and field.is_stated and isinstance(field.value, str):
+        ways += rewriting_ways(field, field.traced_value, written, field.type)
+    goal = field.goal(expected, "set", ways)
+    if not ways and field.slots:
+        message = (
+            f"'{field.attribute}' is computed from a variable here, which a constant would hide"
+        )
+        goal.failure = Diagnostic(message, span_of(field.slots[-1].path, field.slots[-1].call))
+    return goal
 
 
 def _is_spelled(field: Field, slot: Slot, expression: Expression) -> bool:
-    return bool(slot.argument and _same_code(field, slot, slot.argument.value, expression.code))
+    return bool(slot.value and _same_code(field, slot, slot.value, expression.code))
 
 
 def _same_code(field: Field, slot: Slot, node: Node, code: str) -> bool:
@@ -45,7 +61,7 @@ def spellings(field: Field, expression: Expression) -> list[tuple[str, Node, Nod
     """The terms, or the entries of lists, that spell an expression, each with its call."""
     found: list[tuple[str, Node, Node]] = []
     for slot in field.slots:
-        for term in terms(slot.argument.value) if slot.argument else ():
+        for term in terms(slot.value) if slot.value else ():
             is_brackets = isinstance(term, syntax.List | syntax.Dict) and expression.items
             nodes = syntax.children(term) if is_brackets else [term]
             codes = (is_brackets and expression.items) or expression.terms
@@ -60,16 +76,15 @@ def remove_expression_goal(field: Field, expression: Expression, value: Value) -
         return None
     ways: list[Way] = []
     for slot in field.slots:
-        if slot.argument and any(node is slot.argument.value for _, node, _ in found):
+        if slot.argument and any(node is slot.value for _, node, _ in found):
             empty = Writing(field, {} if field.is_dict else []).as_argument(slot)
             ways += [] if field.is_opaque else [[_without(field.editors[slot.path], slot)]]
             ways.append([empty])
     if removals := [each for each in found if field.editors[each[0]].can_remove(each[1])]:
         ways += ways_without(field, removals)
     left = Counter(field.facts) - Counter(facts_of(value))
-    return field.goal(
-        field.entries(left.elements())._replace(ordered=False), ways, "remove this from"
-    )
+    expected = field.entries(left.elements())._replace(ordered=False)
+    return field.goal(expected, "remove this from", ways)
 
 
 def remove_goal(field: Field) -> Goal | None:
@@ -90,7 +105,7 @@ def remove_goal(field: Field) -> Goal | None:
     if not changes and (is_default(field.value) or isinstance(subject, Package)):
         return None
     ways = [changes[:count] for count in range(1, len(changes) + 1)]
-    return field.goal(Exactly(default), ways, "remove")
+    return field.goal(Exactly(default), "remove", ways)
 
 
 def _without(editor: Editor, slot: Slot) -> Change:
@@ -102,20 +117,23 @@ def rename_goal(old: Field, new: Field) -> Goal | None:
     """The value moves to the other attribute, which must have none of its own."""
     if (removal := remove_goal(old)) is None:
         return None
-    ways = [
-        [_renaming(slot, new.attribute)]
-        for slot in old.slots
-        if slot.argument and slot.argument.keyword == old.attribute
-    ]
-    goal = old.goal(removal.expected[old.attribute], ways, "rename")
+    keyed = (slot for slot in old.slots if slot.argument and slot.keyword == old.attribute)
+    ways = [[_renaming(slot, new.attribute)] for slot in keyed if _has_keyword(slot)]
+    goal = old.goal(removal.expected[old.attribute] or Exactly(None), "rename", ways)
     moved = Exactly(value_of(old.subject, old.attribute), stated=True, untyped=old.is_opaque)
     goal.expected = {**goal.expected, new.attribute: moved}
     return goal
 
 
+def _has_keyword(slot: Slot) -> bool:
+    return isinstance(slot.argument, syntax.Entry) or bool(getattr(slot.argument, "keyword", ""))
+
+
 def _renaming(slot: Slot, keyword: str) -> Change:
     def make(editor: Editor) -> None:
-        assert slot.argument
-        editor.rename_argument(slot.argument, keyword)
+        if isinstance(slot.argument, syntax.Entry):
+            editor.replace_string(slot.argument.key, keyword)
+        elif slot.argument:
+            editor.rename_argument(slot.argument, keyword)
 
     return Change(span_of(slot.path, slot.call), ("rename", slot.keyword, keyword), make)

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.attributes.facts import strings_in
 from buildgraph.edit.attributes.field import Field, Fields
-from buildgraph.edit.attributes.goals import Goal, removing, span_of
 from buildgraph.edit.attributes.lists import entries_matching, list_goal
-from buildgraph.edit.attributes.places import spans_of
 from buildgraph.edit.attributes.unreached import files_spelling, spelled_label
 from buildgraph.edit.labels.occurrences import Occurrence, Role
 from buildgraph.edit.labels.values import mapped_value
+from buildgraph.edit.planner.goals import Goal, attempted, refused, removing, span_of
+from buildgraph.edit.planner.places import spans_of
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.sums import is_sum
 from buildgraph.edit.starlark.tree import is_call_of
@@ -42,7 +42,7 @@ def removal_goals(fields: Fields, rule: Rule, label: str, attribute: str | None)
 
 def _refused(field: Field, label: str, message: str) -> Goal:
     places = (span for s in strings_in(field.traced_value) if s == label for span in spans_of(s))
-    return Goal(field.name, {}, [], Diagnostic(message, next(places, field.span)))
+    return refused(field.name, Diagnostic(message, next(places, field.span)))
 
 
 def _expanding(fields: Fields, rule: Rule, label: str) -> str | None:
@@ -68,7 +68,13 @@ def unreached_removals(
     One that turns out to matter is left, and so is one that may be no dependency.
     """
     workspace = editors.workspace
-    reached = {change.span for goal in others for way in goal.ways for change in way}
+    reached = {
+        change.span
+        for goal in others
+        for each in goal.choices
+        for way in each.ways
+        for change in way
+    }
     reached |= {goal.failure.span for goal in others if goal.failure.span}
     for path in files_spelling(workspace, label):
         tree = editors[path].tree
@@ -81,7 +87,7 @@ def unreached_removals(
                     if is_meant or not attribute:
                         ways = [[removing(path, item)]] if is_meant else []
                         failure = Diagnostic("in a list that gives no target a dependency", span)
-                        yield Goal("", {}, ways, failure, optional=True)
+                        yield attempted(ways, failure)
 
 
 def _receiver(ancestors: Sequence[Node]) -> str:

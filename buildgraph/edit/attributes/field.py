@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.edit.attributes.facts import Fact, facts_of, strings_in
-from buildgraph.edit.attributes.goals import Goal, Way, span_of
-from buildgraph.edit.attributes.places import call_spans, package_call
-from buildgraph.edit.attributes.slots import Slot, Slots
 from buildgraph.edit.attributes.types import element_types, evaluated, is_sortable, schema_type
 from buildgraph.edit.intent import Entries, Exactly, Expected
 from buildgraph.edit.labels.values import subject_name, subject_span, takes_inputs_in_order
+from buildgraph.edit.planner.goals import Choice, Goal, Way, span_of
+from buildgraph.edit.planner.places import call_spans, package_call
+from buildgraph.edit.planner.slots import Slot, Slots
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import Subject, stated_values, subjects_of, value_of
 from buildgraph.loading.labels import PUBLIC, package_of
@@ -31,7 +31,15 @@ class Fields:
         self.workspace = workspace
         self.editors = Editors(workspace)
         self.slots = Slots(self.editors)
-        self.traced = cache(lambda package_id: subjects_of([workspace.traced(package_id)]))
+        self._traced = cache(lambda package_id: subjects_of([workspace.traced(package_id)]))
+
+    def traced(self, subject: Subject) -> Subject:
+        name = subject_name(subject)
+        self.editors.open_whole(subject_span(subject).path)
+        found: Subject | None = self._traced(package_of(name)).get(name)
+        if found is None:  # Tracing takes more steps, and so may meet a limit.
+            raise BuildgraphError(*self.workspace.traced(package_of(name)).errors)
+        return found
 
     def of(self, subject: Subject, attribute: str, attribute_type: str = "") -> Field:
         return Field(self, subject, attribute, attribute_type or schema_type(subject, attribute))
@@ -57,18 +65,20 @@ class Field:
 
     @cached_property
     def traced_value(self) -> Value:
-        return self._in_effect(value_of(self._traced, self.attribute))
+        return self._in_effect(value_of(self._fields.traced(self.subject), self.attribute))
 
     @cached_property
     def calls(self) -> list[Span]:
         if not isinstance(self.subject, Package):
-            return call_spans(self._traced)
+            return call_spans(self._fields.traced(self.subject))
         call = package_call(self.workspace.syntax(self.subject.build_file))
         return [span_of(self.subject.build_file, call)] if call else []
 
     @cached_property
     def slots(self) -> list[Slot]:
-        return self._fields.slots.of(self.calls, self.attribute)
+        return self._fields.slots.of(
+            self.calls, self.attribute, subject_name(self._fields.traced(self.subject))
+        )
 
     @property
     def arguments(self) -> list[Span]:
@@ -91,15 +101,21 @@ class Field:
         ordered = not (self.is_sortable or self.is_dict)
         return Entries([*kept], gains or ((),), ordered, self._in_effect(None))
 
-    def goal(self, expected: Expected, ways: Sequence[Way], action: str) -> Goal:
-        """`action` is as in "add //a:b to"."""
+    def goal(self, expected: Expected, action: str, *parts: Sequence[Way]) -> Goal:
+        """`action` is as in "add //a:b to". Each part is the ways to do one thing."""
         message = (
             f"cannot {action} '{self.attribute}': no edit here, or in what it calls, does just that"
         )
         if isinstance(self.subject, Rule) and self.subject.macro and not self.slots:
             message = f"{self.subject.macro}() has no argument that reaches '{self.attribute}'"
         failure = Diagnostic(message, self.span)
-        return Goal(self.name, {self.attribute: expected}, ways, failure, self._needs(expected))
+        return Goal(
+            self.name,
+            {self.attribute: expected},
+            list(map(Choice, parts)),
+            failure,
+            needs=self._needs(expected),
+        )
 
     def _needs(self, expected: Expected) -> set[str]:
         """The proof cannot fault these where their repositories are absent, but it can say so."""
@@ -107,13 +123,6 @@ class Field:
         gained = set(strings_in(value)) - set(strings_in(self.value))
         labels = gained if self.type in DEPENDENCY_TYPES else ()
         return {each for each in labels if each[:1] == "@" and ":" in each and "%" not in each}
-
-    @property
-    def _traced(self) -> Subject:
-        subject = self._fields.traced(self.package).get(self.name)
-        if subject is None:  # Tracing takes more steps, and so may meet a limit.
-            raise BuildgraphError(*self.workspace.traced(self.package).errors)
-        return subject
 
     def _in_effect(self, value: Value) -> Value:
         if value is None and self.is_visibility and self.is_opaque:

@@ -11,11 +11,11 @@ from buildgraph.edit.attributes.arguments import spellings
 from buildgraph.edit.attributes.expressions import Expression
 from buildgraph.edit.attributes.facts import SELECT, Fact, always_has, facts_of, selects_in
 from buildgraph.edit.attributes.field import Field, Fields
-from buildgraph.edit.attributes.goals import Goal, Way, combined
 from buildgraph.edit.attributes.removing import removal_ways
-from buildgraph.edit.attributes.trial import reach
 from buildgraph.edit.attributes.types import WrongType, element_types
 from buildgraph.edit.labels.occurrences import LABEL_LISTS
+from buildgraph.edit.planner.chooser import find_edits
+from buildgraph.edit.planner.goals import Goal, Way, refused
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import KIND, subjects_of, value_of
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
@@ -47,7 +47,7 @@ def change_lists(workspace: Workspace, changes: Iterable[ListChange]) -> Proposa
     for (name, attribute), (add, remove) in wanted.items():
         field = fields.of(subjects[name], attribute)
         goals.append(list_goal(field, add, entries_matching(field, None, [*remove], None)))
-    return reach(workspace, [goal for goal in goals if goal], Proposal())
+    return find_edits(fields.editors, [goal for goal in goals if goal], Proposal())
 
 
 def entries_matching(field: Field, key: str | None, value: Value, branch: str | None) -> Leaves:
@@ -86,15 +86,18 @@ def list_goal(
     if not missing and len(kept) == len(field.facts):
         return None
     if message := _objection(field, kept, new, branch):
-        return Goal(field.name, {}, [], Diagnostic(message, field.span))
-    needs: list[Sequence[Way]] = []
+        return refused(field.name, Diagnostic(message, field.span))
+    parts: list[Sequence[Way]] = []
     if field.is_stated and (strings := [f.key for f in facts_of(field.traced_value) if goes(f)]):
-        needs.append(removal_ways(field, strings, tidy=not missing))
+        parts.append(removal_ways(field, strings, tidy=not missing))
     if missing:
-        needs.append(adding_ways(field, missing, branch))
+        parts.append(adding_ways(field, missing, branch))
     gains = _gains(field, [Fact(entry) for entry in new], branch)
     action = "add this to" if missing else "remove this from"
-    return field.goal(field.entries(kept, *gains), combined(needs), action)
+    goal = field.goal(field.entries(kept, *gains), action, *parts)
+    if field.type in LABEL_LISTS:
+        goal.replaces = {fact.entry: () for fact in field.facts if leaves(fact)}
+    return goal
 
 
 def expression_goal(
@@ -109,7 +112,7 @@ def expression_goal(
     if field.is_visibility and always_has(field.facts, PUBLIC):
         return None
     ways = adding_ways(field, expression, branch)
-    return field.goal(field.entries(field.facts, *_gains(field, new, branch)), ways, "add this to")
+    return field.goal(field.entries(field.facts, *_gains(field, new, branch)), "add this to", ways)
 
 
 def _meaning(field: Field, value: Value) -> Value:

@@ -7,8 +7,10 @@ from collections.abc import Container, Iterator, Sequence
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.attributes.field import Field
-from buildgraph.edit.attributes.goals import Change, Way, combined, removing
-from buildgraph.edit.attributes.places import Place, entries_keyed, places_of
+from buildgraph.edit.labels.values import LABEL_TYPES
+from buildgraph.edit.planner.goals import Change, Way, combined, removing
+from buildgraph.edit.planner.places import Place, entries_keyed, places_of
+from buildgraph.edit.planner.rewriting import word_removals
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.sums import is_sum
 from buildgraph.edit.starlark.tree import Key, is_call_of, key_of
@@ -21,8 +23,13 @@ Removal = tuple[str, Node, Node]
 
 def removal_ways(field: Field, strings: Sequence[str], *, tidy: bool = True) -> list[Way]:
     """The strings are traced entries, or keys. With `tidy`, brackets that are emptied go too."""
-    rounds = combined([[removal] for removal in _removals(field, string)] for string in strings)
-    return [way for removals in rounds for way in ways_without(field, removals, tidy=tidy)]
+    package = field.package if field.type in LABEL_TYPES else None
+    words = {id(each): word_removals(field.editors, each, package) for each in strings}
+    split = [ways for ways in words.values() if ways]
+    entries = ([[each] for each in _removals(field, s)] for s in strings if not words[id(s)])
+    rounds = combined(entries)
+    ways = [way for removals in rounds for way in ways_without(field, removals, tidy=tidy)]
+    return combined([*split, *[ways] * (len(split) < len(words))])
 
 
 def ways_without(field: Field, removals: Sequence[Removal], *, tidy: bool = True) -> list[Way]:
@@ -43,7 +50,7 @@ def dropping(editor: Editor, node: Node, arguments: Container[Span]) -> Change |
     return None
 
 
-def argument_or_call(editor: Editor, argument: syntax.Argument) -> Node:
+def argument_or_call(editor: Editor, argument: Node) -> Node:
     """What to remove for an argument: `package()` may not be left without any."""
     *_, statement, call = editor.tree.ancestors(argument)
     is_last = is_call_of(call, "package") and len(syntax.children(call)) == 2

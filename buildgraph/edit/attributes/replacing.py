@@ -6,13 +6,11 @@ from collections.abc import Iterator
 
 from buildgraph.edit.attributes.facts import SELECT, Fact, always_has, facts_of
 from buildgraph.edit.attributes.field import Field
-from buildgraph.edit.attributes.goals import Change, Goal, Way, combined, span_of
-from buildgraph.edit.attributes.places import Place, places_of
 from buildgraph.edit.attributes.removing import removal_ways
-from buildgraph.edit.attributes.types import WrongType, element_types, spelled
+from buildgraph.edit.attributes.types import LABELS, WrongType, element_types, spelled
 from buildgraph.edit.labels.occurrences import LABEL_LISTS
-from buildgraph.edit.starlark.editor import Editor
-from buildgraph.loading.files import is_bzl_file
+from buildgraph.edit.planner.goals import Goal, Way
+from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.loading.labels import LabelError
 from buildgraph.loading.model.attributes import Value
 
@@ -27,8 +25,23 @@ def replace_goal(
     after = [changed for fact in field.facts for changed in replacement.of(fact)]
     if not field.is_stated or after == field.facts:
         return None
-    needs = [ways for fact in facts_of(field.traced_value) for ways in replacement.needs(fact)]
-    return field.goal(field.entries(after), combined(needs), "replace this in")
+    parts = [ways for fact in facts_of(field.traced_value) for ways in replacement.parts(fact)]
+    goal = field.goal(field.entries(after), "replace this in", *parts)
+    if field.type in LABEL_LISTS:
+        goal.replaces = {field.meaning(old, "label"): [field.meaning(new, "label")]}
+    return goal
+
+
+def rewriting_ways(field: Field, string: str, new: str, kind: str) -> list[Way]:
+    """`new` is as a migration file gives it, and takes the place of a traced string."""
+
+    def spell(_: str, path: str, old: str, short: bool) -> str:
+        return str(spelled(field.workspace, path, field.package, new, kind, short))
+
+    package = field.package if kind in LABELS else None
+    rewriting = Rewriting(field.editors, string, string, [field.meaning(new, kind)], spell, package)
+    rewriting.sort = field.is_sortable
+    return rewriting.ways()
 
 
 class _Replacement:
@@ -70,13 +83,12 @@ class _Replacement:
         except (WrongType, LabelError) as error:
             raise WrongType(str(error), "to") from None
 
-    def needs(self, fact: Fact) -> Iterator[list[Way]]:
+    def parts(self, fact: Fact) -> Iterator[list[Way]]:
         if fact in self._narrower:
             yield removal_ways(self._field, [fact.entry])
         for string, kind in self._matches(fact):
             if self.of(fact):
-                places = places_of(self._field.editors, string, parts=False)
-                yield [[self._change(place, kind)] for place in places]
+                yield rewriting_ways(self._field, string, self._new, kind)
             else:
                 yield removal_ways(self._field, [string])
 
@@ -95,13 +107,3 @@ class _Replacement:
         for string, kind in strings:
             if isinstance(string, str) and string == self._field.meaning(self._old, kind):
                 yield string, kind
-
-    def _change(self, place: Place, kind: str) -> Change:
-        field, (path, node, _) = self._field, place
-        package = None if is_bzl_file(path) else field.package
-        text = spelled(field.workspace, package, self._new, kind)
-
-        def make(editor: Editor) -> None:
-            editor.replace_string(node, text, sort=field.is_sortable)
-
-        return Change(span_of(path, node), ("string", text), make)

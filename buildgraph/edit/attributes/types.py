@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from buildgraph.edit.labels.occurrences import LABEL_LISTS, PACKAGE_LIST
 from buildgraph.graph.diff import Subject, type_of
-from buildgraph.loading.labels import shorten
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 _GROUP_ARGUMENTS = {"includes": "label_list", "packages": PACKAGE_LIST}
 _SETS_OF_STRINGS = ("constraints", "features", "imports", "tags")
 
-_LABELS = ("label", "nodep_label", "output")
+LABELS = ("label", "nodep_label", "output")
 _ELEMENTS: dict[str, tuple[str, ...]] = {
     "int_list": ("int",),
     "label_list": ("label",),
@@ -89,8 +88,8 @@ def evaluated(workspace: Workspace, package: str, value: object, kind: str) -> V
     """What the value would be in a loaded package. Raises `WrongType` or `LabelError`."""
 
     def meaning(text: str, kind: str) -> str:
-        if kind in _LABELS:
-            return workspace.parse_label(text, package)
+        if kind in LABELS:
+            return workspace.parse_label(text, "//" if text.startswith(("//", "@")) else package)
         if kind == "package" and text.startswith(("@", "-@")):
             repository, _, rest = text.removeprefix("-").partition("//")
             root = workspace.parse_label(f"{repository}//:x").partition(":")[0]
@@ -100,12 +99,16 @@ def evaluated(workspace: Workspace, package: str, value: object, kind: str) -> V
     return _converted(value, kind, meaning)
 
 
-def spelled(workspace: Workspace, package: str | None, value: object, kind: str) -> Value:
-    """The value with its absolute labels short, for a package's BUILD file or else anywhere."""
+def spelled(
+    workspace: Workspace, path: str, package: str, value: object, kind: str, short: bool = True
+) -> Value:
+    """The value as a file writes it for a package. Relative labels stay as they were given."""
 
     def spelling(text: str, kind: str) -> str:
-        is_absolute = kind in _LABELS and text.startswith(("//", "@")) and text[:2] != "@@"
-        return shorten(workspace.parse_label(text), package) if is_absolute else text
+        if kind not in LABELS or not text.startswith(("//", "@")) or text.startswith("@@"):
+            return text
+        label = workspace.parse_label(text)
+        return workspace.spell(label, path, readers=[package], relative=short) or text
 
     return _converted(value, kind, spelling)
 

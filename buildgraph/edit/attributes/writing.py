@@ -7,14 +7,13 @@ from functools import partial
 
 from buildgraph.edit.attributes.expressions import Expression
 from buildgraph.edit.attributes.field import Field
-from buildgraph.edit.attributes.goals import Change, Way, span_of
-from buildgraph.edit.attributes.slots import Slot
 from buildgraph.edit.attributes.types import spelled
+from buildgraph.edit.planner.goals import Change, Way, span_of
+from buildgraph.edit.planner.slots import Slot
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.literals import Code, literal_code
 from buildgraph.edit.starlark.order import label_order
 from buildgraph.edit.starlark.sums import binds_loosely, terms
-from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Package
@@ -42,14 +41,18 @@ class Writing:
         """Gives the slot this value, in place of any that it has."""
 
         def make(editor: Editor) -> None:
-            if slot.argument:
-                editor.replace(slot.argument.value, self._code(editor, slot.call))
-            else:
-                editor.add_argument(slot.call, slot.keyword, self._code(editor, slot.call))
+            code = self._code(editor, slot.call)
+            if slot.value:
+                editor.replace(slot.value, code)
+            elif isinstance(slot.call, syntax.Call):
+                editor.add_argument(slot.call, slot.keyword, code)
+            elif isinstance(slot.call, syntax.Dict):
+                editor.add_entry(slot.call, f"{editor.literal(slot.keyword, slot.call)}: {code}")
 
         what = (slot.keyword, self.branch, repr((self.head, self._spelled(slot.path))))
-        new_keyword = "" if slot.argument else slot.keyword
-        return Change(span_of(slot.path, slot.call), what, make, new_keyword)
+        span = span_of(slot.path, slot.call)
+        claim = span_of(slot.path, slot.value) if slot.value else (span, slot.keyword)
+        return Change(span, (claim, what), make, claim)
 
     def as_package_call(self) -> list[Way]:
         """For a package that has no `package()` call yet."""
@@ -101,9 +104,8 @@ class Writing:
         field = self.field
         if value is None and isinstance(self.value, Expression):
             return self.value
-        package = None if is_bzl_file(path) else field.package
         value = self.value if value is None else value
-        value = spelled(field.workspace, package, value, kind or field.type)
+        value = spelled(field.workspace, path, field.package, value, kind or field.type)
         is_set = isinstance(value, list) and field.is_sortable
         return sorted(value, key=label_order) if is_set else value
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence, Set
-from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.planner.rewriting import Rewriting
+from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import Subject
-from buildgraph.loading.labels import package_of
-
-if TYPE_CHECKING:
-    from buildgraph.edit.labels.uses import Use
+from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import package_of, shorten
 
 
 class Relabeling:
@@ -18,11 +18,14 @@ class Relabeling:
     """Whether a subject may change; None if all may."""
     handled: Set[Span] = frozenset()
     """Literals that the caller edits itself. A label that is computed from one follows it."""
-    edits_loads = False
-    spares_companions = False
-    """Whether a target stays a dependency of those that its own macro call makes from its name."""
+    beside: Proposal | None = None
+    """The caller's own edits, which are evaluated along with those that are tried."""
+    renames = False
+    """Whether the targets themselves get the new labels, so that loads change too."""
+    all_or_none = False
+    """Whether one refusal makes the other edits useless."""
     guesses = True
-    """Whether to try the literals that spell a label, before tracing any package."""
+    """Whether the literals that spell a label are likely to be all, so that tracing can wait."""
 
     def replacements(self, label: str) -> Sequence[str] | None:
         """The labels that take its place, or None if it stays."""
@@ -52,10 +55,6 @@ class Relabeling:
         """The package in which a subject, or a package's own file, will be."""
         return package_of(subject)
 
-    def follows(self, use: Use) -> bool:
-        """Whether a traced label changes as it should with no edit of its own."""
-        return False
-
     def spelling(self, label: str, usual: str, old: str) -> str:
         """How to write a label in the place of the literal `old`."""
         return usual
@@ -66,3 +65,18 @@ class Relabeling:
     def respelt(self, piece: str) -> str:
         """The new text of a literal from which labels are computed, such as `//old/%s`."""
         return piece
+
+    def rewriting(
+        self, editors: Editors, string: str, old: str, new: Sequence[str], reader: str
+    ) -> Rewriting:
+        """For a label of a subject, or of a package's own file."""
+        home = self.home(reader)
+
+        def spell(label: str, path: str, was: str, short: bool) -> str | None:
+            # A macro may be called from another repository, so it keeps the prefix that it had.
+            like = was if is_bzl_file(path) else ""
+            usual = editors.workspace.spell(label, path, like=like, readers=[home], relative=short)
+            usual = usual or (shorten(label) if self.renames else None)
+            return self.spelling(label, usual, was) if usual and was else usual
+
+        return Rewriting(editors, string, old, new, spell, package_of(reader), home, self.respelt)

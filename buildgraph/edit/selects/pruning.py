@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.attributes.field import Field
-from buildgraph.edit.attributes.goals import Change, Way, removing, replacing, span_of
-from buildgraph.edit.attributes.places import places_of
 from buildgraph.edit.attributes.removing import dropping
 from buildgraph.edit.attributes.unreached import spelled_label
+from buildgraph.edit.planner.goals import Change, Way, removing, replacing, span_of
+from buildgraph.edit.planner.places import places_of
 from buildgraph.edit.selects.verdicts import Verdict
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.attributes.facts import selects_in
 from buildgraph.edit.attributes.field import Field, Fields
-from buildgraph.edit.attributes.goals import Goal, Way, combined, removing
-from buildgraph.edit.attributes.places import places_of
 from buildgraph.edit.attributes.removing import removal_ways
-from buildgraph.edit.attributes.trial import reach
 from buildgraph.edit.attributes.unreached import files_spelling
 from buildgraph.edit.intent import Exactly
+from buildgraph.edit.planner.chooser import find_edits
+from buildgraph.edit.planner.goals import Goal, Way, attempted, combined, refused, removing
+from buildgraph.edit.planner.places import places_of
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.selects.pruning import Table, replacements
 from buildgraph.edit.selects.verdicts import Judge, Verdict
@@ -51,7 +51,7 @@ class Resolver:
             if any(map(self.judge.concerns, selects_in(value)))
         ]
         goals += self._unreached_goals() if unreached else ()
-        reach(self._fields.workspace, [goal for goal in goals if goal], self._proposal)
+        find_edits(self._fields.editors, [goal for goal in goals if goal], self._proposal)
         self._proposal.notes += (
             f"{span.describe(self._fields.workspace.read_text)}: the branch for {key} is dead, "
             "as the select() was ambiguous wherever that holds"
@@ -71,7 +71,7 @@ class Resolver:
                     message = f"{field.name} uses it in a select() of another repository"
                     self._proposal.leave(field.span, message)
                 elif fault := self._fault(part, verdict, span):
-                    return Goal(field.name, {}, [], fault)
+                    return refused(field.name, fault)
                 elif verdict.dead or verdict.default:
                     needs.append(self._ways(field, part, table, verdict))
                     part = verdict.applied(part)
@@ -81,7 +81,7 @@ class Resolver:
         expected, ways = _expected(field, parts), combined(needs)
         if len(needs) > 1 and same_value(expected, []):
             ways[:0] = _argument_removals(field)
-        goal = field.goal(Exactly(expected, not field.is_sortable), ways, "resolve the select() in")
+        goal = field.goal(Exactly(expected, not field.is_sortable), "resolve the select() in", ways)
         names_it = any(self._setting in each.choices for each in selects_in(field.value))
         goal.optional = not names_it or self._is_derived_setting(field)
         return goal
@@ -123,7 +123,7 @@ class Resolver:
                     fault = self._fault(select, verdict, table.span)
                     ways = [] if fault else table.ways(verdict, None)
                     failure = fault or Diagnostic("", table.span)
-                    yield Goal("", {}, ways, failure, optional=True)
+                    yield attempted(ways, failure)
 
 
 def _helper_ways(field: Field, key: str) -> Iterator[Way]:
@@ -139,8 +139,8 @@ def _helper_ways(field: Field, key: str) -> Iterator[Way]:
 
 def _argument_removals(field: Field) -> Iterator[Way]:
     """For a sum of nothing but `select()`s, all of which come to nothing."""
-    for path, call, _, argument, *_ in () if field.is_opaque else field.slots:
-        if argument and all(is_call_of(term, "select") for term in terms(argument.value)):
+    for path, call, _, argument, value, *_ in () if field.is_opaque else field.slots:
+        if argument and value and all(is_call_of(term, "select") for term in terms(value)):
             yield [removing(path, argument, call)]
 
 

@@ -21,6 +21,7 @@ class Editors:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._open: dict[str, Editor] = {}
+        self._excerpts: set[str] = set()
 
     def __getitem__(self, path: str) -> Editor:
         """Raises `StarlarkError` for a file that does not parse."""
@@ -31,8 +32,16 @@ class Editors:
 
     def open_at(self, path: str, offsets: Iterable[int]) -> None:
         """Open a sound BUILD file quickly, for edits within the statements at these offsets."""
-        text = self.workspace.read_text(path) or ""
-        self._open[path] = Editor(path, text, parse_statements_at(text, path, offsets))
+        if path not in self._open:
+            text = self.workspace.read_text(path) or ""
+            self._open[path] = Editor(path, text, parse_statements_at(text, path, offsets))
+            self._excerpts.add(path)
+
+    def open_whole(self, path: str) -> None:
+        """Undoes `open_at`, and drops the file's edits."""
+        if path in self._excerpts:
+            self._excerpts.remove(path)
+            del self._open[path]
 
     def node(self, span: Span) -> Node:
         return self[span.path].tree.at(span)

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from buildgraph.edit.attributes.arguments import remove_goal, set_goal
 from buildgraph.edit.attributes.field import Fields
-from buildgraph.edit.attributes.trial import reach
 from buildgraph.edit.attributes.types import guessed_type, schema_type
 from buildgraph.edit.labels.values import subject_name
+from buildgraph.edit.planner.chooser import find_edits
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject, same_value
 from buildgraph.graph.known import KnownTargets
@@ -159,7 +159,7 @@ def write_values(stages: Stages, changes: list[Change]) -> None:
             goal.optional = value is None or name in _OPTIONAL
             goals.append(goal)
     if goals:
-        proposal = reach(stages.now, goals, Proposal())
+        proposal = find_edits(fields.editors, goals, Proposal())
         wanted = {(subject_name(subject), name): value for subject, name, value in changes}
         failed = [key[0] for key in wanted if key not in proposal.intent.values]
         stages.proposal.mentions += map(stages.at_start, proposal.mentions)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.intent import Intent
@@ -11,7 +13,6 @@ from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.packages.layout import BUILD_FILES
-from buildgraph.migrate.restructure import allowances
 from buildgraph.migrate.restructure.aliases import leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.exports import follow_exports
@@ -30,8 +31,12 @@ from buildgraph.migrate.restructure.repositories import Declarations
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.migrate.restructure.suites import note_implicit_suites
 from buildgraph.migrate.restructure.withdrawals import withdraw_grants
 from buildgraph.proof.comparison import unintended
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
 
 
 def restructure(change: Restructuring) -> Stages:
@@ -72,18 +77,22 @@ def _relabelled(change: Restructuring) -> Stages:
     if change.references.refusals:
         cause = moves.cause(respelling.refused[0]) if respelling.refused else ""
         raise Refused.of(cause, change.references.refusals)
-    labels: Proposal | None = relabel(workspace, respelling)
-    failures = []
-    while labels:
-        if labels.refusals and not change.aliases:
-            raise Refused.of(moves.cause(respelling.refused[0]), labels.refusals)
-        stages = _placed(change, labels)
-        mismatches = unintended(workspace, stages.now, stages.proposal.intent)
-        if not mismatches:
-            return stages
-        failures.append([stages.at_start(each.diagnostic) for each in mismatches])
-        labels = labels.retry({each.package for each in mismatches}) if labels.retry else None
-    raise BuildgraphError(*min(failures, key=len))
+    respelling.all_or_none = not change.aliases
+    tried: list[Stages] = []
+
+    def complete(labels: Proposal) -> tuple[Workspace, Intent]:
+        tried[:] = [_placed(change, labels)]
+        return tried[0].now, tried[0].proposal.intent
+
+    labels, is_as_intended = relabel(workspace, respelling, complete)
+    if labels.refusals and not change.aliases:
+        raise Refused.of(moves.cause(next(iter(respelling.refused), "")), labels.refusals)
+    stages = tried[0] if is_as_intended else _placed(change, labels)
+    stages.proposal.count = labels.count + change.references.count
+    stages.proposal.refusals[:0] = labels.refusals
+    if not is_as_intended and (wrong := unintended(workspace, stages.now, stages.proposal.intent)):
+        raise BuildgraphError(*(stages.at_start(each.diagnostic) for each in wrong))
+    return stages
 
 
 def _placed(change: Restructuring, labels: Proposal) -> Stages:
@@ -91,15 +100,13 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
     removed = {label for each in change.removed for label in each.labels}
     first = Proposal(
         [*labels.edits, *change.editors.edits(), *follow_ignores(change.editors.workspace, moves)],
-        count=labels.count,
-        refusals=list(labels.refusals),
         deleted=change.deleted,
         moved=moves.files,
         intent=Intent(removed=removed, rename=moves if moves else None, files=moves.files),
     )
     first.edits += change.references.edits
-    first.count += change.references.count
     first.intent.texts = change.references.intent.texts
+    first.intent.values = {(moves(s), name): v for (s, name), v in labels.intent.values.items()}
     _create_packages(change, first)
     stages = Stages(change.editors.workspace, moves, first)
     for tidy in labels.afterwards:
@@ -114,8 +121,7 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
         for edit_commands in change.references.afterwards:
             stages.apply(edit_commands(stages.now))
         keep_implicit_values(stages)
-        allowances.note_implicit_suites(stages)
-        allowances.allow_uses_of_aliases(stages, change.aliases)
+        note_implicit_suites(stages)
     return stages
 
 

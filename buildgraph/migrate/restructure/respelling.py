@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.labels.relabeling import Relabeling
-from buildgraph.edit.labels.uses import Use
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import (
     folder_of,
@@ -18,7 +17,6 @@ from buildgraph.loading.labels import (
     shorten,
 )
 from buildgraph.migrate.restructure.moves import Moves
-from buildgraph.starlark.origins import Traced, ancestry
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -29,7 +27,7 @@ _package = re.compile(
 
 
 class Respelling(Relabeling):
-    edits_loads = True
+    renames = True
 
     def __init__(
         self, workspace: Workspace, moves: Moves, selects: Callable[[str], bool] | None
@@ -65,31 +63,6 @@ class Respelling(Relabeling):
 
     def home(self, subject: str) -> str:
         return package_of(self._moves(subject))
-
-    def follows(self, use: Use) -> bool:
-        """A label that is relative to something which moves as it does needs no edit."""
-        label, user, new = use.found.label, use.slot.name, self._moves(use.found.label)
-        strings = list(ancestry(use.found.string))
-        globs = self._workspace.package(package_of(user)).globs
-        if any(each.origin.span == glob.span for each in strings for glob in globs):
-            return True  # If it does not, `globs` notices.
-        spans = [each.origin.span for each in strings if each.origin.literal]
-        written = [(self._workspace.read_text(path) or "")[start:end] for path, start, end in spans]
-        if repository := repository_of(label):
-            return not any(f"@{repository}" in text for text in written)
-        is_own = package_of(label) == package_of(user)
-        moves_along = new == f"{self.home(user)}:{name_of(label)}"
-        if any(_is_package_name(each, user) for each in strings):
-            return moves_along if is_own else label not in self._moves.targets
-        if use.found.spelling:
-            written = [use.found.spelling]
-        if not strings or any(text.strip("@/'\"") and "//" in text for text in written):
-            return False
-        if is_own:
-            return moves_along
-        # It is relative to another package than its user's, as in a .bzl file's `Label(":x")`.
-        files = (self._workspace.label_at(path) for path, *_ in spans if is_bzl_file(path))
-        return any(new == f"{self.home(file)}:{name_of(label)}" for file in files if file)
 
     def respelt(self, piece: str) -> str:
         return self.respelt_everywhere(piece) if _package.match(piece) else piece
@@ -130,7 +103,3 @@ class Respelling(Relabeling):
         is_source = is_file(self._workspace.files, self._workspace.own_path(was))
         usual = usual.removeprefix(":") if is_source and not is_bzl_file(label) else usual
         return repository + shorten(label) if repository else usual
-
-
-def _is_package_name(string: Traced, user: str) -> bool:
-    return string == folder_of(user) and not (string.origin.literal or string.origin.parts)

@@ -7,7 +7,7 @@ from buildgraph.migrate.attribute_step import Attr, AttributeStep, InPackage, ch
 from buildgraph.migrate.step import Example
 
 if TYPE_CHECKING:
-    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.planner.goals import Goal
     from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
 

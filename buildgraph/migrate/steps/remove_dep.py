@@ -9,7 +9,7 @@ from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import Example, about, check_label
 
 if TYPE_CHECKING:
-    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.planner.goals import Goal
     from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
 

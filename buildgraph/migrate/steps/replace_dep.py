@@ -152,7 +152,7 @@ class ReplaceDep(Step, kw_only=True):
                     cc_library(name = "client", deps = COMMON)
                     """
             },
-            refused="this also feeds //app:client, outside the scope",
+            refused="an edit here would also change 'deps' of //app:client, outside the scope",
         ),
     )
 

@@ -14,7 +14,7 @@ from buildgraph.migrate.expression_keys import (
 from buildgraph.migrate.step import Example, about
 
 if TYPE_CHECKING:
-    from buildgraph.edit.attributes.goals import Goal
+    from buildgraph.edit.planner.goals import Goal
     from buildgraph.edit.proposal import Proposal
     from buildgraph.migrate.context import Context
 

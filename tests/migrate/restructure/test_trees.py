@@ -46,7 +46,7 @@ def test_a_computed_label_is_edited_only_if_it_does_not_follow(swap_text):
         'cc_library(name = "a", deps = [own("b")])\n',
         "u/BUILD": 'cc_library(name = "u", deps = ["//" + "old" + ":a"])\n',
     }
-    edits = {"u/BUILD": ('"//" + "old" + ":a"', '"//new:a"')}
+    edits = {"u/BUILD": ('"old"', '"new"')}
     swap_text("//old/... //new/...", before, edits, moving(before, "old/", "new/"))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from buildgraph.edit.attributes.effects import Experiment
+from buildgraph.edit.planner.experiments import Experiments
 from tests.migrate.steps.cases import macro, run
 
 TARGETS = 40
@@ -10,13 +10,13 @@ TARGETS = 40
 
 @pytest.fixture
 def experiments(monkeypatch):
-    made, edited = [], Experiment._edited
+    made, edited = [], Experiments.run
 
-    def counted(self, changes):
+    def counted(self, changes, *others):
         made.append(changes)
-        return edited(self, changes)
+        return edited(self, changes, *others)
 
-    monkeypatch.setattr(Experiment, "_edited", counted)
+    monkeypatch.setattr(Experiments, "run", counted)
     return made
 
 

@@ -164,7 +164,7 @@ def test_a_new_package_call_follows_the_loads(root):
 @pytest.mark.parametrize(
     ("op", "keys", "call", "arguments"),
     [
-        ("set_attr", 'attr = "copts"; value = ["b"]', "", 'copts = «copts + ["a"]→["b"]»'),
+        ("set_attr", 'attr = "copts"; value = ["b"]', "", 'copts = «["a"]→["b"]»'),
         ("remove_attr", 'attr = "copts"', '«, copts = ["b"]→»', "copts = copts"),
         (
             "remove_attr",

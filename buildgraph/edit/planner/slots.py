@@ -2,7 +2,7 @@
 
 Starting at the call of the rule, it follows the attribute's expression back to the parameters of
 the macro around it, and those to the macro's own call, up to the BUILD file. This only reads the
-text, and errs towards too many: `trial` finds out which of them work.
+text, and errs towards too many: the chooser finds out which of them work.
 """
 
 from __future__ import annotations
@@ -12,22 +12,27 @@ from functools import cache
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.planner.tables import Tables, keyed_members
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.edit.starlark.modules import is_own
 from buildgraph.edit.starlark.tree import is_call_of
+from buildgraph.loading.labels import name_of
 from buildgraph.starlark import syntax
+from buildgraph.starlark.origins import ancestry
 from buildgraph.starlark.syntax import Node
 
 Macro = syntax.Def | syntax.Lambda
 _MOST_KEYWORDS = 3
+_MOST_UNNAMED_ROWS = 4
 
 
 class Slot(NamedTuple):
     path: str
-    call: syntax.Call
+    call: Node
+    """A call, or the row of a table that stands in for one."""
     keyword: str
-    argument: syntax.Argument | None
-    """None where the call does not give it yet."""
+    argument: syntax.Argument | syntax.Entry | None
+    """None where the call does not give it yet, and for a cell that has no keyword."""
+    value: Node | None
     forwards: bool = False
     """Whether the argument passes on what the macro around it was given."""
     default: tuple[str, syntax.Expression] | None = None
@@ -40,12 +45,18 @@ class Slots:
     def __init__(self, editors: Editors) -> None:
         self._editors = editors
         self._at = cache(self._read)
+        self._columns = cache(self._column)
 
-    def of(self, calls: Sequence[Span], attribute: str) -> list[Slot]:
-        """Those in files that may be edited, from the BUILD file inwards."""
+    def of(self, calls: Sequence[Span], attribute: str, name: str) -> list[Slot]:
+        """Those in files that may be edited: from the BUILD file inwards, and then in tables.
+
+        `name` is the traced name of the target, which picks its rows.
+        """
         found: list[Slot] = []
+        cells: list[Slot] = []
         keywords, inner = [attribute], None
-        for span in reversed(calls):
+        pieces = {name_of(name), *ancestry(name)}
+        for depth, span in reversed(list(enumerate(calls))):
             if not isinstance(self._editors.node(span), syntax.Call):
                 continue
             level, outer = [], []
@@ -55,11 +66,40 @@ class Slots:
                 # A keyword beside `**kwargs` would break the callers that give it.
                 if slot.argument or not sources:
                     level.append(slot)
-            if is_own(self._editors.workspace, span.path):
-                found[:0] = level
+                if self._may_read_table(span, slot):
+                    rows = self._columns(tuple(calls[:depth]), span, keyword, inner)
+                    own = [cell for piece in sorted(pieces) for cell in rows.get(piece, ())]
+                    cells += own or rows[""] * (len(rows[""]) <= _MOST_UNNAMED_ROWS)
+            found[:0] = level
             # Beside a parameter of the attribute's own name, others such as `gpu_deps` are no use.
             keywords = [attribute] if attribute in outer else list(dict.fromkeys(outer))
             keywords, inner = keywords[:_MOST_KEYWORDS], span
+        return [each for each in found + cells if self._editors.workspace.may_edit_file(each.path)]
+
+    def _may_read_table(self, span: Span, slot: Slot) -> bool:
+        if slot.value is None:
+            return not slot.forwards and bool(_spread(slot.call))
+        around = self._editors[span.path].tree.covering(span)
+        is_in_loop = any(isinstance(node, syntax.For | syntax.Comprehension) for node in around)
+        return is_in_loop or isinstance(slot.value, syntax.Index | syntax.Dot | syntax.Call)
+
+    def _column(
+        self, calls: tuple[Span, ...], span: Span, keyword: str, inner: Span | None
+    ) -> dict[str, list[Slot]]:
+        """The cells that feed a slot, by each string of their rows. The empty string has all."""
+        slot, tables = self._at(span, keyword, inner)[0], Tables(self._editors, calls)
+        found: dict[str, list[Slot]] = {"": []}
+        for source in [slot.value] if slot.value else _spread(slot.call):
+            for path, node, row, _ in tables.cells(span.path, source):
+                cell = None
+                if slot.value and node and row is not None:
+                    parent = self._editors[path].tree.parent(node)
+                    cell = Slot(path, parent, keyword, None, node)
+                elif not slot.value and node and (members := keyed_members(node)) is not None:
+                    given = members.get(keyword)
+                    cell = Slot(path, node, keyword, given, given.value if given else None)
+                for string in ("", *(row or ())) if cell else ():
+                    found.setdefault(string, []).append(cell or slot)
         return found
 
     def _read(self, span: Span, keyword: str, inner: Span | None) -> tuple[Slot, list[str]]:
@@ -71,11 +111,16 @@ class Slots:
         argument = _argument(call, keyword, list(parameters))
         sources = _Flow(macro).into(call, keyword, argument) if macro else []
         default = (inner.path, node) if inner and (node := parameters.get(keyword)) else None
-        return Slot(span.path, call, keyword, argument, bool(sources), default), sources
+        value = argument.value if argument else None
+        return Slot(span.path, call, keyword, argument, value, bool(sources), default), sources
 
     def _macro_around(self, span: Span) -> Macro | None:
         around = reversed(self._editors[span.path].tree.covering(span))
         return next((node for node in around if isinstance(node, Macro)), None)
+
+
+def _spread(call: Node) -> list[Node]:
+    return [each.value for each in getattr(call, "arguments", ()) if each.keyword == "**"]
 
 
 def _argument(call: syntax.Call, keyword: str, names: list[str]) -> syntax.Argument | None:

@@ -1,4 +1,8 @@
-"""Where the strings and the calls of a traced package are written."""
+"""Where the strings and the calls of a traced package are written.
+
+A string knows the expression that made it, the entries and arguments that it then went through,
+and the strings that it was made from. These are the places at which any step may edit it.
+"""
 
 from __future__ import annotations
 
@@ -7,15 +11,13 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.edit.starlark.modules import is_own
+from buildgraph.edit.starlark.scopes import local_names
 from buildgraph.edit.starlark.tree import is_call_of
 from buildgraph.graph.diff import Subject
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule
 from buildgraph.starlark import syntax
-from buildgraph.starlark.origins import origin_of
+from buildgraph.starlark.origins import ancestry, origin_of
 from buildgraph.starlark.syntax import Node
-
-_DEEPEST_PART = 3
 
 
 class Place(NamedTuple):
@@ -23,21 +25,39 @@ class Place(NamedTuple):
     node: Node
     parent: Node
 
+    @property
+    def span(self) -> Span:
+        return Span(self.path, self.node.start, self.node.end)
 
-def spans_of(string: str, depth: int = _DEEPEST_PART) -> Iterator[Span]:
+
+def spans_of(string: str, *, parts: bool = True) -> Iterator[Span]:
     """The expressions that gave a string, earliest first, then those that gave its parts."""
-    if origin := origin_of(string):
-        yield from (origin.span, *origin.uses)
-        for part in origin.parts if depth else ():
-            yield from spans_of(part, depth - 1)
+    for each in ancestry(string) if parts else [string]:
+        if origin := origin_of(each):
+            yield from (origin.span, *origin.uses)
 
 
 def places_of(editors: Editors, string: str, *, parts: bool = True) -> Iterator[Place]:
     """The same as nodes, in the files that may be edited."""
-    for span in dict.fromkeys(spans_of(string, _DEEPEST_PART if parts else 0)):
-        if is_own(editors.workspace, span.path):
-            node = editors.node(span)
-            yield Place(span.path, node, editors[span.path].tree.parent(node))
+    for span in dict.fromkeys(spans_of(string, parts=parts)):
+        if editors.workspace.may_edit_file(span.path):
+            yield place_at(editors, span)
+
+
+def place_at(editors: Editors, span: Span) -> Place:
+    *_, parent, node = editors[span.path].tree.covering(span)
+    return Place(span.path, node, parent)
+
+
+def is_variable(editors: Editors, span: Span) -> bool:
+    """Whether an expression reads a macro's parameter or a loop's variable from outside itself.
+
+    Such an expression is never replaced by a constant: the next caller or row would be ignored.
+    """
+    tree = editors[span.path].tree
+    node = tree.at(span)
+    names = {each.name for each in syntax.walk(node) if isinstance(each, syntax.Name)}
+    return bool(names and names & local_names(tree, node))
 
 
 def entries_keyed(editors: Editors, key: str) -> Iterator[tuple[str, syntax.Entry]]:
