@@ -42,11 +42,12 @@ class Faults:
         self.likely = KnownTargets(workspace, Certainty.LIKELY)
         self._certain = self.known if at_least is Certainty.CERTAIN else KnownTargets(workspace)
         self.visibility = Visibility(workspace, self._certain)
-        self.files = FileSets(self._certain)
+        self.files = FileSets(self._certain, self._gives_no_file)
         self.deleted: Set[str] = frozenset()
         """The labels of files that were there before a change, and so of no hidden target."""
         self.unlimited: set[str] = set()
         """The labels that any rule may name, of those seen so far."""
+        self._returned: dict[tuple[str, str], set[str] | None] = {}
         self._limits: dict[str, _Limits] = {}
 
     @cached_property
@@ -67,6 +68,26 @@ class Faults:
 
     def actuals(self, label: str) -> list[Target]:
         return self._certain.actuals(label)
+
+    def returned(self, rule: Rule) -> set[str] | None:
+        """The providers that a rule in Starlark returns, if its implementation shows that.
+
+        Only likely faults rest on it, since a provider may go by several names.
+        """
+        rule_class = rule.rule_class
+        if self.known.at_least is Certainty.CERTAIN or not rule_class.definition:
+            return None
+        key = rule_class.definition, rule_class.kind
+        if key not in self._returned:
+            from buildgraph.validate.providers import returned_providers
+
+            is_real = self.known.is_on_disk(rule_class.definition)
+            self._returned[key] = returned_providers(self.workspace, *key) if is_real else None
+        return self._returned[key]
+
+    def _gives_no_file(self, rule: Rule) -> bool:
+        returned = None if rule.rule_class.executable else self.returned(rule)
+        return returned is not None and "DefaultInfo" not in returned
 
     def of_edge(self, rule: Rule, edge: Edge) -> list[Fault]:
         """Why a rule could not use a dependency that it has or might be given."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
@@ -23,8 +24,11 @@ _UNKNOWN = FileSet((), False)
 
 
 class FileSets:
-    def __init__(self, known: KnownTargets) -> None:
-        self._known = known
+    def __init__(
+        self, known: KnownTargets, gives_none: Callable[[Rule], bool] | None = None
+    ) -> None:
+        """`gives_none` tells of a rule in Starlark whether it is likely to give no file."""
+        self._known, self._gives_none = known, gives_none
         self._sets: dict[str, FileSet] = {}
 
     def of(self, label: str) -> FileSet:
@@ -61,8 +65,13 @@ class FileSets:
 
     def _members(self, label: str) -> Value:
         rule = self._known.target(label)
-        attribute = members_attribute(rule) if isinstance(rule, Rule) else None
-        return rule.value(attribute) if attribute and isinstance(rule, Rule) else None
+        if not isinstance(rule, Rule):
+            return None
+        if is_native(rule, "sh_library"):
+            values = map(rule.value, ("srcs", "deps", "data"))
+            return Select(tuple(p for v in values for p in (v.parts if type(v) is Select else [v])))
+        attribute = members_attribute(rule)
+        return attribute and rule.value(attribute)
 
     def _joined(self, label: str) -> FileSet:
         target = self._known.target(label)
@@ -84,12 +93,16 @@ class FileSets:
         if is_native(target, "cc_library"):  # An archive and a shared library.
             count = bool(target.attrs.get("srcs")) * (1 if target.value("linkstatic") else 2)
             return FileSet((), False, count, count)
+        if self._gives_none and not target.outputs and self._gives_none(target):
+            return FileSet((), False, 0, 0)
         return _UNKNOWN
 
 
 def members_attribute(rule: Rule) -> str | None:
     """The attribute whose files a rule hands on as its own."""
-    if is_native(rule, "filegroup", "py_library") and not rule.attrs.get("output_group"):
+    if is_native(rule, "filegroup", "py_library", "sh_library") and not rule.attrs.get(
+        "output_group"
+    ):
         return "srcs"
     return forwarding_attribute(rule)
 

@@ -1,7 +1,8 @@
 """The providers that a rule in Starlark gives, where that can be told without running it.
 
 Its `provides` is only the least that it gives, so its implementation is read: if every `return` is
-a list of calls of providers, those are all. Anything else leaves the answer open.
+a list of calls of providers, those are all. Anything else leaves the answer open. The word
+`executable` counts among them if the implementation may return one.
 """
 
 from __future__ import annotations
@@ -9,20 +10,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.model.attributes import RuleClass
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-EXECUTABLE = "executable"
-"""Counts among the providers if the implementation may return an executable."""
 
-
-def returned_providers(workspace: Workspace, rule_class: RuleClass) -> set[str] | None:
-    path = workspace.path_of(rule_class.definition) if rule_class.definition else None
+def returned_providers(workspace: Workspace, definition: str, kind: str) -> set[str] | None:
+    path = workspace.path_of(definition)
     file = workspace.syntax(path) if path else None
-    function = _implementation(file, rule_class.kind) if file else None
+    function = _implementation(file, kind) if file else None
     if file is None or function is None:
         return None
     loads = (statement for statement in file.body if type(statement) is syntax.Load)
@@ -31,7 +28,7 @@ def returned_providers(workspace: Workspace, rule_class: RuleClass) -> set[str] 
     if not all(name.endswith("Info") for name in names):
         return None
     keywords = {node.keyword for node in syntax.walk(function) if type(node) is syntax.Argument}
-    return {*names, EXECUTABLE} if keywords & {EXECUTABLE, "**"} else set(names)
+    return {*names, "executable"} if keywords & {"executable", "**"} else set(names)
 
 
 def _implementation(file: syntax.File, kind: str) -> syntax.Def | None:

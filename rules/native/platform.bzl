@@ -60,10 +60,11 @@ toolchain = rule(
     attrs = MANUAL | {
         "target_compatible_with": constraints(configurable = False),
         "target_settings": attr.label_list(),
-        "toolchain": attr.nodep_label(mandatory = True),
-        "toolchain_type": attr.label(mandatory = True, configurable = False, providers = ["ToolchainTypeInfo"]),
+        "toolchain": attr.nodep_label(mandatory = True, allow_files = False, providers = ["ToolchainInfo"]),
+        "toolchain_type": attr.label(mandatory = True, configurable = False, allow_files = False, providers = ["ToolchainTypeInfo"]),
         "use_target_platform_constraints": attr.bool(configurable = False),
     },
+    provides = [],
 )
 
 toolchain_type = rule(attrs = {"no_match_error": attr.string(configurable = False)}, provides = ["ToolchainTypeInfo"])

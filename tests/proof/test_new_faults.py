@@ -41,6 +41,17 @@ COPY = 'genrule(name = "app", srcs = ["//lib:old"], outs = ["o"], cmd = "cp %s $
         (files("cc_library()", "py_library()", CC), "does not provide CcInfo"),
         (files(ONE, TWO, COPY % "$<"), "needs a single file in 'srcs'"),
         (files(ONE, TWO, COPY % "$(location //lib:old)"), "needs a single file, and gets 2"),
+        (files(ONE, "py_library()", COPY % "$<"), "needs a single file in 'srcs'"),
+        (files(ONE, "sh_library()", 'sh_test(name = "app", srcs = ["//lib:old"])'), "gives none"),
+        (
+            files(
+                "py_runtime()",
+                ONE,
+                'toolchain_type(name = "type")\n'
+                'toolchain(name = "app", toolchain = "//lib:old", toolchain_type = ":type")',
+            ),
+            "does not provide ToolchainInfo",
+        ),
         (files(ONE, TWO, COPY % "$(locations //lib:old)"), ""),
         (files(ONE, TWO, 'sh_binary(name = "app", srcs = ["//lib:old"])'), "a single file"),
         (

@@ -11,9 +11,8 @@ from buildgraph.validate.validators import find_faults
 from tests.support.bazel import real_bazel
 from tests.validate.constrained_workspace import FILES, RULES
 
-# What files these give is up to an implementation, or to the platform.
-UNSEEN = ("__bare", "__own", "__flag", "__sh", "_srcs__cc", "_twice__cc")
-PROGRAMS = ("__script", "__test", "__to_test")
+# A shell script may have a name of any type.
+UNSEEN = ("__script", "__test", "__to_test", "tool__sh")
 
 
 def faulty(workspace, at_least):
@@ -29,7 +28,7 @@ def test_bazel_refuses_what_we_fault_and_little_else(make_workspace, root):
     refused = set(re.findall(r"errors encountered while analyzing target '([^']+)'", log))
     assert len(refused) < len(RULES) - 100
     assert {label: ours[label] for label in ours.keys() - refused} == {}
-    assert [label for label in refused - ours.keys() if not label.endswith(UNSEEN + PROGRAMS)] == []
+    assert [label for label in refused - ours.keys() if not label.endswith(UNSEEN)] == []
 
 
 def test_each_sort_of_constraint(make_workspace):

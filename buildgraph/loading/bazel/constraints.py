@@ -15,7 +15,8 @@ from buildgraph.starlark.values import FALSE, TRUE, Bool, Object
 
 DESCRIBED_PROVIDERS = frozenset({
     "CcInfo", "CcSharedLibraryInfo", "ConstraintSettingInfo", "ConstraintValueInfo", "GoInfo",
-    "JavaInfo", "JavaPluginInfo", "PlatformInfo", "ProtoInfo", "PyInfo", "ToolchainTypeInfo",
+    "JavaInfo", "JavaPluginInfo", "PlatformInfo", "ProtoInfo", "PyInfo", "ToolchainInfo",
+    "ToolchainTypeInfo",
 })  # fmt: skip
 """A described rule's `provides` is complete for these, and for those of the main repository."""
 

@@ -16,7 +16,6 @@ from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind, edges_of
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile, Target
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.file_sets import is_native
-from buildgraph.validate.providers import EXECUTABLE, returned_providers
 
 if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
@@ -65,12 +64,12 @@ def _of_attribute(region: Region, rules: list[Rule], attribute: Attribute) -> It
 
 def _edges(rule: Rule, attribute: Attribute) -> Iterator[Edge]:
     edges = edges_of(rule.label, attribute, rule.value(attribute.name))
-    return (edge for edge in edges if edge.kind is EdgeKind.VALUE)
+    return (edge for edge in edges if edge.kind in (EdgeKind.VALUE, EdgeKind.REFERENCE))
 
 
 def _is_constrained(attribute: Attribute) -> bool:
     is_limited = attribute.files not in (None, ("",)) or attribute.providers or attribute.rules
-    return attribute.type in DEPENDENCY_TYPES and bool(is_limited or attribute.flags)
+    return "label" in attribute.type and bool(is_limited or attribute.flags)
 
 
 def _of_edge(faults: Faults, attribute: Attribute, edge: Edge) -> Iterator[Fault]:
@@ -83,6 +82,8 @@ def _of_edge(faults: Faults, attribute: Attribute, edge: Edge) -> Iterator[Fault
             is_doubtful = isinstance(target, Rule) and type(target.value("actual")) is Select
             # A glob that matches nothing may be in a file that is meant for another repository.
             is_doubtful |= reason.startswith(_NO_FILES) and not faults.files.of(actual.label).most
+            # What is no dependency is judged only where it is used, as a toolchain is.
+            is_doubtful |= attribute.type not in DEPENDENCY_TYPES
             note = Note(f"{actual.label} is declared here", actual.span)
             notes = [note] if isinstance(actual, Rule) else []
             yield _fault(edge, via + reason, *notes).likely(is_doubtful)
@@ -109,7 +110,7 @@ def _objection(faults: Faults, attribute: Attribute, target: Target) -> str:
         return ""
     if Constraint.TESTS in flags and not (rule_class.test or is_native(target, "test_suite")):
         return f"{what}, which is neither a test nor a test_suite"
-    if Constraint.BUILD_SETTINGS in flags and rule_class.provides is not None:
+    if Constraint.BUILD_SETTINGS in flags and _is_no_flag(faults, target):
         return f"{what}, which is no build setting"
     if Constraint.EXECUTABLE in flags and _cannot_run(faults, target):
         return f"{what}, which is not executable"
@@ -120,9 +121,15 @@ def _objection(faults: Faults, attribute: Attribute, target: Target) -> str:
     return ""
 
 
+def _is_no_flag(faults: Faults, rule: Rule) -> bool:
+    returned = None if rule.rule_class.build_setting else faults.returned(rule)
+    is_plain = returned is not None and "FeatureFlagInfo" not in returned
+    return is_plain or rule.rule_class.provides is not None
+
+
 def _gives_none(faults: Faults, rule: Rule, endings: tuple[str, ...]) -> bool:
     files = faults.files.of(rule.label)
-    if files.is_exact:
+    if files.is_exact or (not files.most and faults.known.at_least < Certainty.CERTAIN):
         return not any(label.endswith(endings) for label in files.labels)
     made = _MADE.get(rule.rule_class.kind) if not rule.rule_class.definition else None
     return made is not None and not any(x.endswith(endings) for x in (rule.label, *made))
@@ -134,7 +141,7 @@ def _lacking(faults: Faults, attribute: Attribute, rule: Rule) -> str:
     if not attribute.providers:
         return f"a {rule.kind}, where only {some_of(attribute.rules)} may stand"
     described = rule.rule_class.provides
-    provided = _returned(faults, rule) if described is None else set(described)
+    provided = faults.returned(rule) if described is None else set(described)
     if provided is None or any(provided.issuperset(each) for each in attribute.providers):
         return ""
     wanted = " or ".join(" and ".join(each) for each in attribute.providers)
@@ -150,14 +157,8 @@ def _cannot_run(faults: Faults, rule: Rule) -> bool:
         return rule.rule_class.kind.endswith(_NEVER_EXECUTABLE) and not is_native(
             rule, "sh_library"
         )
-    returned = None if rule.rule_class.executable else _returned(faults, rule)
-    return returned is not None and EXECUTABLE not in returned
-
-
-def _returned(faults: Faults, rule: Rule) -> set[str] | None:
-    """Only for likely faults, since a provider may go by several names."""
-    is_wanted = faults.known.at_least < Certainty.CERTAIN
-    return returned_providers(faults.workspace, rule.rule_class) if is_wanted else None
+    returned = None if rule.rule_class.executable else faults.returned(rule)
+    return returned is not None and "executable" not in returned
 
 
 def _shown(endings: tuple[str, ...]) -> str:

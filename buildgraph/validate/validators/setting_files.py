@@ -45,7 +45,10 @@ def _of_edge(faults: Faults, edge: Edge) -> Iterator[Fault]:
     if wanted or not faults.exists(edge.target):  # A flag may name a file that is not exported.
         yield from of_reference(faults, edge)
     for actual in faults.actuals(edge.target) if wanted else ():
-        is_plain = isinstance(actual, Rule) and not actual.rule_class.definition
-        if is_plain and actual.kind != f"{wanted} rule":
+        # A rule in Starlark can be neither, but a stand-in's rule may really be a macro.
+        is_real = isinstance(actual, Rule) and faults.known.is_on_disk(
+            actual.rule_class.definition or "//"
+        )
+        if is_real and actual.kind != f"{wanted} rule":
             message = f"'{edge.attribute}' needs a {wanted}, but {actual.label} is a {actual.kind}"
             yield Fault.of(FaultKind.WRONG_KIND, edge, message)

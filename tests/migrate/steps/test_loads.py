@@ -43,7 +43,7 @@ def test_bazel_9_uses_the_workspaces_names_and_says_what_is_undeclared(root):
     )
     files["lib/BUILD"] = ""
     outcome = run(root, BAZEL_9, files, build=build)
-    assert [note.split()[0] for note in notes(outcome)] == ["@rules_cc"]
+    assert {each.subject for each in outcome.unchecked} == {"@rules_cc"}
     assert [mention.split(":")[0] for mention in mentions(outcome)] == ["third_party/BUILD.tpl"]
 
 
