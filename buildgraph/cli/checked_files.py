@@ -52,7 +52,7 @@ def hook_files(session: Session, markers: list[str], start: str | None) -> set[s
     if start:
         is_whole = False
     elif "GIT_INDEX_FILE" in os.environ:  # git is making a commit.
-        is_whole = not {session.path(marker) for marker in markers} <= {None, *changed}
+        is_whole = not set(map(repository.own_path, markers)) <= set(changed)
     else:
         # pre-commit puts unstaged edits aside, unless it is given `--all-files` or `--files`.
         is_unstashed = "PRE_COMMIT" in os.environ and repository.unstaged_contents()

@@ -1,7 +1,9 @@
 """What git makes unsafe about a finished list of changes, whichever step or fix it came from.
 
-Only a repository that tracks some of the workspace has a say. A file in a submodule is judged by
-that submodule. `force` accepts a loss that the user can see and undo, but never a leak.
+A repository that merely lies above the workspace, and tracks none of it, judges only leaks. A file
+in a submodule is judged by that submodule.
+
+`force` accepts a loss that the user can see and undo, but never a leak.
 """
 
 from __future__ import annotations
@@ -60,6 +62,7 @@ class _Part:
             if path.startswith(self._prefix)
         }
         self.tracked = self._ours(self._repository.tracked())
+        self.is_in_charge = bool(self.tracked or not self._repository.prefix)
 
     def _ours(self, paths: Iterable[str]) -> set[str]:
         return {self._prefix + path for path in paths if not os.path.isabs(path)}
@@ -99,9 +102,7 @@ class _Judge:
         by_part: dict[_Part, list[str]] = {}
         for path in paths:
             by_part.setdefault(self._part(path), []).append(path)
-        found = (
-            part.ignored(x, afterwards=afterwards) for part, x in by_part.items() if part.tracked
-        )
+        found = (part.ignored(own, afterwards=afterwards) for part, own in by_part.items())
         return set().union(*found)
 
     @cached_property
@@ -113,7 +114,7 @@ class _Judge:
         """Ignored files that git would offer to commit: they move, or their .gitignore does."""
         new_paths = {old: new for old, new in self._moves.items() if old in self._ignored_before}
         rules = (path for path in self._after if posixpath.basename(path) == ".gitignore")
-        for part in {part for part in map(self._part, rules) if part.tracked}:
+        for part in set(map(self._part, rules)):
             new_paths |= {path: path for path in part.ignored_files() - self._after.keys()}
         still = self._ignored(new_paths.values(), afterwards=True)
         for old, new in sorted(new_paths.items()):
@@ -129,7 +130,8 @@ class _Judge:
         if edited and edited <= self._ignored_before:
             return
         paths = (each.path for each in arrivals if each.moved_from not in self._ignored_before)
-        for path in sorted(self._ignored(paths, afterwards=True)):
+        judged = (path for path in paths if self._part(path).is_in_charge)
+        for path in sorted(self._ignored(judged, afterwards=True)):
             advice = "choose another place or change .gitignore (--force writes it anyway)"
             yield problem(path, f"git would ignore this file, and leave it uncommitted; {advice}")
 
@@ -137,6 +139,6 @@ class _Judge:
         """As for `git rm`, a file must be the same on disk, in the index and in HEAD."""
         for path in (change.path for change in self._changes if change.discards):
             part = self._part(path)
-            if part.tracked and (path not in part.tracked or path in part.uncommitted):
+            if part.is_in_charge and (path not in part.tracked or path in part.uncommitted):
                 state = "has uncommitted changes" if path in part.tracked else "is not in git"
                 yield problem(path, f"{state}; commit it first, or delete it anyway with --force")

@@ -162,6 +162,12 @@ class TestWhatIsCommitted:
         git(root, "add", "-N", "shop/new.txt")
         assert cli("check --pre-commit").exit == 1
 
+    def test_a_staged_marker_below_the_top_does_not_mean_all_files(self, cli, root, hook):
+        commit(root, {"src/WORKSPACE": "", "src/old/BUILD": "fail()"})
+        hook({"src/WORKSPACE": "# More."}, {})
+        assert cli("check --pre-commit -C src src/WORKSPACE").exit == 0
+        assert cli("check --pre-commit -C src src/WORKSPACE WORKSPACE").exit == 1
+
     def test_an_ignored_repository_that_the_setup_names_stays(self, hook):
         staged = {
             ".gitignore": "/deps",

@@ -97,6 +97,13 @@ def test_a_repository_that_tracks_none_of_the_workspace_has_no_say(cli, root):
     assert cli("move lib core").exit == 0
 
 
+def test_a_repository_with_no_commit_yet_has_no_file_and_still_ignores(cli, root):
+    write_tree(root, FILES | {".gitignore": "/lib/*.md", "lib/notes.md": "mine"})
+    git(root, "init")
+    refuses(cli, root, "migrate drop.toml", "is not in git")
+    refuses(cli, root, "move lib core", "would commit it")
+
+
 def test_a_submodule_judges_its_own_files(cli, root):
     write_tree(root, FILES)
     commit(root / "lib", {"notes.md": "old"})

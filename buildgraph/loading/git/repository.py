@@ -38,12 +38,13 @@ class Repository:
         self.prefix = "".join(f"{x}/" for x in root.resolve().relative_to(self._top).parts)
         """The folder's path from the top of the work tree, with its slash; empty at the top."""
 
-    def _ours(self, path: str) -> str:
+    def own_path(self, path: str) -> str:
+        """For one that git gives, from the top of the work tree."""
         inside = path.startswith(self.prefix)
         return path[len(self.prefix) :] if inside else Path(self._top, path).as_posix()
 
     def _all_ours(self, paths: Iterable[str]) -> list[str]:
-        return sorted({self._ours(path.rstrip("/")) for path in paths})
+        return sorted({self.own_path(path.rstrip("/")) for path in paths})
 
     # Revisions
 
@@ -109,14 +110,14 @@ class Repository:
         if not wanted:
             return set()
         rules = (join(folder, ".gitignore") for folder in {"", *folders_above(wanted)})
-        contents = {path: found for path in rules if (found := files.read(self._ours(path)))}
+        contents = {path: found for path in rules if (found := files.read(self.own_path(path)))}
         request = joined(f"./{path}" for path in wanted)
         with self._git.scratch_tree(contents) as env:
             options = ("-z", "--no-index", "--stdin")
             done = self._git.run("check-ignore", *options, request=request, env=env)
         if done.returncode > 1:
             raise failure("check-ignore", done)
-        return {self._ours(path.removeprefix("./")) for path in fields(done.stdout)}
+        return {self.own_path(path.removeprefix("./")) for path in fields(done.stdout)}
 
     def changed(self, commit: str, *, untracked: bool = True) -> list[str]:
         """The paths at which the work tree differs from a commit. A rename gives both."""
@@ -178,7 +179,7 @@ class Repository:
         paths = self._changed(None, untracked=False) - self._index.submodules.keys()
         contents = self._contents(self._index, paths)
         announced = fields(self._git.output(*_DIFF, "--diff-filter=A"))  # By `git add -N`.
-        return contents | dict.fromkeys(map(self._ours, announced))
+        return contents | dict.fromkeys(map(self.own_path, announced))
 
     def old_contents(self, commit: str) -> dict[str, Held]:
         """What each changed file held at a commit; None for a new one."""
@@ -188,7 +189,7 @@ class Repository:
         return self._contents(tree, paths | (tree.links.keys() & changed))
 
     def _contents(self, tree: Tree, paths: Iterable[str]) -> dict[str, Held]:
-        return {self._ours(path): tree.held(path) for path in sorted(tree.all_names(paths))}
+        return {self.own_path(path): tree.held(path) for path in sorted(tree.all_names(paths))}
 
     def _changed_submodules(self, tree: Tree) -> Iterator[str]:
         """Uncommitted work in submodules, whose own settings name the commands to leave out."""
