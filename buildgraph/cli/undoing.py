@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 def refuse_to_strand(workspace: Workspace, undoing: Undoing) -> None:
     """The faults that the change itself mended come back with it, and are no reason to refuse."""
     contents = {change.path: change.after for change in undoing.changes}
+    sources = {each.path: each.moved_from for each in undoing.changes if each.moved_from}
 
     def is_later(path: str) -> bool:
         try:
@@ -36,7 +37,7 @@ def refuse_to_strand(workspace: Workspace, undoing: Undoing) -> None:
 
     restored = workspace.edited(contents)
     try:
-        faults = list(_faults(Draft(workspace, restored, contents)))
+        faults = list(_faults(Draft(workspace, restored, contents, sources)))
     except BuildgraphError:  # The setup of one of the two states does not load.
         return
     if stranded := list(filter(is_in_later_work, dict.fromkeys(faults))):

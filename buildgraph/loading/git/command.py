@@ -39,7 +39,7 @@ class Git:
         self.filters: list[FilterSetting] = []
         self.environment = {k: v for k, v in os.environ.items() if k not in _PLACE_VARIABLES}
         self.environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "BUILDGRAPH_EMPTY": ""}
-        found = self.run("rev-parse", "--show-toplevel")
+        found = self.run("rev-parse", "--show-toplevel", "--absolute-git-dir")
         if found.returncode:
             reason = os.fsdecode(found.stderr).strip()
             if "not a git repository" not in reason:
@@ -48,8 +48,8 @@ class Git:
                 f"{folder} is not in a git repository: run this in a clone, "
                 "or start one with 'git init' and commit the old state"
             )
-        self.top = os.path.realpath(_line(found.stdout))
-        self.folder = os.path.realpath(_line(self.output("rev-parse", "--absolute-git-dir")))
+        places = os.fsdecode(found.stdout).rstrip("\r\n").rsplit("\n", 1)
+        self.top, self.folder = map(os.path.realpath, places)
         self.index = os.path.join(self.folder, "index")
         if not is_inner and (chosen := self._chosen_index()):
             self.index = self.environment[INDEX_VARIABLE] = chosen
@@ -123,7 +123,3 @@ def fields(output: bytes) -> list[str]:
 
 def joined(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
-def _line(output: bytes) -> str:
-    return os.fsdecode(output).rstrip("\r\n")

@@ -177,9 +177,10 @@ class Repository:
     def unstaged_contents(self) -> dict[str, Held]:
         """What the index has for each tracked file that differs from it."""
         paths = self._changed(None, untracked=False) - self._index.submodules.keys()
-        contents = self._contents(self._index, paths)
+        if not paths:
+            return {}
         announced = fields(self._git.output(*_DIFF, "--diff-filter=A"))  # By `git add -N`.
-        return contents | dict.fromkeys(map(self.own_path, announced))
+        return self._contents(self._index, paths) | dict.fromkeys(map(self.own_path, announced))
 
     def old_contents(self, commit: str) -> dict[str, Held]:
         """What each changed file held at a commit; None for a new one."""
