@@ -32,6 +32,9 @@ from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.naming import Named, Naming
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.restructuring import Restructuring
+from buildgraph.validate.unchecked import Unchecked
+
+_LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
 
 class Deletion:
@@ -103,6 +106,10 @@ class Deletion:
         proposal.count = len(change.deleted) + len(self._targets)
         proposal.notes += self._notes
         self._expect(losses, proposal)
+        compiled = (edge.target for edge in losses if edge.target.endswith(_LINKED))
+        proposal.unchecked += (
+            Unchecked(x, "other code may link to what it defines") for x in compiled
+        )
         proposal.mentions[:0] = leftovers(stages, labels)
         return proposal
 

@@ -72,10 +72,10 @@ class Grants:
         if not self._known.is_dependency(new, edge):
             return []
         user = package_of(new.label)
-        if self._is_bare_file(edge.target, user):
-            return [(edge.target, user)]
-        lacking = self._new.lacking(new, edge)
         same = (each for each in references_of(old) if self._moves(each.target) == edge.target)
+        if self._is_bare_file(edge.target, user):
+            return [(edge.target, user)] * all(self._stages.before.target(x.target) for x in same)
+        lacking = self._new.lacking(new, edge)
         if lacking and any(self._old.lacking(old, each) for each in same):
             return []
         # What a symbolic macro names must be visible to the file that defines it.
@@ -87,7 +87,12 @@ class Grants:
         """Whether it is a file that no rule of its own package names, and so no target."""
         now = self._stages.now
         is_unknown = package_of(label) != user and self._known.target(label) is None
-        return is_unknown and is_file(now.files, now.own_path(label))
+        if not (
+            is_unknown and (path := now.own_path(label)) and now.has_package(package_of(label))
+        ):
+            return False
+        is_folder = bool(now.files.listing(path)) and not now.package(package_of(label)).opaque
+        return is_folder or is_file(now.files, path)
 
     def _holder(self, label: str, top: str) -> tuple[str, str]:
         """Where to add an entry for a tree: to the group or the default that let it in."""
@@ -127,7 +132,11 @@ class Grants:
         own = rule.attrs.get(attribute)
         if whole_package and own is None:
             return [(package.id, "default_visibility")]
-        siblings = (each for each in package.rules.values() if each.span == rule.span)
+        siblings = (
+            x
+            for x in package.rules.values()
+            if x.span == rule.span or (whole_package and x.macro == rule.macro)
+        )
         return [(each.label, attribute) for each in siblings if each.attrs.get(attribute) == own]
 
     def _export(self, files: dict[str, set[str]]) -> None:

@@ -17,6 +17,7 @@ from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject, same_value
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import is_setting
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.labels import PRIVATE, name_of, package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Select, Value
 from buildgraph.loading.model.targets import Package, Rule
@@ -110,6 +111,9 @@ def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Chang
                 raise Refused(moves.cause(old.label), message, old.span)
             elif was or name != "licenses":
                 yield new, name, was
+        tests = list(map(moves, old.attrs.get(IMPLICIT_TESTS, ())))
+        if tests and set(tests) != set(new.attrs.get(IMPLICIT_TESTS, ())):
+            yield new, "tests", sorted(tests)
         own = new.attrs.get("features") or []
         features = _features(own, ours.get("features", []), theirs.get("features", []))
         if isinstance(own, list) and features != own:

@@ -6,9 +6,10 @@ from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Note, Span, some_of
+from buildgraph.edit.attributes.facts import strings_in
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.files import folders_above, is_file
+from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.attributes import OUTPUT_TYPES, labels_in, plain_values
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.restructure.declarations import Declaration, entry_at, statement_at
@@ -50,22 +51,29 @@ class Naming:
 
     def _names(self) -> Iterator[str]:
         """Of all that the package declares, and of the files whose names are computed."""
-        for target in self.declared():
+        for target in (self.package.rules | self.package.declared).values():
             yield self.output(target) if isinstance(target, GeneratedFile) else target.label
         workspace = self._editors.workspace
         for edge in (edge for rule in self.package.rules.values() for edge in rule.edges()):
             is_source = isinstance(self.package.targets.get(edge.target), SourceFile)
-            is_computed = edge.origin and not edge.origin.literal
-            if (
-                is_source
-                and is_computed
-                and is_file(workspace.files, workspace.own_path(edge.target))
-            ):
+            path = workspace.own_path(edge.target) if is_source else ""
+            if edge.origin and not edge.origin.literal and is_file(workspace.files, path):
                 yield edge.target
 
-    def declared(self) -> Iterator[Named | GeneratedFile]:
-        yield from self.package.rules.values()
-        yield from (t for t in self.package.declared.values() if not isinstance(t, SourceFile))
+    def found_by_package_name(self, rule: Rule) -> Iterator[str]:
+        """The files of its package that a rule finds by a path made with `package_name()`."""
+        folder, texts = folder_of(rule.label), []
+        for string in (x for value in rule.attrs.values() for x in strings_in(value)):
+            made = (x for x in ancestry(string) if not (x.origin.literal or x.origin.parts))
+            texts += [string] * (folder in made)
+        for label in rule.dependencies() if texts else ():
+            other = self.package.rules.get(label)
+            for file in other.outputs if other else [label] * (label in self.package.targets):
+                paths = (
+                    f"{folder}/{x}" for x in (name_of(file), *folders_above([name_of(file)])) if x
+                )
+                if any(path in text for path in paths for text in texts):
+                    yield str(file)
 
     def output(self, file: GeneratedFile) -> str:
         """Its label with an origin, if its rule's call gives it."""
@@ -103,12 +111,13 @@ class Naming:
     def declaration(
         self, target: Named, asked: Container[str], only_helpers: bool = False
     ) -> Declaration:
-        """The text that declares it. Other targets come with it only if they are `asked` for, or
-        its call is named after it; with `only_helpers`, or in a loop, they must be so named too."""
+        """The text that declares it. Other targets come with it if they are `asked` for, or if its
+        call is named after none of them; in a loop, or with `only_helpers`, they must have its
+        name in theirs."""
         name, others = name_of(target.label), []
-        is_main = not macro_notes(target) or (
-            isinstance(target, Rule) and target.macro_name == name
-        )
+        main = f"{self.package.id}:{target.macro_name}" if isinstance(target, Rule) else ""
+        is_main = not macro_notes(target) or main == target.label
+        is_main |= not only_helpers and main not in self.package.rules
         for found in self._declarations(target):
             others = [
                 label

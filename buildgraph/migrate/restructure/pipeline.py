@@ -50,8 +50,8 @@ def restructure(change: Restructuring) -> Stages:
     if lists:
         stages.adopt(change_lists(stages.now, lists))
         stages.proposal.notes += (f"added to deps of {rule}: {new}" for rule, new in gains)
+    Grants(stages).grant(change.aliases, {package_of(rule) for rule, _ in gains})
     if change.moves:
-        Grants(stages).grant(change.aliases, {package_of(rule) for rule, _ in gains})
         withdraw_grants(stages)
         counts = {
             "files moved": len(change.moves.files),

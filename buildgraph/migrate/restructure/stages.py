@@ -90,6 +90,7 @@ class Stages:
         """The old ids of the packages that move, or that a target or a file leaves or joins."""
         moves, paths = self.moves, [*self.moves.files, *self.proposal.deleted]
         labels = [*map(self.before.label_at, paths), *map(self.now.label_at, moves.files.values())]
+        labels += self.proposal.intent.removed
         ids = {package_of(x) for x in (*labels, *moves.targets, *moves.targets.values()) if x}
         return [x for x in self.before.editable_package_ids() if x in ids or moves(x) in ids]
 

@@ -23,8 +23,6 @@ from buildgraph.migrate.restructure.trees import ROOT_FILES
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import origin_of
 
-_NAMING_FILES = ("glob", "exports_files")
-
 
 class Targets:
     def __init__(self, change: Restructuring, asked: dict[str, str]) -> None:
@@ -71,17 +69,16 @@ class Targets:
         for old, new in self._moves.targets.items():
             package, path = self._workspace.package(package_of(old)), self._workspace.own_path(old)
             is_source = isinstance(package.targets.get(old), SourceFile | None)
-            if (
-                is_source
-                and is_file(self._workspace.files, path)
-                and path != self._workspace.own_path(new)
-            ):
-                self._moves.files[path] = self._workspace.own_path(new)
-                self._moves.causes[path] = self._moves.cause(old)
+            new_path = self._workspace.own_path(new)
+            if is_source and is_file(self._workspace.files, path) and path != new_path:
+                self._moves.files[path], self._moves.causes[path] = new_path, self._moves.cause(old)
                 if package_of(new) == self._moves(package.id):
                     renamed.setdefault(package.build_file, {})[name_of(old)] = name_of(new)
+                    export = self._naming(package.id).package.declared.get(old)
+                    if export and (origin := origin_of(export.label)) and origin.literal:
+                        self._write(origin.span, name_of(new))
         for path, names in renamed.items():
-            self._rename_in_calls(path, names)
+            self._rename_in_globs(path, names)
 
     def _add_owned_files(self, package: Package) -> None:
         """A file goes along if no other rule names it, and its package does not export it."""
@@ -100,7 +97,9 @@ class Targets:
                 for rule in rules
             )
             stays = _is_fixed(label) or path == package.build_file or is_bzl_file(path)
-            is_unseen = package.opaque and not is_file(self._workspace.files, path)
+            is_unseen = not is_file(self._workspace.files, path) and (
+                package.opaque or bool(self._workspace.files.listing(path))
+            )
             if all_go and home != self._moves(package.id) and not (stays or is_unseen):
                 # One that lies in the folder of the new package stays where it is.
                 name = name_of(self._moves(label))
@@ -108,11 +107,11 @@ class Targets:
                 name = inner if len(inner) < len(name) else name
                 self._follow(label, f"{home}:{name}", self._moves.cause(rules[0]))
 
-    def _rename_in_calls(self, path: str, names: dict[str, str]) -> None:
-        """The names of files that are no labels, as in the `exclude` of a glob."""
+    def _rename_in_globs(self, path: str, names: dict[str, str]) -> None:
+        """A glob may name a file outright, as in its `exclude`."""
         editor = self._editors[path]
         for call in syntax.walk(editor.tree.file):
-            if isinstance(call, syntax.Call) and called_name(call) in _NAMING_FILES:
+            if isinstance(call, syntax.Call) and called_name(call) == "glob":
                 for string, value in strings_in(call):
                     if value in names:
                         editor.replace_string(string, names[value])
@@ -184,6 +183,16 @@ class Targets:
             for label in (other, *self._unseen(naming.package.rules.get(other))):
                 self._follow(label, f"{destination}:{name_of(self._moves(label))}", old)
         self._change.carried[declaration] = destination
+        for rule in filter(None, map(naming.package.rules.get, declaration.labels)):
+            for label in naming.found_by_package_name(rule):
+                file = naming.package.targets[label]
+                if isinstance(file, SourceFile):
+                    self._follow(label, f"{destination}:{name_of(self._moves(label))}", old)
+                elif isinstance(file, GeneratedFile) and file.rule not in self._moves.targets:
+                    message = (
+                        f"cannot move {old} without {file.rule}: it finds {label} by package_name()"
+                    )
+                    raise Refused(old, message, rule.span)
 
     def _unseen(self, target: object) -> list[str]:
         return likely_made_by(self._workspace, target) if isinstance(target, Rule) else []

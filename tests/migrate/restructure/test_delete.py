@@ -203,3 +203,11 @@ def test_a_glob_that_loses_its_last_file_is_listed(root, arguments, is_listed):
     outcome = check_step(root, FILE, files | {"t/a.cc": ""}, {"t/old.h": None})
     listed = "t/BUILD:1:30: '*.h' now matches nothing, so Bazel 8 needs allow_empty here"
     assert mentions(outcome) == [listed] * is_listed
+
+
+def test_the_verdict_names_a_compiled_file_that_leaves_its_library(root):
+    rule = 'cc_library(name = "t", srcs = [{}"b.cc"])\n'
+    before = {"t/BUILD": rule.format('"a.cc", '), "t/a.cc": "", "t/b.cc": ""}
+    after = {"t/BUILD": rule.format(""), "t/a.cc": None}
+    outcome = check_step(root, 'op = "delete"\nfile = "t/a.cc"', before, after)
+    assert [each.subject for each in outcome.steps[0].proposal.unchecked] == ["//t:a.cc"]

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.migration import check_step
+
 TOOL = 'filegroup(name = "tool")\n'
 GRANTED = ('name = "tool"', '\n    name = "tool",\n    visibility = ["//r:__pkg__"],\n')
 DEFAULT = '{"_tool": attr.label(default = "//t:tool")}'
@@ -75,3 +77,22 @@ def test_a_macro_that_takes_no_visibility_widens_its_package(move):
 def test_what_was_forbidden_is_not_granted(move):
     rule = 'filegroup(name = "a", srcs = ["//t:tool"])\n'
     move("//u:a //n:a", {"t/BUILD": TOOL, "u/BUILD": rule}, {"u/BUILD": "", "n/BUILD": rule})
+
+
+EXPORT = 'exports_files(\n    ["data"],\n    visibility = ["//n:__pkg__"],\n)\n'
+
+
+def test_a_folder_that_is_a_source_stays_and_is_exported(move):
+    rule = 'filegroup(name = "a", srcs = ["{}data"])\n'
+    after = {"t/BUILD": EXPORT, "n/BUILD": rule.format("//t:")}
+    move("//t:a //n:a", {"t/BUILD": rule.format(""), "t/data/f": ""}, after)
+
+
+def test_a_file_stays_a_target_when_its_only_rule_is_deleted(root):
+    public = 'package(default_visibility = ["//visibility:public"])\n\n'
+    before = {
+        "t/BUILD": public + 'filegroup(name = "a", srcs = ["data"])\n',
+        "t/data": "",
+        "n/BUILD": 'filegroup(name = "n", srcs = ["//t:data"])\n',
+    }
+    check_step(root, 'op = "delete"\ntarget = "//t:a"', before, {"t/BUILD": public + EXPORT})

@@ -151,3 +151,29 @@ def test_a_file_comes_home_without_its_export(there_and_back):
     there_and_back(
         "//t:x.h //u:x.h", {"t/BUILD": rule.format(""), "t/x.h": "", "u/BUILD": ""}, after
     )
+
+
+def test_a_suite_of_all_tests_keeps_its_tests(move):
+    test = call("cc_test", "t")
+    after = {"t/BUILD": test, "n/BUILD": call("test_suite", "s", 'tests = ["//t"]')}
+    move("//t:s //n:s", {"t/BUILD": f"{call('test_suite', 's')}\n{test}"}, after)
+
+
+COPY = call("genrule", "g", 'srcs = ["i"]', 'outs = ["o"]', 'cmd = "cp %s/i $@" % package_name()')
+
+
+def test_a_file_that_is_found_by_package_name_goes_along(move):
+    other = f"{PUBLIC}\n" + call("filegroup", "f", 'srcs = ["{}i"]')
+    before = {"t/BUILD": f"{other.format('')}\n{COPY}", "t/i": ""}
+    after = {
+        "t/BUILD": other.format("//n:"),
+        "n/BUILD": f"{PUBLIC}\n{COPY}",
+        "t/i": None,
+        "n/i": "",
+    }
+    move("//t:g //n:g", before, after)
+
+
+def test_an_output_that_is_found_by_package_name_cannot_stay_behind(move):
+    before = {"t/BUILD": COPY + call("genrule", "maker", 'outs = ["i"]', 'cmd = "touch $@"')}
+    move("//t:g //n:g", before, refused="t/BUILD:1:1: cannot move //t:g without //t:maker")

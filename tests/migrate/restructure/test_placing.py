@@ -170,3 +170,21 @@ def test_what_is_left_of_a_move_by_hand_is_finished(swap_text, names, edits):
     if "..." not in names:
         before["u/BUILD"] = ""
     swap_text(names, before, edits)
+
+
+def test_a_list_of_exports_may_also_feed_a_rule(swap_text):
+    before = {
+        "t/BUILD": 'H = ["a.h"]\nexports_files(H)\nfilegroup(name = "f", srcs = H)\n',
+        "t/a.h": "",
+    }
+    swap_text("//t:a.h //t:b.h", before, {"t/BUILD": ("a.h", "b.h")}, {"t/a.h": "t/b.h"})
+
+
+def test_a_call_that_is_named_after_none_of_its_targets_moves_with_any(move):
+    macro = (
+        'def two(name):\n  native.filegroup(name = name + "_a")\n  native.exports_files([name])\n'
+    )
+    macro += '  native.filegroup(name = name + "_b")\n'
+    text = 'load("//m:m.bzl", "two")\n\ntwo(name = "x")\n'
+    before = {"m/BUILD": "", "m/m.bzl": macro, "t/BUILD": text, "t/x": ""}
+    move("//t:x_a //n:x_a", before, {"t/BUILD": "", "n/BUILD": text, "t/x": None, "n/x": ""})
