@@ -86,7 +86,9 @@ def keep_implicit_values(stages: Stages) -> None:
         before.packages_naming(stages.near) if moves.trees else before.packages_using(moves.targets)
     )
     pairs = list(stages.rules(sorted({*stages.near, *users})))
-    write_values(stages, [*_inherited(stages, pairs), *_inferred(stages, pairs)])
+    write_values(
+        stages, [*_inherited(stages, pairs), *_inferred(stages, pairs), *_suites(stages, pairs)]
+    )
 
 
 def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
@@ -111,9 +113,6 @@ def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Chang
                 raise Refused(moves.cause(old.label), message, old.span)
             elif was or name != "licenses":
                 yield new, name, was
-        tests = list(map(moves, old.attrs.get(IMPLICIT_TESTS, ())))
-        if tests and set(tests) != set(new.attrs.get(IMPLICIT_TESTS, ())):
-            yield new, "tests", sorted(tests)
         own = new.attrs.get("features") or []
         features = _features(own, ours.get("features", []), theirs.get("features", []))
         if isinstance(own, list) and features != own:
@@ -137,6 +136,17 @@ def _features(own: Value, ours: list[str], theirs: list[str]) -> list[str]:
     kept += (x for x in ours if x not in theirs and x.removeprefix("-") not in stated)
     decided = stated | {each.removeprefix("-") for each in ours}
     return kept + [f"-{each}" for each in theirs if each[:1] != "-" and each not in decided]
+
+
+def _suites(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
+    """A `test_suite` that names no tests has those of its package. One that moves keeps them."""
+    for old, new in pairs:
+        had = set(map(stages.moves, old.attrs.get(IMPLICIT_TESTS, ())))
+        if changed := sorted(had.symmetric_difference(new.attrs.get(IMPLICIT_TESTS, ()))):
+            if had and package_of(new.label) != stages.moves(package_of(old.label)):
+                yield new, "tests", sorted(had)
+            else:
+                stages.proposal.notes.append(f"{new.label} loses or gains: {', '.join(changed)}")
 
 
 def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:

@@ -31,7 +31,6 @@ from buildgraph.migrate.restructure.repositories import Declarations
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.stages import Stages
-from buildgraph.migrate.restructure.suites import note_implicit_suites
 from buildgraph.migrate.restructure.withdrawals import withdraw_grants
 from buildgraph.proof.comparison import unintended
 
@@ -121,7 +120,6 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
         for edit_commands in change.references.afterwards:
             stages.apply(edit_commands(stages.now))
         keep_implicit_values(stages)
-        note_implicit_suites(stages)
     return stages
 
 
