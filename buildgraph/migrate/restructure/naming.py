@@ -65,7 +65,7 @@ class Naming:
         folder, texts = folder_of(rule.label), []
         for string in (x for value in rule.attrs.values() for x in strings_in(value)):
             made = (x for x in ancestry(string) if not (x.origin.literal or x.origin.parts))
-            texts += [string] * (folder in made)
+            texts += [string] * any(each == folder for each in made)
         for label in rule.dependencies() if texts else ():
             other = self.package.rules.get(label)
             for file in other.outputs if other else [label] * (label in self.package.targets):

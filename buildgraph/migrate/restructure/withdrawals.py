@@ -13,8 +13,8 @@ from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.graph.diff import stated_values
 from buildgraph.graph.references.packages import references_in
 from buildgraph.graph.visibility import Visibility, is_setting
-from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import PRIVATE, package_of
+from buildgraph.loading.files import is_bzl_file, join
+from buildgraph.loading.labels import PRIVATE, name_of, package_of
 from buildgraph.loading.model.targets import Rule, SourceFile
 from buildgraph.migrate.restructure.exports import unexport
 from buildgraph.migrate.restructure.implicit import Change, write_values
@@ -68,9 +68,11 @@ def _needless(stages: Stages) -> Iterator[tuple[str, str]]:
             for key in visibility.judged_keys(edge.target)
         )
         # What a .bzl file names may be needed by rules that are declared in other workspaces.
-        names = now.files.listing(new.build_file.rpartition("/")[0])
-        is_unsure = new.opaque or new.errors or any(map(is_bzl_file, names))
+        folder = now.own_path(old.id)
+        definitions = filter(is_bzl_file, now.files.listing(folder))
+        text = "".join(now.read_text(join(folder, name)) or "" for name in definitions)
         for label in sorted(map(moves, had)):
+            is_unsure = new.opaque or new.errors or name_of(label) in text
             is_home = package_of(label) == old.id
             if now.may_edit(label) and (is_home or not (is_unsure or label in has)):
                 yield label, f"{old.id}:__pkg__"
