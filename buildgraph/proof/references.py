@@ -31,15 +31,24 @@ def wrong_references(before: Workspace, after: Workspace, intent: Intent) -> lis
     """Their places are those of `after`."""
     if not (intent.rename or intent.replaced or intent.removed):
         return []
-    proof = _Proof(before, after, intent)
+    expected = Expected(before, intent)
+    if not (intent.rename or intent.removed or expected.scripts):
+        # Most swaps concern none of them, and reading them again is then a waste.
+        sources = {edge.source for edge in expected.references}
+        is_same = all(before.files.read(path) == after.files.read(path) for path in sources)
+        if is_same and not any(edge.target in intent.replaced for edge in expected.references):
+            return []
+    proof = _Proof(before, after, intent, expected)
     found = [*proof.renamed(), *proof.scripts()] or [*proof.dangling(), *proof.registered()]
     return list(dict.fromkeys(found))
 
 
 class _Proof:
-    def __init__(self, before: Workspace, after: Workspace, intent: Intent) -> None:
+    def __init__(
+        self, before: Workspace, after: Workspace, intent: Intent, expected: Expected
+    ) -> None:
         self._before, self._after, self._intent = before, after, intent
-        self._expected = expected = Expected(before, intent)
+        self._expected = expected
         self._found = file_references(after, map(intent.path, expected.files))
         wanted = [
             ((intent.path(edge.source), edge.kind, target), edge)

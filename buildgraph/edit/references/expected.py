@@ -23,6 +23,7 @@ from buildgraph.graph.references.paths import (
     PathFinder,
     commands,
     exists,
+    finds_own_folder,
     scripts_beside,
 )
 from buildgraph.graph.references.patterns import is_pattern
@@ -110,20 +111,19 @@ class Expected:
     def scripts(self) -> list[tuple[Edge, str | None]]:
         """Each path in a script that must change, with its new text if there can be one."""
         workspace, paths, users = self._workspace, self.paths, self._users
+        if not paths.labels:
+            return []
         scripts = scripts_beside(
             workspace, paths.labels, None if users is None else users.__contains__
         )
         existing = PathFinder(workspace, partial(exists, workspace.files))
-        found = []
-        for script in scripts if paths.labels else ():
-            if script in self._intent.files or paths.may_change(scan_text(workspace.files, script)):
-                edges = {edge.origin: edge for edge in existing.in_script(script)}
-                edges |= {edge.origin: edge for edge in self.finder.in_script(script)}
-                found += [
-                    (edge, self._spelling(edge))
-                    for edge in edges.values()
-                    if not self._is_left(edge)
-                ]
+        found, moved = [], self._intent.files
+        for script in scripts:
+            # A script that moves may lose the way to what stays.
+            looks_around = script in moved and finds_own_folder(scan_text(workspace.files, script))
+            finders = [existing, self.finder] if looks_around else [self.finder]
+            edges = {edge.origin: edge for finder in finders for edge in finder.in_script(script)}
+            found += [(e, self._spelling(e)) for e in edges.values() if not self._is_left(e)]
         found = [(edge, new) for edge, new in found if new != _from(edge, edge.source, edge.target)]
         if found and users is not None:  # A script cannot suit both those that swap and the others.
             shared = scripts_beside(workspace, paths.labels, lambda user: user not in users)

@@ -35,9 +35,13 @@ _WORD = re.compile(
     r"(?<![\w./+:@~-])(?P<option>(?:[-/]I|-iquote|-isystem|-idirafter|-include|-L|-T) ?|@)?"
     r"(?P<path>[\w./+-]+)(?!:\w)"
 )
+_LINE = re.compile(r"(?m)^[^/.\n]*[/.].*")
+_STRING = re.compile(r"""(["'`]).*?\1""")
+_SUFFIX = re.compile(r"(?:\.exe|\.runfiles(?:/.*)?|/+)$")
+_is_program = re.compile(r"\.(?:cc?|cpp|go|h|hpp|java|js|kt|mm?|py|rs|ts)$").search
 _VARIABLE = re.compile(r"\$[({]?(?P<name>[\w@]*)[^$]*$")
 _is_root_variable = re.compile("SRCDIR|RUNFILES|WORKSPACE|ROOT$|BINDIR|GENDIR|PWD", re.I).search
-_finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%|__file__").search
+finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%|__file__").search
 _in_expansion = re.compile(r"\$\((?:location|execpath|rootpath|rlocationpath)s?\s+$").search
 _is_code = re.compile(r"(?!\s*(?:#|//|/?\*|import\s|from\s))").match
 _is_no_script = re.compile(
@@ -63,31 +67,40 @@ class PathFinder:
 
     def in_command(self, rule: Rule, text: str) -> Iterator[PathWord]:
         """A file of the root folder has a path that any word could be, so the rule must use it."""
-        for word, is_marked in self._words(text, None):
-            if is_marked or ("." in word.path and "//:" + word.path in rule.dependencies()):
+        for word, is_marked in self._words(text, _WORD.finditer(text)):
+            is_used = "." in word.path and "//:" + word.path in rule.dependencies()
+            if word.base == ROOT and (is_marked or is_used):
                 yield word
 
     def in_script(self, path: str) -> Iterator[Edge]:
+        """In a program that is no shell script, only strings are looked at."""
         text, folder = scan_text(self._workspace.files, path), posixpath.dirname(path)
-        for word, is_marked in self._words(text, folder):
-            line = text.rfind("\n", 0, word.start) + 1
-            if (is_marked or "." in word.path) and _is_code(text, line):
+        code = [line.span() for line in _LINE.finditer(text) if _is_code(line[0])]
+        if _is_program(path):
+            code = [string.span() for line in code for string in _STRING.finditer(text, *line)]
+        words = (found for stretch in code for found in _WORD.finditer(text, *stretch))
+        for word, is_marked in self._words(text, words, folder):
+            if is_marked or "." in word.path:
                 target = traced(word.path, Origin(Span(path, *word[:2]), literal=True))
                 yield Edge(path, target, word.base, EdgeKind.PATH, certainty=Certainty.LIKELY)
 
-    def _words(self, text: str, folder: str | None) -> Iterator[tuple[PathWord, bool]]:
+    def _words(
+        self, text: str, words: Iterable[re.Match[str]], folder: str = ""
+    ) -> Iterator[tuple[PathWord, bool]]:
         """Each with whether it is surely a path, by a slash or an option."""
-        knows_folder = folder is not None and bool(_finds_own_folder(text))
-        for found in _WORD.finditer(text):
+        knows_folder = bool(finds_own_folder(text))
+        for found in words:
             start, word = found.start("path"), found["path"].rstrip(".")
-            before = text[max(0, start - 80) : start].rpartition("\n")[2]
             is_marked = "/" in word or bool(found["option"])
-            if word.startswith("//") or _in_expansion(before):
+            if not (is_marked or "." in word) or word.startswith("//"):
                 continue
-            for offset, base in self._starts(word, before, knows_folder):
-                rest = re.sub(r"(?:\.exe|\.runfiles(?:/.*)?|/+)$", "", word[offset:])
-                path = rest if base == ROOT else posixpath.normpath(f"{folder or '.'}/{rest}")
-                if rest and (base == ROOT or folder is not None) and self._is_wanted(path):
+            before = text[max(0, start - 80) : start].rpartition("\n")[2]
+            for offset, base in (
+                () if _in_expansion(before) else self._starts(word, before, knows_folder)
+            ):
+                rest = _SUFFIX.sub("", word[offset:])
+                path = rest if base == ROOT else posixpath.normpath(posixpath.join(folder, rest))
+                if rest and self._is_wanted(path):
                     yield (
                         PathWord(start + offset, start + offset + len(rest), path, base),
                         is_marked,

@@ -54,7 +54,8 @@ def loaded_files(workspace: Workspace, label: str) -> set[str]:
 
 
 def definitions(workspace: Workspace, path: str) -> Iterator[Edge]:
-    label = workspace.label_at(path)
+    text = workspace.read_text(path) or ""
+    label = workspace.label_at(path) if may_define(text) or "attr." in text else None
     edges = [edge._replace(source=path) for edge in (workspace.definitions(label) if label else ())]
     seen = {edge.origin and edge.origin.span for edge in edges}
     settings = {edge.target for edge in edges if edge.kind is EdgeKind.TRANSITION}
