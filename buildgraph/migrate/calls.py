@@ -11,9 +11,10 @@ from buildgraph.edit.planner.places import call_spans
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.meanings import keyword_meaning
-from buildgraph.edit.starlark.modules import files_loaded_by, files_read_by, local_name
+from buildgraph.edit.starlark.modules import files_read_by, local_name
 from buildgraph.edit.starlark.rebinding import Names
 from buildgraph.graph.diff import subjects_of
+from buildgraph.graph.references.starlark_files import loaded_files
 from buildgraph.loading.model.targets import PackageGroup, Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.starlark_files import files_naming
@@ -25,7 +26,7 @@ def selected_calls(
 ) -> Iterator[tuple[Names, list[syntax.Call]]]:
     """By file. Calls of the replacement (a file and a symbol), and those inside it, are left."""
     workspace = context.workspace
-    inside = files_loaded_by(workspace, replacement[0]) if replacement else set()
+    inside = loaded_files(workspace, replacement[0]) if replacement else set()
     paths = None if context.selection is None else files_read_by(workspace, context.packages())
     for file in files_naming(context, proposal, Editors(workspace), [name], paths=paths):
         editor, calls = file.editor, []

@@ -16,6 +16,8 @@ from tests.support.migration import check_step, mentions
 from tests.support.tree import write_workspace
 
 PUBLIC = 'package(default_visibility = ["//visibility:public"])\n\n'
+ANY = 'load("@far//:defs.bzl", any = "thing")\n'
+"""A macro that is not on disk, so that its targets may stand anywhere."""
 ASPECT = 'a = aspect(print, attrs = {"_tool": attr.label(default = "%s")})\n'
 
 
@@ -104,7 +106,7 @@ def test_a_reference_follows_a_move(root, files):
 
 @EACH_WAY
 def test_a_reference_follows_a_swap(root, files):
-    targets = {"t/BUILD": PUBLIC + 'filegroup(name = "old")\nfilegroup(name = "new")\n' + OTHERS}
+    targets = {"t/BUILD": ANY + PUBLIC + 'any(name = "old")\nany(name = "new")\n' + OTHERS}
     check(root, swap("//t:old", "//t:new"), targets | files)
 
 
@@ -160,7 +162,7 @@ def test_a_swap_leaves_the_policy(root):
 
 
 def test_a_swap_into_several_needs_a_list(root):
-    targets = {"t/BUILD": '[filegroup(name = name) for name in ("a", "b", "c")]\n'}
+    targets = {"t/BUILD": ANY + '[any(name = name) for name in ("a", "b", "c")]\n'}
     step = swap("//t:a", ["//t:b", "//t:c"])
     bound = {"WORKSPACE": 'bind(name = "b", actual = "//t:a")\n'}
     check(root, step, targets | bound, refused=["WORKSPACE:1:27", "one label must stand here"])

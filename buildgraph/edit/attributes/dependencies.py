@@ -8,14 +8,15 @@ from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.attributes.facts import strings_in
 from buildgraph.edit.attributes.field import Field, Fields
 from buildgraph.edit.attributes.lists import entries_matching, list_goal
-from buildgraph.edit.attributes.unreached import files_spelling, spelled_label
 from buildgraph.edit.labels.occurrences import Occurrence, Role
 from buildgraph.edit.labels.values import mapped_value
 from buildgraph.edit.planner.goals import Goal, attempted, refused, removing, span_of
 from buildgraph.edit.planner.places import spans_of
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.modules import spelled_label
 from buildgraph.edit.starlark.sums import is_sum
 from buildgraph.edit.starlark.tree import is_call_of
+from buildgraph.graph.references.starlark_files import files_spelling
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark import syntax

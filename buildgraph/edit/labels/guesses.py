@@ -16,7 +16,6 @@ from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.labels import unreached
 from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.edit.labels.relabeling import Relabeling
-from buildgraph.edit.labels.spellings import Word
 from buildgraph.edit.labels.uses import OUT_OF_SCOPE
 from buildgraph.edit.planner.chooser import Chooser
 from buildgraph.edit.planner.goals import Change, Goal, Rank, Way, attempted, removing
@@ -25,6 +24,7 @@ from buildgraph.edit.planner.rewriting import string_change
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.modules import label_or_none, package_at
 from buildgraph.graph.diff import existing
+from buildgraph.graph.references.text import Word
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.starlark import syntax

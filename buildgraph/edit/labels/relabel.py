@@ -20,9 +20,9 @@ from buildgraph.edit.labels.duplicates import Clash, Duplicates, clashes
 from buildgraph.edit.labels.guesses import Guesses
 from buildgraph.edit.labels.occurrences import Role, package_entry
 from buildgraph.edit.labels.relabeling import Relabeling
-from buildgraph.edit.labels.spellings import require_readable, setup_words, starlark_words
 from buildgraph.edit.labels.uses import OUT_OF_SCOPE, Dropped, Use, Uses, suspects, uses_of
 from buildgraph.edit.labels.values import is_ordered, subject_name, subject_span
+from buildgraph.edit.labels.words import require_readable, setup_words, starlark_words
 from buildgraph.edit.planner.chooser import Chooser, Exemption
 from buildgraph.edit.planner.experiments import Completion, Experiments
 from buildgraph.edit.planner.goals import Choice, Goal, Way, combined, refused

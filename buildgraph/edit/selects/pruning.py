@@ -8,12 +8,12 @@ from typing import NamedTuple
 from buildgraph.diagnostics import Span
 from buildgraph.edit.attributes.field import Field
 from buildgraph.edit.attributes.removing import dropping
-from buildgraph.edit.attributes.unreached import spelled_label
 from buildgraph.edit.planner.goals import Change, Way, removing, replacing, span_of
 from buildgraph.edit.planner.places import places_of
 from buildgraph.edit.selects.verdicts import Verdict
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.modules import spelled_label
 from buildgraph.edit.starlark.sums import binds_loosely, is_sum
 from buildgraph.edit.starlark.text import comments_above
 from buildgraph.edit.starlark.tree import is_call_of

@@ -9,7 +9,6 @@ from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.attributes.facts import selects_in
 from buildgraph.edit.attributes.field import Field, Fields
 from buildgraph.edit.attributes.removing import removal_ways
-from buildgraph.edit.attributes.unreached import files_spelling
 from buildgraph.edit.intent import Exactly
 from buildgraph.edit.planner.chooser import find_edits
 from buildgraph.edit.planner.goals import Goal, Way, attempted, combined, refused, removing
@@ -22,6 +21,7 @@ from buildgraph.edit.starlark.sums import terms
 from buildgraph.edit.starlark.tree import is_call_of
 from buildgraph.graph.diff import same_value
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.starlark_files import files_spelling
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model.attributes import Branches, Select, Value
 from buildgraph.loading.model.targets import Rule

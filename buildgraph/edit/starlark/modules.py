@@ -9,6 +9,7 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.order import load_order
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import LabelError
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.spelling import no_name
@@ -37,6 +38,16 @@ def label_or_none(workspace: Workspace, text: str, package: str) -> str | None:
 def label_in(workspace: Workspace, path: str, text: str) -> str | None:
     """What a literal means in a file's loads; None if it is malformed."""
     return label_or_none(workspace, to_unicode(text), package_at(workspace, path))
+
+
+def spelled_label(workspace: Workspace, path: str, node: syntax.Node) -> str | None:
+    """The label of a literal, bare or in `Label()` and the like, if all users read it alike."""
+    while isinstance(node, syntax.Call) and len(node.arguments) == 1:
+        node = node.arguments[0].value
+    starts = ("//", "@") if is_bzl_file(path) else ("//", "@", ":")
+    if isinstance(node, syntax.String) and node.value.startswith(starts):
+        return label_in(workspace, path, node.value)
+    return None
 
 
 def files_read_by(workspace: Workspace, packages: Iterable[Package]) -> set[str]:
@@ -77,20 +88,6 @@ def load_symbol(
 ) -> None:
     if workspace.label_at(editor.path) != module:
         editor.add_load(module_spelling(workspace, editor, module), symbol, local)
-
-
-def files_loaded_by(workspace: Workspace, module: str) -> set[str]:
-    """The paths of a .bzl file and of all that it loads: none of them can load it in turn."""
-    found: set[str] = set()
-    pending: list[str | None] = [module]
-    while pending:
-        label = pending.pop()
-        path = workspace.path_of(label) if label and workspace.may_edit(label) else None
-        if path and path not in found and workspace.read_text(path) is not None:
-            found.add(path)
-            loads = loads_of(workspace.syntax(path))
-            pending += (label_in(workspace, path, load.module.value) for load in loads)
-    return found
 
 
 def move_names(

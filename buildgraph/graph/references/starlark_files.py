@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.graph.references.patterns import PACKAGE, read_target
+from buildgraph.graph.references.text import clue_for, scan
 from buildgraph.graph.walk import reachable
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import Origin, traced
@@ -32,6 +33,13 @@ _ARGUMENTS = {
     "workspace_file": EdgeKind.REPOSITORY,
 }
 """The functions and keywords that are given labels, wherever they stand."""
+
+
+def files_spelling(workspace: Workspace, label: str) -> list[str]:
+    """The BUILD and .bzl files that parse, and have a word for a label."""
+    words = scan(workspace, workspace.starlark_files(), clue_for([name_of(label)]))
+    paths = dict.fromkeys(word.span.path for word in words if word.label == label)
+    return [path for path in paths if _statements(workspace, path)]
 
 
 def loads(workspace: Workspace, path: str, package: str = "") -> Iterator[Edge]:

@@ -55,10 +55,13 @@ def clue_for(names: Iterable[str]) -> Clue:
 def scan(workspace: Workspace, paths: Iterable[str], clue: Clue) -> Iterator[Word]:
     for path in paths:
         text = scan_text(workspace.files, path)
-        for start, end in words_in(text, clue) if clue(text) else ():
+        if not clue(text):
+            continue
+        package = workspace.package_at(path)
+        for start, end in words_in(text, clue):
             word = Word(Span(path, start, end), text[start:end], "")
             if word.is_label_like:
-                label = read_target(workspace, word.text, workspace.package_at(path))
+                label = read_target(workspace, word.text, package)
                 word = word._replace(label=label or "")
             yield word
 

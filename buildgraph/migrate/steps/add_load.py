@@ -97,13 +97,13 @@ class AddLoad(Step, kw_only=True):
         from buildgraph.edit.intent import Redefinition
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
-        from buildgraph.edit.starlark.modules import files_loaded_by
+        from buildgraph.graph.references.starlark_files import loaded_files
         from buildgraph.migrate.calls import labels_fed_by
         from buildgraph.migrate.starlark_files import files_naming
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         modules = {s: module_named(workspace, text) for s, text in self._modules().items()}
-        inside = {module: files_loaded_by(workspace, module) for module in modules.values()}
+        inside = {module: loaded_files(workspace, module) for module in modules.values()}
         foreign = all(map(repository_of, modules.values()))
         needed = {}
         meanings: dict[Span, str] = {}

@@ -81,7 +81,8 @@ class ReplaceLoad(Step, kw_only=True):
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.meanings import symbol_meaning
-        from buildgraph.edit.starlark.modules import files_loaded_by, loaded_names, move_names
+        from buildgraph.edit.starlark.modules import loaded_names, move_names
+        from buildgraph.graph.references.starlark_files import loaded_files
         from buildgraph.migrate.calls import labels_fed_by
         from buildgraph.migrate.starlark_files import files_naming
 
@@ -89,7 +90,7 @@ class ReplaceLoad(Step, kw_only=True):
         old, new = module_named(workspace, self.old), module_named(workspace, self.new)
         if old == new:
             raise BadKey("to", "this is the same file as 'from'")
-        inside = files_loaded_by(workspace, new)
+        inside = loaded_files(workspace, new)
         words = [name_of(old).rpartition("/")[2]]
         meanings: dict[Span, str] = {}
         for file in files_naming(context, proposal, editors, words, roots=True):

@@ -1,39 +1,32 @@
-"""Finds the words that spell a label in the text of the workspace, whatever evaluation reaches."""
+"""The words that spell a label which changes, whatever evaluation reaches."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.labels.relabeling import Relabeling
-from buildgraph.edit.starlark.modules import label_or_none, package_at
+from buildgraph.edit.starlark.modules import package_at
 from buildgraph.graph.diff import existing
+from buildgraph.graph.references.patterns import TREE
+from buildgraph.graph.references.text import Word, scan
 from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import name_of
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_WORD = re.compile(
-    r"(?<![\w/:@.%}])(?:(?:@@?[\w.~+-]*)?//[\w./+~@-]*(?::[\w./+~@-]*)?|[:@][\w./+~@-]+)"
-)
-_LINE = re.compile(".+")
 _SETUP_FILE = re.compile(
     r"(?:^|/)(?:WORKSPACE|BUILD\.)[^/]*$|\.(?:bazel|bazelrc|bzlmod|BUILD|bzl\.tpl|BUILD\.tpl)$"
 )
 
 
-class Word(NamedTuple):
-    span: Span
-    text: str
-    label: str
-    """Empty for a piece of a label that `Relabeling.respelt` changes."""
-
-
 def starlark_words(workspace: Workspace, relabeling: Relabeling) -> list[Word]:
+    """A word's label is empty if it is a piece of a label that `Relabeling.respelt` changes."""
     return [w for path in workspace.starlark_files() for w in _words(workspace, relabeling, path)]
 
 
@@ -49,25 +42,13 @@ def setup_words(workspace: Workspace, relabeling: Relabeling) -> Iterator[Word]:
 
 
 def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[Word]:
-    text = workspace.read_text(path) or ""
-    if not relabeling.may_spell(path, text):
-        return
-    names = () if is_bzl_file(path) else relabeling.bare_names(path)
-    bare = (re.finditer(rf"""(?<=["']){re.escape(name)}(?=["'])""", text) for name in names)
-    lines = (line.span() for line in _LINE.finditer(text) if relabeling.may_spell(path, line[0]))
-    for found in chain(*(_WORD.finditer(text, *line) for line in lines), *bare):
-        word = found[0]
-        if not relabeling.may_spell(path, word):
-            continue
-        if text[found.start() - 1 : found.start()] not in ("'", '"') and not word.endswith("/..."):
-            word = word.rstrip(".:")  # The end of a sentence.
-        span = Span(path, found.start(), found.start() + len(word))
-        package = "//" if word.startswith(("//", "@")) else package_at(workspace, path)
-        label = label_or_none(workspace, word, package)
-        if label and relabeling.replacements(label) is not None:
-            yield Word(span, word, label)
-        elif relabeling.respelt(word) != word:
-            yield Word(span, word, "")
+    names = () if is_bzl_file(path) else list(relabeling.bare_names(path))
+    for word in scan(workspace, [path], partial(relabeling.may_spell, path)):
+        label = f"{package_at(workspace, path)}:{word.text}" if word.text in names else word.label
+        if label and name_of(label) != TREE and relabeling.replacements(label) is not None:
+            yield word._replace(label=label)
+        elif word.is_label_like and relabeling.respelt(word.text) != word.text:
+            yield word._replace(label="")
 
 
 def require_readable(workspace: Workspace, relabeling: Relabeling, words: list[Word]) -> None:
