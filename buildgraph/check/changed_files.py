@@ -41,7 +41,9 @@ class ChangedFiles:
             self.changed.update(self._foreign_packages())
         rewritten = self._rewritten()
         faults.deleted = {label for label in self._gone if package_of(label) not in rewritten}
-        self.impact = ChangeImpact(faults, self._gone, self.changed, self.repositories)
+        self.impact = ChangeImpact(
+            faults, self._gone, self.changed, self.repositories, main_only=True
+        )
 
     def may_concern_settings(self) -> bool:
         """Whether one of the files that set up every build changed, or spells a changed package."""

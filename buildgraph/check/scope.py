@@ -13,7 +13,7 @@ from buildgraph.check.settings import check_settings
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file, join
-from buildgraph.loading.labels import folder_of, package_of, repository_of
+from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
@@ -55,8 +55,7 @@ class Scope:
         """Other packages, in which only the labels count that the change concerns."""
         if self.changes is None:
             return []
-        users = (name for name in self.changes.impact.users if not repository_of(name))
-        return self._load([name for name in users if name not in self.changes.own])
+        return self._load([x for x in self.changes.impact.users if x not in self.changes.own])
 
     def _load(self, ids: list[str]) -> list[Package]:
         return self.workspace.packages([name for name in ids if not self.settings.excludes(name)])

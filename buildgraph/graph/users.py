@@ -71,9 +71,9 @@ class ReverseIndex(Generic[T]):
 class Users:
     """The references that packages make. `references.files` has those of the other files."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, main_only: bool = False) -> None:
         self._workspace = workspace
-        self.index = ReverseIndex(workspace, self._read)
+        self.index = ReverseIndex(workspace, self._read, main_only=main_only)
 
     def _read(self, package_ids: list[str]) -> Iterator[Iterator[tuple[str, Edge]]]:
         for package in self._workspace.packages(package_ids):

@@ -318,6 +318,10 @@ class Workspace:
         labels = chain.from_iterable(summary.rules.split("\n") for summary in summaries)
         return dict(zip(labels, chain.from_iterable(s.kinds for s in summaries), strict=True))
 
+    def rule_kinds(self, ids: Iterable[str]) -> dict[str, set[str]]:
+        """The kinds of rules that each of these packages has."""
+        return {record.summary.id: set(record.summary.kinds) for record in self._records(ids)}
+
     @cached_property
     def all_kinds(self) -> Mapping[str, str]:
         return self.kinds()

@@ -76,7 +76,8 @@ class Delta:
                 settled[label] = {each for each in kept if not impact.concerns(each)}
         change = Change(self.before, self.renamed, old_rules, bool(self.draft.renamings))
         packages = [*self.packages, *users]
-        region = Region(self.after, [*rules.values()], packages, new_edges, settled, change=change)
+        region = Region(self.after, [*rules.values()], packages)
+        region.new_edges, region.settled, region.change = new_edges, settled, change
         edited = (
             p for p in self.draft.contents if "bazelrc" in p or p.endswith((*REPOSITORY_FILES,))
         )

@@ -83,13 +83,10 @@ def _earlier_faults(delta: Delta, faults: list[Fault]) -> list[Fault]:
     rules = [rule for rule in map(before.likely.target, sources) if isinstance(rule, Rule)]
     closing = {(fault.source, fault.target) for fault in faults if fault.kind is FaultKind.CYCLE}
     edges = (edge for rule in rules for edge in rule.edges())
-    region = Region(
-        before,
-        rules,
-        existing(before.workspace, sorted(set(map(package_of, sources)))),
-        [edge for edge in edges if (renamed(edge.source), renamed(edge.target)) in closing],
-        has_setting_files=any(fault.span for fault in faults),
-    )
+    packages = existing(before.workspace, sorted(set(map(package_of, sources))))
+    region = Region(before, rules, packages)
+    region.new_edges = [e for e in edges if (renamed(e.source), renamed(e.target)) in closing]
+    region.has_setting_files = any(fault.span for fault in faults)
     return find_faults(region, {*MISSING, *(fault.kind for fault in faults)})
 
 

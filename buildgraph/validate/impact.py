@@ -9,11 +9,10 @@ gives whole packages.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from buildgraph.graph.references.packages import GENERATED_BY
-from buildgraph.graph.users import Users
 from buildgraph.graph.visibility import is_setting, names_group
 from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.model.edges import Edge
@@ -21,6 +20,7 @@ from buildgraph.loading.model.targets import Package, PackageGroup, Rule
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import is_native, members_attribute
 
+_FORWARDING = {"alias rule", "label_flag rule", "label_setting rule"}
 _HANDING_ON = ("visibility", "default_visibility", "includes", GENERATED_BY)
 
 
@@ -31,10 +31,13 @@ class ChangeImpact:
         labels: Iterable[str],
         packages: Iterable[str] = (),
         repositories: bool = False,
+        *,
+        main_only: bool = False,
     ) -> None:
         """`labels` changed for their users, anything in `packages` may have, and with
         `repositories` anything in another repository."""
         self._faults, self._workspace = faults, faults.workspace
+        self._main_only = main_only
         self._labels, self._packages, self._repositories = set(labels), set(packages), repositories
 
     def concerns(self, label: str) -> bool:
@@ -69,13 +72,20 @@ class ChangeImpact:
         found: dict[str, set[str]] = {}
         known = filter(None, map(self._faults.known.package, sorted(self._packages)))
         labels = self._labels.union(*map(self._reaching_far, known))
-        for edge in Users(self._workspace).walk(sorted(labels), self._hands_on):
+        for edge in self._uses(labels) if labels else ():
             found.setdefault(edge.target, set()).add(package_of(edge.source))
         for package in self._packages:
-            for label, users in self._workspace.labels_named_in(package).items():
-                if names_group(label) and (users := [u for u in users if self._may_mind(u, label)]):
+            named = self._workspace.labels_named_in(package, main_only=self._main_only)
+            for label in filter(names_group, named):
+                if users := self._minding(label, named[label]):
                     found.setdefault(label, set()).update(users)
         return found
+
+    def _uses(self, labels: set[str]) -> Iterator[Edge]:
+        from buildgraph.graph.users import Users
+
+        users = Users(self._workspace, main_only=self._main_only)
+        return users.walk(sorted(labels), self._hands_on)
 
     def _hands_on(self, edge: Edge) -> bool:
         user = self._faults.likely.target(edge.source)
@@ -86,26 +96,34 @@ class ChangeImpact:
         """The targets whose limits reach past their direct users."""
         faults = self._faults
         groups = {x for x, target in package.declared.items() if isinstance(target, PackageGroup)}
-        return groups | {
+        limited = {
             label
             for label, rule in package.rules.items()
             if (is_setting(rule) and PUBLIC not in faults.visibility.declared(rule))
             or (faults.is_testonly(label) and not rule.rule_class.test)
         }
+        # Only an alias hands those limits on.
+        named = self._workspace.labels_named_in(package.id, main_only=self._main_only)
+        for label in limited & named.keys():
+            if any(
+                _FORWARDING & each for each in self._workspace.rule_kinds(named[label]).values()
+            ):
+                groups.add(label)
+        return groups
 
-    def _may_mind(self, package: str, label: str) -> bool:
+    def _minding(self, label: str, packages: list[str]) -> list[str]:
         """A library is taken to suit a package that has rules of its language."""
         faults = self._faults
         rules = [t for t in (faults.target(label), *faults.actuals(label)) if isinstance(t, Rule)]
-        return faults.is_suspect(label, package) or any(
-            rule.value("deprecation")
-            or is_native(rule, "filegroup", "genrule")
-            or (rule.rule_class.provides and _language(rule.kind) not in self._languages(package))
-            for rule in rules
-        )
-
-    def _languages(self, package: str) -> set[str]:
-        return set(map(_language, set(self._workspace.kinds([package]).values())))
+        if any(r.value("deprecation") or is_native(r, "filegroup", "genrule") for r in rules):
+            return packages
+        needed = {_language(rule.kind) for rule in rules if rule.rule_class.provides}
+        unsuited = {
+            package
+            for package, kinds in (self._workspace.rule_kinds(packages) if needed else {}).items()
+            if not needed.issubset(map(_language, kinds))
+        }
+        return [each for each in packages if each in unsuited or faults.is_suspect(label, each)]
 
 
 def _language(kind: str) -> str:

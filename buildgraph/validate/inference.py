@@ -22,7 +22,7 @@ from buildgraph.validate.file_sets import FileSets
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_FOLDERS: dict[str, tuple[str | tuple[str, ...], str]] = {
+FOLDER_ATTRIBUTES: dict[str, tuple[str | tuple[str, ...], str]] = {
     "imports": ("py_", "srcs"),
     "includes": (("cc_", "objc_"), "hdrs textual_hdrs srcs"),
     "local_includes": ("cc_", "hdrs textual_hdrs srcs"),
@@ -66,7 +66,7 @@ def changed_inferences(
     for attribute in folder_attributes(new):
         value = new.attrs[attribute]
         if value == old.attrs.get(attribute):
-            files = sources(was, old, _FOLDERS[attribute][1])
+            files = sources(was, old, FOLDER_ATTRIBUTES[attribute][1])
             moves = {_path(label): _path(renamed(label)) for label in files}
             kept = _mapped(value, _Folders(old, new, attribute, moves, after).entry)
             if kept != value:
@@ -113,8 +113,10 @@ def sources(files: FileSets, rule: Rule, attributes: str) -> list[str]:
 
 
 def folder_attributes(rule: Rule) -> list[str]:
-    named = _FOLDERS.keys() & rule.attrs.keys()
-    return sorted(name for name in named if rule.rule_class.kind.startswith(_FOLDERS[name][0]))
+    named = FOLDER_ATTRIBUTES.keys() & rule.attrs.keys()
+    return sorted(
+        name for name in named if rule.rule_class.kind.startswith(FOLDER_ATTRIBUTES[name][0])
+    )
 
 
 def files_outside(files: FileSets, rule: Rule, attribute: str) -> list[str]:
@@ -123,7 +125,7 @@ def files_outside(files: FileSets, rule: Rule, attribute: str) -> list[str]:
     if not isinstance(entry, str) or not entry or "$" in entry:
         return []
     folder = named_folder(rule, attribute, entry)
-    labels = sources(files, rule, _FOLDERS[attribute][1])
+    labels = sources(files, rule, FOLDER_ATTRIBUTES[attribute][1])
     return [label for label in labels if not _is_under(_path(label), folder)]
 
 

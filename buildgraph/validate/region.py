@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,24 +28,39 @@ class Change(NamedTuple):
     """Whether anything was renamed."""
 
 
-@dataclass
+class Group(NamedTuple):
+    rule_class: RuleClass
+    rules: list[Rule]
+    stated: set[str]
+    """The attributes that any of them gives."""
+
+
+class Suspects(NamedTuple):
+    edges: list[tuple[Rule, Edge]]
+    """At least the references for which `Faults.of_edge` finds a fault."""
+    repeating: list[Rule]
+    """At least the rules that name a label twice."""
+
+
 class Region:
-    faults: Faults
-    rules: Sequence[Rule]
-    packages: Sequence[Package] = ()
-    """Those whose defaults, package groups and exported files are looked at too."""
-    new_edges: Sequence[Edge] | None = None
-    """If it is known, the only edges that can have closed a cycle."""
-    settled: Mapping[str, Set[str]] = field(default_factory=dict)
-    """For a rule, labels that cannot have gone wrong, whose packages need not be loaded."""
-    within: Callable[[], Container[str] | None] = lambda: None
-    """The packages that a cycle through `packages` keeps to, if that is known."""
-    users: Sequence[Package] = ()
-    """Further ones of that sort, in which no cycle is looked for."""
-    has_setting_files: bool = False
-    """Whether the labels of WORKSPACE, MODULE.bazel and .bazelrc are looked at too."""
-    change: Change | None = None
-    results: dict[str, list[Fault]] = field(default_factory=dict)
+    def __init__(
+        self, faults: Faults, rules: Sequence[Rule], packages: Sequence[Package] = ()
+    ) -> None:
+        self.faults, self.rules = faults, rules
+        self.packages = packages
+        """Those whose defaults, package groups and exported files are looked at too."""
+        self.users: Sequence[Package] = ()
+        """Further ones of that sort, in which no cycle is looked for."""
+        self.has_setting_files = False
+        """Whether the labels of WORKSPACE, MODULE.bazel and .bazelrc are looked at too."""
+        self.change: Change | None = None
+        self.new_edges: Sequence[Edge] | None = None
+        """If it is known, the only edges that can have closed a cycle."""
+        self.within: Callable[[], Container[str] | None] = lambda: None
+        """The packages that a cycle through `packages` keeps to, if that is known."""
+        self.settled: Mapping[str, Set[str]] = {}
+        """For a rule, labels that cannot have gone wrong, whose packages need not be loaded."""
+        self.results: dict[str, list[Fault]] = {}
 
     @classmethod
     def of(cls, faults: Faults, packages: Sequence[Package], users: Sequence[Rule] = ()) -> Region:
@@ -54,44 +68,52 @@ class Region:
         return cls(faults, [*rules, *users], packages)
 
     @cached_property
-    def classes(self) -> list[tuple[RuleClass, list[Rule]]]:
+    def groups(self) -> list[Group]:
         """The rules by their class, but for opaque ones. Few classes have many rules."""
-        groups = defaultdict(list)
+        by_class = defaultdict(list)
         for rule in self.rules:
-            groups[id(rule.rule_class)].append(rule)
-        return [(each[0].rule_class, each) for each in groups.values() if not _is_opaque(each[0])]
+            by_class[id(rule.rule_class)].append(rule)
+        return [
+            Group(rules[0].rule_class, rules, set().union(*(rule.attrs for rule in rules)))
+            for rules in by_class.values()
+            if not _is_opaque(rules[0])
+        ]
 
     def stating(self, wanted: Callable[[Attribute], object]) -> Iterator[tuple[Rule, Attribute]]:
         """Each rule with each attribute of the wanted sort that its call gives."""
-        for rule_class, rules in self.classes:
-            for attribute in filter(wanted, rule_class.attributes.values()):
+        for rule_class, rules, stated in self.groups:
+            for attribute in filter(wanted, map(rule_class.attributes.__getitem__, sorted(stated))):
                 name = attribute.name
                 yield from ((rule, attribute) for rule in rules if name in rule.attrs)
 
     @cached_property
-    def suspect_edges(self) -> list[tuple[Rule, Edge]]:
-        """At least the references of the rules for which `Faults.of_edge` finds a fault."""
-        found = []
+    def suspects(self) -> Suspects:
+        """One pass over the labels of all rules, which leaves few that need a closer look."""
+        found, likely = Suspects([], []), self.faults.likely
         for rule in self.rules:
-            if suspects := self._suspects(rule):
+            labels = likely.labels(rule)
+            distinct = set(labels)
+            if len(distinct) < len(labels) and not _is_opaque(rule):
+                found.repeating.append(rule)
+            if suspects := self._suspects(rule, distinct):
                 edges = (edge for edge in references_of(rule) if edge.target in suspects)
-                found += [(rule, e) for e in edges if self.faults.likely.is_dependency(rule, e)]
+                found.edges.extend((rule, e) for e in edges if likely.is_dependency(rule, e))
         return found
 
-    def _suspects(self, rule: Rule) -> list[str]:
+    def _suspects(self, rule: Rule, labels: set[str]) -> list[str]:
         faults, package_id = self.faults, package_of(rule.label)
-        labels = set(faults.likely.labels(rule))
         if rule.rule_class.references:
             labels.update(edge.target for edge in rule.rule_class.references)
         labels = labels - faults.unlimited - self.settled.get(rule.label, frozenset())
         # Half of all labels are files of the rule's package, and need only be there.
         package, prefix = faults.workspace.package(package_id), package_id + ":"
         files = faults.workspace.files.listing(package.build_file.rpartition("/")[0])
+        is_beside = package_id[0] == "/"  # Another repository's BUILD file may lie elsewhere.
         strict, start = not rule.value("testonly"), len(prefix)
         return [
             label
             for label in labels
-            if not (label[start:] in files and label.startswith(prefix) and prefix[0] == "/")
+            if not (label[start:] in files and label.startswith(prefix) and is_beside)
             or label in package.rules
             or label in package.declared
             if faults.is_suspect(label, package_id, strict)

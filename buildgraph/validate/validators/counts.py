@@ -26,18 +26,23 @@ _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".cl", ".m", ".mm
 
 
 def find(region: Region) -> Iterator[Fault]:
-    for rule_class, rules in region.classes:
+    for rule_class, rules, stated in region.groups:
         for attribute in rule_class.attributes.values():
             for flag in _OBJECTIONS.keys() & attribute.flags:
-                is_needed = flag == Constraint.NON_EMPTY
-                for rule in rules if is_needed else [r for r in rules if attribute.name in r.attrs]:
-                    value = rule.value(attribute.name)
-                    if reason := _OBJECTIONS[flag](region.faults, rule, attribute, value):
-                        message = f"'{attribute.name}' of {rule.label} {reason}"
-                        fault = Fault(
-                            FaultKind.WRONG_COUNT, rule.label, attribute.name, "", message
-                        )
-                        yield fault.likely(_is_doubtful(region.faults, flag, value))
+                if attribute.name in stated or flag == Constraint.NON_EMPTY:
+                    yield from _of_attribute(region.faults, rules, attribute, flag)
+
+
+def _of_attribute(
+    faults: Faults, rules: list[Rule], attribute: Attribute, flag: str
+) -> Iterator[Fault]:
+    name, objection = attribute.name, _OBJECTIONS[flag]
+    for rule in rules if flag == Constraint.NON_EMPTY else [r for r in rules if name in r.attrs]:
+        value = rule.value(name)
+        if reason := objection(faults, rule, attribute, value):
+            message = f"'{name}' of {rule.label} {reason}"
+            fault = Fault(FaultKind.WRONG_COUNT, rule.label, name, "", message)
+            yield fault.likely(_is_doubtful(faults, flag, value))
 
 
 def _is_doubtful(faults: Faults, flag: str, value: Value) -> bool:
@@ -66,7 +71,7 @@ def _without_sources(faults: Faults, rule: Rule, attribute: Attribute, value: Va
 
 def _repeated(faults: Faults, rule: Rule, attribute: Attribute, value: Value) -> str:
     endings = attribute.files or ()
-    if type(value) is not list or all(label.endswith(endings) for label in value):
+    if type(value) is not list or len(value) < 2 or all(label.endswith(endings) for label in value):
         return ""
     sets = [faults.files.of(label) for label in dict.fromkeys(value)]
     counts = Counter(label for each in sets if each.is_exact for label in each.labels)

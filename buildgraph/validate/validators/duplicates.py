@@ -17,14 +17,10 @@ if TYPE_CHECKING:
 
 
 def find(region: Region) -> Iterator[Fault]:
-    for _, rules in region.classes:
-        for rule in rules:
-            labels = rule.dependencies()
-            for _, edge in (
-                duplicates(region.faults, rule) if len(set(labels)) < len(labels) else ()
-            ):
-                message = f"{rule.label} has {edge.target} twice in '{edge.attribute}'"
-                yield Fault.of(FaultKind.DUPLICATE, edge, message)
+    for rule in region.suspects.repeating:
+        for _, edge in duplicates(region.faults, rule):
+            message = f"{rule.label} has {edge.target} twice in '{edge.attribute}'"
+            yield Fault.of(FaultKind.DUPLICATE, edge, message)
 
 
 def duplicates(

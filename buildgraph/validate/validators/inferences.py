@@ -14,13 +14,12 @@ if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
     from buildgraph.validate.region import Region
 
-_KINDS = ("py_", "java_", "cc_", "objc_", "proto_")
-
 
 def find(region: Region) -> Iterator[Fault]:
     faults, change = region.faults, region.change
-    for rule_class, rules in region.classes:
-        for rule in rules if rule_class.kind.startswith(_KINDS) else ():
+    for rule_class, rules, stated in region.groups:
+        may_infer = rule_class.executable or not stated.isdisjoint(inference.FOLDER_ATTRIBUTES)
+        for rule in rules if may_infer else ():
             old = change.old_rules.get(rule.label) if change and change.moves else None
             changed = {}
             if change and old:

@@ -10,9 +10,18 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note, some_of
+from buildgraph.graph.known import forwarding_attribute
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, Attribute, Constraint, Select
-from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind, edges_of
+from buildgraph.loading.model.attributes import (
+    DEPENDENCY_TYPES,
+    Attribute,
+    Constraint,
+    Select,
+    Value,
+    labels_in,
+    plain_values,
+)
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile, Target
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.file_sets import is_native
@@ -34,11 +43,13 @@ _MADE = {
 
 def find(region: Region) -> Iterator[Fault]:
     faults = region.faults
-    for rule_class, rules in region.classes:
+    for rule_class, rules, stated in region.groups:
         for attribute in filter(_is_constrained, rule_class.attributes.values()):
-            yield from _of_attribute(region, rules, attribute)
+            if attribute.name in stated or (attribute.default and not attribute.modelled):
+                yield from _of_attribute(region, rules, attribute)
     for rule, attribute in region.stating(lambda each: Constraint.SAME_PACKAGE in each.flags):
-        for edge in _edges(rule, attribute):
+        for label in _labels(rule.attrs[attribute.name], attribute):
+            edge = Edge(rule.label, label, attribute.name, EdgeKind.VALUE)
             # Bazel looks at the package of an alias's target, and not at that of a group's files.
             actuals = faults.actuals(edge.target)
             if any(package_of(each.label) != package_of(rule.label) for each in actuals):
@@ -46,25 +57,36 @@ def find(region: Region) -> Iterator[Fault]:
 
 
 def _of_attribute(region: Region, rules: list[Rule], attribute: Attribute) -> Iterator[Fault]:
-    name, has_default = attribute.name, attribute.default and not attribute.modelled
-    # Most labels are files of the right type, or libraries that many rules name.
+    """Most labels are files of the right type, or libraries of a kind that has passed before."""
+    faults, name = region.faults, attribute.name
+    default = None if attribute.modelled else attribute.default
+    labels: set[str] = set()
+    for rule in rules:
+        value = rule.attrs.get(name, default)
+        named = value if type(value) is list else _labels(value, attribute)
+        settled = region.settled.get(rule.label)
+        labels.update(set(named) - settled if settled else named)
     endings = tuple(filter(None, attribute.files or ()))
-    fine: set[str] = set()
-    for rule in rules if has_default else [rule for rule in rules if name in rule.attrs]:
-        value, settled = rule.value(name), region.settled.get(rule.label, ())
-        labels = value if type(value) is list else [e.target for e in _edges(rule, attribute)]
-        for label in labels:
-            if not (label in fine or label.endswith(endings) or label in settled):
-                edge = Edge(rule.label, label, name, EdgeKind.VALUE)
-                if fault := next(_of_edge(region.faults, attribute, edge), None):
-                    yield fault
-                else:
-                    fine.add(label)
+    goes_by_kind = attribute.providers and not attribute.flags
+    passed: set[int] = set()
+    wrong = set()
+    for label in (each for each in labels if not each.endswith(endings)):
+        target = faults.target(label)
+        kind = id(target.rule_class) if type(target) is Rule else 0
+        if kind not in passed and any(
+            _of_edge(faults, attribute, Edge("", label, name, EdgeKind.VALUE))
+        ):
+            wrong.add(label)
+        elif goes_by_kind and isinstance(target, Rule) and not forwarding_attribute(target):
+            passed.add(kind)
+    for rule in rules if wrong else ():
+        for label in filter(wrong.__contains__, _labels(rule.attrs.get(name, default), attribute)):
+            yield next(_of_edge(faults, attribute, Edge(rule.label, label, name, EdgeKind.VALUE)))
 
 
-def _edges(rule: Rule, attribute: Attribute) -> Iterator[Edge]:
-    edges = edges_of(rule.label, attribute, rule.value(attribute.name))
-    return (edge for edge in edges if edge.kind in (EdgeKind.VALUE, EdgeKind.REFERENCE))
+def _labels(value: Value, attribute: Attribute) -> list[str]:
+    parts = plain_values(value) if value else ()
+    return [label for part in parts for label in labels_in(part, attribute.type)]
 
 
 def _is_constrained(attribute: Attribute) -> bool:

@@ -22,7 +22,7 @@ _REASONS = {
 
 
 def find(region: Region) -> Iterator[Fault]:
-    for rule, edge in region.suspect_edges:
+    for rule, edge in region.suspects.edges:
         yield from of_edge(region.faults, rule, edge)
     for edge in region.group_edges:
         yield from of_reference(region.faults, edge)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def find(region: Region) -> Iterator[Fault]:
     faults = region.faults
     reasons: dict[str, str] = {}
-    for rule in (rule for rule in region.rules if Select in map(type, rule.attrs.values())):
+    for rule in [rule for rule in region.rules if Select in map(type, rule.attrs.values())]:
         for name, value in rule.attrs.items():
             for part in value.parts if type(value) is Select else ():
                 keys = part.choices.keys() - {DEFAULT_CONDITION} if type(part) is Branches else ()

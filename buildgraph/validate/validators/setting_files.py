@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from buildgraph.loading.labels import name_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.validators.missing import of_reference
 
@@ -26,7 +27,7 @@ _WANTED = {
 
 
 def find(region: Region) -> Iterator[Fault]:
-    if not region.has_setting_files:
+    if not region.has_setting_files or not _may_have_labels(region.faults):
         return
     from buildgraph.graph.references.files import setting_references
     from buildgraph.graph.references.patterns import PACKAGE, is_pattern
@@ -38,6 +39,13 @@ def find(region: Region) -> Iterator[Fault]:
                 # A section for a --config may be one that nobody uses.
                 fault = fault.likely(":" in (edge.condition or ""))
                 yield fault._replace(span=edge.origin.span if edge.origin else None)
+
+
+def _may_have_labels(faults: Faults) -> bool:
+    """Finding them takes evaluating the files again, with origins."""
+    read = faults.workspace.read_text
+    texts = (read(path) or "" for path in REPOSITORY_FILES)
+    return bool(read(".bazelrc")) or any("register_" in t or "include(" in t for t in texts)
 
 
 def _of_edge(faults: Faults, edge: Edge) -> Iterator[Fault]:

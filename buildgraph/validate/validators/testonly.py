@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def find(region: Region) -> Iterator[Fault]:
-    for rule, edge in region.suspect_edges:
+    for rule, edge in region.suspects.edges:
         yield from of_edge(region.faults, rule, edge)
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def find(region: Region) -> Iterator[Fault]:
     faults = region.faults
-    for rule, edge in region.suspect_edges:
+    for rule, edge in region.suspects.edges:
         yield from of_edge(faults, rule, edge)
     for edge in region.group_edges:
         target = faults.target(edge.target)
