@@ -58,9 +58,7 @@ class Index:
 
     def imports(self, language: Language, path: str) -> list[Import]:
         if (language, path) not in self._imports:
-            disk = self.files.disk_path(path)
-            text = self.workspace.read_text(disk)
-            self._imports[language, path] = language.imports(disk, text) if text else []
+            self.scan(language, [path])
         return self._imports[language, path]
 
     def scan(

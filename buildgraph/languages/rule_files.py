@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -50,6 +50,7 @@ class RuleFiles:
         self.label_at = cache(self._label_at)
         self.origin = cache(self._origin)
         self.rule = cache(self._rule)
+        self._makers = cache(self._makers_in)
 
     def _rule(self, label: str) -> Rule | None:
         """A rule that is on disk, opaque or not."""
@@ -90,7 +91,7 @@ class RuleFiles:
         """The files that an opaque macro is given the names of, and that are not on disk."""
         if not rule.rule_class.opaque:
             return []
-        names = filter(_is_file_name, _strings_in(list(rule.attrs.values())))
+        names = filter(_is_file_name, _strings_in(rule.attrs.values()))
         paths = (execution_path(f"{package_of(rule.label)}:{name}") for name in names)
         return [path for path in paths if not (path_fault(path) or self.is_on_disk(path))]
 
@@ -133,24 +134,28 @@ class RuleFiles:
         """
         if path_fault(path):
             return None
-        if self._exists(path):
-            return ""
-        package = self.known.package(package_of(self.label_at(path) or "//"))
-        for rule in package.rules.values() if package and package.opaque else ():
-            if path in self.named_outputs(rule):
-                return rule.label
-        made = _made_from_schema(path)
-        for suffix in SCHEMAS if made else ():
-            if made and self._exists(made[1] + suffix):
-                return self.label_at(made[1] + suffix) or None
-        return "" if package and package.opaque and self.label_at(path) in package.targets else None
-
-    def _exists(self, path: str) -> bool:
         if self.is_on_disk(path):
-            return True
+            return ""
         label = self.label_at(path)
         package = self.known.package(package_of(label)) if label else None
-        return package is not None and isinstance(package.declared.get(label), GeneratedFile)
+        if package is None:
+            return None
+        if isinstance(package.declared.get(label), GeneratedFile):
+            return ""
+        if package.opaque and (maker := self._makers(package.id).get(path)):
+            return maker
+        made = _made_from_schema(label)
+        for schema in (made[1] + suffix for suffix in SCHEMAS) if made else ():
+            is_made = isinstance(package.declared.get(schema), GeneratedFile)
+            if is_made or self.is_on_disk(execution_path(schema)):
+                return schema
+        return "" if package.opaque and label in package.targets else None
+
+    def _makers_in(self, package_id: str) -> dict[str, str]:
+        """By file, the first opaque macro that names it."""
+        rules = self.workspace.package(package_id).rules.values()
+        named = [(path, rule) for rule in rules for path in self.named_outputs(rule)]
+        return {path: rule.label for path, rule in reversed(named)}
 
 
 def is_unseen(path_or_label: str) -> bool:
@@ -193,7 +198,7 @@ def edges_in(rule: Rule, attributes: tuple[str, ...]) -> list[Edge]:
 
 
 def strings_of(rule: Rule, *attributes: str) -> list[str]:
-    return list(_strings_in([rule.attrs[name] for name in attributes if name in rule.attrs]))
+    return _strings_in(rule.attrs[name] for name in attributes if name in rule.attrs)
 
 
 def has_unknown(rule: Rule, attributes: tuple[str, ...]) -> bool:
@@ -207,13 +212,16 @@ def has_unknown(rule: Rule, attributes: tuple[str, ...]) -> bool:
     return False
 
 
-def _strings_in(value: Value) -> Iterator[str]:
-    for plain in plain_values(value):
-        if isinstance(plain, str):
-            yield plain
-        elif isinstance(plain, list | dict):
-            for entry in [*plain, *plain.values()] if isinstance(plain, dict) else plain:
-                yield from _strings_in(entry)
+def _strings_in(values: Iterable[Value]) -> list[str]:
+    found = []
+    for value in values:
+        if isinstance(value, str):
+            found.append(value)
+        elif type(value) is Select:
+            found += _strings_in(plain_values(value))
+        elif isinstance(value, list | dict):
+            found += _strings_in([*value, *value.values()] if isinstance(value, dict) else value)
+    return found
 
 
 def _entries(rule: Rule, attributes: tuple[str, ...], condition: str | None) -> list[Listed]:

@@ -14,7 +14,7 @@ from operator import and_
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.languages.language import Import, Language, Provision, Root, stem
-from buildgraph.languages.rule_files import is_unseen
+from buildgraph.languages.rule_files import SCHEMAS, is_unseen
 
 if TYPE_CHECKING:
     from buildgraph.loading.model.edges import Edge
@@ -52,7 +52,8 @@ class View(NamedTuple):
         found = self.language.resolve(self, path, wanted)
         if found.always and not (found.passed or (found.root and found.root.rank)):
             return True
-        return self.views.namesakes[self.language.stem(wanted)] <= found.always
+        names = {wanted.name.rpartition("/")[2], self.language.stem(wanted)}
+        return sum(self.views.namesakes[name] for name in names) <= found.always
 
 
 class Views:
@@ -62,7 +63,7 @@ class Views:
         self._tracked = tracked
         self.bits: dict[str, int] = {}
         self.namesakes: Counter[str] = Counter()
-        """How many of the files with a bit have each stem."""
+        """How many of the files with a bit have each name; schemas count by their stems."""
         self.exported: dict[str, View] = {}
         """What a user gets from each target that has been met so far."""
         self.provision = cache(self._provision)
@@ -132,5 +133,5 @@ class Views:
     def _bit(self, file: str) -> int:
         if file not in self.bits and self.tracks(file):
             self.bits[file] = 2 << len(self.bits)
-            self.namesakes[stem(file)] += 1
+            self.namesakes[stem(file) if file.endswith(SCHEMAS) else file.rpartition("/")[2]] += 1
         return self.bits.get(file, 0) | (_UNSEEN if is_unseen(file) else 0)

@@ -285,9 +285,7 @@ class Workspace:
     ) -> dict[str, T]:
         """Plain data that depends on one file's content alone, from the cache if it is there."""
         contents = {path: self.files.read(path) or b"" for path in paths}
-        if not (contents and self._store.entries.writes):
-            return {path: work_out(path) for path in contents}
-        return by_content(self._store.entries, question, contents, work_out)
+        return by_content(self._store.entries, question, contents, work_out) if contents else {}
 
     def target(self, label: str) -> Target | None:
         package_id = package_of(label)

@@ -131,15 +131,15 @@ class _Search:
         for old, rule in pairs if headers else ():
             before, after = self._was.of(old), self._now.of(rule)
             reached = None
-            for old_path, path in headers:
-                sides = self._side(before, old_path), self._side(after, path)
+            for was, now in headers:
+                sides = was._replace(view=before), now._replace(view=after)
                 if self._compare.differs(*sides):
                     reached = reached or (self._imported_by(before), self._imported_by(after))
-                    if old_path in reached[0] and path in reached[1]:
+                    if was.path in reached[0] and now.path in reached[1]:
                         self._compare.run(*sides)
 
-    def _unsettled(self, users: Iterator[str]) -> Iterator[tuple[str, str]]:
-        """The files that these rules can import, and in which a user can change an import."""
+    def _unsettled(self, users: Iterator[str]) -> Iterator[tuple[Side, Side]]:
+        """The files that these rules can import, with the imports that a user can change."""
         stake, now = self._stake, self._now
         labels = reachable(users, lambda label: [edge.target for edge in now.dependencies(label)])
         olds = ((label, self._old_rule(label)) for label in sorted(labels))
@@ -157,9 +157,9 @@ class _Search:
             self._was.export(stake.old_labels.get(label, label) for label in labels)
         for paths, pair in owners.items():
             views = self._was.exported[pair[0]], now.exported[pair[1]]
-            sides = map(self._side, views, paths)
-            if not all(x.view.settles(x.path, each) for x in sides for each in x.imports):
-                yield paths
+            old, new = map(self._side, views, paths)
+            if any(not x.view.settles(x.path, each) for x in (old, new) for each in x.imports):
+                yield old, new
 
     def _imported_by(self, view: View) -> set[str]:
         """The files that a rule compiles, with all that they import."""

@@ -111,7 +111,8 @@ def _is_idle(scope: Scope, rule: Rule, language: Language, label: str) -> bool:
         listed(x, language.public_attributes) for x in libraries
     ):
         return False
-    roots = {root for x in libraries for root in language.provides(x).roots if root.rank}
+    provision = scope.libraries.index.views_in(type(language)).provision
+    roots = {root for x in libraries for root in provision(x.label).roots if root.rank}
     # An import that was not found may rest on an option that only the toolchain gives.
     names = set(map(posixpath.basename, files))
     return not any(

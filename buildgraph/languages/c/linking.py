@@ -90,16 +90,27 @@ def _entries(rule: Rule, attribute: str) -> Iterator[object]:
 
 def _definitions(text: str) -> Iterator[frozenset[str]]:
     """The words of each name with external linkage; no words for what cannot be named."""
-    for tokens, is_hidden in _declarations(text):
+    for written, is_hidden in _declarations(text):
+        tokens = written if "operator" in written else _without_template_arguments(written)
         while tokens and _is_macro(tokens[0]) and (len(tokens) == 1 or _is_name(tokens[1])):
             tokens = tokens[1:]  # Such as EXPORT.
         head = list(takewhile(lambda token: token not in ("=", "{", ";"), tokens))
-        if not head or head[0] in _NO_DEFINITIONS or _is_type(tokens, head):
+        if not head or not _NO_DEFINITIONS.isdisjoint(head) or _is_type(tokens, head):
             continue
         if _may_run_at_start(tokens, head):
             yield frozenset()
         elif not (is_hidden or "static" in head or _only_declares(tokens, head)):
             yield from list(_names(tokens)) or [frozenset()]
+
+
+def _without_template_arguments(tokens: list[str]) -> list[str]:
+    kept, depth = [], 0
+    for token in tokens:
+        if token == "<" or (depth and token == ">"):
+            depth += 1 if token == "<" else -1
+        elif not depth:
+            kept.append(token)
+    return tokens if depth else kept
 
 
 def _is_type(tokens: list[str], head: list[str]) -> bool:
@@ -128,21 +139,25 @@ def _only_declares(tokens: list[str], head: list[str]) -> bool:
 def _names(tokens: list[str]) -> Iterator[frozenset[str]]:
     if "operator" in tokens:
         at = tokens.index("operator")
-        types = [each for each in tokens if each[0].isupper() or each in ("new", "delete")]
+        pairs = pairwise(tokens[at + 1 :])
+        types = [
+            x for x, y in pairs if _is_name(x) and (y in "&*(" or _is_name(y)) and x != "const"
+        ]
         scope = tokens[at - 2 : at - 1] if tokens[at - 1] == "::" else types
         yield frozenset(["operator", *scope])
         return
-    depth = 0
-    ends = "(=[;,{<" if tokens[0] == "template" else "(=[;,{"
+    depth, is_value = 0, False
     for index, (token, following) in enumerate(pairwise(tokens)):
-        depth += (token == "(") - (token == ")")
-        if not _is_name(token) or token in _NO_NAMES:
+        depth += (token in "([") - (token in ")]")
+        is_value = token == "=" or (is_value and token != ",") if depth <= 0 else is_value
+        if is_value or not _is_name(token) or token in _NO_NAMES:
             continue
-        if depth == 1 and tokens[index - 2 : index] == ["(", "*"]:
-            yield frozenset([token])
-        elif not depth and following in ends:
+        if depth == 1 and tokens[index + 1 : index + 3] == [")", "("]:
+            yield frozenset([token])  # A pointer to a function, or a name that a macro wraps.
+        elif depth <= 0 and following in "(=[;,{":
             scope = tokens[index - 2 : index - 1] if tokens[index - 1] == "::" else []
-            yield frozenset([token, *filter(_is_name, scope)])
+            if not (_is_macro(token) and tokens[index + 3 : index + 5] == [")", "("]):
+                yield frozenset([token, *filter(_is_name, scope)])
             if following == "(" and not _is_macro(token) and tokens[-1] == "{":
                 return  # What follows a function's name are attributes and initializers.
 
@@ -168,7 +183,8 @@ def _declarations(text: str) -> Iterator[tuple[list[str], bool]]:
             tokens = []
         elif word in ("{", ";"):
             yield [*tokens, word], any(namespaces)
-            tokens, depth = [], int(word == "{")
+            depth = int(word == "{")
+            tokens = ["typedef"] if depth and "typedef" in tokens else []
         else:
             tokens.append(word)
     # Braces that differ between `#if` branches hide the rest of the file.
