@@ -69,9 +69,10 @@ class Removability:
         for label in linkages:
             if needer := self._importer_cut_off(label, users):
                 return Verdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
-        for label, linkage in linkages.items():
-            if self._cut_off(self._mentioning(linkage), label, users):
-                return Verdict.USED, ""
+        near = {*users, *(each.target for each in self._below(edge.source))}
+        needers = {label: self._mentioning(linkage) for label, linkage in linkages.items()}
+        if any(self._cut_off(needers[label] & near, label, users) for label in linkages):
+            return Verdict.USED, ""
         doubtful = [label for label in users if self._is_in_doubt(label)]
         links_unseen = any(self._files.rule(label) is None for label in kept)
         for label, linkage in linkages.items():
@@ -80,6 +81,8 @@ class Removability:
                 effects -= self._linkage(language, other).effects if effects else set()
             if effects or (linkage.hooks and links_unseen):
                 return Verdict.IN_DOUBT, f"{label} may give the build more than its files to import"
+            if needer := self._cut_off(needers[label], label, users):
+                return Verdict.IN_DOUBT, f"{needer} may use a name that {label} defines"
             if needer := self._cut_off(doubtful, label, users):
                 return Verdict.IN_DOUBT, f"not all that {needer} imports can be read"
         return Verdict.REMOVABLE, ""
@@ -94,7 +97,7 @@ class Removability:
         """One of the needers that is linked into one of the users without the library."""
         strays = [each for each in needers if not self._has_directly(each, library)]
         served = self._surely_above(library, lambda _: True) if strays else set()
-        return self._first_stray(sorted(set(strays) - served), users - served, self._above)
+        return self._first_stray(sorted(set(strays) - served), users - served)
 
     def _importer_cut_off(self, library: str, users: set[str]) -> str:
         """The same for the compiler, to which `implementation_deps` show nothing further up."""
@@ -110,14 +113,12 @@ class Removability:
         served = passing | {e.source for e in private if e.condition is None or e.target == library}
         own = sorted((needers.keys() & users) - served)
         offered = sorted(x for x, is_offered in needers.items() if is_offered and x not in passing)
-        return own[0] if own else self._first_stray(offered, users - served, self._above)
+        return own[0] if own else self._first_stray(offered, users - served)
 
-    def _first_stray(
-        self, strays: list[str], users: set[str], above: Callable[[Iterable[str]], set[str]]
-    ) -> str:
-        if users.isdisjoint(above(strays)):
+    def _first_stray(self, strays: list[str], users: set[str]) -> str:
+        if users.isdisjoint(self._above(strays)):
             return ""
-        return next(each for each in strays if not users.isdisjoint(above([each])))
+        return next(each for each in strays if not users.isdisjoint(self._above([each])))
 
     def _has_directly(self, label: str, library: str, *, passed_on: bool = False) -> bool:
         edges = (e for e in self._below(label) if not (passed_on and _is_private(e)))

@@ -10,6 +10,7 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.intent import Intent
 from buildgraph.graph.diff import existing
+from buildgraph.proof.delta import Delta
 from buildgraph.proof.imports import prove_imports
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.proof.references import wrong_references
@@ -50,8 +51,9 @@ def refuse_to_strand(workspace: Workspace, undoing: Undoing) -> None:
 
 def _faults(draft: Draft) -> Iterator[Diagnostic]:
     now, restored = draft.original, draft.workspace
-    yield from new_faults(draft)
-    yield from prove_imports(draft, rewrites=False).faults
+    delta = Delta(draft)
+    yield from new_faults(draft, delta)
+    yield from prove_imports(delta, rewrites=False).faults
     ids = restored.differing(now)
     for package in existing(restored, ids):
         if now.has_package(package.id) and not now.package(package.id).errors:

@@ -59,13 +59,13 @@ class Index:
     def imports(self, language: Language, path: str) -> list[Import]:
         if (language, path) not in self._imports:
             self.scan(language, [path])
-        return self._imports[language, path]
+        return self._imports.setdefault((language, path), [])
 
     def scan(
         self, language: Language, paths: Iterable[str], stems: Collection[str] | None = None
     ) -> list[str]:
         """Reads the imports of many files at once. Gives at least those that name any stem."""
-        disk = {path: self.files.disk_path(path) for path in paths}
+        disk = {x: self.files.disk_path(x) for x in paths if self.files.is_on_disk(x)}
         if stems is not None and len(stems) <= _MOST_SEARCHED:
             texts = ((path, self.workspace.read_text(at) or "") for path, at in disk.items())
             disk = {path: disk[path] for path, text in texts if any(x in text for x in stems)}

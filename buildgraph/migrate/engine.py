@@ -135,20 +135,20 @@ def plan_migration(
 
 def _prove(outcome: Outcome) -> list[Diagnostic]:
     delta = Delta(outcome.draft)
-    faults = new_faults(outcome.draft, delta) or _import_faults(outcome)
+    faults = new_faults(outcome.draft, delta) or _import_faults(outcome, delta)
     if not faults:
         outcome.unchecked += blind_spots(delta)
     return faults
 
 
-def _import_faults(outcome: Outcome) -> list[Diagnostic]:
+def _import_faults(outcome: Outcome, delta: Delta) -> list[Diagnostic]:
     if outcome.migration.labels_only:
         outcome.unchecked.append(Unchecked("includes", "--labels-only"))
         return []
     from buildgraph.proof.imports import prove_imports
 
     rewrites = any(step.rewrites_imports for step in outcome.migration.steps)
-    faults, unchecked = prove_imports(outcome.draft, rewrites=rewrites)
+    faults, unchecked = prove_imports(delta, rewrites=rewrites)
     outcome.unchecked += unchecked
     return faults
 

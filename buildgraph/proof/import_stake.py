@@ -8,11 +8,10 @@ or changes its place, so most changes leave nothing at stake and no source is re
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from buildgraph.graph.diff import existing
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index
 from buildgraph.languages.language import Provision, Root, stem
@@ -29,14 +28,16 @@ from buildgraph.languages.views import Views
 from buildgraph.loading.files import FILE, FOLDER, join
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.unchecked import UNREAD_SOURCES
 
 if TYPE_CHECKING:
-    from buildgraph.edit.draft import Draft
+    from buildgraph.proof.delta import Delta
 
 
 class Stake:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, delta: Delta) -> None:
+        self._draft = draft = delta.draft
+        self.old_name = delta.old_name
         self._tracked: set[str] = set()
         self.before = Index(draft.original, self._tracked)
         self.after = Index(draft.workspace, self._tracked)
@@ -47,7 +48,6 @@ class Stake:
         self.stems: set[str] = set()
         self.changed: set[str] = set()
         """The labels of the rules and files from which the change spreads."""
-        self.old_labels: dict[str, str] = {}
         self.given_up: set[str] = set()
         """The files that came with a dropped dependency or source, under their new names."""
         self.retired: set[str] = set()
@@ -59,23 +59,14 @@ class Stake:
         self.dropped: dict[str, set[str]] = {}
         """For each rule, the dependencies that it loses."""
         self._gathered: set[object] = set()
-        for old, new in self._changed_rules():
-            self._add_rule(old, new)
+        for rule in delta.rules:
+            self._add_rule(delta.old_rule(rule.label), rule)
         for path in draft.contents:
             self._add_file(path)
         self._tracked.update(self.stems, filter(is_unseen, self.offered))
 
-    def _changed_rules(self) -> Iterator[tuple[Rule | None, Rule]]:
-        before, after = self._draft.original, self._draft.workspace
-        ids = after.differing(before)
-        rules = (rule for package in existing(before, ids) for rule in package.rules.values())
-        olds = {self._draft.renamed(rule.label): rule for rule in rules}
-        self.old_labels = {label: rule.label for label, rule in olds.items()}
-        for package in existing(after, ids):
-            for new in package.rules.values():
-                old = olds.get(new.label)
-                if old is None or (old.label, old.attrs) != (new.label, new.attrs):
-                    yield old, new
+    def old_rule(self, label: str) -> Rule | None:
+        return self.before.files.rule(self.old_name(label))
 
     def _add_rule(self, old: Rule | None, new: Rule) -> None:
         self.changed.add(new.label)
@@ -84,8 +75,9 @@ class Stake:
         given = [edge.target for edge in edges_in(old, DEPS)] if old else []
         if dropped := {label for label in given if self._draft.renamed(label) not in kept}:
             self.dropped[new.label] = dropped
-        had = {self.renamed(x): y for x, y in _files(self.before.files, old).items()}
-        has = _files(self.after.files, new)
+        listed, has = _files(self.before.files, old), _files(self.after.files, new)
+        had = {self.renamed(path): is_always for path, is_always in listed.items()}
+        self._add_names(listed.keys() ^ has.keys())
         for path in had.keys() | has.keys():
             if had.get(path) != has.get(path):
                 self._add_source(path)
@@ -93,12 +85,16 @@ class Stake:
         for was, now in zip(self.before.views, self.after.views, strict=True):
             self._add_provision(was, now, old, new, is_decided)
 
+    def _add_names(self, paths: Iterable[str]) -> None:
+        """A file of any other type may be included, as a table is."""
+        others = (x for x in paths if not (x.endswith(UNREAD_SOURCES) or is_unseen(x)))
+        self.stems.update(map(stem, others))
+
     def _add_source(self, path: str) -> None:
-        for views in self.after.views:
-            language = views.language
-            if language.reads(path) or "." not in path.rpartition("/")[2]:
-                self.stems.add(stem(path))
-                self.stems.update(map(language.stem, self.after.imports(language, path)))
+        self._add_names([path])
+        for language in (views.language for views in self.after.views):
+            imports = self.after.imports(language, path) if language.reads(path) else ()
+            self.stems.update(map(language.stem, imports))
 
     def _add_provision(
         self, was: Views, now: Views, old: Rule | None, new: Rule, is_decided: bool
@@ -168,18 +164,23 @@ class Stake:
         source = self._draft.sources.get(disk, disk)
         old, new = self.before.files.path_at(source), self.after.files.path_at(disk)
         is_gone = self._draft.contents[disk] is None
+        stems = set()
         for was, now in zip(self.before.views, self.after.views, strict=True):
             language = now.language
-            if not (language.reads(disk) or language.reads(source)):
-                continue
-            had = {x[:3]: x for x in self.before.imports(was.language, old)}
-            has = {x[:3]: x for x in self.after.imports(language, new)}
-            keys = had.keys() | has.keys() if old != new else had.keys() ^ has.keys()
-            self.stems.update(() if is_gone else (language.stem((had | has)[x]) for x in keys))
-            if old != new or is_gone:
-                self.stems.update((stem(old), stem(new)))
-            if (keys or old != new or is_gone) and (label := self.after.files.label_at(new)):
-                self.changed.add(label)
+            if not is_gone and (language.reads(disk) or _is_bare(disk)):
+                had, has = self.before.imports(was.language, old), self.after.imports(language, new)
+                same = {x[:3] for x in had} & {x[:3] for x in has} if old == new else set()
+                stems |= {language.stem(x) for x in (*had, *has) if x[:3] not in same}
+        self.stems |= stems
+        self._add_names([old, new] if old != new or is_gone else [])
+        if (stems or old != new or is_gone) and (label := self.after.files.label_at(new)):
+            self.changed.add(label)
+
+
+def _is_bare(path: str) -> bool:
+    """Some libraries' headers have no suffix."""
+    name = path.rpartition("/")[2]
+    return "." not in name and not name.isupper()
 
 
 def _files(files: RuleFiles, rule: Rule | None) -> dict[str, bool]:

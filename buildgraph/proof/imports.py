@@ -18,7 +18,7 @@ from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index
-from buildgraph.languages.language import Status, When
+from buildgraph.languages.language import Import, Status, When
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.views import View, Views
 from buildgraph.loading.model.edges import Edge, EdgeKind
@@ -28,22 +28,22 @@ from buildgraph.proof.import_stake import Stake
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
 
 if TYPE_CHECKING:
-    from buildgraph.edit.draft import Draft
+    from buildgraph.proof.delta import Delta
 
 _NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_compatible_with")
 
 
 class ImportProof(NamedTuple):
     faults: list[Diagnostic]
-    """Their places are those of `draft.workspace`."""
+    """Their places are those of the changed workspace."""
     unchecked: list[Unchecked]
 
 
-def prove_imports(draft: Draft, *, rewrites: bool) -> ImportProof:
+def prove_imports(delta: Delta, *, rewrites: bool) -> ImportProof:
     """`rewrites` says that a step edits sources on purpose, so that an import may go."""
-    if not draft.contents:
+    if not delta.draft.contents:
         return ImportProof([], [])
-    stake = Stake(draft)
+    stake = Stake(delta)
     comparison = Comparison(stake, rewrites=rewrites)
     rules = _reached_rules(stake) if stake.stems else []
     for was, now in zip(stake.before.views, stake.after.views, strict=True):
@@ -72,7 +72,7 @@ class _Search:
 
     def run(self, rules: list[Rule]) -> None:
         stake = self._stake
-        olds = {rule.label: self._old_rule(rule.label) for rule in rules}
+        olds = {rule.label: stake.old_rule(rule.label) for rule in rules}
         old_paths = {
             stake.renamed(path): path
             for old in filter(None, olds.values())
@@ -86,9 +86,6 @@ class _Search:
             self._check_own(olds[rule.label], rule, old_paths, at_stake)
         if self._language.is_textual:
             self._check_imported([(old, x) for x in rules if (old := olds[x.label])])
-
-    def _old_rule(self, label: str) -> Rule | None:
-        return self._stake.before.files.rule(self._stake.old_labels.get(label, label))
 
     def _check_own(
         self, old: Rule | None, rule: Rule, old_paths: dict[str, str], at_stake: set[str]
@@ -142,7 +139,7 @@ class _Search:
         """The files that these rules can import, with the imports that a user can change."""
         stake, now = self._stake, self._now
         labels = reachable(users, lambda label: [edge.target for edge in now.dependencies(label)])
-        olds = ((label, self._old_rule(label)) for label in sorted(labels))
+        olds = ((label, stake.old_rule(label)) for label in sorted(labels))
         owners = {
             (path, stake.renamed(path)): (old.label, label)
             for label, old in olds
@@ -154,7 +151,7 @@ class _Search:
         owners = {paths: pair for paths, pair in owners.items() if paths[0] in named}
         if owners:
             now.export(labels)
-            self._was.export(stake.old_labels.get(label, label) for label in labels)
+            self._was.export(map(stake.old_name, labels))
         for paths, pair in owners.items():
             views = self._was.exported[pair[0]], now.exported[pair[1]]
             old, new = map(self._side, views, paths)
@@ -181,21 +178,25 @@ def _keys(edge: Edge) -> list[str]:
 
 def _out_of_sight(stake: Stake) -> Iterator[Unchecked]:
     """The imports of the rules that lose a dependency, where we cannot tell what they mean."""
-    index = stake.after
+    index, known = stake.after, stake.before.files.known
     for label, dropped in stake.dropped.items():
         rule = index.files.rule(label)
         assert rule
         if any(path.endswith(UNREAD_SOURCES) for path in index.files.of(rule)):
             yield Unchecked(label, "imports in a language that is not read")
-        absent = [each for each in dropped if not stake.before.files.known.is_on_disk(each)]
-        for views in index.views_of(rule):
-            language = views.language
+        absent = [each for each in dropped if not known.is_on_disk(each)]
+        for views in index.views_of(rule) if absent or stake.given_up else ():
+            language, verb = views.language, views.language.verb
             for path in index.sources(language, rule):
                 imports = index.imports(language, path)
+                if not index.files.is_on_disk(path) and index.files.origin(path) is not None:
+                    yield Unchecked(path, "a generated source")
                 if not all(each.name for each in imports):
-                    yield Unchecked(path, f"{language.verb} a computed name")
-                for each in imports if absent else ():
-                    found = language.resolve(views.of(rule), path, each)
-                    if found.status is Status.OUTSIDE and not language.is_standard(each):
-                        subjects = (f"what sources take from {x}" for x in absent)
-                        yield from (Unchecked(subject, "not on disk") for subject in subjects)
+                    yield Unchecked(path, f"{verb} a computed name")
+                if absent and any(_is_foreign(views.of(rule), path, each) for each in imports):
+                    yield from (Unchecked(f"{verb} from {x}", "not on disk") for x in absent)
+
+
+def _is_foreign(view: View, path: str, wanted: Import) -> bool:
+    status = view.language.resolve(view, path, wanted).status
+    return status is Status.OUTSIDE and not view.language.is_standard(wanted)

@@ -4,6 +4,7 @@ from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
+from buildgraph.proof.delta import Delta
 from buildgraph.proof.imports import prove_imports
 from buildgraph.text.edits import Edit
 from tests.support.migration import problems
@@ -203,7 +204,7 @@ def test_a_move_whose_include_is_wrong_is_refused(make_workspace, text):
     def faults(text):
         edit = Edit(Edit.insert("p/u.cc", 0, "").span._replace(end=len(OLD)), text)
         draft = Draft.of(workspace).applied(Proposal([edit], moved={"p/old.h": "p/bold.h"}))
-        return prove_imports(draft, rewrites=False).faults
+        return prove_imports(Delta(draft), rewrites=False).faults
 
     assert not faults('#include "p/bold.h"\n')
     assert [fault.span.path for fault in faults(text)] == ["p/u.cc"]
