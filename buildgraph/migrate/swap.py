@@ -48,7 +48,7 @@ class Swap(Relabeling):
         return self._name in text
 
     def bare_names(self, path: str) -> Iterable[str]:
-        return [self._name] if path.rpartition("/")[0] == folder_of(self._old) else []
+        return [self._name] if path == self._workspace.build_file(package_of(self._old)) else []
 
     def may_compute(self, path: str, text: str) -> bool:
         name, folder = re.escape(self._name), re.escape(folder_of(self._old))

@@ -145,7 +145,7 @@ class Guesses:
                 return reason
             if len(labels) == 1 and any(found[1] == word.text for found in expansions(text)):
                 return list(rewriting.of_word(place, word.text))
-            if text.startswith(word.text) and (piece := relabeling.respelt(text)) != text:
+            if text.startswith(word.text) and (piece := relabeling.respelt(text, reader)) != text:
                 return [[string_change(place, [piece], sort=False)]]
             return reason or unreached.NO_LABEL
         if reason:

@@ -162,15 +162,13 @@ class _Goals:
 
     def _why_no_way(self, uses: Uses, use: Use) -> Diagnostic:
         workspace, found, place = self._workspace, use.found, _written_at(uses, use)
-        readers = [self._relabeling.home(subject_name(uses.subject))]
+        spell, reader = partial(self._relabeling.spell, workspace), subject_name(uses.subject)
         if not workspace.may_edit_file(place.path):
             message = f"the label in '{uses.attribute}' is not written in this workspace"
             return Diagnostic(
                 message, subject_span(uses.subject), (Note("it is written here", place),)
             )
-        if nameless := [
-            x for x in use.labels() if not workspace.spell(x, place.path, readers=readers)
-        ]:
+        if nameless := [x for x in use.labels() if not spell(x, place.path, "", reader, False)]:
             message = no_name(nameless[0], place.path)
         elif len(use.labels()) > 1:
             is_entry = found.role in (Role.ENTRY, Role.POSSIBLE)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence, Set
+from functools import partial
+from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import Subject
-from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import package_of, shorten
+from buildgraph.loading.labels import package_of
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
 
 
 class Relabeling:
@@ -55,14 +59,19 @@ class Relabeling:
         """The package in which a subject, or a package's own file, will be."""
         return package_of(subject)
 
-    def spelling(self, label: str, usual: str, old: str) -> str:
-        """How to write a label in the place of the literal `old`."""
-        return usual
+    def spell(
+        self, workspace: Workspace, label: str, path: str, old: str, reader: str, short: bool
+    ) -> str | None:
+        """How to write a label for a subject or a package, in the place of the text `old`."""
+        # A file that other repositories read needs the prefix that it had.
+        is_plain = path == workspace.build_file(package_of(reader)) and reader[0] != "@"
+        like, readers = "" if is_plain else old, [self.home(reader)]
+        return workspace.spell(label, path, like=like, readers=readers, relative=short)
 
     def refuse(self, label: str) -> None:
         """Is told of each old label that has to stay somewhere."""
 
-    def respelt(self, piece: str) -> str:
+    def respelt(self, piece: str, reader: str) -> str:
         """The new text of a literal from which labels are computed, such as `//old/%s`."""
         return piece
 
@@ -70,13 +79,10 @@ class Relabeling:
         self, editors: Editors, string: str, old: str, new: Sequence[str], reader: str
     ) -> Rewriting:
         """For a label of a subject, or of a package's own file."""
-        home = self.home(reader)
+        package, home = package_of(reader), self.home(reader)
 
         def spell(label: str, path: str, was: str, short: bool) -> str | None:
-            # A macro may be called from another repository, so it keeps the prefix that it had.
-            like = was if is_bzl_file(path) else ""
-            usual = editors.workspace.spell(label, path, like=like, readers=[home], relative=short)
-            usual = usual or (shorten(label) if self.renames else None)
-            return self.spelling(label, usual, was) if usual and was else usual
+            return self.spell(editors.workspace, label, path, was, reader, short)
 
-        return Rewriting(editors, string, old, new, spell, package_of(reader), home, self.respelt)
+        respelt = partial(self.respelt, reader=reader)
+        return Rewriting(editors, string, old, new, spell, package, home, respelt)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
@@ -43,17 +43,18 @@ def setup_words(workspace: Workspace, relabeling: Relabeling) -> Iterator[Word]:
 
 def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[Word]:
     names = () if is_bzl_file(path) else list(relabeling.bare_names(path))
+    package = cache(partial(workspace.package_at, path))
     for word in scan(workspace, [path], partial(relabeling.may_spell, path)):
-        label = f"{package_at(workspace, path)}:{word.text}" if word.text in names else word.label
+        label = f"{package()}:{word.text}" if word.text in names else word.label
         if label and name_of(label) != TREE and relabeling.replacements(label) is not None:
             yield word._replace(label=label)
-        elif word.is_label_like and relabeling.respelt(word.text) != word.text:
+        elif word.is_label_like and relabeling.respelt(word.text, package()) != word.text:
             yield word._replace(label="")
 
 
 def require_readable(workspace: Workspace, relabeling: Relabeling, words: list[Word]) -> None:
     """Raise if a file that may hold one of the labels does not parse."""
-    broken = workspace.broken()
+    broken = workspace.broken(workspace.editable_package_ids())
     ids = {package_at(workspace, word.span.path) for word in words}
     sound = {each.build_file for each in existing(workspace, ids) if not each.errors}
     paths = {word.span.path for word in words} - sound

@@ -23,7 +23,7 @@ from buildgraph.graph.references.registered import LAST_FIRST
 from buildgraph.graph.references.settings import string_references
 from buildgraph.graph.references.starlark_files import loads
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import name_of, package_of, shorten
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.label_strings import LabelString
 from buildgraph.loading.model.targets import Package
@@ -185,32 +185,31 @@ class _Writer:
 
     def _spelt(self, edge: Edge, target: str, path: str, written: str, home: str) -> str:
         workspace, relabeling = self._workspace, self._relabeling
+        reader = workspace.package_at(path)
         if edge.kind is EdgeKind.PATH:
             return written if target == edge.target else target + "/" * written.endswith("/")
         if not written.startswith(("//", "@")):
-            is_anchored = read_target(workspace, written, workspace.package_at(path)) == edge.target
+            is_anchored = read_target(workspace, written, reader) == edge.target
             if is_anchored and package_of(target) == home:
                 return ":" * written.startswith(":") + name_of(target)
             if target == edge.target and not is_anchored:
                 return written
         elif target == edge.target:  # The repository's own name may change all the same.
-            return relabeling.respelt(written) if written.startswith("@") else written
-        if is_pattern(target) or name_of(target) == PACKAGE:
-            return self._pattern(target, path, written)
-        usual = workspace.spell(target, path, like=written, readers=[home], relative=False)
-        if usual is None and not self._intent.rename:
-            raise _UnfitError(f"this file has no name for the repository of {target}")
-        if edge.kind is EdgeKind.POLICY and ":" in written and edge.source != "buildgraph.toml":
-            return target  # The baseline holds labels in full.
-        is_own = written.startswith(("//", "@")) and not is_pattern(edge.target)
-        usual = usual or shorten(target)
-        return relabeling.spelling(target, usual, written) if is_own else usual
+            return relabeling.respelt(written, reader) if written.startswith("@") else written
+        is_many = is_pattern(target) or name_of(target) == PACKAGE
+        label = f"{package_of(target)}:{PACKAGE}" if is_many else target
+        old = written if written.startswith(("//", "@")) else ""
+        if old and (is_many or is_pattern(edge.target)):
+            old = old.partition("//")[0] + "//:*"
+        if (text := relabeling.spell(workspace, label, path, old, reader, False)) is None:
+            raise _UnfitError(f"this file has no name for the repository of {shown(target)}")
+        if is_many:
+            return self._pattern(target, package_of(text), written)
+        is_baseline = edge.kind is EdgeKind.POLICY and edge.source != "buildgraph.toml"
+        return target if is_baseline and ":" in written else text  # It holds labels in full.
 
-    def _pattern(self, target: str, path: str, written: str) -> str:
+    def _pattern(self, target: str, package: str, written: str) -> str:
         """Only its package changes: `/...`, `:all` or the rest of a regular expression stay."""
-        label, home = f"{package_of(target)}:{PACKAGE}", self._home(path)
-        spelt = self._workspace.spell(label, path, like=written, readers=[home], relative=False)
-        package = package_of(spelt or label)
         tail = re.search(r"/?\.\.\..*|:.*|/\.?$|$", written.partition("//")[2] or written)
         rest = tail[0].lstrip("/") if tail else ""
         is_below = name_of(target) == TREE and bool(tail and tail[0])

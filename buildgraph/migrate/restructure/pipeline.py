@@ -66,7 +66,7 @@ def _relabelled(change: Restructuring) -> Stages:
     workspace, moves = change.editors.workspace, change.moves
     respelling = Respelling(workspace, moves, change.selects)
     declarations = Declarations(change.editors, moves.repositories)
-    declarations.rename()
+    respelling.renamed = declarations.rename()
     declarations.respell_expansions(respelling)
     respelling.handled |= declarations.handled | change.handled
     intent = Intent(rename=moves, files=moves.files)

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
+from buildgraph.edit.draft import Draft
 from buildgraph.edit.labels.occurrences import expansions
+from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.literals import strings_in
 from buildgraph.edit.starlark.tree import called_name
 from buildgraph.graph.references.text import clue_for, scan
 from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.scanning import argument, definition_files, string_argument
@@ -43,10 +46,14 @@ def _without_mappings(text: str) -> str:
     return re.sub(r"repo_mapping\s*=\s*\{[^}]*\}", "", text)
 
 
+def _is_own(workspace: Workspace, name: str) -> bool:
+    return not repository_of(workspace.parse_label(f"@{name}//:x"))
+
+
 def _declaration(workspace: Workspace, name: str) -> Span | None:
     if name in workspace.repositories.declared:
         return workspace.repositories.declared[name]
-    if not workspace.parse_label(f"@{name}//:x").startswith("@"):
+    if _is_own(workspace, name):
         markers = ("MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE")
         for path in markers:
             if (start := (workspace.read_text(path) or "").find(f'"{name}"')) >= 0:
@@ -77,7 +84,8 @@ class Declarations:
         self._names = names
         self._renamed_in_macros: set[str] = set()
 
-    def rename(self) -> None:
+    def rename(self) -> Workspace:
+        """Gives the workspace in which they have their new names, and no label has followed."""
         workspace = self._editors.workspace
         paths = [
             path
@@ -87,25 +95,31 @@ class Declarations:
         ]
         # Macros first: `use_repo` needs to know what they renamed.
         for path in sorted(paths, key=lambda path: path.endswith("MODULE.bazel")):
-            if path.endswith("/MODULE.bazel"):  # Another module's.
-                continue
+            owner = repository_of(workspace.package_at(path))
+            if path.endswith("/MODULE.bazel") or (
+                owner and workspace.repositories.names.module(owner)
+            ):
+                continue  # Another module has its own names.
             editor = self._editors[path]
             for call in syntax.walk(editor.tree.file):
                 if isinstance(call, syntax.Call):
                     self._call(editor, call)
             for string in self._existence_tests(editor.tree.file):
                 self._respell(editor, string)
+        edits = self._editors.edits() if paths else []
+        return Draft.of(workspace).applied(Proposal(edits)).workspace
 
     def respell_expansions(self, respelling: Respelling) -> None:
         """`$(location @own//a)` is the same label under a new own name, so `relabel` sees none."""
         workspace = self._editors.workspace
-        prefixes = tuple(f"@{old}//" for old in self._names if respelling.is_own(f"@{old}"))
+        prefixes = tuple(f"@{old}//" for old in self._names if _is_own(workspace, old))
         words = scan(workspace, workspace.starlark_files(), clue_for(prefixes)) if prefixes else ()
         for editor in map(self._editors.__getitem__, {word.span.path for word in words}):
             for string, text in strings_in(editor.tree.file):
                 if any(found[1].startswith(prefixes) for found in expansions(text)):
                     self.handled.add(editor.span(string))
-                    editor.replace_string(string, respelling.respelt_everywhere(text), sort=False)
+                    new = respelling.respelt_everywhere(text, workspace.package_at(editor.path))
+                    editor.replace_string(string, new, sort=False)
 
     def _call(self, editor: Editor, call: syntax.Call) -> None:
         function, in_module = called_name(call), editor.path.endswith("MODULE.bazel")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.labels.relabeling import Relabeling
+from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import (
     folder_of,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _package = re.compile(
-    r"(?<![\w/:@.%}])(?P<repository>@@?[\w.-]*)?//(?P<folder>[\w./+@~-]*)(?=(?P<next>.?))"
+    r"(?<![\w/:@.%}])(?P<repository>@@?[\w.~+-]*)?//(?P<folder>[\w./+@~-]*)(?=(?P<next>.?))"
 )
 
 
@@ -37,10 +38,11 @@ class Respelling(Relabeling):
         self.guesses = not moves.targets  # A file's label is a bare name, which no search finds.
         self.refused: list[str] = []
         self._workspace, self._moves = workspace, moves
+        self.renamed = workspace
+        """The workspace in which the repositories have their new names."""
         needles = [f"@{name}" for name in moves.repositories]
-        needles += moves.trees
         needles += map(name_of, moves.targets)
-        needles += (f"//{folder_of(label)}" for label in moves.targets)
+        needles += (f"//{folder_of(label)}" for label in (*moves.trees, *moves.targets))
         self._needle = re.compile("|".join(map(re.escape, dict.fromkeys(needles))))
 
     def replacements(self, label: str) -> Sequence[str] | None:
@@ -49,9 +51,9 @@ class Respelling(Relabeling):
 
     def package_ids(self) -> Iterable[str]:
         workspace, moves = self._workspace, self._moves
-        moved = [each for each in workspace.package_ids() if moves(each) != each]
+        moved = [each for each in workspace.editable_package_ids() if moves(each) != each]
         if moves.repositories:
-            return workspace.package_ids()
+            return workspace.seen_package_ids()
         users = [*workspace.packages_naming(moved), *workspace.packages_using(moves.targets)]
         return {*moved, *users, *map(package_of, moves.targets)}
 
@@ -64,42 +66,54 @@ class Respelling(Relabeling):
     def home(self, subject: str) -> str:
         return package_of(self._moves(subject))
 
-    def respelt(self, piece: str) -> str:
-        return self.respelt_everywhere(piece) if _package.match(piece) else piece
+    def respelt(self, piece: str, reader: str) -> str:
+        return self.respelt_everywhere(piece, reader) if _package.match(piece) else piece
 
-    def respelt_everywhere(self, text: str) -> str:
-        return _package.sub(self._new_package, text)
+    def respelt_everywhere(self, text: str, reader: str) -> str:
+        return _package.sub(lambda found: self._new_package(found, reader), text)
 
-    def _new_package(self, found: re.Match[str]) -> str:
-        repository, folder = found["repository"] or "", found["folder"]
-        name, marks = repository.lstrip("@"), "@" * repository.count("@")
-        renamed = marks + self._moves.repositories.get(name, name)
+    def _new_package(self, found: re.Match[str], reader: str) -> str:
+        old, folder = found["repository"] or "", found["folder"]
+        prefix = self._prefix(old, reader)
         # In `//a/b_%s` only `//a` is known to be a package, or to hold one.
         known = folder.rpartition("/")[0] if found["next"] in ("%", "{") else folder
         known = known.removesuffix("...").rstrip("/")
         is_root = not known and (folder == "..." or (not folder and found["next"] == ":"))
-        if not (known or is_root) or (name and not self.is_own(repository)):
-            return f"{renamed}//{folder}"
-        new, rest = folder_of(self._moves("//" + known)), folder[len(known) :]
-        rest = rest.lstrip("/") if not new else "/" + rest if rest and not known else rest
-        return f"{renamed}//{new}{rest}"
+        was = label_or_none(self._workspace, f"{old}//{known}:*", package_of(reader))
+        new, home = was and self._moves(was), self.home(reader)
+        text = new and self.renamed.spell(new, "", like=prefix, readers=[home])
+        if not (text and (known or is_root)):
+            return f"{prefix}//{folder}"
+        package, rest = package_of(text), folder[len(known) :]
+        rest = (
+            rest.lstrip("/") if not folder_of(text) else "/" + rest if rest and not known else rest
+        )
+        return package + rest
 
-    def is_own(self, repository: str) -> bool:
-        return not repository_of(self._workspace.parse_label(f"{repository}//:x"))
+    def _prefix(self, old: str, reader: str) -> str:
+        """What becomes of `@name`. It stays in a module that has its own name for a repository."""
+        name = old.lstrip("@")
+        if name not in self._moves.repositories:
+            return old
+        was = self._workspace.parse_label(f"{old}//:*", package_of(reader))
+        key, now = repository_of(was), self.renamed.parse_label(f"{old}//:*", self.home(reader))
+        stays = repository_of(now) == self._moves.repositories.get(key, key)
+        return old if stays else old.removesuffix(name) + self._moves.repositories[name]
 
-    def spelling(self, label: str, usual: str, old: str) -> str:
+    def spell(
+        self, workspace: Workspace, label: str, path: str, old: str, reader: str, short: bool
+    ) -> str | None:
         """What the move does not change stays as it was written."""
-        found = _package.match(old)
-        if found is None:
-            is_bare = not old.startswith((":", "@"))
-            return usual.removeprefix(":") if is_bare else usual
-        was = self._workspace.parse_label(old)
-        if was not in self._moves.targets:
-            package = self.respelt(package_of(old) + ":").removesuffix(":")
-            is_long = found["next"] == ":" and shorten(was) != was
-            could_be_short = shorten(label) == package_of(label)
-            return package if could_be_short and not is_long else f"{package}:{name_of(label)}"
-        repository = self.respelt(f"{found['repository'] or ''}//").removesuffix("//")
-        is_source = is_file(self._workspace.files, self._workspace.own_path(was))
-        usual = usual.removeprefix(":") if is_source and not is_bzl_file(label) else usual
-        return repository + shorten(label) if repository else usual
+        is_absolute = old.startswith(("//", "@"))
+        was = (is_absolute and label_or_none(workspace, old, package_of(reader))) or ""
+        only_follows = is_absolute and was not in self._moves.targets
+        like = self._prefix(old.partition("//")[0], reader) if is_absolute else ""
+        readers, relative = [self.home(reader)], short and not only_follows
+        text = self.renamed.spell(label, path, like=like, readers=readers, relative=relative)
+        if text and only_follows and "//" in old:
+            package = package_of(text) if "//" in text else text + "//"
+            is_long = ":" in old and (shorten(was or old) != was or "//" not in text)
+            return f"{package}:{name_of(label)}" if is_long else text
+        is_source = was and is_file(workspace.files, workspace.own_path(was))
+        is_bare = (is_source and not is_bzl_file(label)) or old[:1] not in ("", ":", "/", "@")
+        return text.removeprefix(":") if text and is_bare else text
