@@ -13,14 +13,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.labels import folder_of, name_of, package_of, shorten
 from buildgraph.starlark.origins import ancestry, origin_of
 
 _PLACEHOLDER = re.compile(r"(%[sdr]|\{[\w!]*\})")
-_METHODS: list[Callable[..., str]] = [
-    str.upper, str.lower, str.title, str.capitalize, str.replace, str.removeprefix,
-    str.removesuffix, str.strip, str.lstrip, str.rstrip,
-]  # fmt: skip
+_METHODS = (
+    "capitalize", "lower", "lstrip", "removeprefix", "removesuffix", "replace", "rstrip", "strip",
+    "title", "upper",
+)  # fmt: skip
 
 
 def forms(label: str, package: str) -> list[str]:
@@ -42,8 +44,11 @@ def changed_piece(piece: str, old: str, new: str) -> str | None:
 
 
 class Derivation:
-    def __init__(self, changes: Iterable[tuple[str, str]], package: str, home: str) -> None:
+    def __init__(
+        self, editors: Editors, changes: Iterable[tuple[str, str]], package: str, home: str
+    ) -> None:
         """`changes` pairs traced labels of a package with their new forms. It moves to `home`."""
+        self._editors = editors
         self._folders = folder_of(package), folder_of(home)
         self._pairs: dict[Span, list[tuple[str, str]]] = defaultdict(list)
         """For each literal, the old and new spellings of the labels that are made from it."""
@@ -67,7 +72,12 @@ class Derivation:
         if not origin.parts:
             return self._folders[1] if string == self._folders[0] else string
         parts = [self.text(part) for part in origin.parts]
-        return string if parts == [*origin.parts] else self._redone(string, origin.parts, parts)
+        if parts == [*origin.parts]:
+            return string
+        name = called_name(self._editors.node(origin.span))
+        if name in _METHODS and _gives(method := getattr(str, name), origin.parts, string):
+            return str(method(*parts))
+        return self._redone(string, origin.parts, parts)
 
     def _literals(self, string: str, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
         yield from (new for old, new in pairs if old == string)
@@ -79,10 +89,6 @@ class Derivation:
         table = {each: each for was in old for each in _PLACEHOLDER.split(was)[::2]}
         for was, now in changed.items():
             table |= zip(_PLACEHOLDER.split(was)[::2], _PLACEHOLDER.split(now)[::2], strict=False)
-        if string not in changed:
-            for method in _METHODS:
-                if _gives(method, old, string):
-                    return method(*new)
         if any(was in string or _PLACEHOLDER.search(was) for was in changed):
             pattern = "|".join(map(re.escape, sorted(filter(None, table), key=len, reverse=True)))
             return re.sub(pattern, lambda found: table[found[0]], string)

@@ -23,6 +23,7 @@ from buildgraph.edit.labels.values import (
     mapped_value,
     subject_name,
 )
+from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.graph.diff import (
     KIND,
@@ -195,7 +196,8 @@ class Comparison:
     def _derive(self, package: str, home: str) -> Derivation:
         rules, name = self._before.traced(package).rules.values(), self._intent.name
         labels = (x for r in rules for x in (r.label, *r.outputs, *(e.target for e in r.edges())))
-        return Derivation(((x, name(x)) for x in labels if name(x) != x), package, home)
+        changes = ((label, name(label)) for label in labels if name(label) != label)
+        return Derivation(Editors(self._before), changes, package, home)
 
 
 def _looked_up(texts: dict[str, str], text: str) -> str:

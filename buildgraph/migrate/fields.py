@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import Note, Span, suggestion
@@ -13,6 +14,7 @@ from buildgraph.edit.attributes.types import (
 )
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject
+from buildgraph.loading.labels import folder_of, name_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
@@ -29,7 +31,7 @@ def selected_fields(
     """Targets without the attribute are passed over, but a step `writing` a value needs one."""
     packages = context.packages()
     package = package or (attribute.startswith("default_") and attribute in PACKAGE_ARGUMENTS)
-    report_broken(context, proposal, packages, attribute if writing is None else "")
+    report_broken(context, proposal, packages, rf"\b{attribute}\b" if writing is None else "")
     subjects: list[Subject] = [*packages] if package else list(_targets(context, packages))
     fields = Fields(context.workspace)
     found = [fields.of(each, attribute) for each in subjects if schema_type(each, attribute)]
@@ -69,13 +71,21 @@ def note_inherited(
             proposal.leave(field.span, "in 'default_visibility', which 'attr' does not name")
 
 
-def report_broken(context: Context, proposal: Proposal, packages: list[Package], word: str) -> None:
-    """A package that does not load hides targets. That stops the step if its file has the word."""
+def signs_of(label: str) -> str:
+    """A regular expression for text that spells a label, or has its name or package as a piece."""
+    name, folder = re.escape(name_of(label)), re.escape(folder_of(label))
+    within = rf"(:{name}|:[\w./-]*[%{{].*|:)?"
+    return rf"""((["'}}]|%s):?{name}|@{name}|//{folder}{within})["')]"""
+
+
+def report_broken(context: Context, proposal: Proposal, packages: list[Package], sign: str) -> None:
+    """A package that does not load hides targets. That stops the step if its file has the sign,
+    which is a regular expression."""
     for package in packages:
         if package.errors:
             error, start = package.errors[0], Span(package.build_file, 0, 0)
             message = f"{package.id} does not load, so some of its targets cannot be seen"
-            if word in (context.workspace.read_text(package.build_file) or ""):
+            if re.search(sign, context.workspace.read_text(package.build_file) or ""):
                 proposal.refuse(start, message, Note(error.message, error.span))
             else:
                 proposal.leave(start, message)

@@ -19,6 +19,7 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.fields import signs_of
 from buildgraph.proof.new_faults import absence
 from buildgraph.starlark.origins import ancestry
 
@@ -51,8 +52,7 @@ class Swap(Relabeling):
         return [self._name] if path == self._workspace.build_file(package_of(self._old)) else []
 
     def may_compute(self, path: str, text: str) -> bool:
-        name, folder = re.escape(self._name), re.escape(folder_of(self._old))
-        return bool(re.search(rf"""["':]{name}["']|//{folder}(:[\w./-]*[%{{]|:?["'])""", text))
+        return bool(re.search(signs_of(self._old), text))
 
     def keeps(self, subject: Subject, label: str) -> str:
         outputs = subject.outputs if isinstance(subject, Rule) else ()

@@ -9,10 +9,14 @@ import pytest
 from buildgraph.edit.attributes.facts import SELECT, facts_of
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
-from buildgraph.migrate.samples import LIBRARIES
 from tests.migrate.ways import COMPUTED, WHOLE
 from tests.support.migration import problems
 
+LIBRARIES = {
+    "lib/BUILD": 'package(default_visibility = ["//visibility:public"])\n'
+    '[cc_library(name = name) for name in ["gl", "hl", "json", "log", "vulkan"]]\n',
+    "config/BUILD": 'config_setting(name = "opt", values = {"compilation_mode": "opt"})\n',
+}
 A = 'where = "//t:a"'
 DEPS, FLAGS = ("deps", "//lib:"), ("copts", "-D")
 SELECTING = 'select({"//config:opt": ["-Dgl"], "//conditions:default": ["-Djson"]})'
@@ -42,7 +46,9 @@ CASES = {
         f'attr = "copts"; value = "-Dlog"; {A}', *FLAGS, ["log"], value="[]"
     ),
     "remove_value": Case('attr = "copts"; value = "-Dgl"', *FLAGS, ["json"]),
-    "replace_value": Case('attr = "copts"; from = "-Dgl"; to = "-Dhl"', *FLAGS, ["hl", "json"], "hl"),
+    "replace_value": Case(
+        'attr = "copts"; from = "-Dgl"; to = "-Dhl"', *FLAGS, ["hl", "json"], "hl"
+    ),
     "replace_value, a label": Case(
         'attr = "deps"; from = "//lib:gl"; to = "//lib:hl"', *DEPS, ["hl", "json"], "hl"
     ),
@@ -54,7 +60,9 @@ CASES = {
     "rename_attr": Case(
         f'from = "copts"; to = "linkopts"; {A}', *FLAGS, ["gl", "json"], result="linkopts"
     ),
-    "resolve_select": Case('setting = "//config:opt"; value = true', *FLAGS, ["gl"], value=SELECTING),
+    "resolve_select": Case(
+        'setting = "//config:opt"; value = true', *FLAGS, ["gl"], value=SELECTING
+    ),
 }
 
 ONE_CALL_FOR_BOTH = {name for name in WHOLE if "table" in name or name == "zipped lists"}
@@ -62,7 +70,7 @@ REFUSED = {
     # The two targets share the keyword, and only one of them is selected.
     "rename_attr": ONE_CALL_FOR_BOTH - {"table of arguments"}
     | {"macro argument", "positional argument", "macro default"},
-    "remove_attr": ONE_CALL_FOR_BOTH - {"table of arguments"} | {"macro default"},
+    "remove_attr": {"macro default"},
     # No argument says this, and the macro's parameter may not give way to a constant.
     "set_attr": {"pieces that a macro is given"},
 }
@@ -94,8 +102,7 @@ def variables(text):
 def test_step_and_way(make_workspace, step, way):
     case, template = CASES[step], (WHOLE | COMPUTED)[way]
     files = rendered(template, case)
-    library = LIBRARIES["lib/BUILD"] + '\ncc_library(name = "hl")\n'
-    before = make_workspace(LIBRARIES | {"lib/BUILD": library} | files)
+    before = make_workspace(LIBRARIES | files)
     text = f'[[step]]\nop = "{step.partition(",")[0]}"\n' + case.keys.replace("; ", "\n")
     migration = parse_migration("migration.toml", text.encode())
     outcome = plan_migration(before, migration)
@@ -115,6 +122,6 @@ def test_step_and_way(make_workspace, step, way):
     now = {path: after.read_text(path) for path in files}
     if case.stem:
         assert now == rendered(template, case, case.stem)
-    elif step != "remove_attr":
+    elif step != "remove_attr" and (way in WHOLE or "given" in way):
         assert all(variables(files[path]) <= variables(now[path]) for path in files), now
     assert plan_migration(after, migration).is_done

@@ -12,7 +12,7 @@ from buildgraph.edit.attributes.removing import argument_or_call, ways_without
 from buildgraph.edit.attributes.replacing import rewriting_ways
 from buildgraph.edit.attributes.writing import Writing
 from buildgraph.edit.intent import Exactly
-from buildgraph.edit.planner.goals import Change, Goal, Way, removing, span_of
+from buildgraph.edit.planner.goals import Change, Goal, Way, removing, replacing, span_of
 from buildgraph.edit.planner.places import is_variable
 from buildgraph.edit.planner.slots import Slot
 from buildgraph.edit.starlark.editor import Editor
@@ -105,6 +105,10 @@ def remove_goal(field: Field) -> Goal | None:
     if not changes and (is_default(field.value) or isinstance(subject, Package)):
         return None
     ways = [changes[:count] for count in range(1, len(changes) + 1)]
+    ways += ([change] for change in changes[1:])
+    # A table's column cannot go for one row, but None is as good as no argument.
+    cells = ((slot.path, slot.value) for slot in field.slots if slot.value and not slot.argument)
+    ways += ([replacing(path, cell, "None")] for path, cell in cells)
     return field.goal(Exactly(default), "remove", ways)
 
 

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.edit.starlark.scopes import local_names
+from buildgraph.edit.starlark.scopes import global_uses, local_names
 from buildgraph.edit.starlark.tree import is_call_of
 from buildgraph.graph.diff import Subject
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import ancestry, origin_of
+from buildgraph.starlark.resolver import bindings
 from buildgraph.starlark.syntax import Node
 
 
@@ -56,8 +57,22 @@ def is_variable(editors: Editors, span: Span) -> bool:
     """
     tree = editors[span.path].tree
     node = tree.at(span)
-    names = {each.name for each in syntax.walk(node) if isinstance(each, syntax.Name)}
-    return bool(names and names & local_names(tree, node))
+    names = global_uses(node).keys() & local_names(tree, node)
+    around = tree.ancestors(node) if names else []
+    if len(around) < 3 or not isinstance(macro := around[1], syntax.Def):
+        return bool(names)
+    # A macro's own variable is a constant if the other statements that name it read no others.
+    others = [each for each in macro.body if each is not around[2]]
+    own = {name.name for name in bindings(others)}.difference(p.name for p in macro.parameters)
+    read = (
+        global_uses(statement).keys() | {n.name for n in bindings([statement])}
+        for statement in others
+    )
+    local = local_names(tree, node)
+    is_direct = isinstance(around[2], syntax.ExpressionStatement) and local == local_names(
+        tree, around[2]
+    )
+    return not (is_direct and names <= own) or any(r & names and r & local - names for r in read)
 
 
 def entries_keyed(editors: Editors, key: str) -> Iterator[tuple[str, syntax.Entry]]:

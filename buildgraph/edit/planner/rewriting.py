@@ -60,8 +60,8 @@ class Rewriting:
 
     def ways(self) -> list[Way]:
         pieces = list(self._pieces(self.old, self.new[0])) if len(self.new) == 1 else []
-        near = [[change] for is_shared, change in pieces if not is_shared]
-        far = [[change] for is_shared, change in pieces if is_shared]
+        near = [way for is_shared, way in pieces if not is_shared]
+        far = [way for is_shared, way in pieces if is_shared]
         constants = [way for place in self._constants() for way in self.of_whole(place, "")]
         return [*self.spelling_ways(), *near, *constants, *far, *self._halves()]
 
@@ -113,12 +113,16 @@ class Rewriting:
             changes = word_changes(self.editors[place.path], place.span, word, texts)
             yield from [changes] if changes or texts == [word] else ()
 
-    def _pieces(self, old: str, new: str) -> Iterator[tuple[bool, Change]]:
+    def _pieces(self, old: str, new: str) -> Iterator[tuple[bool, Way]]:
         """Each with whether others build on it too."""
         pairs = [(old, new)]
         if self.package:
             home = self.home or self.package
             pairs = list(zip(forms(old, self.package), forms(new, home), strict=True))
+        for word in split_words(self.editors, self.string):
+            for piece in {changed_piece(word, *pair) or word for pair in pairs} - {word}:
+                ways = Rewriting(self.editors, word, word, [piece]).spelling_ways()
+                yield from ((False, way) for way in ways)
         # The caller's piece comes before the macro's, and the name before the package.
         backwards = self._literals[::-1]
         for place, text in sorted(backwards, key=lambda literal: self._is_shared(*literal)):
@@ -128,7 +132,7 @@ class Rewriting:
             texts = [moved] if moved != text else [changed_piece(text, *pair) for pair in pairs]
             if piece := next((each for each in texts if each and each != text), None):
                 is_shared = moved == text and self._is_shared(place, text)
-                yield is_shared, string_change(place, [piece], sort=False)
+                yield is_shared, [string_change(place, [piece], sort=False)]
 
     def _is_shared(self, place: Place, text: str) -> bool:
         around = [type(n) for n in self.editors[place.path].tree.ancestors(place.node)]
@@ -139,9 +143,11 @@ class Rewriting:
         if self.package and len(self.new) == 1:
             moved = f"{package_of(self.new[0])}:{name_of(self.old)}"
             packages, names = self._pieces(self.old, moved), self._pieces(moved, self.new[0])
-            way = [change for each in (packages, names) for _, change in list(each)[:1]]
-            if len({change.span for change in way}) == 2:
-                yield way
+            both = [
+                change for each in (packages, names) for _, way in list(each)[:1] for change in way
+            ]
+            if len({change.span for change in both}) == 2:
+                yield both
 
     def _constants(self) -> list[Place]:
         strings = [self.string]
@@ -163,7 +169,17 @@ class Rewriting:
 
 def word_removals(editors: Editors, string: str, package: str | None) -> list[Way]:
     """The ways to take an entry out of a literal that is split into words."""
-    return Rewriting(editors, string, string, [], package=package).spelling_ways()
+    words = [Rewriting(editors, word, word, []) for word in split_words(editors, string)]
+    whole = Rewriting(editors, string, string, [], package=package)
+    return [way for each in (whole, *words) for way in each.spelling_ways()]
+
+
+def split_words(editors: Editors, string: str) -> Iterator[str]:
+    """The pieces of a string that were split off another."""
+    for part in list(ancestry(string))[1:]:
+        places = places_of(editors, part, parts=False) if part.origin.parts else ()
+        if any(is_call_of(place.node, *_SPLITTING) for place in places):
+            yield part
 
 
 def string_change(place: Place, texts: Sequence[str], *, sort: bool) -> Change:

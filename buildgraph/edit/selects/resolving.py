@@ -40,6 +40,7 @@ class Resolver:
         self._setting, self._proposal = setting, proposal
         self._fields = Fields(workspace)
         self._reached: set[Span] = set()
+        self._decided: set[str] = set()
         self._clashes: dict[tuple[Span, str], None] = {}
 
     def resolve(self, rules: Iterable[Rule], *, unreached: bool) -> None:
@@ -57,6 +58,8 @@ class Resolver:
             "as the select() was ambiguous wherever that holds"
             for span, key in self._clashes
         )
+        if others := sorted(self._decided - {self._setting}):
+            self._proposal.notes.append(f"that decides these too: {', '.join(others)}")
         self._proposal.mentions[:] = dict.fromkeys(self._proposal.mentions)
 
     def _goal(self, field: Field) -> Goal | None:
@@ -97,6 +100,7 @@ class Resolver:
         if not self.judge.preserves(select, verdict):
             message = "which of this select()'s keys is the most specialised cannot be seen"
             return Diagnostic(f"{message}, so it might resolve otherwise than before", span)
+        self._decided.update(filter(self.judge.decides, select.choices))
         for key in self.judge.clashing(select, verdict):
             self._clashes[span, key] = None
         return None

@@ -3,7 +3,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
-from buildgraph.loading.labels import name_of
 from buildgraph.migrate.attribute_step import AttributeStep, check_attribute
 from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import Example, about, check_label
@@ -107,11 +106,11 @@ class RemoveDep(AttributeStep, kw_only=True):
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
         from buildgraph.edit.attributes.dependencies import removal_goals, unreached_removals
         from buildgraph.edit.attributes.field import Fields
-        from buildgraph.migrate.fields import report_broken
+        from buildgraph.migrate.fields import report_broken, signs_of
 
         workspace = context.workspace
         label, fields = workspace.parse_label(self.label), Fields(workspace)
-        report_broken(context, proposal, workspace.broken(context.package_ids()), name_of(label))
+        report_broken(context, proposal, workspace.broken(context.package_ids()), signs_of(label))
         goals = [
             goal
             for package in workspace.packages(workspace.packages_using([label]))

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
-from buildgraph.loading.labels import DEFAULT_CONDITION, name_of
+from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.migrate.samples import LIBRARIES
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
@@ -117,13 +117,13 @@ class ResolveSelect(Step, kw_only=True):
     def plan(self, context: Context) -> Proposal:
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.selects.resolving import Resolver
-        from buildgraph.migrate.fields import report_broken
+        from buildgraph.migrate.fields import report_broken, signs_of
 
         workspace, proposal = context.workspace, Proposal()
         setting = workspace.parse_label(self.setting)
         resolver = Resolver(workspace, setting, self.value, proposal)
         if not resolver.judge.is_possible():
             raise BadKey("value", f"{setting} {'never' if self.value else 'always'} holds")
-        report_broken(context, proposal, context.packages(), name_of(setting))
+        report_broken(context, proposal, context.packages(), signs_of(setting))
         resolver.resolve(context.rules(), unreached=context.selection is None)
         return proposal
