@@ -120,8 +120,8 @@ class Rewriting:
             home = self.home or self.package
             pairs = list(zip(forms(old, self.package), forms(new, home), strict=True))
         for word in split_words(self.editors, self.string):
-            for piece in {changed_piece(word, *pair) or word for pair in pairs} - {word}:
-                ways = Rewriting(self.editors, word, word, [piece]).spelling_ways()
+            for other in {changed_piece(word, *pair) or word for pair in pairs} - {word}:
+                ways = Rewriting(self.editors, word, word, [other]).spelling_ways()
                 yield from ((False, way) for way in ways)
         # The caller's piece comes before the macro's, and the name before the package.
         backwards = self._literals[::-1]

@@ -24,8 +24,9 @@ class SetAttr(AttributeStep, kw_only=True):
 
     The argument is written in the target's own call, where buildifier would put it. A macro's
     body changes only if its call cannot give that value, and if every target that it makes is in
-    `where`. A value that equals the default is written all the same, which keeps it when the
-    default changes. Rules without the attribute are passed over.
+    `where`. A constant never takes the place of a parameter or a loop's variable; in a table, the
+    target's cell changes. A value that equals the default is written all the same, which keeps it
+    when the default changes. Rules without the attribute are passed over.
     """
 
     attr: Attr
