@@ -12,6 +12,7 @@ from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 
 def blind_spots(delta: Delta) -> Iterator[Unchecked]:
+    yield from delta.region.unchecked
     new_labels = {*delta.draft.needs, *(edge.target for edge in delta.region.new_edges or ())}
     for label in sorted(new_labels):
         if reason := _why_unseen(delta, label):

@@ -20,6 +20,7 @@ from buildgraph.loading.model.targets import Package, PackageGroup, Rule
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import is_native, members_attribute
 
+_SAME_LIBRARIES = {"android": "java", "ios": "cc", "kt": "java", "objc": "cc", "pybind": "cc"}
 _FORWARDING = {"alias rule", "label_flag rule", "label_setting rule"}
 _HANDING_ON = ("visibility", "default_visibility", "includes", GENERATED_BY)
 
@@ -127,4 +128,5 @@ class ChangeImpact:
 
 
 def _language(kind: str) -> str:
-    return kind.partition("_")[0]
+    prefix = kind.partition("_")[0]
+    return _SAME_LIBRARIES.get(prefix, prefix)

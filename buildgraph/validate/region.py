@@ -15,6 +15,10 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.validate.fault import Fault
 from buildgraph.validate.faults import Faults, group_references
+from buildgraph.validate.unchecked import Unchecked
+
+_NOWHERE = "@~//"
+"""A package to which only public targets are visible."""
 
 
 class Change(NamedTuple):
@@ -60,6 +64,8 @@ class Region:
         """The packages that a cycle through `packages` keeps to, if that is known."""
         self.settled: Mapping[str, Set[str]] = {}
         """For a rule, labels that cannot have gone wrong, whose packages need not be loaded."""
+        self.unchecked: list[Unchecked] = []
+        """What a validator could not look at."""
         self.results: dict[str, list[Fault]] = {}
 
     @classmethod
@@ -95,15 +101,17 @@ class Region:
             distinct = set(labels)
             if len(distinct) < len(labels) and not _is_opaque(rule):
                 found.repeating.append(rule)
-            if suspects := self._suspects(rule, distinct):
+            suspects = self._suspects(rule, distinct)
+            if rule.rule_class.references:  # Other packages than the rule's decide on these.
+                named = (edge.target for edge in rule.rule_class.references)
+                suspects += (label for label in named if self.faults.is_suspect(label, _NOWHERE))
+            if suspects:
                 edges = (edge for edge in references_of(rule) if edge.target in suspects)
                 found.edges.extend((rule, e) for e in edges if likely.is_dependency(rule, e))
         return found
 
     def _suspects(self, rule: Rule, labels: set[str]) -> list[str]:
         faults, package_id = self.faults, package_of(rule.label)
-        if rule.rule_class.references:
-            labels.update(edge.target for edge in rule.rule_class.references)
         labels = labels - faults.unlimited - self.settled.get(rule.label, frozenset())
         # Half of all labels are files of the rule's package, and need only be there.
         package, prefix = faults.workspace.package(package_id), package_id + ":"

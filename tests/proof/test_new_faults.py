@@ -195,6 +195,12 @@ def test_the_verdict_names_what_the_change_reaches_and_the_proof_cannot_see(cli)
     assert "//far" not in verdict
 
 
+def test_a_policy_that_cannot_be_answered_is_named_and_blocks_nothing(cli):
+    result = cli(SWAP, files("cc_library()", "cc_library()", CC, buildgraph_toml=FORBID % "gone"))
+    assert result.exit == 0
+    assert "Not proved: the policies of buildgraph.toml" in result.out + result.err
+
+
 def test_the_report_names_the_sources_of_a_language_that_is_not_read(cli):
     workspace = {"a/BUILD": 'py_library(name = "a", srcs = ["a.py"])', "a/a.py": ""}
     report = json.loads(cli("move a/a.py a/b.py --output json", workspace).out)

@@ -23,10 +23,46 @@ needs_own = _taking(providers = [OwnInfo])
 needs_either = _taking(providers = [[OwnInfo], [CcInfo]], allow_files = True)
 only_groups = _taking(allow_rules = ["filegroup"])
 some = rule(_nothing, attrs = {"given": attr.label_list(allow_empty = False)})
+
+def _visit(target, ctx):
+    return []
+
+def _aspect(tool):
+    return aspect(_visit, attrs = {"_tool": attr.label(default = tool)})
+
+def _visiting(visit):
+    return rule(_nothing, attrs = {"given": attr.label(aspects = [visit])})
+
+def _using(tool):
+    return rule(_nothing, attrs = {"_tool": attr.label(default = tool)})
+
+_a = _aspect("//hidden:for_none")
+aspect_for_none = _visiting(_a)
+_b = _aspect("//hidden:for_given")
+aspect_for_given = _visiting(_b)
+_c = _aspect("//hidden:for_user")
+aspect_for_user = _visiting(_c)
+_d = _aspect("//hidden:for_tests")
+aspect_for_tests = _visiting(_d)
+tool_for_none = _using("//hidden:for_none")
+tool_for_given = _using("//hidden:for_given")
+tool_for_user = _using("//hidden:for_user")
+tool_for_tests = _using("//hidden:for_tests")
+_TYPE = config_common.toolchain_type("//hidden:type", mandatory = False)
+typed = rule(_nothing, toolchains = [_TYPE])
 """
-LOAD = """load("//given:defs.bzl", "bare", "flag", "needs_either", "needs_own", "no_files",
-    "one_file", "only_groups", "own", "some", "text_files", "tool")
+HIDDEN = """
+filegroup(name = "for_none")
+filegroup(name = "for_given", visibility = ["//given:__pkg__"])
+filegroup(name = "for_user", visibility = ["//user:__pkg__"])
+filegroup(name = "for_tests", testonly = True, visibility = ["//visibility:public"])
+toolchain_type(name = "type")
 """
+_WITH_TOOLS = [
+    f"{x}_for_{y}" for x in ["aspect", "tool"] for y in ["none", "given", "user", "tests"]
+]
+_KINDS = "bare flag needs_either needs_own no_files one_file only_groups own some text_files tool"
+LOAD = f'load("//given:defs.bzl", {str([*_KINDS.split(), "typed", *_WITH_TOOLS])[1:-1]})\n'
 SOURCES = ["a.txt", "b.txt", "a.cc", "a.sh", "a.py", "run.py", "a.ld"]
 GIVEN = {
     "cc": "cc_library(%s)",
@@ -116,6 +152,10 @@ OTHERS = [
     'genrule(name = "NAME", outs = ["NAME.1", "NAME.2"], cmd = "touch $@")',
     'sh_binary(name = "NAME", srcs = [])',
     'some(name = "NAME")',
+    'typed(name = "NAME")',
+    *(f'{kind}(name = "NAME", given = "//given:none")' for kind in _WITH_TOOLS[:4]),
+    *(f'{kind}(name = "NAME")' for kind in _WITH_TOOLS[4:]),
+    'cc_library(name = "NAME", srcs = ["//given:shared"])',
     'some(name = "NAME", given = ["//given:cc"])',
     'py_binary(name = "NAME", srcs = ["//given:a.py"])',
     'cc_library(name = "NAME", hdrs = ["//given:a.txt"], strip_include_prefix = "/given")',
@@ -134,9 +174,11 @@ def _rules():
 RULES = {f"//user:{name}": call.replace("NAME", name) for name, call in _rules()}
 FILES = {
     "WORKSPACE": "",
+    "hidden/BUILD": HIDDEN,
     "given/defs.bzl": DEFS,
     "given/BUILD": LOAD
     + f'package(default_visibility = ["//visibility:public"])\nexports_files({SOURCES})\n'
+    + 'cc_binary(name = "shared", linkshared = True)\n'
     + 'filegroup(name = "also", srcs = [":code"])\n'
     + "\n".join(call % f'name = "{name}"' for name, call in GIVEN.items()),
     **{f"given/{name}": "" for name in SOURCES},

@@ -154,6 +154,8 @@ def _gives_none(faults: Faults, rule: Rule, endings: tuple[str, ...]) -> bool:
     if files.is_exact or (not files.most and faults.known.at_least < Certainty.CERTAIN):
         return not any(label.endswith(endings) for label in files.labels)
     made = _MADE.get(rule.rule_class.kind) if not rule.rule_class.definition else None
+    if rule.attrs.get("linkshared"):
+        made = (".so", ".dylib", ".dll")
     return made is not None and not any(x.endswith(endings) for x in (rule.label, *made))
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Note
+from buildgraph.diagnostics import Note, UsageError
 from buildgraph.loading.model.edges import Edge
+from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.settings import read_settings
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
@@ -19,7 +21,16 @@ Keys = list[str | int]
 
 def find(region: Region) -> Iterator[Fault]:
     """A chain may start anywhere, so the whole workspace is looked at, whatever the region."""
-    faults = region.faults
+    try:
+        yield from _violations(region.faults)
+    except UsageError as error:
+        if region.new_edges is None:
+            raise
+        # A change may well be made while a policy is faulty, or be what mends it.
+        region.unchecked.append(Unchecked(f"the policies of {SETTINGS_FILE}", str(error)))
+
+
+def _violations(faults: Faults) -> Iterator[Fault]:
     table = read_settings(faults.workspace)
     if not (table.forbid or table.layers):
         return

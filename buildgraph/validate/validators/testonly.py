@@ -22,9 +22,15 @@ def find(region: Region) -> Iterator[Fault]:
 
 
 def of_edge(faults: Faults, rule: Rule, edge: Edge) -> Iterator[Fault]:
-    # An opaque macro may well set `testonly`, and an aspect's tool is not the rule's own.
-    is_free = rule.value("testonly") or forwarding_attribute(rule) or rule.rule_class.opaque
-    is_judged = is_analysed(rule, edge) and edge.kind is not EdgeKind.ASPECT
-    if is_judged and not is_free and faults.is_testonly(edge.target):
+    if not (is_analysed(rule, edge) and faults.is_testonly(edge.target)):
+        return
+    if edge.kind is EdgeKind.ASPECT:
+        # It is judged by the targets that it visits, which are among the rule's dependencies.
+        visited = [label for label in rule.dependencies() if isinstance(faults.target(label), Rule)]
+        if not all(map(faults.is_testonly, visited)):
+            message = f"an aspect of {rule.label} uses {edge.target}, which is testonly"
+            yield Fault.of(FaultKind.TESTONLY, edge, message).likely()
+    # An opaque macro may well set `testonly`.
+    elif not (rule.value("testonly") or forwarding_attribute(rule) or rule.rule_class.opaque):
         message = f"{rule.label} is not testonly, but depends on {edge.target}, which is"
         yield Fault.of(FaultKind.TESTONLY, edge, message)
