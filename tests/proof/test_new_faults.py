@@ -136,6 +136,21 @@ def test_a_count_is_followed_through_filegroups_to_other_packages(cli):
     assert "app/BUILD:1:1: $< in 'cmd' of //app:app" in said
 
 
+def test_a_constraint_that_is_asked_for_names_the_tests_that_it_reaches(cli):
+    workspace = files("cc_library()", ONE, CC + '\ncc_test(name = "test", deps = [":app"])')
+    keys = {"attr": "target_compatible_with", "value": "@platforms//os:windows"}
+    code, said = step(cli, workspace, op="add_value", where="//lib:old", **keys)
+    assert code == 0
+    assert "//app:test (may be skipped" in said
+
+
+@pytest.mark.parametrize(("flags", "code"), [("", 1), ("build --define=SIZE=1", 0)])
+def test_a_make_variable_needs_something_to_set_it(cli, flags, code):
+    workspace = files(ONE, ONE, COPY % "$<", _bazelrc=flags)
+    keys = {"attr": "cmd", "value": "echo $(SIZE) > $@", "where": "//app"}
+    assert step(cli, workspace, op="set_attr", **keys)[0] == code
+
+
 def test_a_fault_that_was_there_does_not_refuse_a_move(cli):
     result = cli("move //app:app //app:main", files(TWO, ONE, COPY % "$<"))
     assert result.exit == 0, result.err

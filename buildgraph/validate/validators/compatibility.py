@@ -2,7 +2,8 @@
 
 Bazel skips such a target, and every test that depends on it, without an error. A target is
 compatible where the constraints of all that it depends on hold, each under the branches that lead
-to it. Both states are turned into formulas over the settings of the later one.
+to it. Both states are turned into formulas over the settings of the later one. A constraint that
+a step writes itself is as asked, but the verdict names the tests that it may keep from running.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.file_sets import is_native
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
@@ -40,16 +42,21 @@ def find(region: Region) -> Iterator[Fault]:
     circuit = conditions.circuit
     for edge in region.new_edges or ():
         old = change.old_rules.get(edge.source)
-        if not old or edge.attribute == _CONSTRAINTS or now.of(edge.target) == TRUE:
+        is_asked = edge.attribute == _CONSTRAINTS
+        if not old or now.of(edge.source if is_asked else edge.target) == TRUE:
             continue
-        if edge not in now.edges(edge.source) or edge.target in map(
+        if is_asked:
+            if circuit.possible(circuit.all_of([was.of(old.label), -now.of(edge.source)])):
+                tests = _tests_using(faults, now, edge.source)
+                region.unchecked += (
+                    Unchecked(x, "may be skipped under the new constraints") for x in tests
+                )
+        elif edge in now.edges(edge.source) and edge.target not in map(
             change.renamed, old.dependencies()
         ):
-            continue
-        before = was.of(old.label)
-        lost = circuit.all_of([before, conditions.of_edge(edge), -now.of(edge.target)])
-        if circuit.possible(lost):
-            yield _fault(faults, now, edge)
+            lost = [was.of(old.label), conditions.of_edge(edge), -now.of(edge.target)]
+            if circuit.possible(circuit.all_of(lost)):
+                yield _fault(faults, now, edge)
 
 
 class _Compatibility:
@@ -108,12 +115,17 @@ def _fault(faults: Faults, now: _Compatibility, edge: Edge) -> Fault:
         f"{edge.source} would be skipped on platforms that it was built for:"
         f" {edge.target} is not compatible with them{f' ({needs})' if needs else ''}"
     )
-    users = Users(faults.workspace).walk([edge.source], lambda use: use in now.edges(use.source))
-    rules = (faults.likely.target(use.source) for use in users)
-    tests = sorted(
-        {rule.label for rule in rules if isinstance(rule, Rule) and rule.rule_class.test}
-    )
+    tests = [label for label in _tests_using(faults, now, edge.source) if label != edge.source]
     owner = faults.likely.target(limits[0].source)
     notes = [Note(f"{limits[0].source} has '{_CONSTRAINTS}'", owner and owner.span)]
     notes += [Note(f"these tests depend on it: {some_of(tests)}")] if tests else []
     return Fault.of(FaultKind.INCOMPATIBLE, edge, message, *notes)
+
+
+def _tests_using(faults: Faults, now: _Compatibility, label: str) -> list[str]:
+    def hands_on(use: Edge) -> bool:
+        return use in now.edges(use.source)
+
+    uses = filter(hands_on, Users(faults.workspace).walk([label], hands_on))
+    rules = map(faults.likely.target, {label, *(use.source for use in uses)})
+    return sorted(rule.label for rule in rules if isinstance(rule, Rule) and rule.rule_class.test)

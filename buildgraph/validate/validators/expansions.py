@@ -59,7 +59,7 @@ def _of_attribute(faults: Faults, rule: Rule, attribute: Attribute) -> Iterator[
                 if _is_miscounted(files):
                     reason = f"needs a single file in '{'srcs' if is_input else 'outs'}'"
                     yield _fault(place, found, reason).likely(not files.is_exact)
-            elif is_command and name and name not in _BUILT_IN and not rule.attrs.get("toolchains"):
+            elif is_command and name and not _may_be_set(faults, rule, name):
                 yield _fault(place, found, "needs 'toolchains', or --define, to set it").likely()
 
 
@@ -92,6 +92,12 @@ def _of_location(
             reason = "needs a single file" if files.least else "needs a file"
             count = files.most if files.least else "none"
             yield _fault(place, found, f"{reason}, and gets {count}").likely(not files.is_exact)
+
+
+def _may_be_set(faults: Faults, rule: Rule, name: str) -> bool:
+    if name in _BUILT_IN or rule.attrs.get("toolchains"):
+        return True
+    return name in faults.visibility.flags.pairs("define")
 
 
 def _is_run(faults: Faults, label: str, uses: list[Edge]) -> bool:
