@@ -16,7 +16,7 @@ from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.known import KnownTargets
-from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.fields import signs_of
