@@ -183,8 +183,7 @@ class Removability:
             words: set[str] = set()
             for views in self._index.views_of(rule):
                 for path in self._index.sources(views.language, rule):
-                    text = self._index.workspace.read_text(self._files.disk_path(path))
-                    words |= views.language.words(text or "")
+                    words |= views.language.words(self._index.text(views.language, path))
                 imported = (use.found.file for use in self._libraries.uses(rule.label))
                 files = (*imported, *views.provision(rule.label).files)
                 words.update("/" + posixpath.splitext(file)[0] for file in files)

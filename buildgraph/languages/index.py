@@ -65,9 +65,12 @@ class Index:
         self, language: Language, paths: Iterable[str], stems: Collection[str] | None = None
     ) -> list[str]:
         """Reads the imports of many files at once. Gives at least those that name any stem."""
-        disk = {x: self.files.disk_path(x) for x in paths if self.files.is_on_disk(x)}
+        paths = filter(self.files.is_on_disk, paths)
+        disk = {
+            x: self.files.disk_path(x) for x in paths if language.reads(x) or self.text(language, x)
+        }
         if stems is not None and len(stems) <= _MOST_SEARCHED:
-            texts = ((path, self.workspace.read_text(at) or "") for path, at in disk.items())
+            texts = ((path, self.text(language, path)) for path in disk)
             disk = {path: disk[path] for path, text in texts if any(x in text for x in stems)}
 
         def plain(at: str) -> list[tuple[str, str, int, int, int]]:
@@ -125,7 +128,7 @@ class Index:
                 for path in paths
                 if language.reads(path)
                 or path in compilers
-                or (path in inputs and language.is_embedded_in(self._text_to_search(path)))
+                or (path in inputs and language.is_embedded_in(self.text(language, path)))
             ]
             whole = self.scan(language, (path for path in read if path in importers))
             for path in sorted({*whole, *self.scan(language, read, stems)}):
@@ -135,8 +138,12 @@ class Index:
                 for view in map(views.of, rules) if wanted else ():
                     yield from (Use(view, path, x, self.meaning(view, path, x)) for x in wanted)
 
-    def _text_to_search(self, path: str) -> str:
-        return scan_text(self.workspace.files, self.files.disk_path(path))
+    def text(self, language: Language, path: str) -> str:
+        """Empty for a file of another type that is binary or huge."""
+        disk = self.files.disk_path(path)
+        if language.reads(path):
+            return self.workspace.read_text(disk) or ""
+        return scan_text(self.workspace.files, disk)
 
     def _inputs(self) -> set[str]:
         return {

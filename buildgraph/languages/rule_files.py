@@ -62,6 +62,8 @@ class RuleFiles:
 
         Where they cannot be seen, the label of what gives them stands in place of a path.
         """
+        if rule.attrs.keys().isdisjoint(attributes):
+            return {}
         if (rule.label, attributes) not in self._listed:
             self._listed[rule.label, attributes] = dict(self._expand(rule, attributes))
         return self._listed[rule.label, attributes]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from buildgraph.diagnostics import Span, some_of
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.step import BadKey, Step, about
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
@@ -102,6 +103,9 @@ class SourceStep(Step, kw_only=True):
             *filter(is_c_source, filter(None, map(context.workspace.path_of, named))),
         ]
         proposal = self.change(sources.read(filter(self._covers, paths)))
+        for left in proposal.mentions:
+            if left.span and left.message not in ("in a comment", "in a string"):
+                proposal.unchecked.append(Unchecked(left.span.path, "code that was left"))
         if context.selection is None:
             self._list_unowned(sources, proposal)
         else:

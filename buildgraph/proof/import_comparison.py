@@ -69,11 +69,12 @@ class Comparison:
             elif was.declared and new.path and not self._rewrites:
                 span = fresh[0][0].span if fresh else Span(self._disk_path(new), 0, 0)
                 self._fault(new, span, f"would no longer import {files[0]}, as '{wanted.name}' did")
-        was_sound = all(was.status is not Status.UNOWNED for _, was in gone)
-        for wanted, now in fresh:
-            is_kept = bool(now.files) and now.files in expected
-            if was_sound and not is_kept and wanted.when is not When.PROBED:
-                self._check_new(new, wanted, replaces=any(was.declared for _, was in gone))
+        # An import that no dependency provided was the user's business, and stays so.
+        meant = (self._stake.before.meaning(old.view, old.path, wanted) for wanted, _ in gone)
+        if fresh and all(was.declared or not was.files for was in meant):
+            for wanted, now in fresh:
+                if not (now.files and now.files in expected) and wanted.when is not When.PROBED:
+                    self._check_new(new, wanted, replaces=any(was.declared for _, was in gone))
 
     def _check_new(self, new: Side, wanted: Import, *, replaces: bool) -> None:
         now, language = self._stake.after.meaning(new.view, new.path, wanted), new.view.language

@@ -157,11 +157,24 @@ def test_a_user_far_above_the_change_is_proved(plan):
     assert "q/t.cc:1" in problems(plan(remove("old"), 'deps = [":old"]', "", middle, files))
 
 
+def test_the_include_options_of_bazelrc_count(plan):
+    files = {".bazelrc": "build --copt=-isystem --copt=."}
+    outcome = plan(remove("old"), 'deps = [":old"]', "#include <p/old.h>", files=files)
+    assert CUT_OFF in problems(outcome)
+
+
 @pytest.mark.parametrize(
     ("steps", "attributes", "source", "more", "subject"),
     [
         (swap("old", "@far//:old"), 'deps = [":old"]', OLD, "", "includes of p/old.h"),
         (remove("old"), 'deps = [":old"]', "#include NAME", "", "p/u.cc"),
+        (
+            step("rename_symbol", from_="a::f", to="a::g"),
+            "",
+            "int b = a::f() + c.f();\nusing namespace a;\nint d = f();",
+            "",
+            "p/u.cc",
+        ),
         (
             remove("old", "//p:py"),
             "",

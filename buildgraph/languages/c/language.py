@@ -3,7 +3,8 @@
 A quoted name is tried beside the including file, then from the root of each repository in use,
 then in the rule's `-iquote` folders. After that, any name is tried in the virtual folders of
 `strip_include_prefix` and `include_prefix`, the rule's `-I` folders, the `includes` of the rule
-and of its transitive dependencies, and its `-isystem` and `-idirafter` folders.
+and of its transitive dependencies, and its `-isystem` and `-idirafter` folders. The options that
+.bazelrc gives to every build count as the rule's own.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
+from functools import cached_property
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c import includes, linking
@@ -32,6 +34,7 @@ from buildgraph.languages.rule_files import (
 )
 from buildgraph.languages.search import WORKSPACE_ROOT, PathLanguage, beside
 from buildgraph.languages.views import View
+from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.model.attributes import Select
 from buildgraph.loading.model.targets import Rule
 from buildgraph.text.edits import Edit
@@ -131,7 +134,7 @@ class C(PathLanguage):
             files,
             tuple(self._roots(rule)),
             edges_in(rule, tuple(attributes)),
-            tuple(_private_roots(rule)),
+            tuple(self._private_roots(rule)),
             edges_in(rule, ("implementation_deps",)),
         )
 
@@ -144,6 +147,19 @@ class C(PathLanguage):
         always = type(rule.attrs.get("includes")) is not Select
         for folder in strings_of(rule, "includes"):
             yield Root(_Rank.INCLUDES, folder_in_package(rule, folder), always=always)
+
+    def _private_roots(self, rule: Rule) -> Iterator[Root]:
+        for folder in strings_of(rule, "local_includes"):
+            yield Root(_Rank.OPTION, folder_in_package(rule, folder))
+        yield from self._bazelrc_roots
+        for name in _OPTIONS:
+            always = type(rule.attrs.get(name)) is not Select
+            yield from _option_roots(strings_of(rule, name), always=always)
+
+    @cached_property
+    def _bazelrc_roots(self) -> list[Root]:
+        flags = WorkspaceRc(self.files.workspace.files).flags("build")
+        return [root for name in _OPTIONS for root in _option_roots(flags.all(name[:-1]))]
 
     def candidates(
         self, view: View, path: str, wanted: Import
@@ -166,7 +182,7 @@ class C(PathLanguage):
             if near.files:
                 return near._replace(root=None)
         elif "/" in wanted.name:
-            roots = [WORKSPACE_ROOT, *roots]  # A toolchain or a .bazelrc may pass `-I.`.
+            roots = [WORKSPACE_ROOT, *roots]  # A toolchain may pass `-I.`.
         elif view.rule:
             roots = ()  # A bare <name.h> is more likely the system's than an unused library's.
         return super().guess(view, path, wanted, roots)
@@ -200,11 +216,7 @@ def _is_header(path: str) -> bool:
     return includes.is_c_source(path) and includes.is_header(path)
 
 
-def _private_roots(rule: Rule) -> Iterator[Root]:
-    for name in _OPTIONS:
-        always = type(rule.attrs.get(name)) is not Select
-        for option, folder in _FOLDER_OPTION.findall(" ".join(strings_of(rule, name))):
-            folder = normal_folder(_OUTPUT_FOLDER.sub("", folder.strip("'\"")))
-            yield Root(_RANKS.get(option, _Rank.AFTER), folder, always=always)
-    for folder in strings_of(rule, "local_includes"):
-        yield Root(_Rank.OPTION, folder_in_package(rule, folder))
+def _option_roots(options: list[str], *, always: bool = True) -> Iterator[Root]:
+    for option, folder in _FOLDER_OPTION.findall(" ".join(options)):
+        folder = normal_folder(_OUTPUT_FOLDER.sub("", folder.strip("'\"")))
+        yield Root(_RANKS.get(option, _Rank.AFTER), folder, always=always)

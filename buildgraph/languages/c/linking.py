@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from buildgraph.graph.known import forwarding_attribute
-from buildgraph.languages.c.includes import is_header
+from buildgraph.languages.c.includes import is_c_source, is_header
 from buildgraph.languages.language import Linkage
 from buildgraph.languages.rule_files import DEPS, SOURCES, RuleFiles, has_unknown, strings_of
 from buildgraph.loading.model.attributes import Branches, Select
@@ -27,7 +27,6 @@ _TOKEN = re.compile(
 )
 """Several times as fast as `tokenize`, since it keeps no places and no directives."""
 _READABLE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
-_PREBUILT = (".a", ".lo", ".o", ".so", ".lib", ".dll", ".dylib", ".obj", ".s", ".asm")
 _PASSED_ON = ("defines", "linkopts", "data", "additional_linker_inputs", "linkstamp")
 _CALLED_BY_THE_SYSTEM = {"main", "wmain", "WinMain", "DllMain", "LLVMFuzzerTestOneInput"}
 _REPLACEABLE = {"malloc", "calloc", "realloc", "free", "new", "delete"}
@@ -54,13 +53,10 @@ def linkage(files: RuleFiles, rule: Rule, *, is_described: bool) -> Linkage:
     offered: set[str] = set()
     implemented: set[str] = set()
     for path in files.of(rule):
-        text = files.workspace.read_text(files.disk_path(path))
         is_compiled = not is_header(path)
-        if (
-            text is None
-            or path.endswith(_PREBUILT)
-            or (is_compiled and not path.endswith(_READABLE))
-        ):
+        is_readable = path.endswith(_READABLE) if is_compiled else is_c_source(path)
+        text = files.workspace.read_text(files.disk_path(path)) if is_readable else None
+        if text is None:
             effects.add(rule.label)
         elif is_compiled or (path.endswith(".inc") and path not in files.of(rule, ("hdrs",))):
             defined.update(_definitions(text))

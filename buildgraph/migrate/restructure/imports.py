@@ -71,8 +71,7 @@ class MovedImports:
 
     def _new_view(self, language: type[Language], label: str | None) -> View:
         views = self._new.views_in(language)
-        view = views.of(self._new.files.rule(label) if label else None)
-        return view if view.rule else view._replace(roots=tuple(self._new.offered_roots(views)))
+        return views.of(self._new.files.rule(self._moves(label)) if label else None)
 
     def edits(self) -> Iterator[Edit]:
         """Their places are those of the workspace after the move."""
@@ -113,11 +112,10 @@ class MovedImports:
     def lacking_dependencies(self) -> Iterator[tuple[str, str]]:
         """Each rule, with a library of whose files it has lost sight, though it imports one."""
         for use, view, file in self._needs:
-            if view.rule and use.found.declared and use.wanted.when is not When.NEVER:
-                owners = [x.label for x in self._new.owners(file) if x.label != view.rule.label]
-                has_joined = use.view.rule and view.rule.label != self._moves(use.view.rule.label)
-                is_seen = (
-                    set(owners) & set(view.rule.dependencies()) if has_joined else view.sees(file)
+            is_lost = use.found.declared and not view.sees(file)
+            if view.rule and is_lost and use.wanted.when is not When.NEVER:
+                yield from (
+                    (view.rule.label, x.label)
+                    for x in self._new.owners(file)[:1]
+                    if x.label != view.rule.label
                 )
-                if owners and not is_seen and view.rule not in self._new.owners(file):
-                    yield view.rule.label, owners[0]
