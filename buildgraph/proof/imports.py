@@ -12,6 +12,7 @@ one, a step rewrites an import, or a decided `select()` takes a conditional impo
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Span
@@ -96,28 +97,24 @@ class _Search:
         if not (paths or options):
             return
         had, has = stake.before.files.of(old) if old else {}, stake.after.files.of(rule)
-        branches = {edge.condition for edge in self._now.dependencies(rule.label)}
         keys = {key for edge in self._now.dependencies(rule.label) for key in _keys(edge)}
-        for key in [None, *sorted(keys)] if rule.label in stake.changed and branches else [None]:
-            before, after = self._was.of(old, key), self._now.of(rule, key)
+        for key in [None, *sorted(keys)] if rule.label in stake.changed else [None]:
+            before, after = self._was.of(old, key and stake.old_name(key)), self._now.of(rule, key)
+            # An import under an `#if` may well be for another branch.
+            side = partial(self._side, last=When.PROBED if key is None else When.ALWAYS)
             for path in paths:
                 if old_paths.get(path) not in had:
                     if key is None and path not in self._now.provision(rule.label).files:
-                        self._compare.new_source(self._side(after, path))
+                        self._compare.new_source(side(after, path))
                 elif key is None or has[path].condition in (None, key):
-                    old_side = self._side(before, old_paths[path], in_branch=key is not None)
-                    self._compare.run(old_side, self._side(after, path))
+                    self._compare.run(side(before, old_paths[path]), side(after, path))
             if old and key is None:
                 old_options = self._was.language.implied_imports(old)
                 self._compare.run(Side(before, "", old_options), Side(after, "", options))
 
-    def _side(self, view: View, path: str, *, in_branch: bool = False) -> Side:
-        stake, language = self._stake, view.language
-        imports = self._index(view).imports(language, path)
-        last = When.ALWAYS if in_branch else When.PROBED
-        return Side(
-            view, path, [x for x in imports if x.when <= last and language.stem(x) in stake.stems]
-        )
+    def _side(self, view: View, path: str, last: When = When.PROBED) -> Side:
+        imports = (x for x in self._index(view).imports(view.language, path) if x.when <= last)
+        return Side(view, path, [x for x in imports if view.language.stem(x) in self._stake.stems])
 
     def _index(self, view: View) -> Index:
         return self._stake.after if view.views is self._now else self._stake.before

@@ -137,6 +137,8 @@ def test_a_change_that_breaks_an_import_is_refused(plan, steps, attributes, sour
         (remove("new"), 'deps = [":new"]', OLD),
         (step("add_dep", label="//p:two"), 'deps = [":one"]', CONF),
         (step("add_dep", label="//p:one"), "", CONF),
+        (step("move", "", from_="//p:u.cc", to="//p:v.cc"), ON_ARM, GUARDED),
+        (step("move", "", from_="//p:old.h", to="//p:bold.h"), ON_ARM, GUARDED),
         (replace("p/old.h", "<optional>"), 'deps = [":old"]', OLD),
         ('[[step]]\nop = "resolve_select"\nsetting = "//p:arm"\nvalue = false', ON_ARM, GUARDED),
     ],
