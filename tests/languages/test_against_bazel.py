@@ -30,14 +30,18 @@ def call(name, places):
     for place in places:
         for key, values in PLACES[place][0].items():
             attributes[key] += [x for x in values if key == "copts" or x not in attributes[key]]
-    return f"cc_library(name = {name!r}, {', '.join(f'{k} = {v}' for k, v in attributes.items())})\n"
+    return (
+        f"cc_library(name = {name!r}, {', '.join(f'{k} = {v}' for k, v in attributes.items())})\n"
+    )
 
 
 @pytest.mark.bazel
 def test_the_order_of_the_search(make_workspace, root):
     files = {f"p/{path}": f"#define PLACE_{name}\n" for name, (_, path) in PLACES.items()}
     pairs = [*itertools.combinations(PLACES, 2), ("deep", "first")]
-    rules = {f"{a}_{b}_{n}": ((a, b), x) for a, b in pairs for n, x in enumerate(['"x.h"', "<x.h>"])}
+    rules = {
+        f"{a}_{b}_{n}": ((a, b), x) for a, b in pairs for n, x in enumerate(['"x.h"', "<x.h>"])
+    }
     del rules["beside_quote_1"]
     files["p/BUILD"] = LIBRARIES + "".join(call(name, pair) for name, (pair, _) in rules.items())
     files |= {f"p/{name}.cc": f"#include {spelling}\n" for name, (_, spelling) in rules.items()}
