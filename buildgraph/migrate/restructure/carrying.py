@@ -120,8 +120,9 @@ class _Arrival:
                 copied.update(own)
         codes = [self._code(index) for index in sorted(copied)]
         # A call that reads `existing_rules` must come after the rules.
+        arriving = set(codes)
         for statement in self._target.tree.file.body:
-            if self._target.code(statement) in codes:
+            if self._target.code(statement) in arriving:
                 self._target.remove(statement)
         self._stages.apply(self._target.edits())
         self._stages.append([(self._home, code) for code in codes])

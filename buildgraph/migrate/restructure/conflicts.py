@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note, Span
 from buildgraph.graph.diff import existing
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import FILE, folders_above, join
 from buildgraph.loading.labels import folder_of, name_of, package_id, package_of, repository_of
-from buildgraph.loading.model.targets import UnseenTarget
+from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
 from buildgraph.migrate.restructure.requests import exists
 from buildgraph.migrate.restructure.respelling import Respelling
@@ -95,17 +96,18 @@ def _of_links(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
                 yield Refused(moves.cause(behind), f"{message}; remove it, and make it again after")
 
 
-def check_scope(workspace: Workspace, moves: Moves, selects: Callable[[str], bool]) -> None:
-    """A rule that may not change cannot go on naming what moves, unless an alias is left."""
+def uses_outside(
+    workspace: Workspace, moves: Moves, selects: Callable[[str], bool]
+) -> Iterator[tuple[Rule, str]]:
+    """Each rule that may not change, with a label that it names and that moves."""
     for package in existing(workspace, sorted(Respelling(workspace, moves, None).package_ids())):
         for rule in package.rules.values():
             if not selects(rule.label) and moves(rule.label) == rule.label:
-                for label in (
-                    edge.target for edge in rule.edges() if moves(edge.target) != edge.target
-                ):
-                    message = f"{rule.label} names {label}, and is outside the scope"
-                    hint = Note("widen the scope, or use --leave-alias")
-                    raise Refused(moves.cause(label), message, rule.span, hint)
+                yield from (
+                    (rule, x.target)
+                    for x in rule.edges()
+                    if moves(x.target) != x.target and x.attribute != IMPLICIT_TESTS
+                )
 
 
 def _span(workspace: Workspace, label: str) -> Span:

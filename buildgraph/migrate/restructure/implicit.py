@@ -19,11 +19,9 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.labels import PRIVATE, name_of, package_of
-from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Select, Value
-from buildgraph.loading.model.targets import Package, Rule
-from buildgraph.loading.workspace import Workspace
-from buildgraph.migrate.restructure.code import call_code, label_text
-from buildgraph.migrate.restructure.moves import Moves, Refused
+from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
+from buildgraph.loading.model.targets import Rule
+from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.validate.file_sets import FileSets
 from buildgraph.validate.inference import changed_inferences, entry_point
@@ -44,33 +42,6 @@ _ENTRY_POINTS = ("main", "main_class", "test_class")
 
 Change = tuple[Subject, str, Value]
 """A value to write, or None for one to take out."""
-
-
-def package_defaults(package: Package, moves: Moves) -> dict[str, Value]:
-    """Those that it has, under the new names."""
-    return {
-        name: list(map(moves, value)) if _holds_labels(name) else value
-        for name, value in sorted(package.defaults.items())
-        if value and name in PACKAGE_ARGUMENTS and type(value) is not Select
-    }
-
-
-def _holds_labels(default: str) -> bool:
-    return PACKAGE_ARGUMENTS[default].endswith("label_list")
-
-
-def package_header(workspace: Workspace, home: str, defaults: dict[str, Value]) -> str:
-    """The calls that give a new package these defaults."""
-    values = {
-        name: [label_text(workspace, label, home) for label in value]
-        if _holds_labels(name)
-        else value
-        for name, value in defaults.items()
-    }
-    licenses = values.pop("licenses", None)
-    calls = [call_code("package", values)] if values else []
-    calls += [call_code("licenses", {"": licenses})] if licenses else []
-    return "\n".join(f"{call}\n" for call in calls)
 
 
 def keep_implicit_values(stages: Stages) -> None:
@@ -102,7 +73,9 @@ def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Chang
         )
         for name, (default, unset) in _INHERITED.items():
             was, now = (each.get(default) or unset for each in (ours, theirs))
-            was = list(map(moves, was)) if _holds_labels(default) else was
+            was = (
+                list(map(moves, was)) if PACKAGE_ARGUMENTS[default].endswith("label_list") else was
+            )
             if same_value(was, now, ordered=False) or not _inherits(new, name):
                 continue
             if name in new.attrs:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
@@ -13,15 +13,17 @@ from buildgraph.loading.labels import repository_of
 from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import requests
-from buildgraph.migrate.restructure.conflicts import check_scope, conflicts
+from buildgraph.migrate.restructure.by_hand import former_paths, transfer, unfinished
+from buildgraph.migrate.restructure.conflicts import conflicts, uses_outside
 from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import add_twins
 from buildgraph.migrate.restructure.moves import Moves, Refused, top_of
+from buildgraph.migrate.restructure.new_packages import add_enclosed_files
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.repositories import check_repository
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.targets import Targets
-from buildgraph.migrate.restructure.trees import add_enclosed_files, add_tree_files, left_behind
+from buildgraph.migrate.restructure.trees import add_tree_files, left_behind
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -44,7 +46,7 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
         except Refused as error:
             refusals += error.diagnostics
     pending = requests.pending(workspace, pairs, later)
-    by_hand = requests.made_by_hand(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})
+    by_hand = unfinished(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})
     pairs = pending | by_hand
     if given and not (pairs or refusals):
         notes.append("it has been moved already")
@@ -69,23 +71,24 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
 def _proposal(
     step: Move, context: Context, pairs: dict[str, str], by_hand: dict[str, str]
 ) -> Proposal:
-    """Files that were moved by hand are planned as if they were still in their old places."""
     workspace = context.workspace
     by_hand = {old: new for old, new in by_hand.items() if old in pairs}
-    if back := requests.former_paths(workspace, by_hand):
+    if back := former_paths(workspace, by_hand):
         workspace = Draft.of(workspace).applied(Proposal(moved=back)).workspace
     renamed = {x: by_hand[x] for x in by_hand if not (top_of(x) or requests.exists(workspace, x))}
     change = _gathered(workspace, {old: new for old, new in pairs.items() if old not in renamed})
     change.moves.targets |= renamed
     moves, change.adjust_globs = change.moves, step.adjust_globs
     selects = None if step.pattern or context.selection is None else context.selects
+    outside = list(uses_outside(workspace, moves, selects)) if selects else []
     if step.leave_alias:
-        change.aliases, change.selects = (
-            list(pairs),
-            selects and (lambda x: selects(x) or moves(x) != x),
-        )
-    elif selects:
-        check_scope(workspace, moves, selects)
+        change.aliases = list(dict.fromkeys([*pairs, *(label for _, label in outside)]))
+        change.selects = selects and (lambda x: selects(x) or moves(x) != x)
+    elif outside:
+        rule, label = outside[0]
+        message = f"{rule.label} names {label}, and is outside the scope"
+        hint = Note("widen the scope, or use --leave-alias")
+        raise Refused(moves.cause(label), message, rule.span, hint)
     stages = restructure(change)
     proposal = stages.proposal
     if not proposal.refusals and requests.takes_back(workspace, pairs, stages):
@@ -95,16 +98,8 @@ def _proposal(
     if staying := list(left_behind(workspace, moves)):
         proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
     proposal.mentions[:0] = leftovers(stages)
-    return _in_new_places(proposal, {old: new for new, old in back.items()})
-
-
-def _in_new_places(proposal: Proposal, paths: dict[str, str]) -> Proposal:
-    def placed(span: Span) -> Span:
-        return span._replace(path=paths.get(span.path, span.path))
-
-    proposal.edits = [edit._replace(span=placed(edit.span)) for edit in proposal.edits]
-    proposal.mentions = [x._replace(span=x.span and placed(x.span)) for x in proposal.mentions]
-    proposal.moved = {old: new for old, new in proposal.moved.items() if old not in paths}
+    if back:
+        transfer(proposal, back)
     return proposal
 
 

@@ -12,21 +12,17 @@ from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.migrate.restructure.aliases import leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.exports import follow_exports
 from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_globs
 from buildgraph.migrate.restructure.grants import Grants
-from buildgraph.migrate.restructure.implicit import (
-    keep_implicit_values,
-    package_defaults,
-    package_header,
-)
+from buildgraph.migrate.restructure.implicit import keep_implicit_values
 from buildgraph.migrate.restructure.imports import MovedImports
 from buildgraph.migrate.restructure.load_grants import grant_loads
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.new_packages import create_packages
 from buildgraph.migrate.restructure.repositories import Declarations
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
@@ -40,24 +36,22 @@ if TYPE_CHECKING:
 
 def restructure(change: Restructuring) -> Stages:
     """Raises `Refused` for a part of the change that cannot be made."""
-    stages = _relabelled(change) if change.moves else _placed(change, Proposal())
+    stages = _relabelled(change) if change.moves else _placed(change, Proposal(), Proposal())
     imports = MovedImports(stages.before, stages.now, change.moves)
     respelt = list(imports.edits())
     stages.apply(respelt)
-    gains = dict.fromkeys(imports.lacking_dependencies())
-    lists = [*change.dependencies, *(ListChange(rule, "deps", add=[new]) for rule, new in gains)]
-    if lists:
+    gains = list(dict.fromkeys(imports.lacking_dependencies()))
+    if lists := [*change.dependencies, *(ListChange(x, "deps", add=[new]) for x, new in gains)]:
         stages.adopt(change_lists(stages.now, lists))
         stages.proposal.notes += (f"added to deps of {rule}: {new}" for rule, new in gains)
     Grants(stages).grant(change.aliases, {package_of(rule) for rule, _ in gains})
     if change.moves:
         withdraw_grants(stages)
-        counts = {
-            "files moved": len(change.moves.files),
-            "labels changed": stages.proposal.count,
-            "files with changed includes": len({edit.span.path for edit in respelt}),
-        }
-        stages.proposal.notes.insert(0, ", ".join(f"{what}: {n:,}" for what, n in counts.items()))
+        extent = (
+            f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"
+        )
+        importers = len({edit.span.path for edit in respelt})
+        stages.proposal.notes.insert(0, f"{extent}, files with changed includes: {importers:,}")
     return stages
 
 
@@ -70,31 +64,32 @@ def _relabelled(change: Restructuring) -> Stages:
     declarations.respell_expansions(respelling)
     respelling.handled |= declarations.handled | change.handled
     intent = Intent(rename=moves, files=moves.files)
-    change.references = follow_references(workspace, intent, respelling)
-    change.references.add(follow_paths(workspace, intent))
-    change.references.intent = intent
-    if change.references.refusals:
+    references = follow_references(workspace, intent, respelling)
+    references.add(follow_paths(workspace, intent))
+    references.intent = intent
+    if references.refusals:
         cause = moves.cause(respelling.refused[0]) if respelling.refused else ""
-        raise Refused.of(cause, change.references.refusals)
+        raise Refused.of(cause, references.refusals)
     respelling.all_or_none = not change.aliases
     tried: list[Stages] = []
 
     def complete(labels: Proposal) -> tuple[Workspace, Intent]:
-        tried[:] = [_placed(change, labels)]
+        tried[:] = [_placed(change, labels, references)]
         return tried[0].now, tried[0].proposal.intent
 
     labels, is_as_intended = relabel(workspace, respelling, complete)
     if labels.refusals and not change.aliases:
         raise Refused.of(moves.cause(next(iter(respelling.refused), "")), labels.refusals)
-    stages = tried[0] if is_as_intended else _placed(change, labels)
-    stages.proposal.count = labels.count + change.references.count
+    stages = tried[0] if is_as_intended else _placed(change, labels, references)
+    stages.proposal.count = labels.count + references.count
     stages.proposal.refusals[:0] = labels.refusals
     if not is_as_intended and (wrong := unintended(workspace, stages.now, stages.proposal.intent)):
         raise BuildgraphError(*(stages.at_start(each.diagnostic) for each in wrong))
     return stages
 
 
-def _placed(change: Restructuring, labels: Proposal) -> Stages:
+def _placed(change: Restructuring, labels: Proposal, references: Proposal) -> Stages:
+    """`labels` has the edits of label attributes, and `references` those of all else."""
     moves = change.moves
     removed = {label for each in change.removed for label in each.labels}
     first = Proposal(
@@ -103,10 +98,10 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
         moved=moves.files,
         intent=Intent(removed=removed, rename=moves if moves else None, files=moves.files),
     )
-    first.edits += change.references.edits
-    first.intent.texts = change.references.intent.texts
+    first.edits += references.edits
+    first.intent.texts = references.intent.texts
     first.intent.values = {(moves(s), name): v for (s, name), v in labels.intent.values.items()}
-    _create_packages(change, first)
+    create_packages(change, first)
     stages = Stages(change.editors.workspace, moves, first)
     for tidy in labels.afterwards:
         stages.apply(tidy(stages.now))
@@ -117,25 +112,7 @@ def _placed(change: Restructuring, labels: Proposal) -> Stages:
     allow_emptied_globs(stages)
     leave_aliases(stages, change.aliases)
     if moves:
-        for edit_commands in change.references.afterwards:
+        for edit_commands in references.afterwards:
             stages.apply(edit_commands(stages.now))
         keep_implicit_values(stages)
     return stages
-
-
-def _create_packages(change: Restructuring, proposal: Proposal) -> None:
-    """One that gets a call starts with the defaults of the package that the call comes from."""
-    workspace, moves = change.editors.workspace, change.moves
-    present = set(map(moves, workspace.editable_package_ids()))
-    sources = {home: package_of(each.labels[0]) for each, home in change.carried.items()}
-    for old, new in moves.targets.items():
-        if (home := package_of(new)) not in present:
-            source = workspace.package(sources.get(home, package_of(old)))
-            name = source.build_file.rpartition("/")[2]
-            defaults = package_defaults(source, moves) if home in sources else {}
-            path = workspace.own_path(f"{home}:{name if name in BUILD_FILES else 'BUILD'}")
-            proposal.created[path] = package_header(workspace, home, defaults).encode()
-            proposal.intent.added.add(home)
-            present.add(home)
-            for name, value in defaults.items():
-                proposal.intent.expect(home, name, value, ordered=False)

@@ -8,15 +8,14 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.files import is_file, join
+from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import (
     LabelError,
     is_within,
-    package_of,
     parse_label,
     repository_of,
 )
-from buildgraph.loading.model.targets import Rule, SourceFile, UnseenTarget
+from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure.local_repositories import owned_name, repositories_in
 from buildgraph.migrate.restructure.moves import Moves, Refused, top_of, tree_pattern
@@ -105,49 +104,10 @@ def pending(
     left = dict(pairs)
     for old in pairs.keys() - pairs.values():
         names = accumulate(later, _moved_on, initial=pairs[old])
-        if any(_is_made(workspace, old, new) for new in names):
+        if any(is_made(workspace, old, new) for new in names):
             while old in left:
                 old = left.pop(old)
     return {old: new for old, new in left.items() if old != new}
-
-
-def made_by_hand(workspace: Workspace, made: Mapping[str, str]) -> dict[str, str]:
-    """Of the moves that are made, those whose old names are still in use."""
-    loose = workspace.loose_labels() if made else set()
-    errors = [package.errors[0].message for package in workspace.broken()] if made else []
-
-    def is_named(old: str) -> bool:
-        if (top := top_of(old)) is not None:
-            gone = (x for x in map(package_of, loose) if not workspace.has_package(x))
-            spelling = re.compile(rf"{re.escape(top)}(?![\w.-])").search
-            return any(is_within(x, top) for x in gone) or any(map(spelling, errors))
-        target = workspace.target(old)
-        is_dangling = (
-            old in loose or isinstance(target, SourceFile) or any(old in x for x in errors)
-        )
-        is_unseen = target is not None and workspace.package(package_of(old)).opaque
-        return is_dangling and not (exists(workspace, old) or is_unseen)
-
-    return {
-        old: new
-        for old, new in made.items()
-        if not is_repository(old) and _is_made(workspace, old, new) and is_named(old)
-    }
-
-
-def former_paths(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, str]:
-    """The old path of each file that these moves, made already, have put in its place."""
-    paths = {}
-    for old, new in pairs.items():
-        top, destination = top_of(old), top_of(new)
-        if top is not None and destination is not None:
-            folder = workspace.own_path(destination)
-            prefix = f"{folder}/" if folder else ""
-            for path in (each for each in workspace.all_files() if each.startswith(prefix)):
-                paths[path] = join(workspace.own_path(top), path.removeprefix(prefix))
-        elif is_file(workspace.files, path := workspace.own_path(new)):
-            paths[path] = workspace.own_path(old)
-    return paths
 
 
 def _moved_on(name: str, pairs: dict[str, str]) -> str:
@@ -163,7 +123,7 @@ def _moved_on(name: str, pairs: dict[str, str]) -> str:
     return name
 
 
-def _is_made(workspace: Workspace, old: str, new: str) -> bool:
+def is_made(workspace: Workspace, old: str, new: str) -> bool:
     if is_repository(old):
         return is_named(workspace, repository_of(new)) and not is_named(
             workspace, repository_of(old)

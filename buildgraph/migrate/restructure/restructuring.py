@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.attributes.lists import ListChange
-from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.migrate.restructure.declarations import Declaration
 from buildgraph.migrate.restructure.moves import Moves
@@ -32,5 +31,3 @@ class Restructuring:
     selects: Callable[[str], bool] | None = None
     """Whether a user must follow the move, or may stay with an alias."""
     adjust_globs: bool = False
-    references: Proposal = field(default_factory=Proposal)
-    """The edits of the references that are no label attributes."""

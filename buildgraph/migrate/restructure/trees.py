@@ -57,24 +57,7 @@ def _in_tree(workspace: Workspace, moves: Moves, top: str, folder: str) -> str |
     return package if package and moves.tree_of(package) == top else None
 
 
-def add_enclosed_files(workspace: Workspace, moves: Moves) -> None:
-    """A new package takes over the files in its folder, which get new labels where they lie."""
-    ids = workspace.editable_package_ids()
-    homes = {moves(x): moves.cause(x) for x in ids if moves(x) != x}
-    homes |= {package_of(new): moves.cause(old) for old, new in moves.targets.items()}
-    for home in sorted(homes.keys() - ids):
-        folder = workspace.own_path(home)
-        prefix = f"{folder}/"
-        paths = workspace.all_files() if workspace.files.listing(folder) else ()
-        for path in (each for each in paths if each.startswith(prefix) and each not in moves.files):
-            label = workspace.label_at(path)
-            is_above = label and len(workspace.own_path(package_of(label))) < len(folder)
-            if label and is_above and _is_in_use(workspace, label):
-                moves.targets[label] = f"{home}:{path.removeprefix(prefix)}"
-                moves.causes[label] = homes[home]
-
-
-def _is_in_use(workspace: Workspace, label: str) -> bool:
+def is_in_use(workspace: Workspace, label: str) -> bool:
     return is_bzl_file(label) or workspace.target(label) is not None
 
 
@@ -110,7 +93,7 @@ def _files_under(workspace: Workspace, top: str) -> Iterator[str]:
         if path.startswith(prefix):
             label = None if has_own else workspace.label_at(path)
             above = label and not f"{workspace.own_path(package_of(label))}/".startswith(prefix)
-            if not (label and above and _is_in_use(workspace, label)):
+            if not (label and above and is_in_use(workspace, label)):
                 yield path
 
 

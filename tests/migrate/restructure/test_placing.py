@@ -188,3 +188,18 @@ def test_a_call_that_is_named_after_none_of_its_targets_moves_with_any(move):
     text = 'load("//m:m.bzl", "two")\n\ntwo(name = "x")\n'
     before = {"m/BUILD": "", "m/m.bzl": macro, "t/BUILD": text, "t/x": ""}
     move("//t:x_a //n:x_a", before, {"t/BUILD": "", "n/BUILD": text, "t/x": None, "n/x": ""})
+
+
+def test_what_moves_along_gets_an_alias_if_a_user_outside_the_scope_names_it(swap_text):
+    macro = (
+        'def two(name):\n  native.filegroup(name = name)\n  native.filegroup(name = name + "_x")\n'
+    )
+    before = {
+        "t/m.bzl": macro,
+        "t/BUILD": f'load(":m.bzl", "two")\n{PUBLIC}two(name = "a")\n',
+        "u/BUILD": 'filegroup(name = "u", srcs = ["//t:a_x"])\n',
+    }
+    alias = '\nalias(\n    name = "a{0}",\n    actual = ":b{0}",\n'
+    alias += '    deprecation = "Use //t:b{0} instead.",\n)\n'
+    edits = {"t/BUILD": ('"a")\n', '"b")\n' + alias.format("") + alias.format("_x"))}
+    swap_text("//t:a //t:b", before, edits, keys="leave_alias = true", scope="//t:all")
