@@ -105,6 +105,7 @@ class Deletion:
         proposal = stages.proposal
         proposal.count = len(change.deleted) + len(self._targets)
         proposal.notes += self._notes
+        proposal.intent.removed.update(self._targets)
         self._expect(losses, proposal)
         compiled = (edge.target for edge in losses if edge.target.endswith(_LINKED))
         proposal.unchecked += (
@@ -117,6 +118,13 @@ class Deletion:
         """A call goes with the targets that are named after it, as a macro's helpers are."""
         change, asked = self._change, dict(self._targets)
         naming = cache(lambda name: Naming(change.editors, self._workspace.traced(name)))
+        for file in filter(None, map(self._workspace.label_at, change.deleted)):
+            if self._workspace.package(package_of(file)).globs:
+                for label in naming(package_of(file)).made_from_match(file):
+                    if rule := naming(package_of(file)).package.rules.get(label):
+                        self._targets[label] = rule
+                        if asked.pop(label, None) is None:
+                            self._notes.append(f"{label} goes too, as a glob makes it of {file}")
         for label, target in asked.items():
             package = naming(package_of(label)).package
             try:

@@ -60,6 +60,14 @@ class Naming:
             if edge.origin and not edge.origin.literal and is_file(workspace.files, path):
                 yield edge.target
 
+    def made_from_match(self, file: str) -> Iterator[str]:
+        """The targets that are named after a file of the package, as a loop over a glob does."""
+        globs = {glob.span for glob in self.package.globs if name_of(file) in glob.matches}
+        for label in self._names() if globs else ():
+            matches = (x for x in ancestry(label) if x.origin.span in globs)
+            if label != file and any(each == name_of(file) for each in matches):
+                yield str(label)
+
     def found_by_package_name(self, rule: Rule) -> Iterator[str]:
         """The files of its package that a rule finds by a path made with `package_name()`."""
         folder, texts = folder_of(rule.label), []
@@ -142,7 +150,9 @@ class Naming:
         for span in (origin.span for origin in origins if origin.literal):
             if self._editors.workspace.label_at(span.path):
                 editor = self._editors[span.path]
-                entry = entry_at(editor, span)
+                # A list in a macro's body serves all its callers.
+                in_macro = isinstance(editor.tree.file.body[statement_at(editor, span)], syntax.Def)
+                entry = None if in_macro else entry_at(editor, span)
                 places += [(editor.span(entry), True)] if entry else []
         targets = self.package.rules | self.package.declared
         for place, is_entry in places:

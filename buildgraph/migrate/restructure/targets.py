@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from functools import cache
 
 from buildgraph.diagnostics import Span, suggestion
@@ -66,7 +67,7 @@ class Targets:
         for package_id in sorted({package_of(each.labels[0]) for each in self._change.carried}):
             self._add_owned_files(self._workspace.package(package_id))
         renamed: dict[str, dict[str, str]] = {}
-        for old, new in self._moves.targets.items():
+        for old, new in list(self._moves.targets.items()):
             package, path = self._workspace.package(package_of(old)), self._workspace.own_path(old)
             is_source = isinstance(package.targets.get(old), SourceFile | None)
             new_path = self._workspace.own_path(new)
@@ -74,11 +75,22 @@ class Targets:
                 self._moves.files[path], self._moves.causes[path] = new_path, self._moves.cause(old)
                 if package_of(new) == self._moves(package.id):
                     renamed.setdefault(package.build_file, {})[name_of(old)] = name_of(new)
-                    export = self._naming(package.id).package.declared.get(old)
-                    if export and (origin := origin_of(export.label)) and origin.literal:
-                        self._write(origin.span, name_of(new))
+                    self._rename_file(old, name_of(new))
         for path, names in renamed.items():
             self._rename_in_globs(path, names)
+
+    def _rename_file(self, old: str, name: str) -> None:
+        """Its export follows, and the targets that a loop over a glob names after it."""
+        naming = self._naming(package_of(old))
+        export = naming.package.declared.get(old)
+        if export and (origin := origin_of(export.label)) and origin.literal:
+            self._write(origin.span, name)
+        was, stem = (posixpath.splitext(posixpath.basename(x))[0] for x in (name_of(old), name))
+        for label in naming.made_from_match(old):
+            rule = naming.package.rules.get(label)
+            for each in (label, *(rule.outputs if rule else ())):
+                new = f"{self._moves(package_of(old))}:{name_of(each).replace(was, stem, 1)}"
+                self._follow(str(each), new, self._moves.cause(old))
 
     def _add_owned_files(self, package: Package) -> None:
         """A file goes along if no other rule names it, and its package does not export it."""

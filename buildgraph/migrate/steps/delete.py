@@ -33,8 +33,10 @@ class Delete(Step):
     """Deletes files and targets that nothing needs any more.
 
     A file also leaves the `srcs` and `hdrs` of its rules, and `exports_files`. A target's call goes
-    with the comment on it, the loads that only it used, and the targets that its macro names after
-    it; its files stay unless `file` names them.
+    with the comment on it, the loads and variables that only it used, and the targets that are
+    named after it; its files stay unless `file` names them. A target that a loop over a `glob`
+    makes goes with its file. The verdict names each compiled file that leaves a library, since
+    linking is not proved.
 
     The step is refused, with each user's line, while anything else depends on what it deletes,
     includes it, imports it or loads it, or while another [reference](references.md) names it. CI

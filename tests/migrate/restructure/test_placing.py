@@ -78,7 +78,7 @@ def test_what_existing_rules_makes_of_a_target_is_deleted_with_it(root):
 
 def test_a_macros_inner_target_is_refused_once(root):
     before = {
-        "t/m.bzl": 'def some(name):\n  [native.filegroup(name = name + x) for x in "abc".elems()]',
+        "t/m.bzl": 'def some(name):\n  [native.filegroup(name = name + x) for x in ["a", "b", "c"]]',
         "t/BUILD": 'load(":m.bzl", "some")\nsome(name = "x")\n',
     }
     outcome = check_step(root, 'op = "delete"\ntarget = "//t:xa"', before, refused="//t:xb, //t:xc")
@@ -203,3 +203,20 @@ def test_what_moves_along_gets_an_alias_if_a_user_outside_the_scope_names_it(swa
     alias += '    deprecation = "Use //t:b{0} instead.",\n)\n'
     edits = {"t/BUILD": ('"a")\n', '"b")\n' + alias.format("") + alias.format("_x"))}
     swap_text("//t:a //t:b", before, edits, keys="leave_alias = true", scope="//t:all")
+
+
+GLOBBED = {
+    "t/BUILD": '[cc_test(name = x[:-3], srcs = [x]) for x in glob(["*.cc"])]\n',
+    "t/a.cc": "",
+    "t/z.cc": "",
+}
+
+
+@pytest.mark.parametrize("target", ["", 'target = "//t:a"'])
+def test_a_target_that_a_glob_makes_is_deleted_with_its_file(root, target):
+    check_step(root, f'op = "delete"\nfile = "t/a.cc"\n{target}', GLOBBED, {"t/a.cc": None})
+
+
+def test_a_target_that_a_glob_makes_is_renamed_with_its_file(swap_text):
+    before = GLOBBED | {"u/BUILD": 'test_suite(name = "u", tests = ["//t:a"])\n'}
+    swap_text("//t:a.cc //t:b.cc", before, {"u/BUILD": ("t:a", "t:b")}, {"t/a.cc": "t/b.cc"})
