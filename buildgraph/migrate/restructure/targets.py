@@ -113,11 +113,21 @@ class Targets:
                 package.opaque or bool(self._workspace.files.listing(path))
             )
             if all_go and home != self._moves(package.id) and not (stays or is_unseen):
-                # One that lies in the folder of the new package stays where it is.
-                name = name_of(self._moves(label))
-                inner = path.removeprefix(f"{self._workspace.path_of(home)}/")
-                name = inner if len(inner) < len(name) else name
-                self._follow(label, f"{home}:{name}", self._moves.cause(rules[0]))
+                self._take_along(label, home, self._moves.cause(rules[0]))
+
+    def _take_along(self, label: str, home: str, cause: str) -> None:
+        """A file stays where it is if that is in the new package, or if its new path is taken."""
+        workspace, name = self._workspace, name_of(self._moves(label))
+        inner = workspace.own_path(label).removeprefix(f"{workspace.path_of(home)}/")
+        new = f"{home}:{min(name, inner, key=len)}"
+        path = workspace.own_path(new)
+        there = workspace.label_at(path)
+        if there and len(folder_of(there)) > len(folder_of(home)):
+            new = there
+        leaving = {package_of(each.labels[0]) for each in self._change.carried}
+        may_be_freed = there and (there in self._asked or package_of(there) in leaving)
+        if may_be_freed or not is_file(workspace.files, path):
+            self._follow(label, new, cause)
 
     def _rename_in_globs(self, path: str, names: dict[str, str]) -> None:
         """A glob may name a file outright, as in its `exclude`."""

@@ -78,7 +78,7 @@ def test_what_existing_rules_makes_of_a_target_is_deleted_with_it(root):
 
 def test_a_macros_inner_target_is_refused_once(root):
     before = {
-        "t/m.bzl": 'def some(name):\n  [native.filegroup(name = name + x) for x in ["a", "b", "c"]]',
+        "t/m.bzl": 'def some(name):\n  [native.filegroup(name = name + x) for x in ("a","b","c")]',
         "t/BUILD": 'load(":m.bzl", "some")\nsome(name = "x")\n',
     }
     outcome = check_step(root, 'op = "delete"\ntarget = "//t:xa"', before, refused="//t:xb, //t:xc")
@@ -220,3 +220,17 @@ def test_a_target_that_a_glob_makes_is_deleted_with_its_file(root, target):
 def test_a_target_that_a_glob_makes_is_renamed_with_its_file(swap_text):
     before = GLOBBED | {"u/BUILD": 'test_suite(name = "u", tests = ["//t:a"])\n'}
     swap_text("//t:a.cc //t:b.cc", before, {"u/BUILD": ("t:a", "t:b")}, {"t/a.cc": "t/b.cc"})
+
+
+def test_a_file_that_goes_along_may_land_in_a_subpackage_or_stay_behind(move):
+    rule = 'filegroup(name = "a", srcs = [{}])\n'
+    export = 'exports_files(\n    ["{}"],\n    visibility = ["//n:__pkg__"],\n)\n'
+    before = {"t/BUILD": rule.format('"sub/x", "y"'), "t/sub/x": "x", "t/y": "y"}
+    after = {
+        "t/BUILD": export.format("y"),
+        "n/BUILD": rule.format('"//n/sub:x", "//t:y"'),
+        "n/sub/BUILD": export.format("x"),
+        "t/sub/x": None,
+        "n/sub/x": "x",
+    }
+    move("//t:a //n:a", before | {"n/BUILD": "", "n/y": "other", "n/sub/BUILD": ""}, after)
