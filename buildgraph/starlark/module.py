@@ -53,6 +53,7 @@ def execute(
         except StarlarkError as error:
             if not keep_going or isinstance(error, LimitError):
                 raise error.at(Span(path, node.start, node.end)) from None
+            thread.guesses += 1
         except (RecursionError, MemoryError) as error:
             what = "is nested too deeply" if type(error) is RecursionError else "ran out of memory"
             raise LimitError(f"this statement {what}", Span(path, node.start, node.end)) from None

@@ -67,6 +67,10 @@ class Call(NamedTuple):
     function: str
     arguments: list[tuple[str, Object]]
     """Each with its keyword, if it has one."""
+    source: str = ""
+    """What is called, as `@repository//:file.bzl%name`, and `.tag` for a tag; empty if built in."""
+    extension: str = ""
+    """The workspace's own extension that makes the call, if one does."""
 
 
 class Declarations:
@@ -94,7 +98,11 @@ class Declarations:
         """The folder of each module that has a `local_path_override`."""
         self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
         self.calls: list[Call] = []
-        """With `trace`, every call of a `_Symbol`."""
+        """Every call of a `_Symbol`."""
+        self.partial: set[str] = set()
+        """Our own extensions of which some code did not run, and `""` if the same goes for
+        MODULE.bazel or WORKSPACE."""
+        self._extension = ""
         self._trace = trace
         self._files, self._folder, self._limits = files, folder, limits
         self._confinement = confinement
@@ -110,15 +118,24 @@ class Declarations:
         """The one that Bazel reads, if any."""
         if self.workspace_file:
             self._run(self.workspace_file)
+        self.partial.update([""] if self._thread.guesses else [])
         for extension, (file, span) in list(self._extensions.items()):
             self._run_extension(extension, file, span)
 
+    @property
+    def paths(self) -> list[str]:
+        """The files that were read, or looked for."""
+        return [join(self._folder, name) for name in self._loaded]
+
     def _run_extension(self, extension: str, file: str, span: Span) -> None:
         self._scope = self.generated[extension] = {}
+        self._extension, guesses = extension, self._thread.guesses
+        self.partial.add(extension)
         with suppress(StarlarkError, RecursionError):
             if isinstance(function := self._run(file).get(extension), Function):
                 self._thread.calls[:] = [(span, function)]
                 function.call(self._thread, [_Symbol("", is_extension=True)], {})
+                self.partial -= {extension} if self._thread.guesses == guesses else set()
 
     def _workspace_file(self) -> str:
         """Bazel reads that of the main repository alone, and none since version 9."""
@@ -134,6 +151,7 @@ class Declarations:
             try:
                 self._loaded[name] = self._execute(name)
             except StarlarkError as error:
+                self._thread.guesses += 1
                 if required or isinstance(error, LimitError):
                     raise
         return self._loaded[name]
@@ -162,7 +180,8 @@ class Declarations:
         exported = self._run(name, required=False) if name else {}
         self._depth -= 1
         wanted = [loaded.original.value for loaded in node.names]
-        return [exported.get(symbol, _Symbol(symbol)) for symbol in wanted]
+        file = to_unicode(self._anchored(node.module.value, loader))
+        return [exported.get(x, _Symbol(x, source=f"{file}%{x}")) for x in wanted]
 
     def _package_of(self, name: str) -> str:
         """Taking the file's folder to be a package."""
@@ -183,15 +202,15 @@ class Declarations:
 
     def called(self, symbol: _Symbol, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         """Take note of a call, and give its result."""
-        function = symbol.name
+        function, source = symbol.name, symbol.source
         if function == "maybe" and args and isinstance(args[0], _Symbol):
-            function = args[0].name
+            function, source = args[0].name, args[0].source
         texts = {key: to_unicode(value) for key, value in kwargs.items() if isinstance(value, str)}
         words = [to_unicode(value) for value in args if isinstance(value, str)]
         name, span = texts.get("name", ""), self._thread.calls[-1][0]
-        if self._trace:
-            arguments = [*(("", value) for value in args), *kwargs.items()]
-            self.calls.append(Call(self._thread.calls[0][0].path, function, arguments))
+        arguments = [*(("", value) for value in args), *kwargs.items()]
+        path = self._thread.calls[0][0].path
+        self.calls.append(Call(path, function, arguments, source, self._extension))
         if self._folder and kwargs.get("dev_dependency"):
             return _Symbol("", is_dev=True)  # They count in the root module alone.
         match function:
@@ -211,9 +230,14 @@ class Declarations:
                 file = texts.get("extension_bzl_file") or "".join(words[:1])
                 owner = file.partition("//")[0].lstrip("@") if file.startswith("@") else ""
                 made = _Symbol(given or "".join(words[-1:]), function == "use_extension", owner)
+                made.source = f"{file}%{made.name}"
                 if made.is_extension and not self._folder and (own := self._file_name(file)):
                     self._extensions[made.name] = own, span
                 return made
+            case "repository_rule":
+                file = span.path.removeprefix(self._folder).lstrip("/")
+                within = self._anchored(":" + posixpath.basename(file), file)
+                return _Symbol("", source=f"{within}%{function}")
             case "module_extension":
                 return kwargs.get("implementation") or next(iter(args), None)
             case "use_repo" | "inject_repo" | "override_repo" if args:
@@ -274,19 +298,28 @@ class Declarations:
 
 
 class _Symbol(Indeterminate):
-    __slots__ = ("is_dev", "is_extension", "name", "owner")
+    __slots__ = ("is_dev", "is_extension", "name", "owner", "source")
     type_name = "unknown"
 
     def __init__(
-        self, name: str, is_extension: bool = False, owner: str = "", *, is_dev: bool = False
+        self,
+        name: str,
+        is_extension: bool = False,
+        owner: str = "",
+        *,
+        is_dev: bool = False,
+        source: str = "",
     ) -> None:
+        self.source = source
         self.owner = owner
         self.is_dev = is_dev
         self.name = name
         self.is_extension = is_extension
 
     def field(self, thread: Thread, name: str) -> Object:
-        return _Symbol("", True) if self.is_extension or self.is_dev else _Symbol(name)
+        found = _Symbol("", True) if self.is_extension or self.is_dev else _Symbol(name)
+        found.source = self.source and f"{self.source}.{name}"
+        return found
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         return thread.host.called(self, args, kwargs)

@@ -117,7 +117,7 @@ class Repositories:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self._main, self.find, cache(self._declarations), cache(self._version))
+        return Names(self._main, self.find, cache(self.declarations), cache(self._version))
 
     @cached_property
     def _main(self) -> Declarations:
@@ -162,7 +162,8 @@ class Repositories:
         except StarlarkError:  # Whatever needs the repository reports it.
             return []
 
-    def _declarations(self, folder: str) -> Declarations | None:
+    def declarations(self, folder: str) -> Declarations | None:
+        """Of the repository in a folder; None if its files do not parse."""
         try:
             return (
                 Declarations(self._files, self._confinement, folder, self._limits)
