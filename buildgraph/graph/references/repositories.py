@@ -20,6 +20,7 @@ from buildgraph.starlark.origins import Origin, origin_of, traced, with_origin_o
 from buildgraph.starlark.values import Object, to_unicode
 
 if TYPE_CHECKING:
+    from buildgraph.loading.repositories.declarations import Call
     from buildgraph.loading.workspace import Workspace
 
 _KINDS = {
@@ -37,26 +38,31 @@ _is_label = re.compile(r"(?:@[^/]*)?//\S*|:\S+|@[\w.-]+").fullmatch
 
 def repository_references(workspace: Workspace, folder: str) -> Iterator[Edge]:
     """Of the repository whose root is this folder."""
-    for path, function, arguments in workspace.repositories.calls(folder):
-        if is_bzl_file(path) and function not in _KINDS and "name" not in dict(arguments):
-            continue  # It defines a rule or the like, which `starlark_files` covers.
-        home = package_id(repository_of(workspace.package_at(path)), "")
-        kind = _KINDS.get(function, EdgeKind.REPOSITORY)
-        certainty = Certainty.CERTAIN if function in _KINDS else Certainty.LIKELY
-        for keyword, value in arguments if function not in ("Label", "glob") else ():
-            name = function if function in _KINDS else keyword or function
-            for string in _strings(value) if keyword != "repo_mapping" else ():
-                text = to_unicode(string)
-                if keyword.endswith("_content"):
-                    yield from _within(workspace, path, keyword, string)
-                elif text.startswith(":") and is_bzl_file(path):
-                    continue
-                elif _is_label(text) and (target := read_target(workspace, text, home)):
-                    target = with_origin_of(string, target)
-                    yield Edge(path, target, name, kind, certainty=certainty)
-                elif function in _LOCAL and keyword in _PATHS and not folder:
-                    target = with_origin_of(string, posixpath.normpath(text))
-                    yield Edge(path, target, keyword, EdgeKind.PATH)
+    for call in workspace.repositories.calls(folder):
+        yield from call_references(workspace, call, folder)
+
+
+def call_references(workspace: Workspace, call: Call, folder: str) -> Iterator[Edge]:
+    path, function, arguments = call[:3]
+    if is_bzl_file(path) and function not in _KINDS and "name" not in dict(arguments):
+        return  # It defines a rule or the like, which `starlark_files` covers.
+    home = package_id(repository_of(workspace.package_at(path)), "")
+    kind = _KINDS.get(function, EdgeKind.REPOSITORY)
+    certainty = Certainty.CERTAIN if function in _KINDS else Certainty.LIKELY
+    for keyword, value in arguments if function not in ("Label", "glob") else ():
+        name = function if function in _KINDS else keyword or function
+        for string in strings_in(value) if keyword != "repo_mapping" else ():
+            text = to_unicode(string)
+            if keyword.endswith("_content"):
+                yield from _within(workspace, path, keyword, string)
+            elif text.startswith(":") and is_bzl_file(path):
+                continue
+            elif _is_label(text) and (target := read_target(workspace, text, home)):
+                target = with_origin_of(string, target)
+                yield Edge(path, target, name, kind, certainty=certainty)
+            elif function in _LOCAL and keyword in _PATHS and not folder:
+                target = with_origin_of(string, posixpath.normpath(text))
+                yield Edge(path, target, keyword, EdgeKind.PATH)
 
 
 def _within(workspace: Workspace, path: str, keyword: str, content: str) -> Iterator[Edge]:
@@ -69,9 +75,9 @@ def _within(workspace: Workspace, path: str, keyword: str, content: str) -> Iter
                 yield Edge(path, target, keyword, EdgeKind.REPOSITORY, certainty=Certainty.LIKELY)
 
 
-def _strings(value: Object, depth: int = 3) -> Iterator[str]:
+def strings_in(value: Object, depth: int = 3) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif depth and isinstance(value, list | tuple | dict):
         for entry in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _strings(entry, depth - 1)
+            yield from strings_in(entry, depth - 1)
