@@ -13,7 +13,7 @@ MIXED = 'cc_library(name = "lib", deps = ["//log:" + n for n in ["v1", "v1_lite"
 def test_place_that_gives_other_labels(swap):
     swap(
         {"app/BUILD": USER, "lib/BUILD": MIXED},
-        refused=["lib/BUILD:1:34: ", "of //lib:lib, and take away //log:v1_lite"],
+        refused=["lib/BUILD:1:34: ", "no one literal", "//lib:lib"],
     )
 
 
@@ -31,7 +31,8 @@ def test_macro_that_gives_other_labels_in_another_package(swap):
             "app/BUILD": 'load("//conf:defs.bzl", "logged")\nlogged("app", "v1")',
             "lib/BUILD": 'load("//conf:defs.bzl", "logged")\nlogged("lib", "v1_lite")',
         },
-        refused=["conf/defs.bzl:2", "//lib:lib", "//app:app"],
+        new="//trace:v1",
+        refused=["conf/defs.bzl:2", "//lib:lib, and take away //log:v1_lite", "//app:app"],
     )
 
 

@@ -68,7 +68,7 @@ CASES = {
 ONE_CALL_FOR_BOTH = {name for name in WHOLE if "table" in name or name == "zipped lists"}
 REFUSED = {
     # The two targets share the keyword, and only one of them is selected.
-    "rename_attr": ONE_CALL_FOR_BOTH - {"table of arguments"}
+    "rename_attr": ONE_CALL_FOR_BOTH - {"table of arguments", "table with optional keys"}
     | {"macro argument", "positional argument", "macro default"},
     "remove_attr": {"macro default"},
     # No argument says this, and the macro's parameter may not give way to a constant.

@@ -33,6 +33,9 @@ WHOLE = {
     "table of arguments": loop(
         "**r", "r", '[{"name": "a", "ATTR": VALUE}, dict(name = "b", ATTR = OTHER)]'
     ),
+    "table with optional keys": loop(
+        'name = r["name"], ATTR = r.get("v")', "r", '[{"name": "a", "v": VALUE}, {"name": "b"}]'
+    ),
     "zipped lists": loop("name = n, ATTR = v", "n, v", 'zip(["a", "b"], [VALUE, OTHER])'),
     "loaded table of structs": build(
         "[cc_library(name = r.name, ATTR = r.v) for r in made]\n",

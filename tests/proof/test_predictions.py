@@ -74,6 +74,7 @@ def test_text_that_a_name_only_chooses_may_not_change(make_workspace, flag):
         ('op = "replace_dep"; from = "//lib:old"; to = ["//lib:new", "//lib:too"]', ["new", "too"]),
         ('op = "replace_value"; attr = "deps"; from = "//lib:old"; to = "//lib:new"', ["new"]),
         ('op = "remove_dep"; label = "//lib:old"', []),
+        ('op = "add_dep"; label = "//lib:too"; where = "//app:a"', ["old", "too"]),
         ('op = "replace_dep"; from = "//lib:old"; to = "//lib:bare"', None),
     ],
 )

@@ -96,7 +96,9 @@ def list_goal(
     action = "add this to" if missing else "remove this from"
     goal = field.goal(field.entries(kept, *gains), action, *parts)
     if field.type in LABEL_LISTS:
-        goal.replaces = {fact.entry: () for fact in field.facts if leaves(fact)}
+        goal.replaces = {
+            f.entry: () if leaves(f) else (f.entry, *new) for f in field.facts if leaves(f) or new
+        }
     return goal
 
 

@@ -26,7 +26,7 @@ from buildgraph.edit.labels.words import require_readable, setup_words, starlark
 from buildgraph.edit.planner.chooser import Chooser, Exemption
 from buildgraph.edit.planner.experiments import Completion, Experiments
 from buildgraph.edit.planner.goals import Choice, Goal, Way, combined, refused
-from buildgraph.edit.planner.places import spans_of
+from buildgraph.edit.planner.places import is_variable, spans_of
 from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.modules import package_at
@@ -176,10 +176,12 @@ class _Goals:
             message = f"several labels cannot stand here, as this is {what}"
         elif found.role is Role.EXPANSION:
             message = f"the label in $(location {found.spelling}) is put together from pieces"
-        else:
+        elif is_variable(self._fields.editors, place):
             message = (
-                "the label comes out of this expression, and is not written out in the workspace"
+                f"no one literal here gives {use.labels()[0]}, and a constant would hide a variable"
             )
+        else:
+            message = "the label is computed here, and is not written out in the workspace"
         return Diagnostic(message, place)
 
 

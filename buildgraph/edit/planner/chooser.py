@@ -70,6 +70,7 @@ class Chooser:
         self._experiments, self.exemptions = experiments, exemptions
         self._companions = Companions(experiments.editors, goals)
         self._following: dict[Key, Expected] = {}
+        self._followed: set[Key] = set()
         self._banned: dict[Change, list[Harm]] = {}
         self._waiting = {goal for goal in goals if goal.later}
         self._left: dict[Goal, dict[Choice, list[Way]]] = {goal: {} for goal in goals}
@@ -129,11 +130,14 @@ class Chooser:
             self._leave_banned()
 
     def _follow(self, harms: list[Harm]) -> bool:
-        """Takes the companions of the labels that change into the intent."""
-        keys = (harm[:2] for harm in harms if harm.attribute and harm[:2] not in self._following)
-        new = {key: value for key in keys if (value := self._companions.expected(key, self._left))}
-        self._following |= new
-        return bool(new)
+        """Tries once, for each attribute, whether it changes as the companions of labels would."""
+        before = set(self._following)
+        for key in (harm[:2] for harm in harms if harm.attribute):
+            self._following.pop(key, None)
+            if key not in self._followed and (value := self._companions.expected(key, self._left)):
+                self._following[key] = value
+                self._followed.add(key)
+        return before != self._following.keys()
 
     def _ban(self, harms: list[Harm], asked: set[Key]) -> bool:
         by_package, count = defaultdict(list), len(self._banned)

@@ -1,6 +1,6 @@
 """Predicts the labels that a macro makes of each dependency, such as `dep + ".docs"`.
 
-Where a call's dependency is replaced or removed, its companions in that call are too. A label is
+Where a call gains, loses or replaces a dependency, so it does the companions. A label is
 a companion if it is computed from the dependency's own text, by code that takes any text: a
 macro's parameter or a loop's variable. It is in the same package, and has that name in its own.
 """
@@ -47,7 +47,8 @@ class Companions:
         goals = [goal for goal in self._by_call.get(rule.span, ()) if goal in standing]
         replaced = {old: new for goal in goals for old, new in goal.replaces.items()}
         is_asked = any(goal.subject == name and attribute in goal.expected for goal in goals)
-        followed = []
+        followed: list[bool] = []
+        gained: set[str] = set()
         self._editors.open_whole(rule.span.path)
 
         def change(found: Occurrence) -> Sequence[str]:
@@ -55,7 +56,10 @@ class Companions:
             new = self._following(found.string, package_of(name), replaced) if is_entry else None
             followed.append(new is not None)
             usual = replaced.get(found.label) if is_asked and is_entry else None
-            return next(each for each in (new, usual, [found.label]) if each is not None)
+            labels = next(each for each in (new, usual, [found.label]) if each is not None)
+            labels = [x for x in labels if x not in gained or x == labels[0]]
+            gained.update(labels)
+            return labels
 
         traced = self._workspace.traced(package_of(name)).rules.get(name, rule) if goals else rule
         value = mapped_value(self._workspace, traced, attribute, traced.value(attribute), change)

@@ -71,7 +71,7 @@ class Goal:
     needs: Set[str] = frozenset()
     """The labels of other repositories that it brings in: see `Intent.needs`."""
     replaces: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The labels that it takes out, with any that it puts in. Their companions follow."""
+    """What stands for each label afterwards, an added one included. Their companions follow."""
 
 
 def refused(subject: str, reason: Diagnostic) -> Goal:

@@ -5,8 +5,7 @@ They are in the order in which a person would try them, the innermost literal fi
 1. a literal that spells the string: whole, as a word to be split off, or in a `$(location)`;
 2. a literal that is a piece of it, such as the `"v1"` that a macro puts after `"//log:"`;
 3. a constant expression that computes it or hands it on, which a literal replaces;
-4. a piece that others build on too: in a macro's body, or a constant that names a package;
-5. one piece for a label's package, and another for its name.
+4. a piece that others build on too: in a macro's body, or a constant that names a package.
 
 Whether a way has the wanted effect, and no other, is for the chooser to find out.
 """
@@ -27,7 +26,6 @@ from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.edit.starlark.tree import is_call_of
-from buildgraph.loading.labels import name_of, package_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import ancestry
 from buildgraph.starlark.values import to_unicode
@@ -59,11 +57,12 @@ class Rewriting:
     """The spelling of the label, if that is only a word of the string, as in a `$(location)`."""
 
     def ways(self) -> list[Way]:
-        pieces = list(self._pieces(self.old, self.new[0])) if len(self.new) == 1 else []
+        is_computed = len(self.new) == 1 and len(list(ancestry(self.string))) > 1
+        pieces = list(self._pieces(self.old, self.new[0])) if is_computed else []
         near = [way for is_shared, way in pieces if not is_shared]
         far = [way for is_shared, way in pieces if is_shared]
         constants = [way for place in self._constants() for way in self.of_whole(place, "")]
-        return [*self.spelling_ways(), *near, *constants, *far, *self._halves()]
+        return [*self.spelling_ways(), *near, *constants, *far]
 
     def spelling_ways(self) -> list[Way]:
         return [way for place, text in self._literals for way in self._spelling(place, text)]
@@ -138,16 +137,6 @@ class Rewriting:
         around = [type(n) for n in self.editors[place.path].tree.ancestors(place.node)]
         is_in_body = syntax.Def in around and syntax.Parameter not in around
         return is_in_body or ("//" in text and isinstance(place.parent, syntax.Assignment))
-
-    def _halves(self) -> Iterator[Way]:
-        if self.package and len(self.new) == 1:
-            moved = f"{package_of(self.new[0])}:{name_of(self.old)}"
-            packages, names = self._pieces(self.old, moved), self._pieces(moved, self.new[0])
-            both = [
-                change for each in (packages, names) for _, way in list(each)[:1] for change in way
-            ]
-            if len({change.span for change in both}) == 2:
-                yield both
 
     def _constants(self) -> list[Place]:
         strings = [self.string]

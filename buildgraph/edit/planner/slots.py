@@ -90,9 +90,11 @@ class Slots:
         slot, tables = self._at(span, keyword, inner)[0], Tables(self._editors, calls)
         found: dict[str, list[Slot]] = {"": []}
         for source in [slot.value] if slot.value else _spread(slot.call):
-            for path, node, row, _ in tables.cells(span.path, source):
+            for path, node, row, _, lacking in tables.cells(span.path, source):
                 cell = None
-                if slot.value and node and row is not None:
+                if node and lacking:
+                    cell = Slot(path, node, lacking, None, None) if row is not None else None
+                elif slot.value and node and row is not None:
                     parent = self._editors[path].tree.parent(node)
                     cell = Slot(path, parent, keyword, None, node)
                 elif not slot.value and node and (members := keyed_members(node)) is not None:

@@ -30,6 +30,8 @@ class Cell(NamedTuple):
     row: frozenset[str] | None = None
     """The strings of its row, if it is in a table."""
     members: Sequence[Cell] = ()
+    lacking: str = ""
+    """If given, the node is a row that is asked for this key, and does not have it."""
 
 
 def keyed_members(node: Node | None) -> dict[str, syntax.Argument | syntax.Entry] | None:
@@ -134,7 +136,10 @@ def _looked_up(tables: list[Cell], key: object) -> list[Cell]:
     for table in tables:
         keyed = keyed_members(table.node) or {}
         if isinstance(key, str):
-            found += [table._replace(node=keyed[key].value)] if key in keyed else []
+            if key in keyed:
+                found.append(table._replace(node=keyed[key].value))
+            elif keyed:
+                found.append(table._replace(lacking=key))
         elif isinstance(key, int):
             found += _members(table)[key : key + 1]
         else:

@@ -269,3 +269,49 @@ def test_replacing_blames_the_key_that_is_wrong(root, keys, message):
     step = f'op = "replace_value"; {keys}'
     with pytest.raises(UsageError, match=message):
         run(root, step, build='cc_library(name = "a", copts = ["a"], deps = ["//lib:gl"])\n')
+
+
+@pytest.mark.parametrize(
+    ("op", "keys", "arguments", "rows"),
+    [
+        (
+            "set_attr",
+            'attr = "shard_count"; value = 4',
+            "shard_count = r[1]",
+            '("a", «2→4»), ("b", 2)',
+        ),
+        (
+            "set_attr",
+            'attr = "size"; value = "large"',
+            "size = r[1]",
+            '("a", "«small→large»"), ("b", "small")',
+        ),
+        (
+            "add_value",
+            'attr = "args"; value = "x"',
+            'args = ["-v"] + r[1]',
+            '("a", [«→"x"»]), ("b", [])',
+        ),
+        (
+            "add_value",
+            'attr = "args"; value = "x"',
+            'args = r.get("v", [])',
+            '{0: "a", "k": "a"«→, "v": ["x"]»}, {0: "b", "k": "b"}',
+        ),
+    ],
+)
+def test_a_cell_of_a_table(root, op, keys, arguments, rows):
+    build = f"[cc_test(name = r[0], {arguments}) for r in [{rows}]]\n"
+    run(root, f'op = "{op}"; where = "//t:a"; {keys}', build=build)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'op = "set_attr"; attr = "deps"; value = ["//lib:log"]; where = "//t:a"',
+        'op = "replace_dep"; from = "//lib:gl"; to = "//config:opt"',
+    ],
+)
+def test_a_parameter_never_gives_way_to_a_constant(root, keys):
+    defs = macro("lib", LIBRARY.format('deps = ["//lib:" + lib]'))
+    run(root, keys, build='macro("a", "gl")\n', defs=defs, refused="t/defs.bzl:2")
