@@ -422,3 +422,23 @@ def test_a_scl_file_is_edited_like_a_bzl_file(swap):
 
 def test_every_label_of_the_package_call(swap):
     swap('package(transitive_visibility = "<<//log:v1|//trace:api>>")\n')
+
+
+def test_one_piece_into_several(swap):
+    deps = '["//trace:" + n for n in [<<"trace"|"api", "sink">>]]'
+    swap(
+        f'cc_library(name = "a", deps = {deps})', old="//trace", new=["//trace:api", "//trace:sink"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "body", "entry"),
+    [
+        ("<<v1|v1_lite>>", "pass", '"//log:" + V'),
+        ("v1", "print(V)", '<<"//log:" + V|"//log:v1_lite">>'),
+    ],
+)
+def test_piece_stays_if_an_implementation_reads_it(swap, value, body, entry):
+    defs = f'V = "{value}"\ndef _run(ctx):\n    {body}\nDEPS = [{entry}]\n'
+    build = 'load(":defs.bzl", "DEPS")\ncc_library(name = "a", deps = DEPS)'
+    swap({"app/defs.bzl": defs, "app/BUILD": build}, new="//log:v1_lite")

@@ -8,8 +8,8 @@ from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.attributes.facts import strings_in
 from buildgraph.edit.attributes.field import Field, Fields
 from buildgraph.edit.attributes.lists import entries_matching, list_goal
-from buildgraph.edit.labels.occurrences import Occurrence, Role
-from buildgraph.edit.labels.values import mapped_value
+from buildgraph.edit.labels.occurrences import expansions
+from buildgraph.edit.labels.values import canonical_value
 from buildgraph.edit.planner.goals import Goal, attempted, refused, removing, span_of
 from buildgraph.edit.planner.places import spans_of
 from buildgraph.edit.starlark.editors import Editors
@@ -48,15 +48,9 @@ def _refused(field: Field, label: str, message: str) -> Goal:
 
 def _expanding(fields: Fields, rule: Rule, label: str) -> str | None:
     """An attribute that has the label in a `$(location)`."""
-    found: list[Occurrence] = []
-
-    def note(occurrence: Occurrence) -> Sequence[str]:
-        found.append(occurrence)
-        return [occurrence.label]
-
     for name, value in rule.attrs.items():
-        mapped_value(fields.workspace, rule, name, value, note)
-        if any(each.role is Role.EXPANSION and each.label == label for each in found):
+        strings = strings_in(canonical_value(fields.workspace, rule, name, value))
+        if any(found[1] == label for string in strings for found in expansions(string)):
             return name
     return None
 
@@ -69,13 +63,8 @@ def unreached_removals(
     One that turns out to matter is left, and so is one that may be no dependency.
     """
     workspace = editors.workspace
-    reached = {
-        change.span
-        for goal in others
-        for each in goal.choices
-        for way in each.ways
-        for change in way
-    }
+    ways = (way for goal in others for choice in goal.choices for way in choice.ways)
+    reached = {change.span for way in ways for change in way}
     reached |= {goal.failure.span for goal in others if goal.failure.span}
     for path in files_spelling(workspace, label):
         tree = editors[path].tree
@@ -86,9 +75,8 @@ def unreached_removals(
                     name = _receiver(tree.ancestors(brackets))
                     is_meant = name == attribute if attribute else name.lower().endswith("deps")
                     if is_meant or not attribute:
-                        ways = [[removing(path, item)]] if is_meant else []
                         failure = Diagnostic("in a list that gives no target a dependency", span)
-                        yield attempted(ways, failure)
+                        yield attempted([[removing(path, item)]] if is_meant else [], failure)
 
 
 def _receiver(ancestors: Sequence[Node]) -> str:

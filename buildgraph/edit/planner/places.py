@@ -6,7 +6,9 @@ and the strings that it was made from. These are the places at which any step ma
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -14,7 +16,9 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.scopes import global_uses, local_names
 from buildgraph.edit.starlark.tree import is_call_of
 from buildgraph.graph.diff import Subject
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule
+from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import ancestry, origin_of
 from buildgraph.starlark.resolver import bindings
@@ -73,6 +77,25 @@ def is_variable(editors: Editors, span: Span) -> bool:
         tree, around[2]
     )
     return not (is_direct and names <= own) or any(r & names and r & local - names for r in read)
+
+
+def is_read_in_analysis(editors: Editors, place: Place) -> bool:
+    """Whether a literal is a constant that the implementation of a rule, or of a repository, reads.
+
+    Loading does not run those, so no experiment would show what an edit does to them.
+    """
+    is_constant = isinstance(place.parent, syntax.Assignment) and is_bzl_file(place.path)
+    name = getattr(getattr(place.parent, "target", None), "name", "")
+    return is_constant and bool(name) and _is_read_unseen(editors, name)
+
+
+@lru_cache(16)
+def _is_read_unseen(editors: Editors, name: str) -> bool:
+    workspace, word = editors.workspace, re.compile(rf"\b{name}\b")
+    unseen = re.compile(r"^def \w+\([^)]*ctx\b.*?(?=^[^\s)#]|\Z)", re.DOTALL | re.MULTILINE)
+    texts = (workspace.read_text(p) or "" for p in workspace.starlark_files() if is_bzl_file(p))
+    bodies = (body for text in texts if name in text for body in unseen.findall(text))
+    return any(map(word.search, (*bodies, *(workspace.read_text(p) or "" for p in ROOT_MARKERS))))
 
 
 def entries_keyed(editors: Editors, key: str) -> Iterator[tuple[str, syntax.Entry]]:

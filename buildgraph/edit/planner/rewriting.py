@@ -13,7 +13,7 @@ Whether a way has the wanted effect, and no other, is for the chooser to find ou
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -21,7 +21,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.edit.derived import changed_piece, forms
 from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.edit.planner.goals import Change, Rank, Way
-from buildgraph.edit.planner.places import Place, is_variable, places_of
+from buildgraph.edit.planner.places import Place, is_read_in_analysis, is_variable, places_of
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.modules import label_or_none
@@ -57,8 +57,7 @@ class Rewriting:
     """The spelling of the label, if that is only a word of the string, as in a `$(location)`."""
 
     def ways(self) -> list[Way]:
-        is_computed = len(self.new) == 1 and len(list(ancestry(self.string))) > 1
-        pieces = list(self._pieces(self.old, self.new[0])) if is_computed else []
+        pieces = list(self._pieces()) if self.new and len(list(ancestry(self.string))) > 1 else []
         near = [way for is_shared, way in pieces if not is_shared]
         far = [way for is_shared, way in pieces if is_shared]
         constants = [way for place in self._constants() for way in self.of_whole(place, "")]
@@ -112,26 +111,32 @@ class Rewriting:
             changes = word_changes(self.editors[place.path], place.span, word, texts)
             yield from [changes] if changes or texts == [word] else ()
 
-    def _pieces(self, old: str, new: str) -> Iterator[tuple[bool, Way]]:
+    def _pieces(self) -> Iterator[tuple[bool, Way]]:
         """Each with whether others build on it too."""
-        pairs = [(old, new)]
-        if self.package:
-            home = self.home or self.package
-            pairs = list(zip(forms(old, self.package), forms(new, home), strict=True))
         for word in split_words(self.editors, self.string):
-            for other in {changed_piece(word, *pair) or word for pair in pairs} - {word}:
-                ways = Rewriting(self.editors, word, word, [other]).spelling_ways()
-                yield from ((False, way) for way in ways)
+            ways = Rewriting(self.editors, word, word, self._as_piece(word)).spelling_ways()
+            yield from ((False, way) for way in ways if self._as_piece(word))
         # The caller's piece comes before the macro's, and the name before the package.
         backwards = self._literals[::-1]
         for place, text in sorted(backwards, key=lambda literal: self._is_shared(*literal)):
-            moved = self.respelt(text)
-            if "//" in text and self._means(text, self.package) == self.old and moved == text:
-                continue  # It is the whole label.
-            texts = [moved] if moved != text else [changed_piece(text, *pair) for pair in pairs]
-            if piece := next((each for each in texts if each and each != text), None):
-                is_shared = moved == text and self._is_shared(place, text)
-                yield is_shared, [string_change(place, [piece], sort=False)]
+            if (moved := self.respelt(text)) != text:
+                yield False, [string_change(place, [moved], sort=False)]
+            elif "//" not in text or self._means(text, self.package) != self.old:
+                texts = self._as_piece(text)
+                fits = len(texts) == 1 or (texts and isinstance(place.parent, syntax.List))
+                if fits and not is_read_in_analysis(self.editors, place):
+                    yield self._is_shared(place, text), [string_change(place, texts, sort=False)]
+
+    def _as_piece(self, text: str) -> list[str]:
+        """What a piece would be for each new string; nothing unless it can give them all."""
+        found = []
+        for new in self.new:
+            pairs: Iterable[tuple[str, str]] = [(self.old, new)]
+            if self.package:
+                home = self.home or self.package
+                pairs = zip(forms(self.old, self.package), forms(new, home), strict=True)
+            found.append(next(filter(None, (changed_piece(text, *pair) for pair in pairs)), ""))
+        return found if all(found) and found != [text] else []
 
     def _is_shared(self, place: Place, text: str) -> bool:
         around = [type(n) for n in self.editors[place.path].tree.ancestors(place.node)]
