@@ -136,7 +136,8 @@ class _Goals:
         for use in changing:
             ways, origin = self._ways(uses, use, use.labels()), origin_of(use.found.string)
             # What is computed may well follow, from a name or a piece that others edit.
-            if waited or (self._relabeling.renames and not (origin and origin.literal)):
+            is_ours = origin and origin.literal and self._workspace.may_edit_file(origin.span.path)
+            if waited or (self._relabeling.renames and not is_ours):
                 ways.insert(0, [])
             gives = set(use.labels()) if use.found.string == use.found.label else set()
             choice = Choice(ways, self._why_no_way(uses, use), uses.attribute, gives)

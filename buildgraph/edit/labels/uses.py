@@ -11,7 +11,7 @@ from buildgraph.edit.labels.occurrences import Occurrence, Role
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.labels.values import is_ordered, mapped_value, own_values, subject_name
 from buildgraph.graph.diff import Subject, subjects_of
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Package, Rule
 
@@ -58,6 +58,7 @@ def uses_of(workspace: Workspace, subject: Subject, relabeling: Relabeling) -> I
     """For the attributes that hold a label which changes, here or elsewhere."""
     name = subject_name(subject)
     leaves_package = relabeling.home(name) != package_of(name)
+    leaves_repository = repository_of(relabeling.home(name)) != repository_of(name)
     uses: list[Use] = []
 
     def note(found: Occurrence) -> Sequence[str]:
@@ -68,11 +69,8 @@ def uses_of(workspace: Workspace, subject: Subject, relabeling: Relabeling) -> I
         if new is not None:
             outside = relabeling.selects is not None and not relabeling.selects(name)
             use.skip_reason = OUT_OF_SCOPE if outside else relabeling.keeps(subject, found.label)
-        if (
-            leaves_package
-            and (use.skip_reason or not new)
-            and package_of(found.label) == package_of(name)
-        ):
+        is_relative = leaves_package and package_of(found.label) == package_of(name)
+        if (is_relative or leaves_repository) and (use.skip_reason or not new):
             use.wanted = (found.label,)  # The same label needs another spelling there.
         elif new is not None and not use.skip_reason:
             use.wanted = tuple(new)

@@ -94,4 +94,11 @@ class Ownership:
         if os.path.isabs(path) or path.startswith("../"):
             return False
         borrowed = tuple(f"{folder}/" for folder in self._setup.borrowed_folders)
-        return not path.startswith(borrowed)
+        return not path.startswith(borrowed) and path not in self._imaginary
+
+    @cached_property
+    def _imaginary(self) -> set[str | None]:
+        """The paths that stand for a `build_file_content`."""
+        found = {key: self._setup.find(key) for key in self._setup.local_folders}
+        given = (key for key, r in found.items() if r and r.build_file_content is not None)
+        return {self._build_file(package_id(key, "")) for key in given}

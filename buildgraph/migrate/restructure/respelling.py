@@ -43,6 +43,8 @@ class Respelling(Relabeling):
         needles = [f"@{name}" for name in moves.repositories]
         needles += map(name_of, moves.targets)
         needles += (f"//{folder_of(label)}" for label in (*moves.trees, *moves.targets))
+        if any(repository_of(old) != repository_of(new) for old, new in moves.trees.items()):
+            needles += ("//", "@")  # Every label in that tree is read under other names.
         self._needle = re.compile("|".join(map(re.escape, dict.fromkeys(needles))))
 
     def replacements(self, label: str) -> Sequence[str] | None:
