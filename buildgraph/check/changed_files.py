@@ -77,14 +77,16 @@ class ChangedFiles:
         names = (path for path in gone if posixpath.basename(path) not in BUILD_FILES)
         self.changed.update("//" + path for path in names if not path_fault(path))
         prefixes = tuple(f"//{path}/" for path in gone)
-        for label in self._workspace.loose_labels() if gone else ():
+        for label in self._workspace.loose_labels(main_only=True) if gone else ():
             if label.replace("//:", "//").replace(":", "/").startswith(prefixes):
                 self._gone.add(label)
 
     def _foreign_packages(self) -> Iterator[str]:
         """The packages of other repositories that are in use, and that hold or read a file."""
         workspace, known = self._workspace, self._faults.known
-        named = {package_of(label) for label in workspace.loose_labels() if label[0] == "@"}
+        named = {
+            package_of(label) for label in workspace.loose_labels(main_only=True) if label[0] == "@"
+        }
         for name in filter(known.is_on_disk, sorted(named)):
             package, folder = known.package(name), workspace.path_of(name + ":")
             read = {package.build_file, *map(workspace.path_of, package.loads)} if package else ()

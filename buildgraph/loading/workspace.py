@@ -360,9 +360,9 @@ class Workspace:
         """At least the other packages in which this one names a label."""
         return {x for r in self._records([package_id]) for x in r.summary.packages_named()}
 
-    def loose_labels(self) -> set[str]:
-        """At least the labels that a package of `//...` names, but for its own and for rules."""
-        return self._index(True).labels_other_than(self.all_kinds)
+    def loose_labels(self, *, main_only: bool = False) -> set[str]:
+        """At least the labels that a package names, but for its own and the rules of `//...`."""
+        return self._index(main_only).labels_other_than(self.all_kinds)
 
     def packages_reading(self, paths: Iterable[str], *, main_only: bool = False) -> list[str]:
         """The packages whose evaluation read, or looked for, any of these files."""

@@ -8,7 +8,6 @@ from collections.abc import Container, Iterable, Iterator
 from buildgraph.diagnostics import Note
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.edit.starlark.modules import package_at
 from buildgraph.edit.starlark.rebinding import Names
 from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.migrate.context import Context
@@ -40,7 +39,7 @@ def files_naming(
     if paths is not None:
         own = [path for path in own if path in paths]
     elif context.selection is not None:
-        own = [path for path in own if context.selects(package_at(workspace, path))]
+        own = [path for path in own if context.selects(workspace.package_at(path))]
     elif roots:
         own += [*ROOT_MARKERS, "WORKSPACE.bzlmod"]
     elif foreign:

@@ -121,7 +121,8 @@ class Swap(Relabeling):
         )
 
     def _blind_spots(self) -> Iterator[str]:
-        broken = [p.id for p in self._workspace.broken() if not self.selects or self.selects(p.id)]
+        failing = self._workspace.broken(self._workspace.editable_package_ids())
+        broken = [p.id for p in failing if not self.selects or self.selects(p.id)]
         if broken:
             yield (
                 "in packages that do not load (see 'buildgraph check'), only literals were looked"

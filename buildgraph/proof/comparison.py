@@ -21,7 +21,6 @@ from buildgraph.edit.labels.values import (
     subject_span,
 )
 from buildgraph.edit.proposal import Proposal
-from buildgraph.edit.starlark.modules import package_at
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, plain_values
 from buildgraph.proof.new_faults import new_faults
@@ -88,7 +87,7 @@ def unintended(
         found.append(Mismatch(package, _described(comparison, deviation)))
     if intent.redefinition and not found:
         misnamed = wrong_names(before, after, intent.redefinition)
-        found += (Mismatch(package_at(before, path), each) for path, each in misnamed)
+        found += (Mismatch(before.package_at(path), each) for path, each in misnamed)
     return found
 
 

@@ -32,7 +32,7 @@ class UserIndex:
         self._rules = graph.expander.kinds
         self._users = ReverseIndex(self._workspace, self._read, main_only=True)
         self._reached: dict[str, bool] = {}
-        loose = self._workspace.loose_labels()
+        loose = self._workspace.loose_labels(main_only=True)
         loose |= reach(filter(self._is_external, loose), self._external_users)
         self._report_missing(loose)
 

@@ -18,7 +18,7 @@ from buildgraph.edit.planner.goals import Way, span_of
 from buildgraph.edit.planner.places import entries_keyed, places_of
 from buildgraph.edit.planner.slots import Slot
 from buildgraph.edit.starlark.loads import loads_of
-from buildgraph.edit.starlark.modules import is_own, label_in
+from buildgraph.edit.starlark.modules import label_in
 from buildgraph.edit.starlark.scopes import global_uses
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE
 from buildgraph.loading.model.attributes import Value
@@ -88,7 +88,7 @@ def _macro_default(field: Field, slot: Slot) -> Expression | None:
         if name.local == name.original.value
     }
     needed = {name: loads.get(name, module) or "" for name in global_uses(node).keys() - BUILT_IN}
-    is_public = is_own(workspace, path) and not any(name[0] == "_" for name in needed)
+    is_public = workspace.may_edit_file(path) and not any(name[0] == "_" for name in needed)
     default = Expression(editor.code(node), node, needed)
     is_free = default.clash(workspace, field.editors[slot.path]) is None
     return default if needed and is_public and is_free else None

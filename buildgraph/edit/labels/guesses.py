@@ -22,7 +22,7 @@ from buildgraph.edit.planner.goals import Change, Goal, Rank, Way, attempted, re
 from buildgraph.edit.planner.places import Place
 from buildgraph.edit.planner.rewriting import string_change
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.edit.starlark.modules import label_or_none, package_at
+from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.graph.diff import existing
 from buildgraph.graph.references.text import Word
 from buildgraph.loading.files import is_bzl_file
@@ -112,7 +112,7 @@ class Guesses:
         is_load = isinstance(chain[-2], syntax.Load | syntax.LoadedName)
         if is_load and not self._relabeling.renames:
             return "in a load"
-        reader = package_at(self._workspace, editor.path)
+        reader = self._workspace.package_at(editor.path)
         if not is_bzl_file(editor.path) or self._relabeling.selects:
             readers = self._readers(editor.path)
             made = readers.made_by(editor.span(chain[1]))
@@ -129,7 +129,7 @@ class Guesses:
 
     def _readers_of(self, path: str) -> _Readers:
         workspace = self._workspace
-        own = [package_at(workspace, path)]
+        own = [workspace.package_at(path)]
         ids = workspace.packages_reading([path]) if is_bzl_file(path) else own
         return _Readers(existing(workspace, ids))
 
@@ -154,7 +154,7 @@ class Guesses:
         is_entry = isinstance(place.parent, syntax.List)
         if len(labels) > 1 and not is_entry:
             return "where several labels cannot stand"
-        package = package_at(self._workspace, path)
+        package = self._workspace.package_at(path)
         present = self._neighbours(chain, package) if is_key or is_entry else set()
         if is_key and labels[0] in present:
             return "as a key, beside the new label"

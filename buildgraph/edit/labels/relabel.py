@@ -29,7 +29,6 @@ from buildgraph.edit.planner.goals import Choice, Goal, Way, combined, refused
 from buildgraph.edit.planner.places import is_variable, spans_of
 from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.edit.proposal import Proposal
-from buildgraph.edit.starlark.modules import package_at
 from buildgraph.graph.diff import Subject, existing
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.spelling import no_name
@@ -45,7 +44,7 @@ def relabel(
     """The proposal, and whether its edits came out as intended when they were last tried."""
     words = starlark_words(workspace, relabeling)
     require_readable(workspace, relabeling, words)
-    spelling = {package_at(workspace, w.span.path) for w in words if not is_bzl_file(w.span.path)}
+    spelling = {workspace.package_at(w.span.path) for w in words if not is_bzl_file(w.span.path)}
     packages = existing(workspace, sorted({*relabeling.package_ids(), *spelling}))
     fields = Fields(workspace)
     planner = _Goals(fields, relabeling)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.labels.relabeling import Relabeling
-from buildgraph.edit.starlark.modules import package_at
 from buildgraph.graph.diff import existing
 from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, scan
@@ -55,7 +54,7 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
 def require_readable(workspace: Workspace, relabeling: Relabeling, words: list[Word]) -> None:
     """Raise if a file that may hold one of the labels does not parse."""
     broken = workspace.broken(workspace.editable_package_ids())
-    ids = {package_at(workspace, word.span.path) for word in words}
+    ids = {workspace.package_at(word.span.path) for word in words}
     sound = {each.build_file for each in existing(workspace, ids) if not each.errors}
     paths = {word.span.path for word in words} - sound
     for package in broken:

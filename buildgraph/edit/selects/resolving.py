@@ -16,7 +16,6 @@ from buildgraph.edit.planner.places import places_of
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.selects.pruning import Table, replacements
 from buildgraph.edit.selects.verdicts import Judge, Verdict
-from buildgraph.edit.starlark.modules import is_own
 from buildgraph.edit.starlark.sums import terms
 from buildgraph.edit.starlark.tree import is_call_of
 from buildgraph.graph.diff import same_value
@@ -70,7 +69,7 @@ class Resolver:
                 span = table.span if table else part.span or field.span
                 self._reached.add(span)
                 verdict = self.judge.verdict(table.as_code() if table else part)
-                if not table and not is_own(field.workspace, span.path):
+                if not table and not field.workspace.may_edit_file(span.path):
                     message = f"{field.name} uses it in a select() of another repository"
                     self._proposal.leave(field.span, message)
                 elif fault := self._fault(part, verdict, span):

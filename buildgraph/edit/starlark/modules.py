@@ -20,14 +20,6 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 
-def is_own(workspace: Workspace, path: str) -> bool:
-    return workspace.may_edit_file(path)
-
-
-def package_at(workspace: Workspace, path: str) -> str:
-    return workspace.package_at(path)
-
-
 def label_or_none(workspace: Workspace, text: str, package: str) -> str | None:
     try:
         return workspace.parse_label(text, package)
@@ -37,7 +29,7 @@ def label_or_none(workspace: Workspace, text: str, package: str) -> str | None:
 
 def label_in(workspace: Workspace, path: str, text: str) -> str | None:
     """What a literal means in a file's loads; None if it is malformed."""
-    return label_or_none(workspace, to_unicode(text), package_at(workspace, path))
+    return label_or_none(workspace, to_unicode(text), workspace.package_at(path))
 
 
 def spelled_label(workspace: Workspace, path: str, node: syntax.Node) -> str | None:

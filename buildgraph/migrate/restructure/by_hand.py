@@ -24,7 +24,8 @@ def unfinished(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, str]
         x: new for x, new in pairs.items() if not is_repository(x) and is_made(workspace, x, new)
     }
     loose = workspace.loose_labels() if made else set()
-    errors = "\n".join(each.errors[0].message for each in workspace.broken()) if made else ""
+    broken = workspace.broken(workspace.editable_package_ids()) if made else []
+    errors = "\n".join(each.errors[0].message for each in broken)
 
     def is_named(old: str, new: str) -> bool:
         top, destination = top_of(old), top_of(new)

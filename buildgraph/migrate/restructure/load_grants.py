@@ -28,7 +28,7 @@ def grant_loads(stages: Stages) -> None:
 
 def _denied(stages: Stages) -> Iterator[tuple[str, str]]:
     before, now = stages.before, stages.now
-    were_broken = {stages.moves(package.id) for package in before.broken()}
+    were_broken = {stages.moves(package.id) for package in before.broken(before.seen_package_ids())}
     for package in existing(now, sorted(set(now.differing(before)) - were_broken)):
         found = package.errors and _denial(package.errors[0].message)
         if found and now.may_edit(found["label"]):

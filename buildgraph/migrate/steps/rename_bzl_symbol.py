@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import msgspec
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, suggestion
-from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.load_keys import check_module, defined_in, module_named
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_name
 
@@ -92,7 +91,6 @@ class RenameBzlSymbol(Step, kw_only=True):
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.meanings import symbol_meaning, used_meanings
-        from buildgraph.edit.starlark.modules import package_at
         from buildgraph.edit.starlark.renaming import Renaming
         from buildgraph.migrate.context import Context
         from buildgraph.migrate.starlark_files import files_naming
@@ -105,14 +103,14 @@ class RenameBzlSymbol(Step, kw_only=True):
         redefinition = proposal.intent.redefinition = Redefinition(kinds={self.old: self.new})
         old, new = (symbol_meaning(module, name) for name in (self.old, self.new))
         renaming = Renaming(module, self.old, self.new)
-        everywhere = context if repository_of(module) else Context(workspace)
+        everywhere = Context(workspace) if workspace.may_edit(module) else context
         for file in files_naming(everywhere, proposal, Editors(workspace), [self.old], roots=True):
             if edits := renaming.edits(file, proposal):
                 proposal.edits += edits
                 used = used_meanings(workspace, file.editor.path)
                 places = [Span(file.editor.path, 0, 0), *(k for k, v in used.items() if v == old)]
                 redefinition.names |= dict.fromkeys(places, new)
-                if not context.selects(package_at(workspace, file.editor.path)):
+                if not context.selects(workspace.package_at(file.editor.path)):
                     message = f"this file uses '{self.old}' too, but is not selected"
                     raise BuildgraphError(Diagnostic(message, edits[0].span))
         proposal.count = renaming.count
