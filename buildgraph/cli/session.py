@@ -205,10 +205,12 @@ class Session:
     def _describe_guesses(self) -> str:
         if self._opened is None or not self._opened.guessed_repositories:
             return ""
-        names = ", ".join(f"@{name}" for name in sorted(self._opened.guessed_repositories))
+        guessed, read = sorted(self._opened.guessed_repositories), self._opened.read_text
+        names = ", ".join(f"@{name}" for name in guessed)
+        faults = (fault.render(read, excerpt=False) for fault in self._opened.locks.faults(guessed))
         return (
             f"not on disk, so their macros and rules were guessed at: {names}"
-            " (see --override_repository)"
+            " (see --override_repository)" + "".join(f"\n  {fault}" for fault in faults)
         )
 
 

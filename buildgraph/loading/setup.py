@@ -24,6 +24,7 @@ from buildgraph.starlark.limits import Limits
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.repo_file import RepoFile
     from buildgraph.loading.cache.entries import Entries
+    from buildgraph.loading.managers.manager import Hub
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings.settings_file import Settings
 
@@ -104,6 +105,13 @@ class Setup:
     def has_other_repositories(self) -> bool:
         """Whether any may be on disk, stand-ins aside."""
         return self._answer(("others",), lambda: self.repositories.has_others)
+
+    @cached_property
+    def hubs(self) -> list[Hub]:
+        from buildgraph.loading.managers.manager import Hub
+
+        found: Any = self._answer(("hubs",), lambda: list(map(tuple, self.repositories.hubs)))
+        return [Hub(*fields) for fields in found]
 
     def _repository_folders(self) -> list[str]:
         return self._answer(("folders",), lambda: self.repositories.folders)

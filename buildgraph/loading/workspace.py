@@ -33,6 +33,7 @@ from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
+    from buildgraph.loading.managers.locks import Locks
     from buildgraph.loading.model.edges import Edge
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings.settings_file import Settings
@@ -82,6 +83,12 @@ class Workspace:
     @property
     def repositories(self) -> Repositories:
         return self._setup.repositories
+
+    @cached_property
+    def locks(self) -> Locks:
+        from buildgraph.loading.managers.locks import Locks
+
+        return Locks(self._setup, self.files, self.remembered)
 
     def is_set_up_by(self, paths: Iterable[str]) -> bool:
         """Whether any of these files has a say in the limits, or in what is left out."""

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
 from buildgraph.loading.bazel.context import evaluation
 from buildgraph.loading.bazel.label import Label
-from buildgraph.starlark.origins import Origin, Traced, traced
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import MISSING, Indeterminate, Object, Value, contents_of
 
@@ -56,25 +54,11 @@ class Opaque(Indeterminate):
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         builder = evaluation(thread).builder
         result = Opaque(self.symbol, possible_labels([self, *args, *kwargs.values()], thread.spend))
-        if args and isinstance(args[0], str) and (label := _by_convention(self.symbol, args[0])):
-            made = (
-                Origin(thread.calls[-1][0], False, (args[0],)) if type(args[0]) is Traced else None
-            )
-            result = Opaque(self.symbol, [traced(label, made) if made else label])
         if builder is not None:
             builder.unused_results.add(self.symbol)
             if "name" in kwargs:
                 evaluation(thread).evaluator.declare_opaque(thread, builder, self, kwargs)
         return result
-
-
-def _by_convention(symbol: str, argument: str) -> str | None:
-    """The label that `requirement()` gives for a Python package, or `artifact()` for a jar."""
-    if symbol.endswith(":requirements.bzl%requirement"):
-        return f"{symbol.partition('//')[0]}//{re.sub(r'[-_.]+', '_', argument.lower())}"
-    if symbol.endswith("jvm_external//:defs.bzl%artifact"):
-        return "@maven//:" + re.sub(r"\W", "_", "_".join(argument.split(":")[:2]))
-    return None
 
 
 def is_label_like(value: Object) -> bool:

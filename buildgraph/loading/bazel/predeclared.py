@@ -8,6 +8,7 @@ from buildgraph.loading.bazel import (
     depsets,
     encodings,
     existing,
+    hubs,
     label,
     macros,
     native,
@@ -60,6 +61,8 @@ def in_bzl_files(catalogue: Catalogue) -> dict[str, Object]:
 def in_stand_ins(catalogue: Catalogue) -> dict[str, Object]:
     host = this_host()._asdict()
     return in_bzl_files(catalogue) | {
+        **hubs.FUNCTIONS,
+        "UNKNOWN": hubs.UNKNOWN,
         "attr": schema.CATALOGUE_ATTR,
         "for_analysis": Builtin(lambda thread, name: analysis.Inert(str(name)), "for_analysis"),
         "host": structs.Struct(host),

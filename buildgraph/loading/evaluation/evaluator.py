@@ -13,6 +13,7 @@ from buildgraph.loading.bazel.builder import PackageBuilder
 from buildgraph.loading.bazel.context import Evaluation
 from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.bazel.guessing import declare_opaque, take_as_opaque
+from buildgraph.loading.bazel.hubs import UNKNOWN
 from buildgraph.loading.bazel.label import canonical
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.repo_file import read_repo_file
@@ -25,11 +26,13 @@ from buildgraph.loading.evaluation.modules import Module, Sharing
 from buildgraph.loading.evaluation.programs import BUILD_DIALECT, read_program
 from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
+from buildgraph.loading.managers.locks import Locks
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.layout import Layout
 from buildgraph.loading.packages.record import Evaluated
 from buildgraph.loading.repositories.root import MODULE_FILE
+from buildgraph.loading.repositories.stand_ins import HUBS
 from buildgraph.loading.setup import Setup
 from buildgraph.starlark import parser, syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
@@ -40,6 +43,8 @@ from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.values import MISSING, Object
 
 _PRELUDE = "//tools/build_rules:prelude_bazel"
+_REQUIREMENTS = "//:requirements.bzl"
+"""A repository that has this file is taken for a hub of pip, wherever it was declared."""
 
 
 class _ChainError(StarlarkError):
@@ -80,7 +85,11 @@ class Evaluator:
 
     def is_stand_in(self, label: str) -> bool:
         found = not self.catalogue.holds(label) and self.setup.find(repository_of(label))
-        return bool(found and found.stand_in)
+        return found.stand_in if found else label.endswith(_REQUIREMENTS)
+
+    @cached_property
+    def locks(self) -> Locks:
+        return Locks(self.setup, self._files, self._entries.remembered)
 
     def _is_fetched(self, label: str) -> bool:
         found = not self.catalogue.holds(label) and self.setup.find(repository_of(label))
@@ -209,7 +218,7 @@ class Evaluator:
             if value is MISSING and module and not self.is_stand_in(label):
                 message = f"{label} does not define '{symbol}'{suggestion(symbol, module.symbols)}"
                 raise StarlarkError(message, Span(path, name.start, name.end))
-            if value is MISSING:
+            if value is MISSING or value is UNKNOWN:
                 value = Opaque(f"{label}%{symbol}")
                 run.guessed.add(repository_of(label))
             elif module and symbol in module.run.doubtful:
@@ -242,7 +251,7 @@ class Evaluator:
             raise StarlarkError(f"{label} cannot be loaded: its name does not end in .bzl")
         folder = self._layout.folder(label)
         if folder is None:
-            return None
+            return join(HUBS, "pip/requirements.bzl") if label.endswith(_REQUIREMENTS) else None
         path = join(folder, name_of(label))
         if self.is_stand_in(label):
             return path if is_file(self._files, path) else None

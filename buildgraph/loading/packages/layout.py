@@ -50,6 +50,9 @@ class Layout:
             return None
         if not within and (repository.build_file or repository.build_file_content is not None):
             return repository.build_file or join(repository.folder, BUILD_FILES[0])
+        if repository.hub is not None and within and "/" not in within:
+            is_pip = self.setup.hubs[repository.hub].manager == "pip"  # A folder for each package.
+            return join(repository.folder, "package.BUILD") if is_pip else None
         folder = join(repository.folder, within)
         found = build_file_in(self.files.listing(folder))
         if found is None or self.is_ignored(name, within) or (within and path_fault(within)):

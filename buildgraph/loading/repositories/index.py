@@ -12,6 +12,8 @@ from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
+from buildgraph.loading.managers.hubs import find_hubs
+from buildgraph.loading.managers.manager import Hub
 from buildgraph.loading.options import Options
 from buildgraph.loading.repositories import canonical, fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
@@ -226,6 +228,16 @@ class Repositories:
             for known_as in dict.fromkeys([name, module, stand_ins.aliases().get(name, name)]):
                 if known_as in self._files.listing(parent):
                     yield Repository(join(parent, known_as), stand_in=True)
+        for index, hub in enumerate(self.hubs):
+            if hub.name_of(name, self.extension_parts(name)) == hub.name:
+                yield Repository(join(stand_ins.HUBS, hub.manager), stand_in=True, hub=index)
+
+    @cached_property
+    def hubs(self) -> list[Hub]:
+        return find_hubs(self._main.calls, self._main.own_names)
+
+    def extension_parts(self, name: str) -> list[str]:
+        return canonical.extension_parts(self.names.canonical_names(name)[0])
 
     @cached_property
     def _stand_in_folders(self) -> list[str]:

@@ -24,6 +24,8 @@ class Repository(NamedTuple):
     """The path or text of its top BUILD file, where its declaration supplies that."""
     fetched: bool = False
     """Whether Bazel put it there, in its output base or a vendor folder."""
+    hub: int | None = None
+    """Its place among the hubs, if it is a stand-in that a package manager's lock files fill."""
 
 
 def bazel_version(files: Files) -> int:

@@ -7,6 +7,8 @@ from functools import cache
 from buildgraph import bundled
 
 FOLDER = (bundled.folder("rules") / "repos").as_posix()
+HUBS = (bundled.folder("rules") / "hubs").as_posix()
+"""Holds a stand-in for the repository of each package manager."""
 
 
 @cache

@@ -1,0 +1,69 @@
+"""Finds the hubs among the calls of MODULE.bazel and WORKSPACE."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.loading.files import join
+from buildgraph.loading.labels import LabelError, folder_of, name_of, parse_label, repository_of
+from buildgraph.loading.managers.manager import Hub
+from buildgraph.starlark.values import Object, to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.repositories.declarations import Call
+
+
+class _Form(NamedTuple):
+    manager: str
+    name_argument: str
+    default_name: str
+    lock_arguments: tuple[str, ...]
+    """How their keywords start."""
+
+
+_PIP = _Form("pip", "name", "pip_parsed_deps", ("requirements",))
+_NPM = _Form("pnpm", "name", "npm", ("pnpm_lock",))
+_FORMS = {
+    "go_deps.from_file": _Form("go", "", "", ("go_mod", "go_work")),
+    "maven.install": _Form("maven", "name", "maven", ("lock_file",)),
+    "maven_install": _Form("maven", "name", "maven", ("maven_install_json",)),
+    "npm.npm_translate_lock": _NPM,
+    "npm_translate_lock": _NPM,
+    "pip.parse": _PIP._replace(name_argument="hub_name"),
+    "pip_install": _PIP._replace(default_name="pip"),
+    "pip_parse": _PIP,
+}
+
+
+def find_hubs(calls: Iterable[Call], own_names: Collection[str]) -> list[Hub]:
+    """Calls of one name, such as a `pip.parse` for each version of Python, make one hub.
+
+    One whose lock files are not in the workspace is left out.
+    """
+    hubs: dict[tuple[str, str], Hub] = {}
+    for call in calls:
+        function = call.source.rpartition("%")[2]
+        if not (form := _FORMS.get(function)):
+            continue
+        options = {key: to_unicode(x) for key, x in call.arguments if isinstance(x, str)}
+        name = options.get(form.name_argument, form.default_name)
+        given = [value for key, value in call.arguments if key.startswith(form.lock_arguments)]
+        paths = _paths(given, own_names)
+        extension = function.rpartition(".")[0] or call.extension
+        known = hubs.get((form.manager, name), Hub(form.manager, name, extension, (), {}))
+        hubs[form.manager, name] = known._replace(
+            paths=tuple(dict.fromkeys([*known.paths, *paths])), options={**known.options, **options}
+        )
+    return [hub for hub in hubs.values() if hub.paths]
+
+
+def _paths(values: list[Object], own_names: Collection[str]) -> Iterator[str]:
+    """`requirements_by_platform` has the labels as its keys."""
+    for value in values:
+        for entry in value if isinstance(value, dict | list) else [value]:
+            with suppress(LabelError):
+                label = parse_label(to_unicode(entry), "//") if isinstance(entry, str) else ""
+                if label and repository_of(label) in ("", *own_names):
+                    yield join(folder_of(label), name_of(label))

@@ -1,0 +1,130 @@
+"""maven_install.json, in the three formats that rules_jvm_external has written."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+
+from buildgraph.loading.labels import name_of
+from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse
+
+_PLAIN_PACKAGINGS = (
+    "aar", "bundle", "dll", "dylib", "eclipse-plugin", "exe", "hk2-jar", "jar", "json",
+    "maven-plugin", "orbit", "pom", "scala-jar", "so", "test-jar",
+)  # fmt: skip
+"""These are no part of a target's name."""
+
+
+class _Artifact(msgspec.Struct):
+    version: str
+    shasums: dict[str, str | None] = {}
+
+
+class _Current(msgspec.Struct):
+    artifacts: dict[str, _Artifact]
+    dependencies: dict[str, list[str]] = {}
+    repositories: dict[str, list[str]] = {}
+
+
+class _FirstArtifact(msgspec.Struct):
+    coord: str
+    sha256: str | None = None
+    url: str | None = None
+    directDependencies: list[str] | None = None
+    dependencies: list[str] = []
+
+
+class _First(msgspec.Struct):
+    dependencies: list[_FirstArtifact]
+
+
+_Artifacts = dict[str, tuple[str, str, list[str]]]
+"""The version, pin and dependencies of each artifact, by the name of its target."""
+
+
+def read(hub: Hub, parse: Parse) -> Lock:
+    found: _Artifacts = {}
+    for path in hub.paths:
+        found |= parse(path, _parse)
+    packages = {
+        name: Locked(version, " ".join([pin, *deps]), tuple(x for x in deps if x in found))
+        for name, (version, pin, deps) in found.items()
+    }
+    return Lock(packages)
+
+
+def packages_of(hub: Hub, lock: Lock, repository: str, label: str) -> Collection[str] | None:
+    """A target's name may go on with the version, or with the class of a plug-in."""
+    if repository != hub.name:
+        return None
+    name = name_of(label)
+    while name and name not in lock.packages:
+        name = name.rpartition("_")[0]
+    return [name] if name else ()
+
+
+def _parse(text: str) -> _Artifacts:
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise LockError(f"this is not JSON: {error.msg}", error.pos) from None
+    tree = data.get("dependency_tree", data) if isinstance(data, dict) else None
+    version = tree.get("version") if isinstance(tree, dict) else None
+    try:
+        if version in ("2", "3"):
+            return _current(msgspec.convert(tree, _Current))
+        if version == "0.1.0":
+            return _first(msgspec.convert(tree, _First))
+    except msgspec.ValidationError as error:
+        raise LockError(f"this is no Maven lock file: {error}") from None
+    message = f"the lock file's version is {json.dumps(version)}, and not 0.1.0, 2 or 3"
+    raise LockError(message, _offset_of_version(text, version))
+
+
+def _offset_of_version(text: str, version: Any) -> int:
+    found = re.finditer(rf'"version"\s*:\s*{re.escape(json.dumps(version))}', text)
+    return max((each.start() for each in found), default=0)
+
+
+def _current(lock: _Current) -> _Artifacts:
+    sources: dict[str, list[str]] = {}
+    for url, keys in lock.repositories.items():
+        for key in keys:
+            sources.setdefault(key, []).append(url)
+    found: _Artifacts = {}
+    for root, artifact in lock.artifacts.items():
+        for classifier, checksum in (artifact.shasums or {"jar": None}).items():
+            packaging = ":jar" * (root.count(":") == 1)
+            key = root if classifier == "jar" else f"{root}{packaging}:{classifier}"
+            pin = " ".join([checksum or "", *sources.get(key, ())])
+            _add(found, key, artifact.version, pin, lock.dependencies.get(key, []))
+    return found
+
+
+def _first(lock: _First) -> _Artifacts:
+    found: _Artifacts = {}
+    for each in lock.dependencies:
+        key, _, version = each.coord.rpartition(":")
+        deps = each.dependencies if each.directDependencies is None else each.directDependencies
+        _add(found, key, version, f"{each.sha256} {each.url}", [x.rpartition(":")[0] for x in deps])
+    return found
+
+
+def _add(found: _Artifacts, key: str, version: str, pin: str, deps: list[str]) -> None:
+    """A jar and its sources are one target."""
+    name = _target(key)
+    _, other_pin, other_deps = found.get(name, ("", "", []))
+    names = sorted({*other_deps, *map(_target, deps)} - {name})
+    found[name] = version, " ".join(sorted([*other_pin.split(), *pin.split()])), names
+
+
+def _target(key: str) -> str:
+    """For `group:artifact[:packaging[:classifier]]`."""
+    parts = key.split(":")
+    parts[3:] = [x for x in parts[3:] if x not in ("sources", "natives")]
+    parts[2:3] = [x for x in parts[2:3] if x not in _PLAIN_PACKAGINGS]
+    return re.sub(r"[-.:/+$]", "_", "_".join(parts))
