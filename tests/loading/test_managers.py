@@ -1,5 +1,6 @@
 """Lock files as edges of the graph, and the differences between two states of them."""
 
+# ruff: noqa: E501
 import json
 
 import pytest
@@ -314,11 +315,11 @@ def test_the_go_line_may_choose_the_toolchain_so_its_file_is_not_explained(make_
         (PIP, PIP_LABELS, "lock.txt", "middle[", "<<<<<<< HEAD\nmiddle[", "13:1: this is no requirement"),
         (MAVEN, MAVEN_LABELS, "jars.json", '"aa"', "aa", "5:12: this is not JSON"),
         (MAVEN, MAVEN_LABELS, "jars.json", '"2"', '"7"', '29:2: the lock file\'s version is "7"'),
-        (MAVEN, MAVEN_LABELS, "jars.json", '"1.0"', "[]", "1:1: this is no Maven lock file"),
+        (MAVEN, MAVEN_LABELS, "jars.json", '"1.0"', "[]", "2:2: this is no Maven lock file"),
         (NPM, NPM_LABELS[:4], "js/pnpm-lock.yaml", "'9.0'", "'12.0'", "1:1: the lock file's version is 12.0"),
         (NPM, NPM_LABELS[:4], "js/pnpm-lock.yaml", "\npackages:", "\n=======\npackages:", "12:1: this is not YAML"),
         (NPM, NPM_LABELS[:4], "js/pnpm-lock.yaml", ".: {}", ".: &a [*a]", "3:1: pnpm writes no aliases"),
-        (NPM, NPM_LABELS[:4], "js/pnpm-lock.yaml", ".: {}", ".: \0", "3:6: this is not text"),
+        (NPM, NPM_LABELS[:4], "js/pnpm-lock.yaml", ".: {}", ".: \1", "3:6: this is not text"),
         (GO, GO_LABELS, "app/go.mod", "v0.0.0", "", "7:1: this is no valid 'require'"),
         (GO, GO_LABELS, "go.work", "\n)", "", "2:1: the block of this 'use' is not closed"),
         (GO, GO_LABELS, "app/go.sum", " h1", "h1", "1:1: expected a module"),

@@ -55,7 +55,7 @@ def test_the_usual_functions_for_third_party_packages_give_their_labels(load):
 load("@deps//:requirements.bzl", "requirement")
 load("@rules_jvm_external//:defs.bzl", "artifact")
 filegroup(name = "a", srcs = [requirement("Py-YAML"), artifact("com.a:b-c:1.0")])""")
-    assert edges(package, "a") == ["@deps//py_yaml:py_yaml?", "@maven//:com_a_b_c?"]
+    assert edges(package, "a") == ["@deps//py_yaml:py_yaml", "@maven//:com_a_b_c"]
 
 
 def test_a_dict_keeps_what_is_known_of_it(load):

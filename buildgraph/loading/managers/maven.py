@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from buildgraph.loading.labels import name_of
-from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse
+from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse, misshapen
 
 _PLAIN_PACKAGINGS = (
     "aar", "bundle", "dll", "dylib", "eclipse-plugin", "exe", "hk2-jar", "jar", "json",
@@ -80,7 +80,7 @@ def _parse(text: str) -> _Artifacts:
         if version == "0.1.0":
             return _first(msgspec.convert(tree, _First))
     except msgspec.ValidationError as error:
-        raise LockError(f"this is no Maven lock file: {error}") from None
+        raise misshapen(text, "Maven", error) from None
     message = f"the lock file's version is {json.dumps(version)}, and not 0.1.0, 2 or 3"
     raise LockError(message, _offset_of_version(text, version))
 

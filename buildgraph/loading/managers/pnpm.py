@@ -16,7 +16,7 @@ import msgspec
 import yaml
 
 from buildgraph.loading.labels import folder_of, name_of
-from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse
+from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse, misshapen
 
 STORE = ".aspect_rules_js/node_modules/"
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Every scalar stays a string.
@@ -94,7 +94,7 @@ def _parse(text: str) -> tuple[dict[str, Any], dict[str, Any]]:
     try:
         return _Graph(msgspec.convert(data, _File), major).plain()
     except msgspec.ValidationError as error:
-        raise LockError(f"this is no pnpm lock file: {error}") from None
+        raise misshapen(text, "pnpm", error) from None
 
 
 def _last_document(text: str) -> Any:
