@@ -7,9 +7,9 @@ one before:
 1. relabel: names, labels and paths change where they are written, and the files move or go;
 2. place: calls go to their new packages (`carrying`), followed by `exports`, `globs` and `aliases`;
 3. keep what each rule had from its package, name or folder (`implicit`);
-4. respell the imports, by the search paths that the rules then have;
-5. fix the dependencies;
-6. grant visibility (`grants`).
+4. respell the `imports`, by the search paths that the rules then have;
+5. add the dependencies that imports lack, and remove those on what is deleted;
+6. grant visibility (`grants`), and take back what is left over (`withdrawals`).
 
 The stages are handed over as one proposal, which is proved like any other.
 """
