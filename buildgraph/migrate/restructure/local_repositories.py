@@ -67,6 +67,22 @@ def add_twins(workspace: Workspace, moves: Moves) -> None:
         source, destination = (_in_repository(workspace, each, "") for each in (top, new))
         if source and destination and source != top:
             moves.add_tree(source, destination, moves.cause(top))
+    # A `build_file` may name a file that a package of the main repository has too.
+    staying = tuple(
+        f"{x}/" for x in repositories_in(workspace, "//") if not moves.tree_of(f"//{x}")
+    )
+    for old, new in moves.files.items():
+        for label in workspace.labels_at(old) if old.startswith(staying) else ():
+            if (
+                moves(label) == label
+                and workspace.packages_using([label])
+                and workspace.target(label)
+            ):
+                same = (
+                    x for x in workspace.labels_at(new) if repository_of(x) == repository_of(label)
+                )
+                if renamed := next(same, None):
+                    moves.targets[label], moves.causes[label] = renamed, moves.cause(old)
 
 
 def follow_ignores(workspace: Workspace, moves: Moves) -> Iterator[Edit]:

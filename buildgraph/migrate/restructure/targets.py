@@ -108,7 +108,7 @@ class Targets:
                 package_of(rule) == package.id and package_of(self._moves(rule)) == home
                 for rule in rules
             )
-            stays = _is_fixed(label) or path == package.build_file or is_bzl_file(path)
+            stays = self._is_fixed(path) or path == package.build_file or is_bzl_file(path)
             is_unseen = not is_file(self._workspace.files, path) and (
                 package.opaque or bool(self._workspace.files.listing(path))
             )
@@ -139,9 +139,14 @@ class Targets:
                         editor.replace_string(string, names[value])
                         self._change.handled.add(editor.span(string))
 
+    def _is_fixed(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        roots = ("", *self._workspace.repositories.local_folders.values())
+        return name in ROOT_FILES and folder in roots
+
     def _check_file(self, package: Package, label: str) -> None:
         path, start = self._workspace.own_path(label), f"cannot move {label}"
-        if path == package.build_file or _is_fixed(label):
+        if path == package.build_file or self._is_fixed(path):
             hint = f": move {package.id}/... instead" if path == package.build_file else ""
             raise Refused(label, f"{start}, as Bazel looks for it there{hint}")
         if is_file(self._workspace.files, path):
@@ -226,7 +231,3 @@ class Targets:
     def _follow(self, label: str, new: str, cause: str) -> None:
         if label not in self._asked:
             self._moves.targets[label], self._moves.causes[label] = new, cause
-
-
-def _is_fixed(label: str) -> bool:
-    return not folder_of(label) and name_of(label) in ROOT_FILES

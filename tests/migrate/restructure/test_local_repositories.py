@@ -406,3 +406,23 @@ def test_a_swap_in_build_file_content(root):
     )
     before = {"bare/a": "", "WORKSPACE": declaration, "log/BUILD": ZLIB["log/BUILD"]}
     swap(root, "//log:v1", "//log:v2", before, {"WORKSPACE": ("v1", "v2")})
+
+
+def test_a_file_follows_under_both_its_labels(swap_text):
+    before = BARE | {"libs/bare/BUILD": group("own", "b.txt")}
+    edits = dict.fromkeys(["b.BUILD", "libs/bare/BUILD"], ("b.txt", "c.txt"))
+    moved = {"libs/bare/b.txt": "libs/bare/c.txt"}
+    swap_text("//libs/bare:b.txt //libs/bare:c.txt", before, edits, moved)
+
+
+def test_a_file_does_not_leave_a_repository_that_names_it(move):
+    before = BARE | {"libs/bare/BUILD": group("own", "b.txt")}
+    move("//libs/bare:b.txt //app:b.txt", before, refused="b.BUILD:3")
+
+
+@pytest.mark.parametrize(
+    ("name", "marker"), [("workspace", "WORKSPACE"), ("module", "MODULE.bazel")]
+)
+def test_the_file_that_marks_a_local_repository_stays(move, name, marker):
+    before = TREES[name] | {"BUILD": ""}
+    move(f"//:ext/{marker} //:ext/other", before, refused="Bazel looks for it there")
