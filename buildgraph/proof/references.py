@@ -104,7 +104,8 @@ class _Proof:
             (intent.path(edge.source), paths[edge.target] or edge.target)
             for edge, _ in (self._expected.scripts if intent.rename or intent.replaced else ())
         )
-        finder = PathFinder(self._after, {path for _, path in wanted}.__contains__)
+        new = {path for _, path in wanted}
+        finder = PathFinder(self._after, new.__contains__, new)
         scripts = sorted({script for script, _ in wanted})
         found = Counter(edge[:2] for script in scripts for edge in finder.in_script(script))
         for script, path in wanted - found:

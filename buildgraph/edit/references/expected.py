@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING
 
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.references.new_paths import NewPaths
-from buildgraph.graph.references.files import file_references, files_naming
+from buildgraph.graph.references.files import file_references, files_naming, setting_references
 from buildgraph.graph.references.paths import (
+    FOLDER,
     ROOT,
-    UNKNOWN,
     PathFinder,
     commands,
     exists,
@@ -29,6 +29,8 @@ from buildgraph.graph.references.paths import (
 from buildgraph.graph.references.patterns import is_pattern
 from buildgraph.graph.references.registered import Order, registrable, registrations
 from buildgraph.loading.files import is_bzl_file, scan_text
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
+from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -45,7 +47,7 @@ class Expected:
     def __init__(self, workspace: Workspace, intent: Intent) -> None:
         self._workspace, self._intent = workspace, intent
         self.paths = NewPaths(workspace, intent)
-        self.finder = PathFinder(workspace, self.paths.changes)
+        self.finder = PathFinder(workspace, self.paths.changes, self.paths.files)
 
     @cached_property
     def files(self) -> list[str]:
@@ -111,33 +113,49 @@ class Expected:
     def scripts(self) -> list[tuple[Edge, str | None]]:
         """Each path in a script that must change, with its new text if there can be one."""
         workspace, paths, users = self._workspace, self.paths, self._users
-        if not paths.labels:
-            return []
         scripts = scripts_beside(
             workspace, paths.labels, None if users is None else users.__contains__
         )
+        if users is None:  # The options in .bazelrc name paths as a command does.
+            scripts += filter(
+                workspace.may_edit_file, [WORKSPACE_RC, *WorkspaceRc(workspace.files).importers]
+            )
         existing = PathFinder(workspace, partial(exists, workspace.files))
         found, moved = [], self._intent.files
-        for script in scripts:
+        known = {x.origin.span[:2] for x in setting_references(workspace) if x.origin}
+        for script in dict.fromkeys(scripts):
             # A script that moves may lose the way to what stays.
             looks_around = script in moved and finds_own_folder(scan_text(workspace.files, script))
             finders = [existing, self.finder] if looks_around else [self.finder]
             edges = {edge.origin: edge for finder in finders for edge in finder.in_script(script)}
-            found += [(e, self._spelling(e)) for e in edges.values() if not self._is_left(e)]
-        found = [(edge, new) for edge, new in found if new != _from(edge, edge.source, edge.target)]
+            found += [
+                (e, self._spelling(e))
+                for e in edges.values()
+                if not self._is_left(e) and e.origin and e.origin.span[:2] not in known
+            ]
+        found = [(edge, new) for edge, new in found if new != _written(edge)]
         if found and users is not None:  # A script cannot suit both those that swap and the others.
             shared = scripts_beside(workspace, paths.labels, lambda user: user not in users)
             return [(edge, None if edge.source in shared else new) for edge, new in found]
         return found
 
     def _spelling(self, edge: Edge) -> str | None:
-        old, new = _from(edge, edge.source, edge.target), self.paths[edge.target]
-        text = new and _from(edge, self._intent.path(edge.source), new)
-        if text and edge.attribute == UNKNOWN and posixpath.dirname(text) != posixpath.dirname(old):
-            return old if new == edge.target else None
-        return text
+        new, script = self.paths[edge.target], self._intent.path(edge.source)
+        if new is None or edge.attribute == ROOT:
+            return new
+        from_script = posixpath.relpath(new, script + "/..")
+        if edge.attribute == FOLDER:
+            return from_script
+        # The folder that is put before it follows by itself, or stays.
+        folder = edge.target.removesuffix(f"/{_written(edge)}")
+        if new.startswith(start := f"{self.paths[folder]}/"):
+            return new.removeprefix(start)
+        return from_script if from_script == _written(edge) else None
 
 
-def _from(edge: Edge, script: str, path: str) -> str:
-    """A path as a script writes it."""
-    return str(path) if edge.attribute == ROOT else posixpath.relpath(path, script + "/..")
+def _written(edge: Edge) -> str:
+    """A path as its script has it."""
+    if edge.attribute == FOLDER:
+        return posixpath.relpath(edge.target, edge.source + "/..")
+    assert edge.origin
+    return edge.target[edge.origin.span.start - edge.origin.span.end :]

@@ -28,6 +28,8 @@ class NewPaths:
         self.labels: set[str] = set()
         """The targets and files whose paths change."""
         self._new: dict[str, str | None] = {**intent.files, **dict(self._folders())}
+        self.files = set(intent.files)
+        """The paths of the files among them."""
         if intent.rename:
             self._add_renamed()
         for old, new in intent.replaced.items():
@@ -35,6 +37,7 @@ class NewPaths:
             lost, gained = lost - gained, gained - lost
             self.labels.update([old] if lost else [])
             only = min(gained) if len(lost) == len(gained) == 1 else ""
+            self.files |= lost
             self._new |= dict.fromkeys(lost, only if only[:1] not in ("", "@") else None)
 
     def __getitem__(self, path: str) -> str | None:
@@ -42,7 +45,21 @@ class NewPaths:
         top, name, *_ = [*path.split("/", 2), ""]
         if top == "external" and name and (new := repository_of(self._intent.name(f"@{name}//"))):
             return path.replace(f"external/{name}", f"external/{new}", 1)
+        rest = path.partition("/")[2]
+        if top and top == self._own_name[0] and (rest in self._new or self._is_ours(rest)):
+            return f"{self._own_name[1]}/{self._new.get(rest) or rest}"
         return self._new.get(path, path)
+
+    @cached_property
+    def _own_name(self) -> tuple[str, str]:
+        """The old and the new name of the main repository, if it gets one: runfiles start so."""
+        old = self._workspace.repositories.name
+        new = old and repository_of(self._intent.name(f"@{old}//"))
+        return (old, new) if new != old else ("", "")
+
+    def _is_ours(self, path: str) -> bool:
+        label = self._workspace.label_at(path) if path else None
+        return exists(self._workspace.files, path) or bool(label and self._workspace.target(label))
 
     def changes(self, path: str) -> bool:
         return self[path] != path
@@ -50,7 +67,7 @@ class NewPaths:
     @cached_property
     def may_change(self) -> Clue:
         """A quick test for the texts that may hold such a path."""
-        return clue_for([*map(posixpath.basename, self._new), "external"])
+        return clue_for([*map(posixpath.basename, self._new), "external", self._own_name[0]])
 
     def _folders(self) -> Iterator[tuple[str, str]]:
         """Those whose files all go to one other folder."""
@@ -66,7 +83,17 @@ class NewPaths:
     def _add_renamed(self) -> None:
         workspace = self._workspace
         self.labels.update(filter(None, map(workspace.label_at, self._intent.files)))
+        for label in workspace.loose_labels():
+            old, new = repository_of(label), self._intent.name(label)
+            if old and new != label:  # Among runfiles, another repository is beside ours.
+                self.labels.add(label)
+                for up in ("", "../"):
+                    self._new[f"{up}{old}/{_path(label)}"] = (
+                        f"{up}{repository_of(new)}/{_path(new)}"
+                    )
         for package in workspace.packages():
+            for rule in package.rules.values() if self._own_name[0] else ():
+                self.labels.update(e.target for e in rule.edges() if e.attribute == "data")
             for label in (*package.rules, *package.declared):
                 if (new := self._intent.name(label)) != label and _has_path(package.target(label)):
                     self.labels.add(label)

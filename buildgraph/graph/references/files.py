@@ -17,7 +17,7 @@ from buildgraph.graph.references.policies import policy_references
 from buildgraph.graph.references.repositories import repository_references
 from buildgraph.graph.references.text import scan
 from buildgraph.loading.files import is_bzl_file, is_file, join
-from buildgraph.loading.model.edges import Certainty, Edge
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
@@ -76,6 +76,14 @@ def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:
     """Those of the settings and of these Starlark files."""
     found = [edge for path in paths for edge in starlark_references(workspace, path)]
     return [*setting_references(workspace), *found]
+
+
+def flag_aspect_tools(workspace: Workspace) -> list[Edge]:
+    """The tools of the aspects that .bazelrc applies. No rule's definition need have them."""
+    modules = (x.target for x in setting_references(workspace) if x.attribute.endswith("aspects"))
+    paths = {path for module in modules for path in starlark_files.loaded_files(workspace, module)}
+    edges = (edge for path in sorted(paths) for edge in starlark_references(workspace, path))
+    return [edge for edge in edges if edge.kind is EdgeKind.ASPECT and edge.attribute[0] == "_"]
 
 
 def files_naming(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list[str]:

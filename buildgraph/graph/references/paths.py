@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,14 +27,14 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 ROOT, FOLDER, UNKNOWN = "root", "folder", "unknown"
-"""Where a path starts. The last is a string that is only a name, with a folder put before it."""
+"""Where a path starts. The last is a string that ends a path, with a folder put before it."""
 
 is_command = re.compile(
     r"cmd(?:_\w+)?|command|env|\w*(?:args|arguments|opts|flags|defines)|strip_i\w+_prefix"
 ).fullmatch
 _WORD = re.compile(
     r"(?<![\w./+:@~-])(?P<option>(?:[-/]I|-iquote|-isystem|-idirafter|-include|-L|-T) ?|@)?"
-    r"(?P<path>[\w./+-]+)(?!:\w)"
+    r"(?P<path>[\w./+-]++)(?!:\w)"
 )
 _LINE = re.compile(r"(?m)^[^/.\n]*[/.].*")
 _STRING = re.compile(r"""(["'`]).*?\1""")
@@ -60,7 +61,13 @@ class PathWord(NamedTuple):
 
 
 class PathFinder:
-    def __init__(self, workspace: Workspace, is_wanted: Callable[[str], bool]) -> None:
+    def __init__(
+        self, workspace: Workspace, is_wanted: Callable[[str], bool], files: Iterable[str] = ()
+    ) -> None:
+        """`files` are those of the wanted paths that may also be found by their end alone."""
+        self._by_name = defaultdict(list)
+        for path in sorted(files):
+            self._by_name[posixpath.basename(path)].append(path)
         self._workspace, self._is_wanted = workspace, is_wanted
         repositories = workspace.repositories
         self._tops = {".", "bazel-bin", "_main", repositories.name, repositories.runfiles_name}
@@ -99,13 +106,23 @@ class PathFinder:
                 () if _in_expansion(before) else self._starts(word, before, knows_folder)
             ):
                 rest = _SUFFIX.sub("", word[offset:])
-                path = rest if base == ROOT else posixpath.normpath(posixpath.join(folder, rest))
-                if rest and self._is_wanted(path):
+                path = self._resolved(rest, base, folder)
+                if rest and path and self._is_wanted(path):
                     yield (
                         PathWord(start + offset, start + offset + len(rest), path, base),
                         is_marked,
                     )
                     break
+
+    def _resolved(self, text: str, base: str, folder: str) -> str:
+        beside = posixpath.normpath(posixpath.join(folder, text))
+        if base != UNKNOWN:
+            return text if base == ROOT else beside
+        paths = [
+            x for x in self._by_name.get(posixpath.basename(text), ()) if x.endswith(f"/{text}")
+        ]
+        is_another = beside not in paths and is_file(self._workspace.files, beside)
+        return beside if beside in paths else "" if is_another else "".join(paths[:1])
 
     def _starts(self, word: str, before: str, knows_folder: bool) -> Iterator[tuple[int, str]]:
         """Where in a word the path may start."""
@@ -127,7 +144,7 @@ class PathFinder:
             offset += len(segment) + 1
             yield offset, ROOT
         if before.endswith(("'", '"')) and "." in word and word[0] != "/":
-            yield 0, FOLDER if knows_folder else UNKNOWN
+            yield from [(0, FOLDER)] * knows_folder + [(0, UNKNOWN)]
 
 
 def commands(rule: Rule) -> Iterator[tuple[str, str]]:
@@ -152,6 +169,8 @@ def scripts_beside(
     With `through`, only those that get them from the users that it accepts.
     """
     users, labels = Users(workspace), set(labels)
+    if not labels:
+        return []
 
     def owner(edge: Edge) -> Rule | None:
         return workspace.package(package_of(edge.source)).rules.get(edge.source)

@@ -71,9 +71,11 @@ class Order:
         return by_type(first, find) == by_type(second, find)
 
     def mended(self, pattern: str) -> list[str]:
-        """What registers the same after the renaming. The pattern stays unless it would gain."""
+        """What registers the same after the renaming. The pattern stays if it can."""
         (wanted, found), new = self._lists([pattern]), self._rename(pattern)
-        if not set(found) <= set(wanted):
+        packages = self._workspace.editable_package_ids()
+        is_emptied = wanted and not any(matches(new, f"{self._rename(x)}:x") for x in packages)
+        if (is_emptied and not found) or not set(found) <= set(wanted):
             return wanted
         lost = [label for label in wanted if label not in found]
         return [new, *lost] if self._is_same([*found, *lost], wanted) else [*wanted, new]

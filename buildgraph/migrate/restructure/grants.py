@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.labels.occurrences import package_entry
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.files import flag_aspect_tools
 from buildgraph.graph.references.packages import references_of
 from buildgraph.graph.visibility import Visibility, names_group
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
@@ -60,6 +61,9 @@ class Grants:
         before, moves, near = self._stages.before, self._moves, self._stages.near
         homes = {*map(moves, near), *map(package_of, moves.targets.values())}
         ids = {*near, *users, *before.packages_naming(near), *before.packages_reading(moves.files)}
+        for edge in flag_aspect_tools(self._stages.now):
+            if not homes.isdisjoint(map(package_of, (edge.target, edge.definition))):
+                yield str(edge.target), package_of(edge.definition)
         loads_moved = any(map(is_bzl_file, moves.files))
         for old, new in self._stages.rules(sorted(ids)):
             is_near = loads_moved or package_of(new.label) in homes

@@ -42,7 +42,7 @@ def outside_packages(
             yield Diagnostic(f"this file may load it, and is broken: {error}", Span(path, 0, 0))
     files = {*files_naming(workspace, labels.__contains__), *loaders} - paths
     edges = file_references(workspace, sorted(files))
-    finder = PathFinder(workspace, paths.__contains__)
+    finder = PathFinder(workspace, paths.__contains__, paths)
     for script in scripts_beside(workspace, labels) if paths else ():
         edges += finder.in_script(script)
     for edge in edges:
