@@ -6,6 +6,7 @@ to judge the final ones. Every value of every subject is compared, in all branch
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, partial
@@ -142,12 +143,26 @@ class Comparison:
     def _holds(self, expected: Expected, subject: Subject, attribute: str) -> bool:
         found, package = value_of(subject, attribute), package_of(subject_name(subject))
         if isinstance(expected, Exactly):
+            if texts := self._intent.texts.get((self.old_name(subject_name(subject)), attribute)):
+                expected = expected._replace(
+                    value=self._with_texts(subject, attribute, expected.value, texts)
+                )
             if expected.stated and attribute not in stated_values(subject):
                 return False
             if expected.untyped and (wanted := self._as_labels(expected.value, package)):
                 return wanted == self._as_labels(found, package)
         return expected.holds(found) or expected.holds(
             canonical_value(self._after, subject, attribute, found)
+        )
+
+    def _with_texts(
+        self, subject: Subject, name: str, value: Value, texts: dict[str, str]
+    ) -> Value:
+        """A string is known by all but its `$(location)`s, whose labels are new already."""
+        blank = partial(re.sub, r"\$\(\w+\s[^)]*\)", "")
+        table = {blank(old): new for old, new in texts.items()}
+        return mapped_value(
+            self._after, subject, name, value, lambda x: [x.label], lambda x: table.get(blank(x), x)
         )
 
     def _as_labels(self, value: Value, package: str) -> list[str]:
@@ -169,7 +184,7 @@ class Comparison:
             now = canonical_value(self._after, new, attribute, now)
             if same_value(was, now, ordered=is_ordered(new, attribute)):
                 continue
-            if is_text and not texts and same_value(self._predicted(old, attribute, rename), now):
+            if is_text and same_value(self._predicted(old, attribute, rename, texts), now):
                 self.derived.append((name, attribute))
             else:
                 yield attribute, was, now
@@ -184,14 +199,18 @@ class Comparison:
         value = mapped_value(self._before, subject, attribute, value, change, text)
         return _with_renamed_symbols(value, rename)
 
-    def _predicted(self, old: Subject, attribute: str, rename: Renaming) -> Value:
+    def _predicted(
+        self, old: Subject, attribute: str, rename: Renaming, texts: dict[str, str]
+    ) -> Value:
         """Takes tracing, so it waits until a text is seen to differ."""
         package = package_of(subject_name(old))
         traced = self._before.traced(package).rules.get(subject_name(old), old)
         if attribute == KIND or not isinstance(traced, Rule):
-            return self._renamed(old, attribute, rename)
+            return self._renamed(old, attribute, rename, partial(_looked_up, texts))
         derivation = self._derivation(package, package_of(rename(traced.label)))
-        return self._renamed(traced, attribute, rename, derivation.text)
+        return self._renamed(
+            traced, attribute, rename, lambda x: texts.get(x) or derivation.text(x)
+        )
 
     def _derive(self, package: str, home: str) -> Derivation:
         rules, name = self._before.traced(package).rules.values(), self._intent.name

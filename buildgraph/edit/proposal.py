@@ -42,6 +42,7 @@ class Proposal(TextProposal):
         self.edits += other.edits
         self.count += other.count
         self.refusals += other.refusals
+        self.unchecked += other.unchecked
         self.afterwards += other.afterwards
 
     @property

@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.references.expected import IN_MACROS, Expected
-from buildgraph.graph.references.files import file_references
+from buildgraph.graph.references.files import file_references, flag_aspect_tools
 from buildgraph.graph.references.paths import PathFinder, exists
 from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, shown
 from buildgraph.graph.references.registered import by_type, expanded, registrable, registrations
+from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
@@ -39,7 +40,11 @@ def wrong_references(before: Workspace, after: Workspace, intent: Intent) -> lis
         if is_same and not any(edge.target in intent.replaced for edge in expected.references):
             return []
     proof = _Proof(before, after, intent, expected)
-    found = [*proof.renamed(), *proof.scripts()] or [*proof.dangling(), *proof.registered()]
+    found = [*proof.renamed(), *proof.scripts()] or [
+        *proof.dangling(),
+        *proof.registered(),
+        *proof.hidden_tools(),
+    ]
     return list(dict.fromkeys(found))
 
 
@@ -84,6 +89,20 @@ class _Proof:
             old = self._wanted.get(_key(edge))
             if old and not _resolves(self._after, edge) and _resolves(self._before, old):
                 yield _at(edge, f"this names {shown(edge.target)}, which would be gone")
+
+    def hidden_tools(self) -> Iterator[Diagnostic]:
+        """Those of the aspects that only .bazelrc applies, which no validator meets."""
+
+        def hidden(workspace: Workspace) -> list[Edge]:
+            allows = Visibility(workspace).allows
+            tools = flag_aspect_tools(workspace)
+            return [edge for edge in tools if not allows(edge.target, package_of(edge.definition))]
+
+        now = hidden(self._after)
+        known = {self._intent.name(edge.target) for edge in hidden(self._before)} if now else ()
+        for edge in now:
+            if edge.target not in known:
+                yield _at(edge, f"{edge.target} would not be visible to this aspect")
 
     def registered(self) -> Iterator[Diagnostic]:
         before, after, intent = self._before, self._after, self._intent

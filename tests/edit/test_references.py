@@ -318,3 +318,104 @@ def test_a_file_that_a_script_or_an_option_names_is_not_deleted(root):
         "p/b.sh": "",
     }
     check(root, 'op = "delete"\nfile = "p/b.sh"', files, refused=["p/a.sh:1:3", "'copts'"])
+
+
+def test_a_relative_constant_is_written_out_when_the_module_that_reads_it_moves(root):
+    files = {
+        "k/BUILD": PUBLIC + 'toolchain_type(name = "type")\n',
+        "k/c.bzl": 'T = "<<|//k>>:type"\nL = Label(":type")\n',
+        "r/BUILD": "",
+        "<<k|r>>/r.bzl": 'load("<<|//k>>:c.bzl", "T", "L")\n'
+        "r = rule(print, toolchains = [T], exec_compatible_with = [L])\n",
+    }
+    check(root, move("//k:r.bzl", "//r:r.bzl"), files)
+
+
+def test_the_files_of_repository_rules_follow(root):
+    files = {
+        "t/BUILD": "",
+        "t/<<a|b>>.patch": "",
+        "MODULE.bazel": 'single_version_override(patches = ["//t:<<a|b>>.patch"])\n',
+        "t/e.bzl": 'def _e(ctx):\n    ctx.path(Label("<<:a|//t:b>>.patch"))\n',
+    }
+    check(root, move("//t:a.patch", "//t:b.patch"), files)
+
+
+def test_a_pattern_that_would_match_no_package_gives_way(root):
+    files = {
+        "<<t/sub|u>>/BUILD": toolchain("x"),
+        "MODULE.bazel": 'register_toolchains("<<//t/...|//u:x>>")\n',
+    }
+    check(root, move("//t/sub/...", "//u/..."), KINDS | files)
+
+
+def test_a_macro_that_may_make_toolchains_is_named_when_it_leaves_their_pattern(root):
+    call = 'load("@far//:defs.bzl", "go_toolchains")\n\ngo_toolchains(name = "x")\n'
+    files = {
+        "t/BUILD": f"<<{call}|>>",
+        "u/BUILD": f"<<|{call}>>",
+        "WORKSPACE": 'register_toolchains("//t:all")\n',
+    }
+    outcome = check(root, move("//t:x", "//u:x"), files)
+    assert "//t:x" in [each.subject for each in outcome.steps[0].proposal.unchecked]
+
+
+def test_the_tool_of_an_aspect_in_bazelrc_must_stay_visible(root):
+    files = {
+        "t/BUILD": 'filegroup(name = "tool")\n',
+        "t/a.bzl": ASPECT % ":tool",
+        "u/BUILD": 'filegroup(name = "hidden")\n',
+        ".bazelrc": "build --aspects=//t:a.bzl%a\n",
+    }
+    check(root, swap("//t:tool", "//u:hidden"), files, refused="visible to this aspect")
+    files |= {
+        "t/BUILD": '<<filegroup(name = "tool")\n|>>',
+        "t/a.bzl": ASPECT % "<<|//u>>:tool",
+        "u/BUILD": '<<|filegroup(\n    name = "tool",\n    visibility = ["//t:__pkg__"],\n)\n>>',
+    }
+    check(root, move("//t:tool", "//u:tool"), files)
+
+
+def test_paths_in_options_and_in_computed_text_follow_a_tree(root):
+    files = {
+        "<<p|q>>/m.bzl": 'def t(name):\n    native.sh_test(name = name, srcs = ["t.sh"], args = [\n'
+        '        native.package_name() + "/t.sh", "<<p|q>>/t.sh", "-DX=" + native.package_name()\n'
+        "    ])\n",
+        "<<p|q>>/BUILD": 'load(":m.bzl", "t")\nt(name = "t")\n',
+        "<<p|q>>/t.sh": "",
+        ".bazelrc": "build --copt=-I<<p|q>> --test_arg=<<p|q>>/t.sh\n",
+    }
+    check(root, move("//p/...", "//q/..."), files)
+
+
+def test_a_swap_changes_a_location_and_a_path_in_one_command(root):
+    files = {
+        "p/BUILD": '[sh_binary(name = n, srcs = ["m.sh"]) for n in ("old", "new")]\n'
+        'genrule(name = "g", tools = [":<<old|new>>"], outs = ["o"],\n'
+        '        cmd = "$(location :<<old|new>>) $(BINDIR)/p/<<old|new>>")\n',
+        "p/m.sh": "",
+    }
+    check(root, swap("//p:old", "//p:new"), files)
+
+
+def test_a_file_is_known_by_its_name_alone(root):
+    files = {
+        "p/BUILD": 'cc_test(name = "t", srcs = ["t.cc"], data = glob(["*/*.txt"]))\n',
+        "p/in/<<a|b>>.txt": "",
+        "p/in/z.txt": "",
+        "p/t.cc": 'auto path = Join("p/in/", "<<a|b>>.txt");\n',
+    }
+    check(root, move("//p:in/a.txt", "//p:in/b.txt"), files)
+    _, after = states(files)
+    after.pop("p/in/a.txt")
+    check(root, move("//p:in/b.txt", "//p:out/b.txt"), after, refused="p/t.cc:1:28")
+
+
+def test_runfiles_follow_the_name_of_their_repository(root):
+    files = {
+        "WORKSPACE": 'workspace(name = "<<us|we>>")\nhttp_archive(name = "<<old|new>>")\n',
+        "p/BUILD": 'sh_test(name = "t", srcs = ["t.sh"], data = ["a", "@<<old|new>>//b:c"])\n',
+        "p/a": "",
+        "p/t.sh": "external/<<old|new>>/b/c ../<<old|new>>/b/c $TEST_SRCDIR/<<us|we>>/p/a us/z\n",
+    }
+    check(root, 'op = "move"\nnames = {"@old//..." = "@new//...", "@us//..." = "@we//..."}', files)

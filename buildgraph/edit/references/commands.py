@@ -13,7 +13,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.references.expected import Expected
-from buildgraph.edit.references.follow import is_plain_word
+from buildgraph.edit.references.origins import is_plain_word
 from buildgraph.graph.references.paths import commands
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule

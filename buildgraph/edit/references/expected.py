@@ -26,7 +26,7 @@ from buildgraph.graph.references.paths import (
     finds_own_folder,
     scripts_beside,
 )
-from buildgraph.graph.references.patterns import is_pattern
+from buildgraph.graph.references.patterns import is_pattern, matches
 from buildgraph.graph.references.registered import Order, registrable, registrations
 from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
@@ -93,6 +93,19 @@ class Expected:
                 if not order.holds([edge.target for edge in edges]):
                     mended |= {id(edge): order.mended(edge.target) for edge in patterns}
         return mended
+
+    def unseen_toolchains(self) -> Iterator[str]:
+        """The opaque calls that a pattern takes in and will not. Whether it matters is unknown."""
+        lists = registrations(self.references).items() if self._intent.rename else ()
+        edges = (edge for key, each in lists if key[1].endswith("toolchains") for edge in each)
+        patterns = [edge.target for edge in edges if is_pattern(edge.target)]
+        rename = self._intent.name
+        for label, kind in self._workspace.all_kinds.items() if patterns else ():
+            if "toolchain" in kind and any(matches(each, label) for each in patterns):
+                rule = self._workspace.package(package_of(label)).rules[label]
+                stays = any(matches(rename(each), rename(label)) for each in patterns)
+                if rule.rule_class.opaque and not stays:
+                    yield label
 
     def commands(self) -> Iterator[tuple[Rule, str, str]]:
         """Each string of a rule that holds a path which changes, with its attribute."""

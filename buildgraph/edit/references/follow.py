@@ -17,32 +17,24 @@ from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.references.expected import IN_MACROS, Expected
-from buildgraph.edit.starlark.text import string_like
-from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, read_target, shown
-from buildgraph.graph.references.registered import LAST_FIRST
+from buildgraph.edit.references.new_text import NewText
+from buildgraph.edit.references.origins import OriginText, UnfitError
+from buildgraph.graph.references.patterns import is_pattern, shown
 from buildgraph.graph.references.settings import string_references
 from buildgraph.graph.references.starlark_files import loads
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.label_strings import LabelString
 from buildgraph.loading.model.targets import Package
-from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import ancestry
-from buildgraph.starlark.values import to_unicode
-from buildgraph.text.edits import Edit, apply_edits, line_ending
-from buildgraph.text.lines import line_start
+from buildgraph.text.edits import Edit, apply_edits
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-is_plain_word = re.compile(r"[\w@/:.+~*-]+").fullmatch
-"""Whether text needs no quoting in a script, a command, TOML or .bazelrc."""
-_is_literal = re.compile(r"""r?["']""").match
-
-
-class _UnfitError(Exception):
-    """Why a reference cannot be written where it stands."""
+_MAY_REGISTER = "may make toolchains, and leaves the pattern that registers them"
 
 
 def follow_references(workspace: Workspace, intent: Intent, relabeling: Relabeling) -> Proposal:
@@ -58,12 +50,15 @@ def follow_references(workspace: Workspace, intent: Intent, relabeling: Relabeli
             continue
         try:
             edits |= writer.edits(edge, targets)
-        except _UnfitError as error:
+        except UnfitError as error:
             proposal.refuse(span, f"{shown(edge.target)} cannot be changed here, as {error}")
             relabeling.refuse(edge.target)
             intent.left.add(span)
     for package in _with_label_strings(workspace, intent):
         edits |= writer.strings(package)
+    proposal.unchecked += (
+        Unchecked(label, _MAY_REGISTER) for label in expected.unseen_toolchains()
+    )
     relabeling.handled = {*relabeling.handled, *writer.settled}
     for span, text in edits.items():
         proposal.edit(Edit(span, text))
@@ -99,6 +94,7 @@ def _string_of(pair: tuple[LabelString, Edge]) -> tuple[str, str, str, int]:
 class _Writer:
     def __init__(self, workspace: Workspace, intent: Intent, relabeling: Relabeling) -> None:
         self._workspace, self._intent, self._relabeling = workspace, intent, relabeling
+        self._new_text = NewText(workspace, relabeling)
         self.settled: set[Span] = set()
 
     def edits(self, edge: Edge, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
@@ -120,7 +116,9 @@ class _Writer:
                 first, *others = intent.labels(edge.target)
                 if not others and (intent.rename or not selects or selects(edge.source)):
                     home = package_of(intent.name(edge.source))
-                    text = self._spelt(edge, first, package.build_file, string[start:end], home)
+                    text = self._new_text.of(
+                        edge, first, package.build_file, string[start:end], home
+                    )
                     words.append(Edit(Span("", start, end), text))
             if (new := apply_edits(string, words)) != string:
                 intent.texts.setdefault((source, attribute), {})[str(string)] = new
@@ -129,18 +127,18 @@ class _Writer:
                     changed = ((x, changed_piece(x, string, new)) for x in reversed(pieces))
                     for piece, text in [(x, text) for x, text in changed if text][:1]:
                         self.settled.add(span := piece.origin.span)
-                        yield span, string_like(self._source(span), text)
+                        yield span, OriginText(self._workspace, span).code(edge, [text])
 
     def _whole(self, edge: Edge, span: Span, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
-        written = self._written(span)
+        origin = OriginText(self._workspace, span)
+        written = origin.value
         if not self._is_for_relabel(edge, written):
-            texts = [
-                self._spelt(edge, target, span.path, written, self._home(span.path))
-                for target in targets
-            ]
+            # A plain string is read where it is used, which may be another file.
+            home = self._home(span.path if origin.is_in_label_call else edge.source)
+            texts = [self._new_text.of(edge, each, span.path, written, home) for each in targets]
             self.settled.update([span] if self._intent.rename or texts != [written] else [])
             if texts != [written]:
-                yield span, self._code(edge, span, texts)
+                yield span, origin.code(edge, texts)
 
     def _is_for_relabel(self, edge: Edge, written: str) -> bool:
         is_load = edge.kind is EdgeKind.LOAD and edge.attribute == "load"
@@ -154,89 +152,20 @@ class _Writer:
 
     def _piece(self, edge: Edge, spans: list[Span], targets: Sequence[str]) -> tuple[Span, str]:
         """The one literal that is to change, of those from which a reference is computed."""
-        old, new = str(edge.target), targets[0]
+        old, new = str(edge.target), "".join(targets[:1])
         if edge.kind is EdgeKind.PATH or is_pattern(old):
             pairs = [(shown(old), shown(new))]
         else:
             pairs = list(zip(forms(old, "//"), forms(new, "//"), strict=True))
         for span in spans if len(targets) == 1 else ():
+            origin = OriginText(self._workspace, span)
             for pair in pairs:
-                if text := changed_piece(self._written(span), *pair):
+                if text := changed_piece(origin.value, *pair):
                     self.settled.add(span)
-                    return span, self._code(edge, span, [text])
-        raise _UnfitError("it is computed")
-
-    def _source(self, span: Span) -> str:
-        return (self._workspace.read_text(span.path) or "")[span.start : span.end]
-
-    def _chain(self, span: Span) -> list[syntax.Node]:
-        return syntax.enclosing(self._workspace.syntax(span.path), span.start, span.end)
-
-    def _written(self, span: Span) -> str:
-        source = self._source(span)
-        if _is_literal(source) and isinstance(node := self._chain(span)[-1], syntax.String):
-            return to_unicode(node.value)
-        return re.sub(r"""\\\r?\n|["'\\]""", "", source)
+                    return span, origin.code(edge, [text])
+        raise UnfitError("it is computed")
 
     def _home(self, path: str) -> str:
         """The package in which a file's labels will be read."""
         label = self._workspace.label_at(path) if is_bzl_file(path) else None
         return package_of(self._intent.name(label)) if label else self._workspace.package_at(path)
-
-    def _spelt(self, edge: Edge, target: str, path: str, written: str, home: str) -> str:
-        workspace, relabeling = self._workspace, self._relabeling
-        reader = workspace.package_at(path)
-        if edge.kind is EdgeKind.PATH:
-            return written if target == edge.target else target + "/" * written.endswith("/")
-        if not written.startswith(("//", "@")):
-            is_anchored = read_target(workspace, written, reader) == edge.target
-            if is_anchored and package_of(target) == home:
-                return ":" * written.startswith(":") + name_of(target)
-            if target == edge.target and not is_anchored:
-                return written
-        elif target == edge.target:  # The repository's own name may change all the same.
-            return relabeling.respelt(written, reader) if written.startswith("@") else written
-        is_many = is_pattern(target) or name_of(target) == PACKAGE
-        label = f"{package_of(target)}:{PACKAGE}" if is_many else target
-        old = written if written.startswith(("//", "@")) else ""
-        if old and (is_many or is_pattern(edge.target)):
-            old = old.partition("//")[0] + "//:*"
-        if (text := relabeling.spell(workspace, label, path, old, reader, False)) is None:
-            raise _UnfitError(f"this file has no name for the repository of {shown(target)}")
-        if is_many:
-            return self._pattern(target, package_of(text), written)
-        is_baseline = edge.kind is EdgeKind.POLICY and edge.source != "buildgraph.toml"
-        return target if is_baseline and ":" in written else text  # It holds labels in full.
-
-    def _pattern(self, target: str, package: str, written: str) -> str:
-        """Only its package changes: `/...`, `:all` or the rest of a regular expression stay."""
-        tail = re.search(r"/?\.\.\..*|:.*|/\.?$|$", written.partition("//")[2] or written)
-        rest = tail[0].lstrip("/") if tail else ""
-        is_below = name_of(target) == TREE and bool(tail and tail[0])
-        return package + "/" * (is_below and not package.endswith("//")) + rest
-
-    def _code(self, edge: Edge, span: Span, texts: list[str]) -> str:
-        if not self._workspace.may_edit_file(span.path):
-            raise _UnfitError("this file is not the workspace's own")
-        source = self._source(span)
-        if _is_literal(source):
-            return self._separator(edge, span, texts).join(string_like(source, x) for x in texts)
-        if len(texts) != 1 and not (texts and edge.kind is EdgeKind.REGISTERED):
-            raise _UnfitError("one label must stand here")
-        if not all(map(is_plain_word, texts)):
-            raise _UnfitError("the new name would need quoting")
-        listed = ",".join(texts[::-1] if edge.attribute == LAST_FIRST else texts)
-        return listed + "".join(re.findall("[\"']", source))
-
-    def _separator(self, edge: Edge, span: Span, texts: list[str]) -> str:
-        if len(texts) == 1:
-            return ""
-        holder = self._chain(span)[-2]
-        is_listed = isinstance(holder, syntax.List | syntax.Tuple) or (
-            edge.kind is EdgeKind.REGISTERED and isinstance(holder, syntax.Argument)
-        )
-        if not (texts and is_listed):
-            raise _UnfitError("one label must stand here")
-        text = self._workspace.read_text(span.path) or ""
-        before = text[line_start(text, span.start) : span.start]
-        return ", " if before.strip() else f",{line_ending(text, span.start)}{before}"

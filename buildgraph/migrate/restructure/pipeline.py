@@ -99,6 +99,7 @@ def _placed(change: Restructuring, labels: Proposal, references: Proposal) -> St
         intent=Intent(removed=removed, rename=moves if moves else None, files=moves.files),
     )
     first.edits += references.edits
+    first.unchecked += references.unchecked
     first.intent.texts = references.intent.texts
     first.intent.values = {(moves(s), name): v for (s, name), v in labels.intent.values.items()}
     create_packages(change, first)
