@@ -419,3 +419,16 @@ def test_runfiles_follow_the_name_of_their_repository(root):
         "p/t.sh": "external/<<old|new>>/b/c ../<<old|new>>/b/c $TEST_SRCDIR/<<us|we>>/p/a us/z\n",
     }
     check(root, 'op = "move"\nnames = {"@old//..." = "@new//...", "@us//..." = "@we//..."}', files)
+
+
+def test_the_path_of_a_local_repositorys_file_follows(root):
+    files = {
+        "WORKSPACE": 'local_repository(name = "ext", path = "far/e")\n',
+        "far/e/WORKSPACE": "",
+        "far/e/lib/BUILD": 'exports_files(["<<a|b>>.txt"])\n',
+        "far/e/lib/<<a|b>>.txt": "",
+        "p/BUILD": 'genrule(name = "g", srcs = ["t.sh", "@ext//lib:<<a|b>>.txt"], outs = ["o"],\n'
+        '        cmd = "cat external/ext/lib/<<a|b>>.txt")\n',
+        "p/t.sh": "cat ../ext/lib/<<a|b>>.txt $TEST_SRCDIR/ext/lib/<<a|b>>.txt\n",
+    }
+    check(root, move("@ext//lib:a.txt", "@ext//lib:b.txt"), files)

@@ -110,7 +110,11 @@ class Expected:
     def commands(self) -> Iterator[tuple[Rule, str, str]]:
         """Each string of a rule that holds a path which changes, with its attribute."""
         users, may_change = self._users, cache(self.paths.may_change)
-        ids = None if users is None else sorted({*map(package_of, users)})
+        ids = (
+            self._workspace.editable_package_ids()
+            if users is None
+            else sorted({*map(package_of, users)})
+        )
         for package in self._workspace.packages(ids):
             for rule in package.rules.values():
                 for name, text in commands(rule) if users is None or rule.label in users else ():

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.edit.intent import Intent
@@ -22,12 +23,17 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 
+_in_repository = re.compile(r"(external/|\.\./|)([^/]+)/?(.*)").fullmatch
+
+
 class NewPaths:
     def __init__(self, workspace: Workspace, intent: Intent) -> None:
         self._workspace, self._intent = workspace, intent
         self.labels: set[str] = set()
         """The targets and files whose paths change."""
         self._new: dict[str, str | None] = {**intent.files, **dict(self._folders())}
+        """By the path on disk, or by `_place` for what is not in the workspace."""
+        self._key = cache(lambda name: workspace.repositories.names.key(name))
         self.files = set(intent.files)
         """The paths of the files among them."""
         if intent.rename:
@@ -36,19 +42,31 @@ class NewPaths:
             lost, gained = self._provided([old]), self._provided(list(new))
             lost, gained = lost - gained, gained - lost
             self.labels.update([old] if lost else [])
-            only = min(gained) if len(lost) == len(gained) == 1 else ""
+            has_one = len(lost) == len(gained) == 1 and "@" not in min(lost)[0] + min(gained)[0]
             self.files |= lost
-            self._new |= dict.fromkeys(lost, only if only[:1] not in ("", "@") else None)
+            self._new |= dict.fromkeys(lost, min(gained) if has_one else None)
 
     def __getitem__(self, path: str) -> str | None:
-        """The new form of any path; None if it gives way to none, or to several."""
-        top, name, *_ = [*path.split("/", 2), ""]
-        if top == "external" and name and (new := repository_of(self._intent.name(f"@{name}//"))):
-            return path.replace(f"external/{name}", f"external/{new}", 1)
-        rest = path.partition("/")[2]
-        if top and top == self._own_name[0] and (rest in self._new or self._is_ours(rest)):
-            return f"{self._own_name[1]}/{self._new.get(rest) or rest}"
-        return self._new.get(path, path)
+        """The new form of any path; None if it gives way to none, or to several.
+
+        It may start with a repository's name, as runfiles do, or with `external/` or `../` too.
+        """
+        if path in self._new or not (found := _in_repository(path)):
+            return self._new.get(path, path)
+        start, name, rest = found.groups()
+        if name == self._own_name[0] and not start:
+            is_ours = rest in self._new or self._is_ours(rest)
+            return f"{self._own_name[1]}/{self._new.get(rest) or rest}" if is_ours else path
+        key = self._key(name)
+        top = self._workspace.repositories.local_folders.get(key, f"@{key}")
+        place = join(top, rest)
+        if not key or not (start == "external/" or (rest and place in self._new)):
+            return path
+        new, new_top = self._new.get(place, place), f"{self._new.get(top, top)}/"
+        if new is None or not f"{new}/".startswith(new_top):
+            return None
+        name = repository_of(self._intent.name(f"@{name}//"))
+        return f"{start}{name}/{new[len(new_top) :]}".rstrip("/")
 
     @cached_property
     def _own_name(self) -> tuple[str, str]:
@@ -84,25 +102,25 @@ class NewPaths:
         workspace = self._workspace
         self.labels.update(filter(None, map(workspace.label_at, self._intent.files)))
         for label in workspace.loose_labels():
-            old, new = repository_of(label), self._intent.name(label)
-            if old and new != label:  # Among runfiles, another repository is beside ours.
-                self.labels.add(label)
-                for up in ("", "../"):
-                    self._new[f"{up}{old}/{_path(label)}"] = (
-                        f"{up}{repository_of(new)}/{_path(new)}"
-                    )
-        for package in workspace.packages():
+            if repository_of(label) != repository_of(self._intent.name(label)):
+                self.labels.add(label)  # Only the repository's name changes, before this path.
+                self._new.setdefault(self._place(label), self._place(label))
+        for package in workspace.packages(workspace.editable_package_ids()):
             for rule in package.rules.values() if self._own_name[0] else ():
                 self.labels.update(e.target for e in rule.edges() if e.attribute == "data")
             for label in (*package.rules, *package.declared):
                 if (new := self._intent.name(label)) != label and _has_path(package.target(label)):
                     self.labels.add(label)
-                    path = _path(label)
-                    if not exists(workspace.files, path):
-                        self._new[path] = None if repository_of(new) else _path(new)
+                    is_near = repository_of(new) == repository_of(label)
+                    if is_near and not exists(workspace.files, self._place(label)):
+                        self._new[self._place(label)] = self._place(new)
+
+    def _place(self, label: str) -> str:
+        outside = f"@{repository_of(label)}/{join(folder_of(label), name_of(label))}"
+        return self._workspace.own_path(label) or outside
 
     def _provided(self, labels: list[str]) -> set[str]:
-        """The paths that a target puts among its users' inputs. One that is not ours is a label."""
+        """The paths that a target puts among its users' inputs."""
         known = KnownTargets(self._workspace, Certainty.LIKELY)
 
         def parts(label: str) -> list[str]:
@@ -118,13 +136,9 @@ class NewPaths:
             for label in reachable(labels, parts)
             if not parts(label) and _has_path(known.target(label))
         )
-        return {label if repository_of(label) else _path(label) for label in ends}
+        return set(map(self._place, ends))
 
 
 def _has_path(target: object) -> bool:
     """Nothing finds a library by the path that its label spells."""
     return not (isinstance(target, Rule) and target.rule_class.kind.endswith("library"))
-
-
-def _path(label: str) -> str:
-    return join(folder_of(label), name_of(label))

@@ -176,8 +176,9 @@ def scripts_beside(
         return workspace.package(package_of(edge.source)).rules.get(edge.source)
 
     def places(edge: Edge) -> bool:
-        is_compiled = (rule := owner(edge)) and rule.rule_class.kind.startswith(_COMPILED)
-        return _is_input(edge) and (edge.attribute in _PLACING or not is_compiled)
+        kind = rule.rule_class.kind if (rule := owner(edge)) else ""
+        is_linked = kind.startswith(_COMPILED) or (edge.attribute == "deps" and kind[:3] != "sh_")
+        return _is_input(edge) and (edge.attribute in _PLACING or not is_linked)
 
     def has_data(edge: Edge) -> bool:
         return edge.attribute == "srcs" and bool((rule := owner(edge)) and rule.attrs.get("data"))

@@ -68,7 +68,7 @@ def in_commands(workspace: Workspace, losses: list[Edge], paths: Set[str]) -> It
 
 
 def in_broken_packages(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:
-    for package in workspace.broken():
+    for package in workspace.broken(workspace.editable_package_ids()):
         text = workspace.read_text(package.build_file) or ""
         for label in sorted(labels):
             is_near = package.id == package_of(label) or package_of(label) in text
