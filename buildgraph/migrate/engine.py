@@ -200,4 +200,4 @@ def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
     outcome.steps.append(StepReport(step, proposal, before.workspace, rounds))
     outcome.draft = draft
     outcome.unchecked += proposal.unchecked
-    outcome.faults = [Finding(each.diagnostic, draft.workspace) for each in mismatches]
+    outcome.faults = [Finding(each, draft.workspace) for each in mismatches]

@@ -11,7 +11,7 @@ leave a fault that the next one mends.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, some_of
 from buildgraph.edit.deviations import Comparison, Deviation, Kind
@@ -40,55 +40,39 @@ _MESSAGES = {
 }
 
 
-class Mismatch(NamedTuple):
-    package: str
-    """As it was called before the edits."""
-    diagnostic: Diagnostic
-    """Its places are those of the edited workspace."""
-
-
-class Attempt(NamedTuple):
-    draft: Draft
-    mismatches: list[Mismatch]
-
-
-def attempt(draft: Draft, proposal: Proposal) -> Attempt:
+def attempt(draft: Draft, proposal: Proposal) -> tuple[Draft, list[Diagnostic]]:
+    """The draft after a proposal, and where it is not as intended, in the edited files."""
     edited = draft.applied(proposal, like=proposal.like)
     before, after, proposal.like = draft.workspace, edited.workspace, None
     mismatches = unintended(before, after, proposal.intent, proposal)
-    wrong = () if mismatches else wrong_references(before, after, proposal.intent)
-    return Attempt(edited, mismatches + [Mismatch("", each) for each in wrong])
+    return edited, mismatches or list(wrong_references(before, after, proposal.intent))
 
 
 def prove(draft: Draft, proposal: Proposal) -> Draft:
     """The draft after a proposal. Raises unless that does what it intends, with no new fault."""
     edited, mismatches = attempt(draft, proposal)
-    if problems := [each.diagnostic for each in mismatches] or new_faults(edited):
+    if problems := mismatches or new_faults(edited):
         raise BuildgraphError(*problems)
     return edited
 
 
 def unintended(
     before: Workspace, after: Workspace, intent: Intent, report: Proposal | None = None
-) -> list[Mismatch]:
+) -> list[Diagnostic]:
     """Where two states differ though they should not, or do not differ as they should.
 
     What changed without being named by the intent, and rightly so, is noted in `report`.
     """
     comparison, report = Comparison(before, after, intent), report or Proposal()
-    deviations, found = comparison.deviations, []
+    deviations = comparison.deviations
     if comparison.derived:
         changed = [f"'{attribute}' of {name}" for name, attribute in comparison.derived]
         report.notes.append(f"made from a name, so changed too: {some_of(changed)}")
     if intent.redefinition:
         deviations = unexplained(comparison, intent.redefinition, report)
-    for deviation in deviations:
-        package = package_of(comparison.old_name(deviation.subject))
-        found.append(Mismatch(package, _described(comparison, deviation)))
-    if intent.redefinition and not found:
-        misnamed = wrong_names(before, after, intent.redefinition)
-        found += (Mismatch(before.package_at(path), each) for path, each in misnamed)
-    return found
+        if not deviations:
+            return list(wrong_names(before, after, intent.redefinition))
+    return [_described(comparison, deviation) for deviation in deviations]
 
 
 def _described(comparison: Comparison, deviation: Deviation) -> Diagnostic:

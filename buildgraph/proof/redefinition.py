@@ -40,8 +40,8 @@ _is_marker_tag = re.compile(r"__\w+_MIGRATION_DO_NOT_USE_WILL_BREAK__").fullmatc
 
 def wrong_names(
     before: Workspace, after: Workspace, redefinition: Redefinition
-) -> Iterator[tuple[str, Diagnostic]]:
-    """The files whose names and keywords do not mean what they should."""
+) -> Iterator[Diagnostic]:
+    """One for each file whose names and keywords do not mean what they should."""
     names, intended = redefinition.names, set(redefinition.names.values())
     for path in sorted({span.path for span in names}):
         try:
@@ -55,7 +55,7 @@ def wrong_names(
         for verb, meanings in (("also", extra), ("not", expected - found)):
             if meanings:
                 message = f"the edits would {verb} use {some_of(sorted(meanings))} here"
-                yield path, Diagnostic(message, Span(path, 0, 0))
+                yield Diagnostic(message, Span(path, 0, 0))
 
 
 def unexplained(

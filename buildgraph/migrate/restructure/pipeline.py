@@ -84,7 +84,7 @@ def _relabelled(change: Restructuring) -> Stages:
     stages.proposal.count = labels.count + references.count
     stages.proposal.refusals[:0] = labels.refusals
     if not is_as_intended and (wrong := unintended(workspace, stages.now, stages.proposal.intent)):
-        raise BuildgraphError(*(stages.at_start(each.diagnostic) for each in wrong))
+        raise BuildgraphError(*map(stages.at_start, wrong))
     return stages
 
 
