@@ -47,9 +47,8 @@ class Libraries:
         return iter(found)
 
     def _has_code(self, rule: Rule) -> bool:
-        return ("deps" in rule.rule_class.attributes and bool(self.files.of(rule))) or (
-            rule.rule_class.opaque and bool(self.files.of(rule))
-        )
+        is_library = rule.rule_class.opaque or "deps" in rule.rule_class.attributes
+        return is_library and bool(self.files.of(rule))
 
     def _uses(self, label: str) -> list[Use]:
         rule = self.files.rule(label)

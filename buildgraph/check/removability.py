@@ -65,7 +65,7 @@ class Removability:
         linkages = {label: self._linkage(language, label) for label in sorted(lost - kept)}
         if any(linkage.essential for linkage in linkages.values()):
             return Verdict.USED, ""
-        users = self._above([edge.source]) if linkages else set()
+        users = reachable([edge.source], self._sources) if linkages else set()
         for label in linkages:
             if needer := self._importer_cut_off(label, users):
                 return Verdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
@@ -95,16 +95,17 @@ class Removability:
 
     def _cut_off(self, needers: Iterable[str], library: str, users: set[str]) -> str:
         """One of the needers that is linked into one of the users without the library."""
-        strays = [each for each in needers if not self._has_directly(each, library)]
+        strays = set(needers) - {library, *(edge.source for edge in self._edges_to(library))}
         served = self._surely_above(library, lambda _: True) if strays else set()
-        return self._first_stray(sorted(set(strays) - served), users - served)
+        return self._first_stray(sorted(strays - served), users - served)
 
     def _importer_cut_off(self, library: str, users: set[str]) -> str:
         """The same for the compiler, to which `implementation_deps` show nothing further up."""
+        direct = {edge.source: _is_private(edge) for edge in self._edges_to(library)}
         needers = {
             label: is_offered
             for label, is_offered in self._importers.get(library, {}).items()
-            if not self._has_directly(label, library, passed_on=is_offered)
+            if label not in direct or (is_offered and direct[label])
         }
         if not needers:
             return ""
@@ -116,22 +117,26 @@ class Removability:
         return own[0] if own else self._first_stray(offered, users - served)
 
     def _first_stray(self, strays: list[str], users: set[str]) -> str:
-        if users.isdisjoint(self._above(strays)):
-            return ""
-        return next(each for each in strays if not users.isdisjoint(self._above([each])))
+        seen: set[str] = set()
 
-    def _has_directly(self, label: str, library: str, *, passed_on: bool = False) -> bool:
-        edges = (e for e in self._below(label) if not (passed_on and _is_private(e)))
-        return label == library or any(edge.target == library for edge in edges)
+        def unseen_sources(label: str) -> Iterable[str]:
+            return () if label in seen else self._sources(label)
+
+        for stray in strays:
+            above = reachable([stray], unseen_sources)
+            if not users.isdisjoint(above):
+                return stray
+            seen |= above
+        return ""
+
+    def _sources(self, label: str) -> Iterable[str]:
+        return (edge.source for edge in self._edges_to(label))
 
     def _below(self, label: str) -> list[Edge]:
         return [e for e in self._libraries.dependencies(label) if e[:3] not in self._removed]
 
     def _edges_to(self, label: str) -> list[Edge]:
         return [e for e in self._users.get(label, ()) if e[:3] not in self._removed]
-
-    def _above(self, labels: Iterable[str]) -> set[str]:
-        return reachable(labels, lambda label: (edge.source for edge in self._edges_to(label)))
 
     def _surely_above(self, library: str, follows: Callable[[Edge], bool]) -> set[str]:
         """A rule that names the library itself is taken to do so wherever it needs it."""

@@ -13,13 +13,10 @@ from buildgraph.text.edits import Edit
 QUOTED, ANGLED, NEXT = '"', "<", "next"
 
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)\w*[ \t]*(0\b(?![ \t]*[|?]))?", re.M)
-_COMPUTED = re.compile(
-    r"(?:^[ \t]*#[ \t]*(?:include(?:_next)?|import)[ \t]+|__has_include[ \t]*\([ \t]*)([A-Z_]\w*)",
-    re.M,
-)
+_COMPUTED = re.compile(r"#[ \t]*(?:include(?:_next)?|import)[ \t]+([A-Z_]\w*)")
+_COMPUTED_PROBE = re.compile(r"__has_include[ \t]*\([ \t]*([A-Z_]\w*)")
 _DEFINITION = re.compile(
-    r'^[ \t]*#[ \t]*define[ \t]+\w+(?:[ \t]|\\\r?\n)+("[\w./+-]+"|<[\w./+-]+>)[ \t]*(?:$|/|\r)',
-    re.M,
+    r'#[ \t]*define[ \t]+\w+(?:[ \t]|\\\r?\n)+("[\w./+-]+"|<[\w./+-]+>)[ \t]*(?:$|/|\r)', re.M
 )
 _HEADER_NAME = re.compile(r'.\S+\.(?:h|hh|hpp|hxx|inc|inl|def)[">]').fullmatch
 
@@ -40,13 +37,20 @@ def scan_imports(path: str, text: str) -> list[Import]:
 def _outside_includes(path: str, text: str) -> Iterator[Import]:
     for test in tested_includes(path, text) if "__has_include" in text else ():
         yield Import(test.header, ANGLED if test.angled else QUOTED, When.PROBED, test.span)
-    computed = list(_COMPUTED.finditer(text))
+    computed = [*_directives(_COMPUTED, text), *_COMPUTED_PROBE.finditer(text)]
     for use in computed:
         yield Import("", "", When.SOMETIMES, Span(path, *use.span(1)))
-    for macro in _DEFINITION.finditer(text):
+    for macro in _directives(_DEFINITION, text):
         words = macro[0].upper()
         if _HEADER_NAME(macro[1]) and (computed or "HEADER" in words or "INCLUDE" in words):
             yield Import(macro[1][1:-1], macro[1][0], When.SOMETIMES, Span(path, *macro.span(1)))
+
+
+def _directives(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """The matches that open their lines. A pattern that starts with `^` is far slower."""
+    for match in pattern.finditer(text):
+        if not text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip():
+            yield match
 
 
 def respell(path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list[Edit]:

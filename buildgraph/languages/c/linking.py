@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+import string
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
@@ -19,7 +20,8 @@ from buildgraph.languages.rule_files import DEPS, SOURCES, RuleFiles, has_unknow
 from buildgraph.loading.model.attributes import Branches, Select
 from buildgraph.loading.model.targets import Rule
 
-_WORD = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|#[ \t]*include[^\n]*|(\w+)', re.DOTALL)
+_NO_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|#[ \t]*include[^\n]*', re.DOTALL)
+_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|^[ \t]*\#(?:\\\r?\n|[^\n])*|R"(\w*)\(.*?\)\1"
     |("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\d[\w']*|\w+|::|\S)""",
@@ -39,7 +41,7 @@ _is_name = re.compile(r"[A-Za-z_]\w*").fullmatch
 
 
 def words(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(text))
+    return frozenset(_NO_CODE.sub(" ", text).translate(_PUNCTUATION).split())
 
 
 def linkage(files: RuleFiles, rule: Rule, *, is_described: bool) -> Linkage:
