@@ -66,12 +66,14 @@ java_import = rule(
     provides = ["JavaInfo"],
 )
 
+_DEPLOY_JARS = {"deployjar": "%{name}_deploy.jar", "unstripped": "%{name}_deploy.jar.unstripped"} if BAZEL >= 8 else {}
+
 java_binary = rule(
     attrs = _PROGRAM | BINARY_ENV | label_lists("deploy_env") | bools("use_testrunner") | {
         "stamp": attr.tristate(default = -1),
     },
     executable = True,
-    outputs = _PROGRAM_OUTPUTS | ({"deployjar": "%{name}_deploy.jar"} if BAZEL >= 8 else {}),
+    outputs = _PROGRAM_OUTPUTS | _DEPLOY_JARS,
     provides = ["JavaInfo"],
 )
 
@@ -79,7 +81,7 @@ java_test = rule(
     attrs = _PROGRAM | TEST_ENV | strings("test_class") | bools("use_testrunner", default = True) | {
         "stamp": attr.tristate(default = 0),
     },
-    outputs = _PROGRAM_OUTPUTS,
+    outputs = _PROGRAM_OUTPUTS | _DEPLOY_JARS,
     provides = ["JavaInfo"],
     test = True,
 )

@@ -32,7 +32,7 @@ from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.layout import Layout
 from buildgraph.loading.packages.record import Evaluated
 from buildgraph.loading.repositories.root import MODULE_FILE
-from buildgraph.loading.repositories.stand_ins import HUBS
+from buildgraph.loading.repositories.stand_ins import HUBS, at_the_call
 from buildgraph.loading.setup import Setup
 from buildgraph.starlark import parser, syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
@@ -91,6 +91,11 @@ class Evaluator:
     def locks(self) -> Locks:
         return Locks(self.setup, self._files, self._entries.remembered)
 
+    def _is_described(self, path: str) -> bool:
+        """Whether a file describes rules, in a stand-in or in the catalogue."""
+        label = self.label_of_file.get(path)
+        return bool(label and (self.catalogue.holds(label) or self.is_stand_in(label)))
+
     def _is_fetched(self, label: str) -> bool:
         found = not self.catalogue.holds(label) and self.setup.find(repository_of(label))
         return bool(found and found.fetched)
@@ -123,6 +128,8 @@ class Evaluator:
                 d._replace(span=d.span or Span(build_file, 0, 0)) for d in error.diagnostics
             ]
         builder.finish()
+        for faults in (package.errors, package.repeats):
+            faults[:] = (at_the_call(fault, self._is_described) for fault in faults)
         package.loads, package.guessed = tuple(run.loads), frozenset(run.guessed)
         package.opaque |= thread.guesses > 0 or is_partial
         named |= builder.named()

@@ -1,4 +1,9 @@
+load("//private/rules:publishing.bzl", _java_export = "java_export", _javadoc = "javadoc", _pom_file = "pom_file")
+
 DEFAULT_REPOSITORY_NAME = "maven"
+java_export = _java_export
+javadoc = _javadoc
+pom_file = _pom_file
 
 _PLAIN_PACKAGINGS = [
     "aar", "bundle", "dll", "dylib", "eclipse-plugin", "exe", "hk2-jar", "jar", "json", "maven-plugin",

@@ -31,18 +31,16 @@ def _is_normalized(str, look_for_same_level_references = True):
     segments = str.split("/")
     return ".." not in segments and not (look_for_same_level_references and "." in segments)
 
-def _segments(path):
-    normal = _normalize(path)
-    return [] if normal == "." else normal.split("/")
-
 def _starts_with(path_a, path_b):
-    prefix = _segments(path_b)
-    return _segments(path_a)[:len(prefix)] == prefix
+    return not path_b or (_normalize(path_a) + "/").startswith(_normalize(path_b) + "/")
 
 def _relativize(path, start):
-    if _is_absolute(path) != _is_absolute(start) or not _starts_with(path, start):
+    """As in skylib, a path that equals `start` comes back whole."""
+    normal, folder = _normalize(path), _normalize(start)
+    is_beneath = folder == "." or (normal + "/").startswith(folder + "/")
+    if path.startswith("/") != start.startswith("/") or not is_beneath:
         fail("Path '%s' is not beneath '%s'" % (path, start))
-    return "/".join(_normalize(path).split("/")[len(_segments(start)):])
+    return normal.removeprefix(folder + "/")
 
 def _split_extension(p):
     name = _basename(p)

@@ -17,9 +17,12 @@ def _config_setting_group(name, match_any = [], match_all = [], visibility = Non
     if bool(match_any) == bool(match_all):
         fail('Either "match_any" or "match_all" must be set, but not both.')
     settings = list(match_any or match_all)
+    if len({setting: None for setting in settings}) < len(settings):
+        fail("a setting is listed twice")
+    if _DEFAULT in settings:
+        settings = [setting for setting in match_all if setting != _DEFAULT] or [Label(":always_true")]
     if len(settings) == 1:
-        only = Label(":always_true") if settings[0] == _DEFAULT else settings[0]
-        native.alias(name = name, actual = only, visibility = visibility)
+        native.alias(name = name, actual = settings[0], visibility = visibility)
         return
     links = [name] + ["%s_%d" % (name, number) for number in range(2, len(settings))] + settings[-1:]
     for setting, link, rest in zip(settings, links, links[1:]):

@@ -2,11 +2,17 @@
 
 load(":partial.bzl", "partial")
 
-def _make_unit_test(impl, attrs = {}, **_kwargs):
-    return rule(attrs = attrs, test = True)
+def _make_unit_test(impl, attrs = {}, **kwargs):
+    return rule(impl, attrs = attrs, test = True, **kwargs)
 
-def _make_analysis_test(impl, expect_failure = False, attrs = {}, **_kwargs):
-    return rule(attrs = attrs | {"target_under_test": attr.label(mandatory = True)}, test = True)
+def _make_analysis_test(impl, expect_failure = False, attrs = {}, config_settings = {}, extra_target_under_test_aspects = [], **kwargs):
+    settings = config_settings | ({"//command_line_option:allow_analysis_failures": "True"} if expect_failure else {})
+    tested = attr.label(
+        aspects = extra_target_under_test_aspects,
+        cfg = analysis_test_transition(settings = settings) if settings else "target",
+        mandatory = True,
+    )
+    return rule(impl, attrs = attrs | {"target_under_test": tested}, test = True, **kwargs)
 
 def _suite(name, *test_rules):
     names = ["%s_test_%d" % (name, index) for index in range(len(test_rules))]

@@ -22,6 +22,8 @@ def go_binary(name, **kwargs):
     mode = kwargs.get("linkmode", "normal")
     declare = _go_binary if mode in ["auto", "normal", "pie"] else go_non_executable_binary
     declare(name = name, **kwargs)
+
+    # Older releases declare this.
     if mode in ["c-archive", "c-shared"]:
         native.alias(name = name + ".cc", actual = name, tags = ["manual"], visibility = ["//visibility:public"])
 

@@ -1,12 +1,13 @@
 _license = rule(
-    attrs = {"license_kinds": attr.label_list(cfg = "exec"), "license_text": attr.label()} | {
+    attrs = {"license_kinds": attr.label_list(cfg = "exec"), "license_text": attr.label(allow_single_file = True)} | {
         name: attr.string()
         for name in ["copyright_notice", "package_name", "package_url", "package_version"]
     },
 )
 
 def license(name, license_text = "LICENSE", license_kind = None, license_kinds = None, **kwargs):
-    kwargs.pop("namespace", None)
+    if license_kind and license_kinds:
+        fail("give either 'license_kind' or 'license_kinds'")
     kwargs.setdefault("visibility", ["//visibility:public"])
     _license(
         name = name,

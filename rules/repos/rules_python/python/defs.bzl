@@ -21,7 +21,17 @@ py_library = rule(attrs = _LIBRARY, provides = ["PyInfo"])
 py_binary = rule(attrs = _PROGRAM, executable = True, provides = ["PyInfo"])
 py_test = rule(attrs = _PROGRAM | {"env_inherit": attr.string_list()}, provides = ["PyInfo"], test = True)
 py_import = rule(attrs = {"deps": attr.label_list(), "srcs": attr.label_list()})
-py_runtime = native.py_runtime
+py_runtime = rule(
+    attrs = {name + "_template": attr.label(allow_single_file = True) for name in ["bootstrap", "site_init", "stage2_bootstrap", "zip_main"]} |
+            {name: attr.label_list() for name in ["files", "venv_bin_files"]} |
+            {name: attr.string() for name in ["abi_flags", "interpreter_path", "pyc_tag", "stub_shebang"]} | {
+        "coverage_tool": attr.label(),
+        "implementation_name": attr.string(default = "cpython"),
+        "interpreter": attr.label(),
+        "interpreter_version_info": attr.string_dict(),
+        "python_version": attr.string(default = "PY3"),
+    },
+)
 py_runtime_pair = _py_runtime_pair
 current_py_toolchain = rule()
 PyInfo = provider()

@@ -1,0 +1,2 @@
+JsInfo = provider()
+js_info = for_analysis("js_info")

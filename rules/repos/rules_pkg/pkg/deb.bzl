@@ -1,0 +1,3 @@
+load(":pkg.bzl", _pkg_deb = "pkg_deb")
+
+pkg_deb = _pkg_deb

@@ -1,0 +1,3 @@
+load(":pkg.bzl", _pkg_tar = "pkg_tar")
+
+pkg_tar = _pkg_tar

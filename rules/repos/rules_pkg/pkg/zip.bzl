@@ -1,0 +1,3 @@
+load(":pkg.bzl", _pkg_zip = "pkg_zip")
+
+pkg_zip = _pkg_zip
