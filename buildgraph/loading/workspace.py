@@ -142,6 +142,11 @@ class Workspace:
     def may_edit_file(self, path: str) -> bool:
         return self._ownership.may_edit_file(path)
 
+    def setup_paths(self) -> list[str]:
+        """At least the files that declare repositories, with all that they load, and .bazelrc's."""
+        self._setup.local_folders, self._setup.deleted_packages  # noqa: B018 (They read them.)
+        return sorted(each[1:] for each in self._setup.files.inputs if each[0] == CONTENT)
+
     def remembered(self, question: str, work_out: Callable[[], Any]) -> Any:
         """Plain data from the cache, for a question whose answer depends on no file."""
         return self._store.entries.remembered(question, work_out)

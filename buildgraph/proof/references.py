@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.references.expected import IN_MACROS, Expected
-from buildgraph.graph.references.files import file_references, flag_aspect_tools
+from buildgraph.graph.references.files import flag_aspect_tools
 from buildgraph.graph.references.paths import PathFinder, exists
 from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, shown
 from buildgraph.graph.references.registered import by_type, expanded, registrable, registrations
@@ -54,7 +54,7 @@ class _Proof:
     ) -> None:
         self._before, self._after, self._intent = before, after, intent
         self._expected = expected
-        self._found = file_references(after, map(intent.path, expected.files))
+        self._found = expected.read(after, map(intent.path, expected.files))
         wanted = [
             ((intent.path(edge.source), edge.kind, target), edge)
             for edge in expected.references

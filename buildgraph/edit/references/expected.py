@@ -10,13 +10,17 @@ references that use the target: a policy goes on naming it, as does a load.
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.references.new_paths import NewPaths
-from buildgraph.graph.references.files import file_references, files_naming, setting_references
+from buildgraph.graph.references.files import (
+    file_references,
+    files_naming,
+    starlark_references,
+)
 from buildgraph.graph.references.paths import (
     FOLDER,
     ROOT,
@@ -28,6 +32,7 @@ from buildgraph.graph.references.paths import (
 )
 from buildgraph.graph.references.patterns import is_pattern, matches
 from buildgraph.graph.references.registered import Order, registrable, registrations
+from buildgraph.graph.references.suspects import files_that_may_use, settings_may_use
 from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.flags.workspace_rc import WorkspaceRc
@@ -52,19 +57,34 @@ class Expected:
     @cached_property
     def files(self) -> list[str]:
         """The Starlark files that may have a reference which changes."""
-        intent = self._intent
+        workspace, intent = self._workspace, self._intent
+        if not (intent.rename or intent.removed):
+            return sorted(
+                {x for old in intent.replaced for x in files_that_may_use(workspace, old)}
+            )
 
         def changes(label: str) -> bool:
             return [*intent.labels(label)] != [label] or label in intent.removed
 
-        workspace = self._workspace
-        modules = filter(is_bzl_file, workspace.starlark_files()) if intent.rename else ()
+        modules = filter(is_bzl_file, workspace.starlark_files())
         moved = (path for path in modules if changes(workspace.label_at(path) or "//:"))
         return sorted({*files_naming(workspace, changes), *moved})
 
+    def read(self, workspace: Workspace, paths: Iterable[str]) -> list[Edge]:
+        """The references of these files, and of the settings if those are concerned."""
+        if self._concerns_settings:
+            return file_references(workspace, paths)
+        return [edge for path in paths for edge in starlark_references(workspace, path)]
+
+    @cached_property
+    def _concerns_settings(self) -> bool:
+        intent = self._intent
+        is_swap = not (intent.rename or intent.removed)
+        return not is_swap or any(settings_may_use(self._workspace, x) for x in intent.replaced)
+
     @cached_property
     def references(self) -> list[Edge]:
-        edges = file_references(self._workspace, self.files)
+        edges = self.read(self._workspace, self.files)
         return [edge for edge in edges if edge.certainty >= Certainty.LIKELY]
 
     def targets(self, edge: Edge) -> Sequence[str]:
@@ -139,7 +159,7 @@ class Expected:
             )
         existing = PathFinder(workspace, partial(exists, workspace.files))
         found, moved = [], self._intent.files
-        known = {x.origin.span[:2] for x in setting_references(workspace) if x.origin}
+        known = {x.origin.span[:2] for x in self.references if x.origin}
         for script in dict.fromkeys(scripts):
             # A script that moves may lose the way to what stays.
             looks_around = script in moved and finds_own_folder(scan_text(workspace.files, script))

@@ -58,7 +58,9 @@ def _of_repository(workspace: Workspace, folder: str) -> Iterator[Edge]:
 
 
 def starlark_references(workspace: Workspace, path: str) -> Iterator[Edge]:
-    if path in _unevaluated(workspace):  # In another repository's file, `//a` is its own.
+    if path in unevaluated_build_files(
+        workspace
+    ):  # In another repository's file, `//a` is its own.
         yield from starlark_files.literals(workspace, path, Certainty.LIKELY, "@")
         return
     yield from starlark_files.loads(workspace, path)
@@ -67,7 +69,7 @@ def starlark_references(workspace: Workspace, path: str) -> Iterator[Edge]:
 
 
 @_per_workspace
-def _unevaluated(workspace: Workspace) -> set[str]:
+def unevaluated_build_files(workspace: Workspace) -> set[str]:
     """The BUILD files that a repository rule or a module extension may give to a repository."""
     return set(filter(_is_build_template, workspace.all_files())) - {*workspace.starlark_files()}
 
@@ -101,7 +103,7 @@ def files_naming(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list
 
     return [
         path
-        for path in (*workspace.starlark_files(), *sorted(_unevaluated(workspace)))
+        for path in (*workspace.starlark_files(), *sorted(unevaluated_build_files(workspace)))
         if posixpath.basename(path) not in BUILD_FILES
         if (is_bzl_file(path) and starlark_files.may_define(workspace.read_text(path) or ""))
         or names_one(path)

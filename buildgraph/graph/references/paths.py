@@ -11,6 +11,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -69,8 +70,11 @@ class PathFinder:
         for path in sorted(files):
             self._by_name[posixpath.basename(path)].append(path)
         self._workspace, self._is_wanted = workspace, is_wanted
-        repositories = workspace.repositories
-        self._tops = {".", "bazel-bin", "_main", repositories.name, repositories.runfiles_name}
+
+    @cached_property
+    def _tops(self) -> set[str]:
+        repositories = self._workspace.repositories
+        return {".", "bazel-bin", "_main", repositories.name, repositories.runfiles_name}
 
     def in_command(self, rule: Rule, text: str) -> Iterator[PathWord]:
         """A file of the root folder has a path that any word could be, so the rule must use it."""

@@ -23,8 +23,10 @@ from buildgraph.starlark.values import to_unicode
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-may_define = re.compile(r"\b(?:aspect|subrule|transition)\s*\(|toolchains|exec_compatible").search
+_DEFINING = r"\b(?:aspect|subrule|transition)\s*\(|toolchains|exec_compatible"
+may_define = re.compile(_DEFINING).search
 """Whether a .bzl file may compute a label that is in no attribute of a target."""
+may_use_label = re.compile(rf"{_DEFINING}|build_file|patches|toolchain_type|workspace_file").search
 _ARGUMENTS = {
     "Label": EdgeKind.VALUE,
     "build_file": EdgeKind.REPOSITORY,
