@@ -100,6 +100,7 @@ class Stake:
         self, was: Views, now: Views, old: Rule | None, new: Rule, is_decided: bool
     ) -> None:
         had, has = was.provision(old.label) if old else Provision(), now.provision(new.label)
+        self._add_names(had.files.keys() ^ has.files.keys())
         old_edges, new_edges = _edges(had), _edges(has)
         renamed = {
             (self._draft.renamed(target), key and self._draft.renamed(key), is_private): target

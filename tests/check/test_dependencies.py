@@ -48,6 +48,8 @@ def verdict(cli):
         ('extern "C" {\nEXPORT int Api(void) { return 0; }\n}', "used"),
         ("namespace a::b { int NODISCARD(x) Api() noexcept { return 0; } }", "used"),
         ("template class Api<int>;", "used"),
+        ("int Api(a) int a; { return a; }", "used"),
+        ("define_handler(Idle);", "reported"),
         ("template <> int Api<int>() { return 0; }", "used"),
         ("const Registrar registrar{1};", "reported"),
         ("REGISTER(Idle)\nnamespace a {}", "reported"),
@@ -78,6 +80,7 @@ def test_what_a_library_defines(verdict, source, expected):
         (build('defines = ["FAST=1"]'), {"p/api.h": "int a = FAST;"}, "used"),
         (build('local_defines = ["FAST=1"]'), {"p/api.h": "int a = FAST;"}, "removed"),
         (build('data = ["leaf.h"]'), {}, "reported"),
+        (build('target_compatible_with = ["@platforms//os:windows"]'), {}, "reported"),
         (build('deps = ["@far//:lib"]'), {}, "reported"),
         (build('deps = ["@far//:lib"]', 'deps = ["@far//:lib"]'), {}, "removed"),
         (

@@ -29,7 +29,10 @@ _TOKEN = re.compile(
 )
 """Several times as fast as `tokenize`, since it keeps no places and no directives."""
 _READABLE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
-_PASSED_ON = ("defines", "linkopts", "data", "additional_linker_inputs", "linkstamp")
+_PASSED_ON = (
+    *("defines", "linkopts", "linkstamp", "additional_linker_inputs", "data"),
+    *("sdk_dylibs", "sdk_frameworks", "weak_sdk_frameworks", "target_compatible_with"),
+)
 _CALLED_BY_THE_SYSTEM = {"main", "wmain", "WinMain", "DllMain", "LLVMFuzzerTestOneInput"}
 _REPLACEABLE = {"malloc", "calloc", "realloc", "free", "new", "delete"}
 _NO_DEFINITIONS = {"using", "typedef", "static_assert", "namespace"}
@@ -118,7 +121,8 @@ def _is_type(tokens: list[str], head: list[str]) -> bool:
 
 def _may_run_at_start(tokens: list[str], head: list[str]) -> bool:
     """A macro's call, or a variable that a constructor or a function initializes."""
-    if head[0] == "(" or (_is_macro(head[0]) and head[1:2] == ["("]) or "constructor" in head:
+    is_call = head[1:2] == ["("] and (_is_macro(head[0]) or tokens[-1] == ";")
+    if is_call or head[0] == "(" or "constructor" in head:
         return True
     if ("(" in head and tokens[-1] == "{") or "constexpr" in head or head[0] == "template":
         return False
@@ -131,7 +135,8 @@ def _may_run_at_start(tokens: list[str], head: list[str]) -> bool:
 def _only_declares(tokens: list[str], head: list[str]) -> bool:
     if tokens[-1] != ";" or "=" in tokens or head[0] == "template":
         return False
-    return "extern" in head or ("(" in head and not any(x[0] in '"0123456789' for x in head))
+    has_value = any(token[0] in '"0123456789' for token in head)
+    return "extern" in head or (head[-1] in (")", "noexcept") and not has_value)
 
 
 def _names(tokens: list[str]) -> Iterator[frozenset[str]]:
