@@ -14,6 +14,7 @@ from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import QueryError
 from buildgraph.query.patterns import expand, parse_pattern
 from buildgraph.query.suites import tests_in
+from buildgraph.query.values import passes_filters
 
 
 class Selection(NamedTuple):
@@ -68,7 +69,7 @@ def select_labels(
             is_wanted_test = target.rule_class.test and _passes_test_filters(target, flags)
             if flags.enabled("build_tests_only") and not is_wanted_test:
                 continue
-            if not _passes(flags.commas("build_tag_filters"), target.value("tags") or ()):
+            if not passes_filters(flags.commas("build_tag_filters"), target.value("tags") or ()):
                 continue
             if testing and is_wanted_test:
                 selection.tests.append(target)
@@ -98,12 +99,6 @@ def _passes_test_filters(test: Rule, flags: CommandFlags) -> bool:
         "timeout": [test.value("timeout")],
         "lang": [test.rule_class.kind.removesuffix("_test")],
     }
-    return all(_passes(flags.commas(f"test_{name}_filters"), traits[name]) for name in traits)
-
-
-def _passes(filters: Sequence[str], traits: Collection[str]) -> bool:
-    """Whether it has none of the traits after a `-`, and one of the others if there are any."""
-    wanted = [each.removeprefix("+") for each in filters if not each.startswith("-")]
-    if any(each[1:] in traits for each in filters if each.startswith("-")):
-        return False
-    return not wanted or any(each in traits for each in wanted)
+    return all(
+        passes_filters(flags.commas(f"test_{name}_filters"), traits[name]) for name in traits
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError
@@ -20,6 +20,20 @@ def same_code(before: Workspace, after: Workspace, path: str) -> bool:
     except BuildgraphError:
         return False
     return all(old == new for old, new in pairs)
+
+
+def constants(workspace: Workspace, path: str) -> list[str]:
+    """The strings and numbers in a Starlark file's code, but for its loads."""
+    try:
+        body = [x for x in workspace.syntax(path).body if type(x) is not syntax.Load]
+    except BuildgraphError:
+        return []
+    pairs = pairwise(_outline(syntax.File(0, 0, body)))
+    return [
+        str(item[1])
+        for kind, item in pairs
+        if kind in (syntax.String, syntax.Number) and isinstance(item, tuple)
+    ]
 
 
 def _outline(tree: syntax.File) -> Iterator[object]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, product
 from math import prod
 
@@ -82,6 +82,14 @@ def known_items(value: Value) -> list[Value]:
 
 def is_manual(rule: Rule) -> bool:
     return "manual" in known_items(rule.value("tags"))
+
+
+def passes_filters(filters: Sequence[str], traits: Collection[str]) -> bool:
+    """Whether it has none of the traits after a `-`, and one of the others if there are any."""
+    wanted = [each.removeprefix("+") for each in filters if not each.startswith("-")]
+    if any(each[1:] in traits for each in filters if each.startswith("-")):
+        return False
+    return not wanted or any(each in traits for each in wanted)
 
 
 def flattened(value: Value, attribute_type: str = "") -> Value:

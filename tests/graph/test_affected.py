@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import pytest
 
 from tests.support.git import change, commit, git
@@ -65,7 +68,9 @@ def _repository(root):
         ({"tools/macros.bzl": MACROS.replace("srcs = srcs", "hdrs = srcs")}, USERS_OF_LIB),
         ({"tools/rules.bzl": RULES.replace("TEXT)", "TEXT * 2)")}, STAMPS),
         ({"tools/text.bzl": 'TEXT = "2"'}, STAMPS),
-        ({"MODULE.bazel": 'bazel_dep(name = "zlib")'}, EVERYTHING),
+        ({"MODULE.bazel": 'bazel_dep(name = "zlib")'}, []),
+        ({"tools/ci.rc": "# Quiet\nbuild --color=no --jobs=4\nquery --notool_deps"}, []),
+        ({".bazelversion": "7.4.0"}, EVERYTHING),
         ({"tools/ci.rc": "build -c opt"}, EVERYTHING),
         ({"platform_mappings": "flags:"}, EVERYTHING),
     ],
@@ -99,8 +104,64 @@ def test_explain(cli, root):
     assert cli("affected --explain --tests").out == (
         "//app:test  # depends, through //lib:lib, on //lib:lib.cc: the file changed\n"
     )
-    change(root, {".bazelrc": ""})
+    change(root, {".bazelrc": "build -c opt"})
     assert "//lib:fast  # .bazelrc changed" in cli("affected --explain").out
+
+
+def test_json_has_distances_and_reasons(cli, root):
+    assert json.loads(cli("affected --output json").out) == {"version": 1, "targets": []}
+    change(root, {"lib/lib.cc": "", "app/BUILD": APP.replace('out = "', 'tags = ["x"], out = "')})
+    targets = json.loads(cli("affected --output json").out)["targets"]
+    distances = {"//app:stamp": 0, "//app:stamped": 1, "//app:test": 2, "//lib:lib": 1}
+    assert {each["label"]: each["distance"] for each in targets} == distances
+    assert (targets[0]["kind"], targets[0]["reason"]) == ("stamp rule", "'tags' changed")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("lib/lib.cc", USERS_OF_LIB),
+        ("-C lib lib.cc data", [*USERS_OF_LIB, *USERS_OF_DATA]),
+        ("lib/data/deleted.txt", USERS_OF_DATA),
+        ("README.md", []),
+        ("lib/BUILD", [*USERS_OF_LIB, *USERS_OF_DATA, "//lib:fast"]),
+        ("tools/text.bzl", ["//app:data_test", "//app:test", *STAMPS]),
+        ("WORKSPACE", EVERYTHING),
+        ("tools/ci.rc", EVERYTHING),
+        ("lib/lib.cc --within //lib/...", ["//lib:lib"]),
+        ("-C app ../lib --within 'kind(test, :all)'", ["//app:data_test", "//app:test"]),
+        ("lib/lib.cc --test_tag_filters=-manual", ["//lib:lib"]),
+        ("lib --tests --test_tag_filters=manual,other", ["//app:test"]),
+    ],
+)
+def test_named_files_need_no_git(cli, root, arguments, expected):
+    shutil.rmtree(root / ".git")
+    assert cli(f"affected {arguments}")[:2] == (0, "".join(f"{x}\n" for x in sorted(expected)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("lib/lib.cc --since HEAD", "either files or a revision"),
+        ("../outside.cc", "no path within the workspace"),
+        ("//lib:lib", "is a label"),
+        ("--within 'deps('", "deps("),
+    ],
+)
+def test_bad_arguments(cli, arguments, message):
+    result = cli(f"affected {arguments}")
+    assert (result.exit, result.out, message in result.err) == (2, "", True)
+
+
+def test_an_opaque_macro_makes_no_file_that_is_on_disk(cli, root):
+    build = """load("@far//:defs.bzl", "far_library", "far_test", "far_image")
+far_library(name = "code", srcs = ["code.x"], visibility = ["//:__subpackages__"])
+far_test(name = "test", srcs = ["test.x"], deps = [":code", ":unseen"])
+far_image(name = "image", base = "code_layer.tar")
+"""
+    commit(root, {"far/BUILD": build, "far/code.x": "", "far/test.x": ""})
+    assert cli("affected far/test.x").out.split() == ["//far:test"]
+    assert cli("affected far/code.x").out.split() == ["//far:code", "//far:image", "//far:test"]
 
 
 def test_a_script_that_is_no_longer_executable(cli, root):

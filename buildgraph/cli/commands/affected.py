@@ -1,58 +1,156 @@
-from typing import Annotated
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from buildgraph.cli.revisions import KeepGoing, MergeBase, old_state, require_loaded
 from buildgraph.cli.session import Session
-from buildgraph.diagnostics import Exit
+from buildgraph.diagnostics import Exit, UsageError
 from buildgraph.loading.labels import in_label_order
 from buildgraph.text.terminal import one_line
+
+if TYPE_CHECKING:
+    from buildgraph.graph.affected.change import Change
+    from buildgraph.graph.affected.reached import Reason
+    from buildgraph.loading.model.targets import Rule
+
+
+class Output(StrEnum):
+    LABEL = "label"
+    JSON = "json"
 
 
 def command(
     session: Session,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE...]", help="Take these files as the change, with no git."),
+    ] = None,
     since: Annotated[
-        str, typer.Option(metavar="REV", help="The git revision to compare the work tree with.")
-    ] = "HEAD",
+        str | None,
+        typer.Option(metavar="REV", help="The git revision to compare with; by default HEAD."),
+    ] = None,
     merge_base: MergeBase = False,
     tests: Annotated[bool, typer.Option("--tests", help="Print only tests.")] = False,
     skip_manual: Annotated[
         bool,
         typer.Option("--skip-manual", help="Leave out targets tagged 'manual', as //... does."),
     ] = False,
+    within: Annotated[
+        str | None, typer.Option(metavar="QUERY", help="Print only targets that this query gives.")
+    ] = None,
+    test_tag_filters: Annotated[
+        str,
+        typer.Option(
+            "--test_tag_filters",
+            metavar="TAG,-TAG",
+            help="Of the tests, print those with one of these tags and with none after a '-'.",
+        ),
+    ] = "",
+    direct_users: Annotated[
+        bool,
+        typer.Option(
+            "--direct-users", help="Assume that no repository that is not on disk uses another."
+        ),
+    ] = False,
     explain: Annotated[
         bool, typer.Option("--explain", help="Give each target's reason, as a comment.")
     ] = False,
+    output: Annotated[
+        Output, typer.Option(help="'json' has each target's kind, distance and reason.")
+    ] = Output.LABEL,
     keep_going: KeepGoing = False,
 ) -> Exit:
     """Print the targets that a change can reach, uncommitted work included.
 
     Example: buildgraph affected --since origin/main --merge-base --tests > tests.txt
     """
-    from buildgraph.graph.affected import Affected
-    from buildgraph.query.values import is_manual
+    from buildgraph.query.values import is_manual, known_items, passes_filters
 
-    before, paths = old_state(session, since, merge_base)
-    if not paths:
-        return Exit.OK
+    change = _change(session, files or [], since, merge_base)
+    scope = None
+    if within is not None:
+        from buildgraph.query.answer import select
+
+        scope = set(select(session.workspace, within, session.package))
+    filters = [tag for tag in test_tag_filters.split(",") if tag]
+
+    def is_wanted(rule: Rule) -> bool:
+        if (scope is not None and rule.label not in scope) or (skip_manual and is_manual(rule)):
+            return False
+        if rule.stands_for_tests:
+            return passes_filters(filters, known_items(rule.value("tags")))
+        return not tests
+
+    result, rules = _select(session, change, direct_users, keep_going)
+    _print(session, {x.label: (x, why) for x, why in rules if is_wanted(x)}, output, explain)
+    return result
+
+
+def _change(session: Session, files: list[str], since: str | None, merge_base: bool) -> Change:
+    from buildgraph.graph.affected.change import Change
+
+    if not files:
+        before, paths = old_state(session, "HEAD" if since is None else since, merge_base)
+        return Change(before, session.workspace, paths)
+    if since is not None or merge_base:
+        raise UsageError("give either files or a revision: with files, git is not asked")
+    return Change.of_files(session.workspace, {x for f in files for x in _paths(session, f)})
+
+
+def _paths(session: Session, typed: str) -> list[str]:
+    """A folder stands for the files in it."""
+    if typed.startswith(("//", "@")) and not (session.directory / typed).exists():
+        raise UsageError(f"'{typed}' is a label, and not a file; see --within, or query 'rdeps'")
+    path = session.path(typed) if typed else None
+    if path is None:
+        raise UsageError(f"'{typed}' is no path within the workspace")
+    if (session.root / path).is_dir():
+        prefix = path and f"{path}/"
+        return [each for each in session.workspace.all_files() if each.startswith(prefix)]
+    if not (session.root / path).exists():
+        session.note(f"note: there is no file {path}, so it is taken to be deleted")
+    return [path]
+
+
+def _select(
+    session: Session, change: Change, direct_users: bool, keep_going: bool
+) -> tuple[Exit, list[tuple[Rule, Reason]]]:
+    if not change.paths:
+        return Exit.OK, []
+    from buildgraph.graph.affected.selection import Affected
+
     with session.phase("compare"):
-        affected = Affected(before, session.workspace, paths)
+        affected = Affected(change, direct_users=direct_users)
         reached, unreached = affected.broken()
         result = require_loaded(session, reached, keep_going)
-        found = {
-            rule.label: reason
-            for rule, reason in affected.rules()
-            if (rule.stands_for_tests or not tests) and not (skip_manual and is_manual(rule))
-        }
+        rules = affected.rules()
+    for fault in affected.faults:
+        session.note(fault._replace(message=f"{fault.message}; all its users are affected"))
     if unreached:
         names = ", ".join(package.id for package in unreached[:3]) + ", ..." * (len(unreached) > 3)
         session.note(
             f"{names} did not load before this change either, so targets there may be missing; "
             "'buildgraph check' says why"
         )
-    labels = in_label_order(found)
-    if explain:
-        session.lines(one_line(f"{label}  # {found[label]}") for label in labels)
+    return result, rules
+
+
+def _print(
+    session: Session, found: dict[str, tuple[Rule, Reason]], output: Output, explain: bool
+) -> None:
+    rows = [found[label] for label in in_label_order(found)]
+    if output is Output.JSON:
+        import json
+
+        targets = [
+            {"label": x.label, "kind": x.kind, "distance": why.distance, "reason": why.text}
+            for x, why in rows
+        ]
+        session.lines(json.dumps({"version": 1, "targets": targets}, indent=2).splitlines())
+    elif explain:
+        session.lines(one_line(f"{rule.label}  # {reason.text}") for rule, reason in rows)
     else:
-        session.lines(labels, exact=True)
-    return result
+        session.lines((rule.label for rule, _ in rows), exact=True)

@@ -1,0 +1,1 @@
+"""The targets that a change can reach. Start reading at selection.py."""

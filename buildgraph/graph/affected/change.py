@@ -1,0 +1,61 @@
+"""Two states of a workspace, and the paths at which they differ."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.same_code import same_code
+from buildgraph.loading.files import folders_above, is_bzl_file, is_file
+from buildgraph.loading.managers.changes import LockChanges
+from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.loading.repositories.root import ROOT_MARKERS
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_STARLARK_NAMES = (*BUILD_FILES, *ROOT_MARKERS, "WORKSPACE.bzlmod")
+
+
+class Change:
+    def __init__(
+        self, before: Workspace, after: Workspace, paths: Collection[str], *, is_known: bool = True
+    ) -> None:
+        """`before` is `after.edited(...)`, or the other way round."""
+        self.before, self.after, self.paths = before, after, set(paths)
+        self.is_known = is_known
+        """Whether `before` has the old contents. If not, the files may have changed in any way."""
+        self._has_new_code = cache(lambda path: not same_code(before, after, path))
+
+    @classmethod
+    def of_files(cls, workspace: Workspace, paths: Collection[str]) -> Change:
+        """Missing files were deleted, and every package in a lock file may be new."""
+        locks = LockChanges(workspace, workspace, ()).files
+        old = {path: b"" for path in paths if not is_file(workspace.files, path)}
+        before = workspace.edited(old | dict.fromkeys(locks.intersection(paths)))
+        return cls(before, workspace, paths, is_known=False)
+
+    @cached_property
+    def locks(self) -> LockChanges:
+        return LockChanges(self.before, self.after, self.paths)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return folders_above(self.paths) | {""}
+
+    def alters(self, path: str) -> bool:
+        """Whether a file changed; in Starlark, more than its looks must."""
+        if path not in self.paths:
+            return False
+        return not (self.is_known and is_starlark(path)) or self._has_new_code(path)
+
+    def fate(self, path: str) -> str:
+        if not is_file(self.after.files, path):
+            return "is gone"
+        return "changed" if not self.is_known or is_file(self.before.files, path) else "is new"
+
+
+def is_starlark(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return is_bzl_file(path) or name in _STARLARK_NAMES or name.endswith((".BUILD", ".bazel"))

@@ -1,0 +1,91 @@
+"""The packages that the main repository uses, with the users of every label.
+
+What a macro that is not on disk makes and reads can only be guessed. The guesses are added here as
+possible edges, and they err towards too many.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.repositories import strings_in
+from buildgraph.graph.users import Users
+from buildgraph.loading.files import is_file
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model.attributes import plain_values
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import Package, Rule
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_NO_TARGETS = (":__pkg__", ":__subpackages__")
+_NO_INPUTS = ("deprecation", "features", "out", "outs", "size", "tags", "timeout")
+_is_name = re.compile(r":?[\w][\w./+-]*").fullmatch
+_name_ends = re.compile(r"[./_-]|$").finditer
+
+
+class UsedGraph:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.packages = {x.id: x for x in workspace.packages(workspace.seen_package_ids())}
+        self.users = Users(workspace)
+        self.labels = self.users.index.entries
+        """Every label that is named, with the references to it."""
+        self._read_used_packages()
+        guesses = [edge for package in self.packages.values() for edge in _bare_names(package)]
+        self.users.index.add((edge.target, edge) for edge in guesses)
+        guesses = [edge for label in self.labels for edge in self._makers(label)]
+        self.users.index.add((edge.target, edge) for edge in guesses)
+
+    def rules(self) -> Iterator[Rule]:
+        return (rule for package in self.packages.values() for rule in package.rules.values())
+
+    def rule(self, label: str) -> Rule | None:
+        package = self.packages.get(package_of(label))
+        return package.rules.get(label) if package else None
+
+    def _read_used_packages(self) -> None:
+        known, fresh = KnownTargets(self._workspace), set(self.packages)
+        while fresh:
+            self.users.index.read(fresh)
+            named = {package_of(label) for label in self.labels if label[0] == "@"}
+            found = filter(None, map(known.package, named - self.packages.keys()))
+            packages = {package.id: package for package in found}
+            self.packages |= packages
+            fresh = set(packages)
+
+    def _makers(self, label: str) -> Iterator[Edge]:
+        """To the opaque rules that may make a name which nothing declares and no file has."""
+        package = self.packages.get(package_of(label))
+        if not (package and package.opaque) or label in package.rules or label in package.declared:
+            return
+        path = self._workspace.path_of(label)
+        if label.endswith(_NO_TARGETS) or (path and is_file(self._workspace.files, path)):
+            return
+        for rule in opaque_rules(package):
+            if not rule.stands_for_tests or name_of(rule.label) in name_of(label):
+                yield _guess(label, rule.label)
+
+
+def opaque_rules(package: Package) -> list[Rule]:
+    return [rule for rule in package.rules.values() if rule.rule_class.opaque]
+
+
+def _bare_names(package: Package) -> Iterator[Edge]:
+    """A string of an opaque rule may be a neighbour, or an output that starts with its name."""
+    for rule in opaque_rules(package):
+        for attribute, value in rule.attrs.items():
+            if attribute not in _NO_INPUTS and rule.rule_class.attributes[attribute].type[0] == "s":
+                for text in filter(_is_name, strings_in(list(plain_values(value)))):
+                    starts = (text[: end.start()].lstrip(":") for end in _name_ends(text))
+                    for label in (f"{package.id}:{name}" for name in starts):
+                        if label in package.rules or label in package.declared:
+                            yield _guess(rule.label, label)
+
+
+def _guess(source: str, target: str) -> Edge:
+    return Edge(source, target, "", EdgeKind.POSSIBLE, certainty=Certainty.POSSIBLE)

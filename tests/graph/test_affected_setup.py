@@ -1,0 +1,290 @@
+"""What `affected` makes of repositories, toolchains and flags. Each target is named for its use."""
+
+import json
+
+import pytest
+
+from tests.support.git import change, commit
+
+HTTP = '"@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive"'
+LOAD = f"load({HTTP})\n"
+USERS = """
+filegroup(name = "flour", srcs = ["@flour//:sack"])
+filegroup(name = "yeast", srcs = ["@yeast//:cube"])
+filegroup(name = "plain")
+"""
+ALL = "flour plain yeast"
+
+
+def archive(name, more=""):
+    return f'http_archive(name = "{name}", url = "{name}-1.zip", {more})\n'
+
+
+def workspace(flour="", yeast="", more=""):
+    return {"WORKSPACE": LOAD + archive("flour", flour) + archive("yeast", yeast) + more}
+
+
+def lock(version, spec="a"):
+    specs = {"general": {"generatedRepoSpecs": {"yeast": spec, "other": "b"}}}
+    return json.dumps({
+        "registryFileHashes": {f"file:///modules/flour/{version}/source.json": "0"},
+        "moduleExtensions": {"@@shop+//:shop.bzl%shop": specs},
+    })  # fmt: skip
+
+
+MODULES = """bazel_dep(name = "flour", version = "1")
+bazel_dep(name = "shop", version = "7")
+shop = use_extension("@shop//:shop.bzl", "shop")
+shop.buy(name = "yeast", grams = 10)
+use_repo(shop, "yeast")
+"""
+OWN_EXTENSION = {
+    "MODULE.bazel": 'use_repo(use_extension("//:shop.bzl", "shop"), "flour", "yeast")',
+    "shop.bzl": LOAD + """def _buy(ctx):
+    for name, size in {"flour": "big", "yeast": "small"}.items():
+        http_archive(name = name, url = size, patches = [Label("//:%s.patch" % name)])
+shop = module_extension(implementation = _buy)
+""",
+    "flour.patch": "old",
+}  # fmt: skip
+OWN_RULE = {
+    "WORKSPACE": LOAD + 'load("//:mill.bzl", "mill")\nmill(name = "flour")\n' + archive("yeast"),
+    "mill.bzl": """def _grind(ctx):
+    ctx.template("BUILD", Label("//templates:%s.tpl" % ctx.name))
+mill = repository_rule(implementation = _grind)
+""",
+    "templates/flour.tpl": "old",
+}
+MACRO = 'load("@yeast//:deps.bzl", "yeast_deps")\nyeast_deps(fresh = True)\n'
+GUARDED = 'load("@yeast//:v.bzl", "OLD")\n[%s for _ in OLD]' % archive("salt").strip()
+SUPPLIED = {
+    **workspace(yeast='build_file = "//:yeast.BUILD"'),
+    "yeast.BUILD": 'filegroup(name = "cube")',
+}
+
+# Each row: the files, the edit as (path, old, new), the direct users, and the safe answer.
+REPOSITORIES = {
+    "a version": (workspace(), ("WORKSPACE", "flour-1", "flour-2"), "flour", "flour yeast"),
+    "only layout": (workspace(), ("WORKSPACE", '"flour-1.zip"', '"flour" + "-1.zip"'), "", ""),
+    "a new download": (workspace(), ("WORKSPACE", LOAD, LOAD + archive("salt")), "", ""),
+    "a new download that a macro may have declared": (
+        workspace(more=MACRO), ("WORKSPACE", LOAD, LOAD + archive("salt")), "", "flour yeast",
+    ),
+    "a removal": (workspace(), ("WORKSPACE", archive("flour"), ""), "flour", "flour yeast"),
+    "a patch": (
+        {**workspace('patches = ["//:a.patch"]'), "a.patch": "old"},
+        ("a.patch", "old", "new"), "flour", "flour yeast",
+    ),
+    "a target that a patch names": (
+        {**workspace('patches = ["//:a.patch"]'), "a.patch": '+ deps = ["@//:plain"]'},
+        ("BUILD", '"plain"', '"plain", tags = ["x"]'), "flour plain", ALL,
+    ),
+    "a given BUILD file shows what is used": (SUPPLIED, ("WORKSPACE", "flour-1", "flour-2"), "flour", "flour"),
+    "a glob in it": (SUPPLIED, ("yeast.BUILD", '")', '", srcs = glob(["*"]))'), "yeast", "flour yeast"),
+    "a comment in it": (SUPPLIED, ("yeast.BUILD", ")", ")  # Fresh"), "", ""),
+    "a given text uses it": (
+        workspace(yeast="""build_file_content = 'alias(name = "cube", actual = "@flour//:a")'"""),
+        ("WORKSPACE", "flour-1", "flour-2"), "flour yeast", "flour yeast",
+    ),
+    "an absent macro": (workspace(more=MACRO), ("WORKSPACE", "True", "False"), ALL, ALL),
+    "the order beside an absent macro": (
+        {"WORKSPACE": LOAD + archive("yeast") + archive("flour") + MACRO},
+        ("WORKSPACE", archive("flour") + MACRO, MACRO + archive("flour")), "flour", "flour yeast",
+    ),
+    "code that cannot run": (workspace(more=GUARDED), ("WORKSPACE", "salt-1", "salt-2"), ALL, ALL),
+    "code beside it": (workspace(more=GUARDED), ("WORKSPACE", "flour-1", "flour-2"), "flour", "flour yeast"),
+    "a registered repository": (
+        workspace(more='register_toolchains("@yeast//:all")'),
+        ("WORKSPACE", "flour-1", "flour-2"), "flour", ALL,
+    ),
+    "a repository rule's code": (OWN_RULE, ("mill.bzl", "ctx.name", "ctx.os"), "flour", "flour yeast"),
+    "a repository rule's template": (OWN_RULE, ("templates/flour.tpl", "old", "new"), "flour", "flour yeast"),
+    "a module": ({"MODULE.bazel": MODULES}, ("MODULE.bazel", '"1"', '"2"'), "flour", "flour yeast"),
+    "an override": (
+        {"MODULE.bazel": MODULES + 'git_override(module_name = "flour", commit = "abc")'},
+        ("MODULE.bazel", "abc", "def"), "flour", "flour yeast",
+    ),
+    "a tag": ({"MODULE.bazel": MODULES}, ("MODULE.bazel", "10", "20"), "yeast", "flour yeast"),
+    "an extension's module": ({"MODULE.bazel": MODULES}, ("MODULE.bazel", '"7"', '"8"'), "yeast", "flour yeast"),
+    "a download that no module sees": (
+        {"MODULE.bazel": f'bazel_dep(name = "flour")\nhttp_archive = use_repo_rule({HTTP})\n' + archive("yeast")},
+        ("MODULE.bazel", "yeast-1", "yeast-2"), "yeast", "yeast",
+    ),
+    "a resolved module": (
+        {"MODULE.bazel": MODULES, "MODULE.bazel.lock": lock(1)},
+        ("MODULE.bazel.lock", lock(1), lock(2)), "flour", "flour yeast",
+    ),
+    "a resolved repository": (
+        {"MODULE.bazel": MODULES, "MODULE.bazel.lock": lock(1)},
+        ("MODULE.bazel.lock", lock(1), lock(1, "b")), "yeast", "flour yeast",
+    ),
+    "a broken module lock": (
+        {"MODULE.bazel": MODULES, "MODULE.bazel.lock": lock(1)}, ("MODULE.bazel.lock", "{", "<"), ALL, ALL,
+    ),
+    "our extension": (OWN_EXTENSION, ("shop.bzl", "small", "tiny"), "yeast", "flour yeast"),
+    "our extension's patch": (OWN_EXTENSION, ("flour.patch", "old", "new"), "flour", "flour yeast"),
+    "a local repository's file": (
+        {
+            "WORKSPACE": LOAD + 'local_repository(name = "flour", path = "f")\n' + archive("yeast"),
+            "f/WORKSPACE": "", "f/BUILD": 'filegroup(name = "sack", srcs = ["a"])', "f/a": "old",
+        },
+        ("f/a", "old", "new"), "flour", "flour yeast",
+    ),
+    "what a name is bound to": (
+        {
+            **workspace(more='bind(name = "b", actual = "@flour//:sack")'),
+            "BUILD": 'filegroup(name = "bound", srcs = ["//external:b"])',
+        },
+        ("WORKSPACE", "flour-1", "flour-2"), "bound", "bound",
+    ),
+}  # fmt: skip
+
+
+def edit(root, files, path, old, new):
+    commit(root, files)
+    assert old in files[path]
+    change(root, {path: files[path].replace(old, new)})
+
+
+def names(result):
+    assert result.exit == 0, result.err
+    return " ".join(label.partition(":")[2] for label in result.out.split())
+
+
+@pytest.mark.parametrize(
+    ("files", "how", "direct", "safe"), REPOSITORIES.values(), ids=REPOSITORIES
+)
+def test_a_repository_affects_its_users(cli, root, files, how, direct, safe):
+    edit(root, {"BUILD": USERS, **files}, *how)
+    assert (names(cli("affected --direct-users")), names(cli("affected"))) == (direct, safe)
+
+
+def test_explain_says_why_a_repository_may_be_used(cli, root):
+    edit(root, {"BUILD": USERS, **workspace()}, "WORKSPACE", "flour-1", "flour-2")
+    assert cli("affected --explain").out.splitlines() == [
+        "//:flour  # depends on @flour//:sack: its declaration in WORKSPACE changed",
+        "//:yeast  # depends on @yeast//:cube: @yeast is not on disk, and may use @flour: "
+        "its declaration in WORKSPACE changed",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("module", "direct", "safe"),
+    [
+        ("rules_go", "go", "far go"),
+        ("rules_cc", "cc", "cc far go"),
+        ("far", "far", "far"),
+        ("unused", "", "far"),
+    ],
+)
+def test_a_rule_set_affects_its_rules(cli, root, module, direct, safe):
+    modules = ("rules_go", "rules_cc", "far", "unused")
+    build = """load("@rules_go//go:def.bzl", "go_library")
+load("@far//:defs.bzl", "far")
+go_library(name = "go")
+far(name = "far")
+filegroup(name = "plain")
+cc_library(name = "cc")
+"""
+    declared = "".join(f'bazel_dep(name = "{name}", version = "1")\n' for name in modules)
+    files = {"BUILD": build, "MODULE.bazel": declared}
+    edit(root, files, "MODULE.bazel", f'{module}", version = "1', f'{module}", version = "2')
+    assert names(cli("affected --direct-users")) == direct
+    assert set(names(cli("affected")).split()) - {"cc"} == set(safe.split()) - {"cc"}
+
+
+PIP = {
+    "MODULE.bazel": """bazel_dep(name = "rules_python")
+pip = use_extension("@rules_python//python/extensions:pip.bzl", "pip")
+pip.parse(hub_name = "pypi", python_version = "3.11", requirements_lock = "//:lock.txt")
+use_repo(pip, "pypi")
+""",
+    "lock.txt": "bread==1\n    # via -r in\nflour==2\n    # via bread\nsalt==3\n    # via -r in\n",
+    "BUILD": """load("@pypi//:requirements.bzl", "requirement")
+load("@rules_python//python:defs.bzl", "py_test")
+[py_test(name = x, deps = [requirement(x)]) for x in ["bread", "flour", "salt"]]
+py_test(name = "plain")
+""",
+}
+GO = {
+    "MODULE.bazel": """bazel_dep(name = "gazelle")
+go_deps = use_extension("@gazelle//:extensions.bzl", "go_deps")
+go_deps.from_file(go_mod = "//:go.mod")
+use_repo(go_deps, flour = "test_mill_flour", yeast = "test_mill_yeast")
+""",
+    "go.mod": "module shop\nrequire mill.test/flour v1.0.0\nrequire mill.test/yeast v3.0.0\n",
+    "BUILD": USERS,
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "how", "direct", "safe"),
+    [
+        (PIP, ("lock.txt", "==2", "==4"), "bread flour", "bread flour"),
+        (PIP, ("lock.txt", "salt", "# Pinned\nsalt"), "", ""),
+        (PIP, ("MODULE.bazel", "3.11", "3.12"), "bread flour salt", "bread flour salt"),
+        (GO, ("go.mod", "v1.0.0", "v1.1.0"), "flour", "flour yeast"),
+        (GO, ("go.mod", "shop\n", "shop\nrequire mill.test/salt v1.0.0\n"), "", ""),
+    ],
+)
+def test_a_locked_package_affects_its_users(cli, root, files, how, direct, safe):
+    edit(root, files, *how)
+    assert (names(cli("affected --direct-users")), names(cli("affected"))) == (direct, safe)
+
+
+def test_a_lock_that_is_broken_or_merely_named_affects_all_its_users(cli, root):
+    commit(root, PIP)
+    assert names(cli("affected lock.txt")) == "bread flour salt"
+    change(root, {"lock.txt": PIP["lock.txt"] + "<<<<<<< ours\n"})
+    result = cli("affected")
+    assert (names(result), "lock.txt:7" in result.err) == ("bread flour salt", True)
+
+
+TOOLS = {
+    "WORKSPACE": 'register_toolchains("//kit:all")',
+    ".bazelrc": """build --workspace_status_command=tools/status.sh --//:size=small
+build:lint --aspects=//tools:lint.bzl%lint
+build --//:choice=//:chosen
+""",
+    "kit/BUILD": """toolchain_type(name = "type")
+filegroup(name = "oven", srcs = ["oven.sh"])
+toolchain(name = "ours", toolchain = ":oven", toolchain_type = ":type")
+filegroup(name = "gcc", srcs = ["gcc.sh"])
+toolchain(name = "cc", toolchain = ":gcc", toolchain_type = "@bazel_tools//tools/cpp:toolchain_type")
+""",
+    "defs.bzl": """bake = rule(lambda ctx: [], toolchains = ["//kit:type"])
+size = rule(lambda ctx: [], build_setting = config.string(flag = True))
+""",
+    "BUILD": """load(":defs.bzl", "bake", "size")
+bake(name = "baked")
+size(name = "size", build_setting_default = "")
+label_flag(name = "choice", build_setting_default = ":plain")
+filegroup(name = "chosen", srcs = ["chosen.txt"])
+genrule(name = "stamped", outs = ["v"], cmd = "", stamp = 1)
+filegroup(name = "plain")
+""",
+    "tools/BUILD": 'filegroup(name = "linter", srcs = ["lint.sh"])',
+    "tools/lint.bzl": 'lint = aspect(lambda t, c: [], attrs = {"_t": attr.label(default = ":linter")})',
+    **dict.fromkeys(["kit/oven.sh", "kit/gcc.sh", "tools/status.sh", "tools/lint.sh", "chosen.txt"], "old"),
+}  # fmt: skip
+ALL_TOOLS = "baked choice chosen plain size stamped"
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [
+        (("kit/oven.sh", "old", "new"), "baked"),
+        (("kit/gcc.sh", "old", "new"), ALL_TOOLS),
+        (("WORKSPACE", '"//kit:all"', '"//kit:all", "//kit:ours"'), "baked"),
+        (("WORKSPACE", "//kit:all", "//kit:ours"), ALL_TOOLS),
+        (("tools/status.sh", "old", "new"), "stamped"),
+        (("tools/lint.sh", "old", "new"), ALL_TOOLS),
+        (("tools/lint.bzl", "[]", "[DefaultInfo()]"), ALL_TOOLS),
+        (("tools/lint.bzl", "lint =", "# A comment\nlint ="), ""),
+        (("chosen.txt", "old", "new"), "choice chosen"),
+        ((".bazelrc", "small", "large"), "size"),
+    ],
+)
+def test_what_no_attribute_names(cli, root, how, expected):
+    edit(root, TOOLS, *how)
+    assert names(cli("affected --within //:all")) == expected
