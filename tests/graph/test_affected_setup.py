@@ -1,4 +1,4 @@
-"""What `affected` makes of repositories, toolchains and flags. Each target is named for its use."""
+"""What `affected` makes of repositories, toolchains and flags."""
 
 import json
 
@@ -8,12 +8,14 @@ from tests.support.git import change, commit
 
 HTTP = '"@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive"'
 LOAD = f"load({HTTP})\n"
+REPO_RULE = f"http_archive = use_repo_rule({HTTP})\n"
 USERS = """
 filegroup(name = "flour", srcs = ["@flour//:sack"])
 filegroup(name = "yeast", srcs = ["@yeast//:cube"])
 filegroup(name = "plain")
 """
-ALL = "flour plain yeast"
+BOTH, ALL = "flour yeast", "flour plain yeast"
+NEW_FLOUR = ("WORKSPACE", "flour-1", "flour-2")
 
 
 def archive(name, more=""):
@@ -38,6 +40,8 @@ shop = use_extension("@shop//:shop.bzl", "shop")
 shop.buy(name = "yeast", grams = 10)
 use_repo(shop, "yeast")
 """
+UNLOCKED = {"MODULE.bazel": MODULES}
+LOCKED = {**UNLOCKED, "MODULE.bazel.lock": lock(1)}
 OWN_EXTENSION = {
     "MODULE.bazel": 'use_repo(use_extension("//:shop.bzl", "shop"), "flour", "yeast")',
     "shop.bzl": LOAD + """def _buy(ctx):
@@ -56,7 +60,7 @@ mill = repository_rule(implementation = _grind)
     "templates/flour.tpl": "old",
 }
 MACRO = 'load("@yeast//:deps.bzl", "yeast_deps")\nyeast_deps(fresh = True)\n'
-GUARDED = 'load("@yeast//:v.bzl", "OLD")\n[%s for _ in OLD]' % archive("salt").strip()
+GUARDED = 'load("@yeast//:v.bzl", "OLD")\n[' + archive("salt") + " for _ in OLD]"
 SUPPLIED = {
     **workspace(yeast='build_file = "//:yeast.BUILD"'),
     "yeast.BUILD": 'filegroup(name = "cube")',
@@ -64,78 +68,78 @@ SUPPLIED = {
 
 # Each row: the files, the edit as (path, old, new), the direct users, and the safe answer.
 REPOSITORIES = {
-    "a version": (workspace(), ("WORKSPACE", "flour-1", "flour-2"), "flour", "flour yeast"),
+    "a version": (workspace(), NEW_FLOUR, "flour", BOTH),
     "only layout": (workspace(), ("WORKSPACE", '"flour-1.zip"', '"flour" + "-1.zip"'), "", ""),
     "a new download": (workspace(), ("WORKSPACE", LOAD, LOAD + archive("salt")), "", ""),
     "a new download that a macro may have declared": (
-        workspace(more=MACRO), ("WORKSPACE", LOAD, LOAD + archive("salt")), "", "flour yeast",
+        workspace(more=MACRO), ("WORKSPACE", LOAD, LOAD + archive("salt")), "", BOTH,
     ),
-    "a removal": (workspace(), ("WORKSPACE", archive("flour"), ""), "flour", "flour yeast"),
+    "a removal": (workspace(), ("WORKSPACE", archive("flour"), ""), "flour", BOTH),
     "a patch": (
         {**workspace('patches = ["//:a.patch"]'), "a.patch": "old"},
-        ("a.patch", "old", "new"), "flour", "flour yeast",
+        ("a.patch", "old", "new"), "flour", BOTH,
     ),
     "a target that a patch names": (
         {**workspace('patches = ["//:a.patch"]'), "a.patch": '+ deps = ["@//:plain"]'},
         ("BUILD", '"plain"', '"plain", tags = ["x"]'), "flour plain", ALL,
     ),
-    "a given BUILD file shows what is used": (SUPPLIED, ("WORKSPACE", "flour-1", "flour-2"), "flour", "flour"),
-    "a glob in it": (SUPPLIED, ("yeast.BUILD", '")', '", srcs = glob(["*"]))'), "yeast", "flour yeast"),
+    "a given BUILD file shows what is used": (SUPPLIED, NEW_FLOUR, "flour", "flour"),
+    "a glob in it": (SUPPLIED, ("yeast.BUILD", '")', '", srcs = glob(["*"]))'), "yeast", BOTH),
     "a comment in it": (SUPPLIED, ("yeast.BUILD", ")", ")  # Fresh"), "", ""),
     "a given text uses it": (
         workspace(yeast="""build_file_content = 'alias(name = "cube", actual = "@flour//:a")'"""),
-        ("WORKSPACE", "flour-1", "flour-2"), "flour yeast", "flour yeast",
+        NEW_FLOUR, BOTH, BOTH,
     ),
     "an absent macro": (workspace(more=MACRO), ("WORKSPACE", "True", "False"), ALL, ALL),
     "the order beside an absent macro": (
         {"WORKSPACE": LOAD + archive("yeast") + archive("flour") + MACRO},
-        ("WORKSPACE", archive("flour") + MACRO, MACRO + archive("flour")), "flour", "flour yeast",
+        ("WORKSPACE", archive("flour") + MACRO, MACRO + archive("flour")), "flour", BOTH,
     ),
     "code that cannot run": (workspace(more=GUARDED), ("WORKSPACE", "salt-1", "salt-2"), ALL, ALL),
-    "code beside it": (workspace(more=GUARDED), ("WORKSPACE", "flour-1", "flour-2"), "flour", "flour yeast"),
+    "code beside it": (workspace(more=GUARDED), NEW_FLOUR, "flour", BOTH),
     "a registered repository": (
         workspace(more='register_toolchains("@yeast//:all")'),
-        ("WORKSPACE", "flour-1", "flour-2"), "flour", ALL,
+        NEW_FLOUR, "flour", ALL,
     ),
-    "a repository rule's code": (OWN_RULE, ("mill.bzl", "ctx.name", "ctx.os"), "flour", "flour yeast"),
-    "a repository rule's template": (OWN_RULE, ("templates/flour.tpl", "old", "new"), "flour", "flour yeast"),
-    "a module": ({"MODULE.bazel": MODULES}, ("MODULE.bazel", '"1"', '"2"'), "flour", "flour yeast"),
+    "a repository rule's code": (OWN_RULE, ("mill.bzl", "ctx.name", "ctx.os"), "flour", BOTH),
+    "a repository rule's template": (OWN_RULE, ("templates/flour.tpl", "old", "new"), "flour", BOTH),
+    "a module": (UNLOCKED, ("MODULE.bazel", '"1"', '"2"'), "flour", BOTH),
     "an override": (
         {"MODULE.bazel": MODULES + 'git_override(module_name = "flour", commit = "abc")'},
-        ("MODULE.bazel", "abc", "def"), "flour", "flour yeast",
+        ("MODULE.bazel", "abc", "def"), "flour", BOTH,
     ),
-    "a tag": ({"MODULE.bazel": MODULES}, ("MODULE.bazel", "10", "20"), "yeast", "flour yeast"),
-    "an extension's module": ({"MODULE.bazel": MODULES}, ("MODULE.bazel", '"7"', '"8"'), "yeast", "flour yeast"),
+    "a tag": (UNLOCKED, ("MODULE.bazel", "10", "20"), "yeast", BOTH),
+    "an extension's module": (UNLOCKED, ("MODULE.bazel", '"7"', '"8"'), "yeast", BOTH),
     "a download that no module sees": (
-        {"MODULE.bazel": f'bazel_dep(name = "flour")\nhttp_archive = use_repo_rule({HTTP})\n' + archive("yeast")},
+        {"MODULE.bazel": 'bazel_dep(name = "flour")\n' + REPO_RULE + archive("yeast")},
         ("MODULE.bazel", "yeast-1", "yeast-2"), "yeast", "yeast",
     ),
     "a resolved module": (
-        {"MODULE.bazel": MODULES, "MODULE.bazel.lock": lock(1)},
-        ("MODULE.bazel.lock", lock(1), lock(2)), "flour", "flour yeast",
+        LOCKED,
+        ("MODULE.bazel.lock", lock(1), lock(2)), "flour", BOTH,
     ),
     "a resolved repository": (
-        {"MODULE.bazel": MODULES, "MODULE.bazel.lock": lock(1)},
-        ("MODULE.bazel.lock", lock(1), lock(1, "b")), "yeast", "flour yeast",
+        LOCKED,
+        ("MODULE.bazel.lock", lock(1), lock(1, "b")), "yeast", BOTH,
     ),
     "a broken module lock": (
-        {"MODULE.bazel": MODULES, "MODULE.bazel.lock": lock(1)}, ("MODULE.bazel.lock", "{", "<"), ALL, ALL,
+        LOCKED, ("MODULE.bazel.lock", "{", "<"), ALL, ALL,
     ),
-    "our extension": (OWN_EXTENSION, ("shop.bzl", "small", "tiny"), "yeast", "flour yeast"),
-    "our extension's patch": (OWN_EXTENSION, ("flour.patch", "old", "new"), "flour", "flour yeast"),
+    "our extension": (OWN_EXTENSION, ("shop.bzl", "small", "tiny"), "yeast", BOTH),
+    "our extension's patch": (OWN_EXTENSION, ("flour.patch", "old", "new"), "flour", BOTH),
     "a local repository's file": (
         {
             "WORKSPACE": LOAD + 'local_repository(name = "flour", path = "f")\n' + archive("yeast"),
             "f/WORKSPACE": "", "f/BUILD": 'filegroup(name = "sack", srcs = ["a"])', "f/a": "old",
         },
-        ("f/a", "old", "new"), "flour", "flour yeast",
+        ("f/a", "old", "new"), "flour", BOTH,
     ),
     "what a name is bound to": (
         {
             **workspace(more='bind(name = "b", actual = "@flour//:sack")'),
             "BUILD": 'filegroup(name = "bound", srcs = ["//external:b"])',
         },
-        ("WORKSPACE", "flour-1", "flour-2"), "bound", "bound",
+        NEW_FLOUR, "bound", "bound",
     ),
 }  # fmt: skip
 
@@ -171,7 +175,7 @@ def test_explain_says_why_a_repository_may_be_used(cli, root):
 @pytest.mark.parametrize(
     ("module", "direct", "safe"),
     [
-        ("rules_go", "go", "far go"),
+        ("rules_go", "go", "cc far go"),
         ("rules_cc", "cc", "cc far go"),
         ("far", "far", "far"),
         ("unused", "", "far"),
@@ -190,7 +194,7 @@ cc_library(name = "cc")
     files = {"BUILD": build, "MODULE.bazel": declared}
     edit(root, files, "MODULE.bazel", f'{module}", version = "1', f'{module}", version = "2')
     assert names(cli("affected --direct-users")) == direct
-    assert set(names(cli("affected")).split()) - {"cc"} == set(safe.split()) - {"cc"}
+    assert names(cli("affected")) == safe
 
 
 PIP = {
@@ -223,7 +227,7 @@ use_repo(go_deps, flour = "test_mill_flour", yeast = "test_mill_yeast")
         (PIP, ("lock.txt", "==2", "==4"), "bread flour", "bread flour"),
         (PIP, ("lock.txt", "salt", "# Pinned\nsalt"), "", ""),
         (PIP, ("MODULE.bazel", "3.11", "3.12"), "bread flour salt", "bread flour salt"),
-        (GO, ("go.mod", "v1.0.0", "v1.1.0"), "flour", "flour yeast"),
+        (GO, ("go.mod", "v1.0.0", "v1.1.0"), "flour", BOTH),
         (GO, ("go.mod", "shop\n", "shop\nrequire mill.test/salt v1.0.0\n"), "", ""),
     ],
 )
@@ -250,7 +254,8 @@ build --//:choice=//:chosen
 filegroup(name = "oven", srcs = ["oven.sh"])
 toolchain(name = "ours", toolchain = ":oven", toolchain_type = ":type")
 filegroup(name = "gcc", srcs = ["gcc.sh"])
-toolchain(name = "cc", toolchain = ":gcc", toolchain_type = "@bazel_tools//tools/cpp:toolchain_type")
+CPP = "@bazel_tools//tools/cpp:toolchain_type"
+toolchain(name = "cc", toolchain = ":gcc", toolchain_type = CPP)
 """,
     "defs.bzl": """bake = rule(lambda ctx: [], toolchains = ["//kit:type"])
 size = rule(lambda ctx: [], build_setting = config.string(flag = True))
@@ -264,8 +269,10 @@ genrule(name = "stamped", outs = ["v"], cmd = "", stamp = 1)
 filegroup(name = "plain")
 """,
     "tools/BUILD": 'filegroup(name = "linter", srcs = ["lint.sh"])',
-    "tools/lint.bzl": 'lint = aspect(lambda t, c: [], attrs = {"_t": attr.label(default = ":linter")})',
-    **dict.fromkeys(["kit/oven.sh", "kit/gcc.sh", "tools/status.sh", "tools/lint.sh", "chosen.txt"], "old"),
+    "tools/lint.bzl": 'lint = aspect(lambda t, c: [], attrs = {"_t": attr.label('
+    'default = ":linter")})',
+    **dict.fromkeys(["kit/oven.sh", "kit/gcc.sh", "tools/status.sh", "tools/lint.sh"], "old"),
+    "chosen.txt": "old",
 }  # fmt: skip
 ALL_TOOLS = "baked choice chosen plain size stamped"
 

@@ -6,8 +6,9 @@ from collections.abc import Collection
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import Span
 from buildgraph.graph.same_code import same_code
-from buildgraph.loading.files import folders_above, is_bzl_file, is_file
+from buildgraph.loading.files import folders_above, held_at, is_bzl_file, is_file
 from buildgraph.loading.managers.changes import LockChanges
 from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.loading.repositories.root import ROOT_MARKERS
@@ -44,6 +45,18 @@ class Change:
     def folders(self) -> set[str]:
         return folders_above(self.paths) | {""}
 
+    def old_packages(self, loaded: Collection[str | None]) -> Workspace:
+        """A state with the packages of `before`, given the files that packages load.
+
+        Every package depends on what sets up the repositories. But a new version renames and moves
+        none, so its file can stay as it is now, and no package is evaluated again for it.
+        """
+        now = self.after.repositories.declarations("")
+        setup = self.paths.intersection(now.paths if now else ()).difference(loaded)
+        if not (setup and self.is_known) or _layout(self.before) != _layout(self.after):
+            return self.before
+        return self.after.edited({x: held_at(self.before.files, x) for x in self.paths - setup})
+
     def alters(self, path: str) -> bool:
         """Whether a file changed; in Starlark, more than its looks must."""
         if path not in self.paths:
@@ -54,6 +67,23 @@ class Change:
         if not is_file(self.after.files, path):
             return "is gone"
         return "changed" if not self.is_known or is_file(self.before.files, path) else "is new"
+
+
+def _layout(workspace: Workspace) -> object:
+    """All that the evaluation of a package can learn from MODULE.bazel and WORKSPACE."""
+    if not (declared := workspace.repositories.declarations("")):
+        return None
+    facts = {k: v for k, v in vars(declared).items() if k[0] != "_" and k != "calls"}
+    own = [call.arguments for call in declared.calls if call.function == "module"]
+    return _without_spans(facts), own, workspace.locks.hubs
+
+
+def _without_spans(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_spans(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_spans(entry) for entry in value if not isinstance(entry, Span)]
+    return value
 
 
 def is_starlark(path: str) -> bool:

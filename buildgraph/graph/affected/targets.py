@@ -29,7 +29,9 @@ _is_for_tools = re.compile(
 class ChangedTargets:
     def __init__(self, change: Change, graph: UsedGraph) -> None:
         self._change, self._graph, self._packages = change, graph, graph.packages
-        self._before, self._after = change.before, change.after
+        self._after = change.after
+        loads = {label for package in self._packages.values() for label in package.loads}
+        self._before = change.old_packages({*map(self._after.path_of, loads)})
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         if not self._change.is_known:
