@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError
+from buildgraph.loading.repositories.declarations import parse_once
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
@@ -23,17 +24,22 @@ def same_code(before: Workspace, after: Workspace, path: str) -> bool:
 
 
 def constants(workspace: Workspace, path: str) -> list[str]:
-    """The strings and numbers in a Starlark file's code, but for its loads."""
+    """The strings and numbers in a file that sets up repositories, but for its loads."""
     try:
-        body = [x for x in workspace.syntax(path).body if type(x) is not syntax.Load]
+        text = workspace.read_text(path) or ""
+        tree = parse_once(text, path, coarse=True, nesting=workspace.repositories.limits.nesting)
     except BuildgraphError:
         return []
-    pairs = pairwise(_outline(syntax.File(0, 0, body)))
-    return [
-        str(item[1])
-        for kind, item in pairs
-        if kind in (syntax.String, syntax.Number) and isinstance(item, tuple)
-    ]
+    found = []
+    for statement in [x for x in tree.body if type(x) is not syntax.Load]:
+        nodes = list(syntax.walk(statement))
+        docstrings = {node.start for node in nodes if _is_docstring(node)}
+        for node in nodes:
+            if isinstance(node, syntax.String | syntax.Number) and node.start not in docstrings:
+                found.append(str(node.value))
+            elif isinstance(node, syntax.PlainList):
+                found += node.values
+    return found
 
 
 def _outline(tree: syntax.File) -> Iterator[object]:

@@ -79,7 +79,7 @@ def test_a_kind_is_no_markup(cli, root):
 
 def test_a_file_name(cli, root):
     commit(root, {"WORKSPACE": "", "BUILD": 'filegroup(name = "a")', ".bazelrc": "import \x1b[2J"})
-    done = cli("affected --explain", {"\x1b[2J": ""})
+    done = cli("affected --explain", {"\x1b[2J": "build -c opt"})
     assert "\\x1b[2J" in done.out
 
 

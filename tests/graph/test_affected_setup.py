@@ -102,7 +102,7 @@ REPOSITORIES = {
         NEW_FLOUR, "flour", ALL,
     ),
     "a repository rule's code": (OWN_RULE, ("mill.bzl", "ctx.name", "ctx.os"), "flour", BOTH),
-    "a repository rule's template": (OWN_RULE, ("templates/flour.tpl", "old", "new"), "flour", BOTH),
+    "its template": (OWN_RULE, ("templates/flour.tpl", "old", "new"), "flour", BOTH),
     "a module": (UNLOCKED, ("MODULE.bazel", '"1"', '"2"'), "flour", BOTH),
     "an override": (
         {"MODULE.bazel": MODULES + 'git_override(module_name = "flour", commit = "abc")'},

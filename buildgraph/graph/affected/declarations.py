@@ -22,6 +22,7 @@ from buildgraph.graph.references.starlark_files import loaded_files, loads
 from buildgraph.graph.same_code import constants
 from buildgraph.loading.files import is_bzl_file, is_file, scan_text
 from buildgraph.loading.repositories.root import MODULE_FILE, REPOSITORY_FILES
+from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -140,11 +141,10 @@ class ChangedDeclarations:
                         yield statement, f"{path} {change.fate(path)} where it cannot be evaluated"
 
     def _is_explained(self, path: str, differences: str) -> bool:
-        if not self._change.alters(path):
-            return True
         old, new = (Counter(constants(x, path)) for x in (self._change.before, self._after))
         pieces = (piece for text in (old - new) + (new - old) for piece in _placeholders(text))
-        return bool(differences) and all(piece in differences for piece in pieces)
+        is_shown = bool(differences) and all(to_unicode(x) in differences for x in pieces)
+        return is_shown or not self._change.alters(path)
 
 
 def _labels(workspace: Workspace, texts: Iterable[str], home: str) -> Iterator[str]:

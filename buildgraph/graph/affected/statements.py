@@ -21,7 +21,7 @@ from buildgraph.loading.labels import package_id, repository_of
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.repositories import canonical
 from buildgraph.loading.repositories.root import MODULE_FILE
-from buildgraph.starlark.values import Object, to_unicode
+from buildgraph.starlark.values import Bool, Object, to_unicode
 
 if TYPE_CHECKING:
     from buildgraph.loading.repositories.declarations import Call, Declarations
@@ -207,8 +207,8 @@ def _shown(value: Object, depth: int = 8) -> str:
         entries = value.items() if isinstance(value, dict) else value
         return f"[{', '.join(_shown(entry, depth - 1) for entry in entries)}]"
     if isinstance(value, str):
-        return f"{len(value)}:{value}"
-    if value is None or isinstance(value, int | float):
-        return repr(value)
+        return f"{len(value)}:{to_unicode(value)}"
+    if value is None or isinstance(value, int | float | Bool):
+        return repr(bool(value) if isinstance(value, Bool) else value)
     source = getattr(value, "source", "")
     return source if source and getattr(value, "is_extension", False) else f"{UNKNOWN}{source}>"

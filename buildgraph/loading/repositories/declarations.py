@@ -13,6 +13,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span, file_text
@@ -40,6 +41,9 @@ from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.universe import UNIVERSE
 from buildgraph.starlark.values import Indeterminate, Object, to_unicode
+
+parse_once = lru_cache(maxsize=64)(parse)
+"""Two states of a workspace share most of these files, and a list of dependencies is long."""
 
 
 class Declaration(NamedTuple):
@@ -160,7 +164,7 @@ class Declarations:
         path = join(self._folder, name)
         if not (text := file_text(self._confinement.read_starlark(self._files, path) or b"")):
             return {}
-        tree = parse(text, path, coarse=not self._trace, nesting=self._limits.nesting)
+        tree = parse_once(text, path, coarse=not self._trace, nesting=self._limits.nesting)
         program = resolve(tree, path, Dialect(rebinding=True, late_loads=True))
         return execute(
             program,

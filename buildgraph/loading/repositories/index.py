@@ -123,7 +123,7 @@ class Repositories:
 
     @cached_property
     def _main(self) -> Declarations:
-        found = Declarations(self._files, self._confinement, "", self._limits)
+        found = Declarations(self._files, self._confinement, "", self.limits)
         for name, path in self._flags.pairs("inject_repository").items():
             injected = Declaration(Span(WORKSPACE_RC, 0, 0), rule="local_repository", path=path)
             found.repositories.setdefault(name, injected)
@@ -143,7 +143,7 @@ class Repositories:
         }
 
     @cached_property
-    def _limits(self) -> Limits:
+    def limits(self) -> Limits:
         return chosen_limits(self._settings)
 
     @cached_property
@@ -159,7 +159,7 @@ class Repositories:
         """Those that set up the repository in a folder, with the origins of their strings."""
         try:
             return Declarations(
-                self._files, self._confinement, folder, self._limits, trace=True
+                self._files, self._confinement, folder, self.limits, trace=True
             ).calls
         except StarlarkError:  # Whatever needs the repository reports it.
             return []
@@ -168,7 +168,7 @@ class Repositories:
         """Of the repository in a folder; None if its files do not parse."""
         try:
             return (
-                Declarations(self._files, self._confinement, folder, self._limits)
+                Declarations(self._files, self._confinement, folder, self.limits)
                 if folder
                 else self._main
             )
