@@ -32,7 +32,7 @@ _token = re.compile(
 )
 _quoting = re.compile(r"""\\(.?)|(['"])((?>\\.?|(?!\2).)*+)\2?""", re.DOTALL)
 _escape = re.compile(r"\\(.?)", re.DOTALL)
-_piece = re.compile(r"\\\r?\n|\\(?:\\\r?\n)*+.|.", re.DOTALL)
+_piece = re.compile(r"\\\r?\n|\\(?>\\\r?\n)*+.|.", re.DOTALL)
 _merge_marker = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?\r?$|^={7}\r?$", re.MULTILINE)
 
 
