@@ -2,7 +2,8 @@
 
 An opaque macro may do anything with its arguments, and a stand-in shows only part of a repository,
 so neither is certain. But the labels that an opaque macro is given are nearly always its
-dependencies, and its `name` nearly always a target: those are likely.
+dependencies, and its `name` nearly always a target: those are likely. So are the packages that a
+lock file lists, and the edges among them.
 """
 
 from __future__ import annotations
@@ -58,7 +59,10 @@ class KnownTargets:
     def package(self, package_id: str) -> Package | None:
         """None if there is no such package, or its repository is not on disk."""
         if package_id not in self._packages:
-            exists = self.is_on_disk(package_id) and self._workspace.has_package(package_id)
+            is_seen = self.is_on_disk(package_id) or (
+                self.at_least < Certainty.CERTAIN and self._workspace.locks.describes(package_id)
+            )
+            exists = is_seen and self._workspace.has_package(package_id)
             self._packages[package_id] = self._workspace.package(package_id) if exists else None
         return self._packages[package_id]
 

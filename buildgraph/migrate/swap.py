@@ -16,7 +16,7 @@ from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.known import KnownTargets
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.fields import signs_of
@@ -28,9 +28,10 @@ class Swap(Relabeling):
     def __init__(self, context: Context, old: str, new: Sequence[str]) -> None:
         self._workspace = context.workspace
         self._old, self._new = old, tuple(new)
-        self._name = name_of(old)
+        self._olds = [x for x in self._workspace.locks.synonyms(old) if x == old or x not in new]
+        self._name = folder_of(old) if len(self._olds) > 1 else name_of(old)
         self._context = context
-        self._asked = Intent(replaced={old: self._new})
+        self._asked = Intent(replaced=dict.fromkeys(self._olds, self._new))
         self.selects = None if context.selection is None else self._selects
 
     def _selects(self, subject: str) -> bool:
@@ -40,10 +41,10 @@ class Swap(Relabeling):
         return all(map(self._context.selects, self._workspace.package(subject).rules))
 
     def replacements(self, label: str) -> Sequence[str] | None:
-        return self._new if label == self._old else None
+        return self._new if label in self._olds else None
 
     def package_ids(self) -> Iterable[str]:
-        return self._workspace.packages_using([self._old])
+        return self._workspace.packages_using(self._olds)
 
     def may_spell(self, path: str, text: str) -> bool:
         return self._name in text
@@ -60,6 +61,8 @@ class Swap(Relabeling):
             return "the rule that makes it"
         if any(name in self._new for name in (subject_name(subject), *outputs)):
             return "the new target, which must not depend on itself"
+        if all(map(self._workspace.locks.is_link, [label, subject_name(subject)])):
+            return "which is made from the lock file"
         if subject_name(subject) in self._made_along:
             return "which is made along with the old target"
         return "" if self._workspace.may_edit(subject_name(subject)) else "in another repository"

@@ -32,11 +32,12 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
 def _why_unseen(delta: Delta, label: str) -> str:
     faults, is_asked = delta.after, label in delta.draft.needs
     if not faults.known.is_on_disk(label):
-        return f"@{repository_of(label)} is not on disk" if is_asked else ""
+        is_hidden = is_asked and not faults.likely.target(label)  # A lock file may list it.
+        return f"@{repository_of(label)} is not on disk" if is_hidden else ""
     package = faults.known.package(package_of(label))
     if package and package.errors and not faults.target(label):
         return "its package does not load"
-    is_hidden = is_asked and package and not faults.likely.target(label)
+    is_hidden = bool(is_asked and package and not faults.likely.target(label))
     return "an opaque macro may declare it" if is_hidden else ""
 
 

@@ -126,6 +126,8 @@ class Faults:
     def absence(self, label: str) -> FaultKind | None:
         """What is surely missing, if anything, for the label to name something."""
         package = self.known.package(package_of(label))
+        if package is None and self.workspace.locks.lacks(label):
+            return FaultKind.MISSING_TARGET if "//:" in label else FaultKind.MISSING_PACKAGE
         if package is None:
             return FaultKind.MISSING_PACKAGE if self.known.is_on_disk(label) else None
         target = package.target(label) if label in self.deleted else self.target(label)

@@ -340,3 +340,85 @@ def test_a_query_names_a_lock_that_cannot_be_read_and_goes_on(cli):
     assert (result.exit, result.out) == (0, "//js/kit:pkg\n")
     assert "js/pnpm-lock.yaml:2:1: the lock file's version is 3" in result.err
     assert cli("--strict query //js/kit:pkg").exit == 1
+
+
+LOADS = """\
+load("@py//:requirements.bzl", "requirement")
+load("@rules_jvm_external//:defs.bzl", "artifact")
+"""
+ALL = PIP | MAVEN | NPM | {"MODULE.bazel": PIP_MODULE + MAVEN_MODULE + NPM_MODULE}
+
+
+def user(entries):
+    return (
+        f'{LOADS}filegroup(name = "x", srcs = {entries}, tags = [str([artifact, requirement])])\n'
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "before", "after"),
+    [
+        ("@py//web_app", "@py//base_lib", '[requirement(x) for x in ["Web-App"]]', '[requirement(x) for x in ["base-lib"]]'),
+        ("@py//alone:pkg", "@py//middle", '[requirement("alone")]', '[requirement("middle")]'),
+        ("@py//alone", "@py//middle", '["@py//alone:pkg"]', '["@py//middle"]'),
+        ("@py//alone", "@maven//:org_a_base", '[requirement("alone")]', '["@maven//:org_a_base"]'),
+        ("@maven//:org_a_base", "@maven//:org_a_ui_kit", '[artifact("org.a:base:2.0")]', '[artifact("org.a:ui-kit")]'),
+        ("@j//:g_a", "@j//:g_b_c", '[artifact(x, "j") for x in ["g:a"]]', '[artifact(x, "j") for x in ["g:b-c"]]'),
+        ("//js/app:node_modules/other", "//js/app:node_modules/kit", '["//js/app:node_modules/other"]', '["//js/app:node_modules/kit"]'),
+    ],
+)  # fmt: skip
+def test_a_swap_keeps_the_way_in_which_a_package_is_named(cli, root, old, new, before, after):
+    result = cli(f"migrate --from {old} --to {new}", ALL | {"BUILD": user(before)})
+    assert result.exit == 0, result.err
+    assert (root / "BUILD").read_text() == user(after)
+    assert ("Not proved" in result.out + result.err) == new.startswith("@j")
+
+
+@pytest.mark.parametrize("new", ["@py//absent", "@maven//:org_a_absent"])
+def test_a_swap_to_a_package_that_is_not_locked_is_refused(cli, new):
+    files = ALL | {"BUILD": user('[requirement("alone")]')}
+    result = cli(f"migrate --from @py//alone --to {new}", files)
+    assert result.exit == 1
+    assert "does not exist" in result.err
+
+
+def test_check_finds_a_package_that_is_not_locked(cli):
+    entries = (
+        '[requirement("absent"), "@py//:requirements.bzl", "@maven//:pin", artifact("org.a:base")]'
+    )
+    result = cli("check", ALL | {"BUILD": user(entries)})
+    assert result.out.count("but the lock file of @py has no such package") == 1
+    assert "1 finding" in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    ("label", "entry"),
+    [
+        ("@py//web_app", 'requirement("Web.App")'),
+        ("@py//web_app", '"@py//web_app:pkg"'),
+        ("@maven//:org_a_base", 'artifact("org.a:base")'),
+        ("//js/app:node_modules/other", '"//js/app:node_modules/other"'),
+    ],
+)
+def test_remove_dep_reaches_a_package(cli, root, label, entry):
+    files = {
+        "BUILD": user(f'[{entry}, "BUILD"]'),
+        "m.toml": f'[[step]]\nop = "remove_dep"\nlabel = "{label}"',
+    }
+    assert cli("migrate m.toml", ALL | files).exit == 0
+    assert (root / "BUILD").read_text() == user('["BUILD"]')
+
+
+@pytest.mark.parametrize(
+    ("to", "entry", "chain"),
+    [
+        ("@py//base_lib", 'requirement("middle")', "@py//middle:middle -> @py//base_lib:base_lib"),
+        ("@py//alone:pkg", 'requirement("alone")', "@py//alone:alone"),
+        ("@maven//:org_a_base_linux", 'artifact("org.a:ui-kit")', "@maven//:org_a_ui_kit -> @maven//:org_a_base_linux"),
+        ("//js/kit:pkg", '"//js/app:node_modules/kit"', f"//js/app:node_modules/kit -> {STORE}kit@0.0.0 -> //js/kit:pkg"),
+    ],
+)  # fmt: skip
+def test_a_policy_follows_the_edges_of_a_lock_file(cli, to, entry, chain):
+    policy = f'[[check.forbid]]\nfrom = "//:x"\nto = "{to}"'
+    result = cli("check", ALL | {"BUILD": user(f"[{entry}]"), "buildgraph.toml": policy})
+    assert f"//:x -> {chain} [forbidden-dep]" in result.out

@@ -135,7 +135,10 @@ class Rewriting:
             if self.package:
                 home = self.home or self.package
                 pairs = zip(forms(self.old, self.package), forms(new, home), strict=True)
-            found.append(next(filter(None, (changed_piece(text, *pair) for pair in pairs)), ""))
+            piece = next(filter(None, (changed_piece(text, *pair) for pair in pairs)), "")
+            if self.package and not piece:
+                piece = self.editors.workspace.locks.argument_for(text, self.old, new)
+            found.append(piece)
         return found if all(found) and found != [text] else []
 
     def _is_shared(self, place: Place, text: str) -> bool:

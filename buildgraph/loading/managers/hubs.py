@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.loading.files import join
@@ -40,7 +39,7 @@ _FORMS = {
 def find_hubs(calls: Iterable[Call], own_names: Collection[str]) -> list[Hub]:
     """Calls of one name, such as a `pip.parse` for each version of Python, make one hub.
 
-    One whose lock files are not in the workspace is left out.
+    One whose lock files are not all in the workspace is left out.
     """
     hubs: dict[tuple[str, str], Hub] = {}
     for call in calls:
@@ -49,21 +48,23 @@ def find_hubs(calls: Iterable[Call], own_names: Collection[str]) -> list[Hub]:
             continue
         options = {key: to_unicode(x) for key, x in call.arguments if isinstance(x, str)}
         name = options.get(form.name_argument, form.default_name)
-        given = [value for key, value in call.arguments if key.startswith(form.lock_arguments)]
-        paths = _paths(given, own_names)
+        given = [x for key, x in call.arguments if key.startswith(form.lock_arguments) and x]
+        paths = list(_paths(given, own_names)) or [""]
         extension = function.rpartition(".")[0] or call.extension
         known = hubs.get((form.manager, name), Hub(form.manager, name, extension, (), {}))
         hubs[form.manager, name] = known._replace(
             paths=tuple(dict.fromkeys([*known.paths, *paths])), options={**known.options, **options}
         )
-    return [hub for hub in hubs.values() if hub.paths]
+    return [hub for hub in hubs.values() if all(hub.paths)]
 
 
 def _paths(values: list[Object], own_names: Collection[str]) -> Iterator[str]:
-    """`requirements_by_platform` has the labels as its keys."""
+    """Empty for a file that is elsewhere. `requirements_by_platform` has labels as its keys."""
     for value in values:
         for entry in value if isinstance(value, dict | list) else [value]:
-            with suppress(LabelError):
+            try:
                 label = parse_label(to_unicode(entry), "//") if isinstance(entry, str) else ""
-                if label and repository_of(label) in ("", *own_names):
-                    yield join(folder_of(label), name_of(label))
+            except LabelError:
+                label = ""
+            is_ours = label and repository_of(label) in ("", *own_names)
+            yield join(folder_of(label), name_of(label)) if is_ours else ""

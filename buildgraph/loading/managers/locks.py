@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -9,12 +10,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.files import Files
-from buildgraph.loading.labels import repository_of
+from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
 from buildgraph.loading.managers.manager import Hub, Lock, LockError, Manager
 from buildgraph.text.encodings import searchable_text
 
 if TYPE_CHECKING:
     from buildgraph.loading.setup import Setup
+
+_PACKAGE_LABELS = {"pip": r"//[a-z0-9]\w*:", "maven": r"//:(?!pin_|outdated)[A-Za-z0-9]+_\w+$"}
+"""Not those of a hub's own files and tools."""
 
 
 class Reading(NamedTuple):
@@ -39,6 +43,45 @@ class Locks:
         """None unless the repository is described from its lock files, for want of the real one."""
         found = self._setup.find(repository)
         return self.hubs[found.hub] if found and found.hub is not None else None
+
+    def describes(self, label: str) -> bool:
+        """Whether the targets of its repository are known from a lock file."""
+        hub = self.hub_of(repository_of(label))
+        return bool(hub and hub.manager != "pnpm" and self.read(hub).lock)
+
+    def lacks(self, label: str) -> bool:
+        """Whether it would name a package of a hub, and the lock file has no such package."""
+        hub = self.hub_of(repository_of(label))
+        if not (hub and self.describes(label) and re.search(_PACKAGE_LABELS[hub.manager], label)):
+            return False
+        locked = (self.read(hub).lock or Lock()).packages
+        return not any(name in locked for name in self.packages_of(hub, label) or ())
+
+    def is_link(self, label: str) -> bool:
+        """Whether it is a target that `npm_link_all_packages` makes from the lock file."""
+        hubs = (hub for hub in self.hubs if hub.manager == "pnpm")
+        return "node_modules" in label and any(self.packages_of(hub, label) for hub in hubs)
+
+    def synonyms(self, label: str) -> list[str]:
+        """With the label itself. A hub of pip has both `//name` and `//name:pkg` for a library."""
+        key, names = repository_of(label), [folder_of(label), "pkg"]
+        if not (key and names[0] and name_of(label) in names):
+            return [label]
+        hubs = (hub for hub in self.hubs if hub.manager == "pip")
+        if not any(self._name_in(hub, key) == hub.name for hub in hubs):
+            return [label]
+        return list(dict.fromkeys([label, *(f"{package_of(label)}:{name}" for name in names)]))
+
+    def argument_for(self, text: str, old: str, new: str) -> str:
+        """What gives the label `new`, if `requirement()` or `artifact()` gives `old` for a text."""
+        if not repository_of(old) or repository_of(old) != repository_of(new):
+            return ""
+        from buildgraph.loading.managers import maven, pip
+
+        if folder_of(old):
+            return pip.argument_for(text, old, new)
+        hub = self.hub_of(repository_of(new))
+        return maven.argument_for(text, old, new, (hub and self.read(hub).lock) or Lock())
 
     def faults(self, repositories: Iterable[str]) -> list[Diagnostic]:
         hubs = filter(None, map(self.hub_of, repositories))
@@ -69,10 +112,13 @@ class Locks:
     def packages_of(self, hub: Hub, label: str) -> Collection[str] | None:
         """The locked packages that a label stands for; None if the hub does not make it."""
         key = repository_of(label)
-        repository = key and hub.name_of(key, self._setup.repositories.extension_parts(key))
+        repository = key and self._name_in(hub, key)
         if repository is None:
             return None
         return _manager(hub).packages_of(hub, self.read(hub).lock or Lock(), repository, label)
+
+    def _name_in(self, hub: Hub, repository: str) -> str | None:
+        return hub.name_of(repository, self._setup.repositories.extension_parts(repository))
 
     def _read(self, hub: Hub) -> Reading:
         paths: list[str] = []

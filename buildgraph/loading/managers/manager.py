@@ -36,6 +36,8 @@ class Locked(NamedTuple):
     deps: tuple[str, ...] = ()
     folder: str | None = None
     """Where it is, if it is a folder of the workspace."""
+    coordinates: str = ""
+    """Of an artifact, as `artifact()` takes them."""
 
 
 class Lock(NamedTuple):

@@ -42,8 +42,8 @@ class _First(msgspec.Struct):
     dependencies: list[_FirstArtifact]
 
 
-_Artifacts = dict[str, tuple[str, str, list[str]]]
-"""The version, pin and dependencies of each artifact, by the name of its target."""
+_Artifacts = dict[str, tuple[str, str, list[str], str]]
+"""The version, pin, dependencies and key of each artifact, by the name of its target."""
 
 
 def read(hub: Hub, parse: Parse) -> Lock:
@@ -51,8 +51,8 @@ def read(hub: Hub, parse: Parse) -> Lock:
     for path in hub.paths:
         found |= parse(path, _parse)
     packages = {
-        name: Locked(version, " ".join([pin, *deps]), tuple(x for x in deps if x in found))
-        for name, (version, pin, deps) in found.items()
+        name: Locked(version, " ".join([pin, *deps]), tuple(deps), coordinates=key)
+        for name, (version, pin, deps, key) in found.items()
     }
     return Lock(packages)
 
@@ -65,6 +65,17 @@ def packages_of(hub: Hub, lock: Lock, repository: str, label: str) -> Collection
     while name and name not in lock.packages:
         name = name.rpartition("_")[0]
     return [name] if name else ()
+
+
+def argument_for(text: str, old: str, new: str, lock: Lock) -> str:
+    """Without the lock, the coordinates can be told from a label only within the same group."""
+    group, _, rest = text.partition(":")
+    if not rest or _target(f"{group}:{rest.partition(':')[0]}") != name_of(old):
+        return ""
+    if name_of(new) in lock.packages:
+        return lock.packages[name_of(new)].coordinates
+    artifact = name_of(new).removeprefix(_target(group) + "_")
+    return "" if artifact == name_of(new) else f"{group}:{artifact.replace('_', '-')}"
 
 
 def _parse(text: str) -> _Artifacts:
@@ -117,9 +128,15 @@ def _first(lock: _First) -> _Artifacts:
 def _add(found: _Artifacts, key: str, version: str, pin: str, deps: list[str]) -> None:
     """A jar and its sources are one target."""
     name = _target(key)
-    _, other_pin, other_deps = found.get(name, ("", "", []))
+    _, other_pin, other_deps, _ = found.get(name, ("", "", [], ""))
     names = sorted({*other_deps, *map(_target, deps)} - {name})
-    found[name] = version, " ".join(sorted([*other_pin.split(), *pin.split()])), names
+    found[name] = version, " ".join(sorted([*other_pin.split(), *pin.split()])), names, _plain(key)
+
+
+def _plain(key: str) -> str:
+    """Empty if the group and the artifact alone would name another target."""
+    short = ":".join(key.split(":")[:2])
+    return short if _target(short) == _target(key) else ""
 
 
 def _target(key: str) -> str:

@@ -54,6 +54,12 @@ def packages_of(hub: Hub, lock: Lock, repository: str, label: str) -> Collection
     return [name] if name != repository and (name in lock.packages or not lock.packages) else None
 
 
+def argument_for(text: str, old: str, new: str) -> str:
+    if not text or normalised(text) != folder_of(old):
+        return ""
+    return folder_of(new) if "_" in text else folder_of(new).replace("_", "-")
+
+
 def _parse(text: str) -> tuple[list[_Entry], list[str], bool]:
     entries: list[_Entry] = []
     options, is_annotated, in_via = [], False, False

@@ -111,12 +111,14 @@ class RemoveDep(AttributeStep, kw_only=True):
         workspace = context.workspace
         label, fields = workspace.parse_label(self.label), Fields(workspace)
         report_broken(context, proposal, workspace.broken(context.package_ids()), signs_of(label))
+        labels, is_link = workspace.locks.synonyms(label), workspace.locks.is_link
         goals = [
             goal
-            for package in workspace.packages(workspace.packages_using([label]))
+            for package in workspace.packages(workspace.packages_using(labels))
             for rule in package.rules.values()
-            if context.selects(rule.label)
-            for goal in removal_goals(fields, rule, label, self.attr)
+            if context.selects(rule.label) and not (is_link(label) and is_link(rule.label))
+            for each in labels
+            for goal in removal_goals(fields, rule, each, self.attr)
         ]
         yield from goals
         if context.selection is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import name_of, package_of, repository_of
 from buildgraph.loading.model.edges import Certainty, Edge
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
@@ -38,6 +38,8 @@ def of_edge(faults: Faults, rule: Rule, edge: Edge) -> Iterator[Fault]:
 def of_reference(faults: Faults, edge: Edge) -> Iterator[Fault]:
     if kind := faults.absence(edge.target):
         reason = _REASONS[kind].format(package=package_of(edge.target), name=name_of(edge.target))
+        if faults.workspace.locks.lacks(edge.target):
+            reason = f"the lock file of @{repository_of(edge.target)} has no such package"
         fault = Fault.of(kind, edge, f"{edge.source} names {edge.target}, but {reason}")
         # An opaque macro may make another name of a label, but hardly another package.
         is_certain = kind is FaultKind.MISSING_PACKAGE and edge.attribute.endswith("deps")

@@ -40,6 +40,7 @@ def _violations(faults: Faults) -> Iterator[Fault]:
         keys: Keys = ["check", "forbid", index]
         sources = targets_of(faults, forbid.source, [*keys, "from"])
         goals = targets_of(faults, forbid.to, [*keys, "to"])
+        goals.update([x for label in goals for x in faults.workspace.locks.synonyms(label)])
         reason = forbid.reason or f"{forbid.source} may not depend on {forbid.to}"
         for chain in chains(faults, sources, goals, transitive=forbid.transitive):
             yield _fault(faults, FaultKind.FORBIDDEN, chain, reason, keys)
