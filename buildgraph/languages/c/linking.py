@@ -121,7 +121,11 @@ def _is_type(tokens: list[str], head: list[str]) -> bool:
 
 def _may_run_at_start(tokens: list[str], head: list[str]) -> bool:
     """A macro's call, or a variable that a constructor or a function initializes."""
-    is_call = head[1:2] == ["("] and (_is_macro(head[0]) or tokens[-1] == ";")
+    is_call = (
+        head[1:2] == ["("]
+        and head[0] not in _PLAIN_TYPES
+        and (_is_macro(head[0]) or tokens[-1] == ";")
+    )
     if is_call or head[0] == "(" or "constructor" in head:
         return True
     if ("(" in head and tokens[-1] == "{") or "constexpr" in head or head[0] == "template":
