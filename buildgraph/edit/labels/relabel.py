@@ -31,6 +31,7 @@ from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject, existing
 from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.spelling import no_name
 from buildgraph.starlark.origins import origin_of
 
@@ -87,7 +88,10 @@ class _Goals:
         changing = [use for uses in attributes for use in uses.each if use.wanted]
         if not (changing or (attributes and relabeling.renames)):
             return None
-        waits = relabeling.guesses and not any(any(clashes(uses)) for uses in attributes)
+        # A label of another package is written in full, where a guess finds it.
+        near = {package_of(name), relabeling.home(name)}
+        is_far = len(near) == 1 and near.isdisjoint(package_of(u.found.label) for u in changing)
+        waits = (relabeling.guesses or is_far) and not any(any(clashes(u)) for u in attributes)
         failure = Diagnostic("no edit gives this target its new labels", subject_span(subject))
         expected: dict[str, Expected | None] = {}
         choices: list[Choice] = []
