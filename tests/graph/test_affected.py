@@ -173,7 +173,7 @@ def test_a_file_behind_a_link(cli, root):
     (root / "lib/data/link.txt").symlink_to("../../notes.md")
     commit(root, {"notes.md": "old"})
     change(root, {"notes.md": "new"})
-    assert cli("affected").out.split() == USERS_OF_DATA
+    assert cli("affected").out.split() == cli("affected notes.md").out.split() == USERS_OF_DATA
 
 
 def test_a_workspace_in_a_folder_of_the_repository(cli, root):

@@ -134,6 +134,14 @@ REPOSITORIES = {
         },
         ("f/a", "old", "new"), "flour", BOTH,
     ),
+    "a local repository's given BUILD file": (
+        {
+            "WORKSPACE": 'new_local_repository(name = "flour", path = "f", '
+            'build_file = "//:f.BUILD")',
+            "f/a": "", "f.BUILD": 'filegroup(name = "sack")\nfilegroup(name = "bag")',
+        },
+        ("f.BUILD", "bag", "box"), "", "",
+    ),
     "what a name is bound to": (
         {
             **workspace(more='bind(name = "b", actual = "@flour//:sack")'),
@@ -175,7 +183,7 @@ def test_explain_says_why_a_repository_may_be_used(cli, root):
 @pytest.mark.parametrize(
     ("module", "direct", "safe"),
     [
-        ("rules_go", "go", "cc far go"),
+        ("rules_go", "go", "far go"),
         ("rules_cc", "cc", "cc far go"),
         ("far", "far", "far"),
         ("unused", "", "far"),
@@ -271,7 +279,8 @@ filegroup(name = "plain")
     "tools/BUILD": 'filegroup(name = "linter", srcs = ["lint.sh"])',
     "tools/lint.bzl": 'lint = aspect(lambda t, c: [], attrs = {"_t": attr.label('
     'default = ":linter")})',
-    **dict.fromkeys(["kit/oven.sh", "kit/gcc.sh", "tools/status.sh", "tools/lint.sh"], "old"),
+    **dict.fromkeys(["kit/oven.sh", "kit/gcc.sh", "VERSION", "tools/lint.sh"], "old"),
+    "tools/status.sh": "echo old $(cat VERSION)",
     "chosen.txt": "old",
 }  # fmt: skip
 ALL_TOOLS = "baked choice chosen plain size stamped"
@@ -285,6 +294,7 @@ ALL_TOOLS = "baked choice chosen plain size stamped"
         (("WORKSPACE", '"//kit:all"', '"//kit:all", "//kit:ours"'), "baked"),
         (("WORKSPACE", "//kit:all", "//kit:ours"), ALL_TOOLS),
         (("tools/status.sh", "old", "new"), "stamped"),
+        (("VERSION", "old", "new"), "stamped"),
         (("tools/lint.sh", "old", "new"), ALL_TOOLS),
         (("tools/lint.bzl", "[]", "[DefaultInfo()]"), ALL_TOOLS),
         (("tools/lint.bzl", "lint =", "# A comment\nlint ="), ""),

@@ -1,6 +1,8 @@
 from __future__ import annotations
 
+import os
 from enum import StrEnum
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -97,7 +99,21 @@ def _change(session: Session, files: list[str], since: str | None, merge_base: b
         return Change(before, session.workspace, paths)
     if since is not None or merge_base:
         raise UsageError("give either files or a revision: with files, git is not asked")
-    return Change.of_files(session.workspace, {x for f in files for x in _paths(session, f)})
+    paths = {path for typed in files for path in _paths(session, typed)}
+    return Change.of_files(session.workspace, paths | _linked(session, paths))
+
+
+def _linked(session: Session, paths: set[str]) -> set[str]:
+    """The other names that links give to these files."""
+    real_folder = cache(os.path.realpath)
+
+    def real(path: str) -> str:
+        folder, name = os.path.split(os.path.join(session.root, path))
+        location = os.path.join(real_folder(folder), name)
+        return os.path.realpath(location) if os.path.islink(location) else location
+
+    named = {os.path.join(real_folder(session.root), path) for path in paths}
+    return {path for path in session.workspace.all_files() if real(path) in named}
 
 
 def _paths(session: Session, typed: str) -> list[str]:

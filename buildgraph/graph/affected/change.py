@@ -88,4 +88,5 @@ def _without_spans(value: object) -> object:
 
 def is_starlark(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return is_bzl_file(path) or name in _STARLARK_NAMES or name.endswith((".BUILD", ".bazel"))
+    is_template = name.startswith("BUILD.") or name.endswith((".BUILD", ".bazel"))
+    return is_bzl_file(path) or name in _STARLARK_NAMES or is_template

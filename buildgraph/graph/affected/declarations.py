@@ -66,6 +66,9 @@ class ChangedDeclarations:
     def _files(self, statement: Statement) -> Iterator[str]:
         if statement.effect is not Effect.TOOLCHAIN:
             paths = [*map(self._after.own_path, statement.labels), *statement.words]
+            evaluated = self._after.repositories.supplied_build_files.get(statement.subject)
+            if evaluated and self._after.has_repository(statement.subject):
+                paths = [path for path in paths if path != evaluated]  # Its targets are compared.
             yield from (path for path in paths if path not in self._locks)
         yield from self._code(statement.code)[0]
 

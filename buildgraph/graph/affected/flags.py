@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -12,7 +13,8 @@ from buildgraph.graph.affected.statements import Effect, Statement
 from buildgraph.graph.references.flags import MAPPINGS, flag_references
 from buildgraph.graph.references.patterns import is_pattern, read_target
 from buildgraph.graph.references.starlark_files import definitions
-from buildgraph.loading.files import is_bzl_file
+from buildgraph.graph.references.text import words_in
+from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.model.edges import Edge, EdgeKind
 
@@ -45,8 +47,9 @@ def _statements(workspace: Workspace, edge: Edge) -> Iterator[Statement]:
     path, target, flag = edge[:3]
     base = Statement(Effect.EVERYTHING, f"--{flag}" if flag else "a flag", path)
     if edge.kind is EdgeKind.PATH:
-        effect = Effect.STAMP if flag == "workspace_status_command" else Effect.EVERYTHING
-        yield base._replace(effect=effect, words=(target,))
+        base = base._replace(effect=Effect.STAMP) if flag == "workspace_status_command" else base
+        is_script = flag in ("run_under", "workspace_status_command")
+        yield base._replace(words=(target, *(_files_named(workspace, target) if is_script else ())))
     elif edge.kind is EdgeKind.REGISTERED:
         yield base._replace(effect=Effect.TOOLCHAIN, labels=(target,))
     elif is_bzl_file(target):
@@ -61,6 +64,14 @@ def _statements(workspace: Workspace, edge: Edge) -> Iterator[Statement]:
             yield base._replace(labels=(target,))
     elif not is_pattern(target):
         yield base._replace(labels=(target,))
+
+
+def _files_named(workspace: Workspace, script: str) -> Iterator[str]:
+    """The paths that a script's words may be, from the root or from its own folder."""
+    text = scan_text(workspace.files, script)
+    for word in (text[start:end] for start, end in words_in(text)):
+        for path in (word.lstrip("/"), word.partition("/")[2]):  # The latter after a variable.
+            yield from (posixpath.normpath(posixpath.join(x, path)) for x in ("", f"{script}/.."))
 
 
 def changed_flags(change: Change) -> Iterator[tuple[Statement, str]]:

@@ -38,6 +38,9 @@ class ModuleLock:
             return
         names = change.after.repositories.names
         extensions = {group for group, _ in old} & {group for group, _ in new}
+        # Those of a package manager follow its own lock file, which says more.
+        managed = tuple(f"%{hub.extension} " for hub in change.after.locks.hubs if change.locks)
+        extensions = {group for group in extensions if not any(x in group for x in managed)}
         for group, name in sorted(old.keys() | new.keys()):
             if old.get((group, name)) != new.get((group, name)) and (
                 group in extensions or not new

@@ -14,6 +14,9 @@ class Reason(NamedTuple):
     distance: int = 0
     """The rules from the change to here, not counting one that changed itself."""
 
+    def about(self, subject: str) -> Reason:
+        return self._replace(text=f"{subject}: {self.text}")
+
 
 class Reached:
     def __init__(self, graph: UsedGraph) -> None:

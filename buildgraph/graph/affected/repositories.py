@@ -68,7 +68,8 @@ class RepositoryUsers:
 
     def _loads_of(self, definition: str) -> set[str]:
         def loaded_by(label: str) -> list[str]:
-            path = self._workspace.own_path(label)
+            is_real = self._workspace.has_repository(repository_of(label))
+            path = self._workspace.path_of(label) if is_real else None
             return (
                 [x.target for x in loads(self._workspace, path, package_of(label))] if path else []
             )

@@ -2,8 +2,8 @@
 
 Such a repository may use any that Bazel gives it a name for. Those of WORKSPACE see all others. An
 extension's see their siblings and the modules, and a module sees the modules and the repositories
-of other modules' extensions. A stand-in is taken at its word: its rules use other rule sets, but no
-library except through the labels that it shows.
+of other modules' extensions. A stand-in is taken at its word: its rules use a few common modules,
+and no library except through the labels that it shows.
 """
 
 from __future__ import annotations
@@ -26,7 +26,10 @@ from buildgraph.loading.workspace import Workspace
 _SELF_CONTAINED = (*canonical.BUILT_IN, "bazel_skylib", "platforms")
 _SHARED_HUB = "maven"
 """Rule sets take their jars from the hub of this name too."""
-_is_rule_set = re.compile(r"rules|^bazel|platforms|gazelle").search
+_is_foundation = re.compile(
+    r"bazel_(?:features|lib|skylib)|apple_support|rules_(?:cc|java|license|nodejs|proto|shell)$"
+).search
+"""The modules that rule sets are built on."""
 _makes_hub = re.compile(r".*pull|(?:pip|maven|npm)[._].*").fullmatch
 """What declares packages or images for the workspace alone, which use no other repository."""
 _FILES = {"http_file", "http_jar"}
@@ -83,9 +86,16 @@ class Unseen:
             seen = (x for maker in by_maker if self._sees(key, maker) for x in by_maker[maker])
             if used := [x for x in seen if x != key]:
                 rules = self._users.rules(key)
-                if self._workspace.repositories.find(key) and not any(map(_is_rule_set, used)):
+                if self._workspace.repositories.find(key) and not self._is_built_on(key, used):
                     rules = [x for x in rules if x.rule_class.opaque or "proto" in x.kind]
                 yield Suspect(key, changed[used[0]], rules)
+
+    def _is_built_on(self, rule_set: str, changed: list[str]) -> bool:
+        """On one of these: a foundation, or what an extension of its own makes."""
+        own = (self.maker(key).startswith(f"@{rule_set}//") for key in changed)
+        return any(own) or any(
+            _is_foundation(self._users.module(x)) for x in changed if "%" not in x
+        )
 
     def _may_be_used(self, key: str) -> bool:
         """What built before cannot have needed a new one, unless something else declared that."""

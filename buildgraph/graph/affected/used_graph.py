@@ -7,7 +7,7 @@ possible edges, and they err towards too many.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
@@ -29,13 +29,14 @@ _name_ends = re.compile(r"[./_-]|$").finditer
 
 
 class UsedGraph:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, also: Iterable[str]) -> None:
+        """`also` are labels that are used by no package, such as registered toolchains."""
         self._workspace = workspace
         self.packages = {x.id: x for x in workspace.packages(workspace.seen_package_ids())}
         self.users = Users(workspace)
         self.labels = self.users.index.entries
         """Every label that is named, with the references to it."""
-        self._read_used_packages()
+        self._read_used_packages(list(also))
         guesses = [edge for package in self.packages.values() for edge in _bare_names(package)]
         self.users.index.add((edge.target, edge) for edge in guesses)
         guesses = [edge for label in self.labels for edge in self._makers(label)]
@@ -48,11 +49,11 @@ class UsedGraph:
         package = self.packages.get(package_of(label))
         return package.rules.get(label) if package else None
 
-    def _read_used_packages(self) -> None:
+    def _read_used_packages(self, also: list[str]) -> None:
         known, fresh = KnownTargets(self._workspace), set(self.packages)
         while fresh:
             self.users.index.read(fresh)
-            named = {package_of(label) for label in self.labels if label[0] == "@"}
+            named = {package_of(label) for label in (*self.labels, *also) if label[0] == "@"}
             found = filter(None, map(known.package, named - self.packages.keys()))
             packages = {package.id: package for package in found}
             self.packages |= packages
