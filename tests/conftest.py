@@ -22,6 +22,8 @@ class Result(NamedTuple):
 def _private_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("xdg")
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    for name in ("BAZELRC", "USE_BAZEL_VERSION", "USE_BAZEL_FALLBACK_VERSION"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
 
 

@@ -14,6 +14,7 @@ from buildgraph.diagnostics import BuildgraphError, UsageError
 from buildgraph.loading import workspace as loading
 from buildgraph.loading.labels import LabelError, in_label_order
 from buildgraph.loading.options import Options
+from buildgraph.loading.releases.version import parse_version
 from buildgraph.loading.repositories.root import find_root
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import Migration, read_migration
@@ -38,17 +39,24 @@ def open_workspace(
     path: PathName = ".",
     *,
     repositories: Mapping[str, PathName] | None = None,
+    bazel: int | str = "",
     cache: bool = True,
     allow_outside_files: bool = False,
 ) -> Workspace:
-    """The workspace at or above a folder. `repositories` gives the folders of external ones."""
+    """The workspace at or above a folder. `repositories` gives the folders of external ones.
+
+    `bazel` is the version whose rules apply, in place of the one that the workspace states.
+    """
     root = find_root(_folder(path))
     if root is None:
         raise UsageError(f"{path} is not in a Bazel workspace")
     folders = {name.lstrip("@"): str(_folder(each)) for name, each in (repositories or {}).items()}
     if outcome := recover(root):
         warnings.warn(outcome, stacklevel=2)
-    return Workspace(root, Options(folders, cache=cache, allow_outside_files=allow_outside_files))
+    if bazel and parse_version(str(bazel)) is None:
+        raise UsageError(f"bazel takes a version, such as 8 or '7.4.1', not {bazel!r}")
+    options = Options(folders, cache=cache, allow_outside_files=allow_outside_files)
+    return Workspace(root, options._replace(bazel=str(bazel)))
 
 
 def _folder(path: PathName) -> Path:

@@ -59,12 +59,17 @@ def build_options(
 
 
 def variables(entries: Iterable[str]) -> dict[str, str]:
-    """Each is `NAME=value`, or `NAME` alone to pass on the value that it has here."""
-    return {
-        name: value if equals else os.environ[name]
-        for name, equals, value in (entry.partition("=") for entry in entries)
-        if equals or name in os.environ
-    }
+    """Each is `NAME=value`, or `NAME` alone to pass on the value that it has here.
+
+    `=NAME` takes back an earlier one.
+    """
+    found: dict[str, str] = {}
+    for name, equals, value in (entry.partition("=") for entry in entries):
+        if name and (equals or name in os.environ):
+            found[name] = value if equals else os.environ[name]
+        else:
+            found.pop(name or value, None)
+    return found
 
 
 class CommandFlags(FlagValues):

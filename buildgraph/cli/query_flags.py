@@ -10,7 +10,7 @@ from buildgraph.diagnostics import Diagnostic, UsageError, suggestion
 from buildgraph.loading.flags.native import BOOLEANS
 from buildgraph.loading.flags.parser import Flag
 from buildgraph.query.dependencies import Flags
-from buildgraph.query.outputs import OUTPUTS, PICTURES, Format
+from buildgraph.query.outputs import CONFIGURED, OUTPUTS, PICTURES, Format
 
 _Fields = TypeVar("_Fields", Flags, Format)
 
@@ -30,10 +30,11 @@ FLAGS: dict[str, type | tuple[str, ...]] = {
     "line_terminator_null": bool,
     "nodep_deps": bool,
     "order_output": ("auto", "deps", "full", "no"),
-    "output": tuple(OUTPUTS),
+    "output": tuple(OUTPUTS | CONFIGURED),
     "output_file": str,
     "proto:default_values": bool,
     "proto:flatten_selects": bool,
+    "proto:include_configurations": bool,
     "proto:instantiation_stack": bool,
     "proto:locations": bool,
     "proto:output_rule_attrs": str,
@@ -58,6 +59,7 @@ _SYNONYMS = {
     "--null": "--line_terminator_null",
     "--order_results": "--order_output=auto",
 }
+_NEED_ANALYSIS = ("files", "starlark", "transitions")
 _FROM_BAZELRC = {"proto:output_rule_attrs", "universe_scope"}
 _FROM_BAZELRC |= {name for name, kind in FLAGS.items() if kind is not str}
 """None of these names a file: a workspace may not choose one for us to write, or to quote."""
@@ -117,7 +119,7 @@ class QueryFlags:
 
     def graph_flags(self, defaults: Flags) -> Flags:
         scope = tuple(filter(None, self.values.get("universe_scope", "").split(",")))
-        return self._applied_to(defaults)._replace(universe_scope=scope, refuse_repeats=True)
+        return self._applied_to(defaults)._replace(universe_scope=scope, refuse_rejected=True)
 
     def format(self, color: bool) -> Format:
         form = self._applied_to(Format(color=color))
@@ -137,6 +139,8 @@ class QueryFlags:
 
 def _converted(name: str, text: str) -> Any:
     kind = FLAGS[name]
+    if name == "output" and text in _NEED_ANALYSIS:
+        raise UsageError(f"--output={text} needs Bazel's analysis of rules, which is not run here")
     if isinstance(kind, tuple):
         if text.lower() not in kind:
             hint = suggestion(text, kind)

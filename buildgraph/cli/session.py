@@ -64,6 +64,7 @@ class Session:
                 name: self._repository(name, x) for name, x in shared.repositories.items()
             },
             deleted_packages=frozenset(map(_deleted_package, shared.deleted_packages)),
+            bazel=shared.bazel,
             cache=shared.cache,
             jobs=shared.jobs,
             observer=self._observer,
@@ -92,6 +93,8 @@ class Session:
             if outcome := recover(self.root):
                 self.note(outcome)
             self._opened = Workspace(self.root, self.options)
+            if unknown := self._opened.version.note:
+                self.note(unknown)
         return self._opened
 
     def use(self, workspace: Workspace) -> None:

@@ -12,6 +12,7 @@ Options of every command:
   -C DIR                           Run as if started in DIR.
   --override_repository NAME=PATH  Read a repository from a folder.
   --deleted_packages A,B           Treat these packages as absent.
+  --bazel VERSION                  Follow this release's rules. Default: as .bazelversion says.
   --strict                         Fail rather than guess at a repository that is not on disk.
   --allow_outside_files            Evaluate and quote files that links or imports lead out to.
   --jobs N, -j N                   The most processes to run at once. Default: one for each core.
@@ -20,7 +21,15 @@ Options of every command:
   --verbose, -v                    Time each phase."""
 
 SWITCHES = (OUTSIDE_OPTION, "--strict", "--no-cache", "--verbose", "-v")
-WITH_VALUES = ("-C", "--override_repository", "--deleted_packages", "--jobs", "-j", "--color")
+WITH_VALUES = (
+    "-C",
+    "--bazel",
+    "--override_repository",
+    "--deleted_packages",
+    "--jobs",
+    "-j",
+    "--color",
+)
 _PASSES_OPTION = re.compile(r"--(?:test_arg|\w+opt)")
 """Bazel's flags whose value is another program's option, and so may look like one of ours."""
 
@@ -30,6 +39,7 @@ class SharedOptions:
         self.directories: list[str] = []
         self.repositories: dict[str, str] = {}
         self.deleted_packages: list[str] = []
+        self.bazel = ""
         self.strict = False
         self.allow_outside_files = False
         self.words: Sequence[str] = ()
@@ -50,6 +60,12 @@ class SharedOptions:
                 self.repositories[repository.lstrip("@")] = path
             case "--deleted_packages":
                 self.deleted_packages += filter(None, value.split(","))
+            case "--bazel":
+                from buildgraph.loading.releases.version import parse_version
+
+                if parse_version(value) is None:
+                    raise UsageError(f"{name} takes a version, such as 8 or 7.4.1, not '{value}'")
+                self.bazel = value
             case "--allow_outside_files":
                 self.allow_outside_files = True
             case "--strict":

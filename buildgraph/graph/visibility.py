@@ -13,7 +13,14 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import PRIVATE, PUBLIC, is_within, package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
-from buildgraph.loading.model.targets import MACRO_PACKAGE, PackageGroup, Rule, SourceFile, Target
+from buildgraph.loading.model.targets import (
+    MACRO_PACKAGE,
+    GeneratedFile,
+    PackageGroup,
+    Rule,
+    SourceFile,
+    Target,
+)
 
 if TYPE_CHECKING:
     from buildgraph.loading.flags.workspace_rc import FlagValues
@@ -36,15 +43,14 @@ class Visibility:
 
     @cached_property
     def flags(self) -> FlagValues:
-        from buildgraph.loading.flags.workspace_rc import WorkspaceRc
-
-        return WorkspaceRc(self._workspace.files).flags("build")
+        return self._workspace.bazelrc.flags("build")
 
     def allows(self, label: str, package: str) -> bool:
         """Whether rules of the package may depend on the target. An alias has its own list."""
         target = self._known.target(label)
         # A symbolic macro's targets are its own, unless it passes its `visibility` on.
-        is_in_macro = isinstance(target, Rule) and MACRO_PACKAGE in target.defaults
+        rule = self._known.target(target.rule) if isinstance(target, GeneratedFile) else target
+        is_in_macro = isinstance(rule, Rule) and MACRO_PACKAGE in rule.defaults
         if package_of(label) == package and not is_in_macro:
             return True
         return target is None or self.grants(self.declared(target), package)
@@ -55,30 +61,27 @@ class Visibility:
     def lacking(self, rule: Rule, edge: Edge) -> list[tuple[str, str]]:
         """What a reference of a rule needs and does not have: each target, with the package to
         which it would have to be visible."""
-        own = package_of(rule.label)
+        own = rule.users_of(edge.target)[0]
         is_key = edge.kind is EdgeKind.SELECT_KEY
         labels = self.judged_keys(edge.target) if is_key else [edge.target]
         hidden = [x for x in labels if is_analysed(rule, edge) and not self._sees(rule, edge, x)]
         if not hidden or not self.flags.enabled("check_visibility", default=True):
             return []
         keys_flag = "incompatible_enforce_config_setting_visibility"
-        if is_key and not self.flags.enabled(keys_flag, default=True):
+        if is_key and not self.flags.enabled(keys_flag):
             return []
         return [(label, self._definer(rule, edge) or own) for label in hidden]
 
     def _sees(self, rule: Rule, edge: Edge, label: str) -> bool:
-        own = [] if edge.kind is EdgeKind.ASPECT else [package_of(rule.label)]
-        others = rule.defaults.get(MACRO_PACKAGE), self._definer(rule, edge)
-        if others[0] and package_of(label) in own:  # An outer macro may have handed it down.
-            return True
-        return any(self.allows(label, package) for package in (*own, *others) if package)
+        own = [] if edge.kind is EdgeKind.ASPECT else rule.users_of(edge.target)
+        return any(self.allows(label, each) for each in (*own, self._definer(rule, edge)) if each)
 
     def _definer(self, rule: Rule, edge: Edge) -> str:
         """The tool of a private attribute may be visible to the .bzl file that declares it."""
         definition = edge.definition or rule.rule_class.definition
         is_private = edge.attribute.startswith("_") and edge.kind is not EdgeKind.SELECT_KEY
         flag = "incompatible_visibility_private_attributes_at_definition"
-        if definition and is_private and self.flags.enabled(flag, default=True):
+        if definition and is_private and self.flags.enabled(flag):
             return package_of(definition)
         return package_of(rule.label) if edge.kind is EdgeKind.ASPECT else ""
 

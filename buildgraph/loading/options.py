@@ -24,6 +24,8 @@ class Options(NamedTuple):
     observer: Observer = Observer()
     bounds: Bounds | None = None
     """What a base revision overrules. The cache must be off."""
+    bazel: str = ""
+    """The version that `--bazel` gives."""
     allow_outside_files: bool = False
     named_paths: frozenset[str] = frozenset()
     """The absolute paths of the files that the user has named, which messages may quote."""

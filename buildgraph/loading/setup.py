@@ -18,6 +18,7 @@ from buildgraph.loading.evaluation.inputs import RecordingFiles
 from buildgraph.loading.files import LINKED_FOLDER, Files, join
 from buildgraph.loading.labels import RepositoryMapping, repository_of
 from buildgraph.loading.options import Options
+from buildgraph.loading.releases.version import Version, find_version
 from buildgraph.loading.repositories.root import Repository
 from buildgraph.starlark.limits import Limits
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.bazel.repo_file import RepoFile
     from buildgraph.loading.cache.entries import Entries
     from buildgraph.loading.managers.manager import Hub
+    from buildgraph.loading.releases.features import Features
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings.settings_file import Settings
 
@@ -70,10 +72,21 @@ class Setup:
         return settings
 
     @cached_property
+    def version(self) -> Version:
+        return find_version(self.files, self._options.bazel)
+
+    @cached_property
+    def features(self) -> Features:
+        from buildgraph.loading.flags.workspace_rc import WorkspaceRc
+        from buildgraph.loading.releases.features import Features
+
+        return Features(WorkspaceRc(self.files, self.version))
+
+    @cached_property
     def repositories(self) -> Repositories:
         from buildgraph.loading.repositories.index import Repositories
 
-        return Repositories(self.root, self.files, self._options, self.settings)
+        return Repositories(self.root, self.files, self._options, self.settings, self.features)
 
     @cached_property
     def limits(self) -> Limits:

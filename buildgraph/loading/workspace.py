@@ -33,8 +33,10 @@ from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
+    from buildgraph.loading.flags.workspace_rc import WorkspaceRc
     from buildgraph.loading.managers.locks import Locks
     from buildgraph.loading.model.edges import Edge
+    from buildgraph.loading.releases.version import Version
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings.settings_file import Settings
     from buildgraph.starlark.syntax import File
@@ -89,6 +91,15 @@ class Workspace:
         from buildgraph.loading.managers.locks import Locks
 
         return Locks(self._setup, self.files, self.remembered)
+
+    @property
+    def version(self) -> Version:
+        """That of the Bazel that it is for."""
+        return self._setup.version
+
+    @property
+    def bazelrc(self) -> WorkspaceRc:
+        return self._setup.features.bazelrc
 
     def is_set_up_by(self, paths: Iterable[str]) -> bool:
         """Whether any of these files has a say in the limits, or in what is left out."""
@@ -336,12 +347,12 @@ class Workspace:
     def all_kinds(self) -> Mapping[str, str]:
         return self.kinds()
 
-    def broken(self, ids: Iterable[str] | None = None, *, repeats: bool = False) -> list[Package]:
-        """The packages that have errors or, if asked, repeated labels."""
+    def broken(self, ids: Iterable[str] | None = None, *, rejected: bool = False) -> list[Package]:
+        """The packages that have errors or, if asked, `rejections`."""
         return [
             record.package
             for record in self._records(ids)
-            if record.summary.has_errors or (repeats and record.summary.has_repeats)
+            if record.summary.has_errors or (rejected and record.summary.has_rejections)
         ]
 
     def _covered(self, main_only: bool) -> list[Record]:

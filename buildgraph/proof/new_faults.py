@@ -7,7 +7,7 @@ original is asked only about the rules in which they find a fault, which are nea
 from __future__ import annotations
 
 import difflib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -40,7 +40,7 @@ def new_faults(draft: Draft, delta: Delta | None = None) -> list[Diagnostic]:
         return []
     after, delta = draft.workspace, delta or Delta(draft)
     absent = {label: why for label in sorted(draft.needs) if (why := absence(after, label))}
-    found = [*_unparsed(draft, delta), *map(Diagnostic, absent.values())]
+    found = [*_unparsed(draft, delta), *_unsupported(delta), *map(Diagnostic, absent.values())]
     faults = [fault for fault in find_faults(delta.region) if fault.target not in absent]
     traced: set[str] = set()
     for fault in _new(delta, faults) if faults else ():
@@ -115,6 +115,19 @@ def _is_same(delta: Delta, old: Fault, new: Fault) -> bool:
     is_likely = old.certainty < Certainty.CERTAIN and new.certainty < Certainty.CERTAIN
     is_replaced = not new.span and old.target in delta.dropped(new.source)
     return is_likely and is_replaced and old.attribute == new.attribute
+
+
+def _unsupported(delta: Delta) -> Iterator[Diagnostic]:
+    """What the release of Bazel refuses, unless the package had it or it has only moved."""
+    new = [(package.id, fault) for package in delta.packages for fault in package.unsupported]
+    before = delta.before.workspace
+    ids = delta.after.workspace.differing(before) if new else ()
+    old = [(package.id, x) for package in existing(before, ids) for x in package.unsupported]
+    had = {(delta.renamed(package_id), fault.message) for package_id, fault in old}
+    grown = Counter(fault.message for fault in {fault for _, fault in new})
+    grown -= Counter(fault.message for fault in {fault for _, fault in old})
+    faults = (x for package_id, x in new if grown[x.message] and (package_id, x.message) not in had)
+    yield from dict.fromkeys(faults)
 
 
 def _unparsed(draft: Draft, delta: Delta) -> Iterator[Diagnostic]:

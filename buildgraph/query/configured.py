@@ -50,6 +50,7 @@ class ConfiguredGraph(Graph):
         self._edges: dict[str, list[tuple[Edge, str]]] = {}
         self._answered_links: dict[str, list[Link]] = {}
         self._only_tools: set[str] = set()
+        self._answered: set[str] = set()
 
     def answer(self, expression: Expression, package: str) -> Answer:
         named: set[str] = set()
@@ -64,6 +65,7 @@ class ConfiguredGraph(Graph):
         answer = evaluate(self, expression, package)
         self.notes.update(self._incompatibilities(named & answer.nodes))
         self.notes.update(self._resolved.notes())
+        self._answered = answer.nodes
         return answer._replace(nodes=self._merge_configurations(answer.nodes))
 
     def _merge_configurations(self, nodes: set[str]) -> set[str]:
@@ -80,6 +82,12 @@ class ConfiguredGraph(Graph):
         self._only_tools |= {file.rule for file in files} - nodes
         self._incomplete |= {self.label(node): error for node, error in self._incomplete.items()}
         return set(merged)
+
+    def configured(self, label: str) -> list[tuple[str, Configuration | None]]:
+        """The nodes that a label of the answer stands for. A source file has no configuration."""
+        nodes = [node for node in (label, label + _TOOL) if node in self._answered]
+        has_one = self._has_configuration(label)
+        return [(node, self._split(node).configuration if has_one else None) for node in nodes]
 
     def explanations(self) -> list[Diagnostic]:
         """Every `select()` that was met, by target."""

@@ -22,8 +22,8 @@ class Flags(NamedTuple):
     keep_going: bool = False
     strict_test_suite: bool = False
     universe_scope: tuple[str, ...] = ()
-    refuse_repeats: bool = False
-    """Whether a label twice in a list breaks its package, as it does for Bazel."""
+    refuse_rejected: bool = False
+    """Whether a package's `rejections` break it, as they do for Bazel."""
 
 
 def dependencies(target: Target, package: Package, flags: Flags) -> list[str]:

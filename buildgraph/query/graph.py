@@ -38,7 +38,7 @@ class Graph:
     def __init__(self, workspace: Workspace, flags: Flags | None = None) -> None:
         self.workspace = workspace
         self.flags = flags or Flags()
-        self.lookup = Lookup(workspace, self.flags.keep_going, self.flags.refuse_repeats)
+        self.lookup = Lookup(workspace, self.flags.keep_going, self.flags.refuse_rejected)
         self.expander = Expander(self.lookup)
         self.notes: set[str] = set()
         """What the user should know about the answer."""

@@ -34,9 +34,9 @@ def first_of(users: Iterable[str]) -> str | None:
 
 class Lookup:
     def __init__(
-        self, workspace: Workspace, keep_going: bool = False, refuse_repeats: bool = False
+        self, workspace: Workspace, keep_going: bool = False, refuse_rejected: bool = False
     ) -> None:
-        self.refuse_repeats = refuse_repeats
+        self.refuse_rejected = refuse_rejected
         self.workspace = workspace
         self._keep_going = keep_going
         self._errors: dict[tuple[Span | None, str], Diagnostic] = {}
@@ -61,7 +61,7 @@ class Lookup:
             self._errors.setdefault((error.span, error.message), error)
 
     def faults(self, package: Package) -> list[Diagnostic]:
-        return package.errors + package.repeats if self.refuse_repeats else package.errors
+        return package.errors + package.rejections if self.refuse_rejected else package.errors
 
     def check(self) -> None:
         """Raises what was reported, unless the query is to keep going."""

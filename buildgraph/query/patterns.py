@@ -178,7 +178,7 @@ class Expander:
         else:
             kinds = self._workspace.kinds(package_ids)
         self.kinds.update(kinds)
-        for package in self._workspace.broken(package_ids, repeats=self._lookup.refuse_repeats):
+        for package in self._workspace.broken(package_ids, rejected=self._lookup.refuse_rejected):
             self._lookup.report(*self._lookup.faults(package))
         return kinds
 

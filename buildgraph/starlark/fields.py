@@ -28,6 +28,12 @@ def find_field(thread: Thread, value: Object, name: str) -> Object:
     return value.field(thread, name) if isinstance(value, Value) else MISSING
 
 
+def probe_field(thread: Thread, value: Object, name: str) -> Object:
+    """The same, for code that can do without it."""
+    found = find_field(thread, value, name)
+    return MISSING if isinstance(found, Value) and found.is_hidden else found
+
+
 def get_field(thread: Thread, value: Object, name: str) -> Object:
     found = find_field(thread, value, name)
     if found is MISSING:

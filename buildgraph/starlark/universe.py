@@ -10,7 +10,7 @@ from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.collection_methods import update
 from buildgraph.starlark.comparison import LONG_STRING, order
 from buildgraph.starlark.errors import StarlarkError
-from buildgraph.starlark.fields import field_names, find_field, get_field
+from buildgraph.starlark.fields import field_names, get_field, probe_field
 from buildgraph.starlark.formatting import joined
 from buildgraph.starlark.functions import call
 from buildgraph.starlark.printing import to_repr, to_str
@@ -109,13 +109,13 @@ def float_(thread: Thread, x: str | int | float | Bool = 0.0, /) -> float:
 def getattr_(thread: Thread, x: Object, name: str, default: Object = MISSING, /) -> Object:
     if default is MISSING:
         return get_field(thread, x, name)
-    found = find_field(thread, x, name)
+    found = probe_field(thread, x, name)
     return default if found is MISSING else found
 
 
 @_FUNCTIONS.add
 def hasattr_(thread: Thread, x: Object, name: str, /) -> Object:
-    return x if isinstance(x, Indeterminate) else find_field(thread, x, name) is not MISSING
+    return x if isinstance(x, Indeterminate) else probe_field(thread, x, name) is not MISSING
 
 
 @_FUNCTIONS.add

@@ -46,6 +46,11 @@ class Value:
     def type_name(self) -> str:
         raise NotImplementedError
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether, as a field, it is found only by code that does not first ask if it is there."""
+        return False
+
     def show(self, inner: Callable[[Object], str]) -> str:
         """Its `repr`; `inner` gives that of a value within it."""
         return f"<{self.type_name}>"

@@ -28,6 +28,7 @@ class FaultKind(StrEnum):
     EXPANSION = "expansion"
     INFERENCE = "inference"
     NAME_CLASH = "name-clash"
+    MISNAMED = "misnamed"
     INCOMPATIBLE = "incompatible"
     FORBIDDEN = "forbidden-dep"
     LAYERS = "layers"

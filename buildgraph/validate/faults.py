@@ -121,7 +121,13 @@ class Faults:
             is_absent, is_testonly = bool(self.absence(label)), self.is_testonly(label)
             judged = [*filter(None, [target]), *filter(is_setting, self.actuals(label))]
         guarded = [each.label for each in judged if PUBLIC not in self.visibility.declared(each)]
+        is_absent = is_absent or bool(self.misnamed_by(label))
         return _Limits(is_absent, is_testonly, guarded)
+
+    def misnamed_by(self, label: str) -> str:
+        """The name of the symbolic macro that declares a target outside its namespace, if any."""
+        package = self.known.package(package_of(label))
+        return package.misnamed.get(label, "") if package else ""
 
     def absence(self, label: str) -> FaultKind | None:
         """What is surely missing, if anything, for the label to name something."""

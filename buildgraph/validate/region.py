@@ -12,7 +12,7 @@ from buildgraph.graph.visibility import names_group
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Attribute, RuleClass
 from buildgraph.loading.model.edges import Edge, EdgeKind
-from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.model.targets import MACRO_PACKAGE, Package, Rule
 from buildgraph.validate.fault import Fault
 from buildgraph.validate.faults import Faults, group_references
 from buildgraph.validate.unchecked import Unchecked
@@ -113,6 +113,8 @@ class Region:
     def _suspects(self, rule: Rule, labels: set[str]) -> list[str]:
         faults, package_id = self.faults, package_of(rule.label)
         labels = labels - faults.unlimited - self.settled.get(rule.label, frozenset())
+        if MACRO_PACKAGE in rule.defaults:  # Other packages than the rule's decide on these.
+            return [label for label in labels if faults.is_suspect(label, _NOWHERE)]
         # Half of all labels are files of the rule's package, and need only be there.
         package, prefix = faults.workspace.package(package_id), package_id + ":"
         files = faults.workspace.files.listing(package.build_file.rpartition("/")[0])

@@ -66,7 +66,7 @@ java_import = rule(
     provides = ["JavaInfo"],
 )
 
-_DEPLOY_JARS = {"deployjar": "%{name}_deploy.jar", "unstripped": "%{name}_deploy.jar.unstripped"} if BAZEL >= 8 else {}
+_DEPLOY_JARS = {"deployjar": "%{name}_deploy.jar", "unstripped": "%{name}_deploy.jar.unstripped"} if "deploy_jar_rule" not in VARIANTS else {}
 
 java_binary = rule(
     attrs = _PROGRAM | BINARY_ENV | label_lists("deploy_env") | bools("use_testrunner") | {

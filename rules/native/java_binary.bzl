@@ -14,7 +14,7 @@ deploy_jars_nonexec = rule(attrs = {"binary": attr.label()}, outputs = _deploy_j
 def java_binary(name, **kwargs):
     _java_binary(name = name, **kwargs)
     tags = list(kwargs.get("tags") or [])
-    if BAZEL < 8 and "nodeployjar" not in tags:
+    if "deploy_jar_rule" in VARIANTS and "nodeployjar" not in tags:
         deploy = deploy_jars if kwargs.get("create_executable", True) else deploy_jars_nonexec
         deploy(
             name = name + "_deployjars_internal_rule",

@@ -5,9 +5,8 @@ import pytest
 from buildgraph.diagnostics import UsageError
 from buildgraph.loading.files import DiskFiles
 from buildgraph.loading.options import Options
-from buildgraph.loading.repositories.index import Repositories
 from buildgraph.loading.repositories.root import Repository, find_root
-from buildgraph.loading.settings.settings_file import Settings
+from buildgraph.loading.workspace import Workspace
 from buildgraph.starlark.errors import StarlarkError
 from tests.support.tree import write_tree
 
@@ -17,7 +16,7 @@ def repositories(root):
     def make(tree, **options):
         write_tree(root, tree)
         files = DiskFiles(root)
-        return Repositories(root, files, Options(**options), Settings(files))
+        return Workspace(root, Options(**options), files).repositories
 
     return make
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from buildgraph.build.actions import OUTPUT_FOLDER, Product
 from buildgraph.build.context import file_of
 from buildgraph.build.options import CommandFlags, variables
 from buildgraph.build.request import BuildRequest
-from buildgraph.diagnostics import encode
+from buildgraph.diagnostics import UsageError, encode
 from buildgraph.loading.model.targets import Rule
+from buildgraph.query.regexes import compile_regex
 
 _TIME_LIMITS = {"short": 60, "moderate": 300, "long": 900, "eternal": 3600}
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "USER")
@@ -54,6 +56,30 @@ def time_limits(flags: CommandFlags) -> dict[str, int]:
     }
 
 
+def attempts(flags: CommandFlags, label: str) -> int:
+    """What the last `--flaky_test_attempts=[PATTERNS@]N` that fits says; 0 for the default."""
+    found = 0
+    for value in flags.all("flaky_test_attempts"):
+        patterns, _, count = value.rpartition("@")
+        try:
+            if not re.fullmatch("default|[1-9]|10", count):
+                raise re.error("expected 1 to 10 or 'default', perhaps after PATTERNS@")
+            if _is_included(patterns, label):
+                found = 0 if count == "default" else int(count)
+        except re.error as error:
+            raise UsageError(f"--flaky_test_attempts={value}: {error.msg}") from None
+    return found
+
+
+def _is_included(patterns: str, label: str) -> bool:
+    """They are regular expressions between commas. One that starts with `-` excludes."""
+    wanted, unwanted = list[bool](), list[bool]()
+    for piece in filter(None, re.split(r"(?<!\\),", patterns)):
+        regex = compile_regex(piece[1:] if piece[0] in "+-" else piece)
+        (unwanted if piece[0] == "-" else wanted).append(bool(regex.search(label)))
+    return (any(wanted) or not wanted) and not any(unwanted)
+
+
 def shards(test: Rule) -> int:
     """Bazel gives each shard the whole time limit. Here the test runs whole, with their sum."""
     return max(int(test.value("shard_count") or 1), 1)
@@ -72,6 +98,7 @@ def launch_of(
 
     env = variables(_INHERITED)
     env |= {"TZ": "UTC", "HOME": str(records / "tmp"), "TMPDIR": str(records / "tmp")}
+    env |= request.action_env
     env |= variables(flags.all("test_env"))
     env |= program.env
     env |= variables(rule.value("env_inherit") or ())
@@ -101,6 +128,6 @@ def launch_of(
         [request.root / file.path for file in product.runfiles],
         records,
         seconds,
-        flags.count("flaky_test_attempts", _FLAKY_ATTEMPTS if rule.value("flaky") else 1),
+        attempts(flags, rule.label) or (_FLAKY_ATTEMPTS if rule.value("flaky") else 1),
         list(rule.value("tags") or ()),
     )

@@ -8,7 +8,7 @@ from buildgraph.build.builder import built
 from buildgraph.build.console import Console
 from buildgraph.build.request import BuildRequest
 from buildgraph.build.selection import Selection
-from buildgraph.build.testing.launch import launch_of, shards, time_limits
+from buildgraph.build.testing.launch import attempts, launch_of, shards, time_limits
 from buildgraph.build.testing.results import Result, Status
 from buildgraph.build.testing.runner import Runner
 from buildgraph.diagnostics import Diagnostic
@@ -32,6 +32,7 @@ def build_and_test(
     flags = request.flags
     shown = flags.choice("test_output", _OUTPUT_CHOICES)
     limits = time_limits(flags)
+    attempts(flags, "")  # A bad value is told before anything is built.
     jobs = 1 if shown == "streamed" else flags.count("local_test_jobs", request.jobs)
     runner = Runner(jobs, use_cache=flags.enabled("cache_test_results", default=True))
     results = []

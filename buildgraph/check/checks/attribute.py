@@ -1,7 +1,8 @@
 """A target or file that an attribute does not take: by its kind, its file type or their number.
 
-Also a key of `select()` that is no setting. What an attribute takes is read from the rule's
-definition, or from the description of a native rule. Aliases and filegroups are seen through.
+Also a key of `select()` that is no setting, and a name that a symbolic macro may not give. What an
+attribute takes is read from the rule's definition, or from the description of a native rule.
+Aliases and filegroups are seen through.
 """
 
 from __future__ import annotations
@@ -28,5 +29,5 @@ EXAMPLES = [
 
 
 def find(scope: Scope) -> Iterator[Finding]:
-    kinds = FaultKind.WRONG_KIND, FaultKind.WRONG_COUNT, FaultKind.SELECT_KEY
+    kinds = FaultKind.WRONG_KIND, FaultKind.WRONG_COUNT, FaultKind.SELECT_KEY, FaultKind.MISNAMED
     yield from map(scope.finding, scope.faults_of_kind(*kinds))

@@ -1,5 +1,6 @@
 """A BUILD, .bzl, MODULE.bazel or WORKSPACE file that does not load.
 
+That includes what the workspace's [release of Bazel](bazel9.md) refuses, such as an empty `glob()`.
 A file that no package loads is parsed, unless it is test data or a template. What a broken package
 might still declare gives no further finding.
 """
@@ -59,7 +60,7 @@ _TEST_DATA = re.compile(r"(?:^|/)(?:test_?data|fixtures?)/")
 def find(scope: Scope) -> Iterator[Finding]:
     shown = set()
     for package in [*scope.packages, *_broken_by_the_change(scope)]:
-        for error in package.errors:
+        for error in (*package.errors, *package.unsupported):
             error = error._replace(span=error.span or Span(package.build_file, 0, 0))
             error = error.redacted(scope.workspace.read_text)  # The baseline would quote it too.
             shown.update(_paths_in(error))
@@ -99,8 +100,8 @@ def _broken_by_the_change(scope: Scope) -> Iterator[Package]:
         return
     signs = [_spelling(package) for package in changes.changed] + ["@"] * changes.repositories
     mention = re.compile("|".join(signs))
-    for package in scope.workspace.broken():
-        messages = "\n".join(error.message for error in package.errors)
+    for package in scope.workspace.broken(rejected=True):
+        messages = "\n".join(error.message for error in (*package.errors, *package.unsupported))
         is_above = any(is_within(each, package.id) for each in changes.changed)
         lost_files = is_above and "allow_empty" in messages
         if package.id not in changes.own and (lost_files or mention.search(messages)):

@@ -31,6 +31,7 @@ def command(
 
     It takes the language and the flags of 'query', and Bazel's configuration flags, also from
     .bazelrc: -c, --cpu, --copt, --define, --platforms, --config, --//package:flag and the rest.
+    Its proto, streamed_proto and jsonproto outputs hold a CqueryResult.
     """
     own = QueryFlags()
     invocation = read_invocation(session.workspace, own.take(arguments or []), "cquery")

@@ -11,6 +11,7 @@ from buildgraph.diagnostics import Exit, UsageError
 from buildgraph.loading.files import DiskFiles
 from buildgraph.loading.flags.parser import FlagReader
 from buildgraph.loading.flags.workspace_rc import WorkspaceRc
+from buildgraph.loading.releases.version import find_version
 from buildgraph.query.answer import evaluate
 from buildgraph.query.graph import Flags, Graph
 from buildgraph.query.remembered import parse_once
@@ -55,6 +56,8 @@ def command(
     """
     flags, words = _read_flags(session, arguments or [])
     flags.format(color=False)  # A wrong combination is told before any loading.
+    if flags.values.get("output") == "jsonproto":
+        raise UsageError("--output=jsonproto is cquery's; query has streamed_jsonproto")
     is_short = words[:1] in (["deps"], ["rdeps"]) and not "".join(words[1:]).startswith("(")
     if is_short and flags.values.get("query_file"):
         raise UsageError("give a query or --query_file, not both")
@@ -76,7 +79,10 @@ def command(
 def _read_flags(session: Session, arguments: list[str]) -> tuple[QueryFlags, list[str]]:
     """The flags, and the words of the query. A .bazelrc may hold flags for other commands."""
     flags = QueryFlags()
-    rc = FlagReader(WorkspaceRc(DiskFiles(session.root)), "query", strict=False)
+    files = DiskFiles(session.root)
+    rc = FlagReader(
+        WorkspaceRc(files, find_version(files, session.shared.bazel)), "query", strict=False
+    )
 
     def config(name: str) -> None:
         for flag in rc.config(name):

@@ -179,7 +179,7 @@ class ToolConditions(Conditions):
     def _holds(self, requirement: Requirement) -> Formula:
         from buildgraph.graph.config.configuration import for_tools
 
-        outer = for_tools(requirement)
+        outer = for_tools(self.definitions, requirement)
         if isinstance(outer, bool):
             return TRUE if outer else FALSE
         return self.circuit.holds(outer)

@@ -104,7 +104,8 @@ class Configuration:
         if self.is_host:
             return self
         flags = native_flags()
-        tools = {name: given for name, given in self._assignments.items() if name not in flags}
+        settings = ((name, given) for name, given in self._assignments.items() if name not in flags)
+        tools = {name: given for name, given in settings if self._reaches_tools(name)}
         for flag in flags.values():
             if flag.tools:
                 tools[flag.name] = self._given(flag.name if flag.tools == "same" else flag.tools)
@@ -113,6 +114,24 @@ class Configuration:
         for name, value in _ADDED_FOR_TOOLS.items():
             tools[name] = [*tools.get(name, []), Given([value], None)]
         return Configuration(self.definitions, tools, self.compiler, is_host=True)
+
+    def _reaches_tools(self, setting: str) -> bool:
+        if (stated := self.definitions.reaches_tools(setting)) is not None:
+            return stated
+        kept = self.values("experimental_propagate_custom_flag")
+        folders = (each.removesuffix("...") for each in kept if each.endswith("/..."))
+        return (
+            self.value("incompatible_exclude_starlark_flags_from_exec_config") != "1"
+            or setting in kept
+            or setting.replace(":", "/").startswith(tuple(folders))
+        )
+
+    def checksum(self) -> str:
+        """Tells configurations apart. It is not Bazel's, which covers all its internal options."""
+        import hashlib
+
+        values = sorted((k, [x.values for x in v]) for k, v in self._assignments.items())
+        return hashlib.sha256(ascii((self.is_host, values)).encode()).hexdigest()
 
     def _given(self, name: str) -> list[Given]:
         """The uses of a native flag, or else its default."""
@@ -156,11 +175,13 @@ class Configuration:
         return mappings or Mappings({}, [])
 
 
-def for_tools(requirement: Requirement) -> Requirement | bool:
+def for_tools(definitions: Definitions, requirement: Requirement) -> Requirement | bool:
     """What must hold of a configuration for a requirement to hold where its tools are built."""
     variable, value = requirement
     if variable.kind is Kind.CONSTRAINT:
         return Requirement(variable._replace(key=HOST), value)
+    if variable.kind is Kind.FLAG and definitions.reaches_tools(variable.name) is False:
+        return value in variable.default
     if variable.kind is not Kind.NATIVE:
         return requirement
     flag = native_flags()[variable.name]

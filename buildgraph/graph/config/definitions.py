@@ -67,6 +67,12 @@ class Definitions:
             target = self.workspace.target(label)
         return target
 
+    def reaches_tools(self, label: str) -> bool | None:
+        """Whether a build setting's `scope` hands its value to tools; None if it states none."""
+        rule = self.find(label) if self.workspace.version.release.flag_scopes else None
+        scope = rule.attrs.get("scope") if isinstance(rule, Rule) else None
+        return scope == "universal" if scope in ("target", "project", "universal") else None
+
     def why_unseen(self, label: str, target: Target | None) -> str:
         """Why what a label names cannot be read; empty if it can, or if it surely names nothing."""
         if is_alias(target):

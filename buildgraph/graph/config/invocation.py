@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Diagnostic, UsageError
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.definitions import Definitions
-from buildgraph.loading.files import Files
 from buildgraph.loading.flags.bazelrc import Bazelrc, standard_paths
 from buildgraph.loading.flags.parser import SECTIONS, Flag, FlagReader
 
@@ -35,8 +34,8 @@ def read_invocation(
     compiler: str | None = None,
 ) -> Invocation:
     """`compiler` is the value of the `compiler` setting of bazel_tools and rules_cc."""
-    paths, arguments = _bazelrc_paths(workspace.files, arguments)
-    bazelrc = Bazelrc(workspace.files, paths)
+    paths, arguments = _bazelrc_paths(workspace, arguments)
+    bazelrc = Bazelrc(workspace.files, paths, workspace.version)
     reader = FlagReader(bazelrc, command, arguments)
     return Invocation(
         Configuration.of(Definitions(workspace), reader.flags, compiler),
@@ -47,7 +46,7 @@ def read_invocation(
     )
 
 
-def _bazelrc_paths(files: Files, arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+def _bazelrc_paths(workspace: Workspace, arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """Takes out the options that choose the files, which Bazel has before its command."""
     standard = standard_paths()
     named: list[str] = []
@@ -68,6 +67,8 @@ def _bazelrc_paths(files: Files, arguments: Sequence[str]) -> tuple[list[str], l
             others.append(argument)
     if os.devnull in named:
         del named[named.index(os.devnull) :]
-    if missing := [path for path in named if files.read(path) is None]:
+    if missing := [path for path in named if workspace.files.read(path) is None]:
         raise UsageError(f"--bazelrc={missing[0]}: there is no such file")
+    if workspace.version.release.bazelrc_variable:
+        named[:0] = filter(None, os.environ.get("BAZELRC", "").split(","))
     return [] if ignore_all else list(dict.fromkeys([*standard.values(), *named])), others

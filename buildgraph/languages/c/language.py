@@ -34,7 +34,6 @@ from buildgraph.languages.rule_files import (
 )
 from buildgraph.languages.search import WORKSPACE_ROOT, PathLanguage, beside
 from buildgraph.languages.views import View
-from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.model.attributes import Select
 from buildgraph.loading.model.targets import Rule
 from buildgraph.text.edits import Edit
@@ -158,7 +157,7 @@ class C(PathLanguage):
 
     @cached_property
     def _bazelrc_roots(self) -> list[Root]:
-        flags = WorkspaceRc(self.files.workspace.files).flags("build")
+        flags = self.files.workspace.bazelrc.flags("build")
         return [root for name in _OPTIONS for root in _option_roots(flags.all(name[:-1]))]
 
     def candidates(

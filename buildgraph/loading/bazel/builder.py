@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_fault, name_of
 from buildgraph.loading.model.attributes import RuleClass, Value, plain_values
+from buildgraph.loading.model.edges import edges_of
 from buildgraph.loading.model.label_strings import ATTRIBUTES, label_strings
 from buildgraph.loading.model.targets import (
     MACRO_PACKAGE,
+    MACRO_USERS,
     CallSite,
     GeneratedFile,
     Package,
@@ -35,6 +38,20 @@ class NameTakenError(StarlarkError):
     pass
 
 
+class MacroCall(NamedTuple):
+    """A call of a symbolic macro."""
+
+    name: str
+    package: str
+    """Where the macro is defined."""
+    users: dict[str, list[str]]
+    """See `MACRO_USERS`."""
+
+    def may_declare(self, name: str) -> bool:
+        rest = name.removeprefix(self.name)
+        return name.startswith(self.name) and (not rest or (rest[0] in "_-." and len(rest) > 1))
+
+
 class PackageBuilder:
     def __init__(
         self, package: Package, layout: Layout, converter: Converter, *, trace: bool
@@ -52,9 +69,10 @@ class PackageBuilder:
         self._namesakes: dict[str, int] = {}
         self.described: dict[str, Object] = {}
         """What `existing_rules()` has given so far."""
-        self.macros: list[Object] = []
+        self.macros: list[MacroCall] = []
         """The symbolic macros under way."""
         self.macro_names: set[str] = set()
+        """The labels that the names of their calls would be."""
         self.finalizers: list[Callable[[], None]] = []
         self.finalized: dict[str, Rule] | None = None
         """The rules that finalizers see, once they run."""
@@ -84,6 +102,13 @@ class PackageBuilder:
         if self.macros:
             own = self.computed_defaults.setdefault(label, {})
             own |= {"default_visibility": [], MACRO_PACKAGE: self.macros[-1].package}
+            users = self.macros[-1].users
+            named = (
+                x.target
+                for k, v in attrs.items()
+                for x in edges_of(label, rule_class.attributes[k], v)
+            )
+            own[MACRO_USERS] = {x: users[x] for x in ("", *named) if x in users}
         defaults, calls = self.package.defaults, self.calls(thread) if self.trace else ()
         return new_tuple(Rule, (label, rule_class, attrs, defaults, (), span, macro, name, calls))
 
@@ -97,6 +122,8 @@ class PackageBuilder:
         rules, declared = self.package.rules, self.package.declared
         if rule.label in rules or rule.label in declared:
             self._free(rule.label)
+        if self.macro_names:
+            self._check_name(rule.label)
         for output in rule.outputs:
             if output != rule.label:
                 self.declare(GeneratedFile(output, rule.span, rule.label))
@@ -104,7 +131,16 @@ class PackageBuilder:
 
     def declare(self, target: SourceFile | GeneratedFile | PackageGroup) -> None:
         self._free(target.label)
+        if self.macro_names:
+            self._check_name(target.label)
         self.package.declared[target.label] = target
+
+    def _check_name(self, label: str) -> None:
+        name, macro = name_of(label), self.macros[-1] if self.macros else None
+        if label in self.macro_names and (macro is None or macro.name != name):
+            raise NameTakenError(f"the name '{name}' is taken by a symbolic macro")
+        if macro and not macro.may_declare(name):
+            self.package.misnamed[label] = macro.name
 
     def _free(self, label: str) -> None:
         taken = self.package.rules.get(label) or self.package.declared.get(label)
@@ -129,6 +165,8 @@ class PackageBuilder:
         for label, computed in self.computed_defaults.items():
             if rule := package.rules.get(label):
                 package.rules[label] = rule._replace(defaults=package.defaults | computed)
+        for label in self.macro_names:
+            package.macro_inputs.pop(label, None)
         self._fill_test_suites()
         self._check_output_folders()
         if package.opaque:

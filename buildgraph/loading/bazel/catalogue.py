@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
+from buildgraph.loading.bazel.context import note_unsupported
 from buildgraph.loading.bazel.schema import Schema, named_schemas
-from buildgraph.loading.files import Files
-from buildgraph.loading.repositories.root import bazel_version
+from buildgraph.loading.releases.features import Features
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, Value
 
@@ -16,14 +16,11 @@ PACKAGE = "@~native//"
 
 
 class Catalogue:
-    def __init__(self, run: Callable[[str], Mapping[str, Object]], files: Files) -> None:
-        self._files = files
+    def __init__(self, run: Callable[[str], Mapping[str, Object]], features: Features) -> None:
+        self.features = features
         self.symbols_of = run
         """Gives the globals of one of its files."""
         self._shared: dict[tuple[bool, bool], dict[str, Schema]] = {}
-
-    def major_version(self) -> int:
-        return bazel_version(self._files)
 
     def holds(self, label: str) -> bool:
         return label.startswith(PACKAGE)
@@ -32,6 +29,15 @@ class Catalogue:
     def rules(self) -> dict[str, NativeRule]:
         files = self.symbols_of("index.bzl")["RULES"]
         return {str(name): NativeRule(str(name), file, self) for name, file in files.items()}
+
+    @cached_property
+    def rules_of_release(self) -> dict[str, NativeRule]:
+        """The same as fields of `native`, for the workspace's own files."""
+        lacking = self.features.lacking
+        return {
+            name: _MissingRule(name, rule.file, self) if name in lacking else rule
+            for name, rule in self.rules.items()
+        }
 
     @cached_property
     def analysis_names(self) -> list[str]:
@@ -53,13 +59,13 @@ class NativeRule(Value):
 
     def __init__(self, name: str, file: str, catalogue: Catalogue) -> None:
         self.name = name
-        self._file = file
+        self.file = file
         self._catalogue = catalogue
         self._definition: Object = None
 
     def definition(self) -> Object:
         if self._definition is None:
-            self._definition = self._catalogue.symbols_of(self._file)[self.name]
+            self._definition = self._catalogue.symbols_of(self.file)[self.name]
         return self._definition
 
     def show(self, inner: Callable[[Object], str]) -> str:
@@ -67,3 +73,15 @@ class NativeRule(Value):
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         return (self._definition or self.definition()).call(thread, args, kwargs)
+
+
+class _MissingRule(NativeRule):
+    """One that the workspace's release does not have built in."""
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.name in self._catalogue.features.hidden
+
+    def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
+        note_unsupported(thread, self._catalogue.features.lacking[self.name])
+        return super().call(thread, args, kwargs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.loading.labels import package_of
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.thread import Thread
@@ -30,6 +31,8 @@ class Evaluation:
         """The labels of the files loaded so far, directly or not."""
         self.guessed: set[str] = set()
         """The repositories whose symbols those loads took to be opaque."""
+        self.unsupported: dict[Diagnostic, None] = {}
+        """See `Package.unsupported`. It has those of the files loaded."""
         self.doubtful: set[str] = set()
         """See `Thread.doubtful`."""
         self.visibility: list[str] | None = None
@@ -48,6 +51,14 @@ def builder_of(thread: Thread, function: str) -> PackageBuilder:
     if builder is None:
         raise StarlarkError(f"{function}() can be called only by a BUILD file or its macros")
     return builder
+
+
+def note_unsupported(thread: Thread, message: str) -> None:
+    """The workspace's release of Bazel refuses the current call, unless we only guess at it."""
+    host, (*outer, (span, _)) = evaluation(thread), thread.calls
+    if not thread.guesses and host.evaluator.is_held_to_release(host.label, span.path):
+        notes = tuple(Note("reached through this call", at) for at, _ in outer[:1])
+        host.unsupported[Diagnostic(message, span, notes)] = None
 
 
 def require_bzl_file(thread: Thread, function: str) -> None:

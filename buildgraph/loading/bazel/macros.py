@@ -1,20 +1,23 @@
-"""Symbolic macros and finalizers, as Bazel 8 has them."""
+"""Symbolic macros and finalizers, which Bazel has from version 8 on."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.bazel.builder import PackageBuilder
+from buildgraph.loading.bazel.builder import MacroCall, PackageBuilder, call_span
 from buildgraph.loading.bazel.catalogue import NativeRule
 from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
 from buildgraph.loading.bazel.conversion import to_starlark
+from buildgraph.loading.bazel.guessing import guess_attribute
 from buildgraph.loading.bazel.label import Label
 from buildgraph.loading.bazel.rules import RuleFunction
 from buildgraph.loading.bazel.schema import Schema, named_schemas
 from buildgraph.loading.bazel.selects import Choice, Selector
-from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
+from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, name_of, package_of
 from buildgraph.loading.model.attributes import Attribute
+from buildgraph.loading.model.edges import EdgeKind, edges_of
+from buildgraph.loading.model.targets import NAMING_RULE
 from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import call
@@ -53,24 +56,56 @@ class Macro(Value):
         builder = builder_of(thread, self.name or "a macro")
         if args or "name" not in kwargs:
             raise StarlarkError(f"{self.name}() takes keyword arguments only, and needs a 'name'")
-        if not builder.macros and isinstance(name := kwargs["name"], str):
-            if name in builder.macro_names:
-                raise StarlarkError(f"the name '{name}' is taken by another macro")
-            builder.macro_names.add(name)
-        arguments = self._arguments(builder, kwargs)
+        if isinstance(kwargs["name"], Indeterminate):
+            builder.package.opaque = True
+            return None
+        name = self._claim_name(builder, builder.label(kwargs["name"]))
+        handed: set[str] = set()
+        arguments = self._arguments(builder, kwargs, handed)
         thread.freeze(arguments.values())
+        own = MacroCall(name, self.package, self._users(thread, builder, handed))
         if self.finalizer and builder.finalized is None:
+            if builder.macros:
+                raise StarlarkError("only a BUILD file or another finalizer can call a finalizer")
             calls = thread.calls[:]
-            builder.finalizers.append(lambda: self._run_later(thread, builder, arguments, calls))
+            builder.finalizers.append(lambda: self._run_later(thread, own, arguments, calls))
         else:
-            self._run(thread, builder, arguments)
+            self._run(thread, own, arguments)
         return None
 
-    def _arguments(self, builder: PackageBuilder, kwargs: dict[str, Object]) -> dict[str, Object]:
+    def _claim_name(self, builder: PackageBuilder, label: str) -> str:
+        name, outer = str(name_of(label)), builder.macros[-1] if builder.macros else None
+        if outer and not outer.may_declare(name):
+            raise StarlarkError(f"the macro '{outer.name}' cannot call one '{name}': {NAMING_RULE}")
+        if label in builder.macro_names and (outer is None or outer.name != name):
+            raise StarlarkError(f"the name '{name}' is taken by another macro")
+        rule = builder.package.rules.get(label)
+        if (rule and not rule.rule_class.opaque) or label in builder.package.declared:
+            raise StarlarkError(f"the name '{name}' is taken by a target")
+        builder.macro_names.add(label)
+        return name
+
+    def _users(
+        self, thread: Thread, builder: PackageBuilder, handed: set[str]
+    ) -> dict[str, list[str]]:
+        """Whoever hands a label to a macro is the one that uses it."""
+        package = builder.package
+        outer = builder.macros[-1].users if builder.macros else {"": [package.id]}
+        for label in () if builder.macros else sorted(handed):
+            if package_of(label) == package.id:
+                package.macro_inputs.setdefault(label, call_span(thread))
+        own = [self.package, package.id] if self.finalizer else [self.package]
+        return {"": own} | {label: outer.get(label) or outer[""] for label in handed}
+
+    def _arguments(
+        self, builder: PackageBuilder, kwargs: dict[str, Object], handed: set[str]
+    ) -> dict[str, Object]:
+        """Adds the labels of its public attributes, defaults too, to `handed`."""
         arguments = {"name": kwargs.pop("name"), "visibility": self._visibility(builder, kwargs)}
         for name, value in kwargs.items():
             if name not in self.attributes and self.partial:
                 arguments[name] = value
+                handed.update(_labels(*guess_attribute(builder, name, value)))
             elif name not in self.attributes or name.startswith("_"):
                 hint = suggestion(name, self.attributes)
                 raise StarlarkError(f"{self.name} has no attribute '{name}'{hint}")
@@ -81,6 +116,7 @@ class Macro(Value):
             plain = (
                 attribute.default if given is None else builder.converter.value(attribute, given)
             )
+            handed.update(() if name.startswith("_") else _labels(attribute, plain))
             value = to_starlark(attribute.type, plain)
             is_plain = value is not None and not isinstance(value, Selector | Indeterminate)
             if is_plain and attribute.configurable:
@@ -99,8 +135,9 @@ class Macro(Value):
         labels = [PUBLIC] if PUBLIC in labels else [*labels, f"{here}:__pkg__"]
         return [Label(label) for label in dict.fromkeys(labels)]
 
-    def _run(self, thread: Thread, builder: PackageBuilder, arguments: dict[str, Object]) -> None:
-        builder.macros.append(self)
+    def _run(self, thread: Thread, own: MacroCall, arguments: dict[str, Object]) -> None:
+        builder = builder_of(thread, self.name)
+        builder.macros.append(own)
         try:
             result = call(thread, self.implementation, (), arguments)
         finally:
@@ -109,18 +146,23 @@ class Macro(Value):
             raise StarlarkError(f"a symbolic macro may not return a {type_name(result)}")
 
     def _run_later(
-        self, thread: Thread, builder: PackageBuilder, arguments: dict[str, Object], calls: Object
+        self, thread: Thread, own: MacroCall, arguments: dict[str, Object], calls: Object
     ) -> None:
         thread.calls[:] = calls
         try:
-            self._run(thread, builder, arguments)
+            self._run(thread, own, arguments)
         except StarlarkError as error:
             raise error.through(calls[0][0], f"in this call of {self.name}()") from None
 
 
+def _labels(attribute: Attribute, value: Object) -> list[str]:
+    edges = edges_of("", attribute, value)
+    return [edge.target for edge in edges if edge.kind is not EdgeKind.REFERENCE]
+
+
 def _inherited(thread: Thread, source: Object) -> dict[str, Attribute] | None:
     """None if they are not known."""
-    if type(source) is NativeRule:
+    if isinstance(source, NativeRule):
         source = source.definition()
     if type(source) is Macro:
         attributes = source.attributes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from buildgraph.diagnostics import suggestion
 from buildgraph.loading.bazel.builder import PackageBuilder, call_span
-from buildgraph.loading.bazel.context import builder_of, evaluation
+from buildgraph.loading.bazel.context import builder_of, evaluation, note_unsupported
 from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.bazel.label import Label
 from buildgraph.loading.bazel.rules import check_visibility
@@ -17,7 +17,7 @@ from buildgraph.starlark.builtin import Builtins
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.thread import Thread
-from buildgraph.starlark.values import TRUE, Indeterminate, Object, from_unicode
+from buildgraph.starlark.values import MISSING, Indeterminate, Object, from_unicode
 
 FUNCTIONS = Builtins()
 BUILD_ONLY = Builtins()
@@ -145,11 +145,16 @@ def _matches(
     except globbing.GlobError as error:
         raise StarlarkError(f"{function}(): {error}") from None
     is_on_disk = builder.layout.folder(builder.package.id) is not None
-    if is_on_disk and not allow_empty and not isinstance(allow_empty, Indeterminate):
-        if found.unmatched and wanted != globbing.PACKAGES:
-            raise StarlarkError(f"'{found.unmatched[0]}' matches nothing, and allow_empty is False")
-        if not found.paths and not builder.package.opaque:
-            raise StarlarkError("nothing matches that is not excluded, and allow_empty is False")
+    empty = ""
+    if is_on_disk and found.unmatched and wanted != globbing.PACKAGES:
+        empty = f"'{found.unmatched[0]}' matches nothing"
+    elif is_on_disk and not found.paths and not builder.package.opaque:
+        empty = "nothing matches that is not excluded"
+    if empty and allow_empty is MISSING:
+        if not evaluation(thread).evaluator.setup.features.allows_empty_globs:
+            note_unsupported(thread, f"glob(): {empty}, and allow_empty is False by default")
+    elif empty and not allow_empty and not isinstance(allow_empty, Indeterminate):
+        raise StarlarkError(f"{empty}, and allow_empty is False")
     thread.spend(4 * len(found.paths) + 1000 * len(included))
     if wanted != globbing.PACKAGES:
         span = thread.calls[-1][0] if builder.trace else call_span(thread)
@@ -163,7 +168,7 @@ def glob(
     include: Object = (),
     exclude: Object = (),
     exclude_directories: int = 1,
-    allow_empty: Object = TRUE,
+    allow_empty: Object = MISSING,
 ) -> list[str]:
     wanted = globbing.FILES if exclude_directories else globbing.FILES_AND_FOLDERS
     return _matches(thread, "glob", include, exclude, wanted, allow_empty)

@@ -43,7 +43,8 @@ _IN_BZL_FILES: dict[str, Object] = {
 
 
 def in_the_catalogue(catalogue: Catalogue) -> dict[str, Object]:
-    return _IN_BZL_FILES | {"attr": schema.CATALOGUE_ATTR, "BAZEL": catalogue.major_version()}
+    variants = tuple(catalogue.features.release.native_rules.split())
+    return _IN_BZL_FILES | {"attr": schema.CATALOGUE_ATTR, "VARIANTS": variants}
 
 
 def in_build_files(catalogue: Catalogue) -> dict[str, Object]:
@@ -54,7 +55,7 @@ def in_bzl_files(catalogue: Catalogue) -> dict[str, Object]:
     return {
         **{name: analysis.Inert(name) for name in catalogue.analysis_names},
         **_IN_BZL_FILES,
-        "native": structs.Namespace("native", {**_NATIVE, **catalogue.rules}),
+        "native": structs.Namespace("native", {**_NATIVE, **catalogue.rules_of_release}),
     }
 
 
@@ -65,5 +66,6 @@ def in_stand_ins(catalogue: Catalogue) -> dict[str, Object]:
         "UNKNOWN": hubs.UNKNOWN,
         "attr": schema.CATALOGUE_ATTR,
         "for_analysis": Builtin(lambda thread, name: analysis.Inert(str(name)), "for_analysis"),
+        "native": structs.Namespace("native", {**_NATIVE, **catalogue.rules}),
         "host": structs.Struct(host),
     }

@@ -279,3 +279,16 @@ def rule(
     partial |= parent is not None and (base is None or base.partial)
     outputs = outputs if outputs is not None or base is None else base.outputs
     return RuleFunction(rule_class, schemas, outputs, initializers, partial=partial)
+
+
+@FUNCTIONS.add
+def materializer_rule(
+    thread: Thread,
+    *,
+    implementation: Object,
+    attrs: Object = None,
+    doc: Object = None,
+    allow_real_deps: Object = False,
+) -> RuleFunction:
+    """Which of its dependencies it hands on is known only in analysis, so all of them count."""
+    return rule(thread, implementation, attrs=attrs)

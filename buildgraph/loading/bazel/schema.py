@@ -135,7 +135,9 @@ _KINDS = (*_SCALAR_DEFAULTS, *ENTRY_TYPES, *KEY_AND_VALUE_TYPES)
 CATALOGUE_ATTR = Namespace("attr", {k: _attr_function(k, modelled=True) for k in _KINDS})
 MODULES = {
     "attr": Namespace(
-        "attr", {k: _attr_function(k, modelled=False) for k in _KINDS if k not in _CATALOGUE_ONLY}
+        "attr",
+        {k: _attr_function(k, modelled=False) for k in _KINDS if k not in _CATALOGUE_ONLY}
+        | {f"dormant_{k}": _attr_function(k, modelled=False) for k in ("label", "label_list")},
     ),
     "config": Namespace(
         "config",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.bazel.context import evaluation
+from buildgraph.loading.bazel.context import Evaluation, evaluation
 from buildgraph.loading.bazel.encodings import STRUCT_METHODS
 from buildgraph.starlark.builtin import Builtins, Method
 from buildgraph.starlark.comparison import Record
@@ -35,7 +35,10 @@ class Struct(Record):
         return f"struct({', '.join(f'{k} = {inner(v)}' for k, v in self.fields.items())})"
 
     def field(self, thread: Thread, name: str) -> Object:
-        if name not in self.fields and name in ("to_json", "to_proto"):  # Until Bazel 8.
+        if name not in self.fields and name in ("to_json", "to_proto"):
+            host = thread.host
+            if isinstance(host, Evaluation) and name in host.evaluator.setup.features.lacking:
+                return MISSING
             return Method(STRUCT_METHODS[name], self)
         return self.fields.get(name, MISSING)
 
@@ -66,7 +69,7 @@ class Namespace(Value):
         return self._members.get(name, MISSING)
 
     def field_names(self) -> Iterable[str]:
-        return self._members
+        return [k for k, v in self._members.items() if not (isinstance(v, Value) and v.is_hidden)]
 
 
 class Provider(Value):

@@ -14,6 +14,7 @@ from buildgraph._version import __version__
 from buildgraph.diagnostics import encode
 from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.options import Options
+from buildgraph.loading.releases.version import outside_settings
 
 # The layers whose results are cached.
 _CACHING_LAYERS = ("graph", "languages", "loading", "query", "starlark", "text", "validate")
@@ -34,8 +35,19 @@ def database_path(root: Path, options: Options) -> Path | None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         chosen = sorted(options.repositories.items()), sorted(options.deleted_packages)
+        version = options.bazel, outside_settings()
         key = digest(
-            encode(repr((os.path.abspath(root), chosen, options.allow_outside_files, _program())))
+            encode(
+                repr(
+                    (
+                        os.path.abspath(root),
+                        chosen,
+                        version,
+                        options.allow_outside_files,
+                        _program(),
+                    )
+                )
+            )
         )
         path = folder / f"{key.hex()}.db"
         return path if _is_private(folder) and (not path.exists() or _is_private(path)) else None

@@ -119,11 +119,14 @@ class Packer:
             for target in package.declared.values()
         ]
         globs = [(*glob[:3], tuple(glob.span)) for glob in package.globs]
-        faults = [list(map(_plain_diagnostic, x)) for x in (package.errors, package.repeats)]
+        lists = package.errors, package.repeats, package.unsupported
+        faults = [list(map(_plain_diagnostic, x)) for x in lists]
         groups = [(g.label, tuple(g.span), *g[2:]) for g in package.environment_groups.values()]
         rest = package.loads, package.guessed, package.opaque, groups
+        inputs = {label: span[1:] for label, span in package.macro_inputs.items()}
         place = package.id, package.build_file
-        return marshal.dumps((place, _all_plain(shared), rules, declared, globs, faults, rest))
+        body = place, _all_plain(shared), rules, declared, globs, faults, rest
+        return marshal.dumps((*body, inputs, package.misnamed))
 
 
 class Unpacker(dict[bytes, RuleClass]):
@@ -139,7 +142,7 @@ class Unpacker(dict[bytes, RuleClass]):
         return self[key]
 
     def unpack(self, data: bytes) -> Package:
-        place, shared, rules, declared, globs, faults, rest = marshal.loads(data)
+        place, shared, rules, declared, globs, faults, rest, inputs, misnamed = marshal.loads(data)
         package, path = Package(*place), place[1]
         package.defaults = shared = _with_selects(shared)
         package.rules = {
@@ -157,8 +160,12 @@ class Unpacker(dict[bytes, RuleClass]):
         package.globs = [
             Glob(include, exclude, found, Span(*at)) for include, exclude, found, at in globs
         ]
-        package.errors, package.repeats = (list(map(_diagnostic, x)) for x in faults)
+        package.errors, package.repeats, package.unsupported = (
+            list(map(_diagnostic, x)) for x in faults
+        )
         package.loads, package.guessed, package.opaque, groups = rest
+        package.macro_inputs = {label: Span(path, *at) for label, at in inputs.items()}
+        package.misnamed = misnamed
         package.environment_groups = {
             label: EnvironmentGroup(label, Span(*at), *lists) for label, at, *lists in groups
         }

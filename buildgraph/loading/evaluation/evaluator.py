@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property, partial
+from itertools import islice
 
 from buildgraph import bundled
-from buildgraph.diagnostics import BuildgraphError, Span, encode, suggestion
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, encode, suggestion
 from buildgraph.loading.bazel import catalogue, predeclared
 from buildgraph.loading.bazel.builder import PackageBuilder
 from buildgraph.loading.bazel.context import Evaluation
@@ -40,9 +41,11 @@ from buildgraph.starlark.module import execute
 from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.tracing import TracingCompiler
+from buildgraph.starlark.universe import UNIVERSE
 from buildgraph.starlark.values import MISSING, Object
 
 _PRELUDE = "//tools/build_rules:prelude_bazel"
+_MOST_UNSUPPORTED = 1000
 _REQUIREMENTS = "//:requirements.bzl"
 """A repository that has this file is taken for a hub of pip, wherever it was declared."""
 
@@ -58,7 +61,7 @@ class Evaluator:
         self.setup = setup
         self.mapping = setup.mapping
         self.declare_opaque = declare_opaque
-        self.catalogue = catalogue.Catalogue(self._catalogue_file, setup.files)
+        self.catalogue = catalogue.Catalogue(self._catalogue_file, setup.features)
         self._files = RecordingFiles(files)
         self._layout = Layout(self._files, setup)
         self._entries = entries
@@ -78,7 +81,8 @@ class Evaluator:
 
     @cached_property
     def uses_modules(self) -> bool:
-        return self.setup.files.read(MODULE_FILE) is not None
+        exists = self.setup.files.read(MODULE_FILE) is not None
+        return exists and self.setup.features.reads_module_file
 
     def converter(self, package: str) -> Converter:
         return Converter(package, self.mapping(package), trace=self._trace)
@@ -99,6 +103,14 @@ class Evaluator:
     def _is_fetched(self, label: str) -> bool:
         found = not self.catalogue.holds(label) and self.setup.find(repository_of(label))
         return bool(found and found.fetched)
+
+    def is_held_to_release(self, label: str, path: str) -> bool:
+        """Whether a file, run for another, is judged by the release. What Bazel has fetched may
+        date from before a change of release."""
+        labels = label, self.label_of_file.get(path, label)
+        return not any(
+            self.catalogue.holds(x) or self.is_stand_in(x) or self._is_fetched(x) for x in labels
+        )
 
     def package(self, package_id: str, build_file: str) -> Evaluated:
         package = Package(package_id, build_file)
@@ -130,6 +142,7 @@ class Evaluator:
         builder.finish()
         for faults in (package.errors, package.repeats):
             faults[:] = (at_the_call(fault, self._is_described) for fault in faults)
+        package.unsupported += islice(run.unsupported, _MOST_UNSUPPORTED)
         package.loads, package.guessed = tuple(run.loads), frozenset(run.guessed)
         package.opaque |= thread.guesses > 0 or is_partial
         named |= builder.named()
@@ -182,8 +195,15 @@ class Evaluator:
             program = cached_program(self._entries, content, path, limits, fine=self._trace)
         compiler = TracingCompiler if self._trace else Compiler if run.builder else WatchingCompiler
         given = self._predeclared(names)
-        if run.builder and (prelude := self._prelude(run)):
+        if prelude := run.builder and self._prelude(run):
             given = {**given, **prelude.symbols}
+        lacking = self.setup.features.lacking
+        for name in filter(lacking.__contains__, program.free):
+            is_known = name in given or name in UNIVERSE
+            is_loaded = prelude and name in prelude.symbols
+            if is_known and not is_loaded and self.is_held_to_release(run.label, path):
+                span = Span(path, program.free[name].start, program.free[name].end)
+                run.unsupported[Diagnostic(lacking[name], span)] = None
         return execute(
             program,
             thread,
@@ -244,6 +264,7 @@ class Evaluator:
         run, _, _, error = module = self._modules[label]
         loader.loads |= run.loads
         loader.guessed |= run.guessed
+        loader.unsupported |= run.unsupported
         loader.literals |= run.literals
         if error and self._is_fetched(label):
             return None

@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, file_text, suggestion
 from buildgraph.loading.files import Files
+from buildgraph.loading.releases.version import Version
 
 WORKSPACE_RC = ".bazelrc"
 MAX_IMPORTS = 10_000
+_CONDITIONAL = "try-import-if-bazel-version"
 
 _COMMANDS = """always analyze-profile aquery build canonicalize-flags clean common config coverage
     cquery dump fetch help info license mobile-install mod print_action query run shutdown startup
@@ -45,7 +47,16 @@ class Word(NamedTuple):
 class Bazelrc:
     """The lines of some .bazelrc files and of those that they import."""
 
-    def __init__(self, files: Files, paths: Iterable[str], *, missing_ok: bool = False) -> None:
+    def __init__(
+        self,
+        files: Files,
+        paths: Iterable[str],
+        version: Version | None = None,
+        *,
+        missing_ok: bool = False,
+    ) -> None:
+        """Without a version, the imports for every version are read."""
+        self._version = version
         self.sections: dict[str, list[Word]] = {}
         """The words of all the lines that start alike, such as `build` or `build:release`."""
         self.notes: list[Diagnostic] = []
@@ -89,10 +100,25 @@ class Bazelrc:
             line = next(reading[next(reversed(reading))], None)
             if line is None:
                 reading.popitem()
-            elif line[0].text not in ("import", "try-import"):
+            elif line[0].text == _CONDITIONAL and not self._holds(line):
+                continue
+            elif line[0].text not in ("import", "try-import", _CONDITIONAL):
                 self._add(line)
             elif imported := self._imported(line, list(reading)):
                 reading[imported[0]] = self._open(*imported)
+
+    def _holds(self, line: list[Word]) -> bool:
+        """Whether a conditional import applies. The condition is taken out of the line."""
+        version = self._version or Version()
+        if not version.release.conditional_imports:
+            message = f"line passed over: Bazel {version.release.major} has no '{_CONDITIONAL}'"
+            self.notes.append(Diagnostic(message, line[0].span))
+            return False
+        holds = version.satisfies(line.pop(1).text) if len(line) == 3 else None
+        if holds is None:
+            message = f"'{_CONDITIONAL}' takes a condition, such as >=8.1.0 or ~8, and one path"
+            raise UsageError(Diagnostic(message, line[0].span))
+        return holds or self._version is None
 
     def _add(self, line: list[Word]) -> None:
         first, *words = line

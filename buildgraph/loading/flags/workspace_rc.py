@@ -12,6 +12,8 @@ from buildgraph.loading.files import Files
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc
 from buildgraph.loading.flags.native import FALSE, NativeFlag
 from buildgraph.loading.flags.parser import Flag, FlagParser, FlagReader
+from buildgraph.loading.releases.table import LENIENT, Release
+from buildgraph.loading.releases.version import Version
 
 _STARTUP = {f"--{name}": NativeFlag(name, "string") for name in ("output_base", "output_user_root")}
 
@@ -19,8 +21,9 @@ _STARTUP = {f"--{name}": NativeFlag(name, "string") for name in ("output_base", 
 class FlagValues:
     """Flags in Bazel's order, of which a later one overrides an earlier one."""
 
-    def __init__(self, flags: Iterable[Flag]) -> None:
+    def __init__(self, flags: Iterable[Flag], release: Release = LENIENT) -> None:
         self.flags = list(flags)
+        self._on_by_default = release.flags_on.split()
 
     def all(self, name: str) -> list[str]:
         return [flag.value for flag in self.flags if flag.name == name]
@@ -29,6 +32,7 @@ class FlagValues:
         return (self.all(name) or [default])[-1]
 
     def enabled(self, name: str, *, default: bool = False) -> bool:
+        default = default or name in self._on_by_default
         return self.text(name, str(default)).lower() not in FALSE
 
     def pairs(self, name: str) -> dict[str, str]:
@@ -37,12 +41,13 @@ class FlagValues:
 
 
 class WorkspaceRc(Bazelrc):
-    def __init__(self, files: Files) -> None:
-        super().__init__(files, [WORKSPACE_RC], missing_ok=True)
+    def __init__(self, files: Files, version: Version | None = None) -> None:
+        super().__init__(files, [WORKSPACE_RC], version, missing_ok=True)
+        self.release = version.release if version else LENIENT
 
     def flags(self, command: str) -> FlagValues:
         """Those that a command, or `startup`, gets with none on its command line."""
         if command == "startup":
             parser = FlagParser(strict=False, known=lambda: _STARTUP)
             return FlagValues(parser.parse(self.sections.get(command, ())))
-        return FlagValues(FlagReader(self, command, strict=False).flags)
+        return FlagValues(FlagReader(self, command, strict=False).flags, self.release)

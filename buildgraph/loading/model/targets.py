@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.loading.labels import PUBLIC
+from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.model.attributes import (
     DEPENDENCY_TYPES,
     RuleClass,
@@ -23,6 +23,10 @@ from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind, edges_of
 
 MACRO_PACKAGE = "$macro_package"
 """Among a rule's defaults: where the symbolic macro that declares it is defined."""
+MACRO_USERS = "$macro_users"
+"""Beside it: for each label that was handed to the macro, and under "" for any other, the packages
+of which it must be visible to one."""
+NAMING_RULE = "a name must be the macro's own, or that followed by '_', '-' or '.' and more"
 
 LABEL_SETTINGS = ("label_flag", "label_setting")
 
@@ -96,6 +100,11 @@ class Rule(NamedTuple):
         if name in _PACKAGE_DEFAULTS and not (self.rule_class.test and name == "testonly"):
             return self.defaults.get(_PACKAGE_DEFAULTS[name], attribute.default)
         return attribute.default
+
+    def users_of(self, label: str) -> list[str]:
+        """The packages of which one must see a label for the rule to use it."""
+        users = self.defaults.get(MACRO_USERS)
+        return users.get(label) or users[""] if users else [package_of(self.label)]
 
     def with_own_defaults(self) -> list[str]:
         """At least the attributes whose default is not that of the rule's class."""
@@ -216,6 +225,10 @@ class Package:
         """The other targets that a call declares, by label."""
         self.environment_groups: dict[str, EnvironmentGroup] = {}
         """Apart from `declared`, since they have no edges, and only queries show them."""
+        self.macro_inputs: dict[str, Span] = {}
+        """Its labels that its BUILD file hands to symbolic macros, whose rules make no files."""
+        self.misnamed: dict[str, str] = {}
+        """The targets that cannot be built, each with the symbolic macro whose name it lacks."""
         self.defaults: dict[str, Value] = {}
         """The arguments of `package()`, over those of REPO.bazel, and `licenses`."""
         self.globs: list[Glob] = []
@@ -225,10 +238,18 @@ class Package:
         """Why it is broken. A broken package holds the targets declared before the error."""
         self.repeats: list[Diagnostic] = []
         """Labels that a list holds twice. Bazel refuses them, but they hide nothing."""
+        self.unsupported: list[Diagnostic] = []
+        """What its release of Bazel refuses and another takes. It is evaluated as by that other, so
+        that a migration can mend it."""
         self.guessed: frozenset[str] = frozenset()
         """The repositories whose symbols it took to be opaque."""
         self.opaque = False
         """Whether it may hold targets that cannot be seen."""
+
+    @property
+    def rejections(self) -> list[Diagnostic]:
+        """Why Bazel would not load it, besides its `errors`."""
+        return self.repeats + self.unsupported
 
     @cached_property
     def targets(self) -> dict[str, Target]:
@@ -240,6 +261,8 @@ class Package:
         prefix = self.id + ":"
         near: dict[int, bool] = {}
         for rule in self.rules.values():
+            if MACRO_PACKAGE in rule.defaults:
+                continue
             labels, key = rule.dependencies(), id(rule.rule_class)
             if key not in near:
                 near[key] = _may_default_to(rule.rule_class, prefix)
@@ -248,6 +271,8 @@ class Package:
             for label in labels:
                 if label not in targets and label.startswith(prefix):
                     targets[label] = SourceFile(label, rule.span)
+        for label, span in self.macro_inputs.items():
+            targets.setdefault(label, SourceFile(label, span))
         return targets
 
     def target(self, label: str) -> Target | None:

@@ -27,7 +27,7 @@ class Difference:
         literals = self._in_shared(record.shared_inputs)
         if literals is None:
             return True
-        has_spans_there = summary.has_errors or summary.has_repeats
+        has_spans_there = summary.has_errors or summary.has_rejections
         return bool(literals) and (has_spans_there or not literals.isdisjoint(summary.literals))
 
     def changed(self, inputs: Iterable[str]) -> list[str]:

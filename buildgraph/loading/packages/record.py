@@ -35,7 +35,7 @@ class Summary(NamedTuple):
     literals: tuple[int, ...]
     guessed: tuple[str, ...]
     has_errors: bool
-    has_repeats: bool
+    has_rejections: bool
 
     def packages_named(self) -> set[str]:
         return {label.partition(":")[0] for label in self.named.split("\n")[1:-1]} - {self.id}
@@ -54,7 +54,7 @@ def summarise(evaluated: Evaluated) -> Summary:
         tuple(literals),
         tuple(package.guessed),
         bool(package.errors),
-        bool(package.repeats),
+        bool(package.rejections),
     )
 
 

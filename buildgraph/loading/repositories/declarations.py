@@ -27,7 +27,8 @@ from buildgraph.loading.labels import (
     parse_label,
     repository_of,
 )
-from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES, bazel_version
+from buildgraph.loading.releases.features import Features
+from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.functions import Function
@@ -86,9 +87,11 @@ class Declarations:
         confinement: Confinement,
         folder: str,
         limits: Limits,
+        features: Features | None = None,
         *,
         trace: bool = False,
     ) -> None:
+        """`features` says which files of the main repository are read."""
         self.module = ""
         """The name of its module."""
         self.own_names: list[str] = []
@@ -101,6 +104,7 @@ class Declarations:
         self.module_paths: dict[str, str] = {}
         """The folder of each module that has a `local_path_override`."""
         self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
+        self.has_module_file &= bool(folder) or features is None or features.reads_module_file
         self.calls: list[Call] = []
         """Every call of a `_Symbol`."""
         self.partial: set[str] = set()
@@ -117,8 +121,10 @@ class Declarations:
         self._extensions: dict[str, tuple[str, Span]] = {}
         self._local: dict[str, str] = {}
         """The folder of each `local_repository` inside, whose macros WORKSPACE may load."""
-        self._run(MODULE_FILE)
-        self.workspace_file = self._workspace_file()
+        if self.has_module_file:
+            self._run(MODULE_FILE)
+        reads_workspace = not folder and (features is None or features.reads_workspace_file)
+        self.workspace_file = self._workspace_file() if reads_workspace else ""
         """The one that Bazel reads, if any."""
         if self.workspace_file:
             self._run(self.workspace_file)
@@ -142,9 +148,6 @@ class Declarations:
                 self.partial -= {extension} if self._thread.guesses == guesses else set()
 
     def _workspace_file(self) -> str:
-        """Bazel reads that of the main repository alone, and none since version 9."""
-        if self._folder or (self.has_module_file and bazel_version(self._files) >= 9):
-            return ""
         names = ("WORKSPACE.bzlmod", *WORKSPACE_FILES)[not self.has_module_file :]
         return next((name for name in names if self._files.read(name) is not None), "")
 

@@ -11,22 +11,27 @@ from buildgraph.diagnostics import Span, UsageError
 from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.files import Files, is_file, join
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
-from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
+from buildgraph.loading.flags.workspace_rc import FlagValues
 from buildgraph.loading.managers.hubs import find_hubs
 from buildgraph.loading.managers.manager import Hub
 from buildgraph.loading.options import Options
+from buildgraph.loading.releases.features import Features
+from buildgraph.loading.releases.table import Release
 from buildgraph.loading.repositories import canonical, fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
 from buildgraph.loading.repositories.declarations import Call, Declaration, Declarations
 from buildgraph.loading.repositories.names import Names
-from buildgraph.loading.repositories.root import Repository, bazel_version
+from buildgraph.loading.repositories.root import Repository
 from buildgraph.loading.settings.settings_file import Settings
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.limits import Limits
 
 
 class Repositories:
-    def __init__(self, root: Path, files: Files, options: Options, settings: Settings) -> None:
+    def __init__(
+        self, root: Path, files: Files, options: Options, settings: Settings, features: Features
+    ) -> None:
+        self._features = features
         self._root, self._files, self._options, self._settings = root, files, options, settings
         self._confinement = Confinement(root, options)
         self.find = cache(self._find)
@@ -47,8 +52,11 @@ class Repositories:
 
     @property
     def modules(self) -> set[str]:
-        """Those that have a `bazel_dep`."""
-        return {found.module for found in self._main.repositories.values() if found.module}
+        """Those that have a `bazel_dep`, even where Bazel is told not to read MODULE.bazel."""
+        main = self._main
+        if not main.has_module_file:
+            main = Declarations(self._files, self._confinement, "", self.limits)
+        return {found.module for found in main.repositories.values() if found.module}
 
     @cached_property
     def deleted_packages(self) -> frozenset[str]:
@@ -119,11 +127,11 @@ class Repositories:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self._main, self.find, cache(self.declarations), cache(self._version))
+        return Names(self._main, self.find, cache(self.declarations), cache(self._release))
 
     @cached_property
     def _main(self) -> Declarations:
-        found = Declarations(self._files, self._confinement, "", self.limits)
+        found = Declarations(self._files, self._confinement, "", self.limits, self._features)
         for name, path in self._flags.pairs("inject_repository").items():
             injected = Declaration(Span(WORKSPACE_RC, 0, 0), rule="local_repository", path=path)
             found.repositories.setdefault(name, injected)
@@ -152,14 +160,14 @@ class Repositories:
 
     @cached_property
     def _flags(self) -> FlagValues:
-        rc = WorkspaceRc(self._files)
+        rc = self._features.bazelrc
         return FlagValues(rc.flags("startup").flags + rc.flags("query").flags)
 
     def calls(self, folder: str) -> list[Call]:
         """Those that set up the repository in a folder, with the origins of their strings."""
         try:
             return Declarations(
-                self._files, self._confinement, folder, self.limits, trace=True
+                self._files, self._confinement, folder, self.limits, self._features, trace=True
             ).calls
         except StarlarkError:  # Whatever needs the repository reports it.
             return []
@@ -175,9 +183,12 @@ class Repositories:
         except StarlarkError:  # Only a source of other names.
             return None
 
-    def _version(self) -> int:
+    def _release(self) -> Release:
+        """Where none is stated, the names of what Bazel has fetched give it away."""
         fetched_names = self._files.listing(self._external_folder) if self._external_folder else ()
-        return max(bazel_version(self._files), 8 * any("+" in name for name in fetched_names))
+        release = self._features.release
+        is_newer = not release.major and any("+" in name for name in fetched_names)
+        return release._replace(separator="+") if is_newer else release
 
     def _find(self, name: str) -> Repository | None:
         """Where a repository is; None if neither it nor a stand-in is on disk."""

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from buildgraph.loading.releases.table import Release
 from buildgraph.loading.repositories import canonical, stand_ins
 from buildgraph.loading.repositories.declarations import Declaration, Declarations
 
@@ -28,10 +29,10 @@ class Names:
         main: Declarations,
         find: Callable[[str], Repository | None],
         read: Callable[[str], Declarations | None],
-        version: Callable[[], int],
+        release: Callable[[], Release],
     ) -> None:
-        """`read` gives what the MODULE.bazel in a folder declares, and `version` Bazel's."""
-        self._main, self._find, self._read, self._version = main, find, read, version
+        """`read` gives what the MODULE.bazel in a folder declares, and `release` Bazel's."""
+        self._main, self._find, self._read, self._release = main, find, read, release
         self.resolve = cache(self._resolve)
         self.visible = cache(self._visible)
         self.canonical_name = cache(self._canonical_name)
@@ -83,7 +84,11 @@ class Names:
         return keys
 
     def _as_written(self, name: str) -> str:
-        return canonical.with_tildes(name) if "+" in name and self._version() < 8 else name
+        return (
+            canonical.with_tildes(name)
+            if "+" in name and self._release().separator == "~"
+            else name
+        )
 
     def _unless_own(self, name: str) -> str:
         return "" if name in (self._main.own_names or ["__main__"]) else name
@@ -96,7 +101,7 @@ class Names:
             return [canonical.of_module(declaration.module)]
         if declaration.rule:
             extensions = [canonical.REPO_RULES, declaration.rule][
-                :: 1 if self._version() < 9 else -1
+                :: -1 if self._release().names_repo_rules else 1
             ]
             return [canonical.of_extension(own, each, name) for each in extensions]
         if not declaration.extension:

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import NamedTuple
-
-from buildgraph.loading.files import Files
 
 MODULE_FILE = "MODULE.bazel"
 WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")
@@ -26,12 +23,6 @@ class Repository(NamedTuple):
     """Whether Bazel put it there, in its output base or a vendor folder."""
     hub: int | None = None
     """Its place among the hubs, if it is a stand-in that a package manager's lock files fill."""
-
-
-def bazel_version(files: Files) -> int:
-    """The major one that the workspace asks for, or else the one that `rules/native` describes."""
-    found = re.search(rb"^(?:\S+/)?(\d{1,3})\.", files.read(".bazelversion") or b"", re.M)
-    return int(found[1]) if found else 7
 
 
 def find_root(directory: Path) -> Path | None:

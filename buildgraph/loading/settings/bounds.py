@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.loading.files import EditedFiles, Files, folders_above
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
-from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.packages.store import Store
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
@@ -24,12 +23,13 @@ from buildgraph.loading.setup import Setup
 _SETUP_FILES = (SETTINGS_FILE, WORKSPACE_RC, ".bazelignore", "REPO.bazel", *REPOSITORY_FILES)
 _STRICTER_FLAGS = {
     "check_visibility": True,
-    "incompatible_enforce_config_setting_visibility": True,
+    "incompatible_enforce_config_setting_visibility": False,
+    "incompatible_disallow_empty_glob": False,
     "incompatible_check_testonly_for_output_files": False,
     "incompatible_config_setting_private_default_visibility": False,
     "incompatible_no_implicit_file_export": False,
 }
-"""Those that give more findings when they are on, each with its default."""
+"""Those that give more findings when they are on, each with whether every release has it on."""
 
 
 class Bounds(NamedTuple):
@@ -66,7 +66,7 @@ def bounds_of(root: Path, options: Options, old: Files, new: Files) -> tuple[Bou
     for key, value, note in _loading_keys(loading, was, new):
         tables.setdefault("loading", dict(loading))[key] = value
         notes.append(f"[loading] {key} {note}")
-    is_on, was_on = (WorkspaceRc(setup.files).flags("build").enabled for setup in (now, base))
+    is_on, was_on = (setup.features.bazelrc.flags("build").enabled for setup in (now, base))
     flags = tuple(
         name
         for name, default in _STRICTER_FLAGS.items()

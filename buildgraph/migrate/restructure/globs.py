@@ -18,7 +18,6 @@ from buildgraph.edit.labels.values import mapped_value
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import existing
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Glob, Package, Rule
@@ -104,8 +103,8 @@ def allow_emptied_globs(stages: Stages) -> None:
     homes = {*map(stages.moves, stages.near), *map(package_of, stages.moves.targets.values())}
     were_empty = {pattern for _, pattern in _empty_patterns(before, stages.near)}
     emptied = {span: x for span, x in _empty_patterns(now, sorted(homes)) if x not in were_empty}
-    is_error = bool(emptied) and WorkspaceRc(now.files).flags("build").enabled(
-        "incompatible_disallow_empty_glob", default=now.catalogue.major_version() >= 8
+    is_error = bool(emptied) and now.bazelrc.flags("build").enabled(
+        "incompatible_disallow_empty_glob"
     )
     with stages.editing() as editors:
         for span, pattern in emptied.items():

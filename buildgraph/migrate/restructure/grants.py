@@ -15,7 +15,7 @@ from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
 from buildgraph.loading.model.edges import Certainty, Edge
-from buildgraph.loading.model.targets import MACRO_PACKAGE, GeneratedFile, Rule, SourceFile
+from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.restructure.exports import export
 from buildgraph.migrate.restructure.stages import Stages
 
@@ -82,10 +82,7 @@ class Grants:
         lacking = self._new.lacking(new, edge)
         if lacking and any(self._old.lacking(old, each) for each in same):
             return []
-        # What a symbolic macro names must be visible to the file that defines it.
-        macro = new.defaults.get(MACRO_PACKAGE)
-        macro = None if macro == old.defaults.get(MACRO_PACKAGE) else macro
-        return [(x, macro or package) for x, package in lacking if self._stages.now.may_edit(x)]
+        return [(x, package) for x, package in lacking if self._stages.now.may_edit(x)]
 
     def _is_bare_file(self, label: str, user: str) -> bool:
         """Whether it is a file that no rule of its own package names, and so no target."""

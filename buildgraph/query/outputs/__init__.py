@@ -11,7 +11,7 @@ from buildgraph.query.outputs.format import Format
 if TYPE_CHECKING:
     from buildgraph.query.answer import Answer
 
-__all__ = ["BINARY", "ESCAPED", "OUTPUTS", "PICTURES", "Format", "render"]
+__all__ = ["BINARY", "CONFIGURED", "ESCAPED", "OUTPUTS", "PICTURES", "Format", "render"]
 
 OUTPUTS = {
     "label": "lists.label",
@@ -30,16 +30,19 @@ OUTPUTS = {
     "mermaid": "mermaid.mermaid",
     "svg": "graphviz.svg",
 }
+CONFIGURED = {name: f"configured.{name}" for name in ("jsonproto", "proto", "streamed_proto")}
+"""Those that `cquery` has in their place, or besides."""
 PICTURES = ("tree", "mermaid", "svg", "graph")
 """The outputs that take --group-by."""
-ESCAPED = ("tree", "streamed_jsonproto")
+ESCAPED = ("tree", "jsonproto", "streamed_jsonproto")
 """The outputs that may be escaped for a terminal. In the others, labels must stay exact."""
 BINARY = ("proto", "streamed_proto")
 """The outputs that give no lines, but pieces to be written with nothing between them."""
 
 
 def render(answer: Answer, form: Format) -> Iterable[str]:
-    module, _, function = OUTPUTS[form.output].partition(".")
+    outputs = OUTPUTS if answer.graph.unconfigured else OUTPUTS | CONFIGURED
+    module, _, function = outputs[form.output].partition(".")
     lines: Iterable[str] = getattr(importlib.import_module(f"{__name__}.{module}"), function)(
         answer, form
     )

@@ -21,6 +21,7 @@ class Format(NamedTuple):
     graph_conditional_edges_limit: int = 4
     proto_default_values: bool = True
     proto_flatten_selects: bool = True
+    proto_include_configurations: bool = True
     proto_instantiation_stack: bool = False
     proto_locations: bool = True
     proto_output_rule_attrs: str = "all"

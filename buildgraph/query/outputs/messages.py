@@ -57,11 +57,14 @@ def streamed_jsonproto(answer: Answer, form: Format) -> Iterator[str]:
 
 
 def messages(answer: Answer, form: Format) -> Iterator[Message]:
-    for record in records(answer, form):
-        kind, key, fields = _described(record, form)
-        if form.proto_locations and not kind.endswith("_GROUP"):
-            fields["location"] = record.location
-        yield {"type": kind, key: _filled({"name": form.spell(record.target.label), **fields})}
+    return (target_message(record, form) for record in records(answer, form))
+
+
+def target_message(record: Record, form: Format) -> Message:
+    kind, key, fields = _described(record, form)
+    if form.proto_locations and not kind.endswith("_GROUP"):
+        fields["location"] = record.location
+    return {"type": kind, key: _filled({"name": form.spell(record.target.label), **fields})}
 
 
 def _filled(message: Message) -> Message:

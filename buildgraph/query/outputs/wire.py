@@ -21,6 +21,7 @@ def _numbered(names: str, first: int = 1) -> dict[str, int]:
 
 
 _ENTRY = _numbered("key value")
+_CONFIGURATION = _numbered("id mnemonic platformName checksum isTool")
 
 # The fields of each message, under the name of the field that holds it.
 _FIELDS = {
@@ -48,6 +49,10 @@ _FIELDS = {
         " labelDictUnaryValue isDefaultValue labelKeyedStringDictValue"
     ),
     "license": _numbered("licenseType exception"),
+    "": _numbered("results configurations") | _numbered("target"),  # CqueryResult or QueryResult.
+    "results": _numbered("target configuration configurationId"),
+    "configuration": _CONFIGURATION,
+    "configurations": _CONFIGURATION,
 }
 _TYPES = _numbered("RULE SOURCE_FILE GENERATED_FILE PACKAGE_GROUP ENVIRONMENT_GROUP") | _numbered(
     "INTEGER STRING LABEL OUTPUT STRING_LIST LABEL_LIST OUTPUT_LIST DISTRIBUTION_SET LICENSE"
@@ -67,10 +72,14 @@ def streamed_proto(answer: Answer, form: Format) -> Iterator[str]:
 
 def delimited(message: Message, name: str = "target") -> bytes:
     """A message after its length."""
+    body = encoded(message, name)
+    return _varint(len(body)) + body
+
+
+def encoded(message: Message, name: str = "") -> bytes:
     numbers = _FIELDS.get(name, _ENTRY)
     keys = sorted(message, key=numbers.__getitem__)
-    body = b"".join(_field(numbers[key], key, message[key]) for key in keys)
-    return _varint(len(body)) + body
+    return b"".join(_field(numbers[key], key, message[key]) for key in keys)
 
 
 def _field(number: int, name: str, value: Any) -> bytes:

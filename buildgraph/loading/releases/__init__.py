@@ -1,0 +1,1 @@
+"""Which release of Bazel a workspace is for, and what that changes."""
