@@ -112,10 +112,11 @@ class MovedImports:
     def lacking_dependencies(self) -> Iterator[tuple[str, str]]:
         """Each rule, with a library of whose files it has lost sight, though it imports one."""
         for use, view, file in self._needs:
-            is_lost = use.found.declared and not view.sees(file)
-            if view.rule and is_lost and use.wanted.when is not When.NEVER:
-                yield from (
-                    (view.rule.label, x.label)
-                    for x in self._new.owners(file)[:1]
-                    if x.label != view.rule.label
-                )
+            if not (view.rule and use.found.declared) or use.wanted.when is When.NEVER:
+                continue
+            has_joined = use.view.rule and view.rule.label != self._moves(use.view.rule.label)
+            if has_joined or not view.sees(file):
+                owners = [rule.label for rule in self._new.owners(file)]
+                direct = view.rule.dependencies() if has_joined else ()
+                if owners and {view.rule.label, *direct}.isdisjoint(owners):
+                    yield view.rule.label, owners[0]
