@@ -71,7 +71,7 @@ class MovedImports:
 
     def _new_view(self, language: type[Language], label: str | None) -> View:
         views = self._new.views_in(language)
-        return views.of(self._new.files.rule(self._moves(label)) if label else None)
+        return views.of(self._new.files.rule(label) if label else None)
 
     def edits(self) -> Iterator[Edit]:
         """Their places are those of the workspace after the move."""
