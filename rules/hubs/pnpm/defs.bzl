@@ -45,7 +45,7 @@ def _link_all(name = "node_modules", imported_links = [], prod = True, dev = Tru
         npm_link_package_store(name = link, src = "//%s:%s%s" % (_HUB.root, _STORE, _HUB.links[here][alias][0]), **_LINKED)
         native.filegroup(name = link + "/dir", srcs = [":" + link], **_LINKED)
         links.append(":" + link)
-        if alias.startswith("@"):
+        if "/" in alias:
             scopes.setdefault(alias.partition("/")[0], []).append(":" + link)
     for link_imported in imported_links:
         link_imported(name = name)

@@ -1,0 +1,3 @@
+load(":defs.bzl", _rust_library = "rust_library")
+
+rust_library = _rust_library

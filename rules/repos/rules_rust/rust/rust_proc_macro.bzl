@@ -1,0 +1,3 @@
+load(":defs.bzl", _rust_proc_macro = "rust_proc_macro")
+
+rust_proc_macro = _rust_proc_macro

@@ -1,0 +1,3 @@
+load(":defs.bzl", _rust_shared_library = "rust_shared_library")
+
+rust_shared_library = _rust_shared_library

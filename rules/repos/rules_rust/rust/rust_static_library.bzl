@@ -1,0 +1,3 @@
+load(":defs.bzl", _rust_static_library = "rust_static_library")
+
+rust_static_library = _rust_static_library

@@ -1,0 +1,3 @@
+load(":defs.bzl", _rust_test = "rust_test")
+
+rust_test = _rust_test
