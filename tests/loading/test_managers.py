@@ -422,3 +422,19 @@ def test_a_policy_follows_the_edges_of_a_lock_file(cli, to, entry, chain):
     policy = f'[[check.forbid]]\nfrom = "//:x"\nto = "{to}"'
     result = cli("check", ALL | {"BUILD": user(f"[{entry}]"), "buildgraph.toml": policy})
     assert f"//:x -> {chain} [forbidden-dep]" in result.out
+
+
+def test_a_folder_that_is_a_package_links_from_where_it_is(cli):
+    lock = PNPM_9.replace("alone@1.0.0: {}", "alone@1.0.0: {dependencies: {kit: 'link:../kit'}}")
+    lock = lock.replace("{integrity: bb}", "{directory: app}")
+    found = lines(cli, f'labels(deps, "{STORE}alone@1.0.0")', NPM | {"js/pnpm-lock.yaml": lock})
+    assert found == [STORE + "kit@0.0.0"]
+
+
+@pytest.mark.parametrize(
+    "lock", ["requirements_linux = '@other//:lock.txt'", "uv_lock = '//:uv.lock'"]
+)
+def test_a_hub_with_a_lock_file_that_is_not_read_may_hold_any_package(cli, lock):
+    module = f"{PIP_MODULE}pip.parse(hub_name = 'hub', {lock})"
+    files = PIP | {"MODULE.bazel": module, "BUILD": user('[requirement("absent")]')}
+    assert cli("check", files).exit == 0

@@ -152,16 +152,19 @@ class _Graph:
         name, _, version = bare[1:].partition("@")
         resolution = self._file.packages.get(bare, entry).resolution
         patches = [self._file.patched_dependencies.get(x) for x in (bare, bare[:1] + name)]
-        deps = sorted({self._package(*pair, ".") for pair in entry.needs().items()})
-        pin = json.dumps([resolution, patches, deps], sort_keys=True)
         folder = resolution.get("directory")
         folder = folder if isinstance(folder, str) else None
+        deps = sorted({self._package(*pair, folder or ".") for pair in entry.needs().items()})
+        pin = json.dumps([resolution, patches, deps], sort_keys=True)
         self._packages[_store_name(self._modern(key))] = version, pin, deps, folder
 
     def _package(self, alias: str, reference: str, project: str) -> str:
         """A reference is a version, a link, or the key of a package of another name."""
         if reference.startswith("link:"):
-            folder = posixpath.normpath(posixpath.join(project, reference.removeprefix("link:")))
+            path = reference.removeprefix("link:")
+            folder = posixpath.normpath(posixpath.join(project, path))
+            # In a package, a link may also start from the lock file's folder.
+            folder = path if folder not in self._projects and path in self._projects else folder
             name = _store_name(f"{alias}@0.0.0")
             if self._linked.setdefault(name, folder) != folder:
                 self._linked[name := _store_name(f"{alias}@0.0.0({folder})")] = folder
