@@ -114,7 +114,8 @@ class Workspace:
     @property
     def guessed_repositories(self) -> set[str]:
         """Those whose symbols were taken to be opaque, in the packages loaded so far."""
-        return {name for record in self._store.loaded.values() for name in record.summary.guessed}
+        found = {name for record in self._store.loaded.values() for name in record.summary.guessed}
+        return found | self.locks.unreadable if "locks" in vars(self) else found
 
     def parse_label(self, text: str, package: str = "//") -> str:
         return parse_label(text, package, self._setup.mapping(package))

@@ -438,3 +438,16 @@ def test_a_hub_with_a_lock_file_that_is_not_read_may_hold_any_package(cli, lock)
     module = f"{PIP_MODULE}pip.parse(hub_name = 'hub', {lock})"
     files = PIP | {"MODULE.bazel": module, "BUILD": user('[requirement("absent")]')}
     assert cli("check", files).exit == 0
+
+
+@pytest.mark.parametrize("command", ["check", "query deps(//:x)"])
+def test_whatever_would_follow_a_faulty_lock_names_it(cli, command):
+    build = 'filegroup(name = "x", srcs = ["@py//alone", "@maven//:org_a_base"])'
+    result = cli(command, ALL | {"BUILD": build, "lock.txt": "a==1\n=b", "jars.json": "{\n,}"})
+    assert "lock.txt:2:1: this is no requirement" in result.err
+    assert "jars.json:2:1: this is not JSON" in result.err
+
+
+def test_a_carriage_return_alone_ends_a_requirement(cli):
+    files = PIP | {"lock.txt": REQUIREMENTS.replace("\n", "\r")}
+    assert lines(cli, "labels(deps, @py//middle)", files) == ["@py//base_lib:base_lib"]

@@ -34,6 +34,8 @@ class Locks:
     ) -> None:
         self._setup, self._files, self._remembered = setup, files, remembered
         self._readings: dict[tuple[str, str], Reading] = {}
+        self.unreadable: set[str] = set()
+        """The repositories that were asked about, and whose lock files have a fault."""
 
     @property
     def hubs(self) -> list[Hub]:
@@ -47,6 +49,8 @@ class Locks:
     def describes(self, label: str) -> bool:
         """Whether the targets of its repository are known from a lock file."""
         hub = self.hub_of(repository_of(label))
+        if hub and self.read(hub).fault:
+            self.unreadable.add(repository_of(label))
         return bool(hub and hub.manager != "pnpm" and self.read(hub).lock)
 
     def lacks(self, label: str) -> bool:

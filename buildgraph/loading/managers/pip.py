@@ -81,7 +81,7 @@ def _parse(text: str) -> tuple[list[_Entry], list[str], bool]:
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:
     """The offset, code and comment of each line, joined with those that continue it."""
-    for found in _CONTINUED_LINES.finditer(text):
+    for found in _CONTINUED_LINES.finditer(re.sub(r"\r(?!\n)", "\n", text)):
         code, *comment = re.split(r"(?:^|\s)#", re.sub(r"\\\r?\n", " ", found[0]), maxsplit=1)
         yield found.start(), " ".join(code.split()), "".join(comment).rstrip()
 
