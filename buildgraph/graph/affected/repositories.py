@@ -35,7 +35,10 @@ class RepositoryUsers:
         self.module = cache(self._module)
 
     def _module(self, key: str) -> str:
-        return self._workspace.repositories.names.module(key) or stand_ins.aliases().get(key, key)
+        """Bazel knows a repository of WORKSPACE only by its customary name."""
+        aliases = stand_ins.aliases()
+        customary = aliases.get(key, "" if key in aliases.values() else key)
+        return self._workspace.repositories.names.module(key) or customary
 
     @cached_property
     def labels(self) -> dict[str, list[str]]:
