@@ -158,10 +158,16 @@ def test_an_opaque_macro_makes_no_file_that_is_on_disk(cli, root):
 far_library(name = "code", srcs = ["code.x"], visibility = ["//:__subpackages__"])
 far_test(name = "test", srcs = ["test.x"], deps = [":code", ":unseen"])
 far_image(name = "image", base = "code_layer.tar")
+far_image(name = "layer", srcs = select({"//lib:fast": {"app/lib": "//lib"}}))
+far_image(name = "pairs", files = {":image": "//lib:data"})
 """
     commit(root, {"far/BUILD": build, "far/code.x": "", "far/test.x": ""})
     assert cli("affected far/test.x").out.split() == ["//far:test"]
-    assert cli("affected far/code.x").out.split() == ["//far:code", "//far:image", "//far:test"]
+    assert cli("affected far/code.x").out.split() == [
+        "//far:code", "//far:image", "//far:pairs", "//far:test",
+    ]  # fmt: skip
+    assert "//far:layer" in cli("affected lib/lib.cc").out.split()
+    assert "//far:pairs" in cli("affected lib/data").out.split()
 
 
 def test_a_script_that_is_no_longer_executable(cli, root):

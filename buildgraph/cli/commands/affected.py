@@ -99,8 +99,8 @@ def _change(session: Session, files: list[str], since: str | None, merge_base: b
         return Change(before, session.workspace, paths)
     if since is not None or merge_base:
         raise UsageError("give either files or a revision: with files, git is not asked")
-    paths = {path for typed in files for path in _paths(session, typed)}
-    return Change.of_files(session.workspace, paths | _linked(session, paths))
+    named = {path for typed in files for path in _paths(session, typed)}
+    return Change.of_files(session.workspace, named | _linked(session, named))
 
 
 def _linked(session: Session, paths: set[str]) -> set[str]:

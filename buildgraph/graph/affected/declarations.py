@@ -84,7 +84,7 @@ class ChangedDeclarations:
         """The files and the labels that code which cannot be run may use."""
         if not (label and self._after.own_path(label)):
             return [], []
-        paths, labels = sorted(loaded_files(self._after, label)), []
+        paths, labels = sorted(loaded_files(self._after, label)), list[str]()
         for path in [path for path in paths if self._after.may_edit_file(path)]:
             home = self._after.package_at(path)
             labels += (edge.target for edge in loads(self._after, path))

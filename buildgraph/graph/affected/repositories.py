@@ -58,9 +58,10 @@ class RepositoryUsers:
         return found
 
     def _code_in(self, package: Package) -> Iterator[tuple[str, Rule]]:
-        loaded, rules = {*map(repository_of, package.loads)} - {""}, package.rules.values()
-        unexplained = set(loaded)
-        for rule in rules if loaded else ():
+        # What the macros of a repository in a folder of its own declare is compared as it is.
+        loaded = {*map(repository_of, package.loads)} - {"", *self._workspace.repositories.placed}
+        rules, unexplained = package.rules.values(), set(loaded)
+        for rule in rules if package.loads else ():
             keys = {repository_of(x) for value in rule.attrs.values() for x in _unknowns(value)}
             keys |= self._own_loads(rule.rule_class.definition) | (loaded if rule.macro else set())
             yield from ((key, rule) for key in keys)

@@ -89,7 +89,7 @@ class Statements:
         calls = list(filter(_has_effect, declarations.calls))
         for call in (call for call in calls if call.function == "use_repo" and call.arguments):
             self._add_imports(call, home)
-        own = {}
+        own: dict[str, str] = {}
         for call in calls:
             if call.function == "use_extension" and (extension := self._used(call, home)):
                 label, _, name = extension.partition("%")
@@ -148,7 +148,7 @@ class Statements:
         elif within:
             yield self._made(base, within, name)
         elif code and call.path.endswith(MODULE_FILE) and "." in symbol:  # A tag.
-            key, base = self._imports[extension].get(name), base._replace(code="")
+            key, base = self._imports[extension].get(name, ""), base._replace(code="")
             effect = Effect.REPOSITORY if key else Effect.EXTENSION
             yield base._replace(effect=effect, subject=key or extension)
             if repository_of(code) and sets_up_toolchains(symbol):

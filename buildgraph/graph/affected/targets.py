@@ -123,7 +123,7 @@ class ChangedTargets:
                     yield label, f"the file {change.fate(path)}"
                 elif ("" if path == "." else path.removesuffix("/.")) in change.folders:
                     yield label, "a file in this folder changed"
-        for path in sorted(change.paths - named):
+        for path in sorted(change.paths - named - change.locks.files):
             if not (is_starlark(path) or _is_for_tools(path)):
                 packages = map(self._packages.get, map(package_of, self._after.labels_at(path)))
                 for maker in (rule for x in packages if x for rule in opaque_rules(x)):

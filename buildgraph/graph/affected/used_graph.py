@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.patterns import read_target
 from buildgraph.graph.references.repositories import strings_in
 from buildgraph.graph.users import Users
 from buildgraph.loading.files import is_file
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 _NO_TARGETS = (":__pkg__", ":__subpackages__")
 _NO_INPUTS = ("deprecation", "features", "out", "outs", "size", "tags", "timeout")
-_is_name = re.compile(r":?[\w][\w./+-]*").fullmatch
+_is_name = re.compile(r"(?:(?:@[\w.+~-]*)?//[\w./-]*)?:?\w[\w./+-]*").fullmatch
 _name_ends = re.compile(r"[./_-]|$").finditer
 
 
@@ -37,7 +38,7 @@ class UsedGraph:
         self.labels = self.users.index.entries
         """Every label that is named, with the references to it."""
         self._read_used_packages(list(also))
-        guesses = [edge for package in self.packages.values() for edge in _bare_names(package)]
+        guesses = [edge for package in self.packages.values() for edge in self._in_strings(package)]
         self.users.index.add((edge.target, edge) for edge in guesses)
         guesses = [edge for label in self.labels for edge in self._makers(label)]
         self.users.index.add((edge.target, edge) for edge in guesses)
@@ -59,6 +60,19 @@ class UsedGraph:
             self.packages |= packages
             fresh = set(packages)
 
+    def _in_strings(self, package: Package) -> Iterator[Edge]:
+        """A string of an opaque rule may be a label, a neighbour, or an output named after one."""
+        for rule in opaque_rules(package):
+            for text in _strings(rule):
+                if text.startswith(("//", "@")):
+                    labels = [read_target(self._workspace, text, package.id) or ""]
+                else:
+                    starts = (text[: end.start()].lstrip(":") for end in _name_ends(text))
+                    labels = [
+                        x for name in starts if (x := f"{package.id}:{name}") in package.targets
+                    ]
+                yield from (_guess(rule.label, label) for label in labels if label)
+
     def _makers(self, label: str) -> Iterator[Edge]:
         """To the opaque rules that may make a name which nothing declares and no file has."""
         package = self.packages.get(package_of(label))
@@ -76,16 +90,13 @@ def opaque_rules(package: Package) -> list[Rule]:
     return [rule for rule in package.rules.values() if rule.rule_class.opaque]
 
 
-def _bare_names(package: Package) -> Iterator[Edge]:
-    """A string of an opaque rule may be a neighbour, or an output that starts with its name."""
-    for rule in opaque_rules(package):
-        for attribute, value in rule.attrs.items():
-            if attribute not in _NO_INPUTS and rule.rule_class.attributes[attribute].type[0] == "s":
-                for text in filter(_is_name, strings_in(list(plain_values(value)))):
-                    starts = (text[: end.start()].lstrip(":") for end in _name_ends(text))
-                    for label in (f"{package.id}:{name}" for name in starts):
-                        if label in package.rules or label in package.declared:
-                            yield _guess(rule.label, label)
+def _strings(rule: Rule) -> Iterator[str]:
+    """Those that were not taken for labels already."""
+    known = set(rule.dependencies())
+    for name, value in rule.attrs.items():
+        if name not in _NO_INPUTS and "string" in rule.rule_class.attributes[name].type:
+            found = strings_in(list(plain_values(value)))
+            yield from (text for text in found if _is_name(text) and text not in known)
 
 
 def _guess(source: str, target: str) -> Edge:

@@ -34,13 +34,17 @@ def guess_attribute(builder: PackageBuilder, name: str, value: Object) -> tuple[
         or (labels and any(map(is_label_like, in_branches)))
         or (not _holds_text(name) and _names_a_file(builder, [*_branches(value), *in_branches]))
     )
+    dicts = [each for each in _branches(value) if type(each) is dict]
     for kind in (*_LABEL_TYPES, *_OTHER_TYPES) if are_labels else _OTHER_TYPES:
         attribute = Attribute(name, kind, empty_value(kind))
-        if type(value) is dict and kind in _LABEL_TYPES:
-            sides = {"label_keyed_string_dict": value, "string_keyed_label_dict": value.values()}
+        if dicts and kind in _LABEL_TYPES:
+            sides = {
+                "label_keyed_string_dict": [key for each in dicts for key in each],
+                "string_keyed_label_dict": [entry for each in dicts for entry in each.values()],
+            }
             if not any(map(is_label_like, sides.get(kind, ()))):
                 continue
-        elif type(value) is dict and kind == "string_list":
+        elif dicts and kind == "string_list":
             continue
         if are_labels and labels and kind in _OTHER_TYPES:
             break
