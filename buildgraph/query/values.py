@@ -17,7 +17,7 @@ from buildgraph.loading.model.attributes import (
     Value,
     plain_values,
 )
-from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.model.targets import MACRO_CALLERS, Rule
 
 LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
 MOST_COMBINATIONS = 20_000
@@ -51,6 +51,8 @@ def type_of(rule: Rule, name: str) -> str:
 
 def shown_value(rule: Rule, name: str) -> Value:
     built_in = "" if rule.rule_class.definition else rule.rule_class.kind
+    if name == "visibility" and (callers := rule.defaults.get(MACRO_CALLERS)):
+        return in_label_order([*known_items(rule.value(name)), *callers])
     if name not in rule.attrs:
         return _shown_default(rule, name, built_in)
     value = rule.attrs[name]

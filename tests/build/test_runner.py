@@ -225,3 +225,24 @@ def test_an_interrupt_leaves_no_child_running(scripts, root, tmp_path, command, 
     assert "Traceback" not in process.communicate()[1]
     assert process.returncode != 0
     wait_until(lambda: has_ended(int(mark.read_text())))
+
+
+def test_a_test_gets_the_action_env_under_its_own(cli, scripts):
+    scripts(t='[ "$A $B ${C-none}" = "action test none" ]')
+    flags = [f"--action_env={each}" for each in ["A=action", "B=action", "C=action", "=C"]]
+    assert statuses(cli(["test", "//...", "--test_env=B=test", *flags])) == {"t": "PASSED"}
+
+
+def test_the_last_pattern_that_fits_gives_the_attempts(cli, scripts):
+    script = '[ -e "$TEST_SRCDIR/again" ] || { touch "$TEST_SRCDIR/again"; false; }'
+    scripts(a=script, ab=script, b=script, c=(script, "flaky = True"))
+    flags = [f"--flaky_test_attempts={each}" for each in ["1", "//p:a,-b$@2", ":c@default"]]
+    result = cli(["test", "//...", *flags])
+    assert statuses(result) == {"a": "FLAKY", "ab": "FAILED", "b": "FAILED", "c": "FLAKY"}
+
+
+@pytest.mark.parametrize("value", ["0", "11", "//p@", "(@2"])
+def test_a_bad_number_of_attempts(cli, scripts, value):
+    scripts(t="true")
+    result = cli(["test", "//...", f"--flaky_test_attempts={value}"])
+    assert (result.exit, f"--flaky_test_attempts={value}: " in result.err) == (2, True)

@@ -9,7 +9,7 @@ from buildgraph.query.outputs.wire import delimited
 from tests.query.cases import CASES, arguments_of
 from tests.query.generator import differences, our_answer
 from tests.query.workspace import FILES
-from tests.support.bazel import real_bazel
+from tests.support.bazel import RELEASES, files_for, real_bazel
 from tests.support.tree import write_tree
 
 pytestmark = pytest.mark.bazel
@@ -17,11 +17,21 @@ pytestmark = pytest.mark.bazel
 EVERYTHING = ["//b:* + //c:* + //g:* + //a:every + //a:named + //env:size", "--noimplicit_deps"]
 
 
-@pytest.fixture(scope="module")
-def bazel(tmp_path_factory):
+MODULE = """
+module(name = "mine")
+bazel_dep(name = "ext")
+local_path_override(module_name = "ext", path = "ext")
+"""
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def bazel(tmp_path_factory, request):
     root = tmp_path_factory.mktemp("query").resolve()
-    write_tree(root, FILES)
-    with real_bazel(root) as bazel:
+    write_tree(root, FILES | files_for(request.param, MODULE))
+    if request.param > 7:
+        user = FILES["ext/e/BUILD"].replace("@//", "@@//")
+        write_tree(root, {"ext/MODULE.bazel": 'module(name = "ext")', "ext/e/BUILD": user})
+    with real_bazel(root, release=request.param) as bazel:
         yield bazel
 
 
@@ -33,7 +43,9 @@ def both(bazel, *arguments):
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_expected_answers_are_bazels(bazel, case):
-    assert bazel.lines(*arguments_of(case)) == CASES[case].split()
+    ours, theirs = both(bazel, *arguments_of(case)[1:])
+    assert ours == theirs
+    assert bazel.release > 7 or theirs == CASES[case].split()
 
 
 @pytest.mark.parametrize(

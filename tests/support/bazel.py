@@ -91,6 +91,21 @@ platform(name = "host", constraint_values = HOST_CONSTRAINTS)
 """
 
 
+def files_for(release, module=""):
+    """What tells both Bazel and buildgraph to read a workspace by the rules of a release.
+
+    The shell rules need no load there, and the other rule sets do.
+    """
+    if release == 7:
+        return {".bazelversion": "7.7.1\n"}
+    return {
+        ".bazelrc": "common --incompatible_autoload_externally=@rules_shell"
+        " --noincompatible_disable_autoloads_in_main_repo\n",
+        ".bazelversion": f"{release}.x\n",
+        "MODULE.bazel": module,
+    }
+
+
 class Bazel:
     def __init__(self, root, state, release):
         self.root = root
@@ -170,7 +185,7 @@ def _registry(state, extra, release):
         "--repository_disable_download",
         "--repo_contents_cache=",
         f"--override_repository={tools}/remote_coverage_tools",
-        f"--incompatible_autoload_externally={'@rules_shell' * (release == 8)}",
+        "--incompatible_autoload_externally=@rules_shell",
     ]
 
 

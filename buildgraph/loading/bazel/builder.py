@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.loading.bazel.conversion import Converter
+from buildgraph.loading.bazel.macro_calls import MacroCall
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_fault, name_of
 from buildgraph.loading.model.attributes import RuleClass, Value, plain_values
-from buildgraph.loading.model.edges import edges_of
 from buildgraph.loading.model.label_strings import ATTRIBUTES, label_strings
 from buildgraph.loading.model.targets import (
-    MACRO_PACKAGE,
-    MACRO_USERS,
     CallSite,
     GeneratedFile,
     Package,
@@ -36,20 +33,6 @@ _MOST_ERRORS = 1000
 
 class NameTakenError(StarlarkError):
     pass
-
-
-class MacroCall(NamedTuple):
-    """A call of a symbolic macro."""
-
-    name: str
-    package: str
-    """Where the macro is defined."""
-    users: dict[str, list[str]]
-    """See `MACRO_USERS`."""
-
-    def may_declare(self, name: str) -> bool:
-        rest = name.removeprefix(self.name)
-        return name.startswith(self.name) and (not rest or (rest[0] in "_-." and len(rest) > 1))
 
 
 class PackageBuilder:
@@ -101,14 +84,7 @@ class PackageBuilder:
             name = to_unicode(str(given)) if isinstance(given, str) else ""
         if self.macros:
             own = self.computed_defaults.setdefault(label, {})
-            own |= {"default_visibility": [], MACRO_PACKAGE: self.macros[-1].package}
-            users = self.macros[-1].users
-            named = (
-                x.target
-                for k, v in attrs.items()
-                for x in edges_of(label, rule_class.attributes[k], v)
-            )
-            own[MACRO_USERS] = {x: users[x] for x in ("", *named) if x in users}
+            own |= self.macros[-1].defaults_for(rule_class, attrs)
         defaults, calls = self.package.defaults, self.calls(thread) if self.trace else ()
         return new_tuple(Rule, (label, rule_class, attrs, defaults, (), span, macro, name, calls))
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.bazel.builder import MacroCall, PackageBuilder, call_span
+from buildgraph.loading.bazel.builder import PackageBuilder, call_span
 from buildgraph.loading.bazel.catalogue import NativeRule
 from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
 from buildgraph.loading.bazel.conversion import to_starlark
 from buildgraph.loading.bazel.guessing import guess_attribute
 from buildgraph.loading.bazel.label import Label
+from buildgraph.loading.bazel.macro_calls import MacroCall
 from buildgraph.loading.bazel.rules import RuleFunction
 from buildgraph.loading.bazel.schema import Schema, named_schemas
 from buildgraph.loading.bazel.selects import Choice, Selector
@@ -61,9 +62,13 @@ class Macro(Value):
             return None
         name = self._claim_name(builder, builder.label(kwargs["name"]))
         handed: set[str] = set()
+        visibility, callers, inherited = _visibility(builder, kwargs.pop("visibility", None))
         arguments = self._arguments(builder, kwargs, handed)
+        arguments["visibility"] = [Label(label) for label in visibility]
         thread.freeze(arguments.values())
-        own = MacroCall(name, self.package, self._users(thread, builder, handed))
+        own = MacroCall(
+            name, self.package, self._users(thread, builder, handed), callers, inherited
+        )
         if self.finalizer and builder.finalized is None:
             if builder.macros:
                 raise StarlarkError("only a BUILD file or another finalizer can call a finalizer")
@@ -101,7 +106,7 @@ class Macro(Value):
         self, builder: PackageBuilder, kwargs: dict[str, Object], handed: set[str]
     ) -> dict[str, Object]:
         """Adds the labels of its public attributes, defaults too, to `handed`."""
-        arguments = {"name": kwargs.pop("name"), "visibility": self._visibility(builder, kwargs)}
+        arguments = {"name": kwargs.pop("name")}
         for name, value in kwargs.items():
             if name not in self.attributes and self.partial:
                 arguments[name] = value
@@ -124,17 +129,6 @@ class Macro(Value):
             arguments[name] = value
         return arguments
 
-    def _visibility(self, builder: PackageBuilder, kwargs: dict[str, Object]) -> list[Label]:
-        given = kwargs.pop("visibility", None)
-        if given is not None:
-            labels = builder.converter.value(_VISIBILITY, given)
-        else:
-            labels = None if builder.macros else builder.package.defaults.get("default_visibility")
-        labels = [label for label in labels if label != PRIVATE] if type(labels) is list else []
-        here = builder.macros[-1].package if builder.macros else builder.package.id
-        labels = [PUBLIC] if PUBLIC in labels else [*labels, f"{here}:__pkg__"]
-        return [Label(label) for label in dict.fromkeys(labels)]
-
     def _run(self, thread: Thread, own: MacroCall, arguments: dict[str, Object]) -> None:
         builder = builder_of(thread, self.name)
         builder.macros.append(own)
@@ -153,6 +147,22 @@ class Macro(Value):
             self._run(thread, own, arguments)
         except StarlarkError as error:
             raise error.through(calls[0][0], f"in this call of {self.name}()") from None
+
+
+def _visibility(builder: PackageBuilder, given: Object) -> tuple[list[str], list[str], list[str]]:
+    """The entries that a macro gets; and of those its `callers`, and what it has `inherited`."""
+    outer = builder.macros[-1] if builder.macros else None
+    if given is not None:
+        labels = builder.converter.value(_VISIBILITY, given)
+    else:
+        labels = None if outer else builder.package.defaults.get("default_visibility")
+    labels = [label for label in labels if label != PRIVATE] if type(labels) is list else []
+    labels = [label for label in labels if label == PUBLIC][:1] or list(dict.fromkeys(labels))
+    here = f"{outer.package if outer else builder.package.id}:__pkg__"
+    added = [] if PUBLIC in labels or here in labels else [here]
+    if outer:
+        return labels + added, outer.callers + added, outer.inherited
+    return labels + added, added, labels if given is None else []
 
 
 def _labels(attribute: Attribute, value: Object) -> list[str]:

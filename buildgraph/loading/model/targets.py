@@ -26,6 +26,9 @@ MACRO_PACKAGE = "$macro_package"
 MACRO_USERS = "$macro_users"
 """Beside it: for each label that was handed to the macro, and under "" for any other, the packages
 of which it must be visible to one."""
+MACRO_CALLERS = "$macro_callers"
+"""And the entries that Bazel has added to its `visibility`, for the places that call the macro.
+They are kept out of the attribute, since they are written nowhere."""
 NAMING_RULE = "a name must be the macro's own, or that followed by '_', '-' or '.' and more"
 
 LABEL_SETTINGS = ("label_flag", "label_setting")
@@ -285,7 +288,9 @@ class Package:
             target = self.rules[target.rule]
         if isinstance(target, Rule):
             own, home = target.value("visibility") or [], target.defaults.get(MACRO_PACKAGE)
-            return [*own, f"{home}:__pkg__"] if home and type(own) is list else own
+            if not home or type(own) is not list or PUBLIC in own:
+                return own
+            return [*own, *target.defaults.get(MACRO_CALLERS, ()), f"{home}:__pkg__"]
         if isinstance(target, SourceFile) and target.visibility is not None:
             return target.visibility
         if isinstance(target, SourceFile) and not target.exported:
