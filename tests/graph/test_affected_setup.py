@@ -9,6 +9,7 @@ from tests.support.git import change, commit
 HTTP = '"@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive"'
 LOAD = f"load({HTTP})\n"
 REPO_RULE = f"http_archive = use_repo_rule({HTTP})\n"
+MAYBE = 'load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")\n'
 USERS = """
 filegroup(name = "flour", srcs = ["@flour//:sack"])
 filegroup(name = "yeast", srcs = ["@yeast//:cube"])
@@ -55,9 +56,11 @@ OWN_RULE = {
     "WORKSPACE": LOAD + 'load("//:mill.bzl", "mill")\nmill(name = "flour")\n' + archive("yeast"),
     "mill.bzl": """def _grind(ctx):
     ctx.template("BUILD", Label("//templates:%s.tpl" % ctx.name))
+    ctx.read(ctx.workspace_root.get_child("grain.txt"))
 mill = repository_rule(implementation = _grind)
 """,
     "templates/flour.tpl": "old",
+    "grain.txt": "old",
 }
 MACRO = 'load("@yeast//:deps.bzl", "yeast_deps")\nyeast_deps(fresh = True)\n'
 GUARDED = 'load("@yeast//:v.bzl", "OLD")\n[' + archive("salt") + " for _ in OLD]"
@@ -69,6 +72,11 @@ SUPPLIED = {
 # Each row: the files, the edit as (path, old, new), the direct users, and the safe answer.
 REPOSITORIES = {
     "a version": (workspace(), NEW_FLOUR, "flour", BOTH),
+    "a name given to maybe()": (
+        {"WORKSPACE": LOAD + MAYBE + 'maybe(http_archive, "flour", url = "flour-1")'},
+        NEW_FLOUR, "flour", "flour",
+    ),
+    "a file that did not parse": ({"WORKSPACE": "bind("}, ("WORKSPACE", "bind(", ""), ALL, ALL),
     "only layout": (workspace(), ("WORKSPACE", '"flour-1.zip"', '"flour" + "-1.zip"'), "", ""),
     "a new download": (workspace(), ("WORKSPACE", LOAD, LOAD + archive("salt")), "", ""),
     "a new download that a macro may have declared": (
@@ -103,6 +111,8 @@ REPOSITORIES = {
     ),
     "a repository rule's code": (OWN_RULE, ("mill.bzl", "ctx.name", "ctx.os"), "flour", BOTH),
     "its template": (OWN_RULE, ("templates/flour.tpl", "old", "new"), "flour", BOTH),
+    "a file that it reads": (OWN_RULE, ("grain.txt", "old", "new"), "flour", BOTH),
+    "a BUILD file of the same name": (OWN_RULE, ("BUILD", '"plain"', '"new"'), "new", "new"),
     "a module": (UNLOCKED, ("MODULE.bazel", '"1"', '"2"'), "flour", BOTH),
     "an override": (
         {"MODULE.bazel": MODULES + 'git_override(module_name = "flour", commit = "abc")'},
@@ -242,6 +252,26 @@ use_repo(go_deps, flour = "test_mill_flour", yeast = "test_mill_yeast")
 def test_a_locked_package_affects_its_users(cli, root, files, how, direct, safe):
     edit(root, files, *how)
     assert (names(cli("affected --direct-users")), names(cli("affected"))) == (direct, safe)
+
+
+def test_maven_artifacts_count_through_their_lock(cli, root):
+    def files(version):
+        jars = {"x:bread": "1", "x:flour": version, "x:salt": "1"}
+        artifacts = {name: {"version": x, "shasums": {"jar": x}} for name, x in jars.items()}
+        lock = {"artifacts": artifacts, "dependencies": {"x:bread": ["x:flour"]}, "version": "2"}
+        module = f"""bazel_dep(name = "rules_jvm_external")
+maven = use_extension("@rules_jvm_external//:extensions.bzl", "maven")
+maven.install(artifacts = {[f"{name}:{x}" for name, x in jars.items()]}, lock_file = "//:m.json")
+use_repo(maven, "maven")
+"""
+        return {"MODULE.bazel": module, "m.json": json.dumps(lock)}
+
+    build = """load("@rules_jvm_external//:defs.bzl", "artifact")
+[java_test(name = x, deps = [artifact("x:" + x)]) for x in ["bread", "flour", "salt"]]
+"""
+    commit(root, {"BUILD": build, **files("1")})
+    change(root, files("2"))
+    assert names(cli("affected")) == "bread flour"
 
 
 def test_a_lock_that_is_broken_or_merely_named_affects_all_its_users(cli, root):

@@ -96,7 +96,7 @@ def _change(session: Session, files: list[str], since: str | None, merge_base: b
 
     if not files:
         before, paths = old_state(session, "HEAD" if since is None else since, merge_base)
-        return Change(before, session.workspace, paths)
+        return Change.since(before, session.workspace, paths)
     if since is not None or merge_base:
         raise UsageError("give either files or a revision: with files, git is not asked")
     named = {path for typed in files for path in _paths(session, typed)}

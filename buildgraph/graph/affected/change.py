@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.graph.same_code import same_code
 from buildgraph.loading.files import folders_above, held_at, is_bzl_file, is_file
 from buildgraph.loading.managers.changes import LockChanges
@@ -28,6 +28,15 @@ class Change:
         self.is_known = is_known
         """Whether `before` has the old contents. If not, the files may have changed in any way."""
         self._has_new_code = cache(lambda path: not same_code(before, after, path))
+
+    @classmethod
+    def since(cls, before: Workspace, after: Workspace, paths: Collection[str]) -> Change:
+        """A change may mend a workspace that could not even be set up, and so not compared."""
+        try:
+            before.has_package("//")
+        except BuildgraphError:
+            return cls.of_files(after, paths)
+        return cls(before, after, paths)
 
     @classmethod
     def of_files(cls, workspace: Workspace, paths: Collection[str]) -> Change:

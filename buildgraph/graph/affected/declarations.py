@@ -21,7 +21,8 @@ from buildgraph.graph.references.patterns import read_target
 from buildgraph.graph.references.starlark_files import loaded_files, loads
 from buildgraph.graph.same_code import constants
 from buildgraph.loading.files import is_bzl_file, is_file, scan_text
-from buildgraph.loading.repositories.root import MODULE_FILE, REPOSITORY_FILES
+from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.loading.repositories.root import MODULE_FILE, REPOSITORY_FILES, ROOT_MARKERS
 from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class ChangedDeclarations:
 
     def _files(self, statement: Statement) -> Iterator[str]:
         if statement.effect is not Effect.TOOLCHAIN:
-            paths = [*map(self._after.own_path, statement.labels), *statement.words]
+            paths = [*map(self._after.own_path, statement.labels), *_paths_among(statement.words)]
             evaluated = self._after.repositories.supplied_build_files.get(statement.subject)
             if evaluated and self._after.has_repository(statement.subject):
                 paths = [path for path in paths if path != evaluated]  # Its targets are compared.
@@ -88,7 +89,9 @@ class ChangedDeclarations:
         for path in [path for path in paths if self._after.may_edit_file(path)]:
             home = self._after.package_at(path)
             labels += (edge.target for edge in loads(self._after, path))
-            for text in filter(_is_label, constants(self._after, path)):
+            strings = constants(self._after, path)
+            paths += _paths_among(strings)
+            for text in filter(_is_label, strings):
                 start, *rest = _placeholders(text)
                 if rest or text.endswith((":", "/")):  # A piece of a label: any file may be meant.
                     prefix = "".join(_labels(self._after, [f"{start}*"], home))
@@ -152,6 +155,11 @@ class ChangedDeclarations:
 
 def _labels(workspace: Workspace, texts: Iterable[str], home: str) -> Iterator[str]:
     return filter(None, (read_target(workspace, text, home) for text in texts))
+
+
+def _paths_among(strings: Iterable[str]) -> Iterator[str]:
+    """Those that may be paths of the workspace's files. Every repository has its own BUILD."""
+    return (text for text in strings if text not in (*BUILD_FILES, *ROOT_MARKERS))
 
 
 def _by_subject(statements: list[Statement]) -> dict[tuple[Effect, str], list[Statement]]:

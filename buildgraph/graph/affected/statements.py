@@ -127,6 +127,8 @@ class Statements:
         function, given = call.function, dict(call.arguments)
         code, symbol = self._source(call.source, home)
         name = next((given[x] for x in _NAMING if isinstance(given.get(x), str)), "")
+        if len(call.arguments) > 1 and _is_through_maybe(call) and not call.arguments[1][0]:
+            name = str(call.arguments[1][1])
         base = self._statement(call, folder, home, within)._replace(code=code)
         base = base._replace(function=symbol or function)
         extension = f"{code}%{symbol.partition('.')[0]}"
@@ -189,7 +191,7 @@ class Statements:
             map(self._workspace.path_of, labels)
         )
         kept = [x for x in call.arguments if not (is_pinned and x[0] == "artifacts")]
-        kept = kept[1:] if kept and getattr(kept[0][1], "source", None) == call.source else kept
+        kept = kept[1:] if _is_through_maybe(call) else kept
         shown = [f"{key}={_shown(value)}" for key, value in sorted(kept, key=lambda x: x[0])]
         text = f"{self._source(call.source, home)} {call.function} {' '.join(shown)}"
         subject = f"{call.function}()"
@@ -200,6 +202,11 @@ def _has_effect(call: Call) -> bool:
     """A call at the top of a .bzl file only defines something."""
     is_report = any(keyword.startswith("root_module_direct") for keyword, _ in call.arguments)
     return not (is_bzl_file(call.path) or call.function in _PURE or is_report)
+
+
+def _is_through_maybe(call: Call) -> bool:
+    """Then the first argument is the repository rule."""
+    return bool(call.arguments) and getattr(call.arguments[0][1], "source", None) == call.source
 
 
 def _shown(value: Object, depth: int = 8) -> str:

@@ -92,7 +92,9 @@ class Unseen:
 
     def _is_built_on(self, rule_set: str, changed: list[str]) -> bool:
         """On one of these: a foundation, or what an extension of its own makes."""
-        own = (self.maker(key).startswith(f"@{rule_set}//") for key in changed)
+        own = (
+            self.maker(key).startswith(f"@{rule_set}//") for key in changed if not self._is_hub(key)
+        )
         return any(own) or any(
             _is_foundation(self._users.module(x)) for x in changed if "%" not in x
         )
