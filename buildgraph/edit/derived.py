@@ -77,6 +77,9 @@ class Derivation:
         name = called_name(self._editors.node(origin.span))
         if name in _METHODS and _gives(method := getattr(str, name), origin.parts, string):
             return str(method(*parts))
+        # By position where that can be done, as a name may be the same text as its package.
+        if _filled(*origin.parts) == string and (filled := _filled(*parts)):
+            return filled
         return self._redone(string, origin.parts, parts)
 
     def _literals(self, string: str, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
@@ -94,6 +97,14 @@ class Derivation:
             return re.sub(pattern, lambda found: table[found[0]], string)
         cuts = (changed_piece(string, was, now) for was, now in changed.items())
         return self._halves.get(string) or next(filter(None, cuts), string)
+
+
+def _filled(template: str, *values: str) -> str | None:
+    pieces = _PLACEHOLDER.split(template)
+    if len(pieces) != 2 * len(values) + 1:
+        return None
+    pieces[1::2] = values
+    return "".join(pieces)
 
 
 def _gives(method: Callable[..., str], arguments: Sequence[str], result: str) -> bool:

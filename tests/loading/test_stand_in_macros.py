@@ -235,3 +235,21 @@ def test_a_fault_in_the_workspaces_own_stand_in_also_shows_its_line(make_workspa
     }
     [fault] = make_workspace(files).package("//").errors
     assert [fault.span.path, fault.notes[0].span.path] == ["BUILD", "s/rules_x/defs.bzl"]
+
+
+@pytest.mark.parametrize("srcs", ['["src/a.ts"]', 'glob(["src/**"])'])
+def test_the_outputs_of_a_source_follow_its_move(cli, root, srcs):
+    arguments = f'srcs = {srcs}, declaration = True, out_dir = "a.out", root_dir = "src"'
+    build = build_file("aspect_rules_ts//ts:defs.bzl", "ts_project", arguments)
+    build += 'filegroup(name = "user", srcs = ["a.out/a.d.ts"])\n'
+    files = {"BUILD": build, "src/a.ts": "", "tsconfig.json": ""}
+    result = cli("move src/a.ts src/sub/b.ts", files)
+    assert result.exit == 0, result.err
+    assert (root / "BUILD").read_text() == build.replace("/a.", "/sub/b.")
+
+
+def test_a_package_moves_with_a_macro_that_has_its_name(cli, root):
+    build = build_file("rules_python//python:pip.bzl", "compile_pip_requirements", "")
+    result = cli("move //x/... //y/...", {"x/BUILD": build, "x/x.txt": "", "x/pyproject.toml": ""})
+    assert result.exit == 0, result.err
+    assert (root / "y/BUILD").read_text() == build

@@ -68,6 +68,14 @@ class Naming:
             if label != file and any(each == name_of(file) for each in matches):
                 yield str(label)
 
+    def outputs_made_from(self, file: str) -> Iterator[str]:
+        """The outputs whose names a macro computes from that of their rule's input."""
+        for rule in self.package.rules.values():
+            if rule.outputs and file in rule.dependencies():
+                for output in stated_outputs(rule):
+                    if any(x.rpartition(":")[2] == name_of(file) for x in ancestry(output)):
+                        yield str(output)
+
     def found_by_package_name(self, rule: Rule) -> Iterator[str]:
         """The files of its package that a rule finds by a path made with `package_name()`."""
         folder, texts = folder_of(rule.label), []

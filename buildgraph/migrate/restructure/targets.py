@@ -80,7 +80,7 @@ class Targets:
             self._rename_in_globs(path, names)
 
     def _rename_file(self, old: str, name: str) -> None:
-        """Its export follows, and the targets that a loop over a glob names after it."""
+        """Its export follows, and the targets and outputs that are named after it."""
         naming = self._naming(package_of(old))
         export = naming.package.declared.get(old)
         if export and (origin := origin_of(export.label)) and origin.literal:
@@ -91,6 +91,14 @@ class Targets:
             for each in (label, *(rule.outputs if rule else ())):
                 new = f"{self._moves(package_of(old))}:{name_of(each).replace(was, stem, 1)}"
                 self._follow(str(each), new, self._moves.cause(old))
+        # Such an output may lack the folders with which both of the file's names start.
+        stems = [posixpath.splitext(x)[0] for x in (name_of(old), name)]
+        start = posixpath.commonprefix(stems).rfind("/") + 1
+        for output in naming.outputs_made_from(old):
+            before, found, after = name_of(output).rpartition(stems[0][start:] + ".")
+            if found:
+                new = f"{self._moves(package_of(old))}:{before}{stems[1][start:]}.{after}"
+                self._follow(output, new, self._moves.cause(old))
 
     def _add_owned_files(self, package: Package) -> None:
         """A file goes along if no other rule names it, and its package does not export it."""

@@ -15,7 +15,7 @@ def outputs(srcs, options, emits_js, emits_types):
     for src in [] if type(srcs) == "select" else srcs:
         if type(src) == "Label" or src.endswith((".d.ts", ".d.mts", ".d.cts")):
             continue
-        stem, _, suffix = src.split(":")[-1].rpartition(".")
+        stem, suffix = (src.split(":")[-1].rsplit(".", 1) + [""])[:2]
         made = {}
         if suffix == "json" and emits_js and options.get("resolve_json_module"):
             made["js_outs"] = _placed(stem, scripts, root) + ".json"
