@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index, Use
 from buildgraph.languages.language import Language
@@ -22,6 +23,7 @@ class Libraries:
     def __init__(self, workspace: Workspace) -> None:
         self.index = Index(workspace)
         self.files = self.index.files
+        self.users = Users(workspace, main_only=True)
         self.uses = cache(self._uses)
         self.dependencies = cache(self._dependencies)
         self._linked = cache(self._linked_by)

@@ -16,7 +16,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.labels import folder_of, name_of, package_of, shorten
-from buildgraph.starlark.origins import ancestry, origin_of
+from buildgraph.starlark.origins import literals_of, origin_of
 
 _PLACEHOLDER = re.compile(r"(%[sdr]|\{[\w!]*\})")
 _METHODS = (
@@ -58,9 +58,8 @@ class Derivation:
             halves = [(half(old), half(new)) for half in (name_of, package_of, folder_of)]
             self._halves |= {was: now for was, now in halves if was != now}
             pairs = [*zip(forms(old, package), forms(new, home), strict=True), *halves]
-            for string in ancestry(old):
-                if string.origin.literal:
-                    self._pairs[string.origin.span] += pairs
+            for literal in literals_of(old):
+                self._pairs[literal.origin.span] += pairs
 
     def text(self, string: str) -> str:
         """The new text of a traced string."""

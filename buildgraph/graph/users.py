@@ -15,13 +15,16 @@ from buildgraph.graph.references.packages import references_in
 from buildgraph.graph.references.settings import string_references
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
-from buildgraph.loading.model.targets import Package
+from buildgraph.loading.model.targets import Package, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 T = TypeVar("T")
 ALL_KINDS = frozenset(EdgeKind)
+_ATTRIBUTE_KINDS = frozenset(
+    {EdgeKind.VALUE, EdgeKind.DEFAULT, EdgeKind.SELECT_KEY, EdgeKind.POSSIBLE, EdgeKind.REFERENCE}
+)
 
 
 class ReverseIndex(Generic[T]):
@@ -50,9 +53,10 @@ class ReverseIndex(Generic[T]):
         labels = list(labels)
         if self._unread and (new := [label for label in labels if label not in self._asked]):
             self._asked.update(new)
-            self.read(self._workspace.packages_using(new, main_only=self._main_only))
             if len(self._unread) < len(self._packages_read):
-                self.read(self._unread)  # Reading the rest costs less than asking on.
+                self.read(self._unread)  # Reading the rest costs less than more look-ups.
+            else:
+                self.read(self._workspace.packages_using(new, main_only=self._main_only))
         return [entry for label in labels for entry in self.entries.get(label, ())]
 
     def read(self, package_ids: Iterable[str]) -> None:
@@ -93,6 +97,12 @@ class Users:
         edges = self.index.of(sorted(set(labels)))
         return [edge for edge in edges if edge.kind in kinds and edge.certainty >= at_least]
 
+    def in_attributes(self, labels: Iterable[str]) -> Iterator[tuple[Rule, Edge]]:
+        """The references to these labels that rules' own attributes hold, each with its rule."""
+        for edge in self.of(labels, _ATTRIBUTE_KINDS):
+            if rule := self._workspace.package(package_of(edge.source)).rules.get(edge.source):
+                yield rule, edge
+
     def walk(
         self, labels: Iterable[str], through: Callable[[Edge], object] = lambda edge: True
     ) -> Iterator[Edge]:
@@ -102,14 +112,17 @@ class Users:
         level = list(dict.fromkeys(labels))
         seen = set(level)
         while level:
-            edges, level = [each for edge in self.index.of(level) for each in self._own(edge)], []
+            edges, level = (
+                [each for edge in self.index.of(level) for each in self._per_target(edge)],
+                [],
+            )
             yield from edges
             for edge in filter(through, edges):
                 if edge.source not in seen:
                     seen.add(edge.source)
                     level.append(edge.source)
 
-    def _own(self, edge: Edge) -> Iterable[Edge]:
+    def _per_target(self, edge: Edge) -> Iterable[Edge]:
         if ":" in edge.source:
             return [edge]
         package = self._workspace.package(edge.source)

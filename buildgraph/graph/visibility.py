@@ -55,9 +55,6 @@ class Visibility:
             return True
         return target is None or self.grants(self.declared(target), package)
 
-    def allows_edge(self, rule: Rule, edge: Edge) -> bool:
-        return not self.lacking(rule, edge)
-
     def lacking(self, rule: Rule, edge: Edge) -> list[tuple[str, str]]:
         """What a reference of a rule needs and does not have: each target, with the package to
         which it would have to be visible."""

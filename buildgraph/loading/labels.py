@@ -7,6 +7,7 @@ by the part before the colon: `//a/b`, `//` or `@repository//a/b`. A repository 
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable
 
@@ -113,6 +114,23 @@ def repository_of(label_or_package: str) -> str:
 def folder_of(label_or_package: str) -> str:
     """The package's folder within its repository."""
     return label_or_package.partition("//")[2].partition(":")[0]
+
+
+def path_in_repository(label: str) -> str:
+    """The path that a label spells, from the root of its repository."""
+    return posixpath.join(folder_of(label), name_of(label))
+
+
+def tree_pattern(top: str) -> str:
+    """`//a/...` for the package `//a`."""
+    return top + ("..." if top.endswith("//") else "/...")
+
+
+def top_of(pattern: str) -> str | None:
+    """The opposite of `tree_pattern`; None for anything but a tree."""
+    if not pattern.endswith("/..."):
+        return None
+    return pattern.removesuffix("..." if pattern.endswith("//...") else "/...")
 
 
 def is_within(package: str, ancestor: str) -> bool:

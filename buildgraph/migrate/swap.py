@@ -16,12 +16,13 @@ from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.users import Users
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.fields import signs_of
 from buildgraph.proof.new_faults import absence
-from buildgraph.starlark.origins import ancestry
+from buildgraph.starlark.origins import literals_of
 
 
 class Swap(Relabeling):
@@ -74,12 +75,12 @@ class Swap(Relabeling):
         if not isinstance(old, Rule) or not old.macro:
             return {}
         rules = self._workspace.traced(package_of(self._old)).rules
-        name = _literals(rules.get(self._old, old).label)
+        name = _literal_spans(rules.get(self._old, old).label)
         edges = (edge for rule in rules.values() if rule.span == old.span for edge in rule.edges())
         return {
             edge.source: edge.origin.span
             for edge in edges
-            if edge.target == self._old and edge.origin and name & _literals(edge.target)
+            if edge.target == self._old and edge.origin and name & _literal_spans(edge.target)
         }
 
     def plan(self) -> Proposal:
@@ -105,23 +106,16 @@ class Swap(Relabeling):
 
     def _why_nothing(self) -> str:
         workspace, old = self._workspace, self._old
-        if self._is_used(old):
+        users = Users(workspace)
+        if any(users.in_attributes([old])):
             return f"nothing that may change uses {old}"
-        if KnownTargets(workspace).target(old) and any(map(self._is_used, self._new)):
+        if KnownTargets(workspace).target(old) and any(users.in_attributes(self._new)):
             return f"nothing uses {old}"
         rules = (rule for package in workspace.packages() for rule in package.rules.values())
         used = {label for rule in rules for label in rule.dependencies()} - set(self._new)
         akin = (n for n in used if package_of(n) == package_of(old) or name_of(n) == self._name)
         alike = (label for label in used if abs(len(label) - len(old)) <= 2)
         return f"nothing uses {old}{suggestion(old, akin) or suggestion(old, alike)}"
-
-    def _is_used(self, label: str) -> bool:
-        return any(
-            edge.target == label
-            for name in self._workspace.packages_using([label])
-            for rule in self._workspace.package(name).rules.values()
-            for edge in rule.edges()
-        )
 
     def _blind_spots(self) -> Iterator[str]:
         failing = self._workspace.broken(self._workspace.editable_package_ids())
@@ -133,5 +127,5 @@ class Swap(Relabeling):
             )
 
 
-def _literals(string: str) -> set[Span]:
-    return {each.origin.span for each in ancestry(string) if each.origin.literal}
+def _literal_spans(string: str) -> set[Span]:
+    return {each.origin.span for each in literals_of(string)}

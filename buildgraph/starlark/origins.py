@@ -54,3 +54,8 @@ def ancestry(string: str) -> Iterator[Traced]:
             seen.add(id(current))
             yield current
             pending += reversed(current.origin.parts)
+
+
+def literals_of(string: str) -> list[Traced]:
+    """The literals among those."""
+    return [each for each in ancestry(string) if each.origin.literal]

@@ -274,6 +274,11 @@ def walk(node: Node) -> Iterator[Node]:
         pending += reversed(children(node))
 
 
+def last_name(node: Node) -> str:
+    """The `b` of `b` or of `a.b`; empty for any other node."""
+    return node.name if isinstance(node, Name | Dot) else ""
+
+
 def enclosing(root: Node, start: int, end: int) -> list[Node]:
     """The nodes that cover a range of the text, from the root down to the smallest."""
     chain = [root]

@@ -13,7 +13,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
-from buildgraph.loading.labels import folder_of, name_of, package_id, package_of, repository_of
+from buildgraph.loading.labels import (
+    folder_of,
+    name_of,
+    package_id,
+    package_of,
+    path_in_repository,
+    repository_of,
+)
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
 from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.loading.model.targets import Rule
@@ -67,7 +74,9 @@ def changed_inferences(
         value = new.attrs[attribute]
         if value == old.attrs.get(attribute):
             files = sources(was, old, FOLDER_ATTRIBUTES[attribute][1])
-            moves = {_path(label): _path(renamed(label)) for label in files}
+            moves = {
+                path_in_repository(label): path_in_repository(renamed(label)) for label in files
+            }
             kept = _mapped(value, _Folders(old, new, attribute, moves, after).entry)
             if kept != value:
                 yield attribute, kept
@@ -94,14 +103,14 @@ def entry_point(files: FileSets, rule: Rule) -> str | None:
         found = matching(labels, name + ".py")
         return found[0] if len(found) == 1 else None
     named = (x for x in labels if posixpath.basename(name_of(x)) == name + ".java")
-    path = _path(next(named, rule.label)).removesuffix(".java")
+    path = path_in_repository(next(named, rule.label)).removesuffix(".java")
     root = _JAVA_ROOT.match(path)
     return path[root.end() :].replace("/", ".") if root else None
 
 
 def matching(labels: Iterable[str], end: str) -> list[str]:
     """The files whose paths end in these segments."""
-    return [label for label in labels if f"/{_path(label)}".endswith(f"/{end}")]
+    return [label for label in labels if f"/{path_in_repository(label)}".endswith(f"/{end}")]
 
 
 def sources(files: FileSets, rule: Rule, attributes: str) -> list[str]:
@@ -126,7 +135,7 @@ def files_outside(files: FileSets, rule: Rule, attribute: str) -> list[str]:
         return []
     folder = named_folder(rule, attribute, entry)
     labels = sources(files, rule, FOLDER_ATTRIBUTES[attribute][1])
-    return [label for label in labels if not _is_under(_path(label), folder)]
+    return [label for label in labels if not _is_under(path_in_repository(label), folder)]
 
 
 class _Folders:
@@ -179,10 +188,6 @@ def named_folder(rule: Rule, attribute: str, entry: str) -> str:
 
 def _is_under(path: str, folder: str) -> bool:
     return not folder or path.startswith(folder + "/")
-
-
-def _path(label: str) -> str:
-    return posixpath.join(folder_of(label), name_of(label))
 
 
 def _mapped(value: Value, change: Callable[[str], str]) -> Value:

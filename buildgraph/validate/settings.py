@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.loading.labels import is_within
+from buildgraph.loading.labels import is_within, top_of
 from buildgraph.loading.options import BASELINE_FILE, SETTINGS_FILE
 
 if TYPE_CHECKING:
@@ -23,9 +23,7 @@ class CheckSettings(NamedTuple):
 
     def excludes(self, package: str) -> bool:
         return any(
-            is_within(package, "//" + pattern[2:-3].rstrip("/"))
-            if pattern.endswith("/...")
-            else package == pattern
+            is_within(package, top) if (top := top_of(pattern)) else package == pattern
             for pattern in self.exclude
         )
 

@@ -178,15 +178,6 @@ def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
     for library in filter(None, map(scope.libraries.files.rule, new)):
         if is_manual(library) or library.attrs.get("target_compatible_with"):
             return False
-    users = (
-        scope.workspace.packages(scope.workspace.packages_using([label], main_only=True))
-        if new
-        else []
-    )
-    edges = (
-        edge
-        for package in users
-        for user in package.rules
-        for edge in scope.libraries.dependencies(user)
-    )
+    users = scope.libraries.users.in_attributes([label]) if new else ()
+    edges = (edge for user, _ in users for edge in scope.libraries.dependencies(user.label))
     return not any(edge.condition for edge in edges if edge.target == label)

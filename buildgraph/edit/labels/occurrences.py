@@ -10,7 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from buildgraph.loading.labels import DEFAULT_CONDITION, LabelError, name_of, package_of
+from buildgraph.loading.labels import (
+    DEFAULT_CONDITION,
+    LabelError,
+    name_of,
+    package_of,
+    top_of,
+    tree_pattern,
+)
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
 
 LABEL_LISTS = ("label_list", "nodep_label_list")
@@ -64,10 +71,9 @@ def expansions(text: str) -> Iterator[re.Match[str]]:
 
 def package_entry(label: str, model: str) -> str:
     """A package group's entry for `//a:__pkg__` or `//a:__subpackages__`, negated like `model`."""
-    entry = "-" * model.startswith("-") + package_of(label)
-    if name_of(label) == "__pkg__":
-        return entry
-    return entry + ("..." if entry.endswith("//") else "/...")
+    package = package_of(label)
+    entry = package if name_of(label) == "__pkg__" else tree_pattern(package)
+    return f"-{entry}" if model.startswith("-") else entry
 
 
 def label_of_entry(entry: str) -> str:
@@ -75,10 +81,8 @@ def label_of_entry(entry: str) -> str:
     package = entry.removeprefix("-")
     if "//" not in package:
         return ""
-    if package.endswith("/..."):
-        package = package.removesuffix("..." if package.endswith("//...") else "/...")
-        return f"{package}:__subpackages__"
-    return f"{package}:__pkg__"
+    top = top_of(package)
+    return f"{top}:__subpackages__" if top else f"{package}:__pkg__"
 
 
 class Mapper:

@@ -27,7 +27,7 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.label_strings import LabelString
 from buildgraph.loading.model.targets import Package
-from buildgraph.starlark.origins import ancestry
+from buildgraph.starlark.origins import literals_of
 from buildgraph.text.edits import Edit, apply_edits
 from buildgraph.validate.unchecked import Unchecked
 
@@ -98,7 +98,7 @@ class _Writer:
         self.settled: set[Span] = set()
 
     def edits(self, edge: Edge, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
-        pieces = [each for each in ancestry(edge.target) if each.origin.literal]
+        pieces = literals_of(edge.target)
         if any(each.origin.span in self._relabeling.handled for each in pieces):
             return
         if edge.origin and edge.origin.literal:
@@ -122,7 +122,7 @@ class _Writer:
                     words.append(Edit(Span("", start, end), text))
             if (new := apply_edits(string, words)) != string:
                 intent.texts.setdefault((source, attribute), {})[str(string)] = new
-                pieces = [x for x in ancestry(string) if x.origin.literal]
+                pieces = literals_of(string)
                 if not any(x.origin.span in self._relabeling.handled for x in pieces):
                     changed = ((x, changed_piece(x, string, new)) for x in reversed(pieces))
                     for piece, text in [(x, text) for x, text in changed if text][:1]:

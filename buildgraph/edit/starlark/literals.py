@@ -40,7 +40,7 @@ def literal_code(value: object, *, tall: bool, model: str = "", step: str = "   
     return code(value)
 
 
-def strings_in(node: syntax.Node) -> Iterator[tuple[syntax.String, str]]:
+def string_literals(node: syntax.Node) -> Iterator[tuple[syntax.String, str]]:
     for each in syntax.walk(node):
         if isinstance(each, syntax.String):
             yield each, to_unicode(each.value)

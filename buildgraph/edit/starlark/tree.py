@@ -19,12 +19,20 @@ def key_of(node: Node) -> Key:
 
 def called_name(node: Node | None) -> str:
     """The last name of what a call calls; empty for any other node."""
-    function = node.function if isinstance(node, syntax.Call) else None
-    return function.name if isinstance(function, syntax.Name | syntax.Dot) else ""
+    return syntax.last_name(node.function) if isinstance(node, syntax.Call) else ""
 
 
 def is_call_of(node: Node | None, *names: str) -> bool:
     return called_name(node) in names
+
+
+def argument(call: syntax.Call, keyword: str) -> syntax.Argument | None:
+    return next((each for each in call.arguments if each.keyword == keyword), None)
+
+
+def string_argument(call: syntax.Call, keyword: str) -> str | None:
+    found = argument(call, keyword)
+    return found.value.value if found and isinstance(found.value, syntax.String) else None
 
 
 class Tree:

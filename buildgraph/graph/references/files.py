@@ -26,14 +26,17 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _is_build_template = re.compile(r"(?:^|[/.])BUILD(?:\.[^/]*)?$").search
+_is_root_file = re.compile(
+    r"(?:^|/)(?:WORKSPACE(?:\.bazel|\.bzlmod)?|(?:[^/]*\.)?MODULE\.bazel|REPO\.bazel)$"
+).search
 
 
-def _per_workspace(work_out: Callable[[Workspace], T]) -> Callable[[Workspace], T]:
+def _per_workspace(compute: Callable[[Workspace], T]) -> Callable[[Workspace], T]:
     answers: WeakKeyDictionary[Workspace, T] = WeakKeyDictionary()
 
     def answer(workspace: Workspace) -> T:
         if workspace not in answers:
-            answers[workspace] = work_out(workspace)
+            answers[workspace] = compute(workspace)
         return answers[workspace]
 
     return answer
@@ -58,9 +61,8 @@ def _of_repository(workspace: Workspace, folder: str) -> Iterator[Edge]:
 
 
 def starlark_references(workspace: Workspace, path: str) -> Iterator[Edge]:
-    if path in unevaluated_build_files(
-        workspace
-    ):  # In another repository's file, `//a` is its own.
+    if path in unevaluated_build_files(workspace):
+        # In another repository's file, `//a` is that repository's package.
         yield from starlark_files.literals(workspace, path, Certainty.LIKELY, "@")
         return
     yield from starlark_files.loads(workspace, path)
@@ -72,6 +74,12 @@ def starlark_references(workspace: Workspace, path: str) -> Iterator[Edge]:
 def unevaluated_build_files(workspace: Workspace) -> set[str]:
     """The BUILD files that a repository rule or a module extension may give to a repository."""
     return set(filter(_is_build_template, workspace.all_files())) - {*workspace.starlark_files()}
+
+
+def definition_files(workspace: Workspace) -> list[str]:
+    """Whatever Bazel may read as Starlark, BUILD files for other repositories included."""
+    paths = workspace.all_files()
+    return [x for x in paths if x.endswith(".bzl") or _is_build_template(x) or _is_root_file(x)]
 
 
 def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:

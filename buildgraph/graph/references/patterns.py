@@ -6,7 +6,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.labels import LabelError, is_within, name_of, package_of
+from buildgraph.loading.labels import LabelError, is_within, name_of, package_of, tree_pattern
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -49,5 +49,5 @@ def shown(target: str) -> str:
     """As people write it."""
     package, _, name = target.partition(":")
     if name == TREE:
-        return package + (TREE if package.endswith("//") else "/...")
+        return tree_pattern(package)
     return package if name == PACKAGE else target

@@ -83,10 +83,10 @@ def definitions(workspace: Workspace, path: str) -> Iterator[Edge]:
 
 
 def _label_literals(node: syntax.Node) -> Iterator[tuple[syntax.String, str, EdgeKind]]:
-    if type(node) is syntax.Index and _name(node.receiver) == "toolchains":
+    if type(node) is syntax.Index and syntax.last_name(node.receiver) == "toolchains":
         yield from ((string, "toolchains", EdgeKind.TOOLCHAIN) for string in _strings(node.key))
     for argument in node.arguments if type(node) is syntax.Call else ():
-        function = _name(node.function)  # type: ignore[union-attr]
+        function = syntax.last_name(node.function)  # type: ignore[union-attr]
         name = argument.keyword if argument.keyword in _ARGUMENTS else function
         if function.startswith("label") and argument.keyword == "default":
             yield from ((each, "default", EdgeKind.DEFAULT) for each in _strings(argument.value))
@@ -94,10 +94,6 @@ def _label_literals(node: syntax.Node) -> Iterator[tuple[syntax.String, str, Edg
             yield from ((each, name, EdgeKind.REFERENCE) for each in _strings(argument.value))
         elif name in _ARGUMENTS:
             yield from ((each, name, _ARGUMENTS[name]) for each in _strings(argument.value))
-
-
-def _name(node: syntax.Node) -> str:
-    return node.name if isinstance(node, syntax.Name | syntax.Dot) else ""
 
 
 def _strings(node: syntax.Node) -> list[syntax.String]:

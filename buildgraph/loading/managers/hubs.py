@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.loading.files import join
-from buildgraph.loading.labels import LabelError, folder_of, name_of, parse_label, repository_of
+from buildgraph.loading.labels import (
+    LabelError,
+    parse_label,
+    path_in_repository,
+    repository_of,
+)
 from buildgraph.loading.managers.manager import Hub
 from buildgraph.starlark.values import Object, to_unicode
 
@@ -67,4 +71,4 @@ def _paths(values: list[Object], own_names: Collection[str]) -> Iterator[str]:
             except LabelError:
                 label = ""
             is_ours = label and repository_of(label) in ("", *own_names)
-            yield join(folder_of(label), name_of(label)) if is_ours else ""
+            yield path_in_repository(label) if is_ours else ""

@@ -12,10 +12,9 @@ from collections.abc import Mapping
 from buildgraph.diagnostics import Span
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.files import is_file, join
-from buildgraph.loading.labels import is_within, package_of
+from buildgraph.loading.labels import is_within, package_of, top_of
 from buildgraph.loading.model.targets import SourceFile
 from buildgraph.loading.workspace import Workspace
-from buildgraph.migrate.restructure.moves import top_of
 from buildgraph.migrate.restructure.requests import exists, is_made, is_repository
 
 

@@ -14,7 +14,7 @@ from itertools import count
 from buildgraph.edit.labels.unreached import keyword_around
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors, tidy_loads
-from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.edit.starlark.literals import string_literals
 from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.edit.starlark.scopes import global_names, global_uses
 from buildgraph.edit.starlark.statements import start_with_comments
@@ -80,9 +80,9 @@ def _shorten_again(stages: Stages, packages: set[str]) -> None:
     with stages.editing() as editors:
         for package in packages:
             before = stages.before.syntax(stages.before.package(package).build_file)
-            written = {text for _, text in strings_in(before)}
+            written = {text for _, text in string_literals(before)}
             editor = editors[stages.build_file(stages.moves(package))]
-            for string, text in strings_in(editor.tree.file):
+            for string, text in string_literals(editor.tree.file):
                 if text.partition(":")[0] == f"//{folder_of(package)}" and text not in written:
                     name = name_of(text) or text.rpartition("/")[2]
                     is_bare = name in written and f":{name}" not in written
@@ -133,7 +133,7 @@ class _Arrival:
         targets = map(self._stages.before.target, declaration.labels)
         rules = (x for x in targets if isinstance(x, Rule) and x.macro in ("", x.rule_class.kind))
         edges = {(e.attribute, self._stages.moves(e.target)) for x in rules for e in x.edges()}
-        for string, text in strings_in(
+        for string, text in string_literals(
             source.tree.file.body[statement_at(source, declaration.span)]
         ):
             label = label_or_none(now, text, self._home) if "//" in text else None

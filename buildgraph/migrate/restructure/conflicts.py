@@ -11,9 +11,16 @@ from buildgraph.diagnostics import Note, Span
 from buildgraph.graph.diff import existing
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import FILE, folders_above, join
-from buildgraph.loading.labels import folder_of, name_of, package_id, package_of, repository_of
+from buildgraph.loading.labels import (
+    folder_of,
+    name_of,
+    package_id,
+    package_of,
+    repository_of,
+    tree_pattern,
+)
 from buildgraph.loading.model.targets import Rule, UnseenTarget
-from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
+from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.requests import exists
 from buildgraph.migrate.restructure.respelling import Respelling
 

@@ -16,6 +16,7 @@ from buildgraph.edit.attributes.facts import Fact, facts_of
 from buildgraph.edit.intent import Entries
 from buildgraph.edit.labels.values import mapped_value
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.tree import argument
 from buildgraph.graph.diff import existing
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of
@@ -24,7 +25,6 @@ from buildgraph.loading.model.targets import Glob, Package, Rule
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.restructure.code import label_text, value_code
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.scanning import argument
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span
 from buildgraph.loading.files import join
-from buildgraph.loading.labels import folder_of, is_within, package_id, repository_of
+from buildgraph.loading.labels import folder_of, is_within, package_id, repository_of, tree_pattern
 
 _NO_PACKAGES = ("//conditions", "//visibility", "//external", "//command_line_option")
 
@@ -97,14 +97,3 @@ class Moves:
     def cause_of_new(self, name: str) -> str:
         """The same for a name as it is afterwards."""
         return self.cause(next((old for old, new in self.targets.items() if new == name), name))
-
-
-def tree_pattern(top: str) -> str:
-    return top + ("..." if top.endswith("//") else "/...")
-
-
-def top_of(pattern: str) -> str | None:
-    """The opposite of `tree_pattern`; None for a label."""
-    if not pattern.endswith("/..."):
-        return None
-    return pattern.removesuffix("..." if pattern.endswith("//...") else "/...")

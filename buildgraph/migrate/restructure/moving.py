@@ -9,7 +9,7 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.loading.labels import repository_of
+from buildgraph.loading.labels import repository_of, top_of
 from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import requests
@@ -17,7 +17,7 @@ from buildgraph.migrate.restructure.by_hand import former_paths, transfer, unfin
 from buildgraph.migrate.restructure.conflicts import conflicts, uses_outside
 from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import add_twins
-from buildgraph.migrate.restructure.moves import Moves, Refused, top_of
+from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.new_packages import add_enclosed_files
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.repositories import check_repository

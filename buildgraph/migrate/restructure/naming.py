@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Note, Span, some_of
 from buildgraph.edit.attributes.facts import strings_in
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.tree import argument
 from buildgraph.loading.files import folders_above, is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.attributes import OUTPUT_TYPES, labels_in, plain_values
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.restructure.declarations import Declaration, entry_at, statement_at
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.scanning import argument
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import ancestry, origin_of
 from buildgraph.starlark.values import to_unicode

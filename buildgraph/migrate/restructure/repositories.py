@@ -12,14 +12,14 @@ from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.edit.starlark.literals import strings_in
-from buildgraph.edit.starlark.tree import called_name
+from buildgraph.edit.starlark.literals import string_literals
+from buildgraph.edit.starlark.tree import argument, called_name, string_argument
+from buildgraph.graph.references.files import definition_files
 from buildgraph.graph.references.text import clue_for, scan
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.respelling import Respelling
-from buildgraph.migrate.restructure.scanning import argument, definition_files, string_argument
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ class Declarations:
         prefixes = tuple(f"@{old}//" for old in self._names if _is_own(workspace, old))
         words = scan(workspace, workspace.starlark_files(), clue_for(prefixes)) if prefixes else ()
         for editor in map(self._editors.__getitem__, {word.span.path for word in words}):
-            for string, text in strings_in(editor.tree.file):
+            for string, text in string_literals(editor.tree.file):
                 if any(found[1].startswith(prefixes) for found in expansions(text)):
                     self.handled.add(editor.span(string))
                     new = respelling.respelt_everywhere(text, workspace.package_at(editor.path))
@@ -190,10 +190,10 @@ class Declarations:
         """The names in `existing_rule("x")` and `"x" in existing_rules()`."""
         for node in syntax.walk(file):
             if isinstance(node, syntax.Call) and called_name(node) == "existing_rule":
-                yield from (string for string, _ in strings_in(node))
+                yield from (string for string, _ in string_literals(node))
             elif isinstance(node, syntax.Operation) and node.operators in (["in"], ["not in"]):
-                names = (n for n in syntax.walk(node) if isinstance(n, syntax.Name | syntax.Dot))
-                if any(each.name.endswith(("existing_rules", "excludes")) for each in names):
+                names = map(syntax.last_name, syntax.walk(node))
+                if any(name.endswith(("existing_rules", "excludes")) for name in names):
                     yield node.operands[0]
 
     def _respell(self, editor: Editor, node: syntax.Node, prefix: str = "") -> bool:

@@ -14,11 +14,13 @@ from buildgraph.loading.labels import (
     is_within,
     parse_label,
     repository_of,
+    top_of,
+    tree_pattern,
 )
 from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure.local_repositories import owned_name, repositories_in
-from buildgraph.migrate.restructure.moves import Moves, Refused, top_of, tree_pattern
+from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.naming import stated_outputs
 from buildgraph.migrate.restructure.repositories import is_named
 from buildgraph.migrate.restructure.stages import Stages

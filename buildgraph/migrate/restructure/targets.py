@@ -6,8 +6,9 @@ import posixpath
 from functools import cache
 
 from buildgraph.diagnostics import Span, suggestion
-from buildgraph.edit.starlark.literals import strings_in
+from buildgraph.edit.starlark.literals import string_literals
 from buildgraph.edit.starlark.tree import called_name
+from buildgraph.graph.users import Users
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, Rule, SourceFile
@@ -29,6 +30,7 @@ class Targets:
     def __init__(self, change: Restructuring, asked: dict[str, str]) -> None:
         self._change, self._moves, self._asked = change, change.moves, asked
         self._editors, self._workspace = change.editors, change.editors.workspace
+        self._users = Users(self._workspace)
         self._naming = cache(lambda name: Naming(self._editors, self._workspace.traced(name)))
 
     def add_all(self) -> list[Refused]:
@@ -105,11 +107,8 @@ class Targets:
         sources = (t for t in package.targets.values() if isinstance(t, SourceFile))
         files = {file.label for file in sources if not file.exported} - self._asked.keys()
         users: dict[str, list[str]] = {}
-        ids = {package.id, *self._workspace.packages_using(files)}
-        for user in self._workspace.packages(sorted(ids)):
-            for rule in user.rules.values():
-                for label in files.intersection(edge.target for edge in rule.edges()):
-                    users.setdefault(label, []).append(rule.label)
+        for rule, edge in self._users.in_attributes(files):
+            users.setdefault(edge.target, []).append(rule.label)
         for label, rules in users.items():
             home, path = package_of(self._moves(rules[0])), self._workspace.own_path(label)
             all_go = all(
@@ -142,7 +141,7 @@ class Targets:
         editor = self._editors[path]
         for call in syntax.walk(editor.tree.file):
             if isinstance(call, syntax.Call) and called_name(call) == "glob":
-                for string, value in strings_in(call):
+                for string, value in string_literals(call):
                     if value in names:
                         editor.replace_string(string, names[value])
                         self._change.handled.add(editor.span(string))

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
+from buildgraph.graph.references.files import definition_files
 from buildgraph.languages.c.includes import is_c_source
 from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, is_bzl_file, join
-from buildgraph.loading.labels import folder_of, package_of, repository_of
+from buildgraph.loading.labels import folder_of, package_of, repository_of, tree_pattern
 from buildgraph.loading.model.targets import SourceFile
 from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.migrate.restructure.local_repositories import repositories_in
-from buildgraph.migrate.restructure.moves import Moves, Refused, tree_pattern
-from buildgraph.migrate.restructure.scanning import definition_files
+from buildgraph.migrate.restructure.moves import Moves, Refused
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

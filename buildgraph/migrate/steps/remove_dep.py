@@ -106,16 +106,17 @@ class RemoveDep(AttributeStep, kw_only=True):
     def goals(self, context: Context, proposal: Proposal) -> Iterator[Goal | None]:
         from buildgraph.edit.attributes.dependencies import removal_goals, unreached_removals
         from buildgraph.edit.attributes.field import Fields
+        from buildgraph.graph.users import Users
         from buildgraph.migrate.fields import report_broken, signs_of
 
         workspace = context.workspace
         label, fields = workspace.parse_label(self.label), Fields(workspace)
         report_broken(context, proposal, workspace.broken(context.package_ids()), signs_of(label))
         labels, is_link = workspace.locks.synonyms(label), workspace.locks.is_link
+        users = {rule.label: rule for rule, _ in Users(workspace).in_attributes(labels)}
         goals = [
             goal
-            for package in workspace.packages(workspace.packages_using(labels))
-            for rule in package.rules.values()
+            for rule in users.values()
             if context.selects(rule.label) and not (is_link(label) and is_link(rule.label))
             for each in labels
             for goal in removal_goals(fields, rule, each, self.attr)

@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.files import folders_above, is_file, join
-from buildgraph.loading.labels import folder_of, name_of, package_id, package_of, repository_of
+from buildgraph.loading.files import folders_above, is_file
+from buildgraph.loading.labels import (
+    package_id,
+    package_of,
+    path_in_repository,
+    repository_of,
+)
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
 
@@ -49,7 +54,7 @@ def _made(rule: Rule) -> list[str]:
 def _nested(faults: Faults, label: str) -> Iterator[str]:
     """An output of another package that lies in the folder of this one's name, or is one above."""
     workspace, repository = faults.workspace, repository_of(label)
-    path = join(folder_of(label), name_of(label))
+    path = path_in_repository(label)
     folders = ["", *folders_above([path])]
     ids = [package_id(repository, folder) for folder in folders]
     if workspace.files.listing(workspace.path_of(label) or ""):
@@ -57,7 +62,7 @@ def _nested(faults: Faults, label: str) -> Iterator[str]:
     for package in filter(None, map(faults.known.package, ids)):
         if package.id != package_of(label):
             for other in (each for rule in package.rules.values() for each in _made(rule)):
-                its_path = join(folder_of(other), name_of(other))
+                its_path = path_in_repository(other)
                 if path.startswith(its_path + "/") or its_path.startswith(path + "/"):
                     yield other
                     return
