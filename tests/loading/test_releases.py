@@ -213,6 +213,9 @@ def test_bazel_lacks_the_names_that_the_table_says(make_workspace, root, release
     ours = {package.id[2:] for package in make_workspace(files).packages() if package.unsupported}
     with real.real_bazel(root, release=release) as bazel:
         log = bazel.run("query", "--keep_going", "//...").stderr
+        if release == 9:  # Java's rules load, and fail in analysis.
+            log += bazel.run("build", "--keep_going", "--nobuild", "//...").stderr
     theirs = re.findall(r"name '(\w+)' is not defined|\n(?:.*)\b(\w+) is experimental", log)
     removed = re.findall(r'(\w+)\(name = "x"\)\n.*_removed_rule_failure', log)
+    removed += re.findall(r"The (\w+) rule has been removed", log)
     assert ours == {*filter(None, sum(theirs, ())), *removed}

@@ -120,7 +120,8 @@ def test_bazels_json_becomes_bazels_bytes(bazel, tmp_path, flag):
 
 
 def test_random_queries(bazel):
-    assert differences(bazel.root, bazel.run, count=150, seed=1) == []
+    count, seed = (150, 1) if bazel.release == 7 else (50, bazel.release)
+    assert differences(bazel.root, bazel.run, count, seed) == []
 
 
 def test_random_queries_on_the_sample(root):

@@ -74,13 +74,14 @@ REPOSITORIES = {
 # Bazel 8 and 9 have no shell rules of their own. These can be queried, and build nothing.
 _SHELL_RULES = """
 _ATTRS = {name: attr.label_list(allow_files = True) for name in ["data", "deps", "srcs"]}
+_ENV = {"env": attr.string_dict()}
 
 def _nothing(ctx):
     return []
 
-sh_binary = rule(_nothing, attrs = _ATTRS)
+sh_binary = rule(_nothing, attrs = _ATTRS | _ENV)
 sh_library = rule(_nothing, attrs = _ATTRS)
-sh_test = rule(_nothing, attrs = _ATTRS, test = True)
+sh_test = rule(_nothing, attrs = _ATTRS | _ENV, test = True)
 """
 _HOST_PLATFORM = """
 load(":constraints.bzl", "HOST_CONSTRAINTS")

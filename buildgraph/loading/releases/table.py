@@ -134,7 +134,7 @@ RULE_SETS: Mapping[str, str] = {
         android_host_service_fixture android_instrumentation_test android_library
         android_local_test android_sdk android_tools_defaults_jar""",
     "rules_cc": """cc_binary cc_import cc_library cc_shared_library cc_static_library cc_test
-        cc_toolchain cc_toolchain_alias cc_toolchain_suite fdo_prefetch_hints fdo_profile
+        cc_toolchain cc_toolchain_alias fdo_prefetch_hints fdo_profile
         memprof_profile objc_import objc_library propeller_optimize""",
     "rules_java": """JavaInfo JavaPluginInfo java_binary java_import java_library
         java_package_configuration java_plugin java_runtime java_test java_toolchain""",
