@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
-from buildgraph.languages.index import Index, Use
+from buildgraph.languages.index import Index, ResolvedImport
 from buildgraph.languages.language import Language
 from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in, has_unknown
 from buildgraph.loading.model.edges import Edge
@@ -52,7 +52,7 @@ class Libraries:
         is_library = rule.rule_class.opaque or "deps" in rule.rule_class.attributes
         return is_library and bool(self.files.of(rule))
 
-    def _uses(self, label: str) -> list[Use]:
+    def _uses(self, label: str) -> list[ResolvedImport]:
         rule = self.files.rule(label)
         views = self.index.views_of(rule) if rule else ()
         return [use for each in views for use in self.index.uses(each.of(rule))]

@@ -22,5 +22,5 @@ def violations(scope: Scope, kind: FaultKind) -> Iterator[Finding]:
 def _locate(scope: Scope, fault: Fault) -> list[Sighting]:
     chain = list(fault.chain)
     if len(chain) == 1:
-        return [scope.places.of_edge(chain[0], fault.message, *fault.notes)]
-    return [scope.places.of_chain(chain, chain[0], fault.message, *fault.notes)]
+        return [scope.locator.of_edge(chain[0], fault.message, *fault.notes)]
+    return [scope.locator.of_chain(chain, chain[0], fault.message, *fault.notes)]

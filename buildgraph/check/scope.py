@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.check.changed_files import ChangedFiles, is_in_inner_workspace, is_starlark
 from buildgraph.check.finding import Finding, Sighting
-from buildgraph.check.places import Places
+from buildgraph.check.locator import Locator
 from buildgraph.check.settings import check_settings
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.graph.walk import reachable
@@ -36,7 +36,7 @@ class Scope:
         self.settings = check_settings(workspace)
         self.faults = Faults(workspace)
         self.known = self.faults.known
-        self.places = Places(workspace)
+        self.locator = Locator(workspace)
         self.notes: list[str] = []
         """What the checks say about themselves."""
         self.changes: ChangedFiles | None = None
@@ -144,7 +144,7 @@ class Scope:
             message = fault.message + hint(self, fault)
             if fault.span:
                 return [Sighting(Diagnostic(message, fault.span))]
-            return self.places.of_label(*fault[1:4], message, *fault.notes, *notes(self, fault))
+            return self.locator.of_label(*fault[1:4], message, *fault.notes, *notes(self, fault))
 
         return Finding(fault.source, fault.target or fault.attribute, locate)
 

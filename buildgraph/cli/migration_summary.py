@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from buildgraph.cli.wording import counted
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.engine import Outcome, StepReport
-from buildgraph.migrate.places import Places
+from buildgraph.migrate.span_map import SpanMap
 from buildgraph.validate.unchecked import describe_unchecked
 
 _MOST_FAULTS = 20
@@ -19,13 +19,13 @@ class Summary:
         self._outcome = outcome
         self._written = written
         self._verbose = verbose
-        self._places = Places(outcome.draft, written=written)
+        self._spans = SpanMap(outcome.draft, written=written)
 
     def problems(self) -> Iterator[str]:
         faults = self._outcome.faults
         shown = faults if self._verbose else faults[:_MOST_FAULTS]
         for finding in (*self._outcome.refusals, *shown):
-            yield self._places.diagnostic(*finding).render(self._places.read_text)
+            yield self._spans.diagnostic(*finding).render(self._spans.read_text)
         if len(faults) > len(shown):
             yield f"... and {len(faults) - len(shown):,} more, which --verbose shows."
 
@@ -47,10 +47,10 @@ class Summary:
             done = "nothing changes" if proposal.refusals else "nothing to change"
         yield f"{step.op} {step.describe()}: {done}"
         yield from (f"  {note}" for note in proposal.notes)
-        mentions = (self._places.diagnostic(each, report.workspace) for each in proposal.mentions)
+        mentions = (self._spans.diagnostic(each, report.workspace) for each in proposal.mentions)
         for mention in sorted(mentions, key=lambda each: each.span or ()):
             left = mention._replace(message=f"left: {mention.message}")
-            yield "  " + left.render(self._places.read_text, excerpt=False)
+            yield "  " + left.render(self._spans.read_text, excerpt=False)
 
     def _verdict(self) -> Iterator[str]:
         outcome = self._outcome

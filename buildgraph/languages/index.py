@@ -24,7 +24,7 @@ _MOST_SEARCHED = 16
 """Searching a text for more stems than this takes longer than reading its cached imports."""
 
 
-class Use(NamedTuple):
+class ResolvedImport(NamedTuple):
     """An import, as one rule resolves it."""
 
     view: View
@@ -99,18 +99,20 @@ class Index:
             return view.language.guess(view, path, wanted, self.offered_roots(view.views))
         return found
 
-    def uses(self, view: View) -> Iterator[Use]:
+    def uses(self, view: View) -> Iterator[ResolvedImport]:
         """The imports of a rule's own sources and options, but for those that are switched off."""
         assert view.rule
         language = view.language
         own = [("", each) for each in language.implied_imports(view.rule)]
         for path in self.sources(language, view.rule):
             own += ((path, x) for x in self.imports(language, path) if x.when is not When.NEVER)
-        return (Use(view, path, each, self.meaning(view, path, each)) for path, each in own)
+        return (
+            ResolvedImport(view, path, each, self.meaning(view, path, each)) for path, each in own
+        )
 
     def uses_anywhere(
         self, stems: Collection[str], importers: Container[str] = (), *, embedded: bool = False
-    ) -> Iterator[Use]:
+    ) -> Iterator[ResolvedImport]:
         """The imports of files with these stems, and all those of `importers`, in a rule or not.
 
         `embedded` takes in the inputs of rules that are in no language.
@@ -136,7 +138,9 @@ class Index:
                 wanted = [x for x in wanted if path in importers or language.stem(x) in stems]
                 rules: list[Rule | None] = [*compilers.get(path, ())] or [None]
                 for view in map(views.of, rules) if wanted else ():
-                    yield from (Use(view, path, x, self.meaning(view, path, x)) for x in wanted)
+                    yield from (
+                        ResolvedImport(view, path, x, self.meaning(view, path, x)) for x in wanted
+                    )
 
     def text(self, language: Language, path: str) -> str:
         """Empty for a file of another type that is binary or huge."""

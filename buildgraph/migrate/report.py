@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from buildgraph.diagnostics import Diagnostic, Span, TextReader
 from buildgraph.migrate.engine import Outcome, StepReport
-from buildgraph.migrate.places import Places
+from buildgraph.migrate.span_map import SpanMap
 from buildgraph.text.changes import FileChange
 
 if TYPE_CHECKING:
@@ -19,15 +19,15 @@ Json = dict[str, Any]
 
 
 def report(outcome: Outcome, *, written: bool) -> Json:
-    places = Places(outcome.draft, written=written)
+    spans = SpanMap(outcome.draft, written=written)
     return {
         "version": REPORT_VERSION,
         "status": _status(outcome),
         "written": written,
         "migration": outcome.migration.file.path if outcome.migration.file else None,
-        "steps": [_step(step, outcome, places) for step in outcome.steps],
+        "steps": [_step(step, outcome, spans) for step in outcome.steps],
         "files": [_file(change) for change in outcome.changes],
-        "faults": [_diagnostic(*fault, places) for fault in outcome.faults],
+        "faults": [_diagnostic(*fault, spans) for fault in outcome.faults],
         "notes": outcome.remarks,
         "unchecked": [each._asdict() for each in sorted(set(outcome.unchecked))],
     }
@@ -39,26 +39,26 @@ def _status(outcome: Outcome) -> str:
     return "partial" if outcome.refusals else "proved" if outcome.changes else "nothing-to-do"
 
 
-def _step(step: StepReport, outcome: Outcome, places: Places) -> Json:
+def _step(step: StepReport, outcome: Outcome, spans: SpanMap) -> Json:
     proposal = step.proposal
     return {
         "op": step.step.op,
         "summary": step.step.describe(),
         "count": proposal.count,
         "unit": step.step.unit,
-        "edits": list(_edits(step, Places(outcome.draft, written=False))),
-        "refusals": [_diagnostic(each, step.workspace, places) for each in proposal.refusals],
-        "mentions": [_diagnostic(each, step.workspace, places) for each in proposal.mentions],
+        "edits": list(_edits(step, SpanMap(outcome.draft, written=False))),
+        "refusals": [_diagnostic(each, step.workspace, spans) for each in proposal.refusals],
+        "mentions": [_diagnostic(each, step.workspace, spans) for each in proposal.mentions],
         "notes": proposal.notes,
     }
 
 
-def _edits(step: StepReport, places: Places) -> Iterator[Json]:
+def _edits(step: StepReport, spans: SpanMap) -> Iterator[Json]:
     for workspace, edits, _ in step.rounds:
         read_text = cache(workspace.read_text)
         for span, new in sorted(set(edits)):
             old = (read_text(span.path) or "")[span.start : span.end]
-            yield {**_place(places.span(span, workspace), places.read_text), "old": old, "new": new}
+            yield {**_place(spans.span(span, workspace), spans.read_text), "old": old, "new": new}
 
 
 def _file(change: FileChange) -> Json:
@@ -68,12 +68,12 @@ def _file(change: FileChange) -> Json:
     return {"path": change.path, "change": kind}
 
 
-def _diagnostic(diagnostic: Diagnostic, workspace: Workspace, places: Places) -> Json:
-    message, span, notes = places.diagnostic(diagnostic, workspace).redacted(places.read_text)
+def _diagnostic(diagnostic: Diagnostic, workspace: Workspace, spans: SpanMap) -> Json:
+    message, span, notes = spans.diagnostic(diagnostic, workspace).redacted(spans.read_text)
     return {
-        **_place(span, places.read_text),
+        **_place(span, spans.read_text),
         "message": message,
-        "notes": [{**_place(n.span, places.read_text), "message": n.message} for n in notes],
+        "notes": [{**_place(n.span, spans.read_text), "message": n.message} for n in notes],
     }
 
 

@@ -13,17 +13,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, some_of
+from buildgraph.diagnostics import Diagnostic, Note, some_of
 from buildgraph.edit.deviations import Comparison, Deviation, Kind
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.intent import Intent
-from buildgraph.edit.labels.values import (
-    subject_span,
-)
+from buildgraph.edit.labels.values import subject_span
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, plain_values
-from buildgraph.proof.new_faults import new_faults
 from buildgraph.proof.redefinition import unexplained, wrong_names
 from buildgraph.proof.references import wrong_references
 
@@ -46,14 +43,6 @@ def attempt(draft: Draft, proposal: Proposal) -> tuple[Draft, list[Diagnostic]]:
     before, after, proposal.like = draft.workspace, edited.workspace, None
     mismatches = unintended(before, after, proposal.intent, proposal)
     return edited, mismatches or list(wrong_references(before, after, proposal.intent))
-
-
-def prove(draft: Draft, proposal: Proposal) -> Draft:
-    """The draft after a proposal. Raises unless that does what it intends, with no new fault."""
-    edited, mismatches = attempt(draft, proposal)
-    if problems := mismatches or new_faults(edited):
-        raise BuildgraphError(*problems)
-    return edited
 
 
 def unintended(
@@ -82,7 +71,8 @@ def _described(comparison: Comparison, deviation: Deviation) -> Diagnostic:
         return error._replace(message=f"{name} would no longer load: {error.message}")
     subject = comparison.new.get(name) or comparison.new.get(package_of(name))
     notes = _how(expected, found) if kind is Kind.CHANGED else []
-    notes += [f"it would be {_shown(found)}"] * (kind is Kind.NOT_CHANGED)
+    if kind is Kind.NOT_CHANGED:
+        notes = [f"it would be {_shown(found)}"]
     message = _MESSAGES[kind].format(name=name, attribute=attribute)
     return Diagnostic(message, subject_span(subject) if subject else None, tuple(map(Note, notes)))
 

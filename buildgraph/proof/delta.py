@@ -15,7 +15,7 @@ from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import members_attribute
 from buildgraph.validate.impact import ChangeImpact
-from buildgraph.validate.region import Change, Region
+from buildgraph.validate.region import History, Region
 
 if TYPE_CHECKING:
     from buildgraph.edit.draft import Draft
@@ -46,7 +46,7 @@ class Delta:
         return rule if isinstance(rule, Rule) and self.renamed(rule.label) == label else None
 
     def dropped(self, label: str) -> set[str]:
-        """The labels that a rule names no more, by their old names."""
+        """The labels that a rule stops naming, by their old names."""
         old, new = self.old_rule(label), self.after.likely.target(label)
         kept = set(new.dependencies() if isinstance(new, Rule) else ())
         return {x for x in (old.dependencies() if old else ()) if self.renamed(x) not in kept}
@@ -58,8 +58,9 @@ class Delta:
 
     @cached_property
     def affecting_users(self) -> set[str]:
-        """The labels that went, or whose users may mind how they changed."""
-        return {*self.after.deleted, *(x for name in self.changed for x in self._for_users(name))}
+        """The labels that were removed, or changed in a way that can break their users."""
+        changed = map(self._labels_affecting_users, self.changed)
+        return set(self.after.deleted).union(*changed)
 
     @cached_property
     def region(self) -> Region:
@@ -74,13 +75,11 @@ class Delta:
             if old and _is_same_user(old, rule):
                 kept = set(old.dependencies()).difference(edge.target for edge in edges)
                 settled[label] = {each for each in kept if not impact.concerns(each)}
-        change = Change(self.before, self.renamed, old_rules, bool(self.draft.renamings))
+        history = History(self.before, self.renamed, old_rules, bool(self.draft.renamings))
         packages = [*self.packages, *users]
         region = Region(self.after, [*rules.values()], packages)
-        region.new_edges, region.settled, region.change = new_edges, settled, change
-        edited = (
-            p for p in self.draft.contents if "bazelrc" in p or p.endswith((*REPOSITORY_FILES,))
-        )
+        region.new_edges, region.settled, region.history = new_edges, settled, history
+        edited = ("bazelrc" in p or p.endswith((*REPOSITORY_FILES,)) for p in self.draft.contents)
         region.has_setting_files = bool(self.affecting_users) or any(edited)
         return region
 
@@ -92,12 +91,12 @@ class Delta:
             return old[1:5] != new[1:5]
         return any(value_changes(name, old, new))
 
-    def _for_users(self, name: str) -> Iterator[str]:
+    def _labels_affecting_users(self, name: str) -> Iterator[str]:
         old, new = self._old.get(name), self._new.get(name)
         if isinstance(old, Package) or isinstance(new, Package):
             packages = (each for each in (old, new) if isinstance(each, Package))
             yield from (label for package in packages for label in package.targets)
-        elif self._may_be_minded(name, old, new):
+        elif self._affects_users(name, old, new):
             yield name
             yield from (x for rule in (old, new) if isinstance(rule, Rule) for x in rule.outputs)
         # A file that is not exported is a target only while a rule of its package names it.
@@ -107,12 +106,13 @@ class Delta:
             own = (x for x in set(old.dependencies()) - named if package_of(x) == package)
             yield from (label for label in own if label not in now.targets)
 
-    def _may_be_minded(self, name: str, old: Subject | None, new: Subject | None) -> bool:
+    def _affects_users(self, name: str, old: Subject | None, new: Subject | None) -> bool:
         if not (isinstance(old, Rule) and isinstance(new, Rule)) or self.old_name(name) != name:
             return True
         changed = {change.attribute for change in value_changes(name, old, new)}
-        is_minded = not changed.isdisjoint({*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)})
-        return is_minded or is_setting(new) or old.rule_class[2:] != new.rule_class[2:]
+        if changed & {*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)}:
+            return True
+        return is_setting(new) or old.rule_class[2:] != new.rule_class[2:]
 
     def _new_edges(self, old: Rule | None, new: Rule) -> list[Edge]:
         if old is new:
@@ -126,7 +126,7 @@ class Delta:
 
 
 def _is_same_user(old: Rule, new: Rule) -> bool:
-    """Whether what the one may use, the other may too."""
+    """Whether both rules may depend on the same targets."""
     is_alike = (old.label, old.rule_class, old.defaults) == (
         new.label,
         new.rule_class,

@@ -99,7 +99,7 @@ class FileSets:
 
 
 def members_attribute(rule: Rule) -> str | None:
-    """The attribute whose files a rule hands on as its own."""
+    """The attribute whose files a rule forwards as its own."""
     if is_native(rule, "filegroup", "py_library", "sh_library") and not rule.attrs.get(
         "output_group"
     ):

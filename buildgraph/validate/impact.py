@@ -1,6 +1,6 @@
 """Which rules a change can have broken, besides those that it changed.
 
-A rule's faults rest on the targets that it names, and on what those hand on: an alias its target,
+A rule's faults rest on the targets that it names, and on what those forward: an alias its target,
 a filegroup its files, a package group its members to whatever is visible to it. So the walk to
 the users goes on through those alone. `check` and the proof differ only in how well they know
 what changed: the proof has both states and gives labels, while `check` has only files, and mostly
@@ -22,7 +22,7 @@ from buildgraph.validate.file_sets import is_native, members_attribute
 
 _SAME_LIBRARIES = {"android": "java", "ios": "cc", "kt": "java", "objc": "cc", "pybind": "cc"}
 _FORWARDING = {"alias rule", "label_flag rule", "label_setting rule"}
-_HANDING_ON = ("visibility", "default_visibility", "includes", GENERATED_BY)
+_PROPAGATING = ("visibility", "default_visibility", "includes", GENERATED_BY)
 
 
 class ChangeImpact:
@@ -72,13 +72,13 @@ class ChangeImpact:
         """The packages that may be at fault for each label. The index spares loading the others."""
         found: dict[str, set[str]] = {}
         known = filter(None, map(self._faults.known.package, sorted(self._packages)))
-        labels = self._labels.union(*map(self._reaching_far, known))
+        labels = self._labels.union(*map(self._with_transitive_limits, known))
         for edge in self._uses(labels) if labels else ():
             found.setdefault(edge.target, set()).add(package_of(edge.source))
         for package in self._packages:
             named = self._workspace.labels_named_in(package, main_only=self._main_only)
             for label in filter(names_group, named):
-                if users := self._minding(label, named[label]):
+                if users := self._packages_at_risk(label, named[label]):
                     found.setdefault(label, set()).update(users)
         return found
 
@@ -86,14 +86,14 @@ class ChangeImpact:
         from buildgraph.graph.users import Users
 
         users = Users(self._workspace, main_only=self._main_only)
-        return users.walk(sorted(labels), self._hands_on)
+        return users.walk(sorted(labels), self._propagates)
 
-    def _hands_on(self, edge: Edge) -> bool:
+    def _propagates(self, edge: Edge) -> bool:
         user = self._faults.likely.target(edge.source)
         is_member = isinstance(user, Rule) and members_attribute(user) == edge.attribute
-        return is_member or edge.attribute in _HANDING_ON
+        return is_member or edge.attribute in _PROPAGATING
 
-    def _reaching_far(self, package: Package) -> set[str]:
+    def _with_transitive_limits(self, package: Package) -> set[str]:
         """The targets whose limits reach past their direct users."""
         faults = self._faults
         groups = {x for x, target in package.declared.items() if isinstance(target, PackageGroup)}
@@ -103,7 +103,7 @@ class ChangeImpact:
             if (is_setting(rule) and PUBLIC not in faults.visibility.declared(rule))
             or (faults.is_testonly(label) and not rule.rule_class.test)
         }
-        # Only an alias hands those limits on.
+        # Only an alias forwards those limits.
         named = self._workspace.labels_named_in(package.id, main_only=self._main_only)
         for label in limited & named.keys():
             if any(
@@ -112,7 +112,7 @@ class ChangeImpact:
                 groups.add(label)
         return groups
 
-    def _minding(self, label: str, packages: list[str]) -> list[str]:
+    def _packages_at_risk(self, label: str, packages: list[str]) -> list[str]:
         """A library is taken to suit a package that has rules of its language."""
         faults = self._faults
         rules = [t for t in (faults.target(label), *faults.actuals(label)) if isinstance(t, Rule)]

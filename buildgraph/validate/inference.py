@@ -12,7 +12,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.labels import (
     folder_of,
     name_of,
@@ -45,18 +44,6 @@ _JAVA_ROOT = re.compile(
 
 
 def values_to_keep(
-    before: Workspace, old: Rule, after: Workspace, new: Rule, renamed: Callable[[str], str]
-) -> dict[str, Value]:
-    """What to write in a rule, once it or its files have moved, for it to mean what it did.
-
-    Empty if it does already. `main` is a canonical label. An attribute whose value was changed on
-    purpose is left out.
-    """
-    was, now = FileSets(KnownTargets(before)), FileSets(KnownTargets(after))
-    return dict(changed_inferences(was, old, now, new, renamed, after))
-
-
-def changed_inferences(
     was: FileSets,
     old: Rule,
     now: FileSets,
@@ -64,6 +51,11 @@ def changed_inferences(
     renamed: Callable[[str], str],
     after: Workspace,
 ) -> Iterator[tuple[str, Value]]:
+    """What to write in a rule, once it or its files have moved, for it to mean what it did.
+
+    Nothing if it does already. `main` is a canonical label. An attribute whose value was changed on
+    purpose is left out.
+    """
     attribute = entry_point_attribute(new)
     if attribute and attribute == entry_point_attribute(old) and (entry := entry_point(was, old)):
         entry = renamed(entry) if attribute == "main" else entry

@@ -21,7 +21,7 @@ _NOWHERE = "@~//"
 """A package to which only public targets are visible."""
 
 
-class Change(NamedTuple):
+class History(NamedTuple):
     """How a state came from an earlier one."""
 
     before: Faults
@@ -57,7 +57,7 @@ class Region:
         """Further ones of that sort, in which no cycle is looked for."""
         self.has_setting_files = False
         """Whether the labels of WORKSPACE, MODULE.bazel and .bazelrc are looked at too."""
-        self.change: Change | None = None
+        self.history: History | None = None
         self.new_edges: Sequence[Edge] | None = None
         """If it is known, the only edges that can have closed a cycle."""
         self.within: Callable[[], Container[str] | None] = lambda: None
@@ -82,7 +82,7 @@ class Region:
         return [
             Group(rules[0].rule_class, rules, set().union(*(rule.attrs for rule in rules)))
             for rules in by_class.values()
-            if not _is_opaque(rules[0])
+            if not rules[0].rule_class.opaque
         ]
 
     def stating(self, wanted: Callable[[Attribute], object]) -> Iterator[tuple[Rule, Attribute]]:
@@ -99,7 +99,7 @@ class Region:
         for rule in self.rules:
             labels = likely.labels(rule)
             distinct = set(labels)
-            if len(distinct) < len(labels) and not _is_opaque(rule):
+            if len(distinct) < len(labels) and not rule.rule_class.opaque:
                 found.repeating.append(rule)
             suspects = self._suspects(rule, distinct)
             if rule.rule_class.references:  # Other packages than the rule's decide on these.
@@ -135,7 +135,9 @@ class Region:
         lists = [
             each for package in (*self.packages, *self.users) for each in group_references(package)
         ]
-        rules = (rule for rule in self.rules if "visibility" in rule.attrs and not _is_opaque(rule))
+        rules = (
+            rule for rule in self.rules if "visibility" in rule.attrs and not rule.rule_class.opaque
+        )
         lists += ((rule.label, "visibility", rule.attrs["visibility"]) for rule in rules)
         return [
             Edge(source, entry, attribute, EdgeKind.REFERENCE)
@@ -143,7 +145,3 @@ class Region:
             if isinstance(entries, list)
             for entry in filter(names_group, entries)
         ]
-
-
-def _is_opaque(rule: Rule) -> bool:
-    return rule.rule_class.opaque

@@ -11,8 +11,8 @@ from buildgraph.edit.draft import Draft
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
-from buildgraph.proof.comparison import prove
 from tests.support.migration import check_step, mentions
+from tests.support.proof import prove
 from tests.support.tree import write_workspace
 
 PUBLIC = 'package(default_visibility = ["//visibility:public"])\n\n'

@@ -6,8 +6,8 @@ from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.proposal import Proposal
-from buildgraph.proof.comparison import prove
 from buildgraph.text.edits import Edit
+from tests.support.proof import prove
 
 FILES = {
     "lib/BUILD": """

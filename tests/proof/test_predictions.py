@@ -9,9 +9,9 @@ from buildgraph.edit.intent import Entries
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
-from buildgraph.proof.comparison import prove
 from buildgraph.text.edits import Edit
 from tests.support.migration import problems
+from tests.support.proof import prove
 
 LOAD = 'load("//:defs.bzl", "made")\n'
 

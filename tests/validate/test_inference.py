@@ -1,6 +1,8 @@
 import pytest
 
+from buildgraph.graph.known import KnownTargets
 from buildgraph.validate.faults import Faults
+from buildgraph.validate.file_sets import FileSets
 from buildgraph.validate.inference import entry_point, values_to_keep
 
 
@@ -55,4 +57,5 @@ def test_what_a_rule_needs_in_its_new_package(make_workspace, call, file, moved,
     after = before.edited({"a/BUILD": export.encode(), "b/BUILD": (export + build(moved)).encode()})
     names = {"//a:x": "//b:x", file: moved}
     old, new = before.target("//a:x"), after.target("//b:x")
-    assert values_to_keep(before, old, after, new, lambda x: names.get(x, x)) == kept
+    was, now = FileSets(KnownTargets(before)), FileSets(KnownTargets(after))
+    assert dict(values_to_keep(was, old, now, new, lambda x: names.get(x, x), after)) == kept

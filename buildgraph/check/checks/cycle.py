@@ -64,4 +64,4 @@ def _locate(scope: Scope, cycle: Cycle) -> list[Sighting]:
     )
     first = next(written, 0)
     cycle = cycle[first:] + cycle[:first]
-    return [scope.places.of_chain(cycle, cycle[0], f"dependency cycle: {describe_cycle(cycle)}")]
+    return [scope.locator.of_chain(cycle, cycle[0], f"dependency cycle: {describe_cycle(cycle)}")]

@@ -69,7 +69,7 @@ def find(scope: Scope) -> Iterator[Finding]:
         for attribute, key, index in _keys(rule):
             if conditions.can_take(rule.attrs[attribute].parts[index], key):
                 continue
-            branches = scope.places.rule(rule.label).attrs[attribute].parts[index]
+            branches = scope.locator.rule(rule.label).attrs[attribute].parts[index]
             text = next(each for each in branches.choices if each == key)
             never_holds = conditions.decided(key) is False
             # Of two branches with one value, either may be said to be the one that is taken.
@@ -77,7 +77,7 @@ def find(scope: Scope) -> Iterator[Finding]:
             if _is_written_in(text, branches) and (never_holds or not has_twin):
                 why = "it can never hold" if never_holds else "another always holds with it"
                 message = f"{rule.label} never takes the branch {key} in '{attribute}': {why}"
-                diagnostic, anchors = scope.places.of_text(rule.label, text, message)
+                diagnostic, anchors = scope.locator.of_text(rule.label, text, message)
                 from buildgraph.check.removals import RemoveBranch
 
                 step = RemoveBranch(attribute=attribute, key=key)

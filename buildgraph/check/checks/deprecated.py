@@ -52,7 +52,7 @@ def find(scope: Scope) -> Iterator[Finding]:
                 if scope.covers(edge) and (advice := _advice(scope, edge)):
                     message = f"{edge.source} depends on {edge.target}, which is deprecated"
                     place = (edge.source, edge.attribute, edge.target, f"{message}: {advice}")
-                    yield Finding(edge.source, edge.target, partial(scope.places.of_label, *place))
+                    yield Finding(edge.source, edge.target, partial(scope.locator.of_label, *place))
 
 
 def _advice(scope: Scope, edge: Edge) -> str:

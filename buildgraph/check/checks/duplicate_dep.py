@@ -73,11 +73,11 @@ def find(scope: Scope) -> Iterator[Finding]:
 
 
 def _locate(scope: Scope, fault: Fault) -> Iterator[Sighting]:
-    rule = scope.places.rule(fault.source)
+    rule = scope.locator.rule(fault.source)
     for first, second in duplicates(scope.faults, rule, (fault.attribute, fault.target)):
-        other = scope.places.of_text(rule.label, first.target, "")
+        other = scope.locator.of_text(rule.label, first.target, "")
         note = Note("the other one is here", other.diagnostic.span)
-        yield scope.places.of_text(rule.label, second.target, fault.message, note)
+        yield scope.locator.of_text(rule.label, second.target, fault.message, note)
 
 
 def _steps(fault: Fault) -> Sequence[Step]:

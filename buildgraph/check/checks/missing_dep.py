@@ -17,7 +17,7 @@ from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.keeping import Keeping
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
-from buildgraph.languages.index import Use
+from buildgraph.languages.index import ResolvedImport
 from buildgraph.languages.language import Status, When
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
@@ -134,7 +134,7 @@ def find(scope: Scope) -> Iterator[Finding]:
             yield Finding.at(rule.label, file, diagnostic, fix, (rule.span,))
 
 
-def _undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[Use, list[Rule]]]:
+def _undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[ResolvedImport, list[Rule]]]:
     """The imports that no direct dependency provides, each with the libraries that would."""
     libraries, files = scope.libraries, scope.libraries.files
     direct = (edge.target for edge in libraries.dependencies(rule.label))
@@ -153,7 +153,7 @@ def _undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[Use, list[Rule]]]:
                 yield use, public
 
 
-def _fix(scope: Scope, rule: Rule, use: Use, owners: list[Rule]) -> Fix | None:
+def _fix(scope: Scope, rule: Rule, use: ResolvedImport, owners: list[Rule]) -> Fix | None:
     edges = (Edge(rule.label, owner.label, "deps", EdgeKind.VALUE) for owner in owners)
     allowed = [edge.target for edge in edges if not scope.faults.of_edge(rule, edge)]
     if len(allowed) != 1:

@@ -118,7 +118,7 @@ def _of_step(
     for source, attribute in uses:
         if source not in allowed and (where is None or source in where):
             message = f"{source} names {old}, which {path} has replaced with {', '.join(new)}"
-            locate = partial(scope.places.of_label, source, attribute, old, message, note)
+            locate = partial(scope.locator.of_label, source, attribute, old, message, note)
             yield Finding(source, old, locate, fix if ":" in source else None)
 
 

@@ -129,7 +129,7 @@ def _locate(
     what = "headers" if language.is_textual else "files"
     message = f"{edge.source} depends on {edge.target}, but {language.verb} none of its {what}"
     notes = [Note(f"no fix, as {doubt}")] if doubt else []
-    sighting = scope.places.of_edge(edge, message, *notes)
+    sighting = scope.locator.of_edge(edge, message, *notes)
     span = sighting.diagnostic.span
     assert span
     if not (keeping.holds_entry(span) or keeping.holds([span, *sighting.anchors], edge.attribute)):

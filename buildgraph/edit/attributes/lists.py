@@ -80,12 +80,12 @@ def list_goal(
     new = [fact.entry for fact in facts_of(_meaning(field, missing))]
 
     def goes(fact: Fact) -> bool:
-        return (field.is_stated and leaves(fact)) or _gives_way(field, fact, new, branch)
+        return (field.is_stated and leaves(fact)) or _is_superseded(field, fact, new, branch)
 
     kept = [fact for fact in field.facts if not goes(fact)]
     if not missing and len(kept) == len(field.facts):
         return None
-    if message := _objection(field, kept, new, branch):
+    if message := _refusal_reason(field, kept, new, branch):
         return refused(field.name, Diagnostic(message, field.span))
     parts: list[Sequence[Way]] = []
     if field.is_stated and (strings := [f.key for f in facts_of(field.traced_value) if goes(f)]):
@@ -137,14 +137,16 @@ def _missing(field: Field, kept: list[Fact], add: Value, branch: str | None) -> 
     return add if absent and not field.is_sortable else absent
 
 
-def _gives_way(field: Field, fact: Fact, new: list[Value], branch: str | None) -> bool:
+def _is_superseded(field: Field, fact: Fact, new: list[Value], branch: str | None) -> bool:
     """Whether an entry may not stay beside the new ones: a narrower twin, or `private`."""
     if field.is_visibility and new:
         return fact.entry == PRIVATE or PUBLIC in new
     return branch is None and field.type in LABEL_LISTS and fact.entry in new
 
 
-def _objection(field: Field, kept: list[Fact], new: list[Value], branch: str | None) -> str | None:
+def _refusal_reason(
+    field: Field, kept: list[Fact], new: list[Value], branch: str | None
+) -> str | None:
     keys = {fact.key for fact in kept if branch in (None, fact.condition)}
     if field.is_dict and (taken := keys.intersection(key for key, _ in new)):
         return f"'{field.attribute}' has another value for '{min(taken)}': see replace_value"

@@ -29,7 +29,7 @@ def removal_ways(field: Field, strings: Sequence[str], *, tidy: bool = True) -> 
     entries = ([[each] for each in _removals(field, s)] for s in strings if not words[id(s)])
     rounds = combined(entries)
     ways = [way for removals in rounds for way in ways_without(field, removals, tidy=tidy)]
-    return combined([*split, *[ways] * (len(split) < len(words))])
+    return combined([*split, ways] if len(split) < len(words) else split)
 
 
 def ways_without(field: Field, removals: Sequence[Removal], *, tidy: bool = True) -> list[Way]:

@@ -63,13 +63,13 @@ class Duplicates:
     def resolve(self, uses: Uses, *, reverse: bool = False) -> Dropped | Clash:
         """What traced uses drop, or a clash that remains. `reverse` takes the other of equals."""
         dropped: dict[Use, set[str]] = defaultdict(set)
-        for clash in filter(self._meet, clashes(uses)):
+        for clash in filter(self._can_coincide, clashes(uses)):
             pair = sorted(clash[1:3], key=lambda use: is_bzl_file(self._list_of(use).path))
             left = [use for use in clash.rivals if clash.label not in dropped[use]]
             if all(use in left for use in pair):
                 order = reversed(pair) if reverse else pair
-                if spare := next((use for use in order if self._is_spare(use, left)), None):
-                    dropped[spare].add(clash.label)
+                if redundant := next((use for use in order if self._is_redundant(use, left)), None):
+                    dropped[redundant].add(clash.label)
                 # What an opaque function does with a label is not known: no ground to refuse.
                 elif all(use.found.role is not Role.POSSIBLE for use in pair):
                     return clash
@@ -81,7 +81,7 @@ class Duplicates:
         lists = [Span(p.path, *p.parent[:2]) for p in places if type(p.parent) is syntax.List]
         return lists[-1] if lists else Span("", id(use), 0)
 
-    def _meet(self, clash: Clash) -> bool:
+    def _can_coincide(self, clash: Clash) -> bool:
         first, second = clash.changing.found, clash.other.found
         if first.branches is second.branches:
             return first.condition == second.condition
@@ -89,7 +89,7 @@ class Duplicates:
             return True
         return self._conditions.can_hold_together([_edge(clash.changing), _edge(clash.other)])
 
-    def _is_spare(self, use: Use, rivals: list[Use]) -> bool:
+    def _is_redundant(self, use: Use, rivals: list[Use]) -> bool:
         others = [other for other in rivals if other is not use]
         if use.skip_reason:
             return False

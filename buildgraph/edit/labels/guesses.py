@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import cache
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.edit.labels import unreached
+from buildgraph.edit.labels import literal_roles
 from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.labels.uses import OUT_OF_SCOPE
@@ -37,17 +37,17 @@ class _Readers:
     """The rules that a file may feed."""
 
     def __init__(self, packages: list[Package]) -> None:
-        self.targets = sorted((r for p in packages for r in p.rules.values()), key=_span)
+        self.targets = sorted((r for p in packages for r in p.rules.values()), key=_start)
 
     def made_by(self, statement: Span) -> list[Rule]:
         first, last = (
-            bisect_left(self.targets, (statement.path, offset), key=_span)
+            bisect_left(self.targets, (statement.path, offset), key=_start)
             for offset in statement[1:]
         )
         return self.targets[first:last]
 
 
-def _span(rule: Rule) -> tuple[str, int]:
+def _start(rule: Rule) -> tuple[str, int]:
     return rule.span[:2]
 
 
@@ -71,7 +71,8 @@ class Guesses:
             chain = editors[word.span.path].tree.covering(word.span)
             ways = self._guess(word, chain)
             if isinstance(ways, str):
-                self._left += [(word, ways)] * bool(ways)
+                if ways:
+                    self._left.append((word, ways))
             elif isinstance(chain[-2], syntax.Load):
                 self.loads += (c for way in ways[:1] for c in way if c.rank != Rank.KEEP)
             elif ways and all(change.rank != Rank.KEEP for change in ways[0]):
@@ -82,10 +83,8 @@ class Guesses:
         """The words that stay, but for those in the places that are `settled`."""
         left = list(self._left)
         for goal in filter(self.goals.__contains__, chooser.failed):
-            word, reason = (
-                self.goals[goal],
-                "where it is no dependency, and a change would alter the graph",
-            )
+            word = self.goals[goal]
+            reason = "where it is no dependency, and a change would alter the graph"
             for harm in chooser.harms_of(goal):
                 if any(word.text in string for string in harm.lost):
                     reason = f"in '{harm.attribute}'"
@@ -100,14 +99,18 @@ class Guesses:
     def _guess(self, word: Word, chain: list[Node]) -> list[Way] | str:
         """The ways to edit a word; or else the reason to list it, if there is one."""
         editor, literal = self._editors[word.span.path], chain[-1]
-        if not word.text.startswith(("//", "@", ":")) and not unreached.is_dependency(chain):
+        if not word.is_label_like and not literal_roles.is_dependency(chain):
             return ""
         if not isinstance(literal, syntax.String):
             before = editor.text[line_start(editor.text, word.span.start) : word.span.start]
             return "in a comment" if "#" in before else ""
         if any(editor.span(node) in self._relabeling.handled for node in chain[1:]):
             return ""
-        if word.text[0] == ":" and is_bzl_file(editor.path) and not unreached.is_anchored(chain):
+        if (
+            word.text[0] == ":"
+            and is_bzl_file(editor.path)
+            and not literal_roles.is_anchored(chain)
+        ):
             return ""
         is_load = isinstance(chain[-2], syntax.Load | syntax.LoadedName)
         if is_load and not self._relabeling.renames:
@@ -116,12 +119,12 @@ class Guesses:
         if not is_bzl_file(editor.path) or self._relabeling.selects:
             readers = self._readers(editor.path)
             made = readers.made_by(editor.span(chain[1]))
-            if reason := self._why_unwanted(word, made, readers.targets, reader):
+            if reason := self._skip_reason(word, made, readers.targets, reader):
                 return reason
             reader = made[0].label if made else reader
         return self._ways(word, chain, to_unicode(literal.value), reader)
 
-    def _why_unwanted(self, word: Word, made: list[Rule], fed: list[Rule], package: str) -> str:
+    def _skip_reason(self, word: Word, made: list[Rule], fed: list[Rule], package: str) -> str:
         selects = self._relabeling.selects
         if selects and not all(map(selects, [rule.label for rule in made or fed] or [package])):
             return OUT_OF_SCOPE
@@ -138,16 +141,16 @@ class Guesses:
         place = Place(path, chain[-1], chain[-2])
         labels = list(relabeling.replacements(word.label) or ()) if word.label else []
         rewriting = relabeling.rewriting(self._editors, text, word.label, labels, reader)
-        reason = unreached.why_no_label(chain, lambda: self._workspace.syntax(path))
-        if text != word.text or not labels or reason == unreached.PIECE:
-            keyword = unreached.keyword_around(chain)
-            if reason == "in a docstring" or keyword in unreached.INERT_ARGUMENTS:
+        reason = literal_roles.why_no_label(chain, lambda: self._workspace.syntax(path))
+        if text != word.text or not labels or reason == literal_roles.PIECE:
+            keyword = literal_roles.keyword_around(chain)
+            if reason == "in a docstring" or keyword in literal_roles.INERT_ARGUMENTS:
                 return reason
             if len(labels) == 1 and any(found[1] == word.text for found in expansions(text)):
                 return list(rewriting.of_word(place, word.text))
             if text.startswith(word.text) and (piece := relabeling.respelt(text, reader)) != text:
                 return [[string_change(place, [piece], sort=False)]]
-            return reason or unreached.NO_LABEL
+            return reason or literal_roles.NO_LABEL
         if reason:
             return reason
         is_key = isinstance(place.parent, syntax.Entry) and place.parent.key is place.node
@@ -159,7 +162,7 @@ class Guesses:
         if is_key and labels[0] in present:
             return "as a key, beside the new label"
         rewriting.new = [label for label in labels if label not in present]
-        rewriting.sort = not _order_counts(chain, self._editors[path].text)
+        rewriting.sort = not _order_matters(chain, self._editors[path].text)
         return (
             list(rewriting.of_whole(place, text))
             if rewriting.new
@@ -181,9 +184,9 @@ class Guesses:
         return found
 
 
-def _order_counts(chain: list[Node], text: str) -> bool:
+def _order_matters(chain: list[Node], text: str) -> bool:
     """In the row of a table, and in the inputs of a command that takes them all as `$(SRCS)`."""
     if len(chain) > 2 and isinstance(chain[-3], syntax.List | syntax.Tuple):
         return True
-    is_input = unreached.keyword_around(chain) == "srcs"
+    is_input = literal_roles.keyword_around(chain) == "srcs"
     return is_input and "$(SRCS)" in text[chain[1].start : chain[1].end]

@@ -59,7 +59,7 @@ class Occurrence(NamedTuple):
     branches: Branches | None = None
 
 
-Change = Callable[[Occurrence], Sequence[str]]
+Substitution = Callable[[Occurrence], Sequence[str]]
 """Gives the labels that take an occurrence's place. Only an entry may have several, and only an
 entry or a key none. What it gives for plain text is ignored."""
 
@@ -89,7 +89,7 @@ class Mapper:
     """Labels in a `$(location)` come out in canonical form, so that values can be compared."""
 
     def __init__(
-        self, parse: Callable[[str], str], change: Change, text: Callable[[str], str] = str
+        self, parse: Callable[[str], str], change: Substitution, text: Callable[[str], str] = str
     ) -> None:
         """`text` gives the new form of each string that is no label."""
         self._text = text

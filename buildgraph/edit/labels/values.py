@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
-from buildgraph.edit.labels.occurrences import INERT, PACKAGE_LIST, Change, Mapper
+from buildgraph.edit.labels.occurrences import INERT, PACKAGE_LIST, Mapper, Substitution
 from buildgraph.graph.diff import KIND, Subject, stated_values, type_of
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, REFERENCE_TYPES, Value
@@ -63,7 +63,7 @@ def mapped_value(
     subject: Subject,
     attribute: str,
     value: Value,
-    change: Change,
+    change: Substitution,
     text: Callable[[str], str] = str,
 ) -> Value:
     package = package_of(subject_name(subject))

@@ -36,7 +36,7 @@ from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 
 _MOST_NAMED = 8
-_TELLING_FAILURES = 3
+_FAILURES_BEFORE_MACRO_BODY = 3
 
 Key = tuple[str, str]
 """A subject and one of its attributes."""
@@ -84,14 +84,16 @@ class Chooser:
     def run(self, *, all_or_none: bool = False) -> bool:
         """Whether the last experiment had the final edits, and came out as intended."""
         while True:
-            self._settle_claims()
+            self._resolve_conflicts()
             self._experiments.intent = self._intent()
             if all_or_none and not all(goal.optional for goal in self.failed):
                 return False
             found = self._experiments.run(self.changes)
             asked = {(goal.subject, name) for goal in self._left for name in goal.expected}
             harms = [harm for harm in found if harm.lost or harm[:2] not in asked]
-            if not (self._follow(harms) or self._ban(harms, asked) or self._advance(found)):
+            if not (
+                self._follow_companions(harms) or self._ban(harms, asked) or self._advance(found)
+            ):
                 return not found
 
     def write_to(self, proposal: Proposal) -> None:
@@ -114,7 +116,7 @@ class Chooser:
         needs = {label for goal in self._left for label in goal.needs}
         return Intent(values | self._following, needs=needs)
 
-    def _settle_claims(self) -> None:
+    def _resolve_conflicts(self) -> None:
         while True:
             ways = (left[0] for choices in self._left.values() for left in choices.values())
             wanted = [change for way in ways for change in way]
@@ -124,12 +126,12 @@ class Chooser:
             highest = (c for c in wanted if c.claim is None or c.rank == top[c.claim])
             self.changes = list(dict.fromkeys(c for c in highest if c.rank != Rank.KEEP))
             claims = Counter(change.claim for change in self.changes if change.claim)
-            if not (rivals := [change for change in self.changes if claims[change.claim] > 1]):
+            if not (conflicting := [change for change in self.changes if claims[change.claim] > 1]):
                 return
-            self._banned |= {change: [] for change in rivals}
-            self._leave_banned()
+            self._banned |= {change: [] for change in conflicting}
+            self._skip_banned_ways()
 
-    def _follow(self, harms: list[Harm]) -> bool:
+    def _follow_companions(self, harms: list[Harm]) -> bool:
         """Tries once, for each attribute, whether it changes as the companions of labels would."""
         before = set(self._following)
         for key in (harm[:2] for harm in harms if harm.attribute):
@@ -153,7 +155,7 @@ class Chooser:
         if len(self._banned) == count:
             return False
         self._prefer_macro_bodies()
-        self._leave_banned()
+        self._skip_banned_ways()
         return True
 
     def _advance(self, found: list[Harm]) -> bool:
@@ -168,17 +170,17 @@ class Chooser:
                 if (goal.subject, k) in deviating
             }
             if unmet:
-                self._wake(goal)
+                self._load_choices(goal)
                 for name, strings in unmet.items():
                     self._advance_for(goal, name, strings)
                 moved = True
             elif package_of(goal.subject) in broken:  # Perhaps for want of this goal's edits.
-                self._wake(goal)
+                self._load_choices(goal)
                 for left in self._left.get(goal, {}).values():
                     if not left[0] and len(left) > 1:
                         del left[0]
                         moved = True
-        self._leave_banned()
+        self._skip_banned_ways()
         return moved
 
     def _advance_for(self, goal: Goal, attribute: str, strings: frozenset[str]) -> None:
@@ -191,15 +193,15 @@ class Chooser:
         for choice in movable:
             del self._left[goal][choice][0]
 
-    def _wake(self, goal: Goal) -> None:
+    def _load_choices(self, goal: Goal) -> None:
         if goal.later and goal in self._waiting:
             self._waiting.remove(goal)
             self._begin(goal, goal.later())
 
     def _begin(self, goal: Goal, choices: Sequence[Choice]) -> None:
         self._left[goal] = {choice: list(choice.ways) for choice in choices}
-        if hopeless := [choice for choice in choices if not choice.ways]:
-            self._fail(goal, hopeless)
+        if impossible := [choice for choice in choices if not choice.ways]:
+            self._fail(goal, impossible)
 
     def _fail(self, goal: Goal, choices: Sequence[Choice]) -> None:
         del self._left[goal]
@@ -208,15 +210,15 @@ class Chooser:
             for choice in choices or [Choice([])]
         }
 
-    def _leave_banned(self) -> None:
+    def _skip_banned_ways(self) -> None:
         for goal, choices in list(self._left.items()) if self._banned else ():
             for left in choices.values():
                 while left and (banned := [c for c in left[0] if c in self._banned]):
                     exemptions = (self._exemption(self._banned[change]) for change in banned)
                     is_final = any(each and each.is_final for each in exemptions)
                     del left[: len(left) if is_final else 1]
-            if spent := [choice for choice, left in choices.items() if not left]:
-                self._fail(goal, spent)
+            if exhausted := [choice for choice, left in choices.items() if not left]:
+                self._fail(goal, exhausted)
 
     def _prefer_macro_bodies(self) -> None:
         failures = Counter(
@@ -224,7 +226,11 @@ class Chooser:
             for change, harms in self._banned.items()
             if any(harm.error and harm.calls and is_bzl_file(harm.calls[0].path) for harm in harms)
         )
-        failing = {name for name, count in failures.items() if name and count >= _TELLING_FAILURES}
+        failing = {
+            name
+            for name, count in failures.items()
+            if name and count >= _FAILURES_BEFORE_MACRO_BODY
+        }
         for choices in self._left.values() if failing else ():
             for left in choices.values():
                 if any(self._called(change) in failing for change in left[0]):
@@ -251,7 +257,7 @@ class Chooser:
                 cause = banned and Diagnostic(self._cause(self._banned[banned]), banned.span)
                 subjects[cause or choice.failure or goal.failure] += filter(None, [goal.subject])
         left = {
-            k: [Note(f"so this is not done for {some_targets(v)}")]
+            k: [Note(f"so this is not done for {_some_targets(v)}")]
             for k, v in subjects.items()
             if v
         }
@@ -268,7 +274,7 @@ class Chooser:
         alike = (
             h for h in harms if (h.attribute, self._exemption([h])) == (first.attribute, exemption)
         )
-        names = some_targets([harm.subject for harm in alike])
+        names = _some_targets([harm.subject for harm in alike])
         if not first.attribute:
             return f"an edit here would also declare or remove {names}"
         loss = f", and take away {min(first.lost)}" if first.lost else ""
@@ -276,5 +282,5 @@ class Chooser:
         return f"an edit here would also change '{first.attribute}' of {names}{detail}"
 
 
-def some_targets(names: list[str]) -> str:
+def _some_targets(names: list[str]) -> str:
     return some_of(sorted(set(names)), _MOST_NAMED)

@@ -4,7 +4,7 @@ They are in the order in which a person would try them, the innermost literal fi
 
 1. a literal that spells the string: whole, as a word to be split off, or in a `$(location)`;
 2. a literal that is a piece of it, such as the `"v1"` that a macro puts after `"//log:"`;
-3. a constant expression that computes it or hands it on, which a literal replaces;
+3. a constant expression that computes it or forwards it, which a literal replaces;
 4. a piece that others build on too: in a macro's body, or a constant that names a package.
 
 Whether a way has the wanted effect, and no other, is for the chooser to find out.
@@ -35,7 +35,7 @@ Spelling = Callable[[str, str, str, bool], str | None]
 
 _LISTING_FILES = ("glob", "subpackages")
 _SPLITTING = ("split", "rsplit", "splitlines", "partition", "rpartition")
-_HANDING_ON = (syntax.Name, syntax.Dot, syntax.Index, syntax.Call)
+_FORWARDING = (syntax.Name, syntax.Dot, syntax.Index, syntax.Call)
 
 
 @dataclass
@@ -154,7 +154,7 @@ class Rewriting:
             place
             for string in strings
             for number, place in enumerate(places_of(self.editors, string, parts=False))
-            if (isinstance(place.node, _HANDING_ON) or number == 0)
+            if (isinstance(place.node, _FORWARDING) or number == 0)
             and not isinstance(place.node, syntax.String)
             and not is_call_of(place.node, *_LISTING_FILES, *_SPLITTING)
             and not is_variable(self.editors, place.span)

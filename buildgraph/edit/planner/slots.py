@@ -69,7 +69,7 @@ class Slots:
                 if self._may_read_table(span, slot):
                     rows = self._columns(tuple(calls[:depth]), span, keyword, inner)
                     own = [cell for piece in sorted(pieces) for cell in rows.get(piece, ())]
-                    cells += own or rows[""] * (len(rows[""]) <= _MOST_UNNAMED_ROWS)
+                    cells += own or (rows[""] if len(rows[""]) <= _MOST_UNNAMED_ROWS else [])
             found[:0] = level
             # Beside a parameter of the attribute's own name, others such as `gpu_deps` are no use.
             keywords = [attribute] if attribute in outer else list(dict.fromkeys(outer))

@@ -80,7 +80,8 @@ class Tables:
                 ]
             case syntax.Call(function=syntax.Name(name="zip" | "enumerate" as name)):
                 columns = [[m for c in of(a.value) for m in _members(c)] for a in node.arguments]
-                columns[:0] = [[]] * (name == "enumerate")
+                if name == "enumerate":
+                    columns.insert(0, [])
                 rows = zip_longest(*columns, fillvalue=Cell(path, None))
                 return [Cell(path, None, None, [Cell(path, None, None, row) for row in rows])]
             case syntax.Call(function=syntax.Name(name="sorted" | "list"), arguments=[first, *_]):

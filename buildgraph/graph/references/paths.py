@@ -148,7 +148,9 @@ class PathFinder:
             offset += len(segment) + 1
             yield offset, ROOT
         if before.endswith(("'", '"')) and "." in word and word[0] != "/":
-            yield from [(0, FOLDER)] * knows_folder + [(0, UNKNOWN)]
+            if knows_folder:
+                yield 0, FOLDER
+            yield 0, UNKNOWN
 
 
 def commands(rule: Rule) -> Iterator[tuple[str, str]]:

@@ -75,7 +75,8 @@ def definitions(workspace: Workspace, path: str) -> Iterator[Edge]:
             found = list(_label_literals(node))
             if settings and type(node) is syntax.String:  # A transition's keys.
                 is_key = read_target(workspace, node.value, workspace.package_at(path)) in settings
-                found += [(node, "settings", EdgeKind.TRANSITION)] * (is_key and "//" in node.value)
+                if is_key and "//" in node.value:
+                    found.append((node, "settings", EdgeKind.TRANSITION))
             for string, name, kind in found:
                 is_label = string.value.startswith(("//", "@", ":")) or name != "build_file"
                 if is_label and Span(path, string.start, string.end) not in seen:

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 
-from buildgraph.edit.labels.unreached import keyword_around
+from buildgraph.edit.labels.literal_roles import keyword_around
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.edit.starlark.literals import string_literals

@@ -30,7 +30,7 @@ def value_code(value: object) -> str:
 def call_code(function: str, arguments: Mapping[str, object]) -> str:
     """The keyword "" is for a positional argument. A value of None is left out."""
     codes = [
-        f"{keyword} = " * bool(keyword) + value_code(value)
+        f"{keyword} = {value_code(value)}" if keyword else value_code(value)
         for keyword, value in arguments.items()
         if value is not None
     ]

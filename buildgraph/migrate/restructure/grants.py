@@ -19,7 +19,7 @@ from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.restructure.exports import export
 from buildgraph.migrate.restructure.stages import Stages
 
-Entries = dict[tuple[str, str], set[str]]
+Additions = dict[tuple[str, str], set[str]]
 """What to add to each list, by its subject and attribute."""
 
 
@@ -35,7 +35,7 @@ class Grants:
         """`users` are packages that gain dependencies."""
         stages, moves = self._stages, self._moves
         files: dict[str, set[str]] = defaultdict(set)
-        entries: Entries = defaultdict(set)
+        entries: Additions = defaultdict(set)
         trees = {moves(x): top for x in stages.near if (top := moves.tree_of(x)) is not None}
         needs = [*((moves(old), moves(package_of(old))) for old in aliases), *self._lacking(users)]
         for label, user in dict.fromkeys(needs):
@@ -78,7 +78,8 @@ class Grants:
         user = package_of(new.label)
         same = (each for each in references_of(old) if self._moves(each.target) == edge.target)
         if self._is_bare_file(edge.target, user):
-            return [(edge.target, user)] * all(self._stages.before.target(x.target) for x in same)
+            existed = all(self._stages.before.target(each.target) for each in same)
+            return [(edge.target, user)] if existed else []
         lacking = self._new.lacking(new, edge)
         if lacking and any(self._old.lacking(old, each) for each in same):
             return []
@@ -105,7 +106,7 @@ class Grants:
             return package_of(label), "default_visibility"
         return label, "visibility"
 
-    def _add(self, entries: Entries) -> None:
+    def _add(self, entries: Additions) -> None:
         """Where a macro allows nothing narrower, its whole call widens, or else its package."""
         if not entries:
             return
@@ -113,7 +114,7 @@ class Grants:
         failed = entries.keys() - proposal.intent.values.keys()
         for whole_package in (False, True):
             if proposal.refusals:
-                wider: Entries = defaultdict(set)
+                wider: Additions = defaultdict(set)
                 for key, added in entries.items():
                     for each in self._wider(*key, whole_package) if key in failed else [key]:
                         wider[each] |= added
@@ -151,7 +152,7 @@ class Grants:
         export(self._stages, exports)
 
 
-def _changes(entries: Entries) -> list[ListChange]:
+def _changes(entries: Additions) -> list[ListChange]:
     changes = []
     for (subject, attribute), added in sorted(entries.items()):
         labels = [package_entry(x, "") if attribute == "packages" else x for x in sorted(added)]

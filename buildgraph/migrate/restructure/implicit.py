@@ -24,7 +24,7 @@ from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.validate.file_sets import FileSets
-from buildgraph.validate.inference import changed_inferences, entry_point
+from buildgraph.validate.inference import entry_point, values_to_keep
 
 _INHERITED: dict[str, tuple[str, Value]] = {
     "visibility": ("default_visibility", [PRIVATE]),
@@ -40,14 +40,14 @@ _OPTIONAL = ("visibility", "deprecation", "applicable_licenses", "licenses")
 """Where a macro passes none of these on, the move goes ahead: no build needs them kept exactly."""
 _ENTRY_POINTS = ("main", "main_class", "test_class")
 
-Change = tuple[Subject, str, Value]
+NewValue = tuple[Subject, str, Value]
 """A value to write, or None for one to take out."""
 
 
 def keep_implicit_values(stages: Stages) -> None:
     before, moves = stages.before, stages.moves
     # Bazel makes what is under javatests/ testonly, so a tree that moves can change its defaults.
-    changes: list[Change] = []
+    changes: list[NewValue] = []
     for old in before.packages([x for x in stages.near if moves(x) != x]):
         was, new = bool(old.defaults.get("default_testonly")), stages.now.package(moves(old.id))
         if was != bool(new.defaults.get("default_testonly")) and not new.errors:
@@ -62,7 +62,7 @@ def keep_implicit_values(stages: Stages) -> None:
     )
 
 
-def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
+def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewValue]:
     moves = stages.moves
     for old, new in pairs:
         if package_of(new.label) == moves(package_of(old.label)):
@@ -111,7 +111,7 @@ def _features(own: Value, ours: list[str], theirs: list[str]) -> list[str]:
     return kept + [f"-{each}" for each in theirs if each[:1] != "-" and each not in decided]
 
 
-def _suites(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
+def _suites(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewValue]:
     """A `test_suite` that names no tests has those of its package. One that moves keeps them."""
     for old, new in pairs:
         had = set(map(stages.moves, old.attrs.get(IMPLICIT_TESTS, ())))
@@ -122,10 +122,10 @@ def _suites(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
                 stages.proposal.notes.append(f"{new.label} loses or gains: {', '.join(changed)}")
 
 
-def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change]:
+def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewValue]:
     was, now = FileSets(KnownTargets(stages.before)), FileSets(KnownTargets(stages.now))
     for old, new in pairs:
-        for name, value in changed_inferences(was, old, now, new, stages.moves, stages.now):
+        for name, value in values_to_keep(was, old, now, new, stages.moves, stages.now):
             # A file that leaves a prefix would change how the others are imported: see validate/.
             if not name.startswith("strip_") or new.label != old.label or stages.moves.trees:
                 yield new, name, value
@@ -136,7 +136,7 @@ def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[Change
                 yield new, name, None
 
 
-def write_values(stages: Stages, changes: list[Change]) -> None:
+def write_values(stages: Stages, changes: list[NewValue]) -> None:
     fields, goals = Fields(stages.now), []
     for subject, name, value in changes:
         field = fields.of(subject, name, schema_type(subject, name) or guessed_type(name, value))

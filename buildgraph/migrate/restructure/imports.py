@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.languages.index import Index, Use
+from buildgraph.languages.index import Index, ResolvedImport
 from buildgraph.languages.language import Import, Language, Status, When, stem
 from buildgraph.languages.renaming import renamed_file
 from buildgraph.languages.rule_files import execution_path
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class _Need(NamedTuple):
     """An old import, with the view and the file that it has afterwards."""
 
-    use: Use
+    use: ResolvedImport
     view: View
     file: str
 
@@ -61,7 +61,7 @@ class MovedImports:
             if use.found.status in (Status.FOUND, Status.UNOWNED)
         ]
 
-    def _new_rule(self, use: Use) -> str | None:
+    def _new_rule(self, use: ResolvedImport) -> str | None:
         """The same rule under its new name, unless the importing file has joined another."""
         label = use.view.rule and self._moves(use.view.rule.label)
         if label and (path := self._renamed(use.path) if use.path else "") != use.path:

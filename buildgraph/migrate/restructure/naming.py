@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Note, Span, some_of
 from buildgraph.edit.attributes.facts import strings_in
+from buildgraph.edit.planner.places import spans_of
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.tree import argument
 from buildgraph.loading.files import folders_above, is_file
@@ -16,7 +17,7 @@ from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGrou
 from buildgraph.migrate.restructure.declarations import Declaration, entry_at, statement_at
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.starlark import syntax
-from buildgraph.starlark.origins import ancestry, origin_of
+from buildgraph.starlark.origins import ancestry, literals_of, origin_of
 from buildgraph.starlark.values import to_unicode
 
 if TYPE_CHECKING:
@@ -45,9 +46,8 @@ class Naming:
         self._editors = editors
         self._made_from: dict[Span, dict[str, None]] = {}
         for label in self._names():
-            for origin in (string.origin for string in ancestry(label)):
-                for span in (origin.span, *origin.uses):
-                    self._made_from.setdefault(span, {})[str(label)] = None
+            for span in spans_of(label):
+                self._made_from.setdefault(span, {})[str(label)] = None
 
     def _names(self) -> Iterator[str]:
         """Of all that the package declares, and of the files whose names are computed."""
@@ -81,10 +81,13 @@ class Naming:
         folder, texts = folder_of(rule.label), []
         for string in (x for value in rule.attrs.values() for x in strings_in(value)):
             made = (x for x in ancestry(string) if not (x.origin.literal or x.origin.parts))
-            texts += [string] * any(each == folder for each in made)
+            if folder in made:
+                texts.append(string)
         for label in rule.dependencies() if texts else ():
             other = self.package.rules.get(label)
-            for file in other.outputs if other else [label] * (label in self.package.targets):
+            if other is None and label not in self.package.targets:
+                continue
+            for file in other.outputs if other else [label]:
                 paths = (
                     f"{folder}/{x}" for x in (name_of(file), *folders_above([name_of(file)])) if x
                 )
@@ -110,7 +113,7 @@ class Naming:
         call = self._editors.node(target.span)
         given = argument(call, "name") if isinstance(call, syntax.Call) else None
         if origin and given and not isinstance(given.value, syntax.String):
-            place = Span(self.package.build_file, given.value.start, given.value.end)
+            place = self._editors[self.package.build_file].span(given.value)
             if self._has_own_call(target) and place in (origin.span, *origin.uses):
                 return NameSite(place, was, name)
         for string in ancestry(target.label):
@@ -152,10 +155,9 @@ class Naming:
         raise Refused(str(target.label), cause, target.span, *macro_notes(target))
 
     def _declarations(self, target: Named) -> Iterator[Declaration]:
-        origins = [string.origin for string in ancestry(target.label)]
-        spans = [span for origin in origins for span in (origin.span, *origin.uses)]
-        places = [(target.span, False)] * self._has_own_call(target)
-        for span in (origin.span for origin in origins if origin.literal):
+        spans = list(spans_of(target.label))
+        places = [(target.span, False)] if self._has_own_call(target) else []
+        for span in (literal.origin.span for literal in literals_of(target.label)):
             if self._editors.workspace.label_at(span.path):
                 editor = self._editors[span.path]
                 # A list in a macro's body serves all its callers.

@@ -23,7 +23,7 @@ from buildgraph.migrate.restructure.load_grants import grant_loads
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.new_packages import create_packages
-from buildgraph.migrate.restructure.repositories import Declarations
+from buildgraph.migrate.restructure.repositories import RepositoryRenamer
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.stages import Stages
@@ -59,10 +59,10 @@ def _relabelled(change: Restructuring) -> Stages:
     """The stages up to the first that needs every label to be right."""
     workspace, moves = change.editors.workspace, change.moves
     respelling = Respelling(workspace, moves, change.selects)
-    declarations = Declarations(change.editors, moves.repositories)
-    respelling.renamed = declarations.rename()
-    declarations.respell_expansions(respelling)
-    respelling.handled |= declarations.handled | change.handled
+    renamer = RepositoryRenamer(change.editors, moves.repositories)
+    respelling.renamed = renamer.rename()
+    renamer.respell_expansions(respelling)
+    respelling.handled |= renamer.handled | change.handled
     intent = Intent(rename=moves, files=moves.files)
     references = follow_references(workspace, intent, respelling)
     references.add(follow_paths(workspace, intent))

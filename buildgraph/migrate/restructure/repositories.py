@@ -76,7 +76,7 @@ def check_repository(workspace: Workspace, moves: Moves, old: str) -> None:
             raise Refused(pattern, f"cannot rename @{old} to @{new}: that name is taken", taken)
 
 
-class Declarations:
+class RepositoryRenamer:
     def __init__(self, editors: Editors, names: dict[str, str]) -> None:
         self.handled: set[Span] = set()
         """The strings that look like labels and are not."""

@@ -14,8 +14,8 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import existing
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.places import Places
 from buildgraph.migrate.restructure.moves import Moves, Refused
+from buildgraph.migrate.span_map import SpanMap
 from buildgraph.text.changes import FileChange
 from buildgraph.text.edits import Edit
 
@@ -28,7 +28,7 @@ class Stages:
         """The proposal is the first round, and collects the others."""
         self.before, self.moves, self.proposal = before, moves, proposal
         self._draft = Draft.of(before).applied(proposal)
-        self._places: dict[bool, Places] = {}
+        self._span_maps: dict[bool, SpanMap] = {}
 
     @property
     def now(self) -> Workspace:
@@ -39,7 +39,7 @@ class Stages:
 
     def apply(self, edits: Iterable[Edit]) -> None:
         if made := list(edits):
-            self._draft, self._places = self._draft.applied(Proposal(made)), {}
+            self._draft, self._span_maps = self._draft.applied(Proposal(made)), {}
             if self.proposal.changes_files or self.proposal.intent.rename:
                 self.proposal.afterwards.append(lambda _: made)
             else:
@@ -70,16 +70,16 @@ class Stages:
 
     def at_start(self, diagnostic: Diagnostic) -> Diagnostic:
         """A diagnostic about the present state, with its places as they were at the start."""
-        return self._shift(forward=False).diagnostic(diagnostic, self.now)
+        return self._span_map(forward=False).diagnostic(diagnostic, self.now)
 
     def at_present(self, span: Span) -> Span:
         """Where a place of the old workspace is now."""
-        return self._shift(forward=True).span(span, self.before) or span
+        return self._span_map(forward=True).span(span, self.before) or span
 
-    def _shift(self, forward: bool) -> Places:
-        if forward not in self._places:
-            self._places[forward] = Places(self._draft, written=forward)
-        return self._places[forward]
+    def _span_map(self, forward: bool) -> SpanMap:
+        if forward not in self._span_maps:
+            self._span_maps[forward] = SpanMap(self._draft, written=forward)
+        return self._span_maps[forward]
 
     def build_file(self, package: str) -> str:
         """Needs no evaluation, which may fail between two rounds."""

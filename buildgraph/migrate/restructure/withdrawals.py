@@ -17,15 +17,15 @@ from buildgraph.loading.files import is_bzl_file, join
 from buildgraph.loading.labels import PRIVATE, name_of, package_of
 from buildgraph.loading.model.targets import Rule, SourceFile
 from buildgraph.migrate.restructure.exports import unexport
-from buildgraph.migrate.restructure.implicit import Change, write_values
+from buildgraph.migrate.restructure.implicit import NewValue, write_values
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 
 
 def withdraw_grants(stages: Stages) -> None:
     now, intent = stages.now, stages.proposal.intent
-    lists, files, values = [], [], list[Change]()
-    for label, entry in dict(_needless(stages)).items():
+    lists, files, values = [], [], list[NewValue]()
+    for label, entry in dict(_unneeded_grants(stages)).items():
         target = now.target(label)
         if not isinstance(target, Rule | SourceFile) or (label, "visibility") in intent.values:
             continue
@@ -54,7 +54,7 @@ def withdraw_grants(stages: Stages) -> None:
         stages.proposal.notes += (f"took out the export of {label}" for label in files)
 
 
-def _needless(stages: Stages) -> Iterator[tuple[str, str]]:
+def _unneeded_grants(stages: Stages) -> Iterator[tuple[str, str]]:
     """Each label with the entry for a package that had to see it, and no longer has to."""
     now, moves, visibility = stages.now, stages.moves, Visibility(stages.now)
     for old in stages.before.packages(x for x in stages.near if moves(x) == x):

@@ -2,7 +2,7 @@
 
 A validator is a module with `find(region)`, which yields the faults of some rules. It says only
 what Bazel, or the workspace's own policy, would refuse. Where it cannot be sure, the fault is
-marked likely. A validator that compares two states finds nothing unless the region has a `change`.
+marked likely. A validator that compares two states finds nothing unless the region has a `history`.
 """
 
 from __future__ import annotations

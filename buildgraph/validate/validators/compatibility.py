@@ -33,15 +33,15 @@ _NEVER = "platforms//:incompatible"
 
 
 def find(region: Region) -> Iterator[Fault]:
-    faults, change = region.faults, region.change
-    if change is None:
+    faults, history = region.faults, region.history
+    if history is None:
         return
     conditions = faults.conditions
     now = _Compatibility(faults, conditions, str)
-    was = _Compatibility(change.before, conditions, change.renamed)
+    was = _Compatibility(history.before, conditions, history.renamed)
     circuit = conditions.circuit
     for edge in region.new_edges or ():
-        old = change.old_rules.get(edge.source)
+        old = history.old_rules.get(edge.source)
         is_asked = edge.attribute == _CONSTRAINTS
         if not old or now.of(edge.source if is_asked else edge.target) == TRUE:
             continue
@@ -52,7 +52,7 @@ def find(region: Region) -> Iterator[Fault]:
                     Unchecked(x, "may be skipped under the new constraints") for x in tests
                 )
         elif edge in now.edges(edge.source) and edge.target not in map(
-            change.renamed, old.dependencies()
+            history.renamed, old.dependencies()
         ):
             lost = [was.of(old.label), conditions.of_edge(edge), -now.of(edge.target)]
             if circuit.possible(circuit.all_of(lost)):
@@ -68,10 +68,10 @@ class _Compatibility:
 
     def of(self, label: str) -> Formula:
         """Where a target can be built."""
-        return answer_for(label, self._work_out, self._formulas, lambda cycle: TRUE)
+        return answer_for(label, self._formula, self._formulas, lambda cycle: TRUE)
 
     def edges(self, label: str) -> list[Edge]:
-        """Those that hand on incompatibility, and the target's own constraints."""
+        """Those that propagate incompatibility, and the target's own constraints."""
         rule, edges = self._known.target(label), self._known.edges_from(label)
         if not isinstance(rule, Rule):
             return edges
@@ -85,7 +85,7 @@ class _Compatibility:
             if not attributes[edge.attribute].transition
         ]
 
-    def _work_out(self, label: str) -> Steps[str, Formula]:
+    def _formula(self, label: str) -> Steps[str, Formula]:
         circuit, needs = self._conditions.circuit, []
         for edge in self.edges(label):
             if edge.attribute != _CONSTRAINTS:
@@ -123,9 +123,9 @@ def _fault(faults: Faults, now: _Compatibility, edge: Edge) -> Fault:
 
 
 def _tests_using(faults: Faults, now: _Compatibility, label: str) -> list[str]:
-    def hands_on(use: Edge) -> bool:
+    def propagates(use: Edge) -> bool:
         return use in now.edges(use.source)
 
-    uses = filter(hands_on, Users(faults.workspace).walk([label], hands_on))
+    uses = filter(propagates, Users(faults.workspace).walk([label], propagates))
     rules = map(faults.likely.target, {label, *(use.source for use in uses)})
     return sorted(rule.label for rule in rules if isinstance(rule, Rule) and rule.rule_class.test)

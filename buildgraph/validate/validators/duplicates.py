@@ -33,10 +33,10 @@ def duplicates(
         if is_list and edge.kind is EdgeKind.VALUE:
             same[edge.attribute, edge.target].append(edge)
     for group in [same[only]] if only else same.values():
-        yield from (pair for pair in combinations(group, 2) if _meet(faults, *pair))
+        yield from (pair for pair in combinations(group, 2) if _can_coincide(faults, *pair))
 
 
-def _meet(faults: Faults, first: Edge, second: Edge) -> bool:
+def _can_coincide(faults: Faults, first: Edge, second: Edge) -> bool:
     if first.branches is second.branches:
         return first.condition == second.condition
     return faults.conditions.can_hold_together([first, second])

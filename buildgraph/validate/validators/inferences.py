@@ -16,15 +16,16 @@ if TYPE_CHECKING:
 
 
 def find(region: Region) -> Iterator[Fault]:
-    faults, change = region.faults, region.change
+    faults, history = region.faults, region.history
     for rule_class, rules, stated in region.groups:
         may_infer = rule_class.executable or not stated.isdisjoint(inference.FOLDER_ATTRIBUTES)
         for rule in rules if may_infer else ():
-            old = change.old_rules.get(rule.label) if change and change.moves else None
+            old = history.old_rules.get(rule.label) if history and history.moves else None
             changed = {}
-            if change and old:
-                before, after = change.before.workspace, faults.workspace
-                changed = inference.values_to_keep(before, old, after, rule, change.renamed)
+            if history and old:
+                was, now, after = history.before.files, faults.files, faults.workspace
+                values = inference.values_to_keep(was, old, now, rule, history.renamed, after)
+                changed = dict(values)
             for attribute, value in changed.items():
                 shown = f"{value!r}" if isinstance(value, str | list) else "other folders"
                 yield _fault(

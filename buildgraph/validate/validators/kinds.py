@@ -98,7 +98,8 @@ def _of_edge(faults: Faults, attribute: Attribute, edge: Edge) -> Iterator[Fault
     target = faults.target(edge.target)
     actuals = faults.actuals(edge.target)
     for actual in [target] if target and Constraint.TESTS in attribute.flags else actuals:
-        if (reason := _objection(faults, attribute, actual)) and not faults.absence(actual.label):
+        reason = _fault_reason(faults, attribute, actual)
+        if reason and not faults.absence(actual.label):
             via = "" if actual.label == edge.target else f"which stands for {actual.label}, "
             # Another branch of the alias may be the only one that this rule ever sees.
             is_doubtful = isinstance(target, Rule) and type(target.value("actual")) is Select
@@ -116,7 +117,7 @@ def _fault(edge: Edge, reason: str, *notes: Note) -> Fault:
     return Fault.of(FaultKind.WRONG_KIND, edge, message, *notes)
 
 
-def _objection(faults: Faults, attribute: Attribute, target: Target) -> str:
+def _fault_reason(faults: Faults, attribute: Attribute, target: Target) -> str:
     endings, flags = attribute.files, attribute.flags
     if isinstance(target, SourceFile | GeneratedFile):
         if endings is None or target.label.endswith(endings):

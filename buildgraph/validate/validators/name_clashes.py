@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 def find(region: Region) -> Iterator[Fault]:
     """Only a change is looked at, since such a workspace builds so long as it is built in parts."""
-    faults, change = region.faults, region.change
-    if change is None:
+    faults, history = region.faults, region.history
+    if history is None:
         return
     for rule in region.rules:
-        old = change.old_rules.get(rule.label)
+        old = history.old_rules.get(rule.label)
         had = {old.label, *old.outputs} if old else set()
         for label in sorted({rule.label, *rule.outputs} - had):
-            if _hides_file(change.before, faults, label):
+            if _hides_file(history.before, faults, label):
                 message = f"{rule.label} would hide the source file {label} from its users"
                 yield Fault(FaultKind.NAME_CLASH, rule.label, "name", label, message)
         for label in sorted(set(_made(rule)) - had):
@@ -48,7 +48,9 @@ def _hides_file(before: Faults, after: Faults, label: str) -> bool:
 def _made(rule: Rule) -> list[str]:
     """The files that building a rule is known to make."""
     is_program = rule.rule_class.executable and not rule.rule_class.definition
-    return [rule.label] if is_program else list(rule.outputs) * ("outs" in rule.attrs)
+    if is_program:
+        return [rule.label]
+    return list(rule.outputs) if "outs" in rule.attrs else []
 
 
 def _nested(faults: Faults, label: str) -> Iterator[str]:

@@ -54,7 +54,8 @@ def _violations(faults: Faults) -> Iterator[Fault]:
             below = {label for label, number in layer.items() if number > upper}
             for chain in chains(faults, below, goals, ends=layer.keys()):
                 reason = f"{layers.order[layer[chain[0].source]]} lies under {name}"
-                reason += f": {layers.reason}" * bool(layers.reason)
+                if layers.reason:
+                    reason += f": {layers.reason}"
                 yield _fault(faults, FaultKind.LAYERS, chain, reason, keys)
 
 

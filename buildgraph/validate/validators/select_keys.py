@@ -26,7 +26,7 @@ def find(region: Region) -> Iterator[Fault]:
                 keys = part.choices.keys() - {DEFAULT_CONDITION} if type(part) is Branches else ()
                 for key in sorted(keys):
                     if key not in reasons:
-                        reasons[key] = _objection(faults, key)
+                        reasons[key] = _fault_reason(faults, key)
                     if reasons[key]:
                         message = f"{rule.label} selects on {key}, but {reasons[key]}"
                         yield Fault(FaultKind.SELECT_KEY, rule.label, name, key, message)
@@ -35,7 +35,7 @@ def find(region: Region) -> Iterator[Fault]:
                     yield from _ambiguous(faults, rule, name, part)
 
 
-def _objection(faults: Faults, key: str) -> str:
+def _fault_reason(faults: Faults, key: str) -> str:
     for actual in faults.actuals(key):
         is_rule = isinstance(actual, Rule)
         if isinstance(actual, Rule):

@@ -22,7 +22,7 @@ _PACKAGES_KEPT = 500
 """A traced package is large, and a check mostly finishes one before it turns to the next."""
 
 
-class Places:
+class Locator:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._traced = lru_cache(_PACKAGES_KEPT)(workspace.trace)

@@ -14,7 +14,7 @@ from buildgraph.loading.workspace import Workspace
 from buildgraph.text.shifts import Shift
 
 
-class Places:
+class SpanMap:
     def __init__(self, draft: Draft, *, written: bool) -> None:
         # A draft reads a moved file at its old path, which is empty once the move is written.
         shown = Workspace(draft.original.root) if written else draft.original
