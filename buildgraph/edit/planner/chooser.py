@@ -257,7 +257,7 @@ class Chooser:
                 cause = banned and Diagnostic(self._cause(self._banned[banned]), banned.span)
                 subjects[cause or choice.failure or goal.failure] += filter(None, [goal.subject])
         left = {
-            k: [Note(f"so this is not done for {_some_targets(v)}")]
+            k: [Note(f"so this is not done for {some_targets(v)}")]
             for k, v in subjects.items()
             if v
         }
@@ -274,7 +274,7 @@ class Chooser:
         alike = (
             h for h in harms if (h.attribute, self._exemption([h])) == (first.attribute, exemption)
         )
-        names = _some_targets([harm.subject for harm in alike])
+        names = some_targets([harm.subject for harm in alike])
         if not first.attribute:
             return f"an edit here would also declare or remove {names}"
         loss = f", and take away {min(first.lost)}" if first.lost else ""
@@ -282,5 +282,5 @@ class Chooser:
         return f"an edit here would also change '{first.attribute}' of {names}{detail}"
 
 
-def _some_targets(names: list[str]) -> str:
+def some_targets(names: list[str]) -> str:
     return some_of(sorted(set(names)), _MOST_NAMED)
