@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from buildgraph.api.plan import Plan
 from buildgraph.diagnostics import BuildgraphError, UsageError
 from buildgraph.loading import workspace as loading
-from buildgraph.loading.labels import LabelError, in_label_order
+from buildgraph.loading.labels import LabelError
 from buildgraph.loading.options import Options
 from buildgraph.loading.releases.version import parse_version
 from buildgraph.loading.repositories.root import find_root
@@ -79,7 +79,8 @@ class Workspace:
     def query(self, expression: str, *, implicit_deps: bool = False) -> list[str]:
         """The labels that a query in Bazel's language gives, in order."""
         with self._explained():
-            return in_label_order(self._answer(expression, implicit_deps).nodes)
+            answer = self._answer(expression, implicit_deps)
+            return answer.in_order(answer.nodes)
 
     def graph(
         self, expression: str = "deps(//...)", *, implicit_deps: bool = False

@@ -196,9 +196,9 @@ class Analysis:
                 raise BuildgraphError(
                     Diagnostic(f"missing input file '{target.label}'", target.span)
                 )
-            return Product(target.label, [file_of(target.label)])
+            return Product(target.label, [file_of(self._workspace, target.label)])
         if isinstance(target, GeneratedFile):
-            file = file_of(target.label, options.bin_folder)
+            file = file_of(self._workspace, target.label, options.bin_folder)
             if file not in self.products[found.needs()[0]].files:
                 message = f"buildgraph does not build {target.label}"
                 raise NeedsBazel.because(message, target.span)

@@ -28,10 +28,10 @@ class NeedsBazel(BuildgraphError):
         return cls(Diagnostic(f"{cause}: use Bazel for this target", span))
 
 
-def file_of(label: str, folder: str = "") -> File:
+def file_of(workspace: Workspace, label: str, folder: str = "") -> File:
     """The file that a label names: a source, or one that is generated under `folder`."""
     path = posixpath.join(folder_of(label), name_of(label))
-    if repository := repository_of(label).removeprefix("@"):
+    if repository := workspace.canonical_name(repository_of(label)):
         return File(posixpath.join(folder, "external", repository, path), f"../{repository}/{path}")
     return File(posixpath.join(folder, path), path)
 
@@ -97,7 +97,8 @@ class RuleContext:
         """A folder of the rule's repository, among the sources and among the generated files."""
         label = f"{self.package.partition('//')[0]}//{folder}:."
         return [
-            posixpath.normpath(file_of(label, top).path) for top in ("", self.options.bin_folder)
+            posixpath.normpath(file_of(self.workspace, label, top).path)
+            for top in ("", self.options.bin_folder)
         ]
 
     @property
@@ -105,7 +106,7 @@ class RuleContext:
         return self.roots(self.folder)[1]
 
     def output(self, label: str) -> File:
-        return file_of(label, self.options.bin_folder)
+        return file_of(self.workspace, label, self.options.bin_folder)
 
     def private_path(self, purpose: str) -> str:
         """A path for files that no other rule names."""

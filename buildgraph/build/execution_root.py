@@ -65,7 +65,7 @@ def prepare(
     """Link the sources in, and write all that the actions need before they run."""
     sources = workspace.root.resolve()
     external = {
-        name.removeprefix("@"): (sources / path).parent
+        workspace.canonical_name(name): (sources / path).parent
         for name in repositories
         if (path := workspace.path_of(f"@{name}//:BUILD"))
     }

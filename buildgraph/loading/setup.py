@@ -154,6 +154,18 @@ class Setup:
 
         return canonical
 
+    def canonical_name(self, repository: str) -> str:
+        if repository[:1] in ("", "@"):
+            return repository[1:]
+        renamed: dict[str, str] = self._answer(("canonical",), self._canonical_names)
+        return renamed.get(repository, repository)
+
+    def _canonical_names(self) -> dict[str, str]:
+        names = {
+            key: self.repositories.names.canonical_name(key) for key in self.repositories.declared
+        }
+        return {key: name for key, name in names.items() if name != key}
+
     def _repo_file(self, repository: str) -> RepoFile | None:
         found = self.find(repository)
         path = join(found.folder, "REPO.bazel") if found else ""

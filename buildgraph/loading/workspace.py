@@ -20,7 +20,7 @@ from buildgraph.loading.cache.derived import by_content, derived
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
 from buildgraph.loading.git.checkout import checkout_files
-from buildgraph.loading.labels import package_of, parse_label, repository_of
+from buildgraph.loading.labels import in_label_order, package_of, parse_label, repository_of
 from buildgraph.loading.model.targets import Package, Target
 from buildgraph.loading.options import Options
 from buildgraph.loading.packages.coverage import Coverage
@@ -144,8 +144,17 @@ class Workspace:
 
     def canonical_label(self, label: str) -> str:
         """With Bazel's canonical name of its repository, less the marks: `rules_go+//go:go`."""
-        repository, within = repository_of(label), label.partition("//")[2]
-        return f"{repository and self.repositories.names.canonical_name(repository)}//{within}"
+        return f"{self.canonical_name(repository_of(label))}//{label.partition('//')[2]}"
+
+    def canonical_name(self, repository: str) -> str:
+        return self._setup.canonical_name(repository)
+
+    def in_order(self, labels: Iterable[str]) -> list[str]:
+        """As Bazel lists them, which is by the canonical names of their repositories."""
+        ordered = in_label_order(labels)
+        if ordered and ordered[-1][0] == "@":
+            ordered.sort(key=lambda label: self.canonical_name(repository_of(label)))
+        return ordered
 
     def may_edit(self, label_or_package: str) -> bool:
         """Whether its package's BUILD file is, or would be, a file of the workspace's own."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
-from buildgraph.loading.labels import in_label_order, repository_of
+from buildgraph.loading.labels import repository_of
 from buildgraph.query.dependencies import Flags
 from buildgraph.query.evaluator import Evaluator
 from buildgraph.query.explored import Exploration, explored_edges
@@ -41,16 +42,20 @@ class Answer(NamedTuple):
         assumed = {label for label in unseen if "@" + repository_of(label) not in unfollowed}
         causes = {
             "not on disk, so the dependencies of their targets are missing": unfollowed,
+            "not on disk, so a wildcard gave only the labels in use": self.graph.expander.unlisted,
             "taken to exist, though they cannot be seen": assumed,
         }
         return {cause: sorted(subjects) for cause, subjects in causes.items() if subjects}
+
+    def in_order(self, labels: Iterable[str]) -> list[str]:
+        return self.graph.workspace.in_order(labels)
 
     def edges(self) -> Edges:
         """Every dependency of one of its nodes on another."""
         self.graph.load(self.nodes)
         return {
-            node: in_label_order(self.nodes.intersection(self.graph.named(node)))
-            for node in in_label_order(self.nodes)
+            node: self.in_order(self.nodes.intersection(self.graph.named(node)))
+            for node in self.in_order(self.nodes)
         }
 
     def explored_edges(self) -> Edges:
@@ -58,7 +63,7 @@ class Answer(NamedTuple):
         if not self.graph.unconfigured:
             return self.edges()
         edges = explored_edges(self.graph, self.nodes, self.explorations)
-        return {node: in_label_order(edges[node]) for node in in_label_order(self.nodes)}
+        return {node: self.in_order(edges[node]) for node in self.in_order(self.nodes)}
 
 
 def evaluate(graph: Graph, expression: Expression, package: str = "//") -> Answer:
@@ -78,4 +83,4 @@ def select(
     from buildgraph.query.parser import parse
 
     expression = parse(query) if isinstance(query, str) else query
-    return in_label_order(evaluate(Graph(workspace, flags), expression, package).nodes)
+    return workspace.in_order(evaluate(Graph(workspace, flags), expression, package).nodes)

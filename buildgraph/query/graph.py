@@ -39,7 +39,7 @@ class Graph:
         self.workspace = workspace
         self.flags = flags or Flags()
         self.lookup = Lookup(workspace, self.flags.keep_going, self.flags.refuse_rejected)
-        self.expander = Expander(self.lookup)
+        self.expander = Expander(self.lookup, as_used=True)
         self.notes: set[str] = set()
         """What the user should know about the answer."""
         self.unfollowed: set[str] = set()

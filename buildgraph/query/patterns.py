@@ -111,8 +111,9 @@ def _nearest_target(path: str, workspace: Workspace | None) -> Pattern:
 class Expander:
     """Gives the labels that patterns name, and reports to a `Lookup` what it cannot find."""
 
-    def __init__(self, lookup: Lookup) -> None:
-        self._lookup = lookup
+    def __init__(self, lookup: Lookup, *, as_used: bool = False) -> None:
+        """`as_used` takes a wildcard over an absent repository for the labels that are in use."""
+        self._lookup, self._as_used = lookup, as_used
         self._workspace = lookup.workspace
         self.kinds: dict[str, str] = {}
         """Of the rules that came from the index, whose packages may never be read."""
@@ -120,9 +121,13 @@ class Expander:
         """In the order of their labels, once `//...` has been expanded."""
         self.unseen: set[str] = set()
         """The labels that were named, and that only may exist."""
+        self.unlisted: set[str] = set()
+        """The absent repositories of which wildcards gave the labels in use."""
 
     def labels(self, pattern: Pattern) -> Iterable[str]:
         label = f"{pattern.package}:{pattern.name}"
+        if pattern.is_wildcard and self._as_used and not self._lookup.is_on_disk(label):
+            return list(filter(pattern.matches, self._used(repository_of(label))))
         if pattern.recursive:
             return self._within(pattern)
         if not pattern.is_wildcard:
@@ -140,6 +145,20 @@ class Expander:
         if pattern.is_absolute and (label in package.rules or label in package.declared):
             return [label]
         return package.rules if pattern.rules_only else package.targets
+
+    def _used(self, repository: str) -> set[str]:
+        """The labels of a repository on which the workspace, or one of those labels, depends."""
+        self.unlisted.add(f"@{repository}")
+        workspace, prefix = self._workspace, f"@{repository}//"
+        named = (label for label in workspace.loose_labels() if label.startswith(prefix))
+        users = workspace.packages(workspace.packages_using(named))
+        rules = [rule for package in users for rule in package.rules.values()]
+        used: set[str] = set()
+        while rules:
+            new = {label for label in rules.pop().dependencies() if label.startswith(prefix)} - used
+            used |= new
+            rules += (each for each in map(self._lookup.peek, new) if isinstance(each, Rule))
+        return used
 
     def _packages_under(self, top: str) -> list[str]:
         if not self._is_listable(top):

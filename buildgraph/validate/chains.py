@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Set
-from functools import partial
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError
 from buildgraph.graph.routes import Routes
@@ -15,20 +13,13 @@ from buildgraph.loading.settings.toml_file import Keys
 from buildgraph.query.answer import Answer, Flags, evaluate
 from buildgraph.query.graph import Graph
 from buildgraph.query.parser import parse
-from buildgraph.query.patterns import parse_pattern
 from buildgraph.validate.faults import Faults
-
-_EXTERNAL_WILDCARD = re.compile(
-    r"""(?<![^\s(,])@[\w.~+@-]+//(?:[\w./+-]*:(?:all|\*)|(?:[\w./+-]+/)?\.\.\.)(?![^\s),])"""
-)
 
 
 def answer_to(faults: Faults, query: str) -> Answer:
     """As far as the workspace can answer it."""
-    expression = parse(_EXTERNAL_WILDCARD.sub(partial(_as_used, faults), query))
-    return evaluate(
-        Graph(faults.workspace, Flags(implicit_deps=False, keep_going=True)), expression
-    )
+    graph = Graph(faults.workspace, Flags(implicit_deps=False, keep_going=True))
+    return evaluate(graph, parse(query))
 
 
 def targets_of(faults: Faults, query: str, keys: Keys) -> set[str]:
@@ -43,16 +34,6 @@ def targets_of(faults: Faults, query: str, keys: Keys) -> set[str]:
         key = [key for key in keys if isinstance(key, str)][-1]
         raise UsageError(Diagnostic(f"'{key}': {error}", workspace.settings.span(keys))) from None
     return answer.nodes
-
-
-def _as_used(faults: Faults, word: re.Match[str]) -> str:
-    """A repository that is not on disk cannot be listed, but its labels that are in use can."""
-    pattern = parse_pattern(word[0], faults.workspace)
-    if faults.likely.is_on_disk(pattern.package):
-        return word[0]
-    rules = (rule for package in faults.workspace.packages() for rule in package.rules.values())
-    external = {label for rule in rules for label in rule.dependencies() if label[0] == "@"}
-    return query_of(filter(pattern.matches, external))
 
 
 def query_of(labels: Iterable[str]) -> str:

@@ -234,3 +234,80 @@ def test_the_canonical_name_that_use_repo_rule_gives(load, version, name):
     workspace = load({".bazelversion": version, "MODULE.bazel": module})
     assert workspace.canonical_label("@a//:x") == f"{name}//:x"
     assert workspace.parse_label(f"@@{name}//:x") == "@a//:x"
+
+
+NAMESAKES = {
+    ".bazelversion": "9.0.0",
+    "MODULE.bazel": """
+module(name = "app", version = "2.0", repo_name = "com_app")
+bazel_dep(name = "kit", repo_name = "box")
+local_path_override(module_name = "kit", path = "kit")
+b = use_extension("@box//:b.bzl", "deps")
+use_repo(b, "hub", also = "zlib")
+override_repo(b, zlib = "box")
+""",
+    "kit/MODULE.bazel": """
+module(name = "kit", version = "1.5")
+use_repo(use_extension(":a.bzl", "deps"), "hub")
+use_repo_rule("//:x.bzl", "new_local_repository")(name = "unused", dev_dependency = True)
+new = use_repo_rule("//:y.bzl", "new_local_repository")
+new(name = "png", path = "png", build_file = "//:png.BUILD")
+""",
+    "kit/a.bzl": """
+def _deps(ctx):
+    local_repository(name = "hub", path = "hub")
+    local_repository(name = "png", path = "other")
+deps = module_extension(_deps)
+""",
+    "kit/BUILD": "",
+    "kit/png.BUILD": 'filegroup(name = "png")',
+    "png/png.h": "",
+    "hub/BUILD": 'filegroup(name = "hub")',
+}
+
+
+@pytest.mark.parametrize(
+    ("reader", "written", "label"),
+    [
+        ("//", "@also//:x", "@box//:x"),
+        ("//", "@@kit++deps+hub//:x", "@hub//:x"),
+        ("@box//", "@hub//:x", "@@kit++deps2+hub//:x"),
+        ("@box//", "@png//:x", "@@kit++new_local_repository+png//:x"),
+        ("@box//", "@box//:x", "@@[unknown repo 'box' requested from @@kit+]//:x"),
+        ("@@kit++deps2+hub//", "@png//:x", "@@kit++deps2+png//:x"),
+    ],
+)
+def test_namesakes_and_aliases(load, reader, written, label):
+    assert load(NAMESAKES).parse_label(written, reader) == label
+
+
+def test_the_local_repositories_of_a_dependency_are_read(load):
+    workspace = load(NAMESAKES)
+    assert workspace.target("@@kit++deps2+hub//:hub").kind == "filegroup rule"
+    assert workspace.package_at("kit/png.BUILD") == "@@kit++new_local_repository+png//"
+
+
+@pytest.mark.parametrize(
+    ("package", "facts"),
+    [
+        ("//", "app|2.0||@|@@//:x|"),
+        ("@box//", "kit|1.5|kit+|@kit+|@@kit+//:x|external/kit+"),
+        ("@@kit++deps2+hub//", "kit||{0}|@{0}|@@{0}//:x|external/{0}".format("kit++deps2+hub")),
+    ],
+)
+def test_starlark_sees_canonical_names_and_versions(load, package, facts):
+    macro = """
+def m():
+    x = native.package_relative_label(":x")
+    module = [native.module_name(), native.module_version()]
+    facts = module + [x.repo_name, native.repository_name(), str(x), x.workspace_root]
+    native.filegroup(name = "x", tags = ["|".join(facts)])
+"""
+    calls = dict.fromkeys(["BUILD", "kit/BUILD", "hub/BUILD"], 'load("@@//:m.bzl", "m")\nm()')
+    workspace = load(NAMESAKES | calls | {"m.bzl": macro})
+    assert workspace.target(f"{package}:x").value("tags") == [facts]
+
+
+def test_labels_are_listed_by_canonical_name(load):
+    labels = ["//a:a", "@@deep+//:x", "@far//:x", "@com_fmt//:x", "@hub//:x", "@util//:x"]
+    assert load(MODULES).in_order(sorted(labels)) == labels

@@ -195,3 +195,23 @@ def test_a_wrong_setting_is_refused_at_its_line(repositories, setting, message):
 def test_the_root_is_the_nearest_folder_with_a_marker(root):
     write_tree(root, {"WORKSPACE": "", "a/b/BUILD": "", "c/REPO.bazel": "", "a/WORKSPACE/x": ""})
     assert [find_root(root / folder) for folder in ["a/b", "c"]] == [root, root / "c"]
+
+
+def test_the_users_bazelrc_places_the_output_base(repositories, root, monkeypatch):
+    home, digest = root.parent / "home", hashlib.md5(bytes(root)).hexdigest()
+    monkeypatch.setenv("HOME", str(home))
+    rc = f"startup --output_user_root={home}/disk\ncommon --override_repository=a={home}\n"
+    write_tree(home, {".bazelrc": rc, f"disk/{digest}/external/a/BUILD": ""})
+    found = repositories({".bazelrc": "startup --output_user_root=/nowhere"}).find("a")
+    assert found.folder == f"{home}/disk/{digest}/external/a"
+
+
+def test_convenience_links_lead_to_the_output_base_and_to_no_packages(make_workspace, root):
+    execution_root = root.parent / "base/execroot/_main"
+    write_tree(execution_root, {"a/BUILD": "", "bazel-out/b/BUILD": ""})
+    write_tree(root.parent, {"base/external/far/BUILD": "", "workspace/made/x": ""})
+    (root / "made/workspace").symlink_to(execution_root)
+    (root / "made/out").symlink_to(execution_root / "bazel-out")
+    workspace = make_workspace({".bazelrc": "build --symlink_prefix=made/", "a/BUILD": ""})
+    assert workspace.package_ids() == ["//a"]
+    assert workspace.has_repository("far")

@@ -64,5 +64,5 @@ def test_values_follow_imports_and_configs(read):
     assert not rc.flags("build").enabled("check_visibility", default=True)
     assert rc.flags("query").enabled("check_visibility", default=True)
     assert rc.flags("query").all("deleted_packages") == ["a"]
-    assert rc.flags("startup").text("output_base") == "/base"
+    assert rc.startup_flags().text("output_base") == "/base"
     assert list(rc.importers) == [".bazelrc", "ci", "mine"]

@@ -60,7 +60,6 @@ def test_a_query_of_several_lines_is_placed_by_line(query):
         ("//c:unheard_of", "c/BUILD declares none"),
         ("//defz:all", "no such package '//defz' (did you mean '//defs'?)"),
         ("//defz/...", "no targets found beneath '//defz' (did you mean '//defs'?)"),
-        ("@far//...", "@far is not on disk"),
         ("@ext//e:nothing", "no such target"),
         ("some(set())", "no target to choose"),
     ],

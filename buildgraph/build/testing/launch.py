@@ -91,7 +91,9 @@ def launch_of(
     """`rule` has its `select()`s resolved."""
     program, flags = product.program, request.flags
     assert program
-    records = request.root / file_of(rule.label, f"{OUTPUT_FOLDER}/testlogs").path
+    records = (
+        request.root / file_of(request.workspace, rule.label, f"{OUTPUT_FOLDER}/testlogs").path
+    )
     runfiles = request.root / program.runfiles_folder
     folder = runfiles / request.workspace_name
     seconds = limits.get(rule.value("timeout"), limits["moderate"]) * shards(rule)

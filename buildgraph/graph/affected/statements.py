@@ -93,7 +93,7 @@ class Statements:
         for call in calls:
             if call.function == "use_extension" and (extension := self._used(call, home)):
                 label, _, name = extension.partition("%")
-                was_run = not folder and name in declarations.generated
+                was_run = any(each.name == name for each in declarations.generated)
                 own[name] = extension if was_run else own.get(name, "")
                 code = "" if was_run and name not in declarations.partial else label
                 self.all.append(Statement(Effect.EXTENSION, extension, call.path, code=code))

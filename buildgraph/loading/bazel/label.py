@@ -19,16 +19,19 @@ FUNCTIONS = Builtins()
 _METHODS = Builtins()
 
 
-def _repo_name(label: str) -> str:
-    return labels.repository_of(label).removeprefix("@")
+def canonical_name(thread: Thread, label_or_package: str) -> str:
+    """Of its repository."""
+    return evaluation(thread).evaluator.setup.canonical_name(
+        str(labels.repository_of(label_or_package))
+    )
 
 
-_FIELDS: dict[str, Callable[[str], str]] = {
-    "name": labels.name_of,
-    "package": labels.folder_of,
-    "repo_name": _repo_name,
-    "workspace_name": _repo_name,
-    "workspace_root": lambda label: (name := _repo_name(label)) and f"external/{name}",
+_FIELDS: dict[str, Callable[[Thread, str], str]] = {
+    "name": lambda _, label: labels.name_of(label),
+    "package": lambda _, label: labels.folder_of(label),
+    "repo_name": canonical_name,
+    "workspace_name": canonical_name,
+    "workspace_root": lambda thread, x: (name := canonical_name(thread, x)) and f"external/{name}",
 }
 
 
@@ -44,14 +47,15 @@ class Label(Record):
 
     def text(self, thread: Thread) -> str:
         marks = "@@" if evaluation(thread).evaluator.uses_modules else "@"
-        return marks + from_unicode(self.canonical).lstrip("@")
+        within = self.canonical[self.canonical.index("//") :]
+        return marks + from_unicode(canonical_name(thread, self.canonical) + within)
 
     def show(self, inner: Callable[[Object], str]) -> str:
         return f"Label({inner(from_unicode(self.canonical))})"
 
     def field(self, thread: Thread, name: str) -> Object:
         if name in _FIELDS:
-            return from_unicode(_FIELDS[name](self.canonical))
+            return from_unicode(_FIELDS[name](thread, self.canonical))
         return Method(_METHODS[name], self) if name in _METHODS else MISSING
 
     def field_names(self) -> Iterable[str]:

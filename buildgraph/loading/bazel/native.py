@@ -6,7 +6,7 @@ from buildgraph.diagnostics import suggestion
 from buildgraph.loading.bazel.builder import PackageBuilder, call_span
 from buildgraph.loading.bazel.context import builder_of, evaluation, note_unsupported
 from buildgraph.loading.bazel.conversion import Converter
-from buildgraph.loading.bazel.label import Label
+from buildgraph.loading.bazel.label import Label, canonical_name
 from buildgraph.loading.bazel.rules import check_visibility
 from buildgraph.loading.bazel.specifications import package_specifications
 from buildgraph.loading.labels import folder_of, repository_of
@@ -188,25 +188,30 @@ def package_name(thread: Thread) -> str:
 
 @FUNCTIONS.add
 def repo_name(thread: Thread) -> str:
-    return repository_of(builder_of(thread, "repo_name").package.id).removeprefix("@")
+    return canonical_name(thread, builder_of(thread, "repo_name").package.id)
 
 
 @FUNCTIONS.add
 def repository_name(thread: Thread) -> str:
-    return "@" + repository_of(builder_of(thread, "repository_name").package.id)
+    return "@" + canonical_name(thread, builder_of(thread, "repository_name").package.id)
+
+
+def _module(thread: Thread, function: str) -> tuple[str | None, str | None]:
+    evaluator = evaluation(thread).evaluator
+    repository = repository_of(builder_of(thread, function).package.id)
+    if not evaluator.uses_modules:
+        return None, None
+    return evaluator.setup.repositories.names.module_and_version(repository)
 
 
 @FUNCTIONS.add
 def module_name(thread: Thread) -> str | None:
-    evaluator = evaluation(thread).evaluator
-    repository = repository_of(builder_of(thread, "module_name").package.id)
-    names = evaluator.setup.repositories.names
-    return names.module(repository) or repo_name(thread) if evaluator.uses_modules else None
+    return _module(thread, "module_name")[0]
 
 
 @FUNCTIONS.add
 def module_version(thread: Thread) -> str | None:
-    return "" if evaluation(thread).evaluator.uses_modules else None
+    return _module(thread, "module_version")[1]
 
 
 @FUNCTIONS.add

@@ -36,6 +36,7 @@ def database_path(root: Path, options: Options) -> Path | None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         chosen = sorted(options.repositories.items()), sorted(options.deleted_packages)
         version = options.bazel, outside_settings()
+        user = os.path.expanduser("~"), os.environ.get("BAZELRC")  # They lead to the output base.
         key = digest(
             encode(
                 repr(
@@ -43,6 +44,7 @@ def database_path(root: Path, options: Options) -> Path | None:
                         os.path.abspath(root),
                         chosen,
                         version,
+                        user,
                         options.allow_outside_files,
                         _program(),
                     )

@@ -1,15 +1,17 @@
 """What the workspace's own .bazelrc, and the files that it imports, say for every user.
 
-The system's and the user's files are not read, so an answer is the same on every machine. A
-`--config` that only those define is passed over, as is a flag that cannot be parsed.
+The system's and the user's files only say where the output base is, so an answer is otherwise the
+same on every machine. A `--config` that only those define is passed over, as is a flag that cannot
+be parsed.
 """
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
 from buildgraph.loading.files import Files
-from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC, Bazelrc, standard_paths
 from buildgraph.loading.flags.native import FALSE, NativeFlag
 from buildgraph.loading.flags.parser import Flag, FlagParser, FlagReader
 from buildgraph.loading.releases.table import LENIENT, Release
@@ -46,8 +48,13 @@ class WorkspaceRc(Bazelrc):
         self.release = version.release if version else LENIENT
 
     def flags(self, command: str) -> FlagValues:
-        """Those that a command, or `startup`, gets with none on its command line."""
-        if command == "startup":
-            parser = FlagParser(strict=False, known=lambda: _STARTUP)
-            return FlagValues(parser.parse(self.sections.get(command, ())))
+        """Those that a command gets with none on its command line."""
         return FlagValues(FlagReader(self, command, strict=False).flags, self.release)
+
+    def startup_flags(self) -> FlagValues:
+        """Those that place the output base, from every file that Bazel reads unasked."""
+        named = os.environ.get("BAZELRC", "") * self.release.bazelrc_variable
+        paths = [*standard_paths().values(), *filter(None, named.split(","))]
+        rc = Bazelrc(self._files, dict.fromkeys(paths), self._version, missing_ok=True)
+        parser = FlagParser(strict=False, known=lambda: _STARTUP)
+        return FlagValues(parser.parse(rc.sections.get("startup", ())))

@@ -107,8 +107,12 @@ class Layout:
                     pending.append((inner, path, links + 1))
 
     def follows(self, link: str, links_so_far: int) -> bool:
-        """Whether a link to a folder leads somewhere that is not already being walked."""
+        """Whether a link to a folder leads to sources that are not already being walked."""
         target, folder = self._real(link), link
+        # Bazel's convenience links, which --symlink_prefix may put anywhere, under any name.
+        output_base, is_output, _ = target.rpartition(f"{os.sep}execroot{os.sep}")
+        if is_output and not self._real("").startswith(output_base + is_output):
+            return False
         while folder not in ("", "/"):
             folder = os.path.dirname(folder)
             if self._real(folder).startswith(target):

@@ -26,6 +26,8 @@ class Release(NamedTuple):
     """Within the canonical name of a repository."""
     names_repo_rules: bool
     """Whether that name has the rule of a `use_repo_rule` in it."""
+    numbers_repo_rules: bool
+    """Whether it differs for each such rule, if only by a number."""
     conditional_imports: bool
     """Whether .bazelrc may have `try-import-if-bazel-version`."""
     bazelrc_variable: bool
@@ -54,6 +56,7 @@ RELEASES = {
         native_rules="exec_tools deploy_jar_rule",
         separator="~",
         names_repo_rules=False,
+        numbers_repo_rules=False,
         conditional_imports=False,
         bazelrc_variable=False,
         flag_scopes=False,
@@ -69,6 +72,7 @@ RELEASES = {
         native_rules="deploy_jar_rule",
         separator="~",
         names_repo_rules=False,
+        numbers_repo_rules=False,
         conditional_imports=False,
         bazelrc_variable=False,
         flag_scopes=False,
@@ -84,6 +88,7 @@ RELEASES = {
         native_rules="",
         separator="+",
         names_repo_rules=False,
+        numbers_repo_rules=True,
         conditional_imports=True,
         bazelrc_variable=False,
         flag_scopes=False,
@@ -100,6 +105,7 @@ RELEASES = {
         native_rules="",
         separator="+",
         names_repo_rules=True,
+        numbers_repo_rules=True,
         conditional_imports=True,
         bazelrc_variable=True,
         flag_scopes=True,

@@ -38,10 +38,9 @@ def extension_parts(canonical: str) -> list[str]:
 
 
 def normalised(written: str) -> str:
-    """With `+`, and without a module's version or the number of a `use_repo_rule`."""
+    """With `+`, and without a module's version."""
     name = re.sub(r"^_main(?=\+|$)", "", written.replace("~", "+"))
-    name = re.sub(r"^([^+]+\+)(?:\d[^+]*|override)(?=\+|$)", r"\1", name)
-    return re.sub(rf"\+{REPO_RULES}\d+\+", f"+{REPO_RULES}+", name)
+    return re.sub(r"^([^+]+\+)(?:\d[^+]*|override)(?=\+|$)", r"\1", name)
 
 
 def with_tildes(canonical: str) -> str:

@@ -4,8 +4,9 @@ These files are evaluated, since names and paths are often computed, but most of
 in repositories that are absent. So every name that is not defined on disk is a `_Symbol`, which
 takes any call and notes those that have a `name`; and a statement that fails is passed over.
 
-The main module's own extensions run too, with a `_Symbol` for their context. That shows the
-repositories which they make without looking at tags, and so where those have their files.
+Extensions run too, with a `_Symbol` for their context: the main module's own at once, and others
+on request. That shows the repositories which they make without looking at tags, and so where those
+have their files.
 """
 
 from __future__ import annotations
@@ -28,6 +29,7 @@ from buildgraph.loading.labels import (
     repository_of,
 )
 from buildgraph.loading.releases.features import Features
+from buildgraph.loading.repositories.extensions import Extension
 from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
@@ -50,14 +52,11 @@ parse_once = lru_cache(maxsize=64)(parse)
 class Declaration(NamedTuple):
     span: Span
     module: str = ""
-    """The name of the module, for a `bazel_dep`."""
-    extension: str = ""
+    version: str = ""
+    """Of the module, for a `bazel_dep`."""
+    extension: Extension | None = None
     exported_as: str = ""
-    """For a repository of a module extension: the extension's name, and its name there."""
-    extension_owner: str = ""
-    """The module's name for the repository that holds that extension."""
-    rule: str = ""
-    """The repository rule, for one that MODULE.bazel makes with `use_repo_rule`."""
+    """For a repository of an extension, or of `use_repo_rule`: that, and its name there."""
     path: str = ""
     """The folder of a local repository, as written."""
     build_file: str = ""
@@ -92,15 +91,18 @@ class Declarations:
         trace: bool = False,
     ) -> None:
         """`features` says which files of the main repository are read."""
-        self.module = ""
-        """The name of its module."""
+        self.module = self.version = ""
         self.own_names: list[str] = []
         """What it calls itself, in MODULE.bazel and then in WORKSPACE."""
         self.repositories: dict[str, Declaration] = {}
         self.overrides: list[tuple[Declaration, str]] = []
         """Each repository of an extension that one of ours overrides or is injected as."""
-        self.generated: dict[str, dict[str, Declaration]] = {}
-        """The repositories that each of our own extensions makes."""
+        self.usages: dict[Extension, Span] = {}
+        """The extensions that it uses, in order."""
+        self.generated: dict[Extension, dict[str, Declaration]] = {}
+        """The repositories that each of our own extensions makes, if it has been run."""
+        self.unversioned: set[str] = set()
+        """The modules that an override takes from elsewhere than a registry."""
         self.module_paths: dict[str, str] = {}
         """The folder of each module that has a `local_path_override`."""
         self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
@@ -118,34 +120,49 @@ class Declarations:
         self._loaded: dict[str, dict[str, Object]] = {}
         self._depth = 0
         self._scope = self.repositories
-        self._extensions: dict[str, tuple[str, Span]] = {}
         self._local: dict[str, str] = {}
         """The folder of each `local_repository` inside, whose macros WORKSPACE may load."""
         if self.has_module_file:
             self._run(MODULE_FILE)
+        called = {each.extension for each in self.repositories.values()}
+        self.usages = {x: span for x, span in self.usages.items() if x in called or not x.is_rule}
         reads_workspace = not folder and (features is None or features.reads_workspace_file)
         self.workspace_file = self._workspace_file() if reads_workspace else ""
         """The one that Bazel reads, if any."""
         if self.workspace_file:
             self._run(self.workspace_file)
         self.partial.update([""] if self._thread.guesses else [])
-        for extension, (file, span) in list(self._extensions.items()):
-            self._run_extension(extension, file, span)
+        for extension in () if folder else list(self.usages):
+            if not (extension.owner or extension.is_rule):
+                self._run_extension(extension)
 
     @property
     def paths(self) -> list[str]:
         """The files that were read, or looked for."""
         return [join(self._folder, name) for name in self._loaded]
 
-    def _run_extension(self, extension: str, file: str, span: Span) -> None:
-        self._scope = self.generated[extension] = {}
-        self._extension, guesses = extension, self._thread.guesses
-        self.partial.add(extension)
+    def made_by(self, extension: Extension) -> dict[str, Declaration]:
+        """The repositories that one of our own extensions makes, as far as can be seen."""
+        extension = extension._replace(owner="")
+        if extension not in self.generated:
+            calls, self.calls = self.calls, []
+            self._run_extension(extension)
+            self.calls = calls
+        return self.generated[extension]
+
+    def _run_extension(self, extension: Extension) -> None:
+        name, guesses = extension.name, self._thread.guesses
+        has_namesake = any(each.name == name for each in self.generated)
+        self._extension, self._scope = name, self.generated.setdefault(extension, {})
+        self.partial.add(name)
         with suppress(StarlarkError, RecursionError):
-            if isinstance(function := self._run(file).get(extension), Function):
+            file = self._file_name(f"//{extension.file}")
+            if file and isinstance(function := self._run(file).get(name), Function):
+                span = self.usages.get(extension) or Span(join(self._folder, file), 0, 0)
                 self._thread.calls[:] = [(span, function)]
                 function.call(self._thread, [_Symbol("", is_extension=True)], {})
-                self.partial -= {extension} if self._thread.guesses == guesses else set()
+                if self._thread.guesses == guesses and not has_namesake:
+                    self.partial.remove(name)
 
     def _workspace_file(self) -> str:
         names = ("WORKSPACE.bzlmod", *WORKSPACE_FILES)[not self.has_module_file :]
@@ -218,29 +235,29 @@ class Declarations:
         arguments = [*(("", value) for value in args), *kwargs.items()]
         path = self._thread.calls[0][0].path
         self.calls.append(Call(path, function, arguments, source, self._extension))
-        if self._folder and kwargs.get("dev_dependency"):
+        if self._folder and kwargs.get("dev_dependency") and not self._extension:
             return _Symbol("", is_dev=True)  # They count in the root module alone.
         match function:
             case "module":
-                self.module = name
+                self.module, self.version = name, texts.get("version", "")
                 self.own_names += filter(None, [texts.get("repo_name") or name])
             case "workspace":
                 self.own_names += filter(None, [name])
             case "bazel_dep" if name and kwargs.get("repo_name", "") is not None:
-                self.repositories[texts.get("repo_name") or name] = Declaration(span, module=name)
-            case "local_path_override" if "module_name" in texts and "path" in texts:
-                self.module_paths[texts["module_name"]] = texts["path"]
+                dependency = Declaration(span, name, texts.get("version", ""))
+                self.repositories[texts.get("repo_name") or name] = dependency
+            case "local_path_override" | "archive_override" | "git_override":
+                self.unversioned.add(module := texts.get("module_name", ""))
+                if function == "local_path_override" and module and "path" in texts:
+                    self.module_paths[module] = texts["path"]
             case "include" if words and (included := self._file_name(words[0])):
                 self._run(included)
             case "use_extension" | "use_repo_rule":
                 given = texts.get("extension_name") or texts.get("repo_rule_name")
                 file = texts.get("extension_bzl_file") or "".join(words[:1])
-                owner = file.partition("//")[0].lstrip("@") if file.startswith("@") else ""
-                made = _Symbol(given or "".join(words[-1:]), function == "use_extension", owner)
-                made.source = f"{file}%{made.name}"
-                if made.is_extension and not self._folder and (own := self._file_name(file)):
-                    self._extensions[made.name] = own, span
-                return made
+                used = self._used(file, given or "".join(words[-1:]), function == "use_repo_rule")
+                self.usages.setdefault(used, span)
+                return _Symbol(used.name, not used.is_rule, used, source=f"{file}%{used.name}")
             case "repository_rule":
                 file = span.path.removeprefix(self._folder).lstrip("/")
                 within = self._anchored(":" + posixpath.basename(file), file)
@@ -248,18 +265,26 @@ class Declarations:
             case "module_extension":
                 return kwargs.get("implementation") or next(iter(args), None)
             case "use_repo" | "inject_repo" | "override_repo" if args:
-                if isinstance(args[0], _Symbol) and not args[0].is_dev:
+                if isinstance(args[0], _Symbol) and args[0].extension:
                     pairs = dict(zip(words, words, strict=True)) | texts
-                    self._import(function, args[0], pairs, span)
+                    self._import(function, Declaration(span, extension=args[0].extension), pairs)
             case "existing_rules":
                 return {name: {"name": name} for name in self._scope}
             case "existing_rule":
                 return {"name": words[0]} if words and words[0] in self._scope else None
             case "Label" if args:
                 return self._anchored(args[0], span.path.removeprefix(self._folder).lstrip("/"))
-            case _ if name and not symbol.is_extension and function != "bind":
-                self._declare(name, function, texts, kwargs.get("repo_mapping"))
+            case _ if name and not symbol.is_extension and function not in ("bind", "flag_alias"):
+                self._declare(name, function, symbol.extension, texts, kwargs.get("repo_mapping"))
         return _Symbol("")
+
+    def _used(self, file: str, name: str, is_rule: bool) -> Extension:
+        if not is_rule:
+            with suppress(LabelError):
+                label = parse_label(file)
+                owner = "" if repository_of(label) in self.own_names else repository_of(label)
+                return Extension(owner, label.partition("//")[2], name)
+        return Extension("", file, name, is_rule)
 
     def _anchored(self, label: Object, name: str) -> Object:
         """What `Label()` gives in a file, as MODULE.bazel and WORKSPACE would write it."""
@@ -269,22 +294,26 @@ class Declarations:
         start = package if label[0] == ":" else package.partition("//")[0]
         return with_origin_of(label, start + label) if start else label
 
-    def _import(self, function: str, extension: _Symbol, pairs: dict[str, str], span: Span) -> None:
+    def _import(self, function: str, base: Declaration, pairs: dict[str, str]) -> None:
         """`ours = "theirs"` in use_repo, and the other way round in its two relatives."""
-        base = Declaration(span, extension=extension.name, extension_owner=extension.owner)
         for left, right in pairs.items():
             if function == "use_repo":
                 self.repositories[left] = base._replace(exported_as=right)
             else:
                 self.overrides.append((base._replace(exported_as=left), right))
 
-    def _declare(self, name: str, rule: str, texts: dict[str, str], renames: Object) -> None:
+    def _declare(
+        self,
+        name: str,
+        rule: str,
+        extension: Extension | None,
+        texts: dict[str, str],
+        renames: Object,
+    ) -> None:
         (span, _), *deeper = reversed(self._thread.calls)
-        declaration = Declaration(
-            span,
-            rule=rule if span.path.endswith(MODULE_FILE) else "",
-            build_file=self._file_name(texts.get("build_file", "")),
-        )
+        build_file = self._file_name(texts.get("build_file", ""))
+        build_file = build_file and join(self._folder, build_file)
+        declaration = Declaration(span, "", "", extension, name, build_file=build_file)
         if rule in ("local_repository", "new_local_repository"):
             declaration = declaration._replace(
                 path=texts.get("path", ""), build_file_content=texts.get("build_file_content")
@@ -305,20 +334,20 @@ class Declarations:
 
 
 class _Symbol(Indeterminate):
-    __slots__ = ("is_dev", "is_extension", "name", "owner", "source")
+    __slots__ = ("extension", "is_dev", "is_extension", "name", "source")
     type_name = "unknown"
 
     def __init__(
         self,
         name: str,
         is_extension: bool = False,
-        owner: str = "",
+        extension: Extension | None = None,
         *,
         is_dev: bool = False,
         source: str = "",
     ) -> None:
         self.source = source
-        self.owner = owner
+        self.extension = extension
         self.is_dev = is_dev
         self.name = name
         self.is_extension = is_extension

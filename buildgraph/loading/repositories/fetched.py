@@ -10,10 +10,11 @@ from buildgraph.loading.files import FILE, LINKED_FOLDER, Files, Listing
 from buildgraph.loading.repositories.canonical import normalised
 
 
-def output_base(root: Path, files: Files, user_root: str) -> str:
+def output_base(root: Path, files: Files, user_root: str, symlink_prefix: str) -> str:
     """Where Bazel last built this workspace or, failing that, where it would."""
-    if files.listing("").get("bazel-out") == LINKED_FOLDER:
-        execution_roots = (root / "bazel-out").resolve().parent.parent
+    folder, _, name = (link := f"{symlink_prefix}out").rpartition("/")
+    if files.listing(folder).get(name) == LINKED_FOLDER:
+        execution_roots = (root / link).resolve().parent.parent
         if execution_roots.name == "execroot":
             return execution_roots.parent.as_posix()
     import hashlib
@@ -33,8 +34,8 @@ def _user_roots() -> list[str]:
     return [f"{cache}/bazel/{own}" for cache in caches if cache]
 
 
-def folder_among(fetched: Listing, canonical_names: list[str]) -> str | None:
-    """Which of these folders holds the repository that has these normalised names."""
-    last = canonical_names[0].rstrip("+").rpartition("+")[2]
+def folder_among(fetched: Listing, name: str) -> str | None:
+    """Which of these folders holds the repository that has this normalised name."""
+    last = name.rstrip("+").rpartition("+")[2]
     folders = sorted(folder for folder, kind in fetched.items() if kind != FILE and last in folder)
-    return next((folder for folder in folders if normalised(folder) in canonical_names), None)
+    return next((folder for folder in folders if normalised(folder) == name), None)

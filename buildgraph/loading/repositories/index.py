@@ -9,7 +9,7 @@ from pathlib import Path
 
 from buildgraph.diagnostics import Span, UsageError
 from buildgraph.loading.confinement import Confinement
-from buildgraph.loading.files import Files, is_file, join
+from buildgraph.loading.files import FILE, Files, is_file, join
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.flags.workspace_rc import FlagValues
 from buildgraph.loading.managers.hubs import find_hubs
@@ -20,11 +20,16 @@ from buildgraph.loading.releases.table import Release
 from buildgraph.loading.repositories import canonical, fetched, stand_ins
 from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
 from buildgraph.loading.repositories.declarations import Call, Declaration, Declarations
+from buildgraph.loading.repositories.extensions import Extension
 from buildgraph.loading.repositories.names import Names
 from buildgraph.loading.repositories.root import Repository
 from buildgraph.loading.settings.settings_file import Settings
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.limits import Limits
+
+_INJECTING = Extension(
+    "", "@bazel_tools//tools/build_defs/repo:local.bzl", "local_repository", True
+)
 
 
 class Repositories:
@@ -72,7 +77,7 @@ class Repositories:
         local = [
             self._folder(found.path)
             for found in self._main.repositories.values()
-            if found.path and not found.rule
+            if found.path and not found.extension
             and not found.build_file and found.build_file_content is None
         ]  # fmt: skip
         return self.borrowed_folders.union(filter(_is_inside, local))
@@ -86,9 +91,7 @@ class Repositories:
     @cached_property
     def placed(self) -> dict[str, str]:
         """The folder of each repository on disk that was given one, and is no mere stand-in."""
-        modules = [*self._main.module_paths, *self._flags.pairs("override_module")]
-        keys = [key for key, found in self._sources.items() if found.path]
-        keys += (self.names.key(canonical.of_module(module)) for module in modules)
+        keys = [key for key, found in self._sources.items() if found.path] + self._local_modules
         keys += map(self._overridden, self._flags.pairs("override_repository"))
         found = {key: self.find(key) for key in (*keys, *self._overrides) if key}
         return {key: r.folder for key, r in found.items() if r and not (r.stand_in or r.fetched)}
@@ -111,7 +114,7 @@ class Repositories:
         return {
             key: declaration.build_file
             for key, declaration in self._sources.items()
-            if declaration.build_file
+            if _is_inside(declaration.build_file)
             and is_file(self._files, declaration.build_file)
             and (key not in self.placed or (self.find(key) or Repository("")).build_file)
         }
@@ -119,36 +122,38 @@ class Repositories:
     @property
     def folders(self) -> list[str]:
         """Those of `placed`, and those that hold what Bazel has fetched."""
-        return [*filter(None, [*self.placed.values(), self._vendor_folder, self._external_folder])]
+        return [*filter(None, self.placed.values()), *self._fetched_folders]
 
     @property
     def has_others(self) -> bool:
-        return bool(self.placed or self._vendor_folder or self._external_folder)
+        return bool(self.placed or self._fetched_folders)
 
     @cached_property
     def names(self) -> Names:
-        return Names(self._main, self.find, cache(self.declarations), cache(self._release))
+        read, fetched_names = cache(self.declarations), cache(self._fetched_names)
+        return Names(self._main, self.find, read, fetched_names, cache(self._release))
 
     @cached_property
     def _main(self) -> Declarations:
         found = Declarations(self._files, self._confinement, "", self.limits, self._features)
         for name, path in self._flags.pairs("inject_repository").items():
-            injected = Declaration(Span(WORKSPACE_RC, 0, 0), rule="local_repository", path=path)
+            found.usages.setdefault(_INJECTING, span := Span(WORKSPACE_RC, 0, 0))
+            injected = Declaration(span, extension=_INJECTING, exported_as=name, path=path)
             found.repositories.setdefault(name, injected)
         return found
 
     @cached_property
     def _sources(self) -> dict[str, Declaration]:
-        """By key, the call that makes each repository, which may be in an extension."""
-        generated = {
-            self.names.key(canonical.of_extension("", extension, name)): declaration
-            for extension, made in self._main.generated.items()
-            for name, declaration in made.items()
-        }
-        declared = self._main.repositories
-        return generated | {
-            k: d for k, d in declared.items() if not d.extension or k not in generated
-        }
+        """By key, the call that makes each repository of the main module or of a local one."""
+        names = self.names
+        made = (key for module in ("", *self._local_modules) for key in names.made_in(module))
+        keys = [*made, *map(names.key, self._main.repositories)]
+        return {key: found for key in keys if key and (found := names.source(key))}
+
+    @property
+    def _local_modules(self) -> list[str]:
+        modules = [*self._main.module_paths, *self._flags.pairs("override_module")]
+        return [self.names.key(canonical.of_module(module)) for module in modules]
 
     @cached_property
     def limits(self) -> Limits:
@@ -160,8 +165,7 @@ class Repositories:
 
     @cached_property
     def _flags(self) -> FlagValues:
-        rc = self._features.bazelrc
-        return FlagValues(rc.flags("startup").flags + rc.flags("query").flags)
+        return self._features.bazelrc.flags("query")
 
     def calls(self, folder: str) -> list[Call]:
         """Those that set up the repository in a folder, with the origins of their strings."""
@@ -183,12 +187,24 @@ class Repositories:
         except StarlarkError:  # Only a source of other names.
             return None
 
+    @property
+    def _fetched_folders(self) -> list[str]:
+        return [*filter(None, [self._vendor_folder, self._external_folder])]
+
+    def _fetched_names(self) -> list[str]:
+        listings = map(self._files.listing, self._fetched_folders)
+        return [name for listing in listings for name, kind in listing.items() if kind != FILE]
+
     def _release(self) -> Release:
         """Where none is stated, the names of what Bazel has fetched give it away."""
-        fetched_names = self._files.listing(self._external_folder) if self._external_folder else ()
         release = self._features.release
-        is_newer = not release.major and any("+" in name for name in fetched_names)
-        return release._replace(separator="+") if is_newer else release
+        newer = [] if release.major else [name for name in self._fetched_names() if "+" in name]
+        if not newer:
+            return release
+        is_numbered = any(canonical.REPO_RULES in name for name in newer)
+        return release._replace(
+            separator="+", names_repo_rules=not is_numbered, numbers_repo_rules=True
+        )
 
     def _find(self, name: str) -> Repository | None:
         """Where a repository is; None if neither it nor a stand-in is on disk."""
@@ -222,7 +238,7 @@ class Repositories:
         return self.names.key(canonical.of_module(name))
 
     def _candidates(self, name: str) -> Iterator[Repository]:
-        declaration, module = self._sources.get(name), self.names.module(name)
+        declaration, module = self.names.source(name), self.names.module(name)
         for overridden, path in self._flags.pairs("override_repository").items():
             if self._overridden(overridden) == name:
                 yield Repository(self._folder(path))
@@ -231,9 +247,9 @@ class Repositories:
         if declaration and declaration.path:
             build_file, content = declaration.build_file, declaration.build_file_content
             yield Repository(self._folder(declaration.path), False, build_file, content)
-        for parent in filter(None, [self._vendor_folder, self._external_folder]):
+        for parent in self._fetched_folders:
             listing = self._files.listing(parent)
-            if found := fetched.folder_among(listing, self.names.canonical_names(name)):
+            if found := fetched.folder_among(listing, self.names.normalised_name(name)):
                 yield Repository(join(parent, found), fetched=True)
         for parent in (*self._stand_in_folders, stand_ins.FOLDER):
             for known_as in dict.fromkeys([name, module, stand_ins.aliases().get(name, name)]):
@@ -248,7 +264,7 @@ class Repositories:
         return find_hubs(self._main.calls, self._main.own_names)
 
     def extension_parts(self, name: str) -> list[str]:
-        return canonical.extension_parts(self.names.canonical_names(name)[0])
+        return self.names.extension_parts(name)
 
     @cached_property
     def _stand_in_folders(self) -> list[str]:
@@ -269,9 +285,11 @@ class Repositories:
     def _external_folder(self) -> str:
         base = self._chosen.output_base
         if base is True:
-            user_root = self._flags.text("output_user_root")
-            base = self._flags.text("output_base") or fetched.output_base(
-                self._root, self._files, user_root and self._folder(user_root)
+            startup = self._features.bazelrc.startup_flags()
+            user_root = startup.text("output_user_root")
+            prefix = self._features.bazelrc.flags("build").text("symlink_prefix", "bazel-")
+            base = startup.text("output_base") or fetched.output_base(
+                self._root, self._files, user_root and self._folder(user_root), prefix
             )
         return join(self._folder(base), "external") if base else ""
 

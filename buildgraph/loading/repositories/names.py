@@ -11,13 +11,14 @@ names, which is open, since a macro of an absent repository may declare any of t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.releases.table import Release
 from buildgraph.loading.repositories import canonical, stand_ins
 from buildgraph.loading.repositories.declarations import Declaration, Declarations
+from buildgraph.loading.repositories.extensions import Extension, ExtensionNames
 
 if TYPE_CHECKING:
     from buildgraph.loading.repositories.root import Repository
@@ -29,10 +30,14 @@ class Names:
         main: Declarations,
         find: Callable[[str], Repository | None],
         read: Callable[[str], Declarations | None],
+        fetched: Callable[[], Iterable[str]],
         release: Callable[[], Release],
     ) -> None:
-        """`read` gives what the MODULE.bazel in a folder declares, and `release` Bazel's."""
-        self._main, self._find, self._read, self._release = main, find, read, release
+        """`read` gives what the MODULE.bazel in a folder declares, `fetched` the folders that Bazel
+        has fetched, and `release` Bazel's."""
+        self._main, self._find, self._read = main, find, read
+        self._fetched, self._release = fetched, release
+        self._extensions = ExtensionNames(self._usages(), release)
         self.resolve = cache(self._resolve)
         self.visible = cache(self._visible)
         self.canonical_name = cache(self._canonical_name)
@@ -40,26 +45,42 @@ class Names:
     # Keys and canonical names
 
     def key(self, canonical_name: str) -> str:
-        if canonical_name in self._main.repositories:  # As `str(Label(...))` writes it.
-            return canonical_name
+        """It takes the main repository's names too."""
+        if canonical_name in self._main.repositories:
+            return self._keys[self.normalised_name(canonical_name)]
         name = canonical.normalised(canonical_name)
+        name = self._overrides.get(name, name)
         if name in self._keys:
             return self._keys[name]
         return f"@{self._as_written(name)}" if "+" in name else self._unless_own(name)
 
-    def canonical_names(self, key: str) -> list[str]:
-        """Normalised. There are two for `use_repo_rule`, whose form changed with Bazel 9."""
-        if declaration := self._main.repositories.get(key):
-            return self._declared_as(self._main, "", key, declaration)
-        return [canonical.normalised(key[1:]) if key.startswith("@") else key]
+    def normalised_name(self, key: str) -> str:
+        """The canonical name, in the form of canonical.py."""
+        if key in self._main.repositories:
+            name = self._declared_as(self._main, "", key)
+            return self._overrides.get(name, name)
+        return canonical.normalised(key[1:]) if key.startswith("@") else key
 
     def _canonical_name(self, key: str) -> str:
         """As the workspace's version of Bazel writes it."""
-        return self._as_written(self.canonical_names(key)[0])
+        return self._as_written(self.normalised_name(key))
+
+    def extension_parts(self, key: str) -> list[str]:
+        return canonical.extension_parts(self.normalised_name(key))
 
     def module(self, key: str) -> str:
         """Empty unless the repository is a module."""
-        return canonical.module_of(self.canonical_names(key)[0]) if key else self._main.module
+        return canonical.module_of(self.normalised_name(key)) if key else self._main.module
+
+    def module_and_version(self, key: str) -> tuple[str, str]:
+        """What `module_name()` and `module_version()` give in a repository."""
+        if parts := self.extension_parts(key):
+            module, version = self.module_and_version(self.key(parts[0])) if parts[0] else ("", "")
+            return module, "" if module in self._main.unversioned else version
+        module = self.module(key)
+        asked = self._main.repositories.get(key)
+        source = self._module_file(key) or asked
+        return module, source.version if source and (module or not key) else ""
 
     def module_named(self, module: str) -> str:
         """The key of a module, which a WORKSPACE may fetch under a customary name."""
@@ -75,13 +96,23 @@ class Names:
     def _keys(self) -> dict[str, str]:
         """By canonical name, where the main repository has a name of its own for one."""
         main = self._main
-        keys = {canonical.of_module(main.module): ""} if main.module else {}
-        for key in main.repositories:
-            for name in self.canonical_names(key):
-                keys.setdefault(name, key)
-        for declaration, key in main.overrides:
-            keys[self._declared_as(main, "", "", declaration)[0]] = self._unless_own(key)
+        keys = {"": ""} | ({canonical.of_module(main.module): ""} if main.module else {})
+        # Of several names for one repository, Bazel prints the first in this order.
+        ranks: dict[Extension | None, int] = {x: rank for rank, x in enumerate(main.usages, 1)}
+        for key in sorted(
+            main.repositories, key=lambda name: ranks.get(main.repositories[name].extension, 0)
+        ):
+            keys.setdefault(self.normalised_name(key), key)
         return keys
+
+    @cached_property
+    def _overrides(self) -> dict[str, str]:
+        """What `override_repo` and `inject_repo` put in the place of each canonical name."""
+        main = self._main
+        return {
+            self._generated_as(main, "", declaration): self._declared_as(main, "", name)
+            for declaration, name in main.overrides
+        }
 
     def _as_written(self, name: str) -> str:
         return (
@@ -93,28 +124,74 @@ class Names:
     def _unless_own(self, name: str) -> str:
         return "" if name in (self._main.own_names or ["__main__"]) else name
 
-    def _declared_as(
-        self, declarations: Declarations, own: str, name: str, declaration: Declaration
-    ) -> list[str]:
-        """The canonical names of what a module declares, given that of the module."""
+    def _declared_as(self, module: Declarations, own: str, name: str) -> str:
+        """The canonical name for one of a module's names, given that of the module."""
+        declaration = module.repositories.get(name)
+        if declaration is None:
+            return own if name in module.own_names else canonical.normalised(name)
         if declaration.module:
-            return [canonical.of_module(declaration.module)]
-        if declaration.rule:
-            extensions = [canonical.REPO_RULES, declaration.rule][
-                :: -1 if self._release().names_repo_rules else 1
-            ]
-            return [canonical.of_extension(own, each, name) for each in extensions]
-        if not declaration.extension:
-            return [name]
-        owner = declaration.extension_owner
-        holder = declarations.repositories.get(owner)
-        if holder and holder.extension_owner != owner:
-            own = self._declared_as(declarations, own, owner, holder._replace(extension_owner=""))[
-                0
-            ]
-        elif owner and owner not in declarations.own_names:
-            own = canonical.of_module(owner)
-        return [canonical.of_extension(own, declaration.extension, declaration.exported_as)]
+            is_main = declaration.module == self._main.module
+            return "" if is_main else canonical.of_module(declaration.module)
+        return self._generated_as(module, own, declaration) if declaration.extension else name
+
+    # Extensions
+
+    def _generated_as(self, module: Declarations, own: str, declaration: Declaration) -> str:
+        assert declaration.extension
+        extension = self._owned(module, own, declaration.extension)
+        name = self._extensions.name_of(extension)
+        return canonical.of_extension(extension.owner, name, declaration.exported_as)
+
+    def _owned(self, module: Declarations, own: str, extension: Extension) -> Extension:
+        """With the canonical name of its owner."""
+        owner = extension.owner
+        if (holder := module.repositories.get(owner)) and holder.module:
+            own = self._declared_as(module, own, owner)
+        elif owner:
+            name = canonical.normalised(owner)
+            own = name if "+" in name else canonical.of_module(name)
+        return extension._replace(owner=own)
+
+    def _usages(self) -> Iterator[Extension]:
+        """Those of the modules on disk, breadth first."""
+        pending = [""]
+        for own in pending:
+            if module := self._module_file(own and self.key(own)):
+                yield from (self._owned(module, own, each) for each in module.usages)
+                deps = (name for name, each in module.repositories.items() if each.module)
+                found = [self._declared_as(module, own, name) for name in deps]
+                pending += (name for name in dict.fromkeys(found) if name not in pending)
+
+    def source(self, key: str) -> Declaration | None:
+        """The call that makes a repository, which may be in an extension or another module."""
+        parts = self.extension_parts(key)
+        made = self._made(*parts[:2]).get(parts[2]) if parts else None
+        return made or self._main.repositories.get(key)
+
+    def made_in(self, key: str) -> list[str]:
+        """The keys of what a module makes with `use_repo_rule`, or with extensions that it uses."""
+        own, module = self.normalised_name(key), self._module_file(key)
+        used = [self._owned(module, own, each) for each in module.usages] if module else []
+        names = dict.fromkeys((each.owner, self._extensions.name_of(each)) for each in used)
+        return [
+            self.key(canonical.of_extension(*x, name)) for x in names for name in self._made(*x)
+        ]
+
+    def _made(self, owner: str, name: str) -> dict[str, Declaration]:
+        """What an extension makes, unless Bazel has fetched its module."""
+        key = owner and self.key(owner)
+        found = self._find(key)
+        module = self._module_file(key) if found and not found.fetched else None
+        if not module or not (extension := self._extensions.named(owner, name)):
+            return {}
+        if not extension.is_rule:
+            return module.made_by(extension)
+        prefix = canonical.of_extension(owner, name, "")
+        return {
+            each: declaration
+            for each, declaration in module.repositories.items()
+            if self._declared_as(module, owner, each) == prefix + each
+        }
 
     # From a name to a key
 
@@ -123,13 +200,15 @@ class Names:
         name = spelling.lstrip("@")
         if spelling.startswith("@@"):
             return name and self.key(name)
-        if not reader:
-            return self._unless_own(name)
         if (key := self.visible(reader).get(name)) is not None:
             return key
-        if name in (reader, *canonical.BUILT_IN):  # The first as `repository_name()` writes it.
+        if "+" in canonical.normalised(name):  # As `repository_name()` writes it.
+            return self.key(name)
+        if not reader:
+            return self._unless_own(name)
+        if name in canonical.BUILT_IN or (name == reader and not self.is_closed(reader)):
             return name
-        if parts := canonical.extension_parts(self.canonical_names(reader)[0]):
+        if parts := self.extension_parts(reader):
             return self.key(canonical.of_extension(parts[0], parts[1], name))
         found = self._find(reader)
         if name and found and found.stand_in:
@@ -146,8 +225,10 @@ class Names:
         """The key for each name that is declared for a repository to use."""
         main, declaration = self._main, self._main.repositories.get(reader)
         if not reader:
-            return dict.fromkeys(["", *main.own_names], "") | {n: n for n in main.repositories}
-        own = self.canonical_names(reader)[0]
+            return dict.fromkeys(["", *main.own_names], "") | {
+                name: self.key(name) for name in main.repositories
+            }
+        own = self.normalised_name(reader)
         if parts := canonical.extension_parts(own):
             return self.visible(parts[0] and self.key(parts[0])) | self._siblings(*parts[:2])
         if declaration and not declaration.module:
@@ -155,18 +236,21 @@ class Names:
         if not (declared := self._module_file(reader)):
             return {}
         return dict.fromkeys(declared.own_names, reader) | {
-            name: self.key(self._declared_as(declared, own, name, each)[0])
+            name: self.key(self._declared_as(declared, own, name))
             if self.module(reader)
             else self.module_named(each.module or name)
             for name, each in declared.repositories.items()
         }
 
     def _siblings(self, owner: str, extension: str) -> dict[str, str]:
-        """Those of an extension's repositories that the main one makes or has a name for."""
-        made = () if owner else self._main.generated.get(extension, ())
-        prefix = canonical.of_extension(owner, extension, "")
-        return {name: self.key(prefix + name) for name in made} | {
-            n.removeprefix(prefix): key for n, key in self._keys.items() if n.startswith(prefix)
+        """Those of an extension's repositories that it is seen to make, or that have a name."""
+        prefix, module = canonical.of_extension(owner, extension, ""), owner and self.key(owner)
+        fetched = (name for name in self._fetched() if extension in name)
+        known = [*self._keys, *self._overrides, *map(canonical.normalised, fetched)]
+        known += map(self.normalised_name, self.visible(module).values())
+        known += (prefix + name for name in self._made(owner, extension))
+        return {
+            name.removeprefix(prefix): self.key(name) for name in known if name.startswith(prefix)
         }
 
     def _module_file(self, key: str) -> Declarations | None:
@@ -191,6 +275,6 @@ class Names:
 
     def _may_use_undeclared(self, reader: str, key: str) -> bool:
         if reader:
-            return key in canonical.BUILT_IN or "+" not in self.canonical_names(reader)[0]
+            return key in canonical.BUILT_IN or "+" not in self.normalised_name(reader)
         # A later step may add a `bazel_dep`, but not a second one for the same module.
         return bool(self._main.workspace_file) or canonical.of_module(key) not in self._keys

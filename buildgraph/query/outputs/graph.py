@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from buildgraph.loading.labels import in_label_order
 from buildgraph.query.answer import Answer, Edges
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.graphviz import dot, quoted
@@ -24,7 +23,7 @@ def _bazel_dot(answer: Answer, form: Format) -> Iterator[str]:
     edges = answer.explored_edges()
     groups = _alike(edges) if form.graph_factored else {node: [node] for node in edges}
     first_of = {node: first for first, group in groups.items() for node in group}
-    between = {first: in_label_order({first_of[e] for e in edges[first]}) for first in groups}
+    between = {first: answer.in_order({first_of[e] for e in edges[first]}) for first in groups}
     names = {first: _name(group, form) for first, group in groups.items()}
     yield "digraph mygraph {"
     yield "  node [shape=box];"
@@ -38,7 +37,7 @@ def _bazel_dot(answer: Answer, form: Format) -> Iterator[str]:
         for successor in between[first]:
             yield f"  {names[first]} -> {names[successor]}"
             if successor in conditions and (limit := form.graph_conditional_edges_limit):
-                keys = [form.spell(key) for key in in_label_order(conditions[successor])]
+                keys = [form.spell(key) for key in answer.in_order(conditions[successor])]
                 shown = [*keys[:limit], "..."] if 0 < limit < len(keys) else keys
                 yield f"  [label={quoted(*shown)}];"
     yield "}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from buildgraph.loading.labels import in_label_order
 from buildgraph.query.answer import Answer, Edges
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.syntax import Call
@@ -17,7 +16,7 @@ def ordered(answer: Answer, form: Format) -> list[str]:
     nodes, rules = answer.nodes, answer.graph.expander.every_rule
     # Picking from the rules, which are in order, is several times quicker than sorting.
     picked = list(filter(nodes.__contains__, rules)) if len(nodes) * 8 > len(rules) else []
-    return picked if len(picked) == len(nodes) else in_label_order(nodes)
+    return picked if len(picked) == len(nodes) else answer.in_order(nodes)
 
 
 def dependents_first(edges: Edges) -> list[str]:

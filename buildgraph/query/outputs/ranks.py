@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING
 
 import networkx
 
-from buildgraph.loading.labels import in_label_order
-
 if TYPE_CHECKING:
     from buildgraph.query.answer import Answer
     from buildgraph.query.outputs.format import Format
@@ -35,4 +33,4 @@ def _ranked(answer: Answer, form: Format, layers: Layers) -> Iterator[str]:
     cycles = networkx.condensation(networkx.DiGraph(answer.explored_edges()))
     for rank, layer in enumerate(layers(cycles)):
         nodes = [node for cycle in layer for node in cycles.nodes[cycle]["members"]]
-        yield from (f"{rank} {form.spell(node)}" for node in in_label_order(nodes))
+        yield from (f"{rank} {form.spell(node)}" for node in answer.in_order(nodes))

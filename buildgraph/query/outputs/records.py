@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from buildgraph.loading.labels import PRIVATE, in_label_order
+from buildgraph.loading.labels import PRIVATE
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, Target
 from buildgraph.query.answer import Answer
@@ -29,6 +29,7 @@ class Field(NamedTuple):
 
 class Record:
     def __init__(self, answer: Answer, node: str, locations: Locations) -> None:
+        self._in_order = answer.in_order
         self._flags = answer.graph.flags
         self.locations = locations
         self.target: Target = answer.graph.target(node)
@@ -51,7 +52,7 @@ class Record:
                 )
 
     def inputs(self, rule: Rule) -> list[str]:
-        return in_label_order(set(rule_inputs(rule, self._flags)))
+        return self._in_order(set(rule_inputs(rule, self._flags)))
 
     @property
     def features(self) -> list[str]:
