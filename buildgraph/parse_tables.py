@@ -1,7 +1,7 @@
 """Lark parsers from tables that were built beforehand, since building one takes up to 0.3 s.
 
 The table of `grammar.lark` is `grammar.json` beside it. `python -m buildgraph.parse_tables` writes
-them anew; one that is stale, or that the installed Lark cannot read, is done without.
+them anew; one that is stale, or that the installed Lark cannot read, is ignored.
 """
 
 from __future__ import annotations

@@ -13,12 +13,13 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cache, cached_property
 
 from buildgraph.check.libraries import Libraries
 from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.users import ReverseIndex
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Language, Linkage
 from buildgraph.languages.rule_files import DEPS, SOURCES, execution_path, has_unknown, is_unseen
@@ -41,6 +42,7 @@ class Removability:
     def __init__(self, libraries: Libraries) -> None:
         self._libraries, self._index, self._files = libraries, libraries.index, libraries.files
         self._removed: set[tuple[str, str, str]] = set()
+        self._users = ReverseIndex(self._index.workspace, self._read_edges)
         self._linkage = cache(self._linkage_of)
         self._is_in_doubt = cache(self._has_doubtful_sources)
 
@@ -55,21 +57,21 @@ class Removability:
     def _judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
         def surely_passed_on(label: str) -> Iterable[str]:
             is_seen = label == edge.source and _is_private(edge)
-            edges = (e for e in self._below(label) if e.condition is None)
+            edges = (e for e in self._edges_from(label) if e.condition is None)
             return (e.target for e in edges if is_seen or not _is_private(e))
 
         kept = reachable([edge.source], surely_passed_on)
         lost = reachable(
-            [edge.target], lambda x: (e.target for e in self._below(x) if x not in kept)
+            [edge.target], lambda x: (e.target for e in self._edges_from(x) if x not in kept)
         )
         linkages = {label: self._linkage(language, label) for label in sorted(lost - kept)}
         if any(linkage.essential for linkage in linkages.values()):
             return Verdict.USED, ""
-        users = reachable([edge.source], self._sources) if linkages else set()
+        users = reachable([edge.source], self._direct_users) if linkages else set()
         for label in linkages:
             if needer := self._importer_cut_off(label, users):
                 return Verdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
-        near = {*users, *(each.target for each in self._below(edge.source))}
+        near = {*users, *(each.target for each in self._edges_from(edge.source))}
         needers = {label: self._mentioning(linkage) for label, linkage in linkages.items()}
         if any(self._cut_off(needers[label] & near, label, users) for label in linkages):
             return Verdict.USED, ""
@@ -95,9 +97,9 @@ class Removability:
 
     def _cut_off(self, needers: Iterable[str], library: str, users: set[str]) -> str:
         """One of the needers that is linked into one of the users without the library."""
-        strays = set(needers) - {library, *(edge.source for edge in self._edges_to(library))}
-        served = self._surely_above(library, lambda _: True) if strays else set()
-        return self._first_stray(sorted(strays - served), users - served)
+        indirect = set(needers) - {library, *(edge.source for edge in self._edges_to(library))}
+        served = self._certain_users(library, lambda _: True) if indirect else set()
+        return self._first_reaching(sorted(indirect - served), users - served)
 
     def _importer_cut_off(self, library: str, users: set[str]) -> str:
         """The same for the compiler, to which `implementation_deps` show nothing further up."""
@@ -109,36 +111,36 @@ class Removability:
         }
         if not needers:
             return ""
-        passing = self._surely_above(library, lambda edge: not _is_private(edge))
+        passing = self._certain_users(library, lambda edge: not _is_private(edge))
         private = (e for label in passing for e in self._edges_to(label))
         served = passing | {e.source for e in private if e.condition is None or e.target == library}
         own = sorted((needers.keys() & users) - served)
         offered = sorted(x for x, is_offered in needers.items() if is_offered and x not in passing)
-        return own[0] if own else self._first_stray(offered, users - served)
+        return own[0] if own else self._first_reaching(offered, users - served)
 
-    def _first_stray(self, strays: list[str], users: set[str]) -> str:
+    def _first_reaching(self, needers: list[str], users: set[str]) -> str:
         seen: set[str] = set()
 
-        def unseen_sources(label: str) -> Iterable[str]:
-            return () if label in seen else self._sources(label)
+        def unvisited_users(label: str) -> Iterable[str]:
+            return () if label in seen else self._direct_users(label)
 
-        for stray in strays:
-            above = reachable([stray], unseen_sources)
+        for needer in needers:
+            above = reachable([needer], unvisited_users)
             if not users.isdisjoint(above):
-                return stray
+                return needer
             seen |= above
         return ""
 
-    def _sources(self, label: str) -> Iterable[str]:
+    def _direct_users(self, label: str) -> Iterable[str]:
         return (edge.source for edge in self._edges_to(label))
 
-    def _below(self, label: str) -> list[Edge]:
+    def _edges_from(self, label: str) -> list[Edge]:
         return [e for e in self._libraries.dependencies(label) if e[:3] not in self._removed]
 
     def _edges_to(self, label: str) -> list[Edge]:
-        return [e for e in self._users.get(label, ()) if e[:3] not in self._removed]
+        return [e for e in self._users.of([label]) if e[:3] not in self._removed]
 
-    def _surely_above(self, library: str, follows: Callable[[Edge], bool]) -> set[str]:
+    def _certain_users(self, library: str, follows: Callable[[Edge], bool]) -> set[str]:
         """A rule that names the library itself is taken to do so wherever it needs it."""
 
         def sources(label: str) -> Iterable[str]:
@@ -147,13 +149,10 @@ class Removability:
 
         return reachable([library], sources)
 
-    @cached_property
-    def _users(self) -> dict[str, list[Edge]]:
-        users = defaultdict(list)
-        for rule in self._index.rules:
-            for edge in self._libraries.dependencies(rule.label):
-                users[edge.target].append(edge)
-        return users
+    def _read_edges(self, package_ids: list[str]) -> Iterator[Iterable[tuple[str, Edge]]]:
+        for package in self._index.workspace.packages(package_ids):
+            edges = (e for label in package.rules for e in self._libraries.dependencies(label))
+            yield ((edge.target, edge) for edge in edges)
 
     @cached_property
     def _importers(self) -> dict[str, dict[str, bool]]:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _METADATA = {"default_package_metadata": Attribute("package_metadata", "label_list")}
 _PLAIN_DEFAULTS = {"default_testonly", "default_visibility", "features", "licenses"}
 """The usual defaults of a package, which give a rule no dependency."""
-_FORWARDING = {
+FORWARDING = {
     "alias": "actual",
     "label_flag": "build_setting_default",
     "label_setting": "build_setting_default",
@@ -41,7 +41,7 @@ _FORWARDING = {
 
 def forwarding_attribute(rule: Rule) -> str | None:
     """For an alias or a label flag, the attribute that names what it stands for."""
-    return None if rule.rule_class.definition else _FORWARDING.get(rule.rule_class.kind)
+    return None if rule.rule_class.definition else FORWARDING.get(rule.rule_class.kind)
 
 
 class KnownTargets:
@@ -147,7 +147,6 @@ class KnownTargets:
         return list(references_of(target)) if target and is_linked else []
 
     def is_dependency(self, rule: Rule, edge: Edge) -> bool:
-        is_used = edge.kind is not EdgeKind.REFERENCE or edge.attribute == forwarding_attribute(
-            rule
-        )
-        return is_used and edge.certainty >= self.at_least
+        if edge.kind is EdgeKind.REFERENCE and edge.attribute != forwarding_attribute(rule):
+            return False
+        return edge.certainty >= self.at_least

@@ -35,7 +35,7 @@ def select(workspace: Workspace, text: str, package: str, retired: Sequence[str]
     if not answer.errors:
         return Selection(answer.nodes, [])
     gone = [parse_pattern(name, workspace) for name in retired]
-    excused = []
+    ignored = []
     for word in patterns_in(expression):
         pattern = parse_pattern(word, workspace, package)
         lookup = Lookup(workspace, keep_going=True)
@@ -44,8 +44,8 @@ def select(workspace: Workspace, text: str, package: str, retired: Sequence[str]
         absent = [error for error in lookup.errors if error.span is None]
         if absent and not any(_takes_in(each, pattern) for each in gone):
             raise UsageError(*absent)
-        excused += absent
-    return Selection(answer.nodes, [error for error in answer.errors if error not in excused])
+        ignored += absent
+    return Selection(answer.nodes, [error for error in answer.errors if error not in ignored])
 
 
 def _takes_in(gone: Pattern, pattern: Pattern) -> bool:

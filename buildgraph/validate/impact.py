@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from buildgraph.graph.known import FORWARDING
 from buildgraph.graph.references.packages import GENERATED_BY
 from buildgraph.graph.visibility import is_setting, names_group
 from buildgraph.loading.labels import PUBLIC, package_of
@@ -21,7 +22,7 @@ from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import is_native, members_attribute
 
 _SAME_LIBRARIES = {"android": "java", "ios": "cc", "kt": "java", "objc": "cc", "pybind": "cc"}
-_FORWARDING = {"alias rule", "label_flag rule", "label_setting rule"}
+_FORWARDING_KINDS = {f"{kind} rule" for kind in FORWARDING}
 _PROPAGATING = ("visibility", "default_visibility", "includes", GENERATED_BY)
 
 
@@ -106,9 +107,8 @@ class ChangeImpact:
         # Only an alias forwards those limits.
         named = self._workspace.labels_named_in(package.id, main_only=self._main_only)
         for label in limited & named.keys():
-            if any(
-                _FORWARDING & each for each in self._workspace.rule_kinds(named[label]).values()
-            ):
+            kinds = self._workspace.rule_kinds(named[label]).values()
+            if any(_FORWARDING_KINDS & each for each in kinds):
                 groups.add(label)
         return groups
 

@@ -85,13 +85,10 @@ class Editor:
         for value in values[1:]:
             self._insert(parent, number, self.literal(value, node))
 
-    def add_string(self, node: syntax.List, value: str, *, sort: bool = True) -> None:
-        """Add a string to a list: in its sorted place, or else at the end."""
+    def add_string(self, node: syntax.List, value: str) -> None:
+        """Add a string to a list, in its sorted place."""
         code = self.literal(value, node if node.items else self.tree.parent(node))
-        if sort:
-            self._sorted[self._remember(node)][NewString(value, code)] = None
-        else:
-            self.add_entry(node, code)
+        self._sorted[self._remember(node)][NewString(value, code)] = None
 
     def add_entry(
         self, node: syntax.List | syntax.Dict, code: str, after: int | None = None, rank: int = 0

@@ -75,7 +75,7 @@ class Database:
         folder.prune(self._most_bytes)
 
     def _give_up(self, error: Exception) -> None:
-        """A busy file is done without; a damaged one also makes way for the next command."""
+        """A busy file is skipped; a damaged one is also removed, for the next command."""
         self._is_usable = False
         self.close()
         if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):

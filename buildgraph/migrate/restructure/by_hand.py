@@ -15,7 +15,7 @@ from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import is_within, package_of, top_of
 from buildgraph.loading.model.targets import SourceFile
 from buildgraph.loading.workspace import Workspace
-from buildgraph.migrate.restructure.requests import exists, is_made, is_repository
+from buildgraph.migrate.restructure.requests import is_made, is_repository, label_exists
 
 
 def unfinished(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, str]:
@@ -34,7 +34,8 @@ def unfinished(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, str]
             is_nested = is_within(top, destination) or is_within(destination, top)
             return not is_nested and (in_error or any(is_within(x, top) for x in gone))
         target = workspace.target(old)
-        may_exist = exists(workspace, old) or (target and workspace.package(package_of(old)).opaque)
+        may_be_unseen = target and workspace.package(package_of(old)).opaque
+        may_exist = label_exists(workspace, old) or may_be_unseen
         return not may_exist and (in_error or old in loose or isinstance(target, SourceFile))
 
     return {old: new for old, new in made.items() if is_named(old, new)}

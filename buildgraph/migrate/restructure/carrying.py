@@ -18,6 +18,7 @@ from buildgraph.edit.starlark.literals import string_literals
 from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.edit.starlark.scopes import global_names, global_uses
 from buildgraph.edit.starlark.statements import start_with_comments
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
@@ -219,11 +220,11 @@ def _binders(editor: Editor) -> dict[str, list[int]]:
 
 def _needed(editor: Editor, binders: dict[str, list[int]], statements: Iterable[int]) -> set[int]:
     """These statements, and those before them that make what they read."""
-    needed = set(pending := list(statements))
-    last = max(needed, default=0)
-    while pending:
-        names = global_uses(editor.tree.file.body[pending.pop()])
-        found = {index for name in names for index in binders.get(name, ()) if index < last}
-        pending += found - needed
-        needed |= found
-    return needed
+    starts = list(statements)
+    last = max(starts, default=0)
+
+    def binders_read_by(statement: int) -> Iterable[int]:
+        names = global_uses(editor.tree.file.body[statement])
+        return (index for name in names for index in binders.get(name, ()) if index < last)
+
+    return reachable(starts, binders_read_by)

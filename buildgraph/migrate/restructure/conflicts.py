@@ -21,7 +21,7 @@ from buildgraph.loading.labels import (
 )
 from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.restructure.moves import Moves, Refused
-from buildgraph.migrate.restructure.requests import exists
+from buildgraph.migrate.restructure.requests import label_exists
 from buildgraph.migrate.restructure.respelling import Respelling
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def _of_labels(workspace: Workspace, moves: Moves, packages: dict[str, str]) -> 
             message = f"{first} and {old} would both become {new}"
             yield Refused(cause, message, _span(workspace, old), other)
         holder = packages.get(home, home) + new.removeprefix(home)
-        if home in packages and moves(holder) == new and exists(workspace, holder):
+        if home in packages and moves(holder) == new and label_exists(workspace, holder):
             message = f"cannot move {old} to {new}: that name is taken"
             yield Refused(cause, message, _span(workspace, holder))
         below = (join(folder_of(home), folder) for folder in folders_above([name_of(new)]))

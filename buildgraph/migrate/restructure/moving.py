@@ -75,7 +75,9 @@ def _proposal(
     by_hand = {old: new for old, new in by_hand.items() if old in pairs}
     if back := former_paths(workspace, by_hand):
         workspace = Draft.of(workspace).applied(Proposal(moved=back)).workspace
-    renamed = {x: by_hand[x] for x in by_hand if not (top_of(x) or requests.exists(workspace, x))}
+    renamed = {
+        x: by_hand[x] for x in by_hand if not (top_of(x) or requests.label_exists(workspace, x))
+    }
     change = _gathered(workspace, {old: new for old, new in pairs.items() if old not in renamed})
     change.moves.targets |= renamed
     moves, change.adjust_globs = change.moves, step.adjust_globs
@@ -128,5 +130,5 @@ def _gathered(workspace: Workspace, pairs: dict[str, str]) -> Restructuring:
 def _followers(workspace: Workspace, moves: Moves, asked: dict[str, str]) -> Iterator[str]:
     for old, new in sorted(moves.targets.items()):
         if old not in asked and not isinstance(workspace.target(old), GeneratedFile):
-            guess = "" if requests.exists(workspace, old) else " (a guess: it is unseen)"
+            guess = "" if requests.label_exists(workspace, old) else " (a guess: it is unseen)"
             yield f"with it: {old} -> {new}{guess}"

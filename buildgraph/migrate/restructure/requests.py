@@ -141,10 +141,10 @@ def is_made(workspace: Workspace, old: str, new: str) -> bool:
     is_alias = isinstance(target, Rule) and target.rule_class.kind == "alias"
     if isinstance(target, Rule) and is_alias and target.attrs.get("actual") == new:
         return "deprecation" in target.attrs
-    return not exists(workspace, old) and exists(workspace, new)
+    return not label_exists(workspace, old) and label_exists(workspace, new)
 
 
-def exists(workspace: Workspace, label: str) -> bool:
+def label_exists(workspace: Workspace, label: str) -> bool:
     """As a target or a file. A file that a rule names, and that is missing, does not."""
     target = workspace.target(label)
     if target is None or isinstance(target, UnseenTarget) or target.kind == "source file":

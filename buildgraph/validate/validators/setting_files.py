@@ -1,4 +1,8 @@
-"""A label in WORKSPACE, MODULE.bazel or .bazelrc that names nothing, or the wrong kind of rule."""
+"""A label in WORKSPACE, MODULE.bazel or .bazelrc that names nothing, or the wrong kind of rule.
+
+This holds for any state, whatever changed it. After a renaming or a deletion, `proof.references`
+asks more: what any reference outside a package found before, it must be seen to find afterwards.
+"""
 
 from __future__ import annotations
 
