@@ -16,6 +16,7 @@ from buildgraph.migrate.step import BadKey, Step
 from buildgraph.proof.blind_spots import blind_spots
 from buildgraph.proof.comparison import attempt
 from buildgraph.proof.delta import Delta
+from buildgraph.proof.lost_inputs import lost_inputs
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange
 from buildgraph.validate.unchecked import Unchecked
@@ -135,7 +136,9 @@ def plan_migration(
 
 def _prove(outcome: Outcome) -> list[Diagnostic]:
     delta = Delta(outcome.draft)
-    faults = new_faults(outcome.draft, delta) or _import_faults(outcome, delta)
+    faults = (
+        new_faults(outcome.draft, delta) or _import_faults(outcome, delta) or [*lost_inputs(delta)]
+    )
     if not faults:
         outcome.unchecked += blind_spots(delta)
     return faults

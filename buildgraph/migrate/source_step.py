@@ -103,13 +103,15 @@ class SourceStep(Step, kw_only=True):
             *filter(is_c_source, filter(None, map(context.workspace.path_of, named))),
         ]
         proposal = self.change(sources.read(filter(self._covers, paths)))
-        for left in proposal.mentions:
-            if left.span and left.message not in ("in a comment", "in a string"):
-                proposal.unchecked.append(Unchecked(left.span.path, "code that was left"))
         if context.selection is None:
             self._list_unowned(sources, proposal)
         else:
             _list_shared(context, sources, proposal)
+        for left in proposal.mentions:
+            if left.span and left.message not in ("in a comment", "in a string"):
+                proposal.unchecked.append(Unchecked(left.span.path, "code that was left"))
+        if proposal.edits:
+            proposal.unchecked.append(Unchecked("the edited code", "only --test compiles it"))
         if not sources.files:
             proposal.notes.append("the targets have no C or C++ source that the step covers")
         return proposal

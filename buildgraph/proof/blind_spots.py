@@ -6,9 +6,12 @@ import posixpath
 from collections.abc import Iterator
 
 from buildgraph.loading.labels import folder_of, package_of, repository_of
-from buildgraph.loading.model.targets import Package
+from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.proof.delta import Delta
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
+
+_LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
 
 def blind_spots(delta: Delta) -> Iterator[Unchecked]:
@@ -20,7 +23,13 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
     for label in delta.draft.needs:
         if delta.after.workspace.repositories.find(repository_of(label)) is None:
             yield from undeclared(delta.after.workspace, label)
+    yield from _untold_providers(delta)
     for rule in delta.rules:
+        for label in delta.dropped(rule.label):
+            if label.endswith(_LINKED) and rule.rule_class.kind != "genrule":
+                yield Unchecked(label, "other code may link to what it defines")
+            elif label.endswith(UNREAD_SOURCES) and not delta.after.absence(label):
+                yield Unchecked(label, "imports in a language that is not read")
         if rule.rule_class.opaque:
             yield Unchecked(rule.label, "declared by a macro or rule that is not on disk")
     yield from (Unchecked(package.id, "does not load") for package in _broken(delta))
@@ -39,6 +48,20 @@ def _why_unseen(delta: Delta, label: str) -> str:
         return "its package does not load"
     is_hidden = bool(is_asked and package and not faults.likely.target(label))
     return "an opaque macro may declare it" if is_hidden else ""
+
+
+def _untold_providers(delta: Delta) -> Iterator[Unchecked]:
+    """The new dependencies on rules in Starlark, where their text does not show what is wanted."""
+    faults = delta.after
+    for edge in delta.region.new_edges or ():
+        user = faults.target(edge.source)
+        attribute = isinstance(user, Rule) and user.rule_class.attributes.get(edge.attribute)
+        if attribute and attribute.providers and edge.kind is EdgeKind.VALUE:
+            for rule in faults.actuals(edge.target):
+                if isinstance(rule, Rule) and rule.rule_class.definition:
+                    given = {*faults.shown(rule), *(rule.rule_class.provides or ())}
+                    if not any(map(given.issuperset, attribute.providers)):
+                        yield Unchecked(rule.label, f"may not provide {attribute.providers[0][0]}")
 
 
 def _broken(delta: Delta) -> Iterator[Package]:

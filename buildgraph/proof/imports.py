@@ -11,15 +11,15 @@ one, a step rewrites an import, or a decided `select()` takes a conditional impo
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index
-from buildgraph.languages.language import Import, Status, When
+from buildgraph.languages.language import Import, Linkage, Status, When
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.views import View, Views
 from buildgraph.loading.model.edges import Edge, EdgeKind
@@ -52,7 +52,8 @@ def prove_imports(delta: Delta, *, rewrites: bool) -> ImportProof:
     faults: dict[Span | None, Diagnostic] = {}
     for fault in comparison.faults:
         faults.setdefault(fault.span, fault)
-    return ImportProof(list(faults.values()), [*comparison.unchecked, *_out_of_sight(stake)])
+    unchecked = [*comparison.unchecked, *_out_of_sight(stake), *_unlinked(stake)]
+    return ImportProof(list(faults.values()), unchecked)
 
 
 def _reached_rules(stake: Stake) -> list[Rule]:
@@ -192,6 +193,43 @@ def _out_of_sight(stake: Stake) -> Iterator[Unchecked]:
                     yield Unchecked(path, f"{verb} a computed name")
                 if absent and any(_is_foreign(views.of(rule), path, each) for each in imports):
                     yield from (Unchecked(f"{verb} from {x}", "not on disk") for x in absent)
+
+
+def _unlinked(stake: Stake) -> Iterator[Unchecked]:
+    """The dropped libraries that act by being linked, or define a name which their user spells."""
+    index = stake.after
+    for was, now in zip(stake.before.views, index.views, strict=True):
+        language = now.language
+        added = (language.linkage(x) for x in map(index.files.rule, stake.added) if x)
+        gained = cache(partial(list, added))
+        lost = cache(partial(_lost, was, gained))
+        for label, dropped in stake.dropped.items():
+            rule = index.files.rule(label)
+            for library in sorted(dropped) if rule and language.may_build(rule) else ():
+                symbols = lost(library)
+                paths = index.sources(language, rule) if rule and symbols else ()
+                words = {word for x in paths for word in language.words(index.text(language, x))}
+                is_needed = any(map(words.issuperset, symbols))
+                if is_needed and library not in reachable([label], partial(_below, now)):
+                    yield Unchecked(label, f"may need to link {library}")
+
+
+def _lost(views: Views, gained: Callable[[], list[Linkage]], label: str) -> set[frozenset[str]]:
+    """An empty set of words stands for what any user may need."""
+    rule = views.language.files.rule(label)
+    linkage = views.language.linkage(rule) if rule else Linkage()
+    if linkage.essential and not any(each.essential for each in gained()):
+        return {frozenset()}
+    return (
+        set(linkage.symbols).difference(*(x.symbols for x in gained()))
+        if linkage.symbols
+        else set()
+    )
+
+
+def _below(views: Views, label: str) -> list[str]:
+    provision = views.provision(label)
+    return [edge.target for edge in (*provision.dependencies, *provision.private_dependencies)]
 
 
 def _is_foreign(view: View, path: str, wanted: Import) -> bool:

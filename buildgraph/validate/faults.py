@@ -20,6 +20,7 @@ from buildgraph.loading.model.targets import (
 )
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.file_sets import FileSets
+from buildgraph.validate.providers import OTHERS, returned_providers
 from buildgraph.validate.validators import missing, testonly, visibility
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Faults:
         """The labels of files that were there before a change, and so of no hidden target."""
         self.unlimited: set[str] = set()
         """The labels that any rule may name, of those seen so far."""
-        self._returned: dict[tuple[str, str], set[str] | None] = {}
+        self._returned: dict[tuple[str, str], set[str]] = {}
         self._limits: dict[str, _Limits] = {}
 
     @cached_property
@@ -70,19 +71,19 @@ class Faults:
         return self._certain.actuals(label)
 
     def returned(self, rule: Rule) -> set[str] | None:
-        """The providers that a rule in Starlark returns, if its implementation shows that.
+        """The providers that a rule in Starlark returns, if its implementation shows them all.
 
         Only likely faults rest on it, since a provider may go by several names.
         """
-        rule_class = rule.rule_class
-        if self.known.at_least is Certainty.CERTAIN or not rule_class.definition:
-            return None
-        key = rule_class.definition, rule_class.kind
-        if key not in self._returned:
-            from buildgraph.validate.providers import returned_providers
+        is_read = self.known.at_least is not Certainty.CERTAIN and rule.rule_class.definition
+        return self.shown(rule) if is_read and OTHERS not in self.shown(rule) else None
 
-            is_real = self.known.is_on_disk(rule_class.definition)
-            self._returned[key] = returned_providers(self.workspace, *key) if is_real else None
+    def shown(self, rule: Rule) -> set[str]:
+        """The providers that its implementation shows, with `OTHERS` if there may be more."""
+        key = rule.rule_class.definition, rule.rule_class.kind
+        if key not in self._returned:
+            is_real = self.known.is_on_disk(key[0])
+            self._returned[key] = returned_providers(self.workspace, *key) if is_real else {OTHERS}
         return self._returned[key]
 
     def _gives_no_file(self, rule: Rule) -> bool:

@@ -1,8 +1,8 @@
 """The providers that a rule in Starlark gives, where that can be told without running it.
 
 Its `provides` is only the least that it gives, so its implementation is read: if every `return` is
-a list of calls of providers, those are all. Anything else leaves the answer open. The word
-`executable` counts among them if the implementation may return one.
+a list of calls of providers, those are all. Anything else puts `OTHERS` among them. The word
+`executable` counts too, if the implementation may return one.
 """
 
 from __future__ import annotations
@@ -10,25 +10,44 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.loading.labels import package_of
 from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
+OTHERS = ""
 
-def returned_providers(workspace: Workspace, definition: str, kind: str) -> set[str] | None:
-    path = workspace.path_of(definition)
-    file = workspace.syntax(path) if path else None
+
+def returned_providers(workspace: Workspace, definition: str, kind: str) -> set[str]:
+    file = _file(workspace, definition)
     function = _implementation(file, kind) if file else None
-    if file is None or function is None:
-        return None
-    loads = (statement for statement in file.body if type(statement) is syntax.Load)
-    originals = {name.local: name.original.value for load in loads for name in load.names}
-    names = [originals.get(name, name) for name in _returned(function)]
-    if not all(name.endswith("Info") for name in names):
-        return None
+    if function is None:
+        return {OTHERS}
+    names = {_provider(workspace, definition, name) for name in _returned(function)}
     keywords = {node.keyword for node in syntax.walk(function) if type(node) is syntax.Argument}
-    return {*names, "executable"} if keywords & {"executable", "**"} else set(names)
+    return {*names, "executable"} if keywords & {"executable", "**"} else names
+
+
+def _file(workspace: Workspace, module: str) -> syntax.File | None:
+    path = workspace.path_of(module)
+    return workspace.syntax(path) if path and workspace.read_text(path) else None
+
+
+def _provider(workspace: Workspace, module: str, name: str) -> str:
+    """The name under which it was defined. Those that are built in or not on disk end in Info."""
+    file = _file(workspace, module)
+    for statement in file.body if file else ():
+        match statement:
+            case syntax.Load():
+                for each in (each for each in statement.names if each.local == name):
+                    source = workspace.parse_label(statement.module.value, package_of(module))
+                    return _provider(workspace, source, each.original.value)
+            case syntax.Def() if statement.name.name == name:
+                return OTHERS
+            case syntax.Assignment(value=syntax.Call() as call) if _name(statement.target) == name:
+                return name if _name(call.function) == "provider" else OTHERS
+    return name if name.endswith("Info") else OTHERS
 
 
 def _implementation(file: syntax.File, kind: str) -> syntax.Def | None:
@@ -46,10 +65,18 @@ def _implementation(file: syntax.File, kind: str) -> syntax.Def | None:
 
 def _returned(function: syntax.Def) -> Iterator[str]:
     """The name of each thing that is called to make a result; empty for any other result."""
-    for node in syntax.walk(function):
+    nodes = list(syntax.walk(function))
+    assigned = [node for node in nodes if type(node) is syntax.Assignment]
+    for node in nodes:
         if type(node) is syntax.Return and node.value is not None:
-            items = node.value.items if type(node.value) is syntax.List else [node.value]
-            yield from (_name(each.function) if type(each) is syntax.Call else "" for each in items)
+            for item in node.value.items if type(node.value) is syntax.List else [node.value]:
+                is_variable = type(item) is syntax.Name
+                values = [
+                    x.value for x in assigned if is_variable and _name(x.target) == _name(item)
+                ]
+                yield from (
+                    _name(x.function) if type(x) is syntax.Call else "" for x in values or [item]
+                )
 
 
 def _name(expression: syntax.Expression) -> str:

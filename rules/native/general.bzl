@@ -12,7 +12,7 @@ filegroup = rule(
 )
 
 genrule = rule(
-    attrs = each(attr.string(locations = ["srcs", "tools", "exec_tools", "toolchains"]), "cmd cmd_bash cmd_bat cmd_ps") |
+    attrs = each(attr.string(locations = ["srcs", "tools", "exec_tools", "toolchains"], flags = ["ONE_NEEDED"]), "cmd cmd_bash cmd_bat cmd_ps") |
             strings("message") |
             ({"exec_tools": attr.label_list(cfg = "exec")} if "exec_tools" in VARIANTS else {}) |
             bools("heuristic_label_expansion local") | {

@@ -6,10 +6,10 @@ _NO_LICENSES = ["applicable_licenses", "package_metadata"]
 
 config_setting = rule(
     attrs = MANUAL | {
-        "constraint_values": constraints(configurable = False),
-        "define_values": attr.string_dict(configurable = False),
-        "flag_values": attr.label_keyed_string_dict(configurable = False, allow_files = False, flags = ["BUILD_SETTINGS"]),
-        "values": attr.string_dict(configurable = False),
+        "constraint_values": constraints(configurable = False, flags = ["DISTINCT_SETTINGS", "ONE_NEEDED"]),
+        "define_values": attr.string_dict(configurable = False, flags = ["ONE_NEEDED"]),
+        "flag_values": attr.label_keyed_string_dict(configurable = False, allow_files = False, flags = ["BUILD_SETTINGS", "ONE_NEEDED"]),
+        "values": attr.string_dict(configurable = False, flags = ["ONE_NEEDED"]),
     },
     provides = [],
     without = ["compatible_with", "restricted_to", "target_compatible_with"],
@@ -44,7 +44,7 @@ platform = rule(
         attr.label_list(configurable = False),
         "allowed_toolchain_types required_settings",
     ) | {
-        "constraint_values": constraints(configurable = False),
+        "constraint_values": constraints(configurable = False, flags = ["DISTINCT_SETTINGS"]),
         "parents": attr.label_list(configurable = False, allow_files = False, providers = ["PlatformInfo"]),
         "check_toolchain_types": attr.bool(configurable = False),
         "exec_properties": attr.string_dict(configurable = False),

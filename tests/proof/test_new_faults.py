@@ -220,3 +220,122 @@ def test_the_report_names_the_sources_of_a_language_that_is_not_read(cli):
     workspace = {"a/BUILD": 'py_library(name = "a", srcs = ["a.py"])', "a/a.py": ""}
     report = json.loads(cli("move a/a.py a/b.py --output json", workspace).out)
     assert [each["subject"] for each in report["unchecked"]] == ["a/a.py"]
+
+
+RULES = """
+load(":mode.bzl", Kind = "Mode")
+def _mode(ctx):
+    kind = Kind()
+    return [kind]
+def _open(ctx):
+    return ctx.attr.providers
+def _cc(ctx):
+    return [CcInfo(), ctx.attr.more]
+mode = rule(_mode)
+open = rule(_open)
+cc = rule(_cc)
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "end"),
+    [("mode", 1, "does not provide CcInfo"), ("open", 0, "may not provide"), ("cc", 0, "fault.\n")],
+)
+def test_the_providers_of_a_rule_in_starlark(cli, kind, code, end):
+    workspace = files("cc_library()", f"{kind}()", CC, lib__rules_bzl=RULES)
+    workspace["lib/BUILD"] = f'load(":rules.bzl", "{kind}")\n' + workspace["lib/BUILD"]
+    result = cli(SWAP, {**workspace, "lib/mode.bzl": "Mode = provider()"})
+    assert result.exit == code
+    assert end in result.out + result.err
+
+
+PLATFORM = """
+constraint_setting(name = "color")
+[constraint_value(name = name, constraint_setting = ":color") for name in ("red", "blue")]
+platform(name = "app", constraint_values = [":red"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("user", "keys", "reason"),
+    [
+        (COPY % "$<", {"op": "remove_attr", "attr": "cmd"}, "needs a value in one of cmd"),
+        (COPY % "$<", {"op": "set_attr", "attr": "cmd", "value": "ls $HOME >$@"}, "needs '$$'"),
+        (COPY % "$<", {"op": "set_attr", "attr": "cmd", "value": "ls $$HOME >$@"}, ""),
+        (
+            'config_setting(name = "app", values = {"cpu": "k8"})',
+            {"op": "remove_attr", "attr": "values"},
+            "needs a value",
+        ),
+        (
+            PLATFORM,
+            {"op": "add_value", "attr": "constraint_values", "value": ":blue"},
+            "two values",
+        ),
+        (COPY % "lib/a.txt", {"op": "remove_attr", "attr": "srcs"}, "has lib/a.txt in 'cmd'"),
+        (COPY % "lib/b.txt", {"op": "remove_attr", "attr": "srcs"}, ""),
+        (
+            'sh_test(name = "app", srcs = ["t.sh"], data = ["//lib:old"])',
+            {"op": "remove_dep", "label": "//lib:old"},
+            "app/t.sh:1:5: this names lib/a.txt",
+        ),
+        (
+            'sh_test(name = "app", srcs = ["t.sh"], data = ["//lib:old", "//lib:new"])',
+            {"op": "remove_dep", "label": "//lib:old"},
+            "",
+        ),
+    ],
+)
+def test_what_a_rule_cannot_do_without(cli, user, keys, reason):
+    workspace = files(ONE, ONE, user, app__t_sh="cat lib/a.txt")
+    code, said = step(cli, workspace, where="//app", **keys)
+    assert code == bool(reason), said
+    assert reason in said
+
+
+@pytest.mark.parametrize(
+    ("keys", "limit"),
+    [
+        ({"op": "remove_dep", "label": "//lib:old"}, "//app:app (may need to link //lib:old)"),
+        ({"op": "replace_dep", "from": "//lib:old", "to": "//lib:new"}, ""),
+        ({"op": "remove_value", "attr": "srcs", "value": "old.c"}, "//lib:old.c (other code may"),
+        ({"op": "rename_symbol", "from": "one", "to": "two"}, "the edited code"),
+    ],
+)
+def test_the_verdict_leaves_compiling_and_linking_open(cli, keys, limit):
+    one = "int one() { return 1; }"
+    workspace = files(
+        'cc_library(srcs = ["old.c"])',
+        'cc_library(srcs = ["new.c"])',
+        'cc_binary(name = "app", srcs = ["app.c"], deps = ["//lib:old"])',
+        lib__old_c=one,
+        lib__new_c=one,
+        app__app_c="int one(); int main() { return one(); }",
+    )
+    code, said = step(cli, workspace, **keys)
+    assert code == 0, said
+    assert said.partition("Not proved: ")[2].startswith(limit)
+    assert ("Not proved" in said) == bool(limit)
+
+
+@pytest.mark.parametrize("folder", ["$(RULEDIR)", "$(@D)"])
+def test_a_path_in_the_output_folder_follows(cli, root, folder):
+    build = f'genrule(name = "g", outs = ["x.h"], cmd = "touch {folder}/x.h {folder}/scratch")'
+    assert cli("move //a:x.h //a:y.h", {"a/BUILD": build}).exit == 0
+    assert (root / "a/BUILD").read_text() == build.replace("x.h", "y.h")
+    assert cli("move //a:g //b:g").exit == 0
+    assert f"touch {folder}/y.h {folder}/scratch" in (root / "b/BUILD").read_text()
+
+
+def test_a_command_that_still_spells_a_moved_file_is_named(cli):
+    build = 'genrule(name = "g", srcs = ["x.txt"], outs = ["o"], cmd = "(cd a; cat x.txt) >$@")'
+    result = cli("move a/x.txt a/y.txt", {"a/BUILD": build, "a/x.txt": ""})
+    assert "Not proved: a/BUILD (a string still says x.txt)" in result.out + result.err
+
+
+def test_a_renamed_aspect_is_followed_into_flags(cli, root):
+    flags = "build --aspects=//a:a.bzl%{},//a:a.bzl%visit_all"
+    workspace = files(ONE, ONE, "", a__BUILD="", a__a_bzl=ASPECT, _bazelrc=flags.format("visit"))
+    keys = {"file": "//a:a.bzl", "from": "visit", "to": "walk"}
+    assert step(cli, workspace, op="rename_bzl_symbol", **keys)[0] == 0
+    assert (root / ".bazelrc").read_text() == flags.format("walk")

@@ -62,6 +62,5 @@ def follow_paths(workspace: Workspace, intent: Intent) -> Proposal:
 
 
 def _edits(expected: Expected, rule: Rule, text: str, at: Span) -> Iterator[Edit]:
-    for word in expected.finder.in_command(rule, text):
-        span = Span(at.path, at.start + word.start, at.start + word.end)
-        yield Edit(span, expected.paths[word.path] or "")
+    for start, end, new in expected.in_command(rule, text):
+        yield Edit(Span(at.path, at.start + start, at.start + end), new)

@@ -10,6 +10,7 @@ references that use the target: a policy goes on naming it, as does a load.
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
@@ -38,13 +39,14 @@ from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.flags.workspace_rc import WorkspaceRc
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
-from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 IN_MACROS = (EdgeKind.DEFAULT, EdgeKind.VALUE)
 """These may end in a target's attribute, so for a swap it is the targets that decide."""
+_IN_OUTPUT_FOLDER = re.compile(r"\$\((RULEDIR|@D)\)/([\w./+-]+)")
 _NO_USES = (EdgeKind.LOAD, EdgeKind.POLICY, EdgeKind.REFERENCE, *IN_MACROS)
 
 
@@ -138,8 +140,27 @@ class Expected:
         for package in self._workspace.packages(ids):
             for rule in package.rules.values():
                 for name, text in commands(rule) if users is None or rule.label in users else ():
-                    if may_change(text) and any(self.finder.in_command(rule, text)):
+                    if (may_change(text) or "$(" in text) and any(self.in_command(rule, text)):
                         yield rule, name, text
+
+    def in_command(self, rule: Rule, text: str) -> Iterator[tuple[int, int, str]]:
+        """Where each path that changes starts and ends, and its new text if there can be one."""
+        workspace = self._workspace
+        for word in self.finder.in_command(rule, text) if self.paths.may_change(text) else ():
+            yield word.start, word.end, self.paths[word.path] or ""
+        for found in _IN_OUTPUT_FOLDER.finditer(text):
+            is_one = found[1] == "@D" and len(rule.outputs) == 1
+            labels = (
+                (anchor := rule.outputs[0] if is_one else rule.label),
+                self._intent.name(anchor),
+            )
+            was, now = (workspace.own_path(x if is_one else package_of(x) + ":x") for x in labels)
+            old = posixpath.normpath(posixpath.join(was, "..", found[2]))
+            label = None if old.startswith("..") else workspace.label_at(old)
+            if label and isinstance(workspace.target(label), GeneratedFile):
+                new = (path := self.paths[old]) and posixpath.relpath(path, now + "/..")
+                if new != posixpath.normpath(found[2]):
+                    yield *found.span(2), new or ""
 
     @cached_property
     def _users(self) -> set[str] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -39,7 +39,7 @@ class NewPaths:
         if intent.rename:
             self._add_renamed()
         for old, new in intent.replaced.items():
-            lost, gained = self._provided([old]), self._provided(list(new))
+            lost, gained = set(provided(workspace, [old])), set(provided(workspace, new))
             lost, gained = lost - gained, gained - lost
             self.labels.update([old] if lost else [])
             has_one = len(lost) == len(gained) == 1 and "@" not in min(lost)[0] + min(gained)[0]
@@ -104,7 +104,7 @@ class NewPaths:
         for label in workspace.loose_labels():
             if repository_of(label) != repository_of(self._intent.name(label)):
                 self.labels.add(label)  # Only the repository's name changes, before this path.
-                self._new.setdefault(self._place(label), self._place(label))
+                self._new.setdefault(_place(workspace, label), _place(workspace, label))
         for package in workspace.packages(workspace.editable_package_ids()):
             for rule in package.rules.values() if self._own_name[0] else ():
                 self.labels.update(e.target for e in rule.edges() if e.attribute == "data")
@@ -112,31 +112,33 @@ class NewPaths:
                 if (new := self._intent.name(label)) != label and _has_path(package.target(label)):
                     self.labels.add(label)
                     is_near = repository_of(new) == repository_of(label)
-                    if is_near and not exists(workspace.files, self._place(label)):
-                        self._new[self._place(label)] = self._place(new)
+                    if is_near and not exists(workspace.files, _place(workspace, label)):
+                        self._new[_place(workspace, label)] = _place(workspace, new)
 
-    def _place(self, label: str) -> str:
-        outside = f"@{repository_of(label)}/{join(folder_of(label), name_of(label))}"
-        return self._workspace.own_path(label) or outside
 
-    def _provided(self, labels: list[str]) -> set[str]:
-        """The paths that a target puts among its users' inputs."""
-        known = KnownTargets(self._workspace, Certainty.LIKELY)
+def _place(workspace: Workspace, label: str) -> str:
+    outside = f"@{repository_of(label)}/{join(folder_of(label), name_of(label))}"
+    return workspace.own_path(label) or outside
 
-        def parts(label: str) -> list[str]:
-            rule = known.target(label)
-            if not isinstance(rule, Rule):
-                return []
-            is_group = forwarding_attribute(rule) or rule.rule_class.kind == "filegroup"
-            held = (e.target for e in known.edges(rule) if e.attribute in ("actual", "srcs"))
-            return list(held if is_group else rule.outputs if "outs" in rule.attrs else ())
 
-        ends = (
-            label
-            for label in reachable(labels, parts)
-            if not parts(label) and _has_path(known.target(label))
-        )
-        return set(map(self._place, ends))
+def provided(workspace: Workspace, labels: Iterable[str]) -> dict[str, str]:
+    """The paths that targets put among their users' inputs, each with its label."""
+    known = KnownTargets(workspace, Certainty.LIKELY)
+
+    def parts(label: str) -> list[str]:
+        rule = known.target(label)
+        if not isinstance(rule, Rule):
+            return []
+        is_group = forwarding_attribute(rule) or rule.rule_class.kind == "filegroup"
+        held = (e.target for e in known.edges(rule) if e.attribute in ("actual", "srcs"))
+        return list(held if is_group else rule.outputs if "outs" in rule.attrs else ())
+
+    ends = (
+        label
+        for label in reachable(labels, parts)
+        if not parts(label) and _has_path(known.target(label))
+    )
+    return {_place(workspace, label): label for label in ends}
 
 
 def _has_path(target: object) -> bool:

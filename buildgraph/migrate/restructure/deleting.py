@@ -32,9 +32,6 @@ from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.naming import Named, Naming
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.restructuring import Restructuring
-from buildgraph.validate.unchecked import Unchecked
-
-_LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
 
 class Deletion:
@@ -90,7 +87,6 @@ class Deletion:
         losses = self._losses(labels, files)
         if labels or change.deleted:
             self._obstacles += self._other_uses(labels, rules)
-            self._obstacles += obstacles.in_commands(workspace, losses, change.deleted)
         if self._obstacles:
             return self._refusal(self._obstacles)
         change.dependencies = [
@@ -107,10 +103,6 @@ class Deletion:
         proposal.notes += self._notes
         proposal.intent.removed.update(self._targets)
         self._expect(losses, proposal)
-        compiled = (edge.target for edge in losses if edge.target.endswith(_LINKED))
-        proposal.unchecked += (
-            Unchecked(x, "other code may link to what it defines") for x in compiled
-        )
         proposal.mentions[:0] = leftovers(stages, labels)
         return proposal
 

@@ -1,6 +1,7 @@
 """The text that still spells an old label or path afterwards: in docs, comments and CI files.
 
-No build reads it, or it would have been edited as a reference. So it is only listed.
+No build is known to read it, or it would have been edited as a reference. So it is only listed; but
+if it is a string in Starlark code, the verdict names it too.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import re
 from collections.abc import Iterator, Set
 from functools import cache
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.graph.references.paths import exists
 from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, clue_for, scan
@@ -18,8 +19,11 @@ from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git.repository import Repository
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.starlark import syntax
 from buildgraph.text.lines import line_start
+from buildgraph.validate.unchecked import Unchecked
 
 _is_migration = re.compile(r"""^\s*op\s*=\s*["'](?:move|delete)["']""", re.MULTILINE).search
 _is_import = re.compile(r"\s*(?:import|from|package|use)\s").match
@@ -28,6 +32,7 @@ _is_import = re.compile(r"\s*(?:import|from|package|use)\s").match
 def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagnostic]:
     """One for each line. `deleted` holds the labels that go."""
     names, after, listed = _OldNames(stages, deleted), stages.now, set()
+    starlark = set(after.starlark_files())
     text_at = cache(lambda path: after.read_text(path) or "")
     for word in scan(after, map(stages.moves.path, _tracked(stages)), names.clue):
         path, text = word.span.path, text_at(word.span.path)
@@ -36,7 +41,18 @@ def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagn
             continue
         if old := names.spelt_by(word, bool(_is_import(text, line))):
             listed.add((path, line))
+            if path in starlark and _is_in_code(after, word.span):
+                stages.proposal.unchecked.append(Unchecked(path, f"a string still says {old}"))
             yield stages.at_start(Diagnostic(f"still says {old}", word.span))
+
+
+def _is_in_code(workspace: Workspace, span: Span) -> bool:
+    try:
+        file = workspace.syntax(span.path)
+    except BuildgraphError:
+        return False
+    around = [type(x) for x in syntax.walk(file) if x.start <= span.start < x.end] if file else []
+    return syntax.String in around and not {syntax.Argument, syntax.Assignment}.isdisjoint(around)
 
 
 def _tracked(stages: Stages) -> list[str]:

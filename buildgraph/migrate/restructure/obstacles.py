@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.graph.references.files import file_references, files_naming
-from buildgraph.graph.references.paths import PathFinder, commands, scripts_beside
+from buildgraph.graph.references.paths import PathFinder, scripts_beside
 from buildgraph.graph.references.patterns import is_pattern
 from buildgraph.graph.references.registered import expanded, registrable
 from buildgraph.graph.references.text import clue_for, scan
@@ -55,16 +55,6 @@ def outside_packages(
         elif is_named and edge.certainty >= Certainty.LIKELY and edge.source not in paths:
             verb = "loads" if edge.kind is EdgeKind.LOAD else "names"
             yield Diagnostic(f"this {verb} {edge.target}", edge.origin and edge.origin.span)
-
-
-def in_commands(workspace: Workspace, losses: list[Edge], paths: Set[str]) -> Iterator[Diagnostic]:
-    """The rules that would lose a file which one of their commands or options names."""
-    finder = PathFinder(workspace, paths.__contains__)
-    for label in sorted({edge.source for edge in losses}):
-        rule = workspace.package(package_of(label)).rules[label]
-        for attribute, text in commands(rule):
-            for word in finder.in_command(rule, text):
-                yield Diagnostic(f"{label} has {word.path} in '{attribute}'", rule.span)
 
 
 def in_broken_packages(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:

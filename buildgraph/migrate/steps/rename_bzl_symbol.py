@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
@@ -92,8 +93,10 @@ class RenameBzlSymbol(Step, kw_only=True):
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.meanings import symbol_meaning, used_meanings
         from buildgraph.edit.starlark.renaming import Renaming
+        from buildgraph.graph.references.flags import flag_references
         from buildgraph.migrate.context import Context
         from buildgraph.migrate.starlark_files import files_naming
+        from buildgraph.text.edits import Edit
 
         workspace, proposal = context.workspace, Proposal()
         module = module_named(workspace, self.file)
@@ -114,4 +117,9 @@ class RenameBzlSymbol(Step, kw_only=True):
                     message = f"this file uses '{self.old}' too, but is not selected"
                     raise BuildgraphError(Diagnostic(message, edits[0].span))
         proposal.count = renaming.count
+        for edge in flag_references(workspace):
+            if edge.target == module and edge.origin:  # As in `--aspects=//a:b.bzl%name`.
+                path, _, end = edge.origin.span
+                if re.match(rf"%{self.old}\b", (workspace.read_text(path) or "")[end:]):
+                    proposal.edit(Edit(Span(path, end + 1, end + 1 + len(self.old)), self.new))
         return proposal

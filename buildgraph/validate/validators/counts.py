@@ -27,6 +27,13 @@ _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".cl", ".m", ".mm
 
 def find(region: Region) -> Iterator[Fault]:
     for rule_class, rules, stated in region.groups:
+        needed = [
+            x.name for x in rule_class.attributes.values() if Constraint.ONE_NEEDED in x.flags
+        ]
+        for rule in rules if needed else ():
+            if not any(map(rule.attrs.get, needed)):
+                message = f"{rule.label} needs a value in one of {', '.join(sorted(needed))}"
+                yield Fault(FaultKind.WRONG_COUNT, rule.label, min(needed), "", message).likely()
         for attribute in rule_class.attributes.values():
             for flag in _OBJECTIONS.keys() & attribute.flags:
                 if attribute.name in stated or flag == Constraint.NON_EMPTY:
@@ -80,6 +87,13 @@ def _repeated(faults: Faults, rule: Rule, attribute: Attribute, value: Value) ->
     return f"has {twice} twice, through different labels" if twice else ""
 
 
+def _conflicting(faults: Faults, rule: Rule, attribute: Attribute, value: Value) -> str:
+    targets = map(faults.target, dict.fromkeys(value)) if type(value) is list else ()
+    counts = Counter(x.attrs.get("constraint_setting") for x in targets if isinstance(x, Rule))
+    twice = next((setting for setting, count in counts.items() if setting and count > 1), None)
+    return f"has two values of {twice}" if twice else ""
+
+
 def _may_be_empty(value: Value) -> bool:
     if type(value) is not Select:
         return not value
@@ -95,5 +109,6 @@ _OBJECTIONS = {
     Constraint.NON_EMPTY.value: _empty,
     Constraint.SINGLE_FILE.value: _not_single,
     Constraint.NEEDS_SRCS.value: _without_sources,
+    Constraint.DISTINCT_SETTINGS.value: _conflicting,
     Constraint.DISTINCT_SOURCES.value: _repeated,
 }

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _VARIABLE = re.compile(
     r"\$\$|\$\((?P<function>(?:location|execpath|rootpath|rlocationpath)s?)[ \t]+"
     r"(?P<label>[^\s()$]+)[ \t]*\)|\$(?P<short>[<@])|\$\((?P<name>[<@]|\w+)\)"
+    r"|(?P<shell>\$\{?\w+\}?)"
 )
 _TEXT_TYPES = ("string", "string_list", "string_dict")
 _BUILT_IN = {"BINDIR", "COMPILATION_MODE", "GENDIR", "OUTS", "RULEDIR", "SRCS", "TARGET_CPU"}
@@ -59,6 +60,8 @@ def _of_attribute(faults: Faults, rule: Rule, attribute: Attribute) -> Iterator[
                 if _is_miscounted(files):
                     reason = f"needs a single file in '{'srcs' if is_input else 'outs'}'"
                     yield _fault(place, found, reason).likely(not files.is_exact)
+            elif is_command and found["shell"]:
+                yield _fault(place, found, "needs '$$', as it is meant for the shell").likely()
             elif is_command and name and not _may_be_set(faults, rule, name):
                 yield _fault(place, found, "needs 'toolchains', or --define, to set it").likely()
 
