@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -20,11 +19,7 @@ if TYPE_CHECKING:
 def lost_inputs(delta: Delta) -> Iterator[Diagnostic]:
     """Their places are those of the changed workspace."""
     before, after, known = delta.draft.original, delta.draft.workspace, delta.after.likely
-    losers = defaultdict(list)
-    for rule in delta.rules:
-        for label in delta.dropped(rule.label):
-            losers[label].append(rule)
-    paths = provided(before, losers)
+    paths = provided(before, {x for rule in delta.rules for x in delta.dropped(rule.label)})
     if not paths:
         return
 
@@ -33,10 +28,11 @@ def lost_inputs(delta: Delta) -> Iterator[Diagnostic]:
         return [*known.labels(rule), *rule.outputs] if isinstance(rule, Rule) else []
 
     finder = PathFinder(after, paths.__contains__, paths)
-    for rule in {rule.label: rule for rules in losers.values() for rule in rules}.values():
+    for rule in delta.region.rules:
         for attribute, text in commands(rule):
             for word in finder.in_command(rule, text):
-                was_input = word.path in provided(before, delta.dropped(rule.label))
+                old = delta.old_rule(rule.label)
+                was_input = old and word.path in provided(before, old.dependencies())
                 if was_input and paths[word.path] not in reachable([rule.label], inputs):
                     message = f"{rule.label} has {word.path} in '{attribute}'"
                     yield Diagnostic(f"{message}, and would no longer get it", rule.span)

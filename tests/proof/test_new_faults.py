@@ -136,6 +136,13 @@ def test_a_count_is_followed_through_filegroups_to_other_packages(cli):
     assert "app/BUILD:1:1: $< in 'cmd' of //app:app" in said
 
 
+def test_a_path_is_followed_through_filegroups_too(cli):
+    workspace = files(TWO, ONE, COPY % "lib/b.txt")
+    code, said = step(cli, workspace, op="remove_value", attr="srcs", value="b.txt")
+    assert code == 1
+    assert "//app:app has lib/b.txt in 'cmd'" in said
+
+
 def test_a_constraint_that_is_asked_for_names_the_tests_that_it_reaches(cli):
     workspace = files("cc_library()", ONE, CC + '\ncc_test(name = "test", deps = [":app"])')
     keys = {"attr": "target_compatible_with", "value": "@platforms//os:windows"}

@@ -210,4 +210,4 @@ def test_the_verdict_names_a_compiled_file_that_leaves_its_library(root):
     before = {"t/BUILD": rule.format('"a.cc", '), "t/a.cc": "", "t/b.cc": ""}
     after = {"t/BUILD": rule.format(""), "t/a.cc": None}
     outcome = check_step(root, 'op = "delete"\nfile = "t/a.cc"', before, after)
-    assert [each.subject for each in outcome.steps[0].proposal.unchecked] == ["//t:a.cc"]
+    assert [each.subject for each in outcome.unchecked] == ["//t:a.cc"]
