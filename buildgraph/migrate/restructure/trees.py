@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 ROOT_FILES = frozenset(
     {*ROOT_MARKERS, "WORKSPACE.bzlmod", "MODULE.bazel.lock", "buildgraph.toml"}
-    | {".bazelrc", ".bazelignore", ".bazelversion"}
+    | {".bazelrc", ".bazelignore", ".bazeliskrc", ".bazelversion"}
 )
 _root_label = re.compile(r"""["'](?:@[\w.-]*)?//:([^"'\s]+)["']""")
 
