@@ -275,7 +275,9 @@ class Workspace:
 
     def has_package(self, package_id: str) -> bool:
         """A repository that is not on disk may hold any package, and `bind()` fills //external."""
-        if self.build_file(package_id) or package_id.endswith("//external"):
+        if self.build_file(package_id):
+            return True
+        if package_id.endswith("//external") and self._setup.features.reads_workspace_file:
             return True
         return not self.has_repository(repository_of(package_id))
 

@@ -101,6 +101,12 @@ def test_an_empty_glob(cli, stated, flags, loads):
     assert cli("check", allowed).exit == 0
 
 
+def test_a_guess_excuses_only_the_globs_that_may_rest_on_it(make_workspace):
+    build = 'load("@absent//:d.bzl", "ALL")\nglob([x for x in ALL])\nglob(["*.md"])'
+    package = make_workspace({"BUILD": build} | version(8)).package("//")
+    assert ["*.md" in fault.message for fault in package.unsupported] == [True]
+
+
 @pytest.mark.parametrize(
     ("stated", "bazelrc", "is_read"),
     [
@@ -117,6 +123,7 @@ def test_whether_workspace_is_read(make_workspace, stated, bazelrc, is_read):
     files = {"WORKSPACE": 'local_repository(name = "l", path = "l")', "l/WORKSPACE": ""}
     workspace = make_workspace(files | version(stated) | {"MODULE.bazel": "", ".bazelrc": bazelrc})
     assert workspace.has_repository("l") == is_read
+    assert workspace.has_package("//external") == is_read
 
 
 @pytest.mark.parametrize(
@@ -217,5 +224,6 @@ def test_bazel_lacks_the_names_that_the_table_says(make_workspace, root, release
             log += bazel.run("build", "--keep_going", "--nobuild", "//...").stderr
     theirs = re.findall(r"name '(\w+)' is not defined|\n(?:.*)\b(\w+) is experimental", log)
     removed = re.findall(r'(\w+)\(name = "x"\)\n.*_removed_rule_failure', log)
+    removed += ["java_test"] * (release == 9)  # It fails earlier, for want of a toolchain.
     removed += re.findall(r"The (\w+) rule has been removed", log)
     assert ours == {*filter(None, sum(theirs, ())), *removed}

@@ -54,9 +54,10 @@ def builder_of(thread: Thread, function: str) -> PackageBuilder:
 
 
 def note_unsupported(thread: Thread, message: str) -> None:
-    """The workspace's release of Bazel refuses the current call, unless we only guess at it."""
+    """The workspace's release of Bazel refuses the current call."""
     host, (*outer, (span, _)) = evaluation(thread), thread.calls
-    if not thread.guesses and host.evaluator.is_held_to_release(host.label, span.path):
+    is_doubtful = outer and thread.guesses  # A guess may have led a macro astray.
+    if not is_doubtful and host.evaluator.is_held_to_release(host.label, span.path):
         notes = tuple(Note("reached through this call", at) for at, _ in outer[:1])
         host.unsupported[Diagnostic(message, span, notes)] = None
 

@@ -151,7 +151,8 @@ def _matches(
     elif is_on_disk and not found.paths and not builder.package.opaque:
         empty = "nothing matches that is not excluded"
     if empty and allow_empty is MISSING:
-        if not evaluation(thread).evaluator.setup.features.allows_empty_globs:
+        is_allowed = evaluation(thread).evaluator.setup.features.allows_empty_globs
+        if not is_allowed and (found.unmatched or not thread.guesses):
             note_unsupported(thread, f"glob(): {empty}, and allow_empty is False by default")
     elif empty and not allow_empty and not isinstance(allow_empty, Indeterminate):
         raise StarlarkError(f"{empty}, and allow_empty is False")

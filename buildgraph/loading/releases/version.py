@@ -97,7 +97,7 @@ def _stated(files: Files, chosen: str) -> Iterator[tuple[str, Span | None]]:
         return [(environment[name], None), own.get(name, ("", None)), (home.get(name, ""), None)]
 
     yield from values(_WANTED)
-    for line in re.finditer(r"(?m)^[ \t]*([^\s#].*?)\s*$", _text(files, ".bazelversion")):
+    for line in re.finditer(r"(?m)^[ \t]*([^\s#](?:.*\S)?)", _text(files, ".bazelversion")):
         yield line[1], Span(".bazelversion", *line.span(1))
     yield from ((text.rpartition(":")[2], span) for text, span in values(_FALLBACK))
 

@@ -39,7 +39,7 @@ REACHING_TOOLS = [
     (8, [EXCLUDE], []),
     (9, [], ["plain", "universal"]),
     (9, [EXCLUDE], ["universal"]),
-    (9, [EXCLUDE, "--experimental_propagate_custom_flag=//s/..."], ["plain", "universal"]),
+    (9, [EXCLUDE, "--experimental_propagate_custom_flag=//s:plain"], ["plain", "universal"]),
 ]
 SEEN_BY_TOOLS = ["cquery", "deps(//s:g)", *(f"--//s:{name}=on" for name in NAMES)]
 
