@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from buildgraph.graph.references.packages import references_in
 from buildgraph.graph.references.settings import string_references
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
 
 if TYPE_CHECKING:
@@ -87,15 +87,10 @@ class Users:
         yield from references_in(package)
         yield from (edge for _, edge in string_references(self._workspace, package))
 
-    def of(
-        self,
-        labels: Iterable[str],
-        kinds: Container[EdgeKind] = ALL_KINDS,
-        at_least: Certainty = Certainty.POSSIBLE,
-    ) -> list[Edge]:
+    def of(self, labels: Iterable[str], kinds: Container[EdgeKind] = ALL_KINDS) -> list[Edge]:
         """The references to these labels."""
         edges = self.index.of(sorted(set(labels)))
-        return [edge for edge in edges if edge.kind in kinds and edge.certainty >= at_least]
+        return [edge for edge in edges if edge.kind in kinds]
 
     def in_attributes(self, labels: Iterable[str]) -> Iterator[tuple[Rule, Edge]]:
         """The references to these labels that rules' own attributes hold, each with its rule."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +18,7 @@ from buildgraph.loading.labels import (
     path_fault,
     repository_of,
 )
-from buildgraph.loading.model.attributes import Select, Unknown, Value, plain_values
+from buildgraph.loading.model.attributes import is_partly_unknown, plain_strings
 from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 
@@ -93,7 +93,7 @@ class RuleFiles:
         """The files that an opaque macro is given the names of, and that are not on disk."""
         if not rule.rule_class.opaque:
             return []
-        names = filter(_is_file_name, _strings_in(rule.attrs.values()))
+        names = filter(_is_file_name, plain_strings(list(rule.attrs.values())))
         paths = (execution_path(f"{package_of(rule.label)}:{name}") for name in names)
         return [path for path in paths if not (path_fault(path) or self.is_on_disk(path))]
 
@@ -200,30 +200,12 @@ def edges_in(rule: Rule, attributes: tuple[str, ...]) -> list[Edge]:
 
 
 def strings_of(rule: Rule, *attributes: str) -> list[str]:
-    return _strings_in(rule.attrs[name] for name in attributes if name in rule.attrs)
+    return list(plain_strings([rule.attrs[name] for name in attributes if name in rule.attrs]))
 
 
 def has_unknown(rule: Rule, attributes: tuple[str, ...]) -> bool:
     """Whether an opaque symbol adds to any of these attributes."""
-    pending = [rule.attrs.get(name) for name in attributes]
-    while pending:
-        if type(value := pending.pop()) is Unknown:
-            return True
-        for part in value.parts if type(value) is Select else ():
-            pending += part.choices.values() if hasattr(part, "choices") else [part]
-    return False
-
-
-def _strings_in(values: Iterable[Value]) -> list[str]:
-    found = []
-    for value in values:
-        if isinstance(value, str):
-            found.append(value)
-        elif type(value) is Select:
-            found += _strings_in(plain_values(value))
-        elif isinstance(value, list | dict):
-            found += _strings_in([*value, *value.values()] if isinstance(value, dict) else value)
-    return found
+    return any(is_partly_unknown(rule.attrs.get(name)) for name in attributes)
 
 
 def _entries(rule: Rule, attributes: tuple[str, ...], condition: str | None) -> list[Listed]:

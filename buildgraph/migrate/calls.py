@@ -17,7 +17,7 @@ from buildgraph.graph.diff import subjects_of
 from buildgraph.graph.references.starlark_files import loaded_files
 from buildgraph.loading.model.targets import PackageGroup, Rule
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.starlark_files import files_naming
+from buildgraph.migrate.starlark_files import files_with_words
 from buildgraph.starlark import syntax
 
 
@@ -28,7 +28,7 @@ def selected_calls(
     workspace = context.workspace
     inside = loaded_files(workspace, replacement[0]) if replacement else set()
     paths = None if context.selection is None else files_read_by(workspace, context.packages())
-    for file in files_naming(context, proposal, Editors(workspace), [name], paths=paths):
+    for file in files_with_words(context, proposal, Editors(workspace), [name], paths=paths):
         editor, calls = file.editor, []
         done = replacement and local_name(workspace, editor, *replacement)
         for use in () if editor.path in inside else file.uses_of(name):

@@ -18,7 +18,7 @@ _is_foreign_build_file = re.compile(
 ).fullmatch
 
 
-def files_naming(
+def files_with_words(
     context: Context,
     proposal: Proposal,
     editors: Editors,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,8 +12,6 @@ from buildgraph.loading.labels import PUBLIC, name_of, package_of
 from buildgraph.loading.model.edges import Certainty, Edge
 from buildgraph.loading.model.targets import (
     GeneratedFile,
-    Package,
-    PackageGroup,
     Rule,
     SourceFile,
     Target,
@@ -162,13 +160,3 @@ class Faults:
         if isinstance(target, GeneratedFile) and self._is_testonly(self.target(target.rule)):
             return self.visibility.flags.enabled("incompatible_check_testonly_for_output_files")
         return isinstance(target, Rule) and target.value("testonly") in (True, 1)
-
-
-def group_references(package: Package) -> Iterator[tuple[str, str, object]]:
-    """The lists that may name package groups, but for rules' own: owner, attribute and value."""
-    yield package.id, "default_visibility", package.defaults.get("default_visibility")
-    for target in package.declared.values():
-        if isinstance(target, PackageGroup):
-            yield target.label, "includes", target.includes
-        elif isinstance(target, SourceFile):
-            yield target.label, "visibility", target.visibility

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.loading.labels import package_of
 from buildgraph.starlark import syntax
+from buildgraph.starlark.syntax import last_name
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -45,8 +46,10 @@ def _provider(workspace: Workspace, module: str, name: str) -> str:
                     return _provider(workspace, source, each.original.value)
             case syntax.Def() if statement.name.name == name:
                 return OTHERS
-            case syntax.Assignment(value=syntax.Call() as call) if _name(statement.target) == name:
-                return name if _name(call.function) == "provider" else OTHERS
+            case syntax.Assignment(value=syntax.Call() as call) if (
+                last_name(statement.target) == name
+            ):
+                return name if last_name(call.function) == "provider" else OTHERS
     return name if name.endswith("Info") else OTHERS
 
 
@@ -57,7 +60,8 @@ def _implementation(file: syntax.File, kind: str) -> syntax.Def | None:
             case syntax.Assignment(target=syntax.Name(name=name), value=syntax.Call() as call):
                 given = {each.keyword: each.value for each in reversed(call.arguments)}
                 function = given.get("implementation") or given.get("")
-                is_plain = _name(call.function) == "rule" and not given.keys() & {"parent", "**"}
+                is_rule = last_name(call.function) == "rule"
+                is_plain = is_rule and not given.keys() & {"parent", "**"}
                 if name == kind and is_plain and type(function) is syntax.Name:
                     return functions.get(function.name)
     return None
@@ -70,14 +74,7 @@ def _returned(function: syntax.Def) -> Iterator[str]:
     for node in nodes:
         if type(node) is syntax.Return and node.value is not None:
             for item in node.value.items if type(node.value) is syntax.List else [node.value]:
-                is_variable = type(item) is syntax.Name
-                values = [
-                    x.value for x in assigned if is_variable and _name(x.target) == _name(item)
-                ]
-                yield from (
-                    _name(x.function) if type(x) is syntax.Call else "" for x in values or [item]
-                )
-
-
-def _name(expression: syntax.Expression) -> str:
-    return expression.name if isinstance(expression, syntax.Name | syntax.Dot) else ""
+                variable = item.name if type(item) is syntax.Name else None
+                values = [each.value for each in assigned if last_name(each.target) == variable]
+                for value in values or [item]:
+                    yield last_name(value.function) if type(value) is syntax.Call else ""

@@ -7,14 +7,14 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Se
 from functools import cached_property
 from typing import NamedTuple
 
-from buildgraph.graph.references.packages import references_of
+from buildgraph.graph.references.packages import group_references, references_of
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Attribute, RuleClass
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import MACRO_PACKAGE, Package, Rule
 from buildgraph.validate.fault import Fault
-from buildgraph.validate.faults import Faults, group_references
+from buildgraph.validate.faults import Faults
 from buildgraph.validate.unchecked import Unchecked
 
 _NOWHERE = "@~//"
@@ -132,16 +132,10 @@ class Region:
     @cached_property
     def group_edges(self) -> list[Edge]:
         """The references that ought to name package groups."""
-        lists = [
-            each for package in (*self.packages, *self.users) for each in group_references(package)
-        ]
-        rules = (
-            rule for rule in self.rules if "visibility" in rule.attrs and not rule.rule_class.opaque
-        )
-        lists += ((rule.label, "visibility", rule.attrs["visibility"]) for rule in rules)
-        return [
-            Edge(source, entry, attribute, EdgeKind.REFERENCE)
-            for source, attribute, entries in lists
-            if isinstance(entries, list)
-            for entry in filter(names_group, entries)
-        ]
+        edges = [e for package in (*self.packages, *self.users) for e in group_references(package)]
+        for rule in self.rules:
+            entries = rule.attrs.get("visibility")
+            if isinstance(entries, list) and not rule.rule_class.opaque:
+                groups = filter(names_group, entries)
+                edges += (Edge(rule.label, x, "visibility", EdgeKind.REFERENCE) for x in groups)
+        return [edge for edge in edges if names_group(edge.target)]

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Note
+from buildgraph.graph.references.packages import group_references
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
-from buildgraph.validate.faults import group_references
 
 if TYPE_CHECKING:
     from buildgraph.migrate.file import Migration
@@ -130,9 +130,7 @@ def _uses(scope: Scope, label: str) -> Iterator[tuple[str, str]]:
             if old and old.macro and rule.span == old.span:
                 continue  # A migration leaves the old target to what its own macro call makes.
             yield from ((rule.label, e.attribute) for e in rule.edges() if e.target == label)
-        for source, attribute, entries in group_references(package):
-            if isinstance(entries, list) and label in entries:
-                yield source, attribute
+        yield from ((e.source, e.attribute) for e in group_references(package) if e.target == label)
 
 
 def _where(scope: Scope, migration: Migration, index: int) -> set[str] | None:

@@ -15,7 +15,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.references.patterns import TREE, read_target
-from buildgraph.graph.references.repositories import call_references, strings_in
+from buildgraph.graph.references.repositories import argument_strings, call_references
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_id, repository_of
 from buildgraph.loading.model.edges import EdgeKind
@@ -179,7 +179,7 @@ class Statements:
         return self._imports[extension].get(name) or self._workspace.repositories.names.key(made)
 
     def _statement(self, call: Call, folder: str, home: str, within: str) -> Statement:
-        words = tuple(to_unicode(x) for _, value in call.arguments for x in strings_in(value))
+        words = tuple(to_unicode(x) for _, value in call.arguments for x in argument_strings(value))
         edges = call_references(self._workspace, call, folder)
         labels = [edge.target for edge in edges if edge.kind is not EdgeKind.PATH]
         inner = (text for word in words if "@" in word for text in labels_within(word))

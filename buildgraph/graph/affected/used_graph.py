@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.references.patterns import read_target
-from buildgraph.graph.references.repositories import strings_in
 from buildgraph.graph.users import Users
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import name_of, package_of
-from buildgraph.loading.model.attributes import plain_values
+from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
 
@@ -95,7 +94,7 @@ def _strings(rule: Rule) -> Iterator[str]:
     known = set(rule.dependencies())
     for name, value in rule.attrs.items():
         if name not in _NO_INPUTS and "string" in rule.rule_class.attributes[name].type:
-            found = strings_in(list(plain_values(value)))
+            found = plain_strings(value)
             yield from (text for text in found if _is_name(text) and text not in known)
 
 

@@ -29,7 +29,19 @@ def references_of(target: Target) -> Iterator[Edge]:
 
 def references_in(package: Package) -> Iterator[Edge]:
     """Those of its targets, and its `default_visibility`, whose source is the package."""
-    yield from edges_of(package.id, _DEFAULT_VISIBILITY, package.defaults.get("default_visibility"))
+    yield from _default_visibility(package)
     for targets in (package.rules, package.declared):
         for target in targets.values():
             yield from references_of(target)
+
+
+def group_references(package: Package) -> Iterator[Edge]:
+    """Those that may name package groups, other than rules' own: defaults, groups and exports."""
+    yield from _default_visibility(package)
+    for target in package.declared.values():
+        if not isinstance(target, GeneratedFile):
+            yield from references_of(target)
+
+
+def _default_visibility(package: Package) -> Iterator[Edge]:
+    return edges_of(package.id, _DEFAULT_VISIBILITY, package.defaults.get("default_visibility"))

@@ -51,7 +51,7 @@ def call_references(workspace: Workspace, call: Call, folder: str) -> Iterator[E
     certainty = Certainty.CERTAIN if function in _KINDS else Certainty.LIKELY
     for keyword, value in arguments if function not in ("Label", "glob") else ():
         name = function if function in _KINDS else keyword or function
-        for string in strings_in(value) if keyword != "repo_mapping" else ():
+        for string in argument_strings(value) if keyword != "repo_mapping" else ():
             text = to_unicode(string)
             if keyword.endswith("_content"):
                 yield from _within(workspace, path, keyword, string)
@@ -75,9 +75,9 @@ def _within(workspace: Workspace, path: str, keyword: str, content: str) -> Iter
                 yield Edge(path, target, keyword, EdgeKind.REPOSITORY, certainty=Certainty.LIKELY)
 
 
-def strings_in(value: Object, depth: int = 3) -> Iterator[str]:
+def argument_strings(value: Object, depth: int = 3) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif depth and isinstance(value, list | tuple | dict):
         for entry in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from strings_in(entry, depth - 1)
+            yield from argument_strings(entry, depth - 1)

@@ -155,3 +155,23 @@ def plain_values(value: Value) -> Iterator[Value]:
                 yield from plain_values(branch)
         elif type(part) is not Unknown:
             yield part
+
+
+def is_partly_unknown(value: Value) -> bool:
+    """Whether an opaque symbol gives any part of a value, in any branch."""
+    if type(value) is Select:
+        return any(map(is_partly_unknown, value.parts))
+    if type(value) is Branches:
+        return any(map(is_partly_unknown, value.choices.values()))
+    return type(value) is Unknown
+
+
+def plain_strings(value: Value) -> Iterator[str]:
+    """The strings of a value in every branch, dicts' keys included, but no `select()`'s keys."""
+    if isinstance(value, str):
+        yield value
+    elif type(value) is Select:
+        yield from plain_strings(list(plain_values(value)))
+    elif isinstance(value, list | dict):
+        for entry in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from plain_strings(entry)

@@ -99,7 +99,7 @@ class AddLoad(Step, kw_only=True):
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.graph.references.starlark_files import loaded_files
         from buildgraph.migrate.calls import labels_fed_by
-        from buildgraph.migrate.starlark_files import files_naming
+        from buildgraph.migrate.starlark_files import files_with_words
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         modules = {s: module_named(workspace, text) for s, text in self._modules().items()}
@@ -107,7 +107,7 @@ class AddLoad(Step, kw_only=True):
         foreign = all(map(repository_of, modules.values()))
         needed = {}
         meanings: dict[Span, str] = {}
-        for names in files_naming(context, proposal, editors, modules, foreign=foreign):
+        for names in files_with_words(context, proposal, editors, modules, foreign=foreign):
             for symbol, module in modules.items():
                 if names.editor.path not in inside[module] and (
                     uses := names.built_in_uses(symbol)

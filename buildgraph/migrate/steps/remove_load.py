@@ -73,13 +73,13 @@ class RemoveLoad(Step, kw_only=True):
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.edit.starlark.modules import loaded_names
-        from buildgraph.migrate.starlark_files import files_naming
+        from buildgraph.migrate.starlark_files import files_with_words
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         module = module_named(workspace, self.file)
         words = [name_of(module).rpartition("/")[2]]
         redefinition = proposal.intent.redefinition = Redefinition()
-        for file in files_naming(context, proposal, editors, words, roots=True):
+        for file in files_with_words(context, proposal, editors, words, roots=True):
             for name in loaded_names(workspace, file.editor, module):
                 symbol, uses = name.original.value, file.uses.get(name.local, [])
                 if self.symbols is not None and symbol not in self.symbols:

@@ -95,7 +95,7 @@ class RenameBzlSymbol(Step, kw_only=True):
         from buildgraph.edit.starlark.renaming import Renaming
         from buildgraph.graph.references.flags import flag_references
         from buildgraph.migrate.context import Context
-        from buildgraph.migrate.starlark_files import files_naming
+        from buildgraph.migrate.starlark_files import files_with_words
         from buildgraph.text.edits import Edit
 
         workspace, proposal = context.workspace, Proposal()
@@ -107,7 +107,9 @@ class RenameBzlSymbol(Step, kw_only=True):
         old, new = (symbol_meaning(module, name) for name in (self.old, self.new))
         renaming = Renaming(module, self.old, self.new)
         everywhere = Context(workspace) if workspace.may_edit(module) else context
-        for file in files_naming(everywhere, proposal, Editors(workspace), [self.old], roots=True):
+        for file in files_with_words(
+            everywhere, proposal, Editors(workspace), [self.old], roots=True
+        ):
             if edits := renaming.edits(file, proposal):
                 proposal.edits += edits
                 used = used_meanings(workspace, file.editor.path)

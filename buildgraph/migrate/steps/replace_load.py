@@ -84,7 +84,7 @@ class ReplaceLoad(Step, kw_only=True):
         from buildgraph.edit.starlark.modules import loaded_names, move_names
         from buildgraph.graph.references.starlark_files import loaded_files
         from buildgraph.migrate.calls import labels_fed_by
-        from buildgraph.migrate.starlark_files import files_naming
+        from buildgraph.migrate.starlark_files import files_with_words
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
         old, new = module_named(workspace, self.old), module_named(workspace, self.new)
@@ -93,7 +93,7 @@ class ReplaceLoad(Step, kw_only=True):
         inside = loaded_files(workspace, new)
         words = [name_of(old).rpartition("/")[2]]
         meanings: dict[Span, str] = {}
-        for file in files_naming(context, proposal, editors, words, roots=True):
+        for file in files_with_words(context, proposal, editors, words, roots=True):
             names = list(loaded_names(workspace, file.editor, old))
             names = [n for n in names if self.symbols is None or n.original.value in self.symbols]
             if names and file.editor.path in inside:

@@ -35,7 +35,7 @@ def find(region: Region) -> Iterator[Fault]:
                 message = f"{rule.label} needs a value in one of {', '.join(sorted(needed))}"
                 yield Fault(FaultKind.WRONG_COUNT, rule.label, min(needed), "", message).likely()
         for attribute in rule_class.attributes.values():
-            for flag in _OBJECTIONS.keys() & attribute.flags:
+            for flag in _CHECKS.keys() & attribute.flags:
                 if attribute.name in stated or flag == Constraint.NON_EMPTY:
                     yield from _of_attribute(region.faults, rules, attribute, flag)
 
@@ -43,10 +43,10 @@ def find(region: Region) -> Iterator[Fault]:
 def _of_attribute(
     faults: Faults, rules: list[Rule], attribute: Attribute, flag: str
 ) -> Iterator[Fault]:
-    name, objection = attribute.name, _OBJECTIONS[flag]
+    name, check = attribute.name, _CHECKS[flag]
     for rule in rules if flag == Constraint.NON_EMPTY else [r for r in rules if name in r.attrs]:
         value = rule.value(name)
-        if reason := objection(faults, rule, attribute, value):
+        if reason := check(faults, rule, attribute, value):
             message = f"'{name}' of {rule.label} {reason}"
             fault = Fault(FaultKind.WRONG_COUNT, rule.label, name, "", message)
             yield fault.likely(_is_doubtful(faults, flag, value))
@@ -105,7 +105,7 @@ def _may_be_empty(value: Value) -> bool:
     )
 
 
-_OBJECTIONS = {
+_CHECKS = {
     Constraint.NON_EMPTY.value: _empty,
     Constraint.SINGLE_FILE.value: _not_single,
     Constraint.NEEDS_SRCS.value: _without_sources,

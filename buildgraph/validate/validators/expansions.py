@@ -12,7 +12,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.labels import LabelError, package_of
-from buildgraph.loading.model.attributes import Attribute, Branches, Select, Unknown, Value
+from buildgraph.loading.model.attributes import (
+    Attribute,
+    Branches,
+    Select,
+    Value,
+    is_partly_unknown,
+)
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
@@ -84,7 +90,7 @@ def _of_location(
         where = " or ".join(f"'{name}'" for name in allowed) or "its attributes"
         # Releases of Bazel differ in the attributes that they search, and in following aliases.
         actuals = (each.label for edge in edges for each in faults.actuals(edge.target))
-        is_hidden = any(map(_is_partly_unknown, map(rule.attrs.get, allowed)))
+        is_hidden = any(map(is_partly_unknown, map(rule.attrs.get, allowed)))
         is_doubtful = named or is_hidden or label in actuals
         yield _fault(place, found, f"needs {label} in {where}").likely(is_doubtful)
     elif all(e.condition for e in usable) and not faults.conditions.implies(place, usable):
@@ -111,12 +117,6 @@ def _is_run(faults: Faults, label: str, uses: list[Edge]) -> bool:
 
 def _is_miscounted(files: FileSet) -> bool:
     return files.least < 1 or files.most > 1
-
-
-def _is_partly_unknown(value: Value) -> bool:
-    parts = value.parts if type(value) is Select else ()
-    branches = (each for part in parts if type(part) is Branches for each in part.choices.values())
-    return Unknown in map(type, parts) or any(map(_is_partly_unknown, branches))
 
 
 def _fault(place: Edge, found: re.Match[str], reason: str) -> Fault:
