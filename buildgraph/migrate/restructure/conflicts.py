@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note, Span
@@ -19,7 +19,7 @@ from buildgraph.loading.labels import (
     repository_of,
     tree_pattern,
 )
-from buildgraph.loading.model.targets import Rule, UnseenTarget
+from buildgraph.loading.model.targets import Rule, SourceFile, UnseenTarget
 from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.requests import label_exists
 from buildgraph.migrate.restructure.respelling import Respelling
@@ -33,6 +33,7 @@ def conflicts(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
     yield from _of_ignored(workspace, moves)
     yield from _of_labels(workspace, moves, packages)
     yield from _of_paths(workspace, moves)
+    yield from _of_folders(workspace, moves)
     yield from _of_links(workspace, moves)
     if len(packages) < len(workspace.editable_package_ids()):
         first = next(
@@ -91,16 +92,34 @@ def _of_paths(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
                 yield Refused(moves.cause(old), message, Span(path, 0, 0) if kind == FILE else None)
 
 
+def _of_folders(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
+    """A rule that names a folder gets all that is in it."""
+    for old, new in moves.files.items():
+        label = workspace.label_at(old) or ""
+        for name in filter(None, folders_above([name_of(label)])) if label else ():
+            folder = workspace.package(package_of(label)).targets.get(f"{package_of(label)}:{name}")
+            inside = workspace.own_path(moves(folder.label)) + "/" if folder else ""
+            if isinstance(folder, SourceFile) and not new.startswith(inside):
+                message = f"cannot move {old} out of {folder.label}, which is used as a whole"
+                yield Refused(moves.cause(old), message, folder.span)
+
+
 def _of_links(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
     """A link that moves is made anew by the transaction; one that stays would lead nowhere."""
+    for link, path in links_to(workspace, moves.files):
+        message = f"cannot move {path}: the link {link} leads to it"
+        yield Refused(moves.cause(path), f"{message}; remove it, and make it again after")
+
+
+def links_to(workspace: Workspace, paths: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each link that is not among these files and leads to one, with that file."""
     root = os.path.realpath(workspace.root)
-    for path in workspace.all_files() if moves.files else ():
-        if path not in moves.files and os.path.islink(link := os.path.join(root, path)):
+    for path in workspace.all_files() if paths else ():
+        if path not in paths and os.path.islink(link := os.path.join(root, path)):
             behind = os.path.join(posixpath.dirname(path), os.readlink(link))
             behind = os.path.relpath(os.path.join(root, behind), root).replace(os.sep, "/")
-            if behind in moves.files:
-                message = f"cannot move {behind}: the link {path} leads to it"
-                yield Refused(moves.cause(behind), f"{message}; remove it, and make it again after")
+            if behind in paths:
+                yield path, behind
 
 
 def uses_outside(

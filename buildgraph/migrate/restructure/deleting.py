@@ -26,10 +26,11 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import obstacles
+from buildgraph.migrate.restructure.conflicts import links_to
 from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import twins
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.naming import Named, Naming
+from buildgraph.migrate.restructure.naming import Named, Naming, likely_made_by
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.restructuring import Restructuring
 
@@ -83,6 +84,7 @@ class Deletion:
         files = {label for path in change.deleted for label in workspace.labels_at(path)}
         rules = [target for target in self._targets.values() if isinstance(target, Rule)]
         labels = {*files, *self._targets, *(output for rule in rules for output in rule.outputs)}
+        labels.update(*(likely_made_by(workspace, rule) for rule in rules))
         labels |= {twin for label in labels for twin in twins(workspace, label)}
         losses = self._losses(labels, files)
         if labels or change.deleted:
@@ -168,6 +170,8 @@ class Deletion:
         workspace, index = self._workspace, Index(self._workspace)
         yield from obstacles.in_broken_packages(workspace, labels)
         yield from obstacles.outside_packages(workspace, labels, self._change.deleted)
+        for link, path in links_to(workspace, self._change.deleted):
+            yield Diagnostic(f"the link {link} leads to {path}")
         gone = set(map(index.files.path_at, self._change.deleted))
         for rule in rules:
             gone.update(map(execution_path, rule.outputs), index.files.named_outputs(rule))

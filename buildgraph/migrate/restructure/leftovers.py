@@ -1,7 +1,7 @@
 """The text that still spells an old label or path afterwards: in docs, comments and CI files.
 
 No build is known to read it, or it would have been edited as a reference. So it is only listed; but
-if it is a string in Starlark code, the verdict names it too.
+if it is in the code of a Starlark file or of an input of the build, the verdict names it too.
 """
 
 from __future__ import annotations
@@ -9,12 +9,13 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Set
-from functools import cache
+from functools import cache, partial
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.graph.references.paths import exists
 from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, clue_for, scan
+from buildgraph.graph.users import Users
 from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git.repository import Repository
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -26,6 +27,7 @@ from buildgraph.text.lines import line_start
 from buildgraph.validate.unchecked import Unchecked
 
 _is_migration = re.compile(r"""^\s*op\s*=\s*["'](?:move|delete)["']""", re.MULTILINE).search
+_is_remark = re.compile(r"\s*(?:/?\*|(?:.*\s)?(?:#\s|//\s|/\*))").match
 _is_import = re.compile(r"\s*(?:import|from|package|use)\s").match
 
 
@@ -33,6 +35,7 @@ def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagn
     """One for each line. `deleted` holds the labels that go."""
     names, after, listed = _OldNames(stages, deleted), stages.now, set()
     starlark = set(after.starlark_files())
+    is_input = cache(partial(_is_input, Users(after), after))
     text_at = cache(lambda path: after.read_text(path) or "")
     for word in scan(after, map(stages.moves.path, _tracked(stages)), names.clue):
         path, text = word.span.path, text_at(word.span.path)
@@ -41,9 +44,15 @@ def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagn
             continue
         if old := names.spelt_by(word, bool(_is_import(text, line))):
             listed.add((path, line))
-            if path in starlark and _is_in_code(after, word.span):
-                stages.proposal.unchecked.append(Unchecked(path, f"a string still says {old}"))
+            is_code = is_input(path) and not _is_remark(text, line, word.span.start)
+            if _is_in_code(after, word.span) if path in starlark else is_code:
+                stages.proposal.unchecked.append(Unchecked(path, "still spells an old name"))
             yield stages.at_start(Diagnostic(f"still says {old}", word.span))
+
+
+def _is_input(users: Users, workspace: Workspace, path: str) -> bool:
+    is_used = path.endswith((".diff", ".patch")) or any(users.of(workspace.labels_at(path)))
+    return is_used and not path.endswith((".adoc", ".md", ".rst", ".txt"))
 
 
 def _is_in_code(workspace: Workspace, span: Span) -> bool:

@@ -41,8 +41,9 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
     for old, new in given.items():
         try:
             old, new = requests.canonical_pair(workspace, old, new)
-            if pairs.setdefault(old, new) != new:
-                raise Refused(old, f"{old} cannot become both {pairs.pop(old)} and {new}")
+            for was, now in requests.expanded(workspace, old, new).items():
+                if pairs.setdefault(was, now) != now:
+                    raise Refused(was, f"{was} cannot become both {pairs.pop(was)} and {now}")
         except Refused as error:
             refusals += error.diagnostics
     pending = requests.pending(workspace, pairs, later)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.files import is_file
+from buildgraph.loading.files import folders_above, is_file
 from buildgraph.loading.labels import (
     LabelError,
     is_within,
@@ -56,6 +56,26 @@ def canonical_pair(workspace: Workspace, old: str, new: str) -> tuple[str, str]:
     if is_repository(old):
         raise Refused(old, f"cannot move all of {old}: move its folder, or its packages one by one")
     return old, new
+
+
+def expanded(workspace: Workspace, old: str, new: str) -> dict[str, str]:
+    """A folder that holds no package stands for its files, where they are or where they went."""
+    top, destination = top_of(old), top_of(new)
+    if not top or not destination or is_repository(old) or is_within(destination, top):
+        return {old: new}
+    if workspace.package_ids(top) or repositories_in(workspace, top):
+        return {old: new}
+    starts = [workspace.own_path(f"{x}:x").removesuffix("x") for x in (top, destination)]
+    paths = workspace.all_files()
+    names = [x.removeprefix(starts[0]) for x in paths if x.startswith(starts[0])]
+    if not (names or workspace.package_ids(destination) or repositories_in(workspace, destination)):
+        names = [x.removeprefix(starts[1]) for x in paths if x.startswith(starts[1])]
+    top_folder = workspace.root / starts[0]
+    if any((top_folder / x).is_symlink() for x in folders_above(names)):
+        raise Refused(old, f"cannot move {old}: it is, or holds, a link to a folder")
+    sides = ([workspace.label_at(start + name) or "" for name in names] for start in starts)
+    pairs = list(zip(next(sides), next(sides), strict=True))
+    return dict(pairs) if pairs and all(map(all, pairs)) else {old: new}
 
 
 def _canonical(workspace: Workspace, name: str) -> str:

@@ -211,3 +211,21 @@ def test_the_verdict_names_a_compiled_file_that_leaves_its_library(root):
     after = {"t/BUILD": rule.format(""), "t/a.cc": None}
     outcome = check_step(root, 'op = "delete"\nfile = "t/a.cc"', before, after)
     assert [each.subject for each in outcome.unchecked] == ["//t:a.cc"]
+
+
+def test_a_file_that_a_link_leads_to_stays(cli, root):
+    cli(
+        "query //...",
+        {"a/BUILD": "", "a/x.h": "", "m.toml": '[[step]]\nop = "delete"\nfile = "a/x.h"'},
+    )
+    (root / "a/link.h").symlink_to("x.h")
+    assert "the link a/link.h leads to a/x.h" in cli("migrate m.toml").err
+    assert (root / "a/x.h").exists()
+
+
+def test_an_opaque_call_stays_while_a_target_that_it_may_make_is_used(root):
+    before = {
+        "a/BUILD": 'load("@far//:defs.bzl", "schema")\nschema(name = "p")\n',
+        "u/BUILD": 'cc_library(name = "u", deps = ["//a:p_cc"])\n',
+    }
+    check_step(root, 'op = "delete"\ntarget = "//a:p"', before, refused="//u:u has //a:p_cc")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.migration import mentions
+from tests.support.migration import check_step, mentions
 
 PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
 
@@ -152,3 +152,35 @@ def test_a_header_that_joins_another_library_brings_the_dependencies_of_both(swa
         "a/a.cc": ("a/x", "b/x"),
     }
     swap_text("//a:x.h //b:x.h", before, edits, {"a/x.h": "b/x.h"})
+
+
+def test_a_folder_without_packages_moves_file_by_file(root):
+    build = 'filegroup(name = "a", srcs = ["{0}/x.txt"], data = ["{0}/deep/y.txt"])\n'
+    texts = {"x.txt": "x", "deep/y.txt": "y"}
+    before = {"a/BUILD": build.format("old")} | {f"a/old/{x}": y for x, y in texts.items()}
+    after = dict.fromkeys(before) | {f"a/new/{x}": y for x, y in texts.items()}
+    after["a/BUILD"] = build.format("new")
+    check_step(root, 'op = "move"\nfrom = "//a/old/..."\nto = "//a/new/..."', before, after)
+
+
+@pytest.mark.parametrize(
+    ("line", "named"), [('.incbin "a/x.inc"', ["a/a.S"]), ("nop // See a/x.inc.", [])]
+)
+def test_the_verdict_names_a_source_whose_code_has_the_old_path(root, line, named):
+    build = 'cc_library(name = "a", srcs = ["a.S"], textual_hdrs = ["{}.inc"])\n'
+    before = {"a/BUILD": build.format("x"), "a/a.S": line, "a/x.inc": ""}
+    after = {"a/BUILD": build.format("y"), "a/x.inc": None, "a/y.inc": ""}
+    outcome = check_step(root, 'op = "move"\nfrom = "//a:x.inc"\nto = "//a:y.inc"', before, after)
+    assert [each.subject for each in outcome.unchecked] == named
+
+
+def test_a_file_stays_in_a_folder_that_is_a_source(root):
+    before = {"a/BUILD": 'filegroup(name = "a", srcs = ["d"])', "a/d/x.txt": "", "a/d/y.txt": ""}
+    step = 'op = "move"\nfrom = "//a:d/x.txt"\nto = "//a:x.txt"'
+    check_step(root, step, before, refused="out of //a:d, which is used as a whole")
+
+
+def test_the_files_behind_a_link_do_not_move_with_a_folder(cli, root):
+    cli("query //...", {"a/BUILD": "", "a/d/x.txt": "", "far/y.txt": ""})
+    (root / "a/d/link").symlink_to("../../far")
+    assert "a link to a folder" in cli("move a/d a/e").err
