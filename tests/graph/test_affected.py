@@ -155,7 +155,7 @@ def test_bad_arguments(cli, arguments, message):
 
 def test_an_opaque_macro_makes_no_file_that_is_on_disk(cli, root):
     build = """load("@far//:defs.bzl", "far_library", "far_test", "far_image")
-far_library(name = "code", srcs = ["code.x"], visibility = ["//:__subpackages__"])
+far_library(name = "code", srcs = ["code.x"], module = "test", visibility = ["//:__subpackages__"])
 far_test(name = "test", srcs = ["test.x"], deps = [":code", ":unseen"])
 far_image(name = "image", base = "code_layer.tar")
 far_image(name = "layer", srcs = select({"//lib:fast": {"app/lib": "//lib"}}))

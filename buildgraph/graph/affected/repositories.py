@@ -21,7 +21,7 @@ _BEHIND_BUILT_IN_RULES = {
     "cc_": r"rules_cc|apple_support|local_config_cc",
     "java_": r"rules_java|local_jdk|remotejdk.*|remote_java_tools.*",
     "objc_": r"rules_cc|apple_support|local_config_xcode",
-    "proto_": r"protobuf|rules_proto",
+    "proto_": r"protobuf",
     "py_": r"rules_python",
     "sh_": r"rules_shell",
 }

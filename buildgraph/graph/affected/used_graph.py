@@ -8,11 +8,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.packages import references_of
 from buildgraph.graph.references.patterns import read_target
 from buildgraph.graph.users import Users
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import plain_strings
@@ -60,7 +63,17 @@ class UsedGraph:
             fresh = set(packages)
 
     def _in_strings(self, package: Package) -> Iterator[Edge]:
-        """A string of an opaque rule may be a label, a neighbour, or an output named after one."""
+        """A string of an opaque rule may be a label, a neighbour, or an output named after one.
+
+        It is none of these if that target needs the rule, since Bazel allows no cycle.
+        """
+
+        def named_by(label: str) -> list[str]:
+            target = package.rules.get(label) or package.declared.get(label)
+            edges = references_of(target) if target else ()
+            return [edge.target for edge in edges if edge.kind is not EdgeKind.REFERENCE]
+
+        needs = cache(lambda label: reachable([label], named_by))
         for rule in opaque_rules(package):
             for text in _strings(rule):
                 if text.startswith(("//", "@")):
@@ -70,7 +83,9 @@ class UsedGraph:
                     labels = [
                         x for name in starts if (x := f"{package.id}:{name}") in package.targets
                     ]
-                yield from (_guess(rule.label, label) for label in labels if label)
+                for label in filter(None, labels):
+                    if rule.label not in needs(label):
+                        yield _guess(rule.label, label)
 
     def _makers(self, label: str) -> Iterator[Edge]:
         """To the opaque rules that may make a name which nothing declares and no file has."""
