@@ -23,8 +23,10 @@ from buildgraph.graph.users import ReverseIndex
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Language, Linkage
 from buildgraph.languages.rule_files import DEPS, SOURCES, execution_path, has_unknown, is_unseen
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.validate.unchecked import may_name
 
 
 class Verdict(Enum):
@@ -87,6 +89,10 @@ class Removability:
                 return Verdict.IN_DOUBT, f"{needer} may use a name that {label} defines"
             if needer := self._cut_off(doubtful, label, users):
                 return Verdict.IN_DOUBT, f"not all that {needer} imports can be read"
+        ids = set(map(package_of, users))
+        for package in self._broken if ids else ():
+            if may_name(self._index.workspace, package, ids):
+                return Verdict.IN_DOUBT, f"{package.id} does not load, and may need it"
         return Verdict.REMOVABLE, ""
 
     def _linkage_of(self, language: Language, label: str) -> Linkage:
@@ -178,6 +184,11 @@ class Removability:
         for words in (*linkage.symbols, *([each] for each in linkage.implements)):
             found |= set.intersection(*(self._mentions.get(word, set()) for word in words))
         return found
+
+    @cached_property
+    def _broken(self) -> list[Package]:
+        workspace = self._index.workspace
+        return list(workspace.broken(workspace.editable_package_ids()))
 
     @cached_property
     def _mentions(self) -> dict[str, set[str]]:

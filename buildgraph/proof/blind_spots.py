@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator
 
-from buildgraph.loading.labels import folder_of, package_of, repository_of
+from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.proof.delta import Delta
-from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
+from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, may_name, undeclared
 
 _LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
@@ -70,14 +69,7 @@ def _broken(delta: Delta) -> Iterator[Package]:
     broken = workspace.broken(workspace.editable_package_ids())
     if not broken:
         return
-    labels = delta.affecting_users.union(*(delta.dropped(rule.label) for rule in delta.rules))
-    ids = set(map(package_of, labels))
-    words = {posixpath.basename(folder_of(each)) or f"{repository_of(each)}//:" for each in ids}
+    dropped = {rule.label: labels for rule in delta.rules if (labels := delta.dropped(rule.label))}
+    ids = set(map(package_of, delta.affecting_users.union(dropped, *dropped.values())))
     edited = {package.id for package in delta.packages}
-    for package in broken:
-        spans = (span for e in package.errors for span in (e.span, *(n.span for n in e.notes)))
-        paths = {package.build_file, *map(workspace.path_of, package.loads)}
-        paths.update(span.path for span in spans if span)
-        text = "\n".join(workspace.read_text(path) or "" for path in paths if path)
-        if package.id in edited or package.id in ids or any(word in text for word in words):
-            yield package
+    yield from (x for x in broken if x.id in edited or may_name(workspace, x, ids))

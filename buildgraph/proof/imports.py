@@ -22,6 +22,7 @@ from buildgraph.languages.index import Index
 from buildgraph.languages.language import Import, Linkage, Status, When
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.views import View, Views
+from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.proof.import_comparison import Comparison, Side
@@ -196,7 +197,10 @@ def _out_of_sight(stake: Stake) -> Iterator[Unchecked]:
 
 
 def _unlinked(stake: Stake) -> Iterator[Unchecked]:
-    """The dropped libraries that act by being linked, or define a name which their user spells."""
+    """The dropped libraries that act by being linked, or define a name which their user spells.
+
+    A compiler that checks layers also wants a direct dependency for each import.
+    """
     index = stake.after
     for was, now in zip(stake.before.views, index.views, strict=True):
         language = now.language
@@ -206,6 +210,10 @@ def _unlinked(stake: Stake) -> Iterator[Unchecked]:
         for label, dropped in stake.dropped.items():
             rule = index.files.rule(label)
             for library in sorted(dropped) if rule and language.may_build(rule) else ():
+                if rule and _is_layered(rule):
+                    files = {*map(stake.renamed, was.provision(library).files)} - stake.offered
+                    if any(use.found.file in files for use in index.uses(now.of(rule))):
+                        yield Unchecked(label, f"layering_check may ask for {library}")
                 symbols = lost(library)
                 paths = index.sources(language, rule) if rule and symbols else ()
                 words = {word for x in paths for word in language.words(index.text(language, x))}
@@ -220,11 +228,13 @@ def _lost(views: Views, gained: Callable[[], list[Linkage]], label: str) -> set[
     linkage = views.language.linkage(rule) if rule else Linkage()
     if linkage.essential and not any(each.essential for each in gained()):
         return {frozenset()}
-    return (
-        set(linkage.symbols).difference(*(x.symbols for x in gained()))
-        if linkage.symbols
-        else set()
-    )
+    others = gained() if linkage.symbols else ()
+    return set(linkage.symbols).difference(*(each.symbols for each in others))
+
+
+def _is_layered(rule: Rule) -> bool:
+    features = set(plain_strings([rule.attrs.get("features"), rule.defaults.get("features")]))
+    return "layering_check" in features and "-layering_check" not in features
 
 
 def _below(views: Views, label: str) -> list[str]:

@@ -45,7 +45,7 @@ platform = rule(
         "allowed_toolchain_types required_settings",
     ) | {
         "constraint_values": constraints(configurable = False, flags = ["DISTINCT_SETTINGS"]),
-        "parents": attr.label_list(configurable = False, allow_files = False, providers = ["PlatformInfo"]),
+        "parents": attr.label_list(configurable = False, allow_files = False, providers = ["PlatformInfo"], flags = ["AT_MOST_ONE"]),
         "check_toolchain_types": attr.bool(configurable = False),
         "exec_properties": attr.string_dict(configurable = False),
         "flags": attr.string_list(configurable = False),

@@ -346,3 +346,35 @@ def test_a_renamed_aspect_is_followed_into_flags(cli, root):
     keys = {"file": "//a:a.bzl", "from": "visit", "to": "walk"}
     assert step(cli, workspace, op="rename_bzl_symbol", **keys)[0] == 0
     assert (root / ".bazelrc").read_text() == flags.format("walk")
+
+
+def test_a_platform_has_one_parent(cli):
+    workspace = files("platform()", "platform()", 'platform(name = "app", parents = ["//lib:old"])')
+    result = cli(
+        f"{SWAP} --to //app:other",
+        workspace | {"app/BUILD": workspace["app/BUILD"] + '\nplatform(name = "other")'},
+    )
+    assert "takes only one label" in result.err
+
+
+@pytest.mark.parametrize("features", [[], ["layering_check"]])
+def test_the_verdict_names_a_direct_dependency_that_layers_need(cli, features):
+    user = f"""package(features = {features})
+cc_library(name = "app", srcs = ["a.c"], deps = ["//lib:old", "//lib:new"])"""
+    libraries = 'cc_library(hdrs = ["old.h"])', 'cc_library(deps = [":old"])'
+    workspace = files(*libraries, user, lib__old_h="", app__a_c='#include "lib/old.h"')
+    code, said = step(cli, workspace, op="remove_dep", label="//lib:old", where="//app")
+    assert code == 0
+    assert ("layering_check may ask for //lib:old" in said) == bool(features)
+
+
+@pytest.mark.parametrize(("used", "is_fixed"), [("//app", False), ("//apple", True)])
+def test_a_fix_waits_for_a_broken_package_that_may_need_the_library(cli, root, used, is_fixed):
+    user = 'cc_library(name = "app", hdrs = ["a.h"], deps = ["//lib:old"])'
+    broken = f'load("//gone:defs.bzl", "x")\ncc_library(name = "top", deps = ["{used}"])'
+    others = {"lib__old_h": "", "app__a_h": "", "top__BUILD": broken}
+    cli(
+        "check --select unused-dep --fix",
+        files('cc_library(hdrs = ["old.h"])', ONE, user, **others),
+    )
+    assert ("//lib:old" not in (root / "app/BUILD").read_text()) == is_fixed

@@ -41,6 +41,7 @@ PACKAGE_ARGUMENTS = {
 class Constraint(StrEnum):
     """What an attribute asks of its targets, besides their kinds and their files' types."""
 
+    AT_MOST_ONE = "AT_MOST_ONE"
     BUILD_SETTINGS = "BUILD_SETTINGS"
     DISTINCT_SETTINGS = "DISTINCT_SETTINGS"
     """No two of its constraint values have the same setting."""

@@ -62,6 +62,10 @@ def _empty(faults: Faults, rule: Rule, attribute: Attribute, value: Value) -> st
     return "must not be empty" if _may_be_empty(value) else ""
 
 
+def _several(faults: Faults, rule: Rule, attribute: Attribute, value: Value) -> str:
+    return "takes only one label" if type(value) is list and len(value) > 1 else ""
+
+
 def _not_single(faults: Faults, rule: Rule, attribute: Attribute, value: Value) -> str:
     files = faults.files.of_value(value)
     if files.most > 1:
@@ -106,6 +110,7 @@ def _may_be_empty(value: Value) -> bool:
 
 
 _CHECKS = {
+    Constraint.AT_MOST_ONE.value: _several,
     Constraint.NON_EMPTY.value: _empty,
     Constraint.SINGLE_FILE.value: _not_single,
     Constraint.NEEDS_SRCS.value: _without_sources,

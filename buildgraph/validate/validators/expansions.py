@@ -66,8 +66,8 @@ def _of_attribute(faults: Faults, rule: Rule, attribute: Attribute) -> Iterator[
                 if _is_miscounted(files):
                     reason = f"needs a single file in '{'srcs' if is_input else 'outs'}'"
                     yield _fault(place, found, reason).likely(not files.is_exact)
-            elif is_command and found["shell"]:
-                yield _fault(place, found, "needs '$$', as it is meant for the shell").likely()
+            elif found["shell"] and not rule.rule_class.definition:
+                yield _fault(place, found, "needs '$$' to keep its dollar sign").likely()
             elif is_command and name and not _may_be_set(faults, rule, name):
                 yield _fault(place, found, "needs 'toolchains', or --define, to set it").likely()
 
