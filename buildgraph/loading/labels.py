@@ -2,7 +2,7 @@
 
 Two labels mean the same target exactly when their canonical strings are equal. A package is named
 by the part before the colon: `//a/b`, `//` or `@repository//a/b`. A repository goes by its key
-(repositories/names.py), so one that the main repository has no name for gives `@@zlib+//a/b:c`.
+(repositories/keys.py), so one that the main repository has no name for gives `@@zlib+//a/b:c`.
 """
 
 from __future__ import annotations

@@ -244,7 +244,8 @@ bazel_dep(name = "kit", repo_name = "box")
 local_path_override(module_name = "kit", path = "kit")
 b = use_extension("@box//:b.bzl", "deps")
 use_repo(b, "hub", also = "zlib")
-override_repo(b, zlib = "box")
+bazel_dep(name = "zlib")
+override_repo(b, zlib = "zlib")
 """,
     "kit/MODULE.bazel": """
 module(name = "kit", version = "1.5")
@@ -269,7 +270,8 @@ deps = module_extension(_deps)
 @pytest.mark.parametrize(
     ("reader", "written", "label"),
     [
-        ("//", "@also//:x", "@box//:x"),
+        ("//", "@zlib//:x", "@also//:x"),
+        ("//", "@@zlib+//:x", "@also//:x"),
         ("//", "@@kit++deps+hub//:x", "@hub//:x"),
         ("@box//", "@hub//:x", "@@kit++deps2+hub//:x"),
         ("@box//", "@png//:x", "@@kit++new_local_repository+png//:x"),

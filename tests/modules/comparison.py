@@ -1,4 +1,4 @@
-"""Holds buildgraph's view of generated module graphs against that of one Bazel 9 server."""
+"""Holds buildgraph's view of generated module graphs against that of one Bazel server."""
 
 import io
 import json
@@ -19,7 +19,7 @@ def differences(bazel, seed):
     files, base = module_graph(seed), bazel.root.parent / "fetched"
     for entry in bazel.root.iterdir():
         shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-    write_tree(bazel.root, files)
+    write_tree(bazel.root, files | {".bazelversion": f"{bazel.release}.0.0"})
     labels, details = bazel.lines(*QUERY), _facts(bazel.lines(*DETAILS))
     # The server's output base also holds what earlier workspaces fetched.
     shutil.rmtree(base, ignore_errors=True)

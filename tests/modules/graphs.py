@@ -69,7 +69,7 @@ def _build_file(names, hidden=()):
 class _Graph:
     def __init__(self, seed):
         self.random, self.fetches = random.Random(seed), seed % 2
-        self.files = {"probe.bzl": _PROBE, ".bazelversion": "9.0.0", ".bazelignore": "m\nr\n"}
+        self.files = {"probe.bzl": _PROBE, ".bazelignore": "m\nr\n"}
         self.root = self._module("top")
         self.others = [self._module(name) for name in self._some(MODULES, 2, 5)]
         reached = [self.root]
