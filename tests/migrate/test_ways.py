@@ -10,7 +10,7 @@ from buildgraph.edit.attributes.facts import SELECT, facts_of
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
 from tests.migrate.ways import COMPUTED, WHOLE
-from tests.support.migration import problems
+from tests.support.migration import check_step, problems
 
 LIBRARIES = {
     "lib/BUILD": 'package(default_visibility = ["//visibility:public"])\n'
@@ -125,3 +125,23 @@ def test_step_and_way(make_workspace, step, way):
     elif step != "remove_attr" and (way in WHOLE or "given" in way):
         assert all(variables(files[path]) <= variables(now[path]) for path in files), now
     assert plan_migration(after, migration).is_done
+
+
+def test_a_label_whose_package_and_name_are_both_pieces(root):
+    user = 'filegroup(name = "u", srcs = ["//%s:%s" % pair for pair in [{}, ("a", "kept")]])\n'
+    group = 'filegroup(name = "{}", visibility = ["//visibility:public"])\n'
+    before = {"a/BUILD": group.format("old") + group.format("kept"), "b/BUILD": group.format("new")}
+    before["u/BUILD"] = user.format('("a", "old")')
+    step = 'op = "replace_dep"\nfrom = "//a:old"\nto = "//b:new"'
+    check_step(root, step, before, {"u/BUILD": user.format('("b", "new")')})
+
+
+def test_a_flag_in_a_row_that_a_helper_makes(root):
+    build = """load(":row.bzl", "row")
+ROWS = [row(name = "a", keep = False), row(name = "b", keep = {})]
+[cc_library(name = each.name, alwayslink = each.keep) for each in ROWS]
+"""
+    helper = "def row(name, keep):\n    return struct(name = name, keep = keep)\n"
+    step = 'op = "set_attr"\nattr = "alwayslink"\nvalue = true\nwhere = "//u:b"'
+    before = {"u/BUILD": build.format(False), "u/row.bzl": helper}
+    check_step(root, step, before, {"u/BUILD": build.format(True)})

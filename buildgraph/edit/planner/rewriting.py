@@ -16,6 +16,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import permutations
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.derived import changed_piece, forms
@@ -26,6 +27,7 @@ from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.modules import label_or_none
 from buildgraph.edit.starlark.tree import is_call_of
+from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.starlark import syntax
 from buildgraph.starlark.origins import ancestry
 from buildgraph.starlark.values import to_unicode
@@ -61,7 +63,7 @@ class Rewriting:
         near = [way for is_shared, way in pieces if not is_shared]
         far = [way for is_shared, way in pieces if is_shared]
         constants = [way for place in self._constants() for way in self.of_whole(place, "")]
-        return [*self.spelling_ways(), *near, *constants, *far]
+        return [*self.spelling_ways(), *near, *self._pairs(), *constants, *far]
 
     def spelling_ways(self) -> list[Way]:
         return [way for place, text in self._literals for way in self._spelling(place, text)]
@@ -126,6 +128,17 @@ class Rewriting:
                 fits = len(texts) == 1 or (texts and isinstance(place.parent, syntax.List))
                 if fits and not is_read_in_analysis(self.editors, place):
                     yield self._is_shared(place, text), [string_change(place, texts, sort=False)]
+
+    def _pairs(self) -> Iterator[Way]:
+        """A label's package and its name, where both change and each is a piece."""
+        if self.package and len(self.new) == 1:
+            old, new = self.old, self.new[0]
+            packages = {part(old): part(new) for part in (folder_of, package_of)}
+            own = [(p, text) for p, text in self._literals if not self._is_shared(p, text)]
+            for (first, package), (second, name) in permutations(own, 2):
+                if package in packages and name == name_of(old) != name_of(new):
+                    texts = (first, packages[package]), (second, name_of(new))
+                    yield [string_change(place, [text], sort=False) for place, text in texts]
 
     def _as_piece(self, text: str) -> list[str]:
         """What a piece would be for each new string; nothing unless it can give them all."""

@@ -35,11 +35,13 @@ class Cell(NamedTuple):
 
 
 def keyed_members(node: Node | None) -> dict[str, syntax.Argument | syntax.Entry] | None:
-    """Those of `{"a": 1}`, `dict(a = 1)` or `struct(a = 1)`; None for anything else."""
+    """Those of `{"a": 1}`, `struct(a = 1)` or a helper's `row(a = 1)`; None for anything else."""
     if isinstance(node, syntax.Dict):
         return {each.key.value: each for each in node.entries if type(each.key) is syntax.String}
-    if isinstance(node, syntax.Call) and called_name(node) in ("dict", "struct"):
-        return {each.keyword: each for each in node.arguments}
+    if isinstance(node, syntax.Call):
+        keyed = {each.keyword: each for each in node.arguments}
+        if called_name(node) in ("dict", "struct") or (keyed and "" not in keyed):
+            return {**keyed}
     return None
 
 
