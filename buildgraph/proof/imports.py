@@ -205,7 +205,7 @@ def _unlinked(stake: Stake) -> Iterator[Unchecked]:
     for was, now in zip(stake.before.views, index.views, strict=True):
         language = now.language
         added = (language.linkage(x) for x in map(index.files.rule, stake.added) if x)
-        gained = cache(partial(list, added))
+        gained: Callable[[], list[Linkage]] = cache(partial(list, added))
         lost = cache(partial(_lost, was, gained))
         for label, dropped in stake.dropped.items():
             rule = index.files.rule(label)

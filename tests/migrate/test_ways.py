@@ -128,7 +128,7 @@ def test_step_and_way(make_workspace, step, way):
 
 
 def test_a_label_whose_package_and_name_are_both_pieces(root):
-    user = 'filegroup(name = "u", srcs = ["//%s:%s" % pair for pair in [{}, ("a", "kept")]])\n'
+    user = 'filegroup(name = "u", srcs = ["//%s:%s" % (p, n) for p, n in [{}, ("a", "kept")]])\n'
     group = 'filegroup(name = "{}", visibility = ["//visibility:public"])\n'
     before = {"a/BUILD": group.format("old") + group.format("kept"), "b/BUILD": group.format("new")}
     before["u/BUILD"] = user.format('("a", "old")')
