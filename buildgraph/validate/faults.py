@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from buildgraph.graph.cycles import Cycles
     from buildgraph.loading.workspace import Workspace
 
+NOWHERE = "@~//"
+"""A package to which only public targets are visible."""
+
 
 class _Limits(NamedTuple):
     is_absent: bool

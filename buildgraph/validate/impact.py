@@ -17,8 +17,8 @@ from buildgraph.graph.references.packages import GENERATED_BY
 from buildgraph.graph.visibility import is_setting, names_group
 from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.model.targets import Package, PackageGroup, Rule
-from buildgraph.validate.faults import Faults
+from buildgraph.loading.model.targets import MACRO_USERS, Package, PackageGroup, Rule
+from buildgraph.validate.faults import NOWHERE, Faults
 from buildgraph.validate.file_sets import is_native, members_attribute
 
 _SAME_LIBRARIES = {"android": "java", "ios": "cc", "kt": "java", "objc": "cc", "pybind": "cc"}
@@ -124,7 +124,24 @@ class ChangeImpact:
             for package, kinds in (self._workspace.rule_kinds(packages) if needed else {}).items()
             if not needed.issubset(map(_language, kinds))
         }
-        return [each for each in packages if each in unsuited or faults.is_suspect(label, each)]
+        is_limited = faults.is_suspect(label, NOWHERE, strict=False)
+        # What a symbolic macro names must be visible to the package that defines the macro.
+        homes = dict(
+            self._workspace.derived("macro packages", packages, _macro_packages)
+            if is_limited
+            else ()
+        )
+        return [
+            each
+            for each in packages
+            if each in unsuited
+            or any(faults.is_suspect(label, user) for user in (each, *homes.get(each, ())))
+        ]
+
+
+def _macro_packages(package: Package) -> tuple[str, list[str]]:
+    users = (rule.defaults.get(MACRO_USERS, {}) for rule in package.rules.values())
+    return package.id, sorted({x for each in users for ids in each.values() for x in ids})
 
 
 def _language(kind: str) -> str:

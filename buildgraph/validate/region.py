@@ -14,11 +14,8 @@ from buildgraph.loading.model.attributes import Attribute, RuleClass
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import MACRO_PACKAGE, Package, Rule
 from buildgraph.validate.fault import Fault
-from buildgraph.validate.faults import Faults
+from buildgraph.validate.faults import NOWHERE, Faults
 from buildgraph.validate.unchecked import Unchecked
-
-_NOWHERE = "@~//"
-"""A package to which only public targets are visible."""
 
 
 class History(NamedTuple):
@@ -104,7 +101,7 @@ class Region:
             suspects = self._suspects(rule, distinct)
             if rule.rule_class.references:  # Other packages than the rule's decide on these.
                 named = (edge.target for edge in rule.rule_class.references)
-                suspects += (label for label in named if self.faults.is_suspect(label, _NOWHERE))
+                suspects += (label for label in named if self.faults.is_suspect(label, NOWHERE))
             if suspects:
                 edges = (edge for edge in references_of(rule) if edge.target in suspects)
                 found.edges.extend((rule, e) for e in edges if likely.is_dependency(rule, e))
@@ -114,7 +111,7 @@ class Region:
         faults, package_id = self.faults, package_of(rule.label)
         labels = labels - faults.unlimited - self.settled.get(rule.label, frozenset())
         if MACRO_PACKAGE in rule.defaults:  # Other packages than the rule's decide on these.
-            return [label for label in labels if faults.is_suspect(label, _NOWHERE)]
+            return [label for label in labels if faults.is_suspect(label, NOWHERE)]
         # Half of all labels are files of the rule's package, and need only be there.
         package, prefix = faults.workspace.package(package_id), package_id + ":"
         files = faults.workspace.files.listing(package.build_file.rpartition("/")[0])

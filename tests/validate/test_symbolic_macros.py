@@ -125,3 +125,10 @@ def test_other_moves_keep_it_sound(cli, move):
     result = cli(f"move {move}", files)
     assert result.exit == 0, result.err
     assert cli("check").exit == 0
+
+
+def test_a_check_of_one_file_finds_the_macro_that_it_hides_a_target_from(cli):
+    files = COMMON | {"c/BUILD": LOAD + 'uses(name = "x", text = "//t:c")'}
+    files["t/BUILD"] = 'sh_library(name = "c", visibility = ["//c:__pkg__"])'
+    result = cli("check t/BUILD", files)
+    assert (result.exit, "its definition in //defs" in result.out) == (1, True)
