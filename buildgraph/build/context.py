@@ -11,7 +11,14 @@ from buildgraph.build.expansion import ExpansionError, expand, split_words
 from buildgraph.build.options import BuildOptions
 from buildgraph.build.toolchain import Compiler, Toolchain
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, suggestion
-from buildgraph.loading.labels import LabelError, folder_of, name_of, package_of, repository_of
+from buildgraph.loading.labels import (
+    LabelError,
+    folder_of,
+    name_of,
+    package_of,
+    path_in_repository,
+    repository_of,
+)
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
@@ -30,7 +37,7 @@ class NeedsBazel(BuildgraphError):
 
 def file_of(workspace: Workspace, label: str, folder: str = "") -> File:
     """The file that a label names: a source, or one that is generated under `folder`."""
-    path = posixpath.join(folder_of(label), name_of(label))
+    path = path_in_repository(label)
     if repository := workspace.canonical_name(repository_of(label)):
         return File(posixpath.join(folder, "external", repository, path), f"../{repository}/{path}")
     return File(posixpath.join(folder, path), path)

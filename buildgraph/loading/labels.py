@@ -7,13 +7,14 @@ by the part before the colon: `//a/b`, `//` or `@repository//a/b`. A repository 
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Callable, Iterable
 
 DEFAULT_CONDITION = "//conditions:default"
 PUBLIC = "//visibility:public"
 PRIVATE = "//visibility:private"
+LOCATION_FUNCTION = r"(?:location|execpath|rootpath|rlocationpath)s?"
+"""A regular expression for the functions that take a label in a `$(...)`."""
 
 RepositoryMapping = Callable[[str], str]
 """Gives the key of a repository from its spelling, with the leading `@` or `@@`."""
@@ -118,7 +119,7 @@ def folder_of(label_or_package: str) -> str:
 
 def path_in_repository(label: str) -> str:
     """The path that a label spells, from the root of its repository."""
-    return posixpath.join(folder_of(label), name_of(label))
+    return "/".join(filter(None, (folder_of(label), name_of(label))))
 
 
 def tree_pattern(top: str) -> str:

@@ -176,7 +176,8 @@ def _selected(outcome: Outcome, query: str, package: str = "//") -> set[str]:
     if faults:
         first = faults[0]._replace(notes=()).render(workspace.read_text, excerpt=False)
         note = f"'{query}' may give too few targets, as it met faults. The first: {first}"
-        outcome.notes += [note] * (note not in outcome.notes)
+        if note not in outcome.notes:
+            outcome.notes.append(note)
     return labels
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from buildgraph.loading.labels import (
     DEFAULT_CONDITION,
+    LOCATION_FUNCTION,
     LabelError,
     name_of,
     package_of,
@@ -26,9 +27,7 @@ PACKAGE_LIST = "package_list"
 INERT = "inert"
 """The type of an attribute in which `$(location)` means nothing."""
 
-_EXPANSION = re.compile(
-    r"\$\$|\$\((?:location|execpath|rootpath|rlocationpath)s?[ \t]+([^\s()]+)[ \t]*\)"
-)
+_EXPANSION = re.compile(rf"\$\$|\$\({LOCATION_FUNCTION}[ \t]+([^\s()]+)[ \t]*\)")
 _SINGLES = ("label", "nodep_label")
 
 

@@ -18,7 +18,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.graph.references.packages import GENERATED_BY
 from buildgraph.graph.users import Users
 from buildgraph.loading.files import Files, is_file, scan_text
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import LOCATION_FUNCTION, package_of
 from buildgraph.loading.model.attributes import plain_values
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -44,7 +44,7 @@ _is_program = re.compile(r"\.(?:cc?|cpp|go|h|hpp|java|js|kt|mm?|py|rs|ts)$").sea
 _VARIABLE = re.compile(r"\$[({]?(?P<name>[\w@]*)[^$]*$")
 _is_root_variable = re.compile("SRCDIR|RUNFILES|WORKSPACE|ROOT$|BINDIR|GENDIR|PWD", re.I).search
 finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%|__file__").search
-_in_expansion = re.compile(r"\$\((?:location|execpath|rootpath|rlocationpath)s?\s+$").search
+_in_expansion = re.compile(rf"\$\({LOCATION_FUNCTION}\s+$").search
 _is_code = re.compile(r"(?!\s*(?:#|//|/?\*|import\s|from\s))").match
 _is_no_script = re.compile(
     r"\.(?:adoc|bazel|bazelrc|bzl|html|md|rst)$|\b(?:BUILD|WORKSPACE)\b[^/]*$|buildgraph[^/]*\.toml$"

@@ -22,10 +22,9 @@ from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.files import Files, join
 from buildgraph.loading.labels import (
     LabelError,
-    folder_of,
-    name_of,
     package_id,
     parse_label,
+    path_in_repository,
     repository_of,
 )
 from buildgraph.loading.releases.features import Features
@@ -222,7 +221,7 @@ class Declarations:
             return ""
         repository = repository_of(label)
         top = "" if repository in ("", *self.own_names) else self._local.get(repository)
-        return "" if top is None else join(top, join(folder_of(label), name_of(label)))
+        return "" if top is None else join(top, path_in_repository(label))
 
     def called(self, symbol: _Symbol, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         """Take note of a call, and give its result."""

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.labels import LabelError, package_of
+from buildgraph.loading.labels import LOCATION_FUNCTION, LabelError, package_of
 from buildgraph.loading.model.attributes import (
     Attribute,
     Branches,
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from buildgraph.validate.region import Region
 
 _VARIABLE = re.compile(
-    r"\$\$|\$\((?P<function>(?:location|execpath|rootpath|rlocationpath)s?)[ \t]+"
+    rf"\$\$|\$\((?P<function>{LOCATION_FUNCTION})[ \t]+"
     r"(?P<label>[^\s()$]+)[ \t]*\)|\$(?P<short>[<@])|\$\((?P<name>[<@]|\w+)\)"
     r"|(?P<shell>\$\{?\w+\}?)"
 )
