@@ -81,7 +81,7 @@ class Naming:
         folder, texts = folder_of(rule.label), []
         for string in (x for value in rule.attrs.values() for x in strings_in(value)):
             made = (x for x in ancestry(string) if not (x.origin.literal or x.origin.parts))
-            if folder in made:
+            if any(each == folder for each in made):
                 texts.append(string)
         for label in rule.dependencies() if texts else ():
             other = self.package.rules.get(label)
