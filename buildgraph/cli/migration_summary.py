@@ -83,7 +83,8 @@ class Summary:
             claim = "is the same apart from the renames"
             claim += " and the changes listed above" if subjects else ""
         else:
-            claim = "changes only as asked" if subjects else "stays the same"
+            is_swap = any(intent.replaced for intent in intents)  # As of an aspect's tool.
+            claim = "changes only as asked" if subjects or is_swap else "stays the same"
         unchecked = self._outcome.unchecked
         named = describe_unchecked(unchecked, len(unchecked) if self._verbose else _MOST_NAMED)
         limits = f" Not proved: {named}." if named else ""

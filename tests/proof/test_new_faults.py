@@ -378,3 +378,14 @@ def test_a_fix_waits_for_a_broken_package_that_may_need_the_library(cli, root, u
         files('cc_library(hdrs = ["old.h"])', ONE, user, **others),
     )
     assert ("//lib:old" not in (root / "app/BUILD").read_text()) == is_fixed
+
+
+@pytest.mark.parametrize(
+    ("new", "reason"), [("py_library()", "not executable"), ("cc_binary()", "only as asked")]
+)
+def test_the_tool_of_an_aspect_keeps_its_kind(cli, new, reason):
+    defs = ASPECT.replace("default =", 'executable = True, cfg = "exec", default =')
+    user = 'load(":defs.bzl", "top")\nfilegroup(name = "a")\ntop(name = "app", deps = [":a"])'
+    assert cli("check", files("cc_binary()", new, user, app__defs_bzl=defs)).exit == 0
+    result = cli(SWAP)
+    assert reason in result.out + result.err

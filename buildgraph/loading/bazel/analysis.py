@@ -5,10 +5,11 @@ All that is kept of one is the labels that it names: an aspect's tools, a transi
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from buildgraph.loading.bazel.context import calling_package, evaluation
 from buildgraph.loading.bazel.label import LABEL_VALUES
+from buildgraph.loading.model.attributes import Attribute
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.thread import Thread
@@ -41,6 +42,12 @@ class Declaring(Value):
     references: Sequence[Edge] = ()
     defaults: Sequence[Edge] = ()
     """For an attribute, the labels of its default."""
+    tools: Sequence[Attribute] = ()
+    """The attributes that give the references of its aspects and subrules."""
+
+    def as_tool(self, name: str) -> list[Attribute]:
+        """What it adds to `tools` as an attribute of an aspect or a subrule."""
+        return []
 
 
 class Inert(Declaring):
@@ -93,27 +100,33 @@ def declare(thread: Thread, arguments: Mapping[str, Object]) -> tuple[Edge, ...]
     return tuple({edge[1:4]: edge for edge in found}.values())
 
 
+def tools_in(arguments: Mapping[str, Object]) -> tuple[Attribute, ...]:
+    entries = (entry for value in arguments.values() for entry in _entries(value))
+    tools = (tool for each in entries if isinstance(each, Declaring) for tool in each.tools)
+    return tuple({id(tool): tool for tool in tools}.values())
+
+
 def _entries(value: Object) -> list[Object]:
     if type(value) is dict:
         return list(value.values())
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _tools(attrs: Object, definition: str) -> Iterable[Edge]:
-    return (
-        edge._replace(attribute=str(name), kind=EdgeKind.ASPECT, definition=definition)
-        for name, schema in (attrs.items() if type(attrs) is dict else ())
-        if isinstance(schema, Declaring)
-        for edge in schema.defaults
-    )
-
-
 def _maker(name: str, kind: str) -> Builtin:
     def make(thread: Thread, /, *args: Object, **kwargs: Object) -> Inert:
-        host = evaluation(thread)
-        tools = list(_tools(kwargs.get("attrs"), host.label)) if name in _WITH_TOOLS else []
-        host.references += tools
-        return Inert(name, kind, host.label, (*declare(thread, kwargs), *tools))
+        host, attrs = evaluation(thread), kwargs.get("attrs")
+        given = attrs.items() if type(attrs) is dict and name in _WITH_TOOLS else ()
+        schemas = {str(key): each for key, each in given if isinstance(each, Declaring)}
+        edges = [
+            edge._replace(attribute=key, kind=EdgeKind.ASPECT, definition=host.label)
+            for key, schema in schemas.items()
+            for edge in schema.defaults
+        ]
+        host.references += edges
+        made = Inert(name, kind, host.label, (*declare(thread, kwargs), *edges))
+        own = (tool for key, schema in schemas.items() for tool in schema.as_tool(key))
+        made.tools = (*tools_in(kwargs), *own)
+        return made
 
     return Builtin(make, name)
 

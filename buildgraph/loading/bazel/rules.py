@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.bazel.analysis import declare
+from buildgraph.loading.bazel.analysis import declare, tools_in
 from buildgraph.loading.bazel.builder import PackageBuilder, diagnostic_at_call
 from buildgraph.loading.bazel.constraints import provider_names
 from buildgraph.loading.bazel.context import builder_of, evaluation, require_bzl_file
@@ -254,7 +254,13 @@ def rule(
     rule_class = RuleClass("", {}, definition, test, executable, transition=transition_file(cfg))
     references = declare(thread, {**for_analysis, "attrs": attrs, "cfg": cfg})
     inherited = base.rule_class.references if base else ()
-    rule_class = rule_class._replace(references=(*inherited, *references))
+    rule_class = rule_class._replace(
+        references=(*inherited, *references),
+        tools=(
+            *(base.rule_class.tools if base else ()),
+            *tools_in({**for_analysis, "attrs": attrs}),
+        ),
+    )
     if "provides" in for_analysis and (is_stand_in or not definition):
         rule_class = rule_class._replace(provides=provider_names(for_analysis["provides"]))
     if type(build_setting) is BuildSetting:

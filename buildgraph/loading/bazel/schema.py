@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from buildgraph.diagnostics import suggestion
-from buildgraph.loading.bazel.analysis import Declaring, Inert, declare
+from buildgraph.loading.bazel.analysis import Declaring, Inert, declare, tools_in
 from buildgraph.loading.bazel.constraints import constrained
 from buildgraph.loading.bazel.context import calling_package, evaluation
 from buildgraph.loading.bazel.conversion import ENTRY_TYPES, KEY_AND_VALUE_TYPES, Converter
@@ -42,6 +42,9 @@ class Schema(Declaring):
         self.choices = choices
         self.computed = computed
         """A function that gives the default from other attributes."""
+
+    def as_tool(self, name: str) -> list[Attribute]:
+        return [self.attribute._replace(name=name)] if self.defaults else []
 
 
 class BuildSetting(values.Value):
@@ -106,7 +109,7 @@ def _attr_function(kind: str, *, modelled: bool) -> Builtin:
         if not modelled:
             host, named = evaluation(thread), attribute._replace(name="default")
             schema.defaults = [*edges_of(host.label, named, attribute.default, EdgeKind.DEFAULT)]
-            schema.references = declare(thread, given)
+            schema.references, schema.tools = declare(thread, given), tools_in(given)
             host.references += schema.defaults
         return schema
 

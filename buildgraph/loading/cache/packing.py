@@ -68,6 +68,10 @@ def _with_selects(values: dict[str, Any]) -> dict[str, Value]:
     return {key: _select(value) for key, value in values.items()} if has_select else values
 
 
+def _attribute(fields: Any) -> Attribute:
+    return new_tuple(Attribute, (*fields[:2], _select(fields[2]), *fields[3:]))
+
+
 def _plain_diagnostic(diagnostic: Diagnostic) -> Any:
     lines = (Note(diagnostic.message, diagnostic.span), *diagnostic.notes)
     return [(message, span and tuple(span)) for message, span in lines]
@@ -95,12 +99,13 @@ class Packer:
 
     def _class(self, rule_class: RuleClass) -> bytes:
         if id(rule_class) not in self._digests:
-            attributes = [
-                (*a[:2], _plain(a.default), *a[3:]) for a in rule_class.attributes.values()
-            ]
+            attributes, tools = (
+                [(*a[:2], _plain(a.default), *a[3:]) for a in each]
+                for each in (rule_class.attributes.values(), rule_class.tools)
+            )
             edges = [(*e[:3], e.kind.value, e.definition) for e in rule_class.references]
-            rest = rule_class._replace(references=())[2:]
-            key = self.share((rule_class.kind, attributes, edges, *rest))
+            rest = rule_class._replace(references=(), tools=())[2:]
+            key = self.share((rule_class.kind, attributes, tools, edges, *rest))
             self._digests[id(rule_class)] = rule_class, key
         return self._digests[id(rule_class)][1]
 
@@ -135,10 +140,12 @@ class Unpacker(dict[bytes, RuleClass]):
         self._shared = shared
 
     def __missing__(self, key: bytes) -> RuleClass:
-        kind, attributes, edges, *rest = marshal.loads(self._shared(key))
-        named = {a[0]: new_tuple(Attribute, (*a[:2], _select(a[2]), *a[3:])) for a in attributes}
+        kind, attributes, tools, edges, *rest = marshal.loads(self._shared(key))
+        named = {a[0]: _attribute(a) for a in attributes}
         references = tuple(Edge(s, t, a, EdgeKind(k), definition=d) for s, t, a, k, d in edges)
-        self[key] = RuleClass(kind, named, *rest)._replace(references=references)
+        self[key] = RuleClass(kind, named, *rest)._replace(
+            references=references, tools=tuple(map(_attribute, tools))
+        )
         return self[key]
 
     def unpack(self, data: bytes) -> Package:

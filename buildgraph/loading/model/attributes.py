@@ -101,6 +101,8 @@ class RuleClass(NamedTuple):
     """Whether it stands for an opaque symbol, so that its attributes' types are guesses."""
     references: tuple[Edge, ...] = ()
     """What its definition names apart from defaults: toolchain types, aspects' tools, settings."""
+    tools: tuple[Attribute, ...] = ()
+    """The attributes of its aspects and subrules that have labels for defaults."""
     provides: tuple[str, ...] | None = None
     """The providers of a native rule or a stand-in, if its description gives them."""
 

@@ -47,6 +47,10 @@ def find(region: Region) -> Iterator[Fault]:
         for attribute in filter(_is_constrained, rule_class.attributes.values()):
             if attribute.name in stated or (attribute.default and not attribute.modelled):
                 yield from _of_attribute(region, rules, attribute)
+        for tool in filter(_is_constrained, rule_class.tools):
+            for label in _labels(tool.default, tool):
+                edges = (Edge(rule.label, label, tool.name, EdgeKind.ASPECT) for rule in rules)
+                yield from (fault for edge in edges for fault in _of_edge(faults, tool, edge))
     for rule, attribute in region.stating(lambda each: Constraint.SAME_PACKAGE in each.flags):
         for label in _labels(rule.attrs[attribute.name], attribute):
             edge = Edge(rule.label, label, attribute.name, EdgeKind.VALUE)
