@@ -317,7 +317,9 @@ def test_a_file_that_a_script_or_an_option_names_is_not_deleted(root):
         "p/a.sh": ". p/b.sh\n",
         "p/b.sh": "",
     }
-    check(root, 'op = "delete"\nfile = "p/b.sh"', files, refused=["p/a.sh:1:3", "'copts'"])
+    step = 'op = "delete"\nfile = "p/b.sh"'
+    check(root, step, files, refused="p/a.sh:1:3")
+    check(root, step, files | {"p/a.sh": ""}, refused="'copts'")
 
 
 def test_a_relative_constant_is_written_out_when_the_module_that_reads_it_moves(root):
