@@ -16,7 +16,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Branches, Select, Unknown, Value
+from buildgraph.loading.model.attributes import (
+    PACKAGE_ARGUMENTS,
+    Branches,
+    RuleClass,
+    Select,
+    Unknown,
+    Value,
+)
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, SourceFile
 
 if TYPE_CHECKING:
@@ -29,6 +36,9 @@ KIND = "$kind"
 
 _OTHER_TYPES = {"includes": "label_list", "visibility": "nodep_label_list", "rule": "label"}
 _PACKAGE_ONLY = ("features", "licenses")
+_MOST_COMPARED = 1000
+_compared_classes: dict[tuple[int, int], tuple[bool, RuleClass, RuleClass]] = {}
+"""An entry holds its two classes, so that no other can take their ids."""
 
 
 class ValueChange(NamedTuple):
@@ -80,8 +90,23 @@ def subjects_of(packages: Iterable[Package]) -> dict[str, Subject]:
     return subjects
 
 
+def same_class(old: RuleClass, new: RuleClass) -> bool:
+    """Thousands of rules share a pair of classes, each with dozens of attributes to compare."""
+    key = id(old), id(new)
+    if not (known := _compared_classes.get(key)):
+        if len(_compared_classes) > _MOST_COMPARED:
+            _compared_classes.clear()
+        known = _compared_classes[key] = old == new, old, new
+    return known[0]
+
+
+def same_call(old: Rule, new: Rule) -> bool:
+    """Whether two rules have the same class, attributes and defaults."""
+    return old[2:4] == new[2:4] and same_class(old.rule_class, new.rule_class)
+
+
 def value_changes(name: str, before: Subject, after: Subject) -> Iterator[ValueChange]:
-    if isinstance(before, Rule) and isinstance(after, Rule) and before[1:4] == after[1:4]:
+    if isinstance(before, Rule) and isinstance(after, Rule) and same_call(before, after):
         return
     for attribute in names_to_compare(before, after):
         old, new = value_of(before, attribute), value_of(after, attribute)
@@ -93,7 +118,7 @@ def names_to_compare(before: Subject, after: Subject) -> list[str]:
     names = [KIND, *stated_values(before), *stated_values(after)]
     if isinstance(before, Rule) and isinstance(after, Rule):
         old, new = before.rule_class.attributes, after.rule_class.attributes
-        if old != new:
+        if not same_class(before.rule_class, after.rule_class):
             names += [name for name in old if name in new and old[name] != new[name]]
         computed = (*before.defaults, *after.defaults)
         names += [

@@ -65,9 +65,13 @@ class Confinement:
         if self._options.allow_outside_files:
             return True
         real = Path(content.real_path)
-        if any(real.is_relative_to(bundled.folder(x).resolve()) for x in ("migrations", "rules")):
+        if any(map(real.is_relative_to, self._bundled)):
             return True
         return ".git" not in real.parts and any(map(real.is_relative_to, self._repositories))
+
+    @cached_property
+    def _bundled(self) -> list[Path]:
+        return [bundled.folder(name).resolve() for name in ("migrations", "rules")]
 
     @cached_property
     def _repositories(self) -> list[Path]:
@@ -81,6 +85,8 @@ class Confinement:
 
     def _links_to(self, content: OutsideContent) -> list[Path]:
         """The links on the way to a file that may have come with the workspace."""
+        if content.path == content.real_path:
+            return []
         from buildgraph.loading.git.checkout import work_tree_of
 
         top, path = work_tree_of(self._root) or self._root, Path(content.path)

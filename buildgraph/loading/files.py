@@ -16,6 +16,7 @@ from typing import Protocol
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.text.changes import Held, Unread, bytes_of, head_of
+from buildgraph.text.encodings import HEAD, is_binary, searchable_text
 
 FILE, FOLDER, LINKED_FOLDER = range(3)
 
@@ -67,8 +68,6 @@ def held_at(files: Files, path: str) -> Held:
 
 def scan_text(files: Files, path: str) -> str:
     """For searches through files of any kind: empty for one that is missing, binary or huge."""
-    from buildgraph.text.encodings import HEAD, is_binary, searchable_text
-
     held = held_at(files, path)
     content = head_of(held, HEAD) or b""
     if len(content) == HEAD and not is_binary(content):

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.graph.diff import KIND, Subject, existing, subjects_of, value_changes
+from buildgraph.graph.diff import (
+    KIND,
+    Subject,
+    existing,
+    same_call,
+    same_class,
+    subjects_of,
+    value_changes,
+)
 from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge
@@ -88,7 +96,7 @@ class Delta:
         if old is None or new is None or self.old_name(name) != name:
             return True
         if isinstance(old, Rule) and isinstance(new, Rule):
-            return old[1:5] != new[1:5]
+            return not same_call(old, new) or old.outputs != new.outputs
         return any(value_changes(name, old, new))
 
     def _labels_affecting_users(self, name: str) -> Iterator[str]:
@@ -127,9 +135,6 @@ class Delta:
 
 def _is_same_user(old: Rule, new: Rule) -> bool:
     """Whether both rules may depend on the same targets."""
-    is_alike = (old.label, old.rule_class, old.defaults) == (
-        new.label,
-        new.rule_class,
-        new.defaults,
-    )
+    is_alike = (old.label, old.defaults) == (new.label, new.defaults)
+    is_alike = is_alike and same_class(old.rule_class, new.rule_class)
     return is_alike and old.value("testonly") == new.value("testonly")

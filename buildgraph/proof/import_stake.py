@@ -33,6 +33,8 @@ from buildgraph.validate.unchecked import UNREAD_SOURCES
 if TYPE_CHECKING:
     from buildgraph.proof.delta import Delta
 
+_LISTING = (*SOURCES, "actual")
+
 
 class Stake:
     def __init__(self, delta: Delta) -> None:
@@ -75,6 +77,12 @@ class Stake:
         given = [edge.target for edge in edges_in(old, DEPS)] if old else []
         if dropped := {label for label in given if self._draft.renamed(label) not in kept}:
             self.dropped[new.label] = dropped
+        if self._draft.renamings or not (old and _lists_the_same(old, new)):
+            self._add_listed(old, new, is_decided)
+        for was, now in zip(self.before.views, self.after.views, strict=True):
+            self._add_provision(was, now, old, new, is_decided)
+
+    def _add_listed(self, old: Rule | None, new: Rule, is_decided: bool) -> None:
         listed, has = _files(self.before.files, old), _files(self.after.files, new)
         had = {self.renamed(path): is_always for path, is_always in listed.items()}
         self._add_names(listed.keys() ^ has.keys())
@@ -82,8 +90,6 @@ class Stake:
             if had.get(path) != has.get(path):
                 self._add_source(path)
                 self._give_up([path] * (path not in has), is_decided and not had.get(path))
-        for was, now in zip(self.before.views, self.after.views, strict=True):
-            self._add_provision(was, now, old, new, is_decided)
 
     def _add_names(self, paths: Iterable[str]) -> None:
         """A file of any other type may be included, as a table is."""
@@ -184,12 +190,19 @@ def _is_bare(path: str) -> bool:
     return "." not in name and not name.isupper()
 
 
+def _lists_the_same(old: Rule, new: Rule) -> bool:
+    """Then its files change only with a target that it lists, which is at stake by itself."""
+    is_same = (old.label, old.outputs) == (new.label, new.outputs)
+    is_seen = not (old.rule_class.opaque or new.rule_class.opaque)
+    return is_same and is_seen and all(old.attrs.get(x) == new.attrs.get(x) for x in _LISTING)
+
+
 def _files(files: RuleFiles, rule: Rule | None) -> dict[str, bool]:
     """The files that a rule lists or makes, each with whether every configuration has it."""
     if rule is None:
         return {}
     found = dict.fromkeys([*map(execution_path, rule.outputs), *files.named_outputs(rule)], True)
-    listed = files.of(rule, (*SOURCES, "actual"))
+    listed = files.of(rule, _LISTING)
     return found | {path: not each.condition for path, each in listed.items()}
 
 

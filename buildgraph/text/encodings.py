@@ -62,7 +62,7 @@ def searchable_text(path: str, content: bytes) -> str:
 
 
 def _marked_encoding(content: bytes) -> str | None:
-    return next((name for mark, name in _MARKS.items() if content.startswith(mark)), None)
+    return _MARKS.get(content[:4]) or _MARKS.get(content[:2])
 
 
 def _is_utf8(content: bytes) -> bool:

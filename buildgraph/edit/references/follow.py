@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -97,6 +98,10 @@ class _Writer:
         self._new_text = NewText(workspace, relabeling)
         self.settled: set[Span] = set()
 
+    @cached_property
+    def _starlark_files(self) -> set[str]:
+        return set(self._workspace.starlark_files())
+
     def edits(self, edge: Edge, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
         pieces = literals_of(edge.target)
         if any(each.origin.span in self._relabeling.handled for each in pieces):
@@ -144,7 +149,7 @@ class _Writer:
         is_load = edge.kind is EdgeKind.LOAD and edge.attribute == "load"
         if not (edge.kind in IN_MACROS or is_load):
             return False
-        if edge.source not in self._workspace.starlark_files():
+        if edge.source not in self._starlark_files:
             return False
         package = self._workspace.package_at(edge.source)
         stays = self._home(edge.source) == self._intent.name(package)

@@ -13,7 +13,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c import includes, linking
@@ -55,6 +55,9 @@ _FILE_OPTION = re.compile(
     r"""(?:^|\s)(?:--?(?:include|imacros)[\s=]*|/FI)(?P<forced>[\w./+-]+)"""
     r"""|=[\\'"]*(?P<mark>["<])(?P<defined>[\w./+-]+\.(?:h|hh|hpp|inc))[\\'">]"""
 )
+# Most rules of a workspace have the same long options.
+_folders_in_options = lru_cache(256)(_FOLDER_OPTION.findall)
+_files_in_options = lru_cache(256)(_FILE_OPTION.findall)
 _OUTPUT_FOLDER = re.compile(r"^\$\((?:BINDIR|GENDIR)\)/?")
 _C_KIND = re.compile(r"(?:^|_)(?:cc|objc|cuda)_(?!toolchain)")
 _DESCRIBED = re.compile(r"(?:cc|objc|proto|cc_proto)_(?:library|import|binary|test)").fullmatch
@@ -98,10 +101,8 @@ class C(PathLanguage):
         """`-include a.h`, and a macro that is defined as a header's name."""
         options = " ".join(strings_of(rule, *_OPTIONS, "defines", "local_defines"))
         return [
-            Import(
-                each["forced"] or each["defined"], each["mark"] or QUOTED, When.SOMETIMES, rule.span
-            )
-            for each in _FILE_OPTION.finditer(options)
+            Import(forced or defined, mark or QUOTED, When.SOMETIMES, rule.span)
+            for forced, mark, defined in _files_in_options(options)
         ]
 
     def is_embedded_in(self, text: str) -> bool:
@@ -216,6 +217,6 @@ def _is_header(path: str) -> bool:
 
 
 def _option_roots(options: list[str], *, always: bool = True) -> Iterator[Root]:
-    for option, folder in _FOLDER_OPTION.findall(" ".join(options)):
+    for option, folder in _folders_in_options(" ".join(options)):
         folder = normal_folder(_OUTPUT_FOLDER.sub("", folder.strip("'\"")))
         yield Root(_RANKS.get(option, _Rank.AFTER), folder, always=always)

@@ -43,7 +43,8 @@ OPENERS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(OPENERS.values())
 CONTINUATION = re.compile(r"\\[ \t]*+\r?\n")
 
-_NAME_PART = r"[A-Za-z0-9_$\x80-\U0010ffff]"
+_NAME_PART = r"[^\x00-#%-/:-@\[-^`{-\x7f]"
+"""Letters, digits, `_`, `$` and all but ASCII. Their own ranges take long to compile."""
 _PREFIX = r"(?:u8|[uUL])?"
 _TOKEN = re.compile(
     rf"""[ \t\f\v]*+(?:

@@ -13,6 +13,12 @@ from buildgraph.starlark.values import Object, Value
 
 PACKAGE = "@~native//"
 """Where its files are taken to be. No label that a user writes can name this repository."""
+_WITH_MACROS = f"{PACKAGE}:java_binary.bzl"
+
+
+def is_description(label: str) -> bool:
+    """Whether it is one of the files that declare no target, and so are run without origins."""
+    return label.startswith(PACKAGE) and label != _WITH_MACROS
 
 
 class Catalogue:

@@ -17,7 +17,7 @@ from buildgraph.loading.options import Options
 from buildgraph.loading.releases.version import outside_settings
 
 # The layers whose results are cached.
-_CACHING_LAYERS = ("graph", "languages", "loading", "query", "starlark", "text", "validate")
+_CACHING_LAYERS = ("graph", "languages", "loading", "query", "starlark", "text")
 
 
 def cache_home() -> Path:

@@ -189,11 +189,12 @@ class Evaluator:
     ) -> dict[str, Object]:
         run: Evaluation = thread.host
         content, limits = self._content(run, path), thread.limits
+        trace = self._trace and not catalogue.is_description(run.label)
         if run.builder:
-            program = read_program(content, path, BUILD_DIALECT, limits, fine=self._trace)
+            program = read_program(content, path, BUILD_DIALECT, limits, fine=trace)
         else:
-            program = cached_program(self._entries, content, path, limits, fine=self._trace)
-        compiler = TracingCompiler if self._trace else Compiler if run.builder else WatchingCompiler
+            program = cached_program(self._entries, content, path, limits, fine=trace)
+        compiler = TracingCompiler if trace else Compiler if run.builder else WatchingCompiler
         given = self._predeclared(names)
         if prelude := run.builder and self._prelude(run):
             given = {**given, **prelude.symbols}

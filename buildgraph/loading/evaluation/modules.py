@@ -54,6 +54,13 @@ class Sharing(NamedTuple):
             if label not in stale and stale.isdisjoint(module.run.loads)
         }
 
+    def only(self, is_wanted: Callable[[str], bool]) -> Sharing:
+        """A pool of its own, which starts with some of the modules that hold in this state."""
+        pool, modules = ModulePool(), self.take(set())
+        pool.modules = {label: each for label, each in modules.items() if is_wanted(label)}
+        pool.frozen = dict(self.pool.frozen)
+        return Sharing(pool)
+
     def offer(self, label: str, own: Mapping[str, Module], setup_inputs: set[str]) -> None:
         """Two runs of one file make different providers, so its loads must be the pool's own."""
         module, pool = own[label], self.pool

@@ -119,9 +119,11 @@ class Rule(NamedTuple):
         sure = Certainty.LIKELY if self.rule_class.opaque else Certainty.CERTAIN
         for name, value in self.attrs.items():
             yield from edges_of(label, attributes[name], value, certainty=sure)
+        own = self.with_own_defaults()
         for name, attribute in attributes.items():
-            is_left_out = attribute.type in DEPENDENCY_TYPES and name not in self.attrs
-            if is_left_out and (default := self.value(name)):
+            if not (attribute.default or name in own) or name in self.attrs:
+                continue
+            if attribute.type in DEPENDENCY_TYPES and (default := self.value(name)):
                 yield from edges_of(label, attribute, default, EdgeKind.DEFAULT, certainty=sure)
 
     def dependencies(self, *, none_branches: bool = False) -> list[str]:

@@ -74,9 +74,7 @@ class Ownership:
 
     def is_shadow(self, package: str) -> bool:
         path = self._build_file(package)
-        if not path or not self._setup.local_folders or os.path.isabs(path):
-            return False
-        if path in self.supplied or not path.startswith(self._local_prefixes):
+        if not path or not path.startswith(self._local_prefixes) or path in self.supplied:
             return False
         return self._ranked(path)[0][0] != package
 

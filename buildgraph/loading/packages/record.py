@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from buildgraph.loading.model.targets import Package
@@ -37,8 +37,11 @@ class Summary(NamedTuple):
     has_errors: bool
     has_rejections: bool
 
-    def packages_named(self) -> set[str]:
-        return {label.partition(":")[0] for label in self.named.split("\n")[1:-1]} - {self.id}
+
+def packages_named(summaries: Iterable[Summary]) -> set[str]:
+    """At least those in which any of these packages names a label."""
+    labels = set("".join([summary.named for summary in summaries]).split("\n")) - {""}
+    return {label.partition(":")[0] for label in labels}
 
 
 def summarise(evaluated: Evaluated) -> Summary:

@@ -66,9 +66,10 @@ class Store:
         return self._new_evaluator(trace=True)
 
     def _new_evaluator(self, *, trace: bool) -> Evaluator:
+        from buildgraph.loading.bazel.catalogue import is_description
         from buildgraph.loading.evaluation.evaluator import Evaluator
 
-        sharing = Sharing(ModulePool()) if trace else self.sharing
+        sharing = self.sharing.only(is_description) if trace else self.sharing
         return Evaluator(self._files, self.setup, self.entries, sharing, trace=trace)
 
     def build_files(self, under: str) -> BuildFiles:
