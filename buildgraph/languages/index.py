@@ -65,7 +65,7 @@ class Index:
         self, language: Language, paths: Iterable[str], stems: Collection[str] | None = None
     ) -> list[str]:
         """Reads the imports of many files at once. Gives at least those that name any stem."""
-        paths = filter(self.files.is_on_disk, paths)
+        paths = filter(self.files.is_on_disk, dict.fromkeys(paths))
         disk = {
             x: self.files.disk_path(x) for x in paths if language.reads(x) or self.text(language, x)
         }

@@ -14,6 +14,7 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, IntEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -199,6 +200,7 @@ class Language(ABC):
         return Linkage()
 
 
+@lru_cache(1 << 14)
 def stem(path: str) -> str:
     """What a file's name has in common with those of the files that are generated from it."""
     name = path.rpartition("/")[2].partition(".")[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from buildgraph.languages.language import Import, Language, Resolution, Root, Status
 from buildgraph.languages.rule_files import (
@@ -54,7 +54,8 @@ class PathLanguage(Language):
         for root, file in self.candidates(view, path, wanted):
             if view.sees(file) or view.sees(self._provided_as(file)):
                 seen.setdefault(file, root)
-                always = any(view.sees(x, always=True) for x in (file, self._provided_as(file)))
+                always = view.sees(file, always=True)
+                always = always or view.sees(self._provided_as(file), always=True)
                 always = always and (not root or root.always)
                 if always and (view.tracks(file) or not (root and root.rank)):
                     break
@@ -114,5 +115,6 @@ class PathLanguage(Language):
         ]
 
 
+@lru_cache(64)
 def beside(path: str) -> Root:
     return Root(0, posixpath.dirname(path))

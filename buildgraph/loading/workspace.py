@@ -28,7 +28,7 @@ from buildgraph.loading.packages.difference import Difference
 from buildgraph.loading.packages.index import Index
 from buildgraph.loading.packages.layout import BUILD_FILES, Layout
 from buildgraph.loading.packages.ownership import Ownership
-from buildgraph.loading.packages.record import Record, packages_named
+from buildgraph.loading.packages.record import Record
 from buildgraph.loading.packages.store import BuildFiles, Earlier, Store
 
 if TYPE_CHECKING:
@@ -393,7 +393,7 @@ class Workspace:
 
     def packages_named_by(self, package_id: str) -> set[str]:
         """At least the other packages in which this one names a label."""
-        return packages_named(r.summary for r in self._records([package_id])) - {package_id}
+        return {x for record in self._records([package_id]) for x in record.packages_named()}
 
     def loose_labels(self, *, main_only: bool = False) -> set[str]:
         """At least the labels that a package names, but for its own and the rules of `//...`."""

@@ -63,6 +63,7 @@ class Stake:
         self._gathered: set[object] = set()
         for rule in delta.rules:
             self._add_rule(delta.old_rule(rule.label), rule)
+        self._scan_edited()
         for path in draft.contents:
             self._add_file(path)
         self._tracked.update(self.stems, filter(is_unseen, self.offered))
@@ -166,6 +167,15 @@ class Stake:
                             self.stems.add(stem(name))
                         elif kind == FOLDER and name[0] != ".":
                             pending.append(join(folder, name))
+
+    def _scan_edited(self) -> None:
+        """At once, since each file by itself would be a query of the cache."""
+        draft = self._draft
+        new = [path for path, content in draft.contents.items() if content is not None]
+        old = [draft.sources.get(path, path) for path in new]
+        for index, paths in (self.before, old), (self.after, new):
+            for language in (views.language for views in index.views):
+                index.scan(language, map(index.files.path_at, filter(language.reads, paths)))
 
     def _add_file(self, disk: str) -> None:
         source = self._draft.sources.get(disk, disk)

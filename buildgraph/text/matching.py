@@ -10,13 +10,17 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import Match, SequenceMatcher
+from itertools import takewhile
+from operator import eq
 
 _LONGEST_UNCUT = 400
+_KEPT_OF_TAIL = 50
+"""Of the lines that end both texts, as all below an edited include do, difflib sees this many."""
 
 
 class LineMatcher(SequenceMatcher[bytes]):
     def __init__(self, old: Sequence[bytes], new: Sequence[bytes]) -> None:
-        super().__init__(None, old, new)
+        super().__init__()
         self._old, self._new = old, new
 
     def get_matching_blocks(self) -> list[Match]:
@@ -30,7 +34,10 @@ class LineMatcher(SequenceMatcher[bytes]):
         return [*blocks, Match(len(self._old), len(self._new), 0)]
 
     def _blocks(self) -> Iterator[Match]:
-        pending = [(0, 0, len(self._old), len(self._new))]
+        a_end, b_end = len(self._old), len(self._new)
+        same = takewhile(bool, map(eq, reversed(self._old), reversed(self._new)))
+        tail = max(sum(same) - _KEPT_OF_TAIL, 0)
+        pending = [(0, 0, a_end - tail, b_end - tail), (a_end - tail, b_end - tail, a_end, b_end)]
         while pending:
             a, b, a_end, b_end = pending.pop()
             old, new = self._old[a:a_end], self._new[b:b_end]

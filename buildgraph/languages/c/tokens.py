@@ -15,6 +15,8 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from buildgraph.tuples import new_tuple
+
 
 class Kind(Enum):
     NAME = "name"
@@ -83,7 +85,7 @@ def tokenize(text: str) -> Iterator[Token]:
             if cuts:
                 start += removed[bisect_right(cuts, start)]
                 end = max(start, end + removed[bisect_left(cuts, end)])
-            yield Token(kind, word, start, end, directive)
+            yield new_tuple(Token, (kind, word, start, end, directive))
         if kind is Kind.END:
             if not word:
                 return

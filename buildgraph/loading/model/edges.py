@@ -22,6 +22,7 @@ from buildgraph.loading.model.attributes import (
     labels_in,
 )
 from buildgraph.starlark.origins import Origin, origin_of
+from buildgraph.tuples import new_tuple
 
 METADATA = ("applicable_licenses", "package_metadata")
 """The attributes that a rule of any kind takes from its package."""
@@ -116,4 +117,5 @@ def edges_of(
                 yield Edge(source, label, name, guess, condition, branches, Certainty.POSSIBLE)
         elif holds_labels:
             for label in labels_in(part, attribute.type):
-                yield Edge(source, label, name, kind, condition, branches, certainty)
+                fields = source, label, name, kind, condition, branches, certainty, ""
+                yield new_tuple(Edge, fields)

@@ -16,7 +16,7 @@ from functools import cache, cached_property
 
 from buildgraph.loading.labels import package_id, repository_of
 from buildgraph.loading.packages.ownership import Ownership
-from buildgraph.loading.packages.record import Record, packages_named
+from buildgraph.loading.packages.record import Record
 from buildgraph.loading.setup import Setup
 
 
@@ -64,7 +64,7 @@ class Coverage:
                 found.update(self._packages_under(package_id(repository, "")))
         level = set(found)
         while level:
-            named = packages_named(record.summary for record in self._records(level))
+            named = set[str]().union(*map(Record.packages_named, self._records(level)))
             level = set(filter(self._counts, named - found))
             found |= level
         return sorted(found)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from buildgraph.loading.model.targets import Package
+
+_packages_in = re.compile(r"\n([^:\n]+)").findall
 
 
 class Evaluated(NamedTuple):
@@ -38,12 +41,6 @@ class Summary(NamedTuple):
     has_rejections: bool
 
 
-def packages_named(summaries: Iterable[Summary]) -> set[str]:
-    """At least those in which any of these packages names a label."""
-    labels = set("".join([summary.named for summary in summaries]).split("\n")) - {""}
-    return {label.partition(":")[0] for label in labels}
-
-
 def summarise(evaluated: Evaluated) -> Summary:
     package, inputs, _, named, literals = evaluated
     rules = sorted(package.rules)
@@ -62,7 +59,7 @@ def summarise(evaluated: Evaluated) -> Summary:
 
 
 class Record:
-    __slots__ = ("_package", "digest", "shared_inputs", "summary")
+    __slots__ = ("_named", "_package", "digest", "shared_inputs", "summary")
 
     def __init__(
         self,
@@ -76,6 +73,14 @@ class Record:
         self.summary = summary
         self.shared_inputs = shared_inputs
         self._package = package
+        self._named: tuple[str, ...] | None = None
+
+    def packages_named(self) -> tuple[str, ...]:
+        """At least the others in which it names a label. Each edited state asks again."""
+        if self._named is None:
+            named = set(_packages_in(self.summary.named)) - {self.summary.id}
+            self._named = tuple(map(sys.intern, named))
+        return self._named
 
     @property
     def is_unpacked(self) -> bool:
