@@ -77,9 +77,10 @@ class RuleFiles:
             seen.add(label)
             target = self.rule(label)
             if target is None:
-                is_seen = self.known.target(label) or self.is_on_disk(execution_path(label))
-                is_seen = is_seen or (self.known.is_on_disk(label) and "." in name_of(label))
-                yield execution_path(label) if is_seen else label, entry
+                path = execution_path(label)
+                is_file_name = "." in name_of(label) and self.known.is_on_disk(label)
+                is_seen = is_file_name or self.known.target(label) or self.is_on_disk(path)
+                yield path if is_seen else label, entry
             elif target.rule_class.kind == "filegroup" or forwarding_attribute(target):
                 pending += _entries(target, (forwarding_attribute(target) or "srcs",), condition)
             else:

@@ -103,6 +103,19 @@ class Setup:
         return deleted - self._options.bounds.packages if self._options.bounds else deleted
 
     @cached_property
+    def placed(self) -> dict[str, str]:
+        return self._answer(("placed",), lambda: self.repositories.placed)
+
+    def nameable_in(self, repository: str) -> list[str] | None:
+        """The only repositories that its files can name; None if they can name any."""
+
+        def work_out() -> list[str] | None:
+            names = self.repositories.names
+            return [*names.visible(repository).values()] if names.is_closed(repository) else None
+
+        return self._answer(("nameable", repository), work_out)
+
+    @cached_property
     def local_folders(self) -> dict[str, str]:
         return self._answer(("local",), lambda: self.repositories.local_folders)
 

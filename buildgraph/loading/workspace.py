@@ -237,7 +237,7 @@ class Workspace:
         return sorted({*self._starlark_among(self.all_files()), *self._ownership.supplied})
 
     def _starlark_among(self, paths: list[str]) -> list[str]:
-        return [p for p in paths if is_bzl_file(p) or p.rpartition("/")[2] in BUILD_FILES]
+        return [p for p in paths if p.rpartition("/")[2] in BUILD_FILES or is_bzl_file(p)]
 
     def _syntax(self, path: str) -> File:
         from buildgraph.loading.evaluation.programs import source_text
@@ -368,8 +368,11 @@ class Workspace:
         ]
 
     def _covered(self, main_only: bool) -> list[Record]:
-        is_main = main_only or self._coverage.is_main
-        return self._all_records if is_main else self._records(self._coverage.seen)
+        return self._all_records if main_only else self._seen_records
+
+    @cached_property
+    def _seen_records(self) -> list[Record]:
+        return self._records(None if self._coverage.is_main else self._coverage.seen)
 
     def _new_index(self, main_only: bool) -> Index:
         if not main_only and self._coverage.is_main:
@@ -441,8 +444,10 @@ class Workspace:
         if not main_only and not (old._coverage.is_main and new._coverage.is_main):
             # A package may come into sight, or leave it, and be the same all the while.
             ids = {*old._coverage.seen, *new._coverage.seen}
-            moved = {x for x in ids if old.build_file(x) != new.build_file(x)}
-            records = old._records(filter(old.build_file, ids))
+            others = ids.difference(package_id for package_id, _ in was)
+            moved = moved & ids | {x for x in others if old.build_file(x) != new.build_file(x)}
+            new_in_sight = filter(old.build_file, ids.difference(old._coverage.seen))
+            records = [*records, *old._records(new_in_sight)]
         return sorted({*moved, *(r.summary.id for r in records if difference.affects(r))})
 
 

@@ -71,7 +71,7 @@ class NewPaths:
     @cached_property
     def _own_name(self) -> tuple[str, str]:
         """The old and the new name of the main repository, if it gets one: runfiles start so."""
-        old = self._workspace.repositories.name
+        old = self._workspace.repositories.name if self._intent.rename else ""
         new = old and repository_of(self._intent.name(f"@{old}//"))
         return (old, new) if new != old else ("", "")
 

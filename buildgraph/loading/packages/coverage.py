@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
+from itertools import filterfalse
 
 from buildgraph.loading.labels import package_id, repository_of
 from buildgraph.loading.packages.ownership import Ownership
@@ -51,14 +52,14 @@ class Coverage:
         ids += (package_id(repository, "") for repository in setup.supplied_build_files)
         if not setup.local_folders:
             return sorted(ids)
-        return sorted(x for x in set(ids) if not self._ownership.is_shadow(x))
+        return sorted(filterfalse(self._ownership.is_shadow, dict.fromkeys(ids)))
 
     @cached_property
     def seen(self) -> list[str]:
         setup, found = self._setup, set(self._starts)
         if not setup.has_other_repositories:
             return self._starts
-        for repository in setup.repositories.placed.keys() - setup.local_folders.keys():
+        for repository in setup.placed.keys() - setup.local_folders.keys():
             # The folder of a `new_local_repository` may be all of /usr.
             if self._leads_back(repository) and not setup.has_supplied_build_file(repository):
                 found.update(self._packages_under(package_id(repository, "")))
@@ -74,12 +75,13 @@ class Coverage:
 
     def _may_lead_back(self, repository: str) -> bool:
         """Whether it is on disk, and could name something editable, directly or not."""
-        names, pending, met = self._setup.repositories.names, [repository], {repository}
+        pending, met = [repository], {repository}
         while pending:
             found = self._setup.find(key := pending.pop())
             if found and not found.stand_in:
-                if not key or key in self._setup.local_folders or not names.is_closed(key):
+                is_editable = not key or key in self._setup.local_folders
+                if is_editable or (nameable := self._setup.nameable_in(key)) is None:
                     return True
-                pending += {*names.visible(key).values()} - met
+                pending += set(nameable) - met
                 met.update(pending)
         return False
