@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.graph.references.packages import references_in, references_of
 from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.model.targets import CallSite, Package, Rule
+from buildgraph.loading.model.targets import CallSite, Rule
 from buildgraph.starlark.origins import origin_of
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class Locator:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._traced = lru_cache(_PACKAGES_KEPT)(workspace.trace)
+        self._spellings = lru_cache(1)(self._spellings_in)
 
     def rule(self, label: str) -> Rule:
         """A rule with its origins."""
@@ -35,9 +36,18 @@ class Locator:
         self, source: str, attribute: str, label: str, message: str, *notes: Note
     ) -> list[Sighting]:
         """Each place at which a target, or a package's defaults, name a label in an attribute."""
-        package = self._traced(package_of(source))
-        spellings = list(_spellings(package, source, attribute, label)) or [label]
+        spellings = self._spellings(source).get((label, attribute), [label])
         return [self.of_text(source, text, message, *notes) for text in spellings]
+
+    def _spellings_in(self, source: str) -> dict[tuple[str, str], list[str]]:
+        """The traced labels of a target or package, by label and attribute."""
+        package = self._traced(package_of(source))
+        target = package.rules.get(source) or package.declared.get(source)
+        found = defaultdict(list)
+        for edge in references_of(target) if target else references_in(package):
+            if edge.source == source:
+                found[edge.target, edge.attribute].append(edge.target)
+        return found
 
     def of_edge(self, edge: Edge, message: str, *notes: Note) -> Sighting:
         package = self._traced(package_of(edge.source))
@@ -98,9 +108,3 @@ def _describe(edge: Edge) -> str:
 
 def _is_ours(span: Span) -> bool:
     return bool(span.path) and not os.path.isabs(span.path)
-
-
-def _spellings(package: Package, source: str, attribute: str, label: str) -> Iterator[str]:
-    target = package.rules.get(source) or package.declared.get(source)
-    edges = references_of(target) if target else references_in(package)
-    return (edge.target for edge in edges if edge[:3] == (source, label, attribute))

@@ -10,12 +10,12 @@ must see (coverage.py). A question about users or changes is asked of the last, 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from buildgraph.diagnostics import BuildgraphError
+from buildgraph.diagnostics import BuildgraphError, TextReader
 from buildgraph.loading.cache.derived import by_content, derived
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from buildgraph.text.changes import Held
 
 T = TypeVar("T")
+_TEXTS_KEPT = 32
+"""Each message about a file asks for its text again."""
 
 
 class NoSuchPackage(BuildgraphError):
@@ -75,6 +77,7 @@ class Workspace:
         self._files_of = cache(self._list_files)
         self._index = cache(self._new_index)
         self.traced = cache(self.trace)
+        self.read_text: TextReader = lru_cache(_TEXTS_KEPT)(self._read_text)
         self.syntax = cache(self._syntax)
         self.differing = cache(self._differing)
 
@@ -174,7 +177,7 @@ class Workspace:
 
     # Files
 
-    def read_text(self, path: str) -> str | None:
+    def _read_text(self, path: str) -> str | None:
         return self._setup.confinement.read_text(self.files, path)
 
     def path_of(self, label: str) -> str | None:

@@ -59,14 +59,15 @@ def committed_files(root: Path, repository: Repository, *, staged: bool) -> Disk
     setup = decode(
         b"\n".join(disk.read(x) or b"" for x in (*REPOSITORY_FILES, SETTINGS_FILE, ".bazelrc"))
     )
+    untracked = repository.untracked()
     local = {
         path
-        for path in repository.ignored_files(by_folder=True)
+        for path in (repository.ignored_files(by_folder=True) if untracked else ())
         if path.startswith("bazel-")
         or (path in setup and re.search(rf"""["'/=:]{re.escape(path)}(?![\w.-])""", setup))
     }
     kept = local | folders_above(local)
-    hidden = [path for path in repository.untracked() if path not in kept]
+    hidden = [path for path in untracked if path not in kept]
     contents = absent_files(root) | (repository.unstaged_contents() if staged else {})
     return OverlaidDisk(root, contents, hidden)
 

@@ -67,8 +67,6 @@ class Entry(NamedTuple):
     path: str
     mode: str
     blob: str
-    tag: str = "H"
-    """As `git ls-files -v` gives it: S for skip-worktree, and lower case for assume-unchanged."""
 
 
 class Tree:
@@ -79,7 +77,7 @@ class Tree:
         self.files: dict[str, str] = {}
         self.links: dict[str, str] = {}
         self.submodules: dict[str, str] = {}
-        for path, mode, blob, _ in entries:
+        for path, mode, blob in entries:
             {_LINK: self.links, _SUBMODULE: self.submodules}.get(mode, self.files)[path] = blob
 
     def held(self, path: str) -> Unread | None:

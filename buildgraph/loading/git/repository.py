@@ -83,9 +83,14 @@ class Repository:
 
     @cached_property
     def _index(self) -> Tree:
-        lines = (x.partition("\t") for x in fields(self._git.output("ls-files", "-z", "-s", "-v")))
-        entries = [Entry(path, x[2:8], x.split()[2], x[0]) for x, _, path in lines]
-        return Tree(entries, self._objects)
+        lines = (x.partition("\t") for x in fields(self._git.output("ls-files", "-z", "-s")))
+        return Tree([Entry(path, *x.split()[:2]) for x, _, path in lines], self._objects)
+
+    @cached_property
+    def _marks(self) -> dict[str, str]:
+        """By path, the tags other than H: S for skip-worktree, lower case for assume-unchanged."""
+        lines = self._git.output("ls-files", "-z", "-v").split(b"\0")
+        return {os.fsdecode(x[2:]): chr(x[0]) for x in lines if x and x[:1] != b"H"}
 
     # Which files
 
@@ -148,10 +153,10 @@ class Repository:
 
         So it is given a copy of the index without those marks, which it may also refresh.
         """
-        marked = [x for x in self._index.entries if x.tag != "H" and x.path not in self._absent]
+        marked = [pair for pair in self._marks.items() if pair[0] not in self._absent]
         cleared = {
-            "--no-assume-unchanged": [entry.path for entry in marked if entry.tag.islower()],
-            "--no-skip-worktree": [entry.path for entry in marked if entry.tag in "Ss"],
+            "--no-assume-unchanged": [path for path, tag in marked if tag.islower()],
+            "--no-skip-worktree": [path for path, tag in marked if tag in "Ss"],
         }
         with tempfile.TemporaryDirectory(prefix="buildgraph") as folder:
             env = {INDEX_VARIABLE: os.path.join(folder, "index")}
@@ -164,7 +169,7 @@ class Repository:
 
     @cached_property
     def _absent(self) -> set[str]:
-        skipped = (entry.path for entry in self._index.entries if entry.tag in "Ss")
+        skipped = (path for path, tag in self._marks.items() if tag in "Ss")
         is_there = cache(lambda path: os.path.lexists(os.path.join(self._top, path)))
         return {x for x in skipped if not (is_there(os.path.dirname(x)) and is_there(x))}
 
@@ -176,8 +181,8 @@ class Repository:
 
     def unstaged_contents(self) -> dict[str, Held]:
         """What the index has for each tracked file that differs from it."""
-        paths = self._changed(None, untracked=False) - self._index.submodules.keys()
-        if not paths:
+        paths = self._changed(None, untracked=False)
+        if not (paths and (paths := paths - self._index.submodules.keys())):
             return {}
         announced = fields(self._git.output(*_DIFF, "--diff-filter=A"))  # By `git add -N`.
         return self._contents(self._index, paths) | dict.fromkeys(map(self.own_path, announced))
