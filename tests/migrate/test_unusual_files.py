@@ -73,6 +73,19 @@ def test_a_huge_file_moves_without_being_read(cli, root, start):
     assert (root / "core/model.bin").stat().st_ino == inode
 
 
+def test_a_swap_reads_no_huge_data_file(cli, root):
+    other = FILES["lib/BUILD"].replace('"lib"', '"other"')
+    data = {"lib/BUILD": FILES["lib/BUILD"] + "\n" + other, "lib/mappings.csv": "a,b\n" * 4000}
+    write_tree(root, FILES | data | {"app/app.cc": USER})
+    os.truncate(root / "lib/mappings.csv", 1 << 28)
+    tracemalloc.start()
+    try:
+        assert cli("migrate --from //lib --to //lib:other").exit == 0
+        assert tracemalloc.get_traced_memory()[1] < 1 << 27
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_mention_in_a_file_that_was_renamed_has_its_line(cli):
     result = cli("move lib core", FILES | {"app/app.cc": "", "lib/README": "\nSee //lib:lib.\n"})
     assert "core/README:2:5" in result.out

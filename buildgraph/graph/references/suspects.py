@@ -8,22 +8,26 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.references.files import unevaluated_build_files
 from buildgraph.graph.references.starlark_files import may_use_label
 from buildgraph.graph.walk import reachable
-from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
+_module_names = re.compile(r"""[:/"']([^:/"'\n]+\.(?:bzl|scl))(?=["'])""").findall
+
 
 def settings_may_use(workspace: Workspace, label: str) -> bool:
     mappings = (path for path in workspace.all_files() if "mappings" in path)
+    mappings = (path for path in mappings if scan_text(workspace.files, path))  # It may be data.
     paths = [*workspace.setup_paths(), *REPOSITORY_FILES, *mappings]
     return all(_holders(workspace, label, paths))
 
@@ -31,9 +35,13 @@ def settings_may_use(workspace: Workspace, label: str) -> bool:
 def files_that_may_use(workspace: Workspace, label: str) -> set[str]:
     """Other than by a load or as a macro does, which the targets show."""
     modules = list(filter(is_bzl_file, workspace.starlark_files()))
+    naming = defaultdict(list)
+    for path in modules:
+        for name in _module_names(workspace.read_text(path) or ""):
+            naming[name].append(path)
 
     def loaders(module: str) -> list[str]:
-        return _containing(workspace, modules, posixpath.basename(module))
+        return naming[posixpath.basename(module)]
 
     of_name, of_folder = (reachable(x, loaders) for x in _holders(workspace, label, modules))
     found = {x for x in of_name & of_folder if may_use_label(workspace.read_text(x) or "")}
