@@ -42,7 +42,7 @@ class Locator:
     def _spellings_in(self, source: str) -> dict[tuple[str, str], list[str]]:
         """The traced labels of a target or package, by label and attribute."""
         package = self._traced(package_of(source))
-        target = package.rules.get(source) or package.declared.get(source)
+        target = package.declaration(source)
         found = defaultdict(list)
         for edge in references_of(target) if target else references_in(package):
             if edge.source == source:
@@ -68,9 +68,9 @@ class Locator:
         """The place of a traced string. If that is in another repository, or not known, it is the
         last call in this workspace."""
         package = self._traced(package_of(source))
-        target = package.rules.get(source) or package.declared.get(source)
+        target = package.declaration(source)
         calls: tuple[CallSite, ...] = getattr(target, "calls", ())
-        declaration = target.span if target else Span(package.build_file, 0, 0)
+        declaration = package.span_of(source)
         candidates = [*self._written(text), *(call.span for call in reversed(calls))]
         span = next((each for each in candidates if _is_ours(each)), declaration)
         path = [

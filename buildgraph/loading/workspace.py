@@ -397,10 +397,6 @@ class Workspace:
         """At least the labels of a package that other packages name, each with those packages."""
         return self._index(main_only).labels_in(package_id)
 
-    def packages_named_by(self, package_id: str) -> set[str]:
-        """At least the other packages in which this one names a label."""
-        return {x for record in self._records([package_id]) for x in record.packages_named()}
-
     def loose_labels(self, *, main_only: bool = False) -> set[str]:
         """At least the labels that a package names, but for its own and the rules of `//...`."""
         return self._index(main_only).labels_other_than(self.all_kinds)

@@ -12,7 +12,7 @@ from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.languages.language import Import, Resolution, Status, When
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.views import View
-from buildgraph.proof.import_stake import Stake
+from buildgraph.proof.import_impact import ImportImpact
 from buildgraph.validate.unchecked import Unchecked
 
 
@@ -29,9 +29,9 @@ class Side(NamedTuple):
         return {(x.name, x.style): (x, resolve(self.view, self.path, x)) for x in imports}
 
 
-class Comparison:
-    def __init__(self, stake: Stake, *, rewrites: bool) -> None:
-        self._stake, self._rewrites = stake, rewrites
+class ImportComparison:
+    def __init__(self, impact: ImportImpact, *, rewrites: bool) -> None:
+        self._impact, self._rewrites = impact, rewrites
         self.faults: list[Diagnostic] = []
         self.unchecked: set[Unchecked] = set()
         self._advised: set[str] = set()
@@ -44,7 +44,7 @@ class Comparison:
         return sorted(was) != sorted(now)
 
     def _outcome(self, found: Resolution, is_old: bool) -> tuple[bool, bool, list[str]]:
-        files = map(self._stake.renamed, found.files) if is_old else found.files
+        files = map(self._impact.renamed, found.files) if is_old else found.files
         return found.declared, found.always, list(files)
 
     def new_source(self, new: Side) -> None:
@@ -54,11 +54,11 @@ class Comparison:
 
     def run(self, old: Side, new: Side) -> None:
         before, after = old.resolved(), new.resolved()
-        expected = {tuple(map(self._stake.renamed, was.files)) for _, was in before.values()}
+        expected = {tuple(map(self._impact.renamed, was.files)) for _, was in before.values()}
         fresh = [pair for key, pair in after.items() if key not in before]
         gone = [pair for key, pair in before.items() if key not in after]
         for key, (wanted, was) in before.items():
-            files = tuple(map(self._stake.renamed, was.files))
+            files = tuple(map(self._impact.renamed, was.files))
             same = [pair for pair in after.values() if pair[1].files == files]
             pair = after.get(key)
             # Two files that trade names trade the imports too.
@@ -69,15 +69,15 @@ class Comparison:
             elif was.declared and new.path and not self._rewrites:
                 span = fresh[0][0].span if fresh else Span(self._disk_path(new), 0, 0)
                 self._fault(new, span, f"would no longer import {files[0]}, as '{wanted.name}' did")
-        # An import that no dependency provided was the user's business, and stays so.
-        meant = (self._stake.before.meaning(old.view, old.path, wanted) for wanted, _ in gone)
+        # An import that replaces one which no dependency provided is not checked.
+        meant = (self._impact.before.meaning(old.view, old.path, wanted) for wanted, _ in gone)
         if fresh and all(was.declared or not was.files for was in meant):
             for wanted, now in fresh:
                 if not (now.files and now.files in expected) and wanted.when is not When.PROBED:
                     self._check_new(new, wanted, replaces=any(was.declared for _, was in gone))
 
     def _check_new(self, new: Side, wanted: Import, *, replaces: bool) -> None:
-        now, language = self._stake.after.meaning(new.view, new.path, wanted), new.view.language
+        now, language = self._impact.after.meaning(new.view, new.path, wanted), new.view.language
         if now.status is Status.UNOWNED:
             self._cut_off(new, wanted, now.file, is_new=True)
         elif now.status is Status.OUTSIDE and replaces and not language.may_be_outside(wanted):
@@ -91,7 +91,7 @@ class Comparison:
     def _check_kept(
         self, old: Side, new: Side, was: Resolution, wanted: Import, now: Resolution
     ) -> None:
-        stake, verb = self._stake, new.view.language.verb
+        impact, verb = self._impact, new.view.language.verb
         if not was.declared:
             if now.declared and not was.files and self._hides_outside(new, wanted, now.file):
                 self._fault(
@@ -100,22 +100,22 @@ class Comparison:
                     f"would get {now.file} for '{wanted.name}', which is outside the workspace",
                 )
             return
-        files = list(map(stake.renamed, was.files))
+        files = list(map(impact.renamed, was.files))
         may_go = wanted.when is not When.ALWAYS or now.declared
-        files = [x for x in files if x in now.files or not (may_go and x in stake.retired)]
+        files = [x for x in files if x in now.files or not (may_go and x in impact.retired)]
         lost = [file for file in files if not now.declared or file not in now.files]
         gained = [file for file in now.files if now.declared and file not in files]
         if gained and files:
-            is_swapped = set(lost) <= stake.given_up and not any(map(old.view.sees, gained))
+            is_swapped = set(lost) <= impact.dropped_files and not any(map(old.view.sees, gained))
             if not (is_swapped and (lost or not was.always)):
                 self._fault(
                     new,
                     wanted.span,
                     f"would get {gained[0]} for '{wanted.name}', in place of {(lost or files)[0]}",
                 )
-        elif lost and (now.declared or not stake.retired.issuperset(lost)):
-            unseen = [x for x in stake.offered if is_unseen(x) and new.view.sees(x)]
-            if unseen and stake.given_up.issuperset(lost) and lost[0] in was.files:
+        elif lost and (now.declared or not impact.retired.issuperset(lost)):
+            unseen = [x for x in impact.offered if is_unseen(x) and new.view.sees(x)]
+            if unseen and impact.dropped_files.issuperset(lost) and lost[0] in was.files:
                 self.unchecked.update(
                     Unchecked(f"{verb} of {x}", "its new library cannot be read") for x in lost
                 )
@@ -134,15 +134,15 @@ class Comparison:
         language = new.view.language
         if language.is_standard(wanted) and "." in wanted.name:
             return True
-        has_moved = self._stake.before.files.origin(file) is None
+        has_moved = self._impact.before.files.origin(file) is None
         return has_moved and (language.may_be_outside(wanted) or new.view.has_unseen)
 
     def _is_unconditional(self, new: Side, wanted: Import) -> bool:
-        listed = self._stake.after.files.of(new.view.rule).get(new.path) if new.view.rule else None
+        listed = self._impact.after.files.of(new.view.rule).get(new.path) if new.view.rule else None
         return wanted.when is When.ALWAYS and listed is not None and not listed.condition
 
     def _cut_off(self, new: Side, wanted: Import, file: str, *, is_new: bool = False) -> None:
-        after, verb = self._stake.after, new.view.language.verb
+        after, verb = self._impact.after, new.view.language.verb
         owners = [rule.label for rule in after.owners(file)]
         if after.files.origin(file) is None:
             cause = "which would be gone"
@@ -160,9 +160,9 @@ class Comparison:
 
     def _mending_step(self, new: Side, wanted: Import, file: str) -> Iterator[Note]:
         """The step that makes the source use the added library."""
-        stake, language = self._stake, new.view.language
-        offered = sorted(x for x in stake.offered if not is_unseen(x) and new.view.sees(x))
-        if not (language.mending_step and stake.added and file in stake.given_up):
+        impact, language = self._impact, new.view.language
+        offered = sorted(x for x in impact.offered if not is_unseen(x) and new.view.sees(x))
+        if not (language.mending_step and impact.added and file in impact.dropped_files):
             return
         name = posixpath.basename(file)
         offered.sort(
@@ -188,7 +188,7 @@ class Comparison:
         )
 
     def _disk_path(self, side: Side) -> str:
-        return self._stake.after.files.disk_path(side.path)
+        return self._impact.after.files.disk_path(side.path)
 
     def _fault(self, new: Side, span: Span, text: str, *notes: Note) -> None:
         assert new.view.rule

@@ -1,7 +1,7 @@
 """Every import that resolved before resolves to the same file under its new name, through a
 dependency; and no other file captures one.
 
-The rule is held for the imports at stake (import_stake.py), in each changed rule and all its
+The rule is held for the affected imports (import_impact.py), in each changed rule and all its
 transitive users. A header's own includes are resolved again for each rule that includes it, so
 those that its library does not settle are compared in these rules too.
 
@@ -25,8 +25,8 @@ from buildgraph.languages.views import View, Views
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
-from buildgraph.proof.import_comparison import Comparison, Side
-from buildgraph.proof.import_stake import Stake
+from buildgraph.proof.import_comparison import ImportComparison, Side
+from buildgraph.proof.import_impact import ImportImpact
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
 
 if TYPE_CHECKING:
@@ -45,63 +45,65 @@ def prove_imports(delta: Delta, *, rewrites: bool) -> ImportProof:
     """`rewrites` says that a step edits sources on purpose, so that an import may go."""
     if not delta.draft.contents:
         return ImportProof([], [])
-    stake = Stake(delta)
-    comparison = Comparison(stake, rewrites=rewrites)
-    rules = _reached_rules(stake) if stake.stems else []
-    for was, now in zip(stake.before.views, stake.after.views, strict=True):
-        _Search(stake, comparison, was, now).run(list(filter(now.language.may_build, rules)))
+    impact = ImportImpact(delta)
+    comparison = ImportComparison(impact, rewrites=rewrites)
+    rules = _reached_rules(impact) if impact.stems else []
+    for was, now in zip(impact.before.views, impact.after.views, strict=True):
+        _Search(impact, comparison, was, now).run(list(filter(now.language.may_build, rules)))
     faults: dict[Span | None, Diagnostic] = {}
     for fault in comparison.faults:
         faults.setdefault(fault.span, fault)
-    unchecked = [*comparison.unchecked, *_out_of_sight(stake), *_unlinked(stake)]
+    unchecked = [*comparison.unchecked, *_unchecked_imports(impact), *_unlinked(impact)]
     return ImportProof(list(faults.values()), unchecked)
 
 
-def _reached_rules(stake: Stake) -> list[Rule]:
+def _reached_rules(impact: ImportImpact) -> list[Rule]:
     def carries_imports(edge: Edge) -> bool:
         return edge.kind is not EdgeKind.SELECT_KEY and edge.attribute not in _NO_IMPORTS
 
-    edges = Users(stake.after.workspace).walk(sorted(stake.changed), carries_imports)
+    edges = Users(impact.after.workspace).walk(sorted(impact.changed), carries_imports)
     labels = dict.fromkeys(
-        [*sorted(stake.changed), *(e.source for e in edges if carries_imports(e))]
+        [*sorted(impact.changed), *(e.source for e in edges if carries_imports(e))]
     )
-    return [rule for label in labels if ":" in label and (rule := stake.after.files.rule(label))]
+    return [rule for label in labels if ":" in label and (rule := impact.after.files.rule(label))]
 
 
 class _Search:
-    def __init__(self, stake: Stake, comparison: Comparison, was: Views, now: Views) -> None:
-        self._stake, self._compare, self._was, self._now = stake, comparison, was, now
+    def __init__(
+        self, impact: ImportImpact, comparison: ImportComparison, was: Views, now: Views
+    ) -> None:
+        self._impact, self._compare, self._was, self._now = impact, comparison, was, now
         self._language = now.language
 
     def run(self, rules: list[Rule]) -> None:
-        stake = self._stake
-        olds = {rule.label: stake.old_rule(rule.label) for rule in rules}
+        impact = self._impact
+        olds = {rule.label: impact.old_rule(rule.label) for rule in rules}
         old_paths = {
-            stake.renamed(path): path
+            impact.renamed(path): path
             for old in filter(None, olds.values())
-            for path in stake.before.sources(self._was.language, old)
+            for path in impact.before.sources(self._was.language, old)
         }
-        paths = {path for rule in rules for path in stake.after.sources(self._language, rule)}
-        at_stake = set(stake.after.scan(self._language, paths, stake.stems))
-        named = stake.before.scan(self._was.language, old_paths.values(), stake.stems)
-        at_stake.update(map(stake.renamed, named))
+        paths = {path for rule in rules for path in impact.after.sources(self._language, rule)}
+        affected = set(impact.after.scan(self._language, paths, impact.stems))
+        named = impact.before.scan(self._was.language, old_paths.values(), impact.stems)
+        affected.update(map(impact.renamed, named))
         for rule in rules:
-            self._check_own(olds[rule.label], rule, old_paths, at_stake)
+            self._check_own(olds[rule.label], rule, old_paths, affected)
         if self._language.is_textual:
             self._check_imported([(old, x) for x in rules if (old := olds[x.label])])
 
     def _check_own(
-        self, old: Rule | None, rule: Rule, old_paths: dict[str, str], at_stake: set[str]
+        self, old: Rule | None, rule: Rule, old_paths: dict[str, str], affected: set[str]
     ) -> None:
-        stake = self._stake
-        paths = [x for x in stake.after.sources(self._language, rule) if x in at_stake]
+        impact = self._impact
+        paths = [x for x in impact.after.sources(self._language, rule) if x in affected]
         options = self._language.implied_imports(rule)
         if not (paths or options):
             return
-        had, has = stake.before.files.of(old) if old else {}, stake.after.files.of(rule)
+        had, has = impact.before.files.of(old) if old else {}, impact.after.files.of(rule)
         keys = {key for edge in self._now.dependencies(rule.label) for key in _keys(edge)}
-        for key in [None, *sorted(keys)] if rule.label in stake.changed else [None]:
-            before, after = self._was.of(old, key and stake.old_name(key)), self._now.of(rule, key)
+        for key in [None, *sorted(keys)] if rule.label in impact.changed else [None]:
+            before, after = self._was.of(old, key and impact.old_name(key)), self._now.of(rule, key)
             # An import under an `#if` may well be for another branch.
             side = partial(self._side, last=When.PROBED if key is None else When.ALWAYS)
             for path in paths:
@@ -116,10 +118,10 @@ class _Search:
 
     def _side(self, view: View, path: str, last: When = When.PROBED) -> Side:
         imports = (x for x in self._index(view).imports(view.language, path) if x.when <= last)
-        return Side(view, path, [x for x in imports if view.language.stem(x) in self._stake.stems])
+        return Side(view, path, [x for x in imports if view.language.stem(x) in self._impact.stems])
 
     def _index(self, view: View) -> Index:
-        return self._stake.after if view.views is self._now else self._stake.before
+        return self._impact.after if view.views is self._now else self._impact.before
 
     def _check_imported(self, pairs: Sequence[tuple[Rule, Rule]]) -> None:
         """The imports of other rules' files, which may mean something else in each user."""
@@ -136,21 +138,21 @@ class _Search:
 
     def _unsettled(self, users: Iterator[str]) -> Iterator[tuple[Side, Side]]:
         """The files that these rules can import, with the imports that a user can change."""
-        stake, now = self._stake, self._now
+        impact, now = self._impact, self._now
         labels = reachable(users, lambda label: [edge.target for edge in now.dependencies(label)])
-        olds = ((label, stake.old_rule(label)) for label in sorted(labels))
+        olds = ((label, impact.old_rule(label)) for label in sorted(labels))
         owners = {
-            (path, stake.renamed(path)): (old.label, label)
+            (path, impact.renamed(path)): (old.label, label)
             for label, old in olds
             if old
             for path in self._was.provision(old.label).files
             if not is_unseen(path)
         }
-        named = set(stake.before.scan(self._was.language, (x for x, _ in owners), stake.stems))
+        named = set(impact.before.scan(self._was.language, (x for x, _ in owners), impact.stems))
         owners = {paths: pair for paths, pair in owners.items() if paths[0] in named}
         if owners:
             now.export(labels)
-            self._was.export(map(stake.old_name, labels))
+            self._was.export(map(impact.old_name, labels))
         for paths, pair in owners.items():
             views = self._was.exported[pair[0]], now.exported[pair[1]]
             old, new = map(self._side, views, paths)
@@ -175,16 +177,16 @@ def _keys(edge: Edge) -> list[str]:
     return list(edge.branches.choices) if edge.branches else []
 
 
-def _out_of_sight(stake: Stake) -> Iterator[Unchecked]:
+def _unchecked_imports(impact: ImportImpact) -> Iterator[Unchecked]:
     """The imports of the rules that lose a dependency, where we cannot tell what they mean."""
-    index, known = stake.after, stake.before.files.known
-    for label, dropped in stake.dropped.items():
+    index, known = impact.after, impact.before.files.known
+    for label, dropped in impact.dropped.items():
         rule = index.files.rule(label)
         assert rule
         if any(path.endswith(UNREAD_SOURCES) for path in index.files.of(rule)):
             yield Unchecked(label, "imports in a language that is not read")
         absent = [each for each in dropped if not known.is_on_disk(each)]
-        for views in index.views_of(rule) if absent or stake.given_up else ():
+        for views in index.views_of(rule) if absent or impact.dropped_files else ():
             language, verb = views.language, views.language.verb
             for path in index.sources(language, rule):
                 imports = index.imports(language, path)
@@ -196,22 +198,22 @@ def _out_of_sight(stake: Stake) -> Iterator[Unchecked]:
                     yield from (Unchecked(f"{verb} from {x}", "not on disk") for x in absent)
 
 
-def _unlinked(stake: Stake) -> Iterator[Unchecked]:
+def _unlinked(impact: ImportImpact) -> Iterator[Unchecked]:
     """The dropped libraries that act by being linked, or define a name which their user spells.
 
     A compiler that checks layers also wants a direct dependency for each import.
     """
-    index = stake.after
-    for was, now in zip(stake.before.views, index.views, strict=True):
+    index = impact.after
+    for was, now in zip(impact.before.views, index.views, strict=True):
         language = now.language
-        added = (language.linkage(x) for x in map(index.files.rule, stake.added) if x)
+        added = (language.linkage(x) for x in map(index.files.rule, impact.added) if x)
         gained: Callable[[], list[Linkage]] = cache(partial(list, added))
         lost = cache(partial(_lost, was, gained))
-        for label, dropped in stake.dropped.items():
+        for label, dropped in impact.dropped.items():
             rule = index.files.rule(label)
             for library in sorted(dropped) if rule and language.may_build(rule) else ():
                 if rule and _is_layered(rule):
-                    files = {*map(stake.renamed, was.provision(library).files)} - stake.offered
+                    files = {*map(impact.renamed, was.provision(library).files)} - impact.offered
                     if any(use.found.file in files for use in index.uses(now.of(rule))):
                         yield Unchecked(label, f"layering_check may ask for {library}")
                 symbols = lost(library)

@@ -160,5 +160,4 @@ def _place(workspace: Workspace, fault: Fault, traced: set[str]) -> Span | None:
         for edge in references_in(workspace.traced(package.id)):
             if edge[:3] == wanted and edge.origin:
                 return edge.origin.span
-    declared = package.rules.get(fault.source) or package.declared.get(fault.source)
-    return declared.span if declared else Span(package.build_file, 0, 0)
+    return package.span_of(fault.source)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.intent import Intent
-from buildgraph.edit.references.expected import IN_MACROS, Expected
+from buildgraph.edit.references.expected import IN_MACROS, ExpectedReferences
 from buildgraph.graph.references.files import flag_aspect_tools
 from buildgraph.graph.references.paths import PathFinder, exists
 from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, shown
@@ -32,7 +32,7 @@ def wrong_references(before: Workspace, after: Workspace, intent: Intent) -> lis
     """Their places are those of `after`."""
     if not (intent.rename or intent.replaced or intent.removed):
         return []
-    expected = Expected(before, intent)
+    expected = ExpectedReferences(before, intent)
     if not (intent.rename or intent.removed or expected.scripts):
         # Most swaps concern none of them, and reading them again is then a waste.
         sources = {edge.source for edge in expected.references}
@@ -50,7 +50,7 @@ def wrong_references(before: Workspace, after: Workspace, intent: Intent) -> lis
 
 class _Proof:
     def __init__(
-        self, before: Workspace, after: Workspace, intent: Intent, expected: Expected
+        self, before: Workspace, after: Workspace, intent: Intent, expected: ExpectedReferences
     ) -> None:
         self._before, self._after, self._intent = before, after, intent
         self._expected = expected

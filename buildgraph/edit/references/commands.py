@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Span
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.proposal import Proposal
-from buildgraph.edit.references.expected import Expected
+from buildgraph.edit.references.expected import ExpectedReferences
 from buildgraph.edit.references.origins import is_plain_word
 from buildgraph.graph.references.paths import commands
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
-from buildgraph.starlark.origins import ancestry
+from buildgraph.starlark.origins import literals_of
 from buildgraph.text.edits import Edit, apply_edits
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def follow_paths(workspace: Workspace, intent: Intent) -> Proposal:
     """It fills in `intent.texts`."""
-    expected, proposal = Expected(workspace, intent), Proposal()
+    expected, proposal = ExpectedReferences(workspace, intent), Proposal()
 
     def refuse(span: Span | None, path: str) -> None:
         proposal.refuse(span, f"this names {path} by its path, and cannot be made to follow")
@@ -52,7 +52,7 @@ def follow_paths(workspace: Workspace, intent: Intent) -> Proposal:
             label = intent.name(old.label)
             rule = now.target(label) and now.traced(package_of(label)).rules.get(label)
             strings = (text for _, text in commands(rule)) if isinstance(rule, Rule) else ()
-            for span in {x.origin.span for s in strings for x in ancestry(s) if x.origin.literal}:
+            for span in {x.origin.span for string in strings for x in literals_of(string)}:
                 code = (now.read_text(span.path) or "")[span.start : span.end]
                 body = code.lstrip("r").lstrip("\"'")
                 yield from _edits(expected, old, body, span._replace(start=span.end - len(body)))
@@ -61,6 +61,6 @@ def follow_paths(workspace: Workspace, intent: Intent) -> Proposal:
     return proposal
 
 
-def _edits(expected: Expected, rule: Rule, text: str, at: Span) -> Iterator[Edit]:
+def _edits(expected: ExpectedReferences, rule: Rule, text: str, at: Span) -> Iterator[Edit]:
     for start, end, new in expected.in_command(rule, text):
         yield Edit(Span(at.path, at.start + start, at.start + end), new)

@@ -50,7 +50,7 @@ _IN_OUTPUT_FOLDER = re.compile(r"\$\((RULEDIR|@D)\)/([\w./+-]+)")
 _NO_USES = (EdgeKind.LOAD, EdgeKind.POLICY, EdgeKind.REFERENCE, *IN_MACROS)
 
 
-class Expected:
+class ExpectedReferences:
     def __init__(self, workspace: Workspace, intent: Intent) -> None:
         self._workspace, self._intent = workspace, intent
         self.paths = NewPaths(workspace, intent)

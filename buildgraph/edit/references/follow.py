@@ -1,4 +1,4 @@
-"""Edits the references that are no label attributes, each at its origin, as `Expected` has it.
+"""Edits the references that are no label attributes, each at its origin, as `expected` has it.
 
 The absolute labels in the loads and macros of BUILD and .bzl files are left to `relabel`, which
 also keeps them in order.
@@ -17,7 +17,7 @@ from buildgraph.edit.derived import changed_piece, forms
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.proposal import Proposal
-from buildgraph.edit.references.expected import IN_MACROS, Expected
+from buildgraph.edit.references.expected import IN_MACROS, ExpectedReferences
 from buildgraph.edit.references.new_text import NewText
 from buildgraph.edit.references.origins import OriginText, UnfitError
 from buildgraph.graph.references.patterns import is_pattern, shown
@@ -40,7 +40,7 @@ _MAY_REGISTER = "may make toolchains, and leaves the pattern that registers them
 
 def follow_references(workspace: Workspace, intent: Intent, relabeling: Relabeling) -> Proposal:
     """What it edits joins `relabeling.handled`. A swap for some targets only changes none."""
-    expected, proposal = Expected(workspace, intent), Proposal()
+    expected, proposal = ExpectedReferences(workspace, intent), Proposal()
     writer = _Writer(workspace, intent, relabeling)
     edits: dict[Span, str] = {}
     for edge in (*expected.references, *_loads_beside(workspace, expected.files)):

@@ -15,7 +15,7 @@ from buildgraph.graph.references.paths import exists
 from buildgraph.graph.references.text import Clue, clue_for
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import folders_above, join
-from buildgraph.loading.labels import folder_of, name_of, repository_of
+from buildgraph.loading.labels import path_in_repository, repository_of
 from buildgraph.loading.model.edges import Certainty
 from buildgraph.loading.model.targets import Rule
 
@@ -117,7 +117,7 @@ class NewPaths:
 
 
 def _place(workspace: Workspace, label: str) -> str:
-    outside = f"@{repository_of(label)}/{join(folder_of(label), name_of(label))}"
+    outside = f"@{repository_of(label)}/{path_in_repository(label)}"
     return workspace.own_path(label) or outside
 
 

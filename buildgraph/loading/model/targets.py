@@ -280,6 +280,15 @@ class Package:
             targets.setdefault(label, SourceFile(label, span))
         return targets
 
+    def declaration(self, label: str) -> Rule | SourceFile | GeneratedFile | PackageGroup | None:
+        """The target, if a call declares it."""
+        return self.rules.get(label) or self.declared.get(label)
+
+    def span_of(self, label: str) -> Span:
+        """Where a target is declared; failing that, the start of the BUILD file."""
+        target = self.declaration(label)
+        return target.span if target else Span(self.build_file, 0, 0)
+
     def target(self, label: str) -> Target | None:
         found = self.rules.get(label) or self.declared.get(label) or self.targets.get(label)
         return UnseenTarget(label) if found is None and self.opaque else found

@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 
 def dependent(workspace: Workspace, edge: Edge) -> Diagnostic:
     """For a reference that a package makes."""
-    package = workspace.package(package_of(edge.source))
-    owner = package.rules.get(edge.source) or package.declared.get(edge.source)
-    span = owner.span if owner else Span(package.build_file, 0, 0)
+    span = workspace.package(package_of(edge.source)).span_of(edge.source)
     message = f"{edge.source} has {edge.target} in '{edge.attribute}'"
     return Diagnostic(message, edge.origin.span if edge.origin else span)
 

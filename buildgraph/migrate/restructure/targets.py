@@ -54,7 +54,7 @@ class Targets:
         if package.errors:
             error = package.errors[0]
             raise Refused(old, f"cannot move {old}: {error.message}", error.span, *error.notes)
-        target = package.rules.get(old) or package.declared.get(old)
+        target = package.declaration(old)
         if isinstance(target, Named):
             if package_of(new) != self._moves(package_id):
                 self._carry(target, package_of(new))

@@ -1,9 +1,9 @@
 """Which imports a change can affect, worked out from the rules and files that it changes.
 
 An import changes its meaning only if a file with its stem comes into view, leaves it or moves, or
-if the importing file itself changes. So the stake is a set of stems, and the targets from which
+if the importing file itself changes. So the impact is a set of stems, and the targets from which
 the change spreads to their users. No dependency is looked into unless an edge to it comes, goes
-or changes its place, so most changes leave nothing at stake and no source is read.
+or changes its place, so most changes affect no import and no source is read.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 _LISTING = (*SOURCES, "actual")
 
 
-class Stake:
+class ImportImpact:
     def __init__(self, delta: Delta) -> None:
         self._draft = draft = delta.draft
         self.old_name = delta.old_name
@@ -50,7 +50,7 @@ class Stake:
         self.stems: set[str] = set()
         self.changed: set[str] = set()
         """The labels of the rules and files from which the change spreads."""
-        self.given_up: set[str] = set()
+        self.dropped_files: set[str] = set()
         """The files that came with a dropped dependency or source, under their new names."""
         self.retired: set[str] = set()
         """Those of them that went with a `select()` which was decided."""
@@ -61,6 +61,7 @@ class Stake:
         self.dropped: dict[str, set[str]] = {}
         """For each rule, the dependencies that it loses."""
         self._gathered: set[object] = set()
+        self._listed: set[tuple[Views, str]] = set()
         for rule in delta.rules:
             self._add_rule(delta.old_rule(rule.label), rule)
         self._scan_edited()
@@ -90,10 +91,11 @@ class Stake:
         for path in had.keys() | has.keys():
             if had.get(path) != has.get(path):
                 self._add_source(path)
-                self._give_up([path] * (path not in has), is_decided and not had.get(path))
+                if path not in has:
+                    self._drop_files([path], is_decided and not had.get(path))
 
     def _add_names(self, paths: Iterable[str]) -> None:
-        """A file of any other type may be included, as a table is."""
+        """A file of any other type may be included too, such as a `.def` table."""
         others = (x for x in paths if not (x.endswith(UNREAD_SOURCES) or is_unseen(x)))
         self.stems.update(map(stem, others))
 
@@ -115,7 +117,7 @@ class Stake:
         }
         for edge in renamed.keys() - new_edges.keys():
             files = self._gather(was, renamed[edge], (is_decided, edge[1]))
-            self._give_up(map(self.renamed, files), is_decided and edge[1] is not None)
+            self._drop_files(map(self.renamed, files), is_decided and edge[1] is not None)
         for target, *_ in new_edges.keys() - renamed.keys():
             self._gather(now, target)
             self.added.add(target)
@@ -132,15 +134,15 @@ class Stake:
         if options[0].keys() != options[-1].keys():
             self.stems.update(now.language.stem(x) for each in options for x in each.values())
 
-    def _give_up(self, files: Iterable[str], is_retired: bool) -> None:
+    def _drop_files(self, files: Iterable[str], is_retired: bool) -> None:
         files = list(files)
-        self.given_up.update(files)
+        self.dropped_files.update(files)
         self.retired.update(files if is_retired else ())
 
     def _gather(
         self, views: Views, start: str, purpose: object = None, *, only_roots: bool = False
     ) -> list[str]:
-        """Puts all that comes with a dependency at stake. Gives the files not met before."""
+        """Marks all that comes with a dependency as affected. Gives the files not met before."""
         found, pending = [], [start]
         while pending:
             if (key := (views, (label := pending.pop(), purpose), only_roots)) in self._gathered:
@@ -154,14 +156,14 @@ class Stake:
         return found
 
     def _add_roots(self, views: Views, roots: Iterable[Root]) -> None:
-        """A folder lends its names to the files of other rules too."""
+        """An include folder also exposes the files that other rules have in it."""
         files = views.language.files
         for root in roots:
             self.stems.update(map(stem, root.only or ()))
             pending = [files.disk_path(root.folder)] if root.rank and root.only is None else []
             while pending:
-                if (key := (views, folder := pending.pop(), 2)) not in self._gathered:
-                    self._gathered.add(key)
+                if (key := (views, folder := pending.pop())) not in self._listed:
+                    self._listed.add(key)
                     for name, kind in files.workspace.files.listing(folder).items():
                         if kind == FILE:
                             self.stems.add(stem(name))
@@ -201,7 +203,7 @@ def _is_bare(path: str) -> bool:
 
 
 def _lists_the_same(old: Rule, new: Rule) -> bool:
-    """Then its files change only with a target that it lists, which is at stake by itself."""
+    """Then its files change only with a target that it lists, which is handled by itself."""
     is_same = (old.label, old.outputs) == (new.label, new.outputs)
     is_seen = not (old.rule_class.opaque or new.rule_class.opaque)
     return is_same and is_seen and all(old.attrs.get(x) == new.attrs.get(x) for x in _LISTING)
