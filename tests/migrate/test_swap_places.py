@@ -36,7 +36,7 @@ SWAP = "<<//log:v1|//trace:api>>"
         '[<<"//log" + ":v1"|"//trace:api">>]',
         '[<<"//log:v%d" % 1|"//trace:api">>]',
         "[<<'//{}:v1'.format('log')|'//trace:api'>>]",
-        '[<<":".join(["//log", "v1"])|"//trace:api">>]',
+        '[":".join([<<"//log", "v1"|"//trace", "api">>])]',
         '[<<"//log:v1_lite"[:-5]|"//trace:api">>]',
         '[<<"//log:v1_lite".replace("_lite", "")|"//trace:api">>]',
     ],
