@@ -335,3 +335,17 @@ ALL_TOOLS = "baked choice chosen plain size stamped"
 def test_what_no_attribute_names(cli, root, how, expected):
     edit(root, TOOLS, *how)
     assert names(cli("affected --within //:all")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{\n"lockFileVersion": 999}', "2:1: the lock file's version is 999"),
+        ('{"moduleExtensions": {\n"a": {},\n"b": []}}', "3:1: this is no module lock file"),
+    ],
+)
+def test_a_module_lock_of_another_shape_is_named_with_its_line(cli, root, text, message):
+    commit(root, LOCKED | {"BUILD": 'filegroup(name = "a")'})
+    (root / "MODULE.bazel.lock").write_text(text)
+    result = cli("affected")
+    assert (result.out, f"MODULE.bazel.lock:{message}" in result.err) == ("//:a\n", True)

@@ -9,11 +9,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from buildgraph.diagnostics import Diagnostic, Span, file_text
 from buildgraph.graph.affected.change import Change
 from buildgraph.graph.affected.statements import Effect, Statement
+from buildgraph.loading.managers.manager import LockError
 from buildgraph.loading.repositories import canonical
 
 if TYPE_CHECKING:
@@ -21,6 +22,19 @@ if TYPE_CHECKING:
 
 PATH = "MODULE.bazel.lock"
 _selected = re.compile(r"/modules/([^/]+)/[^/]+/source\.json$").search
+_NEWEST = 26
+"""The version that Bazel 9.0 writes."""
+
+
+class _Result(TypedDict, total=False):
+    generatedRepoSpecs: dict[str, Any]
+
+
+class _Lock(TypedDict, total=False):
+    lockFileVersion: int
+    registryFileHashes: dict[str, Any]
+    moduleDepGraph: dict[str, dict[str, Any]]
+    moduleExtensions: dict[str, dict[str, _Result]]
 
 
 class ModuleLock:
@@ -52,17 +66,25 @@ class ModuleLock:
         """By extension, which is empty for a module, and canonical name; None if unreadable."""
         text = file_text(workspace.files.read(PATH) or b"{}")
         try:
-            return _entries(json.loads(text))
+            return _entries(text)
         except json.JSONDecodeError as error:
             message, offset = f"this is no valid JSON: {error.msg}", error.pos
-        except (AttributeError, TypeError, RecursionError):
-            message, offset = "this is no lock file of a known version", 0
+        except LockError as error:
+            message, offset = error.message, error.offset
+        except RecursionError:
+            message, offset = "it is nested too deeply", 0
         if workspace is self._change.after:
             self.faults.append(Diagnostic(message, Span(PATH, offset, offset)))
         return None
 
 
-def _entries(lock: Any) -> dict[tuple[str, str], object]:
+def _entries(text: str) -> dict[tuple[str, str], object]:
+    from buildgraph.loading.managers.shapes import offset_of, shaped
+
+    lock = shaped(json.loads(text), _Lock, text, "module")
+    if (version := lock.get("lockFileVersion", 0)) > _NEWEST:
+        message = f"the lock file's version is {version}, and the newest known is {_NEWEST}"
+        raise LockError(message, offset_of(text, ["lockFileVersion"]))
     found: dict[tuple[str, str], object] = {}
     for url, digest in lock.get("registryFileHashes", {}).items():
         if module := _selected(url):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -54,13 +53,6 @@ class LockError(Exception):
     def __init__(self, message: str, offset: int = 0) -> None:
         super().__init__(message, offset)
         self.message, self.offset = message, offset
-
-
-def misshapen(text: str, kind: str, complaint: Exception) -> LockError:
-    """For a complaint of msgspec, placed at the section that it names."""
-    section = re.search(r"`\$\.(\w+)", str(complaint))
-    found = section and re.search(rf'^{section[1]}:|"{section[1]}"\s*:', text, re.M)
-    return LockError(f"this is no {kind} lock file: {complaint}", found.start() if found else 0)
 
 
 class Parse(Protocol):

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection
-from typing import Any
 
 import msgspec
 
 from buildgraph.loading.labels import name_of
-from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse, misshapen
+from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse
+from buildgraph.loading.managers.shapes import offset_of, shaped
 
 _PLAIN_PACKAGINGS = (
     "aar", "bundle", "dll", "dylib", "eclipse-plugin", "exe", "hk2-jar", "jar", "json",
@@ -85,20 +85,13 @@ def _parse(text: str) -> _Artifacts:
         raise LockError(f"this is not JSON: {error.msg}", error.pos) from None
     tree = data.get("dependency_tree", data) if isinstance(data, dict) else None
     version = tree.get("version") if isinstance(tree, dict) else None
-    try:
-        if version in ("2", "3"):
-            return _current(msgspec.convert(tree, _Current))
-        if version == "0.1.0":
-            return _first(msgspec.convert(tree, _First))
-    except msgspec.ValidationError as error:
-        raise misshapen(text, "Maven", error) from None
+    within = ["dependency_tree"] * (tree is not data)
+    if version in ("2", "3"):
+        return _current(shaped(tree, _Current, text, "Maven", within))
+    if version == "0.1.0":
+        return _first(shaped(tree, _First, text, "Maven", within))
     message = f"the lock file's version is {json.dumps(version)}, and not 0.1.0, 2 or 3"
-    raise LockError(message, _offset_of_version(text, version))
-
-
-def _offset_of_version(text: str, version: Any) -> int:
-    found = re.finditer(rf'"version"\s*:\s*{re.escape(json.dumps(version))}', text)
-    return max((each.start() for each in found), default=0)
+    raise LockError(message, offset_of(text, [*within, "version"]) if version else 0)
 
 
 def _current(lock: _Current) -> _Artifacts:

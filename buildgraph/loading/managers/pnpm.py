@@ -16,7 +16,8 @@ import msgspec
 import yaml
 
 from buildgraph.loading.labels import folder_of, name_of
-from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse, misshapen
+from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse
+from buildgraph.loading.managers.shapes import line_start, shaped
 
 STORE = ".aspect_rules_js/node_modules/"
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Every scalar stays a string.
@@ -91,10 +92,7 @@ def _parse(text: str) -> tuple[dict[str, Any], dict[str, Any]]:
     if major not in ("5", "6", "9"):
         message = f"the lock file's version is {version or 'not given'}, and not 5, 6 or 9"
         raise LockError(message, max(text.rfind("lockfileVersion"), 0))
-    try:
-        return _Graph(msgspec.convert(data, _File), major).plain()
-    except msgspec.ValidationError as error:
-        raise misshapen(text, "pnpm", error) from None
+    return _Graph(shaped(data, _File, text, "pnpm"), major).plain()
 
 
 def _last_document(text: str) -> Any:
@@ -106,20 +104,18 @@ def _last_document(text: str) -> Any:
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > _DEEPEST or isinstance(event, yaml.AliasEvent):
                 line = event.start_mark.line if event.start_mark else 0
-                raise LockError("pnpm writes no aliases and no deep nesting", _start(text, line))
+                raise LockError(
+                    "pnpm writes no aliases and no deep nesting", line_start(text, line)
+                )
         return [None, *yaml.load_all(text, _Loader)][-1]
     except yaml.MarkedYAMLError as error:
         is_key = "simple key" in (error.context or "")  # That fault is noticed on a later line.
         mark = error.context_mark if is_key else error.problem_mark
-        offset = _start(text, mark.line if mark else 0)
+        offset = line_start(text, mark.line if mark else 0)
         raise LockError(f"this is not YAML: {error.problem}", offset) from None
     except (yaml.YAMLError, UnicodeError):
         found = re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]", text)
         raise LockError("this is not text in UTF-8", found.start() if found else 0) from None
-
-
-def _start(text: str, line: int) -> int:
-    return min(sum(len(each) + 1 for each in text.split("\n")[:line]), len(text))
 
 
 class _Graph:
