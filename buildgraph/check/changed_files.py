@@ -94,9 +94,10 @@ class ChangedFiles:
                 yield name
 
 
-def is_in_inner_workspace(files: Files, path: str) -> bool:
+def is_in_inner_workspace(files: Files, path: str, void: Collection[str] = ()) -> bool:
+    """`void` are the files that do not count as starting one."""
     markers = (f"{folder}/{name}" for folder in folders_above([path]) for name in ROOT_MARKERS)
-    return any(is_file(files, marker) for marker in markers)
+    return any(is_file(files, marker) for marker in markers if marker not in void)
 
 
 def _may_be_foreign(files: Files, path: str) -> bool:

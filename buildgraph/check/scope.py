@@ -16,6 +16,7 @@ from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.releases.version import VERSION_FILES
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.faults import Faults
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from buildgraph.check.libraries import Libraries
     from buildgraph.loading.workspace import Workspace
 
-_SHAPE_EVERYTHING = {".bazelignore", "REPO.bazel"}
+_SHAPE_EVERYTHING = {".bazelignore", "REPO.bazel", *VERSION_FILES}
 
 
 class Scope:
@@ -89,7 +90,8 @@ class Scope:
         """Whether it is excluded, or lies in a workspace within this one, where labels mean
         something else."""
         path = join(folder_of(subject), "BUILD") if is_label(subject) else subject
-        if is_in_inner_workspace(self.workspace.files, path):
+        bounds = self.workspace.options.bounds
+        if is_in_inner_workspace(self.workspace.files, path, bounds.markers if bounds else ()):
             return True
         return bool(self.settings.exclude) and self.settings.excludes(self.package_of(subject))
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from buildgraph.diagnostics import BuildgraphError, Exit
+from buildgraph.loading.releases.version import VERSION_FILES
+from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
@@ -41,13 +43,19 @@ def old_state(session: Session, revision: str, merge_base: bool) -> tuple[Worksp
         repository = Repository(workspace.root)
         contents = repository.old_contents(repository.commit(revision, merge_base=merge_base))
     with suppress(StarlarkError):  # The command itself will meet and report that.
-        if workspace.is_set_up_by(contents):
+        if workspace.is_set_up_by(contents) or any(x.endswith(ROOT_MARKERS) for x in contents):
             from buildgraph.loading.files import EditedFiles
             from buildgraph.loading.settings.bounds import bounds_of
 
             old, new = EditedFiles(workspace.files, contents), workspace.files
-            overrule(session, *bounds_of(workspace.root, workspace.options, old, new), revision)
-    return session.workspace.edited(contents), list(contents)
+            found = bounds_of(workspace.root, workspace.options, old, new, contents)
+            overrule(session, *found, revision)
+    before = session.workspace.edited(contents)
+    if not contents.keys().isdisjoint(VERSION_FILES):
+        was, now = (each.version.release.major for each in (before, session.workspace))
+        if was != now:
+            session.note(f"note: the rules of Bazel {now} apply, which is not so at {revision}")
+    return before, list(contents)
 
 
 def overrule(session: Session, bounds: Bounds, notes: list[str], revision: str) -> None:

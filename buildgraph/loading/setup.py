@@ -73,7 +73,8 @@ class Setup:
 
     @cached_property
     def version(self) -> Version:
-        return find_version(self.files, self._options.bazel)
+        bounds = self._options.bounds
+        return find_version(self.files, (bounds and bounds.bazel) or self._options.bazel)
 
     @cached_property
     def features(self) -> Features:
@@ -117,7 +118,9 @@ class Setup:
 
     @cached_property
     def local_folders(self) -> dict[str, str]:
-        return self._answer(("local",), lambda: self.repositories.local_folders)
+        found = self._answer(("local",), lambda: self.repositories.local_folders)
+        void = self._options.bounds.ignores if self._options.bounds else ()
+        return {key: folder for key, folder in found.items() if folder not in void}
 
     @cached_property
     def borrowed_folders(self) -> frozenset[str]:

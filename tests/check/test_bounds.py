@@ -121,3 +121,50 @@ def test_a_baseline_takes_in_old_findings_but_not_those_of_the_change(cli, root)
     cli("check --write-baseline")
     result = cli("check --since HEAD")
     assert (result.exit, "//lib:none" in result.out, "//lib:gone" in result.out) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"far/WORKSPACE": ""},
+        {"far/in/REPO.bazel": ""},
+        {"far/WORKSPACE": "", "WORKSPACE": 'local_repository(name = "x", path = "far")'},
+        {
+            "far/MODULE.bazel": 'module(name = "x")',
+            "MODULE.bazel": 'bazel_dep(name = "x")\n'
+            'local_path_override(module_name = "x", path = "far")',
+        },
+    ],
+)
+def test_packages_become_another_workspace_only_if_the_base_has_it(cli, root, settings):
+    commit(root, FILES)
+    change(root, settings | BROKEN)
+    result = cli("check --since HEAD")
+    assert (result.exit, "does not count here" in result.err) == (1, True)
+    assert cli("affected --tests").out == "//far/in:test\n"
+    assert cli("check").exit == 0
+
+
+def test_a_new_folder_may_be_another_workspace(cli, root):
+    commit(root, FILES | {"demo/README": ""})
+    change(root, {"demo/WORKSPACE": "", "demo/BUILD": 'alias(name = "a", actual = "//own")'})
+    assert cli("check --since HEAD") == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{".bazelversion": "8.0.0"}, {".bazelversion": None}, {".bazeliskrc": "USE_BAZEL_VERSION=7"}],
+)
+def test_an_older_release_applies_only_if_the_base_has_it(cli, root, settings):
+    commit(root, {"MODULE.bazel": "", ".bazelversion": "9.0.0"})
+    change(root, settings | {"a/BUILD": 'cc_library(name = "a")'})
+    assert cli("check").exit == 0
+    result = cli("check --since HEAD")
+    assert (result.exit, result.err.count("does not count here")) == (1, 1)
+
+
+def test_a_newer_release_is_named_and_judges_everything(cli, root):
+    commit(root, {"MODULE.bazel": "", "a/BUILD": 'cc_library(name = "a")'})
+    change(root, {".bazelversion": "9.0.0"})
+    result = cli("check --since HEAD")
+    assert (result.exit, "the rules of Bazel 9 apply" in result.err) == (1, True)

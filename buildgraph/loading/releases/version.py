@@ -18,6 +18,7 @@ from buildgraph.loading.releases.table import LENIENT, NEWEST, OLDEST, RELEASES,
 
 _WANTED, _FALLBACK = "USE_BAZEL_VERSION", "USE_BAZEL_FALLBACK_VERSION"
 _RC = ".bazeliskrc"
+VERSION_FILES = (".bazelversion", _RC)
 _LAST = 10**6
 """Stands for a part of a version that is left open, as in `7.x`."""
 _LAUNCHERS = ("aspect/", "buildbuddy-io/")

@@ -7,17 +7,18 @@ ends up with them, so it does not matter which file, import or `--config` they c
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
-from buildgraph.loading.files import EditedFiles, Files, folders_above
+from buildgraph.loading.files import FOLDER, EditedFiles, Files, folders_above, is_file, join
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.options import SETTINGS_FILE, Options
+from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.loading.packages.store import Store
-from buildgraph.loading.repositories.root import REPOSITORY_FILES
+from buildgraph.loading.repositories.root import REPOSITORY_FILES, ROOT_MARKERS
 from buildgraph.loading.setup import Setup
 
 _SETUP_FILES = (SETTINGS_FILE, WORKSPACE_RC, ".bazelignore", "REPO.bazel", *REPOSITORY_FILES)
@@ -41,6 +42,10 @@ class Bounds(NamedTuple):
     tables: Mapping[str, Any] = {}
     flags: tuple[str, ...] = ()
     """Those that stay on."""
+    markers: frozenset[str] = frozenset()
+    """The files that would make a workspace of its own out of some packages."""
+    bazel: str = ""
+    """The base's release, if the change goes back to one that accepts more."""
 
     def over(self, files: Files) -> Files:
         """The flags go at the end of .bazelrc, where they win, and move no line."""
@@ -50,12 +55,21 @@ class Bounds(NamedTuple):
         return EditedFiles(files, {WORKSPACE_RC: (files.read(WORKSPACE_RC) or b"") + line})
 
 
-def bounds_of(root: Path, options: Options, old: Files, new: Files) -> tuple[Bounds, list[str]]:
-    """With each setting that does not count, in words."""
+def bounds_of(
+    root: Path, options: Options, old: Files, new: Files, paths: Collection[str]
+) -> tuple[Bounds, list[str]]:
+    """With each setting that does not count, in words. `paths` are the files that differ."""
     now, base = Store(root, new, options).setup, _base_setup(root, options, old)
+    release, bazel, notes = now.version.release.major, "", []
+    if release < base.version.release.major:
+        bazel = str(base.version.release.major)
+        notes.append(f"the release of Bazel is {release or 'not stated'}")
+        now = Store(root, new, options._replace(cache=False, bazel=bazel)).setup
     packages = now.deleted_packages - base.deleted_packages
     ignores = frozenset(_new_ignores(now, base, old))
-    notes = [f"deleted_packages has {package}" for package in sorted(packages)]
+    markers = frozenset(path for path in paths if _is_new_marker(path, old))
+    notes += [f"{path} starts another workspace" for path in sorted(markers)]
+    notes += [f"deleted_packages has {package}" for package in sorted(packages)]
     notes += [f"the folder {folder} is ignored" for folder in sorted(ignores)]
     tables: dict[str, Any] = {}
     limits = list(zip(now.limits._fields, now.limits, base.limits, strict=True))
@@ -73,7 +87,7 @@ def bounds_of(root: Path, options: Options, old: Files, new: Files) -> tuple[Bou
         if was_on(name, default=default) and not is_on(name, default=default)
     )
     notes += [f"--{name} is off" for name in flags]
-    return Bounds(packages, ignores, tables, flags), notes
+    return Bounds(packages, ignores, tables, flags, markers, bazel), notes
 
 
 def _loading_keys(
@@ -109,3 +123,23 @@ def _new_ignores(now: Setup, base: Setup, old: Files) -> Iterator[str]:
         if not (is_new_repository or any(map(was_ignored, {folder, *folders_above([folder])}))):
             yield folder
     yield from set(patterns) - set(base.left_out[1][1])
+    # A local module's folder is not ignored, but its packages pass to the module.
+    for folder in set(now.local_folders.values()) - set(base.local_folders.values()):
+        is_hidden = not folder or any(map(was_ignored, {folder, *folders_above([folder])}))
+        if not is_hidden and _has_package(old, folder):
+            yield folder
+
+
+def _is_new_marker(path: str, old: Files) -> bool:
+    folder, _, name = path.rpartition("/")
+    if not (folder and name in ROOT_MARKERS):
+        return False
+    earlier = (f"{above}/{marker}" for above in folders_above([path]) for marker in ROOT_MARKERS)
+    return not any(is_file(old, each) for each in earlier) and _has_package(old, folder)
+
+
+def _has_package(files: Files, folder: str) -> bool:
+    return any(
+        _has_package(files, join(folder, name)) if kind == FOLDER else name in BUILD_FILES
+        for name, kind in files.listing(folder).items()
+    )
