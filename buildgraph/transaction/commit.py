@@ -26,13 +26,7 @@ from buildgraph.transaction.history import Start
 from buildgraph.transaction.journal import Journal, Phase
 from buildgraph.transaction.lock import state_error, workspace_lock
 from buildgraph.transaction.recovery import recover
-from buildgraph.transaction.writes import (
-    CHANGED_SINCE_READ,
-    Write,
-    Writes,
-    folder_models,
-    plan_writes,
-)
+from buildgraph.transaction.writes import CHANGED_SINCE_READ, Write, Writes, plan_writes
 
 Root = str | os.PathLike[str]
 
@@ -134,15 +128,10 @@ def _stage(tree: Tree, journal: Journal) -> None:
         raise state_error(tree.root, error) from error
     sources = journal.writes.sources
     tree.make_folders(journal.writes.new_folders)
-    for folder, model in folder_models(sources).items():
-        if folder in journal.writes.new_folders:
-            tree.copy_attributes(model, folder)
     for write, spare in journal.writes_and_spares():
         if write.new is not None:
             with _reporting(tree, write.path):
                 tree.stage(spare, write.new, None if write.path in sources else write.path)
-            if write.path in sources:
-                tree.copy_attributes(sources[write.path], spare)
             staged.append(spare)
     tree.sync(staged, folders_of=[*staged, *journal.writes.new_folders])
 

@@ -43,14 +43,20 @@ class Form(IntEnum):
 
 
 class Access(NamedTuple):
-    """Of a file or folder. A new one has neither: the umask and the user decide."""
+    """Of a file or folder. A new one has none: the umask and the user decide."""
 
     mode: int | None = None
     owner: tuple[int, int] | None = None
+    attributes: tuple[tuple[str, str], ...] = ()
+    """The extended ones, ACLs among them, with their values in hexadecimal."""
 
     @classmethod
-    def of(cls, status: os.stat_result) -> Access:
-        return cls(stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid))
+    def of(cls, path: str) -> Access:
+        status, attributes = os.stat(path), []
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                attributes = [(name, os.getxattr(path, name).hex()) for name in os.listxattr(path)]
+        return cls(stat.S_IMODE(status.st_mode), (status.st_uid, status.st_gid), tuple(attributes))
 
 
 class Content(NamedTuple):
@@ -111,7 +117,7 @@ class Tree:
                 data = hashlib.sha256(start).hexdigest().encode()
             else:
                 data, form = file.read(), Form.BYTES
-        return Content(data, form, Access.of(status))
+        return Content(data, form, Access.of(absolute))
 
     def holds(self, path: str, content: Content | None) -> bool:
         """Whether the path has this content now. A change of mode alone is not an edit."""
@@ -147,24 +153,10 @@ class Tree:
         if content.is_link:
             os.symlink(os.fsdecode(content.data), self.absolute(spare))
             return
-        model = os.lstat(self.absolute(replaces)) if replaces and self.exists(replaces) else None
-        if replaces and model and stat.S_ISREG(model.st_mode):
-            write_new(self.absolute(spare), self.chunks(content), Access.of(model))
-            self.copy_attributes(replaces, spare)
-        else:
-            write_new(self.absolute(spare), self.chunks(content), content.access)
-
-    def copy_attributes(self, model: str, path: str) -> None:
-        """The extended ones, ACLs among them, as far as the system allows."""
-        if sys.platform != "linux":
-            return
-        source, names = self.absolute(model), []
-        with contextlib.suppress(OSError):
-            names = os.listxattr(source, follow_symlinks=False)
-        for name in names:
-            with contextlib.suppress(OSError):
-                value = os.getxattr(source, name, follow_symlinks=False)
-                os.setxattr(self.absolute(path), name, value, follow_symlinks=False)
+        model = self.absolute(replaces or "")
+        is_file = os.path.isfile(model) and not os.path.islink(model)
+        access = Access.of(model) if is_file else content.access
+        write_new(self.absolute(spare), self.chunks(content), access)
 
     def rename(self, source: str, path: str) -> None:
         os.replace(self.absolute(source), self.absolute(path))
@@ -236,11 +228,15 @@ def _chunks(path: str) -> Iterator[bytes]:
 
 
 def _grant(path: str, access: Access) -> None:
-    created = Access.of(os.lstat(path))
+    created = Access.of(path)
     if access.owner and access.owner != created.owner:
         # Only root can give a file away, but any member of its group can keep the group.
         with contextlib.suppress(PermissionError):
             os.chown(path, -1, access.owner[1])
             os.chown(path, access.owner[0], -1)
+    if sys.platform == "linux":
+        for name, value in access.attributes:
+            with contextlib.suppress(OSError):  # As far as the system allows.
+                os.setxattr(path, name, bytes.fromhex(value))
     if access.mode is not None and access != created:
         os.chmod(path, access.mode)

@@ -33,7 +33,8 @@ def git_refusals(root: Path, changes: list[FileChange], *, force: bool) -> list[
         return []
     judge = _Judge(root, changes)
     try:
-        return [*judge.leaks(), *([] if force else [*judge.hidden(), *judge.losses()])]
+        leaks = [*judge.leaks(), *judge.unfiltered()]
+        return leaks if force else [*leaks, *judge.hidden(), *judge.losses()]
     except NoRepository:
         return []
     except BuildgraphError as error:
@@ -72,6 +73,11 @@ class _Part:
         own = (path[len(self._prefix) :] for path in paths if path not in self.tracked)
         return self._ours(self._repository.ignored(own, files))
 
+    def filters(self, paths: Iterable[str], *, afterwards: bool) -> dict[str, str]:
+        files = EditedFiles(checkout_files(self._folder), self._changed if afterwards else {})
+        found = self._repository.filters((path[len(self._prefix) :] for path in paths), files)
+        return {self._prefix + path: name for path, name in found.items()}
+
     def ignored_files(self) -> set[str]:
         return self._ours(self._repository.ignored_files())
 
@@ -99,11 +105,18 @@ class _Judge:
         return self._part_in(posixpath.dirname(path))
 
     def _ignored(self, paths: Iterable[str], *, afterwards: bool) -> set[str]:
+        found = (part.ignored(own, afterwards=afterwards) for part, own in self._by_part(paths))
+        return set().union(*found)
+
+    def _filters(self, paths: Iterable[str], *, afterwards: bool) -> dict[str, str]:
+        found = (part.filters(own, afterwards=afterwards) for part, own in self._by_part(paths))
+        return {path: name for each in found for path, name in each.items()}
+
+    def _by_part(self, paths: Iterable[str]) -> Iterable[tuple[_Part, list[str]]]:
         by_part: dict[_Part, list[str]] = {}
         for path in paths:
             by_part.setdefault(self._part(path), []).append(path)
-        found = (part.ignored(own, afterwards=afterwards) for part, own in by_part.items())
-        return set().union(*found)
+        return by_part.items()
 
     @cached_property
     def _ignored_before(self) -> set[str]:
@@ -122,6 +135,15 @@ class _Judge:
                 how = "without its .gitignore" if old == new else f"as {new}"
                 advice = "add a pattern for it to a .gitignore that stays, or move it away"
                 yield problem(old, f"git ignores it, but would commit it {how}; {advice}")
+
+    def unfiltered(self) -> Iterator[Diagnostic]:
+        """Moved files that git would commit raw, instead of encrypted or through LFS."""
+        before = self._filters(self._moves, afterwards=False)
+        after = self._filters((self._moves[old] for old in before), afterwards=True)
+        for old, name in sorted(before.items()):
+            if after.get(new := self._moves[old]) != name:
+                advice = "first add a pattern for that to .gitattributes"
+                yield problem(old, f"would lose git's filter '{name}' as {new}; {advice}")
 
     def hidden(self) -> Iterator[Diagnostic]:
         """Files that would be missing from the next commit."""

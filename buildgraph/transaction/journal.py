@@ -165,5 +165,5 @@ def _load(fields: list[Any] | None) -> Content | None:
 
 def _access(stored: Any) -> Access:
     """Format 1 has a mode alone."""
-    mode, owner = stored if isinstance(stored, list) else (stored, None)
-    return Access(mode, owner and tuple(owner))
+    mode, owner, attributes = stored if isinstance(stored, list) else (stored, None, ())
+    return Access(mode, owner and tuple(owner), tuple((name, x) for name, x in attributes))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+import stat
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,10 @@ from buildgraph.loading.files import OutsideContent
 from buildgraph.loading.git.checkout import work_tree_of
 from buildgraph.text.changes import FileChange, Held, bytes_of, head_of
 from buildgraph.text.matching import LineMatcher
+from buildgraph.transaction.disk import Content
+from buildgraph.transaction.writes import new_target
+
+_PLAIN, _PROGRAM, _LINK = b"100644", b"100755", b"120000"
 
 
 class _FileDiff(NamedTuple):
@@ -20,23 +25,29 @@ class _FileDiff(NamedTuple):
     new_path: str
     before: Held
     after: Held
-    is_link: bool = False
+    mode: bytes = _PLAIN
 
     @property
     def needs_git_header(self) -> bool:
-        """Plain headers can say no rename, no link, nor that an empty file comes or goes."""
+        """Plain headers can say no rename, no mode, nor that an empty file comes or goes."""
         return (
-            self.is_link
+            self.mode != _PLAIN
             or self.old_path != self.new_path
             or not (head_of(self.before, 1) or head_of(self.after, 1))
         )
 
 
 def unified_diff(
-    changes: Iterable[FileChange], root: Path | None = None, context: int = 3
+    changes: Iterable[FileChange],
+    root: Path | None = None,
+    context: int = 3,
+    restored: Mapping[str, Content] = {},
 ) -> bytes:
-    """The patch, in order of path. With `root`, an edit through a symlink names the real file."""
-    diffs = sorted(set(_pair_moves(list(changes), root)), key=lambda diff: diff.new_path)
+    """The patch, in order of path. With `root`, an edit through a symlink names the real file.
+
+    `restored` has the files that an undo brings back, which may be links or programs.
+    """
+    diffs = sorted(set(_pair_moves(list(changes), root, restored)), key=lambda diff: diff.new_path)
     as_git = any(diff.needs_git_header for diff in diffs)
     # `git apply` reads plain headers from the current folder, but its own from the top of the
     # repository, and passes over those that then lie outside the current folder.
@@ -54,19 +65,32 @@ def unified_diff(
     return b"".join(lines)
 
 
-def _pair_moves(changes: list[FileChange], root: Path | None) -> Iterator[_FileDiff]:
+def _pair_moves(
+    changes: list[FileChange], root: Path | None, restored: Mapping[str, Content]
+) -> Iterator[_FileDiff]:
     deleted = {c.path: c.before for c in changes if c.after is None and c.before is not None}
+    moved_to = {c.moved_from: c.path for c in changes if c.moved_from is not None}
     for path, before, after, moved_from, _ in changes:
-        if after is None or after == before:
+        content = restored.get(path) if before is None else None
+        if content and content.is_link:
+            yield _FileDiff(path, path, None, content.data, _LINK)
+        elif after is None or after == before:
             continue
-        if before is None and moved_from is not None and moved_from in deleted:
-            yield _FileDiff(moved_from, path, deleted.pop(moved_from), after)
-        else:
+        elif before is not None or moved_from is None or moved_from not in deleted:
             real = _behind_links(root, path) if root else path
-            yield _FileDiff(real, real, before, after)
+            is_program = content and (content.access.mode or 0) & stat.S_IXUSR
+            yield _FileDiff(real, real, before, after, _PROGRAM if is_program else _PLAIN)
+        elif root and (root / moved_from).is_symlink():
+            target = new_target(str(root), moved_from, path, moved_to)
+            yield _FileDiff(path, path, None, target, _LINK)
+            real = _behind_links(root, moved_from)
+            if deleted[moved_from] != after and real not in moved_to:
+                yield _FileDiff(real, real, deleted[moved_from], after)
+        else:
+            yield _FileDiff(moved_from, path, deleted.pop(moved_from), after)
     for path, before in deleted.items():
         if root and (root / path).is_symlink():
-            yield _FileDiff(path, path, os.fsencode(os.readlink(root / path)), None, is_link=True)
+            yield _FileDiff(path, path, os.fsencode(os.readlink(root / path)), None, _LINK)
         else:
             yield _FileDiff(path, path, before, None)
 
@@ -79,9 +103,9 @@ def _behind_links(root: Path, path: str) -> str:
 def _git_header(diff: _FileDiff) -> Iterator[bytes]:
     yield b"diff --git %s %s\n" % (_quote("a/" + diff.old_path), _quote("b/" + diff.new_path))
     if diff.before is None:
-        yield b"new file mode 100644\n"
+        yield b"new file mode %s\n" % diff.mode
     elif diff.after is None:
-        yield b"deleted file mode %s\n" % (b"120000" if diff.is_link else b"100644")
+        yield b"deleted file mode %s\n" % diff.mode
     elif diff.old_path != diff.new_path:
         yield b"rename from %s\nrename to %s\n" % (_quote(diff.old_path), _quote(diff.new_path))
 

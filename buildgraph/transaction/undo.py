@@ -64,14 +64,14 @@ def undo(
 
 def _changes(tree: Tree, writes: Writes) -> list[FileChange]:
     """As a workspace sees them, in which a link holds what its file holds."""
-    disk = DiskFiles(Path(tree.root))
+    disk, kept = DiskFiles(Path(tree.root)), DiskFiles(Path(tree.kept_folder))
     restored = {write.path: write.new for write in writes.files}
 
     def held(path: str, content: Content | None) -> Held:
         if content is None or content.form is Form.BYTES:
             return content and content.data
         if content.form is Form.KEPT:
-            return disk.held(tree.kept_path(content))
+            return kept.held(os.path.basename(tree.kept_path(content)))
         if content.form is Form.RENAMED or path in writes.sources:
             return disk.held(writes.sources[path])
         target = posixpath.join(posixpath.dirname(path), os.fsdecode(content.data))

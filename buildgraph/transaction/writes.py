@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -125,18 +125,10 @@ class _Planner:
         if moved is None or not moved.is_link:
             self._write(Write(path, old, moved if is_unedited else _content(after, moved)))
             return
-        self._write(Write(path, old, self._relink(source, path, os.fsdecode(moved.data))))
+        target = new_target(self.tree.root, source, path, self._moved_to)
+        self._write(Write(path, old, Content(target, Form.LINK)))
         if not is_unedited and bytes_of(after) != self._bytes_behind(source, moved):
             self._write_behind(source, after)
-
-    def _relink(self, source: str, path: str, target: str) -> Content:
-        """A moved link leads to the same file as before, wherever that file is by then."""
-        target_now = os.path.normpath(os.path.join(os.path.dirname(source), target))
-        target_then = self._moved_to.get(PurePath(target_now).as_posix(), target_now)
-        if not os.path.isabs(target):
-            folder = os.path.dirname(self.tree.absolute(path))
-            target = os.path.relpath(self.tree.absolute(target_then), folder)
-        return Content(os.fsencode(target), Form.LINK)
 
     def _write_behind(self, link: str, after: Held) -> None:
         path = self._inside(link, os.path.realpath(self.tree.absolute(link)))
@@ -176,6 +168,16 @@ class _Planner:
         return relative
 
 
+def new_target(root: str, link: str, path: str, moved_to: Mapping[str, str]) -> bytes:
+    """A link that moves to a path leads to the same file, wherever that file is by then."""
+    target = os.readlink(os.path.join(root, link))
+    if not os.path.isabs(target):
+        file = PurePath(os.path.normpath(os.path.join(os.path.dirname(link), target))).as_posix()
+        folder = os.path.dirname(os.path.join(root, path))
+        target = os.path.relpath(os.path.join(root, moved_to.get(file, file)), folder)
+    return os.fsencode(target)
+
+
 def _content(held: Held, model: Content | None) -> Content:
     return Content(bytes_of(held) or b"", access=model.access if model else Access())
 
@@ -201,7 +203,7 @@ def _is_writable(path: str) -> bool:
     return os.access(path, os.W_OK) and bool(os.stat(path).st_mode & 0o222)
 
 
-def folder_models(sources: dict[str, str]) -> dict[str, str]:
+def _folder_models(sources: dict[str, str]) -> dict[str, str]:
     """A folder that takes over a name from another, a file's or a folder's, is made like it."""
     models: dict[str, str] = {}
     for new, old in sources.items():
@@ -214,9 +216,9 @@ def folder_models(sources: dict[str, str]) -> dict[str, str]:
 
 
 def _missing_folders(tree: Tree, writes: list[Write], sources: dict[str, str]) -> dict[str, Access]:
-    models = folder_models(sources)
+    models = _folder_models(sources)
     return {
-        folder: Access.of(os.stat(tree.absolute(models[folder]))) if folder in models else Access()
+        folder: Access.of(tree.absolute(models[folder])) if folder in models else Access()
         for folder in folders_above(write.path for write in writes if write.old is None)
         if not tree.exists(folder)
     }
@@ -232,5 +234,5 @@ def _emptied_folders(tree: Tree, writes: list[Write]) -> dict[str, Access]:
             continue  # As git does, leave the user's shell a folder to stand in.
         if all(f"{folder}/{name}" in gone for name in os.listdir(tree.absolute(folder))):
             gone.add(folder)
-            emptied[folder] = Access.of(status)
+            emptied[folder] = Access.of(tree.absolute(folder))
     return emptied

@@ -37,6 +37,8 @@ def test_a_sparse_checkout_is_read_whole(cli, root, options):
     assert not (root / "shop").exists()
     assert cli("query 'deps(//...)' --noimplicit_deps --no-cache") == whole
     assert cli("check")[:2] == cli("affected")[:2] == (0, "")
+    for path in ("shop", "shop/BUILD"):
+        assert cli(f"affected {path} --tests") == (0, f"{USERS[-1]}\n", "")
     change(root, {"oven/heat.txt": "hot\n"})
     assert cli("affected").out.split() == USERS
 
@@ -72,6 +74,8 @@ def test_a_mark_in_the_index_hides_no_edit(cli, root, mark):
     git(root, "update-index", mark, "oven/heat.txt")
     index = (root / ".git/index").read_bytes()
     assert cli("affected").out == ""
+    for path in ("shop", "shop/BUILD"):
+        assert cli(f"affected {path} --tests") == (0, f"{USERS[-1]}\n", "")
     change(root, {"oven/heat.txt": "hot\n"})
     assert cli("affected").out.split() == USERS
     assert (root / ".git/index").read_bytes() == index
@@ -175,3 +179,14 @@ class TestWhatIsCommitted:
             "shop/BUILD": 'load("@far//:defs.bzl", "X")',
         }
         assert hook(staged, {"deps/far/BUILD": "", "deps/far/defs.bzl": "X = 1"})[:2] == (0, "")
+
+
+def test_a_move_keeps_a_file_under_its_filter(cli, root):
+    commit(root, {".gitattributes": "oven/*.txt filter=secret\n"})
+    before = read_tree(root)
+    result = cli("move oven stove --force")
+    assert (result.exit, read_tree(root)) == (1, before)
+    assert "oven/heat.txt: would lose git's filter 'secret' as stove/heat.txt" in result.err
+    commit(root, {".gitattributes": None, "oven/.gitattributes": "*.txt filter=secret\n"})
+    assert cli("move oven/heat.txt shop/heat.txt").exit == 1
+    assert cli("move oven stove").exit == 0

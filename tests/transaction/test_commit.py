@@ -255,6 +255,9 @@ def test_extended_attributes_survive(folder):
     )
     marks = [os.getxattr(folder / path, "user.mark") for path in ("edited", "b", "b/moved")]
     assert marks == [b"edited", b"a", b"a/moved"]
+    commit(folder.root, [folder.change("b/moved", None)], "m")
+    undo(folder.root)
+    assert [os.getxattr(folder / path, "user.mark") for path in ("b", "b/moved")] == marks[1:]
 
 
 def test_new_content_and_its_folders_are_fsynced_before_an_original_goes(folder, monkeypatch):

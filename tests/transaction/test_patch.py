@@ -77,3 +77,32 @@ def test_a_change_in_each_of_many_rules_shows_no_other_line():
 
 def test_an_unchanged_file_is_left_out():
     assert unified_diff([FileChange("f", b"a", b"a"), FileChange("g", None, None)]) == b""
+
+
+@pytest.mark.parametrize("real", ["old/real", "stays/real"])
+@pytest.mark.parametrize("after", [b"a\n", b"b\n"])
+def test_a_moved_link_leads_to_its_file(tmp_path, real, after):
+    for name in ("old", "stays"):
+        (tmp_path / name).mkdir()
+    (tmp_path / real).write_bytes(b"a\n")
+    (tmp_path / "old/link").symlink_to(f"../{real}")
+    changes = []
+    for path in {"old/link", real} - {"stays/real"}:
+        new = path.replace("old", "new/in")
+        changes += [FileChange(path, b"a\n", None), FileChange(new, None, after, path)]
+    git_apply(tmp_path, unified_diff(changes, tmp_path))
+    link = tmp_path / "new/in/link"
+    assert str(link.readlink()) == ("real" if real == "old/real" else "../../stays/real")
+    assert (link.read_bytes(), (tmp_path / "old").exists()) == (after, False)
+
+
+def test_the_patch_of_an_undo_brings_back_links_and_programs(cli, root):
+    step = '[[step]]\nop = "delete"\nfile = "a/{}"\n'
+    steps = step.format("link") + step.format("run")
+    cli("check", {"WORKSPACE": "", "a/BUILD": "", "a/run": "#!", "drop.toml": steps})
+    (root / "a/run").chmod(0o755)
+    (root / "a/link").symlink_to("../WORKSPACE")
+    assert cli("migrate drop.toml").exit == 0
+    git_apply(root, cli("undo --dry-run").out.encode())
+    assert str((root / "a/link").readlink()) == "../WORKSPACE"
+    assert (root / "a/run").stat().st_mode & 0o100

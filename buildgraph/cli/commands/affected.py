@@ -10,6 +10,7 @@ import typer
 from buildgraph.cli.revisions import KeepGoing, MergeBase, old_state, require_loaded
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit, UsageError
+from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import in_label_order
 from buildgraph.text.terminal import one_line
 
@@ -123,10 +124,11 @@ def _paths(session: Session, typed: str) -> list[str]:
     path = session.path(typed) if typed else None
     if path is None:
         raise UsageError(f"'{typed}' is no path within the workspace")
-    if (session.root / path).is_dir():
+    files = session.workspace.files  # They include what a sparse checkout leaves out.
+    if (session.root / path).is_dir() or files.listing(path):
         prefix = path and f"{path}/"
         return [each for each in session.workspace.all_files() if each.startswith(prefix)]
-    if not (session.root / path).exists():
+    if not is_file(files, path):
         session.note(f"note: there is no file {path}, so it is taken to be deleted")
     return [path]
 

@@ -41,7 +41,8 @@ def command(session: Session, dry_run: DryRunOption = False, force: _Force = Fal
     moved = {change.moved_from for change in undone.changes}
     files = counted(sum(c.after is not None or c.path not in moved for c in undone.changes), "file")
     if dry_run:
-        session.patch(decode(unified_diff(undone.changes, session.root)))
+        restored = {each.path: each.new for each in undone.writes.files if each.new}
+        session.patch(decode(unified_diff(undone.changes, session.root, restored=restored)))
         session.note(f"Would undo '{undone.description}', and restore {files}.")
     else:
         session.lines([f"Undid '{undone.description}', and restored {files}."])

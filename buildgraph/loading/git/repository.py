@@ -124,6 +124,20 @@ class Repository:
             raise failure("check-ignore", done)
         return {self.own_path(path.removeprefix("./")) for path in fields(done.stdout)}
 
+    def filters(self, paths: Iterable[str], files: Files) -> dict[str, str]:
+        """The filter of each that has one, given the .gitattributes files of a state."""
+        wanted = [self.prefix + path for path in paths]
+        if not wanted:
+            return {}
+        rules = (join(folder, ".gitattributes") for folder in {"", *folders_above(wanted)})
+        # git would take a missing one from the index.
+        contents = {path: files.read(self.own_path(path)) or b"" for path in rules}
+        with self._git.scratch_tree(contents) as env:
+            options = ("-z", "--stdin", "filter")
+            answer = self._git.output("check-attr", *options, paths=wanted, env=env).split(b"\0")
+        names = zip(wanted, map(os.fsdecode, answer[2::3]), strict=True)
+        return {self.own_path(path): x for path, x in names if x not in ("unspecified", "unset")}
+
     def changed(self, commit: str, *, untracked: bool = True) -> list[str]:
         """The paths at which the work tree differs from a commit. A rename gives both."""
         return self._all_ours(self._changed(commit, untracked))
