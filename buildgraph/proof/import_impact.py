@@ -74,7 +74,8 @@ class ImportImpact:
 
     def _add_rule(self, old: Rule | None, new: Rule) -> None:
         self.changed.add(new.label)
-        is_decided = old is not None and len(_settings(old)) > len(_settings(new))
+        settings = _settings(old) if old else ()
+        is_decided = bool(settings) and len(settings) > len(_settings(new))
         kept = {edge.target for edge in edges_in(new, DEPS)}
         given = [edge.target for edge in edges_in(old, DEPS)] if old else []
         if dropped := {label for label in given if self._draft.renamed(label) not in kept}:

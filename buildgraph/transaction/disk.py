@@ -204,8 +204,10 @@ def remove_file(path: str) -> None:
 
 def sync(paths: list[str]) -> None:
     """Side by side, since the file system then commits many of them at one go."""
+    shares = (paths[start::_SYNCS_AT_ONCE] for start in range(_SYNCS_AT_ONCE))
     with ThreadPoolExecutor(_SYNCS_AT_ONCE) as pool:
-        list((pool.map if len(paths) > _SYNCS_AT_ONCE else map)(_sync_one, paths))
+        run = pool.map if len(paths) > _SYNCS_AT_ONCE else map
+        list(run(lambda share: list(map(_sync_one, share)), shares))
 
 
 def _sync_one(path: str) -> None:

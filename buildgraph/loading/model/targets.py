@@ -14,8 +14,11 @@ from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.model.attributes import (
     DEPENDENCY_TYPES,
+    REFERENCE_TYPES,
+    Branches,
     RuleClass,
     Select,
+    Unknown,
     Value,
     labels_in,
 )
@@ -33,6 +36,7 @@ NAMING_RULE = "a name must be the macro's own, or that followed by '_', '-' or '
 
 LABEL_SETTINGS = ("label_flag", "label_setting")
 
+_LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES
 _TIMEOUTS = {"small": "short", "medium": "moderate", "large": "long", "enormous": "eternal"}
 _PACKAGE_DEFAULTS = {
     "applicable_licenses": "default_package_metadata",
@@ -118,7 +122,8 @@ class Rule(NamedTuple):
         label, attributes = self.label, self.rule_class.attributes
         sure = Certainty.LIKELY if self.rule_class.opaque else Certainty.CERTAIN
         for name, value in self.attrs.items():
-            yield from edges_of(label, attributes[name], value, certainty=sure)
+            if attributes[name].type in _LABEL_TYPES or type(value) in (Select, Branches, Unknown):
+                yield from edges_of(label, attributes[name], value, certainty=sure)
         own = self.with_own_defaults()
         for name, attribute in attributes.items():
             if not (attribute.default or name in own) or name in self.attrs:
