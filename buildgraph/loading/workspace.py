@@ -71,6 +71,8 @@ class Workspace:
         self._coverage = Coverage(self._setup, self._ownership, self._records, self.package_ids)
         self._origin = self
         self._edited_paths: frozenset[str] = frozenset()
+        self._keeps_paths = False
+        """Whether it is an edited state in which no file has come or gone."""
         self._build_files: dict[str, str | None] = {}
         self._packages_under = cache(self._walk)
         self.placeholder = cache(_placeholder)
@@ -265,8 +267,12 @@ class Workspace:
         return list(self._coverage.seen)
 
     def _walk(self, under: str) -> BuildFiles:
-        with self.options.observer.phase("find packages"):
-            found = self._store.build_files(under)
+        origin = self._origin
+        if under == "//" and self._keeps_paths and self._setup.left_out == origin._setup.left_out:
+            found = origin._packages_under(under)
+        else:
+            with self.options.observer.phase("find packages"):
+                found = self._store.build_files(under)
         self._build_files |= found
         return found
 
@@ -427,6 +433,10 @@ class Workspace:
 
         after = Workspace(self.root, self.options, files, unaffected)
         after._origin, after._edited_paths = self._origin, self._edited_paths.union(changes)
+        after._keeps_paths = all(
+            is_file(files, path) and is_file(self._origin.files, path)
+            for path in after._edited_paths
+        )
         in_all = Difference(self._origin.files, files, after._edited_paths)
         after._store.sharing = self._store.sharing._replace(edited=in_all.changed)
         return after
