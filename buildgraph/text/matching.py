@@ -20,7 +20,7 @@ _KEPT_OF_TAIL = 50
 
 class LineMatcher(SequenceMatcher[bytes]):
     def __init__(self, old: Sequence[bytes], new: Sequence[bytes]) -> None:
-        super().__init__()
+        super().__init__(None, (), ())  # It would index lines that `_blocks` never asks about.
         self._old, self._new = old, new
 
     def get_matching_blocks(self) -> list[Match]:
