@@ -123,7 +123,7 @@ def test_the_index_of_a_hook_is_not_that_of_a_submodule(cli, root, monkeypatch, 
     change(root, {"oven/heat.txt": "hot\n"})
     monkeypatch.setenv("GIT_INDEX_FILE", index.format(root=root))
     assert cli("affected").out.split() == USERS
-    change(root, {"mill/WORKSPACE": ""})
+    change(root, {"mill/WORKSPACE": "", "mill/BUILD": 'filegroup(name = "mill", tags = ["a"])'})
     assert cli("affected", cwd="mill").out.split() == ["//:mill"]
 
 
