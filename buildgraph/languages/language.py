@@ -121,6 +121,16 @@ class Linkage(NamedTuple):
     """For each source, `/` and its path without the suffix: another library may have its header."""
 
 
+class Option(NamedTuple):
+    """Something that a rule tells its compiler, and that sources may rest on."""
+
+    name: str
+    """The word by which a source uses it; empty if any source may."""
+    value: str
+    is_public: bool = False
+    """Whether the rule's users get it too."""
+
+
 class Language(ABC):
     name: ClassVar[str]
     verb: ClassVar[str] = "imports"
@@ -175,6 +185,10 @@ class Language(ABC):
     def implied_imports(self, rule: Rule) -> list[Import]:
         """Those that a rule's options make."""
         return []
+
+    def options(self, rule: Rule) -> set[Option]:
+        """Those of every branch."""
+        return set()
 
     def is_embedded_in(self, text: str) -> bool:
         """Whether a rule's input of another type may hold imports, as a template does."""

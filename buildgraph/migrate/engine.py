@@ -16,7 +16,9 @@ from buildgraph.migrate.step import BadKey, Step
 from buildgraph.proof.blind_spots import blind_spots
 from buildgraph.proof.comparison import attempt
 from buildgraph.proof.delta import Delta
-from buildgraph.proof.lost_inputs import lost_inputs
+from buildgraph.proof.lost_inputs import lost_inputs, pieced_paths
+from buildgraph.proof.lost_scopes import lost_scopes
+from buildgraph.proof.lost_toolchains import lost_toolchains
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange
 from buildgraph.validate.unchecked import Unchecked
@@ -139,9 +141,16 @@ def _prove(outcome: Outcome) -> list[Diagnostic]:
     faults = (
         new_faults(outcome.draft, delta) or _import_faults(outcome, delta) or [*lost_inputs(delta)]
     )
-    if not faults:
-        outcome.unchecked += blind_spots(delta)
-    return faults
+    if faults:
+        return faults
+    found = [
+        *lost_toolchains(delta),
+        *lost_scopes(delta),
+        *pieced_paths(delta),
+        *blind_spots(delta),
+    ]
+    outcome.unchecked += (each for each in found if isinstance(each, Unchecked))
+    return [each for each in found if isinstance(each, Diagnostic)]
 
 
 def _import_faults(outcome: Outcome, delta: Delta) -> list[Diagnostic]:

@@ -35,6 +35,14 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
     for path, content in delta.draft.contents.items():
         if content is None and path.endswith(UNREAD_SOURCES):
             yield Unchecked(path, "imports in a language that is not read")
+    for new, old in delta.draft.sources.items():
+        if old.endswith(_LINKED) and _compiler(old) != _compiler(new):
+            yield Unchecked(new, "its suffix is that of another language")
+
+
+def _compiler(path: str) -> str:
+    suffix = path.rpartition(".")[2]
+    return "cc" if suffix in ("cpp", "cxx", "c++", "C") else suffix
 
 
 def _why_unseen(delta: Delta, label: str) -> str:

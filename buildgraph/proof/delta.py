@@ -16,9 +16,10 @@ from buildgraph.graph.diff import (
     value_changes,
 )
 from buildgraph.graph.visibility import is_setting
+from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge
-from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.model.targets import Package, Rule, SourceFile
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import members_attribute
@@ -43,8 +44,11 @@ class Delta:
         self._new = subjects_of(self.packages)
         self._old_names = {draft.renamed(name): name for name in self._old}
         self.changed = [name for name in self._old | self._new if self._differs(name)]
-        gone = (path for path, content in draft.contents.items() if content is None)
+        gone = [path for path, content in draft.contents.items() if content is None]
+        emptied = (x for x in folders_above(gone) if not draft.workspace.files.listing(x))
+        folders = [x for path in emptied for x in draft.original.labels_at(path)]
         self.after.deleted = {x for path in gone for x in draft.original.labels_at(path)}
+        self.after.deleted |= {x for x in folders if isinstance(self.before.target(x), SourceFile)}
 
     def old_name(self, name: str) -> str:
         return self._old_names.get(name, name)

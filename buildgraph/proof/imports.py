@@ -27,6 +27,7 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.proof.import_comparison import ImportComparison, Side
 from buildgraph.proof.import_impact import ImportImpact
+from buildgraph.proof.lost_options import lost_options
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def prove_imports(delta: Delta, *, rewrites: bool) -> ImportProof:
     for fault in comparison.faults:
         faults.setdefault(fault.span, fault)
     unchecked = [*comparison.unchecked, *_unchecked_imports(impact), *_unlinked(impact)]
+    unchecked += lost_options(impact, delta, lambda: rules or _reached_rules(impact))
     return ImportProof(list(faults.values()), unchecked)
 
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.references.new_paths import provided
-from buildgraph.graph.references.paths import PathFinder, commands, scripts_beside
+from buildgraph.graph.references.paths import PathFinder, commands, pieces_in, scripts_beside
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.proof.delta import Delta
@@ -42,3 +46,46 @@ def lost_inputs(delta: Delta) -> Iterator[Diagnostic]:
             if had and not has and any(Users(after).of(after.labels_at(script))):
                 message = f"this names {edge.target}, which it would no longer get"
                 yield Diagnostic(message, edge.origin and edge.origin.span)
+
+
+def pieced_paths(delta: Delta) -> Iterator[Unchecked]:
+    """The scripts that still spell a piece of the path of a file that moves, or that they lose."""
+    draft, before, after = delta.draft, delta.draft.original, delta.draft.workspace
+    names = [
+        *delta.changed,
+        *(x for path in draft.sources.values() for x in before.labels_at(path)),
+    ]
+    moved = {x for x in names if ":" in x and delta.renamed(x) != x and before.target(x)}
+    dropped = (x for rule in delta.rules for x in delta.dropped(rule.label))
+    paths = provided(before, moved.union(dropped))
+    by_piece = defaultdict(list)
+    for path in paths:
+        for piece in _pieces(path):
+            by_piece[piece].append(path)
+    beside = cache(lambda workspace, label: set(scripts_beside(workspace, [label])))
+    new_names = {old: new for new, old in draft.sources.items()}
+    for script in scripts_beside(before, paths.values()):
+        now = new_names.get(script, script)
+        for piece in sorted(pieces_in(after.files, now) & by_piece.keys()):
+            for path in by_piece[piece]:
+                label = delta.renamed(paths[path])
+                new, is_name = after.own_path(label) or path, piece == posixpath.basename(path)
+                if new == path:
+                    is_stale = is_name and now not in beside(after, label)
+                else:  # A base name holds if the file stays where it was, seen from the script.
+                    has_left = _folder_from(script, path) != _folder_from(now, new)
+                    is_stale = piece not in _pieces(new) or (is_name and has_left)
+                if is_stale and script != path and script in beside(before, paths[path]):
+                    if any(Users(after).of(after.labels_at(now))):
+                        yield Unchecked(now, f"may put together the path {path}")
+                    break
+
+
+def _pieces(path: str) -> set[str]:
+    """Every run of its parts, with and without the file's suffix."""
+    lists = (each.split("/") for each in (path, posixpath.splitext(path)[0]))
+    return {"/".join(x[i:j]) for x in lists for j in range(len(x) + 1) for i in range(j)}
+
+
+def _folder_from(script: str, path: str) -> str:
+    return posixpath.relpath(posixpath.dirname(f"/{path}"), posixpath.dirname(f"/{script}"))

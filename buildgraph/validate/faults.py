@@ -64,6 +64,11 @@ class Faults:
 
         return Cycles(self.workspace, self.known)
 
+    @cached_property
+    def defines(self) -> Set[str]:
+        """The variables that .bazelrc sets for any build."""
+        return self.workspace.bazelrc.flags_of_any_build().pairs("define").keys()
+
     def target(self, label: str) -> Target | None:
         """Only a target whose kind is certain."""
         return self._certain.target(label)

@@ -39,6 +39,7 @@ _WORD = re.compile(
 )
 _LINE = re.compile(r"(?m)^[^/.\n]*[/.].*")
 _STRING = re.compile(r"""(["'`]).*?\1""")
+_HOLE = re.compile(r"\$\w+|\{[^{}\n]*\}|%\w")
 _SUFFIX = re.compile(r"(?:\.exe|\.runfiles(?:/.*)?|/+)$")
 _is_program = re.compile(r"\.(?:cc?|cpp|go|h|hpp|java|js|kt|mm?|py|rs|ts)$").search
 _VARIABLE = re.compile(r"\$[({]?(?P<name>[\w@]*)[^$]*$")
@@ -161,6 +162,14 @@ def commands(rule: Rule) -> Iterator[tuple[str, str]]:
                 entries = value.values() if type(value) is dict else value
                 texts = [entries] if isinstance(entries, str) else entries or ()
                 yield from ((name, text) for text in texts if isinstance(text, str))
+
+
+def pieces_in(files: Files, path: str) -> set[str]:
+    """The words of a script that may be part of a path: in a program, strings with no space."""
+    code = "\n".join(filter(_is_code, scan_text(files, path).splitlines()))
+    if _is_program(path):
+        code = " ".join(x[0] for x in _STRING.finditer(code) if " " not in _HOLE.sub("", x[0]))
+    return {word.strip("./") for word in re.findall(r"[\w./+-]+", _HOLE.sub(" ", code))}
 
 
 def exists(files: Files, path: str) -> bool:

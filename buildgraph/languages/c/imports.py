@@ -1,4 +1,4 @@
-"""The ways in which a C file names another: `#include`, `__has_include`, and through a macro."""
+"""The ways in which a C file names another: `#include`, `__has_include`, a macro, `#embed`."""
 
 from __future__ import annotations
 
@@ -18,6 +18,10 @@ _COMPUTED_PROBE = re.compile(r"__has_include[ \t]*\([ \t]*([A-Z_]\w*)")
 _DEFINITION = re.compile(
     r'#[ \t]*define[ \t]+\w+(?:[ \t]|\\\r?\n)+("[\w./+-]+"|<[\w./+-]+>)[ \t]*(?:$|/|\r)', re.M
 )
+_EMBEDDED = re.compile(
+    r"""(?:#[ \t]*embed|__has_embed[ \t]*\(|\.incbin|\.include)[ \t]*\\?(["<])([\w./+-]+)\\?[">]"""
+)
+_is_comment = re.compile(r"\s*(?://|/?\*)").match
 _HEADER_NAME = re.compile(r'.\S+\.(?:h|hh|hpp|hxx|inc|inl|def)[">]').fullmatch
 
 
@@ -27,7 +31,7 @@ def scan_imports(path: str, text: str) -> list[Import]:
     for include in scan_includes(path, text):
         when = When.SOMETIMES if include.branch else When.ALWAYS
         found.append(Import(include.header, _style(include, text), when, include.span))
-    found += _outside_includes(path, text)
+    found += [*_outside_includes(path, text), *_embedded(path, text)]
     return [
         each._replace(when=When.NEVER) if any(each.span.start in part for part in dead) else each
         for each in found
@@ -46,6 +50,16 @@ def _outside_includes(path: str, text: str) -> Iterator[Import]:
             yield Import(macro[1][1:-1], macro[1][0], When.SOMETIMES, Span(path, *macro.span(1)))
 
 
+def _embedded(path: str, text: str) -> Iterator[Import]:
+    """Their spans leave out the quotes, which are escaped within `asm()`.
+
+    They count as probes, since such a file need not come from a dependency.
+    """
+    for found in _EMBEDDED.finditer(text) if "embed" in text or ".inc" in text else ():
+        if not _is_comment(text, text.rfind("\n", 0, found.start()) + 1):
+            yield Import(found[2], found[1], When.PROBED, Span(path, *found.span(2)))
+
+
 def _directives(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
     """The matches that open their lines. A pattern that starts with `^` is far slower."""
     for match in pattern.finditer(text):
@@ -62,6 +76,7 @@ def respell(path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list
 
     edits = replace_includes(path, text, lambda each: header(each.header, _style(each, text)))
     others = ((each.span, header(each.name, each.style)) for each in _outside_includes(path, text))
+    edits += (Edit(x.span, new[x[:2]].name) for x in _embedded(path, text) if x[:2] in new)
     return edits + [Edit(span, str(each)) for span, each in others if each]
 
 

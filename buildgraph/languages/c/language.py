@@ -18,7 +18,7 @@ from functools import cached_property, lru_cache
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c import includes, linking
 from buildgraph.languages.c.imports import ANGLED, NEXT, QUOTED, respell, scan_imports
-from buildgraph.languages.language import Import, Linkage, Provision, Resolution, Root, When
+from buildgraph.languages.language import Import, Linkage, Option, Provision, Resolution, Root, When
 from buildgraph.languages.proto.language import import_roots
 from buildgraph.languages.rule_files import (
     DEPS,
@@ -58,6 +58,9 @@ _FILE_OPTION = re.compile(
 # Most rules of a workspace have the same long options.
 _folders_in_options = lru_cache(256)(_FOLDER_OPTION.findall)
 _files_in_options = lru_cache(256)(_FILE_OPTION.findall)
+_MACRO_OPTION = re.compile(r"""(?:^|\s)['"]?[-/]D\s*(\S+)""")
+_NEEDED_OPTION = re.compile(r"(?<!\S)(?:-(?:std=|[flmU])\S+|/std:\S+|-pthread)")
+_macro = re.compile(r"""['"]?(\w+)(.*)""").match
 _OUTPUT_FOLDER = re.compile(r"^\$\((?:BINDIR|GENDIR)\)/?")
 _C_KIND = re.compile(r"(?:^|_)(?:cc|objc|cuda)_(?!toolchain)")
 _DESCRIBED = re.compile(r"(?:cc|objc|proto|cc_proto)_(?:library|import|binary|test)").fullmatch
@@ -99,11 +102,27 @@ class C(PathLanguage):
 
     def implied_imports(self, rule: Rule) -> list[Import]:
         """`-include a.h`, and a macro that is defined as a header's name."""
-        options = " ".join(strings_of(rule, *_OPTIONS, "defines", "local_defines"))
-        return [
-            Import(forced or defined, mark or QUOTED, When.SOMETIMES, rule.span)
-            for forced, mark, defined in _files_in_options(options)
-        ]
+        own = _option_files(strings_of(rule, *_OPTIONS, "defines", "local_defines"))
+        # What .bazelrc forces on all rules is no fault of one that never had it.
+        lists = (own, When.SOMETIMES), (self._bazelrc_files, When.PROBED)
+        return [Import(*each, when, rule.span) for files, when in lists for each in files]
+
+    @cached_property
+    def _bazelrc_files(self) -> list[tuple[str, str]]:
+        flags = self.files.workspace.bazelrc.flags_of_any_build()
+        options = [x for name in _OPTIONS for x in flags.all(name[:-1])]
+        options += [x for name in _OPTIONS for x in flags.all(f"host_{name[:-1]}")]
+        per_file = (x.partition("@")[2].replace(",", " ") for x in flags.all("per_file_copt"))
+        return _option_files([*options, *per_file])
+
+    def options(self, rule: Rule) -> set[Option]:
+        given = " ".join(strings_of(rule, *_OPTIONS, "linkopts"))
+        found = {Option("", flag) for flag in _NEEDED_OPTION.findall(given)}
+        own = [*_MACRO_OPTION.findall(given), *strings_of(rule, "local_defines")]
+        for texts, is_public in ((own, False), (strings_of(rule, "defines"), True)):
+            macros = filter(None, map(_macro, texts))
+            found.update(Option(x[1], x[2] or "=1", is_public) for x in macros)
+        return found
 
     def is_embedded_in(self, text: str) -> bool:
         return "#include" in text or "#import" in text
@@ -214,6 +233,11 @@ class C(PathLanguage):
 
 def _is_header(path: str) -> bool:
     return includes.is_c_source(path) and includes.is_header(path)
+
+
+def _option_files(options: list[str]) -> list[tuple[str, str]]:
+    found = _files_in_options(" ".join(options))
+    return [(forced or defined, mark or QUOTED) for forced, mark, defined in found]
 
 
 def _option_roots(options: list[str], *, always: bool = True) -> Iterator[Root]:

@@ -13,7 +13,7 @@ from buildgraph.loading.model.attributes import Attribute
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.thread import Thread
-from buildgraph.starlark.values import Object, Value
+from buildgraph.starlark.values import FALSE, Object, Value
 
 _RESULT_TYPES = {
     "analysis_test_transition": "transition",
@@ -30,7 +30,8 @@ _RESULT_TYPES = {
 _WITH_TOOLS = ("aspect", "subrule")
 _LABEL_ARGUMENTS = {
     **dict.fromkeys(
-        ["exec_compatible_with", "toolchains", "toolchains_aspects"], EdgeKind.TOOLCHAIN
+        ["exec_compatible_with", "toolchains", "toolchains_aspects", "optional toolchains"],
+        EdgeKind.TOOLCHAIN,
     ),
     **dict.fromkeys(["inputs", "outputs", "settings"], EdgeKind.TRANSITION),
 }
@@ -71,7 +72,8 @@ class Inert(Declaring):
 
     def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         """`config_common.toolchain_type(label)` and `first.and_then(second)` come through here."""
-        keyword = "toolchains" if self.name == "toolchain_type" else ""
+        need = "optional toolchains" if kwargs.get("mandatory") is FALSE else "toolchains"
+        keyword = need if self.name == "toolchain_type" else ""
         given = declare(thread, {keyword: [*args, kwargs.get("name")]})
         return Inert(self.name, "struct", references=(*self.references, *given))
 

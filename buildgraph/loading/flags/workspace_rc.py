@@ -51,6 +51,11 @@ class WorkspaceRc(Bazelrc):
         """Those that a command gets with none on its command line."""
         return FlagValues(FlagReader(self, command, strict=False).flags, self.release)
 
+    def flags_of_any_build(self) -> FlagValues:
+        """Those of every section, whatever the command and `--config`."""
+        parser = FlagParser(strict=False)
+        return FlagValues(flag for words in self.sections.values() for flag in parser.parse(words))
+
     def startup_flags(self) -> FlagValues:
         """Those that place the output base, from every file that Bazel reads unasked."""
         named = os.environ.get("BAZELRC", "") * self.release.bazelrc_variable

@@ -17,6 +17,7 @@ from buildgraph.loading.model.attributes import (
 )
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.file_sets import is_native
 
 if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
@@ -34,6 +35,10 @@ def find(region: Region) -> Iterator[Fault]:
             if not any(map(rule.attrs.get, needed)):
                 message = f"{rule.label} needs a value in one of {', '.join(sorted(needed))}"
                 yield Fault(FaultKind.WRONG_COUNT, rule.label, min(needed), "", message).likely()
+        for rule in rules if "executable" in stated and is_native(rules[0], "genrule") else ():
+            if rule.value("executable") and len(rule.outputs) > 1:
+                message = f"'outs' of {rule.label} takes only one file, as the rule is executable"
+                yield Fault(FaultKind.WRONG_COUNT, rule.label, "outs", "", message)
         for attribute in rule_class.attributes.values():
             for flag in _CHECKS.keys() & attribute.flags:
                 if attribute.name in stated or flag == Constraint.NON_EMPTY:

@@ -1,4 +1,4 @@
-"""A `$(location)`, `$<` or `$@` that Bazel cannot expand.
+"""A `$(location)`, `$(VARIABLE)`, `$<` or `$@` that Bazel cannot expand.
 
 The descriptions in rules/ say which attributes are expanded, and whose labels they may name. What
 a rule in Starlark expands is up to its implementation, so there any label of the rule will do,
@@ -18,11 +18,13 @@ from buildgraph.loading.model.attributes import (
     Select,
     Value,
     is_partly_unknown,
+    plain_strings,
 )
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.file_sets import FileSet, is_native
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
@@ -34,21 +36,27 @@ _VARIABLE = re.compile(
     r"|(?P<shell>\$\{?\w+\}?)"
 )
 _TEXT_TYPES = ("string", "string_list", "string_dict")
-_BUILT_IN = {"BINDIR", "COMPILATION_MODE", "GENDIR", "OUTS", "RULEDIR", "SRCS", "TARGET_CPU"}
+_BUILT_IN = {"BINDIR", "COMPILATION_MODE", "GENDIR", "TARGET_CPU"}
+_OF_COMMANDS = {"OUTS", "RULEDIR", "SRCS"}
+_OF_LANGUAGES = {
+    *("ABI", "ABI_GLIBC_VERSION", "AR", "C_COMPILER", "CC", "CC_FLAGS", "CROSSTOOLTOP", "GCOVTOOL"),
+    *("GLIBC_VERSION", "JAVA", "JAVABASE", "LD", "NM", "OBJCOPY", "STACK_FRAME_UNLIMITED", "STRIP"),
+}
+"""A rule may get these from its own toolchain."""
 
 
 def find(region: Region) -> Iterator[Fault]:
     for rule, attribute in region.stating(lambda attribute: attribute.locations):
-        yield from _of_attribute(region.faults, rule, attribute)
+        yield from _of_attribute(region, rule, attribute)
     if region.faults.known.at_least < Certainty.CERTAIN:
         for rule in (rule for rule in region.rules if rule.rule_class.definition):
             for attribute in map(rule.rule_class.attributes.__getitem__, rule.attrs):
                 if attribute.type in _TEXT_TYPES and not attribute.locations:
-                    yield from (f.likely() for f in _of_attribute(region.faults, rule, attribute))
+                    yield from (f.likely() for f in _of_attribute(region, rule, attribute))
 
 
-def _of_attribute(faults: Faults, rule: Rule, attribute: Attribute) -> Iterator[Fault]:
-    value = rule.attrs[attribute.name]
+def _of_attribute(region: Region, rule: Rule, attribute: Attribute) -> Iterator[Fault]:
+    faults, value = region.faults, rule.attrs[attribute.name]
     if type(value) is list and "$" not in "".join(value):
         return
     whole = Edge(rule.label, "", attribute.name, EdgeKind.VALUE)
@@ -68,7 +76,7 @@ def _of_attribute(faults: Faults, rule: Rule, attribute: Attribute) -> Iterator[
                     yield _fault(place, found, reason).likely(not files.is_exact)
             elif found["shell"] and not rule.rule_class.definition:
                 yield _fault(place, found, "needs '$$' to keep its dollar sign").likely()
-            elif is_command and name and not _may_be_set(faults, rule, name):
+            elif name and _is_unset(region, rule, attribute, name):
                 yield _fault(place, found, "needs 'toolchains', or --define, to set it").likely()
 
 
@@ -103,10 +111,47 @@ def _of_location(
             yield _fault(place, found, f"{reason}, and gets {count}").likely(not files.is_exact)
 
 
-def _may_be_set(faults: Faults, rule: Rule, name: str) -> bool:
-    if name in _BUILT_IN or rule.attrs.get("toolchains"):
+def _is_unset(region: Region, rule: Rule, attribute: Attribute, name: str) -> bool:
+    """Where that cannot be told, a variable that a dropped toolchain may have set is unchecked."""
+    faults, history = region.faults, region.history
+    given = _OF_COMMANDS if is_native(rule, "genrule") else _OF_LANGUAGES
+    if name in _BUILT_IN or name in given or faults.known.at_least is Certainty.CERTAIN:
+        return False
+    if name in faults.defines:
+        return False
+    kept, is_native_text = (
+        _toolchains(rule),
+        not rule.rule_class.definition or attribute.name == "args",
+    )
+    if not kept and attribute.locations and is_native_text:
         return True
-    return name in faults.visibility.flags.pairs("define")
+    old = history and history.old_rules.get(rule.label)
+    dropped = (
+        [x for x in _toolchains(old) if history.renamed(x) not in kept] if history and old else []
+    )
+    answers = [_spells(faults, label, name) for label in kept] if dropped else []
+    if not (history and dropped) or any(answers):
+        return False
+    was_set = any(_spells(history.before, label, name) for label in dropped)
+    if was_set and attribute.locations and None not in answers:
+        return True
+    region.unchecked.append(Unchecked(rule.label, f"may not get $({name})"))
+    return False
+
+
+def _toolchains(rule: Rule) -> list[str]:
+    return list(plain_strings(rule.attrs.get("toolchains")))
+
+
+def _spells(faults: Faults, label: str, name: str) -> bool | None:
+    """Whether a target or its rule's file has a variable's name; None if that cannot be read."""
+    rule = next(iter(faults.actuals(label)), None)
+    definition = rule.rule_class.definition if isinstance(rule, Rule) else ""
+    if not (isinstance(rule, Rule) and definition and faults.known.is_on_disk(definition)):
+        return None
+    text = faults.workspace.read_text(faults.workspace.path_of(definition) or "") or ""
+    is_given = name in plain_strings(list(rule.attrs.values()))
+    return is_given or bool(re.search(rf"""["']{name}["']|\b{name} *=""", text))
 
 
 def _is_run(faults: Faults, label: str, uses: list[Edge]) -> bool:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 def find(region: Region) -> Iterator[Fault]:
     faults = region.faults
     reasons: dict[str, str] = {}
+    for rule in region.rules if region.new_edges is not None else ():
+        if is_native(rule, "config_setting") and type(rule.attrs.get("values")) is dict:
+            yield from _bad_values(faults, rule)
     for rule in [rule for rule in region.rules if Select in map(type, rule.attrs.values())]:
         for name, value in rule.attrs.items():
             for part in value.parts if type(value) is Select else ():
@@ -33,6 +36,19 @@ def find(region: Region) -> Iterator[Fault]:
                 settled = region.settled.get(rule.label, frozenset())
                 if region.new_edges is not None and len(keys) > 1 and not settled >= set(keys):
                     yield from _ambiguous(faults, rule, name, part)
+
+
+def _bad_values(faults: Faults, rule: Rule) -> Iterator[Fault]:
+    """Only likely, since the releases of Bazel differ in what a flag takes."""
+    from buildgraph.loading.flags.native import BadValue, native_flags
+
+    for name, text in rule.attrs["values"].items():
+        try:
+            if flag := native_flags().get(name):
+                flag.parse(text, faults.workspace.parse_label)
+        except BadValue as error:
+            message = f"{name} in 'values' of {rule.label}: {error}"
+            yield Fault(FaultKind.SELECT_KEY, rule.label, "values", name, message).likely()
 
 
 def _fault_reason(faults: Faults, key: str) -> str:

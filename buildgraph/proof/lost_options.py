@@ -1,0 +1,119 @@
+"""The macros and compiler options that a change takes from sources which may rest on them.
+
+No preprocessor runs, and a toolchain may give the same, so these are named and never refused.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.language import Option, When
+from buildgraph.validate.unchecked import Unchecked
+
+if TYPE_CHECKING:
+    from buildgraph.languages.index import Index
+    from buildgraph.languages.views import Views
+    from buildgraph.loading.model.targets import Rule
+    from buildgraph.proof.delta import Delta
+    from buildgraph.proof.import_impact import ImportImpact
+
+_is_read_by_system = re.compile(r"_[A-Z_]\w+|NDEBUG|NOMINMAX|UNICODE").fullmatch
+_may_be_path = re.compile(r"[/:]|\.[A-Za-z]").search
+
+
+def lost_options(
+    impact: ImportImpact, delta: Delta, reached: Callable[[], list[Rule]]
+) -> Iterator[Unchecked]:
+    """`reached` gives the changed rules and all their users."""
+    for was, now in zip(impact.before.views, impact.after.views, strict=True):
+        before, after = (_Options(x, moves=bool(delta.draft.renamings)) for x in (was, now))
+        doubtful: set[Option] = set()
+        for rule in delta.rules:
+            if old := delta.old_rule(rule.label):
+                for option in before.of(old.label) - after.of(rule.label):
+                    if option.name:
+                        doubtful.add(option)
+                    elif impact.after.sources(now.language, rule):
+                        yield Unchecked(rule.label, f"may need {option.value}")
+                kept = {(delta.old_name(x), public) for x, public in after.edges(rule.label)}
+                cut = (
+                    x
+                    for x, public in before.edges(old.label)
+                    if not {(x, public), (x, True)} & kept
+                )
+                doubtful.update(
+                    x for each in before.below(cut) for x in before.of(each) if x.is_public
+                )
+        rules = {x.label: x for x in reached() if now.language.may_build(x)} if doubtful else {}
+        olds = {delta.old_name(label): label for label in rules}
+        had, has = before.getters(olds), after.getters(rules)
+        for name, value in sorted({option[:2] for option in doubtful}):
+            losing = {olds[x] for x in had(name, value) if x in olds} - has(name, value)
+            yield from _uses(impact.after, now, [rules[x] for x in sorted(losing)], name)
+
+
+class _Options:
+    def __init__(self, views: Views, *, moves: bool) -> None:
+        self._views, self._moves = views, moves
+        self.of = cache(self._of)
+
+    def _of(self, label: str) -> set[Option]:
+        """A value that holds a path follows a move, so then only its name counts."""
+        language = self._views.language
+        rule = language.files.rule(label)
+        found = language.options(rule) if rule and language.may_build(rule) else ()
+        return {
+            x._replace(value="") if self._moves and x.name and _may_be_path(x.value) else x
+            for x in found
+        }
+
+    def edges(self, label: str) -> list[tuple[str, bool]]:
+        """Each dependency, with whether its options reach the rule's users."""
+        provision = self._views.provision(label)
+        private = [(edge.target, False) for edge in provision.private_dependencies]
+        return private + [(edge.target, True) for edge in provision.dependencies]
+
+    def below(self, labels: Iterable[str]) -> set[str]:
+        return reachable(labels, lambda label: [each for each, _ in self.edges(label)])
+
+    def getters(self, labels: Iterable[str]) -> Callable[[str, str], set[str]]:
+        """What tells, of these rules and those below, which are compiled with a macro's value."""
+        givers, users = defaultdict(list), defaultdict(list)
+        for label in self.below(labels):
+            for option in self.of(label):
+                givers[option].append(label)
+            for edge in self.edges(label):
+                users[edge].append(label)
+
+        def getting(name: str, value: str) -> set[str]:
+            public = reachable(givers[Option(name, value, True)], lambda x: users[x, True])
+            return public.union(givers[Option(name, value)], *(users[x, False] for x in public))
+
+        return getting
+
+
+def _uses(index: Index, views: Views, rules: list[Rule], name: str) -> Iterator[Unchecked]:
+    """Each file is read once, for the first rule that compiles or imports it."""
+    language, seen = views.language, set[str]()
+
+    def imported(rule: Rule, path: str) -> list[str]:
+        wanted = index.imports(language, path) if path else language.implied_imports(rule)
+        files = (language.resolve(view, path, x).files for x in wanted if x.when is not When.NEVER)
+        return [file for each in files for file in each if file not in seen]
+
+    for rule in rules:
+        view, sources = views.of(rule), index.sources(language, rule)
+        if sources and _is_read_by_system(name):
+            yield Unchecked(name, "the system's headers may read it")
+        paths = reachable(["", *(x for x in sources if x not in seen)], partial(imported, rule))
+        seen |= paths
+        for path in filter(None, paths):
+            if not index.files.is_on_disk(path):
+                yield Unchecked(path, f"is generated, and may use {name}")
+            elif name in (text := index.text(language, path)) and name in language.words(text):
+                yield Unchecked(path, f"uses {name}, whose definition changes")
