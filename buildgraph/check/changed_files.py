@@ -39,6 +39,8 @@ class ChangedFiles:
         self._add_gone_folders([path for path in paths if not is_file(workspace.files, path)])
         if any(_may_be_foreign(workspace.files, path) for path in paths):
             self.changed.update(self._foreign_packages())
+        if workspace.deleted_packages and workspace.is_set_up_by(paths):
+            self.changed.update(workspace.deleted_packages)
         rewritten = self._rewritten()
         faults.deleted = {label for label in self._gone if package_of(label) not in rewritten}
         self.impact = ChangeImpact(

@@ -88,7 +88,15 @@ class Checking:
         self._read = workspace.read_text
         try:
             with self._session.phase("check"):
-                return self._look(workspace)
+                result, bounds = self._look(workspace), workspace.options.bounds
+                if result.reports or not (bounds and (bounds.packages or bounds.ignores)):
+                    return result
+                from buildgraph.loading.workspace import Workspace
+
+                # Leaving a package out must hide nothing, but it may strand the package's users.
+                bounds = bounds._replace(packages=frozenset(), ignores=frozenset())
+                options = workspace.options._replace(bounds=bounds)
+                return self._look(Workspace(workspace.root, options, workspace.files))
         except StarlarkError as error:  # In MODULE.bazel or WORKSPACE, which every label needs.
             return Result.of_error(error.diagnostic)
 

@@ -111,6 +111,10 @@ class Workspace:
         _ = self._setup.left_out, self._setup.limits
         return not self._setup.files.inputs.isdisjoint(CONTENT + path for path in paths)
 
+    @property
+    def deleted_packages(self) -> frozenset[str]:
+        return self._setup.deleted_packages
+
     def has_repository(self, name: str) -> bool:
         """Whether it is really on disk, which a stand-in is not."""
         found = self._setup.find(name)

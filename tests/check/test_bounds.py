@@ -168,3 +168,20 @@ def test_a_newer_release_is_named_and_judges_everything(cli, root):
     change(root, {".bazelversion": "9.0.0"})
     result = cli("check --since HEAD")
     assert (result.exit, "the rules of Bazel 9 apply" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["check --since HEAD", "check --pre-commit"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {".bazelrc": "common --deleted_packages=lib"},
+        {"buildgraph.toml": '[loading]\ndeleted_packages = ["lib"]'},
+        {".bazelignore": "lib"},
+    ],
+)
+def test_the_users_of_a_package_that_is_left_out_are_reported(cli, root, settings, command):
+    commit(root, FILES)
+    change(root, settings)
+    git(root, "add", "-A")
+    result = cli(command)
+    assert (result.exit, "[missing-package]" in result.out) == (1, True)
