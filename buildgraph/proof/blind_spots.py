@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from buildgraph.graph.users import Users
 from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.proof.delta import Delta
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, may_name, undeclared
 
+_OPENED = ("additional_compiler_inputs", "additional_linker_inputs")
 _LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
 
@@ -29,6 +32,7 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
                 yield Unchecked(label, "other code may link to what it defines")
             elif label.endswith(UNREAD_SOURCES) and not delta.after.absence(label):
                 yield Unchecked(label, "imports in a language that is not read")
+        yield from _lost_to_tools(delta, rule)
         if rule.rule_class.opaque:
             yield Unchecked(rule.label, "declared by a macro or rule that is not on disk")
     yield from (Unchecked(package.id, "does not load") for package in _broken(delta))
@@ -38,6 +42,24 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
     for new, old in delta.draft.sources.items():
         if old.endswith(_LINKED) and _compiler(old) != _compiler(new):
             yield Unchecked(new, "its suffix is that of another language")
+
+
+def _lost_to_tools(delta: Delta, rule: Rule) -> Iterator[Unchecked]:
+    """An input that a compiler may open by itself, and a variable that a rule may stop giving."""
+    if (old := delta.old_rule(rule.label)) is None:
+        return
+    for label in delta.dropped(rule.label).intersection(
+        plain_strings([*map(old.attrs.get, _OPENED)])
+    ):
+        yield Unchecked(label, "the compiler or the linker may open it")
+    if old.rule_class.definition:
+        had, has = (set(plain_strings([*x.attrs.values()])) for x in (old, rule))
+        names = sorted(name for name in had - has if name.isidentifier())
+        for user, edge in Users(delta.after.workspace).in_attributes([rule.label]) if names else ():
+            if edge.attribute == "toolchains":
+                text = "\n".join(plain_strings([*user.attrs.values()]))
+                used = (name for name in names if f"$({name})" in text)
+                yield from (Unchecked(user.label, f"may not get $({name})") for name in used)
 
 
 def _compiler(path: str) -> str:

@@ -1,4 +1,4 @@
-"""The macros and compiler options that a change takes from sources which may rest on them.
+"""The macros and compiler options that a change alters for sources that may rest on them.
 
 No preprocessor runs, and a toolchain may give the same, so these are named and never refused.
 """
@@ -32,7 +32,7 @@ def lost_options(
     """`reached` gives the changed rules and all their users."""
     for was, now in zip(impact.before.views, impact.after.views, strict=True):
         before, after = (_Options(x, moves=bool(delta.draft.renamings)) for x in (was, now))
-        doubtful: set[Option] = set()
+        doubtful, brought = set[Option](), set[Option]()
         for rule in delta.rules:
             if old := delta.old_rule(rule.label):
                 for option in before.of(old.label) - after.of(rule.label):
@@ -40,21 +40,18 @@ def lost_options(
                         doubtful.add(option)
                     elif impact.after.sources(now.language, rule):
                         yield Unchecked(rule.label, f"may need {option.value}")
-                kept = {(delta.old_name(x), public) for x, public in after.edges(rule.label)}
-                cut = (
-                    x
-                    for x, public in before.edges(old.label)
-                    if not {(x, public), (x, True)} & kept
-                )
-                doubtful.update(
-                    x for each in before.below(cut) for x in before.of(each) if x.is_public
-                )
+                doubtful |= before.given_only(old.label, after.edges(rule.label), delta.old_name)
+                brought |= after.given_only(rule.label, before.edges(old.label), delta.renamed)
+        doubtful |= brought
         rules = {x.label: x for x in reached() if now.language.may_build(x)} if doubtful else {}
         olds = {delta.old_name(label): label for label in rules}
         had, has = before.getters(olds), after.getters(rules)
         for name, value in sorted({option[:2] for option in doubtful}):
-            losing = {olds[x] for x in had(name, value) if x in olds} - has(name, value)
-            yield from _uses(impact.after, now, [rules[x] for x in sorted(losing)], name)
+            first, last = {olds[x] for x in had(name, value) if x in olds}, has(name, value)
+            # What a new dependency defines was not asked for, as a rule's own new macro was.
+            labels = first ^ last if Option(name, value, True) in brought else first - last
+            users = [rules[x] for x in sorted(labels) if x in rules and delta.old_rule(x)]
+            yield from _uses(impact.after, now, users, name)
 
 
 class _Options:
@@ -80,6 +77,14 @@ class _Options:
 
     def below(self, labels: Iterable[str]) -> set[str]:
         return reachable(labels, lambda label: [each for each, _ in self.edges(label)])
+
+    def given_only(
+        self, label: str, others: list[tuple[str, bool]], rename: Callable[[str], str]
+    ) -> set[Option]:
+        """What comes with those of a rule's edges that its other state lacks."""
+        kept = {(rename(each), is_public) for each, is_public in others}
+        cut = (x for x, is_public in self.edges(label) if not {(x, is_public), (x, True)} & kept)
+        return {option for each in self.below(cut) for option in self.of(each) if option.is_public}
 
     def getters(self, labels: Iterable[str]) -> Callable[[str, str], set[str]]:
         """What tells, of these rules and those below, which are compiled with a macro's value."""

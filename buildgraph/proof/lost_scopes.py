@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ from buildgraph.validate.unchecked import Unchecked
 if TYPE_CHECKING:
     from buildgraph.proof.delta import Delta
     from buildgraph.validate.faults import Faults
+
+_in_regex = re.compile(r"\b(?:attr\s*\([^,]*,|(?:filter|kind)\s*\()[^,]*$").search
 
 
 def lost_scopes(delta: Delta) -> Iterator[Diagnostic | Unchecked]:
@@ -39,7 +42,8 @@ def _outside(faults: Faults, rule: Rule) -> tuple[set[str], bool]:
     """With whether that is sure: what is not on disk may lead to other repositories."""
     workspace, known = faults.workspace, faults.likely
     edges = string_references(workspace, workspace.package(package_of(rule.label)))
-    named = {e.target for _, e in edges if e.source == rule.label and not is_pattern(e.target)}
+    own = (e for x, e in edges if e.source == rule.label and not _in_regex(x.string[: x.start]))
+    named = {edge.target for edge in own if not is_pattern(edge.target)}
     scope = reachable(
         plain_strings(rule.attrs.get("scope")),
         lambda label: [edge.target for edge in known.edges_from(label)],

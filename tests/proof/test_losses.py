@@ -31,15 +31,17 @@ MACROS = {
     "p/BUILD": """
 cc_library(name = "low", defines = ["SIZE=1", "IDLE", "BOTH"])
 cc_library(name = "other", defines = ["SIZE=2", "BOTH"])
-cc_library(name = "mid", hdrs = ["mid.h"], deps = [":low"])
+cc_library(name = "mid", hdrs = ["mid.h"], deps = [":low"], alwayslink = True)
 cc_binary(
     name = "app",
     srcs = ["app.cc"],
     copts = ["-DOWN=1", "-Wall", "-std=c++20", "-D_GNU_SOURCE"],
     local_defines = ["BOTH", "FOR_HEADER"],
     deps = [":mid"],
+    additional_linker_inputs = ["app.lds"],
 )
 """,
+    "p/app.lds": "",
     "p/mid.h": "#ifdef FOR_HEADER\n#endif\n",
     "p/app.cc": '#include "p/mid.h"\nint a = SIZE + OWN + BOTH;  // IDLE\n',
 }
@@ -58,6 +60,9 @@ cc_binary(
         (remove("copts", "-std=c++20"), "may need -std=c++20"),
         (remove("copts", "-D_GNU_SOURCE"), "the system's headers"),
         (remove("deps", "//p:low"), "uses SIZE"),
+        ({"op": "add_dep", "label": "//p:other", "where": "//p:mid"}, "uses SIZE"),
+        (assign("alwayslink", False, "//p:mid"), "may need alwayslink"),
+        (remove("additional_linker_inputs", "app.lds"), "the linker may open it"),
         ({"op": "replace_dep", "from": "//p:low", "to": "//p:other"}, "uses SIZE"),
         (
             {"op": "rename_attr", "from": "deps", "to": "implementation_deps", "where": "//p:mid"},
@@ -158,6 +163,7 @@ cc_library(name = "bare")
     [
         (remove("toolchains", ":one"), 1, "$(ONE) in 'copts' of //p:lib"),
         (remove("toolchains", ":two"), 0, ""),
+        ({"op": "remove_attr", "attr": "values", "where": "//p:one"}, 0, "may not get $(ONE)"),
         (remove("toolchains", "@far//:a"), 0, "may not get $(FAR)"),
         ({"op": "remove_attr", "attr": "toolchains", "where": "//p:lib"}, 1, "$(ONE)"),
         (assign("linkopts", ["$(NOWHERE)"], "//p:bare"), 1, "$(NOWHERE)"),
@@ -186,6 +192,7 @@ config_setting(name = "c", values = {"compilation_mode": "opt"})
         (remove("srcs", ":leaf"), 1, "//p:q queries //p:leaf"),
         (assign("expression", "//p:g", "//p:q"), 1, "//p:q queries //p:g"),
         (remove("scope", ":idle"), 0, ""),
+        (assign("expression", "attr(srcs, //p:g, //p:top)", "//p:q"), 0, ""),
         (move("//p:leaf", "//p:end"), 0, ""),
         (assign("executable", True, "//p:g"), 1, "takes only one file"),
         ({"op": "delete", "file": "p/data/x.txt"}, 1, "//p:data"),
@@ -226,6 +233,9 @@ cc_library(name = "app", srcs = ["app.c"], deps = [":table"])
         ('char a[] = {\n#embed "p/table.inc"\n};', "", True),
         (r'asm(".incbin \"p/table.inc\"");', "", True),
         ("", "build --copt=-include --copt=p/table.inc", True),
+        ('INCBIN(data, "p/table.inc");', "", True),
+        ("", "build --copt=-Wp,-include,p/table.inc", True),
+        ("", "build --copt=-Xclang --copt=-include --copt=-Xclang --copt=p/table.inc", True),
         ("", "build:ci --conlyopt -includep/table.inc", True),
         ("", "build --per_file_copt=app@-include,p/table.inc", True),
         ('// #embed "p/table.inc"', "", False),
@@ -240,3 +250,9 @@ def test_a_file_that_is_embedded_or_forced(cli, root, source, flags, is_needed):
     if is_needed and source:
         assert cli("move p/table.inc p/rows.inc").exit == 0
         assert (root / "p/app.c").read_text() == source.replace("table", "rows")
+
+
+def test_a_header_that_is_forced_by_its_label_keeps_its_library(cli):
+    forcing = 'copts = ["-include $(location //p:table.inc)"], data = ["table.inc"], deps'
+    workspace = {"p/BUILD": EMBEDDING.replace("deps", forcing), "p/table.inc": "", "p/app.c": ""}
+    assert cli("check --select unused-dep", workspace).exit == 0

@@ -13,14 +13,16 @@ from buildgraph.text.edits import Edit
 QUOTED, ANGLED, NEXT = '"', "<", "next"
 
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(if|el|endif)\w*[ \t]*(0\b(?![ \t]*[|?]))?", re.M)
-_COMPUTED = re.compile(r"#[ \t]*(?:include(?:_next)?|import)[ \t]+([A-Z_]\w*)")
+_COMPUTED = re.compile(r"#[ \t]*(?:include(?:_next)?|import|embed)[ \t]+([A-Z_]\w*)")
 _COMPUTED_PROBE = re.compile(r"__has_include[ \t]*\([ \t]*([A-Z_]\w*)")
 _DEFINITION = re.compile(
     r'#[ \t]*define[ \t]+\w+(?:[ \t]|\\\r?\n)+("[\w./+-]+"|<[\w./+-]+>)[ \t]*(?:$|/|\r)', re.M
 )
 _EMBEDDED = re.compile(
-    r"""(?:#[ \t]*embed|__has_embed[ \t]*\(|\.incbin|\.include)[ \t]*\\?(["<])([\w./+-]+)\\?[">]"""
+    r"""(?:#[ \t]*embed|__has_embed[ \t]*\(|\.incbin|\.include|INC(?:BIN|TXT)\((?:[\w ]+,)+)"""
+    r"""[ \t]*\\?(["<])([\w./+-]+)\\?[">]"""
 )
+_EMBEDDING = ("embed", ".inc", "INCBIN", "INCTXT")
 _is_comment = re.compile(r"\s*(?://|/?\*)").match
 _HEADER_NAME = re.compile(r'.\S+\.(?:h|hh|hpp|hxx|inc|inl|def)[">]').fullmatch
 
@@ -55,7 +57,7 @@ def _embedded(path: str, text: str) -> Iterator[Import]:
 
     They count as probes, since such a file need not come from a dependency.
     """
-    for found in _EMBEDDED.finditer(text) if "embed" in text or ".inc" in text else ():
+    for found in _EMBEDDED.finditer(text) if any(word in text for word in _EMBEDDING) else ():
         if not _is_comment(text, text.rfind("\n", 0, found.start()) + 1):
             yield Import(found[2], found[1], When.PROBED, Span(path, *found.span(2)))
 

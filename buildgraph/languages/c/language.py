@@ -26,6 +26,7 @@ from buildgraph.languages.rule_files import (
     SCHEMAS,
     SOURCES,
     edges_in,
+    execution_path,
     folder_in_package,
     has_unknown,
     is_unseen,
@@ -52,9 +53,11 @@ _RANKS = {"I": _Rank.OPTION, "iquote": _Rank.QUOTE, "isystem": _Rank.SYSTEM}
 _OPTIONS = ("copts", "cxxopts", "conlyopts")
 _FOLDER_OPTION = re.compile(r"(?:^|\s)(?:-|/(?=I))(I|iquote|isystem|idirafter)\s*(\S+)")
 _FILE_OPTION = re.compile(
-    r"""(?:^|\s)(?:--?(?:include|imacros)[\s=]*|/FI)(?P<forced>[\w./+-]+)"""
+    r"""(?:^|[\s,])(?:--?(?:include|imacros)(?:[\s=,'"]|-X(?:clang|preprocessor))*|/FI)"""
+    r"""(?P<forced>[\w./+-]+)"""
     r"""|=[\\'"]*(?P<mark>["<])(?P<defined>[\w./+-]+\.(?:h|hh|hpp|inc))[\\'">]"""
 )
+_LOCATED_FILE = re.compile(r"-(?:include|imacros)\s*\$\(\w+ (//[\w./+-]*:[\w./+-]+)\)")
 # Most rules of a workspace have the same long options.
 _folders_in_options = lru_cache(256)(_FOLDER_OPTION.findall)
 _files_in_options = lru_cache(256)(_FILE_OPTION.findall)
@@ -102,9 +105,12 @@ class C(PathLanguage):
 
     def implied_imports(self, rule: Rule) -> list[Import]:
         """`-include a.h`, and a macro that is defined as a header's name."""
-        own = _option_files(strings_of(rule, *_OPTIONS, "defines", "local_defines"))
+        options = strings_of(rule, *_OPTIONS, "defines", "local_defines")
+        own, text = _option_files(options), " ".join(options)
+        labels = _LOCATED_FILE.findall(text) if "$(" in text else ()
+        probed = [*self._bazelrc_files, *((execution_path(x), QUOTED) for x in labels)]
         # What .bazelrc forces on all rules is no fault of one that never had it.
-        lists = (own, When.SOMETIMES), (self._bazelrc_files, When.PROBED)
+        lists = (own, When.SOMETIMES), (probed, When.PROBED)
         return [Import(*each, when, rule.span) for files, when in lists for each in files]
 
     @cached_property
@@ -118,6 +124,7 @@ class C(PathLanguage):
     def options(self, rule: Rule) -> set[Option]:
         given = " ".join(strings_of(rule, *_OPTIONS, "linkopts"))
         found = {Option("", flag) for flag in _NEEDED_OPTION.findall(given)}
+        found.update([Option("", "alwayslink")] if rule.value("alwayslink") else ())
         own = [*_MACRO_OPTION.findall(given), *strings_of(rule, "local_defines")]
         for texts, is_public in ((own, False), (strings_of(rule, "defines"), True)):
             macros = filter(None, map(_macro, texts))

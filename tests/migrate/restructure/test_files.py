@@ -164,7 +164,7 @@ def test_a_folder_without_packages_moves_file_by_file(root):
 
 
 @pytest.mark.parametrize(
-    ("line", "named"), [('.incbin "a/x.inc"', ["a/a.S"]), ("nop // See a/x.inc.", [])]
+    ("line", "named"), [('.ascii "a/x.inc"', ["a/a.S"]), ("nop // See a/x.inc.", [])]
 )
 def test_the_verdict_names_a_source_whose_code_has_the_old_path(root, line, named):
     build = 'cc_library(name = "a", srcs = ["a.S"], textual_hdrs = ["{}.inc"])\n'
