@@ -87,8 +87,8 @@ def _entries(text: str) -> dict[tuple[str, str], object]:
         raise LockError(message, offset_of(text, ["lockFileVersion"]))
     found: dict[tuple[str, str], object] = {}
     for url, digest in lock.get("registryFileHashes", {}).items():
-        if module := _selected(url):
-            found["", canonical.of_module(module[1])] = url, digest
+        if selected := _selected(url):
+            found["", canonical.of_module(selected[1])] = url, digest
     for key, module in lock.get("moduleDepGraph", {}).items():  # Before Bazel 7.2.
         if key != "<root>":
             found["", canonical.of_module(key.partition("@")[0])] = key, module.get("repoSpec")
