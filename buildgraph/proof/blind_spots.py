@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.graph.users import Users
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import plain_strings
-from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.proof.delta import Delta
+from buildgraph.validate.faults import Faults
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, may_name, undeclared
 
 _OPENED = ("additional_compiler_inputs", "additional_linker_inputs")
@@ -26,6 +28,7 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
         if delta.after.workspace.repositories.find(repository_of(label)) is None:
             yield from undeclared(delta.after.workspace, label)
     yield from _untold_providers(delta)
+    yield from _unjudged_tools(delta)
     for rule in delta.rules:
         for label in delta.dropped(rule.label):
             if label.endswith(_LINKED) and rule.rule_class.kind != "genrule":
@@ -91,6 +94,31 @@ def _untold_providers(delta: Delta) -> Iterator[Unchecked]:
                     given = {*faults.shown(rule), *(rule.rule_class.provides or ())}
                     if not any(map(given.issuperset, attribute.providers)):
                         yield Unchecked(rule.label, f"may not provide {attribute.providers[0][0]}")
+
+
+def _unjudged_tools(delta: Delta) -> Iterator[Unchecked]:
+    """A tool of another kind for an aspect that no rule has, and so no validator sees."""
+    draft = delta.draft
+    for path in (
+        x for x, text in draft.contents.items() if is_bzl_file(x) and text and b"aspect" in text
+    ):
+        judged = {
+            edge[1:3] for group in delta.region.groups for edge in group.rule_class.references
+        }
+        had = {
+            (edge.attribute, kind)
+            for edge, kind in _tools(delta.before, draft.sources.get(path, path))
+        }
+        for edge, kind in _tools(delta.after, path):
+            if edge[1:3] not in judged and (edge.attribute, kind) not in had:
+                yield Unchecked(edge.target, "may not suit the aspect that takes it")
+
+
+def _tools(faults: Faults, path: str) -> Iterator[tuple[Edge, str]]:
+    label = faults.workspace.label_at(path)
+    for edge in faults.workspace.definitions(label) if label else ():
+        if edge.kind is EdgeKind.ASPECT:
+            yield from ((edge, each.kind) for each in faults.actuals(edge.target))
 
 
 def _broken(delta: Delta) -> Iterator[Package]:

@@ -152,7 +152,8 @@ variables(name = "one", values = {"ONE": "1"})
 variables(name = "two", values = {"TWO": "2"})
 cc_library(name = "lib", copts = ["-O$(ONE)"], toolchains = [":one", ":two"])
 cc_library(name = "far", copts = ["-O$(FAR)"], toolchains = ["@far//:a", "@far//:b"])
-cc_library(name = "bare")
+cc_library(name = "bare", defines = ["A=$(GIVEN)"])
+cc_library(name = "paths", includes = ["$(TWO)/x"], toolchains = [":two"])
 """,
     ".bazelrc": "build:release --define VERSION=1",
 }
@@ -162,7 +163,9 @@ cc_library(name = "bare")
     ("keys", "code", "text"),
     [
         (remove("toolchains", ":one"), 1, "$(ONE) in 'copts' of //p:lib"),
-        (remove("toolchains", ":two"), 0, ""),
+        (remove("toolchains", ":two", "//p:lib"), 0, ""),
+        (remove("toolchains", ":two"), 1, "$(TWO) in 'includes'"),
+        ({"op": "rename_attr", "from": "defines", "to": "local_defines"}, 0, ""),
         ({"op": "remove_attr", "attr": "values", "where": "//p:one"}, 0, "may not get $(ONE)"),
         (remove("toolchains", "@far//:a"), 0, "may not get $(FAR)"),
         ({"op": "remove_attr", "attr": "toolchains", "where": "//p:lib"}, 1, "$(ONE)"),
@@ -256,3 +259,15 @@ def test_a_header_that_is_forced_by_its_label_keeps_its_library(cli):
     forcing = 'copts = ["-include $(location //p:table.inc)"], data = ["table.inc"], deps'
     workspace = {"p/BUILD": EMBEDDING.replace("deps", forcing), "p/table.inc": "", "p/app.c": ""}
     assert cli("check --select unused-dep", workspace).exit == 0
+
+
+@pytest.mark.parametrize(("kind", "text"), [("py_library", "may not suit"), ("cc_binary", "")])
+def test_the_tool_of_an_aspect_that_only_flags_apply(cli, kind, text):
+    workspace = {
+        "p/BUILD": f'cc_binary(name = "old")\n{kind}(name = "new")',
+        "p/lint.bzl": "def _impl(target, ctx):\n    return []\n"
+        'TOOL = attr.label(default = "//p:old", executable = True, cfg = "exec")\n'
+        'lint = aspect(_impl, attrs = {"_tool": TOOL})',
+        ".bazelrc": "build --aspects=//p:lint.bzl%lint",
+    }
+    holds(cli, workspace, {"op": "replace_dep", "from": "//p:old", "to": "//p:new"}, 0, text)

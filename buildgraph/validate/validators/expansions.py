@@ -49,6 +49,9 @@ def find(region: Region) -> Iterator[Fault]:
     for rule, attribute in region.stating(lambda attribute: attribute.locations):
         yield from _of_attribute(region, rule, attribute)
     if region.faults.known.at_least < Certainty.CERTAIN:
+        for rule, attribute in region.stating(lambda attribute: attribute.name == "includes"):
+            if not rule.rule_class.definition:  # It takes variables, though no `$(location)`.
+                yield from _of_attribute(region, rule, attribute._replace(locations=("includes",)))
         for rule in (rule for rule in region.rules if rule.rule_class.definition):
             for attribute in map(rule.rule_class.attributes.__getitem__, rule.attrs):
                 if attribute.type in _TEXT_TYPES and not attribute.locations:
@@ -119,16 +122,15 @@ def _is_unset(region: Region, rule: Rule, attribute: Attribute, name: str) -> bo
         return False
     if name in faults.defines:
         return False
-    kept, is_native_text = (
-        _toolchains(rule),
-        not rule.rule_class.definition or attribute.name == "args",
-    )
-    if not kept and attribute.locations and is_native_text:
-        return True
-    old = history and history.old_rules.get(rule.label)
+    kept, old = _toolchains(rule), history.old_rules.get(rule.label) if history else None
     dropped = (
         [x for x in _toolchains(old) if history.renamed(x) not in kept] if history and old else []
     )
+    if old and not dropped and f"$({name})" in "".join(plain_strings([*old.attrs.values()])):
+        return False  # It comes from where it came before, such as the command line.
+    is_bazels = not rule.rule_class.definition or attribute.name == "args"
+    if not kept and attribute.locations and is_bazels:
+        return True
     answers = [_spells(faults, label, name) for label in kept] if dropped else []
     if not (history and dropped) or any(answers):
         return False
