@@ -91,7 +91,8 @@ def write_library(project, library, dice):
 def _write_sources(project, library, dice, scale):
     folder, name, build = library.folder, library.name, project.package(library.folder)
     needed = [*library.uses, *library.undeclared]
-    includes = "".join(each.include(folder, dice) for each in needed)
+    is_nested = library.in_header and library.style != "plain"
+    includes = "".join(each.include("" if is_nested else folder, dice) for each in needed)
     header = f"#pragma once\n{includes * library.in_header}\nint {library.symbol}();\n"
     if library.style == "generated":
         project.files[f"{folder}/{name}.in"] = header
