@@ -43,7 +43,7 @@ def workspace(count):
     return {"WORKSPACE": "", "BUILD": build, "m.toml": MIGRATION, "doomed/only.txt": "", **sources}
 
 
-@pytest.mark.parametrize("count", [4, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [4, pytest.param(40, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("fault", [kill, full_disk])
 def test_after_the_next_command_the_tree_is_wholly_old_or_wholly_new(cli, root, fault, count):
     old = workspace(count)

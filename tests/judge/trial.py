@@ -141,7 +141,7 @@ class Judge:
             f"--build_event_json_file={events}",
             f"--disk_cache={self._scratch / 'disk'}",
             "--dynamic_mode=off",
-            "--spawn_strategy=processwrapper-sandbox",  # The Linux one hides /tmp.
+            "--spawn_strategy=processwrapper-sandbox",  # The quicker sandbox.
             "--noexperimental_split_xml_generation",
             "--noshow_progress",
         )

@@ -198,6 +198,7 @@ def real_bazel(root, repositories=None, release=7):
         options = _overrides(state, extra) if release == 7 else _registry(state, extra, release)
         lines = [f"common {option}\n" for option in options]
         lines.append("build --experimental_convenience_symlinks=ignore\n")
+        lines.append("build --sandbox_add_mount_pair=/tmp\n")  # Bazel may be installed there.
         (state / "bazelrc").write_text("".join(lines))
         bazel = Bazel(Path(root), state, release)
         try:
