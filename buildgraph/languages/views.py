@@ -86,12 +86,12 @@ class Views:
         if rule is None:
             return View(self, None)
         provision = self.provision(rule.label)
-        edges = [
-            edge
-            for edge in self.dependencies(rule.label)
-            if edge.condition in (None, condition)
-            or not (edge.branches and condition in edge.branches.choices)
-        ]
+        edges = []
+        for edge in self.dependencies(rule.label):
+            if not (edge.branches and condition in edge.branches.choices):
+                edges.append(edge)
+            elif edge.condition == condition:
+                edges.append(edge._replace(branches=None))
         self.export([rule.label, *(edge.target for edge in edges)])
         return self._joined(rule.label, (*provision.roots, *provision.private_roots), edges)
 

@@ -224,3 +224,8 @@ def test_a_move_whose_include_is_wrong_is_refused(make_workspace, text):
 
     assert not faults('#include "p/bold.h"\n')
     assert [fault.span.path for fault in faults(text)] == ["p/u.cc"]
+
+
+def test_a_library_in_every_branch_is_always_there(plan):
+    attributes = ON_BOTH.replace("= ", '= [":wrapper"] + ', 1)
+    assert not problems(plan(remove("wrapper"), attributes, OLD))
