@@ -119,6 +119,6 @@ def _uses(index: Index, views: Views, rules: list[Rule], name: str) -> Iterator[
         seen |= paths
         for path in filter(None, paths):
             if not index.files.is_on_disk(path):
-                yield Unchecked(path, f"is generated, and may use {name}")
+                yield Unchecked(path, "a generated source")
             elif name in (text := index.text(language, path)) and name in language.words(text):
                 yield Unchecked(path, f"uses {name}, whose definition changes")
