@@ -16,6 +16,7 @@ from buildgraph.graph.references.files import setting_references
 from buildgraph.graph.references.patterns import is_pattern, matches
 from buildgraph.graph.references.registered import expanded
 from buildgraph.graph.users import Users
+from buildgraph.loading.files import scan_text
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import EdgeKind
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
 
 _LIMITS = ("exec_compatible_with", "target_compatible_with", "target_settings")
-_may_register = re.compile(rb"(?:register|extra)_toolchains").search
+_may_register = re.compile(r"(?:register|extra)_toolchains").search
 _OPEN = "may be left without a toolchain"
 
 
@@ -40,7 +41,7 @@ def lost_toolchains(delta: Delta) -> Iterator[Diagnostic | Unchecked]:
             needing.update(dict.fromkeys(fresh, rule))
     olds = map(delta.before.likely.target, delta.changed)
     is_touched = any(isinstance(x, Rule) and is_native(x, "toolchain", "alias") for x in olds)
-    texts = (delta.draft.original.files.read(path) or b"" for path in delta.draft.contents)
+    texts = (scan_text(delta.draft.original.files, path) for path in delta.draft.contents)
     if not (needing or is_touched or any(map(_may_register, texts))):
         return
     before, after = _Toolchains(delta.before, delta.renamed), _Toolchains(delta.after, str)
