@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index, ResolvedImport
-from buildgraph.languages.language import Language
+from buildgraph.languages.language import Language, Need
 from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in, has_unknown
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Rule
@@ -32,16 +32,16 @@ class Libraries:
         """The rules in a language that we read, to whose `deps` and sources nothing opaque adds."""
         rules = [rule for package in scope.packages for rule in package.rules.values()]
         found = [
-            (rule, views.language)
+            (rule, language)
             for rule in rules
-            for views in self.index.views
-            if views.language.builds(rule) and "deps" in rule.rule_class.attributes
-            if not (rule.rule_class.opaque or has_unknown(rule, (*DEPS, *SOURCES)))
+            for language in self.index.languages
+            if language.is_judged(rule) and not has_unknown(rule, (*DEPS, *SOURCES))
+            if not self.index.directives.ignores(rule.label)
         ]
         self.index.scan_rules(rule for rule, _ in found)
         paths = (path for rule, language in found for path in self.index.sources(language, rule))
         if not any(map(self.files.is_on_disk, paths)) and any(map(self._has_code, rules)):
-            names = " and ".join(views.language.name for views in self.index.views)
+            names = ", ".join(language.name for language in self.index.languages)
             scope.notes.append(
                 f"{check} can read none of the selected targets' sources, and has checked nothing:"
                 f" it reads {names}, in rules whose definition is known"
@@ -56,6 +56,13 @@ class Libraries:
         rule = self.files.rule(label)
         views = self.index.views_of(rule) if rule else ()
         return [use for each in views for use in self.index.uses(each.of(rule))]
+
+    def needs(self, use: ResolvedImport) -> list[Need]:
+        """Gazelle's `resolve` has the last word."""
+        language, rule = use.view.language, use.view.rule
+        assert rule
+        label = self.index.directives.resolved(rule.label, language.gazelle_names, use.wanted.name)
+        return [Need(use.wanted.name, (label,))] if label else language.needs(use)
 
     def stands_for(self, labels: Iterable[str]) -> set[str]:
         """The labels, and what those of them forward that export it or have no sources."""

@@ -51,7 +51,7 @@ class Removability:
     def judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
         """With the reason for a doubt."""
         self._removed.add(edge[:3])
-        verdict = self._judge(edge, language)
+        verdict = (Verdict.REMOVABLE, "") if language.is_strict else self._judge(edge, language)
         if verdict[0] is not Verdict.REMOVABLE:
             self._removed.discard(edge[:3])
         return verdict

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.languages.c.language import C
-from buildgraph.languages.language import Import, Language, Resolution, Root, Status, When, stem
+from buildgraph.languages.directives import Directives
+from buildgraph.languages.language import Import, Language, Resolution, Root, Status, When
 from buildgraph.languages.proto.language import Proto
 from buildgraph.languages.rule_files import PUBLIC_SOURCES, RuleFiles, execution_path, is_unseen
 from buildgraph.languages.views import View, Views
@@ -19,7 +20,13 @@ from buildgraph.loading.model.targets import Rule, SourceFile
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-LANGUAGES = (C, Proto)
+T = TypeVar("T")
+
+LANGUAGES: tuple[type[Language], ...] = (
+    C,
+    Proto,
+)
+"""Every command imports these modules, so each imports its parser only when it parses."""
 _MOST_SEARCHED = 16
 """Searching a text for more stems than this takes longer than reading its cached imports."""
 
@@ -34,12 +41,39 @@ class ResolvedImport(NamedTuple):
     found: Resolution
 
 
+class Stems:
+    """For each language, the stems that a question is about. See `Language.file_stems`."""
+
+    def __init__(self) -> None:
+        self._sets: dict[type[Language], set[str]] = {each: set() for each in LANGUAGES}
+
+    def __bool__(self) -> bool:
+        return any(self._sets.values())
+
+    def __getitem__(self, language: Language) -> set[str]:
+        return self._sets[type(language)]
+
+    def add_files(self, index: Index, paths: Iterable[str]) -> None:
+        paths = [path for path in paths if not is_unseen(path)]
+        for language in index.languages if paths else ():
+            self[language].update(x for path in paths for x in language.file_stems(path))
+
+    def add_imports(self, language: Language, path: str, imports: Iterable[Import]) -> None:
+        self[language].update(x for each in imports for x in language.import_stems(path, each))
+
+    def cover(self, language: Language, path: str, wanted: Import) -> bool:
+        return not self[language].isdisjoint(language.import_stems(path, wanted))
+
+
 class Index:
-    def __init__(self, workspace: Workspace, tracked: Container[str] = ()) -> None:
+    def __init__(self, workspace: Workspace, tracked: Stems | None = None) -> None:
         """Only for a file with a `tracked` stem is FOUND told from UNOWNED: see `views`."""
         self.workspace = workspace
         self.files = RuleFiles(workspace)
-        self.views = [Views(language(self.files), tracked) for language in LANGUAGES]
+        self.directives = Directives(workspace)
+        self.languages = [language(self) for language in LANGUAGES]
+        tracked = Stems() if tracked is None else tracked
+        self.views = [Views(language, tracked[language]) for language in self.languages]
         self._imports: dict[tuple[Language, str], list[Import]] = {}
         self.offered_roots = cache(self._offered_roots)
 
@@ -71,24 +105,33 @@ class Index:
         }
         if stems is not None and len(stems) <= _MOST_SEARCHED:
             texts = ((path, self.text(language, path)) for path in disk)
-            disk = {path: disk[path] for path, text in texts if any(x in text for x in stems)}
+            disk = {
+                path: disk[path] for path, text in texts if language.may_import(path, text, stems)
+            }
 
-        def plain(at: str) -> list[tuple[str, str, int, int, int]]:
-            found = language.imports(at, self.workspace.read_text(at) or "")
+        def plain(at: str, text: str) -> list[tuple[str, str, int, int, int]]:
+            found = language.imports(at, text)
             return [(x.name, x.style, int(x.when), x.span.start, x.span.end) for x in found]
 
-        unread = {at: path for path, at in disk.items() if (language, path) not in self._imports}
-        question = f"imports {language.name}"
-        for at, rows in self.workspace.by_content(question, unread, plain).items():
-            self._imports[language, unread[at]] = [
-                Import(name, style, When(when), Span(at, start, end))
+        unread = [path for path in disk if (language, path) not in self._imports]
+        for path, rows in self.facts(f"imports {language.name}", unread, plain).items():
+            self._imports[language, path] = [
+                Import(name, style, When(when), Span(disk[path], start, end))
                 for name, style, when, start, end in rows
             ]
         return list(disk)
 
+    def facts(
+        self, question: str, paths: Iterable[str], work_out: Callable[[str, str], T]
+    ) -> dict[str, T]:
+        """Plain data about each file, from its path on disk and its text; cached by content."""
+        disk, read = {self.files.disk_path(x): x for x in paths}, self.workspace.read_text
+        answers = self.workspace.by_content(question, disk, lambda at: work_out(at, read(at) or ""))
+        return {disk[at]: answer for at, answer in answers.items()}
+
     def scan_rules(self, rules: Iterable[Rule]) -> None:
         rules = list(rules)
-        for language in (views.language for views in self.views):
+        for language in self.languages:
             compiling = filter(language.may_build, rules)
             self.scan(language, (x for rule in compiling for x in self.sources(language, rule)))
 
@@ -111,7 +154,7 @@ class Index:
         )
 
     def uses_anywhere(
-        self, stems: Collection[str], importers: Container[str] = (), *, embedded: bool = False
+        self, stems: Stems, importers: Collection[str] = (), *, embedded: bool = False
     ) -> Iterator[ResolvedImport]:
         """The imports of files with these stems, and all those of `importers`, in a rule or not.
 
@@ -121,6 +164,8 @@ class Index:
         inputs = self._inputs() if embedded else set()
         for views in self.views:
             language = views.language
+            if not (stems[language] or any(map(language.reads, importers))):
+                continue
             compilers: dict[str, list[Rule]] = defaultdict(list)
             for rule in filter(language.may_build, self.rules):
                 for path in self.sources(language, rule):
@@ -133,9 +178,9 @@ class Index:
                 or (path in inputs and language.is_embedded_in(self.text(language, path)))
             ]
             whole = self.scan(language, (path for path in read if path in importers))
-            for path in sorted({*whole, *self.scan(language, read, stems)}):
+            for path in sorted({*whole, *self.scan(language, read, stems[language])}):
                 wanted = self.imports(language, path)
-                wanted = [x for x in wanted if path in importers or language.stem(x) in stems]
+                wanted = [x for x in wanted if path in importers or stems.cover(language, path, x)]
                 rules: list[Rule | None] = [*compilers.get(path, ())] or [None]
                 for view in map(views.of, rules) if wanted else ():
                     yield from (
@@ -172,7 +217,7 @@ class Index:
     def _owners(self) -> dict[str, list[Rule]]:
         owners = defaultdict(list)
         for rule in self.rules:
-            if any(views.language.builds(rule) for views in self.views):
+            if any(language.builds(rule) for language in self.languages):
                 for path in self.files.of(rule):
                     owners[path].append(rule)
         return owners
@@ -185,8 +230,8 @@ class Index:
 
 def importers(workspace: Workspace, paths: Collection[str]) -> Iterator[Diagnostic]:
     """The imports of these files in all other files."""
-    stems = set(map(stem, paths))
-    index, seen = Index(workspace, stems), set()
+    index, seen = Index(workspace, stems := Stems()), set()
+    stems.add_files(index, paths)
     for view, path, wanted, found in index.uses_anywhere(stems):
         for file in found.files if path not in paths and wanted.span not in seen else ():
             origin = index.files.origin(file)

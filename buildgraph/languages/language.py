@@ -5,6 +5,9 @@
 3. `resolve`: which file does this import mean, here?
 4. `spellings` and `respell`: how does this importer spell that file?
 
+A language whose sources declare their own names also says how those `follow` a move, and which
+`faults` of its own a change brings. The other methods have defaults that suit imports by path.
+
 A file goes by its path in Bazel's execution root: `a/b.h`, or `external/REPOSITORY/a/b.h`.
 """
 
@@ -12,20 +15,26 @@ from __future__ import annotations
 
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, IntEnum
 from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.languages.rule_files import is_unseen
 from buildgraph.loading.files import join
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:
-    from buildgraph.languages.rule_files import RuleFiles
+    from buildgraph.languages.change import Change, Following
+    from buildgraph.languages.index import Index, ResolvedImport
     from buildgraph.languages.views import View
     from buildgraph.loading.model.edges import Edge
-    from buildgraph.loading.model.targets import Rule
-    from buildgraph.text.edits import Edit
+    from buildgraph.text.text_proposal import TextProposal
+
+UNPARSED = "unparsed"
+"""The style of the nameless import that marks a source's first syntax error."""
 
 
 class When(IntEnum):
@@ -106,6 +115,17 @@ class Resolution(NamedTuple):
         return self.files[0] if self.files else ""
 
 
+class Need(NamedTuple):
+    """A direct dependency that an import calls for."""
+
+    subject: str
+    """For messages: the label of the file, or the imported name."""
+    libraries: tuple[str, ...]
+    """Any one will do. With several the import is ambiguous, and nothing is guessed."""
+    others: tuple[str, ...] = ()
+    """These do too where a rule has them, but are never added."""
+
+
 class Linkage(NamedTuple):
     """What a library gives to its users although they import nothing of it."""
 
@@ -133,16 +153,22 @@ class Option(NamedTuple):
 
 class Language(ABC):
     name: ClassVar[str]
+    key: ClassVar[str]
+    """As a step's `language` names it."""
+    gazelle_names: ClassVar[tuple[str, ...]] = ()
+    """As Gazelle's directives name it."""
     verb: ClassVar[str] = "imports"
     public_attributes: ClassVar[tuple[str, ...]] = ("srcs",)
     """Those that hold the files which a rule's users may import."""
     is_textual: ClassVar[bool] = False
     """Whether an imported file's own imports are resolved for the rule that imports it."""
+    is_strict: ClassVar[bool] = False
+    """Whether a dependency that `is_idle` gives nothing to the rule or its users, and can go."""
     mending_step: ClassVar[str] = ""
     """The step whose `from` and `to` replace an import."""
 
-    def __init__(self, files: RuleFiles) -> None:
-        self.files = files
+    def __init__(self, index: Index) -> None:
+        self.index, self.files = index, index.files
 
     @abstractmethod
     def reads(self, path: str) -> bool:
@@ -154,7 +180,7 @@ class Language(ABC):
 
     @abstractmethod
     def imports(self, path: str, text: str) -> list[Import]:
-        """It depends on the text alone, and is cached by it."""
+        """It depends on the text alone, and is cached by it. See `UNPARSED`."""
 
     @abstractmethod
     def provides(self, rule: Rule) -> Provision:
@@ -171,8 +197,82 @@ class Language(ABC):
         """Imports that may give `file`, those first that are most like the old one."""
 
     @abstractmethod
-    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list[Edit]:
+    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
         """Edits that replace imports, which are given by name and style."""
+
+    def file_stems(self, path: str) -> Collection[str]:
+        """Empty if no import can mean the file, which need not exist.
+
+        Stems keep a change's work small. Wherever a file's coming, going or moving can alter what
+        an import means, the two must share a stem.
+        """
+        return (stem(path),) if self.reads(path) else ()
+
+    def import_stems(self, path: str, wanted: Import) -> Collection[str]:
+        return (stem(wanted.name),)
+
+    def may_import(self, path: str, text: str, stems: Collection[str]) -> bool:
+        """False only if the text surely has no import with any of these stems."""
+        return any(each in text for each in stems)
+
+    def follow(self, change: Change) -> Following | None:
+        """Runs for every move, once its labels are right and before its imports are respelt."""
+        return None
+
+    def faults(self, change: Change) -> Iterable[Diagnostic]:
+        """What a change breaks although every import keeps its file. Runs in every proof."""
+        return ()
+
+    def rename_symbol(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
+        """In the sources at these paths on disk. `symbol` has taken both names."""
+        raise NotImplementedError
+
+    @staticmethod
+    def symbol(name: str) -> object:
+        """What a qualified name stands for. Raises `ValueError` if it is none."""
+        raise ValueError("this language has no qualified names")
+
+    def is_judged(self, rule: Rule) -> bool:
+        """Whether `deps` is all that it imports from, so that the checks can judge it."""
+        kind = rule.rule_class
+        return self.builds(rule) and "deps" in kind.attributes and not kind.opaque
+
+    def needs(self, use: ResolvedImport) -> list[Need]:
+        """Those of one import, whether the rule has them or not."""
+        found = use.found
+        is_clear = found.status is not Status.AMBIGUOUS
+        needed = found.files[:1] if is_clear else () if self.is_textual else found.files
+        owners = [(x, file) for file in needed for x in self.index.owners(file) if self.builds(x)]
+        public = {x.label: 1 for x, at in owners if at in self.files.of(x, self.public_attributes)}
+        if not public:
+            return []
+        label = self.files.label_at(found.file)
+        # A target that only an opaque macro declares may be the one that provides the file.
+        others = (*(x.label for x, _ in owners), package_of(label))
+        return [Need(label if is_clear else use.wanted.name, tuple(public), others)]
+
+    def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
+        """Whether a dependency has files to import, of which the view's rule surely uses none."""
+        listed, actuals = self.files.of, self.files.known.actuals(label)
+        libraries = [each for each in actuals if isinstance(each, Rule) and self.builds(each)]
+        if not actuals or libraries != actuals or any("exports" in x.attrs for x in libraries):
+            return False
+        files = {file for library in libraries for file in listed(library)}
+        is_public = all(listed(x, self.public_attributes) for x in libraries)
+        if any(map(is_unseen, files)) or not is_public:
+            return False
+        if not self.is_textual:
+            return all(files.isdisjoint(use.found.files) for use in uses)
+        provisions = (view.views.provision(x.label) for x in libraries)
+        roots = {root for each in provisions for root in each.roots if root.rank}
+        # An import that was not found may rest on an option that only the toolchain gives.
+        names = set(map(posixpath.basename, files))
+        return not any(
+            not files.isdisjoint(found.files) or found.root in roots
+            if found.files
+            else posixpath.basename(wanted.name) in names
+            for _, _, wanted, found in uses
+        )
 
     def guess(self, view: View, path: str, wanted: Import, roots: Iterable[Root]) -> Resolution:
         """What an import that does not resolve could mean, given any of the workspace's roots."""
@@ -202,16 +302,16 @@ class Language(ABC):
         """Whether it names a part of the standard library."""
         return False
 
-    def stem(self, wanted: Import) -> str:
-        """The `stem` of every file that it can mean."""
-        return stem(wanted.name)
-
     def words(self, text: str) -> frozenset[str]:
         """The names that a source uses, to hold against `Linkage.symbols`."""
         return frozenset()
 
     def linkage(self, rule: Rule) -> Linkage:
         return Linkage()
+
+
+def unparsed(path: str, offset: int) -> Import:
+    return Import("", UNPARSED, When.ALWAYS, Span(path, offset, offset))
 
 
 @lru_cache(1 << 14)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from buildgraph.languages.language import Import, Language, Resolution, Root, Status
 from buildgraph.languages.rule_files import (
-    RuleFiles,
     execution_path,
     folder_in_package,
     normal_folder,
@@ -18,12 +18,15 @@ from buildgraph.languages.rule_files import (
 from buildgraph.languages.views import View
 from buildgraph.loading.model.targets import Rule
 
+if TYPE_CHECKING:
+    from buildgraph.languages.index import Index
+
 WORKSPACE_ROOT = Root(0, "")
 
 
 class PathLanguage(Language):
-    def __init__(self, files: RuleFiles) -> None:
-        super().__init__(files)
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
         self.file_in = cache(self._file_in)
 
     def candidates(

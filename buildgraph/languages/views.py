@@ -8,7 +8,7 @@ bit, so the masks stay as small as the question. Any other file counts as seen i
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Set
 from functools import cache, reduce
 from operator import and_
 from typing import TYPE_CHECKING, NamedTuple
@@ -52,12 +52,12 @@ class View(NamedTuple):
         found = self.language.resolve(self, path, wanted)
         if found.always and not (found.passed or (found.root and found.root.rank)):
             return True
-        names = {wanted.name.rpartition("/")[2], self.language.stem(wanted)}
+        names = {wanted.name.rpartition("/")[2], stem(wanted.name)}
         return sum(self.views.namesakes[name] for name in names) <= found.always
 
 
 class Views:
-    def __init__(self, language: Language, tracked: Container[str]) -> None:
+    def __init__(self, language: Language, tracked: Set[str]) -> None:
         """`tracked` holds stems of files, and labels that cannot be seen into."""
         self.language = language
         self._tracked = tracked
@@ -69,7 +69,9 @@ class Views:
         self.provision = cache(self._provision)
 
     def tracks(self, file: str) -> bool:
-        return (file if is_unseen(file) else stem(file)) in self._tracked
+        if not self._tracked or is_unseen(file):
+            return file in self._tracked
+        return not self._tracked.isdisjoint(self.language.file_stems(file))
 
     def _provision(self, label: str) -> Provision:
         files = self.language.files

@@ -9,13 +9,13 @@ or changes its place, so most changes affect no import and no source is read.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.walk import reachable
-from buildgraph.languages.index import Index
-from buildgraph.languages.language import Provision, Root, stem
-from buildgraph.languages.renaming import renamed_file
+from buildgraph.languages.change import Change
+from buildgraph.languages.index import Index, Stems
+from buildgraph.languages.language import Provision, Root
 from buildgraph.languages.rule_files import (
     DEPS,
     SOURCES,
@@ -28,7 +28,6 @@ from buildgraph.languages.views import Views
 from buildgraph.loading.files import FILE, FOLDER, join
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
-from buildgraph.validate.unchecked import UNREAD_SOURCES
 
 if TYPE_CHECKING:
     from buildgraph.proof.delta import Delta
@@ -40,14 +39,15 @@ class ImportImpact:
     def __init__(self, delta: Delta) -> None:
         self._draft = draft = delta.draft
         self.old_name = delta.old_name
-        self._tracked: set[str] = set()
-        self.before = Index(draft.original, self._tracked)
-        self.after = Index(draft.workspace, self._tracked)
+        self.stems = Stems()
+        self.before = Index(draft.original, self.stems)
+        self.after = Index(draft.workspace, self.stems)
         moved = {old: new for new, old in draft.sources.items()}
-        self.renamed = cache(
-            partial(renamed_file, self.before.files, self.after.files, draft.renamed, moved)
-        )
-        self.stems: set[str] = set()
+        rules = [(delta.old_rule(rule.label), rule) for rule in delta.rules]
+        gone = {path for path, content in draft.contents.items() if content is None}
+        edited, deleted = draft.contents.keys() - gone, gone - moved.keys()
+        self.change = Change(self.before, self.after, draft.renamed, moved, rules, edited, deleted)
+        self.renamed = self.change.file
         self.changed: set[str] = set()
         """The labels of the rules and files from which the change spreads."""
         self.dropped_files: set[str] = set()
@@ -62,12 +62,13 @@ class ImportImpact:
         """For each rule, the dependencies that it loses."""
         self._gathered: set[object] = set()
         self._listed: set[tuple[Views, str]] = set()
-        for rule in delta.rules:
-            self._add_rule(delta.old_rule(rule.label), rule)
+        for old, new in rules:
+            self._add_rule(old, new)
         self._scan_edited()
         for path in draft.contents:
             self._add_file(path)
-        self._tracked.update(self.stems, filter(is_unseen, self.offered))
+        for stems in filter(None, (self.stems[x] for x in self.after.languages)):
+            stems.update(filter(is_unseen, self.offered))
 
     def old_rule(self, label: str) -> Rule | None:
         return self.before.files.rule(self.old_name(label))
@@ -96,15 +97,15 @@ class ImportImpact:
                     self._drop_files([path], is_decided and not had.get(path))
 
     def _add_names(self, paths: Iterable[str]) -> None:
-        """A file of any other type may be included too, such as a `.def` table."""
-        others = (x for x in paths if not (x.endswith(UNREAD_SOURCES) or is_unseen(x)))
-        self.stems.update(map(stem, others))
+        paths = list(paths)
+        for index in self.before, self.after:
+            self.stems.add_files(index, paths)
 
     def _add_source(self, path: str) -> None:
         self._add_names([path])
-        for language in (views.language for views in self.after.views):
-            imports = self.after.imports(language, path) if language.reads(path) else ()
-            self.stems.update(map(language.stem, imports))
+        for language in self.after.languages:
+            if language.reads(path):
+                self.stems.add_imports(language, path, self.after.imports(language, path))
 
     def _add_provision(
         self, was: Views, now: Views, old: Rule | None, new: Rule, is_decided: bool
@@ -133,7 +134,7 @@ class ImportImpact:
             self._add_roots(now, has.private_roots)
         options = [{x[:2]: x for x in now.language.implied_imports(r)} for r in (old, new) if r]
         if options[0].keys() != options[-1].keys():
-            self.stems.update(now.language.stem(x) for each in options for x in each.values())
+            self.stems.add_imports(now.language, "", (x for each in options for x in each.values()))
 
     def _drop_files(self, files: Iterable[str], is_retired: bool) -> None:
         files = list(files)
@@ -153,21 +154,25 @@ class ImportImpact:
             found += [] if only_roots else [x for x in provision.files if not is_unseen(x)]
             self._add_roots(views, provision.roots)
             pending += (edge.target for edge in provision.dependencies)
-        self.stems.update(map(stem, found))
+        self._add_stems(views, found)
         return found
+
+    def _add_stems(self, views: Views, paths: Iterable[str]) -> None:
+        language = views.language
+        self.stems[language].update(x for path in paths for x in language.file_stems(path))
 
     def _add_roots(self, views: Views, roots: Iterable[Root]) -> None:
         """An include folder also exposes the files that other rules have in it."""
         files = views.language.files
         for root in roots:
-            self.stems.update(map(stem, root.only or ()))
+            self._add_stems(views, root.only or ())
             pending = [files.disk_path(root.folder)] if root.rank and root.only is None else []
             while pending:
                 if (key := (views, folder := pending.pop())) not in self._listed:
                     self._listed.add(key)
                     for name, kind in files.workspace.files.listing(folder).items():
                         if kind == FILE:
-                            self.stems.add(stem(name))
+                            self._add_stems(views, [join(folder, name)])
                         elif kind == FOLDER and name[0] != ".":
                             pending.append(join(folder, name))
 
@@ -177,23 +182,25 @@ class ImportImpact:
         new = [path for path, content in draft.contents.items() if content is not None]
         old = [draft.sources.get(path, path) for path in new]
         for index, paths in (self.before, old), (self.after, new):
-            for language in (views.language for views in index.views):
+            for language in index.languages:
                 index.scan(language, map(index.files.path_at, filter(language.reads, paths)))
 
     def _add_file(self, disk: str) -> None:
         source = self._draft.sources.get(disk, disk)
         old, new = self.before.files.path_at(source), self.after.files.path_at(disk)
         is_gone = self._draft.contents[disk] is None
-        stems = set()
-        for was, now in zip(self.before.views, self.after.views, strict=True):
-            language = now.language
-            if not is_gone and (language.reads(disk) or _is_bare(disk)):
-                had, has = self.before.imports(was.language, old), self.after.imports(language, new)
+        differs = old != new or is_gone
+        for was, now in zip(self.before.languages, self.after.languages, strict=True):
+            if not is_gone and (now.reads(disk) or (now.is_textual and _is_bare(disk))):
+                had, has = self.before.imports(was, old), self.after.imports(now, new)
                 same = {x[:3] for x in had} & {x[:3] for x in has} if old == new else set()
-                stems |= {language.stem(x) for x in (*had, *has) if x[:3] not in same}
-        self.stems |= stems
+                for language, path, imports in (was, old, had), (now, new, has):
+                    self.stems.add_imports(
+                        language, path, (x for x in imports if x[:3] not in same)
+                    )
+                differs = differs or any(x[:3] not in same for x in (*had, *has))
         self._add_names([old, new] if old != new or is_gone else [])
-        if (stems or old != new or is_gone) and (label := self.after.files.label_at(new)):
+        if differs and (label := self.after.files.label_at(new)):
             self.changed.add(label)
 
 

@@ -50,7 +50,9 @@ def prove_imports(delta: Delta, *, rewrites: bool) -> ImportProof:
     comparison = ImportComparison(impact, rewrites=rewrites)
     rules = _reached_rules(impact) if impact.stems else []
     for was, now in zip(impact.before.views, impact.after.views, strict=True):
-        _Search(impact, comparison, was, now).run(list(filter(now.language.may_build, rules)))
+        if impact.stems[language := now.language]:
+            _Search(impact, comparison, was, now).run(list(filter(language.may_build, rules)))
+        comparison.faults += language.faults(impact.change)
     faults: dict[Span | None, Diagnostic] = {}
     for fault in comparison.faults:
         faults.setdefault(fault.span, fault)
@@ -75,7 +77,7 @@ class _Search:
         self, impact: ImportImpact, comparison: ImportComparison, was: Views, now: Views
     ) -> None:
         self._impact, self._compare, self._was, self._now = impact, comparison, was, now
-        self._language = now.language
+        self._language, self._stems = now.language, impact.stems[now.language]
 
     def run(self, rules: list[Rule]) -> None:
         impact = self._impact
@@ -86,8 +88,8 @@ class _Search:
             for path in impact.before.sources(self._was.language, old)
         }
         paths = {path for rule in rules for path in impact.after.sources(self._language, rule)}
-        affected = set(impact.after.scan(self._language, paths, impact.stems))
-        named = impact.before.scan(self._was.language, old_paths.values(), impact.stems)
+        affected = set(impact.after.scan(self._language, paths, self._stems))
+        named = impact.before.scan(self._was.language, old_paths.values(), self._stems)
         affected.update(map(impact.renamed, named))
         for rule in rules:
             self._check_own(olds[rule.label], rule, old_paths, affected)
@@ -120,7 +122,8 @@ class _Search:
 
     def _side(self, view: View, path: str, last: When = When.PROBED) -> Side:
         imports = (x for x in self._index(view).imports(view.language, path) if x.when <= last)
-        return Side(view, path, [x for x in imports if view.language.stem(x) in self._impact.stems])
+        cover = self._impact.stems.cover
+        return Side(view, path, [x for x in imports if cover(view.language, path, x)])
 
     def _index(self, view: View) -> Index:
         return self._impact.after if view.views is self._now else self._impact.before
@@ -150,7 +153,7 @@ class _Search:
             for path in self._was.provision(old.label).files
             if not is_unseen(path)
         }
-        named = set(impact.before.scan(self._was.language, (x for x, _ in owners), impact.stems))
+        named = set(impact.before.scan(self._was.language, (x for x, _ in owners), self._stems))
         owners = {paths: pair for paths, pair in owners.items() if paths[0] in named}
         if owners:
             now.export(labels)

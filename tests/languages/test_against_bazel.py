@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from buildgraph.languages.index import Index
+from buildgraph.languages.index import Index, Stems
 from tests.support.bazel import real_bazel
 
 PLACES = {
@@ -45,7 +45,8 @@ def test_the_order_of_the_search(make_workspace, root):
     del rules["beside_quote_1"]
     files["p/BUILD"] = LIBRARIES + "".join(call(name, pair) for name, (pair, _) in rules.items())
     files |= {f"p/{name}.cc": f"#include {spelling}\n" for name, (_, spelling) in rules.items()}
-    index = Index(make_workspace(files), {"x"})
+    index = Index(make_workspace(files), stems := Stems())
+    stems.add_files(index, ["x.h"])
     names = {f"p/{path}": name for name, (_, path) in PLACES.items()}
     for name in rules:
         (use,) = index.uses(index.views[0].of(index.files.rule(f"//p:{name}")))

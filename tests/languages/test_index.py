@@ -2,8 +2,8 @@ import pytest
 
 from buildgraph.diagnostics import Span
 from buildgraph.languages.c.imports import scan_imports
-from buildgraph.languages.index import Index
-from buildgraph.languages.language import Import, When, stem
+from buildgraph.languages.index import Index, Stems
+from buildgraph.languages.language import Import, When
 from buildgraph.loading.workspace import Workspace
 
 FILES = {
@@ -86,7 +86,8 @@ cc_library(name = "either", deps = select({"//lib:x": ["//lib:arm"], "//lib:y": 
     ],
 )
 def test_what_an_import_means(make_workspace, rule, spelling, answer):
-    index = Index(make_workspace(FILES), {stem(spelling[1:-1])})
+    index = Index(make_workspace(FILES), stems := Stems())
+    stems.add_files(index, [spelling[1:-1]])
     rule = index.files.rule(rule)
     (views,) = index.views_of(rule)
     wanted = Import(spelling[1:-1], spelling[0], When.ALWAYS, Span("app/a.cc", 0, 0))

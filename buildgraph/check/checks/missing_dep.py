@@ -18,7 +18,7 @@ from buildgraph.check.keeping import Keeping
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.languages.index import ResolvedImport
-from buildgraph.languages.language import Status, When
+from buildgraph.languages.language import Language, Need, Status, When
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -120,43 +120,34 @@ EXAMPLES = [
 def find(scope: Scope) -> Iterator[Finding]:
     keeping = Keeping(scope.workspace)
     for rule, language in scope.libraries.judged(scope, "missing-dep"):
-        for use, owners in _undeclared(scope, rule):
-            if use.wanted.when is not When.ALWAYS and not _may_be_compiled(scope, rule, owners):
+        for use, need in _unmet(scope, rule, language):
+            if use.wanted.when is not When.ALWAYS and not _may_be_compiled(scope, rule, need):
                 continue
-            file = scope.libraries.files.label_at(use.found.file)
-            names = ", ".join(owner.label for owner in owners)
-            libraries = f"any of {names}" if len(owners) > 1 else names
-            message = f"{rule.label} {language.verb} {file}, but does not depend on {libraries}"
+            names = ("any of " if len(need.libraries) > 1 else "") + ", ".join(need.libraries)
+            message = f"{rule.label} {language.verb} {need.subject}, but does not depend on {names}"
             note = Note(f"{rule.label} is declared here", rule.span)
             diagnostic = Diagnostic(message, use.wanted.span, (note,))
-            is_kept = keeping.holds([rule.span], "deps")
-            fix = None if is_kept else _fix(scope, rule, use, owners)
-            yield Finding.at(rule.label, file, diagnostic, fix, (rule.span,))
+            fix = None if keeping.holds([rule.span], "deps") else _fix(scope, rule, use, need)
+            yield Finding.at(rule.label, need.subject, diagnostic, fix, (rule.span,))
 
 
-def _undeclared(scope: Scope, rule: Rule) -> Iterator[tuple[ResolvedImport, list[Rule]]]:
-    """The imports that no direct dependency provides, each with the libraries that would."""
-    libraries, files = scope.libraries, scope.libraries.files
+def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[ResolvedImport, Need]]:
+    libraries = scope.libraries
     direct = (edge.target for edge in libraries.dependencies(rule.label))
     provided = {rule.label, *libraries.stands_for(direct)}
-    unseen = {package_of(label) for label in provided if scope.known.target(label) is None}
+    provided.update([package_of(label) for label in provided if scope.known.target(label) is None])
     for use in libraries.uses(rule.label):
-        file, language = use.found.file, use.view.language
-        if use.found.status not in (Status.FOUND, Status.UNOWNED) or use.wanted.when is When.PROBED:
-            continue
-        owners = list(filter(language.builds, libraries.index.owners(file)))
-        if package_of(files.label_at(file)) not in unseen and provided.isdisjoint(
-            owner.label for owner in owners
-        ):
-            public = [x for x in owners if file in files.of(x, language.public_attributes)]
-            if public:
-                yield use, public
+        if use.view.language is language and use.wanted.when is not When.PROBED:
+            for need in libraries.needs(use):
+                is_met = not provided.isdisjoint((*need.libraries, *need.others))
+                if not (is_met or libraries.index.directives.excludes(use.path)):
+                    yield use, need
 
 
-def _fix(scope: Scope, rule: Rule, use: ResolvedImport, owners: list[Rule]) -> Fix | None:
-    edges = (Edge(rule.label, owner.label, "deps", EdgeKind.VALUE) for owner in owners)
+def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need) -> Fix | None:
+    edges = (Edge(rule.label, label, "deps", EdgeKind.VALUE) for label in need.libraries)
     allowed = [edge.target for edge in edges if not scope.faults.of_edge(rule, edge)]
-    if len(allowed) != 1:
+    if len(allowed) != 1 or use.found.status is Status.AMBIGUOUS:
         return None
     (label,) = allowed
     listed = scope.libraries.files.of(rule).get(use.path)
@@ -166,9 +157,9 @@ def _fix(scope: Scope, rule: Rule, use: ResolvedImport, owners: list[Rule]) -> F
     return Fix.of(f"add {label} to 'deps'", AddDep(label=label))
 
 
-def _may_be_compiled(scope: Scope, rule: Rule, owners: list[Rule]) -> bool:
+def _may_be_compiled(scope: Scope, rule: Rule, need: Need) -> bool:
     linked = scope.libraries.closure([rule.label])
-    return any(o.label in linked or _always_suits(scope, rule, o.label) for o in owners)
+    return any(x in linked or _always_suits(scope, rule, x) for x in need.libraries)
 
 
 def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:

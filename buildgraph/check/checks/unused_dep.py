@@ -9,7 +9,6 @@ passed over if it has no sources, generated ones, or an include whose name is co
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator
 from functools import partial
 
@@ -19,7 +18,7 @@ from buildgraph.check.removability import Removability, Verdict
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
 from buildgraph.languages.language import Language
-from buildgraph.languages.rule_files import DEPS, is_unseen
+from buildgraph.languages.rule_files import DEPS
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.steps.remove_dep import RemoveDep
@@ -80,10 +79,7 @@ def find(scope: Scope) -> Iterator[Finding]:
     libraries, keeping = scope.libraries, Keeping(scope.workspace)
     removability = Removability(libraries)
     for rule, language in libraries.judged(scope, "unused-dep"):
-        edges = libraries.dependencies(rule.label) if _is_readable(scope, rule, language) else ()
-        for edge in edges:
-            if edge.attribute not in DEPS or not _is_idle(scope, rule, language, edge.target):
-                continue
+        for edge in _idle(scope, rule, language) if _is_readable(scope, rule, language) else ():
             verdict, doubt = removability.judge(edge, language)
             if verdict is not Verdict.USED:
                 step = RemoveDep(label=edge.target, attr=edge.attribute)
@@ -92,35 +88,22 @@ def find(scope: Scope) -> Iterator[Finding]:
                 yield Finding(rule.label, edge.target, locate, None if doubt else fix)
 
 
+def _idle(scope: Scope, rule: Rule, language: Language) -> Iterator[Edge]:
+    libraries = scope.libraries
+    uses, view = libraries.uses(rule.label), libraries.index.views_in(type(language)).of(rule)
+    needed = {label for use in uses for need in libraries.needs(use) for label in need.libraries}
+    for edge in libraries.dependencies(rule.label):
+        is_unnamed = edge.attribute in DEPS and edge.target not in needed
+        if is_unnamed and language.is_idle(view, edge.target, uses):
+            yield edge
+
+
 def _is_readable(scope: Scope, rule: Rule, language: Language) -> bool:
     libraries = scope.libraries
     paths = libraries.files.of(rule)
     if not (paths and all(language.reads(x) and libraries.files.is_on_disk(x) for x in paths)):
         return False
     return all(use.wanted.name for use in libraries.uses(rule.label))
-
-
-def _is_idle(scope: Scope, rule: Rule, language: Language, label: str) -> bool:
-    """Whether it stands for libraries with files to import, of which the rule imports none."""
-    listed, actuals = scope.libraries.files.of, scope.known.actuals(label)
-    libraries = [each for each in actuals if isinstance(each, Rule) and language.builds(each)]
-    if not actuals or libraries != actuals or any("exports" in each.attrs for each in libraries):
-        return False
-    files = {file for library in libraries for file in listed(library)}
-    if any(map(is_unseen, files)) or not all(
-        listed(x, language.public_attributes) for x in libraries
-    ):
-        return False
-    provision = scope.libraries.index.views_in(type(language)).provision
-    roots = {root for x in libraries for root in provision(x.label).roots if root.rank}
-    # An import that was not found may rest on an option that only the toolchain gives.
-    names = set(map(posixpath.basename, files))
-    return not any(
-        not files.isdisjoint(found.files) or found.root in roots
-        if found.files
-        else posixpath.basename(wanted.name) in names
-        for _, _, wanted, found in scope.libraries.uses(rule.label)
-    )
 
 
 def _locate(

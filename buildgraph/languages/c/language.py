@@ -11,14 +11,23 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c import includes, linking
 from buildgraph.languages.c.imports import ANGLED, NEXT, QUOTED, respell, scan_imports
-from buildgraph.languages.language import Import, Linkage, Option, Provision, Resolution, Root, When
+from buildgraph.languages.language import (
+    Import,
+    Linkage,
+    Option,
+    Provision,
+    Resolution,
+    Root,
+    When,
+    stem,
+)
 from buildgraph.languages.proto.language import import_roots
 from buildgraph.languages.rule_files import (
     DEPS,
@@ -37,7 +46,7 @@ from buildgraph.languages.search import WORKSPACE_ROOT, PathLanguage, beside
 from buildgraph.languages.views import View
 from buildgraph.loading.model.attributes import Select
 from buildgraph.loading.model.targets import Rule
-from buildgraph.text.edits import Edit
+from buildgraph.text.text_proposal import TextProposal
 
 
 class _Rank(IntEnum):
@@ -68,6 +77,18 @@ _OUTPUT_FOLDER = re.compile(r"^\$\((?:BINDIR|GENDIR)\)/?")
 _C_KIND = re.compile(r"(?:^|_)(?:cc|objc|cuda)_(?!toolchain)")
 _DESCRIBED = re.compile(r"(?:cc|objc|proto|cc_proto)_(?:library|import|binary|test)").fullmatch
 _WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".i", ".h.in", ".c.in")
+_OF_OTHER_LANGUAGES = (
+    ".py",
+    ".go",
+    ".java",
+    ".kt",
+    ".scala",
+    ".ts",
+    ".tsx",
+    ".js",
+    ".rs",
+    ".swift",
+)
 _NO_LIBRARIES = {*SOURCES, "data", "tools", "implementation_deps"}
 _is_standard = re.compile(
     r"(?:assert|complex|ctype|errno|fcntl|features|fenv|float|inttypes|limits|locale|malloc|math"
@@ -78,6 +99,8 @@ _is_standard = re.compile(
 
 class C(PathLanguage):
     name = "C and C++"
+    key = "c"
+    gazelle_names = ("cc",)
     verb = "includes"
     public_attributes = PUBLIC_SOURCES
     is_textual = True
@@ -85,6 +108,10 @@ class C(PathLanguage):
 
     def reads(self, path: str) -> bool:
         return includes.is_c_source(path) or path.endswith(_WITH_INCLUDES)
+
+    def file_stems(self, path: str) -> Collection[str]:
+        """A file of almost any type may be included, such as a `.def` table."""
+        return () if path.endswith(_OF_OTHER_LANGUAGES) else (stem(path),)
 
     def builds(self, rule: Rule) -> bool:
         attributes = rule.rule_class.attributes
@@ -226,8 +253,8 @@ class C(PathLanguage):
         quoted = old._replace(style=old.style.replace(ANGLED, QUOTED))
         yield from super().spellings(view, path, quoted, was._replace(root=None), file)
 
-    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list[Edit]:
-        return respell(path, text, new)
+    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
+        return TextProposal(respell(path, text, new))
 
     def words(self, text: str) -> frozenset[str]:
         return linking.words(text)

@@ -12,6 +12,7 @@ from buildgraph.languages.rule_files import edges_in, has_unknown, is_unseen
 from buildgraph.languages.search import PathLanguage
 from buildgraph.loading.model.targets import Rule
 from buildgraph.text.edits import Edit
+from buildgraph.text.text_proposal import TextProposal
 
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|\bimport\s*(?:(?:public|weak|option)\s*)?["'](?P<path>[^"'\n]+)["']"""
@@ -21,7 +22,8 @@ _TOKEN = re.compile(
 
 
 class Proto(PathLanguage):
-    name = "proto"
+    name = key = "proto"
+    gazelle_names = ("proto",)
 
     def reads(self, path: str) -> bool:
         return path.endswith(".proto")
@@ -60,9 +62,9 @@ class Proto(PathLanguage):
         names = ([x.name_of(file) for x in import_roots(self, each, 1)] for each in owners)
         return "" if owners and all(each and name not in each for each in names) else file
 
-    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list[Edit]:
+    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
         found = ((old.span, new.get((old.name, old.style))) for old in self.imports(path, text))
-        return [Edit(span, each.name) for span, each in found if each]
+        return TextProposal([Edit(span, each.name) for span, each in found if each])
 
 
 def import_roots(language: PathLanguage, rule: Rule, rank: int) -> list[Root]:

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple
 
-from buildgraph.languages.index import Index, ResolvedImport
-from buildgraph.languages.language import Import, Language, Status, When, stem
-from buildgraph.languages.renaming import renamed_file
+from buildgraph.languages.change import Change
+from buildgraph.languages.index import Index, ResolvedImport, Stems
+from buildgraph.languages.language import Import, Language, Status, When
 from buildgraph.languages.rule_files import execution_path
 from buildgraph.languages.views import View
-from buildgraph.migrate.restructure.moves import Moves
-from buildgraph.text.edits import Edit
+from buildgraph.migrate.restructure.implicit import write_values
+from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.stages import Stages
+from buildgraph.text.text_proposal import TextProposal
 
-if TYPE_CHECKING:
-    from buildgraph.loading.workspace import Workspace
 
-
-class _Need(NamedTuple):
+class _Use(NamedTuple):
     """An old import, with the view and the file that it has afterwards."""
 
     use: ResolvedImport
@@ -28,31 +27,58 @@ class _Need(NamedTuple):
 
 
 class MovedImports:
-    def __init__(self, before: Workspace, after: Workspace, moves: Moves) -> None:
-        """In `after` the labels are right, and the imports are not."""
-        self._moves = moves
-        labels = set(moves.targets)
+    def __init__(self, stages: Stages) -> None:
+        """At this stage the labels are right, and the imports are not."""
+        before, moves = stages.before, stages.moves
+        self._stages, self._moves, self._stems = stages, moves, Stems()
+        self._old = Index(before, self._stems)
+        self._labels = set(moves.targets)
         for package in before.packages(
             before.seen_package_ids() if moves.trees or moves.repositories else []
         ):
             if moves(package.id) != package.id:
-                labels.update(package.targets)
-        self._stems = {stem(execution_path(x)) for old in labels for x in (old, moves(old))}
-        self._stems.update(stem(path) for pair in moves.files.items() for path in pair)
-        self._old, self._new = Index(before, self._stems), Index(after, self._stems)
-        for rule in filter(None, map(self._old.files.rule, labels)):
-            self._stems.update(map(stem, self._old.files.named_outputs(rule)))
-        self._renamed = cache(
-            partial(renamed_file, self._old.files, self._new.files, moves, moves.files)
-        )
+                self._labels.update(package.targets)
+        self._rules = list(filter(None, map(self._old.files.rule, sorted(self._labels))))
+        self._added: list[tuple[str, str]] = []
         self._view = cache(self._new_view)
+        self._look()
+        if moves:
+            self._follow()
+        paths = {execution_path(x) for old in self._labels for x in (old, moves(old))}
+        paths.update(x for rule in self._rules for x in self._old.files.named_outputs(rule))
+        for index in self._old, self._new:
+            self._stems.add_files(index, [*paths, *self._change.paths()])
+
+    def _look(self) -> None:
+        self._new = new = Index(self._stages.now, self._stems)
+        pairs = [(x, rule) for x in self._rules if (rule := new.files.rule(self._moves(x.label)))]
+        self._change = Change(self._old, new, self._moves, self._moves.files, pairs)
+        self._renamed = self._change.file
+
+    def _follow(self) -> None:
+        """The names that sources and rules declare, such as a `package` line."""
+        for number in range(len(self._new.languages)):
+            if following := self._new.languages[number].follow(self._change):
+                self._apply(following)
+                rule = self._new.files.rule
+                values = [(rule(x), name, new) for (x, name), new in following.values.items()]
+                write_values(self._stages, [(x, name, new) for x, name, new in values if x])
+                self._added += following.dependencies
+                self._look()
+
+    def _apply(self, proposal: TextProposal) -> None:
+        stages = self._stages
+        if proposal.refusals:
+            raise Refused.of("", map(stages.at_start, proposal.refusals))
+        stages.proposal.mentions += map(stages.at_start, proposal.mentions)
+        stages.apply(proposal.edits)
 
     @cached_property
-    def _needs(self) -> list[_Need]:
-        moved = set(map(self._old.files.path_at, self._moves.files))
+    def _uses(self) -> list[_Use]:
+        moved = self._change.moved
         uses = self._old.uses_anywhere(self._stems, moved, embedded=True) if self._stems else ()
         return [
-            _Need(
+            _Use(
                 use,
                 self._view(type(use.view.language), self._new_rule(use)),
                 self._renamed(use.found.file),
@@ -73,10 +99,10 @@ class MovedImports:
         views = self._new.views_in(language)
         return views.of(self._new.files.rule(label) if label else None)
 
-    def edits(self) -> Iterator[Edit]:
-        """Their places are those of the workspace after the move."""
-        alike: dict[tuple[Language, str, str, str], list[_Need]] = defaultdict(list)
-        for need in self._needs:
+    def respell(self) -> int:
+        """Gives the number of files that change."""
+        alike: dict[tuple[Language, str, str, str], list[_Use]] = defaultdict(list)
+        for need in self._uses:
             path, wanted = self._renamed(need.use.path), need.use.wanted
             alike[need.view.language, path, wanted.name, wanted.style].append(need)
         changes: dict[tuple[Language, str], dict[tuple[str, str], Import]] = defaultdict(dict)
@@ -86,10 +112,16 @@ class MovedImports:
             )
             if new and (new.name, new.style) != (name, style):
                 changes[language, self._new.files.disk_path(path)][name, style] = new
+        whole = TextProposal()
         for (language, disk), imports in changes.items():
-            yield from language.respell(disk, self._new.workspace.read_text(disk) or "", imports)
+            one = language.respell(disk, self._new.workspace.read_text(disk) or "", imports)
+            whole.edits += one.edits
+            whole.refusals += one.refusals
+            whole.mentions += one.mentions
+        self._apply(whole)
+        return len({edit.span.path for edit in whole.edits})
 
-    def _spellings(self, path: str, need: _Need) -> Iterator[Import]:
+    def _spellings(self, path: str, need: _Use) -> Iterator[Import]:
         use, view, file = need
         root = use.found.root
         if file == use.found.file or not root or root.rank:  # A full path stays a full path.
@@ -98,7 +130,7 @@ class MovedImports:
             view = view._replace(roots=(*view.roots, *self._new.offered_roots(view.views)))
         yield from view.language.spellings(view, path, use.wanted, use.found, file)
 
-    def _suits(self, path: str, new: Import, needs: list[_Need]) -> bool:
+    def _suits(self, path: str, new: Import, needs: list[_Use]) -> bool:
         """Whether it gives the right file to all the rules that compile it, sandboxed or not."""
         declared = [need for need in needs if need.use.found.declared]
         for use, view, file in declared or needs[:1]:
@@ -111,7 +143,8 @@ class MovedImports:
 
     def lacking_dependencies(self) -> Iterator[tuple[str, str]]:
         """Each rule, with a library of whose files it has lost sight, though it imports one."""
-        for use, view, file in self._needs:
+        yield from self._added
+        for use, view, file in self._uses:
             if not (view.rule and use.found.declared) or use.wanted.when is When.NEVER:
                 continue
             has_joined = use.view.rule and view.rule.label != self._moves(use.view.rule.label)

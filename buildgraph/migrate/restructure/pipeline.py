@@ -37,9 +37,8 @@ if TYPE_CHECKING:
 def restructure(change: Restructuring) -> Stages:
     """Raises `Refused` for a part of the change that cannot be made."""
     stages = _relabelled(change) if change.moves else _placed(change, Proposal(), Proposal())
-    imports = MovedImports(stages.before, stages.now, change.moves)
-    respelt = list(imports.edits())
-    stages.apply(respelt)
+    imports = MovedImports(stages)
+    importers = imports.respell()
     gains = list(dict.fromkeys(imports.lacking_dependencies()))
     if lists := [*change.dependencies, *(ListChange(x, "deps", add=[new]) for x, new in gains)]:
         stages.adopt(change_lists(stages.now, lists))
@@ -50,8 +49,7 @@ def restructure(change: Restructuring) -> Stages:
         extent = (
             f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"
         )
-        importers = len({edit.span.path for edit in respelt})
-        stages.proposal.notes.insert(0, f"{extent}, files with changed includes: {importers:,}")
+        stages.proposal.notes.insert(0, f"{extent}, files with changed imports: {importers:,}")
     return stages
 
 

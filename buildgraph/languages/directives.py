@@ -1,0 +1,101 @@
+"""Gazelle's directives: `# gazelle:KEY VALUE` lines, which hold in their folder and below it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Span
+from buildgraph.loading.files import join
+from buildgraph.loading.labels import LabelError, folder_of, package_id, package_of, repository_of
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*gazelle:(\w+)[ \t]*([^\r\n]*?)[ \t\r]*$", re.MULTILINE)
+_GLOB_PART = re.compile(r"\*\*/|\*\*|\*|\?|\[[^\]/]+\]|\{[^{}]*\}|.")
+_GLOB_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+class Directive(NamedTuple):
+    value: str
+    package: str
+    """The one whose BUILD file has it."""
+    span: Span
+    """Of the value."""
+
+
+class Directives:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._own = cache(self._written_in)
+        self.at = cache(self._at)
+
+    def _at(self, package: str, key: str) -> list[Directive]:
+        """Those that hold for a package or a plain folder, the nearest and latest first."""
+        folder = folder_of(package)
+        parent = package_id(repository_of(package), posixpath.dirname(folder))
+        return self._own(package).get(key, []) + (self.at(parent, key) if folder else [])
+
+    def _written_in(self, package: str) -> dict[str, list[Directive]]:
+        path = self._workspace.build_file(package)
+        text = path and self._workspace.read_text(path)
+        found: dict[str, list[Directive]] = {}
+        for line in _DIRECTIVE.finditer(text) if path and text and "gazelle:" in text else ():
+            directive = Directive(line[2], package, Span(path or "", *line.span(2)))
+            found.setdefault(line[1], []).insert(0, directive)
+        return found
+
+    def ignores(self, label: str) -> bool:
+        """Whether Gazelle is told to leave the target's own BUILD file alone."""
+        return "ignore" in self._own(package_of(label))
+
+    def excludes(self, path: str) -> bool:
+        """Whether it is told to pass over a file of the main repository, or a folder above it."""
+        return any(
+            _glob(join(folder_of(each.package), each.value))(path)
+            for each in self.at(package_id("", posixpath.dirname(path)), "exclude")
+        )
+
+    def resolved(self, importer: str, languages: Collection[str], name: str) -> str:
+        """The label that `resolve` or `resolve_regexp` gives an import; empty if none does."""
+        package = package_of(importer)
+        for key in "resolve", "resolve_regexp":
+            for each in self.at(package, key):
+                words = each.value.split()
+                if len(words) in (3, 4) and words[-3] in languages and words[0] in languages:
+                    # Gazelle passes over a directive that it cannot read.
+                    with suppress(LabelError, re.error):
+                        if label := _label(name, *words[-2:], is_regex=key != "resolve"):
+                            return self._workspace.parse_label(_absolute(label, each.package))
+        return ""
+
+
+def _label(name: str, pattern: str, label: str, *, is_regex: bool) -> str:
+    if not is_regex:
+        return label if name == pattern else ""
+    found = re.search(pattern, name)
+    return found.expand(re.sub(r"\$\{?(\d+)\}?", r"\\g<\1>", label)) if found else ""
+
+
+def _absolute(label: str, package: str) -> str:
+    return label if label.startswith(("@", "//")) else f"{package}:{label.removeprefix(':')}"
+
+
+@cache
+def _glob(pattern: str) -> Callable[[str], object]:
+    def regex(part: str) -> str:
+        if len(part) > 1 and part[0] == "{":
+            return f"(?:{'|'.join(map(re.escape, part[1:-1].split(',')))})"
+        is_class = len(part) > 1 and part[0] == "["
+        return part.replace("[!", "[^") if is_class else _GLOB_WILDCARDS.get(part, re.escape(part))
+
+    try:
+        parts = _GLOB_PART.findall(posixpath.normpath(pattern))
+        return re.compile("".join(map(regex, parts)) + "(?:/|$)").match
+    except re.error:
+        return lambda _: None
