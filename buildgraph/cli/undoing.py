@@ -10,10 +10,9 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.intent import Intent
 from buildgraph.graph.diff import existing
-from buildgraph.proof.delta import Delta
-from buildgraph.proof.imports import prove_imports
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.proof.references import wrong_references
+from buildgraph.validate.delta import Delta
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -51,9 +50,7 @@ def refuse_to_strand(workspace: Workspace, undoing: Undoing) -> None:
 
 def _faults(draft: Draft) -> Iterator[Diagnostic]:
     now, restored = draft.original, draft.workspace
-    delta = Delta(draft)
-    yield from new_faults(draft, delta)
-    yield from prove_imports(delta, rewrites=False).faults
+    yield from new_faults(Delta(draft), every=True)
     ids = restored.differing(now)
     for package in existing(restored, ids):
         if now.has_package(package.id) and not now.package(package.id).errors:

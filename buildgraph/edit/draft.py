@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, file_content, file_text
-from buildgraph.edit.intent import Renaming
 from buildgraph.edit.proposal import Proposal
+from buildgraph.graph.changed import ChangedWorkspace
 from buildgraph.loading.files import OutsideContent, held_at, is_file
 from buildgraph.text.changes import FileChange, Held, bytes_of
 from buildgraph.text.edits import Edit, apply_edits
@@ -27,17 +27,9 @@ class Round(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
+class Draft(ChangedWorkspace):
     """One state of a migration. Applying a proposal gives the next, and leaves this one usable."""
 
-    original: Workspace
-    workspace: Workspace
-    contents: Mapping[str, Held] = field(default_factory=dict)
-    """The files that were touched; None for one that is gone. One that only moved is unread."""
-    sources: Mapping[str, str] = field(default_factory=dict)
-    """The original path of each file that was moved."""
-    renamings: tuple[Renaming, ...] = ()
-    needs: frozenset[str] = frozenset()
     rounds: tuple[Round, ...] = ()
     absorbed: frozenset[str] = frozenset()
     """The original paths of files that a move has emptied into others, and so deleted."""
@@ -76,12 +68,6 @@ class Draft:
         for propose in proposal.afterwards:
             draft = draft.applied(Proposal(list(propose(draft.workspace))))
         return draft
-
-    def renamed(self, name: str) -> str:
-        """What a label or a package of the original workspace is called now."""
-        for rename in self.renamings:
-            name = rename(name)
-        return name
 
     def changes(self) -> list[FileChange]:
         """The files that differ from the original workspace, by path."""

@@ -15,12 +15,9 @@ from buildgraph.migrate.file import Migration
 from buildgraph.migrate.step import BadKey, Step
 from buildgraph.proof.blind_spots import blind_spots
 from buildgraph.proof.comparison import attempt
-from buildgraph.proof.delta import Delta
-from buildgraph.proof.lost_inputs import lost_inputs, pieced_paths
-from buildgraph.proof.lost_scopes import lost_scopes
-from buildgraph.proof.lost_toolchains import lost_toolchains
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange
+from buildgraph.validate.delta import Delta
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
@@ -137,31 +134,11 @@ def plan_migration(
 
 
 def _prove(outcome: Outcome) -> list[Diagnostic]:
-    delta = Delta(outcome.draft)
-    faults = (
-        new_faults(outcome.draft, delta) or _import_faults(outcome, delta) or [*lost_inputs(delta)]
-    )
-    if faults:
-        return faults
-    found = [
-        *lost_toolchains(delta),
-        *lost_scopes(delta),
-        *pieced_paths(delta),
-        *blind_spots(delta),
-    ]
-    outcome.unchecked += (each for each in found if isinstance(each, Unchecked))
-    return [each for each in found if isinstance(each, Diagnostic)]
-
-
-def _import_faults(outcome: Outcome, delta: Delta) -> list[Diagnostic]:
-    if outcome.migration.labels_only:
-        outcome.unchecked.append(Unchecked("includes", "--labels-only"))
-        return []
-    from buildgraph.proof.imports import prove_imports
-
-    rewrites = any(step.rewrites_imports for step in outcome.migration.steps)
-    faults, unchecked = prove_imports(delta, rewrites=rewrites)
-    outcome.unchecked += unchecked
+    migration = outcome.migration
+    rewrites = any(step.rewrites_imports for step in migration.steps)
+    delta = Delta(outcome.draft, labels_only=migration.labels_only, rewrites_imports=rewrites)
+    faults = new_faults(delta)
+    outcome.unchecked += () if faults else blind_spots(delta)
     return faults
 
 

@@ -10,7 +10,7 @@ from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Package, Rule
-from buildgraph.proof.delta import Delta
+from buildgraph.validate.delta import Delta
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, may_name, undeclared
 

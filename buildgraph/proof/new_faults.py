@@ -18,8 +18,8 @@ from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty
 from buildgraph.loading.model.targets import Rule
-from buildgraph.proof.delta import Delta
 from buildgraph.starlark.errors import StarlarkError
+from buildgraph.validate.delta import Delta
 from buildgraph.validate.fault import MISSING, Fault, FaultKind
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.region import Region
@@ -27,21 +27,31 @@ from buildgraph.validate.settings import read_settings
 from buildgraph.validate.validators import find_faults
 
 if TYPE_CHECKING:
-    from buildgraph.edit.draft import Draft
     from buildgraph.loading.workspace import Workspace
 
+_OF_TWO_STATES = (FaultKind.IMPORT, FaultKind.LOSS)
 _MOST_TRACED = 20
 """Past this many packages, a fault is shown at its rule and not at its label."""
 
 
-def new_faults(draft: Draft, delta: Delta | None = None) -> list[Diagnostic]:
-    """Their places are those of `draft.workspace`."""
-    if not draft.contents:
-        return []
-    after, delta = draft.workspace, delta or Delta(draft)
+def new_faults(delta: Delta, *, every: bool = False) -> list[Diagnostic]:
+    """Their places are those of the later state. A wrong label or import has further effects, so
+    only the first sort of fault that occurs is given, unless `every`."""
+    found = _of_one_state(delta)
+    for kind in _OF_TWO_STATES:
+        if every or not found:
+            found += (
+                Diagnostic(x.message, x.span, x.notes) for x in find_faults(delta.region, [kind])
+            )
+    return found
+
+
+def _of_one_state(delta: Delta) -> list[Diagnostic]:
+    draft, after = delta.draft, delta.after.workspace
+    kinds = set(FaultKind).difference(_OF_TWO_STATES)
     absent = {label: why for label in sorted(draft.needs) if (why := absence(after, label))}
-    found = [*_unparsed(draft, delta), *_unsupported(delta), *map(Diagnostic, absent.values())]
-    faults = [fault for fault in find_faults(delta.region) if fault.target not in absent]
+    found = [*_unparsed(delta), *_unsupported(delta), *map(Diagnostic, absent.values())]
+    faults = [fault for fault in find_faults(delta.region, kinds) if fault.target not in absent]
     traced: set[str] = set()
     for fault in _new(delta, faults) if faults else ():
         hint = _hint(after, fault.target) if fault.kind in MISSING else ""
@@ -130,8 +140,9 @@ def _unsupported(delta: Delta) -> Iterator[Diagnostic]:
     yield from dict.fromkeys(faults)
 
 
-def _unparsed(draft: Draft, delta: Delta) -> Iterator[Diagnostic]:
+def _unparsed(delta: Delta) -> Iterator[Diagnostic]:
     """Evaluation vouches neither for a file that nothing loads nor for a broken package's."""
+    draft = delta.draft
     unproved = {package.build_file for package in delta.packages if package.errors}
     for path, content in draft.contents.items():
         if content is None or not (is_bzl_file(path) or path in unproved):

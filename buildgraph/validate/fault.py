@@ -32,6 +32,8 @@ class FaultKind(StrEnum):
     INCOMPATIBLE = "incompatible"
     FORBIDDEN = "forbidden-dep"
     LAYERS = "layers"
+    IMPORT = "import"
+    LOSS = "loss"
 
 
 MISSING = (FaultKind.MISSING_PACKAGE, FaultKind.MISSING_TARGET, FaultKind.MISSING_FILE)
@@ -51,11 +53,16 @@ class Fault(NamedTuple):
     chain: tuple[Edge, ...] = ()
     """The edges of a cycle, or of a forbidden dependency."""
     span: Span | None = None
-    """Only if the source is a file."""
+    """Only if the source is no target or package."""
 
     @classmethod
     def of(cls, kind: FaultKind, edge: Edge, message: str, *notes: Note) -> Fault:
         return cls(kind, edge.source, edge.attribute, edge.target, message, edge.certainty, notes)
+
+    @classmethod
+    def at(cls, kind: FaultKind, message: str, span: Span | None, *notes: Note) -> Fault:
+        """One that only a comparison of two states shows, and that is therefore new."""
+        return cls(kind, "", "", "", message, notes=notes, span=span)
 
     def likely(self, is_doubtful: object = True) -> Fault:
         return (

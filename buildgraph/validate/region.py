@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.references.packages import group_references, references_of
 from buildgraph.graph.visibility import names_group
@@ -17,16 +17,8 @@ from buildgraph.validate.fault import Fault
 from buildgraph.validate.faults import NOWHERE, Faults
 from buildgraph.validate.unchecked import Unchecked
 
-
-class History(NamedTuple):
-    """How a state came from an earlier one."""
-
-    before: Faults
-    renamed: Callable[[str], str]
-    old_rules: Mapping[str, Rule]
-    """What each rule of the region was, by its new label."""
-    moves: bool
-    """Whether anything was renamed."""
+if TYPE_CHECKING:
+    from buildgraph.validate.delta import Delta
 
 
 class Group(NamedTuple):
@@ -54,7 +46,8 @@ class Region:
         """Further ones of that sort, in which no cycle is looked for."""
         self.has_setting_files = False
         """Whether the labels of WORKSPACE, MODULE.bazel and .bazelrc are looked at too."""
-        self.history: History | None = None
+        self.delta: Delta | None = None
+        """How this state came from an earlier one, if it did."""
         self.new_edges: Sequence[Edge] | None = None
         """If it is known, the only edges that can have closed a cycle."""
         self.within: Callable[[], Container[str] | None] = lambda: None

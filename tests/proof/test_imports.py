@@ -4,9 +4,10 @@ from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
-from buildgraph.proof.delta import Delta
-from buildgraph.proof.imports import prove_imports
 from buildgraph.text.edits import Edit
+from buildgraph.validate.delta import Delta
+from buildgraph.validate.fault import FaultKind
+from buildgraph.validate.validators import find_faults
 from tests.support.migration import problems
 
 LIBRARIES = """
@@ -220,7 +221,7 @@ def test_a_move_whose_include_is_wrong_is_refused(make_workspace, text):
     def faults(text):
         edit = Edit(Edit.insert("p/u.cc", 0, "").span._replace(end=len(OLD)), text)
         draft = Draft.of(workspace).applied(Proposal([edit], moved={"p/old.h": "p/bold.h"}))
-        return prove_imports(Delta(draft), rewrites=False).faults
+        return find_faults(Delta(draft).region, [FaultKind.IMPORT])
 
     assert not faults('#include "p/bold.h"\n')
     assert [fault.span.path for fault in faults(text)] == ["p/u.cc"]

@@ -5,19 +5,16 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.edit.intent import Intent
-from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.graph.filegroups import has_path, place_of, provided
 from buildgraph.graph.references.paths import exists
 from buildgraph.graph.references.text import Clue, clue_for
-from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import folders_above, join
-from buildgraph.loading.labels import path_in_repository, repository_of
-from buildgraph.loading.model.edges import Certainty
-from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.labels import repository_of
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -32,7 +29,7 @@ class NewPaths:
         self.labels: set[str] = set()
         """The targets and files whose paths change."""
         self._new: dict[str, str | None] = {**intent.files, **dict(self._folders())}
-        """By the path on disk, or by `_place` for what is not in the workspace."""
+        """By the path on disk, or by `place_of` for what is not in the workspace."""
         self._key = cache(lambda name: workspace.repositories.names.key(name))
         self.files = set(intent.files)
         """The paths of the files among them."""
@@ -104,43 +101,13 @@ class NewPaths:
         for label in workspace.loose_labels():
             if repository_of(label) != repository_of(self._intent.name(label)):
                 self.labels.add(label)  # Only the repository's name changes, before this path.
-                self._new.setdefault(_place(workspace, label), _place(workspace, label))
+                self._new.setdefault(place_of(workspace, label), place_of(workspace, label))
         for package in workspace.packages(workspace.editable_package_ids()):
             for rule in package.rules.values() if self._own_name[0] else ():
                 self.labels.update(e.target for e in rule.edges() if e.attribute == "data")
             for label in (*package.rules, *package.declared):
-                if (new := self._intent.name(label)) != label and _has_path(package.target(label)):
+                if (new := self._intent.name(label)) != label and has_path(package.target(label)):
                     self.labels.add(label)
                     is_near = repository_of(new) == repository_of(label)
-                    if is_near and not exists(workspace.files, _place(workspace, label)):
-                        self._new[_place(workspace, label)] = _place(workspace, new)
-
-
-def _place(workspace: Workspace, label: str) -> str:
-    outside = f"@{repository_of(label)}/{path_in_repository(label)}"
-    return workspace.own_path(label) or outside
-
-
-def provided(workspace: Workspace, labels: Iterable[str]) -> dict[str, str]:
-    """The paths that targets put among their users' inputs, each with its label."""
-    known = KnownTargets(workspace, Certainty.LIKELY)
-
-    def parts(label: str) -> list[str]:
-        rule = known.target(label)
-        if not isinstance(rule, Rule):
-            return []
-        is_group = forwarding_attribute(rule) or rule.rule_class.kind == "filegroup"
-        held = (e.target for e in known.edges(rule) if e.attribute in ("actual", "srcs"))
-        return list(held if is_group else rule.outputs if "outs" in rule.attrs else ())
-
-    ends = (
-        label
-        for label in reachable(labels, parts)
-        if not parts(label) and _has_path(known.target(label))
-    )
-    return {_place(workspace, label): label for label in ends}
-
-
-def _has_path(target: object) -> bool:
-    """Nothing finds a library by the path that its label spells."""
-    return not (isinstance(target, Rule) and target.rule_class.kind.endswith("library"))
+                    if is_near and not exists(workspace.files, place_of(workspace, label)):
+                        self._new[place_of(workspace, label)] = place_of(workspace, new)

@@ -1,8 +1,11 @@
 """The one list of validators, which `check` and the proof both run.
 
-A validator is a module with `find(region)`, which yields the faults of some rules. It says only
-what Bazel, or the workspace's own policy, would refuse. Where it cannot be sure, the fault is
-marked likely. A validator that compares two states finds nothing unless the region has a `history`.
+A validator is a module with `find(region)`, which yields the faults of some rules, and what it
+could not check. It says only what Bazel, or the workspace's own policy, would refuse. Where it
+cannot be sure, the fault is marked likely.
+
+Some compare two states, for what a change can lose while every label stays good. They find nothing
+unless the region has a `delta`.
 """
 
 from __future__ import annotations
@@ -32,6 +35,10 @@ VALIDATORS = {
     "compatibility": (FaultKind.INCOMPATIBLE,),
     "setting_files": (*MISSING, FaultKind.WRONG_KIND),
     "policies": (FaultKind.FORBIDDEN, FaultKind.LAYERS),
+    "imports": (FaultKind.IMPORT,),
+    "inputs": (FaultKind.LOSS,),
+    "toolchains": (FaultKind.LOSS,),
+    "scopes": (FaultKind.LOSS,),
 }
 
 
@@ -42,8 +49,10 @@ def find_faults(region: Region, kinds: Collection[FaultKind] = tuple(FaultKind))
         if any(kind in kinds for kind in its_kinds):
             if name not in region.results:
                 module = importlib.import_module(f"{__name__}.{name}")
-                region.results[name] = list(module.find(region))
+                results = list(module.find(region))
+                region.results[name] = [x for x in results if isinstance(x, Fault)]
+                region.unchecked += (x for x in results if not isinstance(x, Fault))
             for fault in region.results[name]:
                 if fault.kind in kinds and fault.certainty >= region.faults.known.at_least:
-                    found.setdefault(fault[:5], fault)
+                    found.setdefault((*fault[:5], fault.span), fault)
     return list(found.values())

@@ -32,27 +32,25 @@ _CONSTRAINTS = "target_compatible_with"
 _NEVER = "platforms//:incompatible"
 
 
-def find(region: Region) -> Iterator[Fault]:
-    faults, history = region.faults, region.history
-    if history is None:
+def find(region: Region) -> Iterator[Fault | Unchecked]:
+    faults, delta = region.faults, region.delta
+    if delta is None:
         return
     conditions = faults.conditions
     now = _Compatibility(faults, conditions, str)
-    was = _Compatibility(history.before, conditions, history.renamed)
+    was = _Compatibility(delta.before, conditions, delta.renamed)
     circuit = conditions.circuit
     for edge in region.new_edges or ():
-        old = history.old_rules.get(edge.source)
+        old = delta.old_rule(edge.source)
         is_asked = edge.attribute == _CONSTRAINTS
         if not old or now.of(edge.source if is_asked else edge.target) == TRUE:
             continue
         if is_asked:
             if circuit.possible(circuit.all_of([was.of(old.label), -now.of(edge.source)])):
                 tests = _tests_using(faults, now, edge.source)
-                region.unchecked += (
-                    Unchecked(x, "may be skipped under the new constraints") for x in tests
-                )
+                yield from (Unchecked(x, "may be skipped under the new constraints") for x in tests)
         elif edge in now.edges(edge.source) and edge.target not in map(
-            history.renamed, old.dependencies()
+            delta.renamed, old.dependencies()
         ):
             lost = [was.of(old.label), conditions.of_edge(edge), -now.of(edge.target)]
             if circuit.possible(circuit.all_of(lost)):

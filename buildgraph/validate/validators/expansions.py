@@ -116,25 +116,23 @@ def _of_location(
 
 def _is_unset(region: Region, rule: Rule, attribute: Attribute, name: str) -> bool:
     """Where that cannot be told, a variable that a dropped toolchain may have set is unchecked."""
-    faults, history = region.faults, region.history
+    faults, delta = region.faults, region.delta
     given = _OF_COMMANDS if is_native(rule, "genrule") else _OF_LANGUAGES
     if name in _BUILT_IN or name in given or faults.known.at_least is Certainty.CERTAIN:
         return False
     if name in faults.defines:
         return False
-    kept, old = _toolchains(rule), history.old_rules.get(rule.label) if history else None
-    dropped = (
-        [x for x in _toolchains(old) if history.renamed(x) not in kept] if history and old else []
-    )
+    kept, old = _toolchains(rule), delta.old_rule(rule.label) if delta else None
+    dropped = [x for x in _toolchains(old) if delta.renamed(x) not in kept] if delta and old else []
     if old and not dropped and f"$({name})" in "".join(plain_strings([*old.attrs.values()])):
         return False  # It comes from where it came before, such as the command line.
     is_bazels = not rule.rule_class.definition or attribute.name == "args"
     if not kept and attribute.locations and is_bazels:
         return True
     answers = [_spells(faults, label, name) for label in kept] if dropped else []
-    if not (history and dropped) or any(answers):
+    if not (delta and dropped) or any(answers):
         return False
-    was_set = any(_spells(history.before, label, name) for label in dropped)
+    was_set = any(_spells(delta.before, label, name) for label in dropped)
     if was_set and attribute.locations and None not in answers:
         return True
     region.unchecked.append(Unchecked(rule.label, f"may not get $({name})"))

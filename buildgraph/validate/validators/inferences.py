@@ -16,15 +16,15 @@ if TYPE_CHECKING:
 
 
 def find(region: Region) -> Iterator[Fault]:
-    faults, history = region.faults, region.history
+    faults, delta = region.faults, region.delta
     for rule_class, rules, stated in region.groups:
         may_infer = rule_class.executable or not stated.isdisjoint(inference.FOLDER_ATTRIBUTES)
         for rule in rules if may_infer else ():
-            old = history.old_rules.get(rule.label) if history and history.moves else None
+            old = delta.old_rule(rule.label) if delta and delta.draft.renamings else None
             changed = {}
-            if history and old:
-                was, now, after = history.before.files, faults.files, faults.workspace
-                values = inference.values_to_keep(was, old, now, rule, history.renamed, after)
+            if delta and old:
+                was, now, after = delta.before.files, faults.files, faults.workspace
+                values = inference.values_to_keep(was, old, now, rule, delta.renamed, after)
                 changed = dict(values)
             for attribute, value in changed.items():
                 shown = f"{value!r}" if isinstance(value, str | list) else "other folders"

@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 def find(region: Region) -> Iterator[Fault]:
     """Only a change is looked at, since such a workspace builds so long as it is built in parts."""
-    faults, history = region.faults, region.history
-    if history is None:
+    faults, delta = region.faults, region.delta
+    if delta is None:
         return
     for rule in region.rules:
-        old = history.old_rules.get(rule.label)
+        old = delta.old_rule(rule.label)
         had = {old.label, *old.outputs} if old else set()
         for label in sorted({rule.label, *rule.outputs} - had):
-            if _hides_file(history.before, faults, label):
+            if _hides_file(delta.before, faults, label):
                 message = f"{rule.label} would hide the source file {label} from its users"
                 yield Fault(FaultKind.NAME_CLASH, rule.label, "name", label, message)
         for label in sorted(set(_made(rule)) - had):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Keys = list[str | int]
 
 
-def find(region: Region) -> Iterator[Fault]:
+def find(region: Region) -> Iterator[Fault | Unchecked]:
     """A chain may start anywhere, so the whole workspace is looked at, whatever the region."""
     try:
         yield from _violations(region.faults)
@@ -27,7 +27,7 @@ def find(region: Region) -> Iterator[Fault]:
         if region.new_edges is None:
             raise
         # A change may well be made while a policy is faulty, or be what mends it.
-        region.unchecked.append(Unchecked(f"the policies of {SETTINGS_FILE}", str(error)))
+        yield Unchecked(f"the policies of {SETTINGS_FILE}", str(error))
 
 
 def _violations(faults: Faults) -> Iterator[Fault]:

@@ -6,23 +6,25 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.references.patterns import is_pattern
 from buildgraph.graph.references.settings import string_references
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
-    from buildgraph.proof.delta import Delta
     from buildgraph.validate.faults import Faults
+    from buildgraph.validate.region import Region
 
 _in_regex = re.compile(r"\b(?:attr\s*\([^,]*,|(?:filter|kind)\s*\()[^,]*$").search
 
 
-def lost_scopes(delta: Delta) -> Iterator[Diagnostic | Unchecked]:
+def find(region: Region) -> Iterator[Fault | Unchecked]:
+    if (delta := region.delta) is None:
+        return
     workspace = delta.after.workspace
     kinds = workspace.rule_kinds(workspace.editable_package_ids())
     for package in workspace.packages([x for x in kinds if "genquery rule" in kinds[x]]):
@@ -33,7 +35,7 @@ def lost_scopes(delta: Delta) -> Iterator[Diagnostic | Unchecked]:
             for label in sorted(outside):
                 if is_sure and rule.value("strict"):
                     message = f"{rule.label} queries {label}, which its 'scope' would not reach"
-                    yield Diagnostic(message, rule.span)
+                    yield Fault.at(FaultKind.LOSS, message, rule.span)
                 else:
                     yield Unchecked(rule.label, f"its scope may not reach {label}")
 

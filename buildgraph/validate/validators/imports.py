@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.users import Users
@@ -25,29 +25,26 @@ from buildgraph.languages.views import View, Views
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
-from buildgraph.proof.import_comparison import ImportComparison, Side
-from buildgraph.proof.import_impact import ImportImpact
-from buildgraph.proof.lost_options import lost_options
+from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.import_comparison import ImportComparison, Side
+from buildgraph.validate.import_impact import ImportImpact
+from buildgraph.validate.import_options import lost_options
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
 
 if TYPE_CHECKING:
-    from buildgraph.proof.delta import Delta
+    from buildgraph.validate.region import Region
 
 _NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_compatible_with")
 
 
-class ImportProof(NamedTuple):
-    faults: list[Diagnostic]
-    """Their places are those of the changed workspace."""
-    unchecked: list[Unchecked]
-
-
-def prove_imports(delta: Delta, *, rewrites: bool) -> ImportProof:
-    """`rewrites` says that a step edits sources on purpose, so that an import may go."""
-    if not delta.draft.contents:
-        return ImportProof([], [])
+def find(region: Region) -> Iterator[Fault | Unchecked]:
+    if (delta := region.delta) is None:
+        return
+    if delta.labels_only:
+        yield Unchecked("includes", "--labels-only")
+        return
     impact = ImportImpact(delta)
-    comparison = ImportComparison(impact, rewrites=rewrites)
+    comparison = ImportComparison(impact, rewrites=delta.rewrites_imports)
     rules = _reached_rules(impact) if impact.stems else []
     for was, now in zip(impact.before.views, impact.after.views, strict=True):
         if impact.stems[language := now.language]:
@@ -56,9 +53,9 @@ def prove_imports(delta: Delta, *, rewrites: bool) -> ImportProof:
     faults: dict[Span | None, Diagnostic] = {}
     for fault in comparison.faults:
         faults.setdefault(fault.span, fault)
-    unchecked = [*comparison.unchecked, *_unchecked_imports(impact), *_unlinked(impact)]
-    unchecked += lost_options(impact, delta, lambda: rules or _reached_rules(impact))
-    return ImportProof(list(faults.values()), unchecked)
+    yield from (Fault.at(FaultKind.IMPORT, x.message, x.span, *x.notes) for x in faults.values())
+    yield from (*comparison.unchecked, *_unchecked_imports(impact), *_unlinked(impact))
+    yield from lost_options(impact, delta, lambda: rules or _reached_rules(impact))
 
 
 def _reached_rules(impact: ImportImpact) -> list[Rule]:

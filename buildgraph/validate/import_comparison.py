@@ -12,7 +12,7 @@ from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.languages.language import Import, Resolution, Status, When
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.views import View
-from buildgraph.proof.import_impact import ImportImpact
+from buildgraph.validate.import_impact import ImportImpact
 from buildgraph.validate.unchecked import Unchecked
 
 

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from buildgraph.languages.index import Index
     from buildgraph.languages.views import Views
     from buildgraph.loading.model.targets import Rule
-    from buildgraph.proof.delta import Delta
-    from buildgraph.proof.import_impact import ImportImpact
+    from buildgraph.validate.delta import Delta
+    from buildgraph.validate.import_impact import ImportImpact
 
 _is_read_by_system = re.compile(r"_[A-Z_]\w+|NDEBUG|NOMINMAX|UNICODE").fullmatch
 _may_be_path = re.compile(r"[/:]|\.[A-Za-z]").search

@@ -8,20 +8,26 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic
-from buildgraph.edit.references.new_paths import provided
+from buildgraph.graph.filegroups import provided
 from buildgraph.graph.references.paths import PathFinder, commands, pieces_in, scripts_beside
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
-    from buildgraph.proof.delta import Delta
+    from buildgraph.validate.delta import Delta
+    from buildgraph.validate.region import Region
 
 
-def lost_inputs(delta: Delta) -> Iterator[Diagnostic]:
-    """Their places are those of the changed workspace."""
+def find(region: Region) -> Iterator[Fault | Unchecked]:
+    if region.delta:
+        yield from _lost_inputs(region.delta)
+        yield from _pieced_paths(region.delta)
+
+
+def _lost_inputs(delta: Delta) -> Iterator[Fault]:
     before, after, known = delta.draft.original, delta.draft.workspace, delta.after.likely
     paths = provided(before, {x for rule in delta.rules for x in delta.dropped(rule.label)})
     if not paths:
@@ -39,16 +45,18 @@ def lost_inputs(delta: Delta) -> Iterator[Diagnostic]:
                 was_input = old and word.path in provided(before, old.dependencies())
                 if was_input and paths[word.path] not in reachable([rule.label], inputs):
                     message = f"{rule.label} has {word.path} in '{attribute}'"
-                    yield Diagnostic(f"{message}, and would no longer get it", rule.span)
+                    yield Fault.at(
+                        FaultKind.LOSS, f"{message}, and would no longer get it", rule.span
+                    )
     for script in scripts_beside(before, paths.values()):
         for edge in finder.in_script(script):
             had, has = (script in scripts_beside(x, [paths[edge.target]]) for x in (before, after))
             if had and not has and any(Users(after).of(after.labels_at(script))):
                 message = f"this names {edge.target}, which it would no longer get"
-                yield Diagnostic(message, edge.origin and edge.origin.span)
+                yield Fault.at(FaultKind.LOSS, message, edge.origin and edge.origin.span)
 
 
-def pieced_paths(delta: Delta) -> Iterator[Unchecked]:
+def _pieced_paths(delta: Delta) -> Iterator[Unchecked]:
     """The scripts that still spell a piece of the path of a file that moves, or that they lose."""
     draft, before, after = delta.draft, delta.draft.original, delta.draft.workspace
     names = [

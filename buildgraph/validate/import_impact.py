@@ -30,7 +30,7 @@ from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:
-    from buildgraph.proof.delta import Delta
+    from buildgraph.validate.delta import Delta
 
 _LISTING = (*SOURCES, "actual")
 

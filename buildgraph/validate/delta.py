@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from buildgraph.graph.changed import ChangedWorkspace
 from buildgraph.graph.diff import (
     KIND,
     Subject,
@@ -24,16 +24,17 @@ from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import members_attribute
 from buildgraph.validate.impact import ChangeImpact
-from buildgraph.validate.region import History, Region
-
-if TYPE_CHECKING:
-    from buildgraph.edit.draft import Draft
+from buildgraph.validate.region import Region
 
 _ATTRIBUTES_AFFECTING_USERS = {KIND, "executable", "output_group", "outs", "testonly", "visibility"}
 
 
 class Delta:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(
+        self, draft: ChangedWorkspace, *, labels_only: bool = False, rewrites_imports: bool = False
+    ) -> None:
+        self.labels_only, self.rewrites_imports = labels_only, rewrites_imports
+        """Whether imports are left unproved, and whether a step edits them so that one may go."""
         self.draft, self.renamed = draft, draft.renamed
         self.before = Faults(draft.original, Certainty.LIKELY)
         self.after = Faults(draft.workspace, Certainty.LIKELY)
@@ -79,18 +80,16 @@ class Delta:
         impact = ChangeImpact(self.after, self.affecting_users)
         users = self.draft.workspace.packages(impact.users)
         rules = {rule.label: rule for rule in (*self.rules, *impact.rules_in(users))}
-        old_rules = {label: old for label in rules if (old := self.old_rule(label))}
         new_edges, settled = [], {}
         for label, rule in rules.items():
-            old = old_rules.get(label)
+            old = self.old_rule(label)
             new_edges += (edges := self._new_edges(old, rule))
             if old and _is_same_user(old, rule):
                 kept = set(old.dependencies()).difference(edge.target for edge in edges)
                 settled[label] = {each for each in kept if not impact.concerns(each)}
-        history = History(self.before, self.renamed, old_rules, bool(self.draft.renamings))
         packages = [*self.packages, *users]
         region = Region(self.after, [*rules.values()], packages)
-        region.new_edges, region.settled, region.history = new_edges, settled, history
+        region.new_edges, region.settled, region.delta = new_edges, settled, self
         edited = ("bazelrc" in p or p.endswith((*REPOSITORY_FILES,)) for p in self.draft.contents)
         region.has_setting_files = bool(self.affecting_users) or any(edited)
         return region

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.references.files import setting_references
 from buildgraph.graph.references.patterns import is_pattern, matches
 from buildgraph.graph.references.registered import expanded
@@ -21,19 +20,22 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.file_sets import is_native
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
-    from buildgraph.proof.delta import Delta
     from buildgraph.validate.faults import Faults
+    from buildgraph.validate.region import Region
 
 _LIMITS = ("exec_compatible_with", "target_compatible_with", "target_settings")
 _may_register = re.compile(r"(?:register|extra)_toolchains").search
 _OPEN = "may be left without a toolchain"
 
 
-def lost_toolchains(delta: Delta) -> Iterator[Diagnostic | Unchecked]:
+def find(region: Region) -> Iterator[Fault | Unchecked]:
+    if (delta := region.delta) is None:
+        return
     needing: dict[str, Rule] = {}
     for rule in delta.rules:
         old = delta.old_rule(rule.label)
@@ -62,9 +64,8 @@ def lost_toolchains(delta: Delta) -> Iterator[Diagnostic | Unchecked]:
         is_lost = (was_met or name in before.registered) and after.registered.isdisjoint(types)
         if user and is_own and is_lost and not after.has_unseen:
             rule = workspace.package(package_of(user)).rules[user]
-            yield Diagnostic(
-                f"{user} needs a toolchain of {name}, and none would be left", rule.span
-            )
+            message = f"{user} needs a toolchain of {name}, and none would be left"
+            yield Fault.at(FaultKind.LOSS, message, rule.span)
         elif uses or not is_own:
             yield Unchecked(name, _OPEN)
 

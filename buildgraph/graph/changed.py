@@ -1,0 +1,29 @@
+"""Two states of a workspace, and how the later came from the earlier."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+    from buildgraph.text.changes import Held
+
+
+@dataclass(frozen=True)
+class ChangedWorkspace:
+    original: Workspace
+    workspace: Workspace
+    contents: Mapping[str, Held] = field(default_factory=dict)
+    """The files that were touched; None for one that is gone. One that only moved is unread."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The original path of each file that was moved."""
+    renamings: tuple[Callable[[str], str], ...] = ()
+    needs: frozenset[str] = frozenset()
+
+    def renamed(self, name: str) -> str:
+        """What a label or a package of the original workspace is called now."""
+        for rename in self.renamings:
+            name = rename(name)
+        return name
