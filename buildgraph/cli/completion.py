@@ -32,7 +32,9 @@ def offers(line: str) -> list[str]:
             names = [*dispatch.command_names(), "--help", "--version"]
             return [name for name in names if name.startswith(word) and (word or name[0] != "-")]
         parser = dispatch.typer_command(dispatch.command_module(others[0]), lambda values: None)
-        return _in_command(typer.Context(parser, obj=session), parser, others[1:], word)
+        context = typer.Context(parser, obj=session)
+        context.args = others[1:]
+        return _in_command(context, parser, others[1:], word)
     except (BuildgraphError, OSError, ValueError):
         return []  # A message would land in the middle of the user's line.
 

@@ -2,7 +2,8 @@
 
 A command is a module of `commands/` with a function `command(session, ...)`, whose docstring is its
 help. Only the one that runs is imported. With `PASSES_FLAGS = True`, flags that it does not declare
-reach its variadic argument untouched and in order, `--` among them.
+reach its variadic argument untouched and in order, `--` among them. `help_for(words)` gives help
+that depends on the other words.
 
 Importing typer takes longer than answering a query. So a command that must start quickly imports it
 for type checking only, and has `is_plain(words)`: true if the words are its first argument as they
@@ -70,6 +71,10 @@ def parse(words: list[str]) -> Callable[[Session], int | None]:
         return lambda session: module.command(session, arguments)
     parsed: list[dict[str, Any]] = []
     parser = typer_command(module, parsed.append)
+    if hasattr(module, "help_for") and not {"-h", "--help"}.isdisjoint(arguments):
+        from buildgraph.cli.help import keep_examples_unwrapped
+
+        parser.help = keep_examples_unwrapped(module.help_for(arguments))
     if getattr(module, "PASSES_FLAGS", False):
         arguments = _declared_options_first(parser, arguments)
     try:

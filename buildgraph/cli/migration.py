@@ -1,4 +1,4 @@
-"""What `migrate` and `move` share: their options, and the way from a migration to its report."""
+"""What `migrate`, `edit` and `move` share: their options, and running a migration."""
 
 from __future__ import annotations
 
@@ -40,6 +40,9 @@ TestOption = Annotated[
 ForceOption = Annotated[
     bool,
     typer.Option("--force", help="Delete work that git does not have; write where git ignores."),
+]
+CheckOption = Annotated[
+    bool, typer.Option("--check", help="Write nothing, and exit 1 if anything is left to do.")
 ]
 OutputOption = Annotated[Output, typer.Option("--output", help="How to print the result.")]
 

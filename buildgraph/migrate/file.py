@@ -31,6 +31,8 @@ class Migration(NamedTuple):
     """None for a migration that was given on the command line."""
     labels_only: bool = False
     """Whether the sources are left to the user, so that their imports are not proved."""
+    names_keys: bool = False
+    """Whether the command line gave the step by its keys, so that a message should name them."""
 
     def span(self, index: int, key: str = "op") -> Span | None:
         """Where a key of a step stands in the file."""
@@ -38,7 +40,8 @@ class Migration(NamedTuple):
 
     def key_error(self, index: int, error: BadKey) -> UsageError:
         if self.file is None:
-            return UsageError(error.message)
+            key = f"{self.steps[index].op}: '{error.key}': " if self.names_keys else ""
+            return UsageError(key.replace("'op': ", "") + error.message)
         message = f"{_subject(index, self.steps[index].op)}: '{error.key}': {error.message}"
         return UsageError(Diagnostic(message, self.span(index, error.key)))
 

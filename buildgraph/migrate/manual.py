@@ -11,7 +11,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -89,16 +89,16 @@ def steps_page() -> str:
     kinds = {op: step_class(op) for op in step_ops()}
     lines = [_INTRODUCTION, "| Step | What it does |", "| --- | --- |"]
     for op, kind in kinds.items():
-        summary = _documentation(kind).partition("\n\n")[0]
+        summary = documentation(kind).partition("\n\n")[0]
         lines.append(f"| [`{op}`](#{op}) | {_cell(summary)} |")
     for op, kind in kinds.items():
-        lines += ["", f"## {op}", "", _documentation(kind), "", *_keys(kind)]
+        lines += ["", f"## {op}", "", documentation(kind), "", *_keys(kind)]
         for example in kind.examples:
             lines += _example(op, example)
     return "\n".join(lines) + "\n"
 
 
-def _documentation(kind: type[Step]) -> str:
+def documentation(kind: type[Step]) -> str:
     return inspect.cleandoc(kind.__doc__ or "")
 
 
@@ -106,18 +106,31 @@ def _cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
 
 
-def _keys(kind: type[Step]) -> Iterator[str]:
+class Key(NamedTuple):
+    name: str
+    type: str
+    """With its default, or whether it is required."""
+    meaning: str
+
+
+def described_keys(kind: type[Step]) -> Iterator[Key]:
+    """`where` comes last."""
     schema = _schema_of(kind)
-    yield from ("| Key | Type | Meaning |", "| --- | --- | --- |")
-    for key, about in schema["properties"].items():
-        if key in ("op", "where"):
-            continue
+    for key, about in sorted(schema["properties"].items(), key=lambda each: each[0] == "where"):
         kind_of_value = _type_name(about)
         if key in schema["required"]:
             kind_of_value += ", required"
         elif about.get("default") not in (None, "", [], {}):
             kind_of_value += f", by default `{json.dumps(about['default'])}`"
-        yield f"| `{key}` | {kind_of_value} | {_cell(about.get('description', ''))} |"
+        if key != "op":
+            yield Key(key, kind_of_value, about.get("description", ""))
+
+
+def _keys(kind: type[Step]) -> Iterator[str]:
+    yield from ("| Key | Type | Meaning |", "| --- | --- | --- |")
+    for key in described_keys(kind):
+        if key.name != "where":
+            yield f"| `{key.name}` | {key.type} | {_cell(key.meaning)} |"
 
 
 def _type_name(schema: _Schema) -> str:

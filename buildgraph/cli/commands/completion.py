@@ -41,8 +41,8 @@ _buildgraph() {
     offers=(${(f)"$(buildgraph completion zsh --line="$line")"})
     (( $#offers )) || { _files; return }
     [[ -n $compstate[quote] ]] && { compadd -S '' -- $offers; return }
-    compadd -S '' -- ${(M)offers:#*[/:]}
-    compadd -- ${offers:#*[/:]}
+    compadd -S '' -- ${(M)offers:#*[/:=]}
+    compadd -- ${offers:#*[/:=]}
 }
 compdef _buildgraph buildgraph
 """,
@@ -78,7 +78,7 @@ def _for_bash(words: list[str], line: str, word: str) -> list[str]:
     if quote:
         # Bash would close the quote after a single offer, though the query may go on.
         return [*endings, f"{endings[0]} "] if len(endings) == 1 else endings
-    return [each if each.endswith(("/", ":")) else f"{each} " for each in endings]
+    return [each if each.endswith(("/", ":", "=")) else f"{each} " for each in endings]
 
 
 def _quoted(text: str, quote: str) -> str:

@@ -6,6 +6,7 @@ import typer
 
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.migration import (
+    CheckOption,
     DryRunOption,
     Flags,
     ForceOption,
@@ -55,9 +56,6 @@ _LabelsOnly = Annotated[
 _List = Annotated[
     bool, typer.Option("--list", help="Show each migration, and whether it has anything to do.")
 ]
-_Check = Annotated[
-    bool, typer.Option("--check", help="Write nothing, and exit 1 if anything is left to do.")
-]
 _Schema = Annotated[
     bool, typer.Option("--schema", help="Print the JSON Schema of migration files.")
 ]
@@ -75,7 +73,7 @@ def command(
     force: ForceOption = False,
     labels_only: _LabelsOnly = False,
     list_all: _List = False,
-    check: _Check = False,
+    check: CheckOption = False,
     schema: _Schema = False,
     output: OutputOption = Output.TEXT,
 ) -> Exit:
