@@ -1,12 +1,16 @@
 """Lark parsers from tables that were built beforehand, since building one takes up to 0.3 s.
 
 The table of `grammar.lark` is `grammar.json` beside it. `python -m buildgraph.parse_tables` writes
-them anew; one that is stale, or that the installed Lark cannot read, is ignored.
+them anew; until then a stale one is ignored.
+
+Lark's public way to load a table is a pickle, so we call the private method behind it. If a release
+of Lark changes that, the parser is built from the grammar, with a warning.
 """
 
 from __future__ import annotations
 
 import json
+import warnings
 import zlib
 from pathlib import Path
 from typing import Any
@@ -17,14 +21,15 @@ GRAMMARS = {"starlark": "file", "query": "query"}
 
 def parser_of(package: str, builder: Any) -> Any:
     """A parser that calls the builder's methods as it reduces."""
-    from lark import Lark
+    from lark import Lark, __version__
 
     try:
         table = json.loads(table_path(package).read_bytes(), object_hook=_with_number_keys)
         if table["checksum"] == checksum(package):
             return Lark._load_from_dict(table["data"], table["memo"], transformer=builder)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        pass
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        message = f"Lark {__version__} cannot load {table_path(package)}, which slows each start"
+        warnings.warn(f"{message}: {error!r}", RuntimeWarning, stacklevel=2)
     return _built(package, builder)
 
 

@@ -15,13 +15,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from buildgraph.diagnostics import BuildgraphError, TextReader
+from buildgraph.diagnostics import BuildgraphError, Span, TextReader
 from buildgraph.loading.cache.derived import by_content, derived
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import FILE, DiskFiles, EditedFiles, Files, is_bzl_file, is_file, join
 from buildgraph.loading.git.checkout import checkout_files
 from buildgraph.loading.labels import in_label_order, package_of, parse_label, repository_of
-from buildgraph.loading.model.targets import Package, Target
+from buildgraph.loading.model.targets import Package, Rule, Target
 from buildgraph.loading.options import Options
 from buildgraph.loading.packages.coverage import Coverage
 from buildgraph.loading.packages.difference import Difference
@@ -346,6 +346,13 @@ class Workspace:
         """
         path = self.build_file(package_id)
         return self._store.traced(package_id, path) if path else self.package(package_id)
+
+    def calls_of(self, rule: Rule) -> list[Span]:
+        """From the call in the BUILD file down to that of the rule."""
+        # A package outlives an edit of a literal that it never ran, but its offsets do not.
+        if any(path in self._edited_paths for path, _, _ in rule.inner_calls):
+            rule = self.traced(package_of(rule.label)).rules.get(rule.label, rule)
+        return [rule.span, *map(Span._make, rule.inner_calls)]
 
     def definitions(self, label: str) -> list[Edge]:
         """The labels in the rules, aspects and transitions that a .bzl file defines, traced."""

@@ -56,24 +56,24 @@ def comments(text: str) -> list[tuple[int, int]]:
 
 
 class Lexer:
-    def __init__(self, text: str, path: str, nesting: int, *, coarse: bool) -> None:
+    def __init__(self, text: str, path: str, nesting: int, *, coarse: bool, plain: bool) -> None:
         self.text = text
         self.path = path
         self.open_brackets: list[Token] = []
         self._nesting = nesting
-        self._coarse = coarse
+        self._coarse, self._plain = coarse, plain
         self._indents = [0]
 
     def tokens(self) -> Iterator[Token]:
-        text, brackets, coarse = self.text, self.open_brackets, self._coarse
+        text, brackets, coarse, plain = self.text, self.open_brackets, self._coarse, self._plain
         position = 0
         previous = before = ""
         in_call = [False]
         while True:
             if not previous:
                 position = yield from self._indentation(position)
-                if coarse and len(self._indents) == 1:
-                    calls, end = plain_calls(text, position)
+                if plain and len(self._indents) == 1:
+                    calls, end = plain_calls(text, position, coarse)
                     if calls:
                         yield new_tuple(Token, (position, end, "PLAIN_CALLS", calls))
                         position = end
@@ -84,8 +84,8 @@ class Lexer:
             value = found[group]
             if group == _IS_SYMBOL:
                 kind = SYMBOLS[value]
-                is_list = coarse and kind == "LSQB" and previous not in OPERAND_ENDS
-                if is_list and (strings := plain_list(text, start)):
+                is_list = plain and kind == "LSQB" and previous not in OPERAND_ENDS
+                if is_list and (strings := plain_list(text, start, coarse)):
                     kind, value, position = "ATOM", strings, strings.end
                 elif value in "([{":
                     in_call.append(kind == "LPAR" and previous in OPERAND_ENDS and before != "DEF")
@@ -109,8 +109,8 @@ class Lexer:
             if kind in _CLOSERS:
                 brackets.pop()
                 in_call.pop()
-            elif coarse and in_call[-1] and (kind == "LPAR" or kind == "COMMA"):
-                arguments, end = plain_arguments(text, position)
+            elif plain and in_call[-1] and (kind == "LPAR" or kind == "COMMA"):
+                arguments, end = plain_arguments(text, position, coarse)
                 if arguments:
                     position = end - 1 if text[end - 1] == "," else end
                     yield new_tuple(Token, (start, position, "PLAIN_ARGUMENTS", arguments))

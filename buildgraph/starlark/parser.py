@@ -18,17 +18,25 @@ __all__ = ["comments", "parse", "prepare"]
 
 
 def parse(
-    text: str, path: str, *, coarse: bool = False, nesting: int = Limits().nesting
+    text: str,
+    path: str,
+    *,
+    coarse: bool = False,
+    plain: bool = True,
+    nesting: int = Limits().nesting,
 ) -> syntax.File:
-    """The tree of a file. A coarse one is quicker to make, and has `PlainList`s in it."""
+    """The tree of a file. A coarse one is quicker to make, and has `PlainList`s in it.
+
+    Without `plain`, every token goes through the grammar: see plain.py.
+    """
     if "\n" not in text and "\r" in text.strip():  # A comment would hide the rest of the file.
         message = "the lines of this file end in a lone CR; save it with LF or CRLF"
         raise StarlarkError(message, Span(path, 0, 0))
     try:
-        tree = _parse(Lexer(text, path, nesting, coarse=coarse))
+        tree = _parse(Lexer(text, path, nesting, coarse=coarse, plain=plain))
     except StarlarkError as error:
-        if coarse:  # The fine tokens place the error exactly.
-            return parse(text, path, nesting=nesting)
+        if plain:  # Single tokens place the error exactly.
+            return parse(text, path, plain=False, nesting=nesting)
         raise merge_conflict(text, path) or error from None
     return tree._replace(end=len(text))
 

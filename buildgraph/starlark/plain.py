@@ -1,9 +1,11 @@
 """The lexer's fast path: runs of text so plain that regular expressions read them.
 
-Most of a BUILD file is calls whose arguments are sums of strings, lists of strings, names and
-`select()`s of those. Handing the parser one token for a whole list, a run of such arguments or a
-run of such calls spares it most of its work. Nothing here reports an error: at the first text that
-is not plain, the lexer goes on in the ordinary way.
+Most of a BUILD file is calls whose arguments are sums of strings, lists of strings, names, numbers
+and `select()`s of those. Handing the parser one token for a whole list, a run of such arguments or
+a run of such calls spares it most of its work. Nothing here reports an error: at the first text
+that is not plain, the lexer goes on in the ordinary way.
+
+With `coarse`, a list is a `PlainList`, whose strings have no nodes of their own.
 """
 
 from __future__ import annotations
@@ -19,7 +21,8 @@ _GAP = r"[ \t\r\n]*+(?>\#[^\n]*+[ \t\r\n]*+)*+"
 _STRING = r'"[ !\#-\[\]-~]*+"'
 _LIST = rf"\[{_GAP}(?>{_STRING}{_GAP}(?:,{_GAP}|(?=\])))*+\]"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
-_TERM = rf"{_GAP}(?:(?P<string>{_STRING})|(?P<list>{_LIST})|(?P<name>{_NAME}))"
+_NUMBER = r"0|[1-9][0-9]{0,8}+"
+_TERM = rf"{_GAP}(?:(?P<string>{_STRING})|(?P<list>{_LIST})|(?P<name>{_NAME})|(?P<int>{_NUMBER}))"
 _END = rf"{_GAP}(?P<end>,|(?=[)}}]))?"
 
 _match_list = re.compile(_LIST).match
@@ -29,19 +32,19 @@ _match_key = re.compile(rf"{_GAP}({_STRING})[ ]*+:").match
 _match_dict_end = re.compile(rf"{_GAP}(?P<brace>\}})\){_END}").match
 _match_call = re.compile(rf"({_NAME})\(").match
 _match_call_end = re.compile(rf"{_GAP}(\))(?>[ \t\r]*+(?:\#[^\n]*+)?\n)++").match
-_strings_and_comments = re.compile(r'"[^"]*"|\#[^\n]*').findall
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"|\#[^\n]*')
 
 
-def plain_list(text: str, position: int) -> syntax.Expression | None:
+def plain_list(text: str, position: int, coarse: bool) -> syntax.Expression | None:
     found = _match_list(text, position)
-    return _list(position, found.end(), found[0]) if found else None
+    return _list(text, position, found.end(), coarse) if found else None
 
 
-def plain_calls(text: str, position: int) -> tuple[list[syntax.Statement], int]:
+def plain_calls(text: str, position: int, coarse: bool) -> tuple[list[syntax.Statement], int]:
     """The statements that start here, each a call at the left margin, and where they end."""
     statements: list[syntax.Statement] = []
     while (found := _match_call(text, position)) and found[1] not in KEYWORDS:
-        arguments, after = plain_arguments(text, found.end())
+        arguments, after = plain_arguments(text, found.end(), coarse)
         if not (closing := _match_call_end(text, after)):
             break
         function, end = new_tuple(syntax.Name, (position, found.end(1), found[1])), closing.end(1)
@@ -51,13 +54,13 @@ def plain_calls(text: str, position: int) -> tuple[list[syntax.Statement], int]:
     return statements, position
 
 
-def plain_arguments(text: str, position: int) -> tuple[list[syntax.Argument], int]:
+def plain_arguments(text: str, position: int, coarse: bool) -> tuple[list[syntax.Argument], int]:
     """The plain arguments that start here, and where they end, after their last comma if any."""
     arguments = []
     while (found := _match_argument(text, position)) and found["keyword"] not in KEYWORDS:
-        value, after = _term(found), found.end()
+        value, after = _term(found, coarse), found.end()
         if found["end"] is None and value:
-            value, after = _sum(text, value, after)
+            value, after = _sum(text, value, after, coarse)
         if value is None:
             break
         keyword = found["keyword"] or ""
@@ -67,18 +70,27 @@ def plain_arguments(text: str, position: int) -> tuple[list[syntax.Argument], in
     return arguments, position
 
 
-def _term(found: re.Match[str]) -> Any:
+def _term(found: re.Match[str], coarse: bool) -> Any:
     if string := found["string"]:
         return new_tuple(syntax.String, (*found.span("string"), string[1:-1]))
-    if strings := found["list"]:
-        return _list(*found.span("list"), strings)
+    if found.start("list") >= 0:
+        return _list(found.string, *found.span("list"), coarse)
+    if number := found["int"]:
+        return new_tuple(syntax.Number, (*found.span("int"), int(number)))
     name = found["name"]
     return None if name in KEYWORDS else new_tuple(syntax.Name, (*found.span("name"), name))
 
 
-def _list(start: int, end: int, text: str) -> syntax.Expression:
-    if "#" in text:
-        values = [found[1:-1] for found in _strings_and_comments(text) if found[0] == '"']
+def _list(text: str, start: int, end: int, coarse: bool) -> syntax.Expression:
+    if not coarse:
+        items = [
+            new_tuple(syntax.String, (*found.span(), string[1:-1]))
+            for found in _STRING_OR_COMMENT.finditer(text, start, end)
+            if (string := found[0])[0] == '"'
+        ]
+        return new_tuple(syntax.List, (start, end, items))
+    if "#" in (text := text[start:end]):
+        values = [found[1:-1] for found in _STRING_OR_COMMENT.findall(text) if found[0] == '"']
     else:
         values = text.split('"')[1::2]
     if not values:
@@ -86,15 +98,15 @@ def _list(start: int, end: int, text: str) -> syntax.Expression:
     return new_tuple(syntax.PlainList, (start, end, values))
 
 
-def _sum(text: str, term: Any, position: int) -> tuple[Any, int]:
+def _sum(text: str, term: Any, position: int, coarse: bool) -> tuple[Any, int]:
     """The rest of an argument whose first term is read and does not end it; None if not plain."""
     terms = [term]
     found: re.Match[str] | None = None
     while not (found and found["end"] is not None):
         if type(terms[-1]) is syntax.Name and text.startswith("({", position):
-            terms[-1], found = _call_with_dict(text, terms[-1], position + 1)
+            terms[-1], found = _call_with_dict(text, terms[-1], position + 1, coarse)
         elif text.startswith("+", position) and (found := _match_term(text, position + 1)):
-            terms.append(_term(found))
+            terms.append(_term(found, coarse))
         else:
             return None, position
         if not (found and terms[-1]):
@@ -105,11 +117,11 @@ def _sum(text: str, term: Any, position: int) -> tuple[Any, int]:
     return syntax.Operation(terms[0].start, terms[-1].end, terms, ["+"] * len(terms[1:])), position
 
 
-def _call_with_dict(text: str, function: syntax.Name, start: int) -> tuple[Any, Any]:
+def _call_with_dict(text: str, function: syntax.Name, start: int, coarse: bool) -> tuple[Any, Any]:
     entries, position = [], start + 1
     while key := _match_key(text, position):
         found = _match_term(text, key.end())
-        if not found or found["end"] is None or not (value := _term(found)):
+        if not found or found["end"] is None or not (value := _term(found, coarse)):
             return None, None
         string = new_tuple(syntax.String, (*key.span(1), key[1][1:-1]))
         entries.append(new_tuple(syntax.Entry, (string[0], value[1], string, value)))

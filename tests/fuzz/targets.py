@@ -122,9 +122,9 @@ def _apply(text, edits):
 def check_starlark(text):
     """The quick parse and the exact one accept the same files."""
     trees = []
-    for coarse in (True, False):
+    for quick in (True, False):
         with contextlib.suppress(StarlarkError):
-            trees.append(parse(text, "a.bzl", coarse=coarse))
+            trees.append(parse(text, "a.bzl", coarse=quick, plain=quick))
     assert len(trees) != 1
     for node in syntax.walk(trees[1]) if trees else ():
         assert 0 <= node.start <= node.end <= len(text)

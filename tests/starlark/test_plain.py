@@ -14,13 +14,26 @@ X = ["x"] + []
 rule(name = "a", srcs = ["a.c",  # "quoted"
     "b.c"], deps = X + select({":on": [":b"], "//conditions:default": X}) + [], on = True)  # end
 
-rule("first", X, last = select({":a": "b",},),)
+rule("first", X, size = 10, last = select({":a": "b",},),)
 [rule(name = n) for n in X]
 def f():
     rule(name = "inner", deps = X + ["y"])
 rule()
 """
-PIECES = [*'()[]{},:=+#"\n\t\r ;*.\\', "if", "not ", "lambda", "==", "+=", "1", "é", '"""', "r"]
+PIECES = [
+    *'()[]{},:=+#"\n\t\r ;*.\\',
+    "if",
+    "not ",
+    "lambda",
+    "==",
+    "+=",
+    "1",
+    "0",
+    "x",
+    "é",
+    '"""',
+    "r",
+]
 
 
 def normal(node):
@@ -31,9 +44,9 @@ def normal(node):
     return [normal(item) for item in node] if isinstance(node, list) else node
 
 
-def outcome(text, coarse):
+def outcome(text, **options):
     try:
-        return normal(parse(text, "BUILD", coarse=coarse))
+        return parse(text, "BUILD", **options)
     except StarlarkError as error:
         return error.diagnostic
 
@@ -44,9 +57,10 @@ def test_both_paths_agree_on_mutated_text(seed):
     for _ in range(200):
         start = rng.randrange(len(TEXT))
         text = TEXT[:start] + rng.choice(["", *PIECES]) + TEXT[start + rng.randrange(3) :]
-        expected = outcome(text, coarse=False)
-        assert outcome(text, coarse=True) == expected, text
-        parsed += expected[0] == "File"
+        expected = outcome(text, plain=False)
+        assert repr(outcome(text)) == repr(expected), text
+        assert normal(outcome(text, coarse=True)) == normal(expected), text
+        parsed += type(expected) is syntax.File
     assert parsed > 20
 
 
@@ -60,3 +74,16 @@ def test_the_shipped_table_is_that_of_the_grammar(package):
     table = parse_tables.table_path(package).read_text()
     advice = "run: python -m buildgraph.parse_tables"
     assert table.startswith(f'{{"checksum":{parse_tables.checksum(package)},'), advice
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("package", parse_tables.GRAMMARS)
+def test_the_installed_lark_loads_the_shipped_table(package, monkeypatch):
+    monkeypatch.setattr(parse_tables, "_built", lambda *_: pytest.fail("it was built again"))
+    parse_tables.parser_of(package, None)
+
+
+def test_a_lark_that_cannot_load_the_table_is_reported(monkeypatch):
+    monkeypatch.delattr("lark.Lark._load_from_dict")
+    with pytest.warns(RuntimeWarning, match="cannot load .*grammar.json.*_load_from_dict"):
+        assert parse_tables.parser_of("query", None).rules

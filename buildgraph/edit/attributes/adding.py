@@ -9,12 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from buildgraph.edit.attributes.expressions import BUILT_IN, Expression
 from buildgraph.edit.attributes.facts import facts_of, selects_in
 from buildgraph.edit.attributes.field import Field
 from buildgraph.edit.attributes.writing import Writing
-from buildgraph.edit.planner.goals import Way, span_of
+from buildgraph.edit.planner.goals import Choice, Way, span_of
 from buildgraph.edit.planner.places import entries_keyed, places_of
 from buildgraph.edit.planner.slots import Slot
 from buildgraph.edit.starlark.loads import loads_of
@@ -26,17 +27,16 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
 
 
-def adding_ways(field: Field, value: Value | Expression, branch: str | None = None) -> list[Way]:
+def adding_ways(field: Field, value: Value | Expression, branch: str | None = None) -> Choice:
     if branch is None:
-        return list(_anywhere(Writing(field, value)))
+        new = Writing(field, value)
+        return Choice([*_at_slots(new), *new.as_package_call()], further=partial(_in_lists, new))
     near, far = _branch_ways(Writing(field, value), branch)
     own = [] if branch == DEFAULT_CONDITION else _at_slots(Writing(field, value, branch))
-    return [*near, *own, *far]
+    return Choice([*near, *own, *far])
 
 
-def _anywhere(new: Writing) -> Iterator[Way]:
-    yield from _at_slots(new)
-    yield from new.as_package_call()
+def _in_lists(new: Writing) -> Iterator[Way]:
     seen = set()
     for fact in facts_of(new.field.traced_value):
         if fact.condition is None and isinstance(fact.key, str):

@@ -69,6 +69,9 @@ class Field:
 
     @cached_property
     def calls(self) -> list[Span]:
+        if isinstance(self.subject, Rule):
+            self.editors.open_whole(self.span.path)
+            return self.workspace.calls_of(self.subject)
         if not isinstance(self.subject, Package):
             return call_spans(self._fields.traced(self.subject))
         call = package_call(self.workspace.syntax(self.subject.build_file))
@@ -77,7 +80,7 @@ class Field:
     @cached_property
     def slots(self) -> list[Slot]:
         return self._fields.slots.of(
-            self.calls, self.attribute, subject_name(self._fields.traced(self.subject))
+            self.calls, self.attribute, lambda: subject_name(self._fields.traced(self.subject))
         )
 
     @property
@@ -101,7 +104,7 @@ class Field:
         ordered = not (self.is_sortable or self.is_dict)
         return Entries([*kept], gains or ((),), ordered, self._in_effect(None))
 
-    def goal(self, expected: Expected, action: str, *parts: Sequence[Way]) -> Goal:
+    def goal(self, expected: Expected, action: str, *parts: Sequence[Way] | Choice) -> Goal:
         """`action` is as in "add //a:b to". Each part is the ways to do one thing."""
         message = (
             f"cannot {action} '{self.attribute}': no edit here, or in what it calls, does just that"
@@ -112,17 +115,23 @@ class Field:
         return Goal(
             self.name,
             {self.attribute: expected},
-            list(map(Choice, parts)),
+            [part if isinstance(part, Choice) else Choice(part) for part in parts],
             failure,
             needs=self._needs(expected),
+            macro_calls=self.subject.inner_calls if isinstance(self.subject, Rule) else (),
         )
 
     def _needs(self, expected: Expected) -> set[str]:
         """The proof cannot fault these where their repositories are absent, but it can say so."""
-        value = expected.value if isinstance(expected, Exactly) else [expected.kept, expected.gains]
-        gained = set(strings_in(value)) - set(strings_in(self.value))
-        labels = gained if self.type in DEPENDENCY_TYPES else ()
-        return {each for each in labels if each[:1] == "@" and ":" in each and "%" not in each}
+        if self.type not in DEPENDENCY_TYPES:
+            return set()
+        if isinstance(expected, Exactly):
+            value = expected.value
+        else:
+            value = [[*set(expected.kept).difference(self.facts)], expected.gains]
+        labels = {each for each in strings_in(value) if each[:1] == "@"}
+        labels.difference_update(strings_in(self.value) if labels else ())
+        return {each for each in labels if ":" in each and "%" not in each}
 
     def _in_effect(self, value: Value) -> Value:
         if value is None and self.is_visibility and self.is_opaque:

@@ -11,11 +11,11 @@ from buildgraph.edit.attributes.arguments import spellings
 from buildgraph.edit.attributes.expressions import Expression
 from buildgraph.edit.attributes.facts import SELECT, Fact, always_has, facts_of, selects_in
 from buildgraph.edit.attributes.field import Field, Fields
-from buildgraph.edit.attributes.removing import removal_ways
+from buildgraph.edit.attributes.removing import removal_choice
 from buildgraph.edit.attributes.types import WrongType, element_types
 from buildgraph.edit.labels.occurrences import LABEL_LISTS
 from buildgraph.edit.planner.chooser import find_edits
-from buildgraph.edit.planner.goals import Goal, Way, refused
+from buildgraph.edit.planner.goals import Goal, refused
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import KIND, subjects_of, value_of
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
@@ -87,9 +87,9 @@ def list_goal(
         return None
     if message := _refusal_reason(field, kept, new, branch):
         return refused(field.name, Diagnostic(message, field.span))
-    parts: list[Sequence[Way]] = []
-    if field.is_stated and (strings := [f.key for f in facts_of(field.traced_value) if goes(f)]):
-        parts.append(removal_ways(field, strings, tidy=not missing))
+    parts = []
+    if field.is_stated and len(kept) < len(field.facts):
+        parts.append(removal_choice(field, goes, tidy=not missing))
     if missing:
         parts.append(adding_ways(field, missing, branch))
     gains = _gains(field, [Fact(entry) for entry in new], branch)

@@ -2,23 +2,65 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.attributes.facts import Fact, facts_of
 from buildgraph.edit.attributes.field import Field
+from buildgraph.edit.labels.occurrences import LABEL_LISTS
 from buildgraph.edit.labels.values import LABEL_TYPES
-from buildgraph.edit.planner.goals import Change, Way, combined, removing
+from buildgraph.edit.planner.goals import Change, Choice, Way, combined, removing
 from buildgraph.edit.planner.places import Place, entries_keyed, places_of
 from buildgraph.edit.planner.rewriting import word_removals
 from buildgraph.edit.starlark.editor import Editor
+from buildgraph.edit.starlark.modules import spelled_label
 from buildgraph.edit.starlark.sums import is_sum
 from buildgraph.edit.starlark.tree import Key, is_call_of, key_of
+from buildgraph.loading.labels import name_of
+from buildgraph.loading.model.attributes import Value
 from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 
 Removal = tuple[str, Node, Node]
 """A file, the node to remove, and the expression in it that gives the entry."""
+
+
+def removal_choice(field: Field, goes: Callable[[Fact], bool], *, tidy: bool) -> Choice:
+    """Labels that the target's own calls spell out are found by syntax, and need no tracing."""
+
+    def traced() -> list[Way]:
+        return removal_ways(
+            field, [f.key for f in facts_of(field.traced_value) if goes(f)], tidy=tidy
+        )
+
+    labels = [fact.key for fact in field.facts if goes(fact)]
+    spelled = _spelled_out(field, set(labels)) if field.type in LABEL_LISTS else []
+    if Counter(label for label, _ in spelled) != Counter(labels):
+        return Choice(traced())
+    return Choice(ways_without(field, [each for _, each in spelled], tidy=tidy), further=traced)
+
+
+def _spelled_out(field: Field, labels: set[Value]) -> list[tuple[str, Removal]]:
+    names = tuple({name_of(label) for label in labels if isinstance(label, str)})
+    return [
+        (label, (slot.path, node, node))
+        for slot in field.slots
+        for node in (_entries(slot.value) if slot.argument and slot.value else ())
+        if isinstance(node, syntax.String) and node.value.endswith(names)
+        if (label := spelled_label(field.workspace, slot.path, node)) and label in labels
+    ]
+
+
+def _entries(node: Node) -> Iterator[Node]:
+    """Those of the lists that an expression adds up, in all the branches of its `select()`s."""
+    if isinstance(node, syntax.List):
+        yield from node.items
+    elif isinstance(node, syntax.Argument | syntax.Entry):
+        yield from _entries(node.value)
+    elif isinstance(node, syntax.Dict) or is_sum(node) or is_call_of(node, "select"):
+        for child in syntax.children(node):
+            yield from _entries(child)
 
 
 def removal_ways(field: Field, strings: Sequence[str], *, tidy: bool = True) -> list[Way]:

@@ -8,10 +8,11 @@ together in memory, and compared with what they expect. After each round:
   choices that relied on it go on to their next way;
 - if nothing was banned, the choices of each goal that is not met go on to their next way.
 
-Two shortcuts keep the rounds few where hundreds of targets come through one macro. Changes that
-would write different things at one place are banned untried. And a broken package shows only its
-first error, so once a macro has failed on several edited calls, its other callers try the macros'
-bodies before their own calls.
+Three shortcuts keep the rounds few where hundreds of targets come through one macro. Changes that
+would write different things at one place are banned untried. A broken package shows only its first
+error, so once a macro has failed on several edited calls, its other callers try the macros' bodies
+before their own calls. And a *rehearsal* on a few packages finds the edits that the macros will
+need in any case, so that all other goals can try those first.
 
 Choices only move forward, so this ends, usually after one round. A goal that runs out of ways is
 refused. Its target must then stay as it is, which may ban a change that it shared with others.
@@ -37,6 +38,8 @@ from buildgraph.loading.labels import package_of
 
 _MOST_NAMED = 8
 _FAILURES_BEFORE_MACRO_BODY = 3
+_FEWEST_FOR_REHEARSAL = 12
+"""Of the packages that have goals in one macro."""
 
 Key = tuple[str, str]
 """A subject and one of its attributes."""
@@ -53,11 +56,30 @@ class Exemption(NamedTuple):
 def find_edits(editors: Editors, goals: Sequence[Goal], proposal: Proposal) -> Proposal:
     """Add the edits, the intent and the refusals for these goals to a proposal."""
     chooser = Chooser(Experiments(editors), goals)
+    chooser.prefer(_rehearsed(editors, goals))
     chooser.run()
     chooser.write_to(proposal)
     proposal.count += len({goal.subject or goal for goal in goals if goal not in chooser.failed})
     proposal.mentions += chooser.explain(goal for goal in chooser.failed if goal.optional)
     return proposal
+
+
+def _rehearsed(editors: Editors, goals: Sequence[Goal]) -> set[Change]:
+    """The changes to .bzl files that a small caller of each widely used macro ends up with."""
+    callers: dict[Hashable, set[str]] = defaultdict(set)
+    for goal in goals:
+        if goal.macro_calls:
+            callers[goal.macro_calls].add(package_of(goal.subject))
+    sizes = Counter(package_of(goal.subject) for goal in goals)
+    sample: set[str] = set()
+    for ids in sorted(callers.values(), key=len):
+        if len(ids) >= _FEWEST_FOR_REHEARSAL and sample.isdisjoint(ids):
+            sample.add(min(sorted(ids), key=sizes.__getitem__))
+    if not sample:
+        return set()
+    chooser = Chooser(Experiments(editors), [g for g in goals if package_of(g.subject) in sample])
+    chooser.run(package_ids=sorted(sample))
+    return {change for change in chooser.changes if is_bzl_file(change.span.path)}
 
 
 class Chooser:
@@ -73,6 +95,7 @@ class Chooser:
         self._followed: set[Key] = set()
         self._banned: dict[Change, list[Harm]] = {}
         self._waiting = {goal for goal in goals if goal.later}
+        self._further: dict[Choice, list[Way]] = {}
         self._left: dict[Goal, dict[Choice, list[Way]]] = {goal: {} for goal in goals}
         """The ways that each choice has left, the present one first."""
         self.failed: dict[Goal, dict[Choice, Change | None]] = {}
@@ -81,14 +104,20 @@ class Chooser:
         for goal in goals:
             self._begin(goal, goal.choices)
 
-    def run(self, *, all_or_none: bool = False) -> bool:
+    def prefer(self, changes: set[Change]) -> None:
+        """Puts first the ways that need nothing but these."""
+        for choices in self._left.values() if changes else ():
+            for left in choices.values():
+                left.sort(key=lambda way: not (way and changes.issuperset(way)))
+
+    def run(self, *, all_or_none: bool = False, package_ids: Sequence[str] | None = None) -> bool:
         """Whether the last experiment had the final edits, and came out as intended."""
         while True:
             self._resolve_conflicts()
             self._experiments.intent = self._intent()
             if all_or_none and not all(goal.optional for goal in self.failed):
                 return False
-            found = self._experiments.run(self.changes)
+            found = self._experiments.run(self.changes, package_ids)
             asked = {(goal.subject, name) for goal in self._left for name in goal.expected}
             harms = [harm for harm in found if harm.lost or harm[:2] not in asked]
             if not (
@@ -188,6 +217,8 @@ class Chooser:
             return
         choices = [each for each in self._left[goal] if each.attribute in ("", attribute)]
         choices = [each for each in choices if not each.gives <= strings] or choices
+        for choice in (each for each in choices if len(self._left[goal][each]) == 1):
+            self._left[goal][choice] += self._further_ways(choice)
         if not (movable := [each for each in choices if len(self._left[goal][each]) > 1]):
             self._fail(goal, choices)
         for choice in movable:
@@ -199,24 +230,34 @@ class Chooser:
             self._begin(goal, goal.later())
 
     def _begin(self, goal: Goal, choices: Sequence[Choice]) -> None:
-        self._left[goal] = {choice: list(choice.ways) for choice in choices}
-        if impossible := [choice for choice in choices if not choice.ways]:
+        left = self._left[goal] = {c: list(c.ways) or self._further_ways(c) for c in choices}
+        if impossible := [choice for choice in choices if not left[choice]]:
             self._fail(goal, impossible)
+
+    def _further_ways(self, choice: Choice) -> list[Way]:
+        """Gives them only once."""
+        if choice.further is None or choice in self._further:
+            return []
+        self._further[choice] = [way for way in choice.further() if way not in choice.ways]
+        return list(self._further[choice])
 
     def _fail(self, goal: Goal, choices: Sequence[Choice]) -> None:
         del self._left[goal]
-        self.failed[goal] = {
-            choice: next((c for way in choice.ways for c in way if c in self._banned), None)
-            for choice in choices or [Choice([])]
-        }
+        self.failed[goal] = {choice: self._first_ban(choice) for choice in choices or [Choice([])]}
+
+    def _first_ban(self, choice: Choice) -> Change | None:
+        ways = [*choice.ways, *self._further.get(choice, ())]
+        return next((change for way in ways for change in way if change in self._banned), None)
 
     def _skip_banned_ways(self) -> None:
         for goal, choices in list(self._left.items()) if self._banned else ():
-            for left in choices.values():
+            for choice, left in choices.items():
                 while left and (banned := [c for c in left[0] if c in self._banned]):
                     exemptions = (self._exemption(self._banned[change]) for change in banned)
                     is_final = any(each and each.is_final for each in exemptions)
                     del left[: len(left) if is_final else 1]
+                    if not (left or is_final):
+                        left += self._further_ways(choice)
             if exhausted := [choice for choice, left in choices.items() if not left]:
                 self._fail(goal, exhausted)
 

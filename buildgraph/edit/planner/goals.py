@@ -51,6 +51,8 @@ class Choice:
     attribute: str = ""
     gives: Set[str] = frozenset()
     """Strings that the attribute has once this part is done, which tells it from the others."""
+    further: Callable[[], Iterable[Way]] | None = None
+    """Ways that take tracing, to be asked for only when the others have run out."""
 
 
 @dataclass(eq=False)
@@ -72,6 +74,8 @@ class Goal:
     """The labels of other repositories that it brings in: see `Intent.needs`."""
     replaces: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What stands for each label afterwards, an added one included. Their companions follow."""
+    macro_calls: Hashable = ()
+    """The calls within macros that declare the subject. Goals that share them tend to end alike."""
 
 
 def refused(subject: str, reason: Diagnostic) -> Goal:

@@ -7,7 +7,7 @@ text, and errs towards too many: the chooser finds out which of them work.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -47,15 +47,14 @@ class Slots:
         self._at = cache(self._read)
         self._columns = cache(self._column)
 
-    def of(self, calls: Sequence[Span], attribute: str, name: str) -> list[Slot]:
+    def of(self, calls: Sequence[Span], attribute: str, name: Callable[[], str]) -> list[Slot]:
         """Those in files that may be edited: from the BUILD file inwards, and then in tables.
 
-        `name` is the traced name of the target, which picks its rows.
+        `name` gives the traced name of the target, which picks its rows.
         """
         found: list[Slot] = []
         cells: list[Slot] = []
         keywords, inner = [attribute], None
-        pieces = {name_of(name), *ancestry(name)}
         for depth, span in reversed(list(enumerate(calls))):
             if not isinstance(self._editors.node(span), syntax.Call):
                 continue
@@ -68,6 +67,7 @@ class Slots:
                     level.append(slot)
                 if self._may_read_table(span, slot):
                     rows = self._columns(tuple(calls[:depth]), span, keyword, inner)
+                    pieces = {name_of(name()), *ancestry(name())} if len(rows) > 1 else set()
                     own = [cell for piece in sorted(pieces) for cell in rows.get(piece, ())]
                     cells += own or (rows[""] if len(rows[""]) <= _MOST_UNNAMED_ROWS else [])
             found[:0] = level

@@ -50,6 +50,7 @@ class PackageBuilder:
         self.unused_results: set[str] = set()
         """The opaque symbols that were called: one whose result goes nowhere is a macro."""
         self._namesakes: dict[str, int] = {}
+        self._chains: dict[tuple[Span, ...], tuple[tuple[str, int, int], ...]] = {}
         self.described: dict[str, Object] = {}
         """What `existing_rules()` has given so far."""
         self.macros: list[MacroCall] = []
@@ -86,7 +87,16 @@ class PackageBuilder:
             own = self.computed_defaults.setdefault(label, {})
             own |= self.macros[-1].defaults_for(rule_class, attrs)
         defaults, calls = self.package.defaults, self.calls(thread) if self.trace else ()
-        return new_tuple(Rule, (label, rule_class, attrs, defaults, (), span, macro, name, calls))
+        inner = self._inner_calls(thread) if len(thread.calls) > 1 else ()
+        fields = label, rule_class, attrs, defaults, (), span, macro, name, calls, inner
+        return new_tuple(Rule, fields)
+
+    def _inner_calls(self, thread: Thread) -> tuple[tuple[str, int, int], ...]:
+        """Plain tuples, which the rules of one macro share, so that the cache holds them once."""
+        spans = tuple([span for span, _ in thread.calls[1:]])
+        if spans not in self._chains:
+            self._chains[spans] = tuple([span[:] for span in spans])
+        return self._chains[spans]
 
     def report(self, thread: Thread, message: str) -> None:
         """Record a fault after which evaluation goes on, as Bazel's does."""

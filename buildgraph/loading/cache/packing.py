@@ -115,9 +115,9 @@ class Packer:
             (
                 label, self._class(rule_class), _all_plain(attrs),
                 None if defaults is shared else _all_plain(defaults), outputs, *span[1:], macro,
-                macro_name,
+                name, inner,
             )
-            for label, rule_class, attrs, defaults, outputs, span, macro, macro_name, _ in own
+            for label, rule_class, attrs, defaults, outputs, span, macro, name, _, inner in own
         ]  # fmt: skip
         declared = [
             (_DECLARED.index(type(target)), target.label, *target.span[1:], target[2:])
@@ -156,9 +156,9 @@ class Unpacker(dict[bytes, RuleClass]):
             label: new_tuple(Rule, (
                 label, self[key], _with_selects(attrs),
                 shared if defaults is None else _with_selects(defaults),
-                outputs, new_tuple(Span, (path, start, end)), macro, macro_name, (),
+                outputs, new_tuple(Span, (path, start, end)), macro, macro_name, (), inner,
             ))
-            for label, key, attrs, defaults, outputs, start, end, macro, macro_name in rules
+            for label, key, attrs, defaults, outputs, start, end, macro, macro_name, inner in rules
         }  # fmt: skip
         package.declared = {
             label: new_tuple(_DECLARED[kind], (label, new_tuple(Span, (path, start, end)), *fields))

@@ -76,6 +76,8 @@ class Rule(NamedTuple):
     """The `name` that the macro is given."""
     calls: tuple[CallSite, ...] = ()
     """From the call in the BUILD file down to the call of the rule; in a traced package only."""
+    inner_calls: tuple[tuple[str, int, int], ...] = ()
+    """The spans of those but for the first, in any package. Read them by `Workspace.calls_of`."""
 
     @property
     def kind(self) -> str:
