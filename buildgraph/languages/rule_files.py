@@ -6,9 +6,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.graph.filegroups import Listed, members
+from buildgraph.graph.filegroups import edges_in as edges_in
+from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import (
     folder_of,
@@ -19,7 +21,6 @@ from buildgraph.loading.labels import (
     repository_of,
 )
 from buildgraph.loading.model.attributes import is_partly_unknown, plain_strings
-from buildgraph.loading.model.edges import Edge, EdgeKind, edges_of
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 if TYPE_CHECKING:
@@ -34,12 +35,6 @@ _made_from_schema = re.compile(
     r"(.*?)(?:_generated|_mock)?(?:\.[^/.]+)*\.(?:h|hh|hpp|inc)"
 ).fullmatch
 _is_file_name = re.compile(r"[\w+-][\w./+-]*\.\w+").fullmatch
-
-
-class Listed(NamedTuple):
-    label: str
-    condition: str | None
-    """The key of the `select()` branch that lists it."""
 
 
 class RuleFiles:
@@ -69,26 +64,18 @@ class RuleFiles:
         return self._listed[rule.label, attributes]
 
     def _expand(self, rule: Rule, attributes: tuple[str, ...]) -> Iterator[tuple[str, Listed]]:
-        pending, seen = _entries(rule, attributes, None), {rule.label}
-        while pending:
-            label, condition = entry = pending.pop()
-            if label in seen:
-                continue
-            seen.add(label)
-            target = self.rule(label)
-            if target is None:
+        entries = [Listed(edge.target, edge.condition) for edge in edges_in(rule, attributes)]
+        for entry, target in members(entries, self.rule):
+            label = entry.label
+            if not isinstance(target, Rule):
                 path = execution_path(label)
                 is_file_name = "." in name_of(label) and self.known.is_on_disk(label)
                 is_seen = is_file_name or self.known.target(label) or self.is_on_disk(path)
                 yield path if is_seen else label, entry
-            elif target.rule_class.kind == "filegroup" or forwarding_attribute(target):
-                pending += _entries(target, (forwarding_attribute(target) or "srcs",), condition)
-            else:
-                pending += (Listed(output, condition) for output in target.outputs[::-1])
-                if target.rule_class.opaque or not target.outputs:
-                    yield label, entry
-                    for path in self.named_outputs(target):
-                        yield path, Listed(self.label_at(path), condition)
+            elif target is not rule and (target.rule_class.opaque or not target.outputs):
+                yield label, entry
+                for path in self.named_outputs(target):
+                    yield path, Listed(self.label_at(path), entry.condition)
 
     def named_outputs(self, rule: Rule) -> list[str]:
         """The files that an opaque macro is given the names of, and that are not on disk."""
@@ -189,17 +176,6 @@ def normal_folder(path: str) -> str:
     return "" if (normal := posixpath.normpath(path)) == "." else normal
 
 
-def edges_in(rule: Rule, attributes: tuple[str, ...]) -> list[Edge]:
-    """The labels that these attributes are given, in every branch."""
-    return [
-        edge
-        for name in attributes
-        if name in rule.attrs
-        for edge in edges_of(rule.label, rule.rule_class.attributes[name], rule.attrs[name])
-        if edge.kind in (EdgeKind.VALUE, EdgeKind.POSSIBLE) or name == "build_setting_default"
-    ]
-
-
 def strings_of(rule: Rule, *attributes: str) -> list[str]:
     return list(plain_strings([rule.attrs[name] for name in attributes if name in rule.attrs]))
 
@@ -207,8 +183,3 @@ def strings_of(rule: Rule, *attributes: str) -> list[str]:
 def has_unknown(rule: Rule, attributes: tuple[str, ...]) -> bool:
     """Whether an opaque symbol adds to any of these attributes."""
     return any(is_partly_unknown(rule.attrs.get(name)) for name in attributes)
-
-
-def _entries(rule: Rule, attributes: tuple[str, ...], condition: str | None) -> list[Listed]:
-    edges = edges_in(rule, attributes)
-    return [Listed(edge.target, condition or edge.condition) for edge in reversed(edges)]

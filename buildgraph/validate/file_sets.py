@@ -1,11 +1,15 @@
-"""Which files a label stands for, as far as loading can tell: through aliases and filegroups."""
+"""How many files a label stands for, and which, as far as loading can tell.
+
+Each group of `graph.filegroups` is counted once, from the counts of its members.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.graph.filegroups import group_attribute
+from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, plain_values
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 
@@ -99,12 +103,10 @@ class FileSets:
 
 
 def members_attribute(rule: Rule) -> str | None:
-    """The attribute whose files a rule forwards as its own."""
-    if is_native(rule, "filegroup", "py_library", "sh_library") and not rule.attrs.get(
-        "output_group"
-    ):
-        return "srcs"
-    return forwarding_attribute(rule)
+    """The attribute whose files a rule is sure to forward as its own."""
+    if rule.attrs.get("output_group") or rule.rule_class.definition:
+        return None
+    return "srcs" if is_native(rule, "py_library", "sh_library") else group_attribute(rule)
 
 
 def is_native(rule: Rule, *kinds: str) -> bool:

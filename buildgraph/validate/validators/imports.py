@@ -11,6 +11,7 @@ one, a step rewrites an import, or a decided `select()` takes a conditional impo
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
 if TYPE_CHECKING:
     from buildgraph.validate.region import Region
 
+_Sides = tuple[Side, Side]
 _NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_compatible_with")
 
 
@@ -128,17 +130,29 @@ class _Search:
     def _check_imported(self, pairs: Sequence[tuple[Rule, Rule]]) -> None:
         """The imports of other rules' files, which may mean something else in each user."""
         headers = list(self._unsettled(rule.label for _, rule in pairs))
-        for old, rule in pairs if headers else ():
+        given = self._given([old.label for old, _ in pairs], headers) if headers else {}
+        for old, rule in (pair for pair in pairs if pair[0].label in given):
             before, after = self._was.of(old), self._now.of(rule)
             reached = None
-            for was, now in headers:
+            for was, now in given[old.label]:
                 sides = was._replace(view=before), now._replace(view=after)
                 if self._compare.differs(*sides):
                     reached = reached or (self._imported_by(before), self._imported_by(after))
                     if was.path in reached[0] and now.path in reached[1]:
                         self._compare.run(*sides)
 
-    def _unsettled(self, users: Iterator[str]) -> Iterator[tuple[Side, Side]]:
+    def _given(self, labels: list[str], headers: list[_Sides]) -> dict[str, list[_Sides]]:
+        """For each of these old rules, the headers that it had through its dependencies."""
+        was, users, given = self._was, defaultdict(list), defaultdict(list)
+        for label in reachable(labels, lambda x: [edge.target for edge in was.dependencies(x)]):
+            for each in (*was.provision(label).files, *(e.target for e in was.dependencies(label))):
+                users[each].append(label)
+        for sides in headers:
+            for label in reachable(users[sides[0].path], users.__getitem__):
+                given[label].append(sides)
+        return given
+
+    def _unsettled(self, users: Iterator[str]) -> Iterator[_Sides]:
         """The files that these rules can import, with the imports that a user can change."""
         impact, now = self._impact, self._now
         labels = reachable(users, lambda label: [edge.target for edge in now.dependencies(label)])
