@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index, ResolvedImport
-from buildgraph.languages.language import Language, Need
+from buildgraph.languages.language import UNPARSED, Language
 from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in, has_unknown
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Rule
@@ -46,7 +46,20 @@ class Libraries:
                 f"{check} can read none of the selected targets' sources, and has checked nothing:"
                 f" it reads {names}, in rules whose definition is known"
             )
+        scope.notes += (x for x in self._unparsed(scope, found) if x not in scope.notes)
         return iter(found)
+
+    def _unparsed(self, scope: Scope, judged: list[tuple[Rule, Language]]) -> list[str]:
+        sources = (
+            (y, x) for rule, y in judged if not y.is_textual for x in self.index.sources(y, rule)
+        )
+        spans = {
+            x.span for pair in sources for x in self.index.imports(*pair) if x.style == UNPARSED
+        }
+        lines = ((x.path, x.position(scope.workspace.read_text(x.path) or "")[0]) for x in spans)
+        return [
+            f"{path}:{n} does not parse, so its imports are not known" for path, n in sorted(lines)
+        ]
 
     def _has_code(self, rule: Rule) -> bool:
         is_library = rule.rule_class.opaque or "deps" in rule.rule_class.attributes
@@ -56,13 +69,6 @@ class Libraries:
         rule = self.files.rule(label)
         views = self.index.views_of(rule) if rule else ()
         return [use for each in views for use in self.index.uses(each.of(rule))]
-
-    def needs(self, use: ResolvedImport) -> list[Need]:
-        """Gazelle's `resolve` has the last word."""
-        language, rule = use.view.language, use.view.rule
-        assert rule
-        label = self.index.directives.resolved(rule.label, language.gazelle_names, use.wanted.name)
-        return [Need(use.wanted.name, (label,))] if label else language.needs(use)
 
     def stands_for(self, labels: Iterable[str]) -> set[str]:
         """The labels, and what those of them forward that export it or have no sources."""

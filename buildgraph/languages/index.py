@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.languages.c.language import C
 from buildgraph.languages.directives import Directives
-from buildgraph.languages.language import Import, Language, Resolution, Root, Status, When
+from buildgraph.languages.language import Import, Language, Need, Resolution, Root, Status, When
 from buildgraph.languages.proto.language import Proto
 from buildgraph.languages.rule_files import PUBLIC_SOURCES, RuleFiles, execution_path, is_unseen
 from buildgraph.languages.views import View, Views
@@ -152,6 +152,13 @@ class Index:
         return (
             ResolvedImport(view, path, each, self.meaning(view, path, each)) for path, each in own
         )
+
+    def needs(self, use: ResolvedImport) -> list[Need]:
+        """The direct dependencies that an import calls for. Gazelle's `resolve` comes first."""
+        language, rule = use.view.language, use.view.rule
+        assert rule
+        label = self.directives.resolved(rule.label, language.gazelle_names, use.wanted.name)
+        return [Need(use.wanted.name, (label,))] if label else language.needs(use)
 
     def uses_anywhere(
         self, stems: Stems, importers: Collection[str] = (), *, embedded: bool = False

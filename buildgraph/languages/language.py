@@ -164,6 +164,7 @@ class Language(ABC):
     """Whether an imported file's own imports are resolved for the rule that imports it."""
     is_strict: ClassVar[bool] = False
     """Whether a dependency that `is_idle` gives nothing to the rule or its users, and can go."""
+    renames_members: ClassVar[bool] = False
     mending_step: ClassVar[str] = ""
     """The step whose `from` and `to` replace an import."""
 
@@ -226,6 +227,14 @@ class Language(ABC):
     def rename_symbol(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
         """In the sources at these paths on disk. `symbol` has taken both names."""
         raise NotImplementedError
+
+    def rename_member(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
+        """The same, and wherever a member of any object has the name."""
+        raise NotImplementedError
+
+    def is_code(self, path: str) -> bool:
+        """Whether the steps on sources edit such a file: a template only has its imports read."""
+        return self.reads(path)
 
     @staticmethod
     def symbol(name: str) -> object:

@@ -13,6 +13,7 @@ from functools import cache, reduce
 from operator import and_
 from typing import TYPE_CHECKING, NamedTuple
 
+from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Import, Language, Provision, Root, stem
 from buildgraph.languages.rule_files import SCHEMAS, is_unseen
 
@@ -82,6 +83,11 @@ class Views:
     def dependencies(self, label: str) -> list[Edge]:
         provision = self.provision(label)
         return [*provision.dependencies, *provision.private_dependencies]
+
+    def libraries(self, label: str) -> set[str]:
+        """The rule, and all from which it can import."""
+        direct = [label, *(edge.target for edge in self.dependencies(label))]
+        return reachable(direct, lambda x: (edge.target for edge in self.provision(x).dependencies))
 
     def of(self, rule: Rule | None, condition: str | None = None) -> View:
         """In every branch; or in that of `condition`, where the rule's own `select()` has it."""

@@ -1,13 +1,15 @@
-"""The base of the steps on C and C++: which files they cover, and what they say about the rest."""
+"""The base of the steps on sources: which files they cover, and what they say about the rest."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from buildgraph.diagnostics import Span, some_of
+from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.step import BadKey, Step, about
 from buildgraph.validate.unchecked import Unchecked
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
     from buildgraph.languages.c.source import Source
     from buildgraph.languages.index import Index
+    from buildgraph.languages.language import Language
     from buildgraph.loading.model.targets import Rule
     from buildgraph.migrate.context import Context
 
@@ -37,27 +40,31 @@ def as_list(value: str | Sequence[str]) -> list[str]:
 
 
 class Sources:
-    """The C and C++ files of some targets."""
+    """The files that some targets have in one language."""
 
-    def __init__(self, index: Index) -> None:
-        from buildgraph.languages.c.language import C
-
+    def __init__(self, index: Index, language: type[Language]) -> None:
         self.workspace, self.index = index.workspace, index
-        self._views = index.views_in(C)
+        self._views = index.views_in(language)
         self.language = self._views.language
         self.rules: dict[str, list[Rule]] = defaultdict(list)
         """By path: those of the targets that list the file."""
-        self.files: list[Source] = []
+        self.paths: list[str] = []
+
+    @cached_property
+    def files(self) -> list[Source]:
+        """As C and C++."""
+        from buildgraph.languages.c.source import Source
+
+        return [Source(path, self.workspace.read_text(path) or "") for path in self.paths]
 
     def add_rules(self, rules: Iterable[Rule]) -> None:
-        from buildgraph.languages.c.includes import is_c_source
-
         files, language = self.index.files, self.language
         for rule in rules:
             public = files.of(rule, language.public_attributes) if language.builds(rule) else {}
             for path, listed in files.of(rule).items():
-                is_c = is_c_source(path) or ("." not in path.rpartition("/")[2] and path in public)
-                if is_c and self.workspace.may_edit(listed.label):
+                is_bare = language.is_textual and "." not in path.rpartition("/")[2]
+                is_code = language.is_code(path) or (is_bare and path in public)
+                if is_code and self.workspace.may_edit(listed.label):
                     self.rules[files.disk_path(path)].append(rule)
 
     def resolve(self, path: str, name: str, angled: bool) -> Iterator[str | None]:
@@ -75,10 +82,7 @@ class Sources:
 
     def read(self, paths: Iterable[str]) -> Sources:
         """Generated files are not on disk, and are passed over."""
-        from buildgraph.languages.c.source import Source
-
-        texts = ((path, self.workspace.read_text(path)) for path in sorted(set(paths)))
-        self.files = [Source(path, text) for path, text in texts if text is not None]
+        self.paths = [x for x in sorted(set(paths)) if is_file(self.workspace.files, x)]
         return self
 
 
@@ -91,16 +95,20 @@ class SourceStep(Step, kw_only=True):
     def change(self, sources: Sources) -> Proposal:
         raise NotImplementedError
 
+    def source_language(self) -> type[Language]:
+        from buildgraph.languages.c.language import C
+
+        return C
+
     def plan(self, context: Context) -> Proposal:
-        from buildgraph.languages.c.includes import is_c_source
         from buildgraph.languages.index import Index
 
-        sources = Sources(Index(context.workspace))
+        sources = Sources(Index(context.workspace), self.source_language())
         sources.add_rules(context.rules())
         named = (label for label in context.selection or () if context.selects(label))
         paths = [
             *sources.rules,
-            *filter(is_c_source, filter(None, map(context.workspace.path_of, named))),
+            *filter(sources.language.is_code, filter(None, map(context.workspace.path_of, named))),
         ]
         proposal = self.change(sources.read(filter(self._covers, paths)))
         if context.selection is None:
@@ -112,8 +120,9 @@ class SourceStep(Step, kw_only=True):
                 proposal.unchecked.append(Unchecked(left.span.path, "code that was left"))
         if proposal.edits:
             proposal.unchecked.append(Unchecked("the edited code", "only --test compiles it"))
-        if not sources.files:
-            proposal.notes.append("the targets have no C or C++ source that the step covers")
+        if not sources.paths:
+            name = sources.language.name.replace(" and ", " or ")
+            proposal.notes.append(f"the targets have no {name} source that the step covers")
         return proposal
 
     def _covers(self, path: str) -> bool:
@@ -121,12 +130,11 @@ class SourceStep(Step, kw_only=True):
 
     def _list_unowned(self, owned: Sources, proposal: Proposal) -> None:
         """A file that is in no target is left; unless its package is broken, and cannot tell."""
-        from buildgraph.languages.c.includes import is_c_source
-
         workspace = owned.workspace
-        paths = (p for p in workspace.all_files() if is_c_source(p) and p not in owned.rules)
-        others = Sources(owned.index).read(filter(self._covers, paths))
-        edits = self.change(others).edits if others.files else []
+        is_code = owned.language.is_code
+        paths = (p for p in workspace.all_files() if is_code(p) and p not in owned.rules)
+        others = Sources(owned.index, self.source_language()).read(filter(self._covers, paths))
+        edits = self.change(others).edits if others.paths else []
         for span in {edit.span.path: edit.span for edit in reversed(edits)}.values():
             label = workspace.label_at(span.path)
             if label and workspace.package(package_of(label)).errors:

@@ -60,6 +60,8 @@ class ImportImpact:
         """The added dependencies."""
         self.dropped: dict[str, set[str]] = {}
         """For each rule, the dependencies that it loses."""
+        self.with_unseen_losses: set[Views] = set()
+        """The old views in which something that is not on disk came with a dropped dependency."""
         self._gathered: set[object] = set()
         self._listed: set[tuple[Views, str]] = set()
         for old, new in rules:
@@ -151,6 +153,8 @@ class ImportImpact:
                 continue
             self._gathered.add(key)
             provision = views.provision(label)
+            if purpose and any(map(is_unseen, provision.files)):
+                self.with_unseen_losses.add(views)
             found += [] if only_roots else [x for x in provision.files if not is_unseen(x)]
             self._add_roots(views, provision.roots)
             pending += (edge.target for edge in provision.dependencies)

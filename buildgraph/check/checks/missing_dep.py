@@ -138,7 +138,7 @@ def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[Resol
     provided.update([package_of(label) for label in provided if scope.known.target(label) is None])
     for use in libraries.uses(rule.label):
         if use.view.language is language and use.wanted.when is not When.PROBED:
-            for need in libraries.needs(use):
+            for need in libraries.index.needs(use):
                 is_met = not provided.isdisjoint((*need.libraries, *need.others))
                 if not (is_met or libraries.index.directives.excludes(use.path)):
                     yield use, need

@@ -91,7 +91,9 @@ def find(scope: Scope) -> Iterator[Finding]:
 def _idle(scope: Scope, rule: Rule, language: Language) -> Iterator[Edge]:
     libraries = scope.libraries
     uses, view = libraries.uses(rule.label), libraries.index.views_in(type(language)).of(rule)
-    needed = {label for use in uses for need in libraries.needs(use) for label in need.libraries}
+    needed = {
+        label for use in uses for need in libraries.index.needs(use) for label in need.libraries
+    }
     for edge in libraries.dependencies(rule.label):
         is_unnamed = edge.attribute in DEPS and edge.target not in needed
         if is_unnamed and language.is_idle(view, edge.target, uses):

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
@@ -103,7 +103,7 @@ class C(PathLanguage):
     gazelle_names = ("cc",)
     verb = "includes"
     public_attributes = PUBLIC_SOURCES
-    is_textual = True
+    is_textual = renames_members = True
     mending_step = "replace_include"
 
     def reads(self, path: str) -> bool:
@@ -255,6 +255,27 @@ class C(PathLanguage):
 
     def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
         return TextProposal(respell(path, text, new))
+
+    def is_code(self, path: str) -> bool:
+        return includes.is_c_source(path)
+
+    @staticmethod
+    def symbol(name: str) -> object:
+        from buildgraph.languages.c.names import QualifiedName
+
+        return QualifiedName.parse(name)[:2]
+
+    def rename_symbol(
+        self, paths: Sequence[str], old: str, new: str, members: bool = False
+    ) -> TextProposal:
+        from buildgraph.languages.c import names, source, symbols
+
+        files = [source.Source(x, self.files.workspace.read_text(x) or "") for x in paths]
+        was, now = map(names.QualifiedName.parse, (old, new))
+        return symbols.rename_symbol(files, was, now, members=members)
+
+    def rename_member(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
+        return self.rename_symbol(paths, old, new, members=True)
 
     def words(self, text: str) -> frozenset[str]:
         return linking.words(text)

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
@@ -9,6 +9,7 @@ from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
+    from buildgraph.languages.language import Language
 
 
 class RenameSymbol(SourceStep):
@@ -20,12 +21,18 @@ class RenameSymbol(SourceStep):
 
     If only the last part changes, the declarations are renamed too. If `to` is in another scope or
     is declared already, the uses move to it, and the old symbol's own code is listed and left.
+
+    In Python, Go and Java the names are fully qualified, and the imports follow the uses: see
+    [languages](languages.md).
     """
 
     old: Annotated[str, about("The name, such as `clock64` or `legacy::Label`.")] = msgspec.field(
         name="from"
     )
     new: Annotated[str, about("The new name, with all its qualifiers.")] = msgspec.field(name="to")
+    language: Annotated[
+        Literal["c", "python", "go", "java"], about("That of the sources; `c` is C++ too.")
+    ] = "c"
     members: Annotated[
         bool, about("Also rename the name after `.` and `->`, whatever the object's class.")
     ] = False
@@ -118,17 +125,21 @@ class RenameSymbol(SourceStep):
     def describe(self) -> str:
         return f"{self.old} -> {self.new}"
 
-    def validate(self) -> None:
-        from buildgraph.languages.c.names import QualifiedName
+    def source_language(self) -> type[Language]:
+        from buildgraph.languages.index import LANGUAGES
 
-        old = parsed("from", QualifiedName.parse, self.old)
-        if old[:2] == parsed("to", QualifiedName.parse, self.new)[:2]:
+        return next(each for each in LANGUAGES if each.key == self.language)
+
+    def validate(self) -> None:
+        language = self.source_language()
+        if parsed("from", language.symbol, self.old) == parsed("to", language.symbol, self.new):
             raise BadKey("to", "this is the same name as 'from'")
+        if self.members and not language.renames_members:
+            raise BadKey("members", f"members cannot be renamed in {language.name}")
 
     def change(self, sources: Sources) -> Proposal:
         from buildgraph.edit.proposal import Proposal
-        from buildgraph.languages.c.names import QualifiedName
-        from buildgraph.languages.c.symbols import rename_symbol
 
-        old, new = QualifiedName.parse(self.old), QualifiedName.parse(self.new)
-        return Proposal(**vars(rename_symbol(sources.files, old, new, members=self.members)))
+        language = sources.language
+        rename = language.rename_member if self.members else language.rename_symbol
+        return Proposal(**vars(rename(sources.paths, self.old, self.new)))

@@ -29,10 +29,12 @@ from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.import_comparison import ImportComparison, Side
 from buildgraph.validate.import_impact import ImportImpact
+from buildgraph.validate.import_needs import lost_libraries, unparsed_sources
 from buildgraph.validate.import_options import lost_options
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked
 
 if TYPE_CHECKING:
+    from buildgraph.validate.delta import Delta
     from buildgraph.validate.region import Region
 
 _Sides = tuple[Side, Side]
@@ -52,12 +54,25 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
         if impact.stems[language := now.language]:
             _Search(impact, comparison, was, now).run(list(filter(language.may_build, rules)))
         comparison.faults += language.faults(impact.change)
+        for each in lost_libraries(impact, was, now, _at_risk(impact, was, delta)):
+            if isinstance(each, Unchecked):
+                comparison.unchecked.add(each)
+            else:
+                comparison.faults.append(each)
     faults: dict[Span | None, Diagnostic] = {}
     for fault in comparison.faults:
         faults.setdefault(fault.span, fault)
     yield from (Fault.at(FaultKind.IMPORT, x.message, x.span, *x.notes) for x in faults.values())
     yield from (*comparison.unchecked, *_unchecked_imports(impact), *_unlinked(impact))
     yield from lost_options(impact, delta, lambda: rules or _reached_rules(impact))
+
+
+def _at_risk(impact: ImportImpact, was: Views, delta: Delta) -> list[Rule]:
+    """The rules that may lose a library which is not on disk, or import a new one."""
+    language = was.language
+    is_rewritten = delta.rewrites_imports and any(map(language.reads, impact.change.edited))
+    is_reached = not language.is_textual and (is_rewritten or was in impact.with_unseen_losses)
+    return _reached_rules(impact) if is_reached else []
 
 
 def _reached_rules(impact: ImportImpact) -> list[Rule]:
@@ -90,6 +105,7 @@ class _Search:
         affected = set(impact.after.scan(self._language, paths, self._stems))
         named = impact.before.scan(self._was.language, old_paths.values(), self._stems)
         affected.update(map(impact.renamed, named))
+        self._compare.faults += unparsed_sources(impact, self._now, affected & paths)
         for rule in rules:
             self._check_own(olds[rule.label], rule, old_paths, affected)
         if self._language.is_textual:
@@ -210,8 +226,11 @@ def _unchecked_imports(impact: ImportImpact) -> Iterator[Unchecked]:
                     yield Unchecked(path, "a generated source")
                 if not all(each.name for each in imports):
                     yield Unchecked(path, f"{verb} a computed name")
-                if absent and any(_is_foreign(views.of(rule), path, each) for each in imports):
-                    yield from (Unchecked(f"{verb} from {x}", "not on disk") for x in absent)
+            if absent:
+                uses = list(index.uses(view := views.of(rule)))
+                if any(use.path and _is_foreign(view, use.path, use.wanted) for use in uses):
+                    doubtful = (x for x in absent if not language.is_idle(view, x, uses))
+                    yield from (Unchecked(f"{verb} from {x}", "not on disk") for x in doubtful)
 
 
 def _unlinked(impact: ImportImpact) -> Iterator[Unchecked]:
