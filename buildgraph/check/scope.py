@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,12 +11,13 @@ from buildgraph.check.changed_files import ChangedFiles, is_in_inner_workspace, 
 from buildgraph.check.finding import Finding, Sighting
 from buildgraph.check.locator import Locator
 from buildgraph.check.settings import check_settings
-from buildgraph.diagnostics import Diagnostic, Note
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.releases.features import Features
 from buildgraph.loading.releases.version import VERSION_FILES
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.fault import Fault, FaultKind
@@ -31,8 +33,13 @@ _SHAPE_EVERYTHING = {".bazelignore", "REPO.bazel", *VERSION_FILES}
 
 
 class Scope:
-    def __init__(self, workspace: Workspace, paths: Collection[str] | None = None) -> None:
-        """`paths` are the files that changed; None looks at the whole workspace."""
+    def __init__(
+        self,
+        workspace: Workspace,
+        paths: Collection[str] | None = None,
+        before: Workspace | None = None,
+    ) -> None:
+        """`paths` are the files that changed since `before`; None looks at the whole workspace."""
         self.workspace = workspace
         self.settings = check_settings(workspace)
         self.faults = Faults(workspace)
@@ -43,7 +50,8 @@ class Scope:
         self.changes: ChangedFiles | None = None
         """None if the whole workspace is looked at."""
         if paths is not None and {*_SHAPE_EVERYTHING, self.settings.baseline}.isdisjoint(paths):
-            self.changes = ChangedFiles(workspace, self.faults, paths)
+            is_stricter = _is_stricter(workspace, paths, before)
+            self.changes = None if is_stricter else ChangedFiles(workspace, self.faults, paths)
 
     @cached_property
     def packages(self) -> list[Package]:
@@ -149,6 +157,18 @@ class Scope:
             return self.locator.of_label(*fault[1:4], message, *fault.notes, *notes(self, fault))
 
         return Finding(fault.source, fault.target or fault.attribute, locate)
+
+
+def _is_stricter(workspace: Workspace, paths: Collection[str], before: Workspace | None) -> bool:
+    """With no earlier state, all that a changed .bazelrc says is taken to be new."""
+    if before is None:
+        read = {word.span.path for words in workspace.bazelrc.sections.values() for word in words}
+        if not (given := read.intersection(paths)):
+            return False
+        before = workspace.edited(dict.fromkeys(given, b""))
+    with suppress(BuildgraphError):  # The change may be what mends the file.
+        return bool(Features(workspace.bazelrc).demands - Features(before.bazelrc).demands)
+    return True
 
 
 def is_label(subject: str) -> bool:

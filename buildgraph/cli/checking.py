@@ -38,6 +38,7 @@ class Checking:
         self._fixed: list[str] = []
         self._is_dry_run = self._has_tried_fixes = False
         self._read: TextReader = session.read_text
+        self._before: Workspace | None = None
 
     def lock(self, writes: bool) -> contextlib.AbstractContextManager[object]:
         if not writes:
@@ -52,6 +53,7 @@ class Checking:
 
         session = self._session
         before, changed = old_state(session, revision, merge_base)
+        self._before = before
         with contextlib.suppress(StarlarkError):  # `look` reports that.
             if SETTINGS_FILE in changed:
                 from buildgraph.check.bounds import bounded_table
@@ -101,7 +103,7 @@ class Checking:
             return Result.of_error(error.diagnostic)
 
     def _look(self, workspace: Workspace) -> Result:
-        scope = Scope(workspace, self.paths)
+        scope = Scope(workspace, self.paths, self._before)
         names = chosen_checks(scope.settings, self._select, self._ignore)
         baseline = Baseline(workspace.files, scope.settings.baseline)
         baseline.entries -= self._unfounded

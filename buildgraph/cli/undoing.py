@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.draft import Draft
-from buildgraph.edit.intent import Intent
 from buildgraph.graph.diff import existing
 from buildgraph.proof.new_faults import new_faults
-from buildgraph.proof.references import wrong_references
 from buildgraph.validate.delta import Delta
 
 if TYPE_CHECKING:
@@ -51,9 +49,6 @@ def refuse_to_strand(workspace: Workspace, undoing: Undoing) -> None:
 def _faults(draft: Draft) -> Iterator[Diagnostic]:
     now, restored = draft.original, draft.workspace
     yield from new_faults(Delta(draft), every=True)
-    ids = restored.differing(now)
-    for package in existing(restored, ids):
+    for package in existing(restored, restored.differing(now)):
         if now.has_package(package.id) and not now.package(package.id).errors:
             yield from package.errors
-    was, left = ({x for each in existing(w, ids) for x in each.targets} for w in (now, restored))
-    yield from wrong_references(now, restored, Intent(removed=was - left))

@@ -83,6 +83,8 @@ class Redefinition:
     """The attribute to which each old one's value moves, in those targets."""
     kinds: Mapping[str, str] = field(default_factory=dict)
     """The new names of rules."""
+    module: Mapping[str, object] = field(default_factory=dict)
+    """The arguments of a `bazel_dep` that MODULE.bazel gains."""
 
 
 @dataclass

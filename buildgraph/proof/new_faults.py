@@ -75,11 +75,11 @@ def _hint(workspace: Workspace, label: str) -> str:
 
 
 def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
-    earlier = defaultdict(list)
+    earlier, moved = defaultdict(list), {old: new for new, old in delta.draft.sources.items()}
     for fault in _earlier_faults(delta, faults):
-        earlier[_key(fault, fault.source if fault.span else delta.renamed(fault.source))].append(
-            fault
-        )
+        source = fault.source
+        source = moved.get(source, source) if fault.span else delta.renamed(source)
+        earlier[_key(fault, source)].append(fault)
     for fault in faults:
         is_old = any(_is_same(delta, old, fault) for old in earlier[_key(fault, fault.source)])
         if not is_old and not _is_waived(delta, fault):
@@ -97,6 +97,9 @@ def _earlier_faults(delta: Delta, faults: list[Fault]) -> list[Fault]:
     region = Region(before, rules, packages)
     region.new_edges = [e for e in edges if (renamed(e.source), renamed(e.target)) in closing]
     region.has_setting_files = any(fault.span for fault in faults)
+    if region.has_setting_files and (files := delta.region.starlark_files) is not None:
+        paths = {fault.source for fault in faults}.intersection(files)
+        region.starlark_files = [delta.draft.sources.get(path, path) for path in sorted(paths)]
     return find_faults(region, {*MISSING, *(fault.kind for fault in faults)})
 
 

@@ -29,6 +29,7 @@ from buildgraph.graph.diff import (
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Unknown, Value
 from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
@@ -42,6 +43,10 @@ def wrong_names(
     before: Workspace, after: Workspace, redefinition: Redefinition
 ) -> Iterator[Diagnostic]:
     """One for each file whose names and keywords do not mean what they should."""
+    if module := redefinition.module:
+        name = str(module["name"])
+        if after.repositories.modules != {**before.repositories.modules, name: [module]}:
+            yield Diagnostic(f"this would not declare {name} as asked", Span(MODULE_FILE, 0, 0))
     names, intended = redefinition.names, set(redefinition.names.values())
     for path in sorted({span.path for span in names}):
         try:

@@ -1,8 +1,8 @@
 """The proof for the references that are no attributes: in .bzl files, settings and scripts.
 
 They are read from the state before and from the state after, and must be the same under the
-intent's renaming. What a reference found before, it must find afterwards: a target, a file in the
-package that its label says, or for a registered pattern the same toolchains in the same order.
+intent's renaming. A registered pattern must find the same toolchains in the same order. Whether a
+reference then names anything is for the validators to say.
 """
 
 from __future__ import annotations
@@ -14,15 +14,12 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.references.expected import IN_MACROS, ExpectedReferences
-from buildgraph.graph.references.files import flag_aspect_tools
-from buildgraph.graph.references.paths import PathFinder, exists
-from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern, shown
+from buildgraph.graph.references.paths import PathFinder
+from buildgraph.graph.references.patterns import is_pattern, shown
 from buildgraph.graph.references.registered import by_type, expanded, registrable, registrations
-from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
-from buildgraph.loading.model.targets import SourceFile, UnseenTarget
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -30,21 +27,17 @@ if TYPE_CHECKING:
 
 def wrong_references(before: Workspace, after: Workspace, intent: Intent) -> list[Diagnostic]:
     """Their places are those of `after`."""
-    if not (intent.rename or intent.replaced or intent.removed):
+    if not (intent.rename or intent.replaced):
         return []
     expected = ExpectedReferences(before, intent)
-    if not (intent.rename or intent.removed or expected.scripts):
+    if not (intent.rename or expected.scripts):
         # Most swaps concern none of them, and reading them again is then a waste.
         sources = {edge.source for edge in expected.references}
         is_same = all(before.files.read(path) == after.files.read(path) for path in sources)
         if is_same and not any(edge.target in intent.replaced for edge in expected.references):
             return []
     proof = _Proof(before, after, intent, expected)
-    found = [*proof.renamed(), *proof.scripts()] or [
-        *proof.dangling(),
-        *proof.registered(),
-        *proof.hidden_tools(),
-    ]
+    found = [*proof.renamed(), *proof.scripts()] or proof.registered()
     return list(dict.fromkeys(found))
 
 
@@ -55,17 +48,14 @@ class _Proof:
         self._before, self._after, self._intent = before, after, intent
         self._expected = expected
         self._found = expected.read(after, map(intent.path, expected.files))
-        wanted = [
-            ((intent.path(edge.source), edge.kind, target), edge)
+        self._wanted = Counter(
+            (intent.path(edge.source), edge.kind, target)
             for edge in expected.references
             for target in expected.targets(edge)
-        ]
-        self._wanted, self._counts = dict(wanted), Counter(key for key, _ in wanted)
+        )
 
     def renamed(self) -> Iterator[Diagnostic]:
         intent = self._intent
-        if not (intent.rename or intent.replaced):
-            return
         unasked = () if intent.rename else IN_MACROS
         stale = [
             edge
@@ -78,31 +68,11 @@ class _Proof:
         for edge in stale:
             yield _at(edge, f"this would name {shown(edge.target)}, which is not as asked")
         found = Counter(map(_key, self._found))
-        for path, kind, target in self._counts - found if not stale else ():
+        for path, kind, target in self._wanted - found if not stale else ():
             # `relabel` merges and removes loads, and the labels that a macro would have twice.
             may_go = is_bzl_file(path) and kind in (EdgeKind.LOAD, *unasked)
             if not (may_go or (kind in IN_MACROS and found[path, kind, target])):
                 yield Diagnostic(f"this file would not name {shown(target)}", Span(path, 0, 0))
-
-    def dangling(self) -> Iterator[Diagnostic]:
-        for edge in self._found:
-            old = self._wanted.get(_key(edge))
-            if old and not _resolves(self._after, edge) and _resolves(self._before, old):
-                yield _at(edge, f"this names {shown(edge.target)}, which would be gone")
-
-    def hidden_tools(self) -> Iterator[Diagnostic]:
-        """Those of the aspects that only .bazelrc applies, which no validator meets."""
-
-        def hidden(workspace: Workspace) -> list[Edge]:
-            allows = Visibility(workspace).allows
-            tools = flag_aspect_tools(workspace)
-            return [edge for edge in tools if not allows(edge.target, package_of(edge.definition))]
-
-        now = hidden(self._after)
-        known = {self._intent.name(edge.target) for edge in hidden(self._before)} if now else ()
-        for edge in now:
-            if edge.target not in known:
-                yield _at(edge, f"{edge.target} would not be visible to this aspect")
 
     def registered(self) -> Iterator[Diagnostic]:
         before, after, intent = self._before, self._after, self._intent
@@ -121,7 +91,7 @@ class _Proof:
         intent, paths = self._intent, self._expected.paths
         wanted = Counter(
             (intent.path(edge.source), paths[edge.target] or edge.target)
-            for edge, _ in (self._expected.scripts if intent.rename or intent.replaced else ())
+            for edge, _ in (self._expected.scripts)
         )
         new = {path for _, path in wanted}
         finder = PathFinder(self._after, new.__contains__, new)
@@ -137,20 +107,3 @@ def _key(edge: Edge) -> tuple[str, EdgeKind, str]:
 
 def _at(edge: Edge, message: str) -> Diagnostic:
     return Diagnostic(message, edge.origin.span if edge.origin else Span(edge.source, 0, 0))
-
-
-def _resolves(workspace: Workspace, edge: Edge) -> bool:
-    label = edge.target
-    if edge.kind is EdgeKind.PATH:
-        return exists(workspace.files, label)
-    if not workspace.may_edit(label) or edge.kind is EdgeKind.REFERENCE:
-        return True
-    if name_of(label) == TREE:
-        return bool(workspace.package_ids(package_of(label)))
-    if is_pattern(label) or name_of(label) == PACKAGE:
-        return workspace.has_package(package_of(label))
-    path = workspace.own_path(label)
-    if path and exists(workspace.files, path) and label in workspace.labels_at(path):
-        return True
-    target = workspace.target(label)
-    return target is not None and not isinstance(target, SourceFile | UnseenTarget)

@@ -15,8 +15,9 @@ from buildgraph.graph.diff import (
     subjects_of,
     value_changes,
 )
+from buildgraph.graph.references.files import files_naming
 from buildgraph.graph.visibility import is_setting
-from buildgraph.loading.files import folders_above
+from buildgraph.loading.files import folders_above, is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge
 from buildgraph.loading.model.targets import Package, Rule, SourceFile
@@ -90,9 +91,19 @@ class Delta:
         packages = [*self.packages, *users]
         region = Region(self.after, [*rules.values()], packages)
         region.new_edges, region.settled, region.delta = new_edges, settled, self
-        edited = ("bazelrc" in p or p.endswith((*REPOSITORY_FILES,)) for p in self.draft.contents)
-        region.has_setting_files = bool(self.affecting_users) or any(edited)
+        region.has_setting_files = bool(self.affecting_users) or self._edits_settings()
+        if self.draft.renamings or self.after.deleted or self._old.keys() - self._new.keys():
+            moved = filter(is_bzl_file, self.draft.sources)
+            naming = files_naming(self.draft.workspace, self.affecting_users.__contains__)
+            region.starlark_files = sorted({*moved, *naming})
         return region
+
+    def _edits_settings(self) -> bool:
+        """Any .bzl file may have a part in an aspect that .bazelrc applies."""
+        paths, rc = self.draft.contents, self.draft.workspace.bazelrc
+        flags = rc.flags_of_any_build().flags if any(map(is_bzl_file, paths)) else ()
+        edited = ("bazelrc" in path or path.endswith((*REPOSITORY_FILES,)) for path in paths)
+        return any(edited) or any(flag.name.endswith("aspects") for flag in flags)
 
     def _differs(self, name: str) -> bool:
         old, new = self._old.get(name), self._new.get(name)

@@ -46,6 +46,8 @@ class Region:
         """Further ones of that sort, in which no cycle is looked for."""
         self.has_setting_files = False
         """Whether the labels of WORKSPACE, MODULE.bazel and .bazelrc are looked at too."""
+        self.starlark_files: Sequence[str] | None = None
+        """If something went, the files in which to look at every reference, with those above."""
         self.delta: Delta | None = None
         """How this state came from an earlier one, if it did."""
         self.new_edges: Sequence[Edge] | None = None

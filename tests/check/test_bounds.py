@@ -185,3 +185,30 @@ def test_the_users_of_a_package_that_is_left_out_are_reported(cli, root, setting
     git(root, "add", "-A")
     result = cli(command)
     assert (result.exit, "[missing-package]" in result.out) == (1, True)
+
+
+EMPTY_GLOB = {"far/BUILD": 'filegroup(name = "none", srcs = glob(["*.no"]))'}
+UNEXPORTED = {
+    "lib/BUILD": 'package(default_visibility = ["//visibility:public"])\n' + FILES["lib/BUILD"],
+    "far/BUILD": 'filegroup(name = "user", srcs = ["//lib:a.txt"])',
+}
+
+
+@pytest.mark.parametrize("path", [".bazelrc", "more"])
+@pytest.mark.parametrize(
+    ("was", "now", "files"),
+    [
+        ("", "build --incompatible_disallow_empty_glob", EMPTY_GLOB),
+        ("", "common --incompatible_no_implicit_file_export", UNEXPORTED),
+        ("build --nocheck_visibility", "", {"lib/BUILD": 'filegroup(name = "lib")'}),
+    ],
+)
+def test_a_stricter_flag_has_everything_checked(cli, root, path, was, now, files):
+    commit(root, FILES | files | {".bazelrc": "import %workspace%/more"} | {path: was})
+    assert cli("check").exit == 0
+    change(root, {path: now})
+    assert cli("check --since HEAD").exit == 1
+    assert not now or cli(f"check {path}").exit == 1
+    commit(root, {})
+    change(root, {path: now + "\nbuild --copt=-O2"})
+    assert cli("check --since HEAD").exit == 0

@@ -434,3 +434,35 @@ def test_the_path_of_a_local_repositorys_file_follows(root):
         "p/t.sh": "cat ../ext/lib/<<a|b>>.txt $TEST_SRCDIR/ext/lib/<<a|b>>.txt\n",
     }
     check(root, move("@ext//lib:a.txt", "@ext//lib:b.txt"), files)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ('"m"', '"n"'),
+        ('"1"', '"2"'),
+        (', repo_name = "r"', ""),
+        ("bazel_dep", "# bazel_dep"),
+        ("bazel_dep", 'bazel_dep(name = "n")\nbazel_dep'),
+    ],
+)
+def test_a_module_must_be_declared_as_asked(root, right, wrong):
+    write_workspace(root, {"MODULE.bazel": 'bazel_dep(name = "a", version = "1")\n'})
+    step = b'[[step]]\nop = "add_bazel_dep"\nname = "m"\nversion = "1"\nrepo_name = "r"'
+    outcome = plan_migration(Workspace(root), parse_migration("m.toml", step))
+    assert not outcome.blocked
+    proposal = outcome.steps[0].proposal
+    edits = [edit._replace(text=edit.text.replace(right, wrong)) for edit in proposal.edits]
+    with pytest.raises(BuildgraphError, match="not declare m as asked"):
+        prove(Draft.of(Workspace(root)), replace(proposal, edits=edits))
+
+
+def test_a_later_step_cannot_hide_the_tool_of_an_aspect_in_bazelrc(root):
+    files = {
+        ".bazelrc": "build --aspects=//t:a.bzl%a\n",
+        "t/BUILD": "",
+        "t/a.bzl": ASPECT % "//u:tool",
+        "u/BUILD": 'filegroup(name = "tool", visibility = ["//t:__pkg__"])\n',
+    }
+    step = 'op = "remove_attr"\nattr = "visibility"\nwhere = "//u:tool"'
+    check_step(root, step, files, refused="visible to this aspect")

@@ -60,13 +60,13 @@ class ExpectedReferences:
     def files(self) -> list[str]:
         """The Starlark files that may have a reference which changes."""
         workspace, intent = self._workspace, self._intent
-        if not (intent.rename or intent.removed):
+        if not intent.rename:
             return sorted(
                 {x for old in intent.replaced for x in files_that_may_use(workspace, old)}
             )
 
         def changes(label: str) -> bool:
-            return [*intent.labels(label)] != [label] or label in intent.removed
+            return [*intent.labels(label)] != [label]
 
         modules = filter(is_bzl_file, workspace.starlark_files())
         moved = (path for path in modules if changes(workspace.label_at(path) or "//:"))
@@ -81,8 +81,9 @@ class ExpectedReferences:
     @cached_property
     def _concerns_settings(self) -> bool:
         intent = self._intent
-        is_swap = not (intent.rename or intent.removed)
-        return not is_swap or any(settings_may_use(self._workspace, x) for x in intent.replaced)
+        return bool(intent.rename) or any(
+            settings_may_use(self._workspace, x) for x in intent.replaced
+        )
 
     @cached_property
     def references(self) -> list[Edge]:

@@ -13,11 +13,15 @@ from weakref import WeakKeyDictionary
 
 from buildgraph.graph.references import starlark_files
 from buildgraph.graph.references.flags import flag_references
+from buildgraph.graph.references.paths import exists
+from buildgraph.graph.references.patterns import PACKAGE, TREE, is_pattern
 from buildgraph.graph.references.policies import policy_references
 from buildgraph.graph.references.repositories import repository_references
 from buildgraph.graph.references.text import scan
 from buildgraph.loading.files import is_bzl_file, is_file, join
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import SourceFile, UnseenTarget
 from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
@@ -116,3 +120,21 @@ def files_naming(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list
         if (is_bzl_file(path) and starlark_files.may_define(workspace.read_text(path) or ""))
         or names_one(path)
     ]
+
+
+def resolves(workspace: Workspace, edge: Edge) -> bool:
+    """Whether a reference is seen to name something, if the workspace could hold that."""
+    label = edge.target
+    if edge.kind is EdgeKind.PATH:
+        return exists(workspace.files, label)
+    if not workspace.may_edit(label) or edge.kind is EdgeKind.REFERENCE:
+        return True
+    if name_of(label) == TREE:
+        return bool(workspace.package_ids(package_of(label)))
+    if is_pattern(label) or name_of(label) == PACKAGE:
+        return workspace.has_package(package_of(label))
+    path = workspace.own_path(label)
+    if path and exists(workspace.files, path) and label in workspace.labels_at(path):
+        return True
+    target = workspace.target(label)
+    return target is not None and not isinstance(target, SourceFile | UnseenTarget)

@@ -8,6 +8,20 @@ from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
 from buildgraph.loading.releases.table import LEFT_AS_STUBS, PREVIEWS, RULE_SETS
 
 _MENDED_BY_MIGRATION = ("protobuf", "rules_cc", "rules_java", "rules_python", "rules_shell")
+_STRICTER_FLAGS = {
+    "check_visibility": True,
+    "incompatible_enforce_config_setting_visibility": False,
+    "incompatible_disallow_empty_glob": False,
+    "incompatible_check_testonly_for_output_files": False,
+    "incompatible_config_setting_private_default_visibility": False,
+    "incompatible_no_implicit_file_export": False,
+}
+"""Those that give more findings when they are on, each with whether every release has it on."""
+_LAXER_FLAGS = (
+    "enable_bzlmod",
+    "enable_workspace",
+    "incompatible_visibility_private_attributes_at_definition",
+)
 
 
 class Features:
@@ -35,6 +49,19 @@ class Features:
         words = (word.text for line in self.bazelrc.sections.values() for word in line)
         turning_on = {f"--{switch}{value}" for value in ("", "=1", "=true", "=yes")}
         return self._is_on(switch) or not turning_on.isdisjoint(words)
+
+    @cached_property
+    def stricter_flags(self) -> list[str]:
+        """Those that are on."""
+        return [
+            x for x, default in _STRICTER_FLAGS.items() if self._flags.enabled(x, default=default)
+        ]
+
+    @property
+    def demands(self) -> set[str]:
+        """What is asked of all packages. Where one state has more, any package may be at fault."""
+        off = (f"no{name}" for name in _LAXER_FLAGS if not self._is_on(name))
+        return {*self.stricter_flags, *self.lacking, *off}
 
     @cached_property
     def allows_empty_globs(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
@@ -55,13 +56,16 @@ class Repositories:
     def declared(self) -> dict[str, Span]:
         return {name: found.span for name, found in self._main.repositories.items()}
 
-    @property
-    def modules(self) -> set[str]:
-        """Those that have a `bazel_dep`, even where Bazel is told not to read MODULE.bazel."""
-        main = self._main
+    @cached_property
+    def modules(self) -> dict[str, list[dict[str, object]]]:
+        """The arguments of each `bazel_dep`, even where Bazel is told not to read MODULE.bazel."""
+        main, found = self._main, defaultdict(list)
         if not main.has_module_file:
             main = Declarations(self._files, self._confinement, "", self.limits)
-        return {found.module for found in main.repositories.values() if found.module}
+        for call in (each for each in main.calls if each.function == "bazel_dep"):
+            given = dict[str, object](call.arguments)
+            found[str(given.get("name"))].append(given)
+        return dict(found)
 
     @cached_property
     def deleted_packages(self) -> frozenset[str]:

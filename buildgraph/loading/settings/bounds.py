@@ -22,15 +22,6 @@ from buildgraph.loading.repositories.root import REPOSITORY_FILES, ROOT_MARKERS
 from buildgraph.loading.setup import Setup
 
 _SETUP_FILES = (SETTINGS_FILE, WORKSPACE_RC, ".bazelignore", "REPO.bazel", *REPOSITORY_FILES)
-_STRICTER_FLAGS = {
-    "check_visibility": True,
-    "incompatible_enforce_config_setting_visibility": False,
-    "incompatible_disallow_empty_glob": False,
-    "incompatible_check_testonly_for_output_files": False,
-    "incompatible_config_setting_private_default_visibility": False,
-    "incompatible_no_implicit_file_export": False,
-}
-"""Those that give more findings when they are on, each with whether every release has it on."""
 
 
 class Bounds(NamedTuple):
@@ -80,12 +71,7 @@ def bounds_of(
     for key, value, note in _loading_keys(loading, was, new):
         tables.setdefault("loading", dict(loading))[key] = value
         notes.append(f"[loading] {key} {note}")
-    is_on, was_on = (setup.features.bazelrc.flags("build").enabled for setup in (now, base))
-    flags = tuple(
-        name
-        for name, default in _STRICTER_FLAGS.items()
-        if was_on(name, default=default) and not is_on(name, default=default)
-    )
+    flags = tuple(x for x in base.features.stricter_flags if x not in now.features.stricter_flags)
     notes += [f"--{name} is off" for name in flags]
     return Bounds(packages, ignores, tables, flags, markers, bazel), notes
 

@@ -69,7 +69,7 @@ class AddBazelDep(Step, kw_only=True):
             raise BadKey("name", f"'{self.name}' is not the name of a module")
         if not re.fullmatch(r"([\w.]+(-[\w.-]+)?(\+[\w.-]+)?)?", self.version, re.ASCII):
             raise BadKey("version", f"'{self.version}' is not a version")
-        if self.repo_name is not None and not re.fullmatch(r"[A-Za-z][\w.-]*", self.repo_name):
+        if self.repo_name is not None and not re.fullmatch(r"(?a)[A-Za-z][\w.-]*", self.repo_name):
             raise BadKey("repo_name", f"'{self.repo_name}' is not the name of a repository")
 
     def plan(self, context: Context) -> Proposal:
@@ -95,5 +95,5 @@ class AddBazelDep(Step, kw_only=True):
         else:
             arguments = {key: getattr(self, key) for key in _ARGUMENTS if getattr(self, key)}
             proposal.edit(add_dependency(Editors(workspace)[MODULE_FILE], arguments))
-            proposal.intent.redefinition = Redefinition()
+            proposal.intent.redefinition = Redefinition(module=arguments)
         return proposal

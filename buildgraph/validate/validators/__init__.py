@@ -33,7 +33,7 @@ VALIDATORS = {
     "name_clashes": (FaultKind.NAME_CLASH,),
     "macro_names": (FaultKind.MISNAMED,),
     "compatibility": (FaultKind.INCOMPATIBLE,),
-    "setting_files": (*MISSING, FaultKind.WRONG_KIND),
+    "setting_files": (*MISSING, FaultKind.WRONG_KIND, FaultKind.VISIBILITY),
     "policies": (FaultKind.FORBIDDEN, FaultKind.LAYERS),
     "imports": (FaultKind.IMPORT,),
     "inputs": (FaultKind.LOSS,),

@@ -1,7 +1,8 @@
-"""A label in WORKSPACE, MODULE.bazel or .bazelrc that names nothing, or the wrong kind of rule.
+"""A reference outside the packages that names nothing, or the wrong kind of rule.
 
-This holds for any state, whatever changed it. After a renaming or a deletion, `proof.references`
-asks more: what any reference outside a package found before, it must be seen to find afterwards.
+A label that WORKSPACE, MODULE.bazel or .bazelrc registers or gives to a flag is a certain fault.
+Any other label, pattern or path that is not seen to name something is a likely one, there or in
+the region's Starlark files. So is a hidden tool of an aspect that only .bazelrc applies.
 """
 
 from __future__ import annotations
@@ -9,8 +10,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.labels import name_of
-from buildgraph.loading.model.edges import Edge, EdgeKind
+from buildgraph.diagnostics import Span
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.fault import Fault, FaultKind
@@ -31,18 +33,31 @@ _WANTED = {
 
 
 def find(region: Region) -> Iterator[Fault]:
-    if not region.has_setting_files or not _may_have_labels(region.faults):
+    faults, files = region.faults, region.starlark_files
+    if files is None and not (region.has_setting_files and _may_have_labels(faults)):
         return
-    from buildgraph.graph.references.files import setting_references
-    from buildgraph.graph.references.patterns import PACKAGE, is_pattern
+    from buildgraph.graph.references.files import file_references, flag_aspect_tools, resolves
+    from buildgraph.graph.references.patterns import PACKAGE, is_pattern, shown
 
-    for edge in setting_references(region.faults.workspace):
+    workspace, earlier = faults.workspace, (region.delta.before if region.delta else faults)
+    for edge in file_references(workspace, files or ()):
         is_label = edge.kind in (EdgeKind.REGISTERED, EdgeKind.FLAG) and not is_pattern(edge.target)
-        if is_label and name_of(edge.target) != PACKAGE:
-            for fault in _of_edge(region.faults, edge):
-                # A section for a --config may be one that nobody uses.
-                fault = fault.likely(":" in (edge.condition or ""))
-                yield fault._replace(span=edge.origin.span if edge.origin else None)
+        found = [*_of_edge(faults, edge)] if is_label and name_of(edge.target) != PACKAGE else []
+        if not found and files is not None and not resolves(workspace, edge):
+            message = f"this names {shown(edge.target)}, which would be gone"
+            # A path that was never there may be that of a file which a build makes.
+            if edge.kind is not EdgeKind.PATH or resolves(earlier.workspace, edge):
+                found = [Fault.of(FaultKind.MISSING_TARGET, edge, message).likely()]
+        # A section for a --config may be one that nobody uses.
+        yield from (_at(edge, x).likely(":" in (edge.condition or "")) for x in found)
+    for edge in flag_aspect_tools(workspace) if faults.known.at_least < Certainty.CERTAIN else ():
+        if not faults.visibility.allows(edge.target, package_of(edge.definition)):
+            message = f"{edge.target} would not be visible to this aspect"
+            yield _at(edge, Fault.of(FaultKind.VISIBILITY, edge, message).likely())
+
+
+def _at(edge: Edge, fault: Fault) -> Fault:
+    return fault._replace(span=edge.origin.span if edge.origin else Span(edge.source, 0, 0))
 
 
 def _may_have_labels(faults: Faults) -> bool:
