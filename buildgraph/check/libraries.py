@@ -75,7 +75,11 @@ class Libraries:
 
         def forwarded(label: str) -> list[str]:
             rule = self.files.rule(label)
-            forwards = rule and (rule.rule_class.opaque or not self.files.of(rule))
+            is_unknown = rule and rule.rule_class.opaque
+            is_unknown = is_unknown and not any(
+                x.builds(rule) for x in self.index.languages if rule
+            )
+            forwards = rule and (is_unknown or not self.files.of(rule))
             edges = self.dependencies(label)
             return [edge.target for edge in edges if forwards or edge.attribute == "exports"]
 
@@ -91,5 +95,6 @@ class Libraries:
     def _dependencies(self, label: str) -> list[Edge]:
         """The libraries that a rule is given, or that an alias stands for."""
         rule = self.files.rule(label)
-        edges = [edge for views in self.index.views for edge in views.dependencies(label)]
+        own = [views for views in self.index.views if rule and views.language.builds(rule)]
+        edges = [edge for views in own or self.index.views for edge in views.dependencies(label)]
         return list({e[:5]: e for e in (*edges, *(edges_in(rule, DEPS) if rule else ()))}.values())

@@ -97,6 +97,8 @@ class Removability:
 
     def _linkage_of(self, language: Language, label: str) -> Linkage:
         rule = self._files.rule(label)
+        if language.is_package(label):
+            return Linkage()
         if rule is None or any(map(is_unseen, language.provides(rule).files)):
             return Linkage(bool(rule and rule.value("alwayslink")), frozenset([label]))
         return language.linkage(rule)
@@ -166,7 +168,11 @@ class Removability:
         found: dict[str, dict[str, bool]] = defaultdict(dict)
         self._index.scan_rules(self._index.rules)
         for rule in self._index.rules:
-            for view, path, _, resolution in self._libraries.uses(rule.label):
+            for use in self._libraries.uses(rule.label):
+                view, path, _, resolution = use
+                for need in () if resolution.files else self._index.needs(use):
+                    for label in (*need.libraries, *need.others):
+                        found[label].setdefault(rule.label, False)
                 is_offered = (
                     view.language.is_textual and path in view.views.provision(rule.label).files
                 )
@@ -214,6 +220,6 @@ class Removability:
             return not forwarding_attribute(rule) and (
                 bool(paths) or not rule.rule_class.definition
             )
-        if has_unknown(rule, (*SOURCES, *DEPS)) or not all(map(self._files.is_on_disk, paths)):
+        if has_unknown(rule, (*SOURCES, *DEPS)) or not all(map(self._files.is_readable, paths)):
             return True
         return not all(use.wanted.name for use in self._libraries.uses(label))

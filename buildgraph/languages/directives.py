@@ -57,7 +57,7 @@ class Directives:
     def excludes(self, path: str) -> bool:
         """Whether it is told to pass over a file of the main repository, or a folder above it."""
         return any(
-            _glob(join(folder_of(each.package), each.value))(path)
+            glob_matcher(join(folder_of(each.package), each.value))(path)
             for each in self.at(package_id("", posixpath.dirname(path)), "exclude")
         )
 
@@ -69,9 +69,9 @@ class Directives:
                 words = each.value.split()
                 if len(words) in (3, 4) and words[-3] in languages and words[0] in languages:
                     # Gazelle passes over a directive that it cannot read.
-                    with suppress(LabelError, re.error):
+                    with suppress(re.error):
                         if label := _label(name, *words[-2:], is_regex=key != "resolve"):
-                            return self._workspace.parse_label(_absolute(label, each.package))
+                            return absolute_label(self._workspace, label, each.package)
         return ""
 
 
@@ -82,12 +82,18 @@ def _label(name: str, pattern: str, label: str, *, is_regex: bool) -> str:
     return found.expand(re.sub(r"\$\{?(\d+)\}?", r"\\g<\1>", label)) if found else ""
 
 
-def _absolute(label: str, package: str) -> str:
-    return label if label.startswith(("@", "//")) else f"{package}:{label.removeprefix(':')}"
+def absolute_label(workspace: Workspace, label: str, package: str) -> str:
+    """Empty if it is malformed."""
+    text = label if label.startswith(("@", "//")) else f"{package}:{label.removeprefix(':')}"
+    with suppress(LabelError):
+        return workspace.parse_label(text)
+    return ""
 
 
 @cache
-def _glob(pattern: str) -> Callable[[str], object]:
+def glob_matcher(pattern: str) -> Callable[[str], object]:
+    """It takes a path that matches, or that is inside a folder which does."""
+
     def regex(part: str) -> str:
         if len(part) > 1 and part[0] == "{":
             return f"(?:{'|'.join(map(re.escape, part[1:-1].split(',')))})"

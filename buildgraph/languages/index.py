@@ -13,6 +13,7 @@ from buildgraph.languages.directives import Directives
 from buildgraph.languages.language import Import, Language, Need, Resolution, Root, Status, When
 from buildgraph.languages.proto.language import Proto
 from buildgraph.languages.rule_files import PUBLIC_SOURCES, RuleFiles, execution_path, is_unseen
+from buildgraph.languages.typescript.language import TypeScript
 from buildgraph.languages.views import View, Views
 from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.model.targets import Rule, SourceFile
@@ -25,6 +26,7 @@ T = TypeVar("T")
 LANGUAGES: tuple[type[Language], ...] = (
     C,
     Proto,
+    TypeScript,
 )
 """Every command imports these modules, so each imports its parser only when it parses."""
 _MOST_SEARCHED = 16

@@ -241,6 +241,14 @@ class Language(ABC):
         """What a qualified name stands for. Raises `ValueError` if it is none."""
         raise ValueError("this language has no qualified names")
 
+    def is_data(self, path: str) -> bool:
+        """Whether such a file among a rule's sources imports nothing."""
+        return False
+
+    def is_package(self, label: str) -> bool:
+        """Whether it is a package manager's library, which gives only what is imported of it."""
+        return False
+
     def is_judged(self, rule: Rule) -> bool:
         """Whether `deps` is all that it imports from, so that the checks can judge it."""
         kind = rule.rule_class

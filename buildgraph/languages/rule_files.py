@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 PUBLIC_SOURCES = ("hdrs", "textual_hdrs")
-SOURCES = ("srcs", "non_arc_srcs", *PUBLIC_SOURCES)
+SOURCES = ("srcs", "non_arc_srcs", "entry_point", *PUBLIC_SOURCES)
 DEPS = ("deps", "implementation_deps")
 
 SCHEMAS = (".proto", ".fbs", ".capnp", ".y", ".yy", ".l", ".ll", ".lex", ".td")
@@ -72,10 +72,25 @@ class RuleFiles:
                 is_file_name = "." in name_of(label) and self.known.is_on_disk(label)
                 is_seen = is_file_name or self.known.target(label) or self.is_on_disk(path)
                 yield path if is_seen else label, entry
+                if original := self._original(label):
+                    yield execution_path(original), Listed(original, entry.condition)
             elif target is not rule and (target.rule_class.opaque or not target.outputs):
                 yield label, entry
                 for path in self.named_outputs(target):
                     yield path, Listed(self.label_at(path), entry.condition)
+
+    def _original(self, label: str) -> str:
+        """The source of a copy that differs only in its name's middle, as `a.spec.ts` of `a.ts`."""
+        made = self.known.target(label)
+        rule = self.rule(made.rule) if isinstance(made, GeneratedFile) else None
+        edges = edges_in(rule, ["src"]) if rule and rule.rule_class.kind == "_copy_file" else ()
+        names = ((x.target, *posixpath.splitext(x.target)) for x in edges)
+        copies = (x for x, start, end in names if label.startswith(start) and label.endswith(end))
+        return next((x for x in copies if self.is_on_disk(execution_path(x))), "")
+
+    def is_readable(self, path: str) -> bool:
+        """Whether it is on disk, or is a copy whose original stands beside it in `of`."""
+        return self.is_on_disk(path) or bool(self._original(self.label_at(path) or "//:-"))
 
     def named_outputs(self, rule: Rule) -> list[str]:
         """The files that an opaque macro is given the names of, and that are not on disk."""

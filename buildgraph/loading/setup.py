@@ -142,6 +142,10 @@ class Setup:
         found: Any = self._answer(("hubs",), lambda: list(map(tuple, self.repositories.hubs)))
         return [Hub(*fields) for fields in found]
 
+    @cached_property
+    def manifests(self) -> dict[str, str]:
+        return self._answer(("manifests",), lambda: self.repositories.manifests)
+
     def _repository_folders(self) -> list[str]:
         return self._answer(("folders",), lambda: self.repositories.folders)
 

@@ -102,8 +102,8 @@ def _idle(scope: Scope, rule: Rule, language: Language) -> Iterator[Edge]:
 
 def _is_readable(scope: Scope, rule: Rule, language: Language) -> bool:
     libraries = scope.libraries
-    paths = libraries.files.of(rule)
-    if not (paths and all(language.reads(x) and libraries.files.is_on_disk(x) for x in paths)):
+    paths = [path for path in libraries.files.of(rule) if not language.is_data(path)]
+    if not (paths and all(language.reads(x) and libraries.files.is_readable(x) for x in paths)):
         return False
     return all(use.wanted.name for use in libraries.uses(rule.label))
 

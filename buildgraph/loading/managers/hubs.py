@@ -62,6 +62,17 @@ def find_hubs(calls: Iterable[Call], own_names: Collection[str]) -> list[Hub]:
     return [hub for hub in hubs.values() if all(hub.paths)]
 
 
+def find_manifests(calls: Iterable[Call], own_names: Collection[str]) -> dict[str, str]:
+    """The package.json of each repository that rules_nodejs fills."""
+    found = {}
+    for call in calls:
+        given = dict(call.arguments)
+        if call.source.endswith(("%yarn_install", "%npm_install")) and "package_json" in given:
+            name, path = given.get("name"), next(_paths([given["package_json"]], own_names), "")
+            found |= {to_unicode(name): path} if isinstance(name, str) and path else {}
+    return found
+
+
 def _paths(values: list[Object], own_names: Collection[str]) -> Iterator[str]:
     """Empty for a file that is elsewhere. `requirements_by_platform` has labels as its keys."""
     for value in values:

@@ -41,6 +41,11 @@ class Locks:
     def hubs(self) -> list[Hub]:
         return self._setup.hubs
 
+    @property
+    def manifests(self) -> dict[str, str]:
+        """The package.json of each repository that rules_nodejs fills."""
+        return self._setup.manifests
+
     def hub_of(self, repository: str) -> Hub | None:
         """None unless the repository is described from its lock files, for want of the real one."""
         found = self._setup.find(repository)

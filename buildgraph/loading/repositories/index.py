@@ -13,7 +13,7 @@ from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.files import FILE, Files, is_file, join
 from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.flags.workspace_rc import FlagValues
-from buildgraph.loading.managers.hubs import find_hubs
+from buildgraph.loading.managers.hubs import find_hubs, find_manifests
 from buildgraph.loading.managers.manager import Hub
 from buildgraph.loading.options import Options
 from buildgraph.loading.releases.features import Features
@@ -266,6 +266,10 @@ class Repositories:
     @cached_property
     def hubs(self) -> list[Hub]:
         return find_hubs(self._main.calls, self._main.own_names)
+
+    @property
+    def manifests(self) -> dict[str, str]:
+        return find_manifests(self._main.calls, self._main.own_names)
 
     def extension_parts(self, name: str) -> list[str]:
         return self.names.extension_parts(name)

@@ -81,10 +81,11 @@ class MovedImports:
             _Use(
                 use,
                 self._view(type(use.view.language), self._new_rule(use)),
-                self._renamed(use.found.file),
+                use.found.file and self._renamed(use.found.file),
             )
             for use in uses
             if use.found.status in (Status.FOUND, Status.UNOWNED)
+            or (use.found.status is Status.OUTSIDE and use.path in moved)
         ]
 
     def _new_rule(self, use: ResolvedImport) -> str | None:
@@ -102,7 +103,7 @@ class MovedImports:
     def respell(self) -> int:
         """Gives the number of files that change."""
         alike: dict[tuple[Language, str, str, str], list[_Use]] = defaultdict(list)
-        for need in self._uses:
+        for need in (need for need in self._uses if need.file):
             path, wanted = self._renamed(need.use.path), need.use.wanted
             alike[need.view.language, path, wanted.name, wanted.style].append(need)
         changes: dict[tuple[Language, str], dict[tuple[str, str], Import]] = defaultdict(dict)
@@ -145,6 +146,8 @@ class MovedImports:
         """Each rule, with a library of whose files it has lost sight, though it imports one."""
         yield from self._added
         for use, view, file in self._uses:
+            if not file and use.view.rule and view.rule:
+                yield from ((view.rule.label, x) for x in self._lacking_outside(use, view))
             if not (view.rule and use.found.declared) or use.wanted.when is When.NEVER:
                 continue
             has_joined = use.view.rule and view.rule.label != self._moves(use.view.rule.label)
@@ -153,3 +156,16 @@ class MovedImports:
                 direct = view.rule.dependencies() if has_joined else ()
                 if owners and {view.rule.label, *direct}.isdisjoint(owners):
                     yield view.rule.label, owners[0]
+
+    def _lacking_outside(self, use: ResolvedImport, view: View) -> Iterator[str]:
+        """The libraries that a moved source had for an import from outside the workspace."""
+        assert use.view.rule
+        assert view.rule
+        had = use.view.views.libraries(use.view.rule.label)
+        met = {x.subject for x in self._old.needs(use) if had & {*x.libraries, *x.others}}
+        has = view.views.libraries(view.rule.label)
+        if view.rule.label != self._moves(use.view.rule.label):
+            has = {edge.target for edge in view.views.dependencies(view.rule.label)}
+        for need in self._new.needs(use._replace(view=view, path=self._renamed(use.path))):
+            if need.subject in met and has.isdisjoint((*need.libraries, *need.others)):
+                yield next((x for x in need.libraries if x in had), need.libraries[0])

@@ -222,7 +222,7 @@ def _unchecked_imports(impact: ImportImpact) -> Iterator[Unchecked]:
             language, verb = views.language, views.language.verb
             for path in index.sources(language, rule):
                 imports = index.imports(language, path)
-                if not index.files.is_on_disk(path) and index.files.origin(path) is not None:
+                if not index.files.is_readable(path) and index.files.origin(path) is not None:
                     yield Unchecked(path, "a generated source")
                 if not all(each.name for each in imports):
                     yield Unchecked(path, f"{verb} a computed name")

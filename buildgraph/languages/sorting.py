@@ -1,0 +1,67 @@
+"""Replaces the names in import statements, and keeps the blocks sorted that were."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from buildgraph.diagnostics import Span
+from buildgraph.text.edits import Edit, apply_edits
+
+Order = Callable[[str], Any]
+
+_COMMENT = r"(?://[^\r\n]*|/\*(?:(?!\*/).)*\*/)"
+_REST_OF_LINE = re.compile(rf"[ \t]*{_COMMENT}?[ \t]*(?=\r?\n|\Z)")
+_COMMENT_LINES = re.compile(rf"\r?\n((?>[ \t]*{_COMMENT}[ \t]*\r?\n)*+)", re.DOTALL)
+_PRAGMA = re.compile(r"(?://|/\*).*(?:@ts-ignore|@ts-expect-error|-next-line|:ignore\b)")
+
+
+class Statement(NamedTuple):
+    span: Span
+    name: Span
+
+
+def keeping_order(
+    text: str, statements: Iterable[Statement], edits: Iterable[Edit], orders: Sequence[Order]
+) -> list[Edit]:
+    """`edits` replace names. Only `statements`, which are in the text's order, may change places.
+
+    A block is a run of them with nothing between but comments, which go with the statement below.
+    """
+    left = {edit.span: edit for edit in edits}
+    made = []
+    for block in _blocks(text, statements):
+        old = [text[x.name.start : x.name.end] for x in block]
+        new = [left[x.name].text if x.name in left else old[n] for n, x in enumerate(block)]
+        kept = [order for order in orders if old == sorted(old, key=order)]
+        if kept and not any(new == sorted(new, key=order) for order in kept):
+            lines = [_text_of(text, x, left.pop(x.name, None)) for x in block]
+            ranked = sorted(zip(new, lines, strict=True), key=lambda pair: kept[0](pair[0]))
+            made += (Edit(x.span, line) for x, (_, line) in zip(block, ranked, strict=True))
+    return [*left.values(), *(x for x in made if x.text != text[x.span.start : x.span.end])]
+
+
+def _blocks(text: str, statements: Iterable[Statement]) -> Iterator[list[Statement]]:
+    """Each statement grows to whole lines, without the last line end."""
+    block: list[Statement] = []
+    for span, name in statements:
+        start = text.rfind("\n", 0, span.start) + 1
+        rest = _REST_OF_LINE.match(text, span.end)
+        if not rest or text[start : span.start].strip():
+            continue
+        between = _COMMENT_LINES.fullmatch(text, block[-1].span.end, start) if block else None
+        if between:
+            start = between.start(1)
+        else:
+            yield block
+            block, above = [], text.rfind("\n", 0, max(start - 1, 0)) + 1
+            start = above if _PRAGMA.match(text[above:start].lstrip()) else start
+        block.append(Statement(Span(span.path, start, rest.end()), name))
+    yield block
+
+
+def _text_of(text: str, statement: Statement, edit: Edit | None) -> str:
+    path, start, end = statement.span
+    name = Span(path, statement.name.start - start, statement.name.end - start)
+    return apply_edits(text[start:end], [Edit(name, edit.text)] if edit else [])

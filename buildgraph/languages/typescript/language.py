@@ -1,0 +1,178 @@
+"""TypeScript and JavaScript. An import is a path, an alias of a tsconfig, or an npm package.
+
+A rule sees the files of all its transitive dependencies. Only `ts_library` and `ng_module` hold
+their sources to the direct ones, and pass on their dependencies only if they have no sources.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic
+from buildgraph.graph.known import forwarding_attribute
+from buildgraph.languages.change import Change, Following
+from buildgraph.languages.language import Import, Linkage, Need, Provision, Root, When, unparsed
+from buildgraph.languages.rule_files import (
+    edges_in,
+    execution_path,
+    folder_in_package,
+    has_unknown,
+    is_unseen,
+    strings_of,
+)
+from buildgraph.languages.typescript import specifiers
+from buildgraph.languages.typescript.configs import ERROR
+from buildgraph.languages.typescript.modules import STRICT_KINDS, Modules
+from buildgraph.loading.model.targets import Rule
+from buildgraph.text.text_proposal import TextProposal
+
+if TYPE_CHECKING:
+    from buildgraph.languages.index import Index, ResolvedImport
+    from buildgraph.languages.typescript.dependencies import Dependencies
+    from buildgraph.languages.views import View
+
+_LIBRARIES = ("ts_project", "js_library", "ng_project", *STRICT_KINDS)
+_PROGRAMS = ("js_binary", "js_test", "nodejs_binary", "nodejs_test")
+_LISTS = ("srcs", "types", "assets", "angular_assets", "data", "entry_point")
+_is_spec = re.compile(r"[._-](?:spec|test)\.\w+$").search
+
+
+class TypeScript(Modules):
+    name = "TypeScript"
+    key = "typescript"
+    gazelle_names = ("js", "ts", "typescript")
+
+    def builds(self, rule: Rule) -> bool:
+        return rule.rule_class.kind in _LIBRARIES
+
+    def may_build(self, rule: Rule) -> bool:
+        kind = rule.rule_class
+        if self.builds(rule) or kind.kind in _PROGRAMS:
+            return True
+        is_unknown = kind.definition and (kind.opaque or "deps" in kind.attributes)
+        return bool(is_unknown and any(map(self.reads, self.files.of(rule))))
+
+    def is_judged(self, rule: Rule) -> bool:
+        """These kinds mean the same whether their rule set is on disk or not."""
+        return self.builds(rule)
+
+    def imports(self, path: str, text: str) -> list[Import]:
+        from buildgraph.languages.typescript.scanner import Scanner
+        from buildgraph.languages.typescript.syntax import parse_source
+
+        tree = parse_source(path, text)
+        error = [] if (offset := tree.error) is None else [unparsed(path, offset)]
+        return [*Scanner(path, text, tree).imports(), *error]
+
+    def implied_imports(self, rule: Rule) -> list[Import]:
+        if "tsconfig" not in rule.attrs or not self.configs.is_named(rule):
+            return []
+        config = self.configs.of(rule, "")
+        found = [unparsed(*entry.span[:2]) for entry in config.entries(ERROR)]
+        for entry in config.entries("types"):
+            found += [Import(entry.text, specifiers.TYPES, When.ALWAYS, entry.span)] * bool(
+                entry.text
+            )
+        for entry in config.entries("jsxImportSource"):
+            found += [Import(entry.text, specifiers.MODULE, When.PROBED, entry.span)] * bool(
+                entry.text
+            )
+        return found
+
+    def provides(self, rule: Rule) -> Provision:
+        if forwarding := forwarding_attribute(rule):
+            return Provision(dependencies=edges_in(rule, (forwarding,)))
+        if not (self.may_build(rule) or rule.rule_class.kind == "filegroup"):
+            return self._generated(rule)
+        listed = self.files.of(rule, _LISTS)
+        files = {x: not each.condition for x, each in listed.items() if not self._is_rule(x)}
+        files |= dict.fromkeys(map(execution_path, rule.outputs), True)
+        inner = [edge for edge in edges_in(rule, _LISTS) if self._is_rule(edge.target)]
+        deps = edges_in(rule, ("deps",))
+        if has_unknown(rule, ("deps", *_LISTS)):
+            files[rule.label] = True
+        # Aliases are compared as roots, so that another tsconfig is seen to change imports.
+        config = self.configs.of(rule, "") if "tsconfig" in rule.attrs else None
+        own = (Root(0, repr((config.base_url, config.aliases))),) if config else ()
+        roots = tuple(
+            Root(1, folder_in_package(rule, folder), name, frozenset(files))
+            for name in strings_of(rule, "module_name")
+            for folder in strings_of(rule, "module_root") or [""]
+        )
+        if rule.rule_class.kind in STRICT_KINDS and self.files.of(rule):
+            return Provision(files, roots, (), own, [*deps, *inner])
+        return Provision(files, roots, [*deps, *inner], own)
+
+    def _is_rule(self, label: str) -> bool:
+        return is_unseen(label) and self.files.rule(label) is not None
+
+    def _generated(self, rule: Rule) -> Provision:
+        """A rule of an unknown kind may give any files, as one that compiles a schema does."""
+        kind = rule.rule_class
+        if any(x.builds(rule) for x in self.index.languages):
+            return Provision()
+        made = [*map(execution_path, rule.outputs), *self.files.named_outputs(rule)]
+        return Provision(dict.fromkeys([*made, rule.label] if kind.definition else made, True))
+
+    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
+        from buildgraph.languages.typescript.statements import respelt
+
+        return TextProposal(respelt(path, text, new))
+
+    def follow(self, change: Change) -> Following | None:
+        from buildgraph.languages.typescript.config_paths import ConfigPaths
+
+        edits = list(ConfigPaths(_in(change.before), change).edits())
+        return Following(edits) if edits else None
+
+    def faults(self, change: Change) -> Iterable[Diagnostic]:
+        from buildgraph.languages.typescript.inclusion import left_out
+
+        return left_out(_in(change.before), self, change)
+
+    @cached_property
+    def _dependencies(self) -> Dependencies:
+        from buildgraph.languages.typescript.dependencies import Dependencies
+
+        return Dependencies(self)
+
+    def needs(self, use: ResolvedImport) -> list[Need]:
+        found = use.found._replace(files=use.found.files[:1]) if use.found.declared else use.found
+        return self._dependencies.needs(use, super().needs(use._replace(found=found)))
+
+    def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
+        return self._dependencies.is_idle(view, label, uses)
+
+    def is_data(self, path: str) -> bool:
+        return path.endswith(".json")
+
+    def is_package(self, label: str) -> bool:
+        return self._dependencies.is_plain_package(label)
+
+    def is_standard(self, wanted: Import) -> bool:
+        return specifiers.is_built_in(wanted.name)
+
+    def may_be_outside(self, wanted: Import) -> bool:
+        return self.is_standard(wanted)
+
+    def linkage(self, rule: Rule) -> Linkage:
+        """A library acts by being there if it declares globals, or has specs for a test to run."""
+        listed = self.files.of(rule, ("srcs", "types")) if self.may_build(rule) else ()
+        paths = [x for x in listed if self.reads(x) and self.files.is_on_disk(x)]
+        is_global = self.index.facts("TypeScript globals", paths, _is_global)
+        return Linkage(essential=any(is_global.values()) or any(map(_is_spec, paths)))
+
+
+def _in(index: Index) -> TypeScript:
+    return next(each for each in index.languages if isinstance(each, TypeScript))
+
+
+def _is_global(path: str, text: str) -> bool:
+    from buildgraph.languages.typescript.scanner import Scanner
+    from buildgraph.languages.typescript.syntax import parse_source
+
+    tree = parse_source(path, text)
+    return tree.error is not None or Scanner(path, text, tree).is_global()
