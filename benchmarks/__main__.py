@@ -5,14 +5,14 @@ from __future__ import annotations
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchmarks import monorepo, works
+from benchmarks import edits, growth, monorepo, works
 from benchmarks.measure import Bench, Run, median_run
 
 app = typer.Typer(add_completion=False, help=sys.modules[__package__].__doc__)
@@ -43,13 +43,16 @@ def peers(
     ] = 10_000,
     target: Annotated[str, typer.Option(help="For rdeps; its BUILD file is edited.")] = "",
     swap: Annotated[tuple[str, str] | None, typer.Option(help="An old and a new label.")] = None,
-    runs: int = 5,
+    attributes: Annotated[bool, typer.Option(help="Also edit every cc_library.")] = False,
+    move: Annotated[tuple[str, str] | None, typer.Option(help="An old and a new tree.")] = None,
+    queries: Annotated[bool, typer.Option(help="Without them, Bazel is not needed.")] = True,
+    runs: int = 3,
 ) -> None:
     """Run buildgraph and the `bazel` and `buildozer` on PATH in turn."""
     if workspace is None:
         target, swap = f"//{monorepo.folder(packages // 2)}:unit0", (monorepo.OLD, monorepo.NEW)
-    for tool in ("bazel", "buildozer")[: 2 if swap else 1]:
-        if not shutil.which(tool):
+    for tool, is_needed in ("bazel", queries), ("buildozer", swap or attributes):
+        if is_needed and not shutil.which(tool):
             sys.exit(f"{tool} is not on PATH")
 
     def fill(root: Path) -> object:
@@ -59,17 +62,23 @@ def peers(
 
     with _bench(fill) as bench:
         _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
-        try:
-            for work, peer, ours, theirs, megabytes, remark in _results(bench, target, swap, runs):
-                times = f"{ours:.2f} s", peer, f"{theirs:.2f} s", f"{theirs / ours:.1f}"
-                _row(work, *times, f"{megabytes:,.0f} MB", remark)
-        finally:
-            bench.run(["bazel", "clean", "--expunge"])
+        if queries:
+            try:
+                _print(_queries(bench, target, runs))
+            finally:
+                bench.run(["bazel", "clean", "--expunge"])
+        _print([edits.swap(bench, runs, *swap)] if swap else ())
+        _print(edits.attributes(bench, runs) if attributes else ())
+        _print([edits.move(bench, runs, *move)] if move else ())
 
 
-def _results(
-    bench: Bench, target: str, swap: tuple[str, str] | None, runs: int
-) -> Iterator[works.Result]:
+def _print(results: Iterable[works.Result]) -> None:
+    for work, peer, ours, theirs, megabytes, remark in results:
+        beside = (peer, f"{theirs:.2f} s", f"{theirs / ours:.2f}") if peer else ("", "", "")
+        _row(work, f"{ours:.2f} s", *beside, f"{megabytes:,.0f} MB", remark)
+
+
+def _queries(bench: Bench, target: str, runs: int) -> Iterator[works.Result]:
     yield from works.listing_rules(bench, runs)
     if target:
         folder = Path(target.removeprefix("//").partition(":")[0])
@@ -78,9 +87,24 @@ def _results(
         )
         yield works.rdeps_after_an_edit(bench, runs, target, build_file.as_posix())
         yield works.checking_a_file(bench, runs, build_file.as_posix())
-    if swap:
-        bench.run(["bazel", "shutdown"])
-        yield works.Swap(bench, *swap).compared(runs)
+
+
+@app.command("growth")
+def ten_times(only: Annotated[str, typer.Argument(help="A part of a work's title.")] = "") -> None:
+    """Compare the CPU time of some works on an input and on ten times that, with no cache."""
+    _header("Work", "Sizes", "Smaller", "Larger", "Growth", "Memory", "Last line")
+    for work in (each for each in growth.WORKS if only in each.title):
+        sizes = work.size, work.size * 10
+        small, large = (_once(work, size) for size in sizes)
+        times = [f"{run.cpu_seconds:.2f} s" for run in (small, large)]
+        ratio, memory = f"{large.cpu_seconds / small.cpu_seconds:.1f}", f"{large.megabytes:,.0f} MB"
+        _row(work.title, "{:,} and {:,}".format(*sizes), *times, ratio, memory, *large.lines[-1:])
+
+
+def _once(work: growth.Work, size: int) -> Run:
+    files = {"MODULE.bazel": "", **work.files(size)}
+    with _bench(lambda root: monorepo.write_files(root, files)) as bench:
+        return bench.ours(*work.arguments, watch=True)
 
 
 @app.command()
@@ -104,8 +128,8 @@ def _costs(bench: Bench, runs: int) -> Iterator[str]:
     def check() -> Run:
         return bench.ours("check", watch=True)
 
-    swap = works.Swap(bench, monorepo.OLD, monorepo.NEW)
-    for work in (cold_query, query, check, lambda: swap.ours(watch=True)):
+    files, swap = edits.Snapshot(bench), ("migrate", "--from", monorepo.OLD, "--to", monorepo.NEW)
+    for work in (cold_query, query, check, lambda: files.ours(*swap, watch=True)):
         run = median_run(runs, work)
         yield f"{run.seconds:.2f} s, {run.megabytes:,.0f} MB"
 

@@ -24,6 +24,8 @@ class Run(NamedTuple):
     lines: list[str]
     exit_code: int
     megabytes: float
+    cpu_seconds: float
+    """Of the process and its workers."""
 
 
 class Bench:
@@ -45,7 +47,7 @@ class Bench:
     def run(self, command: Sequence[str], *, watch: bool = False) -> Run:
         """Watching the memory takes a little time, so no watched run is timed against a peer."""
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-            start, peak = time.perf_counter(), 0
+            start, spent, peak = time.perf_counter(), _children_cpu(), 0
             process = subprocess.Popen(
                 command, cwd=self.root, env=self._environment, stdout=out, stderr=errors
             )
@@ -57,11 +59,16 @@ class Bench:
             out.seek(0), errors.seek(0)
             if code not in _ANSWERED:
                 sys.exit(f"{' '.join(command)} exited with {code}:\n{errors.read()[-2000:]}")
-            return Run(seconds, out.read().splitlines(), code, peak / 1e6)
+            return Run(seconds, out.read().splitlines(), code, peak / 1e6, _children_cpu() - spent)
 
     def bazel_megabytes(self) -> float:
         server = int(self.run(["bazel", "info", "server_pid"]).lines[0])
         return _resident_bytes(server) / 1e6
+
+
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _resident_bytes(pid: int) -> int:

@@ -41,6 +41,10 @@ def write(root: Path, packages: int) -> None:
     """Each package has ten rules, and every tenth uses `OLD`, in one of four ways in turn."""
     rng = random.Random(packages)
     files = _SHARED | {f"{folder(n)}/BUILD": _build_file(n, rng) for n in range(packages)}
+    write_files(root, files)
+
+
+def write_files(root: Path, files: dict[str, str]) -> None:
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)

@@ -1,20 +1,17 @@
-"""The works that are timed. Each runs buildgraph and a peer in turn, and compares the answers."""
+"""The queries that are timed. Each runs buildgraph and a peer in turn, and compares the answers."""
 
 from __future__ import annotations
 
 import itertools
 import statistics
 import sys
-import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from benchmarks.measure import Bench, Run
 
 ALL_RULES = "kind(rule, //...)"
-_FLAGS = ("--keep_going", "--noimplicit_deps")
-_SETTLING_SECONDS = 2.2
-"""A file that was written more recently is compared by its content."""
+FLAGS = ("--keep_going", "--noimplicit_deps")
 _edits = itertools.count()
 
 
@@ -28,7 +25,7 @@ class Result(NamedTuple):
     remark: str
 
 
-def _in_turn(runs: int, ours: Callable[[], Run], theirs: Callable[[], Run]) -> tuple[Run, Run]:
+def in_turn(runs: int, ours: Callable[[], Run], theirs: Callable[[], Run]) -> tuple[Run, Run]:
     """The last run of each, with the median of its times."""
     sides = zip(*[(ours(), theirs()) for _ in range(runs)], strict=True)
     first, second = (s[-1]._replace(seconds=statistics.median(r.seconds for r in s)) for s in sides)
@@ -46,7 +43,7 @@ def _agreed(work: str, peer: str, ours: Run, theirs: Run, watched: Run) -> Resul
 
 
 def _bazel(bench: Bench, query: str, *flags: str) -> Run:
-    return bench.run(["bazel", "query", query, *_FLAGS, *flags])
+    return bench.run(["bazel", "query", query, *FLAGS, *flags])
 
 
 def edit(bench: Bench, build_file: str) -> None:
@@ -58,7 +55,7 @@ def listing_rules(bench: Bench, runs: int) -> Iterator[Result]:
     def ours(*, cold: bool = False, watch: bool = False) -> Run:
         if cold:
             bench.empty_cache()
-        return bench.ours("query", ALL_RULES, *_FLAGS, watch=watch)
+        return bench.ours("query", ALL_RULES, *FLAGS, watch=watch)
 
     def cold_bazel() -> Run:
         bench.run(["bazel", "shutdown"])
@@ -66,12 +63,12 @@ def listing_rules(bench: Bench, runs: int) -> Iterator[Result]:
 
     _bazel(bench, ALL_RULES)  # Bazel unpacks itself at its first run.
     watched = ours(cold=True, watch=True)
-    runs_of_both = _in_turn(runs, lambda: ours(cold=True), cold_bazel)
+    runs_of_both = in_turn(runs, lambda: ours(cold=True), cold_bazel)
     cold = _agreed("All rules, empty cache", "Bazel, cold", *runs_of_both, watched)
     yield cold._replace(remark=f"{cold.remark}; Bazel holds {bench.bazel_megabytes():,.0f} MB")
     for _ in range(3):  # Bazel's server gets quicker over its first few answers.
         _bazel(bench, ALL_RULES)
-    runs_of_both = _in_turn(runs, ours, lambda: _bazel(bench, ALL_RULES))
+    runs_of_both = in_turn(runs, ours, lambda: _bazel(bench, ALL_RULES))
     yield _agreed("All rules, again", "Bazel, warm", *runs_of_both, ours(watch=True))
 
 
@@ -80,11 +77,11 @@ def rdeps_after_an_edit(bench: Bench, runs: int, target: str, build_file: str) -
 
     def ours(*, watch: bool = False) -> Run:
         edit(bench, build_file)
-        return bench.ours("query", query, *_FLAGS, watch=watch)
+        return bench.ours("query", query, *FLAGS, watch=watch)
 
     watched = ours(watch=True)
     _bazel(bench, query), _bazel(bench, query)
-    timed, theirs = _in_turn(runs, ours, lambda: _bazel(bench, query))
+    timed, theirs = in_turn(runs, ours, lambda: _bazel(bench, query))
     if theirs.exit_code:  # Past an error, only Bazel's far slower, ordered output has every label.
         theirs = _bazel(bench, query, "--order_output=full")._replace(seconds=theirs.seconds)
     return _agreed("`rdeps` after an edit", "Bazel, warm", timed, theirs, watched)
@@ -99,52 +96,6 @@ def checking_a_file(bench: Bench, runs: int, build_file: str) -> Result:
 
     megabytes = check(watch=True).megabytes
     _bazel(bench, query)
-    ours, theirs = _in_turn(runs, check, lambda: _bazel(bench, query))
+    ours, theirs = in_turn(runs, check, lambda: _bazel(bench, query))
     work, remark = "`check` of an edited file", f"`check` exits with {ours.exit_code}"
     return Result(work, "Bazel's `rdeps`, warm", ours.seconds, theirs.seconds, megabytes, remark)
-
-
-class Swap:
-    """Runs a command on the files as they were, and counts the users that it leaves."""
-
-    def __init__(self, bench: Bench, old: str, new: str) -> None:
-        self._bench, self._old, self._new = bench, old, new
-        paths = (
-            p for p in bench.root.rglob("*") if p.name.startswith("BUILD") or p.suffix == ".bzl"
-        )
-        self._originals = {path: path.read_bytes() for path in paths if path.is_file()}
-
-    def restore(self) -> None:
-        for path, content in self._originals.items():
-            if path.read_bytes() != content:
-                path.write_bytes(content)
-        time.sleep(_SETTLING_SECONDS)
-
-    def users(self) -> int:
-        query = f"rdeps(//..., {self._old}, 1) - {self._old}"
-        return len(self._bench.ours("query", query, *_FLAGS).lines)
-
-    def ours(self, *, watch: bool = False) -> Run:
-        self.restore()
-        self.users()  # Warms the cache.
-        run = self._bench.ours("migrate", "--from", self._old, "--to", self._new, watch=watch)
-        if run.exit_code:
-            sys.exit("the swap was refused")
-        return run
-
-    def buildozer(self) -> Run:
-        self.restore()
-        return self._bench.run(["buildozer", f"replace deps {self._old} {self._new}", "//...:*"])
-
-    def compared(self, runs: int) -> Result:
-        before = self.users()
-        ours, theirs = _in_turn(runs, self.ours, self.buildozer)
-        left_by_buildozer = self.users()
-        megabytes = self.ours(watch=True).megabytes
-        if left := self.users():
-            sys.exit(f"the swap left {left} users")
-        self.restore()
-        remark = f"of {before:,} users we leave none, buildozer {left_by_buildozer:,}"
-        return Result(
-            "The proved swap", "buildozer", ours.seconds, theirs.seconds, megabytes, remark
-        )
