@@ -24,6 +24,7 @@ _KEEP_IN_WORDS = re.compile(r"#.*\bkeep\b(?![ -]sorted)")
 class Keeping:
     def __init__(self, workspace: Workspace) -> None:
         self._read = workspace.read_text
+        self._may_keep = cache(lambda path: "keep" in (self._read(path) or ""))
         self._tree = cache(lambda path: Tree(workspace.syntax(path)))
 
     def holds_entry(self, span: Span) -> bool:
@@ -31,7 +32,7 @@ class Keeping:
 
     def holds(self, places: Iterable[Span], attribute: str) -> bool:
         """Whether it marks anything around these places, or their argument `attribute`."""
-        spans = (span for span in places if "keep" in (self._read(span.path) or ""))
+        spans = (span for span in places if self._may_keep(span.path))
         lines = (line for span in spans for line in self._lines(span, attribute))
         return any(map(_KEEP.search, lines))
 

@@ -13,11 +13,12 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from enum import Enum
 from functools import cache, cached_property
 
 from buildgraph.check.libraries import Libraries
+from buildgraph.graph.closures import Closures
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.users import ReverseIndex
 from buildgraph.graph.walk import reachable
@@ -46,50 +47,62 @@ class Removability:
         self._removed: set[tuple[str, str, str]] = set()
         self._users = ReverseIndex(self._index.workspace, self._read_edges)
         self._linkage = cache(self._linkage_of)
-        self._is_in_doubt = cache(self._has_doubtful_sources)
+        self._above = Closures(self._direct_users, self._has_doubtful_sources)
+        self._passed_on = Closures(self._surely_passed_on, lambda x: self._files.rule(x) is None)
 
     def judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
         """With the reason for a doubt."""
-        self._removed.add(edge[:3])
+        self._set_removed(edge, True)
         verdict = (Verdict.REMOVABLE, "") if language.is_strict else self._judge(edge, language)
         if verdict[0] is not Verdict.REMOVABLE:
-            self._removed.discard(edge[:3])
+            self._set_removed(edge, False)
         return verdict
 
-    def _judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
-        def surely_passed_on(label: str) -> Iterable[str]:
-            is_seen = label == edge.source and _is_private(edge)
-            edges = (e for e in self._edges_from(label) if e.condition is None)
-            return (e.target for e in edges if is_seen or not _is_private(e))
+    def _set_removed(self, edge: Edge, is_removed: bool) -> None:
+        (self._removed.add if is_removed else self._removed.discard)(edge[:3])
+        self._passed_on.forget(edge.source)
+        self._above.forget(edge.target)
 
-        kept = reachable([edge.source], surely_passed_on)
+    def _surely_passed_on(self, label: str, *, private: bool = False) -> list[str]:
+        edges = (e for e in self._edges_from(label) if e.condition is None)
+        return [e.target for e in edges if private or not _is_private(e)]
+
+    def _judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
+        own = self._surely_passed_on(edge.source, private=_is_private(edge))
+        kept = self._passed_on.of([edge.source, *own])
         lost = reachable(
             [edge.target], lambda x: (e.target for e in self._edges_from(x) if x not in kept)
         )
-        linkages = {label: self._linkage(language, label) for label in sorted(lost - kept)}
+        linkages = {
+            label: self._linkage(language, label) for label in sorted(lost) if label not in kept
+        }
         if any(linkage.essential for linkage in linkages.values()):
             return Verdict.USED, ""
-        users = reachable([edge.source], self._direct_users) if linkages else set()
+        if not linkages:
+            return Verdict.REMOVABLE, ""
+        users = self._above.of([edge.source])
         for label in linkages:
             if needer := self._importer_cut_off(label, users):
                 return Verdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
-        near = {*users, *(each.target for each in self._edges_from(edge.source))}
+        direct = {each.target for each in self._edges_from(edge.source)}
         needers = {label: self._mentioning(linkage) for label, linkage in linkages.items()}
-        if any(self._cut_off(needers[label] & near, label, users) for label in linkages):
-            return Verdict.USED, ""
-        doubtful = [label for label in users if self._is_in_doubt(label)]
-        links_unseen = any(self._files.rule(label) is None for label in kept)
+        for label in linkages:
+            if self._cut_off(
+                [x for x in needers[label] if x in users or x in direct], label, users
+            ):
+                return Verdict.USED, ""
+        doubtful = users.marked()
         for label, linkage in linkages.items():
             effects = set(linkage.effects)
-            for other in (edge.source, *kept) if label not in effects else ():
+            for other in kept if effects and label not in effects else ():
                 effects -= self._linkage(language, other).effects if effects else set()
-            if effects or (linkage.hooks and links_unseen):
+            if effects or (linkage.hooks and kept.marked()):
                 return Verdict.IN_DOUBT, f"{label} may give the build more than its files to import"
             if needer := self._cut_off(needers[label], label, users):
                 return Verdict.IN_DOUBT, f"{needer} may use a name that {label} defines"
             if needer := self._cut_off(doubtful, label, users):
                 return Verdict.IN_DOUBT, f"not all that {needer} imports can be read"
-        ids = set(map(package_of, users))
+        ids = set(map(package_of, users)) if self._broken else set()
         for package in self._broken if ids else ():
             if may_name(self._index.workspace, package, ids):
                 return Verdict.IN_DOUBT, f"{package.id} does not load, and may need it"
@@ -103,18 +116,23 @@ class Removability:
             return Linkage(bool(rule and rule.value("alwayslink")), frozenset([label]))
         return language.linkage(rule)
 
-    def _cut_off(self, needers: Iterable[str], library: str, users: set[str]) -> str:
+    def _cut_off(self, needers: Iterable[str], library: str, users: Set[str]) -> str:
         """One of the needers that is linked into one of the users without the library."""
-        indirect = set(needers) - {library, *(edge.source for edge in self._edges_to(library))}
-        served = self._certain_users(library, lambda _: True) if indirect else set()
-        return self._first_reaching(sorted(indirect - served), users - served)
+        if indirect := set(needers) - {library}:
+            indirect -= {edge.source for edge in self._edges_to(library)}
+        if not indirect:
+            return ""
+        served = self._certain_users(library, lambda _: True)
+        return self._first_reaching(sorted(indirect - served), users, served)
 
-    def _importer_cut_off(self, library: str, users: set[str]) -> str:
+    def _importer_cut_off(self, library: str, users: Set[str]) -> str:
         """The same for the compiler, to which `implementation_deps` show nothing further up."""
+        if library not in self._importers:
+            return ""
         direct = {edge.source: _is_private(edge) for edge in self._edges_to(library)}
         needers = {
             label: is_offered
-            for label, is_offered in self._importers.get(library, {}).items()
+            for label, is_offered in self._importers[library].items()
             if label not in direct or (is_offered and direct[label])
         }
         if not needers:
@@ -122,11 +140,11 @@ class Removability:
         passing = self._certain_users(library, lambda edge: not _is_private(edge))
         private = (e for label in passing for e in self._edges_to(label))
         served = passing | {e.source for e in private if e.condition is None or e.target == library}
-        own = sorted((needers.keys() & users) - served)
+        own = sorted(x for x in needers if x in users and x not in served)
         offered = sorted(x for x, is_offered in needers.items() if is_offered and x not in passing)
-        return own[0] if own else self._first_reaching(offered, users - served)
+        return own[0] if own else self._first_reaching(offered, users, served)
 
-    def _first_reaching(self, needers: list[str], users: set[str]) -> str:
+    def _first_reaching(self, needers: list[str], users: Set[str], served: Set[str]) -> str:
         seen: set[str] = set()
 
         def unvisited_users(label: str) -> Iterable[str]:
@@ -134,7 +152,7 @@ class Removability:
 
         for needer in needers:
             above = reachable([needer], unvisited_users)
-            if not users.isdisjoint(above):
+            if any(x in users for x in above - served):
                 return needer
             seen |= above
         return ""

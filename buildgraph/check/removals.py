@@ -37,15 +37,17 @@ class RemoveByteOrderMark(Step):
         return Proposal(deleted={self.path}, created={self.path: encode(text)})
 
 
-class RemoveUnusedLoad(Step):
-    path: str
-    name: str
+class RemoveUnusedLoads(Step):
+    names: list[tuple[str, str]]
+    """Each after the path of its file."""
 
     def plan(self, context: Context) -> Proposal:
         editors = Editors(context.workspace)
-        for loaded in unused_loads(context.workspace.syntax(self.path)):
-            if loaded.local == self.name:
-                editors[self.path].remove(loaded)
+        names = set(self.names)
+        for path in sorted({path for path, _ in names}):
+            for loaded in unused_loads(context.workspace.syntax(path)):
+                if (path, loaded.local) in names:
+                    editors[path].remove(loaded)
         return Proposal(editors.edits())
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -44,7 +44,12 @@ class Context:
 
     def rules(self) -> list[Rule]:
         """The selected rules, without origins: ask `workspace.traced` for those that change."""
-        return [r for p in self.packages() for r in p.rules.values() if self.selects(r.label)]
+        return [p.rules[label] for p in self.packages() for label in self.among(p.rules)]
+
+    def among(self, labels: Iterable[str]) -> Iterator[str]:
+        """Those that it `selects`. A small selection in a large package is found quickly."""
+        near = labels if self.selection is None else filter(self.selection.__contains__, labels)
+        return filter(self.selects, near)
 
     @cached_property
     def _editable(self) -> set[str]:

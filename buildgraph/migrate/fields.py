@@ -93,9 +93,9 @@ def report_broken(context: Context, proposal: Proposal, packages: list[Package],
 
 def _targets(context: Context, packages: list[Package]) -> Iterator[Subject]:
     for package in packages:
-        for label, target in (package.rules | package.declared).items():
+        for target in map(package.declaration, context.among([*package.rules, *package.declared])):
             is_exported = isinstance(target, SourceFile) and target.exported
-            if (is_exported or isinstance(target, Rule | PackageGroup)) and context.selects(label):
+            if target and (is_exported or isinstance(target, Rule | PackageGroup)):
                 yield target
 
 

@@ -61,8 +61,8 @@ def find(scope: Scope) -> Iterator[Finding]:
             lines = (line for s in (span, anchor) for line in lines_about(s, workspace.read_text))
             if not any(map(_KEPT.search, lines)):
                 diagnostic = Diagnostic(f"'{name.local}' is loaded and never used", span)
-                from buildgraph.check.removals import RemoveUnusedLoad
+                from buildgraph.check.removals import RemoveUnusedLoads
 
-                step = RemoveUnusedLoad(path=path, name=name.local)
+                step = RemoveUnusedLoads(names=[(path, name.local)])
                 fix = Fix.of(f"remove the load of '{name.local}' from {path}", step)
                 yield Finding.at(path, name.local, diagnostic, fix, (anchor,))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from functools import partial
 
 from buildgraph.diagnostics import Diagnostic
-from buildgraph.edit.attributes.facts import strings_in
+from buildgraph.edit.attributes.facts import SELECT, Fact, strings_in
 from buildgraph.edit.attributes.field import Field, Fields
-from buildgraph.edit.attributes.lists import entries_matching, list_goal
+from buildgraph.edit.attributes.lists import list_goal
 from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.edit.labels.values import canonical_value
 from buildgraph.edit.planner.goals import Goal, attempted, refused, removing, span_of
@@ -26,19 +28,28 @@ _PASSING_ON = (syntax.Dict, syntax.Entry, syntax.Conditional, syntax.Parenthesiz
 _NAMING = (EdgeKind.VALUE, EdgeKind.POSSIBLE)
 
 
-def removal_goals(fields: Fields, rule: Rule, label: str, attribute: str | None) -> Iterator[Goal]:
-    having = {e.attribute for e in rule.edges() if e.target == label and e.kind in _NAMING}
+def removal_goals(
+    fields: Fields, rule: Rule, labels: Set[str], attribute: str | None
+) -> Iterator[Goal]:
+    having: dict[str, set[str]] = defaultdict(set)
+    for edge in rule.edges():
+        if edge.target in labels and edge.kind in _NAMING:
+            having[edge.attribute].add(edge.target)
     names = [name for name in rule.attrs if name in having and attribute in (None, name)]
-    needed_by = _expanding(fields, rule, label) if names and len(names) == len(having) else None
+    staying = {label for name in having if name not in names for label in having[name]}
+    needed = _expanded(fields, rule) if names else {}
     for field in (fields.of(rule, name) for name in names if name[0] != "$"):
-        if needed_by:
-            yield _refused(field, label, f"'{needed_by}' needs {label} for a $(location)")
+        own = having[field.attribute]
+        if label := min(own.intersection(needed) - staying, default=""):
+            yield _refused(field, label, f"'{needed[label]}' needs {label} for a $(location)")
         elif field.type not in ("label_list", "label_keyed_string_dict"):
-            yield _refused(field, label, f"'{field.attribute}' is not a list of dependencies")
-        else:
-            key, value = (label, None) if field.is_dict else (None, label)
-            if goal := list_goal(field, [], entries_matching(field, key, value, None)):
-                yield goal
+            yield _refused(field, min(own), f"'{field.attribute}' is not a list of dependencies")
+        elif goal := list_goal(field, [], partial(_is_among, own)):
+            yield goal
+
+
+def _is_among(labels: Set[str], fact: Fact) -> bool:
+    return fact.entry != SELECT and fact.key in labels
 
 
 def _refused(field: Field, label: str, message: str) -> Goal:
@@ -46,13 +57,15 @@ def _refused(field: Field, label: str, message: str) -> Goal:
     return refused(field.name, Diagnostic(message, next(places, field.span)))
 
 
-def _expanding(fields: Fields, rule: Rule, label: str) -> str | None:
-    """An attribute that has the label in a `$(location)`."""
-    for name, value in rule.attrs.items():
-        strings = strings_in(canonical_value(fields.workspace, rule, name, value))
-        if any(found[1] == label for string in strings for found in expansions(string)):
-            return name
-    return None
+def _expanded(fields: Fields, rule: Rule) -> dict[str, str]:
+    """The labels in its `$(location)`s, each with the first attribute that has it there."""
+    return {
+        found[1]: name
+        for name, value in reversed([*rule.attrs.items()])
+        if "$(" in repr(value)
+        for string in strings_in(canonical_value(fields.workspace, rule, name, value))
+        for found in expansions(string)
+    }
 
 
 def unreached_removals(

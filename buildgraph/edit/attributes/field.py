@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
@@ -15,7 +15,7 @@ from buildgraph.edit.planner.goals import Choice, Goal, Way, span_of
 from buildgraph.edit.planner.places import call_spans, package_call
 from buildgraph.edit.planner.slots import Slot, Slots
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.graph.diff import Subject, stated_values, subjects_of, value_of
+from buildgraph.graph.diff import Subject, stated_values, value_of
 from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, Value
 from buildgraph.loading.model.targets import Package, Rule, SourceFile
@@ -31,14 +31,14 @@ class Fields:
         self.workspace = workspace
         self.editors = Editors(workspace)
         self.slots = Slots(self.editors)
-        self._traced = cache(lambda package_id: subjects_of([workspace.traced(package_id)]))
 
     def traced(self, subject: Subject) -> Subject:
         name = subject_name(subject)
         self.editors.open_whole(subject_span(subject).path)
-        found: Subject | None = self._traced(package_of(name)).get(name)
+        package = self.workspace.traced(package_of(name))
+        found = package if name == package.id else package.declaration(name)
         if found is None:  # Tracing takes more steps, and so may meet a limit.
-            raise BuildgraphError(*self.workspace.traced(package_of(name)).errors)
+            raise BuildgraphError(*package.errors)
         return found
 
     def of(self, subject: Subject, attribute: str, attribute_type: str = "") -> Field:

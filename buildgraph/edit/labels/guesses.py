@@ -58,6 +58,7 @@ class Guesses:
         """Of the `sound` BUILD files, only the statements with a word need to be parsed."""
         self._workspace, self._editors, self._relabeling = editors.workspace, editors, relabeling
         self._readers = cache(self._readers_of)
+        self._listed: dict[tuple[str, int, int], dict[str, int]] = {}
         offsets = defaultdict(list)
         for word in words:
             offsets[word.span.path].append(word.span.start)
@@ -157,8 +158,8 @@ class Guesses:
         is_entry = isinstance(place.parent, syntax.List)
         if len(labels) > 1 and not is_entry:
             return "where several labels cannot stand"
-        package = self._workspace.package_at(path)
-        present = self._neighbours(chain, package) if is_key or is_entry else set()
+        listed = self._labels_in(path, chain[-2 if is_entry else -3]) if is_key or is_entry else {}
+        present = {x for x in labels if x in listed and listed[x] < place.node.start}
         if is_key and labels[0] in present:
             return "as a key, beside the new label"
         rewriting.new = [label for label in labels if label not in present]
@@ -169,19 +170,23 @@ class Guesses:
             else [[removing(path, place.node)]]
         )
 
-    def _neighbours(self, chain: list[Node], package: str) -> set[str]:
-        """The labels that the literal's list, or the keys of its dict, will have without it."""
-        literal, parent = chain[-1], chain[-2]
-        nodes = syntax.children(parent if isinstance(parent, syntax.List) else chain[-3])
-        found: set[str] = set()
-        for node in (each.key if isinstance(each, syntax.Entry) else each for each in nodes):
-            if not isinstance(node, syntax.String) or node is literal:
-                continue
-            if label := label_or_none(self._workspace, to_unicode(node.value), package):
-                new = self._relabeling.replacements(label)
-                # Of two that change into the same, the first stays.
-                found.update([label] if new is None else new if node.start < literal.start else ())
-        return found
+    def _labels_in(self, path: str, brackets: Node) -> dict[str, int]:
+        """The labels that a list, or the keys of a dict, will have, each with its first offset.
+
+        Of two that change into the same the first stays, and one that does not change comes first.
+        """
+        key = path, brackets.start, brackets.end
+        if key not in self._listed:
+            found = self._listed[key] = {}
+            package = self._workspace.package_at(path)
+            for entry in syntax.children(brackets):
+                node = entry.key if isinstance(entry, syntax.Entry) else entry
+                text = to_unicode(node.value) if isinstance(node, syntax.String) else ""
+                if label := text and label_or_none(self._workspace, text, package):
+                    new = self._relabeling.replacements(label)
+                    for each in [label] if new is None else new:
+                        found[each] = -1 if new is None else found.get(each, node.start)
+        return self._listed[key]
 
 
 def _order_matters(chain: list[Node], text: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from buildgraph.diagnostics import Span
@@ -71,7 +72,9 @@ class Tree:
         index = bisect_left(self._under(self.parent(node)), node.start, key=_start)
         return index - 1 if isinstance(node, syntax.Argument) else index
 
-    def _under(self, node: Node) -> list[Node]:
+    def _under(self, node: Node) -> Sequence[Node]:
+        if isinstance(node, syntax.File):  # Many trees of one file would each copy this.
+            return node.body
         key = key_of(node)
         if key not in self._children:
             self._children[key] = syntax.children(node)

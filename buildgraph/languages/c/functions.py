@@ -71,16 +71,16 @@ def matching_functions(
     with_braces = (
         n for n, m in source.macros.items() if any(source.words[i] == "{" for i in m.body)
     )
-    bodies = []
+    in_bodies = bytearray(len(source.text))
     for directive in (0, *with_braces):
         for function in source.outline(directive).functions():
-            bodies.append(range(function.offset, function.end))
+            in_bodies[function.offset : function.end] = b"\1" * (function.end - function.offset)
             if any(pattern.matches(function) for pattern in patterns):
                 yield function
     lasts = [pattern.parts[-1] for pattern in patterns if CONSTRUCTOR not in pattern.parts[-1]]
     for index in _definition_heads(source):
         fits = any(_fits(last, source.words[index]) for last in lasts)
-        if fits and not any(source.tokens[index].start in body for body in bodies):
+        if fits and not in_bodies[source.tokens[index].start]:
             proposal.leave(source.span(index), "may be a matching function, but does not parse")
 
 

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from functools import cached_property
+from heapq import heappop, heappush
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.languages.c.source import Source
@@ -155,6 +158,22 @@ class Declarations:
         """The token of the innermost declaration that is in sight from a token."""
         if index in self.by_token:
             return index
-        offset = self._source.tokens[index].start
-        in_sight = [token for token, each in self.by_token.items() if offset in each.visible]
-        return min(in_sight, key=lambda token: len(self.by_token[token].visible), default=None)
+        offsets, tokens = self._innermost
+        return tokens[bisect_right(offsets, self._source.tokens[index].start)]
+
+    @cached_property
+    def _innermost(self) -> tuple[list[int], list[int | None]]:
+        """The offsets at which the binding may change, and the bindings before and after each."""
+        waiting = sorted(((x.visible.start, t) for t, x in self.by_token.items()), reverse=True)
+        ranges = (each.visible for each in self.by_token.values())
+        offsets = sorted({offset for each in ranges for offset in (each.start, each.stop)})
+        in_sight: list[tuple[int, int]] = []
+        tokens: list[int | None] = [None]
+        for offset in offsets:
+            while waiting and waiting[-1][0] <= offset:
+                token = waiting.pop()[1]
+                heappush(in_sight, (len(self.by_token[token].visible), token))
+            while in_sight and offset not in self.by_token[in_sight[0][1]].visible:
+                heappop(in_sight)
+            tokens.append(in_sight[0][1] if in_sight else None)
+        return offsets, tokens

@@ -75,9 +75,10 @@ class ParameterRenaming:
         if function.body is None:
             return
         body = range(source.index_at(function.body), source.index_at(function.end))
-        for index, local in self._declarations[new].by_token.items():
+        declared = self._declarations[new].by_token
+        for index, local in ((index, declared[index]) for index in body if index in declared):
             hides_use = any(source.tokens[use].start in local.visible for use in uses)
-            if index in body and (hides_use or local.visible.stop == function.end):
+            if hides_use or local.visible.stop == function.end:
                 yield index, f"this '{new}' would hide the parameter"
         for index in body:
             macro = self._macros_with_either_name.get(source.words[index])

@@ -118,8 +118,7 @@ class RemoveDep(AttributeStep, kw_only=True):
             goal
             for rule in users.values()
             if context.selects(rule.label) and not (is_link(label) and is_link(rule.label))
-            for each in labels
-            for goal in removal_goals(fields, rule, each, self.attr)
+            for goal in removal_goals(fields, rule, set(labels), self.attr)
         ]
         yield from goals
         if context.selection is None:
