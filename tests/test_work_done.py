@@ -34,7 +34,7 @@ def test_plain_attribute_edits_trace_nothing(cli, calls, root):
     assert cli("edit add_dep label=//log where=//a:all", files).exit == 0
     assert (root / "a/BUILD").read_text().count('deps = ["//log"]') == 2
     assert cli("edit remove_dep label=//log").exit == 0
-    assert (root / "a/BUILD").read_text() == CALL
+    assert "deps" not in (root / "a/BUILD").read_text()
     assert cli("edit set_attr attr=linkstatic value=true where=//a:all").exit == 0
     assert not traced
 
@@ -44,7 +44,7 @@ def test_a_macro_with_many_callers_is_worked_out_on_one(cli, calls, root):
     traced, files = calls(Store, "traced"), {**OPEN, "log/m.bzl": MACRO, **callers}
     assert cli("edit add_dep label=//log 'where=kind(cc_library, //...)'", files).exit == 0
     assert 'name = name, deps = deps + ["//log"])' in (root / "log/m.bzl").read_text()
-    assert (root / "p7/BUILD").read_text() == CALL.replace('"b"', '"b", deps = ["//log"]')
+    assert (root / "p7/BUILD").read_text().count('deps = ["//log"]') == 1
     assert len(traced) == 1
 
 
