@@ -20,14 +20,14 @@ from functools import cache, cached_property
 from buildgraph.check.libraries import Libraries
 from buildgraph.graph.closures import Closures
 from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.references.broken import BrokenPackage, broken_packages
 from buildgraph.graph.users import ReverseIndex
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Language, Linkage
 from buildgraph.languages.rule_files import DEPS, SOURCES, execution_path, has_unknown, is_unseen
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.model.targets import Package, Rule
-from buildgraph.validate.unchecked import may_name
+from buildgraph.loading.model.targets import Rule
 
 
 class Verdict(Enum):
@@ -104,7 +104,7 @@ class Removability:
                 return Verdict.IN_DOUBT, f"not all that {needer} imports can be read"
         ids = set(map(package_of, users)) if self._broken else set()
         for package in self._broken if ids else ():
-            if may_name(self._index.workspace, package, ids):
+            if any(map(package.may_name, ids)):
                 return Verdict.IN_DOUBT, f"{package.id} does not load, and may need it"
         return Verdict.REMOVABLE, ""
 
@@ -210,9 +210,8 @@ class Removability:
         return found
 
     @cached_property
-    def _broken(self) -> list[Package]:
-        workspace = self._index.workspace
-        return list(workspace.broken(workspace.editable_package_ids()))
+    def _broken(self) -> list[BrokenPackage]:
+        return broken_packages(self._index.workspace)
 
     @cached_property
     def _mentions(self) -> dict[str, set[str]]:

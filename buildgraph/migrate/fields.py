@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from buildgraph.diagnostics import Note, Span, suggestion
 from buildgraph.edit.attributes.field import Field, Fields
@@ -14,7 +14,8 @@ from buildgraph.edit.attributes.types import (
 )
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject
-from buildgraph.loading.labels import folder_of, name_of
+from buildgraph.graph.references.broken import BrokenPackage, broken_packages
+from buildgraph.graph.references.text import holding
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
@@ -31,7 +32,10 @@ def selected_fields(
     """Targets without the attribute are passed over, but a step `writing` a value needs one."""
     packages = context.packages()
     package = package or (attribute.startswith("default_") and attribute in PACKAGE_ARGUMENTS)
-    report_broken(context, proposal, packages, rf"\b{attribute}\b" if writing is None else "")
+    stating = partial(holding, context.workspace, words=[attribute])
+    report_broken(
+        context, proposal, lambda x: writing is not None or stating([x.package.build_file])
+    )
     subjects: list[Subject] = [*packages] if package else list(_targets(context, packages))
     fields = Fields(context.workspace)
     found = [fields.of(each, attribute) for each in subjects if schema_type(each, attribute)]
@@ -71,24 +75,17 @@ def note_inherited(
             proposal.leave(field.span, "in 'default_visibility', which 'attr' does not name")
 
 
-def signs_of(label: str) -> str:
-    """A regular expression for text that spells a label, or has its name or package as a piece."""
-    name, folder = re.escape(name_of(label)), re.escape(folder_of(label))
-    within = rf"(:{name}|:[\w./-]*[%{{].*|:)?"
-    return rf"""((["'}}]|%s):?{name}|@{name}|//{folder}{within})["')]"""
-
-
-def report_broken(context: Context, proposal: Proposal, packages: list[Package], sign: str) -> None:
-    """A package that does not load hides targets. That stops the step if its file has the sign,
-    which is a regular expression."""
-    for package in packages:
-        if package.errors:
-            error, start = package.errors[0], Span(package.build_file, 0, 0)
-            message = f"{package.id} does not load, so some of its targets cannot be seen"
-            if re.search(sign, context.workspace.read_text(package.build_file) or ""):
-                proposal.refuse(start, message, Note(error.message, error.span))
-            else:
-                proposal.leave(start, message)
+def report_broken(
+    context: Context, proposal: Proposal, matters: Callable[[BrokenPackage], object]
+) -> None:
+    """A selected package that does not load hides targets. That stops the step if it matters."""
+    for broken in broken_packages(context.workspace, context.package_ids()):
+        error, start = broken.package.errors[0], Span(broken.package.build_file, 0, 0)
+        message = f"{broken.id} does not load, so some of its targets cannot be seen"
+        if matters(broken):
+            proposal.refuse(start, message, Note(error.message, error.span))
+        else:
+            proposal.leave(start, message)
 
 
 def _targets(context: Context, packages: list[Package]) -> Iterator[Subject]:

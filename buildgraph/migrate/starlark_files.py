@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container, Iterable, Iterator
 
 from buildgraph.diagnostics import Note
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.rebinding import Names
+from buildgraph.graph.references.text import holding
+from buildgraph.loading.packages.layout import is_build_template
 from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.migrate.context import Context
 from buildgraph.starlark.errors import StarlarkError
-
-_is_foreign_build_file = re.compile(
-    r"(.*/)?(.+\.BUILD(\.bazel)?|BUILD\.(?!bazel$)[\w-]+)"
-).fullmatch
 
 
 def files_with_words(
@@ -34,7 +31,6 @@ def files_with_words(
     such as `zlib.BUILD` that are written for other repositories.
     """
     workspace = context.workspace
-    has_word = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, words))})(?!\w)").search
     own, others = workspace.starlark_files(), []
     if paths is not None:
         own = [path for path in own if path in paths]
@@ -43,18 +39,17 @@ def files_with_words(
     elif roots:
         own += [*ROOT_MARKERS, "WORKSPACE.bzlmod"]
     elif foreign:
-        others = [path for path in workspace.all_files() if _is_foreign_build_file(path)]
-    for path in dict.fromkeys([*own, *others]):
-        if has_word(workspace.read_text(path) or ""):
-            try:
-                editor = editors[path]
-            except StarlarkError as error:
-                message, span, _ = error.diagnostic
-                if path not in others:
-                    proposal.refuse(
-                        span, "this file may need the change, but does not parse", Note(message)
-                    )
-                elif span:  # It may be a template, or no Starlark at all.
-                    proposal.leave(span, "in a file that does not parse")
-                continue
-            yield Names(workspace, editor)
+        others = list(filter(is_build_template, workspace.all_files()))
+    for path in holding(workspace, dict.fromkeys([*own, *others]), words):
+        try:
+            editor = editors[path]
+        except StarlarkError as error:
+            message, span, _ = error.diagnostic
+            if path not in others:
+                proposal.refuse(
+                    span, "this file may need the change, but does not parse", Note(message)
+                )
+            elif span:  # It may be a template, or no Starlark at all.
+                proposal.leave(span, "in a file that does not parse")
+            continue
+        yield Names(workspace, editor)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -19,8 +18,8 @@ from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.users import Users
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.fields import signs_of
 from buildgraph.proof.new_faults import absence
 from buildgraph.starlark.origins import literals_of
 
@@ -53,8 +52,8 @@ class Swap(Relabeling):
     def bare_names(self, path: str) -> Iterable[str]:
         return [self._name] if path == self._workspace.build_file(package_of(self._old)) else []
 
-    def may_compute(self, path: str, text: str) -> bool:
-        return bool(re.search(signs_of(self._old), text))
+    def old_labels(self, workspace: Workspace) -> Iterable[str]:
+        return self._olds
 
     def keeps(self, subject: Subject, label: str) -> str:
         outputs = subject.outputs if isinstance(subject, Rule) else ()

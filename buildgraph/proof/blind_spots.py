@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from buildgraph.graph.references.broken import BrokenPackage, broken_packages
 from buildgraph.graph.users import Users
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import Edge, EdgeKind
-from buildgraph.loading.model.targets import Package, Rule
+from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.faults import Faults
-from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, may_name, undeclared
+from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 _OPENED = ("additional_compiler_inputs", "additional_linker_inputs")
 _LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
@@ -121,13 +122,12 @@ def _tools(faults: Faults, path: str) -> Iterator[tuple[Edge, str]]:
             yield from ((edge, each.kind) for each in faults.actuals(edge.target))
 
 
-def _broken(delta: Delta) -> Iterator[Package]:
+def _broken(delta: Delta) -> Iterator[BrokenPackage]:
     """Those that were edited, and those whose text may spell a label that changed or went."""
-    workspace = delta.after.workspace
-    broken = workspace.broken(workspace.editable_package_ids())
+    broken = broken_packages(delta.after.workspace)
     if not broken:
         return
     dropped = {rule.label: labels for rule in delta.rules if (labels := delta.dropped(rule.label))}
     ids = set(map(package_of, delta.affecting_users.union(dropped, *dropped.values())))
     edited = {package.id for package in delta.packages}
-    yield from (x for x in broken if x.id in edited or may_name(workspace, x, ids))
+    yield from (x for x in broken if x.id in edited or any(map(x.may_name, ids)))

@@ -466,3 +466,17 @@ def test_a_later_step_cannot_hide_the_tool_of_an_aspect_in_bazelrc(root):
     }
     step = 'op = "remove_attr"\nattr = "visibility"\nwhere = "//u:tool"'
     check_step(root, step, files, refused="visible to this aspect")
+
+
+def test_a_computed_reference_changes_by_a_piece_that_nothing_else_needs(root):
+    files = {
+        "WORKSPACE": 'load("//t:n.bzl", "N")\nregister_toolchains("//t:<<a|b>>_" + N)\n',
+        "t/n.bzl": 'N = "x"\n',
+        "t/BUILD": ANY + 'any(name = "<<a|b>>_x")\n',
+    }
+    check(root, move("//t:a_x", "//t:b_x"), files)
+    files = {
+        "WORKSPACE": 'load("//t:n.bzl", "N")\nregister_toolchains("//t:a_" + N)\n',
+        "t/BUILD": ANY + 'load(":n.bzl", "N")\nany(name = "a_x")\nany(name = "c_" + N)\n',
+    }
+    check(root, move("//t:a_x", "//t:a_y"), files, refused="also declare or remove //t:c_")

@@ -50,6 +50,7 @@ def relabel(
     fields = Fields(workspace)
     planner = _Goals(fields, relabeling)
     goals = list(filter(None, map(planner.of, suspects(packages, relabeling))))
+    goals += (planner.of_reference(*each) for each in relabeling.references)
     sound = {package.build_file for package in packages if not package.errors}
     guesses = Guesses(fields.editors, relabeling, words, sound)
     experiments = Experiments(fields.editors, guesses.loads, relabeling.beside, complete)
@@ -63,8 +64,9 @@ def relabel(
         for label in filter(None, map(planner.labels.get, choices)):
             relabeling.refuse(label)
     proposal.mentions += guesses.mentions(chooser, {*written, *(r.span for r in proposal.refusals)})
+    edited = [*relabeling.handled, *(change.span for change in chooser.changes)]
     for word in setup_words(workspace, relabeling):
-        if not any(span.contains(word.span) for span in relabeling.handled):
+        if not any(span.contains(word.span) for span in edited):
             proposal.leave(word.span, "in a file that is no part of the graph")
     return proposal, is_as_intended
 
@@ -113,6 +115,13 @@ class _Goals:
         elif not relabeling.all_or_none:
             goal.if_refused = {u.attribute: u.expected(workspace, None) for u in attributes}
         return goal
+
+    def of_reference(self, label: str, choice: Choice) -> Goal:
+        assert choice.failure
+        for change in (change for way in choice.ways for change in way):
+            self._fields.editors.node(change.span)  # Its file is opened whole, and not in excerpts.
+        self.labels[choice] = label
+        return Goal("", {}, [choice], choice.failure)
 
     def _traced(self, subject: Subject) -> Iterator[Uses]:
         return uses_of(self._workspace, self._fields.traced(subject), self._relabeling)

@@ -7,10 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.planner.goals import Choice
 from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.graph.diff import Subject
+from buildgraph.graph.diff import Subject, existing
 from buildgraph.loading.labels import package_of
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Relabeling:
     """Literals that the caller edits itself. A label that is computed from one follows it."""
     beside: Proposal | None = None
     """The caller's own edits, which are evaluated along with those that are tried."""
+    references: Sequence[tuple[str, Choice]] = ()
+    """The ways to change each label that is computed outside the attributes."""
     renames = False
     """Whether the targets themselves get the new labels, so that loads change too."""
     all_or_none = False
@@ -47,9 +50,9 @@ class Relabeling:
         """The names that are such a label in this BUILD file, with no colon before them."""
         return ()
 
-    def may_compute(self, path: str, text: str) -> bool:
-        """Whether a file that cannot be evaluated has the pieces to make such a label."""
-        return self.may_spell(path, text)
+    def old_labels(self, workspace: Workspace) -> Iterable[str]:
+        packages = existing(workspace, self.package_ids())
+        return (x for each in packages for x in each.targets if self.replacements(x) is not None)
 
     def keeps(self, subject: Subject, label: str) -> str:
         """Why a subject must go on naming the label, if it must."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.graph.diff import existing
+from buildgraph.graph.references.broken import broken_packages
 from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, scan
 from buildgraph.loading.files import is_bzl_file
@@ -54,15 +55,13 @@ def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[
 
 def require_readable(workspace: Workspace, relabeling: Relabeling, words: list[Word]) -> None:
     """Raise if a file that may hold one of the labels does not parse."""
-    broken = workspace.broken(workspace.editable_package_ids())
     ids = {workspace.package_at(word.span.path) for word in words}
     sound = {each.build_file for each in existing(workspace, ids) if not each.errors}
     paths = {word.span.path for word in words} - sound
-    for package in broken:
-        failed = [error.span.path for error in package.errors if error.span]
-        for path in (package.build_file, *failed):
-            if relabeling.may_compute(path, workspace.read_text(path) or ""):
-                paths.add(path)
+    labels = cache(lambda: list(relabeling.old_labels(workspace)))
+    for broken in broken_packages(workspace):
+        if any(map(broken.may_use, labels())):
+            paths.update(broken.paths)
     errors: list[Diagnostic | str] = []
     for path in sorted(paths & set(workspace.starlark_files())):
         try:

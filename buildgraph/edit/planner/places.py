@@ -16,6 +16,7 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.scopes import global_uses, local_names
 from buildgraph.edit.starlark.tree import is_call_of
 from buildgraph.graph.diff import Subject
+from buildgraph.graph.references.text import holding, search
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule
 from buildgraph.loading.repositories.root import ROOT_MARKERS
@@ -92,10 +93,9 @@ def is_read_in_analysis(editors: Editors, place: Place) -> bool:
 @lru_cache(16)
 def _is_read_unseen(editors: Editors, name: str) -> bool:
     workspace, word = editors.workspace, re.compile(rf"\b{name}\b")
-    unseen = re.compile(r"^def \w+\([^)]*ctx\b.*?(?=^[^\s)#]|\Z)", re.DOTALL | re.MULTILINE)
-    texts = (workspace.read_text(p) or "" for p in workspace.starlark_files() if is_bzl_file(p))
-    bodies = (body for text in texts if name in text for body in unseen.findall(text))
-    return any(map(word.search, (*bodies, *(workspace.read_text(p) or "" for p in ROOT_MARKERS))))
+    paths = holding(workspace, filter(is_bzl_file, workspace.starlark_files()), [name])
+    bodies = search(workspace, paths, r"(?s)^def \w+\([^)]*ctx\b.*?(?=^[^\s)#]|\Z)")
+    return any(word.search(x) for _, x in bodies) or any(holding(workspace, ROOT_MARKERS, [name]))
 
 
 def entries_keyed(editors: Editors, key: str) -> Iterator[tuple[str, syntax.Entry]]:

@@ -57,12 +57,15 @@ class Rewriting:
     sort: bool = True
     word: str = ""
     """The spelling of the label, if that is only a word of the string, as in a `$(location)`."""
+    is_attribute: bool = True
+    """Otherwise it is a reference that analysis may spell again, so both must follow one piece."""
 
     def ways(self) -> list[Way]:
         pieces = list(self._pieces()) if self.new and len(list(ancestry(self.string))) > 1 else []
         near = [way for is_shared, way in pieces if not is_shared]
         far = [way for is_shared, way in pieces if is_shared]
-        constants = [way for place in self._constants() for way in self.of_whole(place, "")]
+        places = self._constants() if self.is_attribute else ()
+        constants = [way for place in places for way in self.of_whole(place, "")]
         return [*self.spelling_ways(), *near, *self._pairs(), *constants, *far]
 
     def spelling_ways(self) -> list[Way]:
@@ -126,7 +129,7 @@ class Rewriting:
             elif "//" not in text or self._means(text, self.package) != self.old:
                 texts = self._as_piece(text)
                 fits = len(texts) == 1 or (texts and isinstance(place.parent, syntax.List))
-                if fits and not is_read_in_analysis(self.editors, place):
+                if fits and not (self.is_attribute and is_read_in_analysis(self.editors, place)):
                     yield self._is_shared(place, text), [string_change(place, texts, sort=False)]
 
     def _pairs(self) -> Iterator[Way]:

@@ -1,7 +1,7 @@
 """Edits the references that are no label attributes, each at its origin, as `expected` has it.
 
 The absolute labels in the loads and macros of BUILD and .bzl files are left to `relabel`, which
-also keeps them in order.
+also keeps them in order. So is the choice of a literal, where a reference is computed from several.
 """
 
 from __future__ import annotations
@@ -12,14 +12,16 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Span
-from buildgraph.edit.derived import changed_piece, forms
+from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.intent import Intent
 from buildgraph.edit.labels.relabeling import Relabeling
+from buildgraph.edit.planner.goals import Choice
+from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.references.expected import IN_MACROS, ExpectedReferences
 from buildgraph.edit.references.new_text import NewText
 from buildgraph.edit.references.origins import OriginText, UnfitError
+from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.references.patterns import is_pattern, shown
 from buildgraph.graph.references.settings import string_references
 from buildgraph.graph.references.starlark_files import loads
@@ -28,7 +30,7 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.label_strings import LabelString
 from buildgraph.loading.model.targets import Package
-from buildgraph.starlark.origins import literals_of
+from buildgraph.starlark.origins import literals_of, origin_of
 from buildgraph.text.edits import Edit, apply_edits
 from buildgraph.validate.unchecked import Unchecked
 
@@ -60,6 +62,7 @@ def follow_references(workspace: Workspace, intent: Intent, relabeling: Relabeli
     proposal.unchecked += (
         Unchecked(label, _MAY_REGISTER) for label in expected.unseen_toolchains()
     )
+    relabeling.references = writer.choices
     relabeling.handled = {*relabeling.handled, *writer.settled}
     for span, text in edits.items():
         proposal.edit(Edit(span, text))
@@ -92,24 +95,44 @@ def _string_of(pair: tuple[LabelString, Edge]) -> tuple[str, str, str, int]:
     return edge.source, found.attribute, found.string, id(found.string)
 
 
+def _choice(edge: Edge, rewriting: Rewriting) -> Choice:
+    rewriting.sort = rewriting.is_attribute = False
+    message = f"{shown(edge.target)} cannot be changed here, as it is computed"
+    return Choice(rewriting.ways(), Diagnostic(message, edge.origin and edge.origin.span))
+
+
 class _Writer:
     def __init__(self, workspace: Workspace, intent: Intent, relabeling: Relabeling) -> None:
         self._workspace, self._intent, self._relabeling = workspace, intent, relabeling
         self._new_text = NewText(workspace, relabeling)
         self.settled: set[Span] = set()
+        self.choices: list[tuple[str, Choice]] = []
+        self._editors = Editors(workspace)
 
     @cached_property
     def _starlark_files(self) -> set[str]:
         return set(self._workspace.starlark_files())
 
     def edits(self, edge: Edge, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
-        pieces = literals_of(edge.target)
-        if any(each.origin.span in self._relabeling.handled for each in pieces):
+        if self._is_handled(edge.target):
             return
         if edge.origin and edge.origin.literal:
             yield from self._whole(edge, edge.origin.span, targets)
         elif [*targets] != [edge.target] and not self._is_for_relabel(edge, "//"):
-            yield self._piece(edge, [each.origin.span for each in reversed(pieces)], targets)
+            string, new = edge.target, "".join(targets[:1])
+            if edge.kind is EdgeKind.PATH or is_pattern(string):
+                rewriting = Rewriting(self._editors, string, shown(string), [shown(new)])
+            else:
+                reader = self._workspace.package_at(edge.source)
+                rewriting = self._relabeling.rewriting(
+                    self._editors, string, str(string), [new], reader
+                )
+            if len(targets) != 1 or not (choice := _choice(edge, rewriting)).ways:
+                raise UnfitError("it is computed")
+            self.choices.append((string, choice))
+
+    def _is_handled(self, string: str) -> bool:
+        return any(each.origin.span in self._relabeling.handled for each in literals_of(string))
 
     def strings(self, package: Package) -> Iterator[tuple[Span, str]]:
         """The labels in `flag_values` and the like. The proof sees these as text."""
@@ -127,12 +150,14 @@ class _Writer:
                     words.append(Edit(Span("", start, end), text))
             if (new := apply_edits(string, words)) != string:
                 intent.texts.setdefault((source, attribute), {})[str(string)] = new
-                pieces = literals_of(string)
-                if not any(x.origin.span in self._relabeling.handled for x in pieces):
-                    changed = ((x, changed_piece(x, string, new)) for x in reversed(pieces))
-                    for piece, text in [(x, text) for x, text in changed if text][:1]:
-                        self.settled.add(span := piece.origin.span)
-                        yield span, OriginText(self._workspace, span).code(edge, [text])
+                if self._is_handled(string):
+                    continue
+                if (origin := origin_of(string)) and origin.literal:
+                    self.settled.add(origin.span)
+                    yield origin.span, OriginText(self._workspace, origin.span).code(edge, [new])
+                else:
+                    rewriting = Rewriting(self._editors, string, str(string), [new])
+                    self.choices.append((edge.target, _choice(edge, rewriting)))
 
     def _whole(self, edge: Edge, span: Span, targets: Sequence[str]) -> Iterator[tuple[Span, str]]:
         origin = OriginText(self._workspace, span)
@@ -154,21 +179,6 @@ class _Writer:
         package = self._workspace.package_at(edge.source)
         stays = self._home(edge.source) == self._intent.name(package)
         return written.startswith(("//", "@")) or (written.startswith(":") and stays)
-
-    def _piece(self, edge: Edge, spans: list[Span], targets: Sequence[str]) -> tuple[Span, str]:
-        """The one literal that is to change, of those from which a reference is computed."""
-        old, new = str(edge.target), "".join(targets[:1])
-        if edge.kind is EdgeKind.PATH or is_pattern(old):
-            pairs = [(shown(old), shown(new))]
-        else:
-            pairs = list(zip(forms(old, "//"), forms(new, "//"), strict=True))
-        for span in spans if len(targets) == 1 else ():
-            origin = OriginText(self._workspace, span)
-            for pair in pairs:
-                if text := changed_piece(origin.value, *pair):
-                    self.settled.add(span)
-                    return span, origin.code(edge, [text])
-        raise UnfitError("it is computed")
 
     def _home(self, path: str) -> str:
         """The package in which a file's labels will be read."""

@@ -22,16 +22,15 @@ from buildgraph.loading.files import is_bzl_file, is_file, join
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import SourceFile, UnseenTarget
-from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.loading.packages.layout import BUILD_FILES, is_build_template
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 T = TypeVar("T")
-_is_build_template = re.compile(r"(?:^|[/.])BUILD(?:\.[^/]*)?$").search
-_is_root_file = re.compile(
-    r"(?:^|/)(?:WORKSPACE(?:\.bazel|\.bzlmod)?|(?:[^/]*\.)?MODULE\.bazel|REPO\.bazel)$"
+_has_fixed_name = re.compile(
+    r"(?:^|/)(?:(?:BUILD|WORKSPACE)(?:\.bazel|\.bzlmod)?|(?:[^/]*\.)?MODULE\.bazel|REPO\.bazel)$"
 ).search
 
 
@@ -77,13 +76,13 @@ def starlark_references(workspace: Workspace, path: str) -> Iterator[Edge]:
 @_per_workspace
 def unevaluated_build_files(workspace: Workspace) -> set[str]:
     """The BUILD files that a repository rule or a module extension may give to a repository."""
-    return set(filter(_is_build_template, workspace.all_files())) - {*workspace.starlark_files()}
+    return set(filter(is_build_template, workspace.all_files())) - {*workspace.starlark_files()}
 
 
 def definition_files(workspace: Workspace) -> list[str]:
     """Whatever Bazel may read as Starlark, BUILD files for other repositories included."""
     paths = workspace.all_files()
-    return [x for x in paths if x.endswith(".bzl") or _is_build_template(x) or _is_root_file(x)]
+    return [x for x in paths if x.endswith(".bzl") or is_build_template(x) or _has_fixed_name(x)]
 
 
 def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:

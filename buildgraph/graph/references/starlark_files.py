@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _DEFINING = r"\b(?:aspect|subrule|transition)\s*\(|toolchains|exec_compatible"
 may_define = re.compile(_DEFINING).search
 """Whether a .bzl file may compute a label that is in no attribute of a target."""
-may_use_label = re.compile(rf"{_DEFINING}|build_file|patches|toolchain_type|workspace_file").search
+USING_LABELS = rf"{_DEFINING}|build_file|patches|toolchain_type|workspace_file"
 _ARGUMENTS = {
     "Label": EdgeKind.VALUE,
     "build_file": EdgeKind.REPOSITORY,

@@ -7,13 +7,13 @@ or in one that it loads. Only a label that is relative to its file needs no fold
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.references.files import unevaluated_build_files
-from buildgraph.graph.references.starlark_files import may_use_label
+from buildgraph.graph.references.starlark_files import USING_LABELS
+from buildgraph.graph.references.text import PIECE, holding, search
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -22,7 +22,7 @@ from buildgraph.loading.repositories.root import REPOSITORY_FILES
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_module_names = re.compile(r"""[:/"']([^:/"'\n]+\.(?:bzl|scl))(?=["'])""").findall
+_MODULE_NAME = r"""[:/"']([^:/"'\n]+\.(?:bzl|scl))(?=["'])"""
 
 
 def settings_may_use(workspace: Workspace, label: str) -> bool:
@@ -36,15 +36,14 @@ def files_that_may_use(workspace: Workspace, label: str) -> set[str]:
     """Other than by a load or as a macro does, which the targets show."""
     modules = list(filter(is_bzl_file, workspace.starlark_files()))
     naming = defaultdict(list)
-    for path in modules:
-        for name in _module_names(workspace.read_text(path) or ""):
-            naming[name].append(path)
+    for span, name in search(workspace, modules, _MODULE_NAME):
+        naming[name].append(span.path)
 
     def loaders(module: str) -> list[str]:
         return naming[posixpath.basename(module)]
 
     of_name, of_folder = (reachable(x, loaders) for x in _holders(workspace, label, modules))
-    found = {x for x in of_name & of_folder if may_use_label(workspace.read_text(x) or "")}
+    found = {span.path for span, _ in search(workspace, of_name & of_folder, USING_LABELS)}
     return found.union(_containing(workspace, unevaluated_build_files(workspace), name_of(label)))
 
 
@@ -57,11 +56,4 @@ def _holders(workspace: Workspace, label: str, paths: list[str]) -> tuple[list[s
 
 
 def _containing(workspace: Workspace, paths: Iterable[str], word: str) -> list[str]:
-    is_word = re.compile(
-        rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])" if word else ""
-    ).search
-    return [
-        path
-        for path in paths
-        if word in (text := workspace.read_text(path) or "") and is_word(text)
-    ]
+    return holding(workspace, paths, [word], PIECE) if word else list(paths)

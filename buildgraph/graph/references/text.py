@@ -1,6 +1,6 @@
 """The one scan of text, for what evaluation does not reach: comments, scripts, uncalled macros.
 
-It finds words, and says nothing of what they are used for.
+It finds words and patterns, and says nothing of what they are used for.
 """
 
 from __future__ import annotations
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Clue = Callable[[str], object]
 """A quick test that lets through every file, line and word that may be wanted."""
 
+PIECE = "[A-Za-z0-9]"
+"""What joins a word, where a macro may put `_` after a piece of a name."""
 _FEW_NAMES = 20
 _LINE = re.compile(".+")
 _WORD = re.compile(r"[\w@/:.+~-]+(?:(?<=:)\*)?")
@@ -50,6 +52,28 @@ def clue_for(names: Iterable[str]) -> Clue:
     return lambda text: (
         not keys.isdisjoint(_pieces(text.replace("-I", " "))) or any(x in text for x in others)
     )
+
+
+def search(workspace: Workspace, paths: Iterable[str], pattern: str) -> Iterator[tuple[Span, str]]:
+    """Each match in some files that Bazel reads: its place, and its first group or all its text.
+
+    One without that group is passed over, so a pattern that starts with `#.*|` skips comments.
+    """
+    compiled = re.compile(pattern, re.MULTILINE)
+    for path in paths:
+        for found in compiled.finditer(workspace.read_text(path) or ""):
+            if (text := found[min(compiled.groups, 1)]) is not None:
+                yield Span(path, *found.span()), text
+
+
+def holding(
+    workspace: Workspace, paths: Iterable[str], words: Iterable[str], joining: str = r"\w"
+) -> list[str]:
+    """Those of the files that have one of the words, with no `joining` character next to it."""
+    words = list(words)
+    is_word = re.compile(rf"(?<!{joining})(?:{'|'.join(map(re.escape, words))})(?!{joining})")
+    texts = ((path, workspace.read_text(path) or "") for path in paths)
+    return [x for x, text in texts if any(word in text for word in words) and is_word.search(text)]
 
 
 def scan(workspace: Workspace, paths: Iterable[str], clue: Clue) -> Iterator[Word]:

@@ -26,6 +26,12 @@ def build_file_in(listing: Listing) -> str | None:
     return None
 
 
+def is_build_template(path: str) -> bool:
+    """Whether it is a BUILD file under another name, such as `zlib.BUILD` or `BUILD.tpl`."""
+    name = path.rpartition("/")[2]
+    return "BUILD" in name and "BUILD" in name.split(".") and name not in BUILD_FILES
+
+
 class Layout:
     def __init__(self, files: Files, setup: Setup) -> None:
         self.files = files

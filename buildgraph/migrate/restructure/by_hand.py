@@ -6,11 +6,11 @@ transferred to where the files really are.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.proposal import Proposal
+from buildgraph.graph.references.broken import broken_packages
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import is_within, package_of, top_of
 from buildgraph.loading.model.targets import SourceFile
@@ -23,20 +23,18 @@ def unfinished(workspace: Workspace, pairs: Mapping[str, str]) -> dict[str, str]
         x: new for x, new in pairs.items() if not is_repository(x) and is_made(workspace, x, new)
     }
     loose = workspace.loose_labels() if made else set()
-    broken = workspace.broken(workspace.editable_package_ids()) if made else []
-    errors = "\n".join(each.errors[0].message for each in broken)
+    loose = loose.union(*(each.spelt for each in (broken_packages(workspace) if made else ())))
 
     def is_named(old: str, new: str) -> bool:
         top, destination = top_of(old), top_of(new)
-        in_error = bool(re.search(rf"{re.escape(top or old)}(?![\w.-])", errors))
         if top is not None and destination is not None:
             gone = (x for x in map(package_of, loose) if not workspace.has_package(x))
             is_nested = is_within(top, destination) or is_within(destination, top)
-            return not is_nested and (in_error or any(is_within(x, top) for x in gone))
+            return not is_nested and any(is_within(x, top) for x in gone)
         target = workspace.target(old)
         may_be_unseen = target and workspace.package(package_of(old)).opaque
         may_exist = label_exists(workspace, old) or may_be_unseen
-        return not may_exist and (in_error or old in loose or isinstance(target, SourceFile))
+        return not may_exist and (old in loose or isinstance(target, SourceFile))
 
     return {old: new for old, new in made.items() if is_named(old, new)}
 

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.graph.references.broken import broken_packages
 from buildgraph.graph.references.files import file_references, files_naming
 from buildgraph.graph.references.paths import PathFinder, scripts_beside
 from buildgraph.graph.references.patterns import is_pattern
 from buildgraph.graph.references.registered import expanded, registrable
 from buildgraph.graph.references.text import clue_for, scan
 from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 
 if TYPE_CHECKING:
@@ -56,11 +57,8 @@ def outside_packages(
 
 
 def in_broken_packages(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:
-    for package in workspace.broken(workspace.editable_package_ids()):
-        text = workspace.read_text(package.build_file) or ""
-        for label in sorted(labels):
-            is_near = package.id == package_of(label) or package_of(label) in text
-            if is_near and name_of(label) in text:
-                error = package.errors[0]
-                message = f"{package.id} may use {label}, and does not load: {error.message}"
-                yield error._replace(message=message)
+    for broken in broken_packages(workspace):
+        for label in filter(broken.may_use, sorted(labels)):
+            error = broken.package.errors[0]
+            message = f"{broken.id} may use {label}, and does not load: {error.message}"
+            yield error._replace(message=message)

@@ -15,7 +15,7 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.literals import string_literals
 from buildgraph.edit.starlark.tree import argument, called_name, string_argument
 from buildgraph.graph.references.files import definition_files
-from buildgraph.graph.references.text import clue_for, scan
+from buildgraph.graph.references.text import PIECE, clue_for, holding, scan, search
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import repository_of
 from buildgraph.migrate.restructure.moves import Moves, Refused
@@ -37,13 +37,10 @@ def is_named(workspace: Workspace, name: str) -> bool:
     """Whether the workspace declares a repository or spells a label of it."""
     if _declaration(workspace, name):
         return True
-    spelling = re.compile(rf"""^[^#\n]*["'\s]@{re.escape(name)}(?://|["'])""", re.MULTILINE)
-    texts = (workspace.read_text(path) or "" for path in definition_files(workspace))
-    return any(f"@{name}" in text and spelling.search(_without_mappings(text)) for text in texts)
-
-
-def _without_mappings(text: str) -> str:
-    return re.sub(r"repo_mapping\s*=\s*\{[^}]*\}", "", text)
+    paths = holding(workspace, definition_files(workspace), [f"@{name}"])
+    skipped = r"#.*|repo_mapping\s*=\s*\{[^}]*\}"
+    found = search(workspace, paths, rf"""{skipped}|["'\s](@{re.escape(name)})(?://|["'])""")
+    return any(found)
 
 
 def _is_own(workspace: Workspace, name: str) -> bool:
@@ -55,9 +52,7 @@ def _declaration(workspace: Workspace, name: str) -> Span | None:
         return workspace.repositories.declared[name]
     if _is_own(workspace, name):
         markers = ("MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE")
-        for path in markers:
-            if (start := (workspace.read_text(path) or "").find(f'"{name}"')) >= 0:
-                return Span(path, start, start + len(name) + 2)
+        return next((span for span, _ in search(workspace, markers, re.escape(f'"{name}"'))), None)
     return None
 
 
@@ -90,9 +85,9 @@ class RepositoryRenamer:
         paths = [
             path
             for path in definition_files(workspace)
-            if (path.endswith((".bzl", "MODULE.bazel")) or path.startswith("WORKSPACE"))
-            and any(name in (workspace.read_text(path) or "") for name in self._names)
+            if path.endswith((".bzl", "MODULE.bazel")) or path.startswith("WORKSPACE")
         ]
+        paths = holding(workspace, paths, self._names, PIECE)
         # Macros first: `use_repo` needs to know what they renamed.
         for path in sorted(paths, key=lambda path: path.endswith("MODULE.bazel")):
             owner = repository_of(workspace.package_at(path))

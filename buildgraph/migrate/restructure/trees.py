@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.graph.references.files import definition_files
+from buildgraph.graph.references.text import search
 from buildgraph.languages.c.includes import is_c_source
 from buildgraph.loading.files import FOLDER, LINKED_FOLDER, folders_above, is_bzl_file, join
 from buildgraph.loading.labels import folder_of, package_of, repository_of, tree_pattern
@@ -24,7 +24,7 @@ ROOT_FILES = frozenset(
     {*ROOT_MARKERS, "WORKSPACE.bzlmod", "MODULE.bazel.lock", "buildgraph.toml"}
     | {".bazelrc", ".bazelignore", ".bazeliskrc", ".bazelversion"}
 )
-_root_label = re.compile(r"""["'](?:@[\w.-]*)?//:([^"'\s]+)["']""")
+_ROOT_LABEL = r"""["'](?:@[\w.-]*)?//:([^"'\s]+)["']"""
 
 
 def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
@@ -118,5 +118,5 @@ def _used_by_root(workspace: Workspace) -> Iterator[str]:
                 message = f"cannot move //...: it uses {path}, which must stay at the root"
                 raise Refused("//...", message, target.span)
             yield path
-    for path in definition_files(workspace):
-        yield from set(_root_label.findall(workspace.read_text(path) or "")) - ROOT_FILES
+    named = search(workspace, definition_files(workspace), _ROOT_LABEL)
+    yield from {name for _, name in named} - ROOT_FILES

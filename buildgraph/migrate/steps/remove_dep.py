@@ -107,11 +107,11 @@ class RemoveDep(AttributeStep, kw_only=True):
         from buildgraph.edit.attributes.dependencies import removal_goals, unreached_removals
         from buildgraph.edit.attributes.field import Fields
         from buildgraph.graph.users import Users
-        from buildgraph.migrate.fields import report_broken, signs_of
+        from buildgraph.migrate.fields import report_broken
 
         workspace = context.workspace
         label, fields = workspace.parse_label(self.label), Fields(workspace)
-        report_broken(context, proposal, workspace.broken(context.package_ids()), signs_of(label))
+        report_broken(context, proposal, lambda broken: broken.may_use(label))
         labels, is_link = workspace.locks.synonyms(label), workspace.locks.is_link
         users = {rule.label: rule for rule, _ in Users(workspace).in_attributes(labels)}
         goals = [

@@ -117,13 +117,13 @@ class ResolveSelect(Step, kw_only=True):
     def plan(self, context: Context) -> Proposal:
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.selects.resolving import Resolver
-        from buildgraph.migrate.fields import report_broken, signs_of
+        from buildgraph.migrate.fields import report_broken
 
         workspace, proposal = context.workspace, Proposal()
         setting = workspace.parse_label(self.setting)
         resolver = Resolver(workspace, setting, self.value, proposal)
         if not resolver.judge.is_possible():
             raise BadKey("value", f"{setting} {'never' if self.value else 'always'} holds")
-        report_broken(context, proposal, context.packages(), signs_of(setting))
+        report_broken(context, proposal, lambda broken: broken.may_use(setting))
         resolver.resolve(context.rules(), unreached=context.selection is None)
         return proposal
