@@ -77,7 +77,7 @@ class _ChangeDeps(AttributeStep, kw_only=True):
             for subject in subjects:
                 wanted[subject][step.attr].add(workspace.parse_label(step.label))
         context = Context(workspace, wanted.keys())
-        report_broken(context, proposal, context.packages(), "")
+        report_broken(context, proposal, lambda broken: True)
         for rule in context.rules():
             for attribute, labels in wanted[rule.label].items():
                 if attribute and isinstance(self.parts[0][0], AddDep):

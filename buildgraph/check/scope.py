@@ -162,7 +162,8 @@ class Scope:
 def _is_stricter(workspace: Workspace, paths: Collection[str], before: Workspace | None) -> bool:
     """With no earlier state, all that a changed .bazelrc says is taken to be new."""
     if before is None:
-        read = {word.span.path for words in workspace.bazelrc.sections.values() for word in words}
+        words = (word for section in workspace.bazelrc.sections.values() for word in section)
+        read = {word.span.path for word in words if word.span}
         if not (given := read.intersection(paths)):
             return False
         before = workspace.edited(dict.fromkeys(given, b""))
