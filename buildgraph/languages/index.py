@@ -12,6 +12,7 @@ from buildgraph.languages.c.language import C
 from buildgraph.languages.directives import Directives
 from buildgraph.languages.language import Import, Language, Need, Resolution, Root, Status, When
 from buildgraph.languages.proto.language import Proto
+from buildgraph.languages.python.language import Python
 from buildgraph.languages.rule_files import PUBLIC_SOURCES, RuleFiles, execution_path, is_unseen
 from buildgraph.languages.typescript.language import TypeScript
 from buildgraph.languages.views import View, Views
@@ -26,6 +27,7 @@ T = TypeVar("T")
 LANGUAGES: tuple[type[Language], ...] = (
     C,
     Proto,
+    Python,
     TypeScript,
 )
 """Every command imports these modules, so each imports its parser only when it parses."""

@@ -245,6 +245,10 @@ class Language(ABC):
         """Whether such a file among a rule's sources imports nothing."""
         return False
 
+    def package_dependencies(self, label: str) -> list[Edge]:
+        """Those that a lock file gives a package, if its users can import from them too."""
+        return []
+
     def is_package(self, label: str) -> bool:
         """Whether it is a package manager's library, which gives only what is imported of it."""
         return False

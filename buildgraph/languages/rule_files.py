@@ -32,7 +32,7 @@ DEPS = ("deps", "implementation_deps")
 
 SCHEMAS = (".proto", ".fbs", ".capnp", ".y", ".yy", ".l", ".ll", ".lex", ".td")
 _made_from_schema = re.compile(
-    r"(.*?)(?:_generated|_mock)?(?:\.[^/.]+)*\.(?:h|hh|hpp|inc)"
+    r"(.*?)(?:(?:_generated|_mock)?(?:\.[^/.]+)*\.(?:h|hh|hpp|inc)|_pb2(?:_grpc)?\.py)"
 ).fullmatch
 _is_file_name = re.compile(r"[\w+-][\w./+-]*\.\w+").fullmatch
 

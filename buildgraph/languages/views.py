@@ -78,7 +78,9 @@ class Views:
         files = self.language.files
         if rule := files.rule(label):
             return self.language.provides(rule)
-        return Provision({} if files.known.target(label) else {label: True})
+        if files.known.target(label):
+            return Provision()
+        return Provision({label: True}, (), self.language.package_dependencies(label))
 
     def dependencies(self, label: str) -> list[Edge]:
         provision = self.provision(label)

@@ -1,0 +1,1 @@
+"""Python: its imports, the names that they bind, and edits of both."""
