@@ -65,10 +65,13 @@ class Step(msgspec.Struct, tag_field="op", tag=_op_of, forbid_unknown_fields=Tru
     ] = None
 
     examples: ClassVar[Sequence[Example]] = ()
-    rewrites_imports: ClassVar[bool] = False
-    """Whether the step is meant to take imports out of sources, or to change what they name."""
     unit: ClassVar[str] = "place"
     """What `Proposal.count` counts, in the singular."""
+
+    @property
+    def rewrites_imports(self) -> bool:
+        """Whether the step is meant to take imports out of sources, or to change what they name."""
+        return False
 
     @property
     def op(self) -> str:

@@ -125,6 +125,10 @@ class RenameSymbol(SourceStep):
     def describe(self) -> str:
         return f"{self.old} -> {self.new}"
 
+    @property
+    def rewrites_imports(self) -> bool:
+        return not self.source_language().is_textual
+
     def source_language(self) -> type[Language]:
         from buildgraph.languages.index import LANGUAGES
 
