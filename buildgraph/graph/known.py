@@ -78,6 +78,14 @@ class KnownTargets:
         is_known = package and target and self._certainty(package, target) >= self.at_least
         return target if is_known else None
 
+    def is_likely_source(self, label: str) -> bool:
+        """Whether it is a file on disk, even if an opaque macro may declare the same name."""
+        package = self.package(package_of(label))
+        target = package.target(label) if package else None
+        if not (package and isinstance(target, SourceFile)):
+            return False
+        return self._certainty(package, target) >= Certainty.LIKELY
+
     def _certainty(self, package: Package, target: Target) -> Certainty:
         if isinstance(target, UnseenTarget):
             return Certainty.POSSIBLE

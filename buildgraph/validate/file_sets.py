@@ -82,7 +82,7 @@ class FileSets:
         if isinstance(target, SourceFile | GeneratedFile):
             return FileSet((label,), True)
         if not isinstance(target, Rule):
-            return _UNKNOWN
+            return FileSet((label,), False) if self._known.is_likely_source(label) else _UNKNOWN
         if members_attribute(target):
             return self.of_value(self._members(label))
         if is_native(target, "genrule") and type(target.attrs.get("outs")) is not Select:

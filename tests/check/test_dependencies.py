@@ -163,8 +163,8 @@ def test_the_dependencies_of_protos_follow_their_imports(cli, root):
 @pytest.mark.parametrize(("more", "says_so"), [("", True), (LEAF % "", False)])
 def test_a_check_that_can_read_no_source_says_so(cli, more, says_so):
     files = {
-        "p/BUILD": 'py_library(name = "a", srcs = ["a.py"])\n' + more,
-        "p/a.py": "",
+        "p/BUILD": 'sh_library(name = "a", srcs = ["a.rs"])\n' + more,
+        "p/a.rs": "",
         "p/leaf.h": "",
     }
     result = cli("check --select unused-dep", files)

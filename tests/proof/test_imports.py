@@ -180,11 +180,11 @@ def test_the_include_options_of_bazelrc_count(plan):
             "p/u.cc",
         ),
         (
-            remove("old", "//p:py"),
+            remove("old", "//p:rs"),
             "",
             "",
-            'py_library(name = "py", srcs = ["a.py"], deps = [":old"])',
-            "//p:py",
+            'sh_library(name = "rs", srcs = ["a.rs"], deps = [":old"])',
+            "//p:rs",
         ),
     ],
 )

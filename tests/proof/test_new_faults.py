@@ -224,9 +224,9 @@ def test_a_policy_that_cannot_be_answered_is_named_and_blocks_nothing(cli):
 
 
 def test_the_report_names_the_sources_of_a_language_that_is_not_read(cli):
-    workspace = {"a/BUILD": 'py_library(name = "a", srcs = ["a.py"])', "a/a.py": ""}
-    report = json.loads(cli("move a/a.py a/b.py --output json", workspace).out)
-    assert [each["subject"] for each in report["unchecked"]] == ["a/a.py"]
+    workspace = {"a/BUILD": 'sh_library(name = "a", srcs = ["a.rs"])', "a/a.rs": ""}
+    report = json.loads(cli("move a/a.rs a/b.rs --output json", workspace).out)
+    assert [each["subject"] for each in report["unchecked"]] == ["a/a.rs"]
 
 
 RULES = """

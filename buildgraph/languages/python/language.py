@@ -239,9 +239,7 @@ class Python(Language):
         return respell(self, path, text, new)
 
     def follow(self, change: Change) -> Following | None:
-        if not any(x.endswith((".py", ".proto")) for x in change.moved) and not any(
-            "imports" in rule.attrs for _, rule in change.rules
-        ):
+        if not any(x.endswith((".py", ".proto")) for x in change.moved):
             return None
         from buildgraph.languages.python.moving import follow
 

@@ -34,8 +34,8 @@ IMPORTS, RUNFILES, SCRIPT = 1, 2, 3
 # What Python has had and dropped, or has gained, since 3.11.
 _OTHER_RELEASES = """
     __main__ aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt
-    distutils imghdr imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau
-    telnetlib uu xdrlib
+    distutils imghdr imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd
+    sunau telnetlib uu xdrlib
 """
 STANDARD = sys.stdlib_module_names | frozenset(_OTHER_RELEASES.split())
 

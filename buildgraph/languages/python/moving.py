@@ -1,8 +1,7 @@
-"""What follows a move besides imports: the attributes that name folders and modules."""
+"""What follows a move besides imports: `main_module`, and a list of the strings that may."""
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,7 +10,6 @@ from buildgraph.diagnostics import Span
 from buildgraph.languages.change import Change, Following
 from buildgraph.languages.language import Root
 from buildgraph.languages.python.names import IMPORT, dotted, kind_of
-from buildgraph.languages.rule_files import folder_in_package, package_folder
 
 if TYPE_CHECKING:
     from buildgraph.languages.python.language import Python
@@ -22,51 +20,19 @@ _QUOTED_NAME = re.compile(r"""(?<=["'])\w+(?:\.\w+)*(?=["':])""")
 
 def follow(was: Python, now: Python, change: Change) -> Following | None:
     found = Following()
-    for old in change.before.rules:
-        has_names = "imports" in old.attrs or "main_module" in old.attrs
-        if has_names and was.may_build(old) and (new := now.files.rule(change.label(old.label))):
-            entries, roots = old.attrs.get("imports"), []
-            if isinstance(entries, list) and all(isinstance(each, str) for each in entries):
-                entries = [_entry(change, old, new, each) for each in entries]
-                roots = [Root(1, folder_in_package(new, each)) for each in entries]
-                if entries != new.attrs.get("imports"):
-                    found.values[new.label, "imports"] = entries
-            for name in _main_module(was, now, change, old, new, roots):
+    for old in (rule for rule in change.before.rules if "main_module" in rule.attrs):
+        if new := now.files.rule(change.label(old.label)):
+            for name in _main_module(was, now, change, old, new):
                 found.values.setdefault((new.label, "main_module"), name)
     _list_strings(was, now, change, found)
     return found if found.values or found.mentions else None
 
 
-def _entry(change: Change, old: Rule, new: Rule, text: str) -> str:
-    """An entry of `imports` goes on naming its folder, unless the rule's own files leave that."""
-    root, home = Root(1, folder_in_package(old, text)), package_folder(old.label)
-    own = [x for x in change.before.files.of(old) if root.name_of(x)]
-    is_left = bool(change.after.workspace.files.listing(change.after.files.disk_path(root.folder)))
-    stays_inside = all(root.name_of(change.file(x)) for x in own)
-    folder = root.folder
-    if not (is_left and stays_inside and root.name_of(home)):
-        moved = own if is_left else [x for x in change.moved if root.name_of(x)]
-        pairs = [("/" + change.file(x), f"/{root.name_of(x)}") for x in moved]
-        tops = {
-            path.removesuffix(name)[1:] if path.endswith(name) else None for path, name in pairs
-        }
-        if len(tops) == 1 and None not in tops:
-            folder = tops.pop() or ""
-        elif not stays_inside and (root.name_of(home) or root.folder == home):
-            return text
-    if folder_in_package(new, text) == folder or folder.startswith(".."):
-        return text
-    return posixpath.relpath(folder or ".", package_folder(new.label) or ".")
-
-
-def _main_module(
-    was: Python, now: Python, change: Change, old: Rule, new: Rule, roots: list[Root]
-) -> Iterator[str]:
+def _main_module(was: Python, now: Python, change: Change, old: Rule, new: Rule) -> Iterator[str]:
     """Its new names, the best first, if the old one would not do."""
     for wanted in (x for x in was.implied_imports(old) if kind_of(x) == IMPORT):
         found = was.resolve(was.views.of(old), "", wanted)
         view, file = now.views.of(new), change.file(found.file)
-        view = view._replace(roots=(*roots, *view.roots))
         if found.files and now.resolve(view, "", wanted).file != file:
             yield from (each.name for each in now.spellings(view, "", wanted, found, file))
 

@@ -56,7 +56,7 @@ def _remove(project, dice):
 
 def _fix(project, dice):
     checks = dice.choice(["missing-dep", "unused-dep", "missing-dep,unused-dep"])
-    where = dice.choice(["//...", f"//{dice.choice(project.modules).folder}/..."])
+    where = dice.choice([".", dice.choice(project.modules).folder])
     return Change(["check", "--select", checks, "--fix", where], True)
 
 
