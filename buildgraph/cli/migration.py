@@ -61,6 +61,17 @@ class Flags(NamedTuple):
         return not (self.dry_run or self.check)
 
 
+def migration_named(session: Session, name: str) -> Migration:
+    from buildgraph.migrate.file import read_migration
+    from buildgraph.migrate.lookup import named_migration
+
+    file = session.directory / name
+    # A script may have the name of a migration, so a file counts only if this is plainly a path.
+    if (name.endswith(".toml") or "/" in name) and file.is_file():
+        return read_migration(session.workspace.files, session.path(name) or str(file))
+    return named_migration(session.workspace, name)
+
+
 def run_migration(
     session: Session, load: Callable[[Workspace], Migration], flags: Flags, description: str
 ) -> Exit:

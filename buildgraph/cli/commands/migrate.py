@@ -15,6 +15,7 @@ from buildgraph.cli.migration import (
     PartialOption,
     ScopeOption,
     TestOption,
+    migration_named,
     run_migration,
 )
 from buildgraph.cli.session import Session
@@ -96,7 +97,9 @@ def command(
         session.out(schema_text())
         return Exit.OK
     if name is not None:
-        return run_migration(session, lambda _: _named(session, name), flags, f"migrate {name}")
+        return run_migration(
+            session, lambda _: migration_named(session, name), flags, f"migrate {name}"
+        )
     if is_swap:
         if old is None or not new:
             raise UsageError(f"{'--from' if old is None else '--to'} is missing")
@@ -110,17 +113,6 @@ def command(
     from buildgraph.cli.migration_list import list_migrations
 
     return list_migrations(session, flags, with_bundled=list_all)
-
-
-def _named(session: Session, name: str) -> Migration:
-    from buildgraph.migrate.file import read_migration
-    from buildgraph.migrate.lookup import named_migration
-
-    file = session.directory / name
-    # A script may have the name of a migration, so a file counts only if this is plainly a path.
-    if (name.endswith(".toml") or "/" in name) and file.is_file():
-        return read_migration(session.workspace.files, session.path(name) or str(file))
-    return named_migration(session.workspace, name)
 
 
 def _swap(session: Session, old: str, new: list[str], labels_only: bool) -> Migration:
