@@ -39,7 +39,8 @@ _MESSAGES = {
 
 def attempt(draft: Draft, proposal: Proposal) -> tuple[Draft, list[Diagnostic]]:
     """The draft after a proposal, and where it is not as intended, in the edited files."""
-    edited = draft.applied(proposal, like=proposal.like)
+    is_like = proposal.like and proposal.like.original is draft.workspace
+    edited = draft.applied(proposal, like=proposal.like if is_like else None)
     before, after, proposal.like = draft.workspace, edited.workspace, None
     mismatches = unintended(before, after, proposal.intent, proposal)
     return edited, mismatches or list(wrong_references(before, after, proposal.intent))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -22,7 +23,6 @@ Clue = Callable[[str], object]
 PIECE = "[A-Za-z0-9]"
 """What joins a word, where a macro may put `_` after a piece of a name."""
 _FEW_NAMES = 20
-_LINE = re.compile(".+")
 _WORD = re.compile(r"[\w@/:.+~-]+(?:(?<=:)\*)?")
 _LABEL = re.compile(
     r"(?:(?<![\w/:@.%}])|(?<=--no))(?:(?:@@?[\w.~+-]*)?//[\w./+~@-]*(?::\*|:[\w./+~@-]*)?"
@@ -92,8 +92,10 @@ def scan(workspace: Workspace, paths: Iterable[str], clue: Clue) -> Iterator[Wor
 
 def words_in(text: str, clue: Clue = bool) -> Iterator[tuple[int, int]]:
     """Each run of the characters of labels and paths, or else the label within it."""
-    lines = (line.span() for line in _LINE.finditer(text) if clue(line[0]))
-    for run in (run for line in lines for run in _WORD.finditer(text, *line) if clue(run[0])):
+    lines = text.split("\n")
+    ends = compress(enumerate(accumulate(map(len, lines))), map(clue, lines))
+    spans = ((end + number - len(lines[number]), end + number) for number, end in ends)
+    for run in (run for span in spans for run in _WORD.finditer(text, *span) if clue(run[0])):
         found = _LABEL.search(text, *run.span()) or run
         word, start = found[0], found.start()
         is_quoted = (

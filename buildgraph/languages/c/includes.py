@@ -121,7 +121,7 @@ def _directives(text: str, last: int) -> Iterator[tuple[int, list[Token]]]:
 
     def tokens() -> Iterator[Token]:
         wanted = 0
-        for token in tokenize(text):
+        for token in tokenize(text, banner=False):
             if token.start <= last:
                 wanted = token.directive
             elif not wanted or token.directive != wanted:

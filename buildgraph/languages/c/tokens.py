@@ -63,12 +63,16 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _HEADER = re.compile(r'[ \t]*+(?P<header><[^<>\r\n]++>|"[^"\r\n]++")')
+_BANNER = re.compile(r"(?>(?://[^\r\n]*+)?\r?\n)++")
 _KINDS = {kind.value: kind for kind in Kind}
 
 
-def tokenize(text: str) -> Iterator[Token]:
+def tokenize(text: str, *, banner: bool = True) -> Iterator[Token]:
+    """Without `banner`, the comment lines that open the text give no tokens."""
     joined, cuts, removed = _join_continued_lines(text)
     position = directives = directive = 0
+    if not banner and (found := _BANNER.match(joined)):
+        position = found.end()
     line: list[str] = []
     while True:
         match = (directive and _wants_header(line) and _HEADER.match(joined, position)) or (
