@@ -95,13 +95,20 @@ class DiskFiles:
         self._statuses: dict[str, Status | None] = {}
         self._contents: dict[str, bytes | None] = {}
         self._listings: dict[str, Listing] = {}
-        self._real_folder: Callable[[str], str] = cache(os.path.realpath)
+        self._real_folder: Callable[[str], str] = cache(self._resolved)
 
     def read(self, path: str) -> bytes | None:
         if path not in self._contents:
             content = self._read(path)
             self._contents[path] = content and self._marked(content, self._located(path))
         return self._contents[path]
+
+    def _resolved(self, folder: str) -> str:
+        """As `realpath`, which would look at all the folders above for each package again."""
+        parent, name = os.path.split(folder)
+        if name in ("", ".", "..") or os.name == "nt" or os.path.islink(folder):
+            return os.path.realpath(folder)
+        return os.path.join(self._real_folder(parent), name)
 
     def _marked(self, content: bytes, path: str) -> bytes:
         folder, name = os.path.split(path)

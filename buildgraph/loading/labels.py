@@ -22,7 +22,7 @@ RepositoryMapping = Callable[[str], str]
 _PLAIN_PATH = r"[\w+-][\w.+-]*+(?>/[\w+-][\w.+-]*+)*+"
 _is_plain_path = re.compile(_PLAIN_PATH).fullmatch
 _match_usual = re.compile(
-    rf":?(?P<relative>{_PLAIN_PATH})|//{_PLAIN_PATH}(?::(?P<name>{_PLAIN_PATH}))?"
+    rf"//{_PLAIN_PATH}(?::(?P<name>{_PLAIN_PATH}))?|:?(?P<relative>{_PLAIN_PATH})", re.ASCII
 ).fullmatch
 """A fast path: the spellings of nearly all labels, which need no further check."""
 _is_repository = re.compile(r"@@?[\w.~+-]*", re.ASCII).fullmatch

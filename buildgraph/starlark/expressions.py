@@ -28,7 +28,7 @@ from buildgraph.starlark.variables import VariableCompiler
 Starred = Callable[[Frame, list[Object], dict[str, Object]], None]
 
 _METHOD_NAMES: dict[type, str] = {
-    syntax.Name: "name", syntax.String: "_constant", syntax.Number: "_constant",
+    syntax.Name: "name", syntax.Number: "_constant",
     syntax.PlainList: "_plain_list", syntax.List: "_list", syntax.Tuple: "_tuple",
     syntax.Parenthesized: "_parenthesized", syntax.Dict: "_dict", syntax.Unary: "_unary",
     syntax.Operation: "_operation", syntax.Conditional: "_conditional", syntax.Dot: "_dot",
@@ -40,6 +40,9 @@ _METHOD_NAMES: dict[type, str] = {
 class ExpressionCompiler(VariableCompiler):
     def expression(self, node: syntax.Expression) -> Evaluate:
         self.steps += 1
+        if type(node) is syntax.String:  # Nearly half of all expressions.
+            value = node.value
+            return lambda frame: value
         compiled: Evaluate = getattr(self, _METHOD_NAMES[type(node)])(node)
         return compiled
 
@@ -61,7 +64,7 @@ class ExpressionCompiler(VariableCompiler):
 
         return holds
 
-    def _constant(self, node: syntax.String | syntax.Number) -> Evaluate:
+    def _constant(self, node: syntax.Number) -> Evaluate:
         value = node.value
         return lambda frame: value
 

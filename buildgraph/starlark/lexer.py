@@ -11,7 +11,7 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.keywords import KEYWORDS, SYMBOLS
 from buildgraph.starlark.literals import number_value, string_value
-from buildgraph.starlark.plain import plain_arguments, plain_calls, plain_list
+from buildgraph.starlark.plain import plain_arguments, plain_list, plain_statements
 from buildgraph.tuples import new_tuple
 
 
@@ -20,7 +20,7 @@ class Token(NamedTuple):
     end: int
     type: str
     value: Any
-    """Its text, or the finished nodes of an `ATOM`, `PLAIN_ARGUMENTS` or `PLAIN_CALLS`."""
+    """Its text, or the finished nodes of an `ATOM`, `PLAIN_ARGUMENTS` or `PLAIN_STATEMENTS`."""
 
 
 _CLOSERS = frozenset({"RPAR", "RSQB", "RBRACE"})
@@ -64,18 +64,17 @@ class Lexer:
         self._coarse, self._plain = coarse, plain
         self._indents = [0]
 
-    def tokens(self) -> Iterator[Token]:
+    def tokens(self, position: int = 0) -> Iterator[Token]:
         text, brackets, coarse, plain = self.text, self.open_brackets, self._coarse, self._plain
-        position = 0
         previous = before = ""
         in_call = [False]
         while True:
             if not previous:
                 position = yield from self._indentation(position)
                 if plain and len(self._indents) == 1:
-                    calls, end = plain_calls(text, position, coarse)
+                    calls, end = plain_statements(text, position, coarse)
                     if calls:
-                        yield new_tuple(Token, (position, end, "PLAIN_CALLS", calls))
+                        yield new_tuple(Token, (position, end, "PLAIN_STATEMENTS", calls))
                         position = end
                         continue
             found: Any = (_match_in_brackets if brackets else _match_on_line)(text, position)

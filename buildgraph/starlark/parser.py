@@ -11,6 +11,7 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.lexer import Lexer, Token, comments
 from buildgraph.starlark.limits import Limits
+from buildgraph.starlark.plain import plain_start
 from buildgraph.starlark.syntax_errors import merge_conflict, unexpected
 from buildgraph.starlark.tree_builder import MalformedError, TreeBuilder
 
@@ -32,8 +33,9 @@ def parse(
     if "\n" not in text and "\r" in text.strip():  # A comment would hide the rest of the file.
         message = "the lines of this file end in a lone CR; save it with LF or CRLF"
         raise StarlarkError(message, Span(path, 0, 0))
+    lexer = Lexer(text, path, nesting, coarse=coarse, plain=plain)
     try:
-        tree = _parse(Lexer(text, path, nesting, coarse=coarse, plain=plain))
+        tree = _parse(lexer, *plain_start(text, coarse)) if plain else _parse(lexer, [], 0)
     except StarlarkError as error:
         if plain:  # Single tokens place the error exactly.
             return parse(text, path, plain=False, nesting=nesting)
@@ -41,13 +43,16 @@ def parse(
     return tree._replace(end=len(text))
 
 
-def _parse(lexer: Lexer) -> syntax.File:
+def _parse(lexer: Lexer, start: list[syntax.Statement], position: int) -> syntax.File:
+    """`start` has the statements before `position`. Many files have no others, and need no Lark."""
+    if position == len(lexer.text):
+        return syntax.File(0, position, start)
     from lark.exceptions import UnexpectedToken
 
     feed: Any = prepare().parse_interactive("").parser_state.feed_token
     previous = None
     try:
-        for token in lexer.tokens():
+        for token in lexer.tokens(position):
             feed(token)
             previous = token
         token = Token(len(lexer.text), len(lexer.text), "$END", "")
@@ -56,7 +61,7 @@ def _parse(lexer: Lexer) -> syntax.File:
         raise unexpected(token, previous, lexer) from None
     except MalformedError as error:
         raise StarlarkError(str(error), Span(lexer.path, *error.node[:2])) from None
-    return tree
+    return tree._replace(body=start + tree.body)
 
 
 @cache

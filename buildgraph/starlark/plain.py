@@ -15,6 +15,7 @@ from typing import Any
 
 from buildgraph.starlark import syntax
 from buildgraph.starlark.keywords import KEYWORDS
+from buildgraph.starlark.tree_builder import MalformedError, load_statement
 from buildgraph.tuples import new_tuple
 
 _GAP = r"[ \t\r\n]*+(?>\#[^\n]*+[ \t\r\n]*+)*+"
@@ -22,7 +23,9 @@ _STRING = r'"[ !\#-\[\]-~]*+"'
 _LIST = rf"\[{_GAP}(?>{_STRING}{_GAP}(?:,{_GAP}|(?=\])))*+\]"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _NUMBER = r"0|[1-9][0-9]{0,8}+"
-_TERM = rf"{_GAP}(?:(?P<string>{_STRING})|(?P<list>{_LIST})|(?P<name>{_NAME})|(?P<int>{_NUMBER}))"
+_VALUE = rf"(?:(?P<string>{_STRING})|(?P<list>{_LIST})|(?P<name>{_NAME})|(?P<int>{_NUMBER}))"
+_TERM = _GAP + _VALUE
+_LINE_END = r"(?>[ \t\r]*+(?:\#[^\n]*+)?\n)++"
 _END = rf"{_GAP}(?P<end>,|(?=[)}}]))?"
 
 _match_list = re.compile(_LIST).match
@@ -30,9 +33,16 @@ _match_term = re.compile(_TERM + _END).match
 _match_argument = re.compile(rf"{_GAP}(?:(?P<keyword>{_NAME})[ ]*+=(?!=))?{_TERM}{_END}").match
 _match_key = re.compile(rf"{_GAP}({_STRING})[ ]*+:").match
 _match_dict_end = re.compile(rf"{_GAP}(?P<brace>\}})\){_END}").match
-_match_call = re.compile(rf"({_NAME})\(").match
-_match_call_end = re.compile(rf"{_GAP}(\))(?>[ \t\r]*+(?:\#[^\n]*+)?\n)++").match
+_match_statement = re.compile(rf"({_NAME})(?:\(|[ ]*+=[ ]*+{_VALUE})").match
+_match_line_end = re.compile(_LINE_END).match
+_match_call_end = re.compile(rf"{_GAP}(\)){_LINE_END}").match
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|\#[^\n]*')
+
+
+def plain_start(text: str, coarse: bool) -> tuple[list[syntax.Statement], int]:
+    """The plain statements that open a file, and where they end."""
+    blank = _match_line_end(text)
+    return plain_statements(text, blank.end() if blank else 0, coarse)
 
 
 def plain_list(text: str, position: int, coarse: bool) -> syntax.Expression | None:
@@ -40,18 +50,37 @@ def plain_list(text: str, position: int, coarse: bool) -> syntax.Expression | No
     return _list(text, position, found.end(), coarse) if found else None
 
 
-def plain_calls(text: str, position: int, coarse: bool) -> tuple[list[syntax.Statement], int]:
-    """The statements that start here, each a call at the left margin, and where they end."""
+def plain_statements(text: str, position: int, coarse: bool) -> tuple[list[syntax.Statement], int]:
+    """The calls, loads and assignments that start here, at the left margin, and where they end."""
     statements: list[syntax.Statement] = []
-    while (found := _match_call(text, position)) and found[1] not in KEYWORDS:
-        arguments, after = plain_arguments(text, found.end(), coarse)
-        if not (closing := _match_call_end(text, after)):
+    while found := _match_statement(text, position):
+        name = new_tuple(syntax.Name, (position, found.end(1), found[1]))
+        if found.lastgroup:
+            value = _term(found, coarse)
+            closing = _match_line_end(text, found.end())
+            statement = value and syntax.Assignment(position, value.end, name, "", value)
+        else:
+            arguments, after = plain_arguments(text, found.end(), coarse)
+            closing = _match_call_end(text, after)
+            statement = closing and _call(name, arguments, closing.end(1))
+        if not (statement and closing) or (
+            found[1] in KEYWORDS and type(statement) is not syntax.Load
+        ):
             break
-        function, end = new_tuple(syntax.Name, (position, found.end(1), found[1])), closing.end(1)
-        call = new_tuple(syntax.Call, (position, end, function, arguments))
-        statements.append(new_tuple(syntax.ExpressionStatement, (position, end, call)))
+        statements.append(statement)
         position = closing.end()
     return statements, position
+
+
+def _call(function: syntax.Name, arguments: list[syntax.Argument], end: int) -> Any:
+    start = function.start
+    if function.name != "load":
+        call = new_tuple(syntax.Call, (start, end, function, arguments))
+        return new_tuple(syntax.ExpressionStatement, (start, end, call))
+    try:
+        return load_statement(function, arguments, end)
+    except MalformedError:
+        return None
 
 
 def plain_arguments(text: str, position: int, coarse: bool) -> tuple[list[syntax.Argument], int]:

@@ -39,6 +39,13 @@ def _group(chain: Parts) -> Any:
     return syntax.Operation(chain[0].start, chain[-1].end, operands, [chain[i] for i in cuts])
 
 
+def load_statement(keyword: Any, arguments: list[syntax.Argument], end: int) -> syntax.Load:
+    names = [_loaded_name(argument) for argument in arguments]
+    if len(names) < 2 or arguments[0].keyword:
+        raise MalformedError("load() needs a file, then at least one symbol", keyword)
+    return syntax.Load(keyword.start, end, names[0].original, names[1:])
+
+
 def _loaded_name(argument: syntax.Argument) -> syntax.LoadedName:
     if not isinstance(argument.value, syntax.String) or argument.keyword.startswith("*"):
         raise MalformedError("load() takes string literals only", argument)
@@ -102,10 +109,7 @@ class TreeBuilder:
         return syntax.Flow(parts[0].start, parts[0].end, parts[0].value)
 
     def load(self, parts: Parts) -> syntax.Node:
-        names = [_loaded_name(argument) for argument in parts[2]]
-        if len(names) < 2 or parts[2][0].keyword:
-            raise MalformedError("load() needs a file, then at least one symbol", parts[0])
-        return syntax.Load(parts[0].start, parts[3].end, names[0].original, names[1:])
+        return load_statement(parts[0], parts[2], parts[3].end)
 
     def definition(self, parts: Parts) -> syntax.Node:
         keyword, name, _, parameters, *_, body = parts

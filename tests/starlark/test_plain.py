@@ -10,6 +10,8 @@ from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.parser import parse
 
 TEXT = """load(":a.bzl", "a", b = "c")
+Y = ["y", "z"]
+N = 1
 X = ["x"] + []
 rule(name = "a", srcs = ["a.c",  # "quoted"
     "b.c"], deps = X + select({":on": [":b"], "//conditions:default": X}) + [], on = True)  # end
@@ -54,8 +56,8 @@ def outcome(text, **options):
 @pytest.mark.parametrize("seed", range(5))
 def test_both_paths_agree_on_mutated_text(seed):
     rng, parsed = random.Random(seed), 0
-    for _ in range(200):
-        start = rng.randrange(len(TEXT))
+    for _ in range(300):
+        start = rng.randrange(rng.choice([60, len(TEXT)]))
         text = TEXT[:start] + rng.choice(["", *PIECES]) + TEXT[start + rng.randrange(3) :]
         expected = outcome(text, plain=False)
         assert repr(outcome(text)) == repr(expected), text
@@ -65,7 +67,7 @@ def test_both_paths_agree_on_mutated_text(seed):
 
 
 def test_plain_calls_reach_the_parser_whole():
-    call = parse(TEXT, "BUILD", coarse=True).body[2].expression
+    call = parse(TEXT, "BUILD", coarse=True).body[4].expression
     assert type(call.arguments[1].value) is syntax.PlainList
 
 
@@ -87,3 +89,10 @@ def test_a_lark_that_cannot_load_the_table_is_reported(monkeypatch):
     monkeypatch.delattr("lark.Lark._load_from_dict")
     with pytest.warns(RuntimeWarning, match="cannot load .*grammar.json.*_load_from_dict"):
         assert parse_tables.parser_of("query", None).rules
+
+
+def test_a_plain_file_needs_no_parser(monkeypatch):
+    text = '# Top.\n\nload(":a.bzl", "a", b = "c")\nY = ["y"]  # Why.\n\na(name = "a", n = 1)\n'
+    expected = parse(text, "BUILD", plain=False)
+    monkeypatch.delattr("buildgraph.starlark.parser.prepare")
+    assert repr(parse(text, "BUILD")) == repr(expected)

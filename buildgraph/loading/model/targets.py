@@ -52,6 +52,9 @@ _ATTRIBUTES_UNDER = {
     default: [name for name, each in _PACKAGE_DEFAULTS.items() if each == default]
     for default in _PACKAGE_DEFAULTS.values()
 }
+_MOST_CLASSES = 1000
+_label_defaults: dict[tuple[object, ...], tuple[list[str], object]] = {}
+"""An entry holds the attributes of its class, so that nothing else can take their id."""
 
 
 class CallSite(NamedTuple):
@@ -126,12 +129,22 @@ class Rule(NamedTuple):
         for name, value in self.attrs.items():
             if attributes[name].type in _LABEL_TYPES or type(value) in (Select, Branches, Unknown):
                 yield from edges_of(label, attributes[name], value, certainty=sure)
-        own = self.with_own_defaults()
-        for name, attribute in attributes.items():
-            if not (attribute.default or name in own) or name in self.attrs:
-                continue
-            if attribute.type in DEPENDENCY_TYPES and (default := self.value(name)):
-                yield from edges_of(label, attribute, default, EdgeKind.DEFAULT, certainty=sure)
+        for name in self._with_label_defaults():
+            if name not in self.attrs and (default := self.value(name)):
+                kind = EdgeKind.DEFAULT
+                yield from edges_of(label, attributes[name], default, kind, certainty=sure)
+
+    def _with_label_defaults(self) -> list[str]:
+        """A class has dozens of attributes, and thousands of rules have the same few of these."""
+        attributes = self.rule_class.attributes
+        key = id(attributes), *self.defaults
+        if key not in _label_defaults:
+            if len(_label_defaults) > _MOST_CLASSES:
+                _label_defaults.clear()
+            own = self.with_own_defaults()
+            labels = (a for a in attributes.items() if a[1].type in DEPENDENCY_TYPES)
+            _label_defaults[key] = [n for n, a in labels if a.default or n in own], attributes
+        return _label_defaults[key][0]
 
     def dependencies(self, *, none_branches: bool = False) -> list[str]:
         """The targets of its edges, repeats included, but for defaults and references.
