@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import edits, growth, monorepo, works
+from benchmarks import edits, growth, monorepo, page, works
 from benchmarks.measure import Bench, Run, median_run
 
 app = typer.Typer(add_completion=False, help=sys.modules[__package__].__doc__)
@@ -24,6 +24,12 @@ def _bench(fill: Callable[[Path], object]) -> Iterator[Bench]:
         root = Path(scratch) / "workspace"
         fill(root)
         yield Bench(root, Path(scratch))
+
+
+def _filling(workspace: Path | None, packages: int) -> Callable[[Path], object]:
+    if workspace:
+        return lambda root: shutil.copytree(workspace, root, True)
+    return lambda root: monorepo.write(root, packages)
 
 
 def _row(*cells: str) -> None:
@@ -55,12 +61,7 @@ def peers(
         if is_needed and not shutil.which(tool):
             sys.exit(f"{tool} is not on PATH")
 
-    def fill(root: Path) -> object:
-        return (
-            shutil.copytree(workspace, root, True) if workspace else monorepo.write(root, packages)
-        )
-
-    with _bench(fill) as bench:
+    with _bench(_filling(workspace, packages)) as bench:
         _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
         if queries:
             try:
@@ -87,6 +88,21 @@ def _queries(bench: Bench, target: str, runs: int) -> Iterator[works.Result]:
         )
         yield works.rdeps_after_an_edit(bench, runs, target, build_file.as_posix())
         yield works.checking_a_file(bench, runs, build_file.as_posix())
+
+
+@app.command()
+def explore(
+    workspace: Annotated[Path | None, typer.Argument(help="It is copied, not changed.")] = None,
+    packages: Annotated[
+        int, typer.Option(help="Without a workspace: the size to generate.")
+    ] = 10_000,
+    runs: int = 5,
+) -> None:
+    """Time the page of `explore` in the `chromium` on PATH."""
+    with _bench(_filling(workspace, packages)) as bench:
+        _header("Work", "Figure")
+        for row in page.figures(bench, runs):
+            _row(*row)
 
 
 @app.command("growth")

@@ -47,12 +47,14 @@ export function focus(graph, label) {
       side(
         "Users",
         "up",
-        `${counted(users.length, "rule")} in all, ${counted(tests, "test")} among them.`,
+        `${counted(users.length, "rule")}, directly or not; ${counted(tests, "test")} among them.`,
       ),
       side(
         "Dependencies",
         "down",
-        isSelected ? `${counted(below, "rule")} in all.` : "Not shown: the query leaves it out.",
+        isSelected
+          ? `${counted(below, "rule")}, directly or not.`
+          : "Not shown: the query leaves it out.",
       ),
     ),
   ];
