@@ -7,18 +7,16 @@ original is asked only about the rules in which they find a fault, which are nea
 from __future__ import annotations
 
 import difflib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span, suggestion
 from buildgraph.graph.diff import existing
 from buildgraph.graph.references.packages import references_in
-from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty
 from buildgraph.loading.model.targets import Rule
-from buildgraph.starlark.errors import StarlarkError
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.fault import MISSING, Fault, FaultKind
 from buildgraph.validate.faults import Faults
@@ -29,7 +27,7 @@ from buildgraph.validate.validators import find_faults
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_OF_TWO_STATES = (FaultKind.IMPORT, FaultKind.LOSS)
+_ROUNDS = ({*FaultKind} - {FaultKind.IMPORT, FaultKind.LOSS}, {FaultKind.IMPORT}, {FaultKind.LOSS})
 _MOST_TRACED = 20
 """Past this many packages, a fault is shown at its rule and not at its label."""
 
@@ -37,26 +35,17 @@ _MOST_TRACED = 20
 def new_faults(delta: Delta, *, every: bool = False) -> list[Diagnostic]:
     """Their places are those of the later state. A wrong label or import has further effects, so
     only the first sort of fault that occurs is given, unless `every`."""
-    found = _of_one_state(delta)
-    for kind in _OF_TWO_STATES:
-        if every or not found:
-            found += (
-                Diagnostic(x.message, x.span, x.notes) for x in find_faults(delta.region, [kind])
-            )
-    return found
-
-
-def _of_one_state(delta: Delta) -> list[Diagnostic]:
-    draft, after = delta.draft, delta.after.workspace
-    kinds = set(FaultKind).difference(_OF_TWO_STATES)
-    absent = {label: why for label in sorted(draft.needs) if (why := absence(after, label))}
-    found = [*_unparsed(delta), *_unsupported(delta), *map(Diagnostic, absent.values())]
-    faults = [fault for fault in find_faults(delta.region, kinds) if fault.target not in absent]
-    traced: set[str] = set()
-    for fault in _new(delta, faults) if faults else ():
-        hint = _hint(after, fault.target) if fault.kind in MISSING else ""
-        span = fault.span or _place(after, fault, traced)
-        found.append(Diagnostic(fault.message + hint, span, fault.notes))
+    after, traced = delta.after.workspace, set[str]()
+    absent = {label: why for label in sorted(delta.draft.needs) if (why := absence(after, label))}
+    found = list(map(Diagnostic, absent.values()))
+    for kinds in _ROUNDS:
+        faults = [fault for fault in find_faults(delta.region, kinds) if fault.target not in absent]
+        for fault in _new(delta, faults):
+            hint = _hint(after, fault.target) if fault.kind in MISSING else ""
+            span = fault.span or (_place(after, fault, traced) if fault.source else None)
+            found.append(Diagnostic(fault.message + hint, span, fault.notes))
+        if found and not every:
+            break
     return found
 
 
@@ -76,7 +65,8 @@ def _hint(workspace: Workspace, label: str) -> str:
 
 def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
     earlier, moved = defaultdict(list), {old: new for new, old in delta.draft.sources.items()}
-    for fault in _earlier_faults(delta, faults):
+    compared = [fault for fault in faults if fault.source]
+    for fault in _earlier_faults(delta, compared) if compared else ():
         source = fault.source
         source = moved.get(source, source) if fault.span else delta.renamed(source)
         earlier[_key(fault, source)].append(fault)
@@ -128,40 +118,6 @@ def _is_same(delta: Delta, old: Fault, new: Fault) -> bool:
     is_likely = old.certainty < Certainty.CERTAIN and new.certainty < Certainty.CERTAIN
     is_replaced = not new.span and old.target in delta.dropped(new.source)
     return is_likely and is_replaced and old.attribute == new.attribute
-
-
-def _unsupported(delta: Delta) -> Iterator[Diagnostic]:
-    """What the release of Bazel refuses, unless the package had it or it has only moved."""
-    new = [(package.id, fault) for package in delta.packages for fault in package.unsupported]
-    before = delta.before.workspace
-    ids = delta.after.workspace.differing(before) if new else ()
-    old = [(package.id, x) for package in existing(before, ids) for x in package.unsupported]
-    had = {(delta.renamed(package_id), fault.message) for package_id, fault in old}
-    grown = Counter(fault.message for fault in {fault for _, fault in new})
-    grown -= Counter(fault.message for fault in {fault for _, fault in old})
-    faults = (x for package_id, x in new if grown[x.message] and (package_id, x.message) not in had)
-    yield from dict.fromkeys(faults)
-
-
-def _unparsed(delta: Delta) -> Iterator[Diagnostic]:
-    """Evaluation vouches neither for a file that nothing loads nor for a broken package's."""
-    draft = delta.draft
-    unproved = {package.build_file for package in delta.packages if package.errors}
-    for path, content in draft.contents.items():
-        if content is None or not (is_bzl_file(path) or path in unproved):
-            continue
-        source, original = draft.sources.get(path, path), draft.original
-        error = _syntax_error(draft.workspace, path)
-        if error and (original.read_text(source) is None or not _syntax_error(original, source)):
-            yield error._replace(message=f"this would no longer parse: {error.message}")
-
-
-def _syntax_error(workspace: Workspace, path: str) -> Diagnostic | None:
-    try:
-        workspace.syntax(path)
-    except StarlarkError as error:
-        return error.diagnostic
-    return None
 
 
 def _place(workspace: Workspace, fault: Fault, traced: set[str]) -> Span | None:

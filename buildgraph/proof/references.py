@@ -91,7 +91,7 @@ class _Proof:
         intent, paths = self._intent, self._expected.paths
         wanted = Counter(
             (intent.path(edge.source), paths[edge.target] or edge.target)
-            for edge, _ in (self._expected.scripts)
+            for edge, _ in self._expected.scripts
         )
         new = {path for _, path in wanted}
         finder = PathFinder(self._after, new.__contains__, new)

@@ -32,6 +32,7 @@ class FaultKind(StrEnum):
     INCOMPATIBLE = "incompatible"
     FORBIDDEN = "forbidden-dep"
     LAYERS = "layers"
+    LOADING = "loading"
     IMPORT = "import"
     LOSS = "loss"
 

@@ -15,14 +15,13 @@ from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, scan
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of
+from buildgraph.loading.packages.layout import is_build_template
 from buildgraph.starlark.errors import StarlarkError
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_SETUP_FILE = re.compile(
-    r"(?:^|/)(?:WORKSPACE|BUILD\.)[^/]*$|\.(?:bazel|bazelrc|bzlmod|BUILD|bzl\.tpl|BUILD\.tpl)$"
-)
+_SETUP_FILE = re.compile(r"(?:^|/)WORKSPACE[^/]*$|\.(?:bazel|bazelrc|bzlmod|bzl\.tpl)$")
 
 
 def starlark_words(workspace: Workspace, relabeling: Relabeling) -> list[Word]:
@@ -34,7 +33,7 @@ def setup_words(workspace: Workspace, relabeling: Relabeling) -> Iterator[Word]:
     """Those in MODULE.bazel, WORKSPACE, .bazelrc and the BUILD files under other names."""
     evaluated = set(workspace.starlark_files())
     for path in workspace.all_files():
-        if path not in evaluated and _SETUP_FILE.search(path):
+        if path not in evaluated and (is_build_template(path) or _SETUP_FILE.search(path)):
             # In a `zlib.BUILD`, `//a` is a package of that repository. A `BUILD.ios` may be ours.
             prefixes = "@" if ".BUILD" in path.rpartition("/")[2] else ("@", "//")
             words = _words(workspace, relabeling, path)

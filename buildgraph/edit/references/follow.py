@@ -6,7 +6,6 @@ also keeps them in order. So is the choice of a literal, where a reference is co
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -25,6 +24,7 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.references.patterns import is_pattern, shown
 from buildgraph.graph.references.settings import string_references
 from buildgraph.graph.references.starlark_files import loads
+from buildgraph.graph.references.text import search
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
@@ -85,9 +85,10 @@ def _with_label_strings(workspace: Workspace, intent: Intent) -> Iterator[Packag
 def _loads_beside(workspace: Workspace, paths: list[str]) -> Iterator[Edge]:
     """Those of the BUILD files that may load one of these files by its bare name."""
     packages = {workspace.package_at(path) for path in filter(is_bzl_file, paths)}
-    for path in sorted(filter(None, map(workspace.build_file, packages))):
-        if re.search(r"""load\(\s*["'][^:/@]""", workspace.read_text(path) or ""):
-            yield from loads(workspace, path)
+    files = sorted(filter(None, map(workspace.build_file, packages)))
+    bare = search(workspace, files, r"""load\(\s*["'][^:/@]""")
+    for path in dict.fromkeys(span.path for span, _ in bare):
+        yield from loads(workspace, path)
 
 
 def _string_of(pair: tuple[LabelString, Edge]) -> tuple[str, str, str, int]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from buildgraph.validate.region import Region
 
 VALIDATORS = {
+    "loading": (FaultKind.LOADING,),
     "missing": MISSING,
     "duplicates": (FaultKind.DUPLICATE,),
     "cycles": (FaultKind.CYCLE,),

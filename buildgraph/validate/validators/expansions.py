@@ -149,9 +149,11 @@ def _spells(faults: Faults, label: str, name: str) -> bool | None:
     definition = rule.rule_class.definition if isinstance(rule, Rule) else ""
     if not (isinstance(rule, Rule) and definition and faults.known.is_on_disk(definition)):
         return None
-    text = faults.workspace.read_text(faults.workspace.path_of(definition) or "") or ""
+    from buildgraph.graph.references.text import search
+
+    path, pattern = faults.workspace.path_of(definition) or "", rf"""["']{name}["']|\b{name} *="""
     is_given = name in plain_strings(list(rule.attrs.values()))
-    return is_given or bool(re.search(rf"""["']{name}["']|\b{name} *=""", text))
+    return is_given or any(search(faults.workspace, [path], pattern))
 
 
 def _is_run(faults: Faults, label: str, uses: list[Edge]) -> bool:

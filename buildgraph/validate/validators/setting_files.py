@@ -62,9 +62,10 @@ def _at(edge: Edge, fault: Fault) -> Fault:
 
 def _may_have_labels(faults: Faults) -> bool:
     """Finding them takes evaluating the files again, with origins."""
-    read = faults.workspace.read_text
-    texts = (read(path) or "" for path in REPOSITORY_FILES)
-    return bool(read(".bazelrc")) or any("register_" in t or "include(" in t for t in texts)
+    from buildgraph.graph.references.text import search
+
+    registering = search(faults.workspace, REPOSITORY_FILES, r"register_|include\(")
+    return bool(faults.workspace.read_text(".bazelrc")) or any(registering)
 
 
 def _of_edge(faults: Faults, edge: Edge) -> Iterator[Fault]:

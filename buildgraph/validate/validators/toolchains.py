@@ -6,7 +6,6 @@ Whatever else may fail to resolve is named.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
@@ -14,8 +13,8 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.references.files import setting_references
 from buildgraph.graph.references.patterns import is_pattern, matches
 from buildgraph.graph.references.registered import expanded
+from buildgraph.graph.references.text import clue_for, scan
 from buildgraph.graph.users import Users
-from buildgraph.loading.files import scan_text
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import EdgeKind
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
     from buildgraph.validate.region import Region
 
 _LIMITS = ("exec_compatible_with", "target_compatible_with", "target_settings")
-_may_register = re.compile(r"(?:register|extra)_toolchains").search
+_may_register = clue_for(["register_toolchains", "extra_toolchains"])
 _OPEN = "may be left without a toolchain"
 
 
@@ -43,8 +42,8 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
             needing.update(dict.fromkeys(fresh, rule))
     olds = map(delta.before.likely.target, delta.changed)
     is_touched = any(isinstance(x, Rule) and is_native(x, "toolchain", "alias") for x in olds)
-    texts = (scan_text(delta.draft.original.files, path) for path in delta.draft.contents)
-    if not (needing or is_touched or any(map(_may_register, texts))):
+    registering = scan(delta.draft.original, delta.draft.contents, _may_register)
+    if not (needing or is_touched or any(registering)):
         return
     before, after = _Toolchains(delta.before, delta.renamed), _Toolchains(delta.after, str)
     workspace, users = delta.after.workspace, Users(delta.after.workspace)
