@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import Span
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index, ResolvedImport
@@ -46,20 +47,22 @@ class Libraries:
                 f"{check} can read none of the selected targets' sources, and has checked nothing:"
                 f" it reads {names}, in rules whose definition is known"
             )
-        scope.notes += (x for x in self._unparsed(scope, found) if x not in scope.notes)
+        self.note_unparsed(scope, self._unparsed(found))
         return iter(found)
 
-    def _unparsed(self, scope: Scope, judged: list[tuple[Rule, Language]]) -> list[str]:
+    def _unparsed(self, judged: list[tuple[Rule, Language]]) -> set[Span]:
         sources = (
             (y, x) for rule, y in judged if not y.is_textual for x in self.index.sources(y, rule)
         )
-        spans = {
+        return {
             x.span for pair in sources for x in self.index.imports(*pair) if x.style == UNPARSED
         }
+
+    def note_unparsed(self, scope: Scope, spans: Iterable[Span]) -> None:
         lines = ((x.path, x.position(scope.workspace.read_text(x.path) or "")[0]) for x in spans)
-        return [
-            f"{path}:{n} does not parse, so its imports are not known" for path, n in sorted(lines)
-        ]
+        for path, line in sorted(lines):
+            note = f"{path}:{line} does not parse, so its imports are not known"
+            scope.notes += [note] * (note not in scope.notes)
 
     def _has_code(self, rule: Rule) -> bool:
         is_library = rule.rule_class.opaque or "deps" in rule.rule_class.attributes

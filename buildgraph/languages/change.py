@@ -40,6 +40,8 @@ class Change:
         self.edited = set(map(after.files.path_at, edited))
         """The files that are written, moved ones too. Empty while a move is being planned."""
         self.deleted = set(map(before.files.path_at, deleted))
+        self.unchecked: list[tuple[str, str]] = []
+        """A language adds what it cannot judge, each with the reason, for the verdict."""
 
     def paths(self) -> Iterator[str]:
         """Of all files that change, old and new."""
@@ -54,6 +56,9 @@ class Following(TextProposal):
     """By rule and attribute; None takes the attribute out."""
     dependencies: list[tuple[str, str]] = field(default_factory=list)
     """Each rule, with a library that it needs for an import which the edits add."""
+    additions: list[tuple[str, str, str]] = field(default_factory=list)
+    removals: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each a rule, one of its lists, and a label: for a file that passes from rule to rule."""
 
 
 def _renamed_file(

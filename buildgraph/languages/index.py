@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.languages.c.language import C
 from buildgraph.languages.directives import Directives
+from buildgraph.languages.go.language import Go
 from buildgraph.languages.language import Import, Language, Need, Resolution, Root, Status, When
 from buildgraph.languages.proto.language import Proto
 from buildgraph.languages.python.language import Python
@@ -28,6 +29,7 @@ LANGUAGES: tuple[type[Language], ...] = (
     C,
     Proto,
     Python,
+    Go,
     TypeScript,
 )
 """Every command imports these modules, so each imports its parser only when it parses."""

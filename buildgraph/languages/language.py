@@ -124,6 +124,8 @@ class Need(NamedTuple):
     """Any one will do. With several the import is ambiguous, and nothing is guessed."""
     others: tuple[str, ...] = ()
     """These do too where a rule has them, but are never added."""
+    obstacle: str = ""
+    """Why none of them can be added, if that is so."""
 
 
 class Linkage(NamedTuple):
@@ -257,6 +259,14 @@ class Language(ABC):
         """Whether `deps` is all that it imports from, so that the checks can judge it."""
         kind = rule.rule_class
         return self.builds(rule) and "deps" in kind.attributes and not kind.opaque
+
+    def direct_dependencies(self, rule: Rule) -> set[str] | None:
+        """Those that count as the rule's own; None if libraries without sources forward theirs."""
+        return None
+
+    def late_errors(self, rule: Rule) -> list[Span]:
+        """Syntax errors that `imports` does not look for, since that would take too long."""
+        return []
 
     def needs(self, use: ResolvedImport) -> list[Need]:
         """Those of one import, whether the rule has them or not."""

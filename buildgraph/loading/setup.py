@@ -146,6 +146,16 @@ class Setup:
     def manifests(self) -> dict[str, str]:
         return self._answer(("manifests",), lambda: self.repositories.manifests)
 
+    @cached_property
+    def go_repositories(self) -> tuple[dict[str, str], dict[str, str]]:
+        def work_out() -> tuple[dict[str, str], dict[str, str]]:
+            from buildgraph.loading.managers.go import repositories
+
+            main = self.repositories.declarations("")
+            return repositories(main, self.repositories.names.key) if main else ({}, {})
+
+        return self._answer(("go",), work_out)
+
     def _repository_folders(self) -> list[str]:
         return self._answer(("folders",), lambda: self.repositories.folders)
 

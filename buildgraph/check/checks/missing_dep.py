@@ -126,7 +126,8 @@ def find(scope: Scope) -> Iterator[Finding]:
             names = ("any of " if len(need.libraries) > 1 else "") + ", ".join(need.libraries)
             message = f"{rule.label} {language.verb} {need.subject}, but does not depend on {names}"
             note = Note(f"{rule.label} is declared here", rule.span)
-            diagnostic = Diagnostic(message, use.wanted.span, (note,))
+            why = [Note(f"no fix, as {need.obstacle}")] if need.obstacle else []
+            diagnostic = Diagnostic(message, use.wanted.span, (note, *why))
             fix = None if keeping.holds([rule.span], "deps") else _fix(scope, rule, use, need)
             yield Finding.at(rule.label, need.subject, diagnostic, fix, (rule.span,))
 
@@ -134,7 +135,7 @@ def find(scope: Scope) -> Iterator[Finding]:
 def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[ResolvedImport, Need]]:
     libraries = scope.libraries
     direct = (edge.target for edge in libraries.dependencies(rule.label))
-    provided = {rule.label, *libraries.stands_for(direct)}
+    provided = {rule.label, *(language.direct_dependencies(rule) or libraries.stands_for(direct))}
     provided.update([package_of(label) for label in provided if scope.known.target(label) is None])
     for use in libraries.uses(rule.label):
         if use.view.language is language and use.wanted.when is not When.PROBED:
@@ -147,7 +148,7 @@ def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[Resol
 def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need) -> Fix | None:
     edges = (Edge(rule.label, label, "deps", EdgeKind.VALUE) for label in need.libraries)
     allowed = [edge.target for edge in edges if not scope.faults.of_edge(rule, edge)]
-    if len(allowed) != 1 or use.found.status is Status.AMBIGUOUS:
+    if len(allowed) != 1 or need.obstacle or use.found.status is Status.AMBIGUOUS:
         return None
     (label,) = allowed
     listed = scope.libraries.files.of(rule).get(use.path)

@@ -79,7 +79,11 @@ def find(scope: Scope) -> Iterator[Finding]:
     libraries, keeping = scope.libraries, Keeping(scope.workspace)
     removability = Removability(libraries)
     for rule, language in libraries.judged(scope, "unused-dep"):
-        for edge in _idle(scope, rule, language) if _is_readable(scope, rule, language) else ():
+        idle = list(_idle(scope, rule, language)) if _is_readable(scope, rule, language) else []
+        if idle and (errors := language.late_errors(rule)):
+            libraries.note_unparsed(scope, errors)
+            continue
+        for edge in idle:
             verdict, doubt = removability.judge(edge, language)
             if verdict is not Verdict.USED:
                 step = RemoveDep(label=edge.target, attr=edge.attribute)

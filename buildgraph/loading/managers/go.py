@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from typing import TYPE_CHECKING
 
 from buildgraph.loading.managers.manager import Hub, Lock, Locked, LockError, Parse
+from buildgraph.starlark.values import to_unicode
+
+if TYPE_CHECKING:
+    from buildgraph.loading.repositories.declarations import Declarations
 
 _WORD = re.compile(r'//.*|"(?:[^"\\]|\\.)*"|`[^`]*`|[()]|=>|(?:(?!//|=>)[^\s()"`])+|\S')
 _VERSION = r"v\d\S*"
@@ -24,12 +29,42 @@ _DIRECTIVES = {
     "use": r".+",
 }
 """What may follow each."""
+_BAZEL_MODULES = {
+    **dict.fromkeys(["rules_go", "io_bazel_rules_go"], "github.com/bazelbuild/rules_go"),
+    **dict.fromkeys(["gazelle", "bazel_gazelle"], "github.com/bazelbuild/bazel-gazelle"),
+}
+"""Those that are Go modules too."""
 
 
 def repository_name(module: str) -> str:
     """Gazelle's name for it: `github.com/a/b` is `com_github_a_b`."""
     host, *rest = module.split("/")
     return re.sub(r"[^a-z0-9]", "_", "_".join([*host.split(".")[::-1], *rest]).lower())
+
+
+def repositories(
+    main: Declarations, key: Callable[[str], str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """See `Workspace.go_repositories`."""
+    imported = {
+        found.exported_as: key(name)
+        for name, found in main.repositories.items()
+        if found.extension and found.extension.name == "go_deps"
+    }
+    declared = {
+        module: key(name)
+        for name, found in main.repositories.items()
+        if (module := _BAZEL_MODULES.get(found.module or name))
+    }
+    for call in main.calls:
+        texts = {word: to_unicode(x) for word, x in call.arguments if isinstance(x, str)}
+        function = call.source.rpartition("%")[2]
+        if function == "go_repository" and texts.get("name") in main.repositories:
+            declared.setdefault(texts.get("importpath", ""), key(texts["name"]))
+        elif function == "go_deps.module" and (module := texts.get("path")):
+            declared[module] = imported.get(name := repository_name(module), name)
+    declared.pop("", None)
+    return declared, imported
 
 
 def read(hub: Hub, parse: Parse) -> Lock:
@@ -59,7 +94,7 @@ def read(hub: Hub, parse: Parse) -> Lock:
         fetched = [f"{module} {x}" for x in versions] + [x.split("=> ")[-1] for x in replacements]
         pin = " ".join([*replacements, *(sums.get(each, "") for each in fetched)])
         packages[repository_name(module)] = Locked(
-            ", ".join(versions), pin, folder=folders.get(module)
+            ", ".join(versions), pin, folder=folders.get(module), coordinates=module
         )
     return Lock(packages, "\n".join(settings), has_edges=False)
 

@@ -36,7 +36,7 @@ class Locked(NamedTuple):
     folder: str | None = None
     """Where it is, if it is a folder of the workspace."""
     coordinates: str = ""
-    """Of an artifact, as `artifact()` takes them."""
+    """Of an artifact, as `artifact()` takes them; or a Go module's path."""
 
 
 class Lock(NamedTuple):

@@ -52,6 +52,11 @@ class ConfiguredState:
         return Locks(self._setup, self.files, self.remembered)
 
     @property
+    def go_repositories(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Their keys: by module where a call gives that, and by Gazelle's name for the others."""
+        return self._setup.go_repositories
+
+    @property
     def version(self) -> Version:
         """That of the Bazel that it is for."""
         return self._setup.version

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.languages.change import Change
 from buildgraph.languages.index import Index, ResolvedImport, Stems
 from buildgraph.languages.language import Import, Language, Status, When
@@ -16,6 +17,7 @@ from buildgraph.migrate.restructure.implicit import write_values
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.text.text_proposal import TextProposal
+from buildgraph.validate.unchecked import Unchecked
 
 
 class _Use(NamedTuple):
@@ -63,6 +65,11 @@ class MovedImports:
                 rule = self._new.files.rule
                 values = [(rule(x), name, new) for (x, name), new in following.values.items()]
                 write_values(self._stages, [(x, name, new) for x, name, new in values if x])
+                lists = [ListChange(*x[:2], add=x[2:]) for x in following.additions]
+                lists += (ListChange(*x[:2], remove=x[2:]) for x in following.removals)
+                if lists:
+                    self._stages.adopt(change_lists(self._stages.now, lists))
+                self._stages.proposal.unchecked += (Unchecked(*x) for x in self._change.unchecked)
                 self._added += following.dependencies
                 self._look()
 

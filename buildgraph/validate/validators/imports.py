@@ -64,6 +64,7 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
         faults.setdefault(fault.span, fault)
     yield from (Fault.at(FaultKind.IMPORT, x.message, x.span, *x.notes) for x in faults.values())
     yield from (*comparison.unchecked, *_unchecked_imports(impact), *_unlinked(impact))
+    yield from (Unchecked(*each) for each in impact.change.unchecked)
     yield from lost_options(impact, delta, lambda: rules or _reached_rules(impact))
 
 

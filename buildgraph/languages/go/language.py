@@ -1,0 +1,218 @@
+"""Go. An import means a package, not a file, so a resolution holds the label of a library.
+
+No file has a stem, therefore: `moving.py` makes imports follow, and `faults.py` proves them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.languages.go.header import platform_of
+from buildgraph.languages.go.libraries import COMPILED, Libraries
+from buildgraph.languages.go.modules import without_version
+from buildgraph.languages.go.source import Source
+from buildgraph.languages.language import (
+    Import,
+    Language,
+    Need,
+    Provision,
+    Resolution,
+    Status,
+    When,
+    unparsed,
+)
+from buildgraph.languages.rule_files import edges_in
+from buildgraph.loading.files import folders_above
+from buildgraph.loading.labels import package_of, repository_of
+from buildgraph.text.text_proposal import TextProposal
+
+if TYPE_CHECKING:
+    from buildgraph.languages.change import Change, Following
+    from buildgraph.languages.go.packages import Packages
+    from buildgraph.languages.index import Index, ResolvedImport
+    from buildgraph.languages.views import View
+    from buildgraph.loading.model.targets import Rule
+
+_OUTSIDE = Resolution(Status.OUTSIDE)
+
+
+class Go(Language):
+    name = "Go"
+    key = "go"
+    gazelle_names = ("go",)
+    is_strict = True
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self.libraries = Libraries(index)
+        self._resolve = cache(self._resolved)
+
+    @cached_property
+    def packages(self) -> Packages:
+        from buildgraph.languages.go.packages import Packages
+
+        return Packages(self.index, self.libraries)
+
+    def reads(self, path: str) -> bool:
+        return path.endswith(".go")
+
+    def builds(self, rule: Rule) -> bool:
+        return self.libraries.builds(rule)
+
+    def may_build(self, rule: Rule) -> bool:
+        return self.libraries.may_build(rule)
+
+    def is_judged(self, rule: Rule) -> bool:
+        """Also if rules_go is not on disk: its rules' names say enough."""
+        return rule.rule_class.kind in COMPILED
+
+    def imports(self, path: str, text: str) -> list[Import]:
+        """Only a file with a faulty header or unpaired brackets is parsed: see `late_errors`."""
+        source = Source(path, text)
+        header = source.header
+        when = When.SOMETIMES if header.constraint or platform_of(path) else When.ALWAYS
+        if header.constraint == "ignore" or path.rpartition("/")[2][:1] in "._":
+            when = When.NEVER
+        spans = ((x.path, Span(path, x.end - 1 - len(x.path), x.end - 1)) for x in header.specs)
+        found = [Import(name, "", when, span) for name, span in spans]
+        is_sound = header.is_whole and all(text.count(a) == text.count(b) for a, b in ("()", "{}"))
+        if when is not When.NEVER and not is_sound and source.error is not None:
+            found.append(unparsed(path, source.error))
+        return found
+
+    def provides(self, rule: Rule) -> Provision:
+        if not self.may_build(rule):
+            return Provision()
+        return Provision(private_dependencies=edges_in(rule, ("deps", "embed")))
+
+    def direct_dependencies(self, rule: Rule) -> set[str]:
+        labels = {*self.libraries.parts(rule.label), *self.libraries.dependencies(rule.label)}
+        return labels.union(*map(self.libraries.actuals, labels))
+
+    def resolve(self, view: View, path: str, wanted: Import) -> Resolution:
+        return self._resolve(view.rule.label if view.rule else "", wanted.name)
+
+    def _resolved(self, label: str, path: str) -> Resolution:
+        if provider := label and self.libraries.provider(label, path):
+            return Resolution(Status.FOUND, (provider,), declared=True, always=True)
+        found = self.libraries.candidates(label or "//:", path) if path else []
+        if not found or (label and self.libraries.may_get(label, found[0])):
+            return _OUTSIDE
+        return Resolution(Status.AMBIGUOUS if found[1:] else Status.UNOWNED, tuple(found))
+
+    def is_standard(self, wanted: Import) -> bool:
+        return "." not in wanted.name.partition("/")[0]
+
+    def guess(self, view: View, path: str, wanted: Import, roots: object) -> Resolution:
+        return _OUTSIDE
+
+    def needs(self, use: ResolvedImport) -> list[Need]:
+        labels = use.found.files
+        if not labels:
+            return []
+        is_external = not use.found.declared and repository_of(labels[0])
+        need = Need(use.wanted.name, labels, (package_of(labels[0]),) if is_external else ())
+        if is_external and not self.libraries.modules.is_named(labels[0]):
+            return [need._replace(obstacle=f"use_repo() lacks {repository_of(labels[0])}")]
+        return [need]
+
+    def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
+        """What embeds a rule has its `deps` too, and a `go_source` may count on its embedder's."""
+        assert view.rule
+        libraries, own = self.libraries, view.rule.label
+        actuals = libraries.actuals(label)
+        if not all(map(libraries.paths, actuals)):
+            return False
+        provided = {without_version(path) for each in actuals for path in libraries.paths(each)}
+        if any(without_version(use.wanted.name) in provided for use in uses):
+            return False
+        others = [x for x in libraries.users([own], "embed") if label not in x.dependencies()]
+        paths = [x for rule in (view.rule, *others) for x in libraries.sources(rule)]
+        if not all(map(self.files.is_on_disk, paths)):
+            return False
+        imports = (x for path in filter(self.reads, paths) for x in self.imports_of(path))
+        return all(x.name and without_version(x.name) not in provided for x in imports)
+
+    def late_errors(self, rule: Rule) -> list[Span]:
+        paths = filter(self.reads, self.files.of(rule))
+        errors = self.index.facts("Go's errors", paths, lambda path, text: Source(path, text).error)
+        return [Span(self.files.disk_path(x), at, at) for x, at in errors.items() if at is not None]
+
+    def is_data(self, path: str) -> bool:
+        return path.endswith((".s", ".S", ".syso", ".h", ".hh", ".hpp", ".c", ".cc", ".cpp", ".m"))
+
+    def is_package(self, label: str) -> bool:
+        return bool(self.libraries.modules.path_of(label))
+
+    def imports_of(self, path: str) -> list[Import]:
+        return [x for x in self.index.imports(self, path) if x.when is not When.NEVER]
+
+    def file_stems(self, path: str) -> Collection[str]:
+        return ()
+
+    def import_stems(self, path: str, wanted: Import) -> Collection[str]:
+        return ()
+
+    def spellings(
+        self, view: View, path: str, old: Import, was: Resolution, file: str
+    ) -> Iterator[Import]:
+        return iter(())
+
+    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
+        return TextProposal()
+
+    def follow(self, change: Change) -> Following | None:
+        if not self._is_touched_by(change):
+            return None
+        from buildgraph.languages.go.moving import follow
+
+        return follow(change, self._earlier(change).packages, self.packages)
+
+    def faults(self, change: Change) -> Iterable[Diagnostic]:
+        if not self._is_touched_by(change):
+            return ()
+        from buildgraph.languages.go.faults import import_faults
+
+        was = self._earlier(change)
+        found = list(import_faults(change, was, self))
+        is_edited = change.moved or change.deleted or any(map(self.reads, change.edited))
+        if is_edited or any(_layout(old) != _layout(new) for old, new in change.rules):
+            from buildgraph.languages.go.package_faults import package_faults
+
+            found += package_faults(change, was.packages, self.packages)
+        return found
+
+    def _is_touched_by(self, change: Change) -> bool:
+        """A file of any type may be embedded by a source in a folder above it."""
+        listing = change.before.workspace.files.listing
+        folders = {"", *folders_above([*change.moved, *change.deleted])}
+        names = (x for at in folders for x in listing(at)) if change.moved or change.deleted else ()
+        if any(x.endswith((".go", "go.mod", "go.work")) for x in (*change.paths(), *names)):
+            return True
+        aliases = (x for pair in change.rules for x in pair if x and "actual" in x.attrs)
+        labels = [x for rule in aliases for x in (rule.label, *rule.dependencies())]
+        rules = [new for _, new in change.rules] + [self.files.rule(x) for x in labels]
+        return any(map(self.may_build, filter(None, rules))) or any(
+            self.libraries.modules.path_of(label) for label in labels
+        )
+
+    def _earlier(self, change: Change) -> Go:
+        return next(each for each in change.before.languages if isinstance(each, Go))
+
+    @staticmethod
+    def symbol(name: str) -> object:
+        from buildgraph.languages.go.references import Symbol
+
+        return Symbol.parse(name)
+
+    def rename_symbol(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
+        from buildgraph.languages.go.symbols import rename_symbol
+
+        return rename_symbol(self.packages, list(map(self.files.path_at, paths)), old, new)
+
+
+def _layout(rule: Rule | None) -> list[object]:
+    return [rule and rule.attrs.get(x) for x in ("srcs", "embed", "embedsrcs", "importpath")]

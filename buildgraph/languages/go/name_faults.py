@@ -1,0 +1,215 @@
+"""Every name that a package declared for a file is still declared for it, once, and nothing else's.
+
+Only the packages are parsed whose files or code change. A file sees the declarations of the files
+that are compiled whenever it is: those with no other build constraint, platform or `_test`.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Diagnostic, Note, Span
+from buildgraph.languages.go.header import is_exported, is_test, platform_of
+from buildgraph.languages.go.references import Symbol, local_name, references
+
+if TYPE_CHECKING:
+    from buildgraph.languages.change import Change
+    from buildgraph.languages.go.packages import Packages
+
+_Limits = tuple[str, str, bool]
+
+
+def _limits(packages: Packages, path: str) -> _Limits:
+    is_skipped = path.rpartition("/")[2][:1] in "._"
+    constraint = "ignore" if is_skipped else packages.source(path).header.constraint
+    return constraint, platform_of(path), is_test(path)
+
+
+def _covers(declarer: _Limits, user: _Limits) -> bool:
+    return all(not ours or ours == theirs for ours, theirs in zip(declarer, user, strict=True))
+
+
+class NameFaults:
+    def __init__(self, change: Change, before: Packages, after: Packages) -> None:
+        self._change, self._before, self._after = change, before, after
+        self._olds = {change.file(x): x for x in before.home if x not in change.deleted}
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        before, after, olds = self._before, self._after, self._olds
+        sources: dict[str, set[str]] = defaultdict(set)
+        for path, key in after.home.items():
+            sources[key].update([before.home[olds[path]]] if path in olds else ())
+        for key, old_keys in sources.items():
+            old_keys.update([key] if before.members(key) and not old_keys else ())
+            had = {self._state(before, x) for old in old_keys for x in before.members(old)}
+            if len(old_keys) > 1 or had != {self._state(after, x) for x in after.members(key)}:
+                yield from self._of_package(key, sorted(old_keys))
+
+    def _state(self, packages: Packages, path: str) -> tuple[object, ...]:
+        """What a file gives its package; its imports' paths are no part of that."""
+        source = packages.source(path)
+        name = self._change.file(path) if packages is self._before else path
+        is_built = path in packages.owners
+        return name, _limits(packages, path), is_built, source.text[source.header.end :]
+
+    def _of_package(self, key: str, old_keys: list[str]) -> Iterator[Diagnostic]:
+        before, after = self._before, self._after
+        broken = [x for x in map(after.source, after.members(key)) if x.error is not None]
+        if broken:
+            yield from (
+                Diagnostic("this does not parse", Span(x.path, x.error or 0, x.error or 0))
+                for x in broken
+            )
+            return
+        had: dict[str, set[_Limits]] = defaultdict(set)
+        for old in old_keys:
+            for name, limits in self._offered(before, old).items():
+                had[name] |= limits
+        has = self._offered(after, key)
+        lost = {name for name, limits in had.items() if not limits <= has.get(name, set())}
+        for path in (*after.members(key), *after.importers(key)) if lost else ():
+            yield from self._lost_uses(path, key, lost, has)
+        if "main" in lost and "main" not in has and after.name(key) == "main":
+            yield self._at_start(after.members(key)[0], "this program would have no function main")
+        for path in after.members(key):
+            yield from self._clashes(path, key)
+            if path in self._change.edited:
+                yield from self._new_uses(path)
+        yield from self._repeated(key)
+        yield from self._lost_methods(key, old_keys)
+
+    def _offered(self, packages: Packages, key: str) -> dict[str, set[_Limits]]:
+        """A file that no rule lists offers nothing, where a rule builds the package."""
+        is_built = any(path in packages.owners for path in packages.members(key))
+        found = {
+            name: {_limits(packages, x) for x, _ in places if x in packages.owners or not is_built}
+            for name, places in packages.declared(key).items()
+        }
+        return {name: limits for name, limits in found.items() if limits}
+
+    def _at_start(self, path: str, message: str) -> Diagnostic:
+        source = self._after.source(path)
+        return Diagnostic(message, Span(source.path, *[source.header.package_end] * 2))
+
+    def _lost_uses(
+        self, path: str, key: str, lost: set[str], has: dict[str, set[_Limits]]
+    ) -> Iterator[Diagnostic]:
+        after = self._after
+        source, scopes, home = after.source(path), after.scopes(path), after.home[path]
+        if not any(name in source.text for name in lost):
+            return
+        if source.error is not None:
+            yield Diagnostic("this does not parse", Span(source.path, source.error, source.error))
+            return
+        old = self._olds.get(path)
+        old_home = self._before.home[old] if old else home
+        specs = self._before.source(old).header.specs if old else []
+        seen = [x.path for x in specs if x.alias == "."] + [old_home] * (home == key)
+        is_dotted = any(x.path == key and x.alias == "." for x in source.header.specs)
+        names = (self._before.declared(each) for each in seen if is_dotted or each == old_home)
+        bare = {name for each in names for name in lost.intersection(each)}
+        bare = {x for x in bare if home == key or (is_exported(x) and not after.declares(home, x))}
+        for spec in source.header.specs:
+            bare -= (
+                after.declared(spec.path).keys()
+                if spec.alias == "." and spec.path != key
+                else set()
+            )
+        own = references(self._before, scopes, old_home, bare, lambda _: False)
+        imported = references(after, scopes, home, (), lambda x: x == key)
+        qualifiers = {local_name(after, spec) for spec in source.header.specs}
+        for each in (*(x for x in own if x.use.name not in qualifiers), *imported):
+            name, limits = each.symbol.name, _limits(after, path)
+            if name not in lost or any(_covers(x, limits) for x in has.get(name, ())):
+                continue
+            if not each.is_sure:
+                self._change.unchecked.append((source.path, "a key that may be a field's name"))
+            else:
+                message = f"this uses {name}, which {after.name(key)} would no longer declare"
+                yield Diagnostic(message, source.span(each.use.node))
+
+    def _new_uses(self, path: str) -> Iterator[Diagnostic]:
+        """Those that the change writes."""
+        before, after, old = self._before, self._after, self._olds.get(path)
+        if old and self._state(before, old)[3] == self._state(after, path)[3]:
+            return
+
+        def used(packages: Packages, at: str) -> dict[Symbol, Span]:
+            found = references(packages, packages.scopes(at), "", (), lambda _: True)
+            return {x.symbol: packages.source(at).span(x.use.node) for x in found}
+
+        had = used(before, old) if old else {}
+        for symbol, span in used(after, path).items():
+            is_read = after.members(symbol.package) and not after.is_generated(symbol.package)
+            if is_read and symbol not in had and not after.declares(*symbol):
+                yield Diagnostic(f"{symbol.package} does not declare {symbol.name}", span)
+
+    def _clashes(self, path: str, key: str) -> Iterator[Diagnostic]:
+        """A name that comes into a file's package must not be one that the file takes from afar."""
+        before, after, old = self._before, self._after, self._olds.get(path)
+        if not old:
+            return
+        source, was = after.source(path), before.scopes(old)
+        gained = after.declared(key).keys() - before.declared(before.home[old]).keys()
+        for spec in source.header.specs:
+            if (name := local_name(after, spec)) in gained:
+                yield Diagnostic(
+                    f"the package would declare '{name}' too", Span(source.path, *spec[2:])
+                )
+        foreign = {use.name for use in was.uses(gained) if not use.member and use.literal is None}
+        is_dotted = any(spec.alias == "." for spec in was.source.header.specs)
+        for use in after.scopes(path).uses(foreign) if foreign else ():
+            if not (is_exported(use.name) and (is_dotted or before.is_generated(before.home[old]))):
+                message = f"'{use.name}' would mean the package's own declaration here"
+                yield Diagnostic(message, source.span(use.node))
+
+    def _repeated(self, key: str) -> Iterator[Diagnostic]:
+        before, after = self._before, self._after
+        for name, places in after.declared(key).items():
+            for (one, first), (other, second) in combinations(places, 2):
+                limits = _limits(after, one), _limits(after, other)
+                olds = [self._olds.get(path) for path in (one, other)]
+                were = (
+                    {x for x, _ in before.declared(before.home[olds[0]]).get(name, ())}
+                    if olds[0]
+                    else set()
+                )
+                was_repeated = (
+                    one != other
+                    and were.issuperset(olds)
+                    and tuple(_limits(before, x) for x in olds if x) == limits
+                )
+                if not was_repeated and (_covers(*limits) or _covers(*limits[::-1])):
+                    note = Note("this is the other", first.span)
+                    yield Diagnostic(f"'{name}' would be declared twice", second.span, (note,))
+
+    def _lost_methods(self, key: str, old_keys: list[str]) -> Iterator[Diagnostic]:
+        """Types are not known, so any use of the name counts, in all files that can reach it."""
+        before, after = self._before, self._after
+        had = {
+            x[:2]
+            for old in old_keys
+            for path in before.members(old)
+            for x in before.scopes(path).methods
+        }
+        has = {x[:2] for path in after.members(key) for x in after.scopes(path).methods}
+        lost = {name: kind for kind, name in had - has if kind in after.declared(key)}
+        for path in after.users_of(key) if lost else ():
+            source = after.source(path)
+            for node in (
+                after.scopes(path).words(lost) if any(x in source.text for x in lost) else ()
+            ):
+                if (
+                    node.type == "field_identifier"
+                    and node.parent
+                    and node.parent.type != "method_declaration"
+                ):
+                    name = source.of(node)
+                    message = f"this may need the method {lost[name]}.{name}, which would be gone"
+                    yield Diagnostic(message, source.span(node))
+        self._change.unchecked += (
+            (f"{kind}.{name}", "an interface may need it") for name, kind in lost.items()
+        )
