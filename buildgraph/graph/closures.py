@@ -10,6 +10,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import compress
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class Closure(Set[str]):
@@ -28,7 +31,7 @@ class Closure(Set[str]):
         return self.mask.bit_count()
 
     @classmethod
-    def _from_iterable(cls, nodes: Iterable[str]) -> set[str]:
+    def _from_iterable(cls, nodes: Iterable[T]) -> set[T]:
         return set(nodes)
 
     def marked(self) -> list[str]:

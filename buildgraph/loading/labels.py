@@ -35,12 +35,8 @@ class LabelError(ValueError):
 
 def parse_label(text: str, package: str = "//", mapping: RepositoryMapping | None = None) -> str:
     """The canonical form of a label that is written in a package."""
-    if usual := _match_usual(text):
-        form = usual.lastgroup
-        if form == "relative":
-            return f"{package}:{usual[form]}"
-        if package[0] != "@":
-            return str.__str__(text) if form == "name" else f"{text}:{text.rpartition('/')[2]}"
+    if usual := usual_label(text, package):
+        return str.__str__(usual)
     if text.startswith("@"):
         spelling, slashes, rest = text.partition("//")
         if not _is_repository(spelling):
@@ -62,6 +58,15 @@ def parse_label(text: str, package: str = "//", mapping: RepositoryMapping | Non
         raise LabelError(f"invalid label '{text}': a package name {fault}")
     name = _checked_name(name if colon else folder.rpartition("/")[2], text)
     return f"{package_id(repository, folder)}:{name}"
+
+
+def usual_label(text: str, package: str) -> str:
+    """The same for the usual spellings, which need no mapping; empty for any other."""
+    if not (usual := _match_usual(text)):
+        return ""
+    if (form := usual.lastgroup) == "relative":
+        return f"{package}:{usual[form]}"
+    return "" if package[0] == "@" else text if form else f"{text}:{text.rpartition('/')[2]}"
 
 
 def _checked_name(name: str, label: str) -> str:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from buildgraph.query.explored import Exploration
 from buildgraph.query.functions import FUNCTIONS
 from buildgraph.query.graph import Graph
 from buildgraph.query.patterns import parse_pattern
 from buildgraph.query.syntax import Call, Chain, Let, Node, Signature, Word
-from buildgraph.query.users import UserIndex
+
+if TYPE_CHECKING:
+    from buildgraph.query.users import UserIndex
 
 
 class Evaluator:
@@ -53,6 +56,8 @@ class Evaluator:
 
     @cached_property
     def user_index(self) -> UserIndex:
+        from buildgraph.query.users import UserIndex
+
         return UserIndex(self.graph)
 
     def explore(self, starts: set[str], depth: int | None, met: set[str]) -> None:

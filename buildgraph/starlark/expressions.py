@@ -28,7 +28,7 @@ from buildgraph.starlark.variables import VariableCompiler
 Starred = Callable[[Frame, list[Object], dict[str, Object]], None]
 
 _METHOD_NAMES: dict[type, str] = {
-    syntax.Name: "name", syntax.Number: "_constant",
+    syntax.Name: "name", syntax.String: "_constant", syntax.Number: "_constant",
     syntax.PlainList: "_plain_list", syntax.List: "_list", syntax.Tuple: "_tuple",
     syntax.Parenthesized: "_parenthesized", syntax.Dict: "_dict", syntax.Unary: "_unary",
     syntax.Operation: "_operation", syntax.Conditional: "_conditional", syntax.Dot: "_dot",
@@ -38,11 +38,11 @@ _METHOD_NAMES: dict[type, str] = {
 
 
 class ExpressionCompiler(VariableCompiler):
+    inlines_literals = True
+    """Whether a literal argument needs no closure. False where `element` must see each one."""
+
     def expression(self, node: syntax.Expression) -> Evaluate:
         self.steps += 1
-        if type(node) is syntax.String:  # Nearly half of all expressions.
-            value = node.value
-            return lambda frame: value
         compiled: Evaluate = getattr(self, _METHOD_NAMES[type(node)])(node)
         return compiled
 
@@ -64,7 +64,7 @@ class ExpressionCompiler(VariableCompiler):
 
         return holds
 
-    def _constant(self, node: syntax.Number) -> Evaluate:
+    def _constant(self, node: syntax.String | syntax.Number) -> Evaluate:
         value = node.value
         return lambda frame: value
 
@@ -177,12 +177,22 @@ class ExpressionCompiler(VariableCompiler):
         callee = self.expression(dot.receiver if dot else node.function)
         name = dot.name if dot else ""
         span, positional, named, starred = self.span(node), [], [], {}
+        given: dict[str, Object] = {}  # The named ones in their order, with the literals' values.
+        lists = []
         for _, _, keyword, value in node.arguments:
             if not keyword:
                 positional.append(self.element(value))
             elif keyword[0] == "*":
                 starred[keyword] = self.element(value)
+            elif type(value) is syntax.String and self.inlines_literals:
+                given[keyword] = value[2]
+                self.steps += 1
+            elif type(value) is syntax.PlainList and self.inlines_literals:
+                given[keyword] = None
+                lists.append((keyword, value[2]))
+                self.steps += 1 + len(value[2]) // 16
             else:
+                given[keyword] = None
                 named.append((keyword, self.element(value)))
         add_starred = _starred(starred.get("*"), starred.get("**"), span) if starred else None
 
@@ -196,9 +206,11 @@ class ExpressionCompiler(VariableCompiler):
                     function, receiver = methods[name], function
                 else:
                     function = self._field(thread, function, name, dot)
-            args, kwargs = [], {}
+            args, kwargs = [], given.copy()
             for argument in positional:
                 args.append(argument(frame))
+            for keyword, strings in lists:
+                kwargs[keyword] = strings[:]
             for keyword, argument in named:
                 kwargs[keyword] = argument(frame)
             if add_starred:

@@ -86,15 +86,23 @@ def _call(function: syntax.Name, arguments: list[syntax.Argument], end: int) -> 
 def plain_arguments(text: str, position: int, coarse: bool) -> tuple[list[syntax.Argument], int]:
     """The plain arguments that start here, and where they end, after their last comma if any."""
     arguments = []
-    while (found := _match_argument(text, position)) and found["keyword"] not in KEYWORDS:
-        value, after = _term(found, coarse), found.end()
-        if found["end"] is None and value:
+    while found := _match_argument(text, position):
+        keyword, string, strings, _, _, end = found.groups()
+        if string:  # Most arguments are these two, which take a shorter way than `_term`.
+            start, stop = found.span(2)
+            value = new_tuple(syntax.String, (start, stop, string[1:-1]))
+        elif strings and coarse and "#" not in strings and (values := strings.split('"')[1::2]):
+            start, stop = found.span(3)
+            value = new_tuple(syntax.PlainList, (start, stop, values))
+        else:
+            value = _term(found, coarse)
+        after = found.end()
+        if end is None and value:
             value, after = _sum(text, value, after, coarse)
-        if value is None:
+        if value is None or keyword in KEYWORDS:
             break
-        keyword = found["keyword"] or ""
         start = found.start(1) if keyword else value[0]
-        arguments.append(new_tuple(syntax.Argument, (start, value[1], keyword, value)))
+        arguments.append(new_tuple(syntax.Argument, (start, value[1], keyword or "", value)))
         position = after
     return arguments, position
 

@@ -18,6 +18,8 @@ _MOST_USES = 64
 
 
 class TracingCompiler(Compiler):
+    inlines_literals = False
+
     def expression(self, node: syntax.Expression) -> Evaluate:
         evaluate = super().expression(node)
         if type(node) is syntax.String:

@@ -8,7 +8,7 @@ from buildgraph.loading.bazel.depsets import Depset
 from buildgraph.loading.bazel.label import LABEL_VALUES, Label, canonical
 from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labels
 from buildgraph.loading.bazel.selects import Choice, Selector
-from buildgraph.loading.labels import RepositoryMapping
+from buildgraph.loading.labels import RepositoryMapping, usual_label
 from buildgraph.loading.model.attributes import (
     DEPENDENCY_TYPES,
     OUTPUT_TYPES,
@@ -73,9 +73,11 @@ class Converter(dict[Object, str]):
         self._trace = trace
 
     def __missing__(self, written: Object) -> str:
-        if not isinstance(written, LABEL_VALUES):
-            raise _wrong("a label", written)
-        label = self[written] = canonical(written, self.package, self._mapping)
+        if not (label := type(written) is str and usual_label(written, self.package)):
+            if not isinstance(written, LABEL_VALUES):
+                raise _wrong("a label", written)
+            label = canonical(written, self.package, self._mapping)
+        self[written] = label
         return label
 
     def label(self, written: Object) -> str:

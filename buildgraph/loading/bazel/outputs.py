@@ -42,6 +42,9 @@ def implicit_outputs(thread: Thread, templates: Object, rule: Rule) -> list[str]
         raise StarlarkError("the 'outputs' of a rule must be a dict of strings")
     names: list[str] = []
     for template in templates.values():
+        if "%" not in (rest := template.replace("%{name}", "")) and rest.isascii():  # As most are.
+            names.append(template.replace("%{name}", name_of(rule.label)))
+            continue
         pieces = _PLACEHOLDER.split(to_unicode(template))
         options = [_fillings(rule, piece) if i % 2 else [piece] for i, piece in enumerate(pieces)]
         thread.spend(math.prod(map(len, options)))

@@ -159,7 +159,7 @@ class RuleFunction(Value):
             else:
                 try:
                     value = attrs[name] = converter.value(attribute, given)
-                    if attribute.type == "label_list":
+                    if attribute.type == "label_list" and (type(value) is not list or value[1:]):
                         _note_repeats(thread, builder, value, name)
                     elif name == "visibility":
                         check_visibility(value)
