@@ -46,7 +46,7 @@ def new_faults(delta: Delta, *, every: bool = False) -> list[Diagnostic]:
             found.append(Diagnostic(fault.message + hint, span, fault.notes))
         if found and not every:
             break
-    return found
+    return list(dict.fromkeys(found))
 
 
 def absence(workspace: Workspace, label: str) -> str:

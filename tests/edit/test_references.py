@@ -6,11 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from buildgraph.diagnostics import BuildgraphError
+from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.edit.draft import Draft
+from buildgraph.edit.intent import Intent
+from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import parse_migration
+from buildgraph.text.edits import Edit
 from tests.support.migration import check_step, mentions
 from tests.support.proof import prove
 from tests.support.tree import write_workspace
@@ -480,3 +483,24 @@ def test_a_computed_reference_changes_by_a_piece_that_nothing_else_needs(root):
         "t/BUILD": ANY + 'load(":n.bzl", "N")\nany(name = "a_x")\nany(name = "c_" + N)\n',
     }
     check(root, move("//t:a_x", "//t:a_y"), files, refused="also declare or remove //t:c_")
+
+
+def test_what_dangled_before_does_not_stop_a_move(root):
+    files = {
+        "WORKSPACE": 'register_toolchains("//<<t|u>>:none", "//<<t|u>>/none/...")\n',
+        "<<t|u>>/BUILD": 'filegroup(name = "x")\n',
+        "<<t|u>>/a.bzl": ASPECT % ":none",
+        "v/BUILD": "",
+        "v/b.bzl": ASPECT % "//<<t|u>>:none",
+    }
+    check(root, move("//t/...", "//u/..."), files)
+
+
+def test_a_dangling_reference_is_reported_once(root):
+    rule = 'platform(name = "p")\n'
+    files = {".bazelrc": "build --platforms=//t:p\n", "t/BUILD": rule, "t/a.bzl": ASPECT % ":p"}
+    write_workspace(root, files | {"WORKSPACE": ""})
+    edit = Edit(Span("t/BUILD", 0, len(rule)), "")
+    with pytest.raises(BuildgraphError) as error:
+        prove(Draft.of(Workspace(root)), Proposal([edit], intent=Intent(removed={"//t:p"})))
+    assert sorted(each.span.path for each in error.value.diagnostics) == [".bazelrc", "t/a.bzl"]
