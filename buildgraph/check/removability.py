@@ -17,13 +17,13 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from enum import Enum
 from functools import cache, cached_property
 
-from buildgraph.check.libraries import Libraries
 from buildgraph.graph.closures import Closures
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.references.broken import BrokenPackage, broken_packages
 from buildgraph.graph.users import ReverseIndex
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Language, Linkage
+from buildgraph.languages.libraries import Libraries
 from buildgraph.languages.rule_files import DEPS, SOURCES, execution_path, has_unknown, is_unseen
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge

@@ -26,7 +26,7 @@ from buildgraph.validate.region import Region
 from buildgraph.validate.validators import find_faults
 
 if TYPE_CHECKING:
-    from buildgraph.check.libraries import Libraries
+    from buildgraph.check.libraries import JudgedLibraries
     from buildgraph.loading.workspace import Workspace
 
 _SHAPE_EVERYTHING = {".bazelignore", "REPO.bazel", *VERSION_FILES}
@@ -70,10 +70,10 @@ class Scope:
         return self.workspace.packages([name for name in ids if not self.settings.excludes(name)])
 
     @cached_property
-    def libraries(self) -> Libraries:
-        from buildgraph.check.libraries import Libraries
+    def libraries(self) -> JudgedLibraries:
+        from buildgraph.check.libraries import JudgedLibraries
 
-        return Libraries(self.workspace)
+        return JudgedLibraries(self.workspace)
 
     def leading_to(self, packages: Iterable[str]) -> set[str]:
         """At least these packages and those from which a chain of labels leads to them."""

@@ -148,7 +148,10 @@ def _print(session: Session, outcome: Outcome, flags: Flags, written: bool) -> N
     summary = Summary(outcome, written=written, verbose=session.verbose)
     for problem in summary.problems():
         session.note(problem)
-    if flags.dry_run or outcome.blocked:
+    advice = "\n".join(filter(None, (each.proposal.advice for each in outcome.steps)))
+    if advice and not outcome.blocked:
+        (session.note if patch else session.out)(advice)
+    if flags.dry_run or outcome.blocked or advice:
         session.patch(patch or "")
         session.note("\n".join(summary.lines()))
     else:

@@ -75,6 +75,10 @@ class Comparison:
         ids = sorted(self._concerned() if ids is None else ids)
         old = subjects_of(existing(before, ids))
         self.old = {intent.rename(n): s for n, s in old.items()} if intent.rename else old
+        if intent.rename:  # A package that another one joins keeps its own values.
+            self.old |= {x: old[x] for x in ids if x in old and intent.rename(x) == x}
+        for label in intent.heirs.keys() & old.keys():
+            self.old |= {x: old[label] for x in intent.heirs[label] if x not in self.old}
         self.new = subjects_of(existing(after, ids))
         self.derived: list[tuple[str, str]] = []
         """The subjects and attributes whose text followed a name, as predicted."""

@@ -33,6 +33,8 @@ class Draft(ChangedWorkspace):
     rounds: tuple[Round, ...] = ()
     absorbed: frozenset[str] = frozenset()
     """The original paths of files that a move has emptied into others, and so deleted."""
+    inheritances: frozenset[tuple[str, str]] = frozenset()
+    """Each rule that has taken over files, with the rule that had them, by their present names."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> Draft:
@@ -55,6 +57,9 @@ class Draft(ChangedWorkspace):
         sources |= {new: self.sources.get(old, old) for old, new in proposal.moved.items()}
         intent = proposal.intent
         needs = set(map(intent.rename, self.needs)) if intent.rename else self.needs
+        pairs = {(intent.name(heir), intent.name(donor)) for heir, donor in self.inheritances}
+        new_pairs = {(x, intent.name(old)) for old, heirs in intent.heirs.items() for x in heirs}
+        pairs |= {(x, first) for x, old in new_pairs for heir, first in pairs if heir == old}
         draft = Draft(
             self.original,
             self._workspace_with(contents, like or self),
@@ -64,6 +69,7 @@ class Draft(ChangedWorkspace):
             frozenset((needs - intent.removed - intent.frees) | intent.needs),
             (*self.rounds, Round(self.workspace, proposal.edits, proposal.moved)),
             self.absorbed.union(self.sources.get(x, x) for x in proposal.deleted if intent.rename),
+            frozenset(pairs | new_pairs),
         )
         for propose in proposal.afterwards:
             draft = draft.applied(Proposal(list(propose(draft.workspace))))

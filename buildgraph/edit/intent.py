@@ -108,6 +108,9 @@ class Intent:
     then go by their new names."""
     replaced: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Labels that give way to others and go on existing. `values` says in which attributes."""
+    heirs: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By a rule's old label, the others that take over its files, in a split or a merge. An heir
+    that the old graph lacks is a copy of that rule, but for `values`."""
     left: set[Span] = field(default_factory=set)
     """The origins of the references outside attributes that go on naming those labels."""
     texts: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)

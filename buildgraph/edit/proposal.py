@@ -34,6 +34,8 @@ class Proposal(TextProposal):
     """Filled in by the proof: the subjects that changed as `intent.redefinition` allows."""
     notes: list[str] = field(default_factory=list)
     """What else the user should know, such as why nothing matched."""
+    advice: str = ""
+    """A migration file that the step proposes, in place of edits."""
     unchecked: list[Unchecked] = field(default_factory=list)
     """What the change can reach and the step cannot see. The verdict names it."""
 

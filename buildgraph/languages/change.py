@@ -30,6 +30,7 @@ class Change:
         rules: Collection[tuple[Rule | None, Rule]],
         edited: Collection[str] = (),
         deleted: Collection[str] = (),
+        guards: bool = False,
     ) -> None:
         """The paths are those on disk."""
         self.before, self.after, self.label = before, after, label
@@ -42,6 +43,8 @@ class Change:
         self.deleted = set(map(before.files.path_at, deleted))
         self.unchecked: list[tuple[str, str]] = []
         """A language adds what it cannot judge, each with the reason, for the verdict."""
+        self.guards = guards
+        """Whether include guards are to follow their files' paths."""
 
     def paths(self) -> Iterator[str]:
         """Of all files that change, old and new."""

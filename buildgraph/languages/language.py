@@ -337,6 +337,10 @@ class Language(ABC):
         """The names that a source uses, to hold against `Linkage.symbols`."""
         return frozenset()
 
+    def declared(self, text: str) -> frozenset[str]:
+        """The names of a source's types, and of what it declares for another source to define."""
+        return frozenset()
+
     def linkage(self, rule: Rule) -> Linkage:
         return Linkage()
 

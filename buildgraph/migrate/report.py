@@ -50,6 +50,7 @@ def _step(step: StepReport, outcome: Outcome, spans: SpanMap) -> Json:
         "refusals": [_diagnostic(each, step.workspace, spans) for each in proposal.refusals],
         "mentions": [_diagnostic(each, step.workspace, spans) for each in proposal.mentions],
         "notes": proposal.notes,
+        **({"proposed": proposal.advice} if proposal.advice else {}),
     }
 
 

@@ -106,6 +106,12 @@ def check_label(key: str, text: str) -> None:
         raise BadKey(key, f"the label '{text}' must start with '//' or '@'")
 
 
+def check_rule_label(key: str, text: str) -> None:
+    if text.endswith(("...", ":all", ":*")):
+        raise BadKey(key, f"'{text}' is a pattern, and this must be one label")
+    check_label(key, text)
+
+
 def check_name(key: str, name: str) -> None:
     from buildgraph.starlark.keywords import KEYWORDS
 

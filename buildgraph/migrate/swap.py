@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from buildgraph.diagnostics import Span, some_of, suggestion
@@ -24,14 +24,12 @@ from buildgraph.proof.new_faults import absence
 from buildgraph.starlark.origins import literals_of
 
 
-class Swap(Relabeling):
-    def __init__(self, context: Context, old: str, new: Sequence[str]) -> None:
-        self._workspace = context.workspace
-        self._old, self._new = old, tuple(new)
-        self._olds = [x for x in self._workspace.locks.synonyms(old) if x == old or x not in new]
-        self._name = folder_of(old) if len(self._olds) > 1 else name_of(old)
-        self._context = context
-        self._asked = Intent(replaced=dict.fromkeys(self._olds, self._new))
+class Replacement(Relabeling):
+    """Each label of a table gives way to others, all at once."""
+
+    def __init__(self, context: Context, table: Mapping[str, Sequence[str]]) -> None:
+        self._workspace, self._context, self._table = context.workspace, context, table
+        self._names = set(map(name_of, table))
         self.selects = None if context.selection is None else self._selects
 
     def _selects(self, subject: str) -> bool:
@@ -41,31 +39,55 @@ class Swap(Relabeling):
         return all(map(self._context.selects, self._workspace.package(subject).rules))
 
     def replacements(self, label: str) -> Sequence[str] | None:
-        return self._new if label in self._olds else None
+        return self._table.get(label)
 
     def package_ids(self) -> Iterable[str]:
-        return self._workspace.packages_using(self._olds)
+        return self._workspace.packages_using(self._table)
 
     def may_spell(self, path: str, text: str) -> bool:
-        return self._name in text
+        return any(name in text for name in self._names)
 
     def bare_names(self, path: str) -> Iterable[str]:
-        return [self._name] if path == self._workspace.build_file(package_of(self._old)) else []
+        return [
+            name_of(x) for x in self._table if path == self._workspace.build_file(package_of(x))
+        ]
 
     def old_labels(self, workspace: Workspace) -> Iterable[str]:
-        return self._olds
+        return self._table
 
     def keeps(self, subject: Subject, label: str) -> str:
         outputs = subject.outputs if isinstance(subject, Rule) else ()
-        if self._old in outputs:
+        if label in outputs:
             return "the rule that makes it"
-        if any(name in self._new for name in (subject_name(subject), *outputs)):
+        if any(name in self._table[label] for name in (subject_name(subject), *outputs)):
             return "the new target, which must not depend on itself"
         if all(map(self._workspace.locks.is_link, [label, subject_name(subject)])):
             return "which is made from the lock file"
-        if subject_name(subject) in self._made_along:
-            return "which is made along with the old target"
         return "" if self._workspace.may_edit(subject_name(subject)) else "in another repository"
+
+    def edits(self) -> Proposal:
+        asked = Intent(replaced=self._table)
+        references = follow_references(self._workspace, asked, self)
+        self.beside = Proposal(references.edits, intent=asked)
+        proposal, _ = relabel(self._workspace, self)
+        proposal.intent.replaced, proposal.intent.left = asked.replaced, {*asked.left}
+        proposal.intent.texts = {**asked.texts}
+        proposal.add(references)
+        proposal.add(follow_paths(self._workspace, proposal.intent))
+        return proposal
+
+
+class Swap(Replacement):
+    def __init__(self, context: Context, old: str, new: Sequence[str]) -> None:
+        self._old, self._new = old, tuple(new)
+        olds = [x for x in context.workspace.locks.synonyms(old) if x == old or x not in new]
+        super().__init__(context, dict.fromkeys(olds, self._new))
+        self._name = folder_of(old) if len(olds) > 1 else name_of(old)
+        self._names = {self._name}
+
+    def keeps(self, subject: Subject, label: str) -> str:
+        is_along = subject_name(subject) in self._made_along
+        return super().keeps(subject, label) or "which is made along with the old target" * is_along
 
     @cached_property
     def _made_along(self) -> dict[str, Span]:
@@ -83,17 +105,11 @@ class Swap(Relabeling):
         }
 
     def plan(self) -> Proposal:
-        references = follow_references(self._workspace, self._asked, self)
-        self.beside = Proposal(references.edits, intent=self._asked)
-        proposal, _ = relabel(self._workspace, self)
+        proposal = self.edits()
         for name, span in self._made_along.items():
             if self._context.selects(name):
                 message = f"the old target's own macro gives it to {name}"
                 proposal.leave(span, f"{message}, which will go on depending on it")
-        proposal.intent.replaced, proposal.intent.left = self._asked.replaced, {*self._asked.left}
-        proposal.intent.texts = {**self._asked.texts}
-        proposal.add(references)
-        proposal.add(follow_paths(self._workspace, proposal.intent))
         if proposal.edits:
             proposal.intent.needs.update(self._new)
             proposal.intent.frees.add(self._old)

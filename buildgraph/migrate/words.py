@@ -61,7 +61,7 @@ def _value(given: dict[str | None, list[str]], kind: Any) -> Any:
         raise ValueError("is given both whole and by its entries")
     if None in given:
         return _first_suiting(_readings(given[None], _is_text(kind)), kind)
-    table = {}
+    table: dict[str, Any] = {}
     for name, texts in given.items():
         table |= _first_suiting(({name: each} for each in _readings(texts)), kind)
     return table

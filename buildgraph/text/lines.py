@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from buildgraph.diagnostics import Span, TextReader
 
 _INDENTATION = re.compile(r"[ \t]*")
+_IS_COMMENT_LINE = re.compile(r"[ \t]*(?:#(?![ \t]*(?:include|import)\s*[\"<])|//)").match
 
 
 def line_start(text: str, offset: int) -> int:
@@ -30,3 +34,16 @@ def indentation_at(text: str, offset: int) -> str:
 
 def starts_line(text: str, offset: int) -> bool:
     return not text[line_start(text, offset) : offset].strip()
+
+
+def lines_about(span: Span, read: TextReader) -> Iterator[str]:
+    """The line on which a span starts, and the comment lines directly above it."""
+    text = read(span.path) or ""
+    start = text.rfind("\n", 0, span.start) + 1
+    end = text.find("\n", span.start)
+    yield text[start : end if end >= 0 else None]
+    while start:
+        start, end = text.rfind("\n", 0, start - 1) + 1, start
+        if not _IS_COMMENT_LINE(text[start:end]):
+            break
+        yield text[start:end]

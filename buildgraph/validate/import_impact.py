@@ -75,6 +75,11 @@ class ImportImpact:
     def old_rule(self, label: str) -> Rule | None:
         return self.before.files.rule(self.old_name(label))
 
+    def predecessors(self, label: str) -> list[Rule]:
+        """The old rules whose files a rule may have: itself, and those of a split or a merge."""
+        donors = sorted(donor for heir, donor in self._draft.inheritances if heir == label)
+        return list(filter(None, map(self.old_rule, [label, *donors])))
+
     def _add_rule(self, old: Rule | None, new: Rule) -> None:
         self.changed.add(new.label)
         settings = _settings(old) if old else ()

@@ -14,9 +14,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding, Fix
-from buildgraph.check.keeping import Keeping
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
+from buildgraph.edit.keeping import Keeping
 from buildgraph.languages.index import ResolvedImport
 from buildgraph.languages.language import Language, Need, Status, When
 from buildgraph.loading.labels import package_of

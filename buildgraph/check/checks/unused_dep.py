@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
-from buildgraph.check.keeping import Keeping
 from buildgraph.check.removability import Removability, Verdict
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
+from buildgraph.edit.keeping import Keeping
 from buildgraph.languages.language import Language
 from buildgraph.languages.rule_files import DEPS
 from buildgraph.loading.model.edges import Edge

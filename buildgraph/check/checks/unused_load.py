@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
-from buildgraph.check.silencing import lines_about
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.scopes import unused_loads
+from buildgraph.text.lines import lines_about
 
 _DEFS = {"a/defs.bzl": "COPTS = []\n\nLINKOPTS = []\n"}
 

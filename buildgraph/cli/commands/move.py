@@ -43,6 +43,12 @@ _AdjustGlobs = Annotated[
     bool,
     typer.Option("--adjust-globs", help="Edit a glob that would gain or lose a file."),
 ]
+_Merge = Annotated[
+    bool, typer.Option("--merge", help="Let the packages of a tree join those that exist.")
+]
+_Guards = Annotated[
+    bool, typer.Option("--guards", help="Rename the include guards that spell a moved file's path.")
+]
 
 
 def command(
@@ -51,6 +57,8 @@ def command(
     new: _New,
     leave_alias: _LeaveAlias = False,
     adjust_globs: _AdjustGlobs = False,
+    merge: _Merge = False,
+    guards: _Guards = False,
     scope: ScopeOption = None,
     dry_run: DryRunOption = False,
     partial: PartialOption = False,
@@ -71,7 +79,14 @@ def command(
         from buildgraph.migrate.steps.move import Move
 
         was, becomes = (_absolute(session, name) for name in _as_meant(session, old, new))
-        step = Move(old=was, new=becomes, leave_alias=leave_alias, adjust_globs=adjust_globs)
+        step = Move(
+            old=was,
+            new=becomes,
+            leave_alias=leave_alias,
+            adjust_globs=adjust_globs,
+            merge=merge,
+            guards=guards,
+        )
         migration = Migration([step])
         migration.validate()
         return migration

@@ -36,7 +36,10 @@ class ListChange(NamedTuple):
     """From every branch. Labels are in canonical form."""
 
 
-def change_lists(workspace: Workspace, changes: Iterable[ListChange]) -> Proposal:
+def change_lists(
+    workspace: Workspace, changes: Iterable[ListChange], branch: str | None = None
+) -> Proposal:
+    """`branch` is where the entries are added."""
     wanted: dict[tuple[str, str], tuple[list[str], set[str]]] = {}
     for change in changes:
         add, remove = wanted.setdefault(change[:2], ([], set()))
@@ -46,7 +49,7 @@ def change_lists(workspace: Workspace, changes: Iterable[ListChange]) -> Proposa
     fields, goals = Fields(workspace), []
     for (name, attribute), (add, remove) in wanted.items():
         field = fields.of(subjects[name], attribute)
-        goals.append(list_goal(field, add, entries_matching(field, None, [*remove], None)))
+        goals.append(list_goal(field, add, entries_matching(field, None, [*remove], None), branch))
     return find_edits(fields.editors, [goal for goal in goals if goal], Proposal())
 
 

@@ -38,6 +38,9 @@ class Relabeling:
         """The labels that take its place, or None if it stays."""
         raise NotImplementedError
 
+    def replacements_in(self, subject: str, attribute: str, label: str) -> Sequence[str] | None:
+        return self.replacements(label)
+
     def package_ids(self) -> Iterable[str]:
         """The packages that name a label which changes."""
         raise NotImplementedError

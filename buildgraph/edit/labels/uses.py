@@ -65,7 +65,7 @@ def uses_of(workspace: Workspace, subject: Subject, relabeling: Relabeling) -> I
         uses.append(use := Use(found))
         if found.role in (Role.TEXT, Role.OUTPUT):
             return (found.label,)
-        new = relabeling.replacements(found.label)
+        new = relabeling.replacements_in(name, attribute, found.label)
         if new is not None:
             outside = relabeling.selects is not None and not relabeling.selects(name)
             use.skip_reason = OUT_OF_SCOPE if outside else relabeling.keeps(subject, found.label)

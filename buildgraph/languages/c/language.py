@@ -18,6 +18,7 @@ from functools import cached_property, lru_cache
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c import includes, linking
 from buildgraph.languages.c.imports import ANGLED, NEXT, QUOTED, respell, scan_imports
+from buildgraph.languages.change import Change, Following
 from buildgraph.languages.language import (
     Import,
     Linkage,
@@ -279,6 +280,16 @@ class C(PathLanguage):
 
     def words(self, text: str) -> frozenset[str]:
         return linking.words(text)
+
+    def declared(self, text: str) -> frozenset[str]:
+        return linking.declared(text)
+
+    def follow(self, change: Change) -> Following | None:
+        if not change.guards:
+            return None
+        from buildgraph.languages.c.guards import follow_guards
+
+        return follow_guards(self, change)
 
     def linkage(self, rule: Rule) -> Linkage:
         return linking.linkage(

@@ -28,6 +28,7 @@ _TOKEN = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 """Several times as fast as `tokenize`, since it keeps no places and no directives."""
+_EXTERN = re.compile(r"\bextern\b[^;(){}]*?(\w+)\s*[(\[;]")
 _READABLE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
 _PASSED_ON = (
     *("defines", "linkopts", "linkstamp", "additional_linker_inputs", "data"),
@@ -45,6 +46,20 @@ _is_name = re.compile(r"[A-Za-z_]\w*").fullmatch
 
 def words(text: str) -> frozenset[str]:
     return frozenset(_NO_CODE.sub(" ", text).translate(_PUNCTUATION).split())
+
+
+def declared(text: str) -> frozenset[str]:
+    names = set(_EXTERN.findall(_NO_CODE.sub(" ", text)))
+    for written, _ in _declarations(text):
+        tokens = written if "operator" in written else _without_template_arguments(written)
+        head = list(takewhile(lambda token: token not in ("=", "{", ";", ":"), tokens))
+        if not (head and _NO_DEFINITIONS.isdisjoint(head)):
+            continue
+        if _is_type(tokens, head):
+            names.update(filter(_is_name, head) if tokens[-1] == "{" else ())
+        elif tokens[-1] == ";" and "static" not in head and ("(" in head or "extern" in head):
+            names.update(*_names(tokens) if "=" not in tokens[-3:] else ())
+    return frozenset(names)
 
 
 def linkage(files: RuleFiles, rule: Rule, *, is_described: bool) -> Linkage:

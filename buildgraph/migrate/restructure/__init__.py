@@ -1,13 +1,14 @@
-"""The pipeline of the steps that move, rename or delete what a workspace declares.
+"""The pipeline of the steps that move, reshape or delete what a workspace declares.
 
-A step works out a `Restructuring` from the old graph: `moving` for a move, `deleting` for a
-deletion. `pipeline` then edits the workspace in memory, in stages that each see the result of the
-one before:
+A step works out a `Restructuring` from the old graph: `moving`, `splitting`, `merging`, `inlining`,
+`creating` or `deleting`. `pipeline` then edits the workspace in memory, in stages that each see the
+result of the one before:
 
 1. relabel: names, labels and paths change where they are written, and the files move or go;
-2. place: calls go to their new packages (`carrying`), followed by `exports`, `globs` and `aliases`;
+2. place: calls are copied (`copies`), go to their new packages (`carrying`, `joining`) or get other
+   lists (`reshaping`), followed by `exports`, `globs` and `aliases`;
 3. keep what each rule had from its package, name or folder (`implicit`);
-4. respell the `imports`, by the search paths that the rules then have;
+4. point users at what replaces a target (`rewiring`), and respell the `imports`;
 5. add the dependencies that imports lack, and remove those on what is deleted;
 6. grant visibility (`grants`), and take back what is left over (`withdrawals`).
 

@@ -42,7 +42,7 @@ def place_declarations(stages: Stages, change: Restructuring) -> None:
     start, sources = stages.now, Editors(stages.now)
     leaving: dict[str, list[Declaration]] = defaultdict(list)
     parcels: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
-    for old in [*change.carried, *change.removed]:
+    for old in (x for x in (*change.carried, *change.removed) if x.span.path not in change.deleted):
         calls = tuple(map(stages.at_present, old.calls))
         each = old._replace(span=stages.at_present(old.span), calls=calls)
         leaving[each.span.path].append(each)
@@ -55,7 +55,7 @@ def place_declarations(stages: Stages, change: Restructuring) -> None:
     _shorten_again(stages, {package_of(each.labels[0]) for each in change.carried})
     for (home, path), declarations in sorted(parcels.items()):
         source = stages.moves(package_of(declarations[0].labels[0]))
-        _Arrival(stages, sources[path], source, home).write(declarations)
+        Arrival(stages, sources[path], source, home).write(declarations)
 
 
 def _remove(editor: Editor, declarations: list[Declaration]) -> None:
@@ -90,10 +90,14 @@ def _shorten_again(stages: Stages, packages: set[str]) -> None:
                     editor.replace_string(string, name if is_bare else f":{name}")
 
 
-class _Arrival:
+class Arrival:
     """The declarations that go from one BUILD file to one other."""
 
-    def __init__(self, stages: Stages, source: Editor, package: str, home: str) -> None:
+    def __init__(
+        self, stages: Stages, source: Editor, package: str, home: str, whole: str = ""
+    ) -> None:
+        """`whole` is the old id of a package that comes with all its calls and comments."""
+        self._whole = whole
         self._stages, self._package, self._home = stages, package, home
         self._source = Editor(source.path, source.text, source.tree.file)
         self._target = Editors(stages.now)[stages.build_file(home)]
@@ -168,7 +172,10 @@ class _Arrival:
         return True
 
     def _fresh(self, name: str) -> str:
-        suffix = re.sub(r"\W", "_", self._package.rpartition("/")[2], flags=re.ASCII) or "root"
+        suffix = (
+            re.sub(r"\W", "_", (self._whole or self._package).rpartition("/")[2], flags=re.ASCII)
+            or "root"
+        )
         stem = f"{name}_{suffix.upper() if name.isupper() else suffix}"
         names = (f"{stem}{number or ''}" for number in count())
         self._names[name] = next(x for x in names if x not in self._taken and x not in self._ours)
@@ -186,6 +193,9 @@ class _Arrival:
         start, end = statement.start, statement.end
         if with_comments and starts_line(text, start):
             start = start_with_comments(text, source.tree.file.body, index)
+            if self._whole and index:
+                above = text[line_end(text, source.tree.file.body[index - 1].end) : start]
+                start -= len(above.lstrip())
         if with_comments and text[end : line_end(text, end)].lstrip().startswith("#"):
             end = line_end(text, end)
         return apply_edits(text[:end], edits)[start:]

@@ -29,16 +29,15 @@ if TYPE_CHECKING:
 
 
 def conflicts(workspace: Workspace, moves: Moves) -> Iterator[Refused]:
-    packages = {moves(package): package for package in workspace.editable_package_ids()}
+    ids = [each for each in workspace.editable_package_ids() if each not in moves.joined]
+    packages = {moves(package): package for package in ids}
     yield from _of_ignored(workspace, moves)
     yield from _of_labels(workspace, moves, packages)
     yield from _of_paths(workspace, moves)
     yield from _of_folders(workspace, moves)
     yield from _of_links(workspace, moves)
-    if len(packages) < len(workspace.editable_package_ids()):
-        first = next(
-            each for each in workspace.editable_package_ids() if packages[moves(each)] != each
-        )
+    if len(packages) < len(ids):
+        first = next(each for each in ids if packages[moves(each)] != each)
         message = f"{first} and {packages[moves(first)]} would both become {moves(first)}"
         yield Refused(moves.cause(first), message, Span(workspace.package(first).build_file, 0, 0))
     for old, new in moves.repositories.items():

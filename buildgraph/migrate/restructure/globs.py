@@ -47,7 +47,7 @@ def follow_globs(stages: Stages, adjust: bool) -> None:
     changes = list(_changes(stages))
     for change in changes if adjust else _without_transfers(stages, changes):
         editable = change.glob and not is_bzl_file(change.glob.path)
-        if not (adjust and editable and change.glob):
+        if not ((adjust or change.rule in stages.reshaped) and editable and change.glob):
             raise _refusal(stages, change, adjustable=bool(editable))
         by_glob.setdefault(change.glob, {})[change.label, change.is_lost] = change
     with stages.editing() as editors:
@@ -77,6 +77,7 @@ def _without_transfers(stages: Stages, changes: list[_Crossing]) -> Iterator[_Cr
         kinds = sorted((each.attribute, each.is_lost) for each in own)
         if (
             kinds == [("hdrs", False), ("hdrs", True)]
+            and not stages.reshaped
             and stages.now.own_path(label) in moves.files.values()
         ):
             for each in own:
@@ -160,8 +161,16 @@ def _refusal(stages: Stages, change: _Crossing, adjustable: bool) -> Refused:
 def _changes(stages: Stages) -> Iterator[_Crossing]:
     with_globs = [each.id for each in stages.before.packages(stages.near) if each.globs]
     for old, new in stages.rules(with_globs):
-        if _files(old, stages.moves) != _files(new, str):
+        if _intended(stages, old, new.label) != _files(new, str):
             yield from _of_rule(stages, old.label, new.label)
+
+
+def _intended(stages: Stages, old: Rule, label: str) -> set[tuple[str, str]]:
+    files = _files(old, stages.moves)
+    if (reshaped := stages.reshaped.get(label)) is None:
+        return files
+    lists = _files(old._replace(attrs=reshaped.values), str)
+    return lists | {each for each in files if each[0] not in reshaped.values}
 
 
 def _files(rule: Rule, rename: Callable[[str], str]) -> set[tuple[str, str]]:
@@ -172,14 +181,15 @@ def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[_Crossi
     old_package = stages.before.traced(package_of(old_label))
     new_package = stages.now.traced(package_of(new_label))
     old, new = old_package.rules[old_label], new_package.rules[new_label]
-    had, has = _files(old, stages.moves), _files(new, str)
+    had, has = _intended(stages, old, new_label), _files(new, str)
+    lost = had - has
     for edge in old.edges():
         label = stages.moves(edge.target)
         is_deleted = stages.now.own_path(label) in stages.proposal.deleted
         if (
-            (edge.attribute, label) not in has
+            (edge.attribute, label) in lost
             and not is_deleted
-            and (span := _glob_of(edge, old_package))
+            and (span := glob_of(edge, old_package))
         ):
             yield _Crossing(
                 new_label,
@@ -190,12 +200,12 @@ def _of_rule(stages: Stages, old_label: str, new_label: str) -> Iterator[_Crossi
                 span,
             )
     for edge in new.edges():
-        if (edge.attribute, edge.target) not in had and (span := _glob_of(edge, new_package)):
+        if (edge.attribute, edge.target) not in had and (span := glob_of(edge, new_package)):
             place = stages.at_start(Diagnostic("", span)).span
             yield _Crossing(new_label, edge.attribute, str(edge.target), False, span, place)
 
 
-def _glob_of(edge: Edge, package: Package) -> Span | None:
+def glob_of(edge: Edge, package: Package) -> Span | None:
     span = edge.origin.span if edge.origin else None
     return span if any(glob.span == span for glob in package.globs) else None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.labels.occurrences import package_entry
@@ -31,13 +31,15 @@ class Grants:
         self._old = Visibility(stages.before, KnownTargets(stages.before, Certainty.LIKELY))
         self._new = Visibility(stages.now, self._known)
 
-    def grant(self, aliases: list[str], users: set[str]) -> None:
-        """`users` are packages that gain dependencies."""
+    def grant(self, aliases: list[str], gains: Collection[tuple[str, str]]) -> None:
+        """`gains` has each rule with a label that is new to it."""
         stages, moves = self._stages, self._moves
         files: dict[str, set[str]] = defaultdict(set)
         entries: Additions = defaultdict(set)
         trees = {moves(x): top for x in stages.near if (top := moves.tree_of(x)) is not None}
-        needs = [*((moves(old), moves(package_of(old))) for old in aliases), *self._lacking(users)]
+        needs = [(moves(old), moves(package_of(old))) for old in aliases]
+        needs += self._lacking({package_of(rule) for rule, _ in gains})
+        needs += ((x, package_of(rule)) for rule, x in gains if stages.now.may_edit(x))
         for label, user in dict.fromkeys(needs):
             target = self._known.target(label)
             if self._is_bare_file(label, user):
@@ -59,7 +61,8 @@ class Grants:
     def _lacking(self, users: set[str]) -> Iterator[tuple[str, str]]:
         """Each label with a package that must see it, but for what was forbidden already."""
         before, moves, near = self._stages.before, self._moves, self._stages.near
-        homes = {*map(moves, near), *map(package_of, moves.targets.values())}
+        arriving = (*moves.targets.values(), *self._stages.reshaped)
+        homes = {*map(moves, near), *map(package_of, arriving)}
         ids = {*near, *users, *before.packages_naming(near), *before.packages_reading(moves.files)}
         for edge in flag_aspect_tools(self._stages.now):
             if not homes.isdisjoint(map(package_of, (edge.target, edge.definition))):

@@ -48,7 +48,7 @@ def keep_implicit_values(stages: Stages) -> None:
     before, moves = stages.before, stages.moves
     # Bazel makes what is under javatests/ testonly, so a tree that moves can change its defaults.
     changes: list[NewValue] = []
-    for old in before.packages([x for x in stages.near if moves(x) != x]):
+    for old in before.packages([x for x in stages.near if moves(x) != x and x not in moves.joined]):
         was, new = bool(old.defaults.get("default_testonly")), stages.now.package(moves(old.id))
         if was != bool(new.defaults.get("default_testonly")) and not new.errors:
             changes.append((new, "default_testonly", was))
@@ -65,7 +65,7 @@ def keep_implicit_values(stages: Stages) -> None:
 def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewValue]:
     moves = stages.moves
     for old, new in pairs:
-        if package_of(new.label) == moves(package_of(old.label)):
+        if not moves.changes_package(old.label, new.label):
             continue
         ours, theirs = (
             each.package(package_of(rule.label)).defaults
@@ -116,7 +116,7 @@ def _suites(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewValue
     for old, new in pairs:
         had = set(map(stages.moves, old.attrs.get(IMPLICIT_TESTS, ())))
         if changed := sorted(had.symmetric_difference(new.attrs.get(IMPLICIT_TESTS, ()))):
-            if had and package_of(new.label) != stages.moves(package_of(old.label)):
+            if had and stages.moves.changes_package(old.label, new.label):
                 yield new, "tests", sorted(had)
             else:
                 stages.proposal.notes.append(f"{new.label} loses or gains: {', '.join(changed)}")

@@ -13,6 +13,7 @@ from buildgraph.languages.index import Index, ResolvedImport, Stems
 from buildgraph.languages.language import Import, Language, Status, When
 from buildgraph.languages.rule_files import execution_path
 from buildgraph.languages.views import View
+from buildgraph.loading.labels import package_of
 from buildgraph.migrate.restructure.implicit import write_values
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
@@ -54,7 +55,11 @@ class MovedImports:
     def _look(self) -> None:
         self._new = new = Index(self._stages.now, self._stems)
         pairs = [(x, rule) for x in self._rules if (rule := new.files.rule(self._moves(x.label)))]
-        self._change = Change(self._old, new, self._moves, self._moves.files, pairs)
+        heirs = self._stages.proposal.intent.heirs
+        pairs += (x for x in self._stages.rules(map(package_of, heirs)) if x[0].label in heirs)
+        self._change = Change(
+            self._old, new, self._moves, self._moves.files, pairs, guards=self._moves.guards
+        )
         self._renamed = self._change.file
 
     def _follow(self) -> None:
@@ -98,8 +103,13 @@ class MovedImports:
     def _new_rule(self, use: ResolvedImport) -> str | None:
         """The same rule under its new name, unless the importing file has joined another."""
         label = use.view.rule and self._moves(use.view.rule.label)
-        if label and (path := self._renamed(use.path) if use.path else "") != use.path:
+        path = use.path and self._renamed(use.path)
+        heirs = (
+            self._stages.proposal.intent.heirs.get(use.view.rule.label, ()) if use.view.rule else ()
+        )
+        if label and (heirs or path != use.path):
             owners = [rule.label for rule in self._new.owners(path)]
+            owners = [each for each in owners if each in (label, *heirs)] or owners
             return owners[0] if owners and label not in owners else label
         return label
 
@@ -158,6 +168,7 @@ class MovedImports:
             if not (view.rule and use.found.declared) or use.wanted.when is When.NEVER:
                 continue
             has_joined = use.view.rule and view.rule.label != self._moves(use.view.rule.label)
+            has_joined = has_joined and view.rule.label not in self._stages.reshaped
             if has_joined or not view.sees(file):
                 owners = [rule.label for rule in self._new.owners(file)]
                 direct = view.rule.dependencies() if has_joined else ()

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span
 from buildgraph.loading.files import join
-from buildgraph.loading.labels import folder_of, is_within, package_id, repository_of, tree_pattern
+from buildgraph.loading.labels import (
+    folder_of,
+    is_within,
+    package_id,
+    package_of,
+    repository_of,
+    tree_pattern,
+)
 
 _NO_PACKAGES = ("//conditions", "//visibility", "//external", "//command_line_option")
 
@@ -39,6 +46,10 @@ class Moves:
     """For a label or a path that only follows, the move that was asked for."""
     root_folders: set[str] | None = None
     """The top folders that go with `//...`. A label in another is no part of that tree."""
+    joined: set[str] = field(default_factory=set)
+    """The packages that arrive where another stays."""
+    guards: bool = False
+    """Whether include guards follow their files' paths."""
     _packages: dict[str, str] = field(default_factory=dict, init=False, compare=False)
     """The answers of `package`, which a large move asks for a million times."""
 
@@ -83,12 +94,16 @@ class Moves:
         destination = self.trees[top]
         return None if is_within(destination, top) and is_within(package, destination) else top
 
+    def changes_package(self, old: str, new: str) -> bool:
+        """Whether a rule comes under another `package()` call."""
+        return package_of(old) in self.joined or package_of(new) != self(package_of(old))
+
     def path(self, path: str) -> str:
         return self.files.get(path, path)
 
     def cause(self, name: str) -> str:
         """The old name in the request that moves a label or a path."""
-        if name in self.causes or name in self.targets:
+        if not name or name in self.causes or name in self.targets:
             return self.causes.get(name, name)
         if (top := self.tree_of(name.partition(":")[0])) is not None:
             return self.causes.get(top, tree_pattern(top))

@@ -15,6 +15,7 @@ from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import requests
 from buildgraph.migrate.restructure.by_hand import former_paths, transfer, unfinished
 from buildgraph.migrate.restructure.conflicts import conflicts, uses_outside
+from buildgraph.migrate.restructure.joining import join
 from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import add_twins
 from buildgraph.migrate.restructure.moves import Moves, Refused
@@ -79,9 +80,11 @@ def _proposal(
     renamed = {
         x: by_hand[x] for x in by_hand if not (top_of(x) or requests.label_exists(workspace, x))
     }
-    change = _gathered(workspace, {old: new for old, new in pairs.items() if old not in renamed})
+    asked = {old: new for old, new in pairs.items() if old not in renamed}
+    change = gather(Restructuring(Editors(workspace)), asked, merge=step.merge)
     change.moves.targets |= renamed
     moves, change.adjust_globs = change.moves, step.adjust_globs
+    moves.guards = step.guards
     selects = None if step.pattern or context.selection is None else context.selects
     outside = list(uses_outside(workspace, moves, selects)) if selects else []
     if step.leave_alias:
@@ -106,9 +109,9 @@ def _proposal(
     return proposal
 
 
-def _gathered(workspace: Workspace, pairs: dict[str, str]) -> Restructuring:
-    change = Restructuring(Editors(workspace))
-    moves, labels = change.moves, {}
+def gather(change: Restructuring, pairs: dict[str, str], merge: bool = False) -> Restructuring:
+    """Adds these moves, and all that goes with them. Raises a group of `Refused`."""
+    workspace, moves, labels = change.editors.workspace, change.moves, {}
     for old, new in pairs.items():
         if requests.is_repository(old) and requests.is_repository(new):
             moves.repositories[repository_of(old)] = repository_of(new)
@@ -119,8 +122,9 @@ def _gathered(workspace: Workspace, pairs: dict[str, str]) -> Restructuring:
     for name in moves.repositories:
         check_repository(workspace, moves, name)
     for top in moves.trees:
-        add_tree_files(workspace, moves, top)
-    if not (refused := Targets(change, labels).add_all()):
+        add_tree_files(workspace, moves, top, merge)
+    refused = list(join(change)) if merge else []
+    if not (refused := refused or Targets(change, labels).add_all()):
         add_enclosed_files(workspace, moves)
         add_twins(workspace, moves)
     if refused := refused or list(conflicts(workspace, moves)):

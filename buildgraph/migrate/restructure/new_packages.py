@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Select, Value
@@ -13,10 +15,11 @@ from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.trees import is_in_use
 
 
-def add_enclosed_files(workspace: Workspace, moves: Moves) -> None:
+def add_enclosed_files(workspace: Workspace, moves: Moves, others: Iterable[str] = ()) -> None:
     """A new package takes over the files in its folder, which get new labels where they lie."""
     ids = workspace.editable_package_ids()
-    homes = {moves(x): moves.cause(x) for x in ids if moves(x) != x}
+    homes = dict.fromkeys(others, "")
+    homes |= {moves(x): moves.cause(x) for x in ids if moves(x) != x}
     homes |= {package_of(new): moves.cause(old) for old, new in moves.targets.items()}
     for home in sorted(homes.keys() - ids):
         folder = workspace.own_path(home)
@@ -33,9 +36,10 @@ def add_enclosed_files(workspace: Workspace, moves: Moves) -> None:
 def create_packages(change: Restructuring, proposal: Proposal) -> None:
     """One that gets a call starts with the defaults of the package that the call comes from."""
     workspace, moves = change.editors.workspace, change.moves
-    present = set(map(moves, workspace.editable_package_ids()))
+    present = set(map(moves, workspace.editable_package_ids())) | change.added
     sources = {home: package_of(each.labels[0]) for each, home in change.carried.items()}
-    for old, new in moves.targets.items():
+    sources |= {package_of(x.label): package_of(x.model.label) for x in change.reshaped}
+    for old, new in [*((x.model.label, x.label) for x in change.reshaped), *moves.targets.items()]:
         if (home := package_of(new)) not in present:
             source = workspace.package(sources.get(home, package_of(old)))
             name = source.build_file.rpartition("/")[2]

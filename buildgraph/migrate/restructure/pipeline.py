@@ -14,18 +14,22 @@ from buildgraph.edit.references.follow import follow_references
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.restructure.aliases import leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
+from buildgraph.migrate.restructure.copies import write_copies
 from buildgraph.migrate.restructure.exports import follow_exports
 from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_globs
 from buildgraph.migrate.restructure.grants import Grants
 from buildgraph.migrate.restructure.implicit import keep_implicit_values
 from buildgraph.migrate.restructure.imports import MovedImports
+from buildgraph.migrate.restructure.joining import join_packages
 from buildgraph.migrate.restructure.load_grants import grant_loads
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.new_packages import create_packages
 from buildgraph.migrate.restructure.repositories import RepositoryRenamer
+from buildgraph.migrate.restructure.reshaping import drop_empty_selects, edit_lists
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
+from buildgraph.migrate.restructure.rewiring import replace, rewire
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.migrate.restructure.withdrawals import withdraw_grants
 from buildgraph.proof.comparison import unintended
@@ -37,15 +41,17 @@ if TYPE_CHECKING:
 def restructure(change: Restructuring) -> Stages:
     """Raises `Refused` for a part of the change that cannot be made."""
     stages = _relabelled(change) if change.moves else _placed(change, Proposal(), Proposal())
+    rewired = [*rewire(stages, change.rewired), *replace(stages, change.replaced)]
     imports = MovedImports(stages)
     importers = imports.respell()
     gains = list(dict.fromkeys(imports.lacking_dependencies()))
     if lists := [*change.dependencies, *(ListChange(x, "deps", add=[new]) for x, new in gains)]:
         stages.adopt(change_lists(stages.now, lists))
         stages.proposal.notes += (f"added to deps of {rule}: {new}" for rule, new in gains)
-    Grants(stages).grant(change.aliases, {package_of(rule) for rule, _ in gains})
-    if change.moves:
+    Grants(stages).grant(change.aliases, [*gains, *change.gains, *rewired])
+    if change.moves or change.replaced:
         withdraw_grants(stages)
+    if change.moves:
         extent = (
             f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"
         )
@@ -90,28 +96,39 @@ def _placed(change: Restructuring, labels: Proposal, references: Proposal) -> St
     """`labels` has the edits of label attributes, and `references` those of all else."""
     moves = change.moves
     removed = {label for each in change.removed for label in each.labels}
+    for package in {package_of(label) for label in removed}:
+        is_gone = change.editors.workspace.build_file(package) in change.deleted
+        removed.update([package] if is_gone else ())
     first = Proposal(
         [*labels.edits, *change.editors.edits(), *follow_ignores(change.editors.workspace, moves)],
         deleted=change.deleted,
         moved=moves.files,
         intent=Intent(removed=removed, rename=moves if moves else None, files=moves.files),
     )
+    first.intent.heirs, first.intent.added = change.heirs, set(change.added)
+    first.created |= change.created
     first.edits += references.edits
     first.unchecked += references.unchecked
     first.intent.texts = references.intent.texts
     first.intent.values = {(moves(s), name): v for (s, name), v in labels.intent.values.items()}
     create_packages(change, first)
     stages = Stages(change.editors.workspace, moves, first)
+    stages.reshaped = {each.label: each for each in change.reshaped}
     for tidy in labels.afterwards:
         stages.apply(tidy(stages.now))
+    write_copies(stages)
     place_declarations(stages, change)
+    join_packages(stages)
+    edit_lists(stages)
     grant_loads(stages)
     follow_exports(stages)
     follow_globs(stages, change.adjust_globs)
     allow_emptied_globs(stages)
+    drop_empty_selects(stages)
     leave_aliases(stages, change.aliases)
     if moves:
         for edit_commands in references.afterwards:
             stages.apply(edit_commands(stages.now))
+    if moves or change.heirs:
         keep_implicit_values(stages)
     return stages

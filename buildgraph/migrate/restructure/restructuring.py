@@ -4,12 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.attributes.lists import ListChange
+from buildgraph.edit.labels.values import mapped_value
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.migrate.restructure.declarations import Declaration
 from buildgraph.migrate.restructure.moves import Moves
+
+if TYPE_CHECKING:
+    from buildgraph.loading.model.attributes import Value
+    from buildgraph.loading.model.targets import Rule
+
+
+class Reshaped(NamedTuple):
+    """A rule that gets other lists. Under another label than its model's, it is a new copy."""
+
+    label: str
+    model: Rule
+    values: dict[str, Value]
+    """Under the new names."""
+
+
+class Rewired(NamedTuple):
+    """What one attribute of a user of a split library gets."""
+
+    user: str
+    attribute: str
+    old: str
+    """The label that gives way; empty if the new ones are only added."""
+    new: tuple[str, ...]
 
 
 @dataclass
@@ -24,6 +49,9 @@ class Restructuring:
     removed: list[Declaration] = field(default_factory=list)
     deleted: set[str] = field(default_factory=set)
     """The paths of files."""
+    created: dict[str, bytes] = field(default_factory=dict)
+    added: set[str] = field(default_factory=set)
+    """The targets and packages that `editors` and `created` declare."""
     dependencies: list[ListChange] = field(default_factory=list)
     """What rules gain or lose besides, under the new names."""
     aliases: list[str] = field(default_factory=list)
@@ -31,3 +59,18 @@ class Restructuring:
     selects: Callable[[str], bool] | None = None
     """Whether a user must follow the move, or may stay with an alias."""
     adjust_globs: bool = False
+    reshaped: list[Reshaped] = field(default_factory=list)
+    heirs: dict[str, list[str]] = field(default_factory=dict)
+    """See `Intent.heirs`."""
+    rewired: list[Rewired] = field(default_factory=list)
+    replaced: dict[str, list[str]] = field(default_factory=dict)
+    """For a target that is removed, what all its users get instead."""
+    gains: list[tuple[str, str]] = field(default_factory=list)
+    """Each rule, with a label that is new to it and that it must be allowed to see."""
+
+    def moved(self, rule: Rule, attribute: str, value: Value) -> Value:
+        """A value of an old rule, under the new names."""
+        workspace, moves = self.editors.workspace, self.moves
+        return mapped_value(
+            workspace, rule, attribute, value, lambda x: [x.label and moves(x.label)]
+        )

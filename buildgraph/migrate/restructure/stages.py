@@ -21,12 +21,14 @@ from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+    from buildgraph.migrate.restructure.restructuring import Reshaped
 
 
 class Stages:
     def __init__(self, before: Workspace, moves: Moves, proposal: Proposal) -> None:
         """The proposal is the first round, and collects the others."""
         self.before, self.moves, self.proposal = before, moves, proposal
+        self.reshaped: dict[str, Reshaped] = {}
         self._draft = Draft.of(before).applied(proposal)
         self._span_maps: dict[bool, SpanMap] = {}
 
@@ -90,13 +92,17 @@ class Stages:
         """The old ids of the packages that move, or that a target or a file leaves or joins."""
         moves, paths = self.moves, [*self.moves.files, *self.proposal.deleted]
         labels = [*map(self.before.label_at, paths), *map(self.now.label_at, moves.files.values())]
-        labels += self.proposal.intent.removed
+        labels += (*self.proposal.intent.removed, *self.reshaped, *map(moves, moves.joined))
         ids = {package_of(x) for x in (*labels, *moves.targets, *moves.targets.values()) if x}
         return [x for x in self.before.editable_package_ids() if x in ids or moves(x) in ids]
 
     def rules(self, package_ids: Iterable[str]) -> Iterator[tuple[Rule, Rule]]:
-        """Each rule of these old packages, with what it is now."""
+        """Each rule of these old packages, with what it is now, and with each of its copies."""
         for package in existing(self.before, package_ids):
             for old in package.rules.values():
                 if isinstance(new := self.now.target(self.moves(old.label)), Rule):
                     yield old, new
+                for heir in self.proposal.intent.heirs.get(old.label, ()):
+                    copy = self.now.target(heir)
+                    if isinstance(copy, Rule) and self.reshaped[heir].model.label == old.label:
+                        yield old, copy

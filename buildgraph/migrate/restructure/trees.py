@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Span, suggestion
+from buildgraph.diagnostics import Note, Span, suggestion
 from buildgraph.graph.references.files import definition_files
 from buildgraph.graph.references.text import search
 from buildgraph.languages.c.includes import is_c_source
@@ -27,7 +27,7 @@ ROOT_FILES = frozenset(
 _ROOT_LABEL = r"""["'](?:@[\w.-]*)?//:([^"'\s]+)["']"""
 
 
-def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
+def add_tree_files(workspace: Workspace, moves: Moves, top: str, merge: bool) -> None:
     pattern = tree_pattern(top)
     packages = [each for each in workspace.package_ids(top) if moves.tree_of(each) == top]
     if not packages and not repositories_in(workspace, top):
@@ -35,9 +35,10 @@ def add_tree_files(workspace: Workspace, moves: Moves, top: str) -> None:
         raise Refused(pattern, f"cannot move {pattern}: there is no package there{hint}")
     for package in packages:
         new = moves.package(package)
-        if workspace.has_package(new) and moves.package(new) == new:
+        if not merge and workspace.has_package(new) and moves.package(new) == new:
             place = Span(workspace.package(new).build_file, 0, 0)
-            raise Refused(pattern, f"cannot move {package} to {new}: that package exists", place)
+            message = f"cannot move {package} to {new}: that package exists"
+            raise Refused(pattern, message, place, Note("--merge joins the two"))
     paths = list(_files_of_root(workspace) if top == "//" else _files_under(workspace, top))
     if top == "//":
         moves.limit_root({posixpath.dirname(path).partition("/")[0] for path in ["", *paths]})

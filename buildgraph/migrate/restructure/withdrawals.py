@@ -15,7 +15,7 @@ from buildgraph.graph.references.packages import references_in
 from buildgraph.graph.visibility import Visibility, is_setting
 from buildgraph.loading.files import is_bzl_file, join
 from buildgraph.loading.labels import PRIVATE, name_of, package_of
-from buildgraph.loading.model.targets import Rule, SourceFile
+from buildgraph.loading.model.targets import Package, Rule, SourceFile
 from buildgraph.migrate.restructure.exports import unexport
 from buildgraph.migrate.restructure.implicit import NewValue, write_values
 from buildgraph.migrate.restructure.moves import Refused
@@ -58,7 +58,7 @@ def _unneeded_grants(stages: Stages) -> Iterator[tuple[str, str]]:
     """Each label with the entry for a package that had to see it, and no longer has to."""
     now, moves, visibility = stages.now, stages.moves, Visibility(stages.now)
     for old in stages.before.packages(x for x in stages.near if moves(x) == x):
-        new = now.package(old.id)
+        new = now.package(old.id) if now.has_package(old.id) else Package(old.id, "")
         had = {edge.target for edge in references_in(old) if package_of(edge.target) != old.id}
         has = {edge.target for edge in references_in(new)}
         has.update(

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 
 _is_repository = re.compile(r"@[A-Za-z][\w.-]*//\.\.\.").fullmatch
 
+AdjustGlobs = Annotated[
+    bool, about("Edit a `glob` that would gain or lose a file, rather than stop.")
+]
+Guards = Annotated[bool, about("Rename the include guards that spell a moved file's path.")]
+
 
 class Move(Step, kw_only=True):
     """Move or rename targets, files, trees of packages or repositories.
@@ -37,9 +42,9 @@ class Move(Step, kw_only=True):
         default_factory=dict
     )
     leave_alias: Annotated[bool, about("Keep a deprecated alias under each old label.")] = False
-    adjust_globs: Annotated[
-        bool, about("Edit a `glob` that would gain or lose a file, rather than stop.")
-    ] = False
+    adjust_globs: AdjustGlobs = False
+    merge: Annotated[bool, about("Let a package of a tree join one that exists.")] = False
+    guards: Guards = False
 
     unit = "name"
     examples = (
@@ -149,6 +154,8 @@ class Move(Step, kw_only=True):
             and not _is_repository(new)
         ):
             raise BadKey(new_key, f"'{new.removesuffix('//...')}' is no repository name")
+        if self.merge and not is_tree:
+            raise BadKey("merge", "only trees merge as they move; the step 'merge' joins targets")
         if is_tree and self.leave_alias:
             raise BadKey("leave_alias", f"an alias can stand for a target, but not for {old}")
 

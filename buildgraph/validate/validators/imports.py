@@ -96,10 +96,11 @@ class _Search:
 
     def run(self, rules: list[Rule]) -> None:
         impact = self._impact
-        olds = {rule.label: impact.old_rule(rule.label) for rule in rules}
+        olds = {rule.label: impact.predecessors(rule.label) for rule in rules}
         old_paths = {
             impact.renamed(path): path
-            for old in filter(None, olds.values())
+            for own in olds.values()
+            for old in own
             for path in impact.before.sources(self._was.language, old)
         }
         paths = {path for rule in rules for path in impact.after.sources(self._language, rule)}
@@ -108,9 +109,10 @@ class _Search:
         affected.update(map(impact.renamed, named))
         self._compare.faults += unparsed_sources(impact, self._now, affected & paths)
         for rule in rules:
-            self._check_own(olds[rule.label], rule, old_paths, affected)
+            for old in olds[rule.label] or [None]:
+                self._check_own(old, rule, old_paths, affected)
         if self._language.is_textual:
-            self._check_imported([(old, x) for x in rules if (old := olds[x.label])])
+            self._check_imported([(old, x) for x in rules for old in olds[x.label]])
 
     def _check_own(
         self, old: Rule | None, rule: Rule, old_paths: dict[str, str], affected: set[str]
@@ -121,6 +123,7 @@ class _Search:
         if not (paths or options):
             return
         had, has = impact.before.files.of(old) if old else {}, impact.after.files.of(rule)
+        inherited = {x for y in impact.predecessors(rule.label) for x in impact.before.files.of(y)}
         keys = {key for edge in self._now.dependencies(rule.label) for key in _keys(edge)}
         for key in [None, *sorted(keys)] if rule.label in impact.changed else [None]:
             before, after = self._was.of(old, key and impact.old_name(key)), self._now.of(rule, key)
@@ -128,7 +131,11 @@ class _Search:
             side = partial(self._side, last=When.PROBED if key is None else When.ALWAYS)
             for path in paths:
                 if old_paths.get(path) not in had:
-                    if key is None and path not in self._now.provision(rule.label).files:
+                    if (
+                        key is None
+                        and old_paths.get(path) not in inherited
+                        and path not in self._now.provision(rule.label).files
+                    ):
                         self._compare.new_source(side(after, path))
                 elif key is None or has[path].condition in (None, key):
                     self._compare.run(side(before, old_paths[path]), side(after, path))

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from buildgraph.check.silencing import lines_about
 from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.tree import Tree
 from buildgraph.starlark import syntax
+from buildgraph.text.lines import lines_about
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

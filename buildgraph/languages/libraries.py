@@ -1,0 +1,60 @@
+"""The libraries of one workspace: what each rule imports, and what it depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from buildgraph.graph.users import Users
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.index import Index, ResolvedImport
+from buildgraph.languages.rule_files import DEPS, edges_in
+from buildgraph.loading.model.edges import Edge
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+class Libraries:
+    def __init__(self, workspace: Workspace) -> None:
+        self.index = Index(workspace)
+        self.files = self.index.files
+        self.users = Users(workspace, main_only=True)
+        self.uses = cache(self._uses)
+        self.dependencies = cache(self._dependencies)
+        self._linked = cache(self._linked_by)
+
+    def _uses(self, label: str) -> list[ResolvedImport]:
+        rule = self.files.rule(label)
+        views = self.index.views_of(rule) if rule else ()
+        return [use for each in views for use in self.index.uses(each.of(rule))]
+
+    def stands_for(self, labels: Iterable[str]) -> set[str]:
+        """The labels, and what those of them forward that export it or have no sources."""
+
+        def forwarded(label: str) -> list[str]:
+            rule = self.files.rule(label)
+            is_unknown = rule and rule.rule_class.opaque
+            is_unknown = is_unknown and not any(
+                x.builds(rule) for x in self.index.languages if rule
+            )
+            forwards = rule and (is_unknown or not self.files.of(rule))
+            edges = self.dependencies(label)
+            return [edge.target for edge in edges if forwards or edge.attribute == "exports"]
+
+        return reachable(labels, forwarded)
+
+    def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
+        """The labels and all that they link: in some configuration, or `always`."""
+        return reachable(labels, partial(self._linked, always))
+
+    def _linked_by(self, always: bool, label: str) -> list[str]:
+        return [e.target for e in self.dependencies(label) if not (always and e.condition)]
+
+    def _dependencies(self, label: str) -> list[Edge]:
+        """The libraries that a rule is given, or that an alias stands for."""
+        rule = self.files.rule(label)
+        own = [views for views in self.index.views if rule and views.language.builds(rule)]
+        edges = [edge for views in own or self.index.views for edge in views.dependencies(label)]
+        return list({e[:5]: e for e in (*edges, *(edges_in(rule, DEPS) if rule else ()))}.values())

@@ -1,0 +1,259 @@
+"""Merging targets and trees, inlining, and include guards."""
+
+import pytest
+
+from buildgraph.languages.c.guards import followed
+
+PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
+ON = 'select({"//flags:on": %s, "//conditions:default": []})'
+FILES = {
+    "flags/BUILD": PUBLIC + 'config_setting(name = "on", values = {"define": "on=1"})\n',
+    "base/BUILD": PUBLIC + 'cc_library(name = "base")\ncc_library(name = "more")\n',
+    "a/a.h": "",
+    "b/b.h": "#ifndef B_B_H_\n#define B_B_H_\nint b();\n#endif\n",
+    "b/b.cc": '#include "b/b.h"\nint b() { return LEVEL; }\n',
+    "app/BUILD": 'cc_library(name = "app", srcs = ["app.cc"], deps = ["//b"])\n',
+    "app/app.cc": '#include "b/b.h"\n',
+}
+MERGE = "merge from=//b into=//a"
+
+
+def pair(a="", b="", hdrs='["a.h"]'):
+    return FILES | {
+        "a/BUILD": f'cc_library(name = "a", hdrs = {hdrs}, {a})\n',
+        "b/BUILD": PUBLIC + f'cc_library(name = "b", srcs = ["b.cc"], hdrs = ["b.h"], {b})\n',
+    }
+
+
+def test_files_includes_guards_and_visibility_follow(reshape):
+    reshape(f"{MERGE} guards=true", pair())
+    assert reshape.value("//a", "srcs") == ["//a:b.cc"]
+    assert reshape.value("//a", "visibility") == ["//app:__pkg__"]
+    assert reshape.value("//app") == ["//a:a"]
+    assert reshape.text("app/app.cc") == '#include "a/b.h"\n'
+    assert reshape.text("a/b.h").count("A_B_H_") == 2
+    assert reshape.text("b/BUILD") is None
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ('["//base"]', '["//base", "//base:more"]', ["//base:base", "//base:more"]),
+        ('["//b"]', '["//base"]', ["//base:base"]),
+        ("[]", ON % '["//base"]', ["//base:base if //flags:on"]),
+        ('["//base"]', ON % '["//base"]', ["//base:base"]),
+        (ON % '["//base"]', '["//base"]', ["//base:base"]),
+        (ON % '["//base"]', ON % '["//base"]', ["//base:base if //flags:on"]),
+        (
+            ON % '["//base"]',
+            ON % '["//base:more"]',
+            ["//base:base if //flags:on", "//base:more if //flags:on"],
+        ),
+    ],
+)
+def test_dependencies_are_joined_under_their_conditions(reshape, a, b, expected):
+    reshape(MERGE, pair(f"deps = {a}", f"deps = {b}"))
+    assert reshape.value("//a") == expected
+
+
+def test_options_and_tags_are_joined(reshape):
+    reshape(
+        MERGE, pair('copts = ["-Wall"], tags = ["x"]', 'copts = ["-Wall", "-O2"], tags = ["y"]')
+    )
+    assert reshape.value("//a", "copts") == ["-O2", "-Wall"]
+    assert reshape.value("//a", "tags") == ["x", "y"]
+
+
+def test_a_glob_takes_the_file_in(reshape):
+    reshape(MERGE, pair(hdrs='glob(["*.h"])'))
+    assert reshape.value("//a", "hdrs") == ["//a:a.h", "//a:b.h"]
+    assert "b.h" not in reshape.text("a/BUILD")
+
+
+@pytest.mark.parametrize("into", ["//b:c", "//b:new", "//new"])
+def test_within_a_package_or_under_a_new_label(reshape, into):
+    files = pair()
+    files["b/BUILD"] += 'cc_library(name = "c", hdrs = ["c.h"], deps = [":b"])\n'
+    files["b/BUILD"] += 'cc_library(name = "user", deps = [":b", ":c"])\n'
+    reshape(f"merge from=//b from=//b:c into={into}", files | {"b/c.h": ""})
+    label = into if ":" in into else "//new:new"
+    assert reshape.value("//b:user") == reshape.value("//app") == [label]
+    assert (len(reshape.value(label, "hdrs")), reshape.value(label)) == (2, [])
+
+
+def test_a_build_file_stays_for_a_file_that_is_loaded(reshape):
+    reshape(MERGE, pair() | {"b/defs.bzl": "X = 1\n"})
+    assert "cc_library" not in reshape.text("b/BUILD")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "message"),
+    [
+        (
+            "",
+            "alwayslink = True",
+            "b/BUILD:2:1: cannot merge //b:b and //a:a: they differ in 'alwayslink'",
+        ),
+        ("", "testonly = True", "differ in 'testonly'"),
+        ('include_prefix = "x"', "", "differ in 'include_prefix'"),
+        ("", 'target_compatible_with = ["@platforms//os:linux"]', "'target_compatible_with'"),
+        ('copts = ["-O0"]', 'copts = ["-O2"]', "each has 'copts' that the other lacks"),
+        ('local_defines = ["LEVEL=2"]', "", "b/b.cc uses LEVEL, which only one of them defines"),
+        ('deps = ["//app"]', "", "cycle"),
+    ],
+)
+def test_what_cannot_be_merged(reshape, a, b, message):
+    files = pair(a, b)
+    files["app/BUILD"] = PUBLIC + files["app/BUILD"]
+    assert message in reshape.refusal(MERGE, files)
+
+
+def test_other_kinds_taken_names_and_users_outside_the_scope(reshape):
+    assert "outside the scope" in reshape.refusal(f"{MERGE} where=//a", pair())
+    assert "is taken" in reshape.refusal(MERGE, pair() | {"a/b.h": "other"})
+    assert "one is a cc_library" in reshape.refusal(MERGE, {"a/BUILD": 'filegroup(name = "a")'})
+
+
+TREES = {
+    "include/x/BUILD": """
+        load(":defs.bzl", "NAME")
+
+        package(default_testonly = True)
+
+        SRCS = ["x.h"]
+
+        # The interface.
+
+        cc_library(
+            name = NAME,
+            hdrs = SRCS,
+            deps = ["//lib/x:base"],
+        )
+        """,
+    "include/x/defs.bzl": 'NAME = "api"\n',
+    "include/x/x.h": "",
+    "include/x/OWNERS": "same",
+    "include/y/BUILD": 'filegroup(name = "y")\n',
+    "lib/x/OWNERS": "same",
+    "lib/x/BUILD": PUBLIC + 'SRCS = []\n\ncc_library(name = "base", srcs = SRCS)\n',
+}
+JOIN = "move from=//include/... to=//lib/... merge=true"
+
+
+def test_a_package_joins_another_and_keeps_its_meaning(reshape):
+    reshape(JOIN, TREES)
+    assert reshape.value("//lib/x:api", "hdrs") == ["//lib/x:x.h"]
+    assert reshape.value("//lib/x:api", "testonly") == [True]
+    assert reshape.value("//lib/x:api", "visibility") == ["//visibility:private"]
+    assert reshape.value("//lib/x:base", "srcs") == []
+    assert "# The interface.\n" in reshape.text("lib/x/BUILD")
+    assert 'deps = [":base"]' in reshape.text("lib/x/BUILD")
+    assert reshape.text("lib/y/BUILD")
+    assert reshape.text("include/x/BUILD") is reshape.text("include/x/OWNERS") is None
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (
+            {"lib/y/BUILD": 'filegroup(name = "y")'},
+            "include/y/BUILD:1:1: cannot move //include/y:y",
+        ),
+        ({"lib/x/OWNERS": "other"}, "the name lib/x/OWNERS is taken"),
+        ({"lib/x/BUILD": PUBLIC + 'filegroup(name = "base", srcs = glob(["*.h"]))'}, "this glob"),
+    ],
+)
+def test_what_stops_two_trees_from_joining(reshape, files, message):
+    assert message in reshape.refusal(JOIN, TREES | files)
+
+
+def test_a_file_that_lands_in_a_package_further_down_belongs_to_that(reshape):
+    files = {"include/BUILD": 'cc_library(name = "i", hdrs = ["x/i.h"])', "include/x/i.h": ""}
+    reshape(JOIN, files | {"lib/x/BUILD": ""})
+    assert reshape.value("//lib:i", "hdrs") == ["//lib/x:i.h"]
+
+
+@pytest.mark.parametrize(
+    ("guard", "old", "new", "expected"),
+    [
+        ("A_B_H_", "a/b.h", "c/d-e/b.h", "C_D_E_B_H_"),
+        ("PROJECT_A_B_H", "a/b.h", "c/b.h", "PROJECT_C_B_H"),
+        ("__a_b_h_included", "a/b.h", "c/b.h", "__c_b_h_included"),
+        ("A_B_H_", "src/a/b.h", "src/c/b.h", "C_B_H_"),
+        ("A_B_H_", "src/a/b.h", "lib/deep/a/b.h", "A_B_H_"),
+        ("B_H", "a/b.h", "c/b.h", "B_H"),
+        ("B_H", "a/b.h", "c/d.h", "D_H"),
+        ("A_B_H_", "a/b.h", "3d/b.h", "_3D_B_H_"),
+        ("UUID_1234", "a/b.h", "c/d.h", "UUID_1234"),
+        ("LAB_H", "a/b.h", "c/d.h", "LAB_H"),
+    ],
+)
+def test_a_guard_follows_as_much_of_the_path_as_it_spells(guard, old, new, expected):
+    assert followed(guard, old, new) == expected
+
+
+def test_a_guard_changes_where_others_test_it_unless_the_build_defines_it(reshape):
+    move = "move from=//b/... to=//c/... guards=true"
+    said = reshape.refusal(move, pair() | {"a/a.h": "#define C_B_H_\n"})
+    assert "b/b.h:1:9: cannot rename this guard to C_B_H_: that name is taken" in said
+    reshape(move, {"a/a.h": "#ifdef B_B_H_\n#endif // NO_B_B_H_\n"})
+    assert reshape.text("a/a.h") == "#ifdef C_B_H_\n#endif // NO_B_B_H_\n"
+    reshape("move from=//c/... to=//d/... guards=true", {".bazelrc": "build --copt=-DC_B_H_\n"})
+    assert "C_B_H_" in reshape.text("d/b.h")
+
+
+OLD = {
+    **FILES,
+    "b/BUILD": 'cc_library(name = "b", hdrs = ["b.h"], visibility = ["//old:__pkg__"])\n',
+    "old/BUILD": PUBLIC
+    + 'alias(name = "b", actual = "//b")\n'
+    + 'alias(name = "on", actual = "//flags:on")\n'
+    + 'cc_library(name = "both", deps = [":b", "//base"])\n',
+    "app/BUILD": 'cc_library(name = "app", srcs = ["app.cc"], deps = ["//base", "//old:both"])\n'
+    'cc_library(name = "some", deps = select({"//old:on": ["//old:both"]}))\n',
+}
+
+
+def test_inline_follows_chains_and_conditions_and_grants_visibility(reshape):
+    reshape("inline where=//old:all", OLD)
+    assert reshape.value("//app") == ["//b:b", "//base:base"]
+    assert reshape.value("//app:some") == ["//b:b if //flags:on", "//base:base if //flags:on"]
+    assert "//app:__pkg__" in reshape.value("//b", "visibility")
+    assert reshape.text("old/BUILD") is None
+
+
+def test_inline_reaches_commands_and_bazelrc(reshape):
+    files = {
+        "t/BUILD": """
+            sh_binary(name = "tool", srcs = ["tool.sh"])
+            alias(name = "old", actual = ":tool")
+            genrule(name = "g", outs = ["o"], cmd = "$(location :old) >$@", tools = [":old"])
+            """,
+        "t/tool.sh": "",
+        ".bazelrc": "test --run_under=//t:old\n",
+    }
+    reshape("inline target=//t:old", files)
+    assert "old" not in reshape.text("t/BUILD") + reshape.text(".bazelrc")
+
+
+@pytest.mark.parametrize(
+    ("build", "reason"),
+    [
+        ('alias(name = "x", actual = select({"//flags:on": "//base"}))', "not the same in every"),
+        ('cc_library(name = "x", linkopts = ["-lm"], deps = ["//base"])', "it has 'linkopts' too"),
+        (
+            'cc_library(name = "x", deps = ["//base"])\nfilegroup(name = "y", srcs = [":x"])',
+            "//old:y has it in 'srcs'",
+        ),
+    ],
+)
+def test_what_does_more_than_forward_stays(reshape, build, reason):
+    files = {**FILES, "app/BUILD": "", "old/BUILD": build}
+    assert reason in reshape.refusal("inline target=//old:x", files)
+    assert reason in reshape("inline where=//old:all").said
+
+
+def test_inline_needs_a_selection_and_refuses_a_circle(reshape):
+    files = {"a/BUILD": 'alias(name = "a", actual = ":b")\nalias(name = "b", actual = ":a")\n'}
+    assert "give 'target'" in reshape.refusal("inline", files, exit=2)
+    assert "stands for itself" in reshape.refusal("inline where=//a:all", files)

@@ -1,0 +1,302 @@
+"""Splitting a library by its files."""
+
+import json
+import tomllib
+
+import pytest
+
+PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
+LIBRARY = """\
+cc_library(
+    name = "io",
+    srcs = [
+        "file.cc",
+        "net.cc",
+    ],
+    hdrs = [
+        "file.h",
+        "net.h",
+    ],
+    deps = ["//dns"],
+)
+"""
+FILES = {
+    "dns/BUILD": PUBLIC + 'cc_library(name = "dns", hdrs = ["dns.h"])\n',
+    "dns/dns.h": "",
+    "flags/BUILD": PUBLIC + 'config_setting(name = "on", values = {"define": "on=1"})\n',
+    "io/BUILD": PUBLIC + LIBRARY,
+    "io/file.h": "int read_file();\n",
+    "io/file.cc": '#include "io/file.h"\nint read_file() { return 1; }\n',
+    "io/net.h": "int fetch();\n",
+    "io/net.cc": '#include "io/net.h"\n#include "dns/dns.h"\nint fetch() { return 2; }\n',
+    "app/BUILD": 'cc_library(name = "app", srcs = ["app.cc"], deps = ["//io"])\n',
+    "app/app.cc": '#include "io/file.h"\n',
+}
+FILE = "split target=//io into.//io:file=file.*"
+NET = "split target=//io into.//io:net=net.*"
+AWAY = "split target=//io into.//net=net.*"
+ON = 'select({"//flags:on": %s, "//conditions:default": []})'
+
+
+def library(old, new, start=PUBLIC):
+    assert old in LIBRARY
+    return {**FILES, "io/BUILD": start + LIBRARY.replace(old, new)}
+
+
+def test_a_part_that_imports_another_depends_on_it(reshape):
+    reshape(FILE, {**FILES, "io/net.h": '#include "io/file.h"\nint fetch();\n'})
+    assert reshape.value("//io") == ["//dns:dns", "//io:file"]
+    assert reshape.value("//io:file") == []
+    assert reshape.value("//app") == ["//io:file"]
+
+
+@pytest.mark.parametrize("words", [NET, AWAY])
+def test_conditions_are_kept(reshape, words):
+    files = library('["//dns"]', ON % '["//dns"]')
+    files["io/BUILD"] = files["io/BUILD"].replace('"net.cc",\n    ]', "] + " + ON % '["net.cc"]')
+    files["app/BUILD"] = FILES["app/BUILD"].replace('["//io"]', ON % '["//io"]')
+    files["app/app.cc"] = '#ifdef ON\n#include "io/net.h"\n#endif\n'
+    reshape(words, files)
+    part, package = ("//io:net", "//io") if words == NET else ("//net:net", "//net")
+    assert reshape.value(part) == ["//dns:dns if //flags:on"]
+    assert reshape.value(part, "srcs") == [f"{package}:net.cc if //flags:on"]
+    assert reshape.value("//app") == [f"{part} if //flags:on"]
+    assert reshape.text("io/BUILD").count("select") == 2 * (words == NET)
+
+
+@pytest.mark.parametrize("words", [NET, AWAY])
+@pytest.mark.parametrize(
+    "build",
+    [
+        'cc_library(name = "io", srcs = glob(["*.cc"]), hdrs = glob(["*.h"]), deps = ["//dns"])',
+        'S = ["file.cc", "net.cc"]\n'
+        + LIBRARY.replace('[\n        "file.cc",\n        "net.cc",\n    ]', "S"),
+        'load("//m:m.bzl", "lib")\n' + LIBRARY.replace("cc_library", "lib").replace("deps", "uses"),
+        "["
+        + LIBRARY.replace('"io"', "n").replace('["//dns"]', "d")
+        + ' for n, d in [("io", ["//dns"])]]',
+    ],
+    ids=["glob", "variable", "macro", "loop"],
+)
+def test_each_way_to_write_the_library(reshape, build, words):
+    macro = """
+        def lib(name, uses = [], **kwargs):
+            native.cc_library(name = name, deps = uses + ["//m"], **kwargs)
+        """
+    files = {"m/m.bzl": macro, "m/BUILD": PUBLIC + 'cc_library(name = "m")\n'}
+    reshape(
+        words,
+        {**FILES, **files, "io/BUILD": f"{build}\n{PUBLIC}" if "load" in build else PUBLIC + build},
+    )
+    part = "//io:net" if words == NET else "//net:net"
+    assert reshape.value("//io", "srcs") == ["//io:file.cc"]
+    assert reshape.value(part, "hdrs") == [f"{part}.h"]
+    assert "//dns:dns" in set(reshape.value(part)) - set(reshape.value("//io"))
+
+
+def test_a_part_elsewhere_keeps_its_attributes_comments_and_defaults(reshape):
+    start = 'load("//dns:d.bzl", "WARN")\npackage(default_visibility = ["//app:__pkg__"])\n'
+    start += 'OPTS = WARN + ["-O2"]\nfilegroup(name = "conf")\n'
+    more = '# Hot code.\n    copts = OPTS,\n    data = [":conf"],\n'
+    more += '    deps = [\n        "//dns",  # Names.\n    ]'
+    files = library('deps = ["//dns"]', more, start)
+    reshape(AWAY, {**files, "dns/d.bzl": 'WARN = ["-Wall"]\n', "net/BUILD": PUBLIC})
+    assert reshape.value("//net", "copts") == ["-O2", "-Wall"]
+    assert reshape.value("//net", "data") == ["//io:conf"]
+    assert reshape.value("//net", "visibility") == ["//app:__pkg__"]
+    assert "# Hot code.\n    copts = OPTS," in reshape.text("net/BUILD")
+    assert '"//dns",  # Names.' in reshape.text("net/BUILD")
+
+
+@pytest.mark.parametrize(
+    "dns",
+    [
+        'cc_library(name = "dns", hdrs = ["dns.h"], defines = ["IPV6"])',
+        'cc_library(name = "dns", hdrs = ["dns.h"], srcs = ["dns.cc"], alwayslink = True)',
+        'cc_library(name = "dns", hdrs = ["dns.h"], linkopts = ["-lm"])',
+    ],
+)
+def test_a_dependency_that_acts_unimported_goes_to_every_part(reshape, dns):
+    reshape(FILE, {**FILES, "dns/BUILD": PUBLIC + dns, "dns/dns.cc": ""})
+    assert reshape.value("//io:file") == ["//dns:dns"]
+
+
+@pytest.mark.parametrize("entry", ['"@zlib",', '"//dns",  # keep'])
+def test_so_does_one_that_is_unseen_or_marked(reshape, entry):
+    files = library('["//dns"]', f"[\n        {entry}\n    ]") | {"io/net.cc": ""}
+    reshape(FILE, files)
+    assert len(reshape.value("//io:file")) == 1
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"io/net.cc": "REGISTER(net);\n"},
+        {"app/app.cc": '#include "io/file.h"\nint fetch();\nint f() { return fetch(); }\n'},
+        {"app/app.cc": '#include "io/file.h"\n#include HEADER\n'},
+        {
+            "app/BUILD": FILES["app/BUILD"].replace('"//io"', '":hook", "//io"')
+            + 'cc_library(name = "hook", srcs = ["hook.cc"])',
+            "app/hook.cc": "int fetch();\nint g() { return fetch(); }\n",
+        },
+    ],
+    ids=["registration", "declaration", "computed include", "a library beside it"],
+)
+def test_a_user_keeps_what_it_links_without_an_include(reshape, files):
+    reshape(FILE, FILES | files)
+    assert {"//io:file", "//io:io"} <= set(reshape.value("//app"))
+
+
+def test_a_namesake_keeps_nothing(reshape):
+    reshape(FILE, {**FILES, "app/app.cc": '#include "io/file.h"\nvoid f() { int fetch = 0; }\n'})
+    assert reshape.value("//app") == ["//io:file"]
+
+
+def test_a_part_needs_the_source_that_defines_what_it_declares(reshape):
+    reshape(FILE, {**FILES, "io/file.cc": "int fetch();\nint read_file() { return fetch(); }\n"})
+    assert reshape.value("//io:file") == ["//io:io"]
+
+
+def test_the_users_of_headers_alone_keep_their_sources(reshape):
+    reshape("split target=//io into.//io:api=file.h", FILES)
+    assert reshape.value("//io") == ["//dns:dns", "//io:api"]
+    assert reshape.value("//app") == ["//io:api", "//io:io"]
+
+
+def test_a_private_header_that_another_part_includes_becomes_public(reshape):
+    files = library('"net.cc",', '"net.cc",\n        "path.h",')
+    reshape(FILE, files | {"io/path.h": "", "io/file.cc": '#include "io/path.h"\n'})
+    assert reshape.value("//io", "hdrs") == ["//io:net.h", "//io:path.h"]
+
+
+def test_a_rule_further_up_gets_what_it_had_through_a_user(reshape):
+    top = 'cc_library(name = "top", srcs = ["top.cc"], deps = [":app"])\n'
+    files = {"app/top.cc": '#include "dns/dns.h"\n#include "io/net.h"\n'}
+    reshape(FILE, {**FILES, **files, "app/BUILD": FILES["app/BUILD"] + top})
+    assert reshape.value("//app") == ["//io:file"]
+    assert reshape.value("//app:top") == ["//app:app", "//dns:dns", "//io:io"]
+
+
+def test_if_it_had_that_only_sometimes_the_user_passes_it_on(reshape):
+    top = 'cc_library(name = "top", srcs = ["top.cc"], deps = %s)\n' % (ON % '[":app"]')
+    files = {"app/top.cc": '#if ON\n#include "io/net.h"\n#endif\n'}
+    reshape(FILE, {**FILES, **files, "app/BUILD": FILES["app/BUILD"] + top})
+    assert reshape.value("//app") == ["//io:file", "//io:io"]
+    assert reshape.value("//app:top") == ["//app:app if //flags:on"]
+
+
+def test_forwarders_aliases_and_data(reshape):
+    build = """
+        alias(name = "old", actual = "//io")
+        cc_library(name = "all_io", deps = ["//io"])
+        cc_library(name = "app", srcs = ["app.cc"], deps = [":old"])
+        filegroup(name = "shipped", srcs = [":old"])
+        """
+    reshape(FILE, {**FILES, "app/BUILD": build})
+    assert reshape.value("//app:all_io") == ["//io:file", "//io:io"]
+    assert reshape.value("//app") == ["//io:file"]
+    assert reshape.value("//app:shipped", "srcs") == ["//app:old", "//io:file"]
+
+
+@pytest.mark.parametrize(
+    ("build", "other"),
+    [
+        (
+            'D = ["//io"]\ncc_library(name = "app", srcs = ["app.cc"], deps = D)\n'
+            'cc_library(name = "b", srcs = ["b.cc"], deps = D)\n',
+            ["//io:io"],
+        ),
+        (
+            '[cc_library(name = n, srcs = [n + ".cc"], deps = ["//io"]) for n in ("app", "b")]\n',
+            ["//io:file", "//io:io"],
+        ),
+    ],
+    ids=["variable", "loop"],
+)
+def test_users_that_share_a_list(reshape, build, other):
+    reshape(FILE, {**FILES, "app/BUILD": build, "app/b.cc": '#include "io/net.h"\n'})
+    assert "//io:file" in reshape.value("//app")
+    assert reshape.value("//app:b") == other
+
+
+def test_the_library_serves_a_user_outside_the_scope(reshape):
+    reshape(f"{FILE} --scope //io:all", FILES)
+    assert reshape.value("//app") == ["//io:io"]
+    assert reshape.value("//io") == ["//dns:dns", "//io:file"]
+
+
+@pytest.mark.parametrize("rc", ["", "build --//x:lib=//io\n"])
+def test_a_library_without_files_goes_unless_it_is_named(reshape, rc):
+    files = {".bazelrc": rc, "x/BUILD": 'label_flag(name = "lib", build_setting_default = "//dns")'}
+    reshape(f"{FILE} into.//io:net=net.*", FILES | files)
+    assert reshape.value("//io:net") == ["//dns:dns"]
+    if rc:
+        assert reshape.value("//io") == ["//io:file", "//io:net"]
+    else:
+        assert 'name = "io"' not in reshape.text("io/BUILD")
+
+
+def test_line_ends_are_kept(reshape):
+    reshape(
+        FILE, {**FILES, "io/BUILD": "\ufeff" + FILES["io/BUILD"].rstrip().replace("\n", "\r\n")}
+    )
+    text = reshape.text("io/BUILD")
+    assert text[0] == "\ufeff"
+    assert text.count("\n") == text.count("\r\n")
+
+
+def test_python(reshape):
+    files = {
+        "lib/BUILD": PUBLIC + 'py_library(name = "lib", srcs = ["a.py", "b.py", "c.py"])\n',
+        "lib/a.py": "from lib import b\n",
+        "lib/b.py": "",
+        "lib/c.py": "",
+        "app/BUILD": 'py_binary(name = "app", srcs = ["app.py"], deps = ["//lib"])\n',
+        "app/app.py": "import lib.b\n",
+    }
+    reshape("split target=//lib into.//base=b.py", files)
+    assert reshape.value("//app") == reshape.value("//lib") == ["//base:base"]
+    assert reshape.text("lib/a.py") == "from base import b\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "exit", "message"),
+    [
+        ("into.//io:a=file.* into.//io:b=*.h", 2, "file.h is in two parts, //io:a and //io:b"),
+        ("into.//io:a=fiel.h", 2, "'fiel.h' matches no file of //io:io (did you mean 'file.h'?)"),
+        ("into.//io:all=file.h", 2, "is a pattern"),
+        ("into.//io:a=[]", 2, "//io:a has no files"),
+        (
+            "into.//dns=file.*",
+            1,
+            "dns/BUILD:2:1: cannot split //io:io: the name //dns:dns is taken",
+        ),
+        ("into.//io:net.h=file.*", 1, "the name //io:net.h is taken"),
+        ("into.@far//a=file.*", 1, "is outside the workspace"),
+        ("into.//io:a=file.cc into.//io:a=net.h", 1, "would be a cycle"),
+    ],
+)
+def test_bad_input(reshape, words, exit, message):
+    assert message in reshape.refusal(f"split target=//io {words}", FILES, exit)
+
+
+def test_a_missing_target(reshape):
+    said = reshape.refusal("split target=//io:oi into.//io:a=file.*", FILES)
+    assert "cannot split //io:oi: there is no such rule" in said
+
+
+def test_the_proposal_is_a_migration_file_with_what_each_part_spares(cli, reshape, root):
+    test = 'cc_test(name = "t", srcs = ["t.cc"], deps = ["//io"])\n'
+    files = library('"net.cc",', '"net.cc",\n        "dial.h",') | {"io/dial.h": ""}
+    files["io/net.cc"] += '#include "io/dial.h"\n'
+    files |= {"app/BUILD": FILES["app/BUILD"] + test, "app/t.cc": '#include "io/net.h"\n'}
+    result = cli("edit split target=//io", files)
+    assert tomllib.loads(result.out)["step"][0]["into"] == {"//io:file": ["file.cc", "file.h"]}
+    assert "This part spares 1 of 2 users and 1 of 1 tests" in result.out
+    assert "What stays spares 1 of 2 users and 0 of 1 tests" in result.out
+    report = json.loads(cli("edit split target=//io --output=json").out)
+    assert report["steps"][0]["proposed"] == result.out
+    (root / "m.toml").write_text(result.out)
+    assert cli("migrate m.toml").exit == 0
+    assert reshape.value("//app") == ["//io:file"]
+    assert "no split is proposed" in cli("edit split target=//io").out
