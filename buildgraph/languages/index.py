@@ -11,6 +11,7 @@ from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.languages.c.language import C
 from buildgraph.languages.directives import Directives
 from buildgraph.languages.go.language import Go
+from buildgraph.languages.java.language import Java
 from buildgraph.languages.language import Import, Language, Need, Resolution, Root, Status, When
 from buildgraph.languages.proto.language import Proto
 from buildgraph.languages.python.language import Python
@@ -30,6 +31,7 @@ LANGUAGES: tuple[type[Language], ...] = (
     Proto,
     Python,
     Go,
+    Java,
     TypeScript,
 )
 """Every command imports these modules, so each imports its parser only when it parses."""

@@ -8,10 +8,10 @@ package. Evaluation shows none of this: the attributes stay the same while their
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.languages.java.programs import implied_attribute, implied_class
 from buildgraph.loading.labels import (
     folder_of,
     name_of,
@@ -37,10 +37,6 @@ FOLDER_ATTRIBUTES: dict[str, tuple[str | tuple[str, ...], str]] = {
     "resource_strip_prefix": ("java_", "resources"),
 }
 """Attributes that name folders: how their rules' kinds start, and where the folders' files are."""
-_JAVA_ROOT = re.compile(
-    r"(?:.*?/)??(?:src/(?:.+?/(?:java|javatests|src)/(?=(?:com|org|net)/)"
-    r"|(?:(?:.+?/)??src/)??(?:main|test)/(?:java|resources)/)?|java/|javatests/|testsrc/)"
-)
 
 
 def values_to_keep(
@@ -54,14 +50,13 @@ def values_to_keep(
     """What to write in a rule, once it or its files have moved, for it to mean what it did.
 
     Nothing if it does already. `main` is a canonical label. An attribute whose value was changed on
-    purpose is left out.
+    purpose is left out. The class of a Java program is kept by its language.
     """
-    attribute = entry_point_attribute(new)
-    if attribute and attribute == entry_point_attribute(old) and (entry := entry_point(was, old)):
-        entry = renamed(entry) if attribute == "main" else entry
-        is_gone = attribute == "main" and entry not in sources(now, new, "srcs")
-        if entry != entry_point(now, new) and not is_gone:
-            yield attribute, entry
+    is_implied = entry_point_attribute(new) == entry_point_attribute(old) == "main"
+    if is_implied and (entry := entry_point(was, old)):
+        entry = renamed(entry)
+        if entry != entry_point(now, new) and entry in sources(now, new, "srcs"):
+            yield "main", entry
     for attribute in folder_attributes(new):
         value = new.attrs[attribute]
         if value == old.attrs.get(attribute):
@@ -76,16 +71,9 @@ def values_to_keep(
 
 def entry_point_attribute(rule: Rule) -> str | None:
     """The attribute that a program leaves out, and whose value it takes from its name."""
-    kind = rule.rule_class.kind
-    if kind in ("py_binary", "py_test"):
-        attribute, others = "main", ["main_module"]
-    elif kind == "java_test" and rule.value("use_testrunner") is not False:
-        attribute, others = "test_class", ["main_class"]
-    elif kind in ("java_binary", "java_test") and rule.value("create_executable") is not False:
-        attribute, others = "main_class", ["use_testrunner"]
-    else:
-        return None
-    return None if any(map(rule.attrs.get, [attribute, *others])) else attribute
+    if rule.rule_class.kind not in ("py_binary", "py_test"):
+        return implied_attribute(rule)
+    return None if any(map(rule.attrs.get, ["main", "main_module"])) else "main"
 
 
 def entry_point(files: FileSets, rule: Rule) -> str | None:
@@ -94,10 +82,7 @@ def entry_point(files: FileSets, rule: Rule) -> str | None:
     if rule.rule_class.kind.startswith("py_"):
         found = matching(labels, name + ".py")
         return found[0] if len(found) == 1 else None
-    named = (x for x in labels if posixpath.basename(name_of(x)) == name + ".java")
-    path = path_in_repository(next(named, rule.label)).removesuffix(".java")
-    root = _JAVA_ROOT.match(path)
-    return path[root.end() :].replace("/", ".") if root else None
+    return implied_class(rule, labels)
 
 
 def matching(labels: Iterable[str], end: str) -> list[str]:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 UNREAD_SOURCES = (
-    ".java",
     ".kt",
     ".scala",
     ".rs",

@@ -37,6 +37,10 @@ class Locked(NamedTuple):
     """Where it is, if it is a folder of the workspace."""
     coordinates: str = ""
     """Of an artifact, as `artifact()` takes them; or a Go module's path."""
+    contents: tuple[str, ...] | None = None
+    """The Java packages of an artifact, if the lock file lists them."""
+    has_services: bool = False
+    """Whether an artifact offers classes to Java's `ServiceLoader`."""
 
 
 class Lock(NamedTuple):

@@ -28,6 +28,8 @@ class _Current(msgspec.Struct):
     artifacts: dict[str, _Artifact]
     dependencies: dict[str, list[str]] = {}
     repositories: dict[str, list[str]] = {}
+    packages: dict[str, list[str]] | None = None
+    services: dict[str, dict[str, list[str]]] = {}
 
 
 class _FirstArtifact(msgspec.Struct):
@@ -36,14 +38,15 @@ class _FirstArtifact(msgspec.Struct):
     url: str | None = None
     directDependencies: list[str] | None = None
     dependencies: list[str] = []
+    packages: list[str] | None = None
 
 
 class _First(msgspec.Struct):
     dependencies: list[_FirstArtifact]
 
 
-_Artifacts = dict[str, tuple[str, str, list[str], str]]
-"""The version, pin, dependencies and key of each artifact, by the name of its target."""
+_Artifacts = dict[str, tuple[str, str, list[str], str, list[str] | None, bool]]
+"""Each artifact's version, pin, dependencies, key, packages and services, by its target's name."""
 
 
 def read(hub: Hub, parse: Parse) -> Lock:
@@ -51,8 +54,16 @@ def read(hub: Hub, parse: Parse) -> Lock:
     for path in hub.paths:
         found |= parse(path, _parse)
     packages = {
-        name: Locked(version, " ".join([pin, *deps]), tuple(deps), coordinates=key)
-        for name, (version, pin, deps, key) in found.items()
+        name: Locked(
+            version,
+            " ".join([pin, *deps]),
+            tuple(deps),
+            None,
+            key,
+            None if java is None else tuple(java),
+            serves,
+        )
+        for name, (version, pin, deps, key, java, serves) in found.items()
     }
     return Lock(packages)
 
@@ -105,7 +116,9 @@ def _current(lock: _Current) -> _Artifacts:
             packaging = ":jar" * (root.count(":") == 1)
             key = root if classifier == "jar" else f"{root}{packaging}:{classifier}"
             pin = " ".join([checksum or "", *sources.get(key, ())])
-            _add(found, key, artifact.version, pin, lock.dependencies.get(key, []))
+            java = None if lock.packages is None else lock.packages.get(key, [])
+            deps = lock.dependencies.get(key, [])
+            _add(found, key, artifact.version, pin, deps, java, key in lock.services)
     return found
 
 
@@ -114,16 +127,26 @@ def _first(lock: _First) -> _Artifacts:
     for each in lock.dependencies:
         key, _, version = each.coord.rpartition(":")
         deps = each.dependencies if each.directDependencies is None else each.directDependencies
-        _add(found, key, version, f"{each.sha256} {each.url}", [x.rpartition(":")[0] for x in deps])
+        deps = [x.rpartition(":")[0] for x in deps]
+        _add(found, key, version, f"{each.sha256} {each.url}", deps, each.packages, False)
     return found
 
 
-def _add(found: _Artifacts, key: str, version: str, pin: str, deps: list[str]) -> None:
+def _add(
+    found: _Artifacts,
+    key: str,
+    version: str,
+    pin: str,
+    deps: list[str],
+    java: list[str] | None,
+    serves: bool,
+) -> None:
     """A jar and its sources are one target."""
     name = _target(key)
-    _, other_pin, other_deps, _ = found.get(name, ("", "", [], ""))
+    _, other_pin, other_deps, _, other_java, served = found.get(name, ("", "", [], "", None, False))
     names = sorted({*other_deps, *map(_target, deps)} - {name})
-    found[name] = version, " ".join(sorted([*other_pin.split(), *pin.split()])), names, _plain(key)
+    pin = " ".join(sorted([*other_pin.split(), *pin.split()]))
+    found[name] = version, pin, names, _plain(key), other_java or java, serves or served
 
 
 def _plain(key: str) -> str:

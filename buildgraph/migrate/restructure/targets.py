@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from functools import cache
 
 from buildgraph.diagnostics import Span, suggestion
 from buildgraph.edit.starlark.literals import string_literals
 from buildgraph.edit.starlark.tree import called_name
+from buildgraph.graph.references.text import search
 from buildgraph.graph.users import Users
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -51,6 +53,8 @@ class Targets:
             hint = suggestion(package_id, workspace.editable_package_ids())
             raise Refused(old, f"cannot move {old}: there is no package {package_id}{hint}")
         package = self._naming(package_id).package
+        if package.errors and self._is_only_globbed(package, old, new):
+            return
         if package.errors:
             error = package.errors[0]
             raise Refused(old, f"cannot move {old}: {error.message}", error.span, *error.notes)
@@ -64,6 +68,18 @@ class Targets:
             self._output(target, new)
         else:
             self._check_file(package, old)
+
+    def _is_only_globbed(self, package: Package, old: str, new: str) -> bool:
+        """Whether a file stays in a package that does not load, and nothing there spells its name.
+
+        The verdict names the package, as it does one that moves with a tree.
+        """
+        workspace = self._workspace
+        if package_of(new) != package.id or not is_file(workspace.files, workspace.own_path(old)):
+            return False
+        words = [posixpath.splitext(part)[0] for part in name_of(old).split("/")]
+        pattern = rf"""#.*|["'/:]({"|".join(map(re.escape, words))})\b"""
+        return not any(search(workspace, [package.build_file], pattern))
 
     def _add_files(self) -> None:
         for package_id in sorted({package_of(each.labels[0]) for each in self._change.carried}):
