@@ -42,7 +42,6 @@ class Faults:
             x: sources.get(x, x) for x in sorted(change.edited) if self._new.is_source(x)
         }
         """With the old path of each."""
-        self.unchecked: list[tuple[str, str]] = []
         self._deleted = sorted(filter(self._old.is_source, change.deleted))
 
     def _span(self, path: str, start: int) -> Span:
@@ -130,7 +129,7 @@ class Faults:
         rules = classpath.providers(path)
         files = [x for rule in rules for x in classpath.of(rule).files]
         made = [x for x in files if not (is_unseen(x) or self._new.index.files.is_on_disk(x))]
-        self.unchecked += ((x, "a generated source") for x in made)
+        self._change.unchecked += ((x, "a generated source") for x in made)
         libraries = (x for rule in rules for x in classpath.direct(rule))
         if any(map(classpath.processors, rules)) or any(
             is_unseen(y) for x in libraries for y in classpath.of(x).files
@@ -143,7 +142,7 @@ class Faults:
                 if is_unknown and not (
                     after.unseen_packages(path) or after.inherits_unseen(path, name.scope)
                 ):
-                    self.unchecked.append(
+                    self._change.unchecked.append(
                         (f"{name.parts[0]} in {old}", "a class that cannot be seen")
                     )
 
@@ -191,7 +190,7 @@ class Faults:
 
     def _of_mentions(self, rule: Rule, gone: set[str]) -> Iterator[Diagnostic]:
         """Inputs that name a class which is gone, where we cannot tell what that means."""
-        new, files, unchecked = self._new, self._new.index.files, self.unchecked
+        new, files, unchecked = self._new, self._new.index.files, self._change.unchecked
         packages = {name.rpartition(".")[0] for name in gone}
 
         def named(text: str) -> bool:

@@ -151,6 +151,12 @@ class Java(Language):
     def is_standard(self, wanted: Import) -> bool:
         return bool(is_standard(wanted.name))
 
+    def direct_dependencies(self, rule: Rule) -> set[str]:
+        classpath = self._classpath
+        if classpath.is_strict:
+            return set(classpath.direct(rule.label))
+        return {rule.label, *classpath.exported(classpath.named(rule.label, "deps"))}
+
     def needs(self, use: ResolvedImport) -> list[Need]:
         assert use.view.rule
         label, wanted = use.view.rule.label, use.wanted

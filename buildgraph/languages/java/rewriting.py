@@ -112,14 +112,24 @@ class Rewriter:
             for use in (x for x in lookup.classes.scanned(path).uses if x.is_bare):
                 if found := lookup.variable(path, use.scope, use.name, use.arity):
                     meanings.setdefault(use.start, found)
-            if any(x.way is way and at not in self._are for at, x in meanings.items() if x.steps[0].member):
+            if any(
+                x.way is way and at not in self._are
+                for at, x in meanings.items()
+                if x.steps[0].member
+            ):
                 return False
-        elif line.is_wildcard and line.name.parts in lookup.unseen_packages(path) and self._has_unknown:
+        elif (
+            line.is_wildcard
+            and line.name.parts in lookup.unseen_packages(path)
+            and self._has_unknown
+        ):
             return False
         old = line.name.parts
         new = split((self._header.changed.get(line) or line.name.text).removesuffix(".*"))
         heads = ((at, x.steps[0].name) for at, x in meanings.items() if x.way is way)
-        served = [self._are.get(at, (*new, *name[len(old) :])) for at, name in heads if name[:cut] == old]
+        served = [
+            self._are.get(at, (*new, *name[len(old) :])) for at, name in heads if name[:cut] == old
+        ]
         is_single = {x for x in served if line.is_wildcard and self._singles.get(x[-1]) == x}
         return bool(served) and not any(x[:cut] == new for x in set(served) - is_single)
 

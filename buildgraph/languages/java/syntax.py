@@ -17,9 +17,9 @@ _GAPS = [
     (r"(?<=\w)\s*\.\.\.", "...", "[] "),  # String @Nullable ... rest
     (r"\b[\w.]+\.[A-Z]\w*\s*\(", ".", "_"),  # case Shape.Circle(int radius)
     # case Circle _, Square _, Line _
-    (r"(?<=_,)\s*[\w.]+ _(?=\s*(?:->|:|when))", " _", ">_"),
+    (r"(?<=_,)\s*[\w.]+ _(?=\s*(?:->|:|when))", " _", ">x"),
     (r"\bcase\s+[\w.]+\s+_,", "_,", " <"),
-    (r"\s_,(?=[\w.\s,]*>_)", "_,", " ,"),
+    (r"\s_,(?=[\w.\s,]*>x)", "_,", " ,"),
     (r"\bimport\s+module\b(?!\.)", "module", "static"),
 ]
 """Java that the grammar lacks, and how to put it in as many characters."""

@@ -16,7 +16,7 @@ from buildgraph.languages.java.scanner import Scanner
     ],
 )
 def test_names(code, names):
-    text = f"class U {{ {code} }}"
+    text = f"class U {{ {code}\n}}"
     unit = Scanner(text).unit
     assert unit.error is None
     assert [text[slice(*x.extent())] for x in unit.names] == names.split()

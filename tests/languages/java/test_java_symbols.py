@@ -56,7 +56,12 @@ def rename(java):
             "/** {@link v1.Log#MAX} */ class U { int i = v1.Log.MAX; }",
             "/** {@link v2.Logger#TOP} */ class U { int i = v2.Logger.TOP; }",
         ),
-        ("v1.Log.say", "v2.Logger.info", "import static v1.Log.*;\nclass U {{ say(1); }}", "import static v2.Logger.info;\nclass U {{ info(1); }}"),
+        (
+            "v1.Log.say",
+            "v2.Logger.info",
+            "import static v1.Log.*;\nclass U {{ say(1); }}",
+            "import static v2.Logger.info;\nclass U {{ info(1); }}",
+        ),
         (
             "x.Old.run",
             "y.New.go",
