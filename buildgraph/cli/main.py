@@ -21,7 +21,7 @@ _PIPE_CLOSED = 141
 
 def main() -> NoReturn:
     # Loading makes millions of small objects and hardly a cycle.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(2_500_000)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             # Bytes leave as they came in, whatever the locale: a patch must apply.

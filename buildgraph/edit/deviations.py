@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.edit.attributes.facts import strings_in
 from buildgraph.edit.derived import Derivation
 from buildgraph.edit.intent import Exactly, Expected, Intent, Renaming
-from buildgraph.edit.labels.occurrences import Occurrence
+from buildgraph.edit.labels.occurrences import LABEL_LISTS, Occurrence
 from buildgraph.edit.labels.values import (
     LABEL_TYPES,
     attribute_type,
@@ -82,6 +82,7 @@ class Comparison:
         self.new = subjects_of(existing(after, ids))
         self.derived: list[tuple[str, str]] = []
         """The subjects and attributes whose text followed a name, as predicted."""
+        self._new_name = cache(intent.name)
         self._derivation = cache(self._derive)
         self._expected: dict[str, dict[str, Expected]] = {}
         for (subject, attribute), expected in intent.values.items():
@@ -177,11 +178,18 @@ class Comparison:
         if rename is None and not self._intent.texts:
             yield from (change[1:] for change in value_changes(name, old, new))
             return
-        rename = self._intent.name
+        rename, old_name = self._new_name, subject_name(old)
         for attribute in names_to_compare(old, new):
             was, now = value_of(old, attribute), value_of(new, attribute)
-            is_text = attribute_type(new, attribute) not in LABEL_TYPES
-            texts = self._intent.texts.get((subject_name(old), attribute), {})
+            kind = attribute_type(new, attribute)
+            if (
+                kind in LABEL_LISTS
+                and _is_renamed_list(was, now, rename)
+                and kind == attribute_type(old, attribute)
+            ):
+                continue
+            is_text = kind not in LABEL_TYPES
+            texts = self._intent.texts.get((old_name, attribute), {})
             if is_text and was == now and not texts and _is_plain_text(was, rename):
                 continue
             was = self._renamed(old, attribute, rename, partial(_looked_up, texts))
@@ -237,6 +245,10 @@ def _follows(attribute: str, old: Subject, new: Subject, is_asked_to_change: boo
         return False
     was, now = (rule.rule_class.attributes.get(attribute) for rule in (old, new))
     return attribute.startswith("$") or (is_asked_to_change and was == now)
+
+
+def _is_renamed_list(was: Value, now: Value, rename: Renaming) -> bool:
+    return type(was) is list and [*map(rename, was)] == now
 
 
 def _is_plain_text(value: Value, rename: Renaming) -> bool:

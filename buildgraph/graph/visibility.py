@@ -6,7 +6,7 @@ What cannot be known counts as visible: a target or group that is missing, opaqu
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import KnownTargets
@@ -39,13 +39,14 @@ class Visibility:
     def __init__(self, workspace: Workspace, known: KnownTargets | None = None) -> None:
         self._workspace = workspace
         self._known = known or KnownTargets(workspace)
+        self.allows = cache(self._allows)
         self._members: dict[tuple[str, str], bool] = {}
 
     @cached_property
     def flags(self) -> FlagValues:
         return self._workspace.bazelrc.flags("build")
 
-    def allows(self, label: str, package: str) -> bool:
+    def _allows(self, label: str, package: str) -> bool:
         """Whether rules of the package may depend on the target. An alias has its own list."""
         target = self._known.target(label)
         # A symbolic macro's targets are its own, unless it passes its `visibility` on.

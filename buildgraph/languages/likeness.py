@@ -11,16 +11,18 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 
-from buildgraph.languages.language import Import, Root
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.index import Index
+from buildgraph.languages.language import Import, Root, When
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.search import PathLanguage
 from buildgraph.languages.views import View, Views
 
 
 class Likeness:
-    def __init__(self, views: Views, compared: Sequence[View]) -> None:
+    def __init__(self, index: Index, views: Views, compared: Sequence[View]) -> None:
         """Only the `compared` views may be asked about."""
-        self._language = views.language
+        self._index, self._language = index, views.language
         self._roots = {root for view in compared for root in view.roots}
         self._masks: dict[str, int] = defaultdict(int)
         self._unseen = 0
@@ -29,6 +31,8 @@ class Likeness:
             for stem in self._language.file_stems(file):
                 self._masks[stem] |= bit
         self._roots_with = cache(self._find_roots)
+        self._key_of_file = cache(lambda path: self.key(path, index.imports(views.language, path)))
+        self._imported: dict[tuple[str, Hashable], list[str]] = {}
 
     def key(self, path: str, imports: Iterable[Import]) -> Callable[[View], Hashable]:
         mask, roots = self._unseen, set[Root]()
@@ -42,6 +46,23 @@ class Likeness:
             return view.sometimes & mask, view.always & mask, searched
 
         return of
+
+    def imported_by(self, view: View) -> set[str]:
+        """The files that a view's rule compiles, with all that they import."""
+        index, language = self._index, self._language
+        assert view.rule
+
+        def files(path: str, imports: list[Import]) -> list[str]:
+            compiled = (each for each in imports if each.when <= When.SOMETIMES)
+            return [file for x in compiled for file in language.resolve(view, path, x).files]
+
+        def imported(path: str) -> list[str]:
+            if (key := (path, self._key_of_file(path)(view))) not in self._imported:
+                self._imported[key] = files(path, index.imports(language, path))
+            return self._imported[key]
+
+        forced = files("", language.implied_imports(view.rule))
+        return reachable([*forced, *index.sources(language, view.rule)], imported)
 
     def _find_roots(self, name: str) -> set[Root]:
         language = self._language

@@ -6,12 +6,13 @@ here are the ways to another state, and what differs between two.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import Span
+from buildgraph.loading.cache.derived import by_content
 from buildgraph.loading.files import DiskFiles, EditedFiles, Files, is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
@@ -24,6 +25,8 @@ from buildgraph.loading.state.summaries import SummaryState
 if TYPE_CHECKING:
     from buildgraph.text.changes import Held
 
+T = TypeVar("T")
+
 
 class Workspace(SummaryState):
     def __init__(
@@ -35,8 +38,26 @@ class Workspace(SummaryState):
     ) -> None:
         super().__init__(root, options, files, earlier)
         self._origin = self
+        self._shared: dict[object, Any] = {}
         self._edited_paths: frozenset[str] = frozenset()
         self.differing = cache(self._differing)
+
+    def shared(self, kind: Callable[[Workspace], T]) -> T:
+        """One object of a kind for this state, so that all its users have the same caches."""
+        if kind not in self._shared:
+            self._shared[kind] = kind(self)
+        found: T = self._shared[kind]
+        return found
+
+    def by_content(
+        self, question: str, paths: Iterable[str], work_out: Callable[[str], T]
+    ) -> dict[str, T]:
+        """Plain data that depends on one file's content alone, from the cache if it is there."""
+        contents = {path: self.files.read(path) or b"" for path in paths}
+        if not contents:
+            return {}
+        entries, each = self._origin._store.entries, partial(self._store.each, work_out)
+        return by_content(entries, question, contents, each, self._edited_paths)
 
     def edited(self, changes: Mapping[str, Held]) -> Workspace:
         """The state after some files are written or, for None, deleted. The disk is not touched."""

@@ -26,6 +26,7 @@ from buildgraph.languages.rule_files import (
 )
 from buildgraph.languages.views import Views
 from buildgraph.loading.files import FILE, FOLDER, join
+from buildgraph.loading.model.attributes import Select
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 
@@ -118,7 +119,21 @@ class ImportImpact:
         self, was: Views, now: Views, old: Rule | None, new: Rule, is_decided: bool
     ) -> None:
         had, has = was.provision(old.label) if old else Provision(), now.provision(new.label)
-        self._add_names(had.files.keys() ^ has.files.keys())
+        if any(had) or any(has):
+            self._add_difference(was, now, had, has, is_decided)
+        if old and (had.roots, had.private_roots) != (has.roots, has.private_roots):
+            self._gather(now, new.label)
+            self._add_roots(was, (*had.roots, *had.private_roots))
+            self._add_roots(now, has.private_roots)
+        before, after = (now.language.implied_imports(rule) for rule in (old or new, new))
+        if (before or after) and {x[:2] for x in before} != {x[:2] for x in after}:
+            self.stems.add_imports(now.language, "", [*before, *after])
+
+    def _add_difference(
+        self, was: Views, now: Views, had: Provision, has: Provision, is_decided: bool
+    ) -> None:
+        if files := had.files.keys() ^ has.files.keys():
+            self._add_names(files)
         old_edges, new_edges = _edges(had), _edges(has)
         renamed = {
             (self._draft.renamed(target), key and self._draft.renamed(key), is_private): target
@@ -135,13 +150,6 @@ class ImportImpact:
         if [x for x in renamed if x in new_edges] != [x for x in new_edges if x in renamed]:
             for target, *_ in new_edges:
                 self._gather(now, target, only_roots=True)
-        if old and (had.roots, had.private_roots) != (has.roots, has.private_roots):
-            self._gather(now, new.label)
-            self._add_roots(was, (*had.roots, *had.private_roots))
-            self._add_roots(now, has.private_roots)
-        options = [{x[:2]: x for x in now.language.implied_imports(r)} for r in (old, new) if r]
-        if options[0].keys() != options[-1].keys():
-            self.stems.add_imports(now.language, "", (x for each in options for x in each.values()))
 
     def _drop_files(self, files: Iterable[str], is_retired: bool) -> None:
         files = list(files)
@@ -247,4 +255,5 @@ def _forwarded(views: Views, label: str) -> list[str]:
 
 
 def _settings(rule: Rule) -> set[str]:
-    return {edge.target for edge in rule.edges() if edge.kind is EdgeKind.SELECT_KEY}
+    edges = rule.edges() if Select in map(type, rule.attrs.values()) else ()
+    return {edge.target for edge in edges if edge.kind is EdgeKind.SELECT_KEY}

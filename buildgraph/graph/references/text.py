@@ -42,11 +42,14 @@ class Word(NamedTuple):
         return self.text.startswith(("//", "@", ":"))
 
 
-def clue_for(names: Iterable[str]) -> Clue:
-    """For the words that hold one of these names. Its cost does not grow with their number."""
+def clue_for(names: Iterable[str], *, whole: bool = False) -> Clue:
+    """For the words that hold one of these names. Its cost does not grow with their number.
+
+    With `whole`, a name that is part of a longer one is not wanted, as "port" in "import".
+    """
     names = set(filter(None, names))
     if len(names) < _FEW_NAMES:
-        return re.compile("|".join(map(re.escape, names)) or "(?!)").search
+        return re.compile("|".join(map(_whole if whole else re.escape, names)) or "(?!)").search
     keys = {max(pieces, key=len) for name in names if (pieces := _pieces(name))}
     others = [name for name in names if not _pieces(name)]
     return lambda text: (
@@ -74,6 +77,13 @@ def holding(
     is_word = re.compile(rf"(?<!{joining})(?:{'|'.join(map(re.escape, words))})(?!{joining})")
     texts = ((path, workspace.read_text(path) or "") for path in paths)
     return [x for x, text in texts if any(word in text for word in words) and is_word.search(text)]
+
+
+def _whole(name: str) -> str:
+    """The pattern starts with the name, since the search is then far quicker."""
+    pattern = re.escape(name)
+    starts = rf"(?:(?<!\w{pattern})|(?<=-I{pattern}))" if _pieces(name[0]) else ""
+    return pattern + (r"(?!\w)" if _pieces(name[-1]) else "") + starts
 
 
 def scan(workspace: Workspace, paths: Iterable[str], clue: Clue) -> Iterator[Word]:

@@ -64,6 +64,9 @@ _TOKEN = re.compile(
 )
 _HEADER = re.compile(r'[ \t]*+(?P<header><[^<>\r\n]++>|"[^"\r\n]++")')
 _BANNER = re.compile(r"(?>(?://[^\r\n]*+)?\r?\n)++")
+_INCLUDE_LINE = re.compile(r'\n*+(\#)(include) (<[^<>\r\n]++>|"[^"\r\n]++")(\n)')
+"""Most of what is read of most files, so its tokens are cut at once."""
+_INCLUDE_KINDS = [*enumerate((Kind.PUNCTUATION, Kind.NAME, Kind.HEADER, Kind.END), 1)]
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -74,7 +77,14 @@ def tokenize(text: str, *, banner: bool = True) -> Iterator[Token]:
     if not banner and (found := _BANNER.match(joined)):
         position = found.end()
     line: list[str] = []
+    uncut = cuts[0] if cuts else len(joined)
     while True:
+        if not line and (plain := _INCLUDE_LINE.match(joined, position, uncut)):
+            directives, position = directives + 1, plain.end()
+            for number, kind in _INCLUDE_KINDS:
+                start, end = plain.span(number)
+                yield new_tuple(Token, (kind, joined[start:end], start, end, directives))
+            continue
         match = (directive and _wants_header(line) and _HEADER.match(joined, position)) or (
             _TOKEN.match(joined, position)
         )

@@ -7,7 +7,7 @@ key names only the question and the package, so a new answer takes the place of 
 from __future__ import annotations
 
 import marshal
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from buildgraph.diagnostics import encode
@@ -45,18 +45,23 @@ def _worked_out(
 
 
 def by_content(
-    entries: Entries, question: str, contents: Mapping[str, bytes], work_out: Callable[[str], Any]
+    entries: Entries,
+    question: str,
+    contents: Mapping[str, bytes],
+    work_out: Callable[[list[str]], Iterable[Any]],
+    unsaved: Container[str],
 ) -> dict[str, Any]:
-    """The same for files, by path: a row starts with the digest of the file's content."""
+    """The same for files, by path: a row starts with the digest of the file's content.
+
+    `work_out` is given all the paths that lack a row. Files with `unsaved` edits get none.
+    """
     paths = {encode(f"{question} {path}"): path for path in contents}
     digests = {key: digest(contents[path]) for key, path in paths.items()}
     rows = dict(entries.shared_rows(list(paths)))
-    answers = {}
-    for key, path in paths.items():
-        if rows.get(key, b"").startswith(digests[key]):
-            answers[path] = marshal.loads(rows[key][len(digests[key]) :])
-        else:
-            answers[path] = work_out(path)
-            entries.share(key, digests[key] + marshal.dumps(answers[path]))
+    missing = {k: path for k, path in paths.items() if not rows.get(k, b"").startswith(digests[k])}
+    for key, answer in zip(missing, work_out(list(missing.values())), strict=True):
+        rows[key] = digests[key] + marshal.dumps(answer)
+        if entries.writes and paths[key] not in unsaved:
+            entries.share(key, rows[key])
     entries.flush()
-    return answers
+    return {path: marshal.loads(rows[key][len(digests[key]) :]) for key, path in paths.items()}

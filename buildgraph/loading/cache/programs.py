@@ -8,7 +8,7 @@ from typing import get_args
 
 from buildgraph.loading.cache.entries import Entries
 from buildgraph.loading.evaluation.inputs import digest
-from buildgraph.loading.evaluation.programs import BZL_DIALECT, read_program
+from buildgraph.loading.evaluation.programs import read_bzl_file
 from buildgraph.starlark import syntax
 from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.resolver import Program
@@ -25,7 +25,7 @@ def cached_program(
         tree, names, uses = _PACKER.tree(marshal.loads(data))
         loads = [node for node in tree.body if type(node) is syntax.Load]
         return Program(tree, loads, names, {use.name: use for use in uses})
-    program = read_program(content, path, BZL_DIALECT, limits, fine=fine)
+    program = read_bzl_file(content, path, limits, fine)
     if entries.writes:
         with suppress(ValueError, RecursionError):  # It is nested more deeply than marshal goes.
             parts = [program.tree, program.globals, list(program.free.values())]

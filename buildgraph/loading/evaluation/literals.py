@@ -7,16 +7,21 @@ the same steps as before, and need not be evaluated again.
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Iterable
 
-from buildgraph.diagnostics import encode, file_text
+from buildgraph.diagnostics import encode
+from buildgraph.loading.evaluation.programs import read_bzl_file
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import THREAD, Evaluate, Frame
-from buildgraph.starlark.parser import parse
+from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.values import Object
+
+_STRINGS = re.compile(rb'"[^"\n]*"|\'[^\'\n]*\'|#.*|[\s,]+')
+"""With what goes between them. Texts that differ in anything else need not be parsed."""
 
 
 def _keys(path: str, node: object) -> frozenset[int]:
@@ -48,8 +53,10 @@ class WatchingCompiler(Compiler):
 
 def changed_literals(path: str, old: bytes, new: bytes) -> set[int] | None:
     """The keys of the noted literals that an edit changes; None if it changes anything else."""
+    if _STRINGS.sub(b"", old) != _STRINGS.sub(b"", new):
+        return None
     try:
-        trees = [parse(file_text(content), path, coarse=True) for content in (old, new)]
+        trees = [read_bzl_file(content, path, Limits(), False).tree for content in (old, new)]
     except StarlarkError:
         return None
     changed: set[int] = set()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from buildgraph.diagnostics import Span, file_text
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.limits import Limits
@@ -19,6 +21,12 @@ def source_text(content: bytes | None, path: str, limits: Limits) -> str:
         error = LimitError.of("this file is too large", "file_size", limits.file_size)
         raise error.at(Span(path, 0, 0))
     return file_text(content)
+
+
+@lru_cache(16)
+def read_bzl_file(content: bytes | None, path: str, limits: Limits, fine: bool) -> Program:
+    """The planner tries one text of a macro in many states."""
+    return read_program(content, path, BZL_DIALECT, limits, fine=fine)
 
 
 def read_program(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from buildgraph.loading.cache import folder
 from buildgraph.loading.cache.database import DEFAULT_MEGABYTES, Database
@@ -23,12 +24,14 @@ if TYPE_CHECKING:
     from buildgraph.loading.evaluation.evaluator import Evaluator
     from buildgraph.loading.model.edges import Edge
 
+T = TypeVar("T")
 BuildFiles = Mapping[str, str]
 """The BUILD file of each of some packages."""
 Earlier = Callable[[BuildFiles], dict[str, Record]]
 """Gives those records of another state that hold in this one."""
 
 _FEWEST_FOR_WORKERS = 40
+_FEWEST_FILES_FOR_WORKERS, _FILES_IN_A_PORTION = 400, 50
 _PORTIONS_FOR_A_WORKER = 16
 _LARGEST_PORTION = 200
 
@@ -138,6 +141,20 @@ class Store:
         for batch in workers.spread(self._batch, portions, processes):
             self.entries.save(batch)
             yield self.entries.adopted(batch)
+
+    def each(self, work_out: Callable[[str], T], paths: list[str]) -> Iterable[T]:
+        """Plain data about each of these files. Workers share them, if they are many."""
+        if len(paths) >= _FEWEST_FILES_FOR_WORKERS:
+            from buildgraph.loading.evaluation import workers
+
+            if (processes := workers.available(self._options.jobs)) > 1:
+                portions = [
+                    paths[at : at + _FILES_IN_A_PORTION]
+                    for at in range(0, len(paths), _FILES_IN_A_PORTION)
+                ]
+                found = workers.spread(lambda some: [*map(work_out, some)], portions, processes)
+                return chain.from_iterable(found)
+        return map(work_out, paths)
 
     def _records(self, portion: list[tuple[str, str]]) -> list[Record]:
         results = (self.evaluator.package(name, path) for name, path in portion)

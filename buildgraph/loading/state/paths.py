@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from buildgraph.diagnostics import TextReader
-from buildgraph.loading.cache.derived import by_content
 from buildgraph.loading.files import FILE, Files, is_bzl_file, join
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.options import Options
@@ -156,10 +155,3 @@ class PathState(ConfiguredState):
         limits = self._setup.limits
         content = self._setup.confinement.read_starlark(self.files, path)
         return parse(source_text(content, path, limits), path, nesting=limits.nesting)
-
-    def by_content(
-        self, question: str, paths: Iterable[str], work_out: Callable[[str], T]
-    ) -> dict[str, T]:
-        """Plain data that depends on one file's content alone, from the cache if it is there."""
-        contents = {path: self.files.read(path) or b"" for path in paths}
-        return by_content(self._store.entries, question, contents, work_out) if contents else {}

@@ -88,7 +88,7 @@ class _OldNames:
         if "//" in moves.trees:
             names.update(path.partition("/")[0] for path in self._files)
         stems = (posixpath.basename(name).lstrip(".").partition(".")[0] for name in names)
-        self.clue = clue_for([*stems, *["//:"] * ("//" in moves.trees)])
+        self.clue = clue_for([*stems, *["//:"] * ("//" in moves.trees)], whole=True)
 
     def spelt_by(self, word: Word, is_import: bool) -> str:
         text, path = word.text, word.span.path

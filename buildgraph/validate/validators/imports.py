@@ -12,7 +12,7 @@ one, a step rewrites an import, or a decided `select()` takes a conditional impo
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index
 from buildgraph.languages.language import Import, Linkage, Status, When
+from buildgraph.languages.likeness import Likeness
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.views import View, Views
 from buildgraph.loading.model.attributes import plain_strings
@@ -155,25 +156,42 @@ class _Search:
         """The imports of other rules' files, which may mean something else in each user."""
         headers = list(self._unsettled(rule.label for _, rule in pairs))
         given = self._given([old.label for old, _ in pairs], headers) if headers else {}
-        for old, rule in (pair for pair in pairs if pair[0].label in given):
-            before, after = self._was.of(old), self._now.of(rule)
+        users = [
+            (self._was.of(x), self._now.of(y), given[x.label]) for x, y in pairs if x.label in given
+        ]
+        before = Likeness(self._impact.before, self._was, [view for view, _, _ in users])
+        after = Likeness(self._impact.after, self._now, [view for _, view, _ in users])
+        keys = [
+            (before.key(was.path, was.imports), after.key(now.path, now.imports))
+            for was, now in headers
+        ]
+        is_open: dict[
+            Hashable, bool
+        ] = {}  # For views that are alike: they differ, and are unreported.
+        for old, new, numbers in users:
             reached = None
-            for was, now in given[old.label]:
-                sides = was._replace(view=before), now._replace(view=after)
-                if self._compare.differs(*sides):
-                    reached = reached or (self._imported_by(before), self._imported_by(after))
+            for number in numbers:
+                key = number, keys[number][0](old), keys[number][1](new)
+                if not is_open.get(key, True):
+                    continue
+                was, now = headers[number]
+                sides = Side(old, *was[1:]), Side(new, *now[1:])
+                is_open[key] = key in is_open or self._compare.differs(*sides)
+                if is_open[key]:
+                    reached = reached or (before.imported_by(old), after.imported_by(new))
                     if was.path in reached[0] and now.path in reached[1]:
                         self._compare.run(*sides)
+                        is_open[key] = False
 
-    def _given(self, labels: list[str], headers: list[_Sides]) -> dict[str, list[_Sides]]:
-        """For each of these old rules, the headers that it had through its dependencies."""
+    def _given(self, labels: list[str], headers: list[_Sides]) -> dict[str, list[int]]:
+        """For each of these old rules, the numbers of the headers that it had through its dependencies."""
         was, users, given = self._was, defaultdict(list), defaultdict(list)
         for label in reachable(labels, lambda x: [edge.target for edge in was.dependencies(x)]):
             for each in (*was.provision(label).files, *(e.target for e in was.dependencies(label))):
                 users[each].append(label)
-        for sides in headers:
+        for number, sides in enumerate(headers):
             for label in reachable(users[sides[0].path], users.__getitem__):
-                given[label].append(sides)
+                given[label].append(number)
         return given
 
     def _unsettled(self, users: Iterator[str]) -> Iterator[_Sides]:
@@ -198,19 +216,6 @@ class _Search:
             old, new = map(self._side, views, paths)
             if any(not x.view.settles(x.path, each) for x in (old, new) for each in x.imports):
                 yield old, new
-
-    def _imported_by(self, view: View) -> set[str]:
-        """The files that a rule compiles, with all that they import."""
-        index, language = self._index(view), view.language
-        assert view.rule
-        options = language.implied_imports(view.rule)
-
-        def imported(path: str) -> Iterator[str]:
-            for each in index.imports(language, path) if path else options:
-                if each.when <= When.SOMETIMES:
-                    yield from language.resolve(view, path, each).files
-
-        return reachable(["", *index.sources(language, view.rule)], imported)
 
 
 def _keys(edge: Edge) -> list[str]:
