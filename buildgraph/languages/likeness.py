@@ -43,7 +43,7 @@ class Likeness:
 
         def of(view: View) -> Hashable:
             searched = tuple(filter(roots.__contains__, view.roots)) if roots else ()
-            return view.sometimes & mask, view.always & mask, searched
+            return view.sometimes & mask, view.always & mask, searched, view.has_unseen
 
         return of
 

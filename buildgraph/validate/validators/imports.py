@@ -184,7 +184,7 @@ class _Search:
                         is_open[key] = False
 
     def _given(self, labels: list[str], headers: list[_Sides]) -> dict[str, list[int]]:
-        """For each of these old rules, the numbers of the headers that it had through its dependencies."""
+        """For each old rule, the numbers of the headers that its dependencies gave it."""
         was, users, given = self._was, defaultdict(list), defaultdict(list)
         for label in reachable(labels, lambda x: [edge.target for edge in was.dependencies(x)]):
             for each in (*was.provision(label).files, *(e.target for e in was.dependencies(label))):
