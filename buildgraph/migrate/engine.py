@@ -12,6 +12,7 @@ from buildgraph.edit.draft import Draft, Round
 from buildgraph.edit.proposal import Proposal
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.file import Migration
+from buildgraph.migrate.prefixes import follow_prefixes
 from buildgraph.migrate.step import BadKey, Step
 from buildgraph.proof.blind_spots import blind_spots
 from buildgraph.proof.comparison import attempt
@@ -117,6 +118,7 @@ def plan_migration(
     except BuildgraphError as error:
         raise UsageError(f"--scope: {error}") from None
     try:
+        settled = outcome.draft
         for index, step in enumerate(migration.steps):
             try:
                 _run(outcome, step, _selection(outcome, step, in_scope))
@@ -124,6 +126,12 @@ def plan_migration(
                 raise migration.key_error(index, error) from None
             if outcome.faults:
                 return outcome
+            # A step on imports may be there to mend what the steps before it did.
+            if not any(x.rewrites_imports for x in migration.steps[index + 1 : index + 2]):
+                _follow_prefixes(outcome, settled)
+                settled = outcome.draft
+            elif outcome.draft.renamings != settled.renamings:
+                settled = outcome.draft
         faults = _prove(outcome) if outcome.draft.contents else []
     except UsageError:
         raise
@@ -131,6 +139,17 @@ def plan_migration(
         faults = error.diagnostics
     outcome.faults = [Finding(fault, outcome.draft.workspace) for fault in faults]
     return outcome
+
+
+def _follow_prefixes(outcome: Outcome, start: Draft) -> None:
+    end, report = outcome.draft, outcome.steps[-1]
+    if outcome.migration.labels_only or end.renamings != start.renamings:
+        return
+    following = follow_prefixes(start, end)
+    outcome.draft = end.applied(following)
+    report.proposal.notes += following.notes
+    rounds = (*report.rounds, *outcome.draft.rounds[len(end.rounds) :])
+    outcome.steps[-1] = report._replace(rounds=rounds)
 
 
 def _prove(outcome: Outcome) -> list[Diagnostic]:

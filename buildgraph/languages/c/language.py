@@ -29,7 +29,7 @@ from buildgraph.languages.language import (
     When,
     stem,
 )
-from buildgraph.languages.proto.language import import_roots
+from buildgraph.languages.proto.language import import_roots, is_hidden
 from buildgraph.languages.rule_files import (
     DEPS,
     PUBLIC_SOURCES,
@@ -214,6 +214,11 @@ class C(PathLanguage):
     def _bazelrc_roots(self) -> list[Root]:
         flags = self.files.workspace.bazelrc.flags("build")
         return [root for name in _OPTIONS for root in _option_roots(flags.all(name[:-1]))]
+
+    def _file_in(self, root: Root, name: str) -> str:
+        file = super()._file_in(root, name)
+        schema = self._provided_as(file) if file else file
+        return "" if schema != file and is_hidden(self, root, name, file, schema) else file
 
     def candidates(
         self, view: View, path: str, wanted: Import

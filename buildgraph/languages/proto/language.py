@@ -10,12 +10,14 @@ from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.language import Import, Provision, Root, When
 from buildgraph.languages.rule_files import edges_in, has_unknown, is_unseen
 from buildgraph.languages.search import PathLanguage
+from buildgraph.languages.sorting import Statement, keeping_order
 from buildgraph.loading.model.targets import Rule
 from buildgraph.text.edits import Edit
 from buildgraph.text.text_proposal import TextProposal
 
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|\bimport\s*(?:(?:public|weak|option)\s*)?["'](?P<path>[^"'\n]+)["']"""
+    r"""(?:\s*;)?"""
     r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""",
     re.DOTALL,
 )
@@ -53,18 +55,29 @@ class Proto(PathLanguage):
         return Provision(files, roots, edges_in(rule, public), (), edges_in(rule, private))
 
     def _file_in(self, root: Root, name: str) -> str:
-        """A file with a prefix cannot be imported by its real path, as a header can."""
         file = super()._file_in(root, name)
-        label = self.files.label_at(file) if file and not root.rank else ""
-        package = self.files.known.package(label.partition(":")[0]) if label else None
-        rules = package.rules.values() if package else ()
-        owners = [each for each in rules if self.builds(each) and file in self.files.of(each)]
-        names = ([x.name_of(file) for x in import_roots(self, each, 1)] for each in owners)
-        return "" if owners and all(each and name not in each for each in names) else file
+        return "" if is_hidden(self, root, name, file, file) else file
 
     def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
-        found = ((old.span, new.get((old.name, old.style))) for old in self.imports(path, text))
-        return TextProposal([Edit(span, each.name) for span, each in found if each])
+        statements = [
+            Statement(Span(path, *token.span()), Span(path, *token.span("path")))
+            for token in _TOKEN.finditer(text)
+            if token["path"]
+        ]
+        found = ((x.name, new.get((text[x.name.start : x.name.end], ""))) for x in statements)
+        edits = [Edit(span, each.name) for span, each in found if each]
+        return TextProposal(keeping_order(text, statements, edits, [str]))
+
+
+def is_hidden(language: PathLanguage, root: Root, name: str, file: str, schema: str) -> bool:
+    """A schema with a prefix is not found by its real path, nor is a file generated from it."""
+    files = language.files
+    label = files.label_at(schema) if schema.endswith(".proto") and not root.rank else ""
+    package = files.known.package(label.partition(":")[0]) if label else None
+    rules = package.rules.values() if package else ()
+    owners = [x for x in rules if x.rule_class.kind == "proto_library" and schema in files.of(x)]
+    names = ([x.name_of(file) for x in import_roots(language, each, 1)] for each in owners)
+    return bool(owners) and all(each and name not in each for each in names)
 
 
 def import_roots(language: PathLanguage, rule: Rule, rank: int) -> list[Root]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -30,8 +30,8 @@ class _Use(NamedTuple):
 
 
 class MovedImports:
-    def __init__(self, stages: Stages) -> None:
-        """At this stage the labels are right, and the imports are not."""
+    def __init__(self, stages: Stages, renamed: Iterable[str] = ()) -> None:
+        """The labels are right by now. `renamed` files stay, but have other names to importers."""
         before, moves = stages.before, stages.moves
         self._stages, self._moves, self._stems = stages, moves, Stems()
         self._old = Index(before, self._stems)
@@ -50,7 +50,7 @@ class MovedImports:
         paths = {execution_path(x) for old in self._labels for x in (old, moves(old))}
         paths.update(x for rule in self._rules for x in self._old.files.named_outputs(rule))
         for index in self._old, self._new:
-            self._stems.add_files(index, [*paths, *self._change.paths()])
+            self._stems.add_files(index, [*paths, *renamed, *self._change.paths()])
 
     def _look(self) -> None:
         self._new = new = Index(self._stages.now, self._stems)

@@ -25,11 +25,13 @@ if TYPE_CHECKING:
 
 
 class Stages:
-    def __init__(self, before: Workspace, moves: Moves, proposal: Proposal) -> None:
-        """The proposal is the first round, and collects the others."""
+    def __init__(
+        self, before: Workspace, moves: Moves, proposal: Proposal, since: Draft | None = None
+    ) -> None:
+        """The proposal is the first round, after those of `since`, and collects the others."""
         self.before, self.moves, self.proposal = before, moves, proposal
         self.reshaped: dict[str, Reshaped] = {}
-        self._draft = Draft.of(before).applied(proposal)
+        self._draft = (since or Draft.of(before)).applied(proposal)
         self._span_maps: dict[bool, SpanMap] = {}
 
     @property
