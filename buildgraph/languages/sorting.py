@@ -30,7 +30,7 @@ def keeping_order(
     A block is a run of them with nothing between but comments, which go with the statement below.
     """
     left = {edit.span: edit for edit in edits}
-    made = []
+    made: list[Edit] = []
     for block in _blocks(text, statements):
         old = [text[x.name.start : x.name.end] for x in block]
         new = [left[x.name].text if x.name in left else old[n] for n, x in enumerate(block)]

@@ -41,7 +41,12 @@ _LINE = re.compile(r"(?m)^[^/.\n]*[/.].*")
 _STRING = re.compile(r"""(["'`]).*?\1""")
 _HOLE = re.compile(r"\$\w+|\{[^{}\n]*\}|%\w")
 _SUFFIX = re.compile(r"(?:\.exe|\.runfiles(?:/.*)?|/+)$")
-_is_program = re.compile(r"\.(?:cc?|cpp|go|h|hpp|java|js|kt|mm?|py|rs|ts)$").search
+_is_program = re.compile(r"\.(?:cc?|cpp|go|h|hpp|java|[cm]?[jt]sx?|kt|mm?|py|rs)$").search
+_is_module = re.compile(r"\.[cm]?[jt]sx?$").search
+_SPECIFIER = re.compile(
+    r"""\b(?:from|import|module|(?:import|require|require\.resolve|new URL|(?:jest|vi)\.\w+)\("""
+    r"""|(?:template|style)Urls?: *\[?)\s*(["'`])[^"'`\n]*\1"""
+)
 _VARIABLE = re.compile(r"\$[({]?(?P<name>[\w@]*)[^$]*$")
 _is_root_variable = re.compile("SRCDIR|RUNFILES|WORKSPACE|ROOT$|BINDIR|GENDIR|PWD", re.I).search
 finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%|__file__").search
@@ -51,7 +56,7 @@ _is_no_script = re.compile(
     r"\.(?:adoc|bazel|bazelrc|bzl|html|md|rst)$|\b(?:BUILD|WORKSPACE)\b[^/]*$|buildgraph[^/]*\.toml$"
 ).search
 _PLACING = ("actual", "data", "resources", "tools", GENERATED_BY)
-_COMPILED = ("cc_", "go_", "java_", "objc_", "proto_", "py_", "rust_")
+_COMPILED = ("cc_", "go_", "java_", "objc_", "proto_", "py_", "rust_", "ts_config")
 
 
 class PathWord(NamedTuple):
@@ -86,7 +91,7 @@ class PathFinder:
 
     def in_script(self, path: str) -> Iterator[Edge]:
         """In a program that is no shell script, only strings are looked at."""
-        text, folder = scan_text(self._workspace.files, path), posixpath.dirname(path)
+        text, folder = _script_text(self._workspace.files, path), posixpath.dirname(path)
         code = [line.span() for line in _LINE.finditer(text) if _is_code(line[0])]
         if _is_program(path):
             code = [string.span() for line in code for string in _STRING.finditer(text, *line)]
@@ -166,10 +171,16 @@ def commands(rule: Rule) -> Iterator[tuple[str, str]]:
 
 def pieces_in(files: Files, path: str) -> set[str]:
     """The words of a script that may be part of a path: in a program, strings with no space."""
-    code = "\n".join(filter(_is_code, scan_text(files, path).splitlines()))
+    code = "\n".join(filter(_is_code, _script_text(files, path).splitlines()))
     if _is_program(path):
         code = " ".join(x[0] for x in _STRING.finditer(code) if " " not in _HOLE.sub("", x[0]))
     return {word.strip("./") for word in re.findall(r"[\w./+-]+", _HOLE.sub(" ", code))}
+
+
+def _script_text(files: Files, path: str) -> str:
+    """With blanks for JavaScript's specifiers, which are imports and follow as such."""
+    text = scan_text(files, path)
+    return _SPECIFIER.sub(lambda x: re.sub(".", " ", x[0]), text) if _is_module(path) else text
 
 
 def exists(files: Files, path: str) -> bool:
@@ -193,6 +204,7 @@ def scripts_beside(
     def places(edge: Edge) -> bool:
         kind = rule.rule_class.kind if (rule := owner(edge)) else ""
         is_linked = kind.startswith(_COMPILED) or (edge.attribute == "deps" and kind[:3] != "sh_")
+        is_linked = is_linked or edge.attribute == "tsconfig"
         return _is_input(edge) and (edge.attribute in _PLACING or not is_linked)
 
     def has_data(edge: Edge) -> bool:

@@ -25,8 +25,8 @@ _PATTERN = re.compile(r"(?:^|/)[^/]*[*?].*")
 
 
 class ConfigPaths:
-    def __init__(self, before: Modules, change: Change) -> None:
-        self._before, self._change = before, change
+    def __init__(self, before: Modules, after: Modules, change: Change) -> None:
+        self._before, self._after, self._change = before, after, change
         self._files, self._configs = before.files, before.configs
 
     def edits(self) -> Iterator[Edit]:
@@ -35,10 +35,12 @@ class ConfigPaths:
         paths += (configs.of(rule, "").path for rule in index.rules if "tsconfig" in rule.attrs)
         chained = {base for each in paths for base in configs.chain(each)}
         for path in sorted(filter(self._files.is_on_disk, chained)):
-            disk = self._change.after.files.disk_path(self._change.file(path))
-            for entry in configs.entries(path):
-                if _is_path(path, entry) and (new := self._followed(path, entry)) != entry.text:
-                    yield Edit(entry.span._replace(path=disk), new)
+            entries = self._after.configs.entries(self._change.file(path))
+            # In a file that a script reads too, some paths have followed already.
+            for old, now in zip(configs.entries(path), entries, strict=False):
+                is_left = old[:2] == now[:2] and _is_path(path, old)
+                if is_left and (new := self._followed(path, old)) != old.text:
+                    yield Edit(now.span, new)
 
     def _followed(self, path: str, entry: Entry) -> str:
         base, new_base = posixpath.dirname(path), posixpath.dirname(self._change.file(path))

@@ -14,6 +14,8 @@ from buildgraph.loading.files import join
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from buildgraph.languages.index import Index
 
 MANIFEST = "package.json"
@@ -192,7 +194,8 @@ def _entries_in(path: str, text: str) -> list[tuple[list[str], str, int, int]]:
         offset = max(min(offset - 1, len(text)), 0)
         return [([ERROR], "", offset, offset)]
     found = []
-    pending = [([], x) for x in tree.root.children[0].children[0].children if x.type == "object"]
+    top = tree.root.children[0].children[0].children
+    pending: list[tuple[list[str], Node]] = [([], x) for x in top if x.type == "object"]
     while pending:
         keys, node = pending.pop()
         inner = [child for child in node.named_children[::-1] if child.type != "comment"]

@@ -125,7 +125,7 @@ class TypeScript(Modules):
     def follow(self, change: Change) -> Following | None:
         from buildgraph.languages.typescript.config_paths import ConfigPaths
 
-        edits = list(ConfigPaths(_in(change.before), change).edits())
+        edits = list(ConfigPaths(_in(change.before), self, change).edits())
         return Following(edits) if edits else None
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:

@@ -64,7 +64,7 @@ def find_hubs(calls: Iterable[Call], own_names: Collection[str]) -> list[Hub]:
 
 def find_manifests(calls: Iterable[Call], own_names: Collection[str]) -> dict[str, str]:
     """The package.json of each repository that rules_nodejs fills."""
-    found = {}
+    found: dict[str, str] = {}
     for call in calls:
         given = dict(call.arguments)
         if call.source.endswith(("%yarn_install", "%npm_install")) and "package_json" in given:
