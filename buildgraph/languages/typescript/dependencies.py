@@ -82,9 +82,17 @@ class Dependencies:
             return
         is_typed = style == TYPES or use.path.endswith(specifiers.TYPED)
         types = self._need(rule, name, specifiers.types_package(package)) if is_typed else []
+        if types and style == MODULE and not is_built_in and self._is_lax(rule, use.path):
+            linked = use.view.views.libraries(rule.label)
+            types = [need for need in types if linked.intersection(need.libraries)]
         if not (is_built_in or (types and style == TYPES)):
             yield from self._need(rule, name, package)
         yield from types
+
+    def _is_lax(self, rule: Rule, path: str) -> bool:
+        """Then a package needs no types, and new ones could bring errors to light."""
+        entries = self._language.configs.of(rule, path).entries
+        return any(not each.text for each in entries("noImplicitAny") or entries("strict"))
 
     def _need(self, rule: Rule, name: str, package: str) -> list[Need]:
         labels = self.packages.labels(rule.label, package)
@@ -105,13 +113,20 @@ class Dependencies:
 
         return reachable([label], inner)
 
+    def actual(self, label: str) -> str:
+        """The target behind an alias, if that is only one."""
+
+        def actuals(label: str) -> list[str]:
+            rule = self._files.rule(label)
+            edges = edges_in(rule, [forwarding_attribute(rule) or ""]) if rule else ()
+            return [edge.target for edge in edges]
+
+        ends = [each for each in reachable([label], actuals) if not actuals(each)]
+        return ends[0] if len(ends) == 1 else label
+
     def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
         assert view.rule
-        while (rule := self._files.rule(label)) and (attribute := forwarding_attribute(rule)):
-            actuals = edges_in(rule, (attribute,))
-            if len(actuals) != 1 or label in self._forwarded(actuals[0].target):
-                return False
-            label = actuals[0].target
+        rule = self._files.rule(label)
         if package := self.packages.name_of(label):
             return not self._may_use(view.rule, package, uses)
         if not (rule and self._language.builds(rule)):
@@ -134,7 +149,7 @@ class Dependencies:
 
     def _may_use(self, rule: Rule, package: str, uses: Sequence[ResolvedImport]) -> bool:
         """Also by its name in any other string, as a tool's plug-ins and style sheets are."""
-        paths = list(self._files.of(rule, ("srcs", "assets", "angular_assets")))
+        paths = list(self._files.of(rule, ("srcs", *specifiers.ASSETS)))
         if any(fnmatchcase(package, x) for x in _UNNAMED) or any(map(_is_tool_config, paths)):
             return True
         if package in _JSX_RUNTIMES and any(path.endswith("sx") for path in paths):

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _LIBRARIES = ("ts_project", "js_library", "ng_project", *STRICT_KINDS)
 _PROGRAMS = ("js_binary", "js_test", "nodejs_binary", "nodejs_test")
-_LISTS = ("srcs", "types", "assets", "angular_assets", "data", "entry_point")
+_LISTS = ("srcs", "types", "data", "entry_point")
 _is_spec = re.compile(r"[._-](?:spec|test)\.\w+$").search
 
 
@@ -85,11 +85,12 @@ class TypeScript(Modules):
     def provides(self, rule: Rule) -> Provision:
         if forwarding := forwarding_attribute(rule):
             return Provision(dependencies=edges_in(rule, (forwarding,)))
-        if not (self.may_build(rule) or rule.rule_class.kind == "filegroup"):
+        if not self.may_build(rule):
             return self._generated(rule)
         listed = self.files.of(rule, _LISTS)
         files = {x: not each.condition for x, each in listed.items() if not self._is_rule(x)}
-        files |= dict.fromkeys(map(execution_path, rule.outputs), True)
+        assets = (x for x in self.files.of(rule, specifiers.ASSETS) if not is_unseen(x))
+        files |= dict.fromkeys([*assets, *map(execution_path, rule.outputs)], True)
         inner = [edge for edge in edges_in(rule, _LISTS) if self._is_rule(edge.target)]
         deps = edges_in(rule, ("deps",))
         if has_unknown(rule, ("deps", *_LISTS)):
@@ -114,6 +115,8 @@ class TypeScript(Modules):
         kind = rule.rule_class
         if any(x.builds(rule) for x in self.index.languages):
             return Provision()
+        if kind.kind == "filegroup":
+            return Provision(dict.fromkeys(self.files.of(rule), True))
         made = [*map(execution_path, rule.outputs), *self.files.named_outputs(rule)]
         return Provision(dict.fromkeys([*made, rule.label] if kind.definition else made, True))
 
@@ -129,9 +132,13 @@ class TypeScript(Modules):
         return Following(edits) if edits else None
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:
-        from buildgraph.languages.typescript.inclusion import left_out
+        if not any(self.may_build(rule) for _, rule in change.rules):
+            return ()
+        from buildgraph.languages.typescript.faults import Breakage
 
-        return left_out(_in(change.before), self, change)
+        breakage = Breakage(_in(change.before), self, change)
+        change.unchecked += ((path, "imports a computed name") for path in breakage.computed())
+        return breakage.faults()
 
     @cached_property
     def _dependencies(self) -> Dependencies:
@@ -144,7 +151,9 @@ class TypeScript(Modules):
         return self._dependencies.needs(use, super().needs(use._replace(found=found)))
 
     def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
-        return self._dependencies.is_idle(view, label, uses)
+        library = self._dependencies.actual(label)
+        is_essential = (rule := self.files.rule(library)) and self.linkage(rule).essential
+        return not is_essential and self._dependencies.is_idle(view, library, uses)
 
     def is_data(self, path: str) -> bool:
         return path.endswith(".json")
@@ -160,6 +169,8 @@ class TypeScript(Modules):
 
     def linkage(self, rule: Rule) -> Linkage:
         """A library acts by being there if it declares globals, or has specs for a test to run."""
+        if ":node_modules/@types" in rule.label:
+            return Linkage(essential=True)
         listed = self.files.of(rule, ("srcs", "types")) if self.may_build(rule) else ()
         paths = [x for x in listed if self.reads(x) and self.files.is_on_disk(x)]
         is_global = self.index.facts("TypeScript globals", paths, _is_global)

@@ -16,6 +16,8 @@ TYPES = "types"
 
 TYPED = (".ts", ".tsx", ".mts", ".cts")
 SUFFIXES = (*TYPED, ".js", ".jsx", ".mjs", ".cjs")
+ASSETS = ("assets", "angular_assets")
+"""The attributes for style sheets, templates and images."""
 DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 
 _IMPLIED = (".ts", ".tsx", ".d.ts", ".js", ".jsx")

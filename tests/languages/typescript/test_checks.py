@@ -146,3 +146,22 @@ def test_the_original_of_a_copied_source_is_read(fixed):
         'load("@bazel_skylib//rules:copy_file.bzl", "copy_file")\n' + files["app/BUILD"]
     )
     assert fixed(files) == (["//lib:lib"], [])
+
+
+def test_a_project_that_is_not_strict_needs_no_types(fixed):
+    files = package("app", {"a.ts": "import '@acme/kit';"}) | locked({".": PACKAGES})
+    files["tsconfig.json"] = '{"compilerOptions": {"strict": false}}'
+    assert fixed(files) == (links("@acme/kit"), [])
+
+
+def test_a_library_of_globals_stays_though_another_dependency_has_it_too(fixed):
+    files = package("env", {"a.d.ts": "declare const VERSION: string;"})
+    files |= package("lib", {"a.ts": EXPORT}, "//env")
+    files |= package("app", {"a.ts": "import '../lib/a';"}, "//env", "//lib")
+    assert fixed(files) == (["//env:env", "//lib:lib"], [])
+
+
+def test_a_program_that_runs_a_compiled_source_hinders_no_fix(fixed):
+    files = package("app", {"a.ts": EXPORT}, "//lib") | package("lib", {"a.ts": EXPORT})
+    files["app/BUILD"] += 'js_binary(name = "run", entry_point = "a.js", data = [":app"])'
+    assert fixed(files) == ([], [])

@@ -201,9 +201,7 @@ def test_it_blocks_no_other_change(after):
 def test_a_source_takes_its_packages_along(after):
     files = package("a", {"a.ts": "import 'pad';", "stays.ts": ""}, "//:node_modules/pad")
     files |= package("b", {"b.ts": ""}) | locked({".": ["pad"]})
-    files["b/BUILD"] = files["b/BUILD"].replace('["b.ts"]', 'glob(["*.ts"])')
-    files["a/BUILD"] = files["a/BUILD"].replace('["a.ts", "stays.ts"]', 'glob(["*.ts"])')
-    assert "//:node_modules/pad" in after("move a/a.ts b/a.ts", files)["b/BUILD"]
+    assert "//:node_modules/pad" in after("move a/a.ts b/a.ts --into //b", files)["b/BUILD"]
 
 
 def test_a_source_cannot_leave_the_project_that_has_its_package(refusal):
