@@ -12,13 +12,15 @@ from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.languages.directives import glob_matcher
 from buildgraph.languages.language import When
 from buildgraph.languages.typescript.configs import ERROR, beside
+from buildgraph.languages.typescript.modules import Modules, is_copying
 from buildgraph.languages.typescript.specifiers import FOLDER, MODULE, TYPED
+from buildgraph.loading.labels import package_of
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change
-    from buildgraph.languages.typescript.modules import Modules
     from buildgraph.loading.model.targets import Rule
 
+_COPIED = ("assets", "entry_point", "src", "srcs", "tsconfig", "types")
 _may_compute = re.compile(r"""\b(?:import|require)\b[.\w]*\(\s*+(?!(['"])[^'"\n]*\1\s*\))""").search
 
 
@@ -31,6 +33,8 @@ class Breakage:
 
     def faults(self) -> Iterator[Diagnostic]:
         for old, new in self._change.rules:
+            if is_copying(new):
+                yield from self._foreign_files(old, new)
             if self._after.builds(new):
                 yield from self._left_out(old, new)
                 yield from self._lost_packages(old, new) if old and self._gone else ()
@@ -53,6 +57,12 @@ class Breakage:
         labels = dict.fromkeys([*(x.label for x in rules), *(edge.source for edge in edges)])
         found = (language.files.rule(label) for label in labels if ":" in label)
         return [rule for rule in found if rule and language.may_build(rule)]
+
+    def _foreign_files(self, old: Rule | None, new: Rule) -> Iterator[Diagnostic]:
+        had = set(map(self._change.file, _foreign(self._before, old))) if old else set()
+        for path in sorted(_foreign(self._after, new) - had):
+            message = f"{new.label} would take {path} from another package, which rules_js refuses"
+            yield Diagnostic(message, new.span)
 
     def _left_out(self, old: Rule | None, new: Rule) -> Iterator[Diagnostic]:
         """`ts_project` compiles only those of its sources that its tsconfig takes in."""
@@ -111,6 +121,14 @@ class Breakage:
             if [self._change.moved.get(x) for x in inside] != list(moved):
                 return True
         return False
+
+
+def _foreign(language: Modules, rule: Rule) -> set[str]:
+    files = language.files
+    copies_data = rule.attrs.get("copy_data_to_bin", True)
+    listed = files.of(rule, (*_COPIED, "data") if copies_data else _COPIED)
+    paths = {x for x, each in listed.items() if package_of(each.label) != package_of(rule.label)}
+    return set(filter(files.is_on_disk, paths)) - files.of(rule, ("no_copy_to_bin",)).keys()
 
 
 def _takes(language: Modules, rule: Rule, path: str) -> bool:

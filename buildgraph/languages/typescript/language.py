@@ -25,7 +25,7 @@ from buildgraph.languages.rule_files import (
 )
 from buildgraph.languages.typescript import specifiers
 from buildgraph.languages.typescript.configs import ERROR
-from buildgraph.languages.typescript.modules import STRICT_KINDS, Modules
+from buildgraph.languages.typescript.modules import STRICT_KINDS, Modules, is_copying
 from buildgraph.loading.model.targets import Rule
 from buildgraph.text.text_proposal import TextProposal
 
@@ -54,6 +54,9 @@ class TypeScript(Modules):
             return True
         is_unknown = kind.definition and (kind.opaque or "deps" in kind.attributes)
         return bool(is_unknown and any(map(self.reads, self.files.of(rule))))
+
+    def keeps_to_package(self, rule: Rule) -> bool:
+        return is_copying(rule)
 
     def is_judged(self, rule: Rule) -> bool:
         """These kinds mean the same whether their rule set is on disk or not."""
@@ -127,12 +130,15 @@ class TypeScript(Modules):
 
     def follow(self, change: Change) -> Following | None:
         from buildgraph.languages.typescript.config_paths import ConfigPaths
+        from buildgraph.languages.typescript.handover import hand_over
 
-        edits = list(ConfigPaths(_in(change.before), self, change).edits())
-        return Following(edits) if edits else None
+        result = Following(list(ConfigPaths(_in(change.before), self, change).edits()))
+        if any(map(self.file_stems, change.moved)):
+            hand_over(self, change, result)
+        return None if result == Following() else result
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:
-        if not any(self.may_build(rule) for _, rule in change.rules):
+        if not any(self.may_build(rule) or is_copying(rule) for _, rule in change.rules):
             return ()
         from buildgraph.languages.typescript.faults import Breakage
 

@@ -31,9 +31,16 @@ if TYPE_CHECKING:
 
 STRICT_KINDS = ("ts_library", "ng_module")
 """Those of rules_nodejs, which also take paths that start with the workspace's name."""
+_COPYING_KINDS = ("js_binary", "js_library", "js_test", "ts_config", "ts_project")
 _ANY_FILE = "_"
 _is_folder = re.compile(r"(?:^|/)\.{0,2}$").search
 _has_bare_dots = re.compile(r"""["'`/]\.\.?/?["'`]""").search
+
+
+def is_copying(rule: Rule) -> bool:
+    """These rules copy their files to the output tree, which only a file's own package can do."""
+    kind = rule.rule_class
+    return kind.kind in _COPYING_KINDS and "aspect_rules_" in kind.definition
 
 
 class Modules(PathLanguage):

@@ -1,0 +1,43 @@
+"""A source of rules_js that leaves its rule's package joins a library of the new one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Note
+from buildgraph.loading.labels import package_of
+
+if TYPE_CHECKING:
+    from buildgraph.languages.change import Change, Following
+    from buildgraph.languages.language import Language
+    from buildgraph.loading.model.targets import Rule
+
+
+def hand_over(after: Language, change: Change, result: Following) -> None:
+    files = after.files
+    for was, path in change.moved.items():
+        label = files.label_at(path)
+        for old in filter(after.keeps_to_package, change.before.owners(was)):
+            rule = files.rule(change.label(old.label))
+            listed = change.before.files.of(old, ("srcs",)).get(was)
+            if not (rule and label and listed) or package_of(rule.label) == package_of(label):
+                continue
+            if package_of(listed.label) != package_of(old.label):
+                continue  # It was another package's before.
+            result.removals += [(rule.label, "srcs", label)] * (path in files.of(rule))
+            own = files.workspace.package(package_of(label)).rules.values()
+            libraries = [each for each in own if after.builds(each)]
+            if any(path in files.of(each) for each in libraries):
+                continue
+            if len(heirs := _heirs(rule, libraries)) == 1:
+                result.additions.append((heirs[0].label, "srcs", label))
+            else:
+                names = " or ".join(each.label for each in heirs)
+                where = f"it could join {names}" if heirs else "no library there could take it"
+                message = f"{rule.label} cannot compile {path} from another package, and {where}"
+                result.refuse(rule.span, message, Note("split it off first, and move that target"))
+
+
+def _heirs(rule: Rule, libraries: list[Rule]) -> list[Rule]:
+    alike = [each for each in libraries if each.rule_class.kind == rule.rule_class.kind]
+    return [each for each in alike if each.value("testonly") == rule.value("testonly")] or alike
