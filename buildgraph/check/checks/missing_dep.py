@@ -136,7 +136,8 @@ def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[Resol
     libraries = scope.libraries
     direct = (edge.target for edge in libraries.dependencies(rule.label))
     provided = {rule.label, *(language.direct_dependencies(rule) or libraries.stands_for(direct))}
-    provided.update([package_of(label) for label in provided if scope.known.target(label) is None])
+    unseen = {x: libraries.files.rule(x) for x in provided if scope.known.target(x) is None}
+    provided.update(package_of(x) for x, y in unseen.items() if not (y and language.builds(y)))
     for use in libraries.uses(rule.label):
         if use.view.language is language and use.wanted.when is not When.PROBED:
             for need in libraries.index.needs(use):

@@ -137,6 +137,12 @@ def test_rules_nodejs_is_judged_though_it_is_not_on_disk(fixed):
     assert fixed(files) == (["//base:base", "@npm//pad:pad"], [])
 
 
+def test_a_library_of_rules_nodejs_stands_for_no_other_of_its_package(fixed):
+    files = strict("app", {"a.ts": "import './b';"}) | yarn() | {"app/b.ts": EXPORT}
+    files["app/BUILD"] += 'ts_library(name = "b", srcs = ["b.ts"])'
+    assert fixed(files) == (["//app:b"], [])
+
+
 def test_the_original_of_a_copied_source_is_read(fixed):
     files = package("lib", {"a.ts": EXPORT}) | package("app", {"a.spec.ts": ""}, "//idle")
     files |= package("idle", {"a.ts": EXPORT}) | {"app/a.ts": "import '../lib/a';"}
