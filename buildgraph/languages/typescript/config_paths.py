@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING
 
 from buildgraph.languages.rule_files import normal_folder, package_folder
 from buildgraph.languages.typescript.configs import MANIFEST, Entry
-from buildgraph.languages.typescript.specifiers import is_relative, paths_for, relative
+from buildgraph.languages.typescript.specifiers import (
+    is_installed,
+    is_relative,
+    paths_for,
+    relative,
+)
 from buildgraph.loading.files import join
 from buildgraph.text.edits import Edit
 
@@ -31,7 +36,8 @@ class ConfigPaths:
 
     def edits(self) -> Iterator[Edit]:
         index, configs = self._before.index, self._configs
-        paths = list(map(self._files.path_at, filter(_is_config, index.workspace.all_files())))
+        named = (x for x in index.workspace.all_files() if x.endswith(".json") and _is_config(x))
+        paths = [self._files.path_at(x) for x in named if not is_installed(x)]
         paths += (configs.of(rule, "").path for rule in index.rules if "tsconfig" in rule.attrs)
         chained = {base for each in paths for base in configs.chain(each)}
         for path in sorted(filter(self._files.is_on_disk, chained)):

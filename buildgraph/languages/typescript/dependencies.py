@@ -113,6 +113,17 @@ class Dependencies:
 
         return reachable([label], inner)
 
+    def is_linked(self, view: View, name: str, file: str) -> bool:
+        """Whether an alias serves only editors, as the build takes the package of that name."""
+        rule = view.rule
+        links = self.packages.labels(rule.label, specifiers.package_name(name)) if rule else ()
+        if not (rule and links):
+            return False
+        libraries = view.views.libraries(rule.label)
+        if any(file in view.views.provision(each).files for each in libraries):
+            return False
+        return links[0] in libraries or self.packages.is_project(links[0])
+
     def actual(self, label: str) -> str:
         """The target behind an alias, if that is only one."""
 

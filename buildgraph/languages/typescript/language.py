@@ -14,7 +14,17 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.change import Change, Following
-from buildgraph.languages.language import Import, Linkage, Need, Provision, Root, When, unparsed
+from buildgraph.languages.language import (
+    Import,
+    Linkage,
+    Need,
+    Provision,
+    Resolution,
+    Root,
+    Status,
+    When,
+    unparsed,
+)
 from buildgraph.languages.rule_files import (
     edges_in,
     execution_path,
@@ -122,6 +132,13 @@ class TypeScript(Modules):
             return Provision(dict.fromkeys(self.files.of(rule), True))
         made = [*map(execution_path, rule.outputs), *self.files.named_outputs(rule)]
         return Provision(dict.fromkeys([*made, rule.label] if kind.definition else made, True))
+
+    def resolve(self, view: View, path: str, wanted: Import) -> Resolution:
+        found = super().resolve(view, path, wanted)
+        is_aliased = found.files and wanted.style == specifiers.MODULE and wanted.name[0] != "."
+        if is_aliased and self._dependencies.is_linked(view, wanted.name, found.file):
+            return Resolution(Status.OUTSIDE)
+        return found
 
     def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
         from buildgraph.languages.typescript.statements import respelt

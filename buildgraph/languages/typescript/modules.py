@@ -34,7 +34,9 @@ STRICT_KINDS = ("ts_library", "ng_module")
 _COPYING_KINDS = ("js_binary", "js_library", "js_test", "ts_config", "ts_project")
 _ANY_FILE = "_"
 _is_folder = re.compile(r"(?:^|/)\.{0,2}$").search
-_has_bare_dots = re.compile(r"""["'`/]\.\.?/?["'`]""").search
+_has_bare_dots = re.compile(
+    r"""(?:from|import|require|resolve|[mM]ock|Actual|module)[\s(]*["'`][./]+["'`]"""
+).search
 
 
 def is_copying(rule: Rule) -> bool:
@@ -51,7 +53,7 @@ class Modules(PathLanguage):
         self._aliases_at = cache(self._all_aliases)
 
     def reads(self, path: str) -> bool:
-        return path.endswith(specifiers.SUFFIXES)
+        return path.endswith(specifiers.SUFFIXES) and not specifiers.is_installed(path)
 
     def _files_at(self, path: str, is_folder: bool = False) -> list[str]:
         """Those that a module's path can mean, seen or not, in the order of the search."""

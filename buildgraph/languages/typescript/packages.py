@@ -7,6 +7,7 @@ import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from buildgraph.languages.rule_files import edges_in
 from buildgraph.languages.typescript.specifiers import package_name
 from buildgraph.loading.labels import folder_of, package_id, package_of, repository_of, shorten
 
@@ -37,6 +38,12 @@ class Packages:
             return links[:1]
         last = posixpath.basename(name)
         return [f"@{x}//{name}:{last}" for x, names in self._installed.items() if name in names]
+
+    def is_project(self, link: str) -> bool:
+        """Whether the package is made in the workspace: its entry in the store has a source."""
+        rule = self._index.files.rule(link)
+        stores = (self._index.files.rule(x.target) for x in edges_in(rule, ["src"])) if rule else ()
+        return any(store and "src" in store.attrs for store in stores)
 
     def _links(self, package: str, name: str) -> list[str]:
         """Node.js looks into each `node_modules` above the importer."""

@@ -171,3 +171,12 @@ def test_a_program_that_runs_a_compiled_source_hinders_no_fix(fixed):
     files = package("app", {"a.ts": EXPORT}, "//lib") | package("lib", {"a.ts": EXPORT})
     files["app/BUILD"] += 'js_binary(name = "run", entry_point = "a.js", data = [":app"])'
     assert fixed(files) == ([], [])
+
+
+def test_a_project_of_the_workspace_comes_by_its_link_though_an_alias_names_it(fixed, cli):
+    files = package("app", {"a.ts": "import 'pad';"}) | package("pad", {"index.ts": EXPORT})
+    files |= locked({".": ["pad"]}) | {"tsconfig.json": '{"compilerOptions": {"baseUrl": "."}}'}
+    files["pnpm-lock.yaml"] = files["pnpm-lock.yaml"].replace("1.0.0}", "'link:pad'}")
+    files["pad/BUILD"] += 'js_library(name = "pkg", deps = [":pad"])'
+    assert fixed(files) == (links("pad"), [])
+    assert "app/a.ts:1" in cli("edit remove_dep label=//:node_modules/pad").err

@@ -155,13 +155,14 @@ def test_a_source_that_leaves_its_tsconfig_is_refused(refusal):
         ("edit delete file=ui/tip/index.ts", "app/main.ts:1"),
         ("edit remove_dep label=//ui/tip where=//app", "app/main.ts:1"),
         ("edit remove_value attr=srcs value=//ui/tip:index.ts where=//ui/tip", "app/main.ts:1"),
-        ("edit set_attr attr=tsconfig value=//:other.json where=//app", "app/main.ts:1"),
+        ("edit set_attr attr=tsconfig value=//app:other.json where=//app", "app/main.ts:1"),
     ],
 )
 @pytest.mark.parametrize("name", ["tip", "@/tip"])
 def test_what_cuts_off_an_import_is_refused(refusal, command, place, name):
-    files = configured({"tip": ["ui/tip/index.ts"], "@/*": ["ui/*"]}, name) | {"other.json": "{}"}
-    files["BUILD"] += 'exports_files(["other.json"])\n'
+    files = configured({"tip": ["ui/tip/index.ts"], "@/*": ["ui/*"]}, name) | {
+        "app/other.json": "{}"
+    }
     assert place in refusal(command, files)
 
 
@@ -198,12 +199,6 @@ def test_it_blocks_no_other_change(after):
     assert "p/new.ts" in after("move p/one.ts p/new.ts", files)
 
 
-def test_a_source_takes_its_packages_along(after):
-    files = package("a", {"a.ts": "import 'pad';", "stays.ts": ""}, "//:node_modules/pad")
-    files |= package("b", {"b.ts": ""}) | locked({".": ["pad"]})
-    assert "//:node_modules/pad" in after("move a/a.ts b/a.ts --into //b", files)["b/BUILD"]
-
-
 def test_a_source_cannot_leave_the_project_that_has_its_package(refusal):
     files = package("web/a", {"a.ts": "import 'pad';"}, "//web:node_modules/pad")
     files |= locked({".": ["other"], "web": ["pad"]})
@@ -215,3 +210,48 @@ def test_a_computed_name_that_a_move_may_reach_is_named_in_the_verdict(cli):
     files = package("p", {"a.ts": "import(`./texts/${x}.js`);", "texts/en.ts": ""})
     result = cli("move p/texts/en.ts p/texts/english.ts", files)
     assert "Not proved: p/a.ts (imports a computed name)" in result.out + result.err
+
+
+def test_installed_packages_are_left_alone(after):
+    installed = {"node_modules/x/a.js": "require('../../p/a');"}
+    tree = after("move p/a.ts p/b.ts", package("p", {"a.ts": ""}) | installed)
+    assert tree | installed == tree
+
+
+def test_a_plain_folder_moves_with_its_alias(after):
+    files = configured({"@x/*": ["ui/tip/x/*"]}, "@x/a") | package("ui/tip", {"x/a.ts": ""})
+    tree = after("move ui/tip/x ui/tip/y", files)
+    assert (tree["app/main.ts"], '"ui/tip/y/*"' in tree["base.json"]) == (
+        files["app/main.ts"],
+        True,
+    )
+
+
+@pytest.mark.parametrize("old", ['["a.ts", "stays.ts"]', 'glob(["*.ts"])'])
+@pytest.mark.parametrize("new", ['["b.ts"]', 'glob(["*.ts"])'])
+def test_a_source_joins_the_library_of_its_new_package(after, cli, old, new):
+    sources = {"a.ts": "import 'pad';", "stays.ts": "import './a';"}
+    files = package("a", sources, "//:node_modules/pad") | package("b", {"b.ts": ""})
+    files["a/BUILD"] = files["a/BUILD"].replace('["a.ts", "stays.ts"]', old)
+    files["b/BUILD"] = files["b/BUILD"].replace('["b.ts"]', new)
+    tree = after("move a/a.ts b/a.ts", files | locked({".": ["pad"]}))
+    assert tree["a/stays.ts"] == "import '../b/a';"
+
+    def labels(query):
+        return sorted(cli(["query", f"labels({query})"]).out.split())
+
+    assert labels("srcs, //a") == ["//a:stays.ts"]
+    assert labels("srcs, //b") == ["//b:a.ts", "//b:b.ts"]
+    assert labels("deps, //a") == ["//:node_modules/pad", "//b:b"]
+    assert labels("deps, //b") == ["//:node_modules/pad"]
+
+
+@pytest.mark.parametrize(
+    ("move", "said"),
+    [
+        ("ui/tip/index.ts c/index.ts", "no library there"),
+        ("app.json c/app.json", "rules_js refuses"),
+    ],
+)
+def test_rules_js_takes_no_file_of_another_package(refusal, move, said):
+    assert said in refusal(f"move {move}", configured({}, "../ui/tip") | {"c/BUILD": ""})
