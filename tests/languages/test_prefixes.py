@@ -66,7 +66,10 @@ def test_a_name_that_another_file_has_is_refused(root):
     check_step(root, step("remove_attr", attr="import_prefix"), before, refused="p/user.proto:")
 
 
-_HEADER = 'cc_library(name = "h", hdrs = ["h.h"]%s)\n\ncc_library(name = "c", srcs = ["c.cc"], deps = [":h"])\n'
+_HEADER = """cc_library(name = "h", hdrs = ["h.h"]%s)
+
+cc_library(name = "c", srcs = ["c.cc"], deps = [":h"])
+"""
 
 
 @pytest.mark.parametrize(

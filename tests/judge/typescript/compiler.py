@@ -1,4 +1,4 @@
-"""Builds a generated workspace without buildgraph: Python runs its BUILD files, and tsc its rules."""
+"""Builds a workspace without buildgraph: Python runs its BUILD files, and tsc its rules."""
 
 import json
 import posixpath
