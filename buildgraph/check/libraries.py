@@ -41,9 +41,9 @@ class JudgedLibraries(Libraries):
         sources = (
             (y, x) for rule, y in judged if not y.is_textual for x in self.index.sources(y, rule)
         )
-        return {
-            x.span for pair in sources for x in self.index.imports(*pair) if x.style == UNPARSED
-        }
+        imports = [x for pair in sources for x in self.index.imports(*pair)]
+        imports += (x for rule, y in judged if not y.is_textual for x in y.implied_imports(rule))
+        return {each.span for each in imports if each.style == UNPARSED}
 
     def note_unparsed(self, scope: Scope, spans: Iterable[Span]) -> None:
         lines = ((x.path, x.position(scope.workspace.read_text(x.path) or "")[0]) for x in spans)

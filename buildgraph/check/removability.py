@@ -27,7 +27,7 @@ from buildgraph.languages.libraries import Libraries
 from buildgraph.languages.rule_files import DEPS, SOURCES, execution_path, has_unknown, is_unseen
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge
-from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 
 class Verdict(Enum):
@@ -232,7 +232,7 @@ class Removability:
     def _has_doubtful_sources(self, label: str) -> bool:
         rule = self._files.rule(label)
         assert isinstance(rule, Rule)
-        paths = self._files.of(rule)
+        paths = [path for path in self._files.of(rule) if not self._is_compiled(path)]
         if not self._index.views_of(rule):
             return not forwarding_attribute(rule) and (
                 bool(paths) or not rule.rule_class.definition
@@ -240,3 +240,12 @@ class Removability:
         if has_unknown(rule, (*SOURCES, *DEPS)) or not all(map(self._files.is_readable, paths)):
             return True
         return not all(use.wanted.name for use in self._libraries.uses(label))
+
+    def _is_compiled(self, path: str) -> bool:
+        """Whether a library makes it, so that it imports what that library's sources do."""
+        label = (
+            "" if is_unseen(path) or self._files.is_on_disk(path) else self._files.label_at(path)
+        )
+        made = self._files.known.target(label) if label else None
+        maker = self._files.rule(made.rule) if isinstance(made, GeneratedFile) else None
+        return bool(maker and any(each.builds(maker) for each in self._index.languages))

@@ -38,7 +38,7 @@ from buildgraph.graph.diff import (
     value_changes,
     value_of,
 )
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
 from buildgraph.loading.model.targets import GeneratedFile, Package, Rule
 
@@ -142,7 +142,8 @@ class Comparison:
                 yield Deviation(name, attribute, Kind.NOT_CHANGED, kept, value_of(new, attribute))
         if old is not None and name not in intent.added:
             for attribute, was, now in self._changes(name, old, new):
-                if attribute not in expected and not _follows(attribute, old, new, bool(expected)):
+                follows = _follows(attribute, old, new, bool(expected))
+                if not (attribute in expected or follows or _follows_sources(attribute, old, new)):
                     yield Deviation(name, attribute, Kind.CHANGED, was, now)
 
     def _holds(self, expected: Expected, subject: Subject, attribute: str) -> bool:
@@ -249,6 +250,17 @@ def _follows(attribute: str, old: Subject, new: Subject, is_asked_to_change: boo
 
 def _is_renamed_list(was: Value, now: Value, rename: Renaming) -> bool:
     return type(was) is list and [*map(rename, was)] == now
+
+
+def _follows_sources(attribute: str, old: Subject, new: Subject) -> bool:
+    """Whether a list of outputs differs only by files named after sources that come or go."""
+
+    def differing(name: str) -> set[str]:
+        had, has = ({*map(name_of, strings_in(value_of(x, name)))} for x in (old, new))
+        return {each.rpartition("/")[2].partition(".")[0] for each in had ^ has}
+
+    is_made = attribute != "outs" and attribute_type(new, attribute) == "output_list"
+    return is_made and set() < differing(attribute) <= differing("srcs")
 
 
 def _is_plain_text(value: Value, rename: Renaming) -> bool:

@@ -243,6 +243,10 @@ class Language(ABC):
         """What a qualified name stands for. Raises `ValueError` if it is none."""
         raise ValueError("this language has no qualified names")
 
+    def keeps_to_package(self, rule: Rule) -> bool:
+        """Whether it takes no source of another package, so `follow` hands over one that moves."""
+        return False
+
     def is_data(self, path: str) -> bool:
         """Whether such a file among a rule's sources imports nothing."""
         return False

@@ -55,6 +55,10 @@ class Libraries:
     def _dependencies(self, label: str) -> list[Edge]:
         """The libraries that a rule is given, or that an alias stands for."""
         rule = self.files.rule(label)
-        own = [views for views in self.index.views if rule and views.language.builds(rule)]
+        own = [
+            views
+            for views in self.index.views
+            if rule and (views.language.builds(rule) or views.language.is_package(label))
+        ]
         edges = [edge for views in own or self.index.views for edge in views.dependencies(label)]
         return list({e[:5]: e for e in (*edges, *(edges_in(rule, DEPS) if rule else ()))}.values())

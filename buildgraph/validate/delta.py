@@ -134,7 +134,8 @@ class Delta:
         changed = {change.attribute for change in value_changes(name, old, new)}
         if changed & {*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)}:
             return True
-        return is_setting(new) or old.rule_class[2:] != new.rule_class[2:]
+        has_lost_outputs = not set(old.outputs) <= set(new.outputs)
+        return has_lost_outputs or is_setting(new) or old.rule_class[2:] != new.rule_class[2:]
 
     def _new_edges(self, old: Rule | None, new: Rule) -> list[Edge]:
         if old is new:

@@ -73,13 +73,13 @@ cc_library(name = "c", srcs = ["c.cc"], deps = [":h"])
 
 
 @pytest.mark.parametrize(
-    ("more", "name"), [("", "p/h.h"), (step("replace_include", from_="x/p/h.h", to="h.h"), "h.h")]
+    ("more", "name"), [("", "p/h.h"), (step("replace_include", from_="x/h.h", to="h.h"), "h.h")]
 )
 def test_an_include_follows_unless_the_next_step_mends_it(root, more, name):
     before = {"p/BUILD": _HEADER % ', include_prefix = "x"', "p/h.h": ""}
     check_step(
         root,
         step("remove_attr", attr="include_prefix") + more,
-        before | {"p/c.cc": '#include "x/p/h.h"\n'},
+        before | {"p/c.cc": '#include "x/h.h"\n'},
         {"p/BUILD": _HEADER % "", "p/c.cc": f'#include "{name}"\n'},
     )

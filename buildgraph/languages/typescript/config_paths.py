@@ -77,7 +77,12 @@ class ConfigPaths:
     def _folder(self, old: str) -> str:
         if old.startswith(("..", "external/")):
             return old
-        return package_folder(self._change.label("//" + old))
+        if (new := package_folder(self._change.label("//" + old))) != old:
+            return new
+        # A plain folder moves as its files do. One that only a package has left has not moved.
+        inside = (x for x in self._change.moved if x.startswith(old + "/"))
+        is_plain = old and not any(posixpath.basename(x).startswith("BUILD") for x in inside)
+        return posixpath.dirname(self._change.file(f"{old}/_")) if is_plain else old
 
 
 def _is_path(path: str, entry: Entry) -> bool:

@@ -1,7 +1,8 @@
 """Keeps the files of each `glob` as they were, and notices a pattern that loses its last file.
 
-One change is let through: a header that moves from the `hdrs` of one library to those of another.
-The proof of includes covers that, and the pipeline adds the dependencies that it calls for.
+Two changes are let through: a header that moves from the `hdrs` of one library to those of another,
+and a source that leaves the package of a rule which takes no other package's. The proof of imports
+covers both, and the pipeline adds the dependencies that they call for.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import fnmatch
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
@@ -18,6 +20,7 @@ from buildgraph.edit.labels.values import mapped_value
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.tree import argument
 from buildgraph.graph.diff import existing
+from buildgraph.languages.index import Index
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Edge
@@ -27,6 +30,8 @@ from buildgraph.migrate.restructure.code import label_text, value_code
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
+
+_HEADER_TRANSFER = [("hdrs", False), ("hdrs", True)]
 
 
 class _Crossing(NamedTuple):
@@ -45,7 +50,7 @@ def follow_globs(stages: Stages, adjust: bool) -> None:
     notes = stages.proposal.notes
     by_glob: dict[Span, dict[tuple[str, bool], _Crossing]] = {}
     changes = list(_changes(stages))
-    for change in changes if adjust else _without_transfers(stages, changes):
+    for change in _without_transfers(stages, changes, adjust):
         editable = change.glob and not is_bzl_file(change.glob.path)
         if not ((adjust or change.rule in stages.reshaped) and editable and change.glob):
             raise _refusal(stages, change, adjustable=bool(editable))
@@ -67,35 +72,45 @@ def follow_globs(stages: Stages, adjust: bool) -> None:
                 notes.append(f"excluded from a glob in {span.path}: {', '.join(gained)}")
 
 
-def _without_transfers(stages: Stages, changes: list[_Crossing]) -> Iterator[_Crossing]:
+def _without_transfers(
+    stages: Stages, changes: list[_Crossing], adjust: bool
+) -> Iterator[_Crossing]:
     intent, moves = stages.proposal.intent, stages.moves
     by_file = defaultdict(list)
     for change in changes:
         by_file[change.label].append(change)
     transfers = defaultdict(list)
+    index = cache(lambda: Index(stages.now))
+    old_paths = {new: old for old, new in moves.files.items()}
+    moved = (rule for rule in map(stages.now.target, moves.targets.values()) if type(rule) is Rule)
+    carried = {label for rule in moved for label in rule.dependencies()}
+
+    def is_handed_over(change: _Crossing, old: str) -> bool:
+        rule, home = index().files.rule(change.rule), moves(stages.before.package_at(old))
+        keeps = rule and any(each.keeps_to_package(rule) for each in index().languages)
+        has_left = home != package_of(change.label)
+        return (
+            bool(keeps) and change.attribute == "srcs" and has_left and change.label not in carried
+        )
+
     for label, own in by_file.items():
-        kinds = sorted((each.attribute, each.is_lost) for each in own)
-        if (
-            kinds == [("hdrs", False), ("hdrs", True)]
-            and not stages.reshaped
-            and stages.now.own_path(label) in moves.files.values()
-        ):
+        is_header = sorted((x.attribute, x.is_lost) for x in own) == _HEADER_TRANSFER
+        old = "" if stages.reshaped else old_paths.get(stages.now.own_path(label), "")
+        if old and ((is_header and not adjust) or all(is_handed_over(x, old) for x in own)):
             for each in own:
-                transfers[each.rule].append(each)
-                stages.proposal.notes.append(
-                    f"{label} {'leaves' if each.is_lost else 'joins'} {each.rule}"
-                )
+                transfers[each.rule, each.attribute].append(each)
+                verb = "leaves" if each.is_lost else "joins"
+                stages.proposal.notes.append(f"{label} {verb} {each.rule}")
         else:
             yield from own
-    for old, new in stages.rules(stages.near) if transfers else ():
-        if own := transfers.get(new.label, []):
-            value = mapped_value(
-                stages.before, old, "hdrs", old.value("hdrs"), lambda x: [moves(x.label)]
-            )
-            kept = [fact for fact in facts_of(value) if all(fact.entry != x.label for x in own)]
-            intent.values[new.label, "hdrs"] = Entries(
-                kept + [Fact(x.label) for x in own if not x.is_lost]
-            )
+    olds = {new.label: old for old, new in stages.rules(stages.near)} if transfers else {}
+    for (label, name), own in transfers.items():
+        rule = olds[label]
+        value = mapped_value(
+            stages.before, rule, name, rule.value(name), lambda x: [moves(x.label)]
+        )
+        kept = [fact for fact in facts_of(value) if all(fact.entry != x.label for x in own)]
+        intent.values[label, name] = Entries(kept + [Fact(x.label) for x in own if not x.is_lost])
 
 
 def allow_emptied_globs(stages: Stages) -> None:

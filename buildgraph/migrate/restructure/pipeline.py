@@ -12,6 +12,7 @@ from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.aliases import leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.copies import write_copies
@@ -45,9 +46,12 @@ def restructure(change: Restructuring) -> Stages:
     imports = MovedImports(stages)
     importers = imports.respell()
     gains = list(dict.fromkeys(imports.lacking_dependencies()))
-    if lists := [*change.dependencies, *(ListChange(x, "deps", add=[new]) for x, new in gains)]:
+    added = [ListChange(x, _libraries_attribute(stages, x), add=[new]) for x, new in gains]
+    if lists := [*change.dependencies, *added]:
         stages.adopt(change_lists(stages.now, lists))
-        stages.proposal.notes += (f"added to deps of {rule}: {new}" for rule, new in gains)
+        stages.proposal.notes += (
+            f"added to {x.attribute} of {x.subject}: {x.add[0]}" for x in added
+        )
     Grants(stages).grant(change.aliases, [*gains, *change.gains, *rewired])
     if change.moves or change.replaced:
         withdraw_grants(stages)
@@ -57,6 +61,13 @@ def restructure(change: Restructuring) -> Stages:
         )
         stages.proposal.notes.insert(0, f"{extent}, files with changed imports: {importers:,}")
     return stages
+
+
+def _libraries_attribute(stages: Stages, label: str) -> str:
+    """A program that is not compiled may take its libraries as `data`."""
+    rule = stages.now.target(label)
+    kind = rule.rule_class if isinstance(rule, Rule) else None
+    return "data" if kind and not kind.opaque and "deps" not in kind.attributes else "deps"
 
 
 def _relabelled(change: Restructuring) -> Stages:

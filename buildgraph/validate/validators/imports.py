@@ -79,7 +79,9 @@ def _at_risk(impact: ImportImpact, was: Views, delta: Delta) -> list[Rule]:
 
 def _reached_rules(impact: ImportImpact) -> list[Rule]:
     def carries_imports(edge: Edge) -> bool:
-        return edge.kind is not EdgeKind.SELECT_KEY and edge.attribute not in _NO_IMPORTS
+        user = impact.after.files.rule(edge.source) if edge.attribute == "data" else None
+        is_library = edge.attribute not in _NO_IMPORTS or bool(user and "entry_point" in user.attrs)
+        return edge.kind is not EdgeKind.SELECT_KEY and is_library
 
     edges = Users(impact.after.workspace).walk(sorted(impact.changed), carries_imports)
     labels = dict.fromkeys(

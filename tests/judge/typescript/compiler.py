@@ -23,7 +23,9 @@ def read_rules(root):
     rules = {}
     for package in packages:
         rules |= _rules_of(root, package, packages)
-    for rule in rules.values():
+    for label, rule in rules.items():
+        if any(x.partition(":")[0] != label.partition(":")[0] for x in rule["srcs"]):
+            raise Broken(f"{label} has a source of another package")
         for key in "srcs", "deps":
             rule[key] = [x if x in rules else _file(root, x, packages) for x in rule[key]]
     return rules

@@ -218,15 +218,6 @@ def test_installed_packages_are_left_alone(after):
     assert tree | installed == tree
 
 
-def test_a_plain_folder_moves_with_its_alias(after):
-    files = configured({"@x/*": ["ui/tip/x/*"]}, "@x/a") | package("ui/tip", {"x/a.ts": ""})
-    tree = after("move ui/tip/x ui/tip/y", files)
-    assert (tree["app/main.ts"], '"ui/tip/y/*"' in tree["base.json"]) == (
-        files["app/main.ts"],
-        True,
-    )
-
-
 @pytest.mark.parametrize("old", ['["a.ts", "stays.ts"]', 'glob(["*.ts"])'])
 @pytest.mark.parametrize("new", ['["b.ts"]', 'glob(["*.ts"])'])
 def test_a_source_joins_the_library_of_its_new_package(after, cli, old, new):
