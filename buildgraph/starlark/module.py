@@ -31,18 +31,20 @@ def execute(
     predeclared: Mapping[str, Object],
     load: Load,
     compiler: type[Compiler] = Compiler,
-    keep_going: bool = False,
+    in_doubt: Callable[[Span, StarlarkError | None], None] | None = None,
     exports_loads: bool = False,
 ) -> dict[str, Object]:
     """Run a file, and give the globals that it exports. A tracing compiler needs a fine parse.
 
-    With `keep_going`, a statement that fails is passed over, unless it went past a limit.
+    With `in_doubt`, a statement that fails is passed over, unless it went past a limit. It is told
+    of each that failed or guessed, and of the error unless a guess may have caused that.
     """
     bound = dict.fromkeys(program.globals, MISSING)
     given = _from_host(program, path, predeclared)
     environment = Environment(path, name, bound, given, thread.doubtful)
     loaded: set[str] = set()
     for node in program.tree.body:
+        guesses = thread.guesses
         try:
             if type(node) is syntax.Load:
                 names = [name.local for name in node.names]
@@ -50,9 +52,13 @@ def execute(
                 loaded.update(() if exports_loads else names)
             else:
                 _run_statement(node, compiler(environment), thread)
+                if in_doubt and thread.guesses > guesses:
+                    in_doubt(Span(path, node.start, node.end), None)
         except StarlarkError as error:
-            if not keep_going or isinstance(error, LimitError):
-                raise error.at(Span(path, node.start, node.end)) from None
+            span = Span(path, node.start, node.end)
+            if not in_doubt or isinstance(error, LimitError):
+                raise error.at(span) from None
+            in_doubt(span, error.at(span) if thread.guesses == guesses else None)
             thread.guesses += 1
         except (RecursionError, MemoryError) as error:
             what = "is nested too deeply" if type(error) is RecursionError else "ran out of memory"

@@ -36,6 +36,7 @@ OPTIONAL = (
     "unused-dep",
     "deprecated",
     "unused-load",
+    "unused-repository",
     "dead-branch",
     "unowned-source",
 )

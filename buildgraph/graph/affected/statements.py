@@ -24,7 +24,8 @@ from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.starlark.values import Bool, Object, to_unicode
 
 if TYPE_CHECKING:
-    from buildgraph.loading.repositories.declarations import Call, Declarations
+    from buildgraph.loading.repositories.calls import Call
+    from buildgraph.loading.repositories.declarations import Declarations
     from buildgraph.loading.workspace import Workspace
 
 WORKSPACE, MODULES, REPO_RULES = "WORKSPACE", "modules", "use_repo_rule"

@@ -20,7 +20,7 @@ from buildgraph.starlark.origins import Origin, origin_of, traced, with_origin_o
 from buildgraph.starlark.values import Object, to_unicode
 
 if TYPE_CHECKING:
-    from buildgraph.loading.repositories.declarations import Call
+    from buildgraph.loading.repositories.calls import Call
     from buildgraph.loading.workspace import Workspace
 
 _KINDS = {

@@ -15,7 +15,7 @@ from buildgraph.loading.managers.manager import Hub
 from buildgraph.starlark.values import Object, to_unicode
 
 if TYPE_CHECKING:
-    from buildgraph.loading.repositories.declarations import Call
+    from buildgraph.loading.repositories.calls import Call
 
 
 class _Form(NamedTuple):

@@ -1,10 +1,10 @@
 """What the MODULE.bazel and WORKSPACE files of a repository declare.
 
 These files are evaluated, since names and paths are often computed, but most of what they call is
-in repositories that are absent. So every name that is not defined on disk is a `_Symbol`, which
+in repositories that are absent. So every name that is not defined on disk is a `Symbol`, which
 takes any call and notes those that have a `name`; and a statement that fails is passed over.
 
-Extensions run too, with a `_Symbol` for their context: the main module's own at once, and others
+Extensions run too, with a `Symbol` for their context: the main module's own at once, and others
 on request. That shows the repositories which they make without looking at tags, and so where those
 have their files.
 """
@@ -12,22 +12,24 @@ have their files.
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
-from buildgraph.diagnostics import Span, file_text
+from buildgraph.diagnostics import Diagnostic, Span, file_text
+from buildgraph.loading.bazel import structs
 from buildgraph.loading.confinement import Confinement
 from buildgraph.loading.files import Files, join
 from buildgraph.loading.labels import (
     LabelError,
     package_id,
+    package_of,
     parse_label,
     path_in_repository,
     repository_of,
 )
 from buildgraph.loading.releases.features import Features
+from buildgraph.loading.repositories.calls import Call, Declaration, Symbol
 from buildgraph.loading.repositories.extensions import Extension
 from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES
 from buildgraph.starlark import syntax
@@ -42,38 +44,10 @@ from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.tracing import TracingCompiler
 from buildgraph.starlark.universe import UNIVERSE
-from buildgraph.starlark.values import Indeterminate, Object, to_unicode
+from buildgraph.starlark.values import Object, to_unicode
 
 parse_once = lru_cache(maxsize=64)(parse)
 """Two states of a workspace share most of these files, and a list of dependencies is long."""
-
-
-class Declaration(NamedTuple):
-    span: Span
-    module: str = ""
-    version: str = ""
-    """Of the module, for a `bazel_dep`."""
-    extension: Extension | None = None
-    exported_as: str = ""
-    """For a repository of an extension, or of `use_repo_rule`: that, and its name there."""
-    path: str = ""
-    """The folder of a local repository, as written."""
-    build_file: str = ""
-    build_file_content: str | None = None
-    """The path of the BUILD file that it is given, or the text."""
-    repo_mapping: Mapping[str, str] = {}
-
-
-class Call(NamedTuple):
-    path: str
-    """The file whose statement led to it."""
-    function: str
-    arguments: list[tuple[str, Object]]
-    """Each with its keyword, if it has one."""
-    source: str = ""
-    """What is called, as `@repository//:file.bzl%name`, and `.tag` for a tag; empty if built in."""
-    extension: str = ""
-    """The workspace's own extension that makes the call, if one does."""
 
 
 class Declarations:
@@ -94,6 +68,12 @@ class Declarations:
         self.own_names: list[str] = []
         """What it calls itself, in MODULE.bazel and then in WORKSPACE."""
         self.repositories: dict[str, Declaration] = {}
+        self.in_workspace_file: dict[str, Declaration] = {}
+        """Those of WORKSPACE, even where MODULE.bazel overrules them."""
+        self.doubts: dict[Span, Diagnostic | None] = {}
+        """The statements that guessed, and those that failed, each with its error."""
+        self.failed_loads: list[Diagnostic] = []
+        """Why a file on disk lacks a symbol that is loaded from it."""
         self.overrides: list[tuple[Declaration, str]] = []
         """Each repository of an extension that one of ours overrides or is injected as."""
         self.usages: dict[Extension, Span] = {}
@@ -107,7 +87,7 @@ class Declarations:
         self.has_module_file = files.read(join(folder, MODULE_FILE)) is not None
         self.has_module_file &= bool(folder) or features is None or features.reads_module_file
         self.calls: list[Call] = []
-        """Every call of a `_Symbol`."""
+        """Every call of a `Symbol`."""
         self.partial: set[str] = set()
         """Our own extensions of which some code did not run, and `""` if the same goes for
         MODULE.bazel or WORKSPACE."""
@@ -117,17 +97,22 @@ class Declarations:
         self._confinement = confinement
         self._thread = Thread(limits, {}, self)
         self._loaded: dict[str, dict[str, Object]] = {}
+        self._packages: dict[str, str] = {}
+        """Of each file that is loaded, by its path."""
+        self._settled: set[str] = set()
+        """The repositories that were declared before WORKSPACE's latest `load`."""
         self._depth = 0
         self._scope = self.repositories
         self._local: dict[str, str] = {}
         """The folder of each `local_repository` inside, whose macros WORKSPACE may load."""
+        self.workspace_file = ""
+        """The one that Bazel reads, if any."""
         if self.has_module_file:
             self._run(MODULE_FILE)
         called = {each.extension for each in self.repositories.values()}
         self.usages = {x: span for x, span in self.usages.items() if x in called or not x.is_rule}
         reads_workspace = not folder and (features is None or features.reads_workspace_file)
         self.workspace_file = self._workspace_file() if reads_workspace else ""
-        """The one that Bazel reads, if any."""
         if self.workspace_file:
             self._run(self.workspace_file)
         self.partial.update([""] if self._thread.guesses else [])
@@ -139,6 +124,14 @@ class Declarations:
     def paths(self) -> list[str]:
         """The files that were read, or looked for."""
         return [join(self._folder, name) for name in self._loaded]
+
+    def is_local(self, repository: str) -> bool:
+        """Whether what is loaded from it is run."""
+        return repository in self._local
+
+    def override_of(self, module: str) -> Call | None:
+        calls = (call for call in self.calls if call.function.endswith("_override"))
+        return next((x for x in calls if dict(x.arguments).get("module_name") == module), None)
 
     def made_by(self, extension: Extension) -> dict[str, Declaration]:
         """The repositories that one of our own extensions makes, as far as can be seen."""
@@ -159,7 +152,7 @@ class Declarations:
             if file and isinstance(function := self._run(file).get(name), Function):
                 span = self.usages.get(extension) or Span(join(self._folder, file), 0, 0)
                 self._thread.calls[:] = [(span, function)]
-                function.call(self._thread, [_Symbol("", is_extension=True)], {})
+                function.call(self._thread, [Symbol("", is_extension=True)], {})
                 if self._thread.guesses == guesses and not has_namesake:
                     self.partial.remove(name)
 
@@ -175,6 +168,7 @@ class Declarations:
                 self._loaded[name] = self._execute(name)
             except StarlarkError as error:
                 self._thread.guesses += 1
+                self._note_doubt(Span(join(self._folder, name), 0, 0), error)
                 if required or isinstance(error, LimitError):
                     raise
         return self._loaded[name]
@@ -185,29 +179,51 @@ class Declarations:
             return {}
         tree = parse_once(text, path, coarse=not self._trace, nesting=self._limits.nesting)
         program = resolve(tree, path, Dialect(rebinding=True, late_loads=True))
+        given = {free: Symbol(free) for free in program.free if free not in UNIVERSE}
         return execute(
             program,
             self._thread,
             path=path,
             name=path,
-            predeclared={free: _Symbol(free) for free in program.free if free not in UNIVERSE},
+            predeclared=given | {"struct": structs.FUNCTIONS["struct"]},
             load=lambda node: self._load(node, name),
             compiler=TracingCompiler if self._trace else Compiler,
-            keep_going=True,
+            in_doubt=self._note_doubt,
         )
+
+    def _note_doubt(self, statement: Span, error: StarlarkError | None) -> None:
+        self.doubts[statement] = error.diagnostic if error else None
 
     def _load(self, node: syntax.Load, loader: str) -> list[Object]:
         name = self._file_name(node.module.value, self._package_of(loader))
+        if name:
+            label = parse_label(to_unicode(node.module.value), self._package_of(loader))
+            key = "" if repository_of(label) in self.own_names else repository_of(label)
+            self._packages[name] = package_id(key, package_of(label).partition("//")[2])
+        if loader == self.workspace_file:
+            self._settled.update(self.in_workspace_file)
         self._depth += 1
         self._thread.check_depth(self._depth, "loads")
         exported = self._run(name, required=False) if name else {}
         self._depth -= 1
         wanted = [loaded.original.value for loaded in node.names]
+        if name and (lacking := [each for each in wanted if each not in exported]):
+            span = Span(join(self._folder, loader), node.start, node.end)
+            self.failed_loads.append(self._why_lacking(name, lacking[0], span))
         file = to_unicode(self._anchored(node.module.value, loader))
-        return [exported.get(x, _Symbol(x, source=f"{file}%{x}")) for x in wanted]
+        return [exported.get(x, Symbol(x, source=f"{file}%{x}")) for x in wanted]
+
+    def _why_lacking(self, name: str, symbol: str, load: Span) -> Diagnostic:
+        path = join(self._folder, name)
+        if self._files.read(path) is None:
+            return Diagnostic(f"{path} cannot be loaded: there is no such file", load)
+        errors = (error for span, error in self.doubts.items() if error and span.path == path)
+        return next(errors, Diagnostic(f"{path} does not define '{symbol}'", load))
 
     def _package_of(self, name: str) -> str:
-        """Taking the file's folder to be a package."""
+        """As its `load` says, or else taking the file's folder to be a package."""
+        if name in self._packages:
+            return self._packages[name]
         folder = name.rpartition("/")[0]
         holders = (pair for pair in self._local.items() if name.startswith(f"{pair[1]}/"))
         repository, top = max(holders, key=lambda pair: len(pair[1]), default=("", ""))
@@ -223,19 +239,28 @@ class Declarations:
         top = "" if repository in ("", *self.own_names) else self._local.get(repository)
         return "" if top is None else join(top, path_in_repository(label))
 
-    def called(self, symbol: _Symbol, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
+    def called(self, symbol: Symbol, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         """Take note of a call, and give its result."""
         function, source = symbol.name, symbol.source
-        if function == "maybe" and args and isinstance(args[0], _Symbol):
+        is_optional = function == "maybe"
+        if is_optional and "repo_rule" in kwargs:
+            args = [kwargs.pop("repo_rule"), *args]
+        if is_optional and len(args) == 2:
+            args, kwargs = args[:1], {"name": args[1], **kwargs}
+        if is_optional and args and isinstance(args[0], Function):
+            is_known = isinstance(name := kwargs.get("name"), str) and name in self._scope
+            return None if is_known else args[0].call(self._thread, [], kwargs)
+        if is_optional and args and isinstance(args[0], Symbol):
             function, source = args[0].name, args[0].source
         texts = {key: to_unicode(value) for key, value in kwargs.items() if isinstance(value, str)}
         words = [to_unicode(value) for value in args if isinstance(value, str)]
         name, span = texts.get("name", ""), self._thread.calls[-1][0]
         arguments = [*(("", value) for value in args), *kwargs.items()]
-        path = self._thread.calls[0][0].path
-        self.calls.append(Call(path, function, arguments, source, self._extension))
+        stack = tuple(at for at, _ in self._thread.calls)
+        call = Call(stack[0].path, function, arguments, source, self._extension, stack)
+        self.calls.append(call)
         if self._folder and kwargs.get("dev_dependency") and not self._extension:
-            return _Symbol("", is_dev=True)  # They count in the root module alone.
+            return Symbol("", is_dev=True)  # They count in the root module alone.
         match function:
             case "module":
                 self.module, self.version = name, texts.get("version", "")
@@ -243,7 +268,7 @@ class Declarations:
             case "workspace":
                 self.own_names += filter(None, [name])
             case "bazel_dep" if name and kwargs.get("repo_name", "") is not None:
-                dependency = Declaration(span, name, texts.get("version", ""))
+                dependency = Declaration(span, name, texts.get("version", ""), call=call)
                 self.repositories[texts.get("repo_name") or name] = dependency
             case "local_path_override" | "archive_override" | "git_override":
                 self.unversioned.add(module := texts.get("module_name", ""))
@@ -256,15 +281,17 @@ class Declarations:
                 file = texts.get("extension_bzl_file") or "".join(words[:1])
                 used = self._used(file, given or "".join(words[-1:]), function == "use_repo_rule")
                 self.usages.setdefault(used, span)
-                return _Symbol(used.name, not used.is_rule, used, source=f"{file}%{used.name}")
+                return Symbol(used.name, not used.is_rule, used, source=f"{file}%{used.name}")
             case "repository_rule":
                 file = span.path.removeprefix(self._folder).lstrip("/")
-                within = self._anchored(":" + posixpath.basename(file), file)
-                return _Symbol("", source=f"{within}%{function}")
+                package = self._package_of(file)
+                top = join(self._local.get(repository_of(package), ""), package.partition("//")[2])
+                within = file.removeprefix(top).lstrip("/")
+                return Symbol("", source=f"{package}:{within}%", is_rule=True)
             case "module_extension":
                 return kwargs.get("implementation") or next(iter(args), None)
             case "use_repo" | "inject_repo" | "override_repo" if args:
-                if isinstance(args[0], _Symbol) and args[0].extension:
+                if isinstance(args[0], Symbol) and args[0].extension:
                     pairs = dict(zip(words, words, strict=True)) | texts
                     self._import(function, Declaration(span, extension=args[0].extension), pairs)
             case "existing_rules":
@@ -274,8 +301,8 @@ class Declarations:
             case "Label" if args:
                 return self._anchored(args[0], span.path.removeprefix(self._folder).lstrip("/"))
             case _ if name and not symbol.is_extension and function not in ("bind", "flag_alias"):
-                self._declare(name, function, symbol.extension, texts, kwargs.get("repo_mapping"))
-        return _Symbol("")
+                self._declare(name, call, symbol.extension, texts, is_optional)
+        return Symbol("", result_of=call)
 
     def _used(self, file: str, name: str, is_rule: bool) -> Extension:
         if not is_rule:
@@ -304,15 +331,15 @@ class Declarations:
     def _declare(
         self,
         name: str,
-        rule: str,
+        call: Call,
         extension: Extension | None,
         texts: dict[str, str],
-        renames: Object,
+        is_optional: bool,
     ) -> None:
-        (span, _), *deeper = reversed(self._thread.calls)
+        span, rule, renames = call.stack[-1], call.function, call.given.get("repo_mapping")
         build_file = self._file_name(texts.get("build_file", ""))
         build_file = build_file and join(self._folder, build_file)
-        declaration = Declaration(span, "", "", extension, name, build_file=build_file)
+        declaration = Declaration(span, "", "", extension, name, build_file=build_file, call=call)
         if rule in ("local_repository", "new_local_repository"):
             declaration = declaration._replace(
                 path=texts.get("path", ""), build_file_content=texts.get("build_file_content")
@@ -321,40 +348,16 @@ class Declarations:
             mapping = {old.lstrip("@"): new.lstrip("@") for old, new in renames.items()}
             declaration = declaration._replace(repo_mapping=mapping)
         known = self._scope.get(name)
-        # A macro only fills gaps, and WORKSPACE does not overrule MODULE.bazel.
-        if known is None or (not deeper and not known.span.path.endswith(MODULE_FILE)):
+        if self.workspace_file and not self._extension:
+            # Between two loads the last declaration holds, and a load settles those before it.
+            earlier = self.in_workspace_file.get(name)
+            if earlier and (is_optional or name in self._settled):
+                return
+            self.in_workspace_file[name] = declaration
+            known = None if known is earlier else known  # MODULE.bazel overrules WORKSPACE.
+        path = posixpath.normpath(declaration.path or ".")
+        is_inside = not (self._folder or posixpath.isabs(path) or path.split("/")[0] in (".", ".."))
+        if rule == "local_repository" and is_inside and self._scope is self.repositories:
+            self._local[name] = path
+        if known is None:
             self._scope[name] = declaration
-            path = posixpath.normpath(declaration.path or ".")
-            is_inside = not (
-                self._folder or posixpath.isabs(path) or path.partition("/")[0] in (".", "..")
-            )
-            if rule == "local_repository" and is_inside and self._scope is self.repositories:
-                self._local[name] = path
-
-
-class _Symbol(Indeterminate):
-    __slots__ = ("extension", "is_dev", "is_extension", "name", "source")
-    type_name = "unknown"
-
-    def __init__(
-        self,
-        name: str,
-        is_extension: bool = False,
-        extension: Extension | None = None,
-        *,
-        is_dev: bool = False,
-        source: str = "",
-    ) -> None:
-        self.source = source
-        self.extension = extension
-        self.is_dev = is_dev
-        self.name = name
-        self.is_extension = is_extension
-
-    def field(self, thread: Thread, name: str) -> Object:
-        found = _Symbol("", True) if self.is_extension or self.is_dev else _Symbol(name)
-        found.source = self.source and f"{self.source}.{name}"
-        return found
-
-    def call(self, thread: Thread, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
-        return thread.host.called(self, args, kwargs)

@@ -19,8 +19,9 @@ from buildgraph.loading.options import Options
 from buildgraph.loading.releases.features import Features
 from buildgraph.loading.releases.table import Release
 from buildgraph.loading.repositories import canonical, fetched, stand_ins
+from buildgraph.loading.repositories.calls import Call, Declaration
 from buildgraph.loading.repositories.choices import LoadingSettings, chosen_limits
-from buildgraph.loading.repositories.declarations import Call, Declaration, Declarations
+from buildgraph.loading.repositories.declarations import Declarations
 from buildgraph.loading.repositories.extensions import Extension
 from buildgraph.loading.repositories.names import Names
 from buildgraph.loading.repositories.root import Repository
@@ -61,11 +62,21 @@ class Repositories:
         """The arguments of each `bazel_dep`, even where Bazel is told not to read MODULE.bazel."""
         main, found = self._main, defaultdict(list)
         if not main.has_module_file:
-            main = Declarations(self._files, self._confinement, "", self.limits)
+            main = self.in_any_release
         for call in (each for each in main.calls if each.function == "bazel_dep"):
             given = dict[str, object](call.arguments)
             found[str(given.get("name"))].append(given)
         return dict(found)
+
+    @property
+    def main(self) -> Declarations:
+        """Of the files that the workspace's release of Bazel reads."""
+        return self._main
+
+    @cached_property
+    def in_any_release(self) -> Declarations:
+        """Of MODULE.bazel and WORKSPACE, whichever of them Bazel is told to read."""
+        return Declarations(self._files, self._confinement, "", self.limits)
 
     @cached_property
     def deleted_packages(self) -> frozenset[str]:

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from buildgraph.loading.releases.table import Release
 from buildgraph.loading.repositories import canonical, stand_ins
-from buildgraph.loading.repositories.declarations import Declaration, Declarations
+from buildgraph.loading.repositories.calls import Declaration
+from buildgraph.loading.repositories.declarations import Declarations
 from buildgraph.loading.repositories.extensions import Extension, ExtensionNames
 
 if TYPE_CHECKING:

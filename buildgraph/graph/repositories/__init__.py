@@ -1,0 +1,1 @@
+"""Which repositories a workspace declares, and what uses each."""
