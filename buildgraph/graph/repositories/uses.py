@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _MOST_TRACED = 10
-_NOT_READ = (".md", ".rst", ".lock", ".patch", ".diff", "buildgraph-baseline.toml")
+_up_to_comment = re.compile(r"""(?:[^#"']++|"[^"]*"|'[^']*')*+#""").match
+NOT_READ = (".md", ".rst", ".lock", ".patch", ".diff", "buildgraph-baseline.toml")
 
 
 class Use(NamedTuple):
@@ -136,15 +138,17 @@ class RepositoryUses:
         """The first place that names each where evaluation may not reach: in a script, a template,
         a macro that nothing calls, or a package that does not load. Comments do not count."""
         workspace, wanted, found = self._workspace, set(names), dict[str, Span]()
-        paths = [path for path in workspace.all_files() if not path.endswith(_NOT_READ)]
+        paths = [path for path in workspace.all_files() if not path.endswith(NOT_READ)]
         for word in scan(workspace, paths, clue_for(f"@{x}" for x in wanted)) if wanted else ():
             name = word.text.lstrip("@").partition("//")[0]
             if word.text[0] == "@" and name in wanted and name not in found:
-                text = workspace.read_text(word.span.path) or ""
-                start = text[line_start(text, word.span.start) : word.span.start]
-                if "#" not in start or start[start.rfind("#") :].count('"') % 2:
-                    found[name] = word.span
+                found |= {} if is_in_comment(workspace, word.span) else {name: word.span}
         return found
+
+
+def is_in_comment(workspace: Workspace, span: Span) -> bool:
+    text = workspace.read_text(span.path) or ""
+    return bool(_up_to_comment(text, line_start(text, span.start), span.start))
 
 
 def _of_edge(edge: Edge) -> Use:
