@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -34,6 +34,7 @@ class Directives:
         self._workspace = workspace
         self._own = cache(self._written_in)
         self.at = cache(self._at)
+        self._resolving = cache(self._resolving_for)
 
     def _at(self, package: str, key: str) -> list[Directive]:
         """Those that hold for a package or a plain folder, the nearest and latest first."""
@@ -61,23 +62,29 @@ class Directives:
             for each in self.at(package_id("", posixpath.dirname(path)), "exclude")
         )
 
-    def resolved(self, importer: str, languages: Collection[str], name: str) -> str:
+    def resolved(self, importer: str, languages: tuple[str, ...], name: str) -> str:
         """The label that `resolve` or `resolve_regexp` gives an import; empty if none does."""
-        package = package_of(importer)
-        for key in "resolve", "resolve_regexp":
-            for each in self.at(package, key):
-                words = each.value.split()
-                if len(words) in (3, 4) and words[-3] in languages and words[0] in languages:
-                    # Gazelle passes over a directive that it cannot read.
-                    with suppress(re.error):
-                        if label := _label(name, *words[-2:], is_regex=key != "resolve"):
-                            return absolute_label(self._workspace, label, each.package)
+        for pattern, written, is_regex, package in self._resolving(importer, languages):
+            if is_regex or name == pattern:
+                with suppress(re.error):  # Gazelle passes over a directive that it cannot read.
+                    if label := _expanded(name, pattern, written) if is_regex else written:
+                        return absolute_label(self._workspace, label, package)
         return ""
 
+    def _resolving_for(
+        self, importer: str, languages: tuple[str, ...]
+    ) -> list[tuple[str, str, bool, str]]:
+        return [
+            (words[-2], words[-1], key != "resolve", each.package)
+            for key in ("resolve", "resolve_regexp")
+            for each in self.at(package_of(importer), key)
+            if len(words := each.value.split()) in (3, 4)
+            and words[-3] in languages
+            and words[0] in languages
+        ]
 
-def _label(name: str, pattern: str, label: str, *, is_regex: bool) -> str:
-    if not is_regex:
-        return label if name == pattern else ""
+
+def _expanded(name: str, pattern: str, label: str) -> str:
     found = re.search(pattern, name)
     return found.expand(re.sub(r"\$\{?(\d+)\}?", r"\\g<\1>", label)) if found else ""
 

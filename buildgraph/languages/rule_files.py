@@ -45,6 +45,7 @@ class RuleFiles:
         self.label_at = cache(self._label_at)
         self.origin = cache(self._origin)
         self.rule = cache(self._rule)
+        self.is_on_disk = cache(self._is_on_disk)
         self._makers = cache(self._makers_in)
 
     def _rule(self, label: str) -> Rule | None:
@@ -72,7 +73,7 @@ class RuleFiles:
                 is_file_name = "." in name_of(label) and self.known.is_on_disk(label)
                 is_seen = is_file_name or self.known.target(label) or self.is_on_disk(path)
                 yield path if is_seen else label, entry
-                if original := self._original(label):
+                if not self.is_on_disk(path) and (original := self._original(label)):
                     yield execution_path(original), Listed(original, entry.condition)
             elif target is not rule and (target.rule_class.opaque or not target.outputs):
                 yield label, entry
@@ -128,7 +129,7 @@ class RuleFiles:
         repository, rest = self._split(path)
         return self.workspace.path_of(f"@{repository}//:{rest}") or path if repository else path
 
-    def is_on_disk(self, path: str) -> bool:
+    def _is_on_disk(self, path: str) -> bool:
         return is_file(self.workspace.files, self.disk_path(path))
 
     def _origin(self, path: str) -> str | None:

@@ -249,6 +249,13 @@ class EditedFiles:
         return self._listings[folder]
 
 
+def signature_of(files: Files, path: str) -> Status | None:
+    """That on the disk, unless an edit lies over it."""
+    while isinstance(files, EditedFiles) and not files.touches(path):
+        files = files.base
+    return files.signature(path) if isinstance(files, DiskFiles) else None
+
+
 def is_on_disk(files: Files) -> bool:
     while isinstance(files, EditedFiles):
         files = files.base

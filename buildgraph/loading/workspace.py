@@ -11,9 +11,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.loading.cache.derived import by_content
-from buildgraph.loading.files import DiskFiles, EditedFiles, Files, is_file
+from buildgraph.loading.files import DiskFiles, EditedFiles, Files, OutsideContent, is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.options import Options
@@ -53,11 +53,26 @@ class Workspace(SummaryState):
         self, question: str, paths: Iterable[str], work_out: Callable[[str], T]
     ) -> dict[str, T]:
         """Plain data that depends on one file's content alone, from the cache if it is there."""
-        contents = {path: self.files.read(path) or b"" for path in paths}
-        if not contents:
+        if not (paths := list(paths)):
             return {}
         entries, each = self._origin._store.entries, partial(self._store.each, work_out)
-        return by_content(entries, question, contents, each, self._edited_paths)
+        return by_content(entries, question, self.files, paths, each, self._edited_paths)
+
+    def unparsed(self, paths: Iterable[str]) -> list[str]:
+        """Those of these Starlark files whose `syntax` is an error."""
+
+        def fails(path: str) -> bool:
+            try:
+                self.syntax(path)
+            except BuildgraphError:
+                return True
+            return False
+
+        # Whether a file may be read depends on where it really is, which its content does not say.
+        outside = {x: isinstance(self.files.read(x), OutsideContent) for x in paths}
+        inside = [path for path, is_outside in outside.items() if not is_outside]
+        known = self.by_content(f"fails {tuple(self._setup.limits)}", inside, fails)
+        return [path for path in outside if (known[path] if path in known else fails(path))]
 
     def edited(self, changes: Mapping[str, Held]) -> Workspace:
         """The state after some files are written or, for None, deleted. The disk is not touched."""

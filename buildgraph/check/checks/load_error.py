@@ -65,7 +65,7 @@ def find(scope: Scope) -> Iterator[Finding]:
             error = error.redacted(scope.workspace.read_text)  # The baseline would quote it too.
             shown.update(_paths_in(error))
             yield Finding.at(package.id, _without_places(error.message), error)
-    for path in _not_loaded(scope, shown):
+    for path in scope.workspace.unparsed(_not_loaded(scope, shown)):
         try:
             scope.workspace.syntax(path)
         except BuildgraphError as fault:

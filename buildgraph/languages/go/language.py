@@ -49,6 +49,7 @@ class Go(Language):
         super().__init__(index)
         self.libraries = Libraries(index)
         self._resolve = cache(self._resolved)
+        self._needs = cache(self._needs_of)
 
     @cached_property
     def packages(self) -> Packages:
@@ -110,11 +111,12 @@ class Go(Language):
         return _OUTSIDE
 
     def needs(self, use: ResolvedImport) -> list[Need]:
-        labels = use.found.files
-        if not labels:
-            return []
-        is_external = not use.found.declared and repository_of(labels[0])
-        need = Need(use.wanted.name, labels, (package_of(labels[0]),) if is_external else ())
+        return self._needs(use.wanted.name, use.found) if use.found.files else []
+
+    def _needs_of(self, path: str, found: Resolution) -> list[Need]:
+        labels = found.files
+        is_external = not found.declared and repository_of(labels[0])
+        need = Need(path, labels, (package_of(labels[0]),) if is_external else ())
         if is_external and not self.libraries.modules.is_named(labels[0]):
             return [need._replace(obstacle=f"use_repo() lacks {repository_of(labels[0])}")]
         return [need]

@@ -80,8 +80,7 @@ class Libraries:
 
     def _embedded(self, label: str) -> list[str]:
         rule = self._files.rule(label)
-        edges = edges_in(rule, ("embed",)) if rule else ()
-        return [actual for edge in edges for actual in self.actuals(edge.target)]
+        return [y for x in _labels(rule, "embed") for y in self.actuals(x)] if rule else []
 
     def _parts(self, label: str) -> list[str]:
         """A rule, and then all that it embeds."""
@@ -114,7 +113,7 @@ class Libraries:
     def dependencies(self, label: str) -> Iterator[str]:
         """With those of what it embeds."""
         for part in filter(None, map(self._files.rule, self.parts(label))):
-            yield from (edge.target for edge in edges_in(part, ("deps",)))
+            yield from _labels(part, "deps")
 
     def _importable(self, label: str) -> Importable:
         found = Importable({}, set())
@@ -122,7 +121,7 @@ class Libraries:
             for actual in self.actuals(dependency):
                 for path in self.paths(actual):
                     found.labels.setdefault(path, dependency)
-                    if repository_of(actual):
+                    if "/v" in path and repository_of(actual):
                         found.labels.setdefault(without_version(path), dependency)
                 found.unknown.update(() if self.paths(actual) else [dependency])
         for part in self.parts(label):
@@ -139,7 +138,7 @@ class Libraries:
         labels = self.importable(label).labels
         if path in labels:
             return labels[path]
-        other = labels.get(without_version(path), "")
+        other = labels.get(without_version(path), "") if "/v" in path else ""
         if other and repository_of(other) and self.modules.package_for(path) == package_of(other):
             return other
         told = self._index.directives.resolved(label, ("go",), path)
@@ -186,13 +185,13 @@ class Libraries:
                 for package in packages
                 for rule in package.rules.values()
                 if rule.label not in found
-                and any(x.target in pending for x in edges_in(rule, (*attributes, "actual")))
+                and not pending.isdisjoint(_labels(rule, *attributes, "actual"))
             ]
             found.update((rule.label, rule) for rule in users)
             pending = {
                 rule.label
                 for rule in users
-                if any(x.target in pending for x in edges_in(rule, ("embed", "actual")))
+                if not pending.isdisjoint(_labels(rule, "embed", "actual"))
             }
         return list(filter(self.may_build, found.values()))
 
@@ -220,7 +219,7 @@ class Libraries:
             return [told]
         if path in self.by_path:
             return self.by_path[path]
-        package = self.modules.package_for(path)
+        package = self.modules.package_for(path) if "." in path else ""
         if not package or self._files.known.is_on_disk(package):
             return self._on_disk(package, path)
         named = [x for x in self._external if package_of(x) == package and self.modules.path_of(x)]
@@ -239,5 +238,15 @@ class Libraries:
     @cached_property
     def _external(self) -> set[str]:
         """The libraries of modules that the workspace names already."""
-        labels = {edge.target for rule in self.rules for edge in edges_in(rule, ("deps",))}
+        labels = {label for rule in self.rules for label in _labels(rule, "deps")}
         return set(filter(self.modules.path_of, labels))
+
+
+def _labels(rule: Rule, *attributes: str) -> Iterator[str]:
+    """A plain list needs no edges made, which would take a tenth of a check's time."""
+    for name in attributes:
+        value = rule.attrs.get(name, [])
+        if type(value) is list and all(type(each) is str and "//" in each for each in value):
+            yield from value
+        else:
+            yield from (edge.target for edge in edges_in(rule, (name,)))

@@ -7,12 +7,13 @@ key names only the question and the package, so a new answer takes the place of 
 from __future__ import annotations
 
 import marshal
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
 
 from buildgraph.diagnostics import encode
 from buildgraph.loading.cache.entries import Entries
 from buildgraph.loading.evaluation.inputs import digest
+from buildgraph.loading.files import Files, signature_of
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.record import Record
 
@@ -47,21 +48,30 @@ def _worked_out(
 def by_content(
     entries: Entries,
     question: str,
-    contents: Mapping[str, bytes],
+    files: Files,
+    paths: Iterable[str],
     work_out: Callable[[list[str]], Iterable[Any]],
     unsaved: Container[str],
 ) -> dict[str, Any]:
-    """The same for files, by path: a row starts with the digest of the file's content.
+    """The same for files, by path. A row has the file's signature, its digest and the answer.
 
-    `work_out` is given all the paths that lack a row. Files with `unsaved` edits get none.
+    A file whose signature is unchanged is not even read. `work_out` is given all the paths that
+    lack a row. Files with `unsaved` edits get none.
     """
-    paths = {encode(f"{question} {path}"): path for path in contents}
-    digests = {key: digest(contents[path]) for key, path in paths.items()}
-    rows = dict(entries.shared_rows(list(paths)))
-    missing = {k: path for k, path in paths.items() if not rows.get(k, b"").startswith(digests[k])}
-    for key, answer in zip(missing, work_out(list(missing.values())), strict=True):
-        rows[key] = digests[key] + marshal.dumps(answer)
-        if entries.writes and paths[key] not in unsaved:
-            entries.share(key, rows[key])
+    keys = {path: encode(f"{question} {path}") for path in paths}
+    rows = dict(entries.shared_rows(list(keys.values())))
+    answers, marks, missing = {}, {}, []
+    for path, key in keys.items():
+        signed, known, answers[path] = marshal.loads(rows[key]) if key in rows else (None,) * 3
+        signature = signature_of(files, path)
+        if signature is None or signature != signed:
+            content = digest(files.read(path) or b"")
+            missing += [path] * (content != known)
+            if signature or content != known:
+                marks[path] = signature, content
+    answers.update(zip(missing, work_out(missing), strict=True))
+    for path, mark in marks.items() if entries.writes else ():
+        if path not in unsaved:
+            entries.share(keys[path], marshal.dumps((*mark, answers[path])))
     entries.flush()
-    return {path: marshal.loads(rows[key][len(digests[key]) :]) for key, path in paths.items()}
+    return answers
