@@ -91,6 +91,19 @@ def _queries(bench: Bench, target: str, runs: int) -> Iterator[works.Result]:
 
 
 @app.command()
+def gazelle(
+    workspace: Annotated[Path, typer.Argument(help="One in Go. It is copied, not changed.")],
+    runs: int = 5,
+) -> None:
+    """Run the checks of imports and the `gazelle` on PATH in turn."""
+    if not shutil.which("gazelle"):
+        sys.exit("gazelle is not on PATH")
+    with _bench(_filling(workspace, 0)) as bench:
+        _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
+        _print(works.checking_imports(bench, runs))
+
+
+@app.command()
 def explore(
     workspace: Annotated[Path | None, typer.Argument(help="It is copied, not changed.")] = None,
     packages: Annotated[

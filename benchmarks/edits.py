@@ -6,11 +6,9 @@ import sys
 import time
 from collections.abc import Iterator
 
-from benchmarks.measure import Bench, Run, median_run
+from benchmarks.measure import SETTLING_SECONDS, Bench, Run, median_run
 from benchmarks.works import ALL_RULES, FLAGS, Result, in_turn
 
-_SETTLING_SECONDS = 2.2
-"""A file that was written more recently is compared by its content."""
 _ADDED = "//benchmark_added"
 _LIBRARIES = "where=kind('^cc_library rule$', //...)"
 
@@ -40,7 +38,7 @@ class Snapshot:
 
 
 def _proved(bench: Bench, *arguments: str, watch: bool = False) -> Run:
-    time.sleep(_SETTLING_SECONDS)
+    time.sleep(SETTLING_SECONDS)
     bench.ours("query", ALL_RULES, *FLAGS)
     run = bench.ours(*arguments, watch=watch)
     if run.exit_code:

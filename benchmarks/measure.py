@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 import psutil
 
+SETTLING_SECONDS = 2.2
+"""A file that was written more recently is compared by its content."""
 _ANSWERED = (0, 1, 3)
 """Done, findings or a partial answer. buildozer's 3 is "nothing changed"."""
 

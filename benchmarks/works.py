@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import itertools
+import shutil
 import statistics
 import sys
+import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from benchmarks.measure import Bench, Run
+from benchmarks.measure import SETTLING_SECONDS, Bench, Run
 
 ALL_RULES = "kind(rule, //...)"
 FLAGS = ("--keep_going", "--noimplicit_deps")
@@ -99,3 +102,31 @@ def checking_a_file(bench: Bench, runs: int, build_file: str) -> Result:
     ours, theirs = in_turn(runs, check, lambda: _bazel(bench, query))
     work, remark = "`check` of an edited file", f"`check` exits with {ours.exit_code}"
     return Result(work, "Bazel's `rdeps`, warm", ours.seconds, theirs.seconds, megabytes, remark)
+
+
+def checking_imports(bench: Bench, runs: int) -> Iterator[Result]:
+    """Gazelle gets an empty WORKSPACE, whose macros it cannot read, and looks up no module."""
+    files = [path for path in bench.root.glob("WORKSPACE*") if path.is_file()]
+    copy = Bench(bench.root.with_name("for-gazelle"), bench.root.parent)
+    shutil.copytree(bench.root, copy.root, symlinks=True)
+    for path in files:
+        (copy.root / path.name).unlink()
+        (copy.root / path.name).touch()
+    time.sleep(SETTLING_SECONDS)
+
+    def ours(*, cold: bool, watch: bool = False) -> Run:
+        if cold:
+            bench.empty_cache()
+        return bench.ours("check", "--select", "missing-dep,unused-dep", watch=watch)
+
+    def gazelle() -> Run:
+        return copy.run(["gazelle", "-mode=diff", "-external=static"])
+
+    for work, cold in ("Imports against `deps`, empty cache", True), ("The same, again", False):
+        megabytes = ours(cold=cold, watch=True).megabytes
+        timed, theirs = in_turn(runs, partial(ours, cold=cold), gazelle)
+        findings = sum(line.endswith("-dep]") for line in timed.lines)
+        remark = (
+            f"{findings:,} findings; CPU {timed.cpu_seconds:.2f} s and {theirs.cpu_seconds:.2f} s"
+        )
+        yield Result(work, "Gazelle", timed.seconds, theirs.seconds, megabytes, remark)

@@ -28,7 +28,8 @@ def import_faults(change: Change, was: Go, now: Go) -> Iterator[Diagnostic]:
     rules = [new for _, new in change.rules if after.may_build(new)]
     rules += after.users(edited - {""}, "srcs") + after.users(renamed, "deps")
     rules += after.users([rule.label for rule in rules], "embed")
-    olds = {change.label(rule.label): rule for rule in (before.rules if change.moved else ())}
+    is_renamed = change.moved or not all(was.files.rule(rule.label) for rule in rules)
+    olds = {change.label(rule.label): rule for rule in (before.rules if is_renamed else ())}
     olds |= {new.label: old for old, new in change.rules if old}
     pairs = {x.label: (olds.get(x.label) or was.files.rule(x.label), x) for x in rules}.values()
     change.before.scan_rules(old for old, _ in pairs if old)

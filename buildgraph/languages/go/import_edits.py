@@ -133,7 +133,7 @@ def _respelt(code: str, old: Spec, new: Named) -> str:
 
 
 def _aligned(lines: list[_Line]) -> list[str]:
-    found = []
+    found: list[str] = []
     for has_comment, group in groupby(lines, lambda line: line.rest.lstrip()[:1] == "/"):
         block = list(group)
         width = max(len(line.code) for line in block) + 1

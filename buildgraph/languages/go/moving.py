@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.languages.change import Following
+from buildgraph.languages.go.cgo import follow_includes
 from buildgraph.languages.go.dependencies import Imports, gains, losses
 from buildgraph.languages.go.embedding import follow_embeds
 from buildgraph.languages.go.header import RESERVED, default_name
@@ -107,6 +108,7 @@ class _Move:
             refuse_partings(self._change, before, after, self._leaving, result)
             self._follow_rules(relocation, imports)
         follow_embeds(self._change, before, after, result)
+        result.edits += follow_includes(self._change, before, after)
         follow_settings(self._change, relocation, result)
         return result
 

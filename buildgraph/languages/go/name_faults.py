@@ -72,6 +72,7 @@ class NameFaults:
         lost = {name for name, limits in had.items() if not limits <= has.get(name, set())}
         for path in (*after.members(key), *after.importers(key)) if lost else ():
             yield from self._lost_uses(path, key, lost, has)
+        yield from self._lost_links({f"{key}.{name}" for name in lost - has.keys()})
         if "main" in lost and "main" not in has and after.name(key) == "main":
             yield self._at_start(after.members(key)[0], "this program would have no function main")
         for path in after.members(key):
@@ -89,6 +90,22 @@ class NameFaults:
             for name, places in packages.declared(key).items()
         }
         return {name: limits for name, limits in found.items() if limits}
+
+    def _lost_links(self, names: set[str]) -> Iterator[Diagnostic]:
+        """The linker passes over such a name in silence."""
+        after = self._after
+        for rule in after.libraries.rules if names else ():
+            keys = rule.attrs.get("x_defs")
+            own = after.libraries.path(rule.label)
+            set_names = (
+                x if "." in x else f"{own}.{x}" for x in (keys if type(keys) is dict else ())
+            )
+            for name in names.intersection(set_names):
+                yield Diagnostic(f"{rule.label} sets {name}, which would be gone", rule.span)
+        for source in map(after.source, after.importers("unsafe") if names else ()):
+            for link in source.directives(r"linkname[ \t]+\S+[ \t]+(\S+)"):
+                if link[1] in names:
+                    yield Diagnostic(f"{link[1]} would be gone", Span(source.path, *link.span(1)))
 
     def _at_start(self, path: str, message: str) -> Diagnostic:
         source = self._after.source(path)

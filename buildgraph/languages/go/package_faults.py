@@ -6,16 +6,20 @@ go.mod is above a file, `go` builds it too, and takes a package to be a folder.
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.walk import reachable
+from buildgraph.languages.go.cgo import lost_includes
 from buildgraph.languages.go.embedding import lost_files
 from buildgraph.languages.go.name_faults import NameFaults
 from buildgraph.languages.go.packages import TESTS
+from buildgraph.loading.files import join
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change
@@ -27,7 +31,13 @@ _Faults = Iterator[tuple[str, Span, str]]
 
 
 def package_faults(change: Change, before: Packages, after: Packages) -> Iterator[Diagnostic]:
-    finders: list[Callable[[Packages], _Faults]] = [_clauses, _folders, _imports, _same_paths]
+    finders: list[Callable[[Packages], _Faults]] = [
+        _clauses,
+        _folders,
+        _imports,
+        _modules,
+        _same_paths,
+    ]
     for find in finders:
         found = list(find(after))
         known = [change.file(path) for path, _, _ in find(before)] if found else []
@@ -38,6 +48,7 @@ def package_faults(change: Change, before: Packages, after: Packages) -> Iterato
     yield from _cycles(change, before, after)
     yield from _vanished(before, after)
     yield from lost_files(change, before, after)
+    yield from lost_includes(change, before, after)
     yield from NameFaults(change, before, after)
 
 
@@ -79,6 +90,28 @@ def _imports(packages: Packages) -> _Faults:
             inner = "internal" in spec.path and _INTERNAL.match(spec.path)
             if inner and inner[1] and not f"{own}/".startswith(f"{inner[1]}/"):
                 message = f"{own} could not import {spec.path}, which is internal to {inner[1]}"
+                yield path, Span(source.path, *spec[2:]), message
+
+
+def _modules(packages: Packages) -> _Faults:
+    """With a go.work, a module may import what any other provides or requires."""
+    if any(posixpath.basename(path) == "go.work" for path in packages.all_files):
+        return
+    index, module_at = packages.index, packages.libraries.modules.module_at
+
+    @cache
+    def is_provided(folder: str, path: str) -> bool:
+        members = packages.members(path)
+        owner = module_at(posixpath.dirname(members[0])) if members else None
+        text = index.workspace.read_text(index.files.disk_path(join(folder, "go.mod"))) or ""
+        named = [x for x in text.replace('"', " ").split() if f"{path}/".startswith(f"{x}/")]
+        return owner.path in named if owner else bool(named) or "." not in path.partition("/")[0]
+
+    for path in filter(packages.path_by_module, packages.home):
+        source, module = packages.source(path), module_at(posixpath.dirname(path))
+        for spec in source.header.specs:
+            if module and not is_provided(module.folder, spec.path):
+                message = f"{join(module.folder, 'go.mod')} requires no module with {spec.path}"
                 yield path, Span(source.path, *spec[2:]), message
 
 

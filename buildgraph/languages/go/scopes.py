@@ -57,7 +57,7 @@ class Scopes:
     @cached_property
     def declared(self) -> list[Declared]:
         """With `init`, which may be declared many times."""
-        source, found = self.source, []
+        source, found = self.source, list[Declared]()
         for node in source.root.children:
             for spec in [node] if node.type == "function_declaration" else _specs(node):
                 defined = spec.child_by_field_name("type") if spec.type[0] == "t" else None
@@ -67,7 +67,7 @@ class Scopes:
 
     @cached_property
     def methods(self) -> list[Method]:
-        source, found = self.source, []
+        source, found = self.source, list[Method]()
         for node in source.root.children:
             if node.type == "method_declaration":
                 receiver = next(_below(node.named_children[0], "type_identifier"), node)

@@ -24,9 +24,8 @@ def rename_symbol(packages: Packages, paths: Sequence[str], old: str, new: str) 
         )
         return result
     renaming = _Renaming(packages, source, target, result)
-    for path in paths:
-        if path in packages.home:
-            renaming.rewrite(path)
+    for path in renaming.covered([path for path in paths if path in packages.home]):
+        renaming.rewrite(path)
     return result
 
 
@@ -50,6 +49,16 @@ class _Renaming:
         keys = {} if old.name else {old.package: new.package}
         symbols = {old.package: {old.name: new}} if old.name else {}
         self._change = Relocation(packages, packages, keys, packages.name, symbols)
+
+    def covered(self, paths: list[str]) -> list[str]:
+        """The files of no rule go with a declaration, since `go` would not build them otherwise."""
+        packages = self._packages
+        is_built = any(path in packages.owners for path in packages.members(self._old.package))
+        if not (self._declares and is_built):
+            return paths
+        owned = [path for path in paths if path in packages.owners]
+        is_renamed = any(packages.home[path] == self._old.package for path in owned)
+        return owned + [x for x in packages.home if is_renamed and x not in packages.owners]
 
     def rewrite(self, path: str) -> None:
         packages, old, result = self._packages, self._old, self._result

@@ -256,3 +256,33 @@ def test_the_last_file_of_an_imported_package_stays(go):
 
 def test_a_file_name_can_hide_its_declarations(go):
     assert "a/a.go:5" in go.run("move util/set/s.go util/set/s_plan9.go", SET, USER, exit=1)
+
+
+def test_a_package_does_not_go_to_a_module_that_its_importers_lack(go):
+    files = {"tools/go.mod": "module x.io/m/tools\n"}
+    said = go.run("move util/set tools/set", SET, USER, files, exit=1)
+    assert "go.mod requires no module with x.io/m/tools/set" in said
+    go.run("move util/set tools/set", {"go.work": "use (\n\t.\n\t./tools\n)\n"})
+
+
+def test_cgo_includes_follow(go):
+    files = library("a", more=" cdeps = ['//c'],", a='// #include "c/x.h"\nimport "C"\n')
+    header = {"c/BUILD": 'cc_library(name = "c", hdrs = ["x.h"], visibility = ["//a:__pkg__"])'}
+    go.run("move c lib/c", files, header, {"c/x.h": ""})
+    assert '// #include "lib/c/x.h"\n' in go["a/a.go"]
+    assert "a/a.go:3" in go.run("edit delete file=lib/c/x.h", exit=1)
+
+
+def test_a_plain_folder_and_the_root_package(go):
+    build = SET["util/set/BUILD"].replace('"s.go"', '"set/s.go"')
+    user = library("a", ["//util:set"], a=USE)
+    go.run(
+        "move util/set util/bag", {"util/BUILD": build, "util/set/s.go": SET["util/set/s.go"]}, user
+    )
+    assert go["a/a.go"] == user["a/a.go"].replace("set", "bag")
+    root = {
+        "BUILD": build.replace("set/s.go", "m.go").replace("/util/set", ""),
+        "m.go": "package m\n",
+    }
+    go.run("move //:set //core:core", root, library("a", ["//:set"], a='import _ "x.io/m"\n'))
+    assert (go["core/m.go"], go["a/a.go"][-14:]) == ("package core\n", '"x.io/m/core"\n')

@@ -121,3 +121,14 @@ def test_an_embedded_type_lists_the_field(go, rename):
 @pytest.mark.parametrize("name", ["x.io/m/p.T.Method", "", "a b", "x.io/p."])
 def test_what_is_no_name(rename, name):
     assert "m.toml:4" in rename(name, "x.io/m/p.C", OLD, exit=2)
+
+
+def test_a_file_of_no_rule_follows_the_declaration(go, rename):
+    said = rename("x.io/m/log.Emit", "x.io/m/log.Say", OLD, {"tool/t.go": f"package main\n{CALL}"})
+    assert "log.Say()" in go["tool/t.go"]
+    assert "left" not in said
+
+
+def test_a_variable_that_the_linker_sets_keeps_its_name(rename):
+    files = library("p", more=" x_defs = {'V': '1'},", p="var V string\n")
+    assert "sets x.io/m/p.V" in rename("x.io/m/p.V", "x.io/m/p.W", files, exit=1)
