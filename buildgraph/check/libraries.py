@@ -24,7 +24,6 @@ class JudgedLibraries(Libraries):
             for rule in rules
             for language in self.index.languages
             if language.is_judged(rule) and not has_unknown(rule, (*DEPS, *SOURCES))
-            if not self.index.directives.ignores(rule.label)
         ]
         self.index.scan_rules(rule for rule, _ in found)
         paths = (path for rule, language in found for path in self.index.sources(language, rule))

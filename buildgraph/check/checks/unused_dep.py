@@ -106,6 +106,8 @@ def _idle(scope: Scope, rule: Rule, language: Language) -> Iterator[Edge]:
 
 def _is_readable(scope: Scope, rule: Rule, language: Language) -> bool:
     libraries = scope.libraries
+    if libraries.index.directives.ignores(rule.label):
+        return False
     paths = [path for path in libraries.files.of(rule) if not language.is_data(path)]
     if not (paths and all(language.reads(x) and libraries.files.is_readable(x) for x in paths)):
         return False

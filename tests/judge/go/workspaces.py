@@ -133,7 +133,9 @@ def _package_files(random, package, lower):
     for name, tag in [("on", "fast"), ("off", "!fast")] if random.random() < 0.25 else ():
         file = _File(random, package.name)
         file.use(*([random.choice(lower)] if lower else [None, package.units[0]]))
-        files[f"{name}.go"] = file.text(f"Mode{package.units[0]}() int", head=f"//go:build {tag}\n\n")
+        files[f"{name}.go"] = file.text(
+            f"Mode{package.units[0]}() int", head=f"//go:build {tag}\n\n"
+        )
         labels |= file.labels
     name = posixpath.basename(package.folder)
     is_globbed = random.random() < 0.2

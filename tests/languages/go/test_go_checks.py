@@ -132,3 +132,10 @@ def test_a_library_with_the_same_path_can_take_over(go):
     parts = LIB, twin, library("other", o=""), library("a", ["//lib"], a=USE)
     go.step({"op": "replace_dep", "from": "//lib", "to": "//other"}, *parts, exit=1)
     go.step({"op": "replace_dep", "from": "//lib", "to": "//twin:lib"}, *parts)
+
+
+def test_a_file_that_gazelle_ignores_only_gains_dependencies(go):
+    user = library("a", ["@yaml//:yaml_v3"], rest="# gazelle:ignore\n", a=USE)
+    go.run(f"{CHECK} --fix", LIB, user)
+    assert '"//lib"' in go["a/BUILD"]
+    assert "yaml" in go["a/BUILD"]
