@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Container
+from posixpath import dirname
 from typing import TYPE_CHECKING
 
 from buildgraph.languages.go.header import is_test
@@ -14,6 +14,7 @@ from buildgraph.languages.rule_files import package_folder, strings_of
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change
     from buildgraph.languages.go.packages import Packages
+    from buildgraph.loading.model.targets import Rule
 
 _COPIES = ("vendor", "third_party", "external")
 
@@ -22,20 +23,21 @@ def joining_files(change: Change, before: Packages, now: Packages) -> dict[str, 
     """A file that comes to another package's folder without its rule joins that package's rule."""
     residents: dict[tuple[str, bool], set[str]] = defaultdict(set)
     olds = {new: old for old, new in change.moved.items()}
+    parts = {part.label for _, part in _parts(change)}
 
     def comes_alone(path: str) -> bool:
         old = olds.get(path, path)
         homes = {package_folder(change.label(x)) for x in before.owners.get(old, ())}
-        was_home = any(
-            package_folder(x) == posixpath.dirname(old) for x in before.owners.get(old, ())
+        was_home = any(package_folder(x) == dirname(old) for x in before.owners.get(old, ()))
+        return (
+            was_home and dirname(path) not in homes and parts.isdisjoint(now.owners.get(path, ()))
         )
-        return was_home and posixpath.dirname(path) not in homes
 
     arriving = [path for path in olds if path.endswith(".go") and comes_alone(path)]
     for path, owners in now.owners.items() if arriving else ():
         if path.endswith(".go") and not comes_alone(path):
-            residents[posixpath.dirname(path), is_test(path)].add(owners[0])
-    rules = ((path, residents[posixpath.dirname(path), is_test(path)]) for path in arriving)
+            residents[dirname(path), is_test(path)].add(owners[0])
+    rules = ((path, residents[dirname(path), is_test(path)]) for path in arriving)
     return {path: min(labels) for path, labels in rules if len(labels) == 1}
 
 
@@ -45,30 +47,48 @@ def new_paths(
     """The import paths that change, and the `importpath` that each rule must be given for it."""
     wishes: dict[str, set[str]] = defaultdict(set)
     for rule in before.libraries.rules:
-        old, label = before.libraries.path(rule.label), change.label(rule.label)
-        if not (old and now.index.files.rule(label)):
-            continue
-        if rule.label not in before.libraries.by_path.get(old, [rule.label]):
-            continue
-        if (new := now.libraries.path(label)) == old:
-            sources = [x for x in before.index.files.of(rule) if x in before.home]
-            staying = [x for x in sources if change.file(x) not in joining]
-            pairs = {(posixpath.dirname(x), posixpath.dirname(change.file(x))) for x in staying}
-            pairs = pairs if sources else {(package_folder(rule.label), package_folder(label))}
-            if len(pairs) > 1:
-                pairs &= {(package_folder(rule.label), package_folder(label))}
-            new = relocated(old, *pairs.pop(), before, now) if pairs else old
-        wishes[old].add(new)
-    paths = {
-        old: min(new) for old, new in wishes.items() if len(new) == 1 and min(new) not in (old, "")
-    }
+        old, moved = (
+            before.libraries.path(rule.label),
+            now.index.files.rule(change.label(rule.label)),
+        )
+        if old and moved and rule.label in before.libraries.by_path.get(old, [rule.label]):
+            new = now.libraries.path(moved.label)  # A macro may make it from the package's name.
+            folders = _folders(change, before, rule, moved, joining) if new == old else None
+            wishes[old].add(relocated(old, *folders, before, now) if folders else new or old)
+    paths = {old: min(new) for old, new in wishes.items() if len(new) == 1 and old not in new}
     planned = {}
     for rule in before.libraries.rules:
         moved = now.index.files.rule(change.label(rule.label))
         written = strings_of(rule, "importpath")
         if moved and written == strings_of(moved, "importpath") and "".join(written) in paths:
             planned[moved.label] = paths[written[0]]
+    for whole, part in _parts(change):
+        if (written := strings_of(part, "importpath")) and written == strings_of(
+            whole, "importpath"
+        ):
+            folders = package_folder(whole.label), package_folder(part.label)
+            planned[part.label] = relocated(written[0], *folders, before, now)
     return paths, planned
+
+
+def _parts(change: Change) -> list[tuple[Rule, Rule]]:
+    """Each new rule of a split, after the rule that it comes from."""
+    pairs = ((old, new) for old, new in change.rules if not change.before.files.rule(new.label))
+    return [(old, new) for old, new in pairs if old and change.label(old.label) != new.label]
+
+
+def _folders(
+    change: Change, before: Packages, old: Rule, new: Rule, joining: Container[str]
+) -> tuple[str, str] | None:
+    """Where a rule's sources were and will be; None if they go different ways."""
+    own = package_folder(old.label), package_folder(new.label)
+    sources, kept = (
+        [x for x in change.before.files.of(old) if x in before.home],
+        change.after.files.of(new),
+    )
+    moves = ((path, change.file(path)) for path in sources)
+    pairs = {(dirname(a), dirname(b)) for a, b in moves if b in kept and b not in joining}
+    return own if own in pairs or not sources else pairs.pop() if len(pairs) == 1 else None
 
 
 def relocated(path: str, old: str, new: str, before: Packages, now: Packages) -> str:
