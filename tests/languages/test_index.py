@@ -4,6 +4,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.languages.c.imports import scan_imports
 from buildgraph.languages.index import Index, Stems
 from buildgraph.languages.language import Import, When
+from buildgraph.loading.files import DiskFiles
 from buildgraph.loading.workspace import Workspace
 
 FILES = {
@@ -133,3 +134,21 @@ def test_imports_are_cached_by_content(make_workspace, root, monkeypatch):
     assert scanned() == (["a.cc", "b.cc"], ["one.h", "two.h"])
     (root / "b.cc").write_text('#include "six.h"')
     assert scanned() == (["b.cc"], ["one.h", "six.h"])
+
+
+def test_a_settled_source_is_read_again_only_if_it_is_written(make_workspace, root, monkeypatch):
+    monkeypatch.setattr(DiskFiles, "is_settled", lambda *_: True)
+    read = []
+
+    def text():
+        workspace = make_workspace({})
+        original = workspace.files.read
+        workspace.files.read = lambda path: read.append(path) or original(path)
+        return workspace.by_content("text", ["a.txt"], workspace.read_text)["a.txt"]
+
+    (root / "a.txt").write_text("one")
+    assert text() == "one"
+    read.clear()
+    assert (text(), "a.txt" in read) == ("one", False)
+    (root / "a.txt").write_text("three")
+    assert text() == "three"
