@@ -80,6 +80,8 @@ def _renamed_file(
     if not label or (before.is_on_disk(file) and not repository_of(label)):
         return file
     origin = before.origin(file)
+    if origin is None and (folder := _moved_folder(after, paths, posixpath.dirname(disk))):
+        return after.path_at(join(folder, posixpath.basename(file)))
     if not origin or (labels(label) != label and before.rule(origin)):
         return execution_path(labels(label))
     if before.rule(origin):
@@ -88,3 +90,14 @@ def _renamed_file(
     new = _renamed_file(before, after, labels, paths, old)
     name = posixpath.basename(file)
     return join(posixpath.dirname(new), stem(new) + name.removeprefix(stem(old)))
+
+
+def _moved_folder(after: RuleFiles, paths: Mapping[str, str], folder: str) -> str:
+    """Where all the files of a folder have gone, if they have."""
+    if after.workspace.files.listing(folder):
+        return ""
+    inside = (
+        (old[len(folder) :], new) for old, new in paths.items() if old.startswith(f"{folder}/")
+    )
+    folders = {new.removesuffix(rest) if new.endswith(rest) else "" for rest, new in inside}
+    return folders.pop() if len(folders) == 1 else ""

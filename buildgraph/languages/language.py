@@ -251,6 +251,10 @@ class Language(ABC):
         """Whether such a file among a rule's sources imports nothing."""
         return False
 
+    def qualified_names(self, path: str) -> Iterable[str]:
+        """Those by which a string or a script may name a file, to list once it has gone."""
+        return ()
+
     def package_dependencies(self, label: str) -> list[Edge]:
         """Those that a lock file gives a package, if its users can import from them too."""
         return []

@@ -64,7 +64,7 @@ def values_to_keep(
             moves = {
                 path_in_repository(label): path_in_repository(renamed(label)) for label in files
             }
-            kept = _mapped(value, _Folders(old, new, attribute, moves, after).entry)
+            kept = _mapped(value, _Folders(old, new, attribute, moves, renamed, after).entry)
             if kept != value:
                 yield attribute, kept
 
@@ -117,10 +117,16 @@ def files_outside(files: FileSets, rule: Rule, attribute: str) -> list[str]:
 
 class _Folders:
     def __init__(
-        self, old: Rule, new: Rule, attribute: str, moves: dict[str, str], after: Workspace
+        self,
+        old: Rule,
+        new: Rule,
+        attribute: str,
+        moves: dict[str, str],
+        renamed: Callable[[str], str],
+        after: Workspace,
     ) -> None:
         self._old, self._new, self._attribute = old, new, attribute
-        self._moves, self._after = moves, after
+        self._moves, self._renamed, self._after = moves, renamed, after
 
     def entry(self, entry: str) -> str:
         """The entry that names the folder in which the files of this one are afterwards."""
@@ -139,6 +145,8 @@ class _Folders:
     def _destination(self, was: str, now: str) -> str:
         moves = {old: new for old, new in self._moves.items() if _is_under(old, was)}
         if not moves:
+            # A folder that the rule only points to may have moved by itself.
+            was = folder_of(self._renamed(package_id(repository_of(self._old.label), was)))
             return was if self._exists(was) and not self._exists(now) else now
         rests = {new: f"/{old}".removeprefix(f"/{was}".rstrip("/")) for old, new in moves.items()}
         roots = {f"/{new}".removesuffix(r)[1:] for new, r in rests.items() if f"/{new}".endswith(r)}

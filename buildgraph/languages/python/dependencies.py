@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Import, Linkage, Need, Status, When
-from buildgraph.languages.python.modules import INIT, STANDARD, module_path
+from buildgraph.languages.python.modules import CONFTEST_FILE, INIT, STANDARD, module_path
 from buildgraph.languages.python.names import (
     CONFTEST,
     IMPORT,
@@ -40,12 +41,18 @@ class Dependencies:
         self._language, self._index, self._files = language, language.index, language.files
         self._pip = language.distributions
         self._annotations = cache(self._annotations_in)
+        self._borrowed = cache(self._borrowed_by)
+        self._wrapped = cache(self._wrapped_by)
         self._quoted = cache(self._quoted_in)
 
     def needs(self, use: ResolvedImport) -> list[Need]:
         view, path, wanted, found = use
         name, rule = Name.of(wanted), view.rule
         if not (rule and wanted.name) or kind_of(wanted) == USE or self._is_ignored(use, rule):
+            return []
+        if kind_of(wanted) == CONFTEST:
+            return self._of_files(use, rule)
+        if path in self._wrapped(rule.label):
             return []
         prefixes = [dotted(name.parts[:n]) for n in range(len(name.parts), 0, -1)]
         is_file = bool(found.files) and self._is_module(use)
@@ -55,32 +62,63 @@ class Dependencies:
             if label := self._index.directives.resolved(rule.label, ("py", "python"), prefix):
                 return [Need(prefix, (label,))]
         if is_file:
-            return self._of_files(use)
+            return self._of_files(use, rule)
         labels = self._distributions(use)
         others = tuple(x for label in labels for x in self._pip.spellings(label))
         return [Need(dotted(name.module), tuple(labels), others)] if labels else []
 
+    def _wrapped_by(self, label: str) -> set[str]:
+        """The sources that a rule shares with a dependency, which answers for their imports."""
+        views = self._language.views
+        own = views.provision(label).files
+        theirs = (views.provision(edge.target).files for edge in views.dependencies(label))
+        return {path for files in theirs for path in own.keys() & files.keys()}
+
     def _is_module(self, use: ResolvedImport) -> bool:
         """Not a bare folder, nor a package that lacks the name."""
-        view, found = use.view, use.found
+        found = use.found
         if found.declared or not found.file.endswith(INIT):
             return True
-        return not view.sees(found.file) and self._files.origin(found.file) is not None
+        module = found.root and self._language.modules.find(found.root, Name.of(use.wanted))
+        return bool(module and module.is_sure)
 
-    def _of_files(self, use: ResolvedImport) -> list[Need]:
+    def _of_files(self, use: ResolvedImport, rule: Rule) -> list[Need]:
         found = use.found
-        owners = [x for file in found.files for x in self._owners(file)]
+        owners = [x for file in found.files for x in self.owners(file)]
         libraries = [x for x in owners if "library" in x.rule_class.kind]
+        if len(libraries) > 1 and self._files.origin(found.file):
+            libraries = self._usual_generators(found.file, libraries)
         best = libraries or [x for x in owners if not x.rule_class.test] or owners
-        is_empty = found.file.endswith(INIT) and not self._language.modules.global_names(found.file)
-        if not best or is_empty:  # Bazel makes an empty `__init__.py` itself.
+        if not best or self._is_made_by_bazel(found.file, rule):
             return []
         label = self._files.label_at(found.file)
         subject = use.wanted.name if found.status is Status.AMBIGUOUS else label
-        others = (*(x.label for x in owners), package_of(label))
+        # A target that only an opaque macro declares may be the one that provides the file.
+        direct = self._language.views.dependencies(rule.label)
+        unknown = [x.target for x in direct if not self._files.rule(x.target)]
+        others = (
+            *(x.label for x in owners),
+            *(x for x in unknown if package_of(x) == package_of(label)),
+        )
         return [Need(subject, tuple(dict.fromkeys(x.label for x in best)), others)]
 
-    def _owners(self, file: str) -> list[Rule]:
+    def _is_made_by_bazel(self, file: str, rule: Rule) -> bool:
+        """As an empty `__init__.py` is, in a folder that has any other file."""
+        modules = self._language.modules
+        is_empty = file.endswith(INIT) and not modules.global_names(file)
+        return is_empty and posixpath.dirname(file) in modules.provided(rule.label)
+
+    def _usual_generators(self, file: str, rules: list[Rule]) -> list[Rule]:
+        """All make the same module: those that are in use come first, and then the proto's own."""
+        rules = [each for each in rules if each.label in self._in_use] or rules
+        return [x for x in rules if file in self._language.generated(x, transitive=False)] or rules
+
+    @cached_property
+    def _in_use(self) -> set[str]:
+        rules = filter(self._language.builds, self._index.rules)
+        return {edge.target for rule in rules for edge in edges_in(rule, ("deps",))}
+
+    def owners(self, file: str) -> list[Rule]:
         owners = [x for x in self._index.owners(file) if self._language.builds(x)]
         return owners or (self._generators.get(file, []) if "_pb2" in file else [])
 
@@ -88,7 +126,7 @@ class Dependencies:
     def _generators(self) -> dict[str, list[Rule]]:
         found = defaultdict(list)
         for rule in self._index.rules:
-            for file in self._language.generated(rule, transitive=False):
+            for file in self._language.generated(rule, transitive=True):
                 found[file].append(rule)
         return found
 
@@ -119,7 +157,7 @@ class Dependencies:
         sources = self._index.sources(self._language, rule)
         own = {posixpath.dirname(path) for path in sources}
         for folder in sorted({"", *folders_above(sources)}):
-            path = join(folder, "conftest.py")
+            path = join(folder, CONFTEST_FILE)
             if self._files.is_on_disk(path) and path not in sources:
                 is_needed = folder in own or any(self.is_served(x, path) for x in sources)
                 yield Import(path, CONFTEST, When.ALWAYS if is_needed else When.PROBED, rule.span)
@@ -150,9 +188,11 @@ class Dependencies:
         imported = {file for use in uses for file in use.found.files}
         # Importing a module runs the `__init__.py` of each package above it.
         packages = {join(x, INIT) for x in folders_above([*imported, *sources])}
-        if any(map(is_unseen, files)) or not files.isdisjoint(imported | packages):
+        if any(map(is_unseen, files)) or not files.isdisjoint({*imported, *packages, *sources}):
             return False
         if {root for x in provisions for root in x.roots if root.rank} & {x[3].root for x in uses}:
+            return False
+        if self._is_borrowed(rule, label, files):
             return False
         unknown = {x for use in uses if not use.found.declared for x in Name.of(use.wanted).parts}
         modules = [module_path(file).split("/") for file in files]
@@ -160,6 +200,24 @@ class Dependencies:
             parts[-1] in unknown or ".".join(parts[-2:]) in self._quoted(rule.label)
             for parts in modules
         )
+
+    def _is_borrowed(self, rule: Rule, label: str, files: set[str]) -> bool:
+        """Whether another of the rule's libraries imports one of the files, and leaves it to its
+        users to provide that."""
+        language, views = self._language, self._language.views
+        others = (edge.target for edge in views.dependencies(rule.label) if edge.target != label)
+        kept = reachable(others, lambda x: (edge.target for edge in views.dependencies(x)))
+        lost = {x for each in views.libraries(label) - kept for x in views.provision(each).files}
+        return any(
+            not (files | lost).isdisjoint(self._borrowed(library))
+            for library in kept
+            if (each := self._files.rule(library)) and language.may_build(each)
+        )
+
+    def _borrowed_by(self, label: str) -> set[str]:
+        view = self._language.views.of(self._files.rule(label))
+        imported = {file for use in self._index.uses(view) for file in use.found.files}
+        return imported and imported - self._language.modules.provided(label)
 
     def _behind_aliases(self, label: str) -> str:
         seen = {label}
@@ -207,6 +265,6 @@ class Dependencies:
         """Its data and its `__init__.py` may serve a user that imports nothing of it."""
         files = self._files.of(rule)
         names = self._language.modules.global_names
-        effects = {x for x in files if x.endswith((INIT, "conftest.py")) and names(x)}
+        effects = {x for x in files if x.endswith((INIT, CONFTEST_FILE)) and names(x)}
         effects.update(edge.target for edge in edges_in(rule, ("data",)))
         return Linkage(effects=frozenset(effects))

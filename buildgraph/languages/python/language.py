@@ -6,10 +6,12 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.walk import reachable
+from buildgraph.languages.change import Following
 from buildgraph.languages.language import (
     Import,
     Language,
@@ -21,6 +23,7 @@ from buildgraph.languages.language import (
     Status,
     When,
 )
+from buildgraph.languages.proto.language import Proto, import_roots
 from buildgraph.languages.python.modules import (
     IMPORTS,
     SCRIPT,
@@ -36,6 +39,7 @@ from buildgraph.languages.python.names import (
     Name,
     Parts,
     as_import,
+    dotted,
     is_identifier,
     is_relative,
     kind_of,
@@ -53,10 +57,11 @@ from buildgraph.loading.model.attributes import Select
 
 if TYPE_CHECKING:
     from buildgraph.diagnostics import Diagnostic
-    from buildgraph.languages.change import Change, Following
+    from buildgraph.languages.change import Change
     from buildgraph.languages.index import Index, ResolvedImport
     from buildgraph.languages.python.dependencies import Dependencies
     from buildgraph.languages.python.distributions import Distributions
+    from buildgraph.languages.python.readers import Readers
     from buildgraph.languages.views import View, Views
     from buildgraph.loading.model.edges import Edge
     from buildgraph.loading.model.targets import Rule
@@ -78,6 +83,10 @@ class Python(Language):
         return self.index.views_in(Python)
 
     @cached_property
+    def protobuf(self) -> Proto:
+        return next(each for each in self.index.languages if isinstance(each, Proto))
+
+    @cached_property
     def modules(self) -> Modules:
         return Modules(self)
 
@@ -88,6 +97,12 @@ class Python(Language):
         return Distributions(self.index)
 
     @cached_property
+    def readers(self) -> Readers:
+        from buildgraph.languages.python.readers import Readers
+
+        return Readers(self)
+
+    @cached_property
     def dependencies(self) -> Dependencies:
         from buildgraph.languages.python.dependencies import Dependencies
 
@@ -95,6 +110,12 @@ class Python(Language):
 
     def reads(self, path: str) -> bool:
         return path.endswith((".py", ".pyi"))
+
+    def sources_on_disk(self) -> Iterator[tuple[str, str]]:
+        """The path and text of each, in a rule or not."""
+        workspace = self.index.workspace
+        paths = filter(self.reads, workspace.all_files())
+        return ((path, workspace.read_text(path) or "") for path in paths)
 
     def builds(self, rule: Rule) -> bool:
         return "py" in rule.rule_class.kind and bool(_builds(rule.rule_class.kind))
@@ -139,27 +160,32 @@ class Python(Language):
     def _roots(self, rule: Rule) -> Iterator[Root]:
         if top := repository_folder(rule.label):
             yield Root(0, top)
+        for each in self.protos(rule, transitive=True):
+            yield from import_roots(self.protobuf, each, IMPORTS)
         always = type(rule.attrs.get("imports")) is not Select
         for each in strings_of(rule, "imports"):
             if (folder := folder_in_package(rule, each)) != top and not folder.startswith(".."):
                 yield Root(IMPORTS, folder, always=always)
 
-    def generated(self, rule: Rule, *, transitive: bool) -> list[str]:
-        """The modules that a rule makes of protos."""
-        if not ("py" in (kind := rule.rule_class.kind) and _generates(kind)):
+    def protos(self, rule: Rule, *, transitive: bool) -> list[Rule]:
+        """The rules of whose protos a rule makes modules."""
+        if not ("py" in rule.rule_class.kind and _generates(rule.rule_class.kind)):
             return []
 
         def inputs(label: str) -> list[str]:
             each = self.files.rule(label)
-            is_open = each and (each is rule or transitive or not self.files.of(each))
+            is_open = each and (each is rule or transitive or forwarding_attribute(each))
             edges = edges_in(each, _PROTO_INPUTS) if each and is_open else ()
             found = filter(None, (self.files.rule(edge.target) for edge in edges))
             return [x.label for x in found if not _is_python_kind(x.rule_class.kind)]
 
-        rules = filter(None, map(self.files.rule, sorted(reachable([rule.label], inputs))))
-        protos = [x for each in rules for x in self.files.of(each) if x.endswith(".proto")]
-        endings = ["_pb2_grpc.py"] if "grpc" in kind else ["_pb2.py"]
-        return [proto.removesuffix(".proto") + ending for proto in protos for ending in endings]
+        return list(filter(None, map(self.files.rule, sorted(reachable([rule.label], inputs)))))
+
+    def generated(self, rule: Rule, *, transitive: bool) -> list[str]:
+        ending = "_pb2_grpc.py" if "grpc" in rule.rule_class.kind else "_pb2.py"
+        rules = self.protos(rule, transitive=transitive)
+        paths = (path for each in rules for path in self.files.of(each))
+        return [x.removesuffix(".proto") + ending for x in paths if x.endswith(".proto")]
 
     def file_stems(self, path: str) -> Collection[str]:
         """The module's last name, and its package's, which may be a bare folder."""
@@ -187,10 +213,17 @@ class Python(Language):
         return self.modules.resolve(view, path, Name.of(wanted), self.modules.roots(view, path))
 
     def guess(self, view: View, path: str, wanted: Import, roots: Iterable[Root]) -> Resolution:
+        if "_pb2" in wanted.name:
+            roots = [*roots, *self._generated_roots]
         found = self.modules.resolve(view, path, Name.of(wanted), roots)
         if found.status is not Status.FOUND:
             return found
         return found._replace(status=Status.UNOWNED, declared=False, always=False)
+
+    @cached_property
+    def _generated_roots(self) -> list[Root]:
+        rules = (x for x in self.index.rules if _generates(x.rule_class.kind))
+        return list(dict.fromkeys(root for rule in rules for root in self._roots(rule)))
 
     def is_standard(self, wanted: Import) -> bool:
         return wanted.name.partition(".")[0] in STANDARD
@@ -227,10 +260,14 @@ class Python(Language):
             dots, rest = "." * (1 + near.count("..")), [x for x in near if x not in (".", "..")]
             if rest and all(map(is_identifier, rest)) and (dots == "." or old.module[0] != "."):
                 yield dots, *rest
-        rank = was.root.rank if was.root and was.root.rank != SCRIPT else IMPORTS
-        roots = [x for x in self.modules.roots(view, path) if x.rank != SCRIPT]
-        roots.append(self.modules.repository_root(file))
-        roots.sort(key=lambda x: (x != was.root, x.rank != rank, x.rank > IMPORTS, -len(x.folder)))
+        # All who had one name for the module must get one name, or Python would load it twice.
+        is_short = not was.root or was.root.rank in (IMPORTS, SCRIPT)
+        owners = self.index.owners(file) if is_short else ()
+        own = [x for rule in owners for x in view.views.provision(rule.label).roots if x.rank]
+        roots = self.modules.roots(view, path)
+        kept = [x for x in roots if x == was.root and (x in own or not own)]
+        beside = [x for x in roots if was.root and x.rank == was.root.rank == SCRIPT]
+        roots = [*beside, *kept, *own, self.modules.repository_root(file), *roots]
         yield from self.modules.names(file, roots)
 
     def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
@@ -239,18 +276,31 @@ class Python(Language):
         return respell(self, path, text, new)
 
     def follow(self, change: Change) -> Following | None:
-        if not any(x.endswith((".py", ".proto")) for x in change.moved):
-            return None
-        from buildgraph.languages.python.moving import follow
+        """`main_module` is an import that is written in a BUILD file."""
+        was, values = _of(change.before), {}
+        is_ours = any(map(self.reads, change.moved))
+        for old in (x for x in was.index.rules if "main_module" in x.attrs) if is_ours else ():
+            new = self.files.rule(change.label(old.label))
+            for wanted in (x for x in was.implied_imports(old) if new and kind_of(x) == IMPORT):
+                found = was.resolve(was.views.of(old), "", wanted)
+                view, file = self.views.of(new), change.file(found.file)
+                if found.files and self.resolve(view, "", wanted).file != file:
+                    for each in islice(self.spellings(view, "", wanted, found, file), 1):
+                        values[change.label(old.label), "main_module"] = each.name
+        return Following(values=dict(values)) if values else None
 
-        return follow(_of(change.before), self, change)
+    def qualified_names(self, path: str) -> Iterable[str]:
+        roots = [Root(0, ""), *self.index.offered_roots(self.views)] if self.reads(path) else []
+        return (dotted(parts) for parts in self.modules.names(path, roots) if len(parts) > 1)
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:
-        if not (change.moved or change.deleted):
+        provision = change.before.views_in(Python).provision
+        is_ours = any(old and provision(old.label) != Provision() for old, _ in change.rules)
+        if not (is_ours or any(map(self.reads, change.paths()))):
             return ()
-        from buildgraph.languages.python.faults import faults
+        from buildgraph.languages.python.faults import Faults
 
-        return faults(_of(change.before), self, change)
+        return Faults(_of(change.before), self, change).find()
 
     def rename_symbol(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
         from buildgraph.languages.python.symbols import rename_symbol

@@ -67,8 +67,9 @@ class _Masker(cst.CSTVisitor):
     def _mask_commas(self, node: cst.CSTNode | None) -> None:
         """`A, B` becomes `A| B`, which needs no brackets."""
         if isinstance(node, cst.Tuple):
-            for element in node.elements[:-1]:
-                self.masked[self._text.index(",", self._place(element.value)[1])] = "|"
+            for element in (x for x in node.elements if isinstance(x.comma, cst.Comma)):
+                comma = self._text.index(",", self._place(element.value)[1])
+                self.masked[comma] = " " if element is node.elements[-1] else "|"
 
     def _mask_parameters(self, node: cst.TypeAlias | cst.FunctionDef | cst.ClassDef) -> None:
         """Type parameters become a function's parameters, a class's bases, or a subscript."""
@@ -79,7 +80,9 @@ class _Masker(cst.CSTVisitor):
         is_alias, is_function = isinstance(node, cst.TypeAlias), isinstance(node, cst.FunctionDef)
         self._write(start, end, "[" if is_alias else "(")
         for each in node.type_parameters.params:
-            parts = filter(None, [each.param.name, getattr(each.param, "bound", 0), each.default])
+            parts = filter(
+                None, [each.param.name, getattr(each.param, "bound", None), each.default]
+            )
             for mark, part in zip(["", ":" if is_function else "|", "|"], parts, strict=False):
                 left, right = self._place(part)
                 self._write(left - len(mark), right, mark + self._text[left:right])

@@ -13,21 +13,21 @@ from __future__ import annotations
 import posixpath
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Resolution, Root, Status
+from buildgraph.languages.proto.language import is_hidden
 from buildgraph.languages.python.names import Name, Parts, is_identifier, is_relative
-from buildgraph.languages.rule_files import repository_folder
+from buildgraph.languages.rule_files import execution_path, repository_folder
 from buildgraph.loading.files import folders_above, join
 from buildgraph.loading.labels import package_of
 
 if TYPE_CHECKING:
     from buildgraph.languages.python.language import Python
-    from buildgraph.languages.views import View, Views
+    from buildgraph.languages.views import View
 
-INIT = "__init__.py"
+INIT, CONFTEST_FILE = "__init__.py", "conftest.py"
 IMPORTS, RUNFILES, SCRIPT = 1, 2, 3
 """The ranks of roots."""
 
@@ -55,7 +55,7 @@ class Modules:
         self._language, self._files = language, language.files
         self.find = cache(self._find)
         self.global_names = cache(self._global_names)
-        self.provided = cache(self._provided)
+        self.provided = lru_cache(64)(self._provided)
         self._has_program = cache(self._has_program_in)
 
     def roots(self, view: View, path: str) -> list[Root]:
@@ -82,7 +82,8 @@ class Modules:
         found: dict[str, tuple[Root, Module]] = {}
         for root in roots:
             module = self.find(root, name)
-            if module and not (root.rank == SCRIPT and (found or module.file == path)):
+            is_plain = root.rank != SCRIPT
+            if module and (is_plain or (not found and self._is_meant(view, path, name, module))):
                 found.setdefault(module.file, (root, module))
         if not found:
             return Resolution(Status.OUTSIDE)
@@ -99,17 +100,23 @@ class Modules:
             best = given
         return self.resolution(view, *best[0])
 
+    def _is_meant(self, view: View, path: str, name: Name, module: Module) -> bool:
+        """For a file beside the importer, which newer launchers leave off the search path."""
+        if not view.rule or module.file == path or self._language.is_foreign(path, name):
+            return False
+        return view.rule.rule_class.executable or module.file in self.provided(view.rule.label)
+
     def _is_given(self, view: View, name: Name, root: Root, module: Module) -> bool:
         """Whether the view surely has the file or, for a folder, anything of its top package."""
         if not view.rule:
             return len(name.parts) > 1 and not self._language.is_foreign("", name)
         wanted = module.file if module.is_sure else root.path_of(name.parts[0]) or root.folder
-        return wanted in self.provided(view.views, view.rule.label)
+        return wanted in self.provided(view.rule.label)
 
-    def _provided(self, views: Views, label: str) -> set[str]:
+    def _provided(self, label: str) -> set[str]:
         """The files of a rule and of its dependencies, and the folders that hold them."""
-        labels = reachable([label], lambda x: [edge.target for edge in views.dependencies(x)])
-        files = {file for each in labels for file in views.provision(each).files}
+        views = self._language.views
+        files = {file for each in views.libraries(label) for file in views.provision(each).files}
         return files | folders_above(files)
 
     def _resolve_relative(self, view: View, path: str, name: Name) -> Resolution:
@@ -135,7 +142,14 @@ class Modules:
         if name.parts[: len(prefix)] != prefix or len(name.parts) == len(prefix):
             return None
         module = self._walk(root.folder, name, len(prefix))
-        return module if module and module.depth > len(prefix) else None
+        if not module or module.depth == len(prefix):
+            return None
+        origin = self._files.origin(module.file)
+        schema, path = origin and execution_path(origin), root.name_of(module.file) or ""
+        if root.only is not None and schema not in root.only:
+            return None
+        protobuf = self._language.protobuf
+        return None if schema and is_hidden(protobuf, root, path, module.file, schema) else module
 
     def _walk(self, folder: str, name: Name, depth: int, importer: str = "") -> Module | None:
         """From a folder to which that many parts have led."""
@@ -189,6 +203,10 @@ class Modules:
 def module_path(file: str) -> str:
     """Without the suffix; for a package, its folder."""
     return file.removesuffix("/" + INIT).removesuffix(".pyi").removesuffix(".py")
+
+
+def last_name(file: str) -> str:
+    return posixpath.basename(module_path(file))
 
 
 def _global_names(path: str, text: str) -> dict[str, bool]:

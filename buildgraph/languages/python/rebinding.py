@@ -36,6 +36,9 @@ class Renames(Protocol):
     def is_read_outside(self, name: str) -> bool:
         """Whether another file may read this global name of the source."""
 
+    def is_offered(self) -> bool:
+        """Whether all that the source imports by name is there for other files to read."""
+
 
 class Rebinder:
     def __init__(self, outline: Outline, renames: Renames, proposal: TextProposal) -> None:
@@ -93,10 +96,12 @@ class Rebinder:
     def _is_fixed(self, binding: Binding) -> bool:
         """Whether the name must stay bound."""
         name = binding.clauses[0].imported.binds
+        is_named = all(x.imported.value == x.imported.name.parts for x in binding.clauses)
         is_global = self._outline.module.bindings.get(name) is binding
         return (
             bool(binding.is_declared or binding.assignments or not binding.is_certain)
             or binding.clauses[0].statement.scope.kind == "class"
+            or (is_global and is_named and self._renames.is_offered())
             or (is_global and self._renames.is_read_outside(name))
         )
 
@@ -174,7 +179,7 @@ class Rebinder:
         for clause in binding.clauses:
             name = clause.imported.name
             own = [use for use, old in uses.items() if starts_with(old.parts, name.parts)]
-            is_left = all(x in moved and not starts_with(moved[x].parts, name.parts) for x in own)
+            is_left = all(x in moved and not _gives(clause.imported, moved[x]) for x in own)
             is_unused = own and is_left and clause not in respelt
             if is_unused and self._renames.may_drop(name) and not self._is_fixed(binding):
                 self._changes[clause] = []
@@ -250,6 +255,12 @@ class Rebinder:
             text = self._outline.text[span.start : span.end]
             brackets = ")" * (text.count(")") - text.count("("))
             self._proposal.edit(Edit(span, dotted(parts[: len(parts) - kept]) + brackets))
+
+
+def _gives(imported: Imported, name: Name) -> bool:
+    """Whether a name goes on from an import, and needs no longer one in its place."""
+    is_whole = bool(imported.member or imported.alias) or name.module == imported.module
+    return is_whole and starts_with(name.parts, imported.name.parts)
 
 
 def _spelling(imported: Imported, parts: Parts) -> Parts:

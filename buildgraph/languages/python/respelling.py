@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import BuildgraphError
 from buildgraph.languages.language import Import
-from buildgraph.languages.python.modules import INIT, module_path
+from buildgraph.languages.python.modules import INIT, last_name
 from buildgraph.languages.python.names import IMPORT, Name, kind_of
-from buildgraph.languages.python.outline import Outline
+from buildgraph.languages.python.reading import read_outline
 from buildgraph.languages.python.rebinding import Rebinder
 from buildgraph.text.text_proposal import TextProposal
 
@@ -41,26 +36,14 @@ class Importer:
         return Name.cut(name.parts, self.locate(name)[1] or len(name.module))
 
     def is_read_outside(self, name: str) -> bool:
-        """What a package imports is its interface. For a module, the other sources tell."""
-        module = posixpath.basename(module_path(self.path))
-        return self.path.endswith(INIT) or any(
-            pair in ((module, name), (module, "*"))
-            for outline in outlines_with(self.language, name, near=module)
-            for parts in outline.reaches()
-            for pair in pairwise(parts)
-        )
+        return any(self.language.readers.of(last_name(self.path), name))
 
-
-def outlines_with(language: Python, name: str, near: str) -> Iterator[Outline]:
-    """Of the workspace's sources that may take a name from a module, and that parse."""
-    workspace = language.index.workspace
-    # Parsing is the cost. Without an alias, the two words stand close together or in one import.
-    is_taken = re.compile(rf"""\b{re.escape(near)}(?:\W+{name}\b|\s+as\b|[\s\\]+import\b)""").search
-    for path in filter(language.reads, workspace.all_files()):
-        text = workspace.read_text(path) or ""
-        if name in text and is_taken(text):
-            with suppress(BuildgraphError):
-                yield Outline(path, text)
+    def is_offered(self) -> bool:
+        """What a package imports is its interface, and `import *` can pass a name on unseen."""
+        if self.path.endswith(INIT):
+            return True
+        has_list = "__all__" in self.language.index.text(self.language, self.path)
+        return not has_list and last_name(self.path) in self.language.readers.starred
 
 
 class _Moved(Importer):
@@ -77,12 +60,15 @@ class _Moved(Importer):
 
     def may_drop(self, name: Name) -> bool:
         """A bare folder has no code to run."""
-        return not self.language.files.is_on_disk(self.locate(name)[0] or INIT)
+        file, rule = self.locate(name)[0], self.view.rule
+        if not (file.endswith(INIT) and rule):
+            return not self.language.files.is_on_disk(file or INIT)
+        return file not in self.language.modules.provided(rule.label)
 
 
 def respell(
     language: Python, disk: str, text: str, new: Mapping[tuple[str, str], Import]
 ) -> TextProposal:
     proposal = TextProposal()
-    Rebinder(Outline(disk, text), _Moved(language, disk, new), proposal).run()
+    Rebinder(read_outline(disk, text), _Moved(language, disk, new), proposal).run()
     return proposal

@@ -8,13 +8,13 @@ import re
 from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.languages.language import Import, When, unparsed
 from buildgraph.languages.python.names import EXPORT, IMPORT, STRING, USE, Name, as_import
-from buildgraph.languages.python.outline import Outline
+from buildgraph.languages.python.reading import read_outline
 
 
 def scan_imports(path: str, text: str) -> list[Import]:
     """With one use of each qualified name, which may be that of a submodule."""
     try:
-        outline = Outline(path, text)
+        outline = read_outline(path, text)
     except BuildgraphError as error:
         span = error.diagnostics[0].span
         return [unparsed(path, span.start if span else 0)]
@@ -35,16 +35,14 @@ def scan_imports(path: str, text: str) -> list[Import]:
 def global_names(path: str, text: str) -> dict[str, bool]:
     """Each with whether it may be a package's submodule. `*` stands for any others."""
     try:
-        outline = Outline(path, text)
+        outline = read_outline(path, text)
     except BuildgraphError:
         return {"*": True}
-    own = (".", posixpath.basename(posixpath.dirname(path)))
-    loaded = {x.name.parts[-1] for x in outline.strings if x.name.parts[-2:-1] in zip(own)}
-    names = {
-        name: name in loaded
-        or any(x.imported.value[-2:] in zip(own, [name] * 2, strict=True) for x in binding.clauses)
-        for name, binding in outline.module.bindings.items()
-    }
+    package = posixpath.basename(posixpath.dirname(path))
+    values = [(x.imported.binds, x.imported.value) for x in outline.clauses]
+    values += ((x.name.parts[-1], x.name.parts) for x in outline.strings)
+    submodules = {name for name, parts in values if parts[-2:] in ((".", name), (package, name))}
+    names = {name: name in submodules for name in outline.module.bindings}
     has_star = any(clause.imported.member == "*" for clause in outline.clauses)
     if has_star or "__getattr__" in names or re.search(r"globals\(|setattr\(|sys\.modules", text):
         names["*"] = True

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.languages.language import Root
-from buildgraph.languages.python.modules import Module, module_path
+from buildgraph.languages.python.modules import Module, last_name, module_path
 from buildgraph.languages.python.names import Name, Parts, dotted, is_relative, starts_with
 from buildgraph.languages.python.outline import Outline
+from buildgraph.languages.python.reading import read_outline
 from buildgraph.languages.python.rebinding import Rebinder
-from buildgraph.languages.python.respelling import Importer, outlines_with
+from buildgraph.languages.python.respelling import Importer
 from buildgraph.text.edits import Edit
 from buildgraph.text.lines import line_start
 from buildgraph.text.text_proposal import TextProposal
@@ -32,7 +31,7 @@ def rename_symbol(language: Python, paths: Sequence[str], old: Parts, new: Parts
         if old[-1] not in text:
             continue
         try:
-            outline = Outline(path, text)
+            outline = read_outline(path, text)
         except BuildgraphError as error:
             message, span, _ = error.diagnostics[0]
             proposal.refuse(span, f"this Python source does not parse: {message}")
@@ -135,13 +134,11 @@ def _rename_definition(outline: Outline, old: Parts, new: Parts, proposal: TextP
 def _refuse_other_users(
     language: Python, paths: Sequence[str], home: Module, old: Parts, proposal: TextProposal
 ) -> None:
-    module, covered = posixpath.basename(module_path(home.file)), set(paths)
-    for outline in outlines_with(language, old[-1], near=module):
-        is_user = any((module, old[-1]) in pairwise(parts) for parts in outline.reaches())
-        if is_user and outline.path not in covered and language.index.owners(outline.path):
-            start = outline.text.index(old[-1])
+    for path in sorted({*language.readers.of(last_name(home.file), old[-1])} - {*paths}):
+        if language.index.owners(language.files.path_at(path)):
+            start = (language.index.workspace.read_text(path) or "").index(old[-1])
             message = f"this uses {dotted(old)}, which is renamed, but the step does not cover it"
-            proposal.refuse(Span(outline.path, start, start + len(old[-1])), message)
+            proposal.refuse(Span(path, start, start + len(old[-1])), message)
 
 
 def _list_doubts(
@@ -169,6 +166,9 @@ def _list_doubts(
                 proposal.leave(span, f"'{use.parts[0]}' is passed on as a value")
         elif not values and old[-1] in use.parts[1:] and old[-2:-1] and old[-2][0].isupper():
             proposal.leave(span, "a member of an object whose class is not known")
+    for string in outline.strings:
+        if is_old((*string.name.parts, old[-1])) and not is_old(string.name.parts):
+            proposal.leave(string.span, "its module is loaded by a string")
     for use, word, span in outline.by_string:
         binding = outline.binding_of(use)
         names = (x.imported.value + use.parts[1:] for x in binding.clauses) if binding else ()

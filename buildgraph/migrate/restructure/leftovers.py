@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Collection, Iterator, Set
 from functools import cache, partial
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
@@ -16,6 +16,7 @@ from buildgraph.graph.references.paths import exists
 from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, clue_for, scan
 from buildgraph.graph.users import Users
+from buildgraph.languages.index import Index
 from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git.repository import Repository
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -72,6 +73,12 @@ def _tracked(stages: Stages) -> list[str]:
     return [path for path in tracked if not posixpath.isabs(path)] or stages.before.all_files()
 
 
+def _qualified_names(workspace: Workspace, paths: Collection[str]) -> set[str]:
+    """With slashes for their dots."""
+    names = (x.qualified_names(path) for x in Index(workspace).languages for path in paths)
+    return {name.replace(".", "/") for each in names for name in each}
+
+
 class _OldNames:
     def __init__(self, stages: Stages, deleted: Set[str]) -> None:
         self._before, self._after, self._moves = stages.before, stages.now, stages.moves
@@ -79,6 +86,9 @@ class _OldNames:
         self._files = {x for x in (*moves.files, *stages.proposal.deleted) if not is_file(files, x)}
         self._folders = {each for each in folders_above(self._files) if not files.listing(each)}
         self._modules = {posixpath.splitext(path)[0] for path in self._files} | self._folders
+        self._qualified = _qualified_names(self._before, self._files)
+        if self._qualified:
+            self._qualified -= _qualified_names(self._after, moves.files.values())
         self._labels = (moves.targets.keys() - moves.targets.values()) | deleted
         rules = (rule for rule in map(stages.before.target, self._labels) if isinstance(rule, Rule))
         programs = (stages.before.own_path(x.label) for x in rules if x.rule_class.executable)
@@ -118,6 +128,9 @@ class _OldNames:
 
     def _is_old_module(self, word: str, is_import: bool) -> bool:
         dotted = word.replace(".", "/")
+        name = dotted.partition(":")[0]
+        if "/" not in word and not self._qualified.isdisjoint([name, *folders_above([name])]):
+            return True
         if "/" in word or not (is_import or dotted.count("/") > 1):
             return False
         parts = (dotted, *folders_above([dotted]))
