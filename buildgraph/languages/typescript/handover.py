@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note
-from buildgraph.loading.labels import package_of
+from buildgraph.languages.typescript.specifiers import is_spec
+from buildgraph.loading.labels import package_of, shorten
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change, Following
@@ -29,7 +30,7 @@ def hand_over(after: Language, change: Change, result: Following) -> None:
             libraries = [each for each in own if after.builds(each)]
             if any(path in files.of(each) for each in libraries):
                 continue
-            if len(heirs := _heirs(rule, libraries)) == 1:
+            if len(heirs := _heirs(after, rule, path, libraries)) == 1:
                 result.additions.append((heirs[0].label, "srcs", label))
             else:
                 names = " or ".join(each.label for each in heirs)
@@ -38,6 +39,16 @@ def hand_over(after: Language, change: Change, result: Following) -> None:
                 result.refuse(rule.span, message, Note("split it off first, and move that target"))
 
 
-def _heirs(rule: Rule, libraries: list[Rule]) -> list[Rule]:
+def _heirs(language: Language, rule: Rule, path: str, libraries: list[Rule]) -> list[Rule]:
+    """Those that are most like the old rule. The one named after its folder breaks a tie."""
+
+    def likeness(each: Rule) -> tuple[bool, ...]:
+        return (
+            bool(each.value("testonly")) == bool(rule.value("testonly")),
+            any(map(is_spec, language.files.of(each))) == bool(is_spec(path)),
+            ":" not in shorten(each.label),
+        )
+
     alike = [each for each in libraries if each.rule_class.kind == rule.rule_class.kind]
-    return [each for each in alike if each.value("testonly") == rule.value("testonly")] or alike
+    best = max(map(likeness, alike), default=())
+    return [each for each in alike if likeness(each) == best]

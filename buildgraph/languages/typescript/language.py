@@ -6,7 +6,6 @@ their sources to the direct ones, and pass on their dependencies only if they ha
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -47,7 +46,6 @@ if TYPE_CHECKING:
 _LIBRARIES = ("ts_project", "js_library", "ng_project", *STRICT_KINDS)
 _PROGRAMS = ("js_binary", "js_test", "nodejs_binary", "nodejs_test")
 _LISTS = ("srcs", "types", "data", "entry_point")
-_is_spec = re.compile(r"[._-](?:spec|test)\.\w+$").search
 
 
 class TypeScript(Modules):
@@ -197,7 +195,7 @@ class TypeScript(Modules):
         listed = self.files.of(rule, ("srcs", "types")) if self.may_build(rule) else ()
         paths = [x for x in listed if self.reads(x) and self.files.is_on_disk(x)]
         is_global = self.index.facts("TypeScript globals", paths, _is_global)
-        return Linkage(essential=any(is_global.values()) or any(map(_is_spec, paths)))
+        return Linkage(essential=any(is_global.values()) or any(map(specifiers.is_spec, paths)))
 
 
 def _in(index: Index) -> TypeScript:

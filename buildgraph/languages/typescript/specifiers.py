@@ -32,6 +32,7 @@ _MEANT_BY = {
     ".cts": (".cts", ".d.cts", ".cjs"),
 }
 _suffix = re.compile(r"(?:\.d(?=\.[cm]?ts$))?\.[cm]?[jt]sx?$").search
+is_spec = re.compile(r"[._-](?:spec|test)\.\w+$").search
 _BUILT_IN = frozenset(
     """assert async_hooks buffer child_process cluster console constants crypto dgram
     diagnostics_channel dns domain events fs http http2 https inspector module net os path

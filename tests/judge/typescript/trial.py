@@ -35,6 +35,7 @@ def random_change(project, dice):
     file, folder = dice.choice(library.files), library.folder
     suffix, name = posixpath.splitext(file)[1], dice.choice(NAMES)
     top = folder.split("/")[0]
+    split, inner = f"edit split target={library.label} adjust_globs=true", file[len(folder) + 1 :]
     changes = [
         Change(f"move {file} {posixpath.dirname(file)}/fresh{suffix}", True),
         Change(f"move {file} {folder}/inner/index{suffix}", True),
@@ -51,6 +52,9 @@ def random_change(project, dice):
         Change("move config/base.json config/shared/common.json", True),
         Change(f"edit delete file={file}", False),
         Change(f"edit delete target={library.label}", False),
+        Change(f'{split} into={{"//{folder}:part"=["{inner}"]}}', False),
+        Change(f'{split} into={{"//{top}/fresh:part"=["{inner}"]}}', False),
+        Change(f"edit merge from={library.label} into={other.label} adjust_globs=true", False),
         Change("check --select unused-dep --fix", True),
     ]
     if library.deps:
