@@ -230,6 +230,10 @@ class Language(ABC):
         """In the sources at these paths on disk. `symbol` has taken both names."""
         raise NotImplementedError
 
+    def symbol_file(self, old: str, new: str) -> tuple[str, str] | None:
+        """The old and the new path of a file that must be named after a symbol which is renamed."""
+        return None
+
     def rename_member(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
         """The same, and wherever a member of any object has the name."""
         raise NotImplementedError

@@ -138,11 +138,15 @@ def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[Resol
     provided = {rule.label, *(language.direct_dependencies(rule) or libraries.stands_for(direct))}
     unseen = {x: libraries.files.rule(x) for x in provided if scope.known.target(x) is None}
     provided.update(package_of(x) for x, y in unseen.items() if not (y and language.builds(y)))
+    seen = set()
     for use in libraries.uses(rule.label):
         if use.view.language is language and use.wanted.when is not When.PROBED:
             for need in libraries.index.needs(use):
                 is_met = not provided.isdisjoint((*need.libraries, *need.others))
-                if not (is_met or libraries.index.directives.excludes(use.path)):
+                if is_met or (key := (use.path, need.subject, use.wanted.when)) in seen:
+                    continue
+                seen.add(key)
+                if not libraries.index.directives.excludes(use.path):
                     yield use, need
 
 

@@ -11,12 +11,13 @@ import posixpath
 import re
 import zipfile
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.walk import reachable
 from buildgraph.languages.java.classpath import JARS
 from buildgraph.languages.language import Provision
 from buildgraph.languages.rule_files import is_unseen
@@ -25,6 +26,7 @@ from buildgraph.loading.labels import folder_of, name_of, repository_of
 if TYPE_CHECKING:
     from buildgraph.languages.index import Index
     from buildgraph.languages.java.classpath import Classpath
+    from buildgraph.loading.managers.manager import Locked
 
 _PLAIN_WORDS = frozenset(["api", "core", "java"])
 _is_maven_name = re.compile(r"[a-z]\w*_\w+").fullmatch
@@ -53,6 +55,16 @@ def _spells(name: str, package: str) -> bool:
     return words[:2] == parts[:2] and set(words) - _PLAIN_WORDS <= set(parts)
 
 
+def _of_jars(jars: Iterable[bytes | None]) -> Contents | None:
+    try:
+        names = [x for jar in jars for x in zipfile.ZipFile(io.BytesIO(jar or b"")).namelist()]
+    except zipfile.BadZipFile:  # It is generated, or a pointer of Git LFS.
+        return None
+    folders = (posixpath.dirname(x) for x in names if x.endswith(".class"))
+    serves = any(x.startswith("META-INF/services/") and x[-1] != "/" for x in names)
+    return Contents(frozenset(x.replace("/", ".") for x in folders), serves)
+
+
 class Artifacts:
     def __init__(self, index: Index, classpath: Classpath) -> None:
         self._index, self._classpath = index, classpath
@@ -79,37 +91,30 @@ class Artifacts:
         """None unless they are known exactly."""
         files = self._index.files
         if (rule := files.rule(label)) and rule.rule_class.kind in JARS:
-            jars = (
-                files.workspace.files.read(files.disk_path(x))
-                for x in files.of(rule, ("jars",))
-                if not is_unseen(x)
-            )
-            with suppress(zipfile.BadZipFile):
-                names = [
-                    x for jar in jars for x in zipfile.ZipFile(io.BytesIO(jar or b"")).namelist()
-                ]
-                folders = {posixpath.dirname(x) for x in names if x.endswith(".class")}
-                serves = any(x.startswith("META-INF/services/") and x[-1] != "/" for x in names)
-                return (
-                    Contents(frozenset(x.replace("/", ".") for x in folders), serves)
-                    if names
-                    else None
-                )
-        locks = files.workspace.locks
+            paths = map(files.disk_path, files.of(rule, ("jars",)))
+            return _of_jars(b"" if is_unseen(x) else files.workspace.files.read(x) for x in paths)
+        locked = self._locked(label).get(self.name(label))
+        if not locked or locked.contents is None:
+            return None
+        return Contents(frozenset(locked.contents), locked.has_services)
+
+    def below(self, label: str) -> set[str] | None:
+        """The names of an artifact and of all that it depends on; None without a lock file."""
+        if not (locked := self._locked(label)):
+            return None
+        return reachable([self.name(label)], lambda x: locked[x].deps if x in locked else ())
+
+    def _locked(self, label: str) -> Mapping[str, Locked]:
+        locks = self._index.workspace.locks
         hub = locks.hub_of(repository_of(label)) if self.name(label) else None
         lock = locks.read(hub).lock if hub else None
-        locked = lock.packages.get(self.name(label)) if lock else None
-        is_known = locked and locked.contents is not None
-        return (
-            Contents(frozenset(locked.contents or ()), locked.has_services)
-            if locked and is_known
-            else None
-        )
+        return lock.packages if lock else {}
 
     @cached_property
     def _labels(self) -> list[str]:
         """Those of the lock files, and any others that rules name."""
-        workspace, found = self._index.workspace, set()
+        workspace = self._index.workspace
+        found: set[str] = set()
         for repository in workspace.repositories.declared:
             if (hub := workspace.locks.hub_of(repository)) and hub.manager == "maven":
                 lock = workspace.locks.read(hub).lock

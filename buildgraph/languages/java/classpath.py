@@ -71,7 +71,7 @@ class Classpath:
 
     def _protos(self, rule: Rule) -> dict[str, bool]:
         """The library has the classes of all the protos below it."""
-        files = {}
+        files: dict[str, bool] = {}
         for label in reachable([rule.label], lambda x: self.named(x, "deps", "exports")):
             each = self._files.rule(label)
             files |= dict.fromkeys(self._files.of(each) if each else [label], True)

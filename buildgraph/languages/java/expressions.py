@@ -98,7 +98,7 @@ class Expressions:
         return None
 
     def _value(self, node: Node, block: Block, alone: Context = Context.VARIABLE) -> Receiver:
-        fields = []
+        fields: list[Node] = []
         while node.type == "field_access":
             last, inner = field(node, "field"), field(node, "object")
             if last.type == "this" or child_of(node, "super") not in (None, inner):

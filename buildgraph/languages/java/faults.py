@@ -70,8 +70,8 @@ class Faults:
         rules = new.index.rules if gone or shrunk else [rule for _, rule in self._change.rules]
         olds = {rule.label: was for was, rule in self._change.rules}
         for rule in rules:
-            if was := olds.get(rule.label, self._change.before.files.rule(rule.label)):
-                yield from self._of_named_classes(was, rule)
+            if earlier := olds.get(rule.label, self._change.before.files.rule(rule.label)):
+                yield from self._of_named_classes(earlier, rule)
             if gone and ("java" in rule.kind or new.classpath.of(rule.label).files):
                 yield from self._of_mentions(rule, gone)
 

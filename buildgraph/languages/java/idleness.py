@@ -7,6 +7,7 @@ judged so that it can go together with all the other idle ones.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -52,17 +53,17 @@ class Idleness:
 
     def _is_unused(self, label: str, dependency: str) -> bool:
         exported = self._classpath.exported([dependency])
-        is_read = all(self._is_read(label, each) for each in exported)
+        is_read = all(self._is_read(each) for each in exported)
         return is_read and exported.isdisjoint(self._used(label))
 
-    def _is_read(self, user: str, label: str) -> bool:
+    def _is_read(self, label: str) -> bool:
         """Whether we know all that a library gives."""
         artifacts, classpath, rule = self._artifacts, self._classpath, self._files.rule(label)
         if classpath.has(label, *_OF_ITS_USERS):
             return False
         if (contents := artifacts.contents(label)) or artifacts.name(label):
             is_known = contents.packages if contents else artifacts.is_listed(artifacts.name(label))
-            return bool(is_known) and not classpath.processors(user)
+            return bool(is_known)
         provision = classpath.of(label)
         if rule and not provision.files:
             return bool(forwarding_attribute(rule) or classpath.has(label, "exports"))
@@ -97,7 +98,7 @@ class Idleness:
             found.update(x for need in self._needs.of(label, meaning) for x in need.libraries)
             if meaning.steps and not meaning.classes:
                 found.update(self._artifacts.with_package(package_in(meaning.steps[0].name)))
-        return found | set(self._by_packages(label, paths, processors))
+        return found | {*self._by_packages(label, paths), *self._by_processors(label, processors)}
 
     def _meanings(self, label: str, path: str) -> Iterator[Meaning]:
         unit = self._classes.unit(path)
@@ -105,8 +106,8 @@ class Idleness:
             if name.context is not Context.JAVADOC:
                 yield self._lookup.meaning(path, name)
 
-    def _by_packages(self, label: str, paths: list[str], processors: list[str]) -> Iterator[str]:
-        """Those that a wildcard import needs in order to compile, or that a processor mentions."""
+    def _by_packages(self, label: str, paths: list[str]) -> Iterator[str]:
+        """Those that a wildcard import needs in order to compile."""
         classes, classpath = self._classes, self._classpath
         for path in paths:
             unit = classes.unit(path)
@@ -123,10 +124,21 @@ class Idleness:
                     for file in classes.packages.get(package, ())
                     for x in classpath.providers(file)
                 )
+
+    def _by_processors(self, label: str, processors: list[str]) -> Iterator[str]:
+        """Generated code may use what a processor's sources mention, or its artifact depends on."""
+        classes, classpath, artifacts = self._classes, self._classpath, self._artifacts
         code = (file for x in classpath.linked(processors) for file in classpath.of(x).files)
         text = " ".join(map(classes.text, filter(classes.is_source, code)))
-        for library in classpath.direct(label) if text else ():
+        unread = [x for x in processors if not any(map(classes.is_source, classpath.of(x).files))]
+        below = [artifacts.below(x) for x in classpath.linked(unread) if not self._files.rule(x)]
+        packages = set(re.findall(r"\b[a-z]\w*(?:\.[a-z]\w*)+", text))
+        yield from (x for package in packages for x in artifacts.with_package(package))
+        for library in classpath.direct(label) if processors else ():
             outlines = filter(None, map(classes.outlines.get, classpath.of(library).files))
+            name = artifacts.name(library)
+            if name and any(names is None or name in names for names in below):
+                yield library
             if any(x.package in text and any(name in text for name in x.names) for x in outlines):
                 yield library
 

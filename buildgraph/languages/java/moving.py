@@ -44,11 +44,11 @@ class Move(Renaming):
         self.classes.read(self._sources)
         for new, old in self._sources.items():
             self._place(old, new)
-        for (file, name), new in self._names.items():
+        for (file, name), whole in self._names.items():
             package = self.classes.unit(file).package_name
             stays = any((x.file, name) not in self._names for x in self.classes.find(package, name))
             self.presence.setdefault((*split(package), name), stays)
-            self.presence[new] = True
+            self.presence[whole] = True
 
     def _settled_roots(self) -> dict[str, str]:
         """For each folder with Java that stays, its source root."""

@@ -29,9 +29,10 @@ def package_in(name: tuple[str, ...]) -> str:
 
 class Needs:
     def __init__(self, lookup: Lookup, artifacts: Artifacts) -> None:
-        self._classes, self._artifacts = lookup.classes, artifacts
+        self._lookup, self._classes, self._artifacts = lookup, lookup.classes, artifacts
         self._index, self._classpath = lookup.classes.index, lookup.classes.classpath
         self._visibility = Visibility(self._index.workspace, self._index.files.known)
+        self._customary = cache(self._customary_for)
         self._of_files, self.of_package = cache(self._for_files), cache(self._for_package)
 
     def of(self, label: str, meaning: Meaning) -> list[Need]:
@@ -57,6 +58,9 @@ class Needs:
         if directed := self._directed(label, self._classes.outlines[files[0]].package):
             return [directed[0]._replace(others=tuple(providers))]
         libraries = [x for x in providers if not self._is_program(x)]
+        libraries = (
+            self._preferred(label, libraries) if libraries[1:] and not files[1:] else libraries
+        )
         chosen = tuple(dict.fromkeys(self._customary(x, label) for x in libraries))
         subject = self._index.files.label_at(files[0]) or files[0]
         if files[1:]:
@@ -83,22 +87,35 @@ class Needs:
         others = (*found, *(x for x in direct if artifacts.may_have(x, package)))
         return [Need(package, tuple(chosen), others)] if chosen else []
 
+    def _preferred(self, label: str, libraries: list[str]) -> list[str]:
+        """Of several with one file: that which the rule needs anyway, or is part of the rest."""
+        classpath = self._classpath
+        libraries = [x for x in libraries if x not in classpath.users([label])] or libraries
+        sources = filter(self._classes.is_source, classpath.of(label).files)
+        named = {x for path in sources for x in self._lookup.named_files(path)}
+        needed = [x for x in libraries if any(classpath.providers(file) == [x] for file in named)]
+        files = {x: classpath.of(x).files.keys() for x in libraries}
+        parts = [x for x in libraries if all(files[x] < files[y] for y in libraries if y != x)]
+        return needed[:1] or parts or libraries
+
     def _is_program(self, label: str) -> bool:
         rule = self._index.files.rule(label)
         return bool(rule and rule.rule_class.kind.endswith(("_binary", "_test", "_plugin")))
 
-    def _customary(self, library: str, user: str) -> str:
+    def _customary_for(self, library: str, user: str) -> str:
         """The library, or the narrowest wrapper that exports it, if others go through that."""
         package, allows, users = package_of(user), self._visibility.allows, self._users
-        above = reachable([library], lambda x: self._wrappers.get(x, ())) - {library, user}
-        wrappers = [x for x in sorted(above) if allows(x, package)]
+        above = reachable([library], lambda x: self._wrappers.get(x, ()))
+        above -= self._classpath.exported([library])
+        visible = (x for x in sorted(above) if allows(x, package))
+        wrappers = [x for x in visible if user not in self._classpath.linked([x])]
         if not wrappers:
             return library
         processes = {x: self._classpath.has(x, "exported_plugins") for x in wrappers}
         sizes = {x: len(self._classpath.exported([x])) for x in wrappers}
         best = min(wrappers, key=lambda x: (not processes[x], not users[x], sizes[x], -users[x]))
         if processes[best] or not allows(library, package):
-            return best
+            return self._customary(best, user)
         if not repository_of(library):
             return best if users[best] >= users[library] + _CLEAR_LEAD else library
         is_its_own = sizes[best] == 2 and not users[library]

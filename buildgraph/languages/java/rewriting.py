@@ -68,6 +68,8 @@ class Rewriter:
         self._is_unsettled = path in renaming.packages
         """Whether any short name may lose its class."""
         self._has_unknown = False
+        self._own: dict[str, Qualified] = {}
+        """The new names of the file's classes, which hide any others."""
         self._heads = {x.parts[0] for x in self._unit.names if x.context <= Context.VALUE}
         self._were: dict[int, Meaning] = {}
         self._are: dict[int, Qualified] = {}
@@ -89,9 +91,9 @@ class Rewriter:
         for name in unit.exports:
             if (new := self._renaming.new_package(self._path, name.text)) != name.text:
                 self.put(*name.extent(), new)
+        self._follow_declarations()
         for line in unit.imports:
             self._follow_import(line)
-        self._follow_declarations()
         for name in sorted(unit.names, key=lambda each: each.context is Context.JAVADOC):
             self.follow(name, self._lookup.meaning(self._path, name))
 
@@ -142,8 +144,13 @@ class Rewriter:
             own = Class(self._path, number)
             step = Step(1, self._lookup.classes.name(own), own)
             if not declared.is_local and (new := self._renaming.new_name(step)):
-                for each in (declared, *(x for x in declared.members if x.name == CONSTRUCTOR)):
-                    self.put(each.start, each.start + len(declared.name), new[-1])
+                self._own |= {new[-1]: new} if new[-1] != declared.name else {}
+                if new[-1] in self._own and any(x.name == new[-1] for x in self._unit.classes):
+                    message = f"this file has a class {new[-1]} already"
+                    self._proposal.refuse(self.span(declared.start, declared.start), message)
+                starts = (x.start for x in declared.members if x.name == CONSTRUCTOR)
+                for start in (declared.start, *starts):
+                    self.put(start, start + len(declared.name), new[-1])
 
     def _follow_import(self, line: ImportLine) -> None:
         meaning, old = self._lookup.meaning(self._path, line.name), line.name.parts
@@ -159,7 +166,7 @@ class Rewriter:
             is_own and not (was_own or line.is_static) and (not is_plain or old[-1] in self._heads)
         )
         is_taken = is_plain and new[-1] != old[-1] and self._is_taken(new, -1)
-        if is_needless or is_taken:
+        if is_needless or is_taken or (is_plain and new[-1] in self._own):
             self._header.changed[line] = None
             return
         if new != old:
@@ -181,6 +188,13 @@ class Rewriter:
             self._proposal.leave(self.span(*name.extent()), IN_A_STRING)
         elif found:
             self._replace(name, meaning, *found)
+        elif name.parts[0] in self._own and name.context is not Context.VARIABLE:
+            if head:
+                self.put(*name.extent(1), ".".join(head[0].name))
+            elif name.context <= Context.VALUE:
+                self._proposal.refuse(
+                    self.span(*name.extent(1)), "the renamed class would hide this"
+                )
         elif head and meaning.way in (Way.PACKAGE, Way.WILDCARD) and not head[0].member:
             is_reached = self._is_unsettled or name.parts[0] in self._renaming.words
             if is_reached:
@@ -220,7 +234,10 @@ class Rewriter:
         last = name.starts[step.length - 1]
         is_member = bool(step.member) or not (step.of or looks_like_class(step.name[-1]))
         is_last_only = new[:-1] == step.name[:-1]
-        if is_last_only and (step.length > 1 or (is_member and meaning.way is not Way.WILDCARD)):
+        is_variable = step.length == 1 and step.member and step.member[1].parameters is None
+        if is_variable and re.search(rf"[\w>\]]\s+{re.escape(new[-1])}\s*[=;,):]", self._text):
+            self._proposal.refuse(self.span(start, end), f"a variable {new[-1]} may hide this")
+        elif is_last_only and (step.length > 1 or (is_member and meaning.way is not Way.WILDCARD)):
             self.put(last, end, new[-1])
         elif not is_member:
             self.put(start, end, self._spelt(new, name, meaning.way))
@@ -249,6 +266,8 @@ class Rewriter:
 
     def _shortest(self, new: Qualified, name: Name, way: Way) -> str:
         word, renaming = new[-1], self._renaming
+        if self._own.get(word, new) != new:
+            return ".".join(new)
         if way is Way.SCOPE and (word == name.parts[0] or not renaming.presence.get(new, True)):
             return word
         if word != name.parts[0] and self._is_taken(new, name.scope):
@@ -279,5 +298,7 @@ class Rewriter:
         ):
             return False
         if meaning.way is Way.UNKNOWN and new[:-1] in self._lookup.unseen_packages(self._path):
+            return False
+        if self._own.get(new[-1]) == new:
             return False
         return meaning.way in (Way.SCOPE, Way.IMPORT) or new[-1] in self._heads

@@ -38,7 +38,6 @@ _INHERITED: dict[str, tuple[str, Value]] = {
 """For each attribute, the package's default, and the value that says there is none."""
 _OPTIONAL = ("visibility", "deprecation", "applicable_licenses", "licenses")
 """Where a macro passes none of these on, the move goes ahead: no build needs them kept exactly."""
-_ENTRY_POINTS = ("main", "main_class", "test_class")
 
 NewValue = tuple[Subject, str, Value]
 """A value to write, or None for one to take out."""
@@ -129,11 +128,9 @@ def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewVal
             # A file that leaves a prefix would change how the others are imported: see validate/.
             if not name.startswith("strip_") or new.label != old.label or stages.moves.trees:
                 yield new, name, value
-        for name in filter(new.attrs.__contains__, _ENTRY_POINTS):
-            if new.attrs[name] == entry_point(now, new) and old.value(name) != entry_point(
-                was, old
-            ):
-                yield new, name, None
+        is_implied = "main" in new.attrs and new.attrs["main"] == entry_point(now, new)
+        if is_implied and old.value("main") != entry_point(was, old):
+            yield new, "main", None
 
 
 def write_values(stages: Stages, changes: list[NewValue]) -> None:

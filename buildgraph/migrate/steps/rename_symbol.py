@@ -10,6 +10,7 @@ from buildgraph.migrate.step import BadKey, Example, about
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
     from buildgraph.languages.language import Language
+    from buildgraph.migrate.context import Context
 
 
 class RenameSymbol(SourceStep):
@@ -140,6 +141,20 @@ class RenameSymbol(SourceStep):
             raise BadKey("to", "this is the same name as 'from'")
         if self.members and not language.renames_members:
             raise BadKey("members", f"members cannot be renamed in {language.name}")
+
+    def plan(self, context: Context) -> Proposal:
+        """A symbol whose file is named after it is renamed by moving that."""
+        from buildgraph.languages.index import Index
+        from buildgraph.migrate.steps.move import Move
+
+        index = Index(context.workspace)
+        language = index.views_in(self.source_language()).language
+        is_whole = self.where is None and self.files == "*"
+        paths = language.symbol_file(self.old, self.new) if is_whole else None
+        labels = list(map(index.files.label_at, paths or ()))
+        if labels and all(labels):
+            return Move(old=labels[0], new=labels[1]).plan(context)
+        return super().plan(context)
 
     def change(self, sources: Sources) -> Proposal:
         from buildgraph.edit.proposal import Proposal

@@ -39,6 +39,13 @@ def _move_file(project, dice):
     return Change(["move", each.path, f"{folder}/{name}.java"], sound=is_sound)
 
 
+def _split(project, dice):
+    library = max(dice.sample(project.libraries, 3), key=lambda x: len(x.classes))
+    part = dice.choice([f"//{library.folder}:part", "//java/net/new:part"])
+    into = f'into = {{ "{part}" = ["{dice.choice(library.classes).name}.java"] }}\n'
+    return _migration(_step("split", target=library.label) + into, sound=False)
+
+
 def _delete(project, dice):
     library = dice.choice(project.libraries[-3:])
     names = [x.name if project.programs[x] else f"run{x.number}" for x in library.classes]
@@ -86,5 +93,6 @@ def random_change(project, dice):
     """With the files that are spoilt before it."""
     movers = [_move_tree, _move_target, _move_target, _move_file] * 2
     others = [_delete, _remove_dep, _rename_symbol, _rename_symbol, _rename_class, _fix, _fix]
+    others += [_split] * 2
     change = dice.choice(movers + others)(project, dice)
     return (change, {}) if isinstance(change, Change) else change

@@ -153,6 +153,27 @@ def test_without_a_lock_file_an_artifact_goes_by_its_name(findings, name, artifa
     assert findings(f"class U {{ {name} x; }}", ["@other//lib"], more) == []
 
 
+def test_of_two_libraries_with_one_file_the_smaller_is_added(findings):
+    sources = 'srcs = ["//java/lib:Base.java"%s]'
+    more = {"w/BUILD": _library("w", sources % ', "//java/lib:Heir.java"')}
+    assert findings("class U { lib.Base b; }", [], more) == ["+//java/lib:base"]
+    more = {"w/BUILD": _library("w", sources % "")}
+    assert findings("class U { lib.Base b; }", [], more) == ["?any of //java/lib:base, //w:w"]
+
+
+@pytest.mark.parametrize(
+    ("written", "idle"), [("lib.Base", "-@maven//:org_a_one"), ("net.one.A", "-//java/lib:base")]
+)
+def test_what_a_processor_writes_is_in_use(findings, written, idle):
+    plugin = 'java_plugin(name = "p", srcs = ["//java/p:P.java"])\n'
+    more = {
+        **MAVEN,
+        "w/BUILD": plugin + _library("w", 'exported_plugins = [":p"]'),
+        "java/p/P.java": f'class P {{ String code = "import {written};"; }}',
+    }
+    assert findings("class U {}", ["//w", "//java/lib:base", "@maven//:org_a_one"], more) == [idle]
+
+
 def test_a_jar_on_disk_is_looked_into(findings, root):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as jar:
         jar.writestr("old/code/A.class", "")

@@ -167,6 +167,34 @@ def test_a_class_takes_the_name_of_its_file(java):
     assert files["java/app/V.java"].endswith("import b.Toll;\nclass V { shop.Toll r; Toll t; }\n")
 
 
+def test_a_renamed_class_hides_none_that_its_file_uses(java):
+    sources = {"java/shop/Rate.java": "import b.Toll;\n\nclass Rate { Toll t; Rate r; }"}
+    _, files = java("move java/shop/Rate.java java/shop/Toll.java", sources, Rate=["@b//b"])
+    assert files["java/shop/Toll.java"] == "package shop;\n\nclass Toll { b.Toll t; Toll r; }\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "code", "said"),
+    [
+        ("beans.xml", '<bean class="shop.Rate"/>', 0, "r/beans.xml (a class is named in text)"),
+        ("U.kt", "import shop.*", 0, "r/U.kt (imports in a language that is not read)"),
+        ("META-INF/services/a.B", "shop.Rate", 1, "file of services"),
+    ],
+)
+def test_an_input_that_names_a_moved_class(java, path, text, code, said):
+    build = f'java_library(name = "r", resources = ["{path}"])'
+    result, _ = java(TREE, {"java/shop/Rate.java": RATE, "r/BUILD": build, f"r/{path}": text})
+    assert result.exit == code
+    assert said in result.out + result.err
+
+
+def test_a_class_of_a_jar_in_the_old_package_is_imported(java):
+    sources = {"java/shop/Rate.java": "public class Rate { Unit u; String s; }"}
+    result, files = java(LEAVE, sources, Rate=["@far//:units"])
+    proved(result)
+    assert files["java/tax/Rate.java"].startswith("package tax;\n\nimport shop.Unit;\n\npublic")
+
+
 def test_generated_classes_go_with_their_origin_and_those_of_a_proto_stay(java):
     rules = 'proto_library(name = "p", srcs = ["price_list.proto"])\n'
     sources = {

@@ -111,6 +111,31 @@ def test_a_use_on_an_object_of_an_unknown_class_is_listed(rename):
     assert (result.out + result.err).count("on an object whose class is not known") == 1
 
 
+def test_a_class_takes_its_file_along(rename):
+    result, text, files = rename("v1.Log", "v1.Diary", "class U { v1.Log l; }")
+    assert (result.exit, text) == (0, "class U { v1.Diary l; }")
+    assert OLD.replace("Log", "Diary") in files["java/v1/Diary.java"]
+    assert '["Diary.java"]' in files["java/v1/BUILD"]
+
+
+def test_a_field_is_not_renamed_to_a_variable_that_would_hide_it(rename):
+    user = "class U extends v1.Log { int f(int most) { return MAX; } }"
+    result, text, _ = rename("v1.Log.MAX", "v1.Log.most", user)
+    assert (result.exit, text) == (1, user)
+
+
+def test_a_swap_takes_its_code_along(java):
+    steps = """[[step]]\nop = "replace_dep"\nfrom = "//java/v1:log"\nto = "//java/v2:logger"
+        [[step]]\nop = "rename_symbol"\nlanguage = "java"
+        from = "v1.Log.say"\nto = "v2.Logger.info"
+    """
+    user = "import v1.Log;\n\nclass U {{ Log.say(1); }}"
+    sources = {"java/v1/Log.java": OLD, "java/v2/Logger.java": NEW, "java/app/U.java": user}
+    result, files = java("migrate m.toml", {**sources, "m.toml": steps})
+    assert result.exit == 0, result.out + result.err
+    assert files["java/app/U.java"].endswith("import v2.Logger;\n\nclass U {{ Logger.info(1); }}\n")
+
+
 def test_the_new_symbol_needs_its_dependency(rename):
     result, _, _ = rename("v1.Log", "v2.Logger", "class U { v1.Log l; }", U=["//java/v1:log"])
     assert result.exit == 1
