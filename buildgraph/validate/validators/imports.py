@@ -167,9 +167,8 @@ class _Search:
             (before.key(was.path, was.imports), after.key(now.path, now.imports))
             for was, now in headers
         ]
-        is_open: dict[
-            Hashable, bool
-        ] = {}  # For views that are alike: they differ, and are unreported.
+        # By header and likeness of its user: whether it differs there, and is not yet reported.
+        is_open: dict[Hashable, bool] = {}
         for old, new, numbers in users:
             reached = None
             for number in numbers:
