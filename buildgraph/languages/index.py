@@ -77,7 +77,7 @@ class Index:
     def __init__(self, workspace: Workspace, tracked: Stems | None = None) -> None:
         """Only for a file with a `tracked` stem is FOUND told from UNOWNED: see `views`."""
         self.workspace = workspace
-        self.files = RuleFiles(workspace)
+        self.files = workspace.shared(RuleFiles)
         self.directives = Directives(workspace)
         self.languages = [language(self) for language in LANGUAGES]
         tracked = Stems() if tracked is None else tracked

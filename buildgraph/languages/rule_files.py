@@ -24,6 +24,7 @@ from buildgraph.loading.model.attributes import is_partly_unknown, plain_strings
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 if TYPE_CHECKING:
+    from buildgraph.languages.language import Provision
     from buildgraph.loading.workspace import Workspace
 
 PUBLIC_SOURCES = ("hdrs", "textual_hdrs")
@@ -42,6 +43,8 @@ class RuleFiles:
         self.workspace = workspace
         self.known = KnownTargets(workspace)
         self._listed: dict[tuple[str, tuple[str, ...]], dict[str, Listed]] = {}
+        self.provisions: dict[tuple[type, str], Provision] = {}
+        """By language and label, for all the indexes of one workspace."""
         self.label_at = cache(self._label_at)
         self.origin = cache(self._origin)
         self.rule = cache(self._rule)
@@ -73,7 +76,7 @@ class RuleFiles:
                 is_file_name = "." in name_of(label) and self.known.is_on_disk(label)
                 is_seen = is_file_name or self.known.target(label) or self.is_on_disk(path)
                 yield path if is_seen else label, entry
-                if not self.is_on_disk(path) and (original := self._original(label)):
+                if (original := self._original(label)) and not self.is_on_disk(path):
                     yield execution_path(original), Listed(original, entry.condition)
             elif target is not rule and (target.rule_class.opaque or not target.outputs):
                 yield label, entry
@@ -82,7 +85,8 @@ class RuleFiles:
 
     def _original(self, label: str) -> str:
         """The source of a copy that differs only in its name's middle, as `a.spec.ts` of `a.ts`."""
-        made = self.known.target(label)
+        package = self.known.package(package_of(label))
+        made = self.known.target(label) if package and label in package.declared else None
         rule = self.rule(made.rule) if isinstance(made, GeneratedFile) else None
         edges = edges_in(rule, ["src"]) if rule and rule.rule_class.kind == "_copy_file" else ()
         names = ((x.target, *posixpath.splitext(x.target)) for x in edges)
@@ -193,9 +197,11 @@ def normal_folder(path: str) -> str:
 
 
 def strings_of(rule: Rule, *attributes: str) -> list[str]:
+    if rule.attrs.keys().isdisjoint(attributes):
+        return []
     return list(plain_strings([rule.attrs[name] for name in attributes if name in rule.attrs]))
 
 
 def has_unknown(rule: Rule, attributes: tuple[str, ...]) -> bool:
     """Whether an opaque symbol adds to any of these attributes."""
-    return any(is_partly_unknown(rule.attrs.get(name)) for name in attributes)
+    return any(map(is_partly_unknown, filter(None, map(rule.attrs.get, attributes))))

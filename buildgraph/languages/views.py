@@ -68,6 +68,7 @@ class Views:
         self.exported: dict[str, View] = {}
         """What a user gets from each target that has been met so far."""
         self.provision = cache(self._provision)
+        self._own = cache(self._new_view)
 
     def tracks(self, file: str) -> bool:
         if not self._tracked or is_unseen(file):
@@ -77,7 +78,9 @@ class Views:
     def _provision(self, label: str) -> Provision:
         files = self.language.files
         if rule := files.rule(label):
-            return self.language.provides(rule)
+            if (key := (type(self.language), label)) not in files.provisions:
+                files.provisions[key] = self.language.provides(rule)
+            return files.provisions[key]
         if files.known.target(label):
             return Provision()
         return Provision({label: True}, (), self.language.package_dependencies(label))
@@ -95,19 +98,22 @@ class Views:
         """In every branch; or in that of `condition`, where the rule's own `select()` has it."""
         if rule is None:
             return View(self, None)
-        provision = self.provision(rule.label)
+        return self._own(rule.label, condition)
+
+    def _new_view(self, label: str, condition: str | None) -> View:
+        provision = self.provision(label)
         edges = []
-        for edge in self.dependencies(rule.label):
+        for edge in self.dependencies(label):
             if not (edge.branches and condition in edge.branches.choices):
                 edges.append(edge)
             elif edge.condition == condition:
                 edges.append(edge._replace(branches=None))
-        self.export([rule.label, *(edge.target for edge in edges)])
-        return self._joined(rule.label, (*provision.roots, *provision.private_roots), edges)
+        self.export([label, *(edge.target for edge in edges)])
+        return self._joined(label, (*provision.roots, *provision.private_roots), edges)
 
     def export(self, labels: Iterable[str]) -> None:
         """Without recursion, since chains of dependencies can be long."""
-        pending = [(label, False) for label in labels]
+        pending = [(label, False) for label in labels if label not in self.exported]
         while pending:
             label, is_ready = pending.pop()
             if is_ready:
@@ -128,7 +134,8 @@ class Views:
         for edge in edges:
             theirs = self.exported[edge.target]
             sometimes |= theirs.sometimes
-            roots.update(dict.fromkeys(theirs.roots))
+            if theirs.roots:
+                roots.update(dict.fromkeys(theirs.roots))
             if edge.branches is None:
                 always |= theirs.always
             else:

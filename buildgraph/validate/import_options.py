@@ -12,7 +12,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.walk import reachable
-from buildgraph.languages.language import Option, When
+from buildgraph.languages.language import Language, Option, When
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ def lost_options(
 ) -> Iterator[Unchecked]:
     """`reached` gives the changed rules and all their users."""
     for was, now in zip(impact.before.views, impact.after.views, strict=True):
+        if type(now.language).options is Language.options:
+            continue
         before, after = (_Options(x, moves=bool(delta.draft.renamings)) for x in (was, now))
         doubtful, brought = set[Option](), set[Option]()
         for rule in delta.rules:
@@ -57,7 +59,7 @@ def lost_options(
 class _Options:
     def __init__(self, views: Views, *, moves: bool) -> None:
         self._views, self._moves = views, moves
-        self.of = cache(self._of)
+        self.of, self.edges = cache(self._of), cache(self._edges)
 
     def _of(self, label: str) -> set[Option]:
         """A value that holds a path follows a move, so then only its name counts."""
@@ -69,7 +71,7 @@ class _Options:
             for x in found
         }
 
-    def edges(self, label: str) -> list[tuple[str, bool]]:
+    def _edges(self, label: str) -> list[tuple[str, bool]]:
         """Each dependency, with whether its options reach the rule's users."""
         provision = self._views.provision(label)
         private = [(edge.target, False) for edge in provision.private_dependencies]
@@ -82,6 +84,8 @@ class _Options:
         self, label: str, others: list[tuple[str, bool]], rename: Callable[[str], str]
     ) -> set[Option]:
         """What comes with those of a rule's edges that its other state lacks."""
+        if not self._moves and others == self.edges(label):
+            return set()
         kept = {(rename(each), is_public) for each, is_public in others}
         cut = (x for x, is_public in self.edges(label) if not {(x, is_public), (x, True)} & kept)
         return {option for each in self.below(cut) for option in self.of(each) if option.is_public}

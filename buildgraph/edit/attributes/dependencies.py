@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
+from itertools import pairwise
 
-from buildgraph.diagnostics import Diagnostic
+from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.attributes.facts import SELECT, Fact, strings_in
 from buildgraph.edit.attributes.field import Field, Fields
 from buildgraph.edit.attributes.lists import list_goal
@@ -14,11 +16,13 @@ from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.edit.labels.values import canonical_value
 from buildgraph.edit.planner.goals import Goal, attempted, refused, removing, span_of
 from buildgraph.edit.planner.places import spans_of
+from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.modules import spelled_label
 from buildgraph.edit.starlark.sums import is_sum
 from buildgraph.edit.starlark.tree import is_call_of
 from buildgraph.graph.references.starlark_files import files_spelling
+from buildgraph.loading.labels import name_of
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark import syntax
@@ -81,15 +85,25 @@ def unreached_removals(
     reached |= {goal.failure.span for goal in others if goal.failure.span}
     for path in files_spelling(workspace, label):
         tree = editors[path].tree
-        for brackets in syntax.walk(tree.file):
-            for item in brackets.items if isinstance(brackets, syntax.List) else ():
-                span = span_of(path, item)
-                if span not in reached and spelled_label(workspace, path, item) == label:
-                    name = _receiver(tree.ancestors(brackets))
-                    is_meant = name == attribute if attribute else name.lower().endswith("deps")
-                    if is_meant or not attribute:
-                        failure = Diagnostic("in a list that gives no target a dependency", span)
-                        yield attempted([[removing(path, item)]] if is_meant else [], failure)
+        for brackets, item in _entries_with(editors[path], name_of(label)):
+            span = span_of(path, item)
+            if span not in reached and spelled_label(workspace, path, item) == label:
+                name = _receiver(tree.ancestors(brackets))
+                is_meant = name == attribute if attribute else name.lower().endswith("deps")
+                if is_meant or not attribute:
+                    failure = Diagnostic("in a list that gives no target a dependency", span)
+                    yield attempted([[removing(path, item)]] if is_meant else [], failure)
+
+
+def _entries_with(editor: Editor, word: str) -> Iterator[tuple[Node, Node]]:
+    """The innermost entry of a list around each place of a word, after its list."""
+    seen = set()
+    for found in re.finditer(re.escape(word), editor.text):
+        chain = editor.tree.covering(Span(editor.path, *found.span()))
+        pairs = [pair for pair in pairwise(chain) if isinstance(pair[0], syntax.List)]
+        if pairs and pairs[-1][1].start not in seen:
+            seen.add(pairs[-1][1].start)
+            yield pairs[-1]
 
 
 def _receiver(ancestors: Sequence[Node]) -> str:

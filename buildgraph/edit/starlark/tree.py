@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import TypeAlias
 
 from buildgraph.diagnostics import Span
@@ -11,6 +12,7 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.syntax import Node
 
 Key: TypeAlias = tuple[int, int, type]
+_start = itemgetter(0)
 
 
 def key_of(node: Node) -> Key:
@@ -79,7 +81,3 @@ class Tree:
         if key not in self._children:
             self._children[key] = syntax.children(node)
         return self._children[key]
-
-
-def _start(node: Node) -> int:
-    return node.start

@@ -31,7 +31,7 @@ class Stages:
         """The proposal is the first round, after those of `since`, and collects the others."""
         self.before, self.moves, self.proposal = before, moves, proposal
         self.reshaped: dict[str, Reshaped] = {}
-        self._draft = (since or Draft.of(before)).applied(proposal)
+        self._draft = proposal.like = (since or Draft.of(before)).applied(proposal)
         self._span_maps: dict[bool, SpanMap] = {}
 
     @property
@@ -44,6 +44,7 @@ class Stages:
     def apply(self, edits: Iterable[Edit]) -> None:
         if made := list(edits):
             self._draft, self._span_maps = self._draft.applied(Proposal(made)), {}
+            self.proposal.like = self._draft
             if self.proposal.changes_files or self.proposal.intent.rename:
                 self.proposal.afterwards.append(lambda _: made)
             else:
