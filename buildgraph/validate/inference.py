@@ -146,8 +146,13 @@ class _Folders:
         moves = {old: new for old, new in self._moves.items() if _is_under(old, was)}
         if not moves:
             # A folder that the rule only points to may have moved by itself.
-            was = folder_of(self._renamed(package_id(repository_of(self._old.label), was)))
+            was = self._new_place(was)
             return was if self._exists(was) and not self._exists(now) else now
+        # A Python root above the package is shared with others, so modules are renamed within it.
+        is_above = self._attribute == "imports" and _is_under(folder_of(self._old.label), was)
+        is_kept = was and self._new_place(was) == was
+        if is_above and is_kept and all(_is_under(new, was) for new in moves.values()):
+            return was
         rests = {new: f"/{old}".removeprefix(f"/{was}".rstrip("/")) for old, new in moves.items()}
         roots = {f"/{new}".removesuffix(r)[1:] for new, r in rests.items() if f"/{new}".endswith(r)}
         # Files that leave a folder, or move up out of it, do not take it along.
@@ -159,6 +164,9 @@ class _Folders:
             if all(_is_under(new, folder) for new in moves.values()):
                 return folder
         return was if was in roots else now
+
+    def _new_place(self, folder: str) -> str:
+        return folder_of(self._renamed(package_id(repository_of(self._old.label), folder)))
 
     def _exists(self, folder: str) -> bool:
         path = self._after.path_of(f"{package_id(repository_of(self._new.label), '')}:{folder}")

@@ -88,7 +88,8 @@ class _OldNames:
         self._modules = {posixpath.splitext(path)[0] for path in self._files} | self._folders
         self._qualified = _qualified_names(self._before, self._files)
         if self._qualified:
-            self._qualified -= _qualified_names(self._after, moves.files.values())
+            kept = _qualified_names(self._after, moves.files.values())
+            self._qualified, self._modules = self._qualified - kept, self._modules - kept
         self._labels = (moves.targets.keys() - moves.targets.values()) | deleted
         rules = (rule for rule in map(stages.before.target, self._labels) if isinstance(rule, Rule))
         programs = (stages.before.own_path(x.label) for x in rules if x.rule_class.executable)

@@ -142,6 +142,18 @@ def test_names_under_an_imports_root_stay_short(change):
     assert 'main_module = "basket.a"' in after["app/BUILD"]
 
 
+def test_a_tree_that_moves_within_its_root_is_renamed(change):
+    files = {
+        "src/cart/BUILD": f'py_library(name = "cart", srcs = ["a.py"], imports = [".."], {PUBLIC})',
+        "src/cart/a.py": "",
+        "app/BUILD": 'py_library(name = "b", srcs = ["b.py"], deps = ["//src/cart"])',
+        "app/b.py": "from cart import a",
+    }
+    after = change("move src/cart src/shop/cart", files)
+    assert after["app/b.py"] == "from shop.cart import a"
+    assert 'imports = ["../.."]' in after["src/shop/cart/BUILD"]
+
+
 def test_an_imports_entry_follows_the_folder_that_it_names(change):
     files = {
         "vendor/BUILD": f'py_library(name = "v", srcs = ["v.py"], {PUBLIC})',

@@ -12,7 +12,7 @@ FILES = {
     ".bazelrc": "build --platforms=//old/lib:board\n",
     ".github/ci.yml": "steps:\n  - run: bazel test //old/...\n  - run: $ROOT/old/lib/run.sh\n",
     "docs/a.md": "An old lib, and gold/lib/run.sh, and //older.\nSee old/lib.\n",
-    "use.py": "from old.lib import tool\n",
+    "use.pyx": "from old.lib import tool\n",
 }
 
 
@@ -34,7 +34,7 @@ def test_it_lists_the_tracked_files_that_still_spell_an_old_name(cli, root):
         ".github/ci.yml:3:11: left: still says ROOT/old/lib/run.sh",
         "docs/a.md:2:5: left: still says old/lib",
         "new/lib/BUILD:2:7: left: still says //old/lib:lib",
-        "use.py:1:6: left: still says old.lib",
+        "use.pyx:1:6: left: still says old.lib",
     ]
     assert os.access(root / "new/lib/run.sh", os.X_OK)
     assert not (root / "old").exists()
