@@ -66,6 +66,9 @@ class Go(Language):
     def may_build(self, rule: Rule) -> bool:
         return self.libraries.may_build(rule)
 
+    def keeps_to_package(self, rule: Rule) -> bool:
+        return self.builds(rule)
+
     def is_judged(self, rule: Rule) -> bool:
         """Also if rules_go is not on disk: its rules' names say enough."""
         return rule.rule_class.kind in COMPILED

@@ -19,6 +19,7 @@ from buildgraph.languages.go.cgo import follow_includes
 from buildgraph.languages.go.dependencies import Imports, gains, losses
 from buildgraph.languages.go.embedding import follow_embeds
 from buildgraph.languages.go.header import RESERVED, default_name
+from buildgraph.languages.go.leftovers import list_leftovers
 from buildgraph.languages.go.libraries import Libraries
 from buildgraph.languages.go.packages import TESTS, Packages, proto_name
 from buildgraph.languages.go.parting import refuse_partings
@@ -92,7 +93,7 @@ class _Move:
         return new if is_free and is_valid and (is_conventional or is_new) else name
 
     def following(self) -> Following:
-        before, after, result = self._before, self._after, self._result
+        change, before, after, result = self._change, self._before, self._after, self._result
         symbols: dict[str, dict[str, Symbol]] = defaultdict(dict)
         for path in self._leaving:
             for each in before.scopes(path).declared:
@@ -104,12 +105,17 @@ class _Move:
         broken = (x for x in before.home if not before.source(x).header.is_whole)
         reached.update(x for x in broken if any(key in before.source(x).text for key in touched))
         imports = {x: self._rewrite(relocation, x) for x in sorted(reached & self._homes.keys())}
+        for old in sorted(change.moved.keys() & before.owners.keys() & self._homes.keys()):
+            if change.file(old) not in after.owners:
+                span = Span(after.source(change.file(old)).path, 0, 0)
+                result.refuse(span, f"this would leave {before.owners[old][0]}, and join no rule")
         if not result.refusals:
             refuse_partings(self._change, before, after, self._leaving, result)
             self._follow_rules(relocation, imports)
         follow_embeds(self._change, before, after, result)
         result.edits += follow_includes(self._change, before, after)
         follow_settings(self._change, relocation, result)
+        list_leftovers(self._change, relocation, result)
         return result
 
     def _rewrite(self, relocation: Relocation, old: str) -> list[str]:

@@ -6,6 +6,7 @@ that are compiled whenever it is: those with no other build constraint, platform
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
@@ -32,6 +33,16 @@ def _covers(declarer: _Limits, user: _Limits) -> bool:
     return all(not ours or ours == theirs for ours, theirs in zip(declarer, user, strict=True))
 
 
+def _own_names(packages: Packages, path: str, other: Packages) -> set[str]:
+    """The qualifiers, in a file, of the packages that the other state has not under those paths."""
+    specs = (x for x in packages.source(path).header.specs if x.alias not in (".", "_"))
+    return {
+        local_name(packages, x)
+        for x in specs
+        if packages.exists(x.path) and not other.exists(x.path)
+    }
+
+
 class NameFaults:
     def __init__(self, change: Change, before: Packages, after: Packages) -> None:
         self._change, self._before, self._after = change, before, after
@@ -44,16 +55,34 @@ class NameFaults:
             sources[key].update([before.home[olds[path]]] if path in olds else ())
         for key, old_keys in sources.items():
             old_keys.update([key] if before.members(key) and not old_keys else ())
-            had = {self._state(before, x) for old in old_keys for x in before.members(old)}
-            if len(old_keys) > 1 or had != {self._state(after, x) for x in after.members(key)}:
+            had = {self._change.file(x) for old in old_keys for x in before.members(old)}
+            paths = after.members(key)
+            if len(old_keys) > 1 or had != {*paths} or not all(map(self._is_unchanged, paths)):
                 yield from self._of_package(key, sorted(old_keys))
+        for path in sorted(self._change.edited & olds.keys() & after.home.keys()):
+            yield from self._stale_qualifiers(path)
 
-    def _state(self, packages: Packages, path: str) -> tuple[object, ...]:
-        """What a file gives its package; its imports' paths are no part of that."""
-        source = packages.source(path)
-        name = self._change.file(path) if packages is self._before else path
-        is_built = path in packages.owners
-        return name, _limits(packages, path), is_built, source.text[source.header.end :]
+    def _is_unchanged(self, path: str) -> bool:
+        """But for its header, and for the qualifiers of the packages that move."""
+        before, after, old = self._before, self._after, self._olds.get(path)
+        if not old or (old in before.owners) != (path in after.owners):
+            return False
+        was, now = before.source(old), after.source(path)
+        texts = {x.text[x.header.end :] for x in (was, now)}
+        if len(texts) > 1 and (
+            names := _own_names(before, old, after) | _own_names(after, path, before)
+        ):
+            pattern = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(names)))})\.")
+            texts = {pattern.sub(".", text).replace(" ", "") for text in texts}
+        return len(texts) == 1 and _limits(before, old) == _limits(after, path)
+
+    def _stale_qualifiers(self, path: str) -> Iterator[Diagnostic]:
+        after, source = self._after, self._after.source(path)
+        names = _own_names(self._before, self._olds[path], after)
+        names -= {local_name(after, spec) for spec in source.header.specs}
+        for use in after.scopes(path).uses(names):
+            if use.member and not after.declares(after.home[path], use.name):
+                yield Diagnostic(f"no import would be named {use.name}", source.span(use.node))
 
     def _of_package(self, key: str, old_keys: list[str]) -> Iterator[Diagnostic]:
         before, after = self._before, self._after
@@ -151,7 +180,7 @@ class NameFaults:
     def _new_uses(self, path: str) -> Iterator[Diagnostic]:
         """Those that the change writes."""
         before, after, old = self._before, self._after, self._olds.get(path)
-        if old and self._state(before, old)[3] == self._state(after, path)[3]:
+        if self._is_unchanged(path):
             return
 
         def used(packages: Packages, at: str) -> dict[Symbol, Span]:

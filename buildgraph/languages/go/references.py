@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.languages.go.header import NAME, Spec, is_exported
@@ -54,19 +54,21 @@ def references(
     packages: Packages,
     scopes: Scopes,
     home: str,
-    own: Container[str],
+    own: Collection[str],
     wanted: Callable[[str], bool],
 ) -> Iterator[Reference]:
     """To the `own` names of the file's package, and to all names of the `wanted` import paths."""
     specs = [spec for spec in scopes.source.header.specs if wanted(spec.path)]
-    qualifiers = {local_name(packages, spec): spec for spec in specs if spec.alias != "_"}
+    qualifiers = {
+        local_name(packages, spec): spec for spec in specs if spec.alias not in ("_", ".")
+    }
     dotted = {
         name: spec
         for spec in specs
         for name in (packages.declared(spec.path) if spec.alias == "." else ())
         if is_exported(name)
     }
-    for use in scopes.uses(_Either(qualifiers, dotted, own)):
+    for use in scopes.uses({*qualifiers, *dotted, *own}):
         if use.name in qualifiers:
             if use.member:
                 spec = qualifiers[use.name]
@@ -90,11 +92,3 @@ def _is_value(packages: Packages, home: str, symbol: Symbol, literal: str | None
         return True
     members = (packages.scopes(path).members for path in packages.members(home))
     return None if is_exported(symbol.name) or any(symbol.name in x for x in members) else True
-
-
-class _Either:
-    def __init__(self, *parts: Container[str]) -> None:
-        self._parts = parts
-
-    def __contains__(self, name: object) -> bool:
-        return any(name in part for part in self._parts)

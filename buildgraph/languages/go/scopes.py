@@ -7,7 +7,7 @@ struct, and otherwise a value. `Use.literal` has what the file says of `T`.
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 INDEXED = ("map_type", "slice_type", "array_type", "implicit_length_array_type")
 _WORD = re.compile(rf"(?<!\w){NAME}")
+_MOST_SEARCHED = 30
+"""With more names than this, it is faster to look every word up."""
 _SPECS = ("const_spec", "var_spec", "type_spec", "type_alias")
 _LISTS = ("const_declaration", "var_declaration", "var_spec_list", "type_declaration", "ERROR")
 _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal")
@@ -93,13 +95,16 @@ class Scopes:
             if not all(is_exported(self.source.of(name)) for name in fields):
                 yield from map(self.source.of, _names(spec))
 
-    def words(self, names: Container[str]) -> Iterator[Node]:
+    def words(self, names: Collection[str]) -> Iterator[Node]:
         """The tokens that hold these words, comments and strings among them."""
-        for word in _WORD.finditer(self.source.text, self.source.header.end):
-            if word[0] in names:
+        is_few = len(names) <= _MOST_SEARCHED
+        pattern = re.compile(rf"(?:{'|'.join(map(re.escape, names))})\b") if is_few else _WORD
+        text = self.source.text
+        for word in pattern.finditer(text, self.source.header.end) if names else ():
+            if word[0] in names and not f"a{text[word.start() - 1]}".isidentifier():
                 yield self.source.node_at(*word.span())
 
-    def uses(self, names: Container[str]) -> Iterator[Use]:
+    def uses(self, names: Collection[str]) -> Iterator[Use]:
         """Where these names mean something of the package, an import, or a built-in."""
         for node in self.words(names):
             parent, name = node.parent, self.source.of(node)
@@ -120,7 +125,7 @@ class Scopes:
                     name, node, literal=None if kind.type in INDEXED else self.source.of(kind)
                 )
 
-    def selections(self, names: Container[str]) -> Iterator[Node]:
+    def selections(self, names: Collection[str]) -> Iterator[Node]:
         """Where these names follow a dot, or are the keys of a literal."""
         for node in self.words(names):
             is_selected = node.parent and node.parent.type == "selector_expression"

@@ -28,6 +28,8 @@ _DIRECTIVE = re.compile(
     r"(?m)^[ \t]*#[ \t]*gazelle:resolve[ \t]+(?:\w+[ \t]+)?go[ \t]+(\S+)[ \t]+(\S+)"
 )
 _IMPORT_COMMENT = re.compile(r'[ \t]*(?://|/\*)[ \t]*import[ \t]+"([^"\n]+)"')
+_GO_TYPE = re.compile(r'\)[ \t]*=\s*"[*\[\]]*([\w.~-]+/[\w.~/-]+\.[A-Z]\w*)"')
+"""An option that makes generated code import a type, as gogoproto's `casttype` does."""
 _LINKED = re.compile(r"([\w.~/-]+)\.(\w+)(?==|$)")
 
 
@@ -101,6 +103,8 @@ def _in_module_file(change: Change, relocation: Relocation, old: str, text: str)
 
 def _in_proto(change: Change, relocation: Relocation, old: str, text: str) -> _Found:
     before, after = relocation.before, relocation.after
+    for typed in _GO_TYPE.finditer(text) if relocation.keys or relocation.symbols else ():
+        yield typed, 1, _linked(relocation, typed[1])
     for option in GO_PACKAGE.finditer(text):
         path, new = option["path"], relocation.key(option["path"])
         name = relocation.name(new)

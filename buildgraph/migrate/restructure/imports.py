@@ -43,6 +43,7 @@ class MovedImports:
                 self._labels.update(package.targets)
         self._rules = list(filter(None, map(self._old.files.rule, sorted(self._labels))))
         self._added: list[tuple[str, str]] = []
+        self._edited: set[str] = set()
         self._view = cache(self._new_view)
         self._look()
         if moves:
@@ -83,6 +84,7 @@ class MovedImports:
         if proposal.refusals:
             raise Refused.of("", map(stages.at_start, proposal.refusals))
         stages.proposal.mentions += map(stages.at_start, proposal.mentions)
+        self._edited.update(edit.span.path for edit in proposal.edits)
         stages.apply(proposal.edits)
 
     @cached_property
@@ -137,7 +139,7 @@ class MovedImports:
             whole.refusals += one.refusals
             whole.mentions += one.mentions
         self._apply(whole)
-        return len({edit.span.path for edit in whole.edits})
+        return len(self._edited)
 
     def _spellings(self, path: str, need: _Use) -> Iterator[Import]:
         use, view, file = need

@@ -157,7 +157,7 @@ def test_a_source_that_does_not_parse_blocks_only_what_reaches_it(go):
 LEFT = {"rate": "func Rate() int { return Unit }\n", "unit": "const Unit = 1\n"}
 
 
-@pytest.mark.parametrize("globbed", [()])
+@pytest.mark.parametrize("globbed", [(), ("shop",), ("tax",), ("shop", "tax")])
 def test_a_file_joins_the_package_of_its_new_folder(go, globbed):
     user = 'import "x.io/m/shop"\n\nvar N = shop.Rate()\n'
     files = (
@@ -286,3 +286,18 @@ def test_a_plain_folder_and_the_root_package(go):
     }
     go.run("move //:set //core:core", root, library("a", ["//:set"], a='import _ "x.io/m"\n'))
     assert (go["core/m.go"], go["a/a.go"][-14:]) == ("package core\n", '"x.io/m/core"\n')
+
+
+def test_a_file_does_not_fall_out_of_every_rule(go):
+    files = library("p", a="", b="")
+    files["p/BUILD"] = files["p/BUILD"].replace('["a.go", "b.go"]', 'glob(["*.go"])')
+    assert "join no rule" in go.run("move p/a.go q/a.go", files, {"q/BUILD": ""}, exit=1)
+
+
+def test_a_type_in_a_proto_follows_and_other_texts_are_named(go):
+    field = 'message M { int32 n = 1 [(cast) = "x.io/m/util/set.Size"]; }\n'
+    files = {"m.proto": field, "mock.tmpl": 'import "x.io/m/util/set"\n', "x.md": "x.io/m/util/set"}
+    said = go.run("move util lib", SET, USER, files)
+    assert go["m.proto"] == field.replace("util", "lib")
+    assert said.count("still says") == 2
+    assert "mock.tmpl (still spells an old name)" in said
