@@ -43,12 +43,16 @@ def _cut_members(packages: Packages, own: list[str], others: list[str]) -> Itera
     hidden = {x for path in others for x in packages.scopes(path).members if not is_exported(x)}
     methods = {x.name for path in others for x in packages.scopes(path).methods} & hidden
     types = {x.name for path in others for x in packages.scopes(path).declared}
-    closed = {x for path in others for x in packages.scopes(path).closed_structs}
+    closed = {x for path in others for x, field in packages.scopes(path).fields if field in hidden}
+    ours = list(map(packages.scopes, own))
+    is_user = any(any(scopes.uses(types)) for scopes in ours)
+    doubtful = hidden if is_user else hidden.difference(*(scopes.members for scopes in ours))
+    certain = {x[:2] for scopes in ours for x in (*scopes.fields, *scopes.methods)}
     for path in own:
         source, scopes = packages.source(path), packages.scopes(path)
-        mine = {x for each in own for x in packages.scopes(each).members}
-        is_user = any(scopes.uses(types))
-        for node in scopes.selections(hidden if is_user else hidden - mine):
+        for node in scopes.selections(doubtful):
+            if (scopes.owner_of(node), source.of(node)) in certain:
+                continue
             message = f"'{source.of(node)}' is not exported, and its type may be in another package"
             yield Diagnostic(message, source.span(node))
         for node in scopes.words(methods):

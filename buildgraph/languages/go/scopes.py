@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.languages.go.header import NAME, is_exported
+from buildgraph.languages.go.header import NAME
 from buildgraph.languages.go.source import Source
 
 if TYPE_CHECKING:
@@ -87,13 +87,21 @@ class Scopes:
             found.update(map(self.source.of, names))
         return found
 
-    @property
-    def closed_structs(self) -> Iterator[str]:
-        """Those with a field that is not exported."""
-        for spec in (spec for node in self.source.root.children for spec in _specs(node)):
-            fields = (x for field in _below(spec, "field_declaration") for x in _names(field))
-            if not all(is_exported(self.source.of(name)) for name in fields):
-                yield from map(self.source.of, _names(spec))
+    @cached_property
+    def fields(self) -> set[tuple[str, str]]:
+        """Each struct type, with a field that it names itself."""
+        text, specs = (
+            self.source.of,
+            (x for node in self.source.root.children for x in _specs(node)),
+        )
+        structs = ((x, x.named_children[-1]) for x in specs if x.type == "type_spec")
+        return {
+            (text(spec.children[0]), text(name))
+            for spec, struct in structs
+            if struct.type == "struct_type"
+            for field in struct.children[-1].named_children
+            for name in _names(field)
+        }
 
     def words(self, names: Collection[str]) -> Iterator[Node]:
         """The tokens that hold these words, comments and strings among them."""
@@ -136,6 +144,22 @@ class Scopes:
         top = self.source.root.child_with_descendant(node)
         receiver = top and top.child_by_field_name("receiver")
         return receiver is not None and node.end_byte <= receiver.end_byte
+
+    def owner_of(self, selected: Node) -> str:
+        """The type whose member this is, if a literal, a receiver or a parameter spells it."""
+        if literal := _literal_keyed_by(selected):
+            return self.source.of(_type_of(literal) or literal)
+        operand = selected.parent.children[0] if selected.parent else selected
+        name, scope = self.source.of(operand), operand.parent
+        while scope and name not in self._bound(scope):
+            scope = scope.parent
+        lists = scope.named_children if scope and scope.type in _FUNCTIONS else []
+        for each in (
+            x for part in lists if part.type == "parameter_list" for x in part.named_children
+        ):
+            if name in map(self.source.of, _names(each)):
+                return self.source.of(each.named_children[-1]).lstrip("*").partition("[")[0]
+        return ""
 
     def declared_around(self, node: Node) -> str:
         """The name whose declaration holds a node; for a method, its type."""

@@ -103,7 +103,7 @@ def _proposal(
     proposal.notes[1:1] = _followers(workspace, moves, pairs)
     if staying := list(left_behind(workspace, moves)):
         proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
-    proposal.mentions[:0] = leftovers(stages)
+    proposal.mentions[:] = dict.fromkeys([*leftovers(stages), *proposal.mentions])
     if back:
         transfer(proposal, back)
     return proposal

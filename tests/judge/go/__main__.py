@@ -14,7 +14,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("first_seed", type=int)
     parser.add_argument("workspaces", type=int)
-    parser.add_argument("--changes", type=int, default=13, help="for each workspace")
+    parser.add_argument("--changes", type=int, default=15, help="for each workspace")
     parser.add_argument("--only", type=int, help="the number of one change, to see it again")
     parser.add_argument("--refusals", action="store_true", help="show each refusal too")
     options = parser.parse_args()

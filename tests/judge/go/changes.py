@@ -96,6 +96,18 @@ def swap(random, files, packages):
     return _migrate(*[adding] * (random.random() < 0.7), step, keeps_output=False)
 
 
+def split(random, files, packages):
+    package = max(random.sample(packages, 2), key=lambda each: len(each.units))
+    into = f"//{_new_folder(random, files)}:part"
+    name = f"{random.choice(package.units).lower()}.go"
+    return _migrate({"op": "split", "target": package.label, f'into."{into}"': [name]})
+
+
+def merge(random, files, packages):
+    one, other = random.sample(packages, 2)
+    return _migrate({"op": "merge", "from": one.label, "into": other.label})
+
+
 def dependency(random, files, packages):
     label = random.choice([*(x.label for x in packages), "@com_github_acme_uuid//:uuid"])
     where = f"//{random.choice(packages).folder}:all"
@@ -126,6 +138,8 @@ KINDS = [
     rename,
     rename,
     swap,
+    split,
+    merge,
     dependency,
     fix,
 ]

@@ -16,7 +16,7 @@ pytestmark = [
 
 
 def test_what_is_proved_builds_and_prints_as_before(tmp_path):
-    found = [each for seed in range(3) for each in verdicts(tmp_path, seed, 13)]
+    found = [each for seed in range(3) for each in verdicts(tmp_path, seed, 15)]
     assert [str(each) for each in found if each.result in FAULTS] == []
     results = Counter(each.result for each in found)
     assert results["held"] >= 15

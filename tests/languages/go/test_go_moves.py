@@ -301,3 +301,11 @@ def test_a_type_in_a_proto_follows_and_other_texts_are_named(go):
     assert go["m.proto"] == field.replace("util", "lib")
     assert said.count("still says") == 2
     assert "mock.tmpl (still spells an old name)" in said
+
+
+def test_each_side_keeps_its_own_hidden_fields(go):
+    code = "type A struct{ n int }\n\nfunc (a *A) F() int { return a.n + N }\n\nvar _ = A{n: 1}\n"
+    staying = "const N = 1\n\ntype B struct{ n int }\n"
+    unsure = library("p", a=f"{code}\nfunc g(a B) int {{ return a.n }}\n", b=staying)
+    assert "p/a.go:9" in go.run("move p/a.go q/", unsure, library("q", q=""), exit=1)
+    go.run("move p/a.go q/", library("p", a=code, b=staying))
