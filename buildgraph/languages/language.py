@@ -126,6 +126,8 @@ class Need(NamedTuple):
     """These do too where a rule has them, but are never added."""
     obstacle: str = ""
     """Why none of them can be added, if that is so."""
+    is_certain: bool = False
+    """Whether some build has the import, though it is conditional, and any may have the library."""
 
 
 class Linkage(NamedTuple):
@@ -275,6 +277,14 @@ class Language(ABC):
     def direct_dependencies(self, rule: Rule) -> set[str] | None:
         """Those that count as the rule's own; None if libraries without sources forward theirs."""
         return None
+
+    def companions(self, rule: Rule) -> list[str]:
+        """The rules of its package that cannot stay if it goes to another."""
+        return []
+
+    def initial_values(self, rule: Rule) -> dict[str, str]:
+        """The attributes that a new rule ought to have, where they are not given."""
+        return {}
 
     def late_errors(self, rule: Rule) -> list[Span]:
         """Syntax errors that `imports` does not look for, since that would take too long."""

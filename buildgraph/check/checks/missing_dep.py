@@ -158,23 +158,25 @@ def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need) -> Fix | Non
     (label,) = allowed
     listed = scope.libraries.files.of(rule).get(use.path)
     is_conditional = use.wanted.when is not When.ALWAYS or (listed and listed.condition)
-    if is_conditional and not _always_suits(scope, rule, label):
+    if is_conditional and not _always_suits(scope, rule, label, is_portable=need.is_certain):
         return None
     return Fix.of(f"add {label} to 'deps'", AddDep(label=label))
 
 
 def _may_be_compiled(scope: Scope, rule: Rule, need: Need) -> bool:
     linked = scope.libraries.closure([rule.label])
-    return any(x in linked or _always_suits(scope, rule, x) for x in need.libraries)
+    return need.is_certain or any(
+        x in linked or _always_suits(scope, rule, x) for x in need.libraries
+    )
 
 
-def _always_suits(scope: Scope, rule: Rule, label: str) -> bool:
+def _always_suits(scope: Scope, rule: Rule, label: str, *, is_portable: bool = False) -> bool:
     """Whether nothing says that a library, or what it would bring in, is for some builds only."""
     closure = scope.libraries.closure
     new = closure([label], always=True) - closure([rule.label], always=True)
     for library in filter(None, map(scope.libraries.files.rule, new)):
         if is_manual(library) or library.attrs.get("target_compatible_with"):
             return False
-    users = scope.libraries.users.in_attributes([label]) if new else ()
+    users = scope.libraries.users.in_attributes([label]) if new and not is_portable else ()
     edges = (edge for user, _ in users for edge in scope.libraries.dependencies(user.label))
     return not any(edge.condition for edge in edges if edge.target == label)

@@ -92,6 +92,12 @@ def platform_of(path: str) -> str:
     return "_".join(filter(None, found.groups())) if found else ""
 
 
+def names_only_platforms(constraint: str) -> bool:
+    """Then some build meets it. Any other tag may be one that no build sets."""
+    known = f"{_SYSTEMS}|{_PROCESSORS}|unix|cgo|go1\\.\\d+"
+    return all(re.fullmatch(known, tag) for tag in re.findall(r"(?<![!\w.])[\w.]+", constraint))
+
+
 def is_test(path: str) -> bool:
     return path.endswith("_test.go")
 

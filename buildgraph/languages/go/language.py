@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.languages.go.header import platform_of
+from buildgraph.languages.go.header import names_only_platforms, platform_of
 from buildgraph.languages.go.libraries import COMPILED, Libraries
 from buildgraph.languages.go.modules import without_version
 from buildgraph.languages.go.source import Source
@@ -24,7 +24,7 @@ from buildgraph.languages.language import (
     When,
     unparsed,
 )
-from buildgraph.languages.rule_files import edges_in
+from buildgraph.languages.rule_files import edges_in, package_folder
 from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.text.text_proposal import TextProposal
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from buildgraph.languages.views import View
     from buildgraph.loading.model.targets import Rule
 
+_PLATFORM = "platform"
+"""The style of an import in a file that only some platforms compile."""
 _OUTSIDE = Resolution(Status.OUTSIDE)
 
 
@@ -81,7 +83,10 @@ class Go(Language):
         if header.constraint == "ignore" or path.rpartition("/")[2][:1] in "._":
             when = When.NEVER
         spans = ((x.path, Span(path, x.end - 1 - len(x.path), x.end - 1)) for x in header.specs)
-        found = [Import(name, "", when, span) for name, span in spans]
+        style = (
+            _PLATFORM if when is When.SOMETIMES and names_only_platforms(header.constraint) else ""
+        )
+        found = [Import(name, style, when, span) for name, span in spans]
         is_sound = header.is_whole and all(text.count(a) == text.count(b) for a, b in ("()", "{}"))
         if when is not When.NEVER and not is_sound and source.error is not None:
             found.append(unparsed(path, source.error))
@@ -114,12 +119,13 @@ class Go(Language):
         return _OUTSIDE
 
     def needs(self, use: ResolvedImport) -> list[Need]:
-        return self._needs(use.wanted.name, use.found) if use.found.files else []
+        return self._needs(*use.wanted[:2], use.found) if use.found.files else []
 
-    def _needs_of(self, path: str, found: Resolution) -> list[Need]:
+    def _needs_of(self, path: str, style: str, found: Resolution) -> list[Need]:
         labels = found.files
         is_external = not found.declared and repository_of(labels[0])
         need = Need(path, labels, (package_of(labels[0]),) if is_external else ())
+        need = need._replace(is_certain=style == _PLATFORM)
         if is_external and not self.libraries.modules.is_named(labels[0]):
             return [need._replace(obstacle=f"use_repo() lacks {repository_of(labels[0])}")]
         return [need]
@@ -140,6 +146,27 @@ class Go(Language):
             return False
         imports = (x for path in filter(self.reads, paths) for x in self.imports_of(path))
         return all(x.name and without_version(x.name) not in provided for x in imports)
+
+    def companions(self, rule: Rule) -> list[str]:
+        """Under a go.mod, all of a package's files are in one folder, but for external tests."""
+        folder, libraries = package_folder(rule.label), self.libraries
+        if not (self.builds(rule) and libraries.modules.module_at(folder)):
+            return []
+        parts = libraries.parts(rule.label)
+        labels = {*parts, *(x for part in parts for x in libraries.embedders(part))} - {rule.label}
+        rules = (self.files.rule(x) for x in sorted(labels) if package_folder(x) == folder)
+        sources = {
+            x.label: [self.packages.source(y) for y in self.files.of(x) if self.reads(y)]
+            for x in (rule, *filter(None, rules))
+        }
+        inside = [x for x, own in sources.items() if not all(y.is_external_test for y in own)]
+        return inside[1:] if rule.label in inside else []
+
+    def initial_values(self, rule: Rule) -> dict[str, str]:
+        folder = package_folder(rule.label)
+        prefix = next(filter(None, [*self.libraries.modules.prefixes(folder)][::-1]), None)
+        is_bare = rule.rule_class.kind == "go_library" and not (rule.macro or "embed" in rule.attrs)
+        return {"importpath": prefix.of(folder)} if prefix and is_bare else {}
 
     def late_errors(self, rule: Rule) -> list[Span]:
         paths = filter(self.reads, self.files.of(rule))

@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from buildgraph.diagnostics import Span, encode
 from buildgraph.edit.attributes.facts import facts_of
 from buildgraph.edit.attributes.types import (
@@ -29,6 +31,7 @@ from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.modules import label_in
 from buildgraph.edit.starlark.order import argument_order
 from buildgraph.edit.starlark.scopes import global_names, global_uses
+from buildgraph.languages.index import Index
 from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Rule
@@ -66,6 +69,11 @@ class Creation:
         path, module = self._build_file(), self._module()
         probe = self._probed(path, module)
         rule = probe.package(self._home).rules[label]
+        offered = (each.initial_values(rule) for each in Index(probe).languages)
+        if values := {k: x for each in offered for k, x in each.items() if k not in rule.attrs}:
+            self._step = replace(step, attrs={**step.attrs, **values})
+            probe = self._probed(path, module)
+            rule = probe.package(self._home).rules[label]
         inference = Inference(probe, rule)
         deps = inference.dependencies(may_widen=step.may_widen)
         if inference.refusals:

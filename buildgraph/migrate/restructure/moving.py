@@ -9,7 +9,8 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
-from buildgraph.loading.labels import repository_of, top_of
+from buildgraph.languages.index import Index
+from buildgraph.loading.labels import name_of, package_of, repository_of, top_of
 from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import requests
@@ -49,7 +50,9 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
             refusals += error.diagnostics
     pending = requests.pending(workspace, pairs, later)
     by_hand = unfinished(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})
-    pairs = pending | by_hand
+    companions = _companions(workspace, pending)
+    notes += (f"with it: {old} -> {new}" for old, new in companions.items() if old not in pairs)
+    pairs = companions | pending | by_hand
     if given and not (pairs or refusals):
         notes.append("it has been moved already")
     proposal = Proposal()
@@ -68,6 +71,19 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
     proposal.refusals += refusals
     proposal.notes[:0] = notes
     return proposal
+
+
+def _companions(workspace: Workspace, pairs: dict[str, str]) -> dict[str, str]:
+    """The rules that a language keeps together with those that change their package."""
+    index = Index(workspace)
+    leaving = {x: package_of(new) for x, new in pairs.items() if ":" in x and ":" in new}
+    rules = (index.files.rule(x) for x, home in leaving.items() if home != package_of(x))
+    return {
+        label: f"{leaving[rule.label]}:{name_of(label)}"
+        for rule in filter(None, rules)
+        for language in index.languages
+        for label in language.companions(rule)
+    }
 
 
 def _proposal(

@@ -139,3 +139,15 @@ def test_a_file_that_gazelle_ignores_only_gains_dependencies(go):
     go.run(f"{CHECK} --fix", LIB, user)
     assert '"//lib"' in go["a/BUILD"]
     assert "yaml" in go["a/BUILD"]
+
+
+@pytest.mark.parametrize(
+    "sources", [{"a_windows": USE}, {"a": f"//go:build unix && !purego\n\npackage a\n{USE}"}]
+)
+def test_a_platform_gets_a_library_that_others_select(go, sources):
+    other = library("b", b_linux=USE)
+    chosen = 'select({"@rules_go//go/platform:linux": ["//lib"], "//conditions:default": []})'
+    other["b/BUILD"] = other["b/BUILD"].replace("[])", f"{chosen})")
+    go.run(f"{CHECK} --fix", LIB, other, library("a", **sources))
+    assert 'deps = ["//lib"]' in go["a/BUILD"]
+    assert go["b/BUILD"] == other["b/BUILD"]

@@ -32,3 +32,11 @@ def test_a_merge_makes_one_package(go):
     assert go["shop/m.go"] == "package shop\n\nconst Cent = 1\n"
     assert go["b/b.go"] == user["b/b.go"].replace("money", "shop")
     go.run("check --select missing-dep,unused-dep")
+
+
+def test_a_new_library_gets_its_import_path_and_dependencies(go):
+    keys = 'op = "create"\ntarget = "//tax"\nrule = "go_library"\nattrs.srcs = ["rate.go"]\n'
+    files = {"m.toml": f"[[step]]\n{keys}", "tax/rate.go": SHOP["shop/rate.go"]}
+    go.run("migrate m.toml", files, MONEY)
+    assert 'importpath = "x.io/m/tax"' in go["tax/BUILD"]
+    assert 'deps = ["//money"]' in go["tax/BUILD"]
