@@ -190,12 +190,13 @@ def _entries_in(path: str, text: str) -> list[tuple[list[str], str, int, int]]:
     from buildgraph.languages.typescript.syntax import parse
 
     tree = parse(f"[{text}\n]")
-    if (offset := tree.error) is not None:
-        offset = max(min(offset - 1, len(text)), 0)
+    offset, lists = tree.error, tree.root.children[0].children
+    top = [x for each in lists for x in each.named_children if x.type != "comment"]
+    if offset is not None or [x.type for x in top] not in ([], ["object"]):
+        offset = max(min((offset or 0) - 1, len(text)), 0)
         return [([ERROR], "", offset, offset)]
     found = []
-    top = tree.root.children[0].children[0].children
-    pending: list[tuple[list[str], Node]] = [([], x) for x in top if x.type == "object"]
+    pending: list[tuple[list[str], Node]] = [([], node) for node in top]
     while pending:
         keys, node = pending.pop()
         inner = [child for child in node.named_children[::-1] if child.type != "comment"]

@@ -17,7 +17,7 @@ from buildgraph.languages.typescript import specifiers
 from buildgraph.languages.typescript.packages import Packages
 from buildgraph.languages.typescript.specifiers import MODULE, TYPES, is_relative
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.targets import GeneratedFile, Rule
+from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:
     from buildgraph.languages.index import ResolvedImport
@@ -42,7 +42,7 @@ class Dependencies:
         assert rule
         needs = self._directed(rule, use)
         if needs is None:
-            needs = of_files or [*self._of_output(use), *self._of_package(rule, use)]
+            needs = of_files or [*self._of_other_file(rule, use), *self._of_package(rule, use)]
         direct = [edge.target for edge in use.view.views.dependencies(rule.label)]
         for number, need in enumerate(needs):
             meant = {*need.libraries, *need.others}
@@ -64,12 +64,15 @@ class Dependencies:
                 return [Need(name, (label,))] if label else []
         return None
 
-    def _of_output(self, use: ResolvedImport) -> Iterator[Need]:
-        label = self._files.label_at(use.found.file) if use.found.files else ""
-        made = self._files.known.target(label) if label else None
-        maker = self._files.rule(made.rule) if isinstance(made, GeneratedFile) else None
-        if maker and self._language.builds(maker):
-            yield Need(label, (maker.label,))
+    def _of_other_file(self, rule: Rule, use: ResolvedImport) -> Iterator[Need]:
+        """One that is in no `srcs`: an output, an asset, or one of `types`."""
+        file, provision = use.found.file, use.view.views.provision
+        label = self._files.label_at(file) if file else ""
+        package = self._files.known.package(package_of(label)) if label else None
+        if package and file not in provision(rule.label).files:
+            rules = filter(self._language.builds, package.rules.values())
+            if libraries := [x.label for x in rules if file in provision(x.label).files]:
+                yield Need(label, tuple(libraries), (package.id,))
 
     def _of_package(self, rule: Rule, use: ResolvedImport) -> Iterator[Need]:
         """TypeScript needs a package's `@types` too, if the project has those."""

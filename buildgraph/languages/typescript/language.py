@@ -141,7 +141,7 @@ class TypeScript(Modules):
     def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
         from buildgraph.languages.typescript.statements import respelt
 
-        return TextProposal(respelt(path, text, new))
+        return respelt(path, text, new)
 
     def follow(self, change: Change) -> Following | None:
         from buildgraph.languages.typescript.config_paths import ConfigPaths

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.languages.language import Import
 from buildgraph.languages.sorting import Order, Statement, keeping_order
 from buildgraph.languages.typescript.scanner import Scanner
 from buildgraph.languages.typescript.specifiers import is_relative
 from buildgraph.languages.typescript.syntax import parse_source
 from buildgraph.text.edits import Edit
+from buildgraph.text.text_proposal import TextProposal
 
 
 def _nearest_last(name: str) -> tuple[object, ...]:
@@ -28,8 +29,11 @@ _ORDERS: tuple[Order, ...] = (
 )
 
 
-def respelt(path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list[Edit]:
+def respelt(path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
     tree = parse_source(path, text)
+    if (offset := tree.error) is not None:
+        message = "this source does not parse, so its imports cannot follow"
+        return TextProposal(refusals=[Diagnostic(message, Span(path, offset, offset))])
     found = ((x.span, new.get(x[:2])) for x in Scanner(path, text, tree).imports())
     edits = [Edit(span, _escaped(each.name, text[span.start - 1])) for span, each in found if each]
     for kind in "import_statement", "export_statement":
@@ -44,7 +48,7 @@ def respelt(path: str, text: str, new: Mapping[tuple[str, str], Import]) -> list
             if (source := node.child_by_field_name("source"))
         ]
         edits = keeping_order(text, statements, edits, _ORDERS)
-    return edits
+    return TextProposal(edits)
 
 
 def _end(text: str, end: int) -> int:

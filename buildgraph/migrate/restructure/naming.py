@@ -69,10 +69,10 @@ class Naming:
                 yield str(label)
 
     def outputs_made_from(self, file: str) -> Iterator[str]:
-        """The outputs whose names a macro computes from that of their rule's input."""
+        """The outputs and rules whose names a macro computes from that of the rule's input."""
         for rule in self.package.rules.values():
             if rule.outputs and file in rule.dependencies():
-                for output in stated_outputs(rule):
+                for output in (rule.label, *stated_outputs(rule)):
                     if any(x.rpartition(":")[2] == name_of(file) for x in ancestry(output)):
                         yield str(output)
 

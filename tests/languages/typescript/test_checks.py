@@ -13,8 +13,9 @@ def fixed(cli):
     """The dependencies of //app after `--fix`, and the messages of the findings that remain."""
 
     def run(files, checks="missing-dep,unused-dep", target="//app"):
-        cli(f"check --select {checks} --fix", files)
-        left = json.loads(cli(f"check --select {checks} --output json").out)["findings"]
+        left = json.loads(cli(f"check --select {checks} --fix --output json", files).out)[
+            "findings"
+        ]
         deps = cli(["query", f"labels(deps, {target})"]).out.split()
         return sorted(deps), [each["message"] for each in left]
 
@@ -103,6 +104,23 @@ def test_the_types_of_a_tsconfig_are_needed(fixed):
     files = package("app", {"a.ts": ""}, more=', tsconfig = "tsconfig.json"')
     files["app/tsconfig.json"] = '{"compilerOptions": {"types": ["node"]}}'
     assert fixed(files | locked({".": PACKAGES})) == (links("@types/node"), [])
+
+
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [("b", ', types = ["b.d.ts"]'), ("b.css", ', data = ["b.css"]')],
+)
+def test_a_file_that_is_no_source_has_its_library_too(fixed, name, more):
+    files = package("app", {"a.ts": f"import '../lib/{name}';"})
+    files |= package("lib", {"a.js": EXPORT}, kind="js_library", more=more)
+    assert fixed(files | {"lib/b.d.ts": "export {};", "lib/b.css": ""}) == (["//lib:lib"], [])
+
+
+def test_a_tsconfig_that_does_not_parse_is_named_and_gives_no_unused_dep(cli):
+    files = package("app", {"a.ts": EXPORT}, "//lib", more=', tsconfig = "tsconfig.json"')
+    files |= package("lib", {"a.ts": EXPORT}) | {"app/tsconfig.json": "```json\n{}\n```"}
+    result = cli("check --select unused-dep", files)
+    assert (result.exit, "app/tsconfig.json:1 does not parse" in result.err) == (0, True)
 
 
 def test_a_file_of_two_libraries_is_not_guessed(fixed):

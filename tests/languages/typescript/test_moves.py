@@ -194,6 +194,11 @@ def test_a_file_that_does_not_parse_blocks_a_change_that_may_reach_it(refusal, b
     assert f"{broken}:{line}" in refusal("move //ui/tip/... //ui/hint/...", files)
 
 
+def test_so_does_one_that_no_library_compiles(refusal):
+    files = {"p/BUILD": "", "p/a.ts": "", "p/b.ts": "import './a';\nlet = {)"}
+    assert "p/b.ts:2" in refusal("move p/a.ts p/c.ts", files)
+
+
 def test_it_blocks_no_other_change(after):
     files = package("p", {"one.ts": "", "two.ts": ""}) | package("q", {"q.ts": "let = {)"})
     assert "p/new.ts" in after("move p/one.ts p/new.ts", files)
@@ -218,6 +223,7 @@ def test_installed_packages_are_left_alone(after):
     assert tree | installed == tree
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("old", ['["a.ts", "stays.ts"]', 'glob(["*.ts"])'])
 @pytest.mark.parametrize("new", ['["b.ts"]', 'glob(["*.ts"])'])
 def test_a_source_joins_the_library_of_its_new_package(after, cli, old, new):
@@ -246,3 +252,29 @@ def test_a_source_joins_the_library_of_its_new_package(after, cli, old, new):
 )
 def test_rules_js_takes_no_file_of_another_package(refusal, move, said):
     assert said in refusal(f"move {move}", configured({}, "../ui/tip") | {"c/BUILD": ""})
+
+
+def test_a_plain_folder_moves_with_its_alias(after):
+    files = configured({"@x/*": ["ui/tip/x/*"]}, "@x/a") | package("ui/tip", {"x/a.ts": ""})
+    tree = after("move ui/tip/x ui/tip/y", files)
+    assert (tree["app/main.ts"], '"ui/tip/y/*"' in tree["base.json"]) == (
+        files["app/main.ts"],
+        True,
+    )
+
+
+def test_a_copy_that_a_macro_names_after_a_source_follows(after):
+    macro = """load("@bazel_skylib//rules:copy_file.bzl", "copy_file")
+def specs(srcs):
+    for src in srcs:
+        out = src[:src.rindex(".ts")] + ".spec.ts"
+        copy_file(name = out + "_copy", src = src, out = out)
+"""
+    files = {"p/m.bzl": macro, "p/BUILD": 'load(":m.bzl", "specs")\nspecs(["a.ts"])', "p/a.ts": ""}
+    assert 'specs(["b.ts"])' in after("move p/a.ts p/b.ts", files)["p/BUILD"]
+
+
+def test_a_source_whose_output_another_rule_names_cannot_go(refusal):
+    files = package("p", {"a.ts": "", "b.ts": ""})
+    files["q/BUILD"] = 'filegroup(name = "q", srcs = ["//p:b.js"])'
+    assert "q/BUILD:1" in refusal("edit delete file=p/b.ts", files)

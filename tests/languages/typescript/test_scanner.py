@@ -115,5 +115,5 @@ def lines(*names):
 def test_a_sorted_block_stays_sorted(before, after, end):
     after = after.replace("A.", "\0").replace("A", "import {a} from './z';\n").replace("\0", "A.")
     before, new = before.replace("\n", end), Import("./z", "module", When.ALWAYS, None)
-    edits = respelt("a.ts", before, {("./a", "module"): new})
+    edits = respelt("a.ts", before, {("./a", "module"): new}).edits
     assert apply_edits(before, edits) == after.replace("\n", end)
