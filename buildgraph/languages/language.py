@@ -359,8 +359,8 @@ class Language(ABC):
         """The names that a source uses, to hold against `Linkage.symbols`."""
         return frozenset()
 
-    def declared(self, text: str) -> frozenset[str]:
-        """The names of a source's types, and of what it declares for another source to define."""
+    def declared(self, text: str, *, types: bool = False) -> frozenset[str]:
+        """The names that a source declares for another to define, and those of its `types`."""
         return frozenset()
 
     def linkage(self, rule: Rule) -> Linkage:

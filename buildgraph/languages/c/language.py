@@ -286,8 +286,8 @@ class C(PathLanguage):
     def words(self, text: str) -> frozenset[str]:
         return linking.words(text)
 
-    def declared(self, text: str) -> frozenset[str]:
-        return linking.declared(text)
+    def declared(self, text: str, *, types: bool = False) -> frozenset[str]:
+        return linking.declared(text, types)
 
     def follow(self, change: Change) -> Following | None:
         if not change.guards:

@@ -48,7 +48,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(_NO_CODE.sub(" ", text).translate(_PUNCTUATION).split())
 
 
-def declared(text: str) -> frozenset[str]:
+def declared(text: str, types: bool) -> frozenset[str]:
     names = set(_EXTERN.findall(_NO_CODE.sub(" ", text)))
     for written, _ in _declarations(text):
         tokens = written if "operator" in written else _without_template_arguments(written)
@@ -56,7 +56,7 @@ def declared(text: str) -> frozenset[str]:
         if not (head and _NO_DEFINITIONS.isdisjoint(head)):
             continue
         if _is_type(tokens, head):
-            names.update(filter(_is_name, head) if tokens[-1] == "{" else ())
+            names.update(filter(_is_name, head) if types and tokens[-1] == "{" else ())
         elif tokens[-1] == ";" and "static" not in head and ("(" in head or "extern" in head):
             names.update(*_names(tokens) if "=" not in tokens[-3:] else ())
     return frozenset(names)
@@ -184,6 +184,14 @@ def _names(tokens: list[str]) -> Iterator[frozenset[str]]:
                 return  # What follows a function's name are attributes and initializers.
 
 
+def _defines_no_more(tokens: list[str]) -> bool:
+    """Whether what follows a declaration's braces, up to its `;`, can be passed over."""
+    is_constant = "constexpr" in tokens and "=" in _without_template_arguments(tokens)
+    return (is_constant and "operator" not in tokens) or bool(
+        {"typedef", "static_assert"} & {*tokens}
+    )
+
+
 def _declarations(text: str) -> Iterator[tuple[list[str], bool]]:
     """The tokens of each declaration at namespace scope up to its `;` or `{`, and whether its
     namespace is unnamed."""
@@ -206,7 +214,7 @@ def _declarations(text: str) -> Iterator[tuple[list[str], bool]]:
         elif word in ("{", ";"):
             yield [*tokens, word], any(namespaces)
             depth = int(word == "{")
-            tokens = ["typedef"] if depth and "typedef" in tokens else []
+            tokens = ["typedef"] if depth and _defines_no_more(tokens) else []
         else:
             tokens.append(word)
     # Braces that differ between `#if` branches hide the rest of the file.

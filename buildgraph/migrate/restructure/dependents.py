@@ -108,7 +108,9 @@ class Dependents:
         parts, wanted = self._parts, set(self._all)
         if self._usage and edge.attribute in DEPS and self._is_readable(rule):
             needs = self._needs(rule.label)
-            wanted &= set[str]().union(*needs.imported) or {self._label}
+            others = {x.target for x in self._libraries.dependencies(rule.label) if not x.condition}
+            imported = [x for x in needs.imported if x.isdisjoint(others - {self._label})]
+            wanted = self._all & set[str]().union(*imported) or self._all & {self._label}
             wanted = parts.with_companions(wanted)
             for label in sorted(self._usage.acting & self._all):
                 wanted.update(() if any(label in parts.below(x) for x in wanted) else [label])

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from buildgraph.diagnostics import Diagnostic
+from buildgraph.edit.starlark.tree import Tree, is_call_of
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.targets import SourceFile
 from buildgraph.migrate.restructure.code import call_code, label_text
 from buildgraph.migrate.restructure.declarations import entry_at, remove_entries
+from buildgraph.migrate.restructure.glob_matches import takes
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
@@ -24,8 +27,6 @@ def follow_exports(stages: Stages) -> None:
         file, new = before.target(old), moves(old)
         left = f"{moves(package_of(old))}:{name_of(old)}"
         if not (isinstance(file, SourceFile) and file.exported):
-            if old not in deleted and _is_exported(now.target(new)):  # By a glob.
-                intent.added.add(new)
             continue
         if _is_exported(now.target(left)) and left not in arriving:
             stale.append(left)
@@ -35,8 +36,34 @@ def follow_exports(stages: Stages) -> None:
             intent.removed.add(new)
         elif not _is_exported(now.target(new)):
             missing[new] = entries
+    intent.added.update(_exported_by_globs(stages))
     unexport(stages, stale)
     export(stages, missing)
+
+
+def _exported_by_globs(stages: Stages) -> Iterator[str]:
+    """The files that come under a glob of an `exports_files`, as the old patterns tell."""
+    before, moves = stages.before, stages.moves
+    arriving = {moves.targets[x]: x for x in moves.targets if before.own_path(x) in moves.files}
+    homes = {package_of(label) for label in arriving}
+    together = [*moves.joined, *map(moves, moves.joined)]
+    for path in before.all_files() if together else ():
+        if (label := before.label_at(path)) and package_of(label) in together:
+            arriving.setdefault(moves(label), label)
+    homes.update(map(moves, together))
+    for package in before.packages(x for x in stages.near if moves(x) in homes):
+        traced = before.traced(package.id) if package.globs else package
+        origins = (origin_of(x.label) for x in traced.declared.values() if _is_exported(x))
+        spans = {origin.span for origin in origins if origin}
+        for glob in traced.globs:
+            calls = Tree(before.syntax(glob.span.path)).covering(glob.span)
+            if glob.span in spans or any(is_call_of(x, "exports_files") for x in calls):
+                yield from (
+                    new
+                    for new, old in arriving.items()
+                    if package_of(new) == moves(package.id) and takes(glob, name_of(new))
+                    if not _is_exported(before.target(old))
+                )
 
 
 def export(stages: Stages, files: dict[str, list[str] | None]) -> None:

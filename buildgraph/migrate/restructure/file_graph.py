@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from typing import NamedTuple
 
@@ -77,9 +77,18 @@ class FileGraph:
         return frozenset().union(*(language.words(x) for x in self.texts(entry) if language))
 
     def _imports(self) -> Iterator[Link]:
+        """A file that a dependency offers too makes no link."""
+        files, public = (
+            self.libraries.files,
+            self.language.public_attributes if self.language else (),
+        )
+        sure = (x.target for x in edges_in(self.rule, ("deps",)) if not x.condition)
+        own = self.entry_of.keys() - {
+            y for x in map(files.rule, sure) if x for y in files.of(x, public)
+        }
         for source, uses in self.uses.items():
             for view, _, wanted, found in uses:
-                for file in filter(self.entry_of.__contains__, found.files):
+                for file in filter(own.__contains__, found.files):
                     reason = f"{view.language.verb} {file}"
                     for each in [source] if source else self.files:
                         yield Link(each, self.entry_of[file], True, reason, wanted.span)
@@ -91,7 +100,8 @@ class FileGraph:
         defining = [entry for entry in self.files if self.linkage(entry).implements]
         if not (language and defining):
             return
-        declared = cache(lambda x: frozenset().union(*map(language.declared, self.texts(x))))
+        names = partial(language.declared, types=True)
+        declared = cache(lambda x: frozenset[str]().union(*map(names, self.texts(x))))
         for entry in self.files:
             for word in self.words(entry):
                 using[word].add(entry)

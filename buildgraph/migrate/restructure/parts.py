@@ -120,28 +120,27 @@ class Parts:
         uses = [use for entry in ("", *own) for use in files.uses[entry]]
         needs = usage.needs(uses, [x for entry in own for x in files.files[entry]], {*self.entries})
         view = self.libraries.index.views_in(type(language)).of(files.rule)
-        kept = {
-            x
-            for x in labels
-            if x in self.fixed or self._closure(x) & usage.acting or self._is_marked(x)
-        }
+        kept = {x for x in labels if x in self.fixed or self._is_marked(x)}
         for each in labels:
             is_unseen = each in usage.unseen or (needs.has_foreign and self._hides(each, labels))
             if (is_unseen or language.is_strict) and not language.is_idle(view, each, uses):
                 kept.add(each)
         for providers in needs.imported:
             kept.update(self.giving(providers))
-        for providers in needs.further:
-            if not any(self._closure(x, True) & providers for x in kept):
-                siblings = nx.descendants(self.graph, label)
-                is_theirs = any(self._is_imported_by(x, providers) for x in siblings)
-                kept.update(() if is_theirs else self.giving(providers))
+        acting = sorted(usage.acting & usage.below, key=lambda x: (x not in labels, x))
+        parts = nx.descendants(self.graph, label)
+        passed = {
+            e.target
+            for e in self._edges
+            for x in parts
+            if e.target in self.kept[x] and e.attribute == "deps"
+        }
+        for providers in (*needs.further, *(frozenset([x]) for x in acting)):
+            sure = {edge.target for edge in self._edges if not edge.condition} & (kept | passed)
+            has = any(self._closure(each, True) & providers for each in sure)
+            if not (has or label in providers or parts & providers):
+                kept.update(x for x in self.giving(providers) if x not in passed)
         yield from kept
-
-    def _is_imported_by(self, label: str, providers: frozenset[str]) -> bool:
-        """Whether a part has them anyway, and passes them on."""
-        edges = (e for e in self._edges if e.target in self.kept[label] and e.attribute == "deps")
-        return any(self._closure(edge.target) & providers for edge in edges)
 
     def _hides(self, label: str, labels: list[str]) -> bool:
         """Whether it is the only way to libraries that are not on disk."""

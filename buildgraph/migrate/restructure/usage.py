@@ -58,7 +58,7 @@ class Usage:
             linkages = list(map(graph.linkage, entries))
             self.acting.update(label for each in linkages if each.essential or each.effects)
             for path in (path for entry in entries for path in graph.files[entry]):
-                self._providers[path] = {label}
+                self._providers[path].add(label)
         headers = (x for x in graph.files if not graph.linkage(x).implements)
         offered = frozenset().union(*map(graph.words, headers))
         for label, entries in parts.items():
@@ -66,7 +66,7 @@ class Usage:
                 label, (x for e in entries for x in graph.linkage(e).symbols), offered
             )
         self._imported: dict[str, list[str]] = {}
-        self._declared = cache(lambda path: language.declared(self._index.text(language, path)))
+        self._declared = cache(self._declared_in)
 
     @property
     def has_symbols(self) -> bool:
@@ -113,18 +113,20 @@ class Usage:
         return self._imported[path]
 
     def linked(self, paths: Sequence[str], own: set[str]) -> list[str]:
-        """The providers of names that these sources use without a header: they declare the name
-        themselves, or its provider has no header for it."""
+        """The providers of the names that these sources declare themselves. A type of the same
+        name as one that a provider offers is only a namesake."""
         found: set[str] = set()
         for path in paths if self._symbols else ():
             words = self._words([path])
             for word in self._symbols.keys() & words:
                 for symbol, label, is_offered in self._symbols[word]:
-                    if label not in own and label not in found and symbol <= words:
-                        found.update(
-                            [label] if not is_offered or self._declared(path) & symbol else ()
-                        )
+                    is_used = label not in own and label not in found and symbol <= words
+                    if is_used and self._declared(path, not is_offered) & symbol:
+                        found.add(label)
         return sorted(found)
+
+    def _declared_in(self, path: str, types: bool) -> frozenset[str]:
+        return self._language.declared(self._index.text(self._language, path), types=types)
 
 
 def _unique(sets: Iterable[frozenset[str]]) -> list[frozenset[str]]:
