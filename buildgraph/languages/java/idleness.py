@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -146,7 +146,10 @@ class Idleness:
         contents = self._artifacts.contents(label)
         if self._classpath.has(label, *_RESOURCES) or (contents and contents.has_services):
             return True
-        sources = filter(self._classes.is_source, self._classpath.of(label).files)
+        return self.is_scanned_for(self._classpath.of(label).files)
+
+    def is_scanned_for(self, paths: Iterable[str]) -> bool:
+        sources = filter(self._classes.is_source, paths)
         return any(
             word in text for text in map(self._classes.text, sources) for word in _FOUND_BY_SCANNING
         )

@@ -15,6 +15,7 @@ from buildgraph.languages.java.roots import is_name
 from buildgraph.languages.language import (
     Import,
     Language,
+    Linkage,
     Need,
     Provision,
     Resolution,
@@ -171,6 +172,12 @@ class Java(Language):
     def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
         assert view.rule
         return self._idleness.is_idle(view.rule.label, label)
+
+    def linkage(self, rule: Rule) -> Linkage:
+        """A program may find a class by its annotation, without naming it."""
+        paths = [x for x in self.files.of(rule) if self.reads(x) and self.files.is_on_disk(x)]
+        is_found = bool(paths) and self._idleness.is_scanned_for(paths)
+        return Linkage(effects=frozenset([rule.label] if is_found else ()))
 
     def is_data(self, path: str) -> bool:
         return path.endswith(".properties")

@@ -67,10 +67,11 @@ class FileGraph:
 
     def _linkage(self, entry: str) -> Linkage:
         """Of the effects that the library has as a whole, none is left."""
-        rule = self.narrowed([entry])
-        found = self.language.linkage(rule) if self.language else Linkage()
-        own = found.effects & {rule.label}
-        return found._replace(effects=own, essential=found.essential and bool(found.implements))
+        if self.language is None:
+            return Linkage()
+        found, bare = (self.language.linkage(self.narrowed(x)) for x in ([entry], []))
+        is_essential = found.essential and (bool(found.implements) or not bare.essential)
+        return found._replace(effects=found.effects - bare.effects, essential=is_essential)
 
     def _words(self, entry: str) -> frozenset[str]:
         language = self.language

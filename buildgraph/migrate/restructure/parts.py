@@ -42,6 +42,8 @@ class Parts:
         arguments = Arguments(self.libraries.index.workspace, files.rule)
         self.fixed = set[str]().union(*arguments.fixed.values())
         """What its macro gives to every part."""
+        self.on_trial: list[tuple[str, str]] = []
+        """See `Restructuring.on_trial`."""
         self._edges = edges_in(files.rule, DEPS)
         self._closure = cache(lambda x, always=False: self.libraries.closure([x], always=always))
         self._link()
@@ -123,7 +125,7 @@ class Parts:
         kept = {x for x in labels if x in self.fixed or self._is_marked(x)}
         for each in labels:
             is_unseen = each in usage.unseen or (needs.has_foreign and self._hides(each, labels))
-            if (is_unseen or language.is_strict) and not language.is_idle(view, each, uses):
+            if is_unseen and not (language.is_strict or language.is_idle(view, each, uses)):
                 kept.add(each)
         for providers in needs.imported:
             kept.update(self.giving(providers))
@@ -141,6 +143,12 @@ class Parts:
             if not (has or label in providers or parts & providers):
                 kept.update(x for x in self.giving(providers) if x not in passed)
         yield from kept
+        for each in labels if language.is_strict else ():
+            yield each
+            if each not in kept and not (
+                label == self.label and language.is_idle(view, each, uses)
+            ):
+                self.on_trial.append((label, each))
 
     def _hides(self, label: str, labels: list[str]) -> bool:
         """Whether it is the only way to libraries that are not on disk."""

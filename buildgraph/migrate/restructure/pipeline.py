@@ -30,7 +30,7 @@ from buildgraph.migrate.restructure.repositories import RepositoryRenamer
 from buildgraph.migrate.restructure.reshaping import drop_empty_selects, edit_lists
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
-from buildgraph.migrate.restructure.rewiring import replace, rewire
+from buildgraph.migrate.restructure.rewiring import drop_idle, replace, rewire
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.migrate.restructure.withdrawals import withdraw_grants
 from buildgraph.proof.comparison import unintended
@@ -52,6 +52,8 @@ def restructure(change: Restructuring) -> Stages:
         stages.proposal.notes += (
             f"added to {x.attribute} of {x.subject}: {x.add[0]}" for x in added
         )
+    if change.on_trial:
+        drop_idle(stages, change.on_trial)
     Grants(stages).grant(change.aliases, [*gains, *change.gains, *rewired])
     if change.moves or change.replaced:
         withdraw_grants(stages)

@@ -65,6 +65,8 @@ class Restructuring:
     rewired: list[Rewired] = field(default_factory=list)
     replaced: dict[str, list[str]] = field(default_factory=dict)
     """For a target that is removed, what all its users get instead."""
+    on_trial: list[tuple[str, str]] = field(default_factory=list)
+    """Each rule, with a dependency that goes if its language finds it idle once the rule stands."""
     gains: list[tuple[str, str]] = field(default_factory=list)
     """Each rule, with a label that is new to it and that it must be allowed to see."""
 

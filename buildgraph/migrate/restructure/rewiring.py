@@ -1,18 +1,21 @@
 """Points the users of a target that is split, merged or inlined at what takes its place.
 
-Both functions give each rule with the labels that are new to it.
+`replace` and `rewire` give each rule with the labels that are new to it.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.labels.relabel import relabel
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.users import Users
+from buildgraph.languages.index import Index
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure.restructuring import Rewired
@@ -80,6 +83,19 @@ def rewire(stages: Stages, changes: list[Rewired]) -> list[tuple[str, str]]:
         f"{x.user} keeps {x.old}, which it shares with others" for x in shared
     )
     return [(each.user, new) for each in changes for new in each.new if new != each.old]
+
+
+def drop_idle(stages: Stages, pairs: list[tuple[str, str]]) -> None:
+    """One that cannot be taken out stays."""
+    index, idle = Index(stages.now), []
+    for label, own in groupby(sorted(pairs), key=itemgetter(0)):
+        rule = index.files.rule(label)
+        for views in index.views_of(rule)[:1] if rule else ():
+            uses = list(index.uses(view := views.of(rule)))
+            labels = [x for _, x in own if views.language.is_idle(view, x, uses)]
+            idle += [ListChange(label, "deps", remove=labels)] if labels else []
+    if idle:
+        _adopted(stages, change_lists(stages.now, idle))
 
 
 def _adopted(stages: Stages, proposal: Proposal) -> set[tuple[str, str]]:

@@ -121,7 +121,7 @@ def _restructuring(parts: Parts, users: Dependents, may_remove: bool) -> Restruc
     workspace = parts.libraries.index.workspace
     if rule.rule_class.executable or rule.rule_class.test:
         _check_programs(parts)
-    change = Restructuring(Editors(workspace), rewired=users.changes())
+    change = Restructuring(Editors(workspace), rewired=users.changes(), on_trial=parts.on_trial)
     others = [part for part in parts.entries if part != label]
     change.heirs = {label: others}
     move_files(change, {x: part for part in others for x in parts.entries[part]}, [rule])
@@ -172,9 +172,10 @@ def _values(parts: Parts, part: str) -> dict[str, Value]:
 
 def _notes(parts: Parts, change: Restructuring) -> Iterator[str]:
     for part, entries in parts.entries.items():
-        needs = ", ".join(map(shorten, sorted(parts.dependencies(part)))) or "nothing"
         if entries or not change.removed:
-            yield f"{part}: files: {len(entries)}, depends on {needs}"
+            yield f"files of {part}: {len(entries):,}"
+    if change.rewired:
+        yield f"users with other dependencies: {len({each.user for each in change.rewired}):,}"
     if change.removed:
         yield f"{parts.label} goes, as it has neither files nor users left"
     if parts.usage and (acting := sorted(parts.usage.acting & parts.entries.keys())):

@@ -300,3 +300,103 @@ def test_the_proposal_is_a_migration_file_with_what_each_part_spares(cli, reshap
     assert cli("migrate m.toml").exit == 0
     assert reshape.value("//app") == ["//io:file"]
     assert "no split is proposed" in cli("edit split target=//io").out
+
+
+JAVA = {
+    "java/shop/BUILD": PUBLIC
+    + 'java_library(name = "shop", srcs = glob(["*.java"]), deps = ["//java/log", "//java/num"])\n',
+    "java/shop/Cart.java": "package shop;\n\nimport log.Log;\n\npublic class Cart { Price p; Log l; }\n",
+    "java/shop/Price.java": "package shop;\n\nimport num.Num;\n\npublic class Price { Num n; }\n",
+    "java/log/BUILD": PUBLIC + 'java_library(name = "log", srcs = ["Log.java"])\n',
+    "java/log/Log.java": "package log;\n\npublic class Log {}\n",
+    "java/num/BUILD": PUBLIC + 'java_library(name = "num", srcs = ["Num.java"])\n',
+    "java/num/Num.java": "package num;\n\npublic class Num {}\n",
+    "java/app/BUILD": 'java_library(name = "app", srcs = ["App.java"], deps = ["//java/shop"])\n',
+    "java/app/App.java": "package app;\n\nimport shop.Price;\n\nclass App { Price p; }\n",
+}
+
+
+@pytest.mark.parametrize("part", ["//java/shop:price", "//java/money:money"])
+def test_java(reshape, part):
+    reshape(f"split target=//java/shop into.{part}=Price.java", JAVA)
+    assert reshape.value(part) == ["//java/num:num"]
+    assert reshape.value("//java/shop") == ["//java/log:log", part]
+    assert reshape.value("//java/app") == [part]
+    reshape(f"merge from={part} into=//java/shop")
+    assert all(reshape.text(path) == JAVA[path] for path in JAVA if path.endswith(".java"))
+
+
+def test_a_class_that_is_found_by_its_annotation_stays_linked(reshape):
+    plugin = "package shop;\n\n@AutoService(Runnable.class)\npublic class Cart {}\n"
+    reshape(
+        "split target=//java/shop into.//java/shop:price=Price.java",
+        JAVA | {"java/shop/Cart.java": plugin},
+    )
+    assert reshape.value("//java/app") == ["//java/shop:price", "//java/shop:shop"]
+
+
+def go_library(folder, srcs, deps):
+    load = 'load("@io_bazel_rules_go//go:def.bzl", "go_library")\n'
+    keys = f'name = "{folder}", srcs = {srcs}, importpath = "x.io/{folder}", deps = {deps}'
+    return f"{load}{PUBLIC}go_library({keys})\n"
+
+
+GO = {
+    "go.mod": "module x.io\n",
+    "log/BUILD": go_library("log", ["log.go"], []),
+    "log/log.go": "package log\n\nfunc Say() {}\n",
+    "shop/BUILD": go_library("shop", ["cart.go", "price.go"], ["//log"]),
+    "shop/cart.go": 'package shop\n\nimport "x.io/log"\n\nfunc Total() int { log.Say(); return Price() }\n',
+    "shop/price.go": "package shop\n\nfunc Price() int { return 1 }\n",
+    "app/BUILD": go_library("app", ["app.go"], ["//shop"]),
+    "app/app.go": 'package app\n\nimport "x.io/shop"\n\nvar P = shop.Price()\n',
+}
+
+
+def test_go(reshape):
+    reshape("split target=//shop into.//money=price.go", GO)
+    assert reshape.value("//money", "importpath") == ["x.io/money"]
+    assert reshape.value("//money") == []
+    assert reshape.value("//shop") == ["//log:log", "//money:money"]
+    assert reshape.value("//app") == ["//money:money"]
+    assert "money.Price()" in reshape.text("shop/cart.go")
+    reshape("merge from=//money into=//shop")
+    assert all(reshape.text(path) == GO[path] for path in GO if path.endswith(".go"))
+
+
+def test_the_files_of_one_go_package_cannot_be_parted_in_place(reshape):
+    reshape.refusal("split target=//shop into.//shop:money=price.go", GO)
+
+
+@pytest.mark.parametrize("part", ["//ui:tip", "//tip:tip"])
+def test_typescript(reshape, part):
+    load = 'load("@aspect_rules_ts//ts:defs.bzl", "ts_project")\n' + PUBLIC
+    files = {
+        "ui/BUILD": load + 'ts_project(name = "ui", srcs = ["menu.ts", "tip.ts"])\n',
+        "ui/menu.ts": "import {tip} from './tip';\n",
+        "ui/tip.ts": "export const tip = 1;\n",
+        "app/BUILD": load + 'ts_project(name = "app", srcs = ["app.ts"], deps = ["//ui"])\n',
+        "app/app.ts": "import {tip} from '../ui/tip';\n",
+    }
+    reshape(f"split target=//ui into.{part}=tip.ts", files)
+    assert reshape.value("//app") == reshape.value("//ui") == [part]
+    reshape(f"merge from={part} into=//ui")
+    assert all(reshape.text(path) == files[path] for path in files if path.endswith(".ts"))
+
+
+def test_proto(reshape):
+    files = {
+        "p/BUILD": """
+            proto_library(name = "p", srcs = ["a.proto", "b.proto"])
+            cc_proto_library(name = "p_cc", deps = [":p"])
+            cc_library(name = "user", srcs = ["user.cc"], deps = [":p_cc"])
+            proto_library(name = "q", srcs = ["q.proto"], deps = [":p"])
+            """,
+        "p/a.proto": 'import "p/b.proto";\n',
+        "p/b.proto": "",
+        "p/q.proto": 'import "p/b.proto";\n',
+        "p/user.cc": '#include "p/b.pb.h"\n',
+    }
+    reshape("split target=//p into.//p:b=b.proto", files)
+    assert reshape.value("//p:q") == reshape.value("//p") == ["//p:b"]
+    assert reshape.value("//p:p_cc") == ["//p:p"]
