@@ -169,6 +169,8 @@ class Language(ABC):
     is_strict: ClassVar[bool] = False
     """Whether a dependency that `is_idle` gives nothing to the rule or its users, and can go."""
     renames_members: ClassVar[bool] = False
+    imports_libraries: ClassVar[bool] = False
+    """Whether an import means a whole library, so that only `follow` can tell who needs a part."""
     mending_step: ClassVar[str] = ""
     """The step whose `from` and `to` replace an import."""
 

@@ -18,6 +18,7 @@ def main():
     parser.add_argument("--changes", type=int, default=20, help="for each workspace")
     parser.add_argument("--only", type=int, help="the number of one change, to see it again")
     parser.add_argument("--mutants", type=int, default=0, help="spoil each change so many times")
+    parser.add_argument("--reshaping", action="store_true", help="split, merge, inline and create")
     options = parser.parse_args()
     counts = Counter()
     with tempfile.TemporaryDirectory() as folder:
@@ -27,7 +28,8 @@ def main():
         with real_bazel(scratch / "workspace") as bazel:
             judge = Judge(bazel, scratch)
             for seed in range(options.first_seed, options.first_seed + options.workspaces):
-                for verdict in judge.verdicts(seed, options.changes, options.only, options.mutants):
+                choices = options.changes, options.only, options.mutants, options.reshaping
+                for verdict in judge.verdicts(seed, *choices):
                     sound = verdict.change.sound
                     counts["sound" if sound else "blind", verdict.result] += 1
                     if verdict.result in FAULTS or (sound and verdict.result == "refused"):

@@ -205,6 +205,6 @@ WEIGHTS = {
 }
 
 
-def random_change(project, dice):
-    (kind,) = dice.choices(list(WEIGHTS), list(WEIGHTS.values()))
+def random_change(project, dice, weights):
+    (kind,) = dice.choices(list(weights), list(weights.values()))
     return kind(project, dice)

@@ -26,6 +26,11 @@ def test_what_is_proved_builds_and_passes_as_before(root):
     assert "refused" in {each.result for each in verdicts if not each.change.sound}
 
 
+def test_so_does_what_is_split_merged_inlined_or_created(root):
+    results = Counter(each.result for each in _verdicts(root, [0], reshaping=True))
+    assert results["held"] >= 10
+
+
 def test_a_spoilt_proposal_is_refused(root):
     results = Counter(each.result for each in _verdicts(root, range(3, 5), mutants=3))
     assert results["mutant refused"] >= 50

@@ -11,8 +11,9 @@ from random import Random
 from typing import NamedTuple
 
 from buildgraph.cli.main import run
-from tests.judge.changes import MIGRATION, Change, random_change
+from tests.judge.changes import MIGRATION, WEIGHTS, Change, random_change
 from tests.judge.mutation import spoiling
+from tests.judge.reshapes import RESHAPES
 from tests.judge.workspaces import generate
 from tests.support.tree import read_tree, write_tree
 
@@ -31,9 +32,9 @@ class Verdict(NamedTuple):
         return f"{self.seed}/{self.number}: {self.result}: {self.change}\n{self.evidence}"
 
 
-def changes_of(seed, count):
-    project = generate(seed)
-    return project, [random_change(project, Random(f"{seed}/{n}")) for n in range(count)]
+def changes_of(seed, count, reshaping=False):
+    project, weights = generate(seed, with_kit=reshaping), RESHAPES if reshaping else WEIGHTS
+    return project, [random_change(project, Random(f"{seed}/{n}"), weights) for n in range(count)]
 
 
 def lay_out(root, project):
@@ -63,9 +64,9 @@ class Judge:
     def __init__(self, bazel, scratch):
         self._bazel, self._root, self._scratch = bazel, bazel.root, scratch
 
-    def verdicts(self, seed, count, only=None, mutants=0):
+    def verdicts(self, seed, count, only=None, mutants=0, reshaping=False):
         """On each change or, with `mutants`, on that many spoilt copies of each right one."""
-        project, changes = changes_of(seed, count)
+        project, changes = changes_of(seed, count, reshaping)
         lay_out(self._root, project)
         self._before, failure = self._test()
         assert self._before["PASSED"], f"workspace {seed} is broken: {failure}"

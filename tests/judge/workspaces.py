@@ -3,6 +3,7 @@
 from random import Random
 
 from tests.judge import scaffold
+from tests.judge.kit import add_kit
 from tests.judge.libraries import CALLS, HEADER_STYLES, Library, write_library
 from tests.judge.project import PUBLIC, Code, Project, Thing, call
 
@@ -10,7 +11,7 @@ FOLDERS = ["app", "core", "core/io", "net", "net/http", "util/text"]
 NAMES = ["alpha", "bravo", "codec", "delta", "event", "frame", "gauge", "io", "text"]
 
 
-def generate(seed):
+def generate(seed, with_kit=False):
     dice = Random(seed)
     project = Project(dice.sample(FOLDERS, 4))
     for folder in project.folders:
@@ -26,6 +27,8 @@ def generate(seed):
     _add_local_repository(project, dice.choice(libraries[:3]), dice)
     _add_plugin(project, dice)
     _add_spares(project, dice)
+    if with_kit:
+        add_kit(project, dice)
     for library in libraries:
         write_library(project, library, dice)
     return project

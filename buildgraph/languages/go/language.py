@@ -46,6 +46,7 @@ class Go(Language):
     key = "go"
     gazelle_names = ("go",)
     is_strict = True
+    imports_libraries = True
 
     def __init__(self, index: Index) -> None:
         super().__init__(index)

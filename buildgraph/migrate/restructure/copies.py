@@ -20,6 +20,7 @@ from buildgraph.edit.starlark.order import argument_order
 from buildgraph.edit.starlark.text import comments_above, reindent
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import Value, is_partly_unknown
+from buildgraph.loading.model.targets import SourceFile
 from buildgraph.migrate.restructure.arguments import Arguments
 from buildgraph.migrate.restructure.carrying import Arrival
 from buildgraph.migrate.restructure.code import evaluated_code
@@ -94,6 +95,8 @@ class _Call:
         for name, entries in left.items():
             if entries:
                 lines[name] = f"{name} = {self._code(part, name, entries)},"
+        for name, value in self._defaults_nearby(part):
+            lines.setdefault(name, f"{name} = {self._code(part, name, value)},")
         keys = list(lines)
         if (given := [x.keyword for x in self._call.arguments]) == sorted(
             given, key=argument_order
@@ -102,6 +105,21 @@ class _Call:
         keys.sort(key=lambda key: key == "**")
         body = "".join(f"    {reindent(lines[key], '', '    ')}\n" for key in keys)
         return f"{self._editor.code(self._call.function)}(\n{body})"
+
+    def _defaults_nearby(self, part: Reshaped) -> Iterator[tuple[str, str]]:
+        """The files that a macro looks for in its caller's package, such as a tsconfig.json. Where
+        the part's package has the same file, the part takes that."""
+        stages, home = self._stages, package_of(part.label)
+        given = {argument.keyword for argument in self._call.arguments}
+        for name in sorted(self.rule.attrs.keys() - given) if home != self._package.id else ():
+            value = self.rule.attrs[name]
+            if isinstance(value, str) and isinstance(self._package.targets.get(value), SourceFile):
+                twin = f"{home}:{name_of(value)}"
+                paths = map(stages.before.own_path, (value, twin))
+                if len(set(map(stages.before.files.read, paths))) == 1:
+                    stages.proposal.intent.expect(part.label, name, twin)
+                else:
+                    yield name, stages.moves(value)
 
     def _new_entries(self, part: Reshaped, name: str) -> Value:
         had = set(map(self._stages.moves, entries_of(self.rule.attrs.get(name))))

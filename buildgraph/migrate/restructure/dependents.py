@@ -16,6 +16,7 @@ from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.rule_files import DEPS, SOURCES, has_unknown
+from buildgraph.loading.model.attributes import Constraint
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.file_graph import Link
@@ -24,6 +25,7 @@ from buildgraph.migrate.restructure.restructuring import Rewired
 from buildgraph.migrate.restructure.usage import Needs
 from buildgraph.validate.unchecked import Unchecked
 
+_ONE = {Constraint.AT_MOST_ONE, Constraint.SINGLE_FILE}
 _Key = tuple[str, str, str]
 """A user, its attribute, and the label there that gives way; or none, for what is only added."""
 
@@ -106,7 +108,9 @@ class Dependents:
 
     def _choose(self, rule: Rule, edge: Edge) -> None:
         parts, wanted = self._parts, set(self._all)
-        if self._usage and edge.attribute in DEPS and self._is_readable(rule):
+        if parts.files.language and parts.files.language.imports_libraries:
+            wanted = {self._label}
+        elif self._usage and edge.attribute in DEPS and self._is_readable(rule):
             needs = self._needs(rule.label)
             others = {x.target for x in self._libraries.dependencies(rule.label) if not x.condition}
             imported = [x for x in needs.imported if x.isdisjoint(others - {self._label})]
@@ -116,7 +120,8 @@ class Dependents:
                 wanted.update(() if any(label in parts.below(x) for x in wanted) else [label])
             if not wanted or is_kept(parts.files, edge):
                 wanted = set(self._all)
-        is_list = rule.rule_class.attributes[edge.attribute].type == "label_list"
+        attribute = rule.rule_class.attributes[edge.attribute]
+        is_list = attribute.type == "label_list" and _ONE.isdisjoint(attribute.flags)
         is_written = edge.kind is not EdgeKind.DEFAULT and not edge.attribute.startswith("$")
         if self._may_edit(rule.label) and is_list and is_written:
             self._new[edge.source, edge.attribute, edge.target] = wanted

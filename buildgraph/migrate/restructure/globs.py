@@ -27,6 +27,7 @@ from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Glob, Package, Rule
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.restructure.code import label_text, value_code
+from buildgraph.migrate.restructure.glob_matches import will_match
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
@@ -93,17 +94,23 @@ def _without_transfers(
             bool(keeps) and change.attribute == "srcs" and has_left and change.label not in carried
         )
 
+    def is_foreseen(change: _Crossing) -> bool:
+        """The intent must not be read from the result."""
+        matches = will_match(stages, olds[change.rule], change.attribute, change.label)
+        return matches != change.is_lost
+
+    olds = {new.label: old for old, new in stages.rules(stages.near)} if changes else {}
     for label, own in by_file.items():
         is_header = sorted((x.attribute, x.is_lost) for x in own) == _HEADER_TRANSFER
         old = "" if stages.reshaped else old_paths.get(stages.now.own_path(label), "")
-        if old and ((is_header and not adjust) or all(is_handed_over(x, old) for x in own)):
+        may_pass = old and ((is_header and not adjust) or all(is_handed_over(x, old) for x in own))
+        if may_pass and all(map(is_foreseen, own)):
             for each in own:
                 transfers[each.rule, each.attribute].append(each)
                 verb = "leaves" if each.is_lost else "joins"
                 stages.proposal.notes.append(f"{label} {verb} {each.rule}")
         else:
             yield from own
-    olds = {new.label: old for old, new in stages.rules(stages.near)} if transfers else {}
     for (label, name), own in transfers.items():
         rule = olds[label]
         value = mapped_value(

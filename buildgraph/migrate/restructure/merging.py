@@ -98,7 +98,8 @@ def _clashes(index: Index, first: Rule, second: Rule) -> Iterator[Diagnostic]:
         return
     for name in sorted({*first.attrs, *second.attrs, "testonly"} - _OF_THE_NAME):
         ours, theirs = first.value(name), second.value(name)
-        if name[0] == "$" or same_value(ours or None, theirs or None, ordered=False):
+        follows = name[0] == "$" or (second.macro and schema_type(second, name) == "output_list")
+        if follows or same_value(ours or None, theirs or None, ordered=False):
             continue
         if is_partly_unknown(theirs):
             yield clash(f"a symbol that is not on disk gives '{name}'")

@@ -71,6 +71,9 @@ def propose_split(workspace: Workspace, label: str) -> ProposedSplit | None:
     if files.language is None or files.rule.rule_class.executable or files.rule.rule_class.test:
         message = f"cannot propose a split of {label}: it is no library in a language that is read"
         raise Refused(label, message, files.rule.span)
+    if files.language.imports_libraries:
+        message = f"cannot propose a split of {label}: its files do not import each other"
+        raise Refused(label, f"{message}; give 'into'", files.rule.span)
     imported = _imported(files)
     rest, *others = _groups(files, imported)
     if not others:

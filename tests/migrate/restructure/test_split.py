@@ -305,7 +305,7 @@ def test_the_proposal_is_a_migration_file_with_what_each_part_spares(cli, reshap
 JAVA = {
     "java/shop/BUILD": PUBLIC
     + 'java_library(name = "shop", srcs = glob(["*.java"]), deps = ["//java/log", "//java/num"])\n',
-    "java/shop/Cart.java": "package shop;\n\nimport log.Log;\n\npublic class Cart { Price p; Log l; }\n",
+    "java/shop/Cart.java": "package shop;\n\nimport log.Log;\n\nclass Cart { Price p; Log l; }\n",
     "java/shop/Price.java": "package shop;\n\nimport num.Num;\n\npublic class Price { Num n; }\n",
     "java/log/BUILD": PUBLIC + 'java_library(name = "log", srcs = ["Log.java"])\n',
     "java/log/Log.java": "package log;\n\npublic class Log {}\n",
@@ -346,7 +346,7 @@ GO = {
     "log/BUILD": go_library("log", ["log.go"], []),
     "log/log.go": "package log\n\nfunc Say() {}\n",
     "shop/BUILD": go_library("shop", ["cart.go", "price.go"], ["//log"]),
-    "shop/cart.go": 'package shop\n\nimport "x.io/log"\n\nfunc Total() int { log.Say(); return Price() }\n',
+    "shop/cart.go": 'package shop\n\nimport "x.io/log"\n\nvar T, S = Price(), log.Say\n',
     "shop/price.go": "package shop\n\nfunc Price() int { return 1 }\n",
     "app/BUILD": go_library("app", ["app.go"], ["//shop"]),
     "app/app.go": 'package app\n\nimport "x.io/shop"\n\nvar P = shop.Price()\n',
@@ -374,6 +374,9 @@ def test_typescript(reshape, part):
     files = {
         "ui/BUILD": load + 'ts_project(name = "ui", srcs = ["menu.ts", "tip.ts"])\n',
         "ui/menu.ts": "import {tip} from './tip';\n",
+        "ui/tsconfig.json": "{}",
+        "tip/tsconfig.json": "{}",
+        "app/tsconfig.json": "{}",
         "ui/tip.ts": "export const tip = 1;\n",
         "app/BUILD": load + 'ts_project(name = "app", srcs = ["app.ts"], deps = ["//ui"])\n',
         "app/app.ts": "import {tip} from '../ui/tip';\n",
