@@ -56,12 +56,16 @@ class _Proof:
 
     def renamed(self) -> Iterator[Diagnostic]:
         intent = self._intent
-        unasked = () if intent.rename else IN_MACROS
+        swapped = {x for old, new in intent.replaced.items() for x in (old, *new)}
+
+        def is_unasked(kind: EdgeKind, target: str) -> bool:
+            return kind in IN_MACROS and (not intent.rename or target in swapped)
+
         stale = [
             edge
             for edge in self._found
             if _key(edge) not in self._wanted and edge.certainty >= Certainty.LIKELY
-            if edge.kind not in unasked
+            if not is_unasked(edge.kind, edge.target)
             if edge.attribute != "visibility"
             or (edge.source, package_of(edge.target)) not in intent.loaders
         ]
@@ -70,7 +74,7 @@ class _Proof:
         found = Counter(map(_key, self._found))
         for path, kind, target in self._wanted - found if not stale else ():
             # `relabel` merges and removes loads, and the labels that a macro would have twice.
-            may_go = is_bzl_file(path) and kind in (EdgeKind.LOAD, *unasked)
+            may_go = is_bzl_file(path) and (kind is EdgeKind.LOAD or is_unasked(kind, target))
             if not (may_go or (kind in IN_MACROS and found[path, kind, target])):
                 yield Diagnostic(f"this file would not name {shown(target)}", Span(path, 0, 0))
 

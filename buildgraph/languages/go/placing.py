@@ -68,15 +68,6 @@ def new_paths(
         ):
             folders = package_folder(whole.label), package_folder(part.label)
             planned[part.label] = relocated(written[0], *folders, before, now)
-    for whole, part in change.rules:
-        path = "".join(strings_of(part, "importpath"))
-        if (
-            whole
-            and part.label != change.label(whole.label)
-            and path == before.libraries.path(whole.label)
-        ):
-            folders = package_folder(whole.label), package_folder(part.label)
-            planned[part.label] = relocated(path, *folders, before, now)
     return paths, planned
 
 

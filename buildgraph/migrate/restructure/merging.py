@@ -25,13 +25,14 @@ from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.requests import label_exists
 from buildgraph.migrate.restructure.reshaping import entries_of, filtered, summed
-from buildgraph.migrate.restructure.restructuring import Reshaped, Restructuring
+from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.rules import (
     check_free,
     check_scope,
     finish,
     move_files,
     remove_rules,
+    reshape,
     rule_at,
 )
 from buildgraph.validate.unchecked import Unchecked
@@ -75,7 +76,7 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     change.heirs = {rule.label: [into] for rule in others}
     change.replaced = dict(change.heirs)
     values = dict(_joined(change, rules, into))
-    change.reshaped = [Reshaped(into, base, values)]
+    reshape(change, into, base, values)
     new = base._replace(attrs=values).dependencies()
     change.gains = [(into, x) for x in new if x not in set(map(change.moves, base.dependencies()))]
     proposal = finish(change)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span, suggestion
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.users import Users
-from buildgraph.languages.rule_files import SOURCES
+from buildgraph.languages.rule_files import SOURCES, edges_in
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
 from buildgraph.loading.model.targets import Rule
@@ -23,9 +23,10 @@ from buildgraph.migrate.restructure.naming import Naming
 from buildgraph.migrate.restructure.new_packages import add_enclosed_files
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.requests import label_exists
-from buildgraph.migrate.restructure.restructuring import Restructuring
+from buildgraph.migrate.restructure.restructuring import Reshaped, Restructuring
 
 if TYPE_CHECKING:
+    from buildgraph.loading.model.attributes import Value
     from buildgraph.loading.workspace import Workspace
 
 
@@ -103,22 +104,51 @@ def move_files(
     gather(change, pairs)
     add_enclosed_files(workspace, change.moves, set(map(package_of, heirs.values())))
     # Their lists are edited later, once the files have left the globs that may share them.
+    rules = [*rules, *(helper for rule in rules for helper in helpers_of(workspace, rule))]
     edges = ((rule, edge) for rule in rules for edge in rule.edges() if edge.target in pairs)
     later, gone = {rule.label for rule in rules}, {x for y in change.removed for x in y.labels}
     later -= {x.label for x, edge in edges if edge.attribute not in SOURCES and x.label not in gone}
     change.selects = lambda label: label not in later
 
 
+def helpers_of(workspace: Workspace, rule: Rule) -> list[Rule]:
+    """The other rules of its macro that are given one of its lists of sources."""
+    rules = workspace.package(package_of(rule.label)).rules.values() if rule.macro else ()
+    lists = [rule.attrs[name] for name in SOURCES if rule.attrs.get(name)]
+    others = (x for x in rules if x.span == rule.span and x.macro_name == name_of(rule.label))
+    return [
+        x for x in others if x.label != rule.label and any(v in lists for v in x.attrs.values())
+    ]
+
+
+def reshape(change: Restructuring, label: str, rule: Rule, values: dict[str, Value]) -> None:
+    """The helpers of a rule that stays get its new lists too."""
+    change.reshaped.append(Reshaped(label, rule, values))
+    stays = label == change.moves(rule.label)
+    for helper in helpers_of(change.editors.workspace, rule) if stays else ():
+        names = {x: y for x in helper.attrs for y in values if helper.attrs[x] == rule.attrs.get(y)}
+        own = {name: values[model] for name, model in names.items() if helper.attrs[name]}
+        change.reshaped.append(Reshaped(change.moves(helper.label), helper, own))
+
+
 def remove_rules(change: Restructuring, rules: Iterable[Rule], verb: str) -> None:
     workspace, asked = change.editors.workspace, {rule.label: rule for rule in rules}
     naming = cache(lambda name: Naming(change.editors, workspace.traced(name)))
+    users = Users(workspace)
     for label in asked:
         package = naming(package_of(label)).package
         found = naming(package.id).declaration(package.rules[label], asked, only_helpers=True)
         labels = tuple(x for x in found.labels if x in package.rules or x in package.declared)
-        for other in (x for x in labels if x in package.rules and x not in asked):
-            message = f"cannot {verb} {label}: this call declares {other} too"
+        for edge in users.of({*labels} - asked.keys()):
+            if edge.source in labels or edge.source in asked or edge.attribute[:1] == "$":
+                continue
+            message = f"cannot {verb} {label}: this call makes {edge.target} too, for {edge.source}"
             raise Refused(label, message, package.rules[label].span)
+        known = {*labels, *package.rules[label].dependencies()}
+        for other in (package.rules[x] for x in labels if x not in asked and x in package.rules):
+            if any(edge.target not in known for edge in edges_in(other, SOURCES)):
+                message = f"cannot {verb} {label}: this call makes {other.label} of other files"
+                raise Refused(label, message, other.span)
         change.removed.append(found._replace(labels=labels))
     if broken := list(obstacles.in_broken_packages(workspace, asked.keys())):
         raise Refused.of("", broken)

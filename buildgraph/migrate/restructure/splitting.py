@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import suggestion
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.graph.users import Users
 from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.targets import Rule
@@ -19,13 +20,15 @@ from buildgraph.migrate.restructure.file_graph import FileGraph, file_graph
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.parts import Parts
 from buildgraph.migrate.restructure.reshaping import entries_of, filtered, summed
-from buildgraph.migrate.restructure.restructuring import Reshaped, Restructuring
+from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.rewiring import Unwired
 from buildgraph.migrate.restructure.rules import (
     check_free,
     finish,
+    helpers_of,
     move_files,
     remove_rules,
+    reshape,
 )
 from buildgraph.migrate.restructure.split_proposal import propose_split
 from buildgraph.migrate.step import BadKey
@@ -124,16 +127,23 @@ def _restructuring(parts: Parts, users: Dependents, may_remove: bool) -> Restruc
     change = Restructuring(Editors(workspace), rewired=users.changes(), on_trial=parts.on_trial)
     others = [part for part in parts.entries if part != label]
     change.heirs = {label: others}
-    move_files(change, {x: part for part in others for x in parts.entries[part]}, [rule])
+    helpers = {each.label for each in helpers_of(workspace, rule)}
+    for edge in Users(workspace).of(helpers):
+        if edge.source not in (label, *helpers) and edge.attribute[:1] != "$":
+            message = (
+                f"{edge.target} has the same files, and would lose some that {edge.source} uses"
+            )
+            raise Refused("", f"cannot split {label}: {message}", rule.span)
     is_empty = not parts.entries[label]
     is_named = users.is_needed() or any(obstacles.outside_packages(workspace, {label}, set()))
     if is_empty and may_remove and not is_named:
         remove_rules(change, [rule], "split")
     elif is_empty:
         parts.graph.add_edges_from((label, part) for part in others)
+    move_files(change, {x: part for part in others for x in parts.entries[part]}, [rule])
     for part in others if change.removed else parts.entries:
         values = {x: change.moved(rule, x, value) for x, value in _values(parts, part).items()}
-        change.reshaped.append(Reshaped(part, rule, values))
+        reshape(change, part, rule, values)
     return change
 
 

@@ -361,7 +361,8 @@ def test_go(reshape):
     assert reshape.value("//app") == ["//money:money"]
     assert "money.Price()" in reshape.text("shop/cart.go")
     reshape("merge from=//money into=//shop")
-    assert all(reshape.text(path) == GO[path] for path in GO if path.endswith(".go"))
+    sources = {path: text for path, text in GO.items() if path.endswith(".go")}
+    assert {path: reshape.text(path) for path in sources} == sources
 
 
 def test_the_files_of_one_go_package_cannot_be_parted_in_place(reshape):
