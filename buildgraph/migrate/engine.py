@@ -124,6 +124,11 @@ def plan_migration(
                 _run(outcome, step, _selection(outcome, step, in_scope))
             except BadKey as error:
                 raise migration.key_error(index, error) from None
+            except ExceptionGroup as group:
+                if not (keys := [x for x in group.exceptions if isinstance(x, BadKey)]):
+                    raise
+                errors = (migration.key_error(index, each) for each in keys)
+                raise UsageError(*(x for each in errors for x in each.diagnostics)) from None
             if outcome.faults:
                 return outcome
             # A step on imports may be there to mend what the steps before it did.

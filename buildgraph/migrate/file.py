@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, NamedTuple
 
@@ -43,7 +44,12 @@ class Migration(NamedTuple):
             key = f"{self.steps[index].op}: '{error.key}': " if self.names_keys else ""
             return UsageError(key.replace("'op': ", "") + error.message)
         message = f"{_subject(index, self.steps[index].op)}: '{error.key}': {error.message}"
-        return UsageError(Diagnostic(message, self.span(index, error.key)))
+        span = self.file.span(["step", index, error.key])
+        if found := error.text and re.search(
+            f"[\"']{re.escape(error.text)}[\"']", self.file.text[span.start :]
+        ):
+            span = Span(span.path, span.start + found.start() + 1, span.start + found.end() - 1)
+        return UsageError(Diagnostic(message, span))
 
     def validate(self) -> None:
         for index, step in enumerate(self.steps):

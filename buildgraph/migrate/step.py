@@ -44,10 +44,12 @@ class Example(NamedTuple):
 class BadKey(Exception):
     """A wrong value in a step. The engine adds the file, the line and the step, and exits 2."""
 
-    def __init__(self, key: str, message: str) -> None:
+    def __init__(self, key: str, message: str, text: str = "") -> None:
+        """`text` is the string within the key's value that is at fault."""
         super().__init__(key, message)
         self.key = key
         self.message = message
+        self.text = text
 
 
 def about(description: str) -> msgspec.Meta:

@@ -76,7 +76,7 @@ def find(scope: Scope) -> Iterator[Finding]:
     for stem, names in unowned.items():
         package = packages[package_of(stem)]
         step = creation(scope.libraries.index, package, sorted(names.values()))
-        fix = step and Fix.of(f"create {step.target}", step)
+        fix = Fix.of(f"create {step.target}", step) if step else None
         for path in names:
             message = f"no target of {package.id} owns this file"
             yield Finding.at(path, "", Diagnostic(message, Span(path, 0, 0)), fix)

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
-from buildgraph.check.silencing import lines_about
+from buildgraph.text.lines import lines_about
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.graph.repositories.inventory import Inventory, Status
 

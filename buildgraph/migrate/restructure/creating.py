@@ -134,7 +134,10 @@ class Creation:
             module = module_named(workspace, self._step.load)
             check_exists(workspace, "load", module, [name])
             if own and name in global_names(workspace.syntax(own)):
-                return None if _source_of(workspace, own, name) == module else self._clash(own)
+                if _source_of(workspace, own, name) == module:
+                    return None
+                message = f"{self._start}: '{name}' means something else in this file"
+                raise Refused("", message, Span(own, 0, 0))
             return module
         if own and name in (*global_names(file := workspace.syntax(own)), *global_uses(file)):
             return None
@@ -142,10 +145,6 @@ class Creation:
         calling = [path for path in paths if f"{name}(" in (workspace.read_text(path) or "")]
         votes = Counter(_source_of(workspace, path, name) for path in calling[:50])
         return max(votes, key=lambda module: (votes[module], module or ""), default=None)
-
-    def _clash(self, path: str) -> None:
-        message = f"{self._start}: '{self._step.rule}' means something else in this file"
-        raise Refused("", message, Span(path, 0, 0))
 
     def _probed(self, path: str, module: str | None) -> Workspace:
         probe = self._workspace.edited({path: self._text(path, module, [])})
@@ -177,7 +176,7 @@ class Creation:
             editor.add_load(text, self._step.rule)
 
     def _write(self, editor: Editor, module: str | None, deps: list[str]) -> None:
-        values = {"name": name_of(self._label), **self._step.attrs}
+        values: dict[str, Value] = {"name": name_of(self._label), **self._step.attrs}
         codes = {name: self._code(editor.path, name, value) for name, value in values.items()}
         if deps:
             given = values.get("deps", [])

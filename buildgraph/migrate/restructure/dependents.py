@@ -120,6 +120,8 @@ class Dependents:
                 wanted.update(() if any(label in parts.below(x) for x in wanted) else [label])
             if not wanted or is_kept(parts.files, edge):
                 wanted = set(self._all)
+        if edge.attribute not in DEPS and "$(" in repr(rule.attrs):
+            parts.unchecked.append(Unchecked(rule.label, "its command may need all the parts"))
         attribute = rule.rule_class.attributes[edge.attribute]
         is_list = attribute.type == "label_list" and _ONE.isdisjoint(attribute.flags)
         is_written = edge.kind is not EdgeKind.DEFAULT and not edge.attribute.startswith("$")

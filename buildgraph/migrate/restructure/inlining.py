@@ -23,7 +23,7 @@ _LINKING = (*DEPS, "exports", "actual")
 
 def plan_inline(context: Context, named: list[str]) -> Proposal:
     """The `named` rules must go. Without any, those of the selected rules go that can."""
-    workspace, table, notes = context.workspace, dict[str, list[str]](), []
+    workspace, table, notes = context.workspace, dict[str, list[str]](), list[str]()
     index, users = Index(workspace), Users(workspace)
     labels = list(map(workspace.parse_label, named))
     notes += (f"there is no {x}" for x in labels if not label_exists(workspace, x))

@@ -20,7 +20,7 @@ from buildgraph.graph.diff import same_value
 from buildgraph.languages.index import Index
 from buildgraph.languages.rule_files import SOURCES, edges_in
 from buildgraph.loading.model.attributes import Select, Value, is_partly_unknown
-from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.model.targets import Rule, SourceFile
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.requests import label_exists
@@ -105,7 +105,8 @@ def _clashes(index: Index, first: Rule, second: Rule) -> Iterator[Diagnostic]:
         if is_partly_unknown(theirs):
             yield clash(f"a symbol that is not on disk gives '{name}'")
         elif not (_is_joined(first, name) or _is_joined(second, name)):
-            is_harmless = name == "testonly" and ours  # The proof finds a user that is not.
+            # The proof finds a user that is not `testonly`.
+            is_harmless = (name == "testonly" and ours) or _are_twins(index, ours, theirs)
             yield from () if is_harmless else [clash(f"they differ in '{name}'")]
         elif name.endswith("opts") and name != "linkopts":
             had, has = (Counter(facts_of(value)) for value in (ours, theirs))
@@ -113,6 +114,10 @@ def _clashes(index: Index, first: Rule, second: Rule) -> Iterator[Diagnostic]:
                 had - has and has - had
             )
     for language in (views.language for views in index.views_of(first)):
+        if first.rule_class.executable and all(
+            language.linkage(x).essential for x in (first, second)
+        ):
+            yield clash("each has a main function")
         mine, others = language.options(first), language.options(second)
         for rule, gained in (first, others - mine), (second, mine - others):
             paths = index.sources(language, rule)
@@ -124,6 +129,15 @@ def _clashes(index: Index, first: Rule, second: Rule) -> Iterator[Diagnostic]:
                     index, rule, name, first, second
                 ):
                     yield clash(f"{user} uses {name}, which only one of them defines")
+
+
+def _are_twins(index: Index, *labels: Value) -> bool:
+    """Whether these are files with the same content, such as each package's tsconfig.json."""
+    if not all(isinstance(each, str) and each.startswith("//") for each in labels):
+        return False
+    workspace = index.workspace
+    are_files = all(isinstance(workspace.target(each), SourceFile) for each in labels)
+    return are_files and len({workspace.files.read(workspace.own_path(x)) for x in labels}) == 1
 
 
 def _inherits(index: Index, rule: Rule, name: str, *pair: Rule) -> bool:

@@ -114,7 +114,7 @@ def _added(stages: Stages, changes: list[Rewired]) -> list[Rewired]:
         for branch in {x.condition for x in edges if x.target == each.old} or {None}:
             if new := [x for x in each.new if has.isdisjoint([(x, branch), (x, None)])]:
                 by_branch[branch].append(each._replace(new=tuple(new)))
-    failed = []
+    failed: list[Rewired] = []
     for branch, own in sorted(by_branch.items(), key=lambda item: item[0] or ""):
         lists = [ListChange(each.user, each.attribute, add=each.new) for each in own]
         made = _adopted(stages, change_lists(stages.now, lists, branch))

@@ -54,7 +54,8 @@ class ProposedSplit(NamedTuple):
             return f"spares {part.spared_users} of {self.users} users and {tests}"
 
         rest, *others = self.parts
-        lines = ["[[step]]", 'op = "split"', f"# What stays {spared(rest)}."]
+        names = _toml(rest.files)[1:-1].replace('"', "")
+        lines = ["[[step]]", 'op = "split"', f"# What stays {spared(rest)}: {names}"]
         lines += [f"target = {_toml(shorten(self.target))}", "", "[step.into]"]
         for part in others:
             lines += [f"# This part {spared(part)}.", f"{_toml(part.label)} = {_toml(part.files)}"]

@@ -102,17 +102,17 @@ def _is_done(workspace: Workspace, label: str, into: Mapping[str, Sequence[str]]
 def _assigned(files: FileGraph, into: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     label, workspace = files.rule.label, files.libraries.index.workspace
     homes: dict[str, str] = {}
-    errors = []
+    errors: dict[str, str] = {}
     for part, patterns in into.items():
         for pattern in patterns:
             if not (found := _matching(files.rule, pattern, workspace)):
                 hint = suggestion(pattern, map(name_of, files.files))
-                errors.append(f"'{pattern}' matches no file of {label}{hint}")
+                errors[f"'{pattern}' matches no file of {label}{hint}"] = pattern
             for entry in found:
                 if homes.setdefault(entry, part) != part:
-                    errors.append(f"{name_of(entry)} is in two parts, {homes[entry]} and {part}")
+                    errors[f"{name_of(entry)} is in two parts, {homes[entry]} and {part}"] = pattern
     if errors:
-        raise BadKey("into", "; ".join(dict.fromkeys(errors)))
+        raise ExceptionGroup("wrong patterns", [BadKey("into", *each) for each in errors.items()])
     entries: dict[str, list[str]] = {part: [] for part in (label, *into)}
     for entry in files.files:
         entries[homes.get(entry, label)].append(entry)

@@ -112,8 +112,8 @@ class _Search:
         affected.update(map(impact.renamed, named))
         self._compare.faults += unparsed_sources(impact, self._now, affected & paths)
         for rule in rules:
-            for old in olds[rule.label] or [None]:
-                self._check_own(old, rule, old_paths, affected)
+            for predecessor in (*olds[rule.label],) or (None,):
+                self._check_own(predecessor, rule, old_paths, affected)
         if self._language.is_textual:
             self._check_imported([(old, x) for x in rules for old in olds[x.label]])
 

@@ -202,6 +202,18 @@ def test_a_guard_changes_where_others_test_it_unless_the_build_defines_it(reshap
     assert "C_B_H_" in reshape.text("d/b.h")
 
 
+def test_a_guard_in_a_file_with_a_mark_and_crlf(reshape):
+    header = "\ufeff// é\r\n" + FILES["b/b.h"].replace("\n", "\r\n")
+    reshape(f"{MERGE} guards=true", pair() | {"b/b.h": header})
+    assert reshape.text("a/b.h") == header.replace("B_B", "A_B")
+
+
+def test_two_programs_cannot_be_one(reshape):
+    files = {"a/BUILD": '[cc_binary(name = n, srcs = [n + ".cc"]) for n in ("a", "b")]'}
+    files |= dict.fromkeys(["a/a.cc", "a/b.cc"], "int main() {}\n")
+    assert "each has a main" in reshape.refusal("merge from=//a:b into=//a", files)
+
+
 OLD = {
     **FILES,
     "b/BUILD": 'cc_library(name = "b", hdrs = ["b.h"], visibility = ["//old:__pkg__"])\n',

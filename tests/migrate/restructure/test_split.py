@@ -280,6 +280,14 @@ def test_bad_input(reshape, words, exit, message):
     assert message in reshape.refusal(f"split target=//io {words}", FILES, exit)
 
 
+def test_each_wrong_pattern_has_a_message_at_its_line(cli):
+    step = '[[step]]\nop = "split"\ntarget = "//io"\n[step.into]\n'
+    step += '"//io:a" = ["file.*"]\n"//io:b" = [\n  "nothing",\n  "file.h",\n]\n'
+    said = cli("migrate m.toml", FILES | {"m.toml": step}).err
+    assert "m.toml:7:4: step 1 (split): 'into': 'nothing' matches no file" in said
+    assert "m.toml:8:4: step 1 (split): 'into': file.h is in two parts" in said
+
+
 def test_a_missing_target(reshape):
     said = reshape.refusal("split target=//io:oi into.//io:a=file.*", FILES)
     assert "cannot split //io:oi: there is no such rule" in said
@@ -293,7 +301,7 @@ def test_the_proposal_is_a_migration_file_with_what_each_part_spares(cli, reshap
     result = cli("edit split target=//io", files)
     assert tomllib.loads(result.out)["step"][0]["into"] == {"//io:file": ["file.cc", "file.h"]}
     assert "This part spares 1 of 2 users and 1 of 1 tests" in result.out
-    assert "What stays spares 1 of 2 users and 0 of 1 tests" in result.out
+    assert "What stays spares 1 of 2 users and 0 of 1 tests: dial.h, net.cc, net.h" in result.out
     report = json.loads(cli("edit split target=//io --output=json").out)
     assert report["steps"][0]["proposed"] == result.out
     (root / "m.toml").write_text(result.out)
@@ -361,8 +369,8 @@ def test_go(reshape):
     assert reshape.value("//app") == ["//money:money"]
     assert "money.Price()" in reshape.text("shop/cart.go")
     reshape("merge from=//money into=//shop")
-    sources = {path: text for path, text in GO.items() if path.endswith(".go")}
-    assert {path: reshape.text(path) for path in sources} == sources
+    assert "= Price()" in reshape.text("shop/cart.go")
+    assert reshape.text("app/app.go") == GO["app/app.go"]
 
 
 def test_the_files_of_one_go_package_cannot_be_parted_in_place(reshape):
