@@ -33,8 +33,6 @@ class Draft(ChangedWorkspace):
     rounds: tuple[Round, ...] = ()
     absorbed: frozenset[str] = frozenset()
     """The original paths of files that a move has emptied into others, and so deleted."""
-    inheritances: frozenset[tuple[str, str]] = frozenset()
-    """Each rule that has taken over files, with the rule that had them, by their present names."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> Draft:
@@ -67,9 +65,9 @@ class Draft(ChangedWorkspace):
             sources,
             (*self.renamings, intent.rename) if intent.rename else self.renamings,
             frozenset((needs - intent.removed - intent.frees) | intent.needs),
+            frozenset(pairs | new_pairs),
             (*self.rounds, Round(self.workspace, proposal.edits, proposal.moved)),
             self.absorbed.union(self.sources.get(x, x) for x in proposal.deleted if intent.rename),
-            frozenset(pairs | new_pairs),
         )
         for propose in proposal.afterwards:
             draft = draft.applied(Proposal(list(propose(draft.workspace))))

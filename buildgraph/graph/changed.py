@@ -21,6 +21,8 @@ class ChangedWorkspace:
     """The original path of each file that was moved."""
     renamings: tuple[Callable[[str], str], ...] = ()
     needs: frozenset[str] = frozenset()
+    inheritances: frozenset[tuple[str, str]] = frozenset()
+    """Each rule that has taken over files, with the rule that had them, by their present names."""
 
     def renamed(self, name: str) -> str:
         """What a label or a package of the original workspace is called now."""

@@ -61,7 +61,7 @@ def evaluated_code(
         spelt = Mapper(str, lambda found: [found.label and text(found.label)]).mapped(part, kind)
         if kind not in LABEL_LISTS or not isinstance(part, list):
             return literal_code(spelt, tall=True)
-        entries = (sorted(zip(spelt, part, strict=True), key=lambda row: label_order(row[0])))
+        entries = sorted(zip(spelt, part, strict=True), key=lambda row: label_order(row[0]))
         lines = [_line(value_code(entry), remarks.get(label, "")) for entry, label in entries]
         is_tall = len(part) > 1 or not remarks.keys().isdisjoint(part)
         return f"[\n{''.join(lines)}]" if is_tall else value_code(spelt)
