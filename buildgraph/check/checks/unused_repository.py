@@ -14,9 +14,9 @@ from collections.abc import Iterator
 
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
-from buildgraph.text.lines import lines_about
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.graph.repositories.inventory import Inventory, Status
+from buildgraph.text.lines import lines_about
 
 _RULE = 'http_file = use_repo_rule("@bazel_tools//tools/build_defs/repo:http.bzl", "http_file")\n'
 _LOAD = 'load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")\n'
