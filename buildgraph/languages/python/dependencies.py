@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.language import Import, Linkage, Need, Status, When
+from buildgraph.languages.python.generated import generated
 from buildgraph.languages.python.modules import CONFTEST_FILE, INIT, STANDARD, module_path
 from buildgraph.languages.python.names import (
     CONFTEST,
@@ -23,7 +24,7 @@ from buildgraph.languages.python.names import (
 )
 from buildgraph.languages.rule_files import edges_in, is_unseen, strings_of
 from buildgraph.loading.files import folders_above, join
-from buildgraph.loading.labels import LabelError, folder_of, package_of
+from buildgraph.loading.labels import LabelError, folder_of, package_of, repository_of
 from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:
@@ -64,8 +65,18 @@ class Dependencies:
         if is_file:
             return self._of_files(use, rule)
         labels = self._distributions(use)
-        others = tuple(x for label in labels for x in self._pip.spellings(label))
-        return [Need(dotted(name.module), tuple(labels), others)] if labels else []
+        return [self._of_distributions(dotted(name.module), labels, rule)] if labels else []
+
+    def _of_distributions(self, module: str, labels: list[str], rule: Rule) -> Need:
+        """A library of the same name from elsewhere will do too, as `@com_google_protobuf` does."""
+        direct = [edge.target for edge in self._language.views.dependencies(rule.label)]
+        others = [*labels, *(x for label in labels for x in self._pip.spellings(label))]
+        names = {*map(folder_of, labels), module.partition(".")[0].lower()} - {"google"}
+        unread = (x for x in direct if not (self._files.rule(x) or self._pip.locked(x)))
+        others += (x for x in unread if any(name in x.lower() for name in names))
+        hubs = set(map(repository_of, direct))
+        best = [label for label in labels if repository_of(label) in hubs] or labels
+        return Need(module, tuple(best), tuple(others))
 
     def _wrapped_by(self, label: str) -> set[str]:
         """The sources that a rule shares with a dependency, which answers for their imports."""
@@ -87,7 +98,7 @@ class Dependencies:
         owners = [x for file in found.files for x in self.owners(file)]
         libraries = [x for x in owners if "library" in x.rule_class.kind]
         if len(libraries) > 1 and self._files.origin(found.file):
-            libraries = self._usual_generators(found.file, libraries)
+            libraries = self._usual_generators(libraries)
         best = libraries or [x for x in owners if not x.rule_class.test] or owners
         if not best or self._is_made_by_bazel(found.file, rule):
             return []
@@ -108,10 +119,15 @@ class Dependencies:
         is_empty = file.endswith(INIT) and not modules.global_names(file)
         return is_empty and posixpath.dirname(file) in modules.provided(rule.label)
 
-    def _usual_generators(self, file: str, rules: list[Rule]) -> list[Rule]:
-        """All make the same module: those that are in use come first, and then the proto's own."""
-        rules = [each for each in rules if each.label in self._in_use] or rules
-        return [x for x in rules if file in self._language.generated(x, transitive=False)] or rules
+    def _usual_generators(self, rules: list[Rule]) -> list[Rule]:
+        """All give the same module: one in use comes first, then the smallest, then a wrapper."""
+
+        def rank(rule: Rule) -> tuple[bool, int, bool]:
+            size = len(generated(self._files, rule, transitive=False))
+            return rule.label not in self._in_use, size, not self._language.builds(rule)
+
+        best = min(map(rank, rules))
+        return [rule for rule in rules if rank(rule) == best]
 
     @cached_property
     def _in_use(self) -> set[str]:
@@ -126,7 +142,7 @@ class Dependencies:
     def _generators(self) -> dict[str, list[Rule]]:
         found = defaultdict(list)
         for rule in self._index.rules:
-            for file in self._language.generated(rule, transitive=True):
+            for file in generated(self._files, rule, transitive=False):
                 found[file].append(rule)
         return found
 
@@ -146,7 +162,7 @@ class Dependencies:
         return is_named or posixpath.basename(use.path) in listed("python_ignore_files")
 
     def _annotations_in(self, path: str) -> dict[str, list[str]]:
-        found = defaultdict(list)
+        found: dict[str, list[str]] = defaultdict(list)
         text = self._index.text(self._language, path) if path else ""
         for key, words in _ANNOTATION.findall(text) if "gazelle:" in text else ():
             found[key] += filter(None, re.split(r"[,\s]+", words))

@@ -88,7 +88,7 @@ class Faults:
 
     def _dropped_files(self) -> Iterator[str]:
         was, now, change = self._was.views, self._now.views, self._change
-        dropped = []
+        dropped: list[str] = []
         for old, new in ((old.label, new.label) for old, new in change.rules if old):
             kept, has = {edge.target for edge in now.dependencies(new)}, now.provision(new).files
             given = (edge.target for edge in was.dependencies(old))

@@ -10,7 +10,6 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import forwarding_attribute
-from buildgraph.graph.walk import reachable
 from buildgraph.languages.change import Following
 from buildgraph.languages.language import (
     Import,
@@ -24,6 +23,7 @@ from buildgraph.languages.language import (
     When,
 )
 from buildgraph.languages.proto.language import Proto, import_roots
+from buildgraph.languages.python.generated import generated, is_generator, schemas
 from buildgraph.languages.python.modules import (
     IMPORTS,
     SCRIPT,
@@ -68,9 +68,7 @@ if TYPE_CHECKING:
     from buildgraph.text.text_proposal import TextProposal
 
 _builds = re.compile(r"(?:^|_)py(?:3|test|thon|type)?_(?:strict_)?(?:library|binary|test)$").search
-_generates = re.compile(r"(?:^|_)py(?:thon)?_\w*(?:proto|grpc)").search
 _is_python_kind = re.compile(r"(?:^|_)py").search
-_PROTO_INPUTS = ("srcs", "deps", "protos", "actual", "exports")
 
 
 class Python(Language):
@@ -151,8 +149,8 @@ class Python(Language):
             return Provision()
         listed = self.files.of(rule, ("srcs",)).items()
         files = {x: not each.condition for x, each in listed if self.reads(x) or is_unseen(x)}
-        files |= dict.fromkeys(self.generated(rule, transitive=True), True)
-        is_described = self.builds(rule) or _generates(kind.kind)
+        files |= dict.fromkeys(generated(self.files, rule, transitive=True), True)
+        is_described = self.builds(rule) or is_generator(kind.kind)
         if not is_described or (kind.opaque and not files) or has_unknown(rule, ("srcs", "deps")):
             files[rule.label] = True
         return Provision(files, tuple(self._roots(rule)), edges_in(rule, ("deps",)))
@@ -160,32 +158,12 @@ class Python(Language):
     def _roots(self, rule: Rule) -> Iterator[Root]:
         if top := repository_folder(rule.label):
             yield Root(0, top)
-        for each in self.protos(rule, transitive=True):
-            yield from import_roots(self.protobuf, each, IMPORTS)
+        for _, protos in schemas(self.files, rule, transitive=True):
+            yield from import_roots(self.protobuf, protos, IMPORTS)
         always = type(rule.attrs.get("imports")) is not Select
         for each in strings_of(rule, "imports"):
             if (folder := folder_in_package(rule, each)) != top and not folder.startswith(".."):
                 yield Root(IMPORTS, folder, always=always)
-
-    def protos(self, rule: Rule, *, transitive: bool) -> list[Rule]:
-        """The rules of whose protos a rule makes modules."""
-        if not ("py" in rule.rule_class.kind and _generates(rule.rule_class.kind)):
-            return []
-
-        def inputs(label: str) -> list[str]:
-            each = self.files.rule(label)
-            is_open = each and (each is rule or transitive or forwarding_attribute(each))
-            edges = edges_in(each, _PROTO_INPUTS) if each and is_open else ()
-            found = filter(None, (self.files.rule(edge.target) for edge in edges))
-            return [x.label for x in found if not _is_python_kind(x.rule_class.kind)]
-
-        return list(filter(None, map(self.files.rule, sorted(reachable([rule.label], inputs)))))
-
-    def generated(self, rule: Rule, *, transitive: bool) -> list[str]:
-        ending = "_pb2_grpc.py" if "grpc" in rule.rule_class.kind else "_pb2.py"
-        rules = self.protos(rule, transitive=transitive)
-        paths = (path for each in rules for path in self.files.of(each))
-        return [x.removesuffix(".proto") + ending for x in paths if x.endswith(".proto")]
 
     def file_stems(self, path: str) -> Collection[str]:
         """The module's last name, and its package's, which may be a bare folder."""
@@ -222,7 +200,7 @@ class Python(Language):
 
     @cached_property
     def _generated_roots(self) -> list[Root]:
-        rules = (x for x in self.index.rules if _generates(x.rule_class.kind))
+        rules = (x for x in self.index.rules if is_generator(x.rule_class.kind))
         return list(dict.fromkeys(root for rule in rules for root in self._roots(rule)))
 
     def is_standard(self, wanted: Import) -> bool:

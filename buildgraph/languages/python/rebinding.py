@@ -80,7 +80,7 @@ class Rebinder:
     def _rebind(self, binding: Binding) -> None:
         respelt = {x: new for x in binding.clauses if (new := self._respelt(x.imported))}
         uses = {use: binding.name_of(use) for use in binding.uses if binding.is_certain}
-        moved = {use: new for use, old in uses.items() if (new := self._renames.new_name(old))}
+        moved = {use: name for use, old in uses.items() if (name := self._renames.new_name(old))}
         if not (respelt or moved):
             return
         for clause in binding.clauses:
@@ -149,7 +149,8 @@ class Rebinder:
         scopes = {scope for use in binding.uses for scope in _between(use.scope, home)} | {home}
         inside = (use for use in self._uses[name] if home in _between(use.scope, None))
         owners = {use.scope.owner(name, use.start) for use in inside}
-        if None in owners or not all(map(is_same, scopes | (owners & {*_between(home, None)}))):
+        scopes.update(scope for scope in _between(home, None) if scope in owners)
+        if None in owners or not all(map(is_same, scopes)):
             return False
         self._taken[home, name] = new.value
         return True

@@ -58,6 +58,7 @@ def workspace(source, deps, more=None, kind="py_library"):
         ("import yaml\nfrom PIL import Image", "", "@pypi//pillow @pypi//pyyaml", {}),
         ("import requests", "@pypi//pyyaml", "@pypi//requests", {}),
         ("import requests", "@pypi//requests:pkg", None, {}),
+        ("import requests", "@com_github_psf_requests//:lib", None, {}),
         ("import urllib3", "@pypi//requests", "@pypi//urllib3", {}),
         ("import odd", "@pypi//odd_name", None, {}),
         ("import odd", "@pypi//pyyaml", "@pypi//odd_name", MANIFEST),
@@ -96,7 +97,9 @@ def test_a_distribution_that_comes_through_another_is_not_lost(cli):
     assert "would not depend on @pypi//urllib3" in result.out + result.err
 
 
-@pytest.mark.parametrize(("user", "added"), [("", "//api:one"), (":all", "//api:all")])
+@pytest.mark.parametrize(
+    ("user", "added"), [("", "//api:lib"), (":all", "//api:all"), (":one", "//api:one")]
+)
 def test_a_generated_module_comes_from_the_library_that_others_use(cli, root, user, added):
     build = f"""load("@protobuf//bazel:py_proto_library.bzl", "py_proto_library")
 {PUBLIC}
@@ -104,7 +107,10 @@ proto_library(name = "p", srcs = ["x.proto"], import_prefix = "co")
 proto_library(name = "ps", deps = [":p"])
 py_proto_library(name = "one", deps = [":p"])
 py_proto_library(name = "all", deps = [":ps"])
-py_library(name = "user", deps = {user.split()})
+py_library(name = "lib", srcs = [":all"])
+proto_library(name = "q", srcs = ["y.proto"], deps = [":p"])
+py_proto_library(name = "other", deps = [":q"])
+py_library(name = "user", deps = {[*user.split(), ":other"]})
 """
     files = workspace("from co.api import x_pb2", "", {"api/BUILD": build, "api/x.proto": ""})
     assert cli("check --select missing-dep --fix app", files).exit == 0
