@@ -101,7 +101,12 @@ class RuleFiles:
         """The files that an opaque macro is given the names of, and that are not on disk."""
         if not rule.rule_class.opaque:
             return []
-        names = filter(_is_file_name, plain_strings(list(rule.attrs.values())))
+        strings = list(plain_strings(list(rule.attrs.values())))
+        if any(map(is_partly_unknown, rule.attrs.values())):  # Such as a list of tuples.
+            path, start, end = rule.span
+            call = (self.workspace.read_text(path) or "")[start:end]
+            strings += re.findall(r"""["']([\w./+-]+)["']""", call)
+        names = filter(_is_file_name, dict.fromkeys(strings))
         paths = (execution_path(f"{package_of(rule.label)}:{name}") for name in names)
         return [path for path in paths if not (path_fault(path) or self.is_on_disk(path))]
 

@@ -31,7 +31,11 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
     yield from _untold_providers(delta)
     yield from _unjudged_tools(delta)
     for rule in delta.rules:
-        for label in delta.dropped(rule.label):
+        heirs = (
+            delta.after.likely.target(x) for x, y in delta.draft.inheritances if y == rule.label
+        )
+        passed = {label for x in heirs if isinstance(x, Rule) for label in x.dependencies()}
+        for label in (x for x in delta.dropped(rule.label) if delta.renamed(x) not in passed):
             if label.endswith(_LINKED) and rule.rule_class.kind != "genrule":
                 yield Unchecked(label, "other code may link to what it defines")
             elif label.endswith(UNREAD_SOURCES) and not delta.after.absence(label):

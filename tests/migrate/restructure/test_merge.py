@@ -184,6 +184,8 @@ def test_a_file_that_lands_in_a_package_further_down_belongs_to_that(reshape):
         ("B_H", "a/b.h", "c/b.h", "B_H"),
         ("B_H", "a/b.h", "c/d.h", "D_H"),
         ("A_B_H_", "a/b.h", "3d/b.h", "_3D_B_H_"),
+        ("X_INCLUDE_A_Older_H", "include/a/b/c.h", "lib/a/b/c.h", "X_LIB_A_Older_H"),
+        ("INCLUDE_GUARD_H", "include/a/c.h", "lib/a/c.h", "INCLUDE_GUARD_H"),
         ("UUID_1234", "a/b.h", "c/d.h", "UUID_1234"),
         ("LAB_H", "a/b.h", "c/d.h", "LAB_H"),
     ],
@@ -200,6 +202,12 @@ def test_a_guard_changes_where_others_test_it_unless_the_build_defines_it(reshap
     assert reshape.text("a/a.h") == "#ifdef C_B_H_\n#endif // NO_B_B_H_\n"
     reshape("move from=//c/... to=//d/... guards=true", {".bazelrc": "build --copt=-DC_B_H_\n"})
     assert "C_B_H_" in reshape.text("d/b.h")
+
+
+def test_a_guard_that_spells_a_folder_which_is_merged_away_follows_too(reshape):
+    guard = "#ifndef INCLUDE_X_STALE_H_\n#define INCLUDE_X_STALE_H_\n#endif\n"
+    reshape(f"{JOIN} guards=true", TREES | {"lib/x/stale.h": guard})
+    assert reshape.text("lib/x/stale.h") == guard.replace("INCLUDE", "LIB")
 
 
 def test_a_guard_in_a_file_with_a_mark_and_crlf(reshape):
@@ -269,3 +277,12 @@ def test_inline_needs_a_selection_and_refuses_a_circle(reshape):
     files = {"a/BUILD": 'alias(name = "a", actual = ":b")\nalias(name = "b", actual = ":a")\n'}
     assert "give 'target'" in reshape.refusal("inline", files, exit=2)
     assert "stands for itself" in reshape.refusal("inline where=//a:all", files)
+
+
+def test_an_output_that_an_opaque_macro_names_within_a_tuple_follows(reshape):
+    build = (
+        'load("@absent//:t.bzl", "tables")\n\ntables(name = "t", outs = [(["-x"], "t.h.inc")])\n'
+    )
+    files = {"lib/BUILD": 'cc_library(name = "a", srcs = ["a.cc"])', "include/BUILD": build}
+    reshape(JOIN, files | {"lib/a.cc": '#include "include/t.h.inc"\n'})
+    assert reshape.text("lib/a.cc") == '#include "lib/t.h.inc"\n'

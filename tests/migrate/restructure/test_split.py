@@ -48,6 +48,7 @@ def test_a_part_that_imports_another_depends_on_it(reshape):
     assert reshape.value("//io") == ["//dns:dns", "//io:file"]
     assert reshape.value("//io:file") == []
     assert reshape.value("//app") == ["//io:file"]
+    assert "Not proved" not in reshape.said
 
 
 @pytest.mark.parametrize("words", [NET, AWAY])
