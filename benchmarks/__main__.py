@@ -121,19 +121,22 @@ def explore(
 @app.command("growth")
 def ten_times(only: Annotated[str, typer.Argument(help="A part of a work's title.")] = "") -> None:
     """Compare the CPU time of some works on an input and on ten times that, with no cache."""
-    _header("Work", "Sizes", "Smaller", "Larger", "Growth", "Memory", "Last line")
+    _header("Work", "Sizes", "Smaller", "Larger", "Growth", "Memory")
     for work in (each for each in growth.WORKS if only in each.title):
         sizes = work.size, work.size * 10
         small, large = (_once(work, size) for size in sizes)
         times = [f"{run.cpu_seconds:.2f} s" for run in (small, large)]
         ratio, memory = f"{large.cpu_seconds / small.cpu_seconds:.1f}", f"{large.megabytes:,.0f} MB"
-        _row(work.title, "{:,} and {:,}".format(*sizes), *times, ratio, memory, *large.lines[-1:])
+        _row(work.title, "{:,} and {:,}".format(*sizes), *times, ratio, memory)
 
 
 def _once(work: growth.Work, size: int) -> Run:
     files = {"MODULE.bazel": "", **work.files(size)}
     with _bench(lambda root: monorepo.write_files(root, files)) as bench:
-        return bench.ours(*work.arguments, watch=True)
+        run = bench.ours(*work.arguments, watch=True)
+    if run.exit_code != work.exit_code:
+        sys.exit(f"{work.title}: it exits with {run.exit_code}")
+    return run
 
 
 @app.command()

@@ -15,6 +15,7 @@ class Work(NamedTuple):
     """Of the smaller input. The larger is ten times that."""
     files: Callable[[int], Files]
     arguments: tuple[str, ...]
+    exit_code: int = 0
 
 
 def _library(name: str, deps: list[str], files: str = "hdrs", suffix: str = "h") -> str:
@@ -73,6 +74,7 @@ WORKS = (
         200,
         _chain,
         ("check", "--select", "missing-dep,unused-dep"),
+        exit_code=1,
     ),
     Work(
         "`rename_parameter` in the functions of one file",

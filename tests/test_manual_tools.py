@@ -1,6 +1,7 @@
 """The manual's commands that are not in `console` blocks, because they need Bazel or take long."""
 
 import shlex
+import shutil
 
 import pytest
 
@@ -60,6 +61,19 @@ def test_the_generator_of_queries(run, offline_bazel):
 @pytest.mark.slow
 def test_the_benchmark_of_growth(run):
     assert "\n| 20 | " in run("python -m benchmarks scaling 20 --runs 1")
+
+
+@pytest.mark.slow
+def test_the_benchmark_of_ten_times_the_input(run):
+    assert "| 40 and 400 |" in run("python -m benchmarks growth 'one target'")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("buildozer"), reason="needs buildozer")
+def test_the_benchmark_of_edits(run):
+    command = "python -m benchmarks peers --packages 20 --runs 1 --no-queries --attributes"
+    table = run(f"{command} --move //base/clock/... //clock/...")
+    assert [line.count("we change") for line in table.splitlines()[2:]] == [1, 1, 1, 1, 0]
 
 
 @pytest.mark.bazel

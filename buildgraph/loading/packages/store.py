@@ -31,7 +31,7 @@ Earlier = Callable[[BuildFiles], dict[str, Record]]
 """Gives those records of another state that hold in this one."""
 
 _FEWEST_FOR_WORKERS = 40
-_FEWEST_FILES_FOR_WORKERS, _FILES_IN_A_PORTION = 400, 50
+_FEWEST_BYTES_FOR_WORKERS, _FILES_IN_A_PORTION = 4_000_000, 50
 _PORTIONS_FOR_A_WORKER = 16
 _LARGEST_PORTION = 200
 
@@ -143,8 +143,9 @@ class Store:
             yield self.entries.adopted(batch)
 
     def each(self, work_out: Callable[[str], T], paths: list[str]) -> Iterable[T]:
-        """Plain data about each of these files. Workers share them, if they are many."""
-        if len(paths) >= _FEWEST_FILES_FOR_WORKERS:
+        """Plain data about each of these files. Workers share them, if there is much to read."""
+        size = sum(len(self._files.read(path) or b"") for path in paths)
+        if size >= _FEWEST_BYTES_FOR_WORKERS and len(paths) > _FILES_IN_A_PORTION:
             from buildgraph.loading.evaluation import workers
 
             if (processes := workers.available(self._options.jobs)) > 1:
