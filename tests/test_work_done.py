@@ -87,3 +87,29 @@ def test_missing_dependencies_and_unused_loads_take_one_proof_each(cli, calls, r
     assert cli("query 'labels(deps, //app:a)'").out.split() == ["//lib:part0", "//lib:part2"]
     assert "load" not in (root / "app/BUILD").read_text()
     assert len(proofs) == 2
+
+
+def test_users_that_see_a_header_alike_are_each_judged_by_what_they_include(cli):
+    def user(name, library):
+        return (
+            f'cc_library(name = "{name}", srcs = ["{name}.cc"], deps = [":loose", "{library}"])\n'
+        )
+
+    libraries = (
+        'cc_library(name = "old", hdrs = ["old.h"])\n'
+        'cc_library(name = "loose", hdrs = ["loose.h"])\n'
+        'cc_library(name = "mid", deps = [":old"])\n'
+        'cc_library(name = "both", deps = [":mid", ":old"])\n'
+    )
+    files = {
+        "MODULE.bazel": "",
+        "p/BUILD": libraries + user("a", ":both") + user("b", ":mid") + user("c", ":mid"),
+        "p/loose.h": '#include "p/old.h"\n',
+        **dict.fromkeys(["p/old.h", "p/b.cc"], ""),
+        **dict.fromkeys(["p/a.cc", "p/c.cc"], '#include "p/loose.h"\n'),
+    }
+    command = "edit remove_dep label=//p:old where=//p:mid"
+    refused = cli(command, files)
+    assert refused.exit == 1
+    assert "//p:c includes p/old.h" in refused.out + refused.err
+    assert cli(command, {"p/c.cc": ""}).exit == 0
