@@ -53,6 +53,7 @@ def plain_list(text: str, position: int, coarse: bool) -> syntax.Expression | No
 def plain_statements(text: str, position: int, coarse: bool) -> tuple[list[syntax.Statement], int]:
     """The calls, loads and assignments that start here, at the left margin, and where they end."""
     statements: list[syntax.Statement] = []
+    statement: Any
     while found := _match_statement(text, position):
         name = new_tuple(syntax.Name, (position, found.end(1), found[1]))
         if found.lastgroup:
@@ -86,6 +87,7 @@ def _call(function: syntax.Name, arguments: list[syntax.Argument], end: int) -> 
 def plain_arguments(text: str, position: int, coarse: bool) -> tuple[list[syntax.Argument], int]:
     """The plain arguments that start here, and where they end, after their last comma if any."""
     arguments = []
+    value: Any
     while found := _match_argument(text, position):
         keyword, string, strings, _, _, end = found.groups()
         if string:  # Most arguments are these two, which take a shorter way than `_term`.

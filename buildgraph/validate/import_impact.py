@@ -132,8 +132,8 @@ class ImportImpact:
     def _add_difference(
         self, was: Views, now: Views, had: Provision, has: Provision, is_decided: bool
     ) -> None:
-        if files := had.files.keys() ^ has.files.keys():
-            self._add_names(files)
+        if differing := had.files.keys() ^ has.files.keys():
+            self._add_names(differing)
         old_edges, new_edges = _edges(had), _edges(has)
         renamed = {
             (self._draft.renamed(target), key and self._draft.renamed(key), is_private): target

@@ -6,8 +6,8 @@ own kind, so that a file that comes or goes upsets only the evaluations that cou
 
 from __future__ import annotations
 
+from _blake2 import blake2b  # What `hashlib` gives, after 4 ms spent on loading OpenSSL.
 from collections.abc import ItemsView, Iterator, Mapping
-from hashlib import blake2b
 
 from buildgraph.diagnostics import BuildgraphError, encode
 from buildgraph.loading.files import Files, Listing, join
