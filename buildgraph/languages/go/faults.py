@@ -45,6 +45,8 @@ class _Comparison:
         before, after = was.libraries, now.libraries
         had = set(map(change.label, before.dependencies(old.label))) if old else set()
         self._dropped = had.difference(after.dependencies(new.label))
+        paths = set(before.importable(old.label).labels) if old else set()
+        self._loses_paths = bool(self._dropped or paths - after.importable(new.label).labels.keys())
         unknown = set(map(change.label, before.importable(old.label).unknown)) if old else set()
         self._dropped_unknown = unknown - after.importable(new.label).unknown
         self._added_unknown = after.importable(new.label).unknown - unknown
@@ -55,7 +57,7 @@ class _Comparison:
         for path in now.libraries.sources(self._new):
             if now.files.is_on_disk(path):
                 yield from self._of_file(was.imports_of(olds[path]) if path in olds else [], path)
-            elif self._dropped and (now.reads(path) or is_unseen(path)):
+            elif self._loses_paths and (now.reads(path) or is_unseen(path)):
                 change.unchecked.append((path, "a generated source"))
 
     def _of_file(self, had: list[Import], path: str) -> Iterator[Diagnostic]:

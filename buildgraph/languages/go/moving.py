@@ -77,20 +77,13 @@ class _Move:
         name = before.name(old) if old else self._after.name(key)
         if old in before.protos and name == proto_name(old) and old not in before.made:
             return proto_name(key)
-        is_conventional = name in (default_name(old), posixpath.basename(old))
-        is_new = not old and self._after.members(key)
-        new = (
-            default_name(key)
-            if is_new or name == default_name(old) != "v1"
-            else posixpath.basename(key)
-        )
-        is_valid = (
-            new.isidentifier()
-            and new in re.split(r"/(?:go-)?|\.", key)
-            and not RESERVED.fullmatch(new)
-        )
-        is_free = name != "main" and old not in before.made and " " not in key and "//" not in key
-        return new if is_free and is_valid and (is_conventional or is_new) else name
+        if name == "main" or old in before.made or " " in key or "//" in key:
+            return name
+        if not old:
+            return _named_after(key, name) if self._after.members(key) else name
+        if name == posixpath.basename(old) and re.fullmatch(r"v\d+", name):
+            return _named_after(posixpath.basename(key), name)
+        return _named_after(key, name) if name == default_name(old) else name
 
     def following(self) -> Following:
         change, before, after, result = self._change, self._before, self._after, self._result
@@ -121,11 +114,9 @@ class _Move:
     def _rewrite(self, relocation: Relocation, old: str) -> list[str]:
         path = self._change.file(old)
         source, result = self._after.source(path), self._result
-        if source.error is not None and (
-            old in self._before.owners or self._before.path_by_module(old)
-        ):
-            result.refuse(Span(source.path, source.error, source.error), "this does not parse")
         if source.error is not None:
+            if old in self._before.owners or self._before.path_by_module(old):
+                result.refuse(Span(source.path, source.error, source.error), "this does not parse")
             return []
         header, old_home = source.header, self._before.home[old]
         name = self._name(self._homes[old])
@@ -146,3 +137,9 @@ class _Move:
             result.additions += [] if label in owners else [(label, "srcs", listed)]
         result.dependencies += gains(change, relocation, imports)
         result.removals += ((x, "deps", gone) for x, gone in losses(change, relocation, imports))
+
+
+def _named_after(path: str, otherwise: str) -> str:
+    name = default_name(path)
+    is_whole = name in re.split(r"/(?:go-)?|\.", path)
+    return name if is_whole and name.isidentifier() and not RESERVED.fullmatch(name) else otherwise

@@ -26,6 +26,9 @@ def refuse_partings(
         for own in sides.values():
             others = [path for side in sides.values() if side is not own for path in side]
             result.refusals += _cut_members(after, own, others)
+        staying = (x for x in before.members(key) if x not in leaving and not is_test(x))
+        if any(each.name == "init" for x in staying for each in before.scopes(x).declared):
+            change.unchecked.append((key, "its init may stop running for an importer"))
         if made := before.made.get(key) or next(iter(before.protos.get(key, ())), ""):
             change.unchecked.append((made, "a generated source"))
     for path in map(change.file, leaving):

@@ -71,17 +71,11 @@ class Rewriter:
         self._drop_imports(found, by_package)
         self._name_imports(found)
         for package, pairs in by_package.items():
-            shared = (
-                "" if package == self._home else self._qualifier(package, [x for x, _ in pairs])
-            )
+            places = [each for each, _ in pairs]
+            shared = "" if package == self._home else self._qualifier(package, places)
+            own = self._leading_to(package)
             for each, target in pairs:
-                own = each.spec and self._imports[each.spec]
-                is_kept = (
-                    each.spec and own and own.path == package and each.spec in self._qualifiers
-                )
-                self._respell(
-                    each, target, self._qualifiers[each.spec] if is_kept and each.spec else shared
-                )
+                self._respell(each, target, own.get(each.spec, shared))
         changes = {x: new for x, new in self._imports.items() if new != Named(x.path, x.alias)}
         self._result.edits += [*self.edits, *realigned(self._source, self.edits)]
         self._result.edits += edit_imports(self._source, changes, self._added)
@@ -142,16 +136,20 @@ class Rewriter:
             or (name not in old and any(use.literal is None for use in self._scopes.uses({name})))
         )
 
+    def _leading_to(self, package: str) -> dict[Spec | None, str]:
+        pairs = ((spec, self._imports[spec]) for spec in self._qualifiers)
+        return {x: self._qualifiers[x] for x, new in pairs if new and new.path == package}
+
     def _qualifier(self, package: str, places: list[Reference]) -> str:
         """For the references that their own imports do not lead to the package."""
-        specs = [x for x in self._qualifiers if (new := self._imports[x]) and new.path == package]
-        places = [each for each in places if each.spec not in specs]
-        for name in (self._qualifiers[spec] for spec in specs):
+        own = self._leading_to(package)
+        places = [each for each in places if each.spec not in own]
+        for name in own.values():
             if not any(self._scopes.is_shadowed(name, each.use.node) for each in places):
                 return name
         name = self._change.name(package)
         longer = re.sub(r"\W", "", posixpath.basename(posixpath.dirname(package))) + name
-        choices = (x for n in count(2) for x in (name, longer, f"{name}{n}"))
+        choices = (x for n in count(2) for x in (name, longer, f"{name}{n}", f"pkg{n}"))
         chosen = next(x for x in choices if x.isidentifier() and self._is_free(x, places))
         is_plain = chosen == name and (
             self._change.after.members(package) or name == posixpath.basename(package)

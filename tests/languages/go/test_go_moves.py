@@ -313,3 +313,9 @@ def test_each_side_keeps_its_own_hidden_fields(go):
     unsure = library("p", a=f"{code}\nfunc g(a B) int {{ return a.n }}\n", b=staying)
     assert "p/a.go:9" in go.run("move p/a.go q/", unsure, library("q", q=""), exit=1)
     go.run("move p/a.go q/", library("p", a=code, b=staying))
+
+
+def test_a_generated_importer_is_named(go):
+    rule = 'genrule(name = "g", outs = ["g.go"], cmd = "make > $@")\n'
+    build = USER["a/BUILD"].replace('"a.go"', '"a.go", "g.go"') + rule
+    assert "a/g.go (a generated source)" in go.run("move util lib", SET, USER, {"a/BUILD": build})
