@@ -85,6 +85,8 @@ class Summary:
         else:
             is_swap = any(intent.replaced for intent in intents)  # As of an aspect's tool.
             claim = "changes only as asked" if subjects or is_swap else "stays the same"
+        if any(intent.conversion for intent in intents):
+            extent += ", and each repository keeps its source"
         unchecked = self._outcome.unchecked
         named = describe_unchecked(unchecked, len(unchecked) if self._verbose else _MOST_NAMED)
         limits = f" Not proved: {named}." if named else ""

@@ -16,6 +16,7 @@ from buildgraph.edit.attributes.facts import Fact, facts_of
 from buildgraph.graph.diff import same_value
 from buildgraph.loading.labels import PRIVATE
 from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.repositories.calls import Call
 
 Renaming = Callable[[str], str]
 """Gives the new form of a label or of a package's id, and all others back as they are."""
@@ -88,6 +89,21 @@ class Redefinition:
 
 
 @dataclass
+class Conversion:
+    """MODULE.bazel takes over from WORKSPACE: see `proof.repositories`."""
+
+    is_partial: bool = False
+    sources: dict[str, tuple[Call, str]] = field(default_factory=dict)
+    """The old declaration of each repository, and the version that a registry has it under."""
+    needed: set[str] = field(default_factory=set)
+    """The repositories that MODULE.bazel must declare."""
+    registered: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By function, the patterns that it must register."""
+    folders: Sequence[str] = ()
+    """Those of local repositories, whose packages `//...` may gain."""
+
+
+@dataclass
 class Intent:
     """An empty intent says that the graph stays the same.
 
@@ -120,6 +136,7 @@ class Intent:
     loaders: set[tuple[str, str]] = field(default_factory=set)
     """The path of a .bzl file, with a package that its `visibility()` gains."""
     redefinition: Redefinition | None = None
+    conversion: Conversion | None = None
 
     def expect(self, subject: str, attribute: str, value: Value, *, ordered: bool = True) -> None:
         """The attribute will have this value, stated or by default, in every branch.

@@ -26,6 +26,8 @@ class Options(NamedTuple):
     """What a base revision overrules. The cache must be off."""
     bazel: str = ""
     """The version that `--bazel` gives."""
+    fetched: bool = True
+    """Whether to look among what Bazel has fetched."""
     allow_outside_files: bool = False
     named_paths: frozenset[str] = frozenset()
     """The absolute paths of the files that the user has named, which messages may quote."""

@@ -112,6 +112,10 @@ def plan_migration(
     A wrong migration raises `UsageError`; one that the workspace refuses gives a blocked outcome.
     """
     _check_queries(migration)
+    if any(step.reads_workspace_file for step in migration.steps):
+        from buildgraph.migrate.modules.view import with_workspace_file
+
+        workspace = with_workspace_file(workspace)
     outcome = Outcome(migration, Draft.of(workspace), partial)
     try:
         in_scope = None if scope is None else _selected(outcome, scope, package)

@@ -51,6 +51,16 @@ class Migration(NamedTuple):
             span = Span(span.path, span.start + found.start() + 1, span.start + found.end() - 1)
         return UsageError(Diagnostic(message, span))
 
+    def with_registry(self, folder: str) -> Migration:
+        """Every step that has the key `registry` is given this one."""
+        if not any(hasattr(step, "registry") for step in self.steps):
+            raise UsageError("--registry: no step of this migration reads a registry")
+        steps = [
+            msgspec.structs.replace(step, registry=folder) if hasattr(step, "registry") else step
+            for step in self.steps
+        ]
+        return self._replace(steps=steps)
+
     def validate(self) -> None:
         for index, step in enumerate(self.steps):
             try:

@@ -67,6 +67,8 @@ class Step(msgspec.Struct, tag_field="op", tag=_op_of, forbid_unknown_fields=Tru
     ] = None
 
     examples: ClassVar[Sequence[Example]] = ()
+    reads_workspace_file: ClassVar[bool] = False
+    """Whether the migration must start from what WORKSPACE declares, whatever the release."""
     unit: ClassVar[str] = "place"
     """What `Proposal.count` counts, in the singular."""
 

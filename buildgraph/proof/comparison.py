@@ -11,6 +11,8 @@ leave a fault that the next one mends.
 
 from __future__ import annotations
 
+import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, some_of
@@ -21,6 +23,7 @@ from buildgraph.edit.labels.values import subject_span
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, plain_values
+from buildgraph.proof import repositories
 from buildgraph.proof.redefinition import unexplained, wrong_names
 from buildgraph.proof.references import wrong_references
 
@@ -53,8 +56,15 @@ def unintended(
 
     What changed without being named by the intent, and rightly so, is noted in `report`.
     """
+    conversion = intent.conversion
+    if conversion and (wrong := list(repositories.wrong_sources(before, after, conversion))):
+        return wrong
+    after = repositories.as_converted(after, conversion) if conversion else after
     comparison, report = Comparison(before, after, intent), report or Proposal()
     deviations = comparison.deviations
+    if conversion:
+        show = partial(_shown, width=sys.maxsize)
+        deviations = [x for x in deviations if not repositories.is_expected(x, conversion, show)]
     if comparison.derived:
         changed = [f"'{attribute}' of {name}" for name, attribute in comparison.derived]
         report.notes.append(f"made from a name, so changed too: {some_of(changed)}")

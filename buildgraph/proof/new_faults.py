@@ -17,6 +17,7 @@ from buildgraph.graph.references.packages import references_in
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty
 from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.repositories.root import MODULE_FILE, REPOSITORY_FILES
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.fault import MISSING, Fault, FaultKind
 from buildgraph.validate.faults import Faults
@@ -94,6 +95,7 @@ def _earlier_faults(delta: Delta, faults: list[Fault]) -> list[Fault]:
 
 
 def _key(fault: Fault, source: str) -> tuple[str, FaultKind]:
+    source = MODULE_FILE if source in REPOSITORY_FILES else source  # It may take over from them.
     return source, MISSING[0] if fault.kind in MISSING else fault.kind
 
 

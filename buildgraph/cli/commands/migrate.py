@@ -57,6 +57,10 @@ _LabelsOnly = Annotated[
 _List = Annotated[
     bool, typer.Option("--list", help="Show each migration, and whether it has anything to do.")
 ]
+_Registry = Annotated[
+    str | None,
+    typer.Option(metavar="DIR", help="A registry of modules on disk, as for 'migrate bzlmod'."),
+]
 _Schema = Annotated[
     bool, typer.Option("--schema", help="Print the JSON Schema of migration files.")
 ]
@@ -73,6 +77,7 @@ def command(
     test: TestOption = False,
     force: ForceOption = False,
     labels_only: _LabelsOnly = False,
+    registry: _Registry = None,
     list_all: _List = False,
     check: CheckOption = False,
     schema: _Schema = False,
@@ -91,6 +96,8 @@ def command(
         raise UsageError("give only one of: a migration, --from with --to, --list, --schema")
     if labels_only and not is_swap:
         raise UsageError("--labels-only goes with --from and --to")
+    if registry is not None and name is None:
+        raise UsageError("--registry goes with a migration, such as 'bzlmod'")
     if schema:
         from buildgraph.migrate.manual import schema_text
 
@@ -98,7 +105,7 @@ def command(
         return Exit.OK
     if name is not None:
         return run_migration(
-            session, lambda _: migration_named(session, name), flags, f"migrate {name}"
+            session, lambda _: _named(session, name, registry), flags, f"migrate {name}"
         )
     if is_swap:
         if old is None or not new:
@@ -113,6 +120,13 @@ def command(
     from buildgraph.cli.migration_list import list_migrations
 
     return list_migrations(session, flags, with_bundled=list_all)
+
+
+def _named(session: Session, name: str, registry: str | None) -> Migration:
+    migration = migration_named(session, name)
+    if registry is None:
+        return migration
+    return migration.with_registry(str(session.directory / registry.removeprefix("file://")))
 
 
 def _swap(session: Session, old: str, new: list[str], labels_only: bool) -> Migration:

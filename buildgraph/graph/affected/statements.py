@@ -20,6 +20,7 @@ from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_id, repository_of
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.repositories import canonical
+from buildgraph.loading.repositories.calls import PURE
 from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.starlark.values import Bool, Object, to_unicode
 
@@ -34,7 +35,6 @@ UNKNOWN = "<unknown "
 
 labels_within = re.compile(r"""(?<![\w/])@@?[\w.~+-]*(?://[\w./:+-]*|(?=["']))""").findall
 sets_up_toolchains = re.compile(r"toolchain|register|sdk|runtime|configure").search
-_PURE = ("Label", "existing_rule", "existing_rules")
 _NAMING = ("name", "hub_name", "repo_name")
 
 
@@ -202,7 +202,7 @@ class Statements:
 def _has_effect(call: Call) -> bool:
     """A call at the top of a .bzl file only defines something."""
     is_report = any(keyword.startswith("root_module_direct") for keyword, _ in call.arguments)
-    return not (is_bzl_file(call.path) or call.function in _PURE or is_report)
+    return not (is_bzl_file(call.path) or call.function in PURE or is_report)
 
 
 def _is_through_maybe(call: Call) -> bool:

@@ -35,7 +35,7 @@ def database_path(root: Path, options: Options) -> Path | None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         chosen = sorted(options.repositories.items()), sorted(options.deleted_packages)
-        version = options.bazel, outside_settings()
+        version = options.bazel, options.fetched, outside_settings()
         user = os.path.expanduser("~"), os.environ.get("BAZELRC")  # They lead to the output base.
         key = digest(
             encode(

@@ -67,6 +67,17 @@ def repositories(
     return declared, imported
 
 
+def required_modules(text: str) -> dict[str, tuple[str, str]]:
+    """For each module that a go.mod requires, the module and the version that are fetched."""
+    directives = _parse(text)
+    found = {x[1]: (x[1], x[2]) for x in directives if x[0] == "require"}
+    for _, module, *rest in (x for x in directives if x[0] == "replace" and x[1] in found):
+        if rest[0] in ("=>", found[module][1]):
+            new, *version = rest[rest.index("=>") + 1 :]
+            found[module] = new, "".join(version)
+    return found
+
+
 def read(hub: Hub, parse: Parse) -> Lock:
     required: dict[str, set[str]] = {}
     replaced: dict[str, list[str]] = {}

@@ -40,6 +40,7 @@ _JAVA = Supplied("rules_java", "//java:extensions.bzl%toolchains")
 _SUPPLIED = {
     "bazel_skylib": Supplied("bazel_skylib"),
     "com_google_protobuf": Supplied("protobuf"),
+    "rules_proto": Supplied("rules_proto"),
     "local_config_cc(_toolchains)?": Supplied(
         "rules_cc", "//cc:extensions.bzl%cc_configure_extension"
     ),
@@ -52,7 +53,7 @@ _SUPPLIED = {
     ),
     **{name: Supplied(name) for name in SHARED_WITH_BAZEL if name.startswith(("rules_", "plat"))},
 }
-FALLBACK_VERSIONS = {**REQUIRED_BY_BAZEL_9, "bazel_skylib": "1.8.1"}
+FALLBACK_VERSIONS = {**REQUIRED_BY_BAZEL_9, "bazel_skylib": "1.8.1", "rules_proto": "7.1.0"}
 """For the modules of `supplied`, where no registry gives a version."""
 
 

@@ -112,6 +112,8 @@ RELEASES = {
     ),
 }
 OLDEST, NEWEST = min(RELEASES), max(RELEASES)
+READS_BOTH = "7"
+"""The release that reads both WORKSPACE and MODULE.bazel by default."""
 
 LENIENT = RELEASES[7]._replace(
     major=0,

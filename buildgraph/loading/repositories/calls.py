@@ -10,6 +10,9 @@ from buildgraph.loading.repositories.extensions import Extension
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Bool, Indeterminate, Object, to_unicode
 
+PURE = ("Label", "existing_rule", "existing_rules")
+"""The functions that declare nothing."""
+
 
 class Call(NamedTuple):
     path: str

@@ -204,7 +204,8 @@ class Repositories:
 
     @property
     def _fetched_folders(self) -> list[str]:
-        return [*filter(None, [self._vendor_folder, self._external_folder])]
+        folders = [self._vendor_folder, self._external_folder] if self._options.fetched else []
+        return [*filter(None, folders)]
 
     def _fetched_names(self) -> list[str]:
         listings = map(self._files.listing, self._fetched_folders)

@@ -1,0 +1,1 @@
+"""From WORKSPACE to MODULE.bazel. Start reading at conversion.py."""

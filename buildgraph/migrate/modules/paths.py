@@ -1,0 +1,48 @@
+"""Text that spells a repository's folder, whose name modules change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from buildgraph.diagnostics import Span
+from buildgraph.graph.references.files import definition_files
+from buildgraph.graph.references.text import scan
+from buildgraph.graph.repositories.uses import NOT_READ, is_in_comment
+from buildgraph.loading.files import scan_text
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_EXTERNAL = re.compile(r"(?:^|/|^-[A-Za-z]+)external/([\w.-]+)")
+
+
+class SpeltFolder(NamedTuple):
+    repository: str
+    """Empty for the main one's folder among the runfiles."""
+    span: Span
+    is_built: bool
+    """Whether it stands in a file that defines the build."""
+
+
+def spelt_folders(
+    workspace: Workspace, names: Collection[str], own_name: str
+) -> Iterator[SpeltFolder]:
+    paths = [path for path in workspace.all_files() if not path.endswith(NOT_READ)]
+    built = {
+        *definition_files(workspace),
+        *workspace.starlark_files(),
+        *workspace.bazelrc.importers,
+    }
+    runfiles = re.compile(rf"(?i:srcdir|runfiles\w*|rlocation)\W{{1,4}}{re.escape(own_name)}\b")
+    for path in paths:
+        text = scan_text(workspace.files, path)
+        found = runfiles.finditer(text) if own_name and own_name in text else ()
+        yield from (SpeltFolder("", Span(path, *each.span()), False) for each in found)
+        for word in scan(workspace, [path] * ("external/" in text), lambda x: "external/" in x):
+            folder = _EXTERNAL.search(word.text) if "//" not in word.text else None
+            if not folder or folder[1] not in names or is_in_comment(workspace, word.span):
+                continue
+            if not workspace.files.listing(word.text[: folder.end()].removeprefix("./")):
+                yield SpeltFolder(folder[1], word.span, path in built)

@@ -1,0 +1,60 @@
+"""What a move to modules leaves behind, and what it can reach that its proof cannot see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from buildgraph.edit.proposal import Proposal
+from buildgraph.loading.repositories.calls import Call
+from buildgraph.migrate.modules.selection import Selection
+from buildgraph.migrate.modules.tags import FOLLOWING
+from buildgraph.validate.unchecked import Unchecked
+
+
+def add_remarks(selection: Selection, new: Mapping[str, Call], proposal: Proposal) -> None:
+    """`new` are the declarations that were converted, other than to tags."""
+    unchecked, is_partial = proposal.unchecked, bool(proposal.refusals)
+    unchecked += [*selection.rule_sets.unchecked, *_unseen(selection, new, is_partial)]
+    for name, match in selection.remarks.items():
+        if name in new:
+            proposal.notes.append(f"@{name} keeps its download: {match.remark}")
+    for name, reason in selection.stays.items():
+        if reason not in proposal.refusals and reason.span:
+            proposal.leave(reason.span, reason.message)
+            subject = name if name.endswith("()") else f"@{name}"
+            unchecked += [] if is_partial else [Unchecked(subject, "left out of MODULE.bazel")]
+    for name, span, is_built in selection.spelt_folders:
+        if not is_built and name not in selection.stays:
+            what = f"@{name}" if name else "the runfiles"
+            proposal.leave(span, f"the folder of {what} gets another name")
+            unchecked.append(Unchecked(span.path, "spells a folder that is renamed"))
+
+
+def _unseen(selection: Selection, new: Mapping[str, Call], is_partial: bool) -> Iterator[Unchecked]:
+    has_repository = selection.workspace.has_repository
+    for call in selection.macros if not is_partial else ():
+        # A module declares and registers by itself what its plain setup macros did.
+        is_replaced = selection.is_module(call.host) and not call.arguments
+        if not (is_replaced or call.symbol in FOLLOWING):
+            reason = "not on disk: what it declares or registers is left out"
+            yield Unchecked(f"{call.symbol}()", reason)
+    seen = ("", "bazel_tools", *selection.main.own_names)
+    for name, call in new.items():
+        if call.host not in seen and not has_repository(call.host):
+            reason = "what declares it is not on disk, and is taken for a repository rule"
+            yield Unchecked(f"@{name}", reason)
+    absent = [
+        name
+        for name, call in new.items()
+        if not (name in selection.modules or has_repository(name) or _has_known_files(call))
+    ]
+    if is_partial:
+        reason = "not on disk, and cannot see the repositories of WORKSPACE.bzlmod"
+        yield from (Unchecked(f"@{name}", reason) for name in absent)
+    for name in selection.sources.binds if absent and not is_partial else ():
+        yield Unchecked(f"//external:{name}", "a download that is not on disk may use it")
+
+
+def _has_known_files(call: Call) -> bool:
+    has_own_build = any(key.startswith("build_file") for key, _ in call.arguments)
+    return has_own_build or call.symbol in ("http_file", "http_jar")

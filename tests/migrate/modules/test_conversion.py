@@ -1,0 +1,274 @@
+"""`migrate bzlmod`: what each declaration becomes, and what stops it."""
+
+import pytest
+
+from buildgraph.migrate.modules import module_text
+from buildgraph.migrate.modules.own_extensions import MOST_INLINED
+
+HTTP = 'load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")\n'
+MAYBE = 'load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")\n'
+RULE = (
+    'http_archive = use_repo_rule("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")\n'
+)
+KIT = HTTP + 'http_archive(name = "kit", url = "https://example.org/kit-1.0.zip")\n'
+KIT_DEPS = 'load("@kit//:deps.bzl", "kit_deps")\nkit_deps()\n'
+
+
+def using(*labels):
+    return {"app/BUILD": f'filegroup(name = "app", srcs = {list(labels)})\n'}
+
+
+def test_comments_go_along(convert):
+    _, module = convert({"WORKSPACE": f'''# Copyright the authors.
+
+workspace(name = "Shop")
+
+{HTTP}
+# Fonts.
+http_archive(
+    name = "font",  # 2020
+    # A mirror first.
+    urls = ["https://a/#f", "https://b/f"],
+    build_file_content = """
+filegroup(name = "font")  # "\\\\d"
+""",
+)
+# End of fonts.
+
+register_toolchains("@Shop//tools:all", ":cc")  # In this order.
+''', "BUILD": ""})  # fmt: skip
+    assert module == f'''# Copyright the authors.
+
+module(
+    name = "shop",
+    repo_name = "Shop",
+)
+
+{RULE}
+# Fonts.
+http_archive(
+    name = "font",  # 2020
+    build_file_content = """
+filegroup(name = "font")  # "\\\\d"
+""",
+    # A mirror first.
+    urls = [
+        "https://a/#f",
+        "https://b/f",
+    ],
+)
+# End of fonts.
+
+# In this order.
+register_toolchains(
+    "//tools:all",
+    "//:cc",
+)
+'''  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("body", "url"),
+    [
+        ('http_archive(name = "a", url = "new")', "new"),
+        ('maybe(http_archive, name = "a", url = "new")', "old"),
+        ('maybe(http_archive, "a", url = "new")', "old"),
+        ('native.existing_rule("a") or http_archive(name = "a", url = "new")', "old"),
+        (
+            '[http_archive(name = x.name, url = x.url) for x in [struct(name = "a", url = "s")]]',
+            "s",
+        ),
+        ('http_archive(**{"name": "a", "url": "é\\"\\n"})', 'é\\"\\n'),
+    ],
+)
+def test_the_declaration_that_holds_is_converted(convert, body, url):
+    _, module = convert({
+        "WORKSPACE": f'{HTTP}load("//:deps.bzl", "deps")\n'
+        'http_archive(name = "a", url = "old")\ndeps()',
+        "BUILD": "",
+        "deps.bzl": f"{HTTP}{MAYBE}def deps():\n    {body}\n",
+    })  # fmt: skip
+    assert module == f'{RULE}\nhttp_archive(\n    name = "a",\n    url = "{url}",\n)\n'
+
+
+@pytest.mark.parametrize("version", ["6.5.0", "7.4.1", "8.0.0", "9.0.0"])
+def test_it_starts_from_workspace_whatever_the_release(convert, version):
+    _, module = convert({
+        ".bazelversion": version,
+        "WORKSPACE": 'workspace(name = "shop")\n' + KIT,
+        "lib/BUILD": 'load("@shop//lib:defs.bzl", "lib")\nlib()\n',
+        "lib/defs.bzl": 'def lib():\n    native.genrule(name = "a", outs = ["a.txt"], '
+        'cmd = "ls " + Label("@kit//:x").workspace_root + " " + str(Label("@kit//:x")))\n',
+    })  # fmt: skip
+    assert 'name = "kit"' in module
+
+
+def test_a_file_as_windows_saves_it_gives_the_same(convert):
+    text = "\ufeff" + (KIT + "# All.\n" + 'register_toolchains("@kit//:all")').replace("\n", "\r\n")
+    _, module = convert({"WORKSPACE": text})
+    assert module.endswith('zip",\r\n)\r\n\r\n# All.\r\nregister_toolchains("@kit//:all")\r\n')
+    assert "\n" not in module.replace("\r\n", "")
+
+
+def test_an_existing_file_is_completed(convert):
+    start = 'module(name = "app")\n\nbazel_dep(name = "fmt", version = "9.1")\n'
+    end = f'\n{RULE.replace("http_archive =", "get =")}\nregister_toolchains("//a:x")\n'
+    _, module = convert({
+        "MODULE.bazel": start + end,
+        "WORKSPACE": f'workspace(name = "old")\n{KIT}register_toolchains("//a:x", "//a:y")\n'
+        'http_archive(name = "fmt", url = "https://example.org/fmt-9.1.tar.gz")\n',
+        **using("@platforms//os:BUILD", "@old//app:BUILD"),
+    })  # fmt: skip
+    assert 'repo_name = "old"' in module
+    assert '"9.1")\nbazel_dep(name = "platforms", version = "1.0.0")\n' + end in module
+    assert module.endswith('kit-1.0.zip",\n)\n\nregister_toolchains("//a:y")\n')
+    assert "\nget(\n" in module
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        'bazel_dep(name = "kit", version = "2.0")',
+        'bazel_dep(name = "other", version = "2.0", repo_name = "kit")',
+        RULE.strip() + '; http_archive(name = "kit", url = "https://example.org/fork.zip")',
+    ],
+)
+def test_a_clash_is_refused_at_both_lines(convert, declared):
+    said, _ = convert({"MODULE.bazel": f"\n{declared}\n", "WORKSPACE": KIT}, exit=1)
+    assert "MODULE.bazel:2:" in said
+    assert "WORKSPACE:2:1" in said
+
+
+@pytest.mark.parametrize(
+    ("files", "error"),
+    [
+        ({"WORKSPACE": KIT + "x = (\n"}, "WORKSPACE:"),
+        ({"WORKSPACE": KIT + 'fail("no")\n'}, "WORKSPACE:3:1"),
+        ({"WORKSPACE": KIT + 'http_archive(name = "b", url = URL)\n'}, ":3:32: 'URL' is not"),
+        ({"WORKSPACE": KIT + 'load("//:gone.bzl", "f")\n'}, "WORKSPACE:3:1: gone.bzl cannot be"),
+        ({"a.bzl": "g = 1"}, "WORKSPACE:1:1: a.bzl does not define 'f'"),
+        ({"a.bzl": "def f():\n    [][1]"}, "a.bzl:2:"),
+        ({"a.bzl": "def f(:\n"}, "a.bzl:1:"),
+        ({"a.bzl": 'def f():\n    http_file(name = "a")'}, "a.bzl:2:5: 'http_file' is not defined"),
+        ({"WORKSPACE": KIT, "MODULE.bazel": "\nx = 1 + 'a'\n"}, "MODULE.bazel:2:"),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("flags", ["", "--partial"])
+def test_what_does_not_evaluate_is_an_error_at_its_line(convert, files, error, flags):
+    said, _ = convert({"WORKSPACE": 'load("//:a.bzl", "f")\nf()\n', "BUILD": "", **files}, flags, 1)
+    assert error in said
+
+
+def test_an_unseen_macro_that_nothing_needs_is_named_in_the_verdict(convert):
+    said, _ = convert({"WORKSPACE": KIT + KIT_DEPS, **using("@kit//:x")})
+    assert "Not proved: kit_deps()" in said
+
+
+def test_partial_keeps_the_macro_its_source_and_what_needs_its_repositories(convert, root):
+    staying = 'http_archive(name = "player", build_file = "//app:player.BUILD")\n'
+    registered = 'register_toolchains("@codec//:all")\n'
+    files = {
+        "WORKSPACE": KIT + 'http_archive(name = "font")\n' + staying + KIT_DEPS + registered,
+        "app/player.BUILD": 'filegroup(name = "x", srcs = ["@codec//:x"])',
+        **using("@font//:x", "@player//:x"),
+    }
+    said, _ = convert(files, exit=1)
+    assert "app/player.BUILD:1:" in said
+    assert "WORKSPACE:6:1: kit_deps() may declare it" in said
+    _, module = convert({}, "--partial", exit=3)
+    assert module == f'{RULE}\nhttp_archive(name = "font")\n'
+    assert (root / "WORKSPACE.bzlmod").read_text() == KIT + staying + KIT_DEPS + registered
+
+    _, module = convert({"MODULE.bazel": module + '\nbazel_dep(name = "codec", version = "1")\n'})
+    assert all(word in module for word in ('"kit"', '"player"', registered))
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ('http_archive(name = "a", url = X)', "its 'url' comes from code that is not on disk"),
+        ('android_sdk_repository(name = "a")', "Bazel 9 has no android_sdk_repository"),
+        ("[http_archive(name = x) for x in X]", "depends on code that is not on disk"),
+        ('http_archive(name = "a"); register_toolchains(X)', "what this registers comes from"),
+    ],
+)
+def test_what_cannot_be_known_is_refused(convert, statement, cause):
+    files = {"WORKSPACE": f'{KIT}load("@kit//:x.bzl", "X")\n{statement}\n', **using("@a//:x")}
+    said, _ = convert(files, exit=1)
+    assert cause in said
+    assert "WORKSPACE:4:" in said
+
+
+def test_a_spelt_folder_is_refused_in_the_build_and_named_in_a_script(convert, root):
+    files = {"WORKSPACE": KIT, "run.sh": "cat external/kit/a external/kitten/a # external/kit\n"}
+    said, _ = convert(
+        {**files, "a/BUILD": 'cc_library(name = "a", copts = ["-Iexternal/kit"])'}, exit=1
+    )
+    assert "a/BUILD:1:34: this spells the folder of @kit" in said
+    said, _ = convert({"a/BUILD": ""})
+    assert said.count("run.sh:1:") == 1
+    assert "Not proved: run.sh" in said
+
+
+def test_binds_are_replaced_where_they_are_used(convert, root):
+    _, module = convert({
+        "WORKSPACE": KIT + 'bind(name = "z", actual = "@kit//:z")\n'
+        'bind(name = "own", actual = "//app")\n'
+        'http_archive(name = "b", '
+        'build_file_content = "f(\'//external:z\', \'//external:own\')")\n',
+        "app/BUILD": 'Z = "//external:z"\nfilegroup(name = "app", srcs = [Z])\n',
+    })  # fmt: skip
+    assert (root / "app/BUILD").read_text().startswith('Z = "@kit//:z"')
+    assert "f('@kit//:z', '@//app')" in module
+    assert "bind" not in module
+
+
+def test_the_flag_that_turns_modules_off_goes(convert, root):
+    kept = "build:old --noenable_bzlmod\n"
+    convert(
+        {
+            "WORKSPACE": KIT,
+            ".bazelrc": f"common --noenable_bzlmod\nbuild -k --enable_bzlmod=false\n{kept}",
+        }
+    )
+    assert (root / ".bazelrc").read_text() == f"build -k\n{kept}"
+
+
+def test_a_long_macro_is_kept_as_an_extension(convert, root):
+    _, module = convert({
+        "WORKSPACE": 'load("//third_party:deps.bzl", all = "deps")\nall()\n',
+        "third_party/BUILD": "",
+        "third_party/deps.bzl": f"{HTTP}def deps():\n"
+        f'    [http_archive(name = "r%d" % n) for n in range({MOST_INLINED + 1})]\n',
+    })  # fmt: skip
+    assert "http_archive" not in module
+    assert '"r20"' in module
+    assert "(_ctx):\n    deps()\n" in (root / "third_party/extensions.bzl").read_text()
+
+
+def test_what_bazel_has_fetched_does_not_get_in_the_way(convert):
+    convert({
+        "WORKSPACE": KIT,
+        "buildgraph.toml": '[loading]\nvendor_dir = "vendor"\n',
+        "vendor/kit/BUILD": "",
+        "vendor/kit/defs.bzl": 'def pair(name):\n    native.filegroup(name = name + "_more")\n',
+        "a/BUILD": 'load("@kit//:defs.bzl", "pair")\npair(name = "a")\n',
+    })  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("wrong", "caught"),
+    [
+        (("1.0.zip", "1.1.zip"), "@kit would not have the source"),
+        (('"@kit//:all"', '"@kit//:some"'), "would not register the same"),
+        (('"platforms"', '"other"'), "@platforms is in use, and would not be declared"),
+    ],
+)
+def test_the_proof_catches_a_wrong_file(convert, monkeypatch, wrong, caught):
+    right = module_text._value_code
+    monkeypatch.setattr(module_text, "_value_code", lambda value: right(value).replace(*wrong))
+    files = {
+        "WORKSPACE": KIT + 'register_toolchains("@kit//:all")',
+        **using("@platforms//os:BUILD"),
+    }
+    assert caught in convert(files, exit=1)[0]
