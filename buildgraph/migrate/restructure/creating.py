@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -36,6 +37,7 @@ from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.migrate.file import bundled_migrations, read_migration
 from buildgraph.migrate.load_keys import check_exists, module_named
 from buildgraph.migrate.restructure.code import call_code, label_text, value_code
 from buildgraph.migrate.restructure.inferred import Inference
@@ -68,6 +70,13 @@ class Creation:
         check_free(workspace, [label], self._start)
         path, module = self._build_file(), self._module()
         probe = self._probed(path, module)
+        had = (
+            len(workspace.package(self._home).unsupported)
+            if workspace.build_file(self._home)
+            else 0
+        )
+        if not module and len(probe.package(self._home).unsupported) > had:
+            probe = self._probed(path, module := _rule_set_file(workspace, step.rule))
         rule = probe.package(self._home).rules[label]
         offered = (each.initial_values(rule) for each in Index(probe).languages)
         if values := {k: x for each in offered for k, x in each.items() if k not in rule.attrs}:
@@ -192,10 +201,8 @@ class Creation:
         if _has_pattern(name, value):
             return Code(f"glob({value_code(value)})")
         if kind.startswith("label") and self._workspace.has_package(self._home):
-            try:
+            with suppress(WrongType, LabelError):  # The type is a guess. Evaluation will tell.
                 value = spelled(self._workspace, path, self._home, value, kind)
-            except (WrongType, LabelError) as error:
-                raise BadKey("attrs", f"'{name}': {error}") from None
         is_set = is_sortable(name, kind) and all(isinstance(each, str) for each in value)
         return Code(value_code(value) if is_set else literal_code(value, tall=True))
 
@@ -203,6 +210,14 @@ class Creation:
 def _has_pattern(name: str, value: Value) -> bool:
     is_files = isinstance(value, list) and name.endswith(("srcs", "hdrs", "data", "resources"))
     return is_files and any("*" in str(each) for each in value)
+
+
+def _rule_set_file(workspace: Workspace, name: str) -> str | None:
+    """For a rule that the workspace's release of Bazel does not have built in."""
+    path = bundled_migrations(workspace.files)["bazel9-loads"]
+    tables = (getattr(step, "symbols", {}) for step in read_migration(workspace.files, path).steps)
+    found = (table[name] for table in tables if isinstance(table, dict) and name in table)
+    return next((module_named(workspace, module) for module in found), None)
 
 
 def _source_of(workspace: Workspace, path: str, name: str) -> str | None:

@@ -15,7 +15,7 @@ from functools import cache, partial
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
-from buildgraph.languages.rule_files import DEPS, SOURCES, has_unknown
+from buildgraph.languages.rule_files import DEPS, SOURCES, has_unknown, is_unseen
 from buildgraph.loading.model.attributes import Constraint
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -102,7 +102,7 @@ class Dependents:
         language, files = self._parts.files.language, self._libraries.files
         if not (language and language.is_judged(rule)) or has_unknown(rule, SOURCES):
             return False
-        paths = [x for x in files.of(rule) if language.reads(x) or "//" in x]
+        paths = [x for x in files.of(rule) if language.reads(x) or is_unseen(x)]
         is_computed = not all(use.wanted.name for use in self._libraries.uses(rule.label))
         return bool(paths) and all(map(files.is_on_disk, paths)) and not is_computed
 

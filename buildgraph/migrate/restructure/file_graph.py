@@ -16,7 +16,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.languages.index import ResolvedImport
 from buildgraph.languages.language import Language, Linkage
 from buildgraph.languages.libraries import Libraries
-from buildgraph.languages.rule_files import SOURCES, edges_in, has_unknown
+from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in, has_unknown, is_unseen
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.restructure.moves import Refused
@@ -50,7 +50,7 @@ class FileGraph:
 
     def narrowed(self, entries: Collection[str]) -> Rule:
         """The library with only these sources, under a label that nothing else has."""
-        attrs = dict(self.rule.attrs)
+        attrs = {name: value for name, value in self.rule.attrs.items() if name not in DEPS}
         attrs |= {x: filtered(attrs[x], entries.__contains__) for x in SOURCES if x in attrs}
         return self.rule._replace(label=f"{self.rule.label} {next(self._numbers)}", attrs=attrs)
 
@@ -61,15 +61,19 @@ class FileGraph:
     def is_doubtful(self, entry: str) -> bool:
         """Whether it may import more than can be read."""
         language, files = self.language, self.libraries.files
-        paths = (x for x in self.files[entry] if language and (language.reads(x) or "//" in x))
+        paths = (x for x in self.files[entry] if language and (language.reads(x) or is_unseen(x)))
         is_unread = not all(map(files.is_on_disk, paths))
         return is_unread or not all(use.wanted.name for use in self.uses[entry])
 
     def _linkage(self, entry: str) -> Linkage:
         """Of the effects that the library has as a whole, none is left."""
-        if self.language is None:
+        language, rule = self.language, self.narrowed([entry])
+        if language is None:
             return Linkage()
-        found, bare = (self.language.linkage(self.narrowed(x)) for x in ([entry], []))
+        headers = language.provides(rule).files if language.is_textual else {}
+        if all(path in headers and not is_unseen(path) for path in self.files[entry]):
+            return Linkage()
+        found, bare = map(language.linkage, (rule, self.narrowed([])))
         is_essential = found.essential and (bool(found.implements) or not bare.essential)
         return found._replace(effects=found.effects - bare.effects, essential=is_essential)
 

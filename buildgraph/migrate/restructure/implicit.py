@@ -22,6 +22,7 @@ from buildgraph.loading.labels import PRIVATE, name_of, package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.reshaping import entries_of, filtered
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.validate.file_sets import FileSets
 from buildgraph.validate.inference import entry_point, values_to_keep
@@ -124,13 +125,25 @@ def _suites(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewValue
 def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewValue]:
     was, now = FileSets(KnownTargets(stages.before)), FileSets(KnownTargets(stages.now))
     for old, new in pairs:
-        for name, value in values_to_keep(was, old, now, new, stages.moves, stages.now):
+        for name, value in values_to_keep(
+            was, _share(stages, old, new), now, new, stages.moves, stages.now
+        ):
             # A file that leaves a prefix would change how the others are imported: see validate/.
             if not name.startswith("strip_") or new.label != old.label or stages.moves.trees:
                 yield new, name, value
         is_implied = "main" in new.attrs and new.attrs["main"] == entry_point(now, new)
         if is_implied and old.value("main") != entry_point(was, old):
             yield new, "main", None
+
+
+def _share(stages: Stages, old: Rule, new: Rule) -> Rule:
+    """Of a rule that is split, only the files that this part takes."""
+    if (reshaped := stages.reshaped.get(new.label)) is None:
+        return old
+    kept = {entry for value in reshaped.values.values() for entry in entries_of(value)}
+    lists = old.attrs.keys() & reshaped.values.keys()
+    own = {x: filtered(old.attrs[x], lambda label: stages.moves(label) in kept) for x in lists}
+    return old._replace(attrs={**old.attrs, **own})
 
 
 def write_values(stages: Stages, changes: list[NewValue]) -> None:

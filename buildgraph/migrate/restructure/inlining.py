@@ -75,7 +75,8 @@ def _forwarded(index: Index, rule: Rule) -> tuple[list[str], str]:
 def _other_uses(users: Users, rule: Rule) -> Iterator[str]:
     """A library's files are not those of its dependencies."""
     for edge in users.of([rule.label]):
-        if not (edge.attribute.endswith(_LINKING) or edge.kind is EdgeKind.REFERENCE):
+        is_idle = edge.kind is EdgeKind.REFERENCE or edge.source in rule.outputs
+        if not (is_idle or edge.attribute.endswith(_LINKING)):
             yield f"{edge.source} has it in '{edge.attribute}'"
 
 

@@ -35,6 +35,7 @@ from buildgraph.migrate.restructure.rules import (
     reshape,
     rule_at,
 )
+from buildgraph.proof.new_faults import absence
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
@@ -59,7 +60,9 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     exists = label_exists(workspace, into)
     if exists and not any(label_exists(workspace, label) for label in labels):
         rule_at(workspace, into, "merge into")
-        return Proposal(notes=[f"there is no {', '.join(labels)}: it has been merged already"])
+        return Proposal(
+            notes=[absence(workspace, label) or f"there is no {label}" for label in labels]
+        )
     if not exists:
         check_free(workspace, [into], "cannot merge")
     base, *others = (rule_at(workspace, x, "merge") for x in [into] * exists + labels)

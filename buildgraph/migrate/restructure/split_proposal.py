@@ -112,9 +112,7 @@ def _groups(files: FileGraph, imported: Counter[str]) -> list[list[str]]:
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(files.files)
     graph.add_edges_from(link[:2] for link in files.links)
-    graph.add_edges_from(
-        (x, y) for x in filter(files.is_doubtful, files.files) for y in files.files
-    )
+
     cycles = nx.condensation(graph)
     homes: dict[int, int] = {}
     groups: dict[int, list[str]] = {}

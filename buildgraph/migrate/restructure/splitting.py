@@ -127,12 +127,12 @@ def _restructuring(parts: Parts, users: Dependents, may_remove: bool) -> Restruc
     change = Restructuring(Editors(workspace), rewired=users.changes(), on_trial=parts.on_trial)
     others = [part for part in parts.entries if part != label]
     change.heirs = {label: others}
-    helpers = {each.label for each in helpers_of(workspace, rule)}
+    helpers = {x for each in helpers_of(workspace, rule) for x in (each.label, *each.outputs)}
+    helpers.update(rule.outputs)
     for edge in Users(workspace).of(helpers):
-        if edge.source not in (label, *helpers) and edge.attribute[:1] != "$":
-            message = (
-                f"{edge.target} has the same files, and would lose some that {edge.source} uses"
-            )
+        is_own = workspace.package(package_of(edge.source)).span_of(edge.source) == rule.span
+        if not is_own and edge.attribute[:1] != "$":
+            message = f"{edge.source} uses {edge.target}, which is made of all its files"
             raise Refused("", f"cannot split {label}: {message}", rule.span)
     is_empty = not parts.entries[label]
     is_named = users.is_needed() or any(obstacles.outside_packages(workspace, {label}, set()))

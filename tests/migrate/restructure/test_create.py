@@ -18,6 +18,14 @@ def test_a_new_package_with_the_load_of_the_others_and_a_grant(reshape):
     assert reshape.value("//lib", "visibility") == ["//new:__pkg__"]
 
 
+def test_a_rule_that_the_release_lacks_is_loaded_from_its_rule_set(reshape):
+    files = {".bazelversion": "9.0.0\n", "new/new.cc": ""}
+    reshape(NEW, files | {"MODULE.bazel": 'bazel_dep(name = "rules_cc", version = "0.2.14")\n'})
+    assert reshape.text("new/BUILD").startswith(
+        'load("@rules_cc//cc:cc_library.bzl", "cc_library")'
+    )
+
+
 def test_a_macro_a_glob_and_given_dependencies(reshape):
     macro = """
         def pair(name, **kwargs):

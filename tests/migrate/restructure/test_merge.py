@@ -242,6 +242,15 @@ def test_inline_follows_chains_and_conditions_and_grants_visibility(reshape):
     assert reshape.text("old/BUILD") is None
 
 
+def test_inline_of_a_library_that_only_exports(reshape):
+    build = """
+        java_library(name = "guava", exports = ["@maven//:guava"])
+        java_library(name = "user", runtime_deps = [":guava"])
+        """
+    reshape("inline target=//j:guava", {"j/BUILD": build})
+    assert reshape.value("//j:user", "runtime_deps") == ["@maven//:guava"]
+
+
 def test_inline_reaches_commands_and_bazelrc(reshape):
     files = {
         "t/BUILD": """

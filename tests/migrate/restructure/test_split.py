@@ -237,6 +237,21 @@ def test_a_library_without_files_goes_unless_it_is_named(reshape, rc):
         assert 'name = "io"' not in reshape.text("io/BUILD")
 
 
+def test_a_part_elsewhere_keeps_the_names_of_its_headers(reshape):
+    files = library("deps", 'include_prefix = "x",\n    strip_include_prefix = "/io",\n    deps')
+    reshape(AWAY, files | {"app/app.cc": '#include "x/net.h"\n'})
+    assert reshape.value("//net", "strip_include_prefix") == ["/net"]
+    assert reshape.text("app/app.cc") == '#include "x/net.h"\n'
+
+
+def test_a_generated_header_is_named_and_keeps_no_user(reshape):
+    files = library('"net.h",', '"net.h",\n        "made.h",')
+    files["io/BUILD"] += 'genrule(name = "g", outs = ["made.h"], cmd = "touch $@")\n'
+    reshape(FILE, files)
+    assert reshape.value("//app") == ["//io:file"]
+    assert "//io:made.h (not all that it imports can be read)" in reshape.said
+
+
 def test_line_ends_are_kept(reshape):
     reshape(
         FILE, {**FILES, "io/BUILD": "\ufeff" + FILES["io/BUILD"].rstrip().replace("\n", "\r\n")}
@@ -333,6 +348,12 @@ def test_java(reshape, part):
     assert reshape.value("//java/app") == [part]
     reshape(f"merge from={part} into=//java/shop")
     assert all(reshape.text(path) == JAVA[path] for path in JAVA if path.endswith(".java"))
+
+
+def test_the_jar_of_a_library_cannot_lose_classes(reshape):
+    user = {"BUILD": 'filegroup(name = "ship", srcs = ["//java/shop:libshop.jar"])'}
+    said = reshape.refusal("split target=//java/shop into.//java/shop:p=Price.java", JAVA | user)
+    assert "//:ship uses //java/shop:libshop.jar, which is made of all its files" in said
 
 
 def test_a_class_that_is_found_by_its_annotation_stays_linked(reshape):
