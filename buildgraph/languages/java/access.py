@@ -6,15 +6,15 @@ parts or joins: whatever else the analysis might find was there before, or is it
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.languages.java.classes import Class
 from buildgraph.languages.java.lookup import Lookup
-from buildgraph.languages.java.selections import OUTSIDE, Selection, Selections
+from buildgraph.languages.java.selections import OUTSIDE, Selection, Selections, classes_at_hand
 from buildgraph.languages.java.unit import CONSTRUCTOR, Access, Context, Member, Use
 
 
@@ -22,7 +22,7 @@ class Parting:
     def __init__(self, lookup: Lookup, was: Mapping[str, str]) -> None:
         """`was` has the old package of each file that changes it."""
         self._lookup, self._classes, self._was = lookup, lookup.classes, was
-        self._reached = cache(lookup.reached_files)
+        self._at_hand = cache(partial(classes_at_hand, lookup))
 
     def _now(self, file: str) -> str:
         return self._classes.outlines[file].package
@@ -118,16 +118,10 @@ class Parting:
         for selection in (*selections, *map(selections.of, self._implied_calls(path))):
             use, owner, _ = selection
             if owner is None:
-                for each, member in hidden.get(use.name, ()):
-                    if self._may_be(path, use, each, member):
-                        yield self._cut_off(
-                            path,
-                            use.start,
-                            each,
-                            member if member.access < Access.PUBLIC else None,
-                            "may use",
-                        )
-                        break
+                guesses = (x for x in hidden.get(use.name, ()) if self._may_be(path, use, *x))
+                for each, member in islice(guesses, 1):
+                    cause = member if member.access < Access.PUBLIC else None
+                    yield self._cut_off(path, use.start, each, cause, "may use")
             elif owner != OUTSIDE and use.name:
                 yield from self._of_selection(path, selection, owner)
         for line in self._classes.unit(path).imports:
@@ -141,19 +135,7 @@ class Parting:
         """Whether a use on an object of an unknown class may be of this member, and be cut off."""
         if not (member.takes(use.arity) and self._parts(path, owner.file)) or member.is_static:
             return False
-        if member.access is Access.PUBLIC and not self._escapes(owner):
-            return False
-        return owner.file in self._reached(path)
-
-    def _escapes(self, of: Class) -> bool:
-        """Whether another file's signatures may hand out a class that is not public."""
-        name = self._classes.declaration(of).name
-        mention = re.compile(
-            rf"\b(?:public|protected)\b[^;{{}}()=]*<[^;{{}}()=]*\b{re.escape(name)}\b"
-        ).search
-        return any(
-            mention(self._classes.text(x)) for x in self._classes.packages[self._now(of.file)]
-        )
+        return owner in self._at_hand(path)
 
     def _implied_calls(self, path: str) -> Iterator[Use]:
         """Of the superclass's constructor, by those that call no other."""

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from buildgraph.loading.managers.manager import Locked
 
 _PLAIN_WORDS = frozenset(["api", "core", "java"])
+_UMBRELLAS = frozenset(["apache", "eclipse", "github", "google", "squareup", "sun"])
+"""Organisations whose projects have nothing to do with each other."""
 _is_maven_name = re.compile(r"[a-z]\w*_\w+").fullmatch
 
 
@@ -145,7 +147,9 @@ class Artifacts:
         if self.contents(label) is not None:
             return False
         if name := self.name(label):
-            is_akin = name.split("_")[:2] == package.split(".")[:2]
+            words = name.split("_")
+            project = words[: 3 if set(words[1:2]) & _UMBRELLAS else 2]
+            is_akin = project == package.split(".")[: len(project)]
             return is_akin and not (self.is_listed(name) or _listed(package))
         rule = self._index.files.rule(label)
         if rule and forwarding_attribute(rule):

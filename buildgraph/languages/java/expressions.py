@@ -34,6 +34,16 @@ from buildgraph.languages.java.unit import (
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_PASSING = frozenset(
+    [
+        "type_arguments",
+        "wildcard",
+        "type_bound",
+        "array_type",
+        "formal_parameter",
+        "spread_parameter",
+    ]
+)
 _PART, _WORD = re.compile(r"[^.]+"), re.compile(r"\w+")
 _is_class_name = re.compile(r"(?:[^\W\d][\w$]*\.)+[^\W\d][\w$]*").fullmatch
 _STRING = Name(("java", "lang", "String"), (0, 0, 0), Context.IMPORT)
@@ -86,6 +96,8 @@ class Expressions:
     def _type(self, node: Node, block: Block) -> Receiver:
         if isinstance(found := self._type_of(node, block), Name):
             self.unit.names.append(found)
+            if node.parent and node.parent.type in _PASSING:
+                self.unit.passed.add(found.parts)
         if node.child_count:
             self._visit(dotted(node)[1], block)
         return found

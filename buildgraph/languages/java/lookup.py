@@ -13,7 +13,6 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
-from buildgraph.graph.walk import reachable
 from buildgraph.languages.java import jdk
 from buildgraph.languages.java.classes import Class, Classes, Qualified, split
 from buildgraph.languages.java.unit import FIELD, Access, Context, Member, Name, looks_like_class
@@ -293,7 +292,3 @@ class Lookup:
             *(x for x in unit.names if x.context < Context.IMPORT),
         )
         return {each.file for name in names for each in self.meaning(path, name).classes}
-
-    def reached_files(self, path: str) -> set[str]:
-        """Those whose classes may be the type of an expression in a file."""
-        return reachable([path], self.named_files)

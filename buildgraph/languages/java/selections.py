@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from buildgraph.graph.walk import reachable
 from buildgraph.languages.java.classes import Class
 from buildgraph.languages.java.lookup import Lookup
 from buildgraph.languages.java.unit import (
@@ -107,6 +108,23 @@ class Selections:
         type_of = self._lookup.type_of
         types = {(type_of(owner, x.type) or OUTSIDE) if x.type else None for owner, x in members}
         return types.pop() if len(types) == 1 else None
+
+
+def classes_at_hand(lookup: Lookup, path: str) -> set[Class]:
+    """Those that an expression of unknown type may have, with their supertypes.
+
+    The file names such a class, or gets it from a member. Or else a file that it leads to has the
+    class as a type argument, in an array, or as a parameter, which a lambda may take.
+    """
+    classes = lookup.classes
+    found = {Class(path, number) for number in range(len(classes.unit(path).classes))}
+    members = (each for selection in Selections(lookup, path) for each in selection.members)
+    found.update(filter(None, (lookup.type_of(owner, x.type) for owner, x in members)))
+    for file in filter(classes.is_source, reachable([path], lookup.named_files)):
+        for name in classes.unit(file).names:
+            if file == path or name.parts in classes.unit(file).passed:
+                found.update(lookup.meaning(file, name).classes[-1:])
+    return {each for start in found for each in lookup.lineage(start)}
 
 
 def _not_overridden(members: list[tuple[Class, Member]]) -> Iterator[tuple[Class, Member]]:

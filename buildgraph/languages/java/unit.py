@@ -128,6 +128,8 @@ class Unit(msgspec.Struct, array_like=True):
     imports: list[ImportLine] = []
     classes: list[Declaration] = []
     names: list[Name] = []
+    passed: set[tuple[str, ...]] = set()
+    """The types that stand as type arguments or bounds, in arrays, or as parameters."""
     exports: list[Name] = []
     """The packages that a module exports or opens."""
     error: int | None = None

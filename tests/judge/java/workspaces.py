@@ -118,7 +118,7 @@ class _Source:
 
     def _use(self, other):
         dice, ours, n = self._dice, self._own.library, other.number
-        if other.library.package == ours.package and dice.random() < 0.2:
+        if other.library.package == ours.package and not other.base and dice.random() < 0.25:
             ours.is_bound = other.library.is_bound = True
             return dice.choice(_CLOSED_USES).format(T=self._type(other), n=n)
         way = dice.randrange(12)

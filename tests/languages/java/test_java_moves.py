@@ -284,6 +284,13 @@ def test_a_namesake_of_a_hidden_member_is_no_obstacle(java, user):
     proved(java(LEAVE, sources)[0])
 
 
+@pytest.mark.parametrize(("member", "code"), [("Maker make();", 0), ("L<Maker> all();", 1)])
+def test_an_unknown_object_is_only_of_a_class_that_can_get_there(java, member, code):
+    rate = f"public interface Rate {{ {member} class Maker {{ void build() {{}} }} }}"
+    user = "class U { Rate r; { Far.builder().build(); } }"
+    assert java(LEAVE, {"java/shop/Rate.java": rate, "java/shop/U.java": user})[0].exit == code
+
+
 def test_a_package_and_its_tests_move_in_one_migration(java):
     step = '[[step]]\nop = "move"\nfrom = "//{0}/shop/..."\nto = "//{0}/mall/..."\n'
     sources = {
