@@ -15,7 +15,7 @@ from buildgraph.diagnostics import Diagnostic, Note, Span
 from buildgraph.languages.java.classes import Class
 from buildgraph.languages.java.lookup import Lookup
 from buildgraph.languages.java.selections import OUTSIDE, Selection, Selections, classes_at_hand
-from buildgraph.languages.java.unit import CONSTRUCTOR, Access, Context, Member, Use
+from buildgraph.languages.java.unit import CONSTRUCTOR, Access, Context, Member, Name, Use
 
 
 class Parting:
@@ -153,7 +153,8 @@ class Parting:
         declaration = self._classes.declaration(owner)
         is_hidden = self._parts(path, owner.file) and self._is_hidden(owner, path, use.scope)
         is_own = use.is_bare or use.is_inherited
-        if is_hidden and not is_own and owner.file not in self._lookup.named_files(path):
+        is_named = isinstance(use.receiver, Name) and use.receiver.context is Context.TYPE
+        if is_hidden and not (is_own or is_named):
             yield self._cut_off(path, use.start, owner)
         if use.name == CONSTRUCTOR and not members and declaration.access is Access.PROTECTED:
             members = [(owner, Member(CONSTRUCTOR, declaration.start, Access.PROTECTED, False, ""))]

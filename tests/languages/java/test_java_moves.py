@@ -244,6 +244,11 @@ def test_a_module_exports_the_new_package(java):
         ("class Rate {}", "Rate r;", "uses tax.Rate, which is package-private"),
         ("public class Rate { static class K {} }", "Rate.K k;", "tax.Rate.K"),
         ("public class Rate { static int low; }", "int i = Rate.low;", "tax.Rate.low"),
+        (
+            "public class Rate { static class K { public int n; } public static K k() {} }",
+            "int i = Rate.k().n;",
+            "uses tax.Rate.K,",
+        ),
         ("public class Rate { Rate() {} }", "Object o = new Rate();", "a constructor of"),
         ("public class Rate { Rate() {} }", "class H extends Rate {}", "a constructor of"),
         ("public class Rate { void f() {} }", "void g(Rate r) { r.f(); }", "tax.Rate.f"),
