@@ -43,6 +43,11 @@ class Call(NamedTuple):
         return self.source.rpartition("%")[2] or self.function
 
     @property
+    def file(self) -> str:
+        """The label of the file that defines it, as written."""
+        return self.source.rpartition("%")[0]
+
+    @property
     def host(self) -> str:
         """The name of the repository that defines it, as written."""
         return self.source.partition("//")[0].lstrip("@") if self.source[:1] == "@" else ""

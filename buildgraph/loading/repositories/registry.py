@@ -23,7 +23,7 @@ is_module_name = re.compile(r"[a-z](?:[a-z0-9._-]*[a-z0-9])?").fullmatch
 class Registry:
     def __init__(self, folder: Path) -> None:
         self._modules = folder / "modules"
-        if not self._modules.is_dir():
+        if not (self._modules.is_dir() or (folder / "bazel_registry.json").is_file()):
             reason = "it has no folder 'modules'" if folder.is_dir() else "there is no such folder"
             raise UsageError(f"{folder} is no registry: {reason}")
         self.versions = cache(self._versions)

@@ -31,9 +31,10 @@ from buildgraph.migrate.modules import surroundings
 from buildgraph.migrate.modules.comments import CommentReader, Comments
 from buildgraph.migrate.modules.dependencies import Dependencies
 from buildgraph.migrate.modules.module_text import ModuleText, call_code, mapping_arguments
+from buildgraph.migrate.modules.needs import REGISTERING
 from buildgraph.migrate.modules.own_extensions import OwnExtensions
 from buildgraph.migrate.modules.remarks import add_remarks
-from buildgraph.migrate.modules.selection import REGISTERING, Selection
+from buildgraph.migrate.modules.selection import Selection
 from buildgraph.migrate.modules.tags import FOLLOWING, FORMS, PYTHON
 from buildgraph.starlark import syntax
 from buildgraph.text.edits import Edit, apply_edits, line_ending
@@ -183,7 +184,9 @@ class _Writer:
             renames = {k.lstrip("@"): v.lstrip("@") for k, v in mapping.items() if k != v}
             renames = {old: new for old, new in renames.items() if self._is_declared(new)}
             # Bazel 7 takes all of `use_repo_rule` for one extension, which cannot load from itself.
-            is_nested = call.host in calls and major <= int(READS_BOTH)
+            is_nested = major <= int(READS_BOTH) and not selection.loaded_for(call).isdisjoint(
+                calls
+            )
             if renames or (is_nested and major):
                 usage = self._text.extension(own.label, own.add(name, file, rule, given, comments))
                 usage.imports[name] = name
@@ -193,13 +196,14 @@ class _Writer:
                 self._text.repository(file, rule, given, comments)
                 if is_nested:
                     self._proposal.notes.append(
-                        f"@{name} needs Bazel 8: its rule is @{call.host}'s"
+                        f"@{name} needs Bazel 8: its rule loads from another download"
                     )
 
     def _is_declared(self, name: str) -> bool:
         selection = self._selection
         is_new = name in selection.declared and name not in selection.stays
-        return is_new or name in selection.in_module_file or name in self._intent.needed
+        others = (selection.in_module_file, self._intent.needed, self._main.own_names)
+        return is_new or any(name in each for each in others)
 
     def _rule(self, call: Call) -> tuple[str, str]:
         """Its file and its name there. A private rule is given a public name."""
@@ -212,7 +216,7 @@ class _Writer:
             if f"{name} = {call.symbol}" not in editor.text:
                 editor.append_statement(f"{name} = {call.symbol}")
             self._public_names[call.source] = name
-        file = self._selection.sources.label(call.source.rpartition("%")[0])
+        file = self._selection.sources.label(call.file)
         return file, self._public_names.get(call.source, call.symbol)
 
     def _add_registrations(self) -> None:

@@ -64,7 +64,8 @@ class OwnExtensions:
                     for each in load.names
                     if load.start < span.start and each.local == editor.code(node.function)
                 ]
-                if bound and all(self._is_portable(call, converted) for call in calls):
+                is_alone = bound and not selection.loaded_by(bound[-1][0])
+                if is_alone and all(self._is_portable(call, converted) for call in calls):
                     yield *bound[-1], calls
 
     def _is_portable(self, call: Call, converted: Mapping[str, Call]) -> bool:

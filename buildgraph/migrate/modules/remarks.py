@@ -38,6 +38,8 @@ def _unseen(selection: Selection, new: Mapping[str, Call], is_partial: bool) -> 
         if not (is_replaced or call.symbol in FOLLOWING):
             reason = "not on disk: what it declares or registers is left out"
             yield Unchecked(f"{call.symbol}()", reason)
+    for package in selection.workspace.broken() if selection.macros else ():
+        yield Unchecked(package.id, "does not load")
     seen = ("", "bazel_tools", *selection.main.own_names)
     for name, call in new.items():
         if call.host not in seen and not has_repository(call.host):

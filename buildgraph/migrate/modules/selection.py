@@ -7,21 +7,18 @@ stays, since it may need what its macro declares.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, some_of
-from buildgraph.graph.repositories.inventory import declared_name, is_unseen_macro
-from buildgraph.graph.repositories.sources import Sources, registered
-from buildgraph.graph.repositories.uses import RepositoryUses, Use
+from buildgraph.graph.repositories.inventory import declared_name
+from buildgraph.graph.repositories.sources import registered
 from buildgraph.graph.users import Users
-from buildgraph.graph.walk import reachable
+from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import name_of
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.releases.modules import SHARED_WITH_BAZEL, supplied
-from buildgraph.loading.repositories import canonical
 from buildgraph.loading.repositories.calls import Call, is_known
 from buildgraph.loading.repositories.registry import Registry
 from buildgraph.loading.repositories.root import MODULE_FILE
@@ -32,36 +29,20 @@ from buildgraph.migrate.modules.matching import (
     module_name,
     source_override,
 )
-from buildgraph.migrate.modules.paths import SpeltFolder, spelt_folders
+from buildgraph.migrate.modules.needs import REGISTERING, Needs
 from buildgraph.migrate.modules.rule_sets import RuleSets
 from buildgraph.migrate.modules.tags import FOLLOWING, FORMS, Tag, Unconvertible, require_known
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-REGISTERING = ("register_execution_platforms", "register_toolchains")
 _MOST_MACROS = 8
 
 
-class Selection:
+class Selection(Needs):
     def __init__(self, workspace: Workspace, registry: Registry | None) -> None:
-        self.workspace, self.registry = workspace, registry
-        self.main = main = workspace.repositories.in_any_release
-        self.sources, self._uses = Sources(workspace, main), RepositoryUses(workspace)
-        self.calls = [x for x in main.calls if x.path == main.workspace_file and not x.extension]
-        winners = {id(each.call) for each in main.in_workspace_file.values()}
-        calls = [x for x in self.calls if id(x) in winners or not x.name]
-        self.managed = [x for x in calls if x.host and x.symbol in FORMS]
-        """The calls that become tags."""
-        self.macros = [x for x in calls if is_unseen_macro(x, main) and x.symbol not in FORMS]
-        others = {*map(id, self.managed), *map(id, self.macros)}
-        self.plain = {x.name: x for x in calls if x.name and id(x) not in others}
-        self.declared = self.plain | {n: x for x in self.managed if (n := declared_name(x))}
-        self.in_module_file = {
-            name: each
-            for name, each in main.repositories.items()
-            if each is not main.in_workspace_file.get(name)
-        }
+        super().__init__(workspace)
+        self.registry = registry
         self.stays: dict[str, Diagnostic] = {}
         """The repositories that are not converted, each with the reason."""
         self.refusals: list[Diagnostic] = []
@@ -74,54 +55,6 @@ class Selection:
         self.rule_sets = RuleSets(workspace, self.sources, self.managed, self.needed)
         self._find_modules()
         self._find_obstacles()
-
-    # What is in use
-
-    @cached_property
-    def uses(self) -> dict[str, list[Use]]:
-        """Those that go on under modules. The setup of rule sets does not."""
-        kept = {call.stack for call in self.plain.values()}
-
-        def goes_on(use: Use) -> Iterator[Use]:
-            call = use.call
-            if use.kind is EdgeKind.SETTING:  # A value that is only compared.
-                return
-            if not call or call.path != self.main.workspace_file or call.function in REGISTERING:
-                yield use
-            elif call.stack in kept:
-                yield use._replace(owner=call.name)
-            elif call.symbol in FORMS and use.label != f"@{call.host}//:all":
-                yield from [use] * (call.given.get("python_interpreter_target") is None)
-
-        found = self._uses.by_repository.items()
-        uses = {name: [x for use in each for x in goes_on(use)] for name, each in found}
-        return {name: each for name, each in uses.items() if each and name[0] != "@"}
-
-    @cached_property
-    def needed(self) -> set[str]:
-        """The repositories that the workspace's own files lead to."""
-        named = defaultdict(set)
-        for name, uses in self.uses.items():
-            is_declared = name in self.declared or name in self.in_module_file
-            for use in uses if is_declared or self.place(name) else ():
-                named[use.owner if use.owner in self.declared else ""].add(name)
-        return reachable([""], named.__getitem__) - {"", *canonical.BUILT_IN, *self.main.own_names}
-
-    def mentions(self, names: list[str]) -> dict[str, Span]:
-        return self._uses.mentions(names)
-
-    def place(self, name: str) -> Span | None:
-        return self._uses.place(self.uses.get(name, ()))
-
-    @cached_property
-    def undeclared(self) -> list[str]:
-        return sorted(self.needed - self.declared.keys() - self.in_module_file.keys())
-
-    @cached_property
-    def spelt_folders(self) -> list[SpeltFolder]:
-        names = self.declared.keys() - self.in_module_file.keys()
-        own_name = "" if self.main.has_module_file else "".join(self.main.own_names[:1])
-        return list(spelt_folders(self.workspace, names, own_name)) if names or own_name else []
 
     # What becomes a module
 
@@ -137,6 +70,8 @@ class Selection:
             is_bound = name in hosts or module in SHARED_WITH_BAZEL
             if name in self.in_module_file:
                 self.modules[name] = match
+            elif is_bound and self._lacks_module_file(name):
+                self.remarks[name] = Match(remark=f"give it a {MODULE_FILE} to make it {module}")
             elif module in taken and (match.version or is_bound):
                 self.remarks[name] = Match(remark=f"{module} is declared under another name")
             else:
@@ -146,6 +81,10 @@ class Selection:
                         module=match.module if match.version else module
                     )
                     taken.add(self.modules[name].module)
+
+    def _lacks_module_file(self, name: str) -> bool:
+        path = self.workspace.path_of(f"@{name}//:{MODULE_FILE}")
+        return self.workspace.has_repository(name) and not is_file(self.workspace.files, path or "")
 
     def is_module(self, name: str) -> bool:
         if name in self.in_module_file:
@@ -158,6 +97,9 @@ class Selection:
         for name, call in self.declared.items():
             if name in self.in_module_file:
                 self._check_clash(name, call)
+            elif name in self.main.own_names[:1]:
+                message = f"@{name} is the name of the module itself in {MODULE_FILE}"
+                self._stay(name, Diagnostic(message, call.stack[-1]), is_needed=True)
         for call in (*self.plain.values(), *self.managed):
             name = declared_name(call)
             try:
@@ -221,7 +163,7 @@ class Selection:
 
     def rule_file(self, call: Call) -> str:
         """The path of the file that defines its rule, if that may be edited."""
-        return self.workspace.own_path(self.workspace.parse_label(call.source.rpartition("%")[0]))
+        return self.workspace.own_path(self.workspace.parse_label(call.file))
 
     def _stay(self, name: str, reason: Diagnostic, *, is_needed: bool = False) -> None:
         self.stays.setdefault(name, reason)

@@ -223,6 +223,34 @@ def test_binds_are_replaced_where_they_are_used(convert, root):
     assert "bind" not in module
 
 
+def test_what_a_rule_loads_is_in_use(convert, root):
+    files = {
+        ".bazelversion": "7.4.1",
+        "WORKSPACE": KIT + KIT_DEPS + 'load("//app:own.bzl", "own")\nown(name = "a")\n',
+        "app/own.bzl": 'load("@codec//:impl.bzl", "impl")\nown = repository_rule(impl)\n',
+        **using("@a//:x"),
+    }
+    assert "app/own.bzl:1:6: @codec is in use" in convert(files, exit=1)[0]
+    _, module = convert({"app/own.bzl": files["app/own.bzl"].replace("codec", "kit")})
+    assert 'use_repo(a_extension, "a")' in module  # Bazel 7 would find a cycle in use_repo_rule.
+    assert (root / "BUILD.bazel").exists()
+
+
+@pytest.mark.parametrize("marker", ["MODULE.bazel", "WORKSPACE"])
+def test_a_local_rule_set_is_a_module_if_it_can_be(convert, marker):
+    said, module = convert({
+        "WORKSPACE": 'local_repository(name = "rules_cc", path = "cc")',
+        f"cc/{marker}": 'module(name = "rules_cc")' * (marker != "WORKSPACE"),
+    })  # fmt: skip
+    assert ("local_path_override" in module) == (marker != "WORKSPACE")
+    assert ("give it a MODULE.bazel" in said) == (marker == "WORKSPACE")
+
+
+def test_a_repository_cannot_have_the_name_of_the_module(convert):
+    said, _ = convert({"WORKSPACE": KIT, "MODULE.bazel": 'module(name = "kit")'}, exit=1)
+    assert "WORKSPACE:2:1: @kit is the name of the module itself" in said
+
+
 def test_the_flag_that_turns_modules_off_goes(convert, root):
     kept = "build:old --noenable_bzlmod\n"
     convert(
