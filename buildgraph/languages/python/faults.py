@@ -36,6 +36,7 @@ class Faults:
 
     def find(self) -> Iterator[Diagnostic]:
         yield from self._hidden_modules()
+        yield from self._namesakes()
         yield from self._lost_fixtures()
         yield from self._lost_loans()
         self._change.unchecked += self._unchecked()
@@ -51,6 +52,15 @@ class Faults:
             for top in sorted(_top_names(now, new) - _top_names(was, old)) if is_suspect else ():
                 if top in STANDARD and not was.modules.find(Root(0, ""), Name((top,))):
                     yield self._at(new, f"{new} would hide the standard library's '{top}'")
+
+    def _namesakes(self) -> Iterator[Diagnostic]:
+        """A folder in the runfiles is a package, and hides the module of the same name."""
+        moved = [path for path in self._change.moved.values() if self._now.reads(path)]
+        for folder in sorted({*folders_above(moved), *map(module_path, moved)}):
+            if _has_namesake(self._now, folder) and not _has_namesake(self._was, folder):
+                old = self._old_paths.get(f"{folder}.py", "")
+                if not (old and _has_namesake(self._was, module_path(old))):
+                    yield self._at(f"{folder}.py", f"the package {folder}/ would hide this module")
 
     def _lost_fixtures(self) -> Iterator[Diagnostic]:
         """pytest loads a conftest.py only for the tests in its folder and below."""
@@ -142,6 +152,12 @@ class Faults:
             imports = () if now.index.owners(path) else now.index.imports(now, path)
             if any(each.style == UNPARSED for each in imports):
                 yield path, "does not parse"
+
+
+def _has_namesake(language: Python, folder: str) -> bool:
+    if not (language.files.is_on_disk(f"{folder}.py") and language.index.owners(f"{folder}.py")):
+        return False
+    return any(path.startswith(f"{folder}/") for path, _ in language.sources_on_disk())
 
 
 def _top_names(language: Python, file: str) -> set[str]:

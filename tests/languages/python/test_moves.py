@@ -230,6 +230,7 @@ def test_what_is_not_followed_is_in_the_verdict(change, files, words):
     ("command", "source", "refused"),
     [
         (f"move {FILE}", "from kit import slug\ndef f(:", "app/main.py:2:7: this Python source"),
+        ("move kit/slug.py kit/case/slug.py", "", "kit/case/ would hide this module"),
         ("move kit my-kit", "import kit.slug", "app/main.py:1"),
         ("move kit json", "", "would hide the standard library's 'json'"),
         ("move //kit:slug //web/x:slug", "import web.x", "app/main.py:1"),
