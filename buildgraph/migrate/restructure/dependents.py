@@ -98,13 +98,19 @@ class Dependents:
         own = {edge.target for edge in self._libraries.dependencies(label)} - {self._label}
         return self._usage.needs(uses, self._sources(rule), own)
 
-    def _is_readable(self, rule: Rule) -> bool:
+    def _is_doubtful(self, rule: Rule) -> bool:
+        """Whether it has sources in the language that may import more than can be read."""
         language, files = self._parts.files.language, self._libraries.files
-        if not (language and language.is_judged(rule)) or has_unknown(rule, SOURCES):
+        if not (language and language.may_build(rule)):
             return False
         paths = [x for x in files.of(rule) if language.reads(x) or is_unseen(x)]
         is_computed = not all(use.wanted.name for use in self._libraries.uses(rule.label))
-        return bool(paths) and all(map(files.is_on_disk, paths)) and not is_computed
+        return has_unknown(rule, SOURCES) or is_computed or not all(map(files.is_on_disk, paths))
+
+    def _is_readable(self, rule: Rule) -> bool:
+        language = self._parts.files.language
+        is_judged = language and language.is_judged(rule) and self._sources(rule)
+        return bool(is_judged) and not self._is_doubtful(rule)
 
     def _choose(self, rule: Rule, edge: Edge) -> None:
         parts, wanted = self._parts, set(self._all)
@@ -148,36 +154,38 @@ class Dependents:
         return reachable([label], partial(self._edges, always=False))
 
     def _mend(self, rule: Rule) -> None:
-        needs, label = self._needs(rule.label), rule.label
-        if not (self._usage and any(needs)):
-            return
-        own = [e for e in self._libraries.dependencies(label) if e.condition]
+        needs, label, parts = self._needs(rule.label), rule.label, self._parts
+        wanted = [*needs.imported, *needs.further, *self._in_doubt(rule, needs)]
+        own = (e for e in self._libraries.dependencies(label) if e.condition)
         chosen = (self._new.get((label, e.attribute, e.target), [e.target]) for e in own)
         starts = [label, *(x for labels in chosen for x in labels)]
-        has = reachable(starts, self._edges)
-        lost = [x for x in (*needs.imported, *needs.further) if has.isdisjoint(x)]
-        if needs.has_foreign and (unseen := self._usage.unseen - self.linked(label)):
-            if any(self._libraries.files.rule(x) is None for x in self._edges(label, False)):
-                self._parts.unchecked.append(
-                    Unchecked(label, "loses libraries that are not on disk")
-                )
-            else:
-                lost += (frozenset([each]) for each in sorted(unseen))
-        had = self._libraries.closure([label], always=True) if lost else set()
-        for providers in lost:
-            sure = sorted(providers & (had | (self._all if self._label in had else set())))
-            is_own = (
-                providers in needs.imported and self._may_edit(label) and self._is_readable(rule)
-            )
+        has = reachable(starts, self._edges) if wanted else set()
+        for providers in wanted:
             if not has.isdisjoint(providers):
                 continue
-            if sure and is_own and self._libraries.index.workspace.may_edit(sure[0]):
-                self._added[label] |= (
-                    self._parts.with_companions(sure[:1]) if sure[0] in self._all else {sure[0]}
-                )
+            had = self._libraries.closure([label], always=True)
+            sure = min(providers & (had | self._all if self._label in had else had), default="")
+            is_own = providers in needs.imported and self._is_readable(rule)
+            is_ours = sure and self._libraries.index.workspace.may_edit(sure)
+            if is_own and is_ours and self._may_edit(label):
+                self._added[label] |= parts.with_companions([sure]) if sure in self._all else {sure}
             else:
                 self._pass_on(label, providers)
             has = reachable(starts, self._edges)
+
+    def _in_doubt(self, rule: Rule, needs: Needs) -> list[frozenset[str]]:
+        """What a rule may need, for all that is known."""
+        language, labels = self._parts.files.language, set[str]()
+        if not (self._usage and language) or language.is_strict:
+            return []
+        if needs.has_foreign and (unseen := self._usage.unseen - self.linked(rule.label)):
+            if all(map(self._libraries.files.rule, self._edges(rule.label, always=False))):
+                labels |= unseen
+            else:  # It has libraries of its own that are not on disk.
+                lost = Unchecked(rule.label, "loses libraries that are not on disk")
+                self._parts.unchecked.append(lost)
+        labels.update(self._all if self._is_doubtful(rule) else ())
+        return [frozenset([label]) for label in sorted(labels)]
 
     def _pass_on(self, label: str, providers: frozenset[str]) -> None:
         """Each direct user on the way keeps a part that brings one of the providers."""

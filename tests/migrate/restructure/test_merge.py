@@ -94,6 +94,8 @@ def test_a_build_file_stays_for_a_file_that_is_loaded(reshape):
             "alwayslink = True",
             "b/BUILD:2:1: cannot merge //b:b and //a:a: they differ in 'alwayslink'",
         ),
+        ("", 'tags = ["manual"]', "only one has the tag 'manual'"),
+        ('deps = ["//base:level"]', "", "b/b.cc uses LEVEL"),
         ("", "testonly = True", "differ in 'testonly'"),
         ('include_prefix = "x"', "", "differ in 'include_prefix'"),
         ("", 'target_compatible_with = ["@platforms//os:linux"]', "'target_compatible_with'"),
@@ -104,6 +106,7 @@ def test_a_build_file_stays_for_a_file_that_is_loaded(reshape):
 )
 def test_what_cannot_be_merged(reshape, a, b, message):
     files = pair(a, b)
+    files["base/BUILD"] += 'cc_library(name = "level", defines = ["LEVEL=2"])\n'
     files["app/BUILD"] = PUBLIC + files["app/BUILD"]
     assert message in reshape.refusal(MERGE, files)
 

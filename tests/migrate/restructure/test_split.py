@@ -178,9 +178,10 @@ def test_a_rule_further_up_gets_what_it_had_through_a_user(reshape):
     assert reshape.value("//app:top") == ["//app:app", "//dns:dns", "//io:io"]
 
 
-def test_if_it_had_that_only_sometimes_the_user_passes_it_on(reshape):
+@pytest.mark.parametrize("include", ['"io/net.h"', "COMPUTED"])
+def test_if_it_may_have_had_that_the_user_passes_it_on(reshape, include):
     top = 'cc_library(name = "top", srcs = ["top.cc"], deps = %s)\n' % (ON % '[":app"]')
-    files = {"app/top.cc": '#if ON\n#include "io/net.h"\n#endif\n'}
+    files = {"app/top.cc": f"#if ON\n#include {include}\n#endif\n"}
     reshape(FILE, {**FILES, **files, "app/BUILD": FILES["app/BUILD"] + top})
     assert reshape.value("//app") == ["//io:file", "//io:io"]
     assert reshape.value("//app:top") == ["//app:app if //flags:on"]
