@@ -38,7 +38,8 @@ def _encoded(text: str) -> bytes:
     """Remembered, as the index and this module each ask for a file's names."""
     from buildgraph.languages.java.scanner import Scanner
 
-    return msgspec.msgpack.encode(Scanner(text).unit.brief())
+    # A byte that is no UTF-8 becomes `?`, which is an error unless it is in a comment or a string.
+    return msgspec.msgpack.encode(Scanner(text.encode(errors="replace").decode()).unit.brief())
 
 
 def unit_of(text: str) -> Unit:

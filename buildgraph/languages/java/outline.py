@@ -14,7 +14,7 @@ OTHER_SOURCES = (".kt", ".scala", ".groovy")
 SUFFIXES = (".java", ".proto", *OTHER_SOURCES)
 
 _SKIPPED = re.compile(
-    r'''//[^\n]*|/\*.*?(?:\*/|\Z)|"""(?:\\.|.)*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`''',
+    r'''//[^\r\n]*|/\*.*?(?:\*/|\Z)|"""(?:\\.|.)*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`''',
     re.DOTALL,
 )
 _PACKAGE = re.compile(r"\bpackage\s+([\w$]+(?:\s*\.\s*[\w$]+)*)")

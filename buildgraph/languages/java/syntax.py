@@ -35,7 +35,7 @@ def _parser() -> Parser:
 
 def parse(text: str) -> Node:
     """Each character is given as one byte, so that the nodes' offsets count in the text."""
-    plain = re.sub(r"[^\x01-\x7f]", "x", text)
+    plain = re.sub(r"[^\x01-\x7f]", "x", text).replace("\r", "\n")
     root = _parser().parse(plain.encode()).root_node
     if root.has_error:
         for pattern, old, new in _GAPS:

@@ -296,6 +296,17 @@ def test_an_unknown_object_is_only_of_a_class_that_can_get_there(java, member, c
     assert java(LEAVE, {"java/shop/Rate.java": rate, "java/shop/U.java": user})[0].exit == code
 
 
+@pytest.mark.parametrize(
+    ("ending", "code"),
+    [("// caf\udce9\nclass U { Rate r; }", 0), ("class U { Rate r; Caf\udce9 c; }", 1)],
+)
+def test_bytes_that_are_no_utf_8(java, ending, code):
+    result, files = java(LEAVE, {"java/shop/Rate.java": RATE, "java/shop/U.java": ending})
+    assert result.exit == code
+    assert files["java/shop/U.java"].endswith(ending + "\n")
+    assert ("java/shop/U.java:3" in result.out + result.err) == bool(code)
+
+
 def test_a_package_and_its_tests_move_in_one_migration(java):
     step = '[[step]]\nop = "move"\nfrom = "//{0}/shop/..."\nto = "//{0}/mall/..."\n'
     sources = {

@@ -12,6 +12,7 @@ from buildgraph.languages.java.scanner import Scanner
         ("<T extends A> T f(T t) throws B { try (C c = t) {} catch (D | E e) {} }", "A B C D E"),
         ('String s = """\n  A a;\n  """; char c = \'é\'; Ünï u; // B b;', "String Ünï"),
         ("void f() { a: for (var b : c) { break a; } F g = (A, B) -> A; }", "c F"),
+        ("// A line may end in a lone carriage return.\rA a;", "A"),
         ("@A(b = C.class) record R(D d) implements E {}", "A C E D"),
     ],
 )
