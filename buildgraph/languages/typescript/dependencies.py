@@ -110,7 +110,7 @@ class Dependencies:
             rule = self._files.rule(label)
             if rule is None:
                 return []
-            has_own = any(map(self._files.is_on_disk, self._files.of(rule)))
+            has_own = not all(map(is_unseen, self._files.of(rule)))
             names = ("srcs", "types", forwarding_attribute(rule) or "", "" if has_own else "deps")
             return [edge.target for edge in edges_in(rule, names)]
 

@@ -57,7 +57,7 @@ class Scanner:
             found = _JSDOC.match(text, offset, comment.end_byte)
             tag = text.rfind("@", start, offset)
             if found and tag >= 0 and (tag == offset - 1 or _is_in_braces(text[tag:offset])):
-                yield self._at(*found.span(1), MODULE, When.SOMETIMES)
+                yield self._at(*found.span(1), MODULE)
 
     def _at_word(self, node: Node, word: str) -> Iterator[Import]:
         parent = node.parent

@@ -32,6 +32,7 @@ def links(*names):
         ("a.ts", "import 'pad/left';", ["pad"]),
         ("a.ts", "import '@acme/kit/x';", ["@acme/kit", "@types/acme__kit"]),
         ("a.js", "require('@acme/kit'); require('fs');", ["@acme/kit"]),
+        ("a.js", "/** @type {import('pad').A} */ let a;", ["pad"]),
         ("a.ts", "import 'node:fs'; import 'path/posix';", ["@types/node"]),
         ("a.ts", "/// <reference types='node' />", ["@types/node"]),
         ("a.ts", "import 'unlisted'; import 'virtual:x'; import 'https://x/y';", []),
