@@ -1,7 +1,7 @@
 """Random changes to a Java project. A sound one can be made; of a blind one that is not known."""
 
 from tests.judge.changes import MIGRATION, Change
-from tests.judge.java.workspaces import NAMES, PACKAGES, ROOTS
+from tests.judge.java.workspaces import JDK, NAMES, PACKAGES, ROOTS
 
 
 def _folder(dice):
@@ -79,11 +79,16 @@ def _rename_class(project, dice):
     return _migration(_step("rename_symbol", language="java", **names), sound=name == "Fresh")
 
 
+def _hides_jdk(library):
+    """Without such a library a name means the JDK's class, so nothing shows that it is missing."""
+    return any(each.name in JDK for each in library.classes)
+
+
 def _fix(project, dice):
     """Each library loses a dependency, or gains one, before the fix."""
     deps = {}
     for number, library in enumerate(project.libraries):
-        kept = [x for x in library.deps if dice.random() < 0.8]
+        kept = [x for x in library.deps if dice.random() < 0.8 or _hides_jdk(x)]
         deps[library] = {*kept, *dice.sample(project.libraries[:number], min(number, 1))}
     change = Change(["check", "--select", "missing-dep,unused-dep", "--fix"], sound=False)
     return change, project.build_files(deps)

@@ -10,7 +10,7 @@ from random import Random
 NAMES = ["Rate", "Cart", "Unit", "List", "Process", "Till", "Tax", "Item", "Map"]
 PACKAGES = ["org.shop", "org.shop.tax", "org.zoo", "com.acme.util", "app"]
 ROOTS = ["java", "lib/src/main/java"]
-_JDK = {
+JDK = {
     "List": ("java.util", "List.of(1).size()"),
     "Map": ("java.util", "Map.of().size()"),
     "Process": ("java.lang", "Process.class.getName()"),
@@ -97,7 +97,7 @@ class _Source:
         self._wildcards = set(dice.sample([*PACKAGES, "java.util"], dice.randrange(3)))
 
     def _offers(self, package, word):
-        is_jdk = _JDK.get(word, ("",))[0] == package
+        is_jdk = JDK.get(word, ("",))[0] == package
         return is_jdk or any(x.full == f"{package}.{word}" for x in self._project.classes)
 
     def _spell(self, package, word):
@@ -136,8 +136,8 @@ class _Source:
         own, dice = self._own, self._dice
         others = dice.sample(earlier, min(len(earlier), dice.randrange(1, 4)))
         uses = [f'"id{own.number}"', *map(self._use, others)]
-        word = dice.choice(list(_JDK))
-        uses.append(_JDK[word][1].replace(word, self._spell(_JDK[word][0], word), 1))
+        word = dice.choice(list(JDK))
+        uses.append(JDK[word][1].replace(word, self._spell(JDK[word][0], word), 1))
         peer, header, statics = own.name, f"public class {own.name}", _STATICS
         body = _BODY
         if others and dice.random() < 0.3:
