@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
+from buildgraph.edit.attributes.arguments import set_goal
 from buildgraph.edit.attributes.expressions import Expression
 from buildgraph.edit.attributes.facts import SELECT, Fact, facts_of, selects_in
 from buildgraph.edit.attributes.field import Field, Fields
@@ -53,15 +54,13 @@ def entries_of(value: Value) -> list[str]:
 
 def edit_lists(stages: Stages) -> None:
     """What a glob gives is left to `follow_globs`."""
-    rounds = [
-        lambda field, wanted: _plain_goal(field, wanted, _globbed(field)),
-        _select_goal,
-    ]
-    for goal_for in rounds if stages.reshaped else ():
+    for goal_for in (_plain_goal, _own_list_goal, _select_goal) if stages.reshaped else ():
         fields = Fields(stages.now)
         goals = [goal for each in _fields(stages, fields) if (goal := goal_for(*each))]
-        if goals:
-            stages.adopt(find_edits(fields.editors, goals, Proposal()))
+        proposal = find_edits(fields.editors, goals, Proposal()) if goals else Proposal()
+        if goal_for is _plain_goal:
+            proposal.refusals.clear()
+        stages.adopt(proposal)
     for field, wanted in _fields(stages, Fields(stages.now), copies=True):
         empty = [Fact(SELECT, None, tuple(x.choices)) for x in selects_in(wanted) if _is_empty(x)]
         some = [run for size in range(len(empty) + 1) for run in combinations(empty, size)]
@@ -88,7 +87,8 @@ def _globbed(field: Field) -> set[str]:
     return {edge.target for edge in package.rules[field.name].edges() if glob_of(edge, package)}
 
 
-def _plain_goal(field: Field, wanted: Value, globbed: Container[str]) -> Goal | None:
+def _plain_goal(field: Field, wanted: Value) -> Goal | None:
+    globbed = _globbed(field)
     kept, facts = set(entries_of(wanted)), facts_of(wanted)
     plain = [x.entry for x in facts if x.condition is None and isinstance(x.entry, str)]
     had = [x.entry for x in field.facts if x.condition is None]
@@ -101,6 +101,14 @@ def _plain_goal(field: Field, wanted: Value, globbed: Container[str]) -> Goal | 
     if field.type == "label_list":
         new = [entry_text(field.workspace, label, field.package) for label in new]
     return list_goal(field, new, leaves)
+
+
+def _own_list_goal(field: Field, wanted: Value) -> Goal | None:
+    """The last resort for a variable that others read too."""
+    if field.type != "label_list" or not isinstance(wanted, list) or _globbed(field):
+        return _plain_goal(field, wanted)
+    written = [entry_text(field.workspace, label, field.package) for label in wanted]
+    return set_goal(field, written, wanted) if _plain_goal(field, wanted) else None
 
 
 def _select_goal(field: Field, wanted: Value) -> Goal | None:

@@ -95,6 +95,16 @@ def test_each_way_to_write_the_library(reshape, build, words):
     assert "//dns:dns" in set(reshape.value(part)) - set(reshape.value("//io"))
 
 
+def test_a_list_that_another_rule_reads_too_stays_as_it_is(reshape):
+    build = (
+        'S = ["file.cc", "net.cc"]\nfilegroup(name = "rest", srcs = glob(["*.cc"], exclude = S))\n'
+    )
+    build += 'cc_library(name = "io", srcs = S, hdrs = ["file.h", "net.h"], deps = ["//dns"])\n'
+    reshape(NET, {**FILES, "io/BUILD": PUBLIC + build})
+    assert reshape.value("//io", "srcs") == ["//io:file.cc"]
+    assert reshape.value("//io:rest", "srcs") == []
+
+
 def test_a_part_elsewhere_keeps_its_attributes_comments_and_defaults(reshape):
     start = 'load("//dns:d.bzl", "WARN")\npackage(default_visibility = ["//app:__pkg__"])\n'
     start += 'OPTS = WARN + ["-O2"]\nfilegroup(name = "conf")\n'
