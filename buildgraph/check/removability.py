@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from enum import Enum
 from functools import cache, cached_property
 
-from buildgraph.graph.closures import Closures
+from buildgraph.graph.closures import Closure, Closures
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.references.broken import BrokenPackage, broken_packages
 from buildgraph.graph.users import ReverseIndex
@@ -49,6 +49,13 @@ class Removability:
         self._linkage = cache(self._linkage_of)
         self._above = Closures(self._direct_users, self._has_doubtful_sources)
         self._passed_on = Closures(self._surely_passed_on, lambda x: self._files.rule(x) is None)
+        self._read: set[str] = set()
+        self._read_users = 0
+        self._importers: dict[str, dict[str, bool]] = defaultdict(dict)
+        """By library, the rules that import its files, and whether in a file that they offer."""
+        self._mentions: dict[str, set[str]] = defaultdict(set)
+        """The rules that use each word, and each file without its suffix."""
+        self._unmentioned: list[Rule] = []
 
     def judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
         """With the reason for a doubt."""
@@ -81,6 +88,7 @@ class Removability:
         if not linkages:
             return Verdict.REMOVABLE, ""
         users = self._above.of([edge.source])
+        self._read_sources_for(users)
         for label in linkages:
             if needer := self._importer_cut_off(label, users):
                 return Verdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
@@ -180,32 +188,44 @@ class Removability:
             edges = (e for label in package.rules for e in self._libraries.dependencies(label))
             yield ((edge.target, edge) for edge in edges)
 
-    @cached_property
-    def _importers(self) -> dict[str, dict[str, bool]]:
-        """By library, the rules that import its files, and whether in a file that they offer."""
-        found: dict[str, dict[str, bool]] = defaultdict(dict)
-        self._index.scan_rules(self._index.rules)
-        for rule in self._index.rules:
-            for use in self._libraries.uses(rule.label):
-                view, path, _, resolution = use
-                for need in () if resolution.files else self._index.needs(use):
-                    for label in (*need.libraries, *need.others):
-                        found[label].setdefault(rule.label, False)
-                is_offered = (
-                    view.language.is_textual and path in view.views.provision(rule.label).files
-                )
-                for file in set(resolution.files) - self._files.of(rule).keys():
-                    origin = self._files.origin(file)
-                    owners = self._index.owners(execution_path(origin) if origin else file)
-                    for owner in owners:
-                        found[owner.label][rule.label] = is_offered or found[owner.label].get(
-                            rule.label, False
-                        )
-        return found
+    def _read_sources_for(self, users: Closure) -> None:
+        """Only what is built with one of the users can need a library that they lose."""
+        starts = Closure(self._above, users.mask & ~self._read_users)
+        self._read_users |= users.mask
+
+        def unread(label: str) -> list[str]:
+            edges = self._libraries.dependencies(label)
+            return [edge.target for edge in edges if edge.target not in self._read]
+
+        labels = reachable(starts, unread) - self._read if starts else set()
+        self._read |= labels
+        rules = list(filter(None, map(self._files.rule, sorted(labels))))
+        self._index.scan_rules(rules)
+        for rule in rules:
+            self._note_imports(rule)
+        self._unmentioned += rules
+
+    def _note_imports(self, rule: Rule) -> None:
+        found = self._importers
+        for use in self._libraries.uses(rule.label):
+            view, path, _, resolution = use
+            for need in () if resolution.files else self._index.needs(use):
+                for label in (*need.libraries, *need.others):
+                    found[label].setdefault(rule.label, False)
+            is_offered = view.language.is_textual and path in view.views.provision(rule.label).files
+            for file in set(resolution.files) - self._files.of(rule).keys():
+                origin = self._files.origin(file)
+                owners = self._index.owners(execution_path(origin) if origin else file)
+                for owner in owners:
+                    found[owner.label][rule.label] = is_offered or found[owner.label].get(
+                        rule.label, False
+                    )
 
     def _mentioning(self, linkage: Linkage) -> set[str]:
         found: set[str] = set()
         for words in (*linkage.symbols, *([each] for each in linkage.implements)):
+            while self._unmentioned:
+                self._note_words(self._unmentioned.pop())
             found |= set.intersection(*(self._mentions.get(word, set()) for word in words))
         return found
 
@@ -213,21 +233,16 @@ class Removability:
     def _broken(self) -> list[BrokenPackage]:
         return broken_packages(self._index.workspace)
 
-    @cached_property
-    def _mentions(self) -> dict[str, set[str]]:
-        """The rules that use each word, and each file without its suffix."""
-        found: dict[str, set[str]] = defaultdict(set)
-        for rule in self._index.rules:
-            words: set[str] = set()
-            for views in self._index.views_of(rule):
-                for path in self._index.sources(views.language, rule):
-                    words |= views.language.words(self._index.text(views.language, path))
-                imported = (use.found.file for use in self._libraries.uses(rule.label))
-                files = (*imported, *views.provision(rule.label).files)
-                words.update("/" + posixpath.splitext(file)[0] for file in files)
-            for word in words:
-                found[word].add(rule.label)
-        return found
+    def _note_words(self, rule: Rule) -> None:
+        words: set[str] = set()
+        for views in self._index.views_of(rule):
+            for path in self._index.sources(views.language, rule):
+                words |= views.language.words(self._index.text(views.language, path))
+            imported = (use.found.file for use in self._libraries.uses(rule.label))
+            files = (*imported, *views.provision(rule.label).files)
+            words.update("/" + posixpath.splitext(file)[0] for file in files)
+        for word in words:
+            self._mentions[word].add(rule.label)
 
     def _has_doubtful_sources(self, label: str) -> bool:
         rule = self._files.rule(label)
