@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.check import checks
 from buildgraph.check.baseline import Baseline, Entry
-from buildgraph.check.run import Result, run_checks
+from buildgraph.check.run import Report, Result, run_checks
 from buildgraph.check.scope import Scope
 from buildgraph.check.settings import chosen_checks
 from buildgraph.cli.session import Session
@@ -39,6 +40,10 @@ class Checking:
         self._is_dry_run = self._has_tried_fixes = False
         self._read: TextReader = session.read_text
         self._before: Workspace | None = None
+        self._old_reports: list[Report] | None = None
+        self.named: set[str] = set()
+        """The files that are reported whole, even where `compare_with` hides old findings."""
+        self._checked: list[str] | None = None
 
     def lock(self, writes: bool) -> contextlib.AbstractContextManager[object]:
         if not writes:
@@ -87,6 +92,27 @@ class Checking:
             )
 
     def look(self, workspace: Workspace) -> Result:
+        result = self._look_safely(workspace)
+        if result.reports and self._before:
+            from buildgraph.check.old_findings import brought
+
+            old = self._reports_before(self._before)
+            result.reports = list(brought(self._before, old, workspace, result.reports, self.named))
+        return result
+
+    def _reports_before(self, before: Workspace) -> list[Report]:
+        """Under its own settings and baseline, so that a stricter one brings findings too."""
+        if self._old_reports is None:
+            self._old_reports = []
+            with contextlib.suppress(BuildgraphError), self._session.phase("check the base"):
+                scope = Scope(before, None if self._checked is None else self.paths)
+                names = chosen_checks(scope.settings, self._select, self._ignore)
+                baseline = Baseline(before.files, scope.settings.baseline)
+                result = run_checks(scope, names, baseline if self._use_baseline else None)
+                self._old_reports = result.reports
+        return self._old_reports
+
+    def _look_safely(self, workspace: Workspace) -> Result:
         self._read = workspace.read_text
         try:
             with self._session.phase("check"):
@@ -104,6 +130,7 @@ class Checking:
 
     def _look(self, workspace: Workspace) -> Result:
         scope = Scope(workspace, self.paths, self._before)
+        self._checked = sorted(scope.changes.own) if scope.changes else None
         names = chosen_checks(scope.settings, self._select, self._ignore)
         baseline = Baseline(workspace.files, scope.settings.baseline)
         baseline.entries -= self._unfounded
@@ -152,12 +179,9 @@ class Checking:
 
     def report(self, result: Result, output: str) -> Exit:
         session = self._session
-        for note in self._notes:
-            session.note(
-                note._replace(message=f"note: {note.message}").render(self._read, excerpt=False)
-            )
-        for fix in self._fixed:
-            session.note(f"{'would fix' if self._is_dry_run else 'fixed'} {fix}")
+        if not session.shared.strict:
+            session.note_guesses(self._checked)
+        self._tell_notes_and_fixes()
         if result.reports or output in ("json", "sarif"):
             lines = self._lines(result, output)
             if self._is_dry_run:
@@ -168,6 +192,17 @@ class Checking:
         if result.reports:
             session.note(self._summary(result))
         return Exit.FAILED if result.reports or (self._is_dry_run and self._fixed) else Exit.OK
+
+    def _tell_notes_and_fixes(self) -> None:
+        if not (self._notes or self._fixed):
+            return
+        from buildgraph.cli import abridging
+
+        most = sys.maxsize if self._session.verbose else abridging.MOST
+        notes = [note._replace(message=f"note: {note.message}") for note in self._notes]
+        fixes = [f"{'would fix' if self._is_dry_run else 'fixed'} {fix}" for fix in self._fixed]
+        for line in (*abridging.places(notes, self._read, most), *abridging.sentences(fixes, most)):
+            self._session.note(line)
 
     def _lines(self, result: Result, output: str) -> list[str]:
         from buildgraph.check import outputs

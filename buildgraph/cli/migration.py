@@ -84,7 +84,7 @@ def run_migration(
         raise UsageError("--test needs the files written: it cannot go with --dry-run or --check")
     with exclusive(session.root, session.note) if flags.writes else contextlib.nullcontext():
         workspace = session.workspace
-        with session.phase("plan and prove"):
+        with session.progress(), session.phase("plan and prove"):
             migration = load(workspace)
             outcome = plan_migration(
                 workspace, migration, flags.scope, flags.partial, session.package
@@ -130,7 +130,10 @@ def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -
 
 
 def _print(session: Session, outcome: Outcome, flags: Flags, written: bool) -> None:
-    patch = None
+    draft, patch = outcome.draft, None
+    # The verdict names what else the change reaches and the proof cannot see.
+    if not session.shared.strict:
+        session.note_guesses(filter(None, map(draft.original.package_at, draft.contents)))
     if flags.dry_run and not outcome.blocked:
         from buildgraph.transaction.patch import unified_diff
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 
+from buildgraph.cli import abridging
 from buildgraph.cli.wording import counted
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.engine import Outcome, StepReport
 from buildgraph.migrate.span_map import SpanMap
 from buildgraph.validate.unchecked import describe_unchecked
 
-_MOST_FAULTS = 20
-_MOST_NAMED = 5
+_MOST_NAMED = 3
 
 
 class Summary:
@@ -21,23 +22,33 @@ class Summary:
         self._verbose = verbose
         self._spans = SpanMap(outcome.draft, written=written)
 
-    def problems(self) -> Iterator[str]:
-        faults = self._outcome.faults
-        shown = faults if self._verbose else faults[:_MOST_FAULTS]
-        for finding in (*self._outcome.refusals, *shown):
-            yield self._spans.diagnostic(*finding).render(self._spans.read_text)
-        if len(faults) > len(shown):
-            yield f"... and {len(faults) - len(shown):,} more, which --verbose shows."
+    def problems(self) -> Iterable[str]:
+        findings = (*self._outcome.refusals, *self._outcome.faults)
+        diagnostics = [self._spans.diagnostic(*finding) for finding in findings]
+        if self._verbose:
+            return (each.render(self._spans.read_text) for each in diagnostics)
+        return abridging.problems(diagnostics, self._spans.read_text)
 
     def lines(self) -> Iterator[str]:
-        outcome = self._outcome
+        """The verdict is the last."""
+        outcome, most = self._outcome, self._most(1)
         if not outcome.blocked:
-            for report in outcome.steps:
-                yield from self._step(report)
-            yield from (f"note: {note}" for note in outcome.notes)
+            steps = outcome.steps
+            if len(steps) > most:
+                steps = [report for report in steps if any(x.edits for x in report.rounds)]
+                steps = steps[: most - 1]
+            share = self._most(sum(bool(x.proposal.notes or x.proposal.mentions) for x in steps))
+            for report in steps:
+                yield from self._step(report, share)
+            if rest := len(outcome.steps) - len(steps):
+                yield f"... and {counted(rest, 'other step')}, which --verbose shows."
+            yield from (f"note: {note}" for note in abridging.sentences(outcome.notes, most))
         yield from self._verdict()
 
-    def _step(self, report: StepReport) -> Iterator[str]:
+    def _most(self, sharers: int) -> int:
+        return sys.maxsize if self._verbose else max(abridging.MOST // max(sharers, 1), 1)
+
+    def _step(self, report: StepReport, most: int) -> Iterator[str]:
         step, proposal = report.step, report.proposal
         paths = {edit.span.path for each in report.rounds for edit in each.edits}
         paths.update(proposal.created, proposal.deleted, proposal.moved)
@@ -46,11 +57,11 @@ class Summary:
         if not paths:
             done = "nothing changes" if proposal.refusals else "nothing to change"
         yield f"{step.op} {step.describe()}: {done}"
-        yield from (f"  {note}" for note in proposal.notes)
+        yield from (f"  {note}" for note in abridging.sentences(proposal.notes, most))
         mentions = (self._spans.diagnostic(each, report.workspace) for each in proposal.mentions)
-        for mention in sorted(mentions, key=lambda each: each.span or ()):
-            left = mention._replace(message=f"left: {mention.message}")
-            yield "  " + left.render(self._spans.read_text, excerpt=False)
+        left = [each._replace(message=f"left: {each.message}") for each in mentions]
+        left.sort(key=lambda each: each.span or ())
+        yield from (f"  {line}" for line in abridging.places(left, self._spans.read_text, most))
 
     def _verdict(self) -> Iterator[str]:
         outcome = self._outcome
@@ -61,12 +72,12 @@ class Summary:
             rest = "; --partial applies the rest" if outcome.changes else ""
             yield f"Refused: {refused} cannot be changed. No file was changed{rest}."
         elif outcome.changes:
-            yield self._proved()
             moved = {change.moved_from for change in outcome.changes}
             count = sum(c.after is not None or c.path not in moved for c in outcome.changes)
             verb = "Changed" if self._written else "Would change"
             rest = f" {refused} must be changed by hand." if outcome.refusals else ""
             yield f"{verb} {counted(count, 'file')}.{rest}"
+            yield self._proved()
         elif outcome.refusals:
             yield f"No file was changed: {refused} must be changed by hand."
         else:

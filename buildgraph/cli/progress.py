@@ -20,7 +20,8 @@ class TerminalObserver(Observer):
         self._report_timing = report_timing
         self._started = time.perf_counter()
         self._on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-        self._depth = 0
+        self._names: list[str] = []
+        self._is_eager = False
         self._is_showing = False
 
     @contextmanager
@@ -32,20 +33,33 @@ class TerminalObserver(Observer):
             done += count
             self._show(f"{name}: {done:,} of {total:,}")
 
-        self._depth += 1
+        self._names.append(name)
+        self._show(name if self._is_eager else "")
         try:
             yield advance
         finally:
-            self._depth -= 1
-            self._show("")
+            self._names.pop()
+            self._show(self._names[-1] if self._names and self._is_eager else "")
         seconds = time.perf_counter() - start
-        if self._report_timing and (seconds >= _SHORTEST_TIMED or not self._depth):
+        if self._report_timing and (seconds >= _SHORTEST_TIMED or not self._names):
             counted = f" ({total:,})" if total else ""
-            self._report_timing(f"{'  ' * self._depth}{name}{counted}: {seconds:.3f} s")
+            self._report_timing(f"{'  ' * len(self._names)}{name}{counted}: {seconds:.3f} s")
+
+    @contextmanager
+    def eager(self) -> Iterator[None]:
+        """Names each phase as it starts, since a long one may have nothing to count."""
+        self._is_eager = True
+        try:
+            yield
+        finally:
+            self._is_eager = False
+
+    def erase(self) -> None:
+        self._show("")
 
     def _show(self, text: str) -> None:
-        is_due = self._on_terminal and time.perf_counter() - self._started > _QUIET_SECONDS
-        if is_due and (text or self._is_showing):
+        is_due = self._is_eager or time.perf_counter() - self._started > _QUIET_SECONDS
+        if self._on_terminal and (is_due if text else self._is_showing):
             sys.stderr.write(_ERASE_LINE + text)
             sys.stderr.flush()
             self._is_showing = bool(text)

@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING, TextIO
 
 from buildgraph.cli.progress import TerminalObserver
 from buildgraph.cli.shared_options import SharedOptions
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError, some_of
 from buildgraph.loading.labels import LabelError, path_fault
 from buildgraph.loading.options import Options
 from buildgraph.text.terminal import has_log_command, painted, printable, without_controls
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+_MOST_GUESSES = 2
 
 
 class Session:
@@ -185,6 +187,8 @@ class Session:
             texts = [message if isinstance(message, str) else message.render(self.read_text)]
         with suppress(OSError):  # Keeps the order where both streams go to one place.
             sys.stdout.flush()
+        if "_observer" in vars(self):
+            self._observer.erase()
         sys.stderr.write("".join(f"{printable(text)}\n" for text in texts))
 
     @cached_property
@@ -194,27 +198,29 @@ class Session:
     def phase(self, name: str) -> AbstractContextManager[object]:
         return self._observer.phase(name)
 
+    def progress(self) -> AbstractContextManager[object]:
+        return self._observer.eager()
+
     def check_strict(self) -> None:
         """Call this before writing anything."""
-        if self.shared.strict and (guesses := self._describe_guesses()):
+        if self.shared.strict and (guesses := self._describe_guesses(None, sys.maxsize)):
             self._guesses_noted = True
             raise BuildgraphError(f"--strict: {guesses}")
 
-    def note_guesses(self) -> None:
-        if not self._guesses_noted and (guesses := self._describe_guesses()):
-            self._guesses_noted = True
+    def note_guesses(self, packages: Iterable[str] | None = None) -> None:
+        """Once, for the packages that the answer rests on; by default, all that were read."""
+        most = sys.maxsize if self.verbose else _MOST_GUESSES
+        if not self._guesses_noted and (guesses := self._describe_guesses(packages, most)):
             self.note(f"note: {guesses}")
+        self._guesses_noted = True
 
-    def _describe_guesses(self) -> str:
-        if self._opened is None or not self._opened.guessed_repositories:
+    def _describe_guesses(self, packages: Iterable[str] | None, most: int) -> str:
+        if self._opened is None or not (guessed := sorted(self._opened.guessed_in(packages))):
             return ""
-        guessed, read = sorted(self._opened.guessed_repositories), self._opened.read_text
-        names = ", ".join(f"@{name}" for name in guessed)
+        names, read = some_of([f"@{name}" for name in guessed], most), self._opened.read_text
         faults = (fault.render(read, excerpt=False) for fault in self._opened.locks.faults(guessed))
-        return (
-            f"not on disk, so their macros and rules were guessed at: {names}"
-            " (see --override_repository)" + "".join(f"\n  {fault}" for fault in faults)
-        )
+        text = f"not on disk, so guessed at: {names} (see --override_repository)"
+        return text + "".join(f"\n  {fault}" for fault in faults)
 
 
 def _deleted_package(text: str) -> str:

@@ -117,6 +117,7 @@ def plan_migration(
 
         workspace = with_workspace_file(workspace)
     outcome = Outcome(migration, Draft.of(workspace), partial)
+    phase = workspace.options.observer.phase
     try:
         in_scope = None if scope is None else _selected(outcome, scope, package)
     except BuildgraphError as error:
@@ -125,7 +126,8 @@ def plan_migration(
         settled = outcome.draft
         for index, step in enumerate(migration.steps):
             try:
-                _run(outcome, step, _selection(outcome, step, in_scope))
+                with phase(f"step {index + 1} of {len(migration.steps)}: {step.op}"):
+                    _run(outcome, step, _selection(outcome, step, in_scope))
             except BadKey as error:
                 raise migration.key_error(index, error) from None
             except ExceptionGroup as group:
@@ -141,7 +143,8 @@ def plan_migration(
                 settled = outcome.draft
             elif outcome.draft.renamings != settled.renamings:
                 settled = outcome.draft
-        faults = _prove(outcome) if outcome.draft.contents else []
+        with phase("prove"):
+            faults = _prove(outcome) if outcome.draft.contents else []
     except UsageError:
         raise
     except BuildgraphError as error:

@@ -35,8 +35,8 @@ def test_summary_and_second_run(run, cli):
         0,
         "replace_dep //log:v1 -> //trace:api: 2 uses in 2 files\n"
         "  lib/BUILD:7:7: left: in a comment\n"
-        "Proved: the graph changes only as asked (2 targets in 2 packages), with no new fault.\n"
-        "Changed 2 files.\n",
+        "Changed 2 files.\n"
+        "Proved: the graph changes only as asked (2 targets in 2 packages), with no new fault.\n",
         "",
     )
     again = cli(SWAP)

@@ -33,7 +33,7 @@ def command(
         typer.Argument(metavar="[FILE]...", help="Look only at what these files can break."),
     ] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="REV", help="Add the files changed since a git revision.")
+        str | None, typer.Option(metavar="REV", help="Report what is new since a git revision.")
     ] = None,
     merge_base: Annotated[
         bool, typer.Option("--merge-base", help="Start where HEAD branched off from --since.")
@@ -88,6 +88,7 @@ def command(
         else:
             changed = None if since is None else checking.compare_with(since, merge_base)
             checking.paths = given_files(session, named, changed)
+            checking.named = set(filter(None, map(session.path, named)))
         if write_baseline:
             return checking.write_baseline()
         result = checking.fix(dry_run=dry_run) if fix else checking.look(session.workspace)

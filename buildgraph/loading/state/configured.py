@@ -82,7 +82,12 @@ class ConfiguredState:
     @property
     def guessed_repositories(self) -> set[str]:
         """Those whose symbols were taken to be opaque, in the packages loaded so far."""
-        found = {name for record in self._store.loaded.values() for name in record.summary.guessed}
+        return self.guessed_in(None)
+
+    def guessed_in(self, ids: Iterable[str] | None) -> set[str]:
+        loaded = self._store.loaded
+        records = loaded.values() if ids is None else filter(None, map(loaded.get, ids))
+        found = {name for record in records for name in record.summary.guessed}
         return found | self.locks.unreadable if "locks" in vars(self) else found
 
     def parse_label(self, text: str, package: str = "//") -> str:
