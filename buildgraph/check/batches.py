@@ -28,6 +28,7 @@ class Task(NamedTuple):
     title: str
     steps: Sequence[Step]
     subjects: set[str]
+    is_whole: bool = False
 
 
 def batches(tasks: Iterable[Task]) -> list[list[Task]]:

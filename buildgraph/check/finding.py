@@ -25,6 +25,9 @@ class Fix(NamedTuple):
     steps: Callable[[], Sequence[Step]]
     """They run as a migration, whose scope is the findings' subjects if those are targets."""
 
+    is_whole: bool = False
+    """Whether they take no scope, and change the whole workspace."""
+
     @classmethod
     def of(cls, title: str, step: Step) -> Fix:
         """For an optional check, which need not put off importing its step."""

@@ -54,7 +54,7 @@ class Fixer:
                 fix = finding.fix
                 if fix and (fix.title, finding.subject) not in self._declined:
                     if fix.title not in tasks:
-                        tasks[fix.title] = Task(fix.title, fix.steps(), set())
+                        tasks[fix.title] = Task(fix.title, fix.steps(), set(), fix.is_whole)
                     tasks[fix.title].subjects.add(finding.subject)
             if tasks:
                 return tasks.values()
@@ -67,17 +67,17 @@ class Fixer:
         elif len(batch) > 1:
             self._make(batch[: len(batch) // 2])
             self._make(batch[len(batch) // 2 :])
-        elif len(batch[0].subjects) > 1:
+        elif len(batch[0].subjects) > 1 and not batch[0].is_whole:
             subjects = sorted(batch[0].subjects)
             for half in subjects[: len(subjects) // 2], subjects[len(subjects) // 2 :]:
                 self._make([batch[0]._replace(subjects=set(half))])
         else:
-            self._declined[batch[0].title, min(batch[0].subjects)] = reason
+            self._declined |= {(batch[0].title, each): reason for each in batch[0].subjects}
 
     def _try(self, batch: list[Task]) -> str | None:
         """Gives the reason if it fails."""
-        _, steps, subjects = batch[0]
-        scope = query_of(subjects) if min(subjects).startswith("//") else None
+        _, steps, subjects, is_whole = batch[0]
+        scope = query_of(subjects) if min(subjects).startswith("//") and not is_whole else None
         if len(batch) > 1:
             steps, scope = [joined(batch)], None
         try:

@@ -19,7 +19,7 @@ from buildgraph.proof.comparison import attempt
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange
 from buildgraph.validate.delta import Delta
-from buildgraph.validate.unchecked import Unchecked
+from buildgraph.validate.unchecked import Unchecked, still_unchecked
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -170,6 +170,7 @@ def _prove(outcome: Outcome) -> list[Diagnostic]:
     delta = Delta(outcome.draft, labels_only=migration.labels_only, rewrites_imports=rewrites)
     faults = new_faults(delta)
     outcome.unchecked += () if faults else blind_spots(delta)
+    outcome.unchecked = still_unchecked(outcome.draft.workspace, outcome.unchecked)
     return faults
 
 

@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 class Header(msgspec.Struct, forbid_unknown_fields=True):
     version: Annotated[int, about("The version of the file format.")] = FORMAT_VERSION
     description: Annotated[str, about("What the migration does, for `migrate --list`.")] = ""
+    after: Annotated[list[str], about("Migrations that come with buildgraph, to run first.")] = []
     step: Annotated[list[dict[str, Any]], about("The steps, in the order in which they run.")] = []
 
 
@@ -35,9 +36,16 @@ class Migration(NamedTuple):
     names_keys: bool = False
     """Whether the command line gave the step by its keys, so that a message should name them."""
 
+    included: int = 0
+    """How many of the steps, at the start, are those of other files."""
+
     def span(self, index: int, key: str = "op") -> Span | None:
         """Where a key of a step stands in the file."""
-        return self.file.span(["step", index, key]) if self.file else None
+        return (
+            self.file.span(["step", index - self.included, key])
+            if self.file and index >= self.included
+            else None
+        )
 
     def key_error(self, index: int, error: BadKey) -> UsageError:
         if self.file is None:
@@ -78,9 +86,18 @@ def parse_migration(path: str, content: bytes) -> Migration:
     if not header.step:
         raise file.error("this migration has no [[step]]")
     steps = [_parse_step(file, index, keys) for index, keys in enumerate(header.step)]
-    migration = Migration(steps, header.description, file)
+    for name in header.after:
+        if not (bundled.folder("migrations") / f"{name}.toml").is_file() or "/" in name:
+            raise file.error(f"no migration '{name}' comes with buildgraph", ["after"])
+    first = [step for name in header.after for step in bundled_steps(name)]
+    migration = Migration([*first, *steps], header.description, file, included=len(first))
     migration.validate()
     return migration
+
+
+def bundled_steps(name: str) -> Sequence[Step]:
+    path = bundled.folder("migrations") / f"{name}.toml"
+    return parse_migration(path.as_posix(), path.read_bytes()).steps
 
 
 def _parse_step(file: TomlFile, index: int, keys: dict[str, Any]) -> Step:

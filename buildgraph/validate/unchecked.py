@@ -21,6 +21,8 @@ UNREAD_SOURCES = (
 )
 """Those of languages whose imports we do not read."""
 
+_UNDECLARED = "not declared in this workspace: see add_bazel_dep"
+
 
 class Unchecked(NamedTuple):
     subject: str
@@ -35,7 +37,14 @@ def undeclared(workspace: Workspace, label: str) -> list[Unchecked]:
     is_known = repository in ("", "bazel_tools") or workspace.has_repository(repository)
     if is_known or repository in workspace.repositories.declared:
         return []
-    return [Unchecked(f"@{repository}", "not declared in this workspace: see add_bazel_dep")]
+    return [Unchecked(f"@{repository}", _UNDECLARED)]
+
+
+def still_unchecked(workspace: Workspace, items: Iterable[Unchecked]) -> list[Unchecked]:
+    """Less the repositories that a later step has declared."""
+    return [
+        x for x in items if x.reason != _UNDECLARED or undeclared(workspace, f"{x.subject}//:x")
+    ]
 
 
 def describe_unchecked(items: Iterable[Unchecked], most: int) -> str:

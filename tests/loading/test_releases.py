@@ -133,7 +133,7 @@ def test_whether_workspace_is_read(make_workspace, stated, bazelrc, is_read):
 def test_whether_the_module_file_is_read(make_workspace, stated, bazelrc, is_read):
     files = {"MODULE.bazel": 'bazel_dep(name = "m")', "WORKSPACE": "", ".bazelrc": bazelrc}
     repositories = make_workspace(files | version(stated)).repositories
-    assert ("m" in repositories.declared, repositories.modules) == (is_read, {"m"})
+    assert ("m" in repositories.declared, {*repositories.modules}) == (is_read, {"m"})
 
 
 def test_the_migration_mends_a_workspace_that_its_release_refuses(cli):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 DEFAULT = (
     "load-error",
+    "removed-feature",
+    "undeclared-repository",
     "missing-package",
     "missing-target",
     "missing-file",

@@ -3,6 +3,8 @@
 That includes what the workspace's [release of Bazel](bazel9.md) refuses, such as an empty `glob()`.
 A file that no package loads is parsed, unless it is test data or a template. What a broken package
 might still declare gives no further finding.
+
+`--fix` adds the loads that the release needs, and `allow_empty` to a `glob()` that relied on it.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from buildgraph.check import upgrades
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
@@ -53,6 +56,7 @@ EXAMPLES = [
     ),
 ]
 
+_FIXES = {"migrate bazel9-loads": upgrades.LOADS, "False by default": upgrades.REPLACE}
 _PLACEHOLDER = re.compile(r"%\{\w|\{\{|\$\{|\$\w|@\w+@|\{%|%\w+%")
 _TEST_DATA = re.compile(r"(?:^|/)(?:test_?data|fixtures?)/")
 
@@ -64,7 +68,8 @@ def find(scope: Scope) -> Iterator[Finding]:
             error = error._replace(span=error.span or Span(package.build_file, 0, 0))
             error = error.redacted(scope.workspace.read_text)  # The baseline would quote it too.
             shown.update(_paths_in(error))
-            yield Finding.at(package.id, _without_places(error.message), error)
+            fix = next((fix for sign, fix in _FIXES.items() if sign in error.message), None)
+            yield Finding.at(package.id, _without_places(error.message), error, fix)
     for path in scope.workspace.unparsed(_not_loaded(scope, shown)):
         try:
             scope.workspace.syntax(path)

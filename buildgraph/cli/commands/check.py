@@ -62,8 +62,8 @@ def command(
 ) -> Exit:
     """Report broken labels, cycles, visibility faults and breaches of the workspace's policies.
 
-    Off by default: missing-dep, unused-dep, deprecated, unused-load, dead-branch, unowned-source
-    and byte-order-mark. Exits 1 if there are findings.
+    Off by default: missing-dep, unused-dep, deprecated, unused-load, unused-repository,
+    dead-branch, unowned-source and byte-order-mark. Exits 1 if there are findings.
 
     Example: buildgraph check lib/BUILD --select default,missing-dep --fix
     """

@@ -44,20 +44,28 @@ class Use(NamedTuple):
     """The call of MODULE.bazel or WORKSPACE that has it, or whose function it defines."""
 
     @property
+    def is_needed(self) -> bool:
+        """The value of a setting is only compared."""
+        return self.kind is not EdgeKind.SETTING
+
+    @property
     def is_target(self) -> bool:
         return self.user.startswith(("//", "@"))
 
 
 class RepositoryUses:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, packages: list[Package] | None = None) -> None:
+        """By default it looks at all the packages that can be seen."""
+        self._workspace, self._packages = workspace, packages
         self._traced = cache(self._trace)
 
     @cached_property
     def by_repository(self) -> dict[str, list[Use]]:
         """What a repository names of itself is left out."""
         workspace, found = self._workspace, defaultdict(list)
-        packages = workspace.packages(workspace.seen_package_ids())
+        packages = self._packages
+        if packages is None:
+            packages = workspace.packages(workspace.seen_package_ids())
         flags = (_of_edge(edge) for edge in flag_references(workspace) if edge.target[:1] == "@")
         for use in (*self._of_packages(packages), *self._loads(packages), *flags, *self._setup()):
             if (name := repository_of(use.label)) not in ("", use.owner):

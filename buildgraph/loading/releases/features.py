@@ -7,7 +7,6 @@ from functools import cached_property
 from buildgraph.loading.flags.workspace_rc import FlagValues, WorkspaceRc
 from buildgraph.loading.releases.table import LEFT_AS_STUBS, PREVIEWS, RULE_SETS
 
-_MENDED_BY_MIGRATION = ("protobuf", "rules_cc", "rules_java", "rules_python", "rules_shell")
 _STRICTER_FLAGS = {
     "check_visibility": True,
     "incompatible_enforce_config_setting_visibility": False,
@@ -79,7 +78,7 @@ class Features:
         }
         autoloads = self._autoloads()
         for module in {*self.release.moved_out.split()} - autoloads:
-            hint = "; 'buildgraph migrate bazel9-loads' does" * (module in _MENDED_BY_MIGRATION)
+            hint = "; 'buildgraph migrate bazel9-loads' does"
             for name in {*RULE_SETS[module].split()} - autoloads:
                 found[name] = f"{bazel} has no built-in '{name}': load it from @{module}{hint}"
         return found

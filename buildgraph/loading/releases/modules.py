@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from buildgraph.loading.releases.table import Release
+
 REQUIRED_BY_BAZEL_9 = {
     "abseil-cpp": "20250814.1",
     "apple_support": "1.24.2",
@@ -53,8 +55,19 @@ _SUPPLIED = {
     ),
     **{name: Supplied(name) for name in SHARED_WITH_BAZEL if name.startswith(("rules_", "plat"))},
 }
-FALLBACK_VERSIONS = {**REQUIRED_BY_BAZEL_9, "bazel_skylib": "1.8.1", "rules_proto": "7.1.0"}
-"""For the modules of `supplied`, where no registry gives a version."""
+FALLBACK_VERSIONS = {
+    **REQUIRED_BY_BAZEL_9,
+    "bazel_skylib": "1.8.1",
+    "rules_android": "0.7.1",
+    "rules_proto": "7.1.0",
+}
+"""For the rule sets that a migration declares, where no registry gives a version."""
+
+
+def is_supplied_by(release: Release, name: str) -> bool:
+    """To a WORKSPACE. Bazel 8 added the rule sets that it no longer had built in."""
+    is_late = name in ("com_google_protobuf", "rules_shell")
+    return bool(supplied(name)) and (release.major in (0, 8) if is_late else release.major < 9)
 
 
 def supplied(name: str) -> Supplied | None:

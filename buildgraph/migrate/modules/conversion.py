@@ -254,9 +254,14 @@ class _Writer:
         if '"//:' in named and not workspace.build_file("//"):
             proposal.created["BUILD.bazel"] = b""
             proposal.intent.added.add("//")
-        placed = (workspace.repositories.local_folders.get(name) for name in self._new)
-        self._intent.folders = [x for x in placed if x in workspace.repositories.foreign_folders]
-        surroundings.ignore_folders(workspace, self._intent.folders, proposal)
+        repositories = workspace.repositories
+        folders = {
+            folder: bool(call.given.get("repo_mapping"))
+            for name, call in self._new.items()
+            if (folder := repositories.local_folders.get(name, "")) in repositories.foreign_folders
+        }
+        self._intent.folders = list(folders)
+        surroundings.ignore_folders(workspace, folders, proposal)
         self._intent.needed |= self._selection.needed.intersection(self._intent.sources)
         self._intent.is_partial = bool(proposal.refusals)
         if proposal.refusals:

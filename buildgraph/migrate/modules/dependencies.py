@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from buildgraph.edit.proposal import Proposal
-from buildgraph.loading.releases.modules import FALLBACK_VERSIONS, REQUIRED_BY_BAZEL_9
+from buildgraph.loading.releases.modules import REQUIRED_BY_BAZEL_9
 from buildgraph.loading.repositories.downloads import Download, version_order
 from buildgraph.migrate.modules.comments import CommentReader, Comments
 from buildgraph.migrate.modules.matching import patching, source_override
 from buildgraph.migrate.modules.module_text import ModuleText, call_code
+from buildgraph.migrate.modules.rule_set_deps import stated_version
 from buildgraph.migrate.modules.selection import Selection
 from buildgraph.validate.unchecked import Unchecked
 
@@ -92,10 +93,7 @@ class Dependencies:
     def name_of(self, module: str, name: str = "") -> str:
         """Our name for one of the modules that Bazel supplied, which is declared if it is not."""
         if module != "bazel_tools" and module not in self._names:
-            version, registry = FALLBACK_VERSIONS[module], self._selection.registry
-            offered = registry.versions(module) if registry else []
-            later = [each for each in offered if version_order(each) >= version_order(version)]
-            version = next(iter(later or offered[-1:]), version)
+            version = stated_version(module, self._selection.registry)
             self._names[module] = name = name or module
             arguments = {"name": module, "version": version} | (
                 {"repo_name": name} if name != module else {}

@@ -35,7 +35,7 @@ def call_code(
     entries = [("", _value_code(value)) for value in first]
     entries += [(key, f"{key} = {_value_code(given[key])}") for key in keywords]
     inner = {*comments.over, *comments.after}.intersection(keywords)
-    is_short = len(entries) < 2 + (function in ("use_repo", "inject_repo")) and not inner
+    is_short = len(entries) < 2 + (function == "use_repo") and not inner
     is_flat = function in _ON_ONE_LINE or (is_short and not any("\n" in x for _, x in entries))
     placed = () if is_flat else keywords
     homeless = (x for at in comments[2:] for key in at if key not in placed for x in at[key])

@@ -14,7 +14,6 @@ from buildgraph.graph.repositories.sources import Sources
 from buildgraph.graph.repositories.uses import RepositoryUses, Use
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import repository_of
-from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.repositories import canonical
 from buildgraph.loading.repositories.calls import Call
 from buildgraph.migrate.modules.paths import SpeltFolder, spelt_folders
@@ -54,7 +53,7 @@ class Needs:
 
         def goes_on(use: Use) -> Iterator[Use]:
             call = use.call
-            if use.kind is EdgeKind.SETTING:  # A value that is only compared.
+            if not use.is_needed:
                 return
             if not call or call.path != self.main.workspace_file or call.function in REGISTERING:
                 yield use

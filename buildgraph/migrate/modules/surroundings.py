@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span, encode
@@ -40,15 +40,16 @@ def turn_modules_on(workspace: Workspace) -> Iterator[Edit]:
                     yield Edit.delete(Span(path, len(text[:start].rstrip(" \t")), end))
 
 
-def ignore_folders(workspace: Workspace, folders: Iterable[str], proposal: Proposal) -> None:
+def ignore_folders(workspace: Workspace, folders: Mapping[str, bool], proposal: Proposal) -> None:
     """Under modules, `//...` takes in a local repository's packages, where `//a` means another
-    package. So each folder with such a label is ignored."""
+    package. So each folder with such a label is ignored, as is each that `folders` says has a
+    `repo_mapping`."""
     text = workspace.read_text(".bazelignore")
     listed, lines = {line.strip().strip("/") for line in (text or "").splitlines()}, []
     for folder in sorted(set(folders) - listed):
         paths = [path for path in workspace.starlark_files() if path.startswith(f"{folder}/")]
         words = (x for x in scan(workspace, paths, lambda text: "//" in text) if x.text[:2] == "//")
-        if any(
+        if folders[folder] or any(
             not (x.text.startswith(_EVERYWHERE) or is_in_comment(workspace, x.span)) for x in words
         ):
             lines.append(folder)

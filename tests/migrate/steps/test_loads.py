@@ -31,9 +31,10 @@ def test_bazel_9_restores_the_loads_of_the_sample(root):
     assert not notes(check_step(root, BAZEL_9, stripped, sample))
 
 
-def test_bazel_9_uses_the_workspaces_names_and_says_what_is_undeclared(root):
+def test_bazel_9_uses_the_workspaces_names_and_declares_what_it_loads(root):
     files = {
-        "MODULE.bazel": 'bazel_dep(name = "protobuf", repo_name = "pb")\n',
+        "MODULE.bazel": 'bazel_dep(name = "protobuf", repo_name = "pb")\n'
+        '«→bazel_dep(name = "rules_cc", version = "0.2.14")\n»',
         "third_party/z.BUILD": f'«→{CC_TEST}\n»cc_test(name = "z")\n',
         "third_party/BUILD.tpl": "cc_test(%{name})\n",
         "rules.bzl": '«→load("@pb//bazel/common:proto_info.bzl", "ProtoInfo")\n\n»X = ProtoInfo\n',
@@ -43,7 +44,7 @@ def test_bazel_9_uses_the_workspaces_names_and_says_what_is_undeclared(root):
     )
     files["lib/BUILD"] = ""
     outcome = run(root, BAZEL_9, files, build=build)
-    assert {each.subject for each in outcome.unchecked} == {"@rules_cc"}
+    assert not outcome.unchecked
     assert [mention.split(":")[0] for mention in mentions(outcome)] == ["third_party/BUILD.tpl"]
 
 
