@@ -26,6 +26,7 @@ from buildgraph.migrate.restructure.rules import (
     check_free,
     check_scope,
     finish,
+    has_existed,
     move_files,
     remove_rules,
     reshape,
@@ -45,8 +46,7 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     into = workspace.parse_label(step.into)
     labels = [x for x in dict.fromkeys(map(workspace.parse_label, step.retired())) if x != into]
     exists = label_exists(workspace, into)
-    if exists and not any(label_exists(workspace, label) for label in labels):
-        rule_at(workspace, into, "merge into")
+    if has_existed(context, into) and not any(label_exists(workspace, label) for label in labels):
         return Proposal(
             notes=[absence(workspace, label) or f"there is no {label}" for label in labels]
         )

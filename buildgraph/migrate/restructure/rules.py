@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span, suggestion
 from buildgraph.edit.proposal import Proposal
+from buildgraph.graph.references.patterns import matches, read_target
 from buildgraph.graph.users import Users
 from buildgraph.languages.rule_files import SOURCES, edges_in
 from buildgraph.loading.files import is_file
@@ -55,6 +56,13 @@ def rule_at(workspace: Workspace, label: str, verb: str) -> Rule:
         message = f"{start}: there is no such rule{suggestion(label, package.rules)}"
         raise Refused(label, message, package.span_of(label))
     return package.rules[label]
+
+
+def has_existed(context: Context, label: str) -> bool:
+    """On a second run, a later step may have taken away what this one made."""
+    workspace = context.workspace
+    retired = (read_target(workspace, x) for step in context.later for x in step.retired())
+    return label_exists(workspace, label) or any(x and matches(x, label) for x in retired)
 
 
 def check_free(workspace: Workspace, labels: Iterable[str], start: str) -> None:

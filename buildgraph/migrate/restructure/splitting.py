@@ -25,6 +25,7 @@ from buildgraph.migrate.restructure.rewiring import Unwired
 from buildgraph.migrate.restructure.rules import (
     check_free,
     finish,
+    has_existed,
     helpers_of,
     move_files,
     remove_rules,
@@ -47,7 +48,7 @@ def plan_split(step: Split, context: Context) -> Proposal:
         into.setdefault(workspace.parse_label(part), []).extend(patterns)
     if not into:
         return _proposed(workspace, label)
-    if _is_done(workspace, label, into):
+    if _is_done(context, label, into):
         return Proposal(notes=["it has been split already"])
     files = file_graph(workspace, label)
     entries = _assigned(files, into)
@@ -90,13 +91,12 @@ def _matching(rule: Rule, pattern: str, workspace: Workspace) -> list[str]:
     return exact or [x for x, name in names.items() if any(fnmatchcase(name, p) for p in patterns)]
 
 
-def _is_done(workspace: Workspace, label: str, into: Mapping[str, Sequence[str]]) -> bool:
+def _is_done(context: Context, label: str, into: Mapping[str, Sequence[str]]) -> bool:
+    workspace = context.workspace
     rule, parts = workspace.target(label), into.keys() - {label}
     patterns = (pattern for part in parts for pattern in into[part])
     has_files = isinstance(rule, Rule) and any(_matching(rule, x, workspace) for x in patterns)
-    return (
-        bool(parts) and not has_files and all(isinstance(workspace.target(x), Rule) for x in parts)
-    )
+    return bool(parts) and not has_files and all(has_existed(context, x) for x in parts)
 
 
 def _assigned(files: FileGraph, into: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:

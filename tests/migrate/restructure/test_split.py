@@ -315,6 +315,25 @@ def test_each_wrong_pattern_has_a_message_at_its_line(cli):
     assert "m.toml:8:4: step 1 (split): 'into': file.h is in two parts" in said
 
 
+def test_a_second_run_knows_that_later_steps_took_the_part_further(cli):
+    steps = """
+        [[step]]
+        op = "split"
+        target = "//io"
+        into = { "//io:net" = "net.*" }
+        [[step]]
+        op = "merge"
+        from = "//dns"
+        into = "//io:net"
+        [[step]]
+        op = "move"
+        from = "//io:net"
+        to = "//net"
+        """
+    assert cli("migrate m.toml", FILES | {"m.toml": steps}).exit == 0
+    assert cli("migrate m.toml --check").exit == 0
+
+
 def test_a_missing_target(reshape):
     said = reshape.refusal("split target=//io:oi into.//io:a=file.*", FILES)
     assert "cannot split //io:oi: there is no such rule" in said
