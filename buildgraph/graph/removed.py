@@ -31,11 +31,15 @@ class Removed(NamedTuple):
 
 def in_files(workspace: Workspace, paths: Iterable[str], release: Release) -> Iterator[Removed]:
     """In Starlark files, whether anything calls that code or not."""
-    tables = removals.ARGUMENTS, removals.CALLS, removals.UNLOADED
-    words = {name.rpartition(".")[2] for table in tables for name in gone(table, release)}
-    clue = clue_for([*words - {"path", "license"}, "attr.license", "path =", "path=", "host"])
-    for path in paths if words else ():
-        if clue(workspace.read_text(path) or ""):
+    tables = removals.ARGUMENTS, removals.RENAMED, removals.CALLS, removals.UNLOADED
+    names = {name for table in tables for name in gone(table, release)}
+    wanted = [name.split(".") for name in names]
+    wanted += (
+        ["cfg", f"{x}{mark}"] for x in gone(removals.HOST_CONFIGURATION, release) for mark in "\"'"
+    )
+    for path in paths if wanted else ():
+        text = workspace.read_text(path) or ""
+        if any(all(word in text for word in words) for words in wanted):
             try:
                 yield from _in_file(path, workspace.syntax(path), release)
             except BuildgraphError:
@@ -45,6 +49,7 @@ def in_files(workspace: Workspace, paths: Iterable[str], release: Release) -> It
 def _in_file(path: str, file: syntax.File, release: Release) -> Iterator[Removed]:
     arguments, calls = gone(removals.ARGUMENTS, release), gone(removals.CALLS, release)
     configurations = [*gone(removals.HOST_CONFIGURATION, release)]
+    renamed = gone(removals.RENAMED, release)
     free = resolve(file, path, Dialect(rebinding=True, late_loads=True)).free
     for name in sorted(gone(removals.UNLOADED, release) & free.keys()) if is_bzl_file(path) else ():
         span = Span(path, free[name].start, free[name].end)
@@ -61,6 +66,11 @@ def _in_file(path: str, file: syntax.File, release: Release) -> Iterator[Removed
                     Span(path, argument.start, argument.end),
                 )
                 yield Removed(span, name, "", "" if keyword in removals.IDLE_ARGUMENTS else None)
+            elif f"{function}.{keyword}" in renamed:
+                new, start = removals.NEW_NAMES[keyword], argument.start
+                is_free = all(each.keyword not in (new, "**") for each in call.arguments)
+                name, span = f"'{keyword}' in {function}()", Span(path, start, start + len(keyword))
+                yield Removed(span, name, f"use '{new}'", new if is_free else None)
             elif (
                 keyword == "cfg" and function.startswith("attr.") and _text(value) in configurations
             ):

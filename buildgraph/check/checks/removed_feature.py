@@ -16,6 +16,7 @@ from buildgraph.check import upgrades
 from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.loading.labels import repository_of
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
 _NINE = {".bazelversion": "9.0.0", "MODULE.bazel": 'bazel_dep(name = "platforms")\n'}
@@ -46,7 +47,7 @@ EXAMPLES = [
     Example(
         "What only WORKSPACE has, and a flag",
         {
-            **_NINE,
+            ".bazelversion": "9.0.0",
             ".bazelrc": "build -k\nbuild:old --incompatible_remote_symlinks\n",
             "WORKSPACE": 'local_repository(name = "a", path = "../a")\n'
             'bind(name = "z", actual = "@a//:z")\n',
@@ -79,7 +80,7 @@ def find(scope: Scope) -> Iterator[Finding]:
 
 
 def _unread_workspace(scope: Scope) -> Iterator[Finding]:
-    """Beside a MODULE.bazel, a WORKSPACE may serve older releases. Only what that lacks counts."""
+    """Beside a MODULE.bazel, a WORKSPACE may serve older releases. Only what is in use counts."""
     repositories, bazel = scope.workspace.repositories, scope.workspace.version.release.major
     if repositories.main.workspace_file or not any(map(scope.is_given, REPOSITORY_FILES)):
         return
@@ -88,8 +89,10 @@ def _unread_workspace(scope: Scope) -> Iterator[Finding]:
     except BuildgraphError:
         return
     lost = [x for x in old.in_workspace_file.items() if x[0] not in repositories.declared]
-    has_go = any(call.symbol.startswith("go_deps.") for call in repositories.main.calls)
-    lost = [x for x in lost if not (has_go and x[1].call and x[1].call.symbol == "go_repository")]
+    if old.has_module_file:
+        loads = (label for package in scope.packages for label in package.loads)
+        named = set(map(repository_of, {*scope.workspace.loose_labels(), *loads}))
+        lost = [each for each in lost if each[0] in named]
     for name, declaration in lost[:1]:
         message = f"Bazel {bazel} does not read {old.workspace_file}, which alone declares @{name}"
         message += f" and {len(lost) - 1:,} more" * (len(lost) > 1)

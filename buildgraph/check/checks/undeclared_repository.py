@@ -16,6 +16,7 @@ from buildgraph.loading.labels import repository_of
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.releases.modules import FALLBACK_VERSIONS, supplied
 from buildgraph.loading.repositories.canonical import BUILT_IN
+from buildgraph.loading.repositories.root import MODULE_FILE
 
 _FMT = 'bazel_dep(name = "fmt", version = "11.0.2")\n'
 
@@ -54,6 +55,11 @@ def find(scope: Scope) -> Iterator[Finding]:
     from buildgraph.graph.repositories.uses import RepositoryUses
 
     workspace = scope.workspace
+    if (
+        workspace.files.read(MODULE_FILE) is None
+        and workspace.version.release.reads_workspace_file is True
+    ):
+        return
     main = workspace.repositories.main
     is_open = any(x.path == main.workspace_file and x.function != "workspace" for x in main.calls)
     if is_open or (main.workspace_file and not main.has_module_file):

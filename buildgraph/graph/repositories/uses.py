@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _MOST_TRACED = 10
-_up_to_comment = re.compile(r"""(?:[^#"']++|"[^"]*"|'[^']*')*+#""").match
+_up_to_comment = re.compile(r"""(?>[^#"']++|"[^"]*"|'[^']*')*+#""").match
 NOT_READ = (".md", ".rst", ".lock", ".patch", ".diff", "buildgraph-baseline.toml")
 
 

@@ -51,6 +51,8 @@ ARGUMENTS = {
 """Each as `function.keyword`."""
 IDLE_ARGUMENTS = ("distribs", "incompatible_use_toolchain_transition")
 """Those that had no effect any more, so that they can simply go."""
+RENAMED = {7: "genrule.exec_tools"}
+NEW_NAMES = {"exec_tools": "tools"}
 CALLS = {8: "attr.license distribs"}
 UNLOADED = {
     9: """CcInfo CcSharedLibraryInfo CcToolchainConfigInfo DebugPackageInfo cc_common java_common

@@ -13,9 +13,9 @@ from buildgraph.loading.repositories.calls import Call
 from buildgraph.starlark import syntax
 
 _STRING_OR_COMMENT = re.compile(
-    r"""("{3}|'{3}|["'])(?:\\.|(?!\1)[^\\])*+\1|(?P<comment>\#[^\r\n]*)""", re.DOTALL
+    r"""("{3}|'{3}|["'])(?>\\.|(?!\1)[^\\])*+\1|(?P<comment>\#[^\r\n]*)""", re.DOTALL
 )
-_BELOW = re.compile(r"[^\n]*\n((?:[ \t]*#[^\n]*\n)*+(?:[ \t]*#[^\n]*)?)(?=[ \t]*(?:\r?\n|\Z))")
+_BELOW = re.compile(r"[^\n]*\n((?>[ \t]*#[^\n]*\n)*+(?:[ \t]*#[^\n]*)?)(?=[ \t]*(?:\r?\n|\Z))")
 _HEADER = re.compile(r"(?:#[^\n]*\n)+(?=[ \t]*\r?\n)")
 _is_for_tools = re.compile(r"#\s*(?:buildifier:|gazelle:repo)").match
 

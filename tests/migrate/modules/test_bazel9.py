@@ -85,3 +85,18 @@ def test_the_sample_loads_under_bazel_9(cli, root):
     rules_shell = {"shell/sh_test.bzl": stub % "sh_test"}
     with real_bazel(root, {"rules_cc": rules_cc, "rules_shell": rules_shell}, release=9) as bazel:
         assert "//gemm:gemm" in bazel.lines("query", "--incompatible_autoload_externally=", "//...")
+
+
+def test_a_renamed_attribute_is_mended(cli, root):
+    build = 'genrule(name = "g", outs = ["o"], cmd = "", exec_tools = ["BUILD"])\n'
+    result = cli("migrate bazel9", {**OLD, "b/BUILD": build})
+    assert result.exit == 0, result.err
+    assert (root / "b/BUILD").read_text() == build.replace("exec_tools", "tools")
+
+
+def test_what_bazel_9_would_still_not_load_is_refused_unless_it_was_broken(cli):
+    build = 'filegroup(name = "f", srcs = glob(["*.md"]))\n\nj2objc_library(name = "j")\n'
+    result = cli("migrate bazel9", {**OLD, "b/BUILD": build, "c/BUILD": "fail()"})
+    assert result.exit == 1
+    assert "b/BUILD:3:1: Bazel 9 has no 'j2objc_library'" in result.err
+    assert "c/BUILD" not in result.err
