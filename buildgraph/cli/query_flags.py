@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -22,7 +23,7 @@ FLAGS: dict[str, type | tuple[str, ...]] = {
     "graph:conditional_edges_limit": int,
     "graph:factored": bool,
     "graph:node_limit": int,
-    "group-by": ("target", "package"),
+    "group-by": ("target", "package", "dir:N"),
     "implicit_deps": bool,
     "incompatible_lexicographical_output": bool,
     "infer_universe_scope": bool,
@@ -141,6 +142,10 @@ def _converted(name: str, text: str) -> Any:
     kind = FLAGS[name]
     if name == "output" and text in _NEED_ANALYSIS:
         raise UsageError(f"--output={text} needs Bazel's analysis of rules, which is not run here")
+    if name == "group-by" and text.lower().startswith("dir"):
+        if not re.fullmatch(r"dir:[1-9][0-9]{0,3}", text.lower()):
+            raise UsageError(f"--group-by dir:N takes a depth from 1, as in dir:2; not '{text}'")
+        return text.lower()
     if isinstance(kind, tuple):
         if text.lower() not in kind:
             hint = suggestion(text, kind)

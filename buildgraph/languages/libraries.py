@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index, ResolvedImport
-from buildgraph.languages.rule_files import DEPS, edges_in
+from buildgraph.languages.rule_files import DEPS, edges_in, execution_path
 from buildgraph.loading.model.edges import Edge
 
 if TYPE_CHECKING:
@@ -48,6 +48,26 @@ class Libraries:
     def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
         """The labels and all that they link: in some configuration, or `always`."""
         return reachable(labels, partial(self._linked, always))
+
+    def providers(self, use: ResolvedImport) -> set[str]:
+        """The rules of which an import needs one."""
+        needs = self.index.needs(use)
+        origins = filter(None, map(self.files.origin, use.found.files))
+        owners = (x for path in map(execution_path, origins) for x in self.index.owners(path))
+        return {label for need in needs for label in need.libraries} | {x.label for x in owners}
+
+    def imports_through(self, user: str, dependency: str) -> list[ResolvedImport]:
+        """Those of a rule that a dependency serves: itself, or with what only it brings in."""
+        others = {edge.target for edge in self.dependencies(user)} - {dependency}
+        served = self.stands_for([dependency]) - others
+        served |= self.closure([dependency]) - self.closure(others)
+        files = {x for rule in map(self.files.rule, served) if rule for x in self.files.of(rule)}
+        files.add(execution_path(dependency))
+        return [
+            use
+            for use in self.uses(user)
+            if files.intersection(use.found.files) or served & self.providers(use)
+        ]
 
     def _linked_by(self, always: bool, label: str) -> list[str]:
         return [e.target for e in self.dependencies(label) if not (always and e.condition)]

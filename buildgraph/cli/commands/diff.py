@@ -23,12 +23,13 @@ def command(
     output: Annotated[Output, typer.Option(help="How to print the change.")] = Output.TEXT,
     keep_going: KeepGoing = False,
 ) -> Exit:
-    """Show what a change does to the graph: its targets, edges and attributes.
+    """Show what a change does to the graph: its targets, moves, edges and attributes.
 
     Example: buildgraph diff origin/main --merge-base --output=markdown
     """
     from buildgraph.cli import diff_output
     from buildgraph.graph.diff import diff_subjects, existing, subjects_of
+    from buildgraph.graph.moves import Moves
     from buildgraph.graph.review import review
 
     before, _ = old_state(session, revision, merge_base)
@@ -36,15 +37,15 @@ def command(
         ids = session.workspace.differing(before, main_only=True)
         old, new = existing(before, ids), existing(session.workspace, ids)
         subjects = subjects_of(new)
-        changes = review(diff_subjects(subjects_of(old), subjects), subjects)
+        diff = diff_subjects(subjects_of(old), subjects)
+        moves = Moves(diff)
     result = require_loaded(session, [package for package in new if package.errors], keep_going)
     for package in old:
         if package.errors:
             session.note(f"{package.id} did not load at {revision}, so more of it may seem new")
-    printers = {
-        Output.TEXT: diff_output.as_text,
-        Output.MARKDOWN: diff_output.as_markdown,
-        Output.JSON: diff_output.as_json,
-    }
-    session.lines(printers[output](changes))
+    if output is Output.JSON:
+        session.lines(diff_output.as_json(review(diff, subjects), moves.renamed))
+    else:
+        printer = diff_output.as_text if output is Output.TEXT else diff_output.as_markdown
+        session.lines(printer(review(diff, subjects, moves)))
     return result

@@ -47,6 +47,7 @@ def command(
                                build, xml, proto, streamed_proto, streamed_jsonproto;
                                and for people tree, mermaid, svg.
       --group-by package       In a picture, draw packages instead of targets.
+      --group-by dir:N         Or folders, N levels deep.
       --order_output=ORDER     auto (by label), or deps or full (users before dependencies).
       --noimplicit_deps        Leave out the defaults of attributes.
       --notool_deps            Leave out what is built to run during the build.

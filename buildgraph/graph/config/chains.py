@@ -1,9 +1,9 @@
-"""The chains of dependencies between two targets, and the condition under which any holds."""
+"""The chains of dependencies between two sets of targets, and the condition under which any holds."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from buildgraph.graph.config.circuit import FALSE, TRUE, Formula
@@ -31,11 +31,13 @@ class Hop(NamedTuple):
 
 
 def shortest_chain(
-    start: N, is_goal: Callable[[N], bool], edges: Callable[[N], Iterable[tuple[Edge, N]]]
+    starts: Iterable[N],
+    is_goal: Callable[[N], bool],
+    edges: Callable[[N], Iterable[tuple[Edge, N]]],
 ) -> list[tuple[N, Edge]] | None:
     """Each edge with the node that it leaves."""
-    reached_by: dict[N, tuple[N, Edge] | None] = {start: None}
-    pending = deque([start])
+    reached_by: dict[N, tuple[N, Edge] | None] = dict.fromkeys(starts)
+    pending = deque(reached_by)
     while pending:
         node = pending.popleft()
         if is_goal(node):
@@ -52,10 +54,12 @@ def shortest_chain(
 
 
 class Chains:
-    """Every chain from one target to another, in any branch of any `select()`."""
+    """Every chain from one of the starts to one of the goals, in any branch of any `select()`."""
 
-    def __init__(self, conditions: Conditions, start: str, goal: str) -> None:
-        self.start, self.goal = Stop(start), goal
+    def __init__(
+        self, conditions: Conditions, starts: Iterable[str], goals: Collection[str]
+    ) -> None:
+        self.starts, self.goals = list(map(Stop, starts)), frozenset(goals)
         self.unseen: dict[str, str] = {}
         """The repositories, packages and targets that could not be followed, with the reasons."""
         self.label_flags: set[str] = set()
@@ -71,6 +75,11 @@ class Chains:
         """The targets that are on some chain."""
         return {stop.label for stop in self._hops}
 
+    @property
+    def edges(self) -> list[Edge]:
+        """Those that are on some chain."""
+        return [hop.edge for hops in self._hops.values() for hop in hops]
+
     def is_dependency(self, edge: Edge) -> bool:
         """What Bazel adds to its own rules, such as a toolchain, is left out."""
         rule = self._workspace.target(edge.source)
@@ -85,20 +94,20 @@ class Chains:
             hops = self._hops.get(stop, ())
             return [(hop.edge, hop.end) for hop in hops if holds(self._of_hop(hop))]
 
-        return shortest_chain(self.start, lambda stop: stop.label == self.goal, edges)
+        return shortest_chain(self.starts, lambda stop: stop.label in self.goals, edges)
 
     def condition(self) -> Formula:
         order, back_edges = self._postorder()
-        reaches = {stop: TRUE if stop.label == self.goal else FALSE for stop in order}
+        reaches = {stop: TRUE if stop.label in self.goals else FALSE for stop in order}
         # A chain needs no edge twice, and each pass carries it over one more edge of a cycle.
         for _ in range(back_edges + 1):
             for stop in order:
-                if stop.label != self.goal:
+                if stop.label not in self.goals:
                     reaches[stop] = self._circuit.any_of(
                         self._circuit.all_of([self._of_hop(hop), reaches[hop.end]])
                         for hop in self._hops.get(stop, ())
                     )
-        return reaches[self.start]
+        return self._circuit.any_of(reaches[start] for start in self.starts)
 
     def _of_hop(self, hop: Hop) -> Formula:
         rule = self._workspace.target(hop.edge.source)
@@ -110,11 +119,11 @@ class Chains:
 
     def _explore(self) -> list[Hop]:
         hops: list[Hop] = []
-        seen, level = {self.start}, [self.start]
+        seen, level = set(self.starts), self.starts
         while level:
             ids = {package_of(stop.label) for stop in level}
             self._workspace.packages(sorted(filter(self._workspace.has_package, ids)))
-            found = [hop for stop in level if stop.label != self.goal for hop in self._from(stop)]
+            found = [hop for x in level if x.label not in self.goals for hop in self._from(x)]
             level = [stop for stop in dict.fromkeys(hop.end for hop in found) if stop not in seen]
             seen.update(level)
             hops += found
@@ -150,7 +159,7 @@ class Chains:
         arriving: dict[Stop, list[Stop]] = {}
         for hop in hops:
             arriving.setdefault(hop.end, []).append(hop.start)
-        goals = [Stop(self.goal), Stop(self.goal, is_tool=True)]
+        goals = [Stop(goal, is_tool) for goal in self.goals for is_tool in (False, True)]
         useful = reachable(goals, lambda stop: arriving.get(stop, ()))
         leaving: dict[Stop, list[Hop]] = {}
         for hop in hops:
@@ -162,13 +171,14 @@ class Chains:
         """The stops, each after those that it leads to, and the number of edges that defy that."""
         finished: dict[Stop, None] = {}
         back_edges = 0
-        unfinished = {self.start: iter(self._hops.get(self.start, ()))}
-        while unfinished:
-            hop = next(unfinished[next(reversed(unfinished))], None)
-            if hop is None:
-                finished[unfinished.popitem()[0]] = None
-            elif hop.end in unfinished:
-                back_edges += 1
-            elif hop.end not in finished:
-                unfinished[hop.end] = iter(self._hops.get(hop.end, ()))
+        for start in (start for start in self.starts if start not in finished):
+            unfinished = {start: iter(self._hops.get(start, ()))}
+            while unfinished:
+                hop = next(unfinished[next(reversed(unfinished))], None)
+                if hop is None:
+                    finished[unfinished.popitem()[0]] = None
+                elif hop.end in unfinished:
+                    back_edges += 1
+                elif hop.end not in finished:
+                    unfinished[hop.end] = iter(self._hops.get(hop.end, ()))
         return list(finished), back_edges

@@ -1,4 +1,4 @@
-"""Answers why one target depends on another: in one configuration, or over all of them."""
+"""Answers why some targets depend on others: in one configuration, or over all of them."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from buildgraph.graph.config.explanation import explain
 from buildgraph.graph.config.invocation import Invocation
 from buildgraph.graph.config.resolved import Node, ResolvedGraph
 from buildgraph.graph.config.variables import Kind
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import DEFAULT_CONDITION, package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -26,6 +27,7 @@ MOST_WAYS = 8
 class Link(NamedTuple):
     """A hop of a chain, in words."""
 
+    user: str
     label: str
     how: str
     """Its attribute and its condition."""
@@ -50,12 +52,14 @@ class InGeneral(NamedTuple):
 
 
 class Why:
-    def __init__(self, invocation: Invocation, start: str, goal: str) -> None:
+    def __init__(self, invocation: Invocation, starts: list[str], goals: list[str]) -> None:
         self._invocation = invocation
         self._workspace = invocation.configuration.definitions.workspace
         self._conditions = Conditions(self._workspace)
-        self._chains = Chains(self._conditions, start, goal)
+        self._chains = Chains(self._conditions, starts, goals)
         self._resolved = ResolvedGraph(self._workspace)
+        self._errors: dict[str, ConfigurationError] = {}
+        self._visited: list[Node] = []
 
     def in_general(self) -> InGeneral:
         chains, circuit = self._chains, self._conditions.circuit
@@ -80,36 +84,60 @@ class Why:
             return InGeneral(links, [], None, None, notes)
         return InGeneral(links, _ways(circuit, condition), making, examples.find(-condition), notes)
 
-    def in_configuration(self) -> InConfiguration:
-        chains, resolved, on_chains = self._chains, self._resolved, self._chains.labels
-        start = Node(chains.start.label, self._invocation.configuration)
-        errors: dict[str, ConfigurationError] = {}
-        visited: list[Node] = []
+    def cut(self, is_configured: bool) -> tuple[list[Link], list[str]]:
+        """The fewest edges without which no chain is left, and notes."""
+        from buildgraph.graph.cuts import minimum_cut
 
-        def edges(node: Node) -> list[tuple[Edge, Node]]:
-            try:
-                found = [each for each in resolved.edges(node) if chains.is_dependency(each[0])]
-            except ConfigurationError as error:
-                errors[node.label] = error
-                return [e for e in resolved.unconditional_edges(node) if chains.is_dependency(e[0])]
-            visited.append(node)
-            return found
+        chains, edges, notes = self._chains, self._chains.edges, self._unseen()
+        if is_configured:
+            edges = []
 
-        chain = shortest_chain(start, lambda node: node.label == chains.goal, edges)
-        passed = {*on_chains, start.label} if chain is None else {node.label for node, _ in chain}
+            def following(node: Node) -> list[Node]:
+                found = [] if node.label in chains.goals else self._edges(node)
+                edges.extend(edge for edge, _ in found)
+                return [each for _, each in found]
+
+            reachable(self._starts(), following)
+            notes = self._judge_errors(None) + self._resolved.notes()
+        found = minimum_cut(edges, (start.label for start in chains.starts), chains.goals)
+        return list(map(self._link, found)), notes
+
+    def _starts(self) -> list[Node]:
+        return [Node(start.label, self._invocation.configuration) for start in self._chains.starts]
+
+    def _edges(self, node: Node) -> list[tuple[Edge, Node]]:
+        try:
+            found = list(self._resolved.edges(node))
+            self._visited.append(node)
+        except ConfigurationError as error:
+            self._errors[node.label] = error
+            found = list(self._resolved.unconditional_edges(node))
+        return [each for each in found if self._chains.is_dependency(each[0])]
+
+    def _judge_errors(self, chain: list[tuple[Node, Edge]] | None) -> list[str]:
+        """Raises one on which the answer rests. The others are among the notes that it gives."""
+        errors, starts = self._errors, self._chains.starts
+        passed = {node.label for node, _ in chain or ()}
+        if chain is None:
+            passed = self._chains.labels | {start.label for start in starts if len(starts) == 1}
         for label in sorted(errors.keys() & passed):
             if not isinstance(errors[label], MissingCondition) or (
                 chain is None and self._is_conditional(label)
             ):
                 raise errors[label]
-        notes = self._unseen()
-        notes += [f"this configuration also has an error: {error}" for error in errors.values()]
+        others = [f"this configuration also has an error: {error}" for error in errors.values()]
+        return self._unseen() + others
+
+    def in_configuration(self) -> InConfiguration:
+        chains, resolved, on_chains = self._chains, self._resolved, self._chains.labels
+        chain = shortest_chain(self._starts(), lambda x: x.label in chains.goals, self._edges)
+        notes = self._judge_errors(chain)
         if chain is not None:
             choices = [each for node, edge in chain for each in self._choices(node, [edge])]
             links = [self._link(edge) for _, edge in chain]
             return InConfiguration(links, choices, notes + resolved.notes())
-        choices, ends = [], {*on_chains, chains.goal}
-        for node in visited:
+        choices, ends = [], on_chains | chains.goals
+        for node in self._visited:
             if node.label in on_chains and (resolution := resolved.resolutions.get(node)):
                 rule = self._rule(node.label)
                 taken = {id(choice.branches): choice.key for choice in resolution.choices}
@@ -125,7 +153,7 @@ class Why:
 
     def _is_conditional(self, label: str) -> bool:
         """Whether a `select()` of the rule has a say in any chain."""
-        ends = {*self._chains.labels, self._chains.goal}
+        ends = self._chains.labels | self._chains.goals
         return any(edge.branches and edge.target in ends for edge in self._rule(label).edges())
 
     def _choices(self, node: Node, edges: list[Edge]) -> Iterator[Diagnostic]:
@@ -140,11 +168,14 @@ class Why:
     def _link(self, edge: Edge) -> Link:
         package = self._workspace.traced(package_of(edge.source))
         if not edge.attribute:
-            return Link(edge.target, "which generates it", package.rules[edge.target].span)
+            span = package.rules[edge.target].span
+            return Link(edge.source, edge.target, "which generates it", span)
         rule = package.rules[edge.source]
         same = (each for each in rule.edges() if each[:5] == edge[:5])
         origin = next((each.origin for each in same), None)
-        return Link(edge.target, _how(rule, edge), origin.span if origin else rule.span)
+        return Link(
+            edge.source, edge.target, _how(rule, edge), origin.span if origin else rule.span
+        )
 
     def _unseen(self) -> list[str]:
         names: dict[str, list[str]] = {}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from buildgraph.query.answer import Answer, Edges
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.graphviz import dot, quoted
+from buildgraph.query.outputs.legibility import note_fault
 from buildgraph.query.outputs.ordering import dependents_first
 from buildgraph.query.outputs.picture import picture_of
 
@@ -14,9 +15,10 @@ _LONGEST_ENDING = len(r"\n...and 9999999 more items")
 
 
 def graph(answer: Answer, form: Format) -> Iterable[str]:
-    if form.group_by == "package":
-        return dot(picture_of(answer, form))
-    return _bazel_dot(answer, form)
+    if form.group_by == "target":
+        return _bazel_dot(answer, form)
+    note_fault(answer, form, picture := picture_of(answer, form))
+    return dot(picture)
 
 
 def _bazel_dot(answer: Answer, form: Format) -> Iterator[str]:

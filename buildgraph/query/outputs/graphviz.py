@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
-from buildgraph.query.outputs.picture import COLORS, Arrow, Box, Picture, picture_of
-from buildgraph.query.outputs.thinning import arrows_against_the_flow
+from buildgraph.query.outputs.legibility import crowding, note_fault, remedy
+from buildgraph.query.outputs.picture import BACK_COLOR, COLORS, Arrow, Box, Picture, picture_of
 from buildgraph.text.terminal import one_line
 
 _FONT = 'fontname="Helvetica,Arial,sans-serif"'
@@ -21,12 +21,12 @@ def svg(answer: Answer, form: Format) -> list[str]:
     import subprocess
 
     picture = picture_of(answer, form)
-    if (count := sum(map(len, picture.arrows.values()))) > _MOST_ARROWS:
-        hint = "use --group-by package, or " if form.group_by != "package" else ""
+    if picture.arrow_count > _MOST_ARROWS:
         raise BuildgraphError(
-            f"a picture of {len(picture.boxes):,} boxes and {count:,} arrows cannot be read:"
-            f" {hint}narrow the query, or give --output=graph to Graphviz yourself"
+            f"{crowding(picture)}: {remedy(answer, form)}."
+            " To draw it all the same, give --output=graph to Graphviz yourself"
         )
+    note_fault(answer, form, picture)
     source = "\n".join(dot(picture)).encode(errors="replace")
     try:
         done = subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True, check=False)
@@ -63,13 +63,10 @@ def dot(picture: Picture) -> Iterator[str]:
 
 def _arrows(picture: Picture) -> Iterator[str]:
     boxes, arrows, _ = picture
-    weights = {(tail, head): a.weight for tail in arrows for head, a in arrows[tail].items()}
-    of_packages = not any(box.cluster for box in boxes.values())
-    turned = arrows_against_the_flow(weights, len(boxes)) if of_packages else set()
-    for tail, head in weights:
+    for tail, head in ((tail, head) for tail in arrows for head in arrows[tail]):
         style = _arrow_style(arrows[tail][head])
-        if (tail, head) in turned:
-            style.append("constraint=false")
+        if arrows[tail][head].is_back:
+            style += ["constraint=false", f'color="{BACK_COLOR}"', f'fontcolor="{BACK_COLOR}"']
         if boxes[tail].cluster != boxes[head].cluster:
             style.append("minlen=3")
         attributes = f" [{', '.join(style)}]" if style else ""

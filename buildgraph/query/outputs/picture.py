@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_of, package_of, shorten
 from buildgraph.query.answer import Answer
 from buildgraph.query.graph import Graph
 from buildgraph.query.outputs.format import Format
-from buildgraph.query.outputs.thinning import spare_arrows
+from buildgraph.query.outputs.thinning import back_edges, spare_arrows, users_first
 from buildgraph.text.terminal import one_line
 
 COLORS = {
@@ -22,8 +23,11 @@ COLORS = {
 }
 """The fill and the outline of a box of each role."""
 
+BACK_COLOR = "#c5221f"
+
 _SETTINGS = ("config_setting", "constraint_", "_flag ", "_setting ", "package group", "platform ")
 _MOST_CONDITIONS = 3
+_BACK_EDGES = "Red arrows are back edges, which close a cycle"
 
 
 class Box(NamedTuple):
@@ -39,6 +43,8 @@ class Arrow(NamedTuple):
     """The keys of the `select()` branches that hold it; none if it always holds."""
     weight: int = 1
     """How many direct dependencies it stands for: none, if it leads through what is not shown."""
+    is_back: bool = False
+    """Whether it points against the layering of groups."""
 
     @property
     def caption(self) -> str:
@@ -56,6 +62,10 @@ class Picture(NamedTuple):
     """From each box, by the box that they lead to."""
     caption: str = ""
 
+    @property
+    def arrow_count(self) -> int:
+        return sum(map(len, self.arrows.values()))
+
     def clusters(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for key, box in self.boxes.items():
@@ -64,9 +74,12 @@ class Picture(NamedTuple):
 
 
 def picture_of(answer: Answer, form: Format) -> Picture:
-    if form.group_by == "package":
-        return _of_packages(answer, form.all_arrows)
-    return _of_targets(answer)
+    if form.group_by == "target":
+        return _of_targets(answer)
+    picture = of_groups(answer, form.group_by, form.all_arrows)
+    if left_out := picture.caption.partition(_BACK_EDGES)[0].removesuffix(". "):
+        answer.graph.notes.add(f"{left_out}; --all-arrows draws them")
+    return picture
 
 
 def _of_targets(answer: Answer) -> Picture:
@@ -99,34 +112,44 @@ def _short_key(key: str, package: str) -> str:
     return "default" if key == DEFAULT_CONDITION else shorten(key, package)
 
 
-def _of_packages(answer: Answer, all_arrows: bool) -> Picture:
-    """Beside packages of the main repository, each other repository is one box."""
+def groups_of(nodes: Collection[str], grouping: str) -> dict[str, str]:
+    """Each package's group. Beside the main repository's, each other repository is one."""
+    has_main = any(node[0] != "@" for node in nodes)
+    depth = None if grouping == "package" else int(grouping.removeprefix("dir:"))
 
-    def group(node: str) -> str:
-        package = package_of(node)
-        return package.partition("//")[0] if has_main and node[0] == "@" else package
+    def group(package: str) -> str:
+        repository, _, folder = package.partition("//")
+        if has_main and repository:
+            return repository
+        return f"{repository}//{'/'.join(folder.split('/')[:depth])}"
 
-    edges = answer.edges()
-    has_main = any(node[0] != "@" for node in edges)
-    weights = Counter((group(node), group(each)) for node in edges for each in edges[node])
+    return {package: group(package) for package in set(map(package_of, nodes))}
+
+
+def of_groups(answer: Answer, grouping: str, all_arrows: bool) -> Picture:
+    edges, groups = answer.edges(), groups_of(answer.nodes, grouping)
+    group = {node: groups[package_of(node)] for node in edges}
+    weights = Counter((group[node], group[each]) for node in edges for each in edges[node])
     for node, successors in answer.explored_edges().items():
-        weights.update({(group(node), group(each)): 0 for each in successors})
+        weights.update({(group[node], group[each]): 0 for each in successors})
     between = {(tail, head): weight for (tail, head), weight in weights.items() if tail != head}
-    boxes = {
-        name: Box(
-            name, f"{size} target{'s' * (size > 1)}", "outside" if name[0] == "@" else "library"
-        )
-        for name, size in Counter(map(group, edges)).items()
-    }
-    spare = set() if all_arrows else set(spare_arrows(between, len(boxes)))
+    sizes, packages = Counter(group.values()), Counter(groups.values())
+    back = back_edges(between, len(sizes))
+    spare = set() if all_arrows else spare_arrows(between, back, len(sizes))
+    names = users_first(list(sizes), between, back)
+    boxes = {name: _group_box(name, sizes[name], packages[name]) for name in names}
     arrows: dict[str, dict[str, Arrow]] = {name: {} for name in boxes}
     for tail, head in sorted(between.keys() - spare):
-        arrows[tail][head] = Arrow(weight=between[tail, head])
-    if not spare:
-        return Picture(boxes, arrows)
-    caption = f"{len(spare)} of {len(between)} arrows are left out, since longer paths imply them"
-    answer.graph.notes.add(f"{caption}; --all-arrows draws them")
-    return Picture(boxes, arrows, caption)
+        arrows[tail][head] = Arrow(weight=between[tail, head], is_back=(tail, head) in back)
+    left_out = f"{len(spare)} of {len(between)} arrows are left out, since longer paths imply them"
+    return Picture(boxes, arrows, ". ".join([left_out] * bool(spare) + [_BACK_EDGES] * bool(back)))
+
+
+def _group_box(name: str, targets: int, packages: int) -> Box:
+    detail = f"{targets} target{'s' * (targets > 1)}"
+    if name[0] == "@":
+        return Box(name, detail, "outside")
+    return Box(name, detail + f" in {packages} packages" * (packages > 1), "library")
 
 
 def _kind(graph: Graph, node: str) -> str:

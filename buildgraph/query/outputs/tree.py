@@ -44,6 +44,10 @@ def _reversed(picture: Picture) -> Picture:
     return picture._replace(arrows=arrows)
 
 
+def _forward(arrows: dict[str, Arrow]) -> list[str]:
+    return [key for key, arrow in arrows.items() if not arrow.is_back]
+
+
 class _Tree:
     def __init__(self, picture: Picture, color: bool) -> None:
         self._boxes, self._arrows, _ = picture
@@ -51,7 +55,7 @@ class _Tree:
         self._opened: set[str] = set()
 
     def lines(self) -> Iterator[str]:
-        children = {child for arrows in self._arrows.values() for child in arrows}
+        children = {child for arrows in self._arrows.values() for child in _forward(arrows)}
         # What is left after the true roots is on a cycle, or under one.
         roots = deque(sorted(self._boxes, key=children.__contains__))
         shown: set[str] = set()
@@ -88,5 +92,7 @@ class _Tree:
             yield from [(" ", ""), (f"[if {arrow.caption}]", "35")]
         elif not arrow.weight:
             yield from [(" ", ""), (f"[{arrow.caption}]", "2")]
+        if arrow.is_back:
+            yield from [(" ", ""), ("[back edge]", "31")]
         if remark:
             yield from [(" ", ""), (remark, "2")]
