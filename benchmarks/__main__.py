@@ -118,6 +118,21 @@ def explore(
             _row(*row)
 
 
+@app.command()
+def hotspots(
+    workspace: Annotated[Path | None, typer.Argument(help="It is copied, not changed.")] = None,
+    packages: Annotated[
+        int, typer.Option(help="Without a workspace: the size to generate.")
+    ] = 1_000,
+    since: str = "1y",
+    runs: int = 3,
+) -> None:
+    """Time `hotspots` with a warm cache."""
+    with _bench(_filling(workspace, packages)) as bench:
+        _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
+        _print([works.ranking_hotspots(bench, runs, since)])
+
+
 @app.command("growth")
 def ten_times(only: Annotated[str, typer.Argument(help="A part of a work's title.")] = "") -> None:
     """Compare the CPU time of some works on an input and on ten times that, with no cache."""

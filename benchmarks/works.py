@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from benchmarks.measure import SETTLING_SECONDS, Bench, Run
+from benchmarks.measure import SETTLING_SECONDS, Bench, Run, median_run
 
 ALL_RULES = "kind(rule, //...)"
 FLAGS = ("--keep_going", "--noimplicit_deps")
@@ -102,6 +102,22 @@ def checking_a_file(bench: Bench, runs: int, build_file: str) -> Result:
     ours, theirs = in_turn(runs, check, lambda: _bazel(bench, query))
     work, remark = "`check` of an edited file", f"`check` exits with {ours.exit_code}"
     return Result(work, "Bazel's `rdeps`, warm", ours.seconds, theirs.seconds, megabytes, remark)
+
+
+def ranking_hotspots(bench: Bench, runs: int, since: str) -> Result:
+    def ours(*, watch: bool = False) -> Run:
+        return bench.ours("hotspots", "--since", since, watch=watch)
+
+    time.sleep(SETTLING_SECONDS)
+    ours()  # It fills the cache.
+    timed = median_run(runs, ours)
+    advised = sum(line.lstrip().startswith("buildgraph ") for line in timed.lines)
+    if not advised:
+        sys.exit(f"hotspots: it gives no advice, and exits with {timed.exit_code}")
+    remark = f"{advised} with advice; CPU {timed.cpu_seconds:.2f} s"
+    return Result(
+        "`hotspots`, warm cache", "", timed.seconds, 0, ours(watch=True).megabytes, remark
+    )
 
 
 def checking_imports(bench: Bench, runs: int) -> Iterator[Result]:

@@ -6,11 +6,13 @@ import shlex
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from buildgraph.cli.hotspot_output import Hotspots
 from buildgraph.cli.revisions import old_state
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError, some_of
 from buildgraph.explore.document import document
 from buildgraph.explore.view import View, mark_change, rules_among
 from buildgraph.graph.config.invocation import read_invocation
+from buildgraph.loading.git.history import USUAL_PERIOD
 from buildgraph.query.answer import Answer, evaluate
 from buildgraph.query.configured import SIGNATURES, ConfiguredGraph
 from buildgraph.query.graph import Flags, Graph
@@ -42,12 +44,13 @@ class Exploration:
         if migration is not None:
             views = {"before": view}
             views["after"], moved = self._migrated(view, migration)
+        hotspots = self._hotspots(view)
         guessed = sorted(f"@{name}" for name in session.workspace.guessed_repositories)
         guesses = [f"not on disk, so their macros were guessed at: {', '.join(guessed)}"]
         with session.phase("write the page"):
             return document(
                 views,
-                [],
+                [each for each in hotspots if each["label"] not in moved],
                 name=session.root.name,
                 query=" ".join([self._query, shlex.join(self._flags)]).strip(),
                 change=f"since {since}" if since is not None else migration or "",
@@ -55,6 +58,17 @@ class Exploration:
                 errors=[x.render(session.read_text, excerpt=False) for x in self.errors],
                 gaps=self.gaps + (guesses if guessed else []),
             )
+
+    def _hotspots(self, view: View) -> list[dict[str, object]]:
+        """Their users count in the whole workspace, and in every configuration."""
+        graph = Graph(self._session.workspace, Flags(keep_going=True))
+        labels = [label for label, node in view.nodes.items() if node.is_selected]
+        hotspots = Hotspots(self._session, graph, labels, USUAL_PERIOD)
+        if any(error not in self.errors for error in graph.lookup.errors):
+            self.gaps.append("the hotspots' counts lack the packages that do not load")
+        if hotspots.is_cut_short:
+            self.gaps += hotspots.notes
+        return hotspots.for_page()
 
     def _first_view(self) -> View:
         answer = self._answer(self._session.workspace)

@@ -124,3 +124,14 @@ def test_the_source_of_the_page_passes(command):
     folder = Path(explore.__file__).parent
     done = subprocess.run(command.split(), cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_each_folder_has_its_hotspots_and_the_first_have_advice(data, shop, root):
+    shop["many/BUILD"] = "[cc_test(name = str(n), deps = ['//ui:window']) for n in range(30)]"
+    commit(root, shop)
+    first, *others = data()["hotspots"]
+    assert (first["label"], first["commits"], first["tests"]) == ("//ui:colors", 1, 31)
+    assert first["advice"] == "buildgraph why --cut //base:log //ui:colors"
+    assert sum(each["label"].startswith("//many:") for each in others) == 10
+    assert "//app:main" in [each["label"] for each in others]
+    assert [each["tests"] for each in data("//ui/gl:all")["hotspots"]] == [31]

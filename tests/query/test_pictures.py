@@ -114,3 +114,66 @@ def test_another_repository_is_one_box(cli):
     files = {"BUILD": "filegroup(name = 'x', srcs = ['@far//a', '@far//b'])"}
     done = cli("query deps --output=tree --group-by package", files)
     assert done.out == "// (1 target)\n└── @far (2 targets)\n"
+
+
+def uses(count, *labels):
+    return f"[filegroup(name = 'x%d' % n, srcs = {list(labels)}) for n in range({count})]\n"
+
+
+def test_folders_to_a_depth(cli):
+    files = {"BUILD": uses(1, "//a/b/c:x0"), "a/b/c/BUILD": uses(2, "//d:x0"), "d/BUILD": uses(1)}
+    files["a/b/BUILD"] = files["a/BUILD"] = uses(1)
+    assert cli("query //... --output=tree --group-by dir:2", files).out.splitlines() == [
+        "// (1 target)",
+        "└── //a/b (3 targets in 2 packages)",
+        "    └── //d (1 target)",
+        "//a (1 target)",
+    ]
+
+
+@pytest.mark.parametrize("grouping", ["dir", "dir:", "dir:0", "dir:-1", "dir:N", "dir:²"])
+def test_a_depth_is_a_number_from_one(cli, grouping):
+    done = cli(f"query //... --output=tree --group-by {grouping}", FILES)
+    assert done.exit == 2
+    assert "as in dir:2" in done.err
+
+
+def test_the_heavier_direction_stays_and_the_lighter_is_a_back_edge(cli):
+    files = {f"u{n}/BUILD": uses(12, "//base:x0", "//sync:x0", "//clock:x0") for n in range(14)}
+    files["base/BUILD"] = uses(1) + "filegroup(name = 'test', srcs = ['//sync:x0'])"
+    files["sync/BUILD"] = uses(3, "//base:x0", "//clock:x0")
+    files["clock/BUILD"] = uses(9, "//base:x0")
+    out = cli("query //... --output=graph --group-by package", files).out
+    assert "arrows are left out" in out
+    assert '"//sync" -> "//base" [penwidth=1.5, label="3"];' in out
+    assert out.count("constraint=false") == out.count('"//base" -> "//sync" [constraint=false') == 1
+    chart = cli("query //... --output=mermaid --group-by package").out
+    arrows = [line for line in chart.splitlines() if "->" in line]
+    (back,) = (number for number, line in enumerate(arrows) if "-.->" in line)
+    assert f"linkStyle {back} stroke:" in chart
+    tree = cli("query //sync:all + //base:all --output=tree --group-by package").out
+    assert tree.startswith("//sync")
+    assert "//sync [back edge]" in tree
+
+
+@pytest.mark.parametrize("flags", ["mermaid", "graph --group-by package"])
+def test_an_unreadable_picture_names_a_grouping_that_works(cli, flags):
+    files = {f"t{n % 2}/m{n % 6}/p{n}/BUILD": uses(1) for n in range(120)}
+    note = "120 boxes and 0 arrows is too large to read: --group-by dir:2 gives 6 boxes"
+    assert note in cli(f"query //... --output={flags}", files).err
+    assert cli(f"query //... --output={flags} --group-by dir:2").err == ""
+
+
+def test_mermaid_has_a_limit_on_characters(cli):
+    files = {"BUILD": "[filegroup(name = 'x' * 900 + str(n)) for n in range(60)]"}
+    assert "note: Mermaid reads 50,000" in cli("query :all --output=mermaid", files).err
+
+
+@needs_graphviz
+def test_svg_puts_the_heavier_user_left_and_titles_a_back_edge_by_its_direction(cli):
+    files = {"a/BUILD": uses(1, "//b:x0"), "b/BUILD": uses(2, "//a:x0")}
+    svg = ElementTree.fromstring(cli("query //... --output=svg --group-by package", files).out)
+    drawn = {group.findtext("{*}title"): group for group in svg.iterfind(".//{*}g")}
+    assert drawn["//a->//b"].get("class") == "edge back"
+    left, right = (float(drawn[name].find(".//{*}text").get("x")) for name in ("//b", "//a"))
+    assert left < right

@@ -127,7 +127,7 @@ def _cut(
             yield f"  and {more:,} more"
         elif not uses:
             yield "  no import was found that needs it"
-    yield from ["", f"Removing {counted(len(edges), 'edge')} parts {start} from {goal}."]
+    yield from ["", f"To part {start} from {goal}, remove {counted(len(edges), 'edge')}."]
 
 
 def _conditions(answer: InGeneral, start: str, goal: str) -> Iterator[str]:

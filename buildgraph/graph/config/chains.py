@@ -1,4 +1,4 @@
-"""The chains of dependencies between two sets of targets, and the condition under which any holds."""
+"""The chains of dependencies between sets of targets, and the condition under which any holds."""
 
 from __future__ import annotations
 

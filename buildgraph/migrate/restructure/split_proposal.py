@@ -76,7 +76,7 @@ def propose_split(workspace: Workspace, label: str) -> ProposedSplit | None:
         message = f"cannot propose a split of {label}: its files do not import each other"
         raise Refused(label, f"{message}; give 'into'", files.rule.span)
     imported = _imported(files)
-    rest, *others = _groups(files, imported)
+    rest, *others = file_groups(files, imported)
     if not others:
         return None
     entries = {label: rest}
@@ -107,7 +107,7 @@ def _imported(files: FileGraph) -> Counter[str]:
     return Counter(files.entry_of[file] for file in found if file in files.entry_of)
 
 
-def _groups(files: FileGraph, imported: Counter[str]) -> list[list[str]]:
+def file_groups(files: FileGraph, imported: Counter[str]) -> list[list[str]]:
     """The first stays: what nothing needs, or else the group that has the library's name."""
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(files.files)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import BuildgraphError
@@ -13,6 +14,7 @@ from buildgraph.query.outputs.picture import BACK_COLOR, COLORS, Arrow, Box, Pic
 from buildgraph.text.terminal import one_line
 
 _FONT = 'fontname="Helvetica,Arial,sans-serif"'
+_TURNED_TITLE = r'(class="edge back">\s*<title>)([^<]*?)(&#45;&gt;)([^<]*)'
 _MOST_ARROWS = 3000
 """Graphviz takes minutes over more, and nobody can read the result."""
 
@@ -27,7 +29,7 @@ def svg(answer: Answer, form: Format) -> list[str]:
             " To draw it all the same, give --output=graph to Graphviz yourself"
         )
     note_fault(answer, form, picture)
-    source = "\n".join(dot(picture)).encode(errors="replace")
+    source = "\n".join(dot(picture, turned=True)).encode(errors="replace")
     try:
         done = subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True, check=False)
     except FileNotFoundError:
@@ -37,10 +39,15 @@ def svg(answer: Answer, form: Format) -> list[str]:
         ) from None
     if done.returncode:
         raise BuildgraphError(f"Graphviz failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout.decode(errors="replace").removesuffix("\n").split("\n")
+    text = re.sub(_TURNED_TITLE, r"\1\4\3\2", done.stdout.decode(errors="replace"))
+    return text.removesuffix("\n").split("\n")
 
 
-def dot(picture: Picture) -> Iterator[str]:
+def dot(picture: Picture, *, turned: bool = False) -> Iterator[str]:
+    """Back edges that are `turned` are written from head to tail, and drawn the right way round.
+
+    Graphviz routes them far better so, but a program that reads the DOT would be misled.
+    """
     yield "digraph buildgraph {"
     yield f"  graph [bgcolor=white, rankdir=LR, nodesep=0.2, ranksep=0.4, pad=0.2, {_FONT}];"
     yield f'  node [shape=box, style="rounded,filled", fontsize=13, height=0.3, {_FONT}];'
@@ -55,22 +62,29 @@ def dot(picture: Picture) -> Iterator[str]:
         yield '      color="#dadce0", fillcolor="#f8f9fa"];'
         yield from (f"    {box}" for box in boxes)
         yield "  }"
-    yield from _arrows(picture)
+    yield from _arrows(picture, turned)
     if picture.caption:
         yield f"  label={_text(picture.caption)};"
     yield "}"
 
 
-def _arrows(picture: Picture) -> Iterator[str]:
+def _arrows(picture: Picture, turned: bool) -> Iterator[str]:
     boxes, arrows, _ = picture
-    for tail, head in ((tail, head) for tail in arrows for head in arrows[tail]):
+    position = {key: number for number, key in enumerate(boxes)}
+    for tail, head in ((a, b) for a in arrows for b in arrows[a]):
         style = _arrow_style(arrows[tail][head])
+        ends = [quoted(tail), quoted(head)]
         if arrows[tail][head].is_back:
-            style += ["constraint=false", f'color="{BACK_COLOR}"', f'fontcolor="{BACK_COLOR}"']
+            if not turned:
+                style.append("constraint=false")
+            elif position[head] < position[tail]:
+                style += ["dir=back", "class=back"]
+                ends.reverse()
+            style += [f'color="{BACK_COLOR}"', f'fontcolor="{BACK_COLOR}"']
         if boxes[tail].cluster != boxes[head].cluster:
             style.append("minlen=3")
         attributes = f" [{', '.join(style)}]" if style else ""
-        yield f"  {quoted(tail)} -> {quoted(head)}{attributes};"
+        yield f"  {' -> '.join(ends)}{attributes};"
 
 
 def quoted(*lines: str) -> str:

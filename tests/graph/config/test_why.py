@@ -122,7 +122,7 @@ def test_a_setting_that_is_not_on_disk_is_named(ask):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "code"), [("//l:a", 2), ("//l:a //l/...", 2), ("//l:a //l:none", 7)]
+    ("arguments", "code"), [("//l:a", 2), ("//l:all //l/...", 2), ("//l:a //l:none", 7)]
 )
 def test_it_takes_two_targets_that_exist(ask, arguments, code):
     assert ask(f"why {arguments}").exit == code

@@ -1,0 +1,1 @@
+"""Which targets cost most when they change, and what would make them cheaper."""
