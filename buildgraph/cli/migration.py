@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -44,6 +44,12 @@ ForceOption = Annotated[
 CheckOption = Annotated[
     bool, typer.Option("--check", help="Write nothing, and exit 1 if anything is left to do.")
 ]
+MentionsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--mentions", metavar="GLOB", help="Also edit old names in these docs or scripts."
+    ),
+]
 OutputOption = Annotated[Output, typer.Option("--output", help="How to print the result.")]
 
 
@@ -55,6 +61,7 @@ class Flags(NamedTuple):
     check: bool = False
     output: Output = Output.TEXT
     force: bool = False
+    mentions: Sequence[str] = ()
 
     @property
     def writes(self) -> bool:
@@ -87,7 +94,7 @@ def run_migration(
         with session.progress(), session.phase("plan and prove"):
             migration = load(workspace)
             outcome = plan_migration(
-                workspace, migration, flags.scope, flags.partial, session.package
+                workspace, migration, flags.scope, flags.partial, session.package, flags.mentions
             )
         try:
             with session.phase("write"):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.intent import Intent
 from buildgraph.text.edits import Edit
 from buildgraph.text.text_proposal import TextProposal
@@ -34,6 +35,8 @@ class Proposal(TextProposal):
     """Filled in by the proof: the subjects that changed as `intent.redefinition` allows."""
     notes: list[str] = field(default_factory=list)
     """What else the user should know, such as why nothing matched."""
+    rewordings: dict[Diagnostic, list[Edit]] = field(default_factory=dict)
+    """For some of the mentions, the edits of the result that bring the line up to date."""
     advice: str = ""
     """A migration file that the step proposes, in place of edits."""
     unchecked: list[Unchecked] = field(default_factory=list)

@@ -243,13 +243,26 @@ class Index:
         return list(dict.fromkeys(root for each in provisions for root in each.roots))
 
 
-def importers(workspace: Workspace, paths: Collection[str]) -> Iterator[Diagnostic]:
-    """The imports of these files in all other files."""
-    index, seen = Index(workspace, stems := Stems()), set()
+def imports_of(
+    workspace: Workspace, paths: Collection[str]
+) -> Iterator[tuple[ResolvedImport, str]]:
+    """Each import of one of these files, or of a file that is made from one, with that one."""
+    index = Index(workspace, stems := Stems())
     stems.add_files(index, paths)
-    for view, path, wanted, found in index.uses_anywhere(stems):
-        for file in found.files if path not in paths and wanted.span not in seen else ():
-            origin = index.files.origin(file)
-            if file in paths or (origin and execution_path(origin) in paths):
-                seen.add(wanted.span)
-                yield Diagnostic(f"this {view.language.verb} {file}", wanted.span)
+    for use in index.uses_anywhere(stems):
+        for file in use.found.files:
+            origin = "" if file in paths else index.files.origin(file)
+            if (source := execution_path(origin) if origin else file) in paths:
+                yield use, source
+
+
+def importers(workspace: Workspace, paths: Collection[str]) -> Iterable[Diagnostic]:
+    """The imports of these files in all other files."""
+    found: dict[Span, Diagnostic] = {}
+    for (view, path, wanted, meaning), source in imports_of(workspace, paths):
+        if path not in paths:
+            file = source if source in meaning.files else meaning.files[0]
+            found.setdefault(
+                wanted.span, Diagnostic(f"this {view.language.verb} {file}", wanted.span)
+            )
+    return found.values()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -106,8 +106,10 @@ def plan_migration(
     scope: str | None = None,
     partial: bool = False,
     package: str = "//",
+    mentions: Sequence[str] = (),
 ) -> Outcome:
-    """Writes nothing. `package` is what the patterns of `scope` are relative to.
+    """Writes nothing. `package` is what the patterns of `scope` are relative to. `mentions` holds
+    globs for the files whose old names are edited, and not only listed.
 
     A wrong migration raises `UsageError`; one that the workspace refuses gives a blocked outcome.
     """
@@ -127,7 +129,7 @@ def plan_migration(
         for index, step in enumerate(migration.steps):
             try:
                 with phase(f"step {index + 1} of {len(migration.steps)}: {step.op}"):
-                    _run(outcome, step, _selection(outcome, step, in_scope))
+                    _run(outcome, step, _selection(outcome, step, in_scope), mentions)
             except BadKey as error:
                 raise migration.key_error(index, error) from None
             except ExceptionGroup as group:
@@ -211,10 +213,14 @@ def _selection(outcome: Outcome, step: Step, in_scope: Set[str] | None) -> Set[s
     return where if in_scope is None else where & in_scope
 
 
-def _run(outcome: Outcome, step: Step, selection: Set[str] | None) -> None:
+def _run(outcome: Outcome, step: Step, selection: Set[str] | None, mentions: Sequence[str]) -> None:
     before = outcome.draft
     later = outcome.migration.steps[len(outcome.steps) + 1 :]
     proposal = step.plan(Context(before.workspace, selection, later))
+    if mentions:
+        from buildgraph.migrate.mentions import edit_mentions
+
+        edit_mentions(before.workspace, proposal, mentions)
     draft, mismatches = attempt(before, proposal)
     if selection is not None and not selection:
         proposal.notes.append("no target is selected")

@@ -55,6 +55,7 @@ def _with_swap(
         if b"replace_dep" not in content or encode(name_of(old)) not in content:
             continue
         migration = read_migration(workspace.files, path)
-        swaps = [s.labels(workspace) for s in migration.steps if isinstance(s, ReplaceDep)]
+        steps = [step for step in migration.steps if isinstance(step, ReplaceDep)]
+        swaps = [step.labels(workspace) if step.is_single else ("", []) for step in steps]
         if [(each, set(others)) for each, others in swaps] == [(old, set(new))]:
             yield path, migration

@@ -96,6 +96,13 @@ class Step(msgspec.Struct, tag_field="op", tag=_op_of, forbid_unknown_fields=Tru
         """
         return ()
 
+    def patterns_in_where(self) -> list[str]:
+        """For `retired`, in a step that takes away what `where` gives."""
+        from buildgraph.query.parser import parse
+        from buildgraph.query.syntax import patterns_in
+
+        return list(patterns_in(parse(self.where))) if self.where else []
+
     def plan(self, context: Context) -> Proposal:
         raise NotImplementedError
 

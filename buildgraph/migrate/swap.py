@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 
 from buildgraph.diagnostics import Span, some_of, suggestion
 from buildgraph.edit.intent import Intent
@@ -15,8 +15,12 @@ from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.files import setting_references
+from buildgraph.graph.references.packages import references_in
+from buildgraph.graph.references.patterns import is_pattern
 from buildgraph.graph.users import Users
 from buildgraph.loading.labels import folder_of, name_of, package_of
+from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.context import Context
@@ -76,6 +80,15 @@ class Replacement(Relabeling):
         proposal.add(follow_paths(self._workspace, proposal.intent))
         return proposal
 
+    def _blind_spots(self) -> Iterator[str]:
+        failing = self._workspace.broken(self._workspace.editable_package_ids())
+        broken = [p.id for p in failing if not self.selects or self.selects(p.id)]
+        if broken:
+            yield (
+                "in packages that do not load (see 'buildgraph check'), only literals were looked"
+                f" for, and nothing is proved: {some_of(broken)}"
+            )
+
 
 class Swap(Replacement):
     def __init__(self, context: Context, old: str, new: Sequence[str]) -> None:
@@ -132,15 +145,47 @@ class Swap(Replacement):
         alike = (label for label in used if abs(len(label) - len(old)) <= 2)
         return f"nothing uses {old}{suggestion(old, akin) or suggestion(old, alike)}"
 
-    def _blind_spots(self) -> Iterator[str]:
-        failing = self._workspace.broken(self._workspace.editable_package_ids())
-        broken = [p.id for p in failing if not self.selects or self.selects(p.id)]
-        if broken:
-            yield (
-                "in packages that do not load (see 'buildgraph check'), only literals were looked"
-                f" for, and nothing is proved: {some_of(broken)}"
-            )
-
 
 def _literal_spans(string: str) -> set[Span]:
     return {each.origin.span for each in literals_of(string)}
+
+
+class PatternSwap(Replacement):
+    """Each label that has a counterpart gives way to it. The old targets go on using each other."""
+
+    def __init__(self, context: Context, counterpart: Callable[[str], str | None]) -> None:
+        self._counterpart = cache(counterpart)
+        workspace, table = context.workspace, {}
+        self._loads: set[str] = set()
+        for package in context.packages():
+            self._loads.update(filter(self._counterpart, package.loads))
+            for edge in references_in(package):
+                is_users = context.selects(edge.source) and not self._is_old(edge.source)
+                is_file_of_old = (
+                    package_of(edge.target) == package.id and edge.target not in package.rules
+                )
+                if is_users and not is_file_of_old and not edge.attribute.endswith("visibility"):
+                    table[str(edge.target)] = self._counterpart(edge.target)
+        for edge in setting_references(workspace) if context.selection is None else ():
+            if edge.kind in (EdgeKind.FLAG, EdgeKind.REGISTERED) and not is_pattern(edge.target):
+                table[str(edge.target)] = self._counterpart(edge.target)
+        super().__init__(context, {old: [new] for old, new in table.items() if new})
+
+    def _is_old(self, subject: str) -> bool:
+        return bool(self._counterpart(subject if ":" in subject else f"{subject}:all"))
+
+    def keeps(self, subject: Subject, label: str) -> str:
+        is_old = self._is_old(subject_name(subject))
+        return super().keeps(subject, label) or "which is among the old targets" * is_old
+
+    def plan(self) -> Proposal:
+        proposal = self.edits() if self._table else Proposal()
+        if proposal.edits:
+            proposal.intent.needs.update(new for (new,) in self._table.values())
+            proposal.intent.frees.update(self._table)
+        elif not proposal.refusals:
+            proposal.notes.append("nothing that may change uses a label that matches")
+        if loads := sorted(self._loads):
+            proposal.notes.append(f"loads stay, and replace_load changes them: {some_of(loads)}")
+        proposal.notes += self._blind_spots()
+        return proposal

@@ -19,6 +19,7 @@ def main():
     parser.add_argument("--only", type=int, help="the number of one change, to see it again")
     parser.add_argument("--mutants", type=int, default=0, help="spoil each change so many times")
     parser.add_argument("--reshaping", action="store_true", help="split, merge, inline and create")
+    parser.add_argument("--cleaning", action="store_true", help="unused, delete, tighten and more")
     options = parser.parse_args()
     counts = Counter()
     with tempfile.TemporaryDirectory() as folder:
@@ -29,7 +30,7 @@ def main():
             judge = Judge(bazel, scratch)
             for seed in range(options.first_seed, options.first_seed + options.workspaces):
                 choices = options.changes, options.only, options.mutants, options.reshaping
-                for verdict in judge.verdicts(seed, *choices):
+                for verdict in judge.verdicts(seed, *choices, options.cleaning):
                     sound = verdict.change.sound
                     counts["sound" if sound else "blind", verdict.result] += 1
                     if verdict.result in FAULTS or (sound and verdict.result == "refused"):

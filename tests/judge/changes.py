@@ -18,7 +18,8 @@ class Change(NamedTuple):
     steps: str = ""
     """The text of `MIGRATION`."""
     reverse: list | None = None
-    deleted_tests: int = 0
+    deleted_tests: int | None = 0
+    """None where the change itself decides."""
 
     @property
     def is_proved(self):

@@ -31,6 +31,11 @@ def test_so_does_what_is_split_merged_inlined_or_created(root):
     assert results["held"] >= 10
 
 
+def test_so_does_what_is_cleaned_up(root):
+    results = Counter(each.result for each in _verdicts(root, [0], cleaning=True))
+    assert results["held"] >= 8
+
+
 def test_a_spoilt_proposal_is_refused(root):
     results = Counter(each.result for each in _verdicts(root, range(3, 5), mutants=3))
     assert results["mutant refused"] >= 50

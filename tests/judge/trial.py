@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from buildgraph.cli.main import run
 from tests.judge.changes import MIGRATION, WEIGHTS, Change, random_change
+from tests.judge.cleanups import CLEANUPS
 from tests.judge.mutation import spoiling
 from tests.judge.reshapes import RESHAPES
 from tests.judge.workspaces import generate
@@ -32,8 +33,9 @@ class Verdict(NamedTuple):
         return f"{self.seed}/{self.number}: {self.result}: {self.change}\n{self.evidence}"
 
 
-def changes_of(seed, count, reshaping=False):
-    project, weights = generate(seed, with_kit=reshaping), RESHAPES if reshaping else WEIGHTS
+def changes_of(seed, count, reshaping=False, cleaning=False):
+    project = generate(seed, with_kit=reshaping)
+    weights = RESHAPES if reshaping else CLEANUPS if cleaning else WEIGHTS
     return project, [random_change(project, Random(f"{seed}/{n}"), weights) for n in range(count)]
 
 
@@ -64,9 +66,9 @@ class Judge:
     def __init__(self, bazel, scratch):
         self._bazel, self._root, self._scratch = bazel, bazel.root, scratch
 
-    def verdicts(self, seed, count, only=None, mutants=0, reshaping=False):
+    def verdicts(self, seed, count, only=None, mutants=0, reshaping=False, cleaning=False):
         """On each change or, with `mutants`, on that many spoilt copies of each right one."""
-        project, changes = changes_of(seed, count, reshaping)
+        project, changes = changes_of(seed, count, reshaping, cleaning)
         lay_out(self._root, project)
         self._before, failure = self._test()
         assert self._before["PASSED"], f"workspace {seed} is broken: {failure}"
@@ -128,6 +130,8 @@ class Judge:
 
     def _damage(self, change):
         after, failure = self._test()
+        if change.deleted_tests is None:
+            return failure
         passed = self._before["PASSED"] - change.deleted_tests
         if after["PASSED"] != passed or after["SKIPPED"] > self._before["SKIPPED"]:
             return failure or f"before: {self._before}, after: {after}"

@@ -96,7 +96,7 @@ def find(scope: Scope) -> Iterator[Finding]:
         if b"replace_dep" in (files.read(path) or b""):
             migration = read_migration(files, path)
             for index, step in enumerate(migration.steps):
-                if isinstance(step, ReplaceDep):
+                if isinstance(step, ReplaceDep) and step.is_single:
                     old, new = step.labels(scope.workspace)
                     # A migration whose own file changed reaches the whole workspace.
                     seen = (

@@ -14,6 +14,7 @@ from buildgraph.cli.migration import (
     DryRunOption,
     Flags,
     ForceOption,
+    MentionsOption,
     Output,
     OutputOption,
     PartialOption,
@@ -71,6 +72,7 @@ def command(
     op: _Step,
     keys: _Keys = None,
     scope: ScopeOption = None,
+    mentions: MentionsOption = None,
     dry_run: DryRunOption = False,
     partial: PartialOption = False,
     test: TestOption = False,
@@ -87,7 +89,7 @@ def command(
     from buildgraph.migrate.words import parse_words
 
     migration = parse_words(op, keys or [])
-    flags = Flags(scope, dry_run, partial, test, check, output, force)
+    flags = Flags(scope, dry_run, partial, test, check, output, force, mentions=mentions or ())
     description = shlex.join(["edit", op, *(keys or ())])
     return run_migration(session, lambda _: migration, flags, description)
 

@@ -10,6 +10,7 @@ from buildgraph.cli.migration import (
     DryRunOption,
     Flags,
     ForceOption,
+    MentionsOption,
     Output,
     OutputOption,
     PartialOption,
@@ -20,6 +21,7 @@ from buildgraph.cli.migration import (
 )
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit, UsageError
+from buildgraph.loading.labels import package_of, top_of, tree_pattern
 
 if TYPE_CHECKING:
     from buildgraph.migrate.file import Migration
@@ -35,7 +37,10 @@ _Name = Annotated[
 _Old = Annotated[
     str | None,
     typer.Option(
-        "--from", metavar="LABEL", help="The dependency to replace.", autocompletion=complete_label
+        "--from",
+        metavar="LABEL",
+        help="The dependency to replace, or a tree such as @old//...",
+        autocompletion=complete_label,
     ),
 ]
 _New = Annotated[
@@ -72,6 +77,7 @@ def command(
     old: _Old = None,
     new: _New = None,
     scope: ScopeOption = None,
+    mentions: MentionsOption = None,
     dry_run: DryRunOption = False,
     partial: PartialOption = False,
     test: TestOption = False,
@@ -90,7 +96,7 @@ def command(
 
     Example: buildgraph migrate --from //third_party/gemmlowp:profiler --to //profiler:instrumentation
     """  # noqa: E501
-    flags = Flags(scope, dry_run, partial, test, check, output, force)
+    flags = Flags(scope, dry_run, partial, test, check, output, force, mentions=mentions or ())
     is_swap = old is not None or bool(new)
     if sum([name is not None, is_swap, list_all, schema]) > 1:
         raise UsageError("give only one of: a migration, --from with --to, --list, --schema")
@@ -129,16 +135,27 @@ def _named(session: Session, name: str, registry: str | None) -> Migration:
     return migration.with_registry(str(session.directory / registry.removeprefix("file://")))
 
 
+def _absolute(session: Session, text: str) -> str:
+    top = top_of(text)
+    return (
+        session.label(text)
+        if top is None
+        else tree_pattern(package_of(session.label(f"{top}:all")))
+    )
+
+
 def _swap(session: Session, old: str, new: list[str], labels_only: bool) -> Migration:
     from buildgraph.migrate.file import Migration
     from buildgraph.migrate.lookup import migration_of_swap
     from buildgraph.migrate.steps.replace_dep import ReplaceDep
 
-    old, new = session.label(old), [session.label(label) for label in new]
-    whole = None if labels_only else migration_of_swap(session.workspace, old, new)
+    old, new = _absolute(session, old), [_absolute(session, label) for label in new]
+    step = ReplaceDep(old=old, new=new)
+    is_whole = step.is_single and not labels_only
+    whole = migration_of_swap(session.workspace, old, new) if is_whole else None
     if whole and whole.file:
         session.note(f"Running {whole.file.path}, which holds this swap (--labels-only declines).")
         return whole
-    migration = Migration([ReplaceDep(old=old, new=new)], labels_only=labels_only)
+    migration = Migration([step], labels_only=labels_only)
     migration.validate()
     return migration

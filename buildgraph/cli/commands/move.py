@@ -11,6 +11,7 @@ from buildgraph.cli.migration import (
     DryRunOption,
     Flags,
     ForceOption,
+    MentionsOption,
     Output,
     OutputOption,
     PartialOption,
@@ -60,6 +61,7 @@ def command(
     merge: _Merge = False,
     guards: _Guards = False,
     scope: ScopeOption = None,
+    mentions: MentionsOption = None,
     dry_run: DryRunOption = False,
     partial: PartialOption = False,
     test: TestOption = False,
@@ -91,7 +93,9 @@ def command(
         migration.validate()
         return migration
 
-    flags = Flags(scope, dry_run, partial, test, output=output, force=force)
+    flags = Flags(
+        scope, dry_run, partial, test, output=output, force=force, mentions=mentions or ()
+    )
     return run_migration(session, load, flags, f"move {old} {new}")
 
 

@@ -12,7 +12,7 @@ from buildgraph.loading.settings.toml_file import TomlFile
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
-_TABLES = ("cache", "check", "limits", "loading", "migrate")
+_TABLES = ("cache", "check", "limits", "loading", "migrate", "unused")
 
 
 class Settings(TomlFile):

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from buildgraph.diagnostics import Diagnostic, suggestion
+from buildgraph.diagnostics import Diagnostic, Span, suggestion
 from buildgraph.edit.attributes.facts import facts_of
 from buildgraph.edit.attributes.lists import ListChange
 from buildgraph.edit.intent import Entries
@@ -20,27 +20,33 @@ from buildgraph.graph.users import Users
 from buildgraph.languages.index import Index, importers
 from buildgraph.languages.rule_files import SOURCES, execution_path
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
-from buildgraph.loading.files import is_file
+from buildgraph.loading.files import LINKED_FOLDER, folders_above, is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
-from buildgraph.loading.model.targets import GeneratedFile, Rule
+from buildgraph.loading.model.targets import GeneratedFile, Package, Rule
+from buildgraph.loading.repositories.root import ROOT_MARKERS
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.restructure import obstacles
 from buildgraph.migrate.restructure.conflicts import links_to
+from buildgraph.migrate.restructure.declarations import Declaration
+from buildgraph.migrate.restructure.emptied import delete_emptied_packages
 from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import twins
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.naming import Named, Naming, likely_made_by
+from buildgraph.migrate.restructure.own_files import own_files
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.restructuring import Restructuring
 
 
 class Deletion:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, with_files: bool = False) -> None:
+        self._context, self._with_files = context, with_files
         self._workspace = context.workspace
         self._change = Restructuring(Editors(context.workspace))
         self._targets: dict[str, Named] = {}
+        self._packages: set[str] = set()
+        """Those that go whole, with their folders."""
         self._obstacles: list[Diagnostic] = []
         self._notes: list[str] = []
 
@@ -53,11 +59,54 @@ class Deletion:
         elif is_file(workspace.files, path):
             self._change.deleted.add(path)
         elif workspace.files.listing(path):
-            self._obstacles.append(Diagnostic(f"{path} is a folder: name its files"))
+            self._add_folder(path)
         else:
             folder, _, name = path.rpartition("/")
             hint = suggestion(name, workspace.files.listing(folder))
             self._notes.append(f"there is no file {path}{hint}")
+
+    def _add_folder(self, folder: str) -> None:
+        workspace = self._workspace
+        paths = [path for path in workspace.all_files() if path.startswith(f"{folder}/")]
+        for each in sorted({folder, *folders_above(paths)} - {""}):
+            is_inside = f"{each}/".startswith(f"{folder}/")
+            entries = workspace.files.listing(each) if is_inside else {}
+            if (workspace.root / each).is_symlink() or LINKED_FOLDER in entries.values():
+                self._obstacles.append(Diagnostic(f"{each} is, or holds, a link to a folder"))
+            elif not {".git", *ROOT_MARKERS}.isdisjoint(entries):
+                self._obstacles.append(Diagnostic(f"{each} is a repository of its own"))
+        if not paths:
+            self._notes.append(f"Bazel sees no file in {folder}")
+        self._change.deleted.update(paths)
+        ids = {x for x in map(workspace.package_at, paths) if workspace.has_package(x)}
+        for package in workspace.packages(sorted(ids)):
+            if package.build_file in self._change.deleted:
+                self._packages.add(package.id)
+                self._targets |= _named_in(package)
+                if label := next((x for x in package.rules if not self._context.selects(x)), ""):
+                    message = f"{label} is not among the selected targets"
+                    self._obstacles.append(Diagnostic(message, package.span_of(label)))
+
+    def add_packages(self, top: str, is_tree: bool) -> None:
+        """Their targets. With its files, a tree is its folder."""
+        workspace = self._workspace
+        if is_tree and self._with_files and self._context.selection is None:
+            self.add_file(workspace.own_path(top))
+            return
+        ids = workspace.package_ids(top) if is_tree else [top] * workspace.has_package(top)
+        if not ids:
+            self._notes.append(
+                f"there is no package {top}{suggestion(top, workspace.package_ids())}"
+            )
+        for package in workspace.packages(ids):
+            for label in _named_in(package) if not package.errors else [f"{package.id}:all"]:
+                self.add_target(label)
+
+    def add_selection(self) -> None:
+        """The rules and package groups that `where` gives."""
+        for package in self._context.packages():
+            for label in self._context.among(_named_in(package)):
+                self.add_target(label)
 
     def add_target(self, label: str) -> None:
         workspace, package_id = self._workspace, package_of(label)
@@ -81,8 +130,10 @@ class Deletion:
     def plan(self) -> Proposal:
         workspace, change = self._workspace, self._change
         self._add_declarations()
-        files = {label for path in change.deleted for label in workspace.labels_at(path)}
         rules = [target for target in self._targets.values() if isinstance(target, Rule)]
+        if self._with_files:
+            change.deleted |= own_files(workspace, rules, self._targets.keys(), change.deleted)
+        files = {label for path in change.deleted for label in workspace.labels_at(path)}
         labels = {*files, *self._targets, *(output for rule in rules for output in rule.outputs)}
         labels.update(*(likely_made_by(workspace, rule) for rule in rules))
         labels |= {twin for label in labels for twin in twins(workspace, label)}
@@ -91,6 +142,8 @@ class Deletion:
             self._obstacles += self._other_uses(labels, rules)
         if self._obstacles:
             return self._refusal(self._obstacles)
+        count = len(change.deleted) + len(self._targets)
+        self._notes += delete_emptied_packages(change, self._targets.keys())
         change.dependencies = [
             ListChange(e.source, e.attribute, remove=[e.target])
             for e in losses
@@ -101,25 +154,36 @@ class Deletion:
         except Refused as error:
             return self._refusal(error.diagnostics)
         proposal = stages.proposal
-        proposal.count = len(change.deleted) + len(self._targets)
+        proposal.count = count
         proposal.notes += self._notes
-        proposal.intent.removed.update(self._targets)
+        proposal.intent.removed.update(self._targets, self._packages)
         self._expect(losses, proposal)
         proposal.mentions[:0] = leftovers(stages, labels)
         return proposal
 
     def _add_declarations(self) -> None:
         """A call goes with the targets that are named after it, as a macro's helpers are."""
-        change, asked = self._change, dict(self._targets)
+        change, placed = self._change, set[str]()
+        asked = {x: y for x, y in self._targets.items() if package_of(x) not in self._packages}
+        for package in self._workspace.packages(sorted(self._packages)):
+            if declared := (*package.rules, *package.declared):
+                change.removed.append(
+                    Declaration(Span(package.build_file, 0, 0), False, (), declared)
+                )
         naming = cache(lambda name: Naming(change.editors, self._workspace.traced(name)))
         for file in filter(None, map(self._workspace.label_at, change.deleted)):
-            if self._workspace.package(package_of(file)).globs:
+            if (
+                package_of(file) not in self._packages
+                and self._workspace.package(package_of(file)).globs
+            ):
                 for label in naming(package_of(file)).made_from_match(file):
                     if rule := naming(package_of(file)).package.rules.get(label):
                         self._targets[label] = rule
                         if asked.pop(label, None) is None:
                             self._notes.append(f"{label} goes too, as a glob makes it of {file}")
         for label, target in asked.items():
+            if label in placed:
+                continue
             package = naming(package_of(label)).package
             try:
                 found = naming(package.id).declaration(target, asked, only_helpers=True)
@@ -127,6 +191,7 @@ class Deletion:
                 self._obstacles += error.diagnostics
                 continue
             targets = package.rules | package.declared
+            placed.update(found.labels)
             change.removed.append(
                 found._replace(labels=tuple(x for x in found.labels if x in targets))
             )
@@ -145,8 +210,10 @@ class Deletion:
         losses, users = [], Users(self._workspace)
         for edge in users.traced(users.of(labels)):
             # What a rule's definition names is shown once, in its own file.
-            if edge.source in labels or (
-                edge.definition and self._workspace.may_edit(edge.definition)
+            if (
+                edge.source in labels
+                or edge.source in self._packages
+                or (edge.definition and self._workspace.may_edit(edge.definition))
             ):
                 continue
             if edge.attribute == IMPLICIT_TESTS or (edge.target in files and self._owns(edge)):
@@ -168,7 +235,7 @@ class Deletion:
 
     def _other_uses(self, labels: set[str], rules: list[Rule]) -> Iterator[Diagnostic]:
         workspace, index = self._workspace, Index(self._workspace)
-        yield from obstacles.in_broken_packages(workspace, labels)
+        yield from obstacles.in_broken_packages(workspace, labels, self._packages)
         yield from obstacles.outside_packages(workspace, labels, self._change.deleted)
         for link, path in links_to(workspace, self._change.deleted):
             yield Diagnostic(f"the link {link} leads to {path}")
@@ -190,3 +257,7 @@ class Deletion:
             value = self._workspace.package(package_of(label)).rules[label].value(attribute)
             kept = [fact for fact in facts_of(value) if fact.entry not in targets]
             proposal.intent.values[label, attribute] = Entries(kept)
+
+
+def _named_in(package: Package) -> dict[str, Named]:
+    return {x: y for x, y in (package.rules | package.declared).items() if isinstance(y, Named)}

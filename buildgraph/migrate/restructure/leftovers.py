@@ -1,13 +1,15 @@
 """The text that still spells an old label or path afterwards: in docs, comments and CI files.
 
-No build is known to read it, or it would have been edited as a reference. So it is only listed; but
-if it is in the code of a Starlark file or of an input of the build, the verdict names it too.
+No build is known to read it, or it would have been edited as a reference. So it is only listed,
+unless `--mentions` names its file. If it is in the code of a Starlark file or of an input of the
+build, the verdict names it too.
 """
 
 from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Set
 from functools import cache, partial
 
@@ -22,33 +24,40 @@ from buildgraph.loading.git.repository import Repository
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
+from buildgraph.migrate.mentions import STALE, is_migration
+from buildgraph.migrate.restructure.rewording import Rewording
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
+from buildgraph.text.edits import Edit
 from buildgraph.text.lines import line_start
 from buildgraph.validate.unchecked import Unchecked
 
-_is_migration = re.compile(r"""^\s*op\s*=\s*["'](?:move|delete)["']""", re.MULTILINE).search
 _is_remark = re.compile(r"\s*(?:/?\*|(?:.*\s)?(?:#\s|//\s|/\*))").match
 _is_import = re.compile(r"\s*(?:import|from|package|use)\s").match
 
 
 def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagnostic]:
     """One for each line. `deleted` holds the labels that go."""
-    names, after, listed = _OldNames(stages, deleted), stages.now, set()
+    names, after = _OldNames(stages, deleted), stages.now
     starlark = set(after.starlark_files())
     is_input = cache(partial(_is_input, Users(after), after))
     text_at = cache(lambda path: after.read_text(path) or "")
-    for word in scan(after, map(stages.moves.path, _tracked(stages)), names.clue):
+    is_skipped = cache(lambda path: is_migration(path, text_at(path)))
+    lines: dict[tuple[str, int], list[tuple[Word, str, str]]] = defaultdict(list)
+    for word in scan(after, map(stages.moves.path, _tracked(stages.before)), names.clue):
         path, text = word.span.path, text_at(word.span.path)
         line = line_start(text, word.span.start)
-        if (path, line) in listed or (path.endswith(".toml") and _is_migration(text)):
-            continue
-        if old := names.spelt_by(word, bool(_is_import(text, line))):
-            listed.add((path, line))
-            is_code = is_input(path) and not _is_remark(text, line, word.span.start)
-            if _is_in_code(after, word.span) if path in starlark else is_code:
-                stages.proposal.unchecked.append(Unchecked(path, "still spells an old name"))
-            yield stages.at_start(Diagnostic(f"still says {old}", word.span))
+        if not is_skipped(path) and (found := names.spelt_by(word, bool(_is_import(text, line)))):
+            lines[path, line].append((word, *found))
+    for (path, line), words in lines.items():
+        word, old, _ = words[0]
+        is_code = is_input(path) and not _is_remark(text_at(path), line, word.span.start)
+        if _is_in_code(after, word.span) if path in starlark else is_code:
+            stages.proposal.unchecked.append(Unchecked(path, STALE))
+        mention = stages.at_start(Diagnostic(f"still says {old}", word.span))
+        if all(new for _, _, new in words):
+            stages.proposal.rewordings[mention] = [Edit(x.span, new) for x, _, new in words]
+        yield mention
 
 
 def _is_input(users: Users, workspace: Workspace, path: str) -> bool:
@@ -65,12 +74,12 @@ def _is_in_code(workspace: Workspace, span: Span) -> bool:
     return syntax.String in around and not {syntax.Argument, syntax.Assignment}.isdisjoint(around)
 
 
-def _tracked(stages: Stages) -> list[str]:
+def _tracked(workspace: Workspace) -> list[str]:
     try:
-        tracked = Repository(stages.before.root).tracked()
+        tracked = Repository(workspace.root).tracked()
     except BuildgraphError:  # Without git, every file counts.
         tracked = []
-    return [path for path in tracked if not posixpath.isabs(path)] or stages.before.all_files()
+    return [path for path in tracked if not posixpath.isabs(path)] or workspace.all_files()
 
 
 def _qualified_names(workspace: Workspace, paths: Collection[str]) -> set[str]:
@@ -82,6 +91,7 @@ def _qualified_names(workspace: Workspace, paths: Collection[str]) -> set[str]:
 class _OldNames:
     def __init__(self, stages: Stages, deleted: Set[str]) -> None:
         self._before, self._after, self._moves = stages.before, stages.now, stages.moves
+        self._new = Rewording(stages)
         moves, files = stages.moves, stages.now.files
         self._files = {x for x in (*moves.files, *stages.proposal.deleted) if not is_file(files, x)}
         self._folders = {each for each in folders_above(self._files) if not files.listing(each)}
@@ -101,20 +111,32 @@ class _OldNames:
         stems = (posixpath.basename(name).lstrip(".").partition(".")[0] for name in names)
         self.clue = clue_for([*stems, *["//:"] * ("//" in moves.trees)], whole=True)
 
-    def spelt_by(self, word: Word, is_import: bool) -> str:
+    def spelt_by(self, word: Word, is_import: bool) -> tuple[str, str] | None:
+        """The old name in a word, and the word's new text, if it has one."""
         text, path = word.text, word.span.path
         for name in self._repositories:
             plain = rf"(?:@|external/|^(?=.*/)){re.escape(name)}(?![\w.-])"
-            if re.search(plain, text) or (text == name and path.endswith("bazelrc")):
-                return f"@{name}"
+            found = re.search(plain, text)
+            if found or (text == name and path.endswith("bazelrc")):
+                end = found.end() if found else len(text)
+                new = text[: end - len(name)] + self._moves.repositories[name] + text[end:]
+                return f"@{name}", new
         if word.is_label_like:
-            is_old = bool(word.label) and self._is_old_label(word.label)
-        elif text.isidentifier() and not is_import:
-            is_old = False
-        else:
-            is_old = self._is_old_path(text.partition(":")[0], posixpath.dirname(path))
-            is_old |= self._is_old_module(text, is_import)
-        return text if is_old else ""
+            is_old = word.label and self._is_old_label(word.label)
+            return (text, self._new.label(word)) if is_old else None
+        if text.isidentifier() and not is_import:
+            return None
+        written, folder = text.partition(":")[0], posixpath.dirname(path)
+        if old := self._old_path(written, folder):
+            return text, self._with_new_path(text, old, folder)
+        return (text, self._new.module(text)) if self._is_old_module(text, is_import) else None
+
+    def _with_new_path(self, text: str, old: str, folder: str) -> str:
+        written = text.partition(":")[0].rstrip("/")
+        new, rest = self._new.path(old), text.removeprefix(written)
+        if new and folder and posixpath.normpath(join(folder, written)) == old:
+            return "./" * text.startswith("./") + posixpath.relpath(new, folder) + rest
+        return written.removesuffix(old) + new + rest if new and written.endswith(old) else ""
 
     def _is_old_label(self, label: str) -> bool:
         package = package_of(label)
@@ -137,20 +159,20 @@ class _OldNames:
         parts = (dotted, *folders_above([dotted]))
         return any(each in self._modules and (is_import or "/" in each) for each in parts)
 
-    def _is_old_path(self, word: str, folder: str) -> bool:
+    def _old_path(self, word: str, folder: str) -> str:
         """From the root, from the file's own folder, or after a variable such as `$ROOT/`."""
         word = word.removeprefix("-I")
         if is_file(self._after.files, posixpath.normpath(join(folder, word))):
-            return False
+            return ""
         parts = [part for part in word.split("/") if part not in ("", ".")]
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
         if len(parts) > 1 and not parts[0].isupper():
             tails.pop()  # `sys/time.h` is not `time.h`.
         for tail in [posixpath.normpath(join(folder, word)), *tails]:
             if tail in self._files:
-                return "/" in tail or "." in tail or "/" in word
+                return tail if "/" in tail or "." in tail or "/" in word else ""
             if "/" in word and not self._folders.isdisjoint([tail, *folders_above([tail])]):
-                return True
+                return tail
             if self._after.files.listing(posixpath.dirname(tail)) and "/" in tail and tail in tails:
-                return False  # It is a path of the new workspace, and only ends like an old one.
-        return False
+                return ""  # It is a path of the new workspace, and only ends like an old one.
+        return ""

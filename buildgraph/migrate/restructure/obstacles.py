@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Set
+from collections.abc import Container, Iterator, Set
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
@@ -32,19 +32,12 @@ def outside_packages(
     workspace: Workspace, labels: Set[str], paths: Set[str]
 ) -> Iterator[Diagnostic]:
     """The files that name these labels or paths. Those at the paths go too, and do not count."""
-    modules = clue_for(posixpath.basename(path) for path in paths if is_bzl_file(path))
-    loaders = {word.span.path for word in scan(workspace, workspace.starlark_files(), modules)}
-    for path in sorted(loaders - paths):
+    for path in sorted(_loaders(workspace, paths) - paths):
         try:
             workspace.syntax(path)
         except BuildgraphError as error:
             yield Diagnostic(f"this file may load it, and is broken: {error}", Span(path, 0, 0))
-    files = {*files_naming(workspace, labels.__contains__), *loaders} - paths
-    edges = file_references(workspace, sorted(files))
-    finder = PathFinder(workspace, paths.__contains__, paths)
-    for script in scripts_beside(workspace, labels) if paths else ():
-        edges += finder.in_script(script)
-    for edge in edges:
+    for edge in references_outside(workspace, labels, paths):
         is_named = edge.target in (paths if edge.kind is EdgeKind.PATH else labels)
         if edge.kind is EdgeKind.REGISTERED and is_pattern(edge.target):
             for label in labels & {
@@ -56,8 +49,27 @@ def outside_packages(
             yield Diagnostic(f"this {verb} {edge.target}", edge.origin and edge.origin.span)
 
 
-def in_broken_packages(workspace: Workspace, labels: Set[str]) -> Iterator[Diagnostic]:
-    for broken in broken_packages(workspace):
+def references_outside(workspace: Workspace, labels: Set[str], paths: Set[str]) -> list[Edge]:
+    """At least the references to these labels and paths that belong to no package."""
+    files = {*files_naming(workspace, labels.__contains__), *_loaders(workspace, paths)} - paths
+    edges = file_references(workspace, sorted(files))
+    finder = PathFinder(workspace, paths.__contains__, paths)
+    for script in scripts_beside(workspace, labels) if paths else ():
+        edges += finder.in_script(script)
+    return edges
+
+
+def _loaders(workspace: Workspace, paths: Set[str]) -> set[str]:
+    names = [posixpath.basename(path) for path in paths if is_bzl_file(path)]
+    words = scan(workspace, workspace.starlark_files(), clue_for(names)) if names else ()
+    return {word.span.path for word in words}
+
+
+def in_broken_packages(
+    workspace: Workspace, labels: Set[str], gone: Container[str] = ()
+) -> Iterator[Diagnostic]:
+    """`gone` holds the packages that go too."""
+    for broken in (each for each in broken_packages(workspace) if each.id not in gone):
         for label in filter(broken.may_use, sorted(labels)):
             error = broken.package.errors[0]
             message = f"{broken.id} may use {label}, and does not load: {error.message}"

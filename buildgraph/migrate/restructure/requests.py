@@ -19,6 +19,7 @@ from buildgraph.loading.labels import (
 )
 from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.label_patterns import has_new_form
 from buildgraph.migrate.restructure.local_repositories import owned_name, repositories_in
 from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.naming import stated_outputs
@@ -30,8 +31,6 @@ from buildgraph.transaction.undo import plan_undo
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
-
-_group = re.compile(r"\\(?:\d+|g<\w+>)")
 
 
 def is_repository(name: str) -> bool:
@@ -91,12 +90,10 @@ def _canonical(workspace: Workspace, name: str) -> str:
 def matching(context: Context, pattern: str, template: str, notes: list[str]) -> dict[str, str]:
     """The selected targets whose whole labels match, each with its new label."""
     regex = re.compile(pattern)
-    is_result = re.compile(".*".join(map(re.escape, _group.split(template)))).fullmatch
     pairs, passed = {}, []
     for label in filter(context.selects, _labels(context)):
         if (found := regex.fullmatch(label)) and (new := found.expand(template)) != label:
-            # Otherwise a pattern that adds a prefix would add it again on every run.
-            if regex.fullmatch(new) and is_result(label):
+            if has_new_form(pattern, template, label):
                 passed.append(label)
             else:
                 pairs[label] = new

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from buildgraph.loading.labels import path_fault
+from buildgraph.diagnostics import some_of
+from buildgraph.loading.labels import name_of, package_of, path_fault, top_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.source_step import as_list
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
@@ -34,9 +36,12 @@ class Delete(Step):
 
     A file also leaves the `srcs` and `hdrs` of its rules, and `exports_files`. A target's call goes
     with the comment on it, the loads and variables that only it used, and the targets that are
-    named after it; its files stay unless `file` names them. A target that a loop over a `glob`
-    makes goes with its file. The verdict names each compiled file that leaves a library, since
-    linking is not proved.
+    named after it; a BUILD file that is left without targets goes too. A target that a loop over a
+    `glob` makes goes with its file. The verdict names each compiled file that leaves a library,
+    since linking is not proved.
+
+    Without `file` and `target`, it deletes the rules that `where` gives. A folder goes with all its
+    files and packages. See [Cleaning up](cleaning.md#deleting).
 
     The step is refused, with each user's line, while anything else depends on what it deletes,
     includes it, imports it or loads it, or while another [reference](references.md) names it. CI
@@ -44,11 +49,14 @@ class Delete(Step):
     none of it.
     """
 
-    file: Annotated[str | list[str], about("Paths from the root of the workspace, or labels.")] = (
-        msgspec.field(default_factory=list)
-    )
-    target: Annotated[str | list[str], about("The labels of rules or package groups.")] = (
-        msgspec.field(default_factory=list)
+    file: Annotated[
+        str | list[str], about("Files or folders, by their paths from the root or their labels.")
+    ] = msgspec.field(default_factory=list)
+    target: Annotated[
+        str | list[str], about("Rules or package groups, or patterns such as `//old/...`.")
+    ] = msgspec.field(default_factory=list)
+    with_files: Annotated[bool, about("Also delete the targets' files that nothing else uses.")] = (
+        False
     )
 
     unit = "deletion"
@@ -89,26 +97,45 @@ class Delete(Step):
             },
             {"tools/BUILD": 'filegroup(name = "new")\n', "tools/old.sh": None},
         ),
+        Example(
+            "What a query gives, and the package that this empties",
+            """
+            where = "attr(tags, obsolete, //...)"
+            with_files = true
+            """,
+            {
+                "zip/BUILD": 'cc_library(name = "zip", hdrs = ["zip.h"], tags = ["obsolete"])\n',
+                "zip/zip.h": "void Zip();\n",
+            },
+            {"zip/BUILD": None, "zip/zip.h": None},
+            {"BUILD": ""},
+        ),
     )
 
     def describe(self) -> str:
-        return " ".join(self.retired())
+        return some_of(self._names).replace(", ", " ") or self.where or ""
 
-    def retired(self) -> Sequence[str]:
+    @property
+    def _names(self) -> list[str]:
         return [*as_list(self.target), *as_list(self.file)]
 
+    def retired(self) -> Sequence[str]:
+        return self._names or self.patterns_in_where()
+
     def validate(self) -> None:
-        if not self.retired():
-            raise BadKey("file", "give a 'file' or a 'target' to delete")
+        if not (self._names or self.where):
+            raise BadKey("file", "give a 'file', a 'target' or a 'where' to delete")
         for label in as_list(self.target):
-            check_label("target", label)
+            check_label("target", _as_label(label))
         for path in as_list(self.file):
             if path.startswith(("//", "@")):
-                check_label("file", path)
+                check_label("file", _as_label(path))
             elif path_fault(path.removeprefix("./").removesuffix("/").replace(":", "_")):
                 raise BadKey("file", f"'{path}' is no path from the root of the workspace")
         for key in ("file", "target"):
             for name in as_list(getattr(self, key)):
+                if (top_of(name) or "").endswith("//"):
+                    raise BadKey(key, f"{name} is a whole repository")
                 if name.replace(":", "/").rpartition("/")[2] in _STRUCTURAL:
                     raise BadKey(key, f"{name} declares a package or a repository, and must stay")
 
@@ -117,20 +144,33 @@ class Delete(Step):
         from buildgraph.migrate.restructure.local_repositories import owned_name
 
         def own(key: str, text: str) -> str:
-            label = owned_name(context.workspace, context.workspace.parse_label(text))
+            label = owned_name(context.workspace, context.workspace.parse_label(_as_label(text)))
             if not context.workspace.may_edit(label):
                 raise BadKey(key, f"{text} is not in this workspace")
             return label
 
-        deletion = Deletion(context)
-        for label in as_list(self.target):
-            deletion.add_target(own("target", label))
-        for path in as_list(self.file):
-            is_label = path.startswith(("//", "@"))
-            path = (
-                context.workspace.own_path(own("file", path))
-                if is_label
-                else posixpath.normpath(path)
-            )
-            deletion.add_file(path)
+        deletion = Deletion(context, self.with_files)
+        if not self._names:
+            deletion.add_selection()
+        for text in as_list(self.target):
+            label = own("target", text)
+            if top_of(text) or (
+                name_of(label) in ("all", "*")
+                and not isinstance(context.workspace.target(label), Rule)
+            ):
+                deletion.add_packages(package_of(label), is_tree=bool(top_of(text)))
+            else:
+                deletion.add_target(label)
+        for text in as_list(self.file):
+            if text.startswith(("//", "@")):
+                label = own("file", text)
+                deletion.add_file(
+                    context.workspace.own_path(package_of(label) if top_of(text) else label)
+                )
+            else:
+                deletion.add_file(posixpath.normpath(text.removesuffix("/...")))
         return deletion.plan()
+
+
+def _as_label(text: str) -> str:
+    return f"{top}:all" if (top := top_of(text)) else text

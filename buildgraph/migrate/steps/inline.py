@@ -57,12 +57,7 @@ class Inline(Step, kw_only=True):
 
     def retired(self) -> list[str]:
         """Its package may go with a target."""
-        if self.target or not self.where:
-            return listed(self.target)
-        from buildgraph.query.parser import parse
-        from buildgraph.query.syntax import patterns_in
-
-        return list(patterns_in(parse(self.where)))
+        return listed(self.target) or self.patterns_in_where()
 
     def validate(self) -> None:
         for label in listed(self.target):

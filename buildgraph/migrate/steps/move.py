@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
+from buildgraph.migrate.label_patterns import check_pattern
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
 if TYPE_CHECKING:
@@ -121,19 +122,9 @@ class Move(Step, kw_only=True):
             cause = "'names' holds the new names already" if self.names else "'to' is missing"
             raise BadKey("to" if self.names else given[0], cause)
         if self.pattern and self.new:
-            self._check_pattern(self.pattern, self.new)
+            check_pattern(self.pattern, self.new)
         for old, new in self.pairs().items():
             self._check_pair(old, new, *(["names"] * 2 if self.names else ["from", "to"]))
-
-    def _check_pattern(self, pattern: str, template: str) -> None:
-        key = "pattern"
-        try:
-            regex, key = re.compile(pattern), "to"
-            regex.sub(template, "")
-        except (re.error, IndexError, OverflowError, RecursionError) as error:
-            raise BadKey(key, f"not a valid regular expression or replacement: {error}") from None
-        if re.search(r"\$\{?\d", template):
-            raise BadKey("to", r"write \1, not $1, for a group of the pattern")
 
     def _check_pair(self, old: str, new: str, old_key: str, new_key: str) -> None:
         is_tree = old.endswith("/...")

@@ -1,11 +1,14 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import msgspec
 
-from buildgraph.loading.labels import parse_label
+from buildgraph.loading.labels import name_of, package_of, parse_label, top_of
+from buildgraph.migrate.label_patterns import check_pattern, has_new_form
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
 if TYPE_CHECKING:
@@ -31,10 +34,20 @@ class ReplaceDep(Step, kw_only=True):
     `select()` keys, `$(location)` and `visibility`, by the
     [editing rules](migrations.md#the-editing-rules). To add labels beside the old one, name it in
     `to` as well.
+
+    With two trees, as in `@old//...` and `@new//...`, each label of the one gives way to its
+    namesake in the other. `pattern` does the same by a regular expression. In both cases the old
+    targets go on using each other, and loads stay.
     """
 
-    old: Annotated[str, about("The label to replace.")] = msgspec.field(name="from")
+    old: Annotated[str, about("The label to replace, or a tree `//package/...`.")] = msgspec.field(
+        name="from", default=""
+    )
     new: Annotated[str | list[str], about("What takes its place.")] = msgspec.field(name="to")
+    pattern: Annotated[
+        str | None,
+        about(r"In place of `from`: a regular expression for whole labels. `to` may have `\1`."),
+    ] = None
 
     unit: ClassVar[str] = "use"
     examples: ClassVar[Sequence[Example]] = (
@@ -136,6 +149,15 @@ class ReplaceDep(Step, kw_only=True):
             },
         ),
         Example(
+            "Many labels, by a pattern",
+            r"""
+            pattern = '@boost//:(.*)'
+            to = '@boost.\1//:\1'
+            """,
+            before={"app/BUILD": 'cc_library(name = "app", deps = ["@boost//:any", "@zlib"])\n'},
+            after={"app/BUILD": 'cc_library(name = "app", deps = ["@boost.any//:any", "@zlib"])\n'},
+        ),
+        Example(
             "A shared variable never leaks out of `where`",
             """
             from = "//log:legacy"
@@ -160,15 +182,25 @@ class ReplaceDep(Step, kw_only=True):
     def _new_labels(self) -> list[str]:
         return [self.new] if isinstance(self.new, str) else self.new
 
+    @property
+    def is_single(self) -> bool:
+        """Whether it replaces one label, which `labels` gives."""
+        return not (self.pattern or _is_many(self.old))
+
     def labels(self, workspace: Workspace) -> tuple[str, list[str]]:
         """The old label and the new ones, in canonical form."""
         new = dict.fromkeys(map(workspace.parse_label, self._new_labels))
         return workspace.parse_label(self.old), list(new)
 
     def describe(self) -> str:
-        return f"{self.old} -> {', '.join(self._new_labels)}"
+        return f"{self.old or self.pattern} -> {', '.join(self._new_labels)}"
 
     def validate(self) -> None:
+        if bool(self.old) == bool(self.pattern):
+            raise BadKey("pattern" if self.old else "op", "give either 'from' or 'pattern'")
+        if not self.is_single or any(map(_is_many, self._new_labels)):
+            self._validate_many()
+            return
         check_label("from", self.old)
         if not self._new_labels:
             raise BadKey("to", "there is no label here; remove_dep takes a dependency away")
@@ -177,7 +209,54 @@ class ReplaceDep(Step, kw_only=True):
         if set(map(parse_label, self._new_labels)) == {parse_label(self.old)}:
             raise BadKey("to", f"{self.old} cannot be replaced by itself")
 
-    def plan(self, context: Context) -> Proposal:
-        from buildgraph.migrate.swap import Swap
+    def _validate_many(self) -> None:
+        if len(self._new_labels) != 1:
+            raise BadKey("to", "a pattern gives way to exactly one other")
+        (new,) = self._new_labels
+        if self.pattern:
+            check_pattern(self.pattern, new)
+            return
+        if not (
+            _is_many(self.old) and _is_many(new) and bool(top_of(self.old)) == bool(top_of(new))
+        ):
+            raise BadKey("to", "give two labels, or two patterns that both end in /... or in :all")
+        for key, text in (("from", self.old), ("to", new)):
+            check_label(key, _sample(text))
+        if self.old == new:
+            raise BadKey("to", f"{self.old} cannot be replaced by itself")
 
-        return Swap(context, *self.labels(context.workspace)).plan()
+    def plan(self, context: Context) -> Proposal:
+        from buildgraph.migrate.swap import PatternSwap, Swap
+
+        if self.is_single:
+            return Swap(context, *self.labels(context.workspace)).plan()
+        counterpart = self._by_regex if self.pattern else self._by_tree
+        return PatternSwap(context, partial(counterpart, context.workspace)).plan()
+
+    def _by_tree(self, workspace: Workspace, label: str) -> str | None:
+        from buildgraph.migrate.restructure.moves import Moves
+
+        ends = (self.old, self._new_labels[0])
+        old, new = (package_of(workspace.parse_label(_sample(each))) for each in ends)
+        if not top_of(self.old):
+            return f"{new}:{name_of(label)}" if package_of(label) == old else None
+        moves = Moves(trees={old: new})
+        return moves(label) if moves.tree_of(package_of(label)) else None
+
+    def _by_regex(self, workspace: Workspace, label: str) -> str | None:
+        pattern, template = self.pattern or "", self._new_labels[0]
+        if not (found := re.fullmatch(pattern, label)):
+            return None
+        text = found.expand(template)
+        check_label("to", text)
+        new = workspace.parse_label(text)
+        return None if new == label or has_new_form(pattern, template, label) else new
+
+
+def _is_many(text: str) -> bool:
+    return text.endswith(("/...", ":all", ":*"))
+
+
+def _sample(pattern: str) -> str:
+    """A label in the pattern's top package."""
+    return f"{top_of(pattern) or package_of(pattern)}:all"

@@ -1,0 +1,1 @@
+"""What nothing uses, and visibility that nothing needs."""

@@ -1,0 +1,216 @@
+"""What no root reaches.
+
+The targets of one call come and go together, so each needs the others. A rule also needs what its
+sources import, declared or not. A test is needed by what it tests. Where a use is in doubt, it
+counts: whatever is found unused can be deleted without breaking what stays.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
+from typing import TYPE_CHECKING
+
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.references.packages import references_in
+from buildgraph.graph.references.patterns import TREE, is_pattern, matches
+from buildgraph.graph.references.scripts import targets_in_scripts
+from buildgraph.graph.references.settings import string_references
+from buildgraph.graph.walk import reachable
+from buildgraph.languages.index import Index, imports_of
+from buildgraph.languages.rule_files import execution_path
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS
+from buildgraph.loading.model.edges import Certainty
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
+from buildgraph.migrate.cleaning import roots
+from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.naming import Named, Naming, likely_maker
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+
+def calls_in(package: Package) -> list[list[Named]]:
+    """Its rules and groups, by the call that makes them. A loop makes one call each time round."""
+    calls: dict[object, list[Named]] = defaultdict(list)
+    for rule in package.rules.values():
+        calls[(rule.span, rule.macro_name) if rule.macro else rule.label].append(rule)
+    macros = {call[0].span: call for call in calls.values()}
+    for group in package.declared.values():
+        if isinstance(group, PackageGroup):
+            (macros.get(group.span) or calls[group.label]).append(group)
+    return list(calls.values())
+
+
+class Usage:
+    def __init__(self, workspace: Workspace, starts: Set[str] | None = None) -> None:
+        """`starts` takes the place of the programs among the roots."""
+        self._workspace, self._known = workspace, KnownTargets(workspace, Certainty.POSSIBLE)
+        self._needs: dict[str, list[str]] = defaultdict(list)
+        self._roots: list[str] = [*roots.public_api(workspace), *(starts or ())]
+        self._calls: list[list[Named]] = []
+        self._suites: dict[str, list[str]] = {}
+        packages = workspace.packages(workspace.seen_package_ids())
+        for package in packages:
+            self._add_edges(package)
+        for package in packages:
+            if package.errors or not workspace.may_edit(package.id):
+                self._roots += package.rules
+            else:
+                self._calls += calls_in(package)
+        self._add_undeclared(packages)
+        for call in self._calls:
+            self._add_call(call, starts is None)
+        self._live: set[str] = set()
+        self._keep(self._roots)
+        self._keep(list(roots.named_outside(workspace, self._dead_labels())))
+        self._keep_scripted()
+        self._keep_imported()
+
+    def _add_edges(self, package: Package) -> None:
+        strings = (edge for _, edge in string_references(self._workspace, package))
+        for edge in (*references_in(package), *strings):
+            if edge.attribute == IMPLICIT_TESTS:  # Such a suite does without any of them.
+                self._suites.setdefault(edge.source, []).append(edge.target)
+            elif edge.source == package.id or isinstance(
+                package.declared.get(edge.source), SourceFile
+            ):
+                self._roots.append(edge.target)
+            else:
+                self._needs[edge.source].append(edge.target)
+        for name, value in package.defaults.items():
+            if PACKAGE_ARGUMENTS.get(name, "").endswith("label_list") and isinstance(value, list):
+                self._roots += value
+
+    def _add_undeclared(self, packages: list[Package]) -> None:
+        """A file that is not exported is a target only while a rule of its own package names it.
+        Any other name that nothing declares may come from a macro that cannot be read."""
+        by_id = {package.id: package for package in packages}
+        pairs = {(x, package_of(user)) for user, labels in self._needs.items() for x in labels}
+        for label, user in pairs:
+            package = by_id.get(package_of(label))
+            if package is None or package.declaration(label):
+                continue
+            if package.opaque and (maker := likely_maker(package, label)):
+                self._needs[label].append(maker.label)
+            if user != package.id and label in package.targets:
+                namers = [x for x in package.rules if label in self._needs.get(x, ())]
+                self._needs[f"{label} {user}"] = namers[:1]
+        for user, labels in list(self._needs.items()):
+            home = package_of(user)
+            labels += [key for x in labels if (key := f"{x} {home}") in self._needs]
+
+    def _add_call(self, call: list[Named], with_programs: bool) -> None:
+        labels = [target.label for target in call]
+        used = {x for label in labels for x in self._needs[label]}
+        for label, other in zip(labels, [*labels[1:], labels[0]], strict=True):
+            self._needs[label].append(other)
+        rules = [target for target in call if isinstance(target, Rule)]
+        for rule in rules:
+            # What only serves its own call, such as a generator or a check of it, is no root.
+            is_helper = rule.label in used and not _is_main(rule)
+            if rule.rule_class.kind == "test_suite":
+                subjects = {*self._suites.get(rule.label, ()), *rule.dependencies()}
+            elif rule.stands_for_tests and not any(_is_main(x) and _is_product(x) for x in rules):
+                subjects = roots.tested_by(self._known, rule, set(labels))
+            else:
+                self._roots += [rule.label] * (
+                    with_programs and not is_helper and roots.is_program(rule)
+                )
+                continue
+            self._roots += [rule.label] * (not subjects)
+            for subject in subjects:
+                self._needs[subject].append(rule.label)
+
+    def _keep(self, labels: Iterable[str]) -> None:
+        live, needs = self._live, self._needs
+        live |= reachable(labels, lambda label: () if label in live else needs.get(label, ()))
+
+    def _dead(self) -> list[Named]:
+        return [x for call in self._calls if call[0].label not in self._live for x in call]
+
+    def _dead_labels(self) -> set[str]:
+        return {x for each in self._dead() for x in (each.label, *getattr(each, "outputs", ()))}
+
+    def _keep_scripted(self) -> None:
+        """A pattern asks for whatever is there, so it counts only if it would match nothing."""
+        named = set(targets_in_scripts(self._workspace))
+        starts = tuple(label for label, is_open in named if is_open)
+        labels = [label for label, _ in named]
+        self._keep([*labels, *(x for x in self._dead_labels() if x.startswith(starts))])
+        self._keep(x for label in labels for x in self._suites.get(label, ()))
+        targets = [call[0].label for call in self._calls]
+        for pattern in sorted(set(filter(is_pattern, labels)) - {f"//:{TREE}"}):
+            found = [label for label in targets if matches(pattern, label)]
+            self._keep(found if self._live.isdisjoint(found) else ())
+
+    def _keep_imported(self) -> None:
+        """A file that no unused rule has stays whatever happens, and so does what it imports."""
+        index, owners = Index(self._workspace), defaultdict(list)
+        for rule in (x for x in self._dead() if isinstance(x, Rule)):
+            made = [*map(execution_path, rule.outputs), *index.files.named_outputs(rule)]
+            compiled = [path for path in index.files.of(rule) if index.owners(path)]
+            for path in (*made, *compiled):
+                owners[path].append(rule.label)
+        own = {x for x in owners if self._live.isdisjoint(y.label for y in index.owners(x))}
+        starts = []
+        for use, file in imports_of(self._workspace, own) if own else ():
+            if use.path in own:
+                for label in owners[use.path]:
+                    self._needs[label] += owners[file][:1]
+            else:
+                starts += owners[file][:1]
+        self._keep(starts)
+
+    def unused(self, among: Set[str]) -> list[str]:
+        """One label for each call that has a target `among` these."""
+        calls = (x for x in self._calls if x[0].label not in self._live)
+        chosen = (call for call in calls if any(target.label in among for target in call))
+        return sorted(
+            min(call, key=lambda x: (not _is_main(x), len(x.label))).label for call in chosen
+        )
+
+    def deletable(self, among: Set[str], notes: list[str]) -> list[str]:
+        """All targets of those calls, but for what an unused target needs that must stay."""
+        listed = self.unused(among)
+        calls = [call for call in self._calls if any(target.label in among for target in call)]
+        self._keep({x.label for x in self._dead()} - {x.label for call in calls for x in call})
+        for label in (x for x in listed if x in self._live):
+            notes.append(f"{label} stays, as an unused target outside the pattern needs it")
+        while stuck := dict(self._stuck()):
+            notes += (f"{label} stays, as {cause}" for label, cause in stuck.items())
+            self._keep(stuck)
+        return sorted(target.label for target in self._dead())
+
+    def _stuck(self) -> Iterator[tuple[str, str]]:
+        """Those whose declarations cannot be taken out by themselves."""
+        editors, by_package = Editors(self._workspace), defaultdict(list)
+        for target in self._dead():
+            by_package[package_of(target.label)].append(target.label)
+        for package_id, labels in by_package.items():
+            naming = Naming(editors, self._workspace.traced(package_id))
+            asked, done = set(labels), set[str]()
+            for label in labels:
+                target = naming.package.declaration(label)
+                if label in done or not isinstance(target, Named):
+                    continue
+                try:
+                    found = naming.declaration(target, asked, only_helpers=True)
+                except Refused as error:
+                    yield label, error.diagnostics[0].message
+                    continue
+                done.update(found.labels)
+                others = (x for x in found.labels if x not in asked and x in naming.package.rules)
+                if other := next(others, ""):
+                    yield label, f"{other} is made along with it"
+
+
+def _is_main(target: Named) -> bool:
+    return isinstance(target, Rule) and target.label.partition(":")[2] == target.macro_name
+
+
+def _is_product(rule: Rule) -> bool:
+    return not (rule.stands_for_tests or rule.rule_class.kind == "test_suite")
