@@ -31,7 +31,7 @@ def test_the_examples_run_in_a_fresh_sample(page, terminal):
 def test_the_links_lead_to_files_and_their_headings(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)", prose):
-        text = (page.parent / (path or page.name)).read_text()
+        text = (page.parent / (path or page.name)).read_text(errors="replace")
         headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
         assert anchor in ["", *(re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings)]
 

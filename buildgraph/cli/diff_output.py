@@ -39,6 +39,8 @@ def summary(changes: list[TargetChange]) -> str:
     removed = sum(entry.is_edge for change in changes for entry in change.removed)
     counts = ", ".join(f"{targets[x]} {x}" for x in _SIGNS if targets[x] or x != "moved")
     text = f"Targets: {counts}. Edges: {added} added, {removed} removed."
+    if aliases := sum(change.leaves_alias for change in changes):
+        text += f" An alias stays at {counted(aliases, 'old label')}."
     if following := targets["follows"]:
         text += f" Labels follow the moves in {counted(following, 'other target')}."
     return text
@@ -145,8 +147,7 @@ def as_json(changes: list[TargetChange], renamed: dict[str, str]) -> Iterator[st
         }
         for change in changes
     ]
-    removed = (change.name for change in changes if change.status == "removed")
-    moved = [{"from": name, "to": renamed[name]} for name in removed if name in renamed]
+    moved = [{"from": x.name, "to": renamed[x.name]} for x in changes if x.name in renamed]
     yield json.dumps({"version": FORMAT_VERSION, "targets": targets, "moved": moved}, indent=2)
 
 

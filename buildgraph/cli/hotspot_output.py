@@ -54,7 +54,7 @@ class Hotspots:
         if history.is_cut_short:
             self.is_cut_short = True
             self.notes.append(
-                f"this is a shallow clone, in which only {counted(history.count, 'commit')} can be"
+                f"this is a shallow clone, in which only {counted(history.total, 'commit')} can be"
                 f" counted{'' if history.commits else ', so the rank is by reach alone'}:"
                 " get its history with 'git fetch --unshallow'"
             )

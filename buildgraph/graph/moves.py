@@ -3,7 +3,8 @@
 Two targets pair if they are of one kind, and alone share a key. The keys go from the surest to the
 weakest: name and contents; name, where the rest of a removed package went; name, with half of
 the contents; and contents alone. Among namesakes the longest common tail of their folders decides.
-What differs within a pair is still reported, so a wrong guess hides no change.
+A rule that has become an alias of a new one needs no key. What differs within a pair is still
+reported, so a wrong guess hides no change.
 """
 
 from __future__ import annotations
@@ -11,10 +12,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cache, cached_property, partial
 
-from buildgraph.graph.diff import KIND, GraphDiff, stated_values, value_of
+from buildgraph.graph.diff import KIND, GraphDiff, Subject, stated_values, value_of
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.targets import GeneratedFile, Package, Rule
@@ -23,12 +24,21 @@ _Key = Callable[[str], Hashable]
 
 
 class Moves:
-    def __init__(self, diff: GraphDiff) -> None:
-        self._diff, self._subjects = diff, diff.removed | diff.added
-        self.renamed: dict[str, str] = {}
+    def __init__(
+        self, diff: GraphDiff, before: Mapping[str, Subject], after: Mapping[str, Subject]
+    ) -> None:
+        self.aliased = dict(_aliased(diff, before, after))
+        """The moved rules whose old labels are aliases of the new."""
+        self.renamed = dict(self.aliased)
         """The new name of each target and package that has moved."""
+        changed = [change for change in diff.changed if change.subject not in self.aliased]
+        removed = diff.removed | {name: before[name] for name in self.aliased}
+        self.diff = diff = GraphDiff(diff.added, removed, changed)
+        """In which those rules count as removed."""
+        self._subjects = diff.removed | diff.added
         self._old, self._new = (
             {name for name, x in side.items() if not isinstance(x, Package | GeneratedFile)}
+            - {*self.aliased, *self.aliased.values()}
             for side in (diff.removed, diff.added)
         )
         self._contents = cache(self._contents_of)
@@ -84,7 +94,7 @@ class Moves:
         homes = {old: new for (old, new), _ in reversed(votes.most_common())}
         for old, new in list(homes.items()):
             for above in shared_tails(old, new):
-                if above[0] in self._diff.removed:
+                if above[0] in self.diff.removed:
                     homes.setdefault(*above)
         return homes
 
@@ -108,9 +118,9 @@ class Moves:
         if text in self.renamed:
             yield self.renamed[text]
         elif re.fullmatch(r"//[^\s:]*:\S+", text) and name_of(text) != "__subpackages__":
-            if text not in self._diff.removed and package_of(text) in self.renamed:
+            if text not in self.diff.removed and package_of(text) in self.renamed:
                 yield f"{self.renamed[package_of(text)]}:{name_of(text)}"
-            if text not in self._diff.removed and package_of(text) == old != new:
+            if text not in self.diff.removed and package_of(text) == old != new:
                 yield from (f"{new}:{name}" for name in (name_of(text), _last(text)))
         else:
             yield with_folder(text, folder_of(old), folder_of(new))
@@ -129,6 +139,20 @@ class Moves:
                 if (folder := "/".join(parts[start:end])) and folder in self._trees:
                     return option + "/".join([*parts[:start], self._trees[folder], *parts[end:]])
         return found[0]
+
+
+def _aliased(
+    diff: GraphDiff, before: Mapping[str, Subject], after: Mapping[str, Subject]
+) -> Iterator[tuple[str, str]]:
+    free = set(diff.added)
+    for name, attribute, _, kind in diff.changed:
+        if (attribute, kind) != (KIND, "alias rule"):
+            continue
+        actual = value_of(after[name], "actual")
+        is_new = isinstance(actual, str) and actual in free
+        if is_new and value_of(after[actual], KIND) == value_of(before[name], KIND):
+            free.remove(actual)
+            yield name, actual
 
 
 def shared_tails(old: str, new: str) -> Iterator[tuple[str, str]]:

@@ -54,6 +54,7 @@ class TargetChange(NamedTuple):
     """The attributes whose entries stay, in another order or under other `select()`s."""
     old_name: str = ""
     """Of one that has moved."""
+    leaves_alias: bool = False
 
     @property
     def has_details(self) -> bool:
@@ -77,7 +78,8 @@ def review(
     for was, name in renamed.items():
         if isinstance(subject := subjects[name], GeneratedFile):
             continue
-        changes[name] = TargetChange(name, value_of(subject, KIND), "moved", [], [], [], was)
+        kind, leaves_alias = value_of(subject, KIND), bool(moves and was in moves.aliased)
+        changes[name] = TargetChange(name, kind, "moved", [], [], [], was, leaves_alias)
         inherits_alike = renamed.get(package_of(was), package_of(was)) == package_of(name)
         values += _moved_values(name, diff.removed[was], subject, inherits_alike)
     for name, attribute, before, after in values:

@@ -51,7 +51,8 @@ class RuleGraph:
         self.tests = {x for x, rule in self.rules.items() if rule.stands_for_tests and x[0] != "@"}
 
     def _add(self, graph: Graph, label: str) -> list[str]:
-        rule, files, found = graph.target(label), [], {}
+        rule, files = graph.target(label), []
+        found: dict[str, None] = {}
         assert isinstance(rule, Rule)
         for named in graph.named(label):
             package = graph.lookup.is_on_disk(named) and graph.package(named)

@@ -77,6 +77,16 @@ def test_what_counts_as_a_move(diff, new, is_move):
     assert ("moved to" in diff({"a/BUILD": LIB % ""}, new)) == is_move
 
 
+def test_a_move_that_leaves_an_alias(diff):
+    new = {"a/BUILD": 'alias(name = "lib", actual = "//b:lib")', "b/BUILD": LIB % ""}
+    assert diff({"a/BUILD": LIB % ""}, new).splitlines() == [
+        "+ //b (package)",
+        "> //a:lib moved to //b:lib (cc_library rule)",
+        "Targets: 0 added, 0 removed, 0 changed, 1 moved. Edges: 0 added, 0 removed."
+        " An alias stays at 1 old label.",
+    ]
+
+
 def test_a_user_that_takes_another_library_has_changed(diff):
     old = {"a/BUILD": LIB % "", "c/BUILD": LIB % "", **user_of("a")}
     assert "+ deps: //c:lib" in diff(

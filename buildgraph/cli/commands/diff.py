@@ -36,9 +36,9 @@ def command(
     with session.phase("compare"):
         ids = session.workspace.differing(before, main_only=True)
         old, new = existing(before, ids), existing(session.workspace, ids)
-        subjects = subjects_of(new)
-        diff = diff_subjects(subjects_of(old), subjects)
-        moves = Moves(diff)
+        earlier, subjects = subjects_of(old), subjects_of(new)
+        diff = diff_subjects(earlier, subjects)
+        moves = Moves(diff, earlier, subjects)
     result = require_loaded(session, [package for package in new if package.errors], keep_going)
     for package in old:
         if package.errors:
@@ -47,5 +47,5 @@ def command(
         session.lines(diff_output.as_json(review(diff, subjects), moves.renamed))
     else:
         printer = diff_output.as_text if output is Output.TEXT else diff_output.as_markdown
-        session.lines(printer(review(diff, subjects, moves)))
+        session.lines(printer(review(moves.diff, subjects, moves)))
     return result

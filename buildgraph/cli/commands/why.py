@@ -10,7 +10,7 @@ import typer
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError, Exit, UsageError
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, UsageError
 from buildgraph.graph.config.invocation import read_invocation
 from buildgraph.graph.config.why import InConfiguration, InGeneral, Link, Why
 from buildgraph.query.lookup import Lookup, QueryError
@@ -81,7 +81,7 @@ def _end(session: Session, lookup: Lookup, text: str) -> tuple[str, set[str]]:
         return label, set(expand(workspace, [label]))
     labels = set(Expander(lookup).labels(parse_pattern(text, workspace, session.package)))
     if not labels:
-        raise QueryError(*lookup.errors or [f"'{text}' matches no target"])
+        raise QueryError(*lookup.errors or [Diagnostic(f"'{text}' matches no target")])
     return text, labels
 
 

@@ -23,7 +23,7 @@ _CHANGES = ("-z", "--topo-order", "--no-merges", "--root", "--name-status", "-M1
 class History(NamedTuple):
     commits: dict[str, set[int]]
     """Numbered, by the present path of each file from the workspace's root."""
-    count: int
+    total: int
     is_cut_short: bool
     """Whether a shallow clone lacks a part of the period."""
     last_day: str

@@ -9,6 +9,7 @@ leads from its tail to its head. Back edges stay, and so do the arrows that they
 from __future__ import annotations
 
 from collections.abc import Mapping, Set
+from graphlib import CycleError, TopologicalSorter
 
 Pair = tuple[str, str]
 Weights = Mapping[Pair, int]
@@ -24,7 +25,7 @@ def back_edges(weights: Weights, boxes: int) -> set[Pair]:
     """Without these, users stand left of what they use."""
     net = {(a, b): weight - weights.get((b, a), 0) for (a, b), weight in weights.items()}
     back = {arrow for arrow in weights if net[arrow] < 0}
-    if boxes > _MOST_BOXES:
+    if boxes > _MOST_BOXES or not _has_cycle(weights.keys() - back):
         return back
 
     import networkx
@@ -36,6 +37,18 @@ def back_edges(weights: Weights, boxes: int) -> set[Pair]:
         else:
             flow.add_edge(tail, head)
     return back
+
+
+def _has_cycle(arrows: Set[Pair]) -> bool:
+    """Most small pictures have none, and networkx is slow to import."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for arrow in arrows:
+        sorter.add(*arrow)
+    try:
+        sorter.prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def spare_arrows(weights: Weights, back: Set[Pair], boxes: int) -> set[Pair]:
