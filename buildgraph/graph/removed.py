@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Span
-from buildgraph.graph.references.text import clue_for, scan
-from buildgraph.graph.repositories.uses import is_in_comment
+from buildgraph.graph.references.text import clue_for, is_in_comment, scan
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.releases import removals
@@ -27,6 +26,10 @@ class Removed(NamedTuple):
     replacement: str | None = None
     """The text that mends it, if that is certain. An empty one removes an argument."""
     needs_load: bool = False
+
+    def message(self, major: int) -> str:
+        advice = f": {self.advice}" if self.advice else ""
+        return f"Bazel {major} has no {self.name}{advice}"
 
 
 def in_files(workspace: Workspace, paths: Iterable[str], release: Release) -> Iterator[Removed]:

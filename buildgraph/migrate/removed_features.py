@@ -14,7 +14,7 @@ from buildgraph.graph import removed
 from buildgraph.graph.references.files import definition_files
 from buildgraph.loading.releases.removals import LABELS, NEW_NAMES
 from buildgraph.loading.releases.table import NEWEST, RELEASES
-from buildgraph.loading.repositories.root import REPOSITORY_FILES
+from buildgraph.loading.repositories.root import ANY_WORKSPACE_FILE
 from buildgraph.loading.workspace import Workspace
 from buildgraph.starlark import syntax
 from buildgraph.text.edits import Edit
@@ -24,7 +24,7 @@ from buildgraph.text.shifts import Shift
 def replace_removed(workspace: Workspace, *, refuses: bool) -> Proposal:
     proposal, editors, release = Proposal(), Editors(workspace), RELEASES[NEWEST]
     paths = sorted(
-        {*workspace.starlark_files(), *definition_files(workspace)} - {*REPOSITORY_FILES[1:]}
+        {*workspace.starlark_files(), *definition_files(workspace)} - {*ANY_WORKSPACE_FILE}
     )
     settings = [path for path in workspace.bazelrc.importers if workspace.may_edit_file(path)]
     labels = list(removed.labels(workspace, [*paths, *settings], release))
@@ -33,8 +33,8 @@ def replace_removed(workspace: Workspace, *, refuses: bool) -> Proposal:
         *removed.in_files(workspace, paths, release),
         *removed.flags(workspace, release),
     ]
-    for span, name, advice, replacement, needs_load in found:
-        message = f"Bazel {NEWEST} has no {name}" + f": {advice}" * bool(advice)
+    for each in found:
+        span, replacement, message = each.span, each.replacement, each.message(NEWEST)
         if replacement:
             proposal.edit(Edit(span, replacement))
         elif replacement == "":
@@ -43,7 +43,7 @@ def replace_removed(workspace: Workspace, *, refuses: bool) -> Proposal:
                 next(x for x in editor.tree.covering(span)[::-1] if type(x) is syntax.Argument)
             )
             proposal.count += 1
-        elif refuses and not needs_load:
+        elif refuses and not each.needs_load:
             proposal.refuse(span, message)
         else:
             proposal.leave(span, message)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.deviations import Deviation, Kind
 from buildgraph.edit.intent import Conversion
-from buildgraph.graph.repositories.sources import Sources, registered
+from buildgraph.graph.repositories.sources import RepositorySources, registered
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.repositories.errors import setup_errors
@@ -45,7 +45,7 @@ def wrong_sources(
 ) -> Iterator[Diagnostic]:
     old = before.repositories.in_any_release
     alone = after.edited(_NO_WORKSPACE)
-    new, sources = alone.repositories.in_any_release, Sources(before, old)
+    new, sources = alone.repositories.in_any_release, RepositorySources(before, old)
     top = Span(MODULE_FILE, 0, 0)
     yield from setup_errors(alone, new) or setup_errors(after, after.repositories.in_any_release)
     for name, (call, version) in conversion.sources.items():

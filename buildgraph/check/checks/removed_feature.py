@@ -17,7 +17,7 @@ from buildgraph.check.finding import Example, Finding
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.labels import repository_of
-from buildgraph.loading.repositories.root import REPOSITORY_FILES
+from buildgraph.loading.repositories.root import ANY_WORKSPACE_FILE, REPOSITORY_FILES
 
 _NINE = {".bazelversion": "9.0.0", "MODULE.bazel": 'bazel_dep(name = "platforms")\n'}
 _RULE = 'r = rule(len, attrs = {"tool": attr.label(cfg = "%s")}%s)\n'
@@ -65,17 +65,18 @@ def find(scope: Scope) -> Iterator[Finding]:
         return
     from buildgraph.graph import removed
 
-    paths = [path for path in scope.starlark_files if path not in REPOSITORY_FILES[1:]]
+    paths = [path for path in scope.starlark_files if path not in ANY_WORKSPACE_FILE]
     settings = [path for path in workspace.bazelrc.importers if scope.is_given(path)]
     found = [
         *removed.in_files(workspace, paths, release),
         *removed.labels(workspace, [*paths, *settings], release),
         *(each for each in removed.flags(workspace, release) if each.span.path in settings),
     ]
-    for span, name, advice, replacement, needs_load in found:
-        message = f"Bazel {release.major} has no {name}" + f": {advice}" * bool(advice)
-        fix = upgrades.LOADS if needs_load else None if replacement is None else upgrades.REPLACE
-        yield Finding.at(span.path, name, Diagnostic(message, span), fix)
+    for each in found:
+        replacing = None if each.replacement is None else upgrades.REPLACE
+        fix = upgrades.LOADS if each.needs_load else replacing
+        diagnostic = Diagnostic(each.message(release.major), each.span)
+        yield Finding.at(each.span.path, each.name, diagnostic, fix)
     yield from _unread_workspace(scope)
 
 

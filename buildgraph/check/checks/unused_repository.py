@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
-from buildgraph.graph.repositories.inventory import Inventory, Status
+from buildgraph.graph.repositories.inventory import Inventory, RepositoryStatus
 from buildgraph.text.lines import lines_about
 
 _RULE = 'http_file = use_repo_rule("@bazel_tools//tools/build_defs/repo:http.bzl", "http_file")\n'
@@ -103,7 +103,7 @@ def find(scope: Scope) -> Iterator[Finding]:
     inventory = Inventory(workspace)
     for entry in inventory.declared():
         is_named = entry.name in workspace.repositories.declared
-        if entry.status is not Status.UNUSED or not (entry.span and is_named):
+        if entry.status is not RepositoryStatus.UNUSED or not (entry.span and is_named):
             continue
         path, step = entry.span.path, RemoveRepository(name=entry.name)
         span = step.place(workspace)

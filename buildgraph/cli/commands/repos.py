@@ -12,7 +12,7 @@ from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import Exit, Span, UsageError, some_of, suggestion
 
 if TYPE_CHECKING:
-    from buildgraph.graph.repositories.inventory import Entry
+    from buildgraph.graph.repositories.inventory import InventoryEntry
 
 _COLUMNS = ("name", "status", "targets", "place", "rule", "version", "source")
 _Names = Annotated[
@@ -60,7 +60,7 @@ def _place(session: Session, span: Span | None) -> dict[str, Any]:
     return {"path": span.path if span else None, "line": line}
 
 
-def _row(session: Session, entry: Entry) -> dict[str, Any]:
+def _row(session: Session, entry: InventoryEntry) -> dict[str, Any]:
     targets = sorted({use.user for use in entry.uses if use.is_target})
     files = {use.user for use in entry.uses if not use.is_target}
     return {
@@ -76,9 +76,11 @@ def _row(session: Session, entry: Entry) -> dict[str, Any]:
 
 
 def _print(session: Session, rows: list[dict[str, Any]], *, with_users: bool) -> None:
+    from buildgraph.loading.repositories.downloads import short_version
+
     table = [[title.upper() for title in _COLUMNS]]
     for row in rows:
-        version = row["version"][:12] if len(row["version"]) == 40 else row["version"]
+        version = short_version(row["version"])
         shown = {"name": f"@{row['name']}", "place": f"{row['path']}:{row['line']}"}
         table.append([str({**row, **shown, "version": version}[key]) for key in _COLUMNS])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]

@@ -15,7 +15,7 @@ may not be more specialised than another. So "cannot hold" and "implies" are alw
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeAlias
 
 from buildgraph.graph.config.circuit import FALSE, TRUE, Circuit, Formula
@@ -45,7 +45,7 @@ class Conditions:
 
     def can_hold_together(self, edges: Iterable[Edge]) -> bool:
         """Whether one configuration takes the branches of all the edges."""
-        return self._possible(*map(self.of_edge, edges))
+        return self.is_possible(*map(self.of_edge, edges))
 
     def implies(self, edge: Edge, others: Iterable[Edge]) -> bool:
         """Whether one of the others holds wherever the edge does.
@@ -55,24 +55,16 @@ class Conditions:
         others = list(others)
         resolved = (self._resolves(each.branches) for each in others if each.branches)
         missed = (-self.of_edge(each) for each in others)
-        return not self._possible(self.of_edge(edge), *resolved, *missed)
+        return not self.is_possible(self.of_edge(edge), *resolved, *missed)
 
     def can_take(self, branches: Branches, key: str) -> bool:
-        return self._possible(self.of_branches(branches)[key])
-
-    def settings_can_hold(self, settings: Mapping[str, bool]) -> bool:
-        """Whether one configuration makes each setting true or false, as given."""
-        signs = {True: 1, False: -1}
-        return self._possible(*(signs[v] * self.of_setting(k) for k, v in settings.items()))
-
-    def setting_implies(self, first: str, second: str) -> bool:
-        return not self._possible(self.of_setting(first), -self.of_setting(second))
+        return self.is_possible(self.of_branches(branches)[key])
 
     def decided(self, setting: str) -> bool | None:
         """True if it always holds, False if it never does, and otherwise None."""
-        if not self._possible(self.of_setting(setting)):
+        if not self.is_possible(self.of_setting(setting)):
             return False
-        return None if self._possible(-self.of_setting(setting)) else True
+        return None if self.is_possible(-self.of_setting(setting)) else True
 
     def of_edge(self, edge: Edge) -> Formula:
         if edge.branches is None or edge.condition is None:
@@ -99,7 +91,7 @@ class Conditions:
     def _holds(self, requirement: Requirement) -> Formula:
         return self.circuit.holds(requirement)
 
-    def _possible(self, *formulas: Formula) -> bool:
+    def is_possible(self, *formulas: Formula) -> bool:
         return self.circuit.possible(self.circuit.all_of(formulas))
 
     def _resolves(self, branches: Branches) -> Formula:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Span
 from buildgraph.graph.references.patterns import read_target
 from buildgraph.loading.files import scan_text
+from buildgraph.text.lines import line_start
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -29,6 +30,7 @@ _LABEL = re.compile(
     r"|[:@][\w./+~@-]+)"
 )
 _pieces = re.compile(r"\w+").findall
+_up_to_comment = re.compile(r"""(?>[^#"']++|"[^"]*"|'[^']*')*+#""").match
 
 
 class Word(NamedTuple):
@@ -115,3 +117,9 @@ def words_in(text: str, clue: Clue = bool) -> Iterator[tuple[int, int]]:
             word = word.rstrip(".:")  # The end of a sentence.
         if word:
             yield start, start + len(word)
+
+
+def is_in_comment(workspace: Workspace, span: Span) -> bool:
+    """Whether a `#` outside quotes comes before it on its line."""
+    text = workspace.read_text(span.path) or ""
+    return bool(_up_to_comment(text, line_start(text, span.start), span.start))

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.graph.repositories.uses import RepositoryUses, Use
+from buildgraph.graph.repositories.uses import RepositoryUse, RepositoryUses
 from buildgraph.loading.releases.modules import SHARED_WITH_BAZEL, supplied
 from buildgraph.loading.repositories import canonical, stand_ins
 from buildgraph.loading.repositories.calls import Call, Declaration
@@ -23,6 +23,7 @@ from buildgraph.loading.repositories.downloads import Download
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
+PIP_RULES = ("pip_install", "pip_parse")
 _DEFAULT_NAMES = {"maven_install": "maven", "pip_install": "pip", "pip_parse": "pip_parsed_deps"}
 _DECLARE_NO_OTHERS = ("go_repository", "maven_install", "npm_translate_lock", "pip_parse")
 _is_macro_name = re.compile(
@@ -32,7 +33,7 @@ _is_macro_name = re.compile(
 _RULE_PREFIXES = {"protobuf": "proto", "apple_support": "objc", "rules_python": "py"}
 
 
-class Status(StrEnum):
+class RepositoryStatus(StrEnum):
     USED = "used"
     INDIRECT = "indirect"
     """Only Bazel or another repository may need it, as for a toolchain that it registers."""
@@ -42,16 +43,16 @@ class Status(StrEnum):
     """Bazel supplies it."""
 
 
-class Entry(NamedTuple):
+class InventoryEntry(NamedTuple):
     name: str
-    status: Status
+    status: RepositoryStatus
     span: Span | None
     """Its declaration, or else its first use."""
     rule: str = ""
     """What declares it: `bazel_dep`, a repository rule, a macro or an extension."""
     version: str = ""
     source: str = ""
-    uses: Sequence[Use] = ()
+    uses: Sequence[RepositoryUse] = ()
     mention: Span | None = None
     """Where text that is not evaluated names it, if nothing else does."""
 
@@ -62,7 +63,7 @@ def declared_name(call: Call) -> str:
 
 def is_unseen_macro(call: Call, declarations: Declarations) -> bool:
     """Whether a call of WORKSPACE runs code that is not on disk, and may declare any repository."""
-    is_seen = call.host in ("", "bazel_tools", *declarations.own_names)
+    is_seen = not call.is_foreign or call.host in declarations.own_names
     is_on_disk = declarations.is_local(call.host)
     if call.path != declarations.workspace_file or call.extension or is_seen or is_on_disk:
         return False
@@ -88,41 +89,45 @@ class Inventory:
         return found | self._main.repositories
 
     @cached_property
-    def _uses(self) -> dict[str, list[Use]]:
+    def _uses(self) -> dict[str, list[RepositoryUse]]:
         """By the name of the declaration. Under WORKSPACE, pip's packages count for their hub."""
         found = {name: list(uses) for name, uses in self.uses.by_repository.items()}
         calls = (each.call for each in self._declared.values() if each.call)
-        for hub in [declared_name(c) for c in calls if c.symbol in ("pip_parse", "pip_install")]:
+        for hub in [declared_name(c) for c in calls if c.symbol in PIP_RULES]:
             for name in [x for x in found if x.startswith(f"{hub}_") and x not in self._declared]:
                 found.setdefault(hub, []).extend(found.pop(name))
         return found
 
-    def declared(self) -> list[Entry]:
+    def declared(self) -> list[InventoryEntry]:
         key = self._workspace.repositories.names.key
         uses = {name: self._uses.get(key(name), []) for name in self._declared}
         mentions = self.uses.mentions(name for name in uses if not uses[name])
         entries = []
         for name, declaration in self._declared.items():
-            status = Status.USED if uses[name] or name in mentions else Status.UNUSED
-            if status is Status.UNUSED and self._is_indirect(name, declaration):
-                status = Status.INDIRECT
+            status = (
+                RepositoryStatus.USED if uses[name] or name in mentions else RepositoryStatus.UNUSED
+            )
+            if status is RepositoryStatus.UNUSED and self._is_indirect(name, declaration):
+                status = RepositoryStatus.INDIRECT
             source = self._source(declaration)
             entries.append(
-                Entry(name, status, declaration.span, *source, uses[name], mentions.get(name))
+                InventoryEntry(
+                    name, status, declaration.span, *source, uses[name], mentions.get(name)
+                )
             )
         return entries
 
-    def undeclared(self) -> Iterator[Entry]:
+    def undeclared(self) -> Iterator[InventoryEntry]:
         """Those that the workspace's own files name and do not declare, built in or not."""
         for name, uses in sorted(self._uses.items()):
             if name in self._declared or name.startswith("@"):
                 continue
             if span := self.uses.place(uses):
-                yield Entry(name, self._status_of_undeclared(name), span, uses=uses)
+                yield InventoryEntry(name, self._status_of_undeclared(name), span, uses=uses)
 
-    def _status_of_undeclared(self, name: str) -> Status:
+    def _status_of_undeclared(self, name: str) -> RepositoryStatus:
         is_given = name in canonical.BUILT_IN or (self._main.workspace_file and supplied(name))
-        return Status.BUILT_IN if is_given else Status.UNDECLARED
+        return RepositoryStatus.BUILT_IN if is_given else RepositoryStatus.UNDECLARED
 
     def _source(self, declaration: Declaration) -> tuple[str, str, str]:
         call, extension = declaration.call, declaration.extension

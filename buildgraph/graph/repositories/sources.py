@@ -30,7 +30,7 @@ _FILES = ("build_file", "patches", "workspace_file")
 _BOUND = re.compile(r"(?<![\w-])@?//external:([\w./+-]+)")
 
 
-class Sources:
+class RepositorySources:
     def __init__(self, workspace: Workspace, old: Declarations) -> None:
         self._workspace = workspace
         self._own = re.compile(rf"@@?(?:{'|'.join(map(re.escape, old.own_names))})?//").match
@@ -114,7 +114,7 @@ class Sources:
         return bool(stated) and is_same and not has_own_build
 
 
-def registered(call: Call, sources: Sources) -> list[Any]:
+def registered(call: Call, sources: RepositorySources) -> list[Any]:
     """The patterns of `register_toolchains` or `register_execution_platforms`."""
     patterns = (plain(value) for keyword, value in call.arguments if not keyword)
     return [sources.label(each) if isinstance(each, str) else each for each in patterns]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -14,24 +13,22 @@ from buildgraph.graph.references.flags import flag_references
 from buildgraph.graph.references.packages import references_in
 from buildgraph.graph.references.repositories import call_references
 from buildgraph.graph.references.settings import string_references
-from buildgraph.graph.references.text import clue_for, scan
+from buildgraph.graph.references.text import clue_for, is_in_comment, scan
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.repositories.calls import Call
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.starlark.origins import ancestry
-from buildgraph.text.lines import line_start
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _MOST_TRACED = 10
-_up_to_comment = re.compile(r"""(?>[^#"']++|"[^"]*"|'[^']*')*+#""").match
 NOT_READ = (".md", ".rst", ".lock", ".patch", ".diff", "buildgraph-baseline.toml")
 
 
-class Use(NamedTuple):
+class RepositoryUse(NamedTuple):
     user: str
     """A target's label, or a file's path."""
     label: str
@@ -60,7 +57,7 @@ class RepositoryUses:
         self._traced = cache(self._trace)
 
     @cached_property
-    def by_repository(self) -> dict[str, list[Use]]:
+    def by_repository(self) -> dict[str, list[RepositoryUse]]:
         """What a repository names of itself is left out."""
         workspace, found = self._workspace, defaultdict(list)
         packages = self._packages
@@ -79,12 +76,14 @@ class RepositoryUses:
             if edge.target[:1] == "@" and edge.kind is not EdgeKind.REFERENCE and not is_modelled:
                 yield edge
 
-    def _of_packages(self, packages: list[Package]) -> Iterator[Use]:
+    def _of_packages(self, packages: list[Package]) -> Iterator[RepositoryUse]:
         for package in packages:
             owner = repository_of(package.id)
-            yield from (Use(e.source, e.target, e.kind, owner) for e in self._edges(package))
+            yield from (
+                RepositoryUse(e.source, e.target, e.kind, owner) for e in self._edges(package)
+            )
 
-    def _loads(self, packages: list[Package]) -> Iterator[Use]:
+    def _loads(self, packages: list[Package]) -> Iterator[RepositoryUse]:
         workspace, owners = self._workspace, {}
         loaded = {label for package in packages for label in package.loads}
         for label in sorted(loaded):
@@ -94,9 +93,9 @@ class RepositoryUses:
         for word in scan(workspace, filter(None, owners), lambda x: "@" in x and ".bzl" in x):
             if word.label in loaded:
                 path = word.span.path
-                yield Use(path, word.label, EdgeKind.LOAD, owners[path], word.span)
+                yield RepositoryUse(path, word.label, EdgeKind.LOAD, owners[path], word.span)
 
-    def _setup(self) -> Iterator[Use]:
+    def _setup(self) -> Iterator[RepositoryUse]:
         workspace = self._workspace
         for call in workspace.repositories.calls(""):
             owner = "" if call.function == "bind" else call.name
@@ -107,16 +106,18 @@ class RepositoryUses:
             renames = call.given.get("repo_mapping")
             for name in renames.values() if isinstance(renames, dict) else ():
                 label = f"@{str(name).lstrip('@')}//:all"
-                yield Use(call.path, label, EdgeKind.REPOSITORY, owner, call.stack[-1], call)
+                yield RepositoryUse(
+                    call.path, label, EdgeKind.REPOSITORY, owner, call.stack[-1], call
+                )
             if call.host and call.path in REPOSITORY_FILES:
                 label = f"@{call.host}//:all"
                 if not workspace.parse_label(label).startswith("//"):
-                    yield Use(call.path, label, EdgeKind.LOAD, "", call.stack[-1], call)
+                    yield RepositoryUse(call.path, label, EdgeKind.LOAD, "", call.stack[-1], call)
         for declaration, name in workspace.repositories.main.overrides:
             span = declaration.span
-            yield Use(span.path, f"@{name}//:all", EdgeKind.REPOSITORY, "", span)
+            yield RepositoryUse(span.path, f"@{name}//:all", EdgeKind.REPOSITORY, "", span)
 
-    def place(self, uses: Iterable[Use]) -> Span | None:
+    def place(self, uses: Iterable[RepositoryUse]) -> Span | None:
         """Where the first of these is written. None if the workspace's own files have none, as
         when a rule set names a repository for its own ends."""
         uses = list(uses)
@@ -154,10 +155,7 @@ class RepositoryUses:
         return found
 
 
-def is_in_comment(workspace: Workspace, span: Span) -> bool:
-    text = workspace.read_text(span.path) or ""
-    return bool(_up_to_comment(text, line_start(text, span.start), span.start))
-
-
-def _of_edge(edge: Edge) -> Use:
-    return Use(edge.source, edge.target, edge.kind, "", edge.origin.span if edge.origin else None)
+def _of_edge(edge: Edge) -> RepositoryUse:
+    return RepositoryUse(
+        edge.source, edge.target, edge.kind, "", edge.origin.span if edge.origin else None
+    )

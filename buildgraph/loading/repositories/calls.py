@@ -52,6 +52,11 @@ class Call(NamedTuple):
         """The name of the repository that defines it, as written."""
         return self.source.partition("//")[0].lstrip("@") if self.source[:1] == "@" else ""
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its label names another repository than Bazel's own."""
+        return self.host not in ("", "bazel_tools")
+
 
 class Declaration(NamedTuple):
     span: Span

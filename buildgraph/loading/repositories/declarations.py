@@ -31,7 +31,7 @@ from buildgraph.loading.labels import (
 from buildgraph.loading.releases.features import Features
 from buildgraph.loading.repositories.calls import Call, Declaration, Symbol
 from buildgraph.loading.repositories.extensions import Extension
-from buildgraph.loading.repositories.root import MODULE_FILE, WORKSPACE_FILES
+from buildgraph.loading.repositories.root import ANY_WORKSPACE_FILE, MODULE_FILE, WORKSPACE_FILES
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.functions import Function
@@ -157,7 +157,7 @@ class Declarations:
                     self.partial.remove(name)
 
     def _workspace_file(self) -> str:
-        names = ("WORKSPACE.bzlmod", *WORKSPACE_FILES)[not self.has_module_file :]
+        names = ANY_WORKSPACE_FILE if self.has_module_file else WORKSPACE_FILES
         return next((name for name in names if self._files.read(name) is not None), "")
 
     def _run(self, name: str, *, required: bool = True) -> dict[str, Object]:

@@ -73,6 +73,14 @@ class Download(NamedTuple):
         return [found for word in words if (found := _VERSIONED.fullmatch(word))]
 
 
+def is_commit(version: str) -> bool:
+    return len(version) == 40
+
+
+def short_version(version: str) -> str:
+    return version[:12] if is_commit(version) else version
+
+
 def version_order(version: str) -> tuple[object, ...]:
     """A sort key, by Bazel's rules: a part of digits is a number, and `-` starts a prerelease."""
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from buildgraph.diagnostics import UsageError, file_text
-from buildgraph.loading.repositories.downloads import Download, version_order
+from buildgraph.loading.repositories.downloads import Download, is_commit, version_order
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.parser import parse
@@ -68,7 +68,7 @@ class Registry:
     def nearest(self, module: str, version: str) -> list[str]:
         """The versions on either side of one, or the newest if it is no number."""
         known = [each for each in self.versions(module) if not self.is_yanked(module, each)]
-        if len(version) == 40 or not version[:1].isdigit():
+        if is_commit(version) or not version[:1].isdigit():
             return known[-1:]
         lower = [each for each in known if version_order(each) < version_order(version)]
         return [*lower[-1:], *known[len(lower) :][:1]]

@@ -8,7 +8,9 @@ from typing import NamedTuple
 MODULE_FILE = "MODULE.bazel"
 WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")
 ROOT_MARKERS = (MODULE_FILE, "REPO.bazel", *WORKSPACE_FILES)
-REPOSITORY_FILES = (MODULE_FILE, "WORKSPACE.bzlmod", *WORKSPACE_FILES)
+ANY_WORKSPACE_FILE = ("WORKSPACE.bzlmod", *WORKSPACE_FILES)
+"""In the order in which Bazel tries them beside a MODULE.bazel."""
+REPOSITORY_FILES = (MODULE_FILE, *ANY_WORKSPACE_FILE)
 """Those that declare other repositories."""
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import is_file
@@ -17,9 +16,6 @@ from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.index import Index
 from buildgraph.loading.packages.record import Record
 from buildgraph.loading.state.packages import PackageState
-
-if TYPE_CHECKING:
-    pass
 
 
 class SummaryState(PackageState):

@@ -29,12 +29,12 @@ from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.modules import surroundings
 from buildgraph.migrate.modules.comments import CommentReader, Comments
-from buildgraph.migrate.modules.dependencies import Dependencies
+from buildgraph.migrate.modules.dependencies import BazelDeps
 from buildgraph.migrate.modules.module_text import ModuleText, call_code, mapping_arguments
 from buildgraph.migrate.modules.needs import REGISTERING
 from buildgraph.migrate.modules.own_extensions import OwnExtensions
 from buildgraph.migrate.modules.remarks import add_remarks
-from buildgraph.migrate.modules.selection import Selection
+from buildgraph.migrate.modules.selection import ConversionPlan
 from buildgraph.migrate.modules.tags import FOLLOWING, FORMS, PYTHON
 from buildgraph.starlark import syntax
 from buildgraph.text.edits import Edit, apply_edits, line_ending
@@ -50,11 +50,11 @@ def convert(workspace: Workspace, registry: Registry | None) -> Proposal:
         raise BuildgraphError(*errors)
     if not main.workspace_file:
         return Proposal(notes=["this workspace has no WORKSPACE file"])
-    return _Writer(Selection(workspace, registry)).proposal()
+    return _Writer(ConversionPlan(workspace, registry)).proposal()
 
 
 class _Writer:
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: ConversionPlan) -> None:
         self._selection, self._workspace, self._main = (
             selection,
             selection.workspace,
@@ -68,7 +68,7 @@ class _Writer:
             else Editor(MODULE_FILE, "", syntax.File(0, 0, []))
         )
         self._text, self._comments = ModuleText(self._editor), CommentReader(self._editors)
-        self._dependencies = Dependencies(selection, self._text, self._proposal)
+        self._dependencies = BazelDeps(selection, self._text, self._proposal)
         self._extensions = OwnExtensions(selection, self._editors)
         self._intent = self._proposal.intent.conversion = Conversion(bool(selection.refusals))
         self._done: set[int] = set()

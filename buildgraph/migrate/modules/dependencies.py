@@ -6,17 +6,17 @@ from typing import Any
 
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.releases.modules import REQUIRED_BY_BAZEL_9
-from buildgraph.loading.repositories.downloads import Download, version_order
+from buildgraph.loading.repositories.downloads import Download, is_commit, version_order
 from buildgraph.migrate.modules.comments import CommentReader, Comments
 from buildgraph.migrate.modules.matching import patching, source_override
 from buildgraph.migrate.modules.module_text import ModuleText, call_code
-from buildgraph.migrate.modules.rule_set_deps import stated_version
-from buildgraph.migrate.modules.selection import Selection
+from buildgraph.migrate.modules.rule_set_deps import dependency_arguments, stated_version
+from buildgraph.migrate.modules.selection import ConversionPlan
 from buildgraph.validate.unchecked import Unchecked
 
 
-class Dependencies:
-    def __init__(self, selection: Selection, text: ModuleText, proposal: Proposal) -> None:
+class BazelDeps:
+    def __init__(self, selection: ConversionPlan, text: ModuleText, proposal: Proposal) -> None:
         self._selection, self._text, self._proposal = selection, text, proposal
         self._modules = {k: v for k, v in selection.modules.items() if k not in selection.stays}
         stated = {k: x for k, x in selection.in_module_file.items() if x.module} | self._modules
@@ -45,9 +45,7 @@ class Dependencies:
                 self._proposal.unchecked += [Unchecked(f"@{name}", remark)] * bool(remark)
             else:
                 self._note_override(name, module, Download.of(given).version)
-            arguments = {"name": module, "version": version, "repo_name": name * (name != module)}
-            found = comments.of(call)
-            dependency = {key: value for key, value in arguments.items() if value}
+            found, dependency = comments.of(call), dependency_arguments(module, version, name)
             if override:
                 lines = [call_code("bazel_dep", dependency, found._replace(below=()))]
                 overriding = {"module_name": module, **override[1]}
@@ -80,7 +78,7 @@ class Dependencies:
             self._proposal.unchecked.append(Unchecked(f"@{name}", reason))
             required = REQUIRED_BY_BAZEL_9.get(module)
             if required and (
-                len(version) == 40 or version_order(required) > version_order(version)
+                is_commit(version) or version_order(required) > version_order(version)
             ):
                 self._note_too_old(name, module, required)
 
@@ -95,9 +93,7 @@ class Dependencies:
         if module != "bazel_tools" and module not in self._names:
             version = stated_version(module, self._selection.registry)
             self._names[module] = name = name or module
-            arguments = {"name": module, "version": version} | (
-                {"repo_name": name} if name != module else {}
-            )
+            arguments = dependency_arguments(module, version, name)
             self._text.dependencies.append(call_code("bazel_dep", arguments))
             self._proposal.count += 1
             self._proposal.notes.append(f"@{name} came with Bazel; it becomes {module} {version}")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from buildgraph.loading.repositories import stand_ins
-from buildgraph.loading.repositories.downloads import Download
+from buildgraph.loading.repositories.downloads import Download, is_commit, short_version
 from buildgraph.loading.repositories.registry import Registry
 
 _DOWNLOADS = ("git_repository", "http_archive", "new_git_repository")
@@ -18,7 +18,7 @@ _HARMLESS = {
 """The arguments that a registry's entry and an override can stand for."""
 
 
-class Match(NamedTuple):
+class ModuleMatch(NamedTuple):
     module: str = ""
     version: str = ""
     """Empty if the download stays."""
@@ -78,31 +78,33 @@ def source_override(rule: str, given: Mapping[str, Any]) -> tuple[str, dict[str,
     return kind, {key: value for key, value in found.items() if value}
 
 
-def find_module(registry: Registry, rule: str, given: Mapping[str, Any]) -> Match:
+def find_module(registry: Registry, rule: str, given: Mapping[str, Any]) -> ModuleMatch:
     """A fork is another source, even at the same version."""
     if rule not in _DOWNLOADS:
-        return Match()
+        return ModuleMatch()
     download, name = Download.of(given), str(given["name"])
     named = [*likely_modules(name), *(each.lower() for each in download.names)]
     modules = [x for x in dict.fromkeys(named) if registry.versions(x)]
     modules = list(dict.fromkeys([*modules, *registry.modules_from(download)]))
     found = [_as_module(registry, module, download) for module in modules]
-    best = min(found, key=lambda x: (not x.version, bool(x.version and x.remark)), default=Match())
+    best = min(
+        found, key=lambda x: (not x.version, bool(x.version and x.remark)), default=ModuleMatch()
+    )
     if best.version and (argument := obstacle(rule, given)):
         why = f"{best.module} {best.version} of the registry cannot take its '{argument}'"
-        return Match(best.module, remark=why)
+        return ModuleMatch(best.module, remark=why)
     return best
 
 
-def _as_module(registry: Registry, module: str, download: Download) -> Match:
+def _as_module(registry: Registry, module: str, download: Download) -> ModuleMatch:
     sources = {version: registry.source(module, version) for version in registry.versions(module)}
     sources = {x: source for x, source in sources.items() if source.subfolder == download.subfolder}
     same = [version for version, source in sources.items() if _is_same_file(source, download)]
     projects = registry.projects(module)
     if not same and download.projects and projects and projects.isdisjoint(download.projects):
-        return Match(remark=f"the registry's {module} is another project, {min(projects)}")
+        return ModuleMatch(remark=f"the registry's {module} is another project, {min(projects)}")
     commits = [
-        x for x, y in sources.items() if len(y.version) == 40 and y.version == download.version
+        x for x, y in sources.items() if is_commit(y.version) and y.version == download.version
     ]
     alike = commits or [x for x in sources if x.partition(".bcr.")[0] == download.version]
     same = [x for x in same if x in alike] or same
@@ -110,11 +112,13 @@ def _as_module(registry: Registry, module: str, download: Download) -> Match:
     if offered:
         version = download.version if download.version in offered else offered[-1]
         differs = not same and sources[version].urls
-        return Match(module, version, "the registry has another archive of it" if differs else "")
+        return ModuleMatch(
+            module, version, "the registry has another archive of it" if differs else ""
+        )
     lack = "has yanked" if same or alike else "lacks"
     nearest = ", ".join(registry.nearest(module, download.version)) or "none"
-    wanted = download.version[:12] if len(download.version) == 40 else download.version
-    return Match(
+    wanted = short_version(download.version)
+    return ModuleMatch(
         module,
         remark=f"the registry {lack} {module} {wanted or 'at this version'} (nearest: {nearest})",
     )

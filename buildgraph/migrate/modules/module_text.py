@@ -69,7 +69,7 @@ def _run(statements: list[str]) -> str:
 
 
 @dataclass
-class Usage:
+class ExtensionUsage:
     """Of one extension."""
 
     variable: str
@@ -108,7 +108,7 @@ class ModuleText:
         """The arguments of a new `module()`."""
         self.dependencies: list[str] = []
         """Each `bazel_dep`, followed by its override."""
-        self._usages: dict[tuple[str, str], Usage] = {}
+        self._usages: dict[tuple[str, str], ExtensionUsage] = {}
         self._rules: dict[tuple[str, str], str] = {}
         self._repositories: list[str] = []
         self.registrations: list[str] = []
@@ -127,10 +127,10 @@ class ModuleText:
         lines.append(f"{variable} = {call_code(function, {}, first=[file, name])}")
         return variable
 
-    def extension(self, file: str, name: str) -> Usage:
+    def extension(self, file: str, name: str) -> ExtensionUsage:
         if (file, name) not in self._usages:
             lines: list[str] = []
-            self._usages[file, name] = Usage(
+            self._usages[file, name] = ExtensionUsage(
                 self._variable("use_extension", file, name, lines), lines
             )
         return self._usages[file, name]

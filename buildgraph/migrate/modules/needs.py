@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Span
 from buildgraph.graph.references.starlark_files import loaded_files, loads
 from buildgraph.graph.repositories.inventory import declared_name, is_unseen_macro
-from buildgraph.graph.repositories.sources import Sources
-from buildgraph.graph.repositories.uses import RepositoryUses, Use
+from buildgraph.graph.repositories.sources import RepositorySources
+from buildgraph.graph.repositories.uses import RepositoryUse, RepositoryUses
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import repository_of
 from buildgraph.loading.repositories import canonical
@@ -25,11 +25,11 @@ if TYPE_CHECKING:
 REGISTERING = ("register_execution_platforms", "register_toolchains")
 
 
-class Needs:
+class NeededRepositories:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.main = main = workspace.repositories.in_any_release
-        self.sources, self._uses = Sources(workspace, main), RepositoryUses(workspace)
+        self.sources, self._uses = RepositorySources(workspace, main), RepositoryUses(workspace)
         self.calls = [x for x in main.calls if x.path == main.workspace_file and not x.extension]
         winners = {id(each.call) for each in main.in_workspace_file.values()}
         calls = [x for x in self.calls if id(x) in winners or not x.name]
@@ -47,11 +47,11 @@ class Needs:
         self.loaded_by = cache(self._loaded_by)
 
     @cached_property
-    def uses(self) -> dict[str, list[Use]]:
+    def uses(self) -> dict[str, list[RepositoryUse]]:
         """Those that go on under modules. The setup of rule sets does not."""
         kept = {call.stack for call in self.plain.values()}
 
-        def goes_on(use: Use) -> Iterator[Use]:
+        def goes_on(use: RepositoryUse) -> Iterator[RepositoryUse]:
             call = use.call
             if not use.is_needed:
                 return
@@ -95,7 +95,7 @@ class Needs:
         own_name = "" if self.main.has_module_file else "".join(self.main.own_names[:1])
         return list(spelt_folders(self.workspace, names, own_name)) if names or own_name else []
 
-    def _loaded_by(self, file: str) -> list[Use]:
+    def _loaded_by(self, file: str) -> list[RepositoryUse]:
         """The other repositories' files that a .bzl file loads, directly or not."""
         workspace = self.workspace
         paths = loaded_files(workspace, workspace.parse_label(self.sources.label(file)))
@@ -106,7 +106,7 @@ class Needs:
             for x in loads(workspace, path)
         ]
         return [
-            Use(edge.source, edge.target, edge.kind, "", edge.origin and edge.origin.span)
+            RepositoryUse(edge.source, edge.target, edge.kind, "", edge.origin and edge.origin.span)
             for edge in edges
             if repository_of(edge.target) not in ("", *canonical.BUILT_IN)
         ]

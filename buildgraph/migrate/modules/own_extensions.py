@@ -14,7 +14,7 @@ from buildgraph.loading.labels import folder_of
 from buildgraph.loading.repositories.calls import PURE, Call
 from buildgraph.migrate.modules.comments import Comments
 from buildgraph.migrate.modules.module_text import call_code
-from buildgraph.migrate.modules.selection import Selection
+from buildgraph.migrate.modules.selection import ConversionPlan
 from buildgraph.starlark import syntax
 
 MOST_INLINED = 20
@@ -22,7 +22,7 @@ MOST_INLINED = 20
 
 
 class OwnExtensions:
-    def __init__(self, selection: Selection, editors: Editors) -> None:
+    def __init__(self, selection: ConversionPlan, editors: Editors) -> None:
         self._selection, self._editors = selection, editors
         workspace = selection.workspace
         self.package = "//third_party" if workspace.build_file("//third_party") else "//"
@@ -71,7 +71,7 @@ class OwnExtensions:
     def _is_portable(self, call: Call, converted: Mapping[str, Call]) -> bool:
         """Whether the call means the same within an extension."""
         sources, given = self._selection.sources, call.given
-        is_rule = call.source and call.host in ("", "bazel_tools") and "repo_mapping" not in given
+        is_rule = call.source and not call.is_foreign and "repo_mapping" not in given
         files = [given.get("build_file", "//"), *given.get("patches", [])]
         is_same = all("//" in str(x) for x in files) and (
             not sources.binds or "//external:" not in str(given)

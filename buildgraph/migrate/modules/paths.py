@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.references.files import definition_files
-from buildgraph.graph.references.text import scan
-from buildgraph.graph.repositories.uses import NOT_READ, is_in_comment
+from buildgraph.graph.references.text import is_in_comment, scan
+from buildgraph.graph.repositories.uses import NOT_READ
 from buildgraph.loading.files import scan_text
 
 if TYPE_CHECKING:

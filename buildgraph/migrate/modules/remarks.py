@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.repositories.calls import Call
-from buildgraph.migrate.modules.selection import Selection
+from buildgraph.migrate.modules.selection import ConversionPlan
 from buildgraph.migrate.modules.tags import FOLLOWING
 from buildgraph.validate.unchecked import Unchecked
 
 
-def add_remarks(selection: Selection, new: Mapping[str, Call], proposal: Proposal) -> None:
+def add_remarks(selection: ConversionPlan, new: Mapping[str, Call], proposal: Proposal) -> None:
     """`new` are the declarations that were converted, other than to tags."""
     unchecked, is_partial = proposal.unchecked, bool(proposal.refusals)
     unchecked += [*selection.rule_sets.unchecked, *_unseen(selection, new, is_partial)]
@@ -30,7 +30,9 @@ def add_remarks(selection: Selection, new: Mapping[str, Call], proposal: Proposa
             unchecked.append(Unchecked(span.path, "spells a folder that is renamed"))
 
 
-def _unseen(selection: Selection, new: Mapping[str, Call], is_partial: bool) -> Iterator[Unchecked]:
+def _unseen(
+    selection: ConversionPlan, new: Mapping[str, Call], is_partial: bool
+) -> Iterator[Unchecked]:
     has_repository = selection.workspace.has_repository
     for call in selection.macros if not is_partial else ():
         # A module declares and registers by itself what its plain setup macros did.
@@ -40,9 +42,9 @@ def _unseen(selection: Selection, new: Mapping[str, Call], is_partial: bool) -> 
             yield Unchecked(f"{call.symbol}()", reason)
     for package in selection.workspace.broken() if selection.macros else ():
         yield Unchecked(package.id, "does not load")
-    seen = ("", "bazel_tools", *selection.main.own_names)
     for name, call in new.items():
-        if call.host not in seen and not has_repository(call.host):
+        is_ours = call.host in selection.main.own_names
+        if call.is_foreign and not (is_ours or has_repository(call.host)):
             reason = "what declares it is not on disk, and is taken for a repository rule"
             yield Unchecked(f"@{name}", reason)
     absent = [

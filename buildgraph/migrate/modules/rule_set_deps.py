@@ -9,13 +9,12 @@ from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.module_file import add_dependency
 from buildgraph.graph.references.files import definition_files
-from buildgraph.graph.references.text import clue_for, scan
-from buildgraph.graph.repositories.uses import is_in_comment
+from buildgraph.graph.references.text import clue_for, is_in_comment, scan
 from buildgraph.loading.releases.modules import FALLBACK_VERSIONS, is_supplied_by
 from buildgraph.loading.repositories import stand_ins
 from buildgraph.loading.repositories.downloads import version_order
 from buildgraph.loading.repositories.registry import Registry
-from buildgraph.loading.repositories.root import MODULE_FILE, REPOSITORY_FILES
+from buildgraph.loading.repositories.root import ANY_WORKSPACE_FILE, MODULE_FILE
 from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
@@ -27,6 +26,12 @@ def stated_version(module: str, registry: Registry | None) -> str:
     version, offered = FALLBACK_VERSIONS[module], registry.versions(module) if registry else []
     later = [each for each in offered if version_order(each) >= version_order(version)]
     return next(iter(later or offered[-1:]), version)
+
+
+def dependency_arguments(module: str, version: str, name: str) -> dict[str, str]:
+    """Those of the `bazel_dep` that calls a module `name`."""
+    arguments = {"name": module, "version": version, "repo_name": name if name != module else ""}
+    return {key: value for key, value in arguments.items() if value}
 
 
 def declare_rule_sets(workspace: Workspace, registry: Registry | None) -> Proposal:
@@ -41,7 +46,7 @@ def declare_rule_sets(workspace: Workspace, registry: Registry | None) -> Propos
         and module not in (main.module, *workspace.repositories.modules)
         if name not in main.repositories and name not in main.own_names
     }
-    paths = [x for x in definition_files(workspace) if x not in REPOSITORY_FILES[1:]]
+    paths = [x for x in definition_files(workspace) if x not in ANY_WORKSPACE_FILE]
     wanted: dict[str, dict[str, str]] = {}
     for word in scan(workspace, paths, clue_for(f"@{name}//" for name in modules)):
         name = word.text[1:].partition("//")[0]
@@ -49,8 +54,8 @@ def declare_rule_sets(workspace: Workspace, registry: Registry | None) -> Propos
             continue
         module = modules.pop(name)
         if main.has_module_file:
-            given = {"name": module, "version": stated_version(module, registry)}
-            wanted.setdefault(module, given | ({"repo_name": name} if name != module else {}))
+            version = stated_version(module, registry)
+            wanted.setdefault(module, dependency_arguments(module, version, name))
         elif not (
             workspace.has_repository(name) or is_supplied_by(workspace.version.release, name)
         ):

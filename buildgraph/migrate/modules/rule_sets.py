@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
-from buildgraph.graph.repositories.sources import Sources
+from buildgraph.graph.repositories.inventory import declared_name
+from buildgraph.graph.repositories.sources import RepositorySources
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import LabelError
 from buildgraph.loading.managers import go
@@ -26,7 +27,7 @@ _INTERPRETER = "python_interpreter_target"
 
 class RuleSets:
     def __init__(
-        self, workspace: Workspace, sources: Sources, calls: list[Call], needed: Set[str]
+        self, workspace: Workspace, sources: RepositorySources, calls: list[Call], needed: Set[str]
     ) -> None:
         """`calls` are those of WORKSPACE that have a form, and `needed` the repositories in use."""
         self._workspace, self._sources, self._calls, self._needed = (
@@ -77,7 +78,7 @@ class RuleSets:
 
     def _for_pip(self, call: Call, given: dict[str, Any]) -> dict[str, Any]:
         """The version of Python takes the place of an interpreter that a toolchain gives."""
-        given.setdefault("name", "pip" if call.symbol == "pip_install" else "pip_parsed_deps")
+        given.setdefault("name", declared_name(call))
         interpreter = given.get(_INTERPRETER)
         text = interpreter.source if isinstance(interpreter, Symbol) else str(interpreter)
         names = (x for x in self._pythons if text.startswith((f"@{x}//", f"@{x}_")))

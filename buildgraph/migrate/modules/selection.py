@@ -23,13 +23,13 @@ from buildgraph.loading.repositories.calls import Call, is_known
 from buildgraph.loading.repositories.registry import Registry
 from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.migrate.modules.matching import (
-    Match,
+    ModuleMatch,
     find_module,
     likely_modules,
     module_name,
     source_override,
 )
-from buildgraph.migrate.modules.needs import REGISTERING, Needs
+from buildgraph.migrate.modules.needs import REGISTERING, NeededRepositories
 from buildgraph.migrate.modules.rule_sets import RuleSets
 from buildgraph.migrate.modules.tags import FOLLOWING, FORMS, Tag, Unconvertible, require_known
 
@@ -39,16 +39,16 @@ if TYPE_CHECKING:
 _MOST_MACROS = 8
 
 
-class Selection(Needs):
+class ConversionPlan(NeededRepositories):
     def __init__(self, workspace: Workspace, registry: Registry | None) -> None:
         super().__init__(workspace)
         self.registry = registry
         self.stays: dict[str, Diagnostic] = {}
         """The repositories that are not converted, each with the reason."""
         self.refusals: list[Diagnostic] = []
-        self.modules: dict[str, Match] = {}
+        self.modules: dict[str, ModuleMatch] = {}
         """The downloads that become modules. One without a version gets an override."""
-        self.remarks: dict[str, Match] = {}
+        self.remarks: dict[str, ModuleMatch] = {}
         """Why the registry does not serve for a download."""
         self.tags: dict[int, list[Tag]] = {}
         """By the `id` of each call that is converted to them."""
@@ -63,17 +63,21 @@ class Selection(Needs):
         hosts = {call.host: FORMS[call.symbol].module for call in self.managed}
         for name, call in self.plain.items():
             given = self.sources.arguments(call)
-            if not is_known(given) or call.host not in ("", "bazel_tools"):
+            if not is_known(given) or call.is_foreign:
                 continue
-            match = find_module(self.registry, call.symbol, given) if self.registry else Match()
+            match = (
+                find_module(self.registry, call.symbol, given) if self.registry else ModuleMatch()
+            )
             module = hosts.get(name) or match.module or module_name(name)
             is_bound = name in hosts or module in SHARED_WITH_BAZEL
             if name in self.in_module_file:
                 self.modules[name] = match
             elif is_bound and self._lacks_module_file(name):
-                self.remarks[name] = Match(remark=f"give it a {MODULE_FILE} to make it {module}")
+                self.remarks[name] = ModuleMatch(
+                    remark=f"give it a {MODULE_FILE} to make it {module}"
+                )
             elif module in taken and (match.version or is_bound):
-                self.remarks[name] = Match(remark=f"{module} is declared under another name")
+                self.remarks[name] = ModuleMatch(remark=f"{module} is declared under another name")
             else:
                 self.remarks |= {name: match} if match.remark and not match.version else {}
                 if match.version or (is_bound and source_override(call.symbol, given)):
@@ -121,7 +125,7 @@ class Selection(Needs):
         self._keep_dependents()
 
     def _check_clash(self, name: str, call: Call) -> None:
-        version = self.modules.pop(name, Match()).version
+        version = self.modules.pop(name, ModuleMatch()).version
         if not self.sources.is_same(call, self.main, name, version):
             notes = Note("WORKSPACE's is here", call.stack[-1]), Note("delete one of the two")
             message = f"{MODULE_FILE} gives @{name} another source than {self.main.workspace_file}"
@@ -151,14 +155,8 @@ class Selection(Needs):
             raise Unconvertible("its repository rule has no name of its own")
         if call.symbol.startswith("_") and not self.rule_file(call):
             raise Unconvertible(f"its repository rule, {call.symbol}, is private")
-        is_declared = call.host in (
-            "",
-            "bazel_tools",
-            *self.main.own_names,
-            *self.declared,
-            *self.in_module_file,
-        )
-        if not (is_declared or supplied(call.host)):
+        is_declared = call.host in (*self.main.own_names, *self.declared, *self.in_module_file)
+        if call.is_foreign and not (is_declared or supplied(call.host)):
             raise Unconvertible(f"only a macro that is not on disk declares @{call.host}")
 
     def rule_file(self, call: Call) -> str:
@@ -172,7 +170,7 @@ class Selection(Needs):
 
     def _makers(self, name: str) -> list[tuple[str, Span]]:
         """The unseen code that may declare a repository, the likeliest first."""
-        foreign = (x for x in self.declared.values() if x.host not in ("", "bazel_tools"))
+        foreign = (x for x in self.declared.values() if x.is_foreign)
         calls = [*(x for x in foreign if name.startswith(declared_name(x))), *self.macros]
         words = set(name.split("_")) - {"rules", "bazel", "com", "org", "io"}
         calls.sort(key=lambda x: words.isdisjoint(f"{x.symbol}_{x.host}_{x.name}".split("_")))

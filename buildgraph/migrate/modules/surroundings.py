@@ -10,8 +10,7 @@ from buildgraph.diagnostics import Span, encode
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.scopes import global_uses, unused_loads
-from buildgraph.graph.references.text import scan
-from buildgraph.graph.repositories.uses import is_in_comment
+from buildgraph.graph.references.text import is_in_comment, scan
 from buildgraph.loading.flags.native import FALSE
 from buildgraph.loading.repositories.calls import Call
 from buildgraph.starlark import syntax

@@ -18,7 +18,7 @@ class Tag(NamedTuple):
     given: dict[str, Any]
 
 
-class Form(NamedTuple):
+class TagForm(NamedTuple):
     module: str
     file: str
     extension: str
@@ -29,7 +29,7 @@ class Form(NamedTuple):
     """An empty name drops one that has no meaning under modules."""
 
 
-_PIP = Form(
+_PIP = TagForm(
     "rules_python", "//python/extensions:pip.bzl", "pip", "parse",
     """download_only enable_implicit_namespace_pkgs environment envsubst extra_pip_args
     experimental_requirement_cycles experimental_target_platforms extra_hub_aliases isolated
@@ -38,7 +38,7 @@ _PIP = Form(
     requirements_windows timeout""",
     {"name": "hub_name", "requirements": "requirements_lock", "incompatible_generate_aliases": ""},
 )  # fmt: skip
-_GO_SDK = Form(
+_GO_SDK = TagForm(
     "rules_go",
     "//go:extensions.bzl",
     "go_sdk",
@@ -48,8 +48,8 @@ _GO_SDK = Form(
 FORMS = {
     "go_download_sdk": _GO_SDK,
     "go_register_toolchains": _GO_SDK._replace(renamed={"go_version": "version", "nogo": "nogo"}),
-    "go_repository": Form("gazelle", "//:extensions.bzl", "go_deps", "module", ""),
-    "maven_install": Form(
+    "go_repository": TagForm("gazelle", "//:extensions.bzl", "go_deps", "module", ""),
+    "maven_install": TagForm(
         "rules_jvm_external", "//:extensions.bzl", "maven", "install",
         """aar_import_bzl_label additional_coursier_options additional_netrc_lines artifacts boms
         duplicate_version_warning excluded_artifacts fail_if_repin_required
@@ -59,11 +59,11 @@ FORMS = {
         use_starlark_android_rules version_conflict_policy""",
         {"maven_install_json": "lock_file"},
     ),
-    "nodejs_register_toolchains": Form(
+    "nodejs_register_toolchains": TagForm(
         "rules_nodejs", "//nodejs:extensions.bzl", "node", "toolchain",
         "name node_version node_version_from_nvmrc node_urls",
     ),
-    "npm_translate_lock": Form(
+    "npm_translate_lock": TagForm(
         "aspect_rules_js", "//npm:extensions.bzl", "npm", "npm_translate_lock",
         """additional_file_contents bins custom_postinstalls data dev
         external_repository_action_cache generate_bzl_library_targets
@@ -74,13 +74,13 @@ FORMS = {
         run_lifecycle_hooks update_pnpm_lock use_home_npmrc verify_node_modules_ignored
         verify_patches yarn_lock""",
     ),
-    "oci_pull": Form(
+    "oci_pull": TagForm(
         "rules_oci", "//oci:extensions.bzl", "oci", "pull",
         "config digest image name platforms registry repository reproducible tag",
     ),
     "pip_install": _PIP,
     "pip_parse": _PIP,
-    "python_register_toolchains": Form(
+    "python_register_toolchains": TagForm(
         "rules_python", "//python/extensions:python.bzl", "python", "toolchain",
         "ignore_root_user_error python_version",
         {"name": "", "register_coverage_tool": "configure_coverage_tool"},
@@ -92,7 +92,7 @@ FOLLOWING = ("install_deps", "npm_repositories", "pinned_maven_install")
 _ARTIFACT = ("group", "artifact", "version", "packaging", "classifier")
 
 
-def tags_of(form: Form, given: Mapping[str, Any]) -> list[Tag]:
+def tags_of(form: TagForm, given: Mapping[str, Any]) -> list[Tag]:
     found = {}
     for keyword, value in given.items():
         if keyword not in (*form.same.split(), *form.renamed):

@@ -25,8 +25,11 @@ from tests.support.tree import write_tree
     ],
 )
 def test_which_settings_can_hold_together(conditions, settings, possible):
-    wanted = {f"//c:{word.lstrip('!')}": word[0] != "!" for word in settings.split()}
-    assert conditions.settings_can_hold(wanted) is possible
+    formulas = [
+        (-1 if word[0] == "!" else 1) * conditions.of_setting(f"//c:{word.lstrip('!')}")
+        for word in settings.split()
+    ]
+    assert conditions.is_possible(*formulas) is possible
 
 
 @pytest.mark.parametrize(
@@ -41,7 +44,8 @@ def test_which_settings_can_hold_together(conditions, settings, possible):
     ],
 )
 def test_which_setting_implies_which(conditions, first, second, implied):
-    assert conditions.setting_implies(first, second) is implied
+    counterexample = conditions.of_setting(first), -conditions.of_setting(second)
+    assert conditions.is_possible(*counterexample) is not implied
 
 
 @pytest.mark.parametrize("seed", range(4))
