@@ -16,7 +16,7 @@ from buildgraph.text.lines import indentation_at
 _COMMENT = re.compile(r"#[^\n]*?(?=\r?\n)")
 _OPENING_PARENTHESIS = re.compile(r"(?:#[^\n]*\n|[^(#])*\(")
 _ONE_TO_A_LINE = re.compile(
-    r"\[(?P<line>(?P<end>\r?\n)[ \t]*)_0,(?:(?P=line)_\d+,)*+(?P<last>(?P=end)[ \t]*)\]"
+    r"\[(?P<line>(?P<end>\r?\n)[ \t]*)_0,(?>(?P=line)_\d+,)*+(?P<last>(?P=end)[ \t]*)\]"
 )
 _PLACEHOLDER = re.compile(r"([_#])(\d+)")
 
