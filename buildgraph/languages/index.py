@@ -243,17 +243,26 @@ class Index:
         return list(dict.fromkeys(root for each in provisions for root in each.roots))
 
 
-def imports_of(
-    workspace: Workspace, paths: Collection[str]
-) -> Iterator[tuple[ResolvedImport, str]]:
+class _Imports:
+    """The imports of the files that have been asked about, in one state of a workspace."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.of: dict[str, list[ResolvedImport]] = {}
+
+
+def imports_of(workspace: Workspace, paths: Collection[str]) -> list[tuple[ResolvedImport, str]]:
     """Each import of one of these files, or of a file that is made from one, with that one."""
-    index = Index(workspace, stems := Stems())
-    stems.add_files(index, paths)
-    for use in index.uses_anywhere(stems):
-        for file in use.found.files:
-            origin = "" if file in paths else index.files.origin(file)
-            if (source := execution_path(origin) if origin else file) in paths:
-                yield use, source
+    known = workspace.shared(_Imports).of
+    if new := {path: list[ResolvedImport]() for path in paths if path not in known}:
+        index = Index(workspace, stems := Stems())
+        stems.add_files(index, new)
+        for use in index.uses_anywhere(stems):
+            for file in use.found.files:
+                origin = index.files.origin(file)
+                for source in new.keys() & {file, origin and execution_path(origin)}:
+                    new[source].append(use)
+        known |= new
+    return [(use, path) for path in sorted(paths) for use in known[path]]
 
 
 def importers(workspace: Workspace, paths: Collection[str]) -> Iterable[Diagnostic]:

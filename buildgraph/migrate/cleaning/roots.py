@@ -64,7 +64,13 @@ def quoted_labels(workspace: Workspace, paths: Iterable[str]) -> Iterator[str]:
         yield read_target(workspace, text, workspace.package_at(span.path)) or ""
 
 
-def is_program(rule: Rule) -> bool:
+def is_program(known: KnownTargets, rule: Rule) -> bool:
+    """An alias of a program is a way to run it."""
+    actuals = known.actuals(rule.label) if rule.rule_class.kind == "alias" else [rule]
+    return any(isinstance(each, Rule) and _is_program(each) for each in actuals)
+
+
+def _is_program(rule: Rule) -> bool:
     """A macro that cannot be read may make one, unless its name says otherwise."""
     if rule.rule_class.opaque:
         return not _is_no_program(rule.rule_class.kind)

@@ -7,7 +7,7 @@ counts: whatever is found unused can be deleted without breaking what stays.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ from buildgraph.loading.model.edges import Certainty
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.cleaning import roots
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.naming import Named, Naming, likely_maker
+from buildgraph.migrate.restructure.naming import Declarations, Named, likely_maker
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -37,7 +37,10 @@ def calls_in(package: Package) -> list[list[Named]]:
     """Its rules and groups, by the call that makes them. A loop makes one call each time round."""
     calls: dict[object, list[Named]] = defaultdict(list)
     for rule in package.rules.values():
-        calls[(rule.span, rule.macro_name) if rule.macro else rule.label].append(rule)
+        # A built-in rule may bring a helper, as `java_binary` does.
+        mains = (x for x in rule.dependencies() if rule.label.startswith(f"{x}_") and x in calls)
+        main = next((x for x in mains if package.rules[x].span == rule.span), rule.label)
+        calls[(rule.span, rule.macro_name) if rule.macro else main].append(rule)
     macros = {call[0].span: call for call in calls.values()}
     for group in package.declared.values():
         if isinstance(group, PackageGroup):
@@ -56,8 +59,10 @@ class Usage:
         packages = workspace.packages(workspace.seen_package_ids())
         for package in packages:
             self._add_edges(package)
+        readers = Counter(package.build_file for package in packages)
         for package in packages:
-            if package.errors or not workspace.may_edit(package.id):
+            is_shared = readers[package.build_file] > 1  # Another repository has it as its own.
+            if package.errors or is_shared or not workspace.may_edit(package.id):
                 self._roots += package.rules
             else:
                 self._calls += calls_in(package)
@@ -66,7 +71,10 @@ class Usage:
             self._add_call(call, starts is None)
         self._live: set[str] = set()
         self._keep(self._roots)
-        self._keep(list(roots.named_outside(workspace, self._dead_labels())))
+        named = set(roots.named_outside(workspace, self._dead_labels()))
+        self._keep(named)
+        for package in packages:  # As a `build_file`, whose users we cannot see.
+            self._keep(package.rules if workspace.label_at(package.build_file) in named else ())
         self._keep_scripted()
         self._keep_imported()
 
@@ -118,7 +126,7 @@ class Usage:
                 subjects = roots.tested_by(self._known, rule, set(labels))
             else:
                 self._roots += [rule.label] * (
-                    with_programs and not is_helper and roots.is_program(rule)
+                    with_programs and not is_helper and roots.is_program(self._known, rule)
                 )
                 continue
             self._roots += [rule.label] * (not subjects)
@@ -149,15 +157,21 @@ class Usage:
 
     def _keep_imported(self) -> None:
         """A file that no unused rule has stays whatever happens, and so does what it imports."""
-        index, owners = Index(self._workspace), defaultdict(list)
+        index, owners, inputs = Index(self._workspace), defaultdict(list), set[str]()
         for rule in (x for x in self._dead() if isinstance(x, Rule)):
             made = [*map(execution_path, rule.outputs), *index.files.named_outputs(rule)]
             compiled = [path for path in index.files.of(rule) if index.owners(path)]
+            targets = self._workspace.package(package_of(rule.label)).targets
+            sources = (x for x in rule.dependencies() if isinstance(targets.get(x), SourceFile))
+            inputs.update(map(execution_path, sources))
             for path in (*made, *compiled):
                 owners[path].append(rule.label)
         own = {x for x in owners if self._live.isdisjoint(y.label for y in index.owners(x))}
         starts = []
-        for use, file in imports_of(self._workspace, own) if own else ():
+        # One search serves the deletion of their other files too.
+        for use, file in imports_of(self._workspace, own | inputs):
+            if file not in own:
+                continue
             if use.path in own:
                 for label in owners[use.path]:
                     self._needs[label] += owners[file][:1]
@@ -187,25 +201,21 @@ class Usage:
 
     def _stuck(self) -> Iterator[tuple[str, str]]:
         """Those whose declarations cannot be taken out by themselves."""
-        editors, by_package = Editors(self._workspace), defaultdict(list)
-        for target in self._dead():
-            by_package[package_of(target.label)].append(target.label)
-        for package_id, labels in by_package.items():
-            naming = Naming(editors, self._workspace.traced(package_id))
-            asked, done = set(labels), set[str]()
-            for label in labels:
-                target = naming.package.declaration(label)
-                if label in done or not isinstance(target, Named):
-                    continue
-                try:
-                    found = naming.declaration(target, asked, only_helpers=True)
-                except Refused as error:
-                    yield label, error.diagnostics[0].message
-                    continue
-                done.update(found.labels)
-                others = (x for x in found.labels if x not in asked and x in naming.package.rules)
-                if other := next(others, ""):
-                    yield label, f"{other} is made along with it"
+        declarations, asked = (
+            Declarations(Editors(self._workspace)),
+            {x.label for x in self._dead()},
+        )
+        done: set[str] = set()
+        for label in (x for x in sorted(asked) if x not in done):
+            try:
+                found = declarations.of(label, asked)
+            except Refused as error:
+                yield label, error.diagnostics[0].message
+                continue
+            done.update(found.labels)
+            rules = self._workspace.package(package_of(label)).rules
+            if other := next((x for x in found.labels if x not in asked and x in rules), ""):
+                yield label, f"{other} is made along with it"
 
 
 def _is_main(target: Named) -> bool:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 from buildgraph.diagnostics import Diagnostic, Span, suggestion
 from buildgraph.edit.attributes.facts import facts_of
@@ -33,7 +32,7 @@ from buildgraph.migrate.restructure.emptied import delete_emptied_packages
 from buildgraph.migrate.restructure.leftovers import leftovers
 from buildgraph.migrate.restructure.local_repositories import twins
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.naming import Named, Naming, likely_made_by
+from buildgraph.migrate.restructure.naming import Declarations, Named, likely_made_by
 from buildgraph.migrate.restructure.own_files import own_files
 from buildgraph.migrate.restructure.pipeline import restructure
 from buildgraph.migrate.restructure.restructuring import Restructuring
@@ -110,7 +109,7 @@ class Deletion:
 
     def add_target(self, label: str) -> None:
         workspace, package_id = self._workspace, package_of(label)
-        package = workspace.traced(package_id) if workspace.has_package(package_id) else None
+        package = workspace.package(package_id) if workspace.has_package(package_id) else None
         target = package.targets.get(label) if package else None
         if package and package.errors:
             error = package.errors[0]
@@ -157,6 +156,7 @@ class Deletion:
         proposal.count = count
         proposal.notes += self._notes
         proposal.intent.removed.update(self._targets, self._packages)
+        proposal.intent.removed.update(*(twins(workspace, label) for label in self._targets))
         self._expect(losses, proposal)
         proposal.mentions[:0] = leftovers(stages, labels)
         return proposal
@@ -170,23 +170,22 @@ class Deletion:
                 change.removed.append(
                     Declaration(Span(package.build_file, 0, 0), False, (), declared)
                 )
-        naming = cache(lambda name: Naming(change.editors, self._workspace.traced(name)))
+        declarations = Declarations(change.editors)
+        naming = declarations.naming
         for file in filter(None, map(self._workspace.label_at, change.deleted)):
-            if (
-                package_of(file) not in self._packages
-                and self._workspace.package(package_of(file)).globs
-            ):
+            globs = self._workspace.package(package_of(file)).globs
+            if package_of(file) not in self._packages and globs:
                 for label in naming(package_of(file)).made_from_match(file):
                     if rule := naming(package_of(file)).package.rules.get(label):
                         self._targets[label] = rule
                         if asked.pop(label, None) is None:
                             self._notes.append(f"{label} goes too, as a glob makes it of {file}")
-        for label, target in asked.items():
+        for label in asked:
             if label in placed:
                 continue
-            package = naming(package_of(label)).package
+            package = self._workspace.package(package_of(label))
             try:
-                found = naming(package.id).declaration(target, asked, only_helpers=True)
+                found = declarations.of(label, asked)
             except Refused as error:
                 self._obstacles += error.diagnostics
                 continue
@@ -208,13 +207,10 @@ class Deletion:
     def _losses(self, labels: set[str], files: set[str]) -> list[Edge]:
         """The edges that go with the deletion. Any other edge to it is an obstacle."""
         losses, users = [], Users(self._workspace)
-        for edge in users.traced(users.of(labels)):
+        gone = labels | self._packages
+        for edge in users.traced(x for x in users.of(labels) if x.source not in gone):
             # What a rule's definition names is shown once, in its own file.
-            if (
-                edge.source in labels
-                or edge.source in self._packages
-                or (edge.definition and self._workspace.may_edit(edge.definition))
-            ):
+            if edge.definition and self._workspace.may_edit(edge.definition):
                 continue
             if edge.attribute == IMPLICIT_TESTS or (edge.target in files and self._owns(edge)):
                 losses.append(edge)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Container, Iterator
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Note, Span, some_of
@@ -176,11 +178,50 @@ class Naming:
             yield Declaration(place, is_entry, tuple(sorted(calls)), tuple(sorted(labels)))
 
     def _has_own_call(self, target: Named) -> bool:
-        editor = self._editors[self.package.build_file]
-        statement = editor.tree.file.body[statement_at(editor, target.span)]
-        return (
-            isinstance(statement, syntax.ExpressionStatement) and type(statement[-1]) is syntax.Call
-        )
+        return is_own_call(self._editors, target.span._replace(path=self.package.build_file))
+
+
+class Declarations:
+    """Finds the text that declares the targets that are to go. It traces only where it must."""
+
+    def __init__(self, editors: Editors) -> None:
+        workspace = editors.workspace
+        self._editors = editors
+        self.naming = cache(lambda name: Naming(editors, workspace.traced(name)))
+        self._calls = cache(self._calls_in)
+        self._reads_rules = cache(lambda path: "existing_rule" in (workspace.read_text(path) or ""))
+
+    def of(self, label: str, asked: Container[str]) -> Declaration:
+        """See `Naming.declaration`, with `only_helpers`."""
+        package = self._editors.workspace.package(package_of(label))
+        span = package.span_of(label)
+        labels = self._calls(package.id).get(span, [])
+        named = (x for x in labels if isinstance(package.declaration(x), Named))
+        if labels and all(x in asked for x in named) and is_own_call(self._editors, span):
+            return Declaration(span, False, (span,), tuple(sorted(labels)))
+        naming = self.naming(package.id)
+        target = naming.package.declaration(label)
+        if not isinstance(target, Named):  # Tracing takes more steps, and so may meet a limit.
+            raise Refused.of(label, naming.package.errors)
+        return naming.declaration(target, asked, only_helpers=True)
+
+    def _calls_in(self, package_id: str) -> dict[Span, list[str]]:
+        """Empty if one call may make targets after those of another."""
+        workspace, calls = self._editors.workspace, defaultdict(list)
+        package = workspace.package(package_id)
+        paths = filter(None, (package.build_file, *map(workspace.path_of, package.loads)))
+        if not any(map(self._reads_rules, paths)):
+            for label, target in (package.rules | package.declared).items():
+                owner = package.rules[target.rule] if isinstance(target, GeneratedFile) else target
+                calls[owner.span].append(label)
+        return calls
+
+
+def is_own_call(editors: Editors, span: Span) -> bool:
+    """Whether a call of a BUILD file is in a statement that is only a call."""
+    editor = editors[span.path]
+    statement = editor.tree.file.body[statement_at(editor, span)]
+    return isinstance(statement, syntax.ExpressionStatement) and type(statement[-1]) is syntax.Call
 
 
 def stated_outputs(rule: Rule) -> Iterator[str]:

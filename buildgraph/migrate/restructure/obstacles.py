@@ -13,7 +13,7 @@ from buildgraph.graph.references.paths import PathFinder, scripts_beside
 from buildgraph.graph.references.patterns import is_pattern
 from buildgraph.graph.references.registered import expanded, registrable
 from buildgraph.graph.references.text import clue_for, scan
-from buildgraph.loading.files import is_bzl_file
+from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 
@@ -54,8 +54,9 @@ def references_outside(workspace: Workspace, labels: Set[str], paths: Set[str]) 
     files = {*files_naming(workspace, labels.__contains__), *_loaders(workspace, paths)} - paths
     edges = file_references(workspace, sorted(files))
     finder = PathFinder(workspace, paths.__contains__, paths)
+    clue = clue_for(map(posixpath.basename, paths))
     for script in scripts_beside(workspace, labels) if paths else ():
-        edges += finder.in_script(script)
+        edges += finder.in_script(script) if clue(scan_text(workspace.files, script)) else ()
     return edges
 
 

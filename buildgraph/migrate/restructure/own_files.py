@@ -37,14 +37,15 @@ def own_files(
     workspace: Workspace, rules: list[Rule], gone: Set[str], deleted: Set[str]
 ) -> set[str]:
     """Their paths. `gone` holds the labels that go, and `deleted` the paths that go anyway."""
-    paths = {label: workspace.own_path(label) for label in _named_by(workspace, rules)}
-    paths = {label: x for label, x in paths.items() if x not in deleted}
-    going, index = {*paths.values(), *deleted}, Index(workspace)
+    labels, index = set(_named_by(workspace, rules)), Index(workspace)
+    labels -= {edge.target for edge in Users(workspace).of(labels) if edge.source not in gone}
+    for broken in broken_packages(workspace):
+        labels -= set(filter(broken.may_use, labels))
+    paths = {x: path for x in labels if (path := workspace.own_path(x)) not in deleted}
     if not paths:
         return set()
-    used = {edge.target for edge in Users(workspace).of(paths) if edge.source not in gone}
-    used.update(x for broken in broken_packages(workspace) for x in paths if broken.may_use(x))
-    kept = {paths[label] for label in used} | {path for _, path in links_to(workspace, going)}
+    going = {*paths.values(), *deleted}
+    kept = {path for _, path in links_to(workspace, going)}
     needs = defaultdict(list)
     for edge in references_outside(workspace, paths.keys(), going):
         needs[edge.source].append(paths.get(edge.target, edge.target))

@@ -105,6 +105,16 @@ def test_an_include_counts_without_a_dependency(unused):
     assert unused({"loose.cc": '#include "h/a.h"'}, "//h/...") == []
 
 
+def test_what_is_written_for_another_repository_counts_as_used(unused):
+    call = 'load("@x//:h.bzl", "h")\nh(name = "z", build_file = "//z:BUILD")'
+    assert unused({"WORKSPACE": call, "z/BUILD": 'cc_library(name = "z")'}, "//z:all") == []
+
+
+def test_a_program_keeps_its_alias_and_its_helper(unused):
+    build = 'java_binary(name = "j", main_class = "J")\nalias(name = "run", actual = ":j")'
+    assert unused({"j/BUILD": build}, "//j:all") == []
+
+
 def test_json(cli):
     result = cli("unused --output=json", {**APP, "lib/BUILD": LIBRARIES})
     assert json.loads(result.out)["unused"] == ["//lib:old"]
