@@ -87,8 +87,17 @@ def definition_files(workspace: Workspace) -> list[str]:
 
 def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:
     """Those of the settings and of these Starlark files."""
-    found = [edge for path in paths for edge in starlark_references(workspace, path)]
-    return [*setting_references(workspace), *found]
+    found, known = [*setting_references(workspace)], _of_files(workspace)
+    for path in paths:
+        if path not in known:
+            known[path] = list(starlark_references(workspace, path))
+        found += known[path]
+    return found
+
+
+@_per_workspace
+def _of_files(workspace: Workspace) -> dict[str, list[Edge]]:
+    return {}
 
 
 def flag_aspect_tools(workspace: Workspace) -> list[Edge]:

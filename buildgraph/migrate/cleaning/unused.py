@@ -172,11 +172,12 @@ class Usage:
         for use, file in imports_of(self._workspace, own | inputs):
             if file not in own:
                 continue
+            provider = [x.label for x in index.owners(file)[:1]] or owners[file][:1]
             if use.path in own:
                 for label in owners[use.path]:
-                    self._needs[label] += owners[file][:1]
+                    self._needs[label] += provider
             else:
-                starts += owners[file][:1]
+                starts += provider
         self._keep(starts)
 
     def unused(self, among: Set[str]) -> list[str]:

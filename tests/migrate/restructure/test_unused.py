@@ -100,9 +100,10 @@ def test_a_rule_stays_while_it_alone_declares_a_file_that_is_used(unused):
 
 def test_an_include_counts_without_a_dependency(unused):
     build = 'cc_library(name = "a", hdrs = ["a.h"])\ncc_library(name = "b", hdrs = ["b.h"])'
+    build = 'filegroup(name = "f", srcs = ["b.h"])\n' + build
     files = {"h/BUILD": build, "h/a.h": '#include "h/b.h"', "h/b.h": ""}
-    assert unused(files, "//h/...") == ["//h:a", "//h:b"]
-    assert unused({"loose.cc": '#include "h/a.h"'}, "//h/...") == []
+    assert unused(files, "//h/...") == ["//h:a", "//h:b", "//h:f"]
+    assert unused({"loose.cc": '#include "h/a.h"'}, "//h/...") == ["//h:f"]
 
 
 def test_what_is_written_for_another_repository_counts_as_used(unused):
