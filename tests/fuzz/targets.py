@@ -12,7 +12,9 @@ from typing import NamedTuple
 from buildgraph.diagnostics import BuildgraphError, decode, encode
 from buildgraph.languages.c.include_edits import Header, add_include, remove_includes
 from buildgraph.languages.c.includes import scan_includes
+from buildgraph.languages.c.names import QualifiedName
 from buildgraph.languages.c.source import Source
+from buildgraph.languages.c.symbols import rename_symbol
 from buildgraph.languages.c.tokens import CONTINUATION, tokenize
 from buildgraph.loading.files import DiskFiles, EditedFiles
 from buildgraph.loading.flags.bazelrc import Bazelrc
@@ -21,7 +23,6 @@ from buildgraph.loading.options import Options
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.steps.insert_statement import InsertStatement
 from buildgraph.migrate.steps.rename_parameter import RenameParameter
-from buildgraph.migrate.steps.rename_symbol import RenameSymbol
 from buildgraph.migrate.steps.rewrite import Rewrite
 from buildgraph.query.answer import select
 from buildgraph.query.parser import parse as parse_query
@@ -97,8 +98,6 @@ def check_c_tokens(text):
 
 
 _C_STEPS = [
-    RenameSymbol(old="n::a", new="m::z"),
-    RenameSymbol(old="f", new="z"),
     RenameParameter(function="*", old="a", new="b"),
     InsertStatement(function="*", statement="// Why.\nt($FUNCTION);"),
     Rewrite(old="f($A, $B...)", new="g($B, 2 * $A)"),
@@ -110,6 +109,8 @@ def check_c_steps(text):
     source = Source("a.h", text)
     for step in _C_STEPS:
         _apply(text, step.change(Files([source])).edits)
+    for names in ("n::a", "m::z"), ("f", "z"):
+        _apply(text, rename_symbol([source], *map(QualifiedName.parse, names), members=False).edits)
 
 
 def _apply(text, edits):

@@ -10,6 +10,7 @@ from pathlib import Path
 import jsonschema
 import msgspec
 
+from buildgraph.migrate.file import read_migration
 from buildgraph.migrate.manual import schema_text
 from buildgraph.migrate.step import step_class, step_ops
 from tests.support.tree import read_tree
@@ -157,9 +158,17 @@ def test_the_first_release_s_file_does_what_it_did(cli, root):
     assert {path: found.get(path) for path in BEFORE | AFTER} == BEFORE | AFTER
 
 
+def test_the_file_with_the_other_steps_opens_whole(make_workspace):
+    path = RELEASED / "version_1/migration_reshaping.toml"
+    tables = tomllib.loads(path.read_text(encoding="utf-8"))["step"]
+    steps = read_migration(make_workspace({}).files, str(path)).steps
+    for table, step in zip(tables, steps, strict=True):
+        assert table.items() <= ({"op": step.op} | msgspec.to_builtins(step)).items()
+
+
 def test_the_released_files_fit_the_schema_and_hold_every_step_and_key():
     used = set()
-    for path in RELEASED.glob("*/migration.toml"):
+    for path in RELEASED.glob("*/migration*.toml"):
         data = tomllib.loads(path.read_text(encoding="utf-8"))
         jsonschema.validate(data, json.loads(schema_text()))
         used |= {(step["op"], key) for step in data["step"] for key in step}

@@ -28,6 +28,7 @@ from buildgraph.loading.repositories.root import Repository
 from buildgraph.loading.settings.settings_file import Settings
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.limits import Limits
+from buildgraph.starlark.values import Bool
 
 _INJECTING = Extension(
     "", "@bazel_tools//tools/build_defs/repo:local.bzl", "local_repository", True
@@ -64,7 +65,10 @@ class Repositories:
         if not main.has_module_file:
             main = self.in_any_release
         for call in (each for each in main.calls if each.function == "bazel_dep"):
-            given = dict[str, object](call.arguments)
+            given: dict[str, object] = {
+                key: bool(value) if isinstance(value, Bool) else value
+                for key, value in call.arguments
+            }
             found[str(given.get("name"))].append(given)
         return dict(found)
 
