@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.tree import Tree
+from buildgraph.graph.filegroups import edges_in
+from buildgraph.loading.labels import package_of
+from buildgraph.loading.model.edges import Edge
 from buildgraph.starlark import syntax
 from buildgraph.text.lines import lines_about
 
@@ -23,12 +26,19 @@ _KEEP_IN_WORDS = re.compile(r"#.*\bkeep\b(?![ -]sorted)")
 
 class Keeping:
     def __init__(self, workspace: Workspace) -> None:
-        self._read = workspace.read_text
+        self._workspace, self._read = workspace, workspace.read_text
         self._may_keep = cache(lambda path: "keep" in (self._read(path) or ""))
         self._tree = cache(lambda path: Tree(workspace.syntax(path)))
 
     def holds_entry(self, span: Span) -> bool:
         return any(map(_KEEP_IN_WORDS.search, lines_about(span, self._read)))
+
+    def holds_dependency(self, edge: Edge) -> bool:
+        """For an edge that has no origin yet. It traces the package of the rule."""
+        rule = self._workspace.traced(package_of(edge.source)).rules[edge.source]
+        same = (x for x in edges_in(rule, [edge.attribute]) if x.target == edge.target)
+        spans = [each.origin.span for each in same if each.origin]
+        return any(map(self.holds_entry, spans)) or self.holds([*spans, rule.span], edge.attribute)
 
     def holds(self, places: Iterable[Span], attribute: str) -> bool:
         """Whether it marks anything around these places, or their argument `attribute`."""

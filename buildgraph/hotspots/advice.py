@@ -110,14 +110,9 @@ class Adviser:
         lost = map(libraries.files.rule, libraries.closure([used]) - libraries.closure(others))
         if any(x and (language.linkage(x).essential or language.linkage(x).hooks) for x in lost):
             return False
-        return not (libraries.imports_through(user, used) or self._is_kept(user, used))
-
-    def _is_kept(self, user: str, used: str) -> bool:
-        workspace = self._graph.workspace
-        rule, keeping = workspace.traced(package_of(user)).rules[user], Keeping(workspace)
-        edges = (edge for edge in edges_in(rule, DEPS) if edge.target == used)
-        places = ((edge.origin.span, edge.attribute) for edge in edges if edge.origin)
-        return any(keeping.holds_entry(x) or keeping.holds([x, rule.span], y) for x, y in places)
+        if libraries.imports_through(user, used):
+            return False
+        return not any(map(Keeping(self._graph.workspace).holds_dependency, edges))
 
     def _imports_any(self, users: set[str], labels: set[str]) -> bool:
         libraries, rules = self._libraries, self._graph.rules

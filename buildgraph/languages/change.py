@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from buildgraph.loading.model.targets import Rule
 
 
+STALE_TEXT = "still spells an old name"
+"""Why a file is unchecked, until `--mentions` edits it."""
+
+
 class Change:
     def __init__(
         self,
@@ -36,6 +40,7 @@ class Change:
         self.before, self.after, self.label = before, after, label
         self.file = cache(partial(_renamed_file, before.files, after.files, label, moved))
         self.moved = {before.files.path_at(a): after.files.path_at(b) for a, b in moved.items()}
+        self.old_paths = {new: old for old, new in self.moved.items()}
         self.rules = rules
         """Old and new, at least of those that differ. A rule that is created has no old one."""
         self.edited = set(map(after.files.path_at, edited))

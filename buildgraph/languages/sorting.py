@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.text.edits import Edit, apply_edits
+from buildgraph.text.lines import line_start
 
 Order = Callable[[str], Any]
 
@@ -46,7 +47,7 @@ def _blocks(text: str, statements: Iterable[Statement]) -> Iterator[list[Stateme
     """Each statement grows to whole lines, without the last line end."""
     block: list[Statement] = []
     for span, name in statements:
-        start = text.rfind("\n", 0, span.start) + 1
+        start = line_start(text, span.start)
         rest = _REST_OF_LINE.match(text, span.end)
         if not rest or text[start : span.start].strip():
             continue
@@ -55,7 +56,7 @@ def _blocks(text: str, statements: Iterable[Statement]) -> Iterator[list[Stateme
             start = between.start(1)
         else:
             yield block
-            block, above = [], text.rfind("\n", 0, max(start - 1, 0)) + 1
+            block, above = [], line_start(text, max(start - 1, 0))
             start = above if _PRAGMA.match(text[above:start].lstrip()) else start
         block.append(Statement(Span(span.path, start, rest.end()), name))
     yield block

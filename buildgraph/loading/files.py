@@ -42,6 +42,11 @@ def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder and name else folder or name
 
 
+def is_under(path: str, start: str) -> bool:
+    """Whether a path is `start` or lies below it. An empty `start` does not stand for the root."""
+    return f"{path}/".startswith(f"{start}/")
+
+
 def folders_above(paths: Iterable[str]) -> set[str]:
     """Those that hold any of these relative paths, at any depth, but not the root."""
     folders = set()

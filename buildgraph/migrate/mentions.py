@@ -12,6 +12,7 @@ from buildgraph.diagnostics import some_of
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.references.files import definition_files
 from buildgraph.graph.references.text import Word, clue_for, scan
+from buildgraph.languages.change import STALE_TEXT
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.text.edits import Edit
 from buildgraph.validate.unchecked import Unchecked
@@ -19,7 +20,6 @@ from buildgraph.validate.unchecked import Unchecked
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-STALE = "still spells an old name"
 _has_step = re.compile(r"^\s*op\s*=\s*[\"']", re.MULTILINE).search
 
 
@@ -45,7 +45,7 @@ def edit_mentions(workspace: Workspace, proposal: Proposal, globs: Sequence[str]
         proposal.afterwards.append(lambda _: edits)
         proposal.mentions[:] = (x for x in proposal.mentions if x not in lines)
         proposal.notes.append(f"edited the mentions in {some_of(paths)}")
-        stale = {Unchecked(path, STALE) for path in paths}
+        stale = {Unchecked(path, STALE_TEXT) for path in paths}
         proposal.unchecked[:] = (
             x._replace(reason="edited as text") if x in stale else x for x in proposal.unchecked
         )

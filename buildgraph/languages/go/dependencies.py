@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from buildgraph.languages.go.header import has_host
 from buildgraph.languages.rule_files import edges_in
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def gains(change: Change, relocation: Relocation, imports: Imports) -> Iterator[
                     same = [x for x in given if after.libraries.gives(x, path)]
                     found = same[:1] or after.libraries.candidates(label, path)
                     yield from [(label, found[0])] if len(found) == 1 else ()
-                elif "." in path.partition("/")[0]:  # Any library that cannot be read may give it.
+                elif has_host(path):  # Any library that cannot be read may give it.
                     unknown = (y for x in owners for y in before.libraries.importable(x).unknown)
                     has = {*after.libraries.dependencies(label), *after.libraries.parts(label)}
                     yield from ((label, x) for x in map(change.label, unknown) if x not in has)
@@ -50,10 +51,8 @@ def losses(change: Change, relocation: Relocation, imports: Imports) -> Iterator
                 if not any(libraries.gives(gave, path) for path in kept):
                     ceased[label].add(gave)
     for label, lost in ceased.items():
-        rule, related = (
-            files.rule(label),
-            {label, *(x.label for x in libraries.users([label], "embed"))},
-        )
+        rule = files.rule(label)
+        related = {label, *(x.label for x in libraries.users([label], "embed"))}
         sources = [x for x, owners in after.owners.items() if not related.isdisjoint(owners)]
         if rule and all(map(files.is_on_disk, sources)):
             specs = {x: [spec.path for spec in after.source(x).header.specs] for x in sources}

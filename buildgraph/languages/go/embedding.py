@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.languages.go.header import NAME
 from buildgraph.languages.rule_files import is_unseen
-from buildgraph.loading.files import join
+from buildgraph.loading.files import is_under, join
 from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def follow_embeds(change: Change, before: Packages, after: Packages, result: Tex
             if any(new.startswith("../") for new in names.values()):
                 continue  # The proof names it.
             changed = _changed_parts(names)
-            starts = (x for x in changed if f"{pattern.text}/".startswith(f"{x}/"))
+            starts = (x for x in changed if is_under(pattern.text, x))
             tried = [pattern.text, *(changed[x] + pattern.text[len(x) :] for x in starts)]
             text = next((x for x in tried if all(_matches(x, y) for y in names.values())), "")
             if text and text != pattern.text:
@@ -110,7 +110,7 @@ def _follow_names(
     for source in map(packages.source, (*packages.members(key), *packages.importers(key))):
         for found in _STRING.finditer(source.text):
             text, span = found[found.lastindex or 0], found.span(found.lastindex or 0)
-            old = max((x for x in changed if f"{text}/".startswith(f"{x}/")), key=len, default="")
+            old = max((x for x in changed if is_under(text, x)), key=len, default="")
             node = source.node_at(*span) if old else None
             if node and "string" in node.type and span[0] > source.header.package_end:
                 while node.parent and node.type not in ("call_expression", "statement_list"):

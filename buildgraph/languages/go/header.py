@@ -102,6 +102,16 @@ def is_test(path: str) -> bool:
     return path.endswith("_test.go")
 
 
+def is_skipped(path: str) -> bool:
+    """Whether `go` passes over a file for its name."""
+    return posixpath.basename(path).startswith((".", "_"))
+
+
+def has_host(path: str) -> bool:
+    """An import path without one is taken to be of the standard library."""
+    return "." in path.partition("/")[0]
+
+
 def is_exported(name: str) -> bool:
     return name[:1].isupper()
 

@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.languages.go.header import Spec
+from buildgraph.languages.go.header import Spec, has_host
 from buildgraph.languages.go.source import Source
 from buildgraph.text.edits import Edit, apply_edits, line_ending
 from buildgraph.text.lines import line_end, line_start, next_line
@@ -83,13 +83,9 @@ def _home(runs: list[list[Spec]], new: Named) -> list[Spec] | None:
     def likeness(run: list[Spec]) -> tuple[bool, int]:
         paths = [spec.path for spec in run]
         shared = max(len(posixpath.commonprefix([path, new.path])) for path in paths)
-        return _has_host(new.path) in map(_has_host, paths), shared
+        return has_host(new.path) in map(has_host, paths), shared
 
     return max(runs, key=likeness, default=None)
-
-
-def _has_host(path: str) -> bool:
-    return "." in path.partition("/")[0]
 
 
 def _rewritten(
@@ -106,8 +102,8 @@ def _rewritten(
     for spec, line in zip(run, old, strict=True):
         if new := changes.get(spec, line.named):
             lines.append(_Line(new, _respelt(line.code, spec, new), line.rest))
-    is_apart = bool(lines and added) and _has_host(added[0].path) not in (
-        _has_host(line.named.path) for line in lines
+    is_apart = bool(lines and added) and has_host(added[0].path) not in (
+        has_host(line.named.path) for line in lines
     )
     joining = [_Line(new, str(new), "") for new in sorted(added)]
     lines += [] if is_apart else joining
@@ -118,7 +114,7 @@ def _rewritten(
     is_aligned = _aligned(old) == [line.code + line.rest for line in old]
     groups = [_aligned(lines) if is_aligned else [line.code + line.rest for line in lines]]
     if is_apart:
-        groups.insert(_has_host(added[0].path), _aligned(joining))
+        groups.insert(has_host(added[0].path), _aligned(joining))
     becomes_list = "import" in before and len(run) == 1 and sum(map(len, groups)) > 1
     blocks = (newline.join(("\t" if becomes_list else before) + x for x in g) for g in groups)
     code = (2 * newline).join(blocks)
@@ -146,7 +142,7 @@ def _aligned(lines: list[_Line]) -> list[str]:
 def _in_place(source: Source, spec: Spec, new: Named | None) -> Edit:
     if new:
         code = _respelt(source.text[spec.start : spec.end], spec, new)
-        return Edit(Span(source.path, spec.start, spec.end), code)
+        return Edit(source.import_span(spec), code)
     declaration = next(x for x in source.header.declarations if spec in x.specs)
     whole = spec if declaration.has_parentheses else declaration
     return _removal(source, whole.start, whole.end)

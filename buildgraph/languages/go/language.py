@@ -10,8 +10,8 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.languages.go.header import names_only_platforms, platform_of
-from buildgraph.languages.go.libraries import COMPILED, Libraries
+from buildgraph.languages.go.header import has_host, is_skipped, names_only_platforms, platform_of
+from buildgraph.languages.go.libraries import COMPILED, GoRules
 from buildgraph.languages.go.modules import without_version
 from buildgraph.languages.go.source import Source
 from buildgraph.languages.language import (
@@ -50,7 +50,7 @@ class Go(Language):
 
     def __init__(self, index: Index) -> None:
         super().__init__(index)
-        self.libraries = Libraries(index)
+        self.libraries = GoRules(index)
         self._resolve = cache(self._resolved)
         self._needs = cache(self._needs_of)
 
@@ -81,7 +81,7 @@ class Go(Language):
         source = Source(path, text)
         header = source.header
         when = When.SOMETIMES if header.constraint or platform_of(path) else When.ALWAYS
-        if header.constraint == "ignore" or path.rpartition("/")[2][:1] in "._":
+        if header.constraint == "ignore" or is_skipped(path):
             when = When.NEVER
         spans = ((x.path, Span(path, x.end - 1 - len(x.path), x.end - 1)) for x in header.specs)
         style = (
@@ -114,7 +114,7 @@ class Go(Language):
         return Resolution(Status.AMBIGUOUS if found[1:] else Status.UNOWNED, tuple(found))
 
     def is_standard(self, wanted: Import) -> bool:
-        return "." not in wanted.name.partition("/")[0]
+        return not has_host(wanted.name)
 
     def guess(self, view: View, path: str, wanted: Import, roots: object) -> Resolution:
         return _OUTSIDE

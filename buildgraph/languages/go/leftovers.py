@@ -7,6 +7,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
+from buildgraph.languages.change import STALE_TEXT
 from buildgraph.loading.files import scan_text
 from buildgraph.text.lines import line_start
 
@@ -32,15 +33,13 @@ def list_leftovers(change: Change, relocation: Relocation, result: Following) ->
     for path in map(index.files.disk_path, after.all_files if gone else ()):
         text = scan_text(index.workspace.files, path)
         for found in pattern.finditer(text):
-            span, line = (
-                Span(path, *found.span()),
-                text[line_start(text, found.start()) : found.start()],
-            )
+            span = Span(path, *found.span())
+            line = text[line_start(text, span.start) : span.start]
             if any(x.contains(span) for x in edited[path]) or (
                 path in starlark and _FOLLOWS.search(line)
             ):
                 continue
             result.leave(span, f"still says {found[0]}")
             if not (path.endswith(_PROSE) or line.lstrip().startswith(("#", "//"))):
-                change.unchecked.append((path, "still spells an old name"))
+                change.unchecked.append((path, STALE_TEXT))
             break

@@ -39,7 +39,7 @@ class Importable(NamedTuple):
     """The dependencies whose import paths cannot be told."""
 
 
-class Libraries:
+class GoRules:
     def __init__(self, index: Index, planned: Mapping[str, str] = {}) -> None:
         """`planned` gives rules other import paths than they have."""
         self._index, self._files, self._planned = index, index.files, planned
@@ -130,7 +130,8 @@ class Libraries:
                 found.unknown.add(part)
         if rule := self._files.rule(label):
             is_test = rule.rule_class.test or rule.rule_class.kind.endswith("_test")
-            found.labels.update(dict.fromkeys(self.paths(label)[:is_test], label))
+            if is_test and (own := self.path(label)):  # Its external tests import that.
+                found.labels[own] = label
         return found
 
     def provider(self, label: str, path: str) -> str:
@@ -230,10 +231,8 @@ class Libraries:
     def _on_disk(self, package_id: str, path: str) -> list[str]:
         package = self._files.known.package(package_id) if package_id else None
         rules = package.rules.values() if package else ()
-        kinds = ("go_library",)
-        return [
-            x.label for x in rules if x.rule_class.kind in kinds and path in self.paths(x.label)
-        ]
+        libraries = (rule.label for rule in rules if rule.rule_class.kind == "go_library")
+        return [label for label in libraries if path in self.paths(label)]
 
     @cached_property
     def _external(self) -> set[str]:

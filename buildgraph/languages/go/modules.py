@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.loading.files import join
+from buildgraph.loading.files import is_under, join
 from buildgraph.loading.labels import folder_of, name_of, package_id, package_of, repository_of
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Modules:
             module = module.rpartition("/")[0]
         own = self.module_at("")
         if not self._repositories.get(module) or (
-            own and len(own.path) >= len(module) and f"{path}/".startswith(f"{own.path}/")
+            own and len(own.path) >= len(module) and is_under(path, own.path)
         ):
             return ""
         below = path[len(module) :]

@@ -20,7 +20,7 @@ from buildgraph.languages.go.dependencies import Imports, gains, losses
 from buildgraph.languages.go.embedding import follow_embeds
 from buildgraph.languages.go.header import RESERVED, default_name
 from buildgraph.languages.go.leftovers import list_leftovers
-from buildgraph.languages.go.libraries import Libraries
+from buildgraph.languages.go.libraries import GoRules
 from buildgraph.languages.go.packages import TESTS, Packages, proto_name
 from buildgraph.languages.go.parting import refuse_partings
 from buildgraph.languages.go.placing import joining_files, new_paths
@@ -44,7 +44,7 @@ class _Move:
         self._joining = joining_files(change, before, now)
         paths, planned = new_paths(change, before, now, self._joining)
         result.values.update(((label, "importpath"), path) for label, path in planned.items())
-        self._after = Packages(now.index, Libraries(now.index, planned), self._joining)
+        self._after = Packages(now.index, GoRules(now.index, planned), self._joining)
         self._homes = {
             old: self._after.home[new]
             for old in before.home
@@ -114,18 +114,17 @@ class _Move:
     def _rewrite(self, relocation: Relocation, old: str) -> list[str]:
         path = self._change.file(old)
         source, result = self._after.source(path), self._result
-        if source.error is not None:
+        if fault := source.syntax_fault:
             if old in self._before.owners or self._before.path_by_module(old):
-                result.refuse(Span(source.path, source.error, source.error), "this does not parse")
+                result.refusals.append(fault)
             return []
         header, old_home = source.header, self._before.home[old]
         name = self._name(self._homes[old])
         if name != header.package and (
             header.package == self._before.name(old_home) or old in self._leaving
         ):
-            start = header.package_end - len(header.package)
-            result.edits.append(Edit(Span(source.path, start, header.package_end), name))
-            if (at := source.text.find(f"Package {header.package}", 0, start)) >= 0:
+            result.edits.append(Edit(clause := source.package_span, name))
+            if (at := source.text.find(f"Package {header.package}", 0, clause.start)) >= 0:
                 result.leave(Span(source.path, at, at), "in a comment")
         return Rewriter(relocation, path, old_home, result).rewrite()
 

@@ -13,8 +13,9 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.languages.go.header import is_exported, is_test, platform_of
+from buildgraph.languages.go.header import is_exported, is_skipped, is_test, platform_of
 from buildgraph.languages.go.references import Symbol, local_name, references
+from buildgraph.languages.go.source import LINKNAME
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change
@@ -24,8 +25,7 @@ _Limits = tuple[str, str, bool]
 
 
 def _limits(packages: Packages, path: str) -> _Limits:
-    is_skipped = path.rpartition("/")[2][:1] in "._"
-    constraint = "ignore" if is_skipped else packages.source(path).header.constraint
+    constraint = "ignore" if is_skipped(path) else packages.source(path).header.constraint
     return constraint, platform_of(path), is_test(path)
 
 
@@ -86,12 +86,8 @@ class NameFaults:
 
     def _of_package(self, key: str, old_keys: list[str]) -> Iterator[Diagnostic]:
         before, after = self._before, self._after
-        broken = [x for x in map(after.source, after.members(key)) if x.error is not None]
-        if broken:
-            yield from (
-                Diagnostic("this does not parse", Span(x.path, x.error or 0, x.error or 0))
-                for x in broken
-            )
+        if broken := [x for path in after.members(key) if (x := after.source(path).syntax_fault)]:
+            yield from broken
             return
         had: dict[str, set[_Limits]] = defaultdict(set)
         for old in old_keys:
@@ -132,7 +128,7 @@ class NameFaults:
             for name in names.intersection(set_names):
                 yield Diagnostic(f"{rule.label} sets {name}, which would be gone", rule.span)
         for source in map(after.source, after.importers("unsafe") if names else ()):
-            for link in source.directives(r"linkname[ \t]+\S+[ \t]+(\S+)"):
+            for link in source.directives(LINKNAME):
                 if link[1] in names:
                     yield Diagnostic(f"{link[1]} would be gone", Span(source.path, *link.span(1)))
 
@@ -147,8 +143,8 @@ class NameFaults:
         source, scopes, home = after.source(path), after.scopes(path), after.home[path]
         if not any(name in source.text for name in lost):
             return
-        if source.error is not None:
-            yield Diagnostic("this does not parse", Span(source.path, source.error, source.error))
+        if fault := source.syntax_fault:
+            yield fault
             return
         old = self._olds.get(path)
         old_home = self._before.home[old] if old else home
@@ -159,11 +155,8 @@ class NameFaults:
         bare = {name for each in names for name in lost.intersection(each)}
         bare = {x for x in bare if home == key or (is_exported(x) and not after.declares(home, x))}
         for spec in source.header.specs:
-            bare -= (
-                after.declared(spec.path).keys()
-                if spec.alias == "." and spec.path != key
-                else set()
-            )
+            if spec.alias == "." and spec.path != key:
+                bare -= after.declared(spec.path).keys()
         own = references(self._before, scopes, old_home, bare, lambda _: False)
         imported = references(after, scopes, home, (), lambda x: x == key)
         qualifiers = {local_name(after, spec) for spec in source.header.specs}
@@ -203,7 +196,7 @@ class NameFaults:
         for spec in source.header.specs:
             if (name := local_name(after, spec)) in gained:
                 yield Diagnostic(
-                    f"the package would declare '{name}' too", Span(source.path, *spec[2:])
+                    f"the package would declare '{name}' too", source.import_span(spec)
                 )
         foreign = {use.name for use in was.uses(gained) if not use.member and use.literal is None}
         is_dotted = any(spec.alias == "." for spec in was.source.header.specs)
@@ -245,14 +238,11 @@ class NameFaults:
         lost = {name: kind for kind, name in had - has if kind in after.declared(key)}
         for path in after.users_of(key) if lost else ():
             source = after.source(path)
-            for node in (
-                after.scopes(path).words(lost) if any(x in source.text for x in lost) else ()
-            ):
-                if (
-                    node.type == "field_identifier"
-                    and node.parent
-                    and node.parent.type != "method_declaration"
-                ):
+            if not any(name in source.text for name in lost):
+                continue
+            for node in after.scopes(path).words(lost):
+                is_use = node.parent and node.parent.type != "method_declaration"
+                if is_use and node.type == "field_identifier":
                     name = source.of(node)
                     message = f"this may need the method {lost[name]}.{name}, which would be gone"
                     yield Diagnostic(message, source.span(node))

@@ -17,9 +17,10 @@ from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.go.cgo import lost_includes
 from buildgraph.languages.go.embedding import lost_files
+from buildgraph.languages.go.header import has_host
 from buildgraph.languages.go.name_faults import NameFaults
 from buildgraph.languages.go.packages import TESTS
-from buildgraph.loading.files import join
+from buildgraph.loading.files import is_under, join
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change
@@ -52,12 +53,6 @@ def package_faults(change: Change, before: Packages, after: Packages) -> Iterato
     yield from NameFaults(change, before, after)
 
 
-def _clause(packages: Packages, path: str) -> Span:
-    source = packages.source(path)
-    end = source.header.package_end
-    return Span(source.path, end - len(source.header.package), end)
-
-
 def _clauses(packages: Packages) -> _Faults:
     for path, key in packages.home.items():
         header = packages.source(path).header
@@ -65,7 +60,11 @@ def _clauses(packages: Packages) -> _Faults:
         if key.endswith(TESTS) and packages.members(tested := key.removesuffix(TESTS)):
             name = packages.name(tested) + "_test"
         if header.package not in (name, "") and header.constraint != "ignore":
-            yield path, _clause(packages, path), f"this file would be compiled with package {name}"
+            yield (
+                path,
+                packages.source(path).package_span,
+                f"this file would be compiled with package {name}",
+            )
 
 
 def _folders(packages: Packages) -> _Faults:
@@ -76,10 +75,10 @@ def _folders(packages: Packages) -> _Faults:
         name = source.header.package.removesuffix("_test" * source.is_external_test)
         others = (x for x in packages.members(home)[:1] if x in seen and seen[x] != key)
         if name and first.setdefault(key, name) != name:
-            yield path, _clause(packages, path), f"its folder would also hold package {first[key]}"
+            yield path, source.package_span, f"its folder would also hold package {first[key]}"
         elif not source.is_external_test and (other := next(others, "")):
             message = f"this file and {other} would be one package in two folders, which go refuses"
-            yield path, _clause(packages, path), f"{message}: move them together"
+            yield path, source.package_span, f"{message}: move them together"
 
 
 def _imports(packages: Packages) -> _Faults:
@@ -88,9 +87,9 @@ def _imports(packages: Packages) -> _Faults:
         own = packages.path_by_module(path) or key.removesuffix(TESTS)
         for spec in source.header.specs if "//" not in own else ():
             inner = "internal" in spec.path and _INTERNAL.match(spec.path)
-            if inner and inner[1] and not f"{own}/".startswith(f"{inner[1]}/"):
+            if inner and inner[1] and not is_under(own, inner[1]):
                 message = f"{own} could not import {spec.path}, which is internal to {inner[1]}"
-                yield path, Span(source.path, *spec[2:]), message
+                yield path, source.import_span(spec), message
 
 
 def _modules(packages: Packages) -> _Faults:
@@ -104,20 +103,22 @@ def _modules(packages: Packages) -> _Faults:
         members = packages.members(path)
         owner = module_at(posixpath.dirname(members[0])) if members else None
         text = index.workspace.read_text(index.files.disk_path(join(folder, "go.mod"))) or ""
-        named = [x for x in text.replace('"', " ").split() if f"{path}/".startswith(f"{x}/")]
-        return owner.path in named if owner else bool(named) or "." not in path.partition("/")[0]
+        named = [x for x in text.replace('"', " ").split() if is_under(path, x)]
+        return owner.path in named if owner else bool(named) or not has_host(path)
 
     for path in filter(packages.path_by_module, packages.home):
         source, module = packages.source(path), module_at(posixpath.dirname(path))
         for spec in source.header.specs:
             if module and not is_provided(module.folder, spec.path):
                 message = f"{join(module.folder, 'go.mod')} requires no module with {spec.path}"
-                yield path, Span(source.path, *spec[2:]), message
+                yield path, source.import_span(spec), message
 
 
 def _same_paths(packages: Packages) -> _Faults:
     for path, labels in packages.libraries.by_path.items():
-        for rule in filter(None, map(packages.index.files.rule, labels * (len(labels) > 1))):
+        if len(labels) < 2:
+            continue
+        for rule in filter(None, map(packages.index.files.rule, labels)):
             other = min(set(labels) - {rule.label})
             yield rule.label, rule.span, f"{rule.label} and {other} would both be {path}"
 
@@ -129,13 +130,11 @@ def _vanished(before: Packages, after: Packages) -> Iterator[Diagnostic]:
             source, owners = after.source(path), after.owners.get(path, ())
             providers = (after.libraries.provider(label, key) for label in owners)
             is_elsewhere = any(x and not after.index.files.rule(x) for x in providers)
-            for spec in (
-                source.header.specs
-                if not is_elsewhere and (owners or after.path_by_module(path))
-                else ()
-            ):
+            if is_elsewhere or not (owners or after.path_by_module(path)):
+                continue
+            for spec in source.header.specs:
                 if spec.path == key:
-                    span = Span(source.path, *spec[2:])
+                    span = source.import_span(spec)
                     yield Diagnostic(f"this imports {key}, which would be gone", span)
 
 
@@ -161,4 +160,4 @@ def _cycles(change: Change, before: Packages, after: Packages) -> Iterator[Diagn
             was_above = reachable([before.home[old]], before.importing) if specs and old else set()
             if not (old and was_above & imported(before, old)):
                 message = f"{key} would import itself through this"
-                yield from (Diagnostic(message, Span(source.path, *x[2:])) for x in specs)
+                yield from (Diagnostic(message, source.import_span(x)) for x in specs)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.go.header import default_name, is_test
-from buildgraph.languages.go.libraries import GENERATED, Libraries
+from buildgraph.languages.go.libraries import GENERATED, GoRules
 from buildgraph.languages.go.scopes import Declared, Scopes
 from buildgraph.languages.go.source import Source
 from buildgraph.languages.rule_files import edges_in
@@ -32,7 +32,7 @@ _SKIPPED = re.compile(r"(?:^|/)(?:testdata/|[._])")
 
 
 class Packages:
-    def __init__(self, index: Index, libraries: Libraries, joining: Mapping[str, str] = {}) -> None:
+    def __init__(self, index: Index, libraries: GoRules, joining: Mapping[str, str] = {}) -> None:
         """`joining` gives files to other rules than those that list them."""
         self.index, self.libraries, self._joining = index, libraries, joining
         self.source = cache(self._source)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.diagnostics import Diagnostic
 from buildgraph.languages.go.header import is_exported, is_test
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def refuse_partings(
                 result.refuse(each.span, "this would no longer run for the old package's importers")
         for spec in source.header.specs:
             if spec.path == "C":
-                result.refuse(Span(source.path, *spec[2:]), "cgo's options cannot follow this file")
+                result.refuse(source.import_span(spec), "cgo's options cannot follow this file")
 
 
 def _cut_members(packages: Packages, own: list[str], others: list[str]) -> Iterator[Diagnostic]:

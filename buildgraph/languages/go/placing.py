@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from buildgraph.languages.go.header import is_test
 from buildgraph.languages.go.modules import Prefix
 from buildgraph.languages.rule_files import package_folder, strings_of
+from buildgraph.loading.files import is_under
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change
@@ -22,7 +23,7 @@ _COPIES = ("vendor", "third_party", "external")
 def joining_files(change: Change, before: Packages, now: Packages) -> dict[str, str]:
     """A file that comes to another package's folder without its rule joins that package's rule."""
     residents: dict[tuple[str, bool], set[str]] = defaultdict(set)
-    olds = {new: old for old, new in change.moved.items()}
+    olds = change.old_paths
     parts = {part.label for _, part in _parts(change)}
 
     def comes_alone(path: str) -> bool:
@@ -47,10 +48,8 @@ def new_paths(
     """The import paths that change, and the `importpath` that each rule must be given for it."""
     wishes: dict[str, set[str]] = defaultdict(set)
     for rule in before.libraries.rules:
-        old, moved = (
-            before.libraries.path(rule.label),
-            now.index.files.rule(change.label(rule.label)),
-        )
+        old = before.libraries.path(rule.label)
+        moved = now.index.files.rule(change.label(rule.label))
         if old and moved and rule.label in before.libraries.by_path.get(old, [rule.label]):
             new = now.libraries.path(moved.label)  # A macro may make it from the package's name.
             folders = _folders(change, before, rule, moved, joining) if new == old else None
@@ -63,9 +62,8 @@ def new_paths(
         if moved and written == strings_of(moved, "importpath") and "".join(written) in paths:
             planned[moved.label] = paths[written[0]]
     for whole, part in _parts(change):
-        if (written := strings_of(part, "importpath")) and written == strings_of(
-            whole, "importpath"
-        ):
+        written = strings_of(part, "importpath")
+        if written and written == strings_of(whole, "importpath"):
             folders = package_folder(whole.label), package_folder(part.label)
             planned[part.label] = relocated(written[0], *folders, before, now)
     return paths, planned
@@ -82,13 +80,13 @@ def _folders(
 ) -> tuple[str, str] | None:
     """Where a rule's sources were and will be; None if they go different ways."""
     own = package_folder(old.label), package_folder(new.label)
-    sources, kept = (
-        [x for x in change.before.files.of(old) if x in before.home],
-        change.after.files.of(new),
-    )
+    sources = [x for x in change.before.files.of(old) if x in before.home]
+    kept = change.after.files.of(new)
     moves = ((path, change.file(path)) for path in sources)
     pairs = {(dirname(a), dirname(b)) for a, b in moves if b in kept and b not in joining}
-    return own if own in pairs or not sources else pairs.pop() if len(pairs) == 1 else None
+    if own in pairs or not sources:
+        return own
+    return pairs.pop() if len(pairs) == 1 else None
 
 
 def relocated(path: str, old: str, new: str, before: Packages, now: Packages) -> str:
@@ -101,7 +99,7 @@ def relocated(path: str, old: str, new: str, before: Packages, now: Packages) ->
     )
     known = [(was, will) for was, will in pairs if was]
     for was, will in known:
-        if f"{path}/".startswith(f"{was.of(old)}/") and (old != was.folder or path == was.path):
+        if is_under(path, was.of(old)) and (old != was.folder or path == was.path):
             return will.of(new) + path[len(was.of(old)) :] if will else path
     for top in ("", old.partition("/")[0]) if not known else ():
         below = old.removeprefix(top).strip("/")

@@ -90,10 +90,8 @@ class Scopes:
     @cached_property
     def fields(self) -> set[tuple[str, str]]:
         """Each struct type, with a field that it names itself."""
-        text, specs = (
-            self.source.of,
-            (x for node in self.source.root.children for x in _specs(node)),
-        )
+        text = self.source.of
+        specs = (x for node in self.source.root.children for x in _specs(node))
         structs = ((x, x.named_children[-1]) for x in specs if x.type == "type_spec")
         return {
             (text(spec.children[0]), text(name))

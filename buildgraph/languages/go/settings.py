@@ -12,6 +12,7 @@ from buildgraph.languages.directives import absolute_label
 from buildgraph.languages.go.packages import GO_PACKAGE, proto_name
 from buildgraph.languages.go.placing import relocated
 from buildgraph.languages.go.references import Symbol
+from buildgraph.languages.go.source import LINKNAME
 from buildgraph.loading.files import join
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.text.edits import Edit
@@ -84,7 +85,7 @@ def _in_comments(relocation: Relocation, path: str) -> _Found:
     if comment := _IMPORT_COMMENT.match(source.text, source.header.package_end):
         yield comment, 1, relocation.key(comment[1])
     if "//go:linkname" in source.text:
-        links = source.directives(r"linkname[ \t]+\S+[ \t]+(\S+)")
+        links = source.directives(LINKNAME)
         yield from ((link, 1, _linked(relocation, link[1])) for link in links)
 
 

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Span
-from buildgraph.languages.go.header import Header, is_test, read_header
+from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.languages.go.header import Header, Spec, is_test, read_header
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
+LINKNAME = r"linkname[ \t]+\S+[ \t]+(\S+)"
+"""For `Source.directives`. Its group is the name that the linker knows."""
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _BUILT_IN = re.compile(rb"\b(?:new|make)(?=\()")
 
@@ -62,11 +64,26 @@ class Source:
         stray = (x for x in tops if x.type.endswith(("statement", "short_var_declaration")))
         return next((node.start_byte for node in stray), None) if self.header.package else 0
 
+    @property
+    def syntax_fault(self) -> Diagnostic | None:
+        if self.error is None:
+            return None
+        return Diagnostic("this does not parse", Span(self.path, self.error, self.error))
+
     def of(self, node: Node) -> str:
         return self.text[node.start_byte : node.end_byte]
 
     def span(self, node: Node) -> Span:
         return Span(self.path, node.start_byte, node.end_byte)
+
+    def import_span(self, spec: Spec) -> Span:
+        return Span(self.path, spec.start, spec.end)
+
+    @property
+    def package_span(self) -> Span:
+        """Of the name in its package clause."""
+        end = self.header.package_end
+        return Span(self.path, end - len(self.header.package), end)
 
     def node_at(self, start: int, end: int) -> Node:
         return self.root.descendant_for_byte_range(start, end) or self.root

@@ -67,8 +67,8 @@ class _Renaming:
         if not (is_own or old.package in source.text) or old.name not in source.text:
             self._list_embedded(path)
             return
-        if source.error is not None:
-            result.refuse(Span(source.path, source.error, source.error), "this does not parse")
+        if fault := source.syntax_fault:
+            result.refusals.append(fault)
             return
         if not old.name and home in (old.package, self._new.package):
             return
@@ -112,7 +112,7 @@ class _Renaming:
             name = local_name(packages, spec)
             is_known = spec.alias == "_" or packages.members(spec.path) or any(scopes.uses({name}))
             if not is_known and (old.name or name == "."):
-                self._result.leave(Span(source.path, *spec[2:]), "its names here are not known")
+                self._result.leave(source.import_span(spec), "its names here are not known")
         qualifiers = "|".join(rf"{re.escape(local_name(packages, x))}\." for x in specs)
         for found in re.finditer(rf"(?<![\w.])(?:{qualifiers}){old.name}\b", source.text):
             kind = source.node_at(*found.span()).type

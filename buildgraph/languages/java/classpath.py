@@ -60,7 +60,9 @@ class Classpath:
         if kind == "android_library" and not listed:  # It exports its deps.
             is_strict = False
         exports, deps = edges_in(rule, ("exports",)), edges_in(rule, ("deps", "associates"))
-        return Provision(files, (), exports + deps * (not is_strict), (), deps * is_strict)
+        if is_strict:
+            return Provision(files, dependencies=exports, private_dependencies=deps)
+        return Provision(files, dependencies=exports + deps)
 
     def may_compile(self, rule: Rule) -> bool:
         kind = rule.rule_class

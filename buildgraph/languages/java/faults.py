@@ -33,13 +33,12 @@ _INPUTS = (
 _DOTTED = re.compile(r"(?:\w+\.)+\w+")
 
 
-class Faults:
+class JavaFaults:
     def __init__(self, change: Change, before: Lookup, after: Lookup) -> None:
         self._change, self._before, self._after = change, before, after
         self._old, self._new = before.classes, after.classes
-        sources = {new: old for old, new in change.moved.items()}
         self._written = {
-            x: sources.get(x, x) for x in sorted(change.edited) if self._new.is_source(x)
+            x: change.old_paths.get(x, x) for x in sorted(change.edited) if self._new.is_source(x)
         }
         """With the old path of each."""
         self._deleted = sorted(filter(self._old.is_source, change.deleted))
@@ -104,9 +103,9 @@ class Faults:
                     f"the public class {declared.name} must be in {declared.name}.java",
                     self._span(path, declared.start),
                 )
-            for other in (
-                new.find(new.unit(path).package_name, declared.name) if name not in had else ()
-            ):
+            if name in had:
+                continue
+            for other in new.find(new.unit(path).package_name, declared.name):
                 if other != each and self._meet(path, other.file):
                     note = Note(
                         "the other is declared here",
@@ -148,7 +147,7 @@ class Faults:
 
     def _of_wildcards(self, left: set[str], shrunk: list[Rule]) -> Iterator[Diagnostic]:
         """The compiler refuses the import of a package in which it finds no class."""
-        new, sources = self._new, {b: a for a, b in self._change.moved.items()}
+        new, sources = self._new, self._change.old_paths
         users = new.classpath.users(rule.label for rule in shrunk) if shrunk else ()
         paths = {x for label in users for x in new.classpath.of(label).files}
         for path in filter(new.is_source, sorted(new.outlines if left else paths)):

@@ -10,6 +10,7 @@ from itertools import groupby, takewhile
 from buildgraph.diagnostics import Span
 from buildgraph.languages.java.unit import ImportLine, Unit
 from buildgraph.text.edits import Edit, line_ending
+from buildgraph.text.lines import line_start, starts_line
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?://[^\r\n]*|/\*[^\r\n]*\*/[ \t]*)?(?=\r?\n|\Z)")
 _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
@@ -122,10 +123,9 @@ class Header:
         text, runs = self._text, groupby(self._unit.imports, self._gone.__contains__)
         for block in (x for is_gone, run in runs if is_gone for x in self._blocks(list(run))):
             start, end = block[0].start, self._end(block[-1])
-            first = text.rfind("\n", 0, start) + 1
-            if not text[first:start].strip() and (rest := _BLANK_LINE.match(text, end)):
-                start, end = first, rest.end()
-                is_apart = not text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start].strip()
+            if starts_line(text, start) and (rest := _BLANK_LINE.match(text, end)):
+                start, end = line_start(text, start), rest.end()
+                is_apart = not text[line_start(text, max(start - 1, 0)) : start].strip()
                 if is_apart and (blank := _BLANK_LINE.match(text, end)):
                     end = blank.end()
             yield Edit.delete(Span(self._path, start, end))

@@ -18,7 +18,7 @@ from buildgraph.languages.java import jdk
 from buildgraph.languages.java.classes import Class
 from buildgraph.languages.java.classpath import COMPILERS, PROTOS
 from buildgraph.languages.java.lookup import Lookup, Meaning
-from buildgraph.languages.java.needs import Needs, package_in
+from buildgraph.languages.java.needs import NeedFinder, package_in
 from buildgraph.languages.java.programs import named_classes, parts_of
 from buildgraph.languages.java.unit import Context, Name
 from buildgraph.languages.rule_files import is_unseen
@@ -32,7 +32,7 @@ _FOUND_BY_SCANNING = ("@AutoService", "org.springframework.", "dagger.hilt.")
 
 
 class Idleness:
-    def __init__(self, lookup: Lookup, artifacts: Artifacts, needs: Needs) -> None:
+    def __init__(self, lookup: Lookup, artifacts: Artifacts, needs: NeedFinder) -> None:
         self._lookup, self._artifacts, self._needs = lookup, artifacts, needs
         self._classes, self._classpath = lookup.classes, lookup.classes.classpath
         self._files = lookup.classes.index.files
@@ -41,9 +41,8 @@ class Idleness:
 
     def is_idle(self, label: str, dependency: str) -> bool:
         classpath = self._classpath
-        if classpath.has(label, "resource_files", "manifest") or not self._is_unused(
-            label, dependency
-        ):
+        has_resources = classpath.has(label, "resource_files", "manifest")
+        if has_resources or not self._is_unused(label, dependency):
             return False
         lost = classpath.linked([dependency]) - self._kept(label)
         if any(map(self._acts, lost)):

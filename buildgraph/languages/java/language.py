@@ -32,12 +32,14 @@ if TYPE_CHECKING:
     from buildgraph.languages.java.artifacts import Artifacts
     from buildgraph.languages.java.idleness import Idleness
     from buildgraph.languages.java.lookup import Lookup, Meaning
-    from buildgraph.languages.java.needs import Needs
+    from buildgraph.languages.java.needs import NeedFinder
     from buildgraph.languages.views import View
     from buildgraph.loading.model.targets import Rule
 
-_WILDCARD, _REFLECTED = "*", "3 -1"
-"""Any other style is the `Context` and the scope of a name, as the second one is."""
+_WILDCARD = "*"
+"""The style of a wildcard import. That of any other name is its `Context` and its scope."""
+_REFLECTED = "3 -1"
+"""`Context.REFLECTION`, in no class. It is spelt out since unit.py is imported only to parse."""
 
 
 class Java(Language):
@@ -65,10 +67,10 @@ class Java(Language):
         return Artifacts(self.index, self._classpath)
 
     @cached_property
-    def _needs(self) -> Needs:
-        from buildgraph.languages.java.needs import Needs
+    def _needs(self) -> NeedFinder:
+        from buildgraph.languages.java.needs import NeedFinder
 
-        return Needs(self.lookup, self._artifacts)
+        return NeedFinder(self.lookup, self._artifacts)
 
     @cached_property
     def _idleness(self) -> Idleness:
@@ -182,25 +184,25 @@ class Java(Language):
     def is_data(self, path: str) -> bool:
         return path.endswith(".properties")
 
-    def _is_reached(self, change: Change) -> bool:
+    def _is_touched_by(self, change: Change) -> bool:
         kinds = (x.rule_class.kind for _, x in change.rules)
         return any(map(self.reads, change.paths())) or any(x in COMPILERS for x in kinds)
 
     def follow(self, change: Change) -> Following | None:
-        if not self._is_reached(change):
+        if not self._is_touched_by(change):
             return None
-        from buildgraph.languages.java.moving import Move
+        from buildgraph.languages.java.moving import JavaMove
 
-        following = Move(self.lookup, change).following()
+        following = JavaMove(self.lookup, change).following()
         return following if following.edits or following.values or following.refusals else None
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:
-        if not self._is_reached(change):
+        if not self._is_touched_by(change):
             return ()
-        from buildgraph.languages.java.faults import Faults
+        from buildgraph.languages.java.faults import JavaFaults
 
         before = next(x for x in change.before.languages if isinstance(x, Java))
-        return Faults(change, before.lookup, self.lookup).find()
+        return JavaFaults(change, before.lookup, self.lookup).find()
 
     @staticmethod
     def symbol(name: str) -> tuple[str, ...]:

@@ -122,11 +122,9 @@ class Lookup:
         for meaning in [near, *others] if near else others:
             if not meaning.classes or self.distance(path, meaning.classes[0].file) < 2:
                 return meaning
-        return (
-            near._replace(is_sure=not others and not self.unseen_packages(path))
-            if near
-            else others[0]
-        )
+        if near:
+            return near._replace(is_sure=not others and not self.unseen_packages(path))
+        return others[0]
 
     def _imported(self, path: str, name: Name) -> Meaning:
         found = self.meaning(path, name)

@@ -29,7 +29,7 @@ _FEW = 32
 """Searching a text for more words than this takes longer than parsing it."""
 
 
-class Move(Renaming):
+class JavaMove(Renaming):
     def __init__(self, lookup: Lookup, change: Change) -> None:
         super().__init__(lookup)
         self._change, self._following = change, Following()

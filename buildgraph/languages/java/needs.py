@@ -27,7 +27,7 @@ def package_in(name: tuple[str, ...]) -> str:
     return ".".join(name[: next((n for n, x in enumerate(name) if x[:1].isupper()), len(name))])
 
 
-class Needs:
+class NeedFinder:
     def __init__(self, lookup: Lookup, artifacts: Artifacts) -> None:
         self._lookup, self._classes, self._artifacts = lookup, lookup.classes, artifacts
         self._index, self._classpath = lookup.classes.index, lookup.classes.classpath

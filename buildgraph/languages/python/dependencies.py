@@ -206,7 +206,8 @@ class Dependencies:
         packages = {join(x, INIT) for x in folders_above([*imported, *sources])}
         if any(map(is_unseen, files)) or not files.isdisjoint({*imported, *packages, *sources}):
             return False
-        if {root for x in provisions for root in x.roots if root.rank} & {x[3].root for x in uses}:
+        roots = {root for x in provisions for root in x.roots if root.rank}
+        if any(use.found.root in roots for use in uses):
             return False
         if self._is_borrowed(rule, label, files):
             return False

@@ -31,7 +31,6 @@ class Faults:
     def __init__(self, was: Python, now: Python, change: Change) -> None:
         self._was, self._now, self._change = was, now, change
         self._gone = [path for path in (*change.moved, *change.deleted) if was.reads(path)]
-        self._old_paths = {new: old for old, new in change.moved.items()}
         self._users = cache(_users)
 
     def find(self) -> Iterator[Diagnostic]:
@@ -58,7 +57,7 @@ class Faults:
         moved = [path for path in self._change.moved.values() if self._now.reads(path)]
         for folder in sorted({*folders_above(moved), *map(module_path, moved)}):
             if _has_namesake(self._now, folder) and not _has_namesake(self._was, folder):
-                old = self._old_paths.get(f"{folder}.py", "")
+                old = self._change.old_paths.get(f"{folder}.py", "")
                 if not (old and _has_namesake(self._was, module_path(old))):
                     yield self._at(f"{folder}.py", f"the package {folder}/ would hide this module")
 
@@ -110,12 +109,12 @@ class Faults:
     def _loss(self, rule: Rule, path: str, wanted: Import) -> str:
         was, now, change = self._was, self._now, self._change
         after = now.index.meaning(now.views.of(rule), path, wanted)
-        olds = was.index.owners(old_path := self._old_paths.get(path, path))
+        olds = was.index.owners(old_path := self._change.old_paths.get(path, path))
         old = next((x for x in olds if change.label(x.label) == rule.label), None)
         if not old or after.file in now.modules.provided(rule.label):
             return ""
         before = was.index.meaning(was.views.of(old), old_path, wanted)
-        file = before.file or self._old_paths.get(after.file, "")
+        file = before.file or self._change.old_paths.get(after.file, "")
         if not file or file in was.modules.provided(old.label):
             return ""
         folder, new_folder = posixpath.dirname(file), posixpath.dirname(after.file)

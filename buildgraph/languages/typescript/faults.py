@@ -28,7 +28,6 @@ class Breakage:
     def __init__(self, before: Modules, after: Modules, change: Change) -> None:
         self._before, self._after, self._change = before, after, change
         self._was, self._now = (x.index.views_in(type(x)) for x in (before, after))
-        self._old_paths = {new: old for old, new in change.moved.items()}
         self._gone = [x for x in (*change.moved, *change.deleted) if before.file_stems(x)]
 
     def faults(self) -> Iterator[Diagnostic]:
@@ -69,7 +68,7 @@ class Breakage:
         before, after = self._before, self._after
         for path in after.index.sources(after, new):
             if path.endswith(TYPED) and not _takes(after, new, path):
-                was = self._old_paths.get(path, path)
+                was = self._change.old_paths.get(path, path)
                 if not (old and was in before.files.of(old)) or _takes(before, old, was):
                     config = after.configs.of(new, path)
                     keys = "include", "files", "exclude"
@@ -107,7 +106,7 @@ class Breakage:
 
     def _may_lose(self, path: str) -> bool:
         """A name that starts with a folder holds if that folder moves whole."""
-        was = self._old_paths.get(path, path)
+        was = self._change.old_paths.get(path, path)
         folders = [
             [beside(at, x.name) for x in language.index.imports(language, at) if x.style == FOLDER]
             for language, at in ((self._before, was), (self._after, path))

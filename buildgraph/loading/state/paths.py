@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from buildgraph.diagnostics import TextReader
-from buildgraph.loading.files import FILE, Files, is_bzl_file, join
+from buildgraph.loading.files import FILE, Files, is_bzl_file, is_under, join
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.options import Options
 from buildgraph.loading.packages.layout import BUILD_FILES, Layout
@@ -99,7 +99,7 @@ class PathState(ConfiguredState):
     def package_in(self, repository: str, folder: str) -> str | None:
         """The id that a folder has, or would have, as a package of a repository that holds it."""
         top = self.path_of(f"@{repository}//" if repository else "//")
-        if top is None or (top and not f"{folder}/".startswith(f"{top}/")):
+        if top is None or (top and not is_under(folder, top)):
             return None
         return f"@{repository}" * bool(repository) + "//" + folder[len(top) :].lstrip("/")
 

@@ -18,13 +18,14 @@ from buildgraph.graph.references.paths import exists
 from buildgraph.graph.references.patterns import TREE
 from buildgraph.graph.references.text import Word, clue_for, scan
 from buildgraph.graph.users import Users
+from buildgraph.languages.change import STALE_TEXT
 from buildgraph.languages.index import Index
 from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git.repository import Repository
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
-from buildgraph.migrate.mentions import STALE, is_migration
+from buildgraph.migrate.mentions import is_migration
 from buildgraph.migrate.restructure.rewording import Rewording
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
@@ -53,7 +54,7 @@ def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagn
         word, old, _ = words[0]
         is_code = is_input(path) and not _is_remark(text_at(path), line, word.span.start)
         if _is_in_code(after, word.span) if path in starlark else is_code:
-            stages.proposal.unchecked.append(Unchecked(path, STALE))
+            stages.proposal.unchecked.append(Unchecked(path, STALE_TEXT))
         mention = stages.at_start(Diagnostic(f"still says {old}", word.span))
         if all(new for _, _, new in words):
             stages.proposal.rewordings[mention] = [Edit(x.span, new) for x, _, new in words]

@@ -191,10 +191,5 @@ def is_kept(files: FileGraph, edge: Edge) -> bool:
     """Whether a dependency has the comment `# keep`."""
     workspace = files.libraries.index.workspace
     package = workspace.package(package_of(edge.source))
-    if "keep" not in (workspace.read_text(package.build_file) or ""):
-        return False
-    rule, keeping = workspace.traced(package.id).rules[edge.source], Keeping(workspace)
-    spans = [x.origin.span for x in edges_in(rule, DEPS) if x.target == edge.target and x.origin]
-    return any(map(keeping.holds_entry, spans)) or keeping.holds(
-        [*spans, rule.span], edge.attribute
-    )
+    may_keep = "keep" in (workspace.read_text(package.build_file) or "")
+    return may_keep and Keeping(workspace).holds_dependency(edge)
