@@ -27,7 +27,9 @@ def test_the_examples_run_in_a_fresh_sample(page, terminal):
         pytest.fail("\n".join(faults), pytrace=False)
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page", [*sorted(PROJECT.glob("*.md")), *PAGES[1:]], ids=lambda page: page.stem
+)
 def test_the_links_lead_to_files_and_their_headings(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)", prose):

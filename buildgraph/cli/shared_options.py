@@ -18,7 +18,7 @@ Options of every command:
   --jobs N, -j N                   The most processes to run at once. Default: one for each core.
   --no-cache                       Neither read nor write the cache of loaded packages.
   --color auto|yes|no              Default: on a terminal, unless NO_COLOR is set.
-  --verbose, -v                    Time each phase."""
+  --verbose, -v                    Abridge nothing, and time each phase."""
 
 SWITCHES = (OUTSIDE_OPTION, "--strict", "--no-cache", "--verbose", "-v")
 WITH_VALUES = (

@@ -1,10 +1,12 @@
-"""A C or C++ include, or a proto import, of a file whose library is no direct dependency.
+"""An import or an include whose library is no direct dependency.
 
+It reads every [language](languages.md) that buildgraph does; that page has the rules of each.
 A dependency in any branch will do, as will an alias or a library with no sources that forwards it.
+
 An include under an `#if` may never be compiled, so it counts only if the library is linked
 indirectly, or suits every configuration: nothing constrains it, and no `select()` chooses it.
 
-`--fix` adds the library if exactly one that is visible has the header among its `hdrs`. For an
+`--fix` adds the library if exactly one that is visible offers the file to its users. For an
 include under an `#if` or a source in a `select()`, it must also suit every configuration.
 It adds nothing to a call or to `deps` that has `# keep`.
 """

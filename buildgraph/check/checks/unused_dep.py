@@ -1,10 +1,12 @@
-"""A C, C++ or proto dependency none of whose files the target includes or imports.
+"""A dependency from which the target imports or includes nothing.
 
-A library is not reported if it has `# keep`, or has no headers. Nor is it if it alone brings in
-`main`, a library that is `alwayslink`, or a symbol or define that the build uses. A target is
-passed over if it has no sources, generated ones, or an include whose name is computed.
+It reads every [language](languages.md) that buildgraph does; that page has the rules of each.
+A library is not reported if it has `# keep`, or has nothing to import. Nor is it if it alone brings
+in `main`, a library that is `alwayslink`, or a symbol or define that the build uses. A target is
+passed over if it has no sources, generated ones, or an import whose name is computed.
 
-`--fix` removes it only if that is [certain](checks.md#fixes). Otherwise the finding says why not.
+`--fix` removes it only if that is [certain](checks.md#what---fix-removes). Otherwise the finding
+says why not.
 """
 
 from __future__ import annotations

@@ -62,8 +62,11 @@ def command(
 ) -> Exit:
     """Report broken labels, cycles, visibility faults and breaches of the workspace's policies.
 
-    Off by default: missing-dep, unused-dep, deprecated, unused-load, unused-repository,
-    dead-branch, unowned-source and byte-order-mark. Exits 1 if there are findings.
+    Exits 1 if there are findings.
+
+    \b
+    Off by default: byte-order-mark, dead-branch, deprecated, missing-dep,
+    unowned-source, unused-dep, unused-load and unused-repository.
 
     Example: buildgraph check lib/BUILD --select default,missing-dep --fix
     """

@@ -36,7 +36,7 @@ _LISTS = (
 
 
 class Create(Step, kw_only=True):
-    """Write a new target, with its load and the dependencies that its sources need.
+    """Writes a new target, with its load and the dependencies that its sources need.
 
     See [Reshaping](reshaping.md).
     """

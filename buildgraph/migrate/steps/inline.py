@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Inline(Step, kw_only=True):
-    """Take aliases, and libraries that only forward others, out of the graph.
+    """Takes aliases, and libraries that only forward others, out of the graph.
 
     All their users get what they stood for. Give `target`, or a `where` that selects the targets
     to take out; those of it that are neither stay. See [Reshaping](reshaping.md).

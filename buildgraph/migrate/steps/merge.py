@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Merge(Step, kw_only=True):
-    """Merge targets into one, which takes over their files, dependencies and users.
+    """Merges targets into one, which takes over their files, dependencies and users.
 
     Files move to its package, and a BUILD file that is left without targets goes. See
     [Reshaping](reshaping.md).

@@ -22,7 +22,7 @@ Guards = Annotated[bool, about("Rename the include guards that spell a moved fil
 
 
 class Move(Step, kw_only=True):
-    """Move or rename targets, files, trees of packages or repositories.
+    """Moves or renames targets, files, trees of packages or repositories.
 
     Give `from` and `to`, or `pattern` and `to`, or `names`. All the moves of one step are made
     at once, so two names can trade places. Labels, loads, includes and visibility follow: see

@@ -14,10 +14,9 @@ class ReplaceRemovedFeatures(Step, kw_only=True):
     """Replaces what Bazel 9 has removed by what means the same, in the whole workspace.
 
     That is `cfg = "host"`, the labels of `@bazel_tools//platforms` and `@local_config_platform`,
-    `exec_tools`, arguments that had no effect, and a
-    `glob()` that matches nothing without `allow_empty`. What
-    has no such replacement, as a removed flag, is refused, and so is a package that Bazel 9 would
-    still not load.
+    `exec_tools`, arguments that had no effect, and a `glob()` that matches nothing without
+    `allow_empty`. What has no such replacement, such as a removed flag, is refused, and so is a
+    package that Bazel 9 would still not load.
     """
 
     refuses: Annotated[bool, about("Whether to refuse, or only list, what it cannot mend.")] = True

@@ -38,7 +38,7 @@ _BUILD = """
 
 
 class Split(Step, kw_only=True):
-    """Split a target by its files, within its package or into others.
+    """Splits a target by its files, within its package or into others.
 
     Each part keeps the target's other attributes. Parts and users get the dependencies that their
     imports need. Without `into` nothing changes, and a split is proposed as a migration file. See
