@@ -14,7 +14,7 @@ from buildgraph.check.batches import Task, batches, joined
 from buildgraph.check.run import Report, Result
 from buildgraph.diagnostics import BuildgraphError, Note
 from buildgraph.edit.draft import Draft
-from buildgraph.migrate.engine import plan_migration
+from buildgraph.migrate.engine import StepReport, plan_migration
 from buildgraph.migrate.file import Migration
 from buildgraph.validate.chains import query_of
 
@@ -29,6 +29,7 @@ class Fixer:
     def __init__(self, workspace: Workspace) -> None:
         self.draft = Draft.of(workspace)
         self.made: list[str] = []
+        self.steps: list[StepReport] = []
         self._declined: dict[tuple[str, str], str] = {}
         """By a fix's title and subject, why it was not made."""
 
@@ -87,6 +88,7 @@ class Fixer:
         if outcome.blocked or not outcome.changes:
             obstacles = [*outcome.refusals, *outcome.faults]
             return obstacles[0].diagnostic.message if obstacles else "there is nothing to edit"
+        self.steps += (each._replace(draft=None) for each in outcome.steps)
         self._adopt(outcome.draft.workspace, outcome.draft.contents)
         return None
 

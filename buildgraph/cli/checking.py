@@ -16,6 +16,7 @@ from buildgraph.check.run import Report, Result, run_checks
 from buildgraph.check.scope import Scope
 from buildgraph.check.settings import chosen_checks
 from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import Split
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, TextReader, decode
 from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.starlark.errors import StarlarkError
@@ -37,7 +38,7 @@ class Checking:
         self._unfounded: set[Entry] = set()
         self._notes: list[Diagnostic] = []
         self._fixed: list[str] = []
-        self._is_dry_run = self._has_tried_fixes = False
+        self._is_dry_run = self._is_split = self._has_tried_fixes = False
         self._read: TextReader = session.read_text
         self._before: Workspace | None = None
         self._old_reports: list[Report] | None = None
@@ -141,18 +142,26 @@ class Checking:
         self._notes += map(Diagnostic, scope.notes)
         return result
 
-    def fix(self, dry_run: bool) -> Result:
+    def fix(self, dry_run: bool, split: Split) -> Result:
         from buildgraph.check.fixing import Fixer
         from buildgraph.transaction.commit import check_writable, commit
         from buildgraph.transaction.patch import unified_diff
 
         session = self._session
-        fixer = Fixer(session.workspace)
+        fixer, landing = Fixer(session.workspace), None
+        if split.is_asked:
+            from buildgraph.cli.landing import Landing
+
+            landing, self._is_split = Landing(session, split, dry_run=dry_run), True
         result = fixer.fix_all(self.look)
         self._fixed, self._is_dry_run, self._has_tried_fixes = fixer.made, dry_run, True
         session.check_strict()
         changes = fixer.draft.changes()
-        if dry_run:
+        if landing:
+            if changes:
+                landing.run(fixer.draft, fixer.steps, "check --fix")
+            session.lines(landing.lines() if changes else ["Nothing to do."])
+        elif dry_run:
             check_writable(session.root, changes)
             session.patch(decode(unified_diff(changes, session.root)))
         elif changes:
@@ -200,7 +209,8 @@ class Checking:
 
         most = sys.maxsize if self._session.verbose else abridging.MOST
         notes = [note._replace(message=f"note: {note.message}") for note in self._notes]
-        fixes = [f"{'would fix' if self._is_dry_run else 'fixed'} {fix}" for fix in self._fixed]
+        verb = "would fix" if self._is_dry_run or self._is_split else "fixed"
+        fixes = [f"{verb} {fix}" for fix in self._fixed]
         for line in (*abridging.places(notes, self._read, most), *abridging.sentences(fixes, most)):
             self._session.note(line)
 

@@ -18,7 +18,7 @@ import os
 import sys
 from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 from buildgraph.cli import commands, shared_options
 from buildgraph.diagnostics import Exit, UsageError, suggestion
@@ -92,13 +92,14 @@ def typer_command(module: ModuleType, receive: Callable[[dict[str, Any]], None])
     import typer.core
 
     from buildgraph.cli.help import PlainHelpCommand, keep_examples_unwrapped
+    from buildgraph.cli.split_options import SplitBy
 
     def parser(**values: Any) -> None:
         receive(values)
 
     _, *parameters = inspect.signature(module.command).parameters.values()
     parser.__annotations__ = {each.name: each.annotation for each in parameters}
-    names = {**vars(module), "typer": typer}
+    names = {**vars(module), "typer": typer, "Annotated": Annotated, "SplitBy": SplitBy}
     hints = parser.__annotations__ = get_type_hints(parser, names, include_extras=True)
     parameters = [each.replace(annotation=hints[each.name]) for each in parameters]
     parser.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import Split
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode
 
 if TYPE_CHECKING:
+    from buildgraph.cli.landing import Landing
     from buildgraph.loading.workspace import Workspace
     from buildgraph.migrate.engine import Outcome
     from buildgraph.migrate.file import Migration
@@ -62,10 +64,11 @@ class Flags(NamedTuple):
     output: Output = Output.TEXT
     force: bool = False
     mentions: Sequence[str] = ()
+    split: Split = Split()
 
     @property
     def writes(self) -> bool:
-        return not (self.dry_run or self.check)
+        return not (self.dry_run or self.check or self.split.is_asked)
 
 
 def migration_named(session: Session, name: str) -> Migration:
@@ -87,6 +90,13 @@ def run_migration(
     from buildgraph.transaction.commit import exclusive
     from buildgraph.transaction.settle import FilesChangedError
 
+    landing = None
+    if flags.split.is_asked:
+        from buildgraph.cli.landing import Landing
+
+        if flags.test or flags.check:
+            raise UsageError("--split-by changes no file: it cannot go with --test or --check")
+        landing = Landing(session, flags.split, dry_run=flags.dry_run)
     if flags.test and not flags.writes:
         raise UsageError("--test needs the files written: it cannot go with --dry-run or --check")
     with exclusive(session.root, session.note) if flags.writes else contextlib.nullcontext():
@@ -98,19 +108,21 @@ def run_migration(
             )
         try:
             with session.phase("write"):
-                written = _write(session, outcome, flags, description)
+                written = _write(session, outcome, flags, description, landing)
         except FilesChangedError as error:
             if flags.output is Output.TEXT:
                 raise
             outcome.faults += [Finding(each, outcome.draft.workspace) for each in error.diagnostics]
             written = True
-    _print(session, outcome, flags, written)
+    _print(session, outcome, flags, written, landing)
     if flags.check:
         return Exit.OK if outcome.is_done else Exit.FAILED
     return outcome.exit_code
 
 
-def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -> bool:
+def _write(
+    session: Session, outcome: Outcome, flags: Flags, description: str, landing: Landing | None
+) -> bool:
     """Whether files were changed. What prevents that is added to the outcome's faults."""
     from buildgraph.migrate.engine import Finding
     from buildgraph.transaction.commit import check_writable
@@ -120,7 +132,10 @@ def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -
         return False
     session.check_strict()
     try:
-        if flags.dry_run:
+        if landing:
+            labels_only = outcome.migration.labels_only
+            landing.run(outcome.draft, outcome.steps, description, labels_only)
+        elif flags.dry_run:
             check_writable(session.root, outcome.changes, force=flags.force)
         elif flags.test:
             from buildgraph.cli.migration_tests import verifier
@@ -136,12 +151,14 @@ def _write(session: Session, outcome: Outcome, flags: Flags, description: str) -
     return flags.writes
 
 
-def _print(session: Session, outcome: Outcome, flags: Flags, written: bool) -> None:
+def _print(
+    session: Session, outcome: Outcome, flags: Flags, written: bool, landing: Landing | None
+) -> None:
     draft, patch = outcome.draft, None
     # The verdict names what else the change reaches and the proof cannot see.
     if not session.shared.strict:
         session.note_guesses(filter(None, map(draft.original.package_at, draft.contents)))
-    if flags.dry_run and not outcome.blocked:
+    if flags.dry_run and not (outcome.blocked or landing):
         from buildgraph.transaction.patch import unified_diff
 
         patch = decode(unified_diff(outcome.changes, session.root))
@@ -150,18 +167,20 @@ def _print(session: Session, outcome: Outcome, flags: Flags, written: bool) -> N
 
         from buildgraph.migrate.report import report
 
-        session.lines([json.dumps({**report(outcome, written=written), "patch": patch}, indent=2)])
+        data = {**report(outcome, written=written), "patch": patch}
+        session.lines([json.dumps(data | (landing.index() if landing else {}), indent=2)])
         return
 
     from buildgraph.cli.migration_summary import Summary
 
-    summary = Summary(outcome, written=written, verbose=session.verbose)
+    parts = list(landing.lines()) if landing else []
+    summary = Summary(outcome, written=written, verbose=session.verbose, parts=parts)
     for problem in summary.problems():
         session.note(problem)
     advice = "\n".join(filter(None, (each.proposal.advice for each in outcome.steps)))
     if advice and not outcome.blocked:
         (session.note if patch else session.out)(advice)
-    if flags.dry_run or outcome.blocked or advice:
+    if patch is not None or outcome.blocked or advice:
         session.patch(patch or "")
         session.note("\n".join(summary.lines()))
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from buildgraph.cli import abridging
 from buildgraph.cli.wording import counted
@@ -16,8 +16,11 @@ _MOST_NAMED = 3
 
 
 class Summary:
-    def __init__(self, outcome: Outcome, *, written: bool, verbose: bool) -> None:
-        self._outcome = outcome
+    def __init__(
+        self, outcome: Outcome, *, written: bool, verbose: bool, parts: Sequence[str] = ()
+    ) -> None:
+        """`parts` tells of the patches or branches that were made in place of edits."""
+        self._outcome, self._parts = outcome, parts
         self._written = written
         self._verbose = verbose
         self._spans = SpanMap(outcome.draft, written=written)
@@ -76,7 +79,8 @@ class Summary:
             count = sum(c.after is not None or c.path not in moved for c in outcome.changes)
             verb = "Changed" if self._written else "Would change"
             rest = f" {refused} must be changed by hand." if outcome.refusals else ""
-            yield f"{verb} {counted(count, 'file')}.{rest}"
+            *parts, done = self._parts or [f"{verb} {counted(count, 'file')}."]
+            yield from (*parts, done + rest)
             yield self._proved()
         elif outcome.refusals:
             yield f"No file was changed: {refused} must be changed by hand."

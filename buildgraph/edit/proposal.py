@@ -13,6 +13,7 @@ from buildgraph.text.text_proposal import TextProposal
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
+    from buildgraph.diagnostics import Diagnostic
     from buildgraph.edit.draft import Draft
     from buildgraph.loading.workspace import Workspace
 
@@ -27,6 +28,8 @@ class Proposal(TextProposal):
     """From old paths to new ones. Files move all at once, after their edits."""
     afterwards: list[Callable[[Workspace], Iterable[Edit]]] = field(default_factory=list)
     """Further rounds of edits, such as tidying. Each is shown the result so far."""
+    conclusion: Callable[[Draft, Draft], tuple[Draft, list[Diagnostic]]] | None = None
+    """What follows once all that is proved, given the drafts before and after. It proves itself."""
     intent: Intent = field(default_factory=Intent)
     like: Draft | None = None
     """A draft with much the same edits, whose packages need not be evaluated again."""

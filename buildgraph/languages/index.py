@@ -169,13 +169,21 @@ class Index:
         return [Need(use.wanted.name, (label,))] if label else language.needs(use)
 
     def uses_anywhere(
-        self, stems: Stems, importers: Collection[str] = (), *, embedded: bool = False
+        self,
+        stems: Stems,
+        importers: Collection[str] = (),
+        *,
+        embedded: bool = False,
+        among: Iterable[str] | None = None,
     ) -> Iterator[ResolvedImport]:
         """The imports of files with these stems, and all those of `importers`, in a rule or not.
 
-        `embedded` takes in the inputs of rules that are in no language.
+        `embedded` takes in the inputs of rules that are in no language. `among` has the paths on
+        disk of the only files to read.
         """
-        paths = list(map(self.files.path_at, self.workspace.all_files()))
+        paths = list(
+            map(self.files.path_at, self.workspace.all_files() if among is None else among)
+        )
         inputs = self._inputs() if embedded else set()
         for views in self.views:
             language = views.language

@@ -171,6 +171,8 @@ class Language(ABC):
     renames_members: ClassVar[bool] = False
     imports_libraries: ClassVar[bool] = False
     """Whether an import means a whole library, so that only `follow` can tell who needs a part."""
+    forwarding_lists: ClassVar[tuple[str, ...]] = ()
+    """If a library takes no source of another package: those by which it passes another on."""
     mending_step: ClassVar[str] = ""
     """The step whose `from` and `to` replace an import."""
 
@@ -229,6 +231,21 @@ class Language(ABC):
     def faults(self, change: Change) -> Iterable[Diagnostic]:
         """What a change breaks although every import keeps its file. Runs in every proof."""
         return ()
+
+    def forwarder(self, path: str, file: str, root: Root | None) -> str | None:
+        """The text at `path` that gives importers all of `file`, or None if none soundly can.
+
+        `root` is where they find `path`.
+        """
+        return None
+
+    def takes_forwarder(self, use: ResolvedImport) -> bool:
+        """Whether an import would work as well with a forwarder in the place of its file."""
+        return True
+
+    def keeps_interface(self, old: str, new: str) -> bool:
+        """Whether two texts of a source surely declare the same names for other sources."""
+        return False
 
     def rename_symbol(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
         """In the sources at these paths on disk. `symbol` has taken both names."""

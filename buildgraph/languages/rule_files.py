@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.graph.filegroups import Listed, members
 from buildgraph.graph.filegroups import edges_in as edges_in
+from buildgraph.graph.forwarders import forwarders_in
 from buildgraph.graph.known import KnownTargets
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import (
@@ -49,6 +50,7 @@ class RuleFiles:
         self.origin = cache(self._origin)
         self.rule = cache(self._rule)
         self.is_on_disk = cache(self._is_on_disk)
+        self._forwarders = cache(lambda x: {y.old: y.new for y in forwarders_in(workspace, x)})
         self._makers = cache(self._makers_in)
 
     def _rule(self, label: str) -> Rule | None:
@@ -119,6 +121,12 @@ class RuleFiles:
             if self.workspace.has_package(package := package_id(repository, folder)):
                 return f"{package}:{path[len(folder) :].lstrip('/')}"
         return ""
+
+    def forwarded(self, path: str) -> str:
+        """The file that a forwarder stands for. Any other file stands for itself."""
+        label = "" if is_unseen(path) else self.label_at(path)
+        new = label and self._forwarders(package_of(label)).get(label)
+        return execution_path(new) if new else path
 
     def _split(self, path: str) -> tuple[str, str]:
         if path.startswith("external/"):

@@ -41,6 +41,8 @@ class StepReport(NamedTuple):
     """What the step was shown."""
     rounds: tuple[Round, ...] = ()
     """Its edits, those that tidy up included."""
+    draft: Draft | None = None
+    """What it left."""
 
 
 @dataclass
@@ -225,7 +227,7 @@ def _run(outcome: Outcome, step: Step, selection: Set[str] | None, mentions: Seq
     if selection is not None and not selection:
         proposal.notes.append("no target is selected")
     rounds = draft.rounds[len(before.rounds) :]
-    outcome.steps.append(StepReport(step, proposal, before.workspace, rounds))
+    outcome.steps.append(StepReport(step, proposal, before.workspace, rounds, draft))
     outcome.draft = draft
     outcome.unchecked += proposal.unchecked
     outcome.faults = [Finding(each, draft.workspace) for each in mismatches]

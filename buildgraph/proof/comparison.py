@@ -46,7 +46,10 @@ def attempt(draft: Draft, proposal: Proposal) -> tuple[Draft, list[Diagnostic]]:
     edited = draft.applied(proposal, like=proposal.like if is_like else None)
     before, after, proposal.like = draft.workspace, edited.workspace, None
     mismatches = unintended(before, after, proposal.intent, proposal)
-    return edited, mismatches or list(wrong_references(before, after, proposal.intent))
+    mismatches = mismatches or list(wrong_references(before, after, proposal.intent))
+    if proposal.conclusion and not mismatches:
+        return proposal.conclusion(draft, edited)
+    return edited, mismatches
 
 
 def unintended(

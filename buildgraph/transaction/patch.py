@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import io
 import os
 import stat
+import string
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +22,8 @@ from buildgraph.transaction.disk import Content
 from buildgraph.transaction.writes import new_target
 
 _PLAIN, _PROGRAM, _LINK = b"100644", b"100755", b"120000"
+_LENGTHS = encode(string.ascii_uppercase + string.ascii_lowercase)
+"""Each line of a binary patch starts with the letter for its number of bytes."""
 
 
 class _FileDiff(NamedTuple):
@@ -42,13 +48,16 @@ def unified_diff(
     root: Path | None = None,
     context: int = 3,
     restored: Mapping[str, Content] = {},
+    *,
+    for_mail: bool = False,
 ) -> bytes:
     """The patch, in order of path. With `root`, an edit through a symlink names the real file.
 
-    `restored` has the files that an undo brings back, which may be links or programs.
+    `restored` has the files that an undo brings back, which may be links or programs. `git am`
+    drops the CR of a line end, so `for_mail` gives a file that has one as a binary patch.
     """
     diffs = sorted(set(_pair_moves(list(changes), root, restored)), key=lambda diff: diff.new_path)
-    as_git = any(diff.needs_git_header for diff in diffs)
+    as_git = for_mail or any(diff.needs_git_header for diff in diffs)
     # `git apply` reads plain headers from the current folder, but its own from the top of the
     # repository, and passes over those that then lie outside the current folder.
     if as_git and root and (top := work_tree_of(root)):
@@ -60,8 +69,9 @@ def unified_diff(
     for diff in diffs:
         if as_git:
             lines += _git_header(diff)
-        if diff.before != diff.after:
-            lines += _hunks(diff, context)
+        hunks = list(_hunks(diff, context)) if diff.before != diff.after else []
+        is_binary = for_mail and any(line.endswith(b"\r\n") or b"\0" in line for line in hunks)
+        lines += _binary(diff) if is_binary else hunks
     return b"".join(lines)
 
 
@@ -79,6 +89,8 @@ def _pair_moves(
         elif before is not None or moved_from is None or moved_from not in deleted:
             real = _behind_links(root, path) if root else path
             is_program = content and (content.access.mode or 0) & stat.S_IXUSR
+            if root and moved_from and before is None:  # A forwarder has taken its old place.
+                is_program = os.access(root / moved_from, os.X_OK)
             yield _FileDiff(real, real, before, after, _PROGRAM if is_program else _PLAIN)
         elif root and (root / moved_from).is_symlink():
             target = new_target(str(root), moved_from, path, moved_to)
@@ -124,6 +136,18 @@ def _hunks(diff: _FileDiff, context: int) -> Iterator[bytes]:
         for tag, a, a_end, b, b_end in hunk:
             yield from _marked(b" " if tag == "equal" else b"-", old[a:a_end])
             yield from _marked(b"+", [] if tag == "equal" else new[b:b_end])
+
+
+def _binary(diff: _FileDiff) -> Iterator[bytes]:
+    old, new = bytes_of(diff.before), bytes_of(diff.after)
+    blobs = (x if x is None else b"blob %d\0%s" % (len(x), x) for x in (old, new))
+    names = (hashlib.sha1(x, usedforsecurity=False).hexdigest() if x else "0" * 40 for x in blobs)
+    yield encode(f"index {'..'.join(names)}\nGIT binary patch\nliteral {len(new or b'')}\n")
+    packed = zlib.compress(new or b"")
+    for start in range(0, len(packed), len(_LENGTHS)):
+        row = packed[start : start + len(_LENGTHS)]
+        yield _LENGTHS[len(row) - 1 : len(row)] + base64.b85encode(row, pad=True) + b"\n"
+    yield b"\n"
 
 
 def _range(start: int, end: int) -> bytes:

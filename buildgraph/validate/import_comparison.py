@@ -24,9 +24,14 @@ class Side(NamedTuple):
 
     def resolved(self) -> dict[tuple[str, str], tuple[Import, Resolution]]:
         """By name and style. Of two such imports, the one counts that is less conditional."""
-        resolve = self.view.language.resolve
         imports = sorted(self.imports, key=lambda each: each.when)[::-1]
-        return {(x.name, x.style): (x, resolve(self.view, self.path, x)) for x in imports}
+        return {(x.name, x.style): (x, self._resolve(x)) for x in imports}
+
+    def _resolve(self, wanted: Import) -> Resolution:
+        """A forwarder is as good as the file that it stands for."""
+        language = self.view.language
+        found = language.resolve(self.view, self.path, wanted)
+        return found._replace(files=tuple(map(language.files.forwarded, found.files)))
 
 
 class ImportComparison:

@@ -29,6 +29,7 @@ DEFAULT = (
     "expansion",
     "inference",
     "replaced-label",
+    "forwarder",
     "forbidden-dep",
     "layers",
 )

@@ -5,6 +5,13 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import (
+    BranchesOption,
+    MaxFilesOption,
+    OutOption,
+    Split,
+    SplitByOption,
+)
 from buildgraph.diagnostics import Exit, UsageError
 
 if TYPE_CHECKING:
@@ -51,6 +58,10 @@ def command(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="With --fix: write nothing, and print a patch.")
     ] = False,
+    split_by: SplitByOption = None,
+    max_files: MaxFilesOption = None,
+    out: OutOption = None,
+    branches: BranchesOption = None,
     write_baseline: Annotated[
         bool, typer.Option("--write-baseline", help="Accept all present findings.")
     ] = False,
@@ -73,6 +84,9 @@ def command(
     from buildgraph.cli.checked_files import given_files, hook_files
     from buildgraph.cli.checking import Checking
 
+    split = Split(split_by, max_files, out, branches)
+    if split.is_asked and (not fix or output is not Output.TEXT):
+        raise UsageError("--split-by and its options cut the change of --fix, and print text")
     if dry_run and (not fix or output is not Output.TEXT):
         raise UsageError("--dry-run prints the patch of --fix, and so takes no other --output")
     if write_baseline and (fix or no_baseline):
@@ -82,7 +96,7 @@ def command(
     named = [word for word in files or () if word != _HOOK]
     pre_commit |= _HOOK in (files or ())
     checking = Checking(session, select or [], ignore or [], use_baseline=not no_baseline)
-    with checking.lock(writes=write_baseline or (fix and not dry_run)):
+    with checking.lock(writes=write_baseline or (fix and not (dry_run or split.is_asked))):
         if pre_commit:
             start = os.environ.get("PRE_COMMIT_FROM_REF")
             checking.paths = hook_files(session, named, start)
@@ -94,5 +108,5 @@ def command(
             checking.named = set(filter(None, map(session.path, named)))
         if write_baseline:
             return checking.write_baseline()
-        result = checking.fix(dry_run=dry_run) if fix else checking.look(session.workspace)
+        result = checking.fix(dry_run, split) if fix else checking.look(session.workspace)
     return checking.report(result, output)

@@ -23,6 +23,13 @@ from buildgraph.cli.migration import (
     run_migration,
 )
 from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import (
+    BranchesOption,
+    MaxFilesOption,
+    OutOption,
+    Split,
+    SplitByOption,
+)
 from buildgraph.diagnostics import Exit
 
 
@@ -78,6 +85,10 @@ def command(
     test: TestOption = False,
     force: ForceOption = False,
     check: CheckOption = False,
+    split_by: SplitByOption = None,
+    max_files: MaxFilesOption = None,
+    out: OutOption = None,
+    branches: BranchesOption = None,
     output: OutputOption = Output.TEXT,
 ) -> Exit:
     """Run one step of a migration, without a file.
@@ -89,7 +100,10 @@ def command(
     from buildgraph.migrate.words import parse_words
 
     migration = parse_words(op, keys or [])
-    flags = Flags(scope, dry_run, partial, test, check, output, force, mentions=mentions or ())
+    split = Split(split_by, max_files, out, branches)
+    flags = Flags(
+        scope, dry_run, partial, test, check, output, force, mentions=mentions or (), split=split
+    )
     description = shlex.join(["edit", op, *(keys or ())])
     return run_migration(session, lambda _: migration, flags, description)
 

@@ -20,6 +20,13 @@ from buildgraph.cli.migration import (
     run_migration,
 )
 from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import (
+    BranchesOption,
+    MaxFilesOption,
+    OutOption,
+    Split,
+    SplitByOption,
+)
 from buildgraph.diagnostics import Exit, UsageError
 from buildgraph.loading.labels import package_of, top_of, tree_pattern
 
@@ -87,6 +94,10 @@ def command(
     list_all: _List = False,
     check: CheckOption = False,
     schema: _Schema = False,
+    split_by: SplitByOption = None,
+    max_files: MaxFilesOption = None,
+    out: OutOption = None,
+    branches: BranchesOption = None,
     output: OutputOption = Output.TEXT,
 ) -> Exit:
     """Swap a dependency, or run a migration file, and prove that only that changes.
@@ -96,10 +107,15 @@ def command(
 
     Example: buildgraph migrate --from //third_party/gemmlowp:profiler --to //profiler:instrumentation
     """  # noqa: E501
-    flags = Flags(scope, dry_run, partial, test, check, output, force, mentions=mentions or ())
+    split = Split(split_by, max_files, out, branches)
+    flags = Flags(
+        scope, dry_run, partial, test, check, output, force, mentions=mentions or (), split=split
+    )
     is_swap = old is not None or bool(new)
     if sum([name is not None, is_swap, list_all, schema]) > 1:
         raise UsageError("give only one of: a migration, --from with --to, --list, --schema")
+    if split.is_asked and not (is_swap or name):
+        raise UsageError("--split-by and its options go with a migration, or --from and --to")
     if labels_only and not is_swap:
         raise UsageError("--labels-only goes with --from and --to")
     if registry is not None and name is None:

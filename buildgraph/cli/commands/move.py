@@ -20,6 +20,13 @@ from buildgraph.cli.migration import (
     run_migration,
 )
 from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import (
+    BranchesOption,
+    MaxFilesOption,
+    OutOption,
+    Split,
+    SplitByOption,
+)
 from buildgraph.diagnostics import BuildgraphError, Exit
 from buildgraph.loading.files import is_file
 
@@ -38,7 +45,7 @@ _New = Annotated[
     str, typer.Argument(metavar="NEW", help="Its new name.", autocompletion=complete_label)
 ]
 _LeaveAlias = Annotated[
-    bool, typer.Option("--leave-alias", help="Keep a deprecated alias under the old label.")
+    bool, typer.Option("--leave-alias", help="Keep deprecated forwarders under the old names.")
 ]
 _AdjustGlobs = Annotated[
     bool,
@@ -66,6 +73,10 @@ def command(
     partial: PartialOption = False,
     test: TestOption = False,
     force: ForceOption = False,
+    split_by: SplitByOption = None,
+    max_files: MaxFilesOption = None,
+    out: OutOption = None,
+    branches: BranchesOption = None,
     output: OutputOption = Output.TEXT,
 ) -> Exit:
     """Move or rename a target, a file, a tree of packages or a repository.
@@ -93,8 +104,16 @@ def command(
         migration.validate()
         return migration
 
+    split = Split(split_by, max_files, out, branches)
     flags = Flags(
-        scope, dry_run, partial, test, output=output, force=force, mentions=mentions or ()
+        scope,
+        dry_run,
+        partial,
+        test,
+        output=output,
+        force=force,
+        mentions=mentions or (),
+        split=split,
     )
     return run_migration(session, load, flags, f"move {old} {new}")
 

@@ -15,6 +15,13 @@ from buildgraph.cli.migration import (
     run_migration,
 )
 from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import (
+    BranchesOption,
+    MaxFilesOption,
+    OutOption,
+    Split,
+    SplitByOption,
+)
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError
 
 if TYPE_CHECKING:
@@ -48,6 +55,10 @@ def command(
     dry_run: DryRunOption = False,
     test: TestOption = False,
     force: ForceOption = False,
+    split_by: SplitByOption = None,
+    max_files: MaxFilesOption = None,
+    out: OutOption = None,
+    branches: BranchesOption = None,
     output: OutputOption = Output.TEXT,
 ) -> Exit:
     """List the targets that nothing uses, or delete them.
@@ -58,9 +69,12 @@ def command(
     Example: buildgraph unused //gemm/...
     """
     query = " + ".join(f'"{each}"' for each in patterns or ["//..."])
+    split = Split(split_by, max_files, out, branches)
     if not delete:
-        if keep_files or dry_run or test or force:
-            raise UsageError("--keep-files, --dry-run, --test and --force go with --delete")
+        if keep_files or dry_run or test or force or split.is_asked:
+            raise UsageError(
+                "--keep-files, --dry-run, --test, --force and --split-by go with --delete"
+            )
         among = _selected(session, query, [])
         _print(session, _usage(session, roots).unused(among), output)
         return Exit.OK
@@ -77,7 +91,7 @@ def command(
             session.note(f"note: {note}")
         return Migration([Delete(target=labels, with_files=not keep_files)] if labels else [])
 
-    flags = Flags(dry_run=dry_run, test=test, output=output, force=force)
+    flags = Flags(dry_run=dry_run, test=test, output=output, force=force, split=split)
     return run_migration(session, load, flags, " ".join(["unused", *(patterns or ()), "--delete"]))
 
 

@@ -14,6 +14,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c import includes, linking
@@ -58,6 +59,9 @@ class _Rank(IntEnum):
     SYSTEM = 5
     AFTER = 6
 
+
+if TYPE_CHECKING:
+    from buildgraph.languages.index import ResolvedImport
 
 _RANKS = {"I": _Rank.OPTION, "iquote": _Rank.QUOTE, "isystem": _Rank.SYSTEM}
 _OPTIONS = ("copts", "cxxopts", "conlyopts")
@@ -288,6 +292,20 @@ class C(PathLanguage):
 
     def declared(self, text: str, *, types: bool = False) -> frozenset[str]:
         return linking.declared(text, types)
+
+    def forwarder(self, path: str, file: str, root: Root | None) -> str | None:
+        name = re.sub(r"^external/[^/]+/", "", file)
+        if not (_is_header(file) or file.endswith(".inc")) or re.search(r'["\\]|\*/', name):
+            return None
+        return f'/* Deprecated: include the header below instead. */\n#include "{name}"\n'
+
+    def takes_forwarder(self, use: ResolvedImport) -> bool:
+        """A library with a prefix renames its headers, and takes none from outside that folder."""
+        owners = self.index.owners(use.found.file)
+        return not any(strings_of(x, "strip_include_prefix", "include_prefix") for x in owners)
+
+    def keeps_interface(self, old: str, new: str) -> bool:
+        return linking.interface(old) == linking.interface(new)
 
     def follow(self, change: Change) -> Following | None:
         if not change.guards:

@@ -62,6 +62,13 @@ def declared(text: str, types: bool) -> frozenset[str]:
     return frozenset(names)
 
 
+def interface(text: str) -> set[object]:
+    """The names of a source's macros, and of what it declares or defines."""
+    macros = re.findall(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", text, re.MULTILINE)
+    heads = (tokens for tokens, _ in _declarations(text))
+    return {*macros, *(tuple(takewhile(lambda x: x not in "(={", head)) for head in heads)}
+
+
 def linkage(files: RuleFiles, rule: Rule, *, is_described: bool) -> Linkage:
     if forwarding_attribute(rule):
         return Linkage()

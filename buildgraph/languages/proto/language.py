@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.users import Users
 from buildgraph.languages.language import Import, Provision, Root, When
 from buildgraph.languages.rule_files import edges_in, has_unknown, is_unseen
 from buildgraph.languages.search import PathLanguage
@@ -15,17 +17,25 @@ from buildgraph.loading.model.targets import Rule
 from buildgraph.text.edits import Edit
 from buildgraph.text.text_proposal import TextProposal
 
+if TYPE_CHECKING:
+    from buildgraph.languages.index import ResolvedImport
+
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|\bimport\s*(?:(?:public|weak|option)\s*)?["'](?P<path>[^"'\n]+)["']"""
     r"""(?:\s*;)?"""
     r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""",
     re.DOTALL,
 )
+_WITH_ASPECTS = {
+    "alias",
+    *(f"{start}proto_library" for start in ("", "cc_", "java_", "java_lite_", "py_")),
+}
 
 
 class Proto(PathLanguage):
     name = key = "proto"
     gazelle_names = ("proto",)
+    forwarding_lists = ("deps", "exports")
 
     def reads(self, path: str) -> bool:
         return path.endswith(".proto")
@@ -53,6 +63,21 @@ class Proto(PathLanguage):
         public = ("exports", forwarding_attribute(rule) or "", *(() if is_plain else ("deps",)))
         roots = (*self.repository_root(rule), *import_roots(self, rule, 1))
         return Provision(files, roots, edges_in(rule, public), (), edges_in(rule, private))
+
+    def forwarder(self, path: str, file: str, root: Root | None) -> str | None:
+        name = re.sub(r"^external/[^/]+/", "", file)
+        if (root and root.rank) or re.search(r'["\\]', name):
+            return None
+        notice = "// Deprecated: import the file below instead."
+        return f'{notice}\nsyntax = "proto3";\n\nimport public "{name}";\n'
+
+    def takes_forwarder(self, use: ResolvedImport) -> bool:
+        """Code must be generated for the forwarder too, which only an aspect does unasked."""
+        rule = use.view.rule
+        if not (rule and self.builds(rule)):
+            return False
+        users = self.index.workspace.shared(Users).in_attributes([rule.label])
+        return all(user.rule_class.kind in _WITH_ASPECTS for user, _ in users)
 
     def _file_in(self, root: Root, name: str) -> str:
         file = super()._file_in(root, name)

@@ -6,6 +6,9 @@ their sources to the direct ones, and pass on their dependencies only if they ha
 
 from __future__ import annotations
 
+import json
+import posixpath
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -46,12 +49,15 @@ if TYPE_CHECKING:
 _LIBRARIES = ("ts_project", "js_library", "ng_project", *STRICT_KINDS)
 _PROGRAMS = ("js_binary", "js_test", "nodejs_binary", "nodejs_test")
 _LISTS = ("srcs", "types", "data", "entry_point")
+_EXPORT_LISTS = ("export_clause", "namespace_export")
+_is_no_use = re.compile(r"(?:\bmodule|[mM]ock\w*\s*\()\s*.$").search
 
 
 class TypeScript(Modules):
     name = "TypeScript"
     key = "typescript"
     gazelle_names = ("js", "ts", "typescript")
+    forwarding_lists = ("deps",)
 
     def builds(self, rule: Rule) -> bool:
         return rule.rule_class.kind in _LIBRARIES
@@ -151,6 +157,32 @@ class TypeScript(Modules):
         if any(map(self.file_stems, change.moved)):
             hand_over(self, change, result)
         return None if result == Following() else result
+
+    def forwarder(self, path: str, file: str, root: Root | None) -> str | None:
+        """Only an ECMAScript module can be passed on whole."""
+        from buildgraph.languages.typescript.syntax import parse_source
+
+        text = self.index.text(self, file)
+        exports = [
+            x for x in parse_source(file, text).root.children if x.type == "export_statement"
+        ]
+        words = {child.type for each in exports for child in each.children}
+        if not exports or "=" in words or _is_global(file, text):
+            return None
+        clauses = (x for each in exports for x in each.children if x.type.endswith(_EXPORT_LISTS))
+        names = b" ".join(each.text or b"" for each in clauses)
+        has_default = "default" in words or re.search(rb"\bdefault\s*(?:[,}]|$)", names)
+        *_, compiled = specifiers.paths_for(file, "", file)
+        name = json.dumps(specifiers.relative(compiled, posixpath.dirname(path)))
+        lines = [f"/** @deprecated Import {name} instead. */", f"export * from {name};"]
+        lines += [f"export {{ default }} from {name};"] if has_default else []
+        return "".join(f"{line}\n" for line in lines)
+
+    def takes_forwarder(self, use: ResolvedImport) -> bool:
+        """A module's augmentation or mock would apply to the forwarder alone."""
+        text, start = self.index.text(self, use.path), use.wanted.span.start
+        before = text[max(0, start - 40) : start]
+        return use.wanted.style == specifiers.MODULE and not _is_no_use(before)
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:
         if not any(self.may_build(rule) or is_copying(rule) for _, rule in change.rules):

@@ -13,6 +13,8 @@ from buildgraph.languages.index import Index
 from buildgraph.loading.labels import name_of, package_of, repository_of, top_of
 from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.forwarding.finishing import finish, left_by
+from buildgraph.migrate.forwarding.leaving import leave_forwarders, plan_aliases
 from buildgraph.migrate.restructure import requests
 from buildgraph.migrate.restructure.by_hand import former_paths, transfer, unfinished
 from buildgraph.migrate.restructure.conflicts import conflicts, uses_outside
@@ -48,12 +50,14 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
                     raise Refused(was, f"{was} cannot become both {pairs.pop(was)} and {now}")
         except Refused as error:
             refusals += error.diagnostics
+    begun = left_by(workspace, pairs)
+    pairs = {old: new for old, new in pairs.items() if all(x.cause != old for x in begun)}
     pending = requests.pending(workspace, pairs, later)
     by_hand = unfinished(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})
     companions = _companions(workspace, pending)
     notes += (f"with it: {old} -> {new}" for old, new in companions.items() if old not in pairs)
     pairs = companions | pending | by_hand
-    if given and not (pairs or refusals):
+    if given and not (pairs or refusals or begun):
         notes.append("it has been moved already")
     proposal = Proposal()
     while pairs:
@@ -69,6 +73,8 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
             pairs = {old: new for old, new in pairs.items() if old not in causes}
             refusals += errors
     proposal.refusals += refusals
+    if begun:
+        finish(proposal, begun, Context(workspace) if step.pattern else context, step.leave_alias)
     proposal.notes[:0] = notes
     return proposal
 
@@ -104,8 +110,7 @@ def _proposal(
     selects = None if step.pattern or context.selection is None else context.selects
     outside = list(uses_outside(workspace, moves, selects)) if selects else []
     if step.leave_alias:
-        change.aliases = list(dict.fromkeys([*pairs, *(label for _, label in outside)]))
-        change.selects = selects and (lambda x: selects(x) or moves(x) != x)
+        plan_aliases(change, pairs, outside, selects)
     elif outside:
         rule, label = outside[0]
         message = f"{rule.label} names {label}, and is outside the scope"
@@ -122,6 +127,10 @@ def _proposal(
     proposal.mentions[:] = dict.fromkeys([*leftovers(stages), *proposal.mentions])
     if back:
         transfer(proposal, back)
+    elif step.leave_alias:
+        leave_forwarders(
+            proposal, context if selects else Context(workspace), pairs, change.aliases
+        )
     return proposal
 
 

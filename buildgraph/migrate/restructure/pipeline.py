@@ -13,7 +13,7 @@ from buildgraph.edit.references.commands import follow_paths
 from buildgraph.edit.references.follow import follow_references
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.restructure.aliases import leave_aliases
+from buildgraph.migrate.restructure.aliases import follow_records, leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.copies import write_copies
 from buildgraph.migrate.restructure.exports import follow_exports
@@ -58,6 +58,7 @@ def restructure(change: Restructuring) -> Stages:
     if change.moves or change.replaced:
         withdraw_grants(stages)
     if change.moves:
+        follow_records(stages)
         extent = (
             f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"
         )

@@ -38,6 +38,10 @@ class Stages:
     def now(self) -> Workspace:
         return self._draft.workspace
 
+    @property
+    def draft(self) -> Draft:
+        return self._draft
+
     def changes(self) -> list[FileChange]:
         return self._draft.changes()
 

@@ -42,7 +42,9 @@ class Move(Step, kw_only=True):
     names: Annotated[dict[str, str], about("A table of old and new names.")] = msgspec.field(
         default_factory=dict
     )
-    leave_alias: Annotated[bool, about("Keep a deprecated alias under each old label.")] = False
+    leave_alias: Annotated[
+        bool, about("Keep deprecated [forwarders](landing.md#forwarders) under the old names.")
+    ] = False
     adjust_globs: AdjustGlobs = False
     merge: Annotated[bool, about("Let a package of a tree join one that exists.")] = False
     guards: Guards = False
@@ -147,8 +149,8 @@ class Move(Step, kw_only=True):
             raise BadKey(new_key, f"'{new.removesuffix('//...')}' is no repository name")
         if self.merge and not is_tree:
             raise BadKey("merge", "only trees merge as they move; the step 'merge' joins targets")
-        if is_tree and self.leave_alias:
-            raise BadKey("leave_alias", f"an alias can stand for a target, but not for {old}")
+        if self.leave_alias and _is_repository(old):
+            raise BadKey("leave_alias", f"nothing can forward from a whole repository, as {old} is")
 
     def plan(self, context: Context) -> Proposal:
         from buildgraph.migrate.restructure.moving import plan_move

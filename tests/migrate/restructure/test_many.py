@@ -59,7 +59,7 @@ def test_partial_makes_the_moves_that_can_be_made(swap_text):
         ('pattern = "//t:("\nto = "//t:a"', "not a valid regular expression"),
         ("pattern = '//t:(.*)'\nto = '//t:\\2'", "invalid group reference"),
         ("pattern = '//t:(.*)'\nto = '//t:$1'", "not \\$1"),
-        ('from = "//t/..."\nto = "//u/..."\nleave_alias = true', "an alias can stand"),
+        ('from = "@t//..."\nto = "@u//..."\nleave_alias = true', "a whole repository"),
     ],
 )
 def test_a_wrong_step_is_a_usage_error(move, keys, message):

@@ -143,6 +143,7 @@ def test_the_moved_call_is_edited_although_it_is_outside_the_scope(move):
     head = PUBLIC + '\nfilegroup(name = "b")\n\n'
     alias = 'alias(\n    name = "a",\n    actual = "//n:a",\n'
     alias += '    deprecation = "Use //n:a instead.",\n)\n'
+    alias += "\n# buildgraph: forwarders left by the move of //t:a\n#   a -> //n:a\n"
     before = {"t/BUILD": head + rule.format(""), "u/BUILD": 'filegroup(name = "u")\n'}
     after = {"t/BUILD": head + alias, "n/BUILD": f"{PUBLIC}\n" + rule.format("//t")}
     move("//t:a //n:a", before, after, keys="leave_alias = true", scope="//u:all")
@@ -201,7 +202,9 @@ def test_what_moves_along_gets_an_alias_if_a_user_outside_the_scope_names_it(swa
     }
     alias = '\nalias(\n    name = "a{0}",\n    actual = ":b{0}",\n'
     alias += '    deprecation = "Use //t:b{0} instead.",\n)\n'
-    edits = {"t/BUILD": ('"a")\n', '"b")\n' + alias.format("") + alias.format("_x"))}
+    record = "\n# buildgraph: forwarders left by the move of //t:a\n#   a -> //t:b\n"
+    record += "#   a_x -> //t:b_x\n#     //u:u\n"
+    edits = {"t/BUILD": ('"a")\n', '"b")\n' + alias.format("") + alias.format("_x") + record)}
     swap_text("//t:a //t:b", before, edits, keys="leave_alias = true", scope="//t:all")
 
 

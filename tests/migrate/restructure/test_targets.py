@@ -251,6 +251,10 @@ alias(
     deprecation = "Use //t:b instead.",
     visibility = ["//visibility:public"],
 )
+
+# buildgraph: forwarders left by the move of //t:a
+#   a -> //t:b
+#     //v:v
 """
 USED = {
     "t/BUILD": 'cc_library(name = "a", visibility = ["//visibility:public"])\n',

@@ -1,0 +1,139 @@
+"""`--split-by` and its companions: a change as patches or branches, with an index of them."""
+
+from __future__ import annotations
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from buildgraph.cli.session import Session
+from buildgraph.cli.split_options import Split, SplitBy
+from buildgraph.cli.wording import counted
+from buildgraph.diagnostics import UsageError, encode
+from buildgraph.migrate.landing.owners import PLACES, read_owners
+from buildgraph.migrate.landing.series import Part, Request, Series, split
+from buildgraph.transaction.mail import Commit, Mailer, branch_prefix, check_folder, write_folder
+
+if TYPE_CHECKING:
+    from buildgraph.edit.draft import Draft
+    from buildgraph.migrate.engine import StepReport
+
+INDEX_VERSION = 1
+_ORDER = {
+    "first": "It lands before the parts that follow it.",
+    "independent": "It lands in any order with the other independent parts.",
+    "last": "It lands after all the parts before it.",
+}
+
+
+class Landing:
+    def __init__(self, session: Session, options: Split, *, dry_run: bool) -> None:
+        """Judges the options at once, before any time is spent on the change."""
+        self._session, self._options, self._dry_run = session, options, dry_run
+        if options.out is not None and options.branches is not None:
+            raise UsageError("give either --out or --branches")
+        if options.max_files is not None and options.max_files < 1:
+            raise UsageError("--max-files must be at least 1")
+        self._folder = None if options.out is None else session.directory / options.out
+        if self._folder:
+            check_folder(self._folder)
+        given = options.branches
+        self._prefix = None if given is None else branch_prefix(session.root, given)
+        by_owners = options.by is SplitBy.OWNERS
+        self._request = Request(read_owners(session.workspace), by_owners, options.max_files)
+        if by_owners and self._request.owners is None:
+            raise UsageError(
+                f"--split-by owners: there is no owners file: no {', '.join(PLACES)} or OWNERS;"
+                " add one, or use --split-by folder"
+            )
+        self._series, self._commits, self._written = Series(), list[Commit](), False
+
+    def run(
+        self,
+        draft: Draft,
+        steps: Sequence[StepReport],
+        description: str,
+        labels_only: bool = False,
+    ) -> None:
+        session, description = self._session, " ".join(description.split())
+        with session.phase("split"):
+            self._series = split(draft, steps, self._request, labels_only=labels_only)
+        self._commits = [self._commit(part, description) for part in self._series.parts]
+        if self._dry_run or not (self._folder or self._prefix):
+            return
+        mailer = Mailer(session.root, self._commits)
+        if self._folder:
+            text = "".join(f"{line}\n" for line in (description, *self._index_lines()))
+            data = json.dumps({"version": INDEX_VERSION, **self.index()}, indent=2) + "\n"
+            index = {"index.txt": encode(text), "index.json": encode(data)}
+            write_folder(self._folder, mailer.patches() | index)
+        elif self._prefix:
+            mailer.make_branches(self._prefix)
+        self._written = True
+
+    def _commit(self, part: Part, description: str) -> Commit:
+        name, total = " ".join(part.name.split()), len(self._series.parts)
+        lines = [f"Part {part.number} of {total} of: buildgraph {description}", ""]
+        lines += [_ORDER[part.role], f"Prerequisites: {_numbers(part)}"]
+        lines += [f"Owners: {', '.join(part.owners)}"] if part.owners else []
+        slug = re.sub(r"[^a-z0-9]+", "-", name.lower().removeprefix("the "))[:40].strip("-")
+        start = textwrap.shorten(description, 100, placeholder=" ...")
+        return Commit(
+            f"{part.number:04}-{slug or 'root'}",
+            f"{start[0].upper()}{start[1:]}: {name}",
+            "\n".join(lines),
+            part.changes,
+            [number - 1 for number in part.prerequisites],
+        )
+
+    def index(self) -> dict[str, object]:
+        parts = [
+            {
+                "number": part.number,
+                "role": part.role,
+                "subject": commit.subject,
+                "branch" if self._prefix else "patch": self._place(commit),
+                "owners": part.owners,
+                "files": part.files,
+                "prerequisites": part.prerequisites,
+                "tests": part.tests,
+            }
+            for part, commit in zip(self._series.parts, self._commits, strict=True)
+        ]
+        return {"parts": parts, "split_notes": self._series.notes}
+
+    def _place(self, commit: Commit) -> str:
+        return f"{self._prefix}{commit.name}" if self._prefix else f"{commit.name}.patch"
+
+    def _index_lines(self) -> Iterator[str]:
+        for part, commit in zip(self._series.parts, self._commits, strict=True):
+            yield from ("", f"{self._place(commit)}: {part.name}")
+            yield f"  owners: {', '.join(part.owners) or 'none'}"
+            yield f"  prerequisites: {_numbers(part)}"
+            for title, names in ("files", part.files), ("affected tests", part.tests):
+                yield f"  {title}:{'' if names else ' none'}"
+                yield from (f"    {name}" for name in names)
+
+    def lines(self) -> Iterator[str]:
+        places = list(map(self._place, self._commits))
+        for part, place in zip(self._series.parts, places, strict=True):
+            size = f"{counted(len(part.files), 'file')}, {counted(len(part.tests), 'test')}"
+            after = f"; after {_numbers(part)}" if part.prerequisites else ""
+            owners = f"; {', '.join(part.owners)}" if part.owners else ""
+            yield f"  {place:{max(map(len, places))}}  {size}{after}{owners}"
+        yield from (f"  in the first part: {note}" for note in self._series.notes)
+        parts = counted(len(places), "part")
+        if not self._written:
+            yield f"Would make {parts}; --out DIR or --branches PREFIX writes them."
+        elif self._prefix:
+            yield f"Made a branch for each of {parts}. The work tree is unchanged."
+        else:
+            yield f"Wrote {parts} and an index to {self._options.out}. The work tree is unchanged."
+
+
+def _numbers(part: Part) -> str:
+    """They always start at 1, and leave none out."""
+    last = len(part.prerequisites)
+    return {0: "none", 1: "part 1"}.get(last, f"parts 1 to {last}")

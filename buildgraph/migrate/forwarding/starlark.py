@@ -1,0 +1,114 @@
+"""The forwarders that are written in Starlark: a .bzl file, and a library of forwarding files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from buildgraph.edit.starlark.editors import Editors
+from buildgraph.edit.starlark.literals import Code
+from buildgraph.edit.starlark.modules import label_in, load_symbol
+from buildgraph.graph.references.packages import references_of
+from buildgraph.languages.rule_files import SOURCES
+from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.model.targets import Rule
+from buildgraph.migrate.restructure.code import call_code, entry_text, evaluated_code, value_code
+from buildgraph.starlark import syntax
+
+if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
+
+_OF_THE_MOVED_FILES = {*SOURCES, "deps", "data", "assets", "types", "option_deps", "visibility"}
+
+
+def public_symbols(workspace: Workspace, path: str) -> list[str]:
+    """What other files can load from a .bzl file."""
+    names = set()
+    for statement in workspace.syntax(path).body:
+        if isinstance(statement, syntax.Def | syntax.Assignment):
+            bound = statement.name if isinstance(statement, syntax.Def) else statement.target
+            nodes = (x for x in syntax.walk(bound) if isinstance(x, syntax.Name))
+            names.update((workspace.read_text(path) or "")[x.start : x.end] for x in nodes)
+    return sorted(name for name in names if name[0] != "_")
+
+
+def forwarding_module(workspace: Workspace, old: str, new: str) -> str | None:
+    path = workspace.own_path(new)
+    module = workspace.spell(new, workspace.own_path(old), readers=[package_of(old)])
+    if workspace.unparsed([path]) or not (module and (names := public_symbols(workspace, path))):
+        return None
+    loaded = "".join(f'    _{name} = "{name}",\n' for name in names)
+    return (
+        f'""{value_code(f"Deprecated: load {module} instead.")}""\n\n'
+        f"load(\n    {value_code(module)},\n{loaded})\n\n"
+        + "".join(f"{name} = _{name}\n" for name in names)
+    )
+
+
+def append_entries(editors: Editors, rule: Rule, attribute: str, labels: Sequence[str]) -> None:
+    """As a term of their own, if the rule has a call to itself: its list then keeps its layout."""
+    workspace, home = editors.workspace, package_of(rule.label)
+    is_alone = sum(x.span == rule.span for x in workspace.package(home).rules.values()) == 1
+    call = editors.node(rule.span) if is_alone else None
+    texts = [entry_text(workspace, x, home) for x in labels if x not in rule.dependencies()]
+    for argument in call.arguments if texts and isinstance(call, syntax.Call) else ():
+        if argument.keyword == attribute:
+            editors[rule.span.path].add_operand(argument.value, value_code(texts))
+
+
+def forwarding_library(
+    editors: Editors,
+    label: str,
+    alias: Mapping[str, object],
+    files: Sequence[str],
+    lists: Sequence[str],
+) -> str | None:
+    """A call like that of the moved library, which takes the place of an alias to it.
+
+    Gives the code to append, which is empty if there was an alias to replace; or None if the
+    library's settings do not suit the old package.
+    """
+    workspace, home = editors.workspace, package_of(label)
+    model = workspace.target(workspace.parse_label(str(alias["actual"]), home))
+    if not isinstance(model, Rule):
+        return None
+    source, editor = editors[model.span.path], editors[workspace.build_file(home) or ""]
+    call = editors.node(model.span)
+    settings = [
+        x for x in references_of(model) if x.attribute not in {*_OF_THE_MOVED_FILES, *lists}
+    ]
+    if not isinstance(call, syntax.Call) or any(
+        package_of(edge.target) == package_of(model.label) for edge in settings
+    ):
+        return None
+    function, arguments = source.code(call.function), dict[str, object](name=alias["name"])
+    arguments["srcs"] = list(map(name_of, files))
+    for each in (x for x in call.arguments if x.keyword not in {*_OF_THE_MOVED_FILES, *lists}):
+        described, code = model.rule_class.attributes.get(each.keyword), source.code(each.value)
+        if each.keyword in alias or code in ("True", "False"):
+            arguments.setdefault(each.keyword, Code(code))
+        elif each.keyword in model.attrs and "prefix" not in each.keyword:
+            kind = described.type if described else "string"
+            arguments[each.keyword] = evaluated_code(
+                workspace, model.attrs[each.keyword], kind, home
+            )
+        else:
+            return None
+    arguments |= {key: value for key, value in alias.items() if key != "actual"}
+    arguments |= {name: [alias["actual"]] for name in lists}
+    loaded = [
+        (label_in(workspace, source.path, load.module.value), name.original.value)
+        for load in source.tree.file.body
+        if isinstance(load, syntax.Load)
+        for name in load.names
+        if name.local == function
+    ]
+    if not function.isidentifier() or (model.macro and not loaded):
+        return None
+    for module, symbol in loaded:
+        load_symbol(workspace, editor, module or "", symbol, function)
+    code = call_code(function, arguments)
+    if isinstance(standing := workspace.target(label), Rule):
+        editor.replace(editors.node(standing.span), code)
+        return ""
+    return code

@@ -1,0 +1,143 @@
+"""Who owns a file: by CODEOWNERS as GitHub or GitLab reads it, or else by OWNERS files."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from codeowners import CodeOwners, parse_owner
+
+from buildgraph.diagnostics import UsageError, file_text
+from buildgraph.loading.files import DiskFiles, folders_above, is_file, join
+from buildgraph.loading.git.checkout import work_tree_of
+from buildgraph.loading.workspace import Workspace
+
+Owners = Callable[[str], tuple[str, ...]]
+PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+_section = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?:\s+(.*))?").fullmatch
+_is_account = re.compile(r"\*|[\w.+/@-]+").fullmatch
+
+
+class _Section(NamedTuple):
+    lines: list[str]
+    excluded: list[str]
+
+
+def read_owners(workspace: Workspace) -> Owners | None:
+    """None if there is no owners file. Paths are the workspace's, wherever it lies in a clone."""
+    root = workspace.root.resolve()
+    top = work_tree_of(root) or root
+    for folder in dict.fromkeys([top, root]):
+        files, prefix = DiskFiles(folder), Path(*root.relative_to(folder).parts).as_posix()
+        for path in (each for each in PLACES if is_file(files, each)):
+            owners = _code_owners(path, file_text(files.read(path) or b""))
+            return cache(lambda x: owners(posixpath.normpath(f"{prefix}/{x}")))  # noqa: B023
+    files, prefix = DiskFiles(top), Path(*root.relative_to(top).parts).as_posix()
+    above = (join(each, "OWNERS") for each in ("", *folders_above([f"{prefix}/x"])))
+    has_own = any(posixpath.basename(path) == "OWNERS" for path in workspace.all_files())
+    if not (has_own or any(is_file(files, path) for path in above)):
+        return None
+    nearest = _OwnersFiles(files)
+    return cache(lambda path: nearest.of(posixpath.normpath(f"{prefix}/{path}")))
+
+
+def _code_owners(path: str, text: str) -> Owners:
+    """The last match counts, in each section. GitLab looks for a relative path at any depth."""
+    lines = [re.sub(r"(?:^|\s)#.*", "", line).strip() for line in text.split("\n")]
+    is_gitlab = path.startswith(".gitlab/") or any(map(_section, lines))
+    sections = {"": (section := _Section([], []))}
+    defaults: list[str] = []
+    for number, line in enumerate(lines, 1):
+        heading = _section(line)
+        pattern, *owners = (
+            ["", *(heading[2] or "").split()] if heading else re.split(r"(?<!\\)\s+", line)
+        )
+        if wrong := [x for x in owners if not parse_owner(x)]:
+            cause = f"'{wrong[0]}' is no owner: write @user, @group/team or an e-mail address"
+            raise UsageError(f"{path}:{number}: {cause}")
+        if heading:
+            section, defaults = sections.setdefault(heading[1].lower(), _Section([], [])), owners
+        elif pattern:
+            if cause := _fault(pattern, is_gitlab):
+                raise UsageError(f"{path}:{number}: {cause}")
+            bare = pattern.removeprefix("!")
+            anywhere = "**/" * (is_gitlab and "/" in bare.rstrip("/") and bare[0] not in "/*")
+            entry = " ".join([anywhere + bare, *(owners or defaults)])
+            (section.lines if bare == pattern else section.excluded).append(entry)
+    parsed = [[CodeOwners("\n".join(x)) for x in section] for section in sections.values()]
+
+    def owners_of(file: str) -> tuple[str, ...]:
+        matching = (own for own, excluded in parsed if not any(excluded.matching_lines(file)))
+        return tuple(sorted({name for each in matching for _, name in each.of(file)}))
+
+    return owners_of
+
+
+def _fault(pattern: str, is_gitlab: bool) -> str:
+    if pattern[0] == "@":
+        return f"'{pattern}' is an owner: write a path before it"
+    if pattern == "!" or (pattern[0] == "!" and not is_gitlab):
+        return f"'{pattern}' excludes files, which GitHub does not take: list them with no owner"
+    try:
+        CodeOwners(f"{pattern} @owner")
+    except (ValueError, re.error):
+        return f"'{pattern}' is no pattern or section: close or remove its brackets"
+    return ""
+
+
+class _OwnersFiles:
+    """As Gerrit, Chromium or Kubernetes writes them. The nearest that names anyone counts."""
+
+    def __init__(self, files: DiskFiles) -> None:
+        self._files = files
+        self._entries = cache(lambda path: list(self._read(path, {path})))
+
+    def of(self, path: str) -> tuple[str, ...]:
+        folder, name = posixpath.split(path)
+        for each in sorted({"", *folders_above([path])}, key=len, reverse=True):
+            entries = self._entries(join(each, "OWNERS"))
+            own = {x for glob, x in entries if glob and each == folder and fnmatchcase(name, glob)}
+            if found := own or {owner for glob, owner in entries if not glob}:
+                return tuple(sorted(found))
+        return ()
+
+    def _read(self, path: str, seen: set[str]) -> Iterator[tuple[str, str]]:
+        """Each owner, after the pattern of the files that it is limited to."""
+        text = file_text(self._files.read(path) or b"") if is_file(self._files, path) else ""
+        if re.search(r"^(?:approvers|reviewers|filters|options|labels):", text, re.MULTILINE):
+            yield from (("", name) for name in _approvers(path, text))
+            return
+        for number, line in enumerate(text.split("\n"), 1):
+            line = line.partition("#")[0].strip()
+            limited = re.fullmatch(r"per-file\s+(.+?)\s*=\s*(.+)", line)
+            globs, rest = (limited[1].split(","), limited[2]) if limited else ([""], line)
+            names = [] if rest in ("", "set noparent") else re.split(r"\s*,\s*", rest)
+            if other := re.fullmatch(r"(?:file:|include\s)\s*(\S+)", rest):
+                start = "" if other[1][0] == "/" else posixpath.dirname(path)
+                file = posixpath.normpath(join(start, other[1].lstrip("/")))
+                is_new = file not in seen and not file.startswith("..")
+                entries = self._read(file, seen | {file}) if is_new else ()
+                names = [owner for glob, owner in entries if not glob]
+            elif not all(map(_is_account, names)):
+                cause = "write one owner, 'per-file PATTERN=OWNER', 'file:PATH' or 'set noparent'"
+                raise UsageError(f"{path}:{number}: this line does not parse: {cause}")
+            yield from ((glob.strip(), name) for glob in globs for name in names)
+
+
+def _approvers(path: str, text: str) -> list[str]:
+    import yaml
+
+    try:
+        table = yaml.safe_load(text)
+        everywhere = table.get("filters", {}).get(".*", table)
+        return [str(name) for name in [] + (everywhere.get("approvers") or [])]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{path}:{line}: this is not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, AttributeError, TypeError):
+        raise UsageError(f"{path}:1: write 'approvers' as a list of names") from None
