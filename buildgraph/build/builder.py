@@ -18,7 +18,7 @@ from buildgraph.build.headers import HeaderCheck
 from buildgraph.build.ninja_file import compile_commands, ninja_text
 from buildgraph.build.processes import termination_as_interrupt
 from buildgraph.build.request import BuildRequest
-from buildgraph.build.selection import Selection
+from buildgraph.build.selection import BuildSelection
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.labels import repository_of
 
@@ -33,7 +33,7 @@ class Build(NamedTuple):
 
 @contextmanager
 def built(
-    request: BuildRequest, selection: Selection, console: Console, database: Path | None = None
+    request: BuildRequest, selection: BuildSelection, console: Console, database: Path | None = None
 ) -> Iterator[Build]:
     """Build the selected targets, which no other command may touch until the block ends.
 

@@ -17,7 +17,7 @@ from buildgraph.query.suites import tests_in
 from buildgraph.query.values import passes_filters
 
 
-class Selection(NamedTuple):
+class BuildSelection(NamedTuple):
     targets: list[str]
     """All that is to be built, tests included."""
     named: list[str]
@@ -29,7 +29,7 @@ class Selection(NamedTuple):
 
 def select_patterns(
     request: BuildRequest, patterns: Sequence[str], package: str, *, testing: bool
-) -> Selection:
+) -> BuildSelection:
     """The patterns count in order, and one that starts with `-` takes targets away."""
     labels: set[str] = set()
     named: set[str] = set()
@@ -60,9 +60,9 @@ def _expand(request: BuildRequest, pattern: str, package: str) -> tuple[list[str
 
 def select_labels(
     request: BuildRequest, labels: Collection[str], named: Collection[str] = (), *, testing: bool
-) -> Selection:
+) -> BuildSelection:
     flags = request.flags
-    selection = Selection([], [], [], {})
+    selection = BuildSelection([], [], [], {})
     for label in in_label_order(labels):
         target = request.workspace.target(label)
         if isinstance(target, Rule):

@@ -30,7 +30,7 @@ from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 
-class Verdict(Enum):
+class RemovalVerdict(Enum):
     USED = "used"
     """By the linker or through a macro, so that there is nothing to report."""
     IN_DOUBT = "in doubt"
@@ -57,11 +57,13 @@ class Removability:
         """The rules that use each word, and each file without its suffix."""
         self._unmentioned: list[Rule] = []
 
-    def judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
+    def judge(self, edge: Edge, language: Language) -> tuple[RemovalVerdict, str]:
         """With the reason for a doubt."""
         self._set_removed(edge, True)
-        verdict = (Verdict.REMOVABLE, "") if language.is_strict else self._judge(edge, language)
-        if verdict[0] is not Verdict.REMOVABLE:
+        verdict = (
+            (RemovalVerdict.REMOVABLE, "") if language.is_strict else self._judge(edge, language)
+        )
+        if verdict[0] is not RemovalVerdict.REMOVABLE:
             self._set_removed(edge, False)
         return verdict
 
@@ -74,7 +76,7 @@ class Removability:
         edges = (e for e in self._edges_from(label) if e.condition is None)
         return [e.target for e in edges if private or not _is_private(e)]
 
-    def _judge(self, edge: Edge, language: Language) -> tuple[Verdict, str]:
+    def _judge(self, edge: Edge, language: Language) -> tuple[RemovalVerdict, str]:
         own = self._surely_passed_on(edge.source, private=_is_private(edge))
         kept = self._passed_on.of([edge.source, *own])
         lost = reachable(
@@ -84,37 +86,40 @@ class Removability:
             label: self._linkage(language, label) for label in sorted(lost) if label not in kept
         }
         if any(linkage.essential for linkage in linkages.values()):
-            return Verdict.USED, ""
+            return RemovalVerdict.USED, ""
         if not linkages:
-            return Verdict.REMOVABLE, ""
+            return RemovalVerdict.REMOVABLE, ""
         users = self._above.of([edge.source])
         self._read_sources_for(users)
         for label in linkages:
             if needer := self._importer_cut_off(label, users):
-                return Verdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
+                return RemovalVerdict.IN_DOUBT, f"{needer} gets a file of {label} only through it"
         direct = {each.target for each in self._edges_from(edge.source)}
         needers = {label: self._mentioning(linkage) for label, linkage in linkages.items()}
         for label in linkages:
             if self._cut_off(
                 [x for x in needers[label] if x in users or x in direct], label, users
             ):
-                return Verdict.USED, ""
+                return RemovalVerdict.USED, ""
         doubtful = users.marked()
         for label, linkage in linkages.items():
             effects = set(linkage.effects)
             for other in kept if effects and label not in effects else ():
                 effects -= self._linkage(language, other).effects if effects else set()
             if effects or (linkage.hooks and kept.marked()):
-                return Verdict.IN_DOUBT, f"{label} may give the build more than its files to import"
+                return (
+                    RemovalVerdict.IN_DOUBT,
+                    f"{label} may give the build more than its files to import",
+                )
             if needer := self._cut_off(needers[label], label, users):
-                return Verdict.IN_DOUBT, f"{needer} may use a name that {label} defines"
+                return RemovalVerdict.IN_DOUBT, f"{needer} may use a name that {label} defines"
             if needer := self._cut_off(doubtful, label, users):
-                return Verdict.IN_DOUBT, f"not all that {needer} imports can be read"
+                return RemovalVerdict.IN_DOUBT, f"not all that {needer} imports can be read"
         ids = set(map(package_of, users)) if self._broken else set()
         for package in self._broken if ids else ():
             if any(map(package.may_name, ids)):
-                return Verdict.IN_DOUBT, f"{package.id} does not load, and may need it"
-        return Verdict.REMOVABLE, ""
+                return RemovalVerdict.IN_DOUBT, f"{package.id} does not load, and may need it"
+        return RemovalVerdict.REMOVABLE, ""
 
     def _linkage_of(self, language: Language, label: str) -> Linkage:
         rule = self._files.rule(label)

@@ -17,7 +17,7 @@ from buildgraph.text.terminal import one_line, without_colors
 
 if TYPE_CHECKING:
     from buildgraph.build.request import BuildRequest
-    from buildgraph.build.selection import Selection
+    from buildgraph.build.selection import BuildSelection
     from buildgraph.loading.workspace import Workspace
 
 Patterns = Annotated[
@@ -83,7 +83,7 @@ def build_request(
 
 def read_command_line(
     session: Session, command: str, arguments: Sequence[str] | None
-) -> tuple[BuildRequest, Selection]:
+) -> tuple[BuildRequest, BuildSelection]:
     request = build_request(session, session.workspace, command, arguments or ())
     from buildgraph.build.selection import select_patterns
 

@@ -43,10 +43,10 @@ def hook_files(session: Session, markers: list[str], start: str | None) -> set[s
     with every `--all-files`, but with a commit only if they are staged. `start` begins a range.
     """
     from buildgraph.loading.git.checkout import committed_files
-    from buildgraph.loading.git.repository import Repository
+    from buildgraph.loading.git.repository import GitRepository
     from buildgraph.loading.workspace import Workspace
 
-    repository = Repository(session.workspace.root)
+    repository = GitRepository(session.workspace.root)
     commit = repository.commit(start, merge_base=True) if start else repository.find_commit("HEAD")
     changed = repository.staged(commit) if commit else []
     if start:

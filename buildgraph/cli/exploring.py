@@ -10,7 +10,7 @@ from buildgraph.cli.hotspot_output import Hotspots
 from buildgraph.cli.revisions import old_state
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, UsageError, some_of
 from buildgraph.explore.document import document
-from buildgraph.explore.view import View, mark_change, rules_among
+from buildgraph.explore.view import GraphView, mark_change, rules_among
 from buildgraph.graph.config.invocation import read_invocation
 from buildgraph.loading.git.history import USUAL_PERIOD
 from buildgraph.query.answer import Answer, evaluate
@@ -59,7 +59,7 @@ class Exploration:
                 gaps=self.gaps + (guesses if guessed else []),
             )
 
-    def _hotspots(self, view: View) -> list[dict[str, object]]:
+    def _hotspots(self, view: GraphView) -> list[dict[str, object]]:
         """Their users count in the whole workspace, and in every configuration."""
         graph = Graph(self._session.workspace, Flags(keep_going=True))
         labels = [label for label, node in view.nodes.items() if node.is_selected]
@@ -70,7 +70,7 @@ class Exploration:
             self.gaps += hotspots.notes
         return hotspots.for_page()
 
-    def _first_view(self) -> View:
+    def _first_view(self) -> GraphView:
         answer = self._answer(self._session.workspace)
         self.errors += (error for error in answer.errors if error not in self.errors)
         self.gaps += (f"{cause}: {some_of(names)}" for cause, names in answer.gaps().items())
@@ -87,28 +87,28 @@ class Exploration:
             graph = ConfiguredGraph(configuration, _FLAGS)
             return graph.answer(parse(self._query, SIGNATURES), package)
 
-    def _view(self, graph: Graph, labels: Collection[str]) -> View:
+    def _view(self, graph: Graph, labels: Collection[str]) -> GraphView:
         if len(labels) > MOST_RULES:
             raise UsageError(
                 f"'{self._query}' gives {len(labels):,} rules, and a page holds {MOST_RULES:,}:"
                 " give a narrower query, such as //FOLDER/..."
             )
         with self._session.phase("find where the labels are written"):
-            return View(graph, labels)
+            return GraphView(graph, labels)
 
     def _affected(self, revision: str, merge_base: bool) -> dict[str, str]:
-        from buildgraph.graph.affected.change import Change
+        from buildgraph.graph.affected.change import RevisionChange
         from buildgraph.graph.affected.selection import Affected
 
         before, paths = old_state(self._session, revision, merge_base)
         if not paths:
             return {}
-        affected = Affected(Change.since(before, self._session.workspace, paths))
+        affected = Affected(RevisionChange.since(before, self._session.workspace, paths))
         broken, _ = affected.broken()
         self.errors += dict.fromkeys(error for package in broken for error in package.errors)
         return {rule.label: reason.text for rule, reason in affected.rules()}
 
-    def _migrated(self, before: View, name: str) -> tuple[View, dict[str, str]]:
+    def _migrated(self, before: GraphView, name: str) -> tuple[GraphView, dict[str, str]]:
         from buildgraph.cli.migration import migration_named
         from buildgraph.migrate.engine import plan_migration
 

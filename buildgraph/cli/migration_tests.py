@@ -14,7 +14,7 @@ from buildgraph.cli.building import build_request, status_line
 from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, encode
-from buildgraph.graph.affected.change import Change
+from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.selection import Affected
 from buildgraph.loading.workspace import Workspace
 from buildgraph.query.values import is_manual
@@ -35,7 +35,7 @@ def verifier(session: Session, outcome: Outcome) -> Callable[[], None]:
     """The settings and the targets are worked out at once, while the old files are there."""
     settings = session.workspace.settings.table("migrate", _Settings)
     draft, paths = outcome.draft, [change.path for change in outcome.changes]
-    affected = Affected(Change(draft.original, draft.workspace, paths)).rules()
+    affected = Affected(RevisionChange(draft.original, draft.workspace, paths)).rules()
     labels = [rule.label for rule, _ in affected if not is_manual(rule)]
 
     def verify() -> None:

@@ -36,11 +36,11 @@ def old_state(session: Session, revision: str, merge_base: bool) -> tuple[Worksp
 
     From here on, the session's workspace has no setting that would hide the change.
     """
-    from buildgraph.loading.git.repository import Repository
+    from buildgraph.loading.git.repository import GitRepository
 
     workspace = session.workspace
     with session.phase("read git"):
-        repository = Repository(workspace.root)
+        repository = GitRepository(workspace.root)
         contents = repository.old_contents(repository.commit(revision, merge_base=merge_base))
     with suppress(StarlarkError):  # The command itself will meet and report that.
         if workspace.is_set_up_by(contents) or any(x.endswith(ROOT_MARKERS) for x in contents):

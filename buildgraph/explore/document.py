@@ -19,14 +19,14 @@ from itertools import count
 from string import Template
 from typing import Any
 
-from buildgraph.explore.view import View
+from buildgraph.explore.view import GraphView
 
 _PAGE = files(__package__) / "page"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 _FOLDER_ORDER = str.maketrans("/:", "\1\0")
 
 
-def document(views: Mapping[str, View], hotspots: Sequence[object], **about: object) -> str:
+def document(views: Mapping[str, GraphView], hotspots: Sequence[object], **about: object) -> str:
     """`about` has the other members of `Data`."""
     data = {"graphs": {name: _columns(view) for name, view in views.items()}, "hotspots": hotspots}
     packed = gzip.compress(json.dumps(data | about, separators=(",", ":")).encode(), 6, mtime=0)
@@ -40,7 +40,7 @@ def document(views: Mapping[str, View], hotspots: Sequence[object], **about: obj
     )
 
 
-def _columns(view: View) -> dict[str, Any]:
+def _columns(view: GraphView) -> dict[str, Any]:
     """In an order in which each folder's rules, and each rule's edges, are one run."""
     labels = sorted(view.nodes, key=lambda label: label.translate(_FOLDER_ORDER))
     number = {label: n for n, label in enumerate(labels)}

@@ -16,7 +16,7 @@ from buildgraph.query.graph import Graph
 _SHOWN = (EdgeKind.VALUE, EdgeKind.POSSIBLE, EdgeKind.DEFAULT)
 
 
-class Node(NamedTuple):
+class ShownRule(NamedTuple):
     kind: str
     is_test: bool = False
     is_testonly: bool = False
@@ -26,22 +26,22 @@ class Node(NamedTuple):
     line: int = 0
 
 
-class Link(NamedTuple):
+class ShownEdge(NamedTuple):
     source: str
     target: str
     attribute: str
     condition: str
 
 
-class View:
+class GraphView:
     def __init__(self, graph: Graph, labels: Collection[str]) -> None:
         self._graph, self._workspace, self._selected = graph, graph.workspace, labels
-        self.nodes: dict[str, Node] = {}
-        self.links: dict[Link, tuple[str, int]] = {}
+        self.nodes: dict[str, ShownRule] = {}
+        self.links: dict[ShownEdge, tuple[str, int]] = {}
         """Each with the file and line where its label is written."""
         self.marks: dict[str, str] = {}
         """What a change does to a rule."""
-        self.marked_links: set[Link] = set()
+        self.marked_links: set[ShownEdge] = set()
         by_package = defaultdict(list)
         for label in labels:
             by_package[package_of(label)].append(label)
@@ -55,13 +55,15 @@ class View:
     def _add_node(self, label: str) -> None:
         rule, is_selected = self._graph.lookup.peek(label), label in self._selected
         if not isinstance(rule, Rule):
-            self.nodes[label] = Node("not on disk", is_selected=is_selected)
+            self.nodes[label] = ShownRule("not on disk", is_selected=is_selected)
             return
         is_test = rule.rule_class.test or rule.stands_for_tests
         is_testonly = is_test or rule.value("testonly") is True
         is_testonly = is_testonly or rule.rule_class.kind == "test_suite"
         place = self._place(rule.span)
-        self.nodes[label] = Node(rule.rule_class.kind, is_test, is_testonly, is_selected, *place)
+        self.nodes[label] = ShownRule(
+            rule.rule_class.kind, is_test, is_testonly, is_selected, *place
+        )
 
     def _add_links(self, rule: Rule) -> None:
         for edge in self._edges(rule):
@@ -76,7 +78,7 @@ class View:
                 continue
             if label not in self.nodes and label not in self._selected:
                 self._add_node(label)
-            link = Link(str(rule.label), str(label), edge.attribute, str(edge.condition or ""))
+            link = ShownEdge(str(rule.label), str(label), edge.attribute, str(edge.condition or ""))
             self.links[link] = self._place(edge.origin.span if edge.origin else rule.span)
 
     def _edges(self, rule: Rule) -> Iterator[Edge]:
@@ -105,7 +107,7 @@ def rules_among(graph: Graph, labels: Collection[str]) -> set[str]:
     }
 
 
-def mark_change(before: View, after: View, renamed: dict[str, str]) -> None:
+def mark_change(before: GraphView, after: GraphView, renamed: dict[str, str]) -> None:
     """An edge that only follows a renamed rule is the same edge."""
     old_names = {new: old for old, new in renamed.items()}
     sides = (
@@ -119,5 +121,7 @@ def mark_change(before: View, after: View, renamed: dict[str, str]) -> None:
             elif node.is_selected and label not in other.nodes:
                 view.marks[label] = verb
         view.marked_links = {
-            link for link in view.links if Link(*(names.get(x, x) for x in link)) not in other.links
+            link
+            for link in view.links
+            if ShownEdge(*(names.get(x, x) for x in link)) not in other.links
         }

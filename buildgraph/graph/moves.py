@@ -23,7 +23,7 @@ from buildgraph.loading.model.targets import GeneratedFile, Package, Rule
 _Key = Callable[[str], Hashable]
 
 
-class Moves:
+class DetectedMoves:
     def __init__(
         self, diff: GraphDiff, before: Mapping[str, Subject], after: Mapping[str, Subject]
     ) -> None:

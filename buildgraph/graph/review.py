@@ -19,7 +19,7 @@ from buildgraph.graph.diff import (
     value_changes,
     value_of,
 )
-from buildgraph.graph.moves import Moves
+from buildgraph.graph.moves import DetectedMoves
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import (
     DEPENDENCY_TYPES,
@@ -62,7 +62,7 @@ class TargetChange(NamedTuple):
 
 
 def review(
-    diff: GraphDiff, subjects: dict[str, Subject], moves: Moves | None = None
+    diff: GraphDiff, subjects: dict[str, Subject], moves: DetectedMoves | None = None
 ) -> list[TargetChange]:
     """`subjects` holds the new state of everything that changed."""
     renamed = moves.renamed if moves else {}

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.loading.labels import repository_of
 from buildgraph.query.dependencies import Flags
-from buildgraph.query.evaluator import Evaluator
-from buildgraph.query.explored import Exploration, explored_edges
+from buildgraph.query.evaluator import QueryEvaluator
+from buildgraph.query.explored import ExploredPart, explored_edges
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import QueryError
 from buildgraph.query.syntax import Expression
@@ -29,7 +29,7 @@ class Answer(NamedTuple):
     graph: Graph
     expression: Expression
     nodes: set[str]
-    explorations: list[Exploration]
+    explorations: list[ExploredPart]
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -68,7 +68,7 @@ class Answer(NamedTuple):
 
 def evaluate(graph: Graph, expression: Expression, package: str = "//") -> Answer:
     """`package` is where relative patterns start. Raises QueryError, unless under --keep_going."""
-    evaluator = Evaluator(graph, package, expression.signatures)
+    evaluator = QueryEvaluator(graph, package, expression.signatures)
     nodes = evaluator.evaluate(expression.root, {})
     return Answer(graph, expression, nodes, evaluator.explorations)
 

@@ -20,7 +20,7 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import LABEL_SETTINGS, GeneratedFile, Rule, Target
 from buildgraph.query.answer import Answer, evaluate
 from buildgraph.query.dependencies import Flags, dependencies, visibility_groups
-from buildgraph.query.evaluator import Evaluator
+from buildgraph.query.evaluator import QueryEvaluator
 from buildgraph.query.graph import Graph, Link
 from buildgraph.query.lookup import QueryError, abridged
 from buildgraph.query.patterns import parse_pattern
@@ -156,7 +156,7 @@ class ConfiguredGraph(Graph):
             if edge.attribute and edge.kind is not EdgeKind.SELECT_KEY
         ]
 
-    def _config(self, query: Evaluator, nodes: set[str], which: str) -> set[str]:
+    def _config(self, query: QueryEvaluator, nodes: set[str], which: str) -> set[str]:
         def kind(node: str) -> str:
             if not self._has_configuration(self.label(node)):
                 return "null"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.query.explored import Exploration
+from buildgraph.query.explored import ExploredPart
 from buildgraph.query.functions import FUNCTIONS
 from buildgraph.query.graph import Graph
 from buildgraph.query.patterns import parse_pattern
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from buildgraph.query.users import UserIndex
 
 
-class Evaluator:
+class QueryEvaluator:
     """No set that it gives is ever changed, so one can be given twice."""
 
     def __init__(self, graph: Graph, package: str, signatures: Mapping[str, Signature]) -> None:
         self._signatures = signatures
         self.graph = graph
         self.package = package
-        self.explorations: list[Exploration] = []
+        self.explorations: list[ExploredPart] = []
         self._patterns: dict[str, set[str]] = {}
         self._every_rule: list[set[str]] = []
 
@@ -45,7 +45,7 @@ class Evaluator:
             labels = self.graph.expander.labels(pattern)
             self.graph.lookup.check()
             nodes = self._patterns[text] = set(self.graph.nodes(labels))
-            self.explorations.append(Exploration(nodes, 0, nodes))
+            self.explorations.append(ExploredPart(nodes, 0, nodes))
             if pattern.is_every_rule:
                 self._every_rule.append(nodes)
         return self._patterns[text]
@@ -62,7 +62,7 @@ class Evaluator:
 
     def explore(self, starts: set[str], depth: int | None, met: set[str]) -> None:
         if depth != 0:
-            self.explorations.append(Exploration(starts, depth, met))
+            self.explorations.append(ExploredPart(starts, depth, met))
 
     def universe(self) -> set[str]:
         """The targets of --universe_scope, which is `//...` unless it is given."""

@@ -15,7 +15,7 @@ from buildgraph.query.graph import Graph
 from buildgraph.query.walks import reach
 
 
-class Exploration(NamedTuple):
+class ExploredPart(NamedTuple):
     starts: Set[str]
     depth: int | None
     """How far dependencies were followed; 0 for a pattern, which links only its own targets."""
@@ -24,12 +24,12 @@ class Exploration(NamedTuple):
 
 
 def explored_edges(
-    graph: Graph, nodes: set[str], explorations: list[Exploration]
+    graph: Graph, nodes: set[str], explorations: list[ExploredPart]
 ) -> dict[str, set[str]]:
     followed: dict[str, set[str]] = {}
     # One that followed everything from every node leaves nothing for the others to add.
     whole = any(each.depth is None and nodes <= each.met for each in explorations)
-    for exploration in [Exploration(nodes, None, nodes)] if whole else explorations:
+    for exploration in [ExploredPart(nodes, None, nodes)] if whole else explorations:
         for node, successors in _followed(graph, exploration):
             followed.setdefault(node, set()).update(successors)
 
@@ -49,7 +49,7 @@ def explored_edges(
     return edges
 
 
-def _followed(graph: Graph, exploration: Exploration) -> Iterator[tuple[str, Iterable[str]]]:
+def _followed(graph: Graph, exploration: ExploredPart) -> Iterator[tuple[str, Iterable[str]]]:
     starts, depth, _ = exploration
     if depth == 0:
         yield from _within_pattern(graph, starts)

@@ -19,7 +19,7 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.loading.files import EditedFiles, join
 from buildgraph.loading.git.checkout import absent_files, checkout_files, work_tree_of
 from buildgraph.loading.git.command import NoRepository
-from buildgraph.loading.git.repository import Repository
+from buildgraph.loading.git.repository import GitRepository
 from buildgraph.text.changes import FileChange, Held
 from buildgraph.transaction.disk import problem
 
@@ -56,7 +56,7 @@ class _Part:
     def __init__(self, root: Path, folder: str, changed: Mapping[str, Held]) -> None:
         self._folder = root / folder
         self._prefix = folder + "/" * bool(folder)
-        self._repository = Repository(self._folder, is_inner=bool(folder))
+        self._repository = GitRepository(self._folder, is_inner=bool(folder))
         self._changed = {
             path[len(self._prefix) :]: held
             for path, held in changed.items()

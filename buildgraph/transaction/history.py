@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.loading.git.checkout import git_folder, work_tree_of
-from buildgraph.loading.git.repository import Repository
+from buildgraph.loading.git.repository import GitRepository
 
 _MOST_WITNESSES = 50
 
@@ -51,10 +51,10 @@ class Start(NamedTuple):
         return known.intersection(paths).difference(repository.changed(head))
 
 
-def _repository(root: str) -> Repository | None:
+def _repository(root: str) -> GitRepository | None:
     """Where git cannot be run, the user has not committed with it either."""
     try:
-        return Repository(Path(root)) if work_tree_of(root) else None
+        return GitRepository(Path(root)) if work_tree_of(root) else None
     except BuildgraphError:
         return None
 

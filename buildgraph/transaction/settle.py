@@ -28,7 +28,7 @@ from buildgraph.transaction.state import JOURNAL, state_folder
 from buildgraph.transaction.writes import Write
 
 
-class Outcome(NamedTuple):
+class Settlement(NamedTuple):
     message: str
     is_restored: bool
     """Whether no trace of the transaction is left in any file."""
@@ -68,7 +68,7 @@ VERIFYING_HERE: set[str] = set()
 """Workspaces whose lock and journal belong to a caller further up this process's stack."""
 
 
-def settle(journal: Journal) -> Outcome:
+def settle(journal: Journal) -> Settlement:
     """Restore or finish. The caller holds the lock."""
     try:
         return _settle(journal.tree, journal)
@@ -87,7 +87,7 @@ def describe(root: str, error: OSError) -> str:
     return f"{os.fsdecode(path).removeprefix(os.path.join(root, ''))}: {error.strerror}"
 
 
-def _settle(tree: Tree, journal: Journal) -> Outcome:
+def _settle(tree: Tree, journal: Journal) -> Settlement:
     writes, reached = journal.writes.files, _reached(tree, journal)
     new = {write.path for write in writes if tree.holds(write.path, write.new)}
     old = {write.path for write in writes if tree.holds(write.path, write.old)}
@@ -101,7 +101,7 @@ def _settle(tree: Tree, journal: Journal) -> Outcome:
         _finish(tree, journal, old)
         cause = "was committed since" if committed else "was edited on top of it"
         names = some_of(sorted(committed or on_top))
-        return Outcome(f"kept the whole change, because {names} {cause}", False)
+        return Settlement(f"kept the whole change, because {names} {cause}", False)
 
     stuck = _restore(tree, journal, reached, new - committed if reached else set(), committed)
     left = [write for write, _ in journal.writes_and_spares() if write.path in on_top]
@@ -109,8 +109,8 @@ def _settle(tree: Tree, journal: Journal) -> Outcome:
     journal.discard()
     if names := ", ".join([*(write.path for write in left), *stuck]):
         cause = "edited or committed" if committed else "edited"
-        return Outcome(f"restored all files but {names}, {cause} since{copies}", False)
-    return Outcome("all files are as they were before", True)
+        return Settlement(f"restored all files but {names}, {cause} since{copies}", False)
+    return Settlement("all files are as they were before", True)
 
 
 def _reached(tree: Tree, journal: Journal) -> set[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from buildgraph.build.testing.results import Result, Status
+from buildgraph.build.testing.results import Status, TestResult
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ELEMENTS = {
@@ -35,7 +35,7 @@ def read_skips(report: Path) -> Skips:
     return Skips(len(cases), [reason or "no reason given" for reason in reasons])
 
 
-def junit_xml(results: Sequence[Result]) -> bytes:
+def junit_xml(results: Sequence[TestResult]) -> bytes:
     """A suite of one case for each target, as Bazel writes for a test that gives no report."""
     suites = _counted("testsuites", results)
     for result in results:
@@ -53,7 +53,7 @@ def junit_xml(results: Sequence[Result]) -> bytes:
     return document + b"\n"
 
 
-def _counted(tag: str, results: Sequence[Result], **attributes: str) -> ElementTree.Element:
+def _counted(tag: str, results: Sequence[TestResult], **attributes: str) -> ElementTree.Element:
     elements = [_ELEMENTS.get(result.status) for result in results]
     return ElementTree.Element(
         tag,

@@ -20,7 +20,7 @@ class Status(Enum):
         return self in (Status.FAILED, Status.TIMEOUT, Status.UNBUILT)
 
 
-class Result(NamedTuple):
+class TestResult(NamedTuple):
     label: str
     status: Status
     reason: str = ""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from buildgraph.build.builder import built
 from buildgraph.build.console import Console
 from buildgraph.build.request import BuildRequest
-from buildgraph.build.selection import Selection
+from buildgraph.build.selection import BuildSelection
 from buildgraph.build.testing.launch import attempts, launch_of, shards, time_limits
-from buildgraph.build.testing.results import Result, Status
+from buildgraph.build.testing.results import Status, TestResult
 from buildgraph.build.testing.runner import Runner
 from buildgraph.diagnostics import Diagnostic
 
@@ -18,7 +18,7 @@ _OUTPUT_CHOICES = ("errors", "summary", "all", "streamed")
 
 
 class BuildAndTestResult(NamedTuple):
-    results: list[Result]
+    results: list[TestResult]
     build_errors: list[Diagnostic]
 
     @property
@@ -27,7 +27,7 @@ class BuildAndTestResult(NamedTuple):
 
 
 def build_and_test(
-    request: BuildRequest, selection: Selection, console: Console
+    request: BuildRequest, selection: BuildSelection, console: Console
 ) -> BuildAndTestResult:
     flags = request.flags
     shown = flags.choice("test_output", _OUTPUT_CHOICES)
@@ -37,7 +37,7 @@ def build_and_test(
     runner = Runner(jobs, use_cache=flags.enabled("cache_test_results", default=True))
     results = []
 
-    def report(result: Result) -> None:
+    def report(result: TestResult) -> None:
         results.append(result)
         console.progress(f"[{len(results)}/{len(selection.tests)}] {result.label}: Testing")
         wanted = shown in ("all", "streamed") or (shown == "errors" and result.status.is_failure)
@@ -48,9 +48,11 @@ def build_and_test(
         launches = []
         for test in selection.tests:
             if test.label in selection.skipped:
-                results.append(Result(test.label, Status.SKIPPED, selection.skipped[test.label]))
+                results.append(
+                    TestResult(test.label, Status.SKIPPED, selection.skipped[test.label])
+                )
             elif test.label not in build.products:
-                results.append(Result(test.label, Status.UNBUILT))
+                results.append(TestResult(test.label, Status.UNBUILT))
             else:
                 rule = request.graph.rule(test, request.configuration)
                 if (count := shards(rule)) > 1:

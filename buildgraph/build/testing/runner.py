@@ -17,7 +17,7 @@ from buildgraph.build.links import remove
 from buildgraph.build.processes import stop, sweep
 from buildgraph.build.testing.junit import junit_xml, read_skips
 from buildgraph.build.testing.launch import Launch
-from buildgraph.build.testing.results import Result, Status
+from buildgraph.build.testing.results import Status, TestResult
 
 _NEVER_CACHED = {"external", "no-cache"}
 _POLL_SECONDS = 0.1
@@ -29,7 +29,7 @@ class Runner:
         self._use_cache = use_cache
         self._interrupted = threading.Event()
 
-    def run(self, launches: Sequence[Launch], report: Callable[[Result], None]) -> None:
+    def run(self, launches: Sequence[Launch], report: Callable[[TestResult], None]) -> None:
         shared = [launch for launch in launches if "exclusive" not in launch.tags]
         exclusive = [launch for launch in launches if "exclusive" in launch.tags]
         for batch, jobs in [(shared, self._jobs), (exclusive, 1)]:
@@ -43,14 +43,16 @@ class Runner:
             finally:
                 pool.shutdown(cancel_futures=True)
 
-    def _test(self, launch: Launch) -> Result:
+    def _test(self, launch: Launch) -> TestResult:
         log, last_pass = launch.records / "test.log", launch.records / "last_pass"
         fingerprint = launch.fingerprint()
         if self._use_cache and _NEVER_CACHED.isdisjoint(launch.tags) and log.is_file():
             with suppress(OSError, ValueError):
                 recorded, seconds = last_pass.read_text().split()
                 if recorded == fingerprint:
-                    return Result(launch.label, Status.PASSED, "", float(seconds), log, cached=True)
+                    return TestResult(
+                        launch.label, Status.PASSED, "", float(seconds), log, cached=True
+                    )
 
         remove(last_pass)
         result = self._attempt(launch, log)
@@ -68,7 +70,7 @@ class Runner:
             last_pass.write_text(f"{fingerprint} {result.seconds}")
         return result
 
-    def _attempt(self, launch: Launch, log: Path) -> Result:
+    def _attempt(self, launch: Launch, log: Path) -> TestResult:
         for name in ("TEST_PREMATURE_EXIT_FILE", "XML_OUTPUT_FILE"):
             remove(Path(launch.env[name]))
         for name in ("TEST_TMPDIR", "TEST_UNDECLARED_OUTPUTS_DIR"):
@@ -79,8 +81,8 @@ class Runner:
             try:
                 code = self._wait(_start(launch, output), start + launch.seconds)
             except OSError as error:
-                return Result(launch.label, Status.FAILED, _start_fault(error), log=log)
-        return Result(launch.label, *_verdict(launch, code), time.monotonic() - start, log)
+                return TestResult(launch.label, Status.FAILED, _start_fault(error), log=log)
+        return TestResult(launch.label, *_verdict(launch, code), time.monotonic() - start, log)
 
     def _wait(self, process: subprocess.Popen[bytes], deadline: float) -> int | None:
         """The exit code, or None if the test had to be stopped."""

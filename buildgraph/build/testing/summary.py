@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from buildgraph.build.testing.results import Result, Status
+from buildgraph.build.testing.results import Status, TestResult
 from buildgraph.text.terminal import painted
 
 _COLORS = {Status.PASSED: "32", Status.FLAKY: "35", Status.SKIPPED: "33"}
@@ -20,7 +20,7 @@ _VERBS = {
 }
 
 
-def summary(results: Sequence[Result], *, color: bool) -> Iterator[str]:
+def summary(results: Sequence[TestResult], *, color: bool) -> Iterator[str]:
     width = max(len(result.label) for result in results)
     for result in sorted(results, key=lambda each: (each.status.is_failure, each.label)):
         start = f"{result.label:{width}}  {'(cached)' if result.cached else '':8} "
@@ -35,7 +35,7 @@ def summary(results: Sequence[Result], *, color: bool) -> Iterator[str]:
     yield _totals(results)
 
 
-def _totals(results: Sequence[Result]) -> str:
+def _totals(results: Sequence[TestResult]) -> str:
     counts = Counter(result.status for result in results)
     parts = []
     for status, (singular, plural) in _VERBS.items():

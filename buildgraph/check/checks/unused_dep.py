@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
-from buildgraph.check.removability import Removability, Verdict
+from buildgraph.check.removability import Removability, RemovalVerdict
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Note
 from buildgraph.edit.keeping import Keeping
@@ -87,7 +87,7 @@ def find(scope: Scope) -> Iterator[Finding]:
             continue
         for edge in idle:
             verdict, doubt = removability.judge(edge, language)
-            if verdict is not Verdict.USED:
+            if verdict is not RemovalVerdict.USED:
                 step = RemoveDep(label=edge.target, attr=edge.attribute)
                 fix = Fix.of(f"remove {edge.target} from '{edge.attribute}'", step)
                 locate = partial(_locate, scope, keeping, edge, language, doubt)

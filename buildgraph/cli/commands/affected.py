@@ -15,7 +15,7 @@ from buildgraph.loading.labels import in_label_order
 from buildgraph.text.terminal import one_line
 
 if TYPE_CHECKING:
-    from buildgraph.graph.affected.change import Change
+    from buildgraph.graph.affected.change import RevisionChange
     from buildgraph.graph.affected.reached import Reason
     from buildgraph.loading.model.targets import Rule
 
@@ -92,16 +92,18 @@ def command(
     return result
 
 
-def _change(session: Session, files: list[str], since: str | None, merge_base: bool) -> Change:
-    from buildgraph.graph.affected.change import Change
+def _change(
+    session: Session, files: list[str], since: str | None, merge_base: bool
+) -> RevisionChange:
+    from buildgraph.graph.affected.change import RevisionChange
 
     if not files:
         before, paths = old_state(session, "HEAD" if since is None else since, merge_base)
-        return Change.since(before, session.workspace, paths)
+        return RevisionChange.since(before, session.workspace, paths)
     if since is not None or merge_base:
         raise UsageError("give either files or a revision: with files, git is not asked")
     named = {path for typed in files for path in _paths(session, typed)}
-    return Change.of_files(session.workspace, named | _linked(session, named))
+    return RevisionChange.of_files(session.workspace, named | _linked(session, named))
 
 
 def _linked(session: Session, paths: set[str]) -> set[str]:
@@ -134,7 +136,7 @@ def _paths(session: Session, typed: str) -> list[str]:
 
 
 def _select(
-    session: Session, change: Change, direct_users: bool, keep_going: bool
+    session: Session, change: RevisionChange, direct_users: bool, keep_going: bool
 ) -> tuple[Exit, list[tuple[Rule, Reason]]]:
     if not change.paths:
         return Exit.OK, []

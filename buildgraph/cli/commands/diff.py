@@ -29,7 +29,7 @@ def command(
     """
     from buildgraph.cli import diff_output
     from buildgraph.graph.diff import diff_subjects, existing, subjects_of
-    from buildgraph.graph.moves import Moves
+    from buildgraph.graph.moves import DetectedMoves
     from buildgraph.graph.review import review
 
     before, _ = old_state(session, revision, merge_base)
@@ -38,7 +38,7 @@ def command(
         old, new = existing(before, ids), existing(session.workspace, ids)
         earlier, subjects = subjects_of(old), subjects_of(new)
         diff = diff_subjects(earlier, subjects)
-        moves = Moves(diff, earlier, subjects)
+        moves = DetectedMoves(diff, earlier, subjects)
     result = require_loaded(session, [package for package in new if package.errors], keep_going)
     for package in old:
         if package.errors:

@@ -31,7 +31,7 @@ class Callee(NamedTuple):
     """Where `name` is that of a struct."""
 
 
-class ParameterRenaming:
+class KeywordRenaming:
     def __init__(self, files_with: Callable[[str], Iterable[Names]], old: str, new: str) -> None:
         """`files_with` gives the files that hold a word."""
         self._files_with, self._old, self._new = files_with, old, new

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _STARLARK_NAMES = (*BUILD_FILES, *ROOT_MARKERS, "WORKSPACE.bzlmod")
 
 
-class Change:
+class RevisionChange:
     def __init__(
         self, before: Workspace, after: Workspace, paths: Collection[str], *, is_known: bool = True
     ) -> None:
@@ -30,7 +30,7 @@ class Change:
         self._has_new_code = cache(lambda path: not same_code(before, after, path))
 
     @classmethod
-    def since(cls, before: Workspace, after: Workspace, paths: Collection[str]) -> Change:
+    def since(cls, before: Workspace, after: Workspace, paths: Collection[str]) -> RevisionChange:
         """A change may mend a workspace that could not even be set up, and so not compared."""
         try:
             before.has_package("//")
@@ -39,7 +39,7 @@ class Change:
         return cls(before, after, paths)
 
     @classmethod
-    def of_files(cls, workspace: Workspace, paths: Collection[str]) -> Change:
+    def of_files(cls, workspace: Workspace, paths: Collection[str]) -> RevisionChange:
         """Missing files were deleted, and every package in a lock file may be new."""
         locks = LockChanges(workspace, workspace, ()).files
         old = {path: b"" for path in paths if not is_file(workspace.files, path)}

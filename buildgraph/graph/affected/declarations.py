@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from buildgraph.graph.affected.change import Change
+from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.flags import flag_statements
 from buildgraph.graph.affected.statements import (
     UNKNOWN,
@@ -35,7 +35,7 @@ _is_spliced = re.compile(r"\.(?:patch|diff|tpl|bazel)$|BUILD").search
 
 
 class ChangedDeclarations:
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: RevisionChange) -> None:
         self._change, self._after = change, change.after
         self._locks = change.locks.files if change.is_known else set()
         self.now = Statements(change.after, self._locks)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from buildgraph.graph.affected import implicit
-from buildgraph.graph.affected.change import Change
+from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.declarations import ChangedDeclarations
 from buildgraph.graph.affected.reached import Reason
 from buildgraph.graph.affected.repositories import RepositoryUsers
@@ -23,7 +23,7 @@ from buildgraph.graph.references.patterns import shown
 class Effects:
     def __init__(
         self,
-        change: Change,
+        change: RevisionChange,
         graph: UsedGraph,
         declared: ChangedDeclarations,
         users: RepositoryUsers,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, file_text
-from buildgraph.graph.affected.change import Change
+from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.statements import Effect, Statement
 from buildgraph.graph.references.flags import MAPPINGS, flag_references
 from buildgraph.graph.references.patterns import is_pattern, read_target
@@ -74,7 +74,7 @@ def _files_named(workspace: Workspace, script: str) -> Iterator[str]:
             yield from (posixpath.normpath(posixpath.join(x, path)) for x in ("", f"{script}/.."))
 
 
-def changed_flags(change: Change) -> Iterator[tuple[Statement, str]]:
+def changed_flags(change: RevisionChange) -> Iterator[tuple[Statement, str]]:
     """What an edit to these files sets differently, with the reason."""
     everything = Statement(Effect.EVERYTHING, "", "")
     for path in sorted(change.paths.intersection([*_LISTS, _WRAPPER])):

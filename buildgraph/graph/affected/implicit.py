@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from buildgraph.graph.affected.change import Change
+from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.used_graph import UsedGraph
 from buildgraph.graph.references.starlark_files import loaded_files
 from buildgraph.loading.model.edges import EdgeKind
@@ -23,7 +23,7 @@ def is_registrable(rule: Rule) -> bool:
     return is_unknown or rule.rule_class.kind in ("alias", "platform", "toolchain")
 
 
-def toolchain_types(change: Change, label: str) -> set[str] | None:
+def toolchain_types(change: RevisionChange, label: str) -> set[str] | None:
     """Those that a toolchain has or had. None unless they are the workspace's own, since Bazel and
     the rules that are not on disk ask for others where it cannot be seen."""
     if not change.after.may_edit(label):

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from buildgraph.diagnostics import Diagnostic, Span, file_text
-from buildgraph.graph.affected.change import Change
+from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.statements import Effect, Statement
 from buildgraph.loading.managers.manager import LockError
 from buildgraph.loading.repositories import canonical
@@ -38,7 +38,7 @@ class _Lock(TypedDict, total=False):
 
 
 class ModuleLock:
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: RevisionChange) -> None:
         self._change = change
         self.faults: list[Diagnostic] = []
 

@@ -16,7 +16,7 @@ from functools import cached_property
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.affected import implicit
-from buildgraph.graph.affected.change import Change
+from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.declarations import ChangedDeclarations
 from buildgraph.graph.affected.effects import Effects
 from buildgraph.graph.affected.flags import changed_flags
@@ -37,7 +37,7 @@ from buildgraph.loading.model.targets import Package, Rule
 
 
 class Affected:
-    def __init__(self, change: Change, *, direct_users: bool = False) -> None:
+    def __init__(self, change: RevisionChange, *, direct_users: bool = False) -> None:
         """With `direct_users`, a repository that is not on disk is taken to use no other."""
         self._change, self._after, self._direct_users = change, change.after, direct_users
         self._declared = ChangedDeclarations(change)

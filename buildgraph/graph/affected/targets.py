@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from buildgraph.graph.affected.change import Change, is_starlark
+from buildgraph.graph.affected.change import RevisionChange, is_starlark
 from buildgraph.graph.affected.used_graph import UsedGraph, opaque_rules
 from buildgraph.graph.diff import KIND, diff_workspaces, existing
 from buildgraph.graph.references.starlark_files import loaded_files
@@ -27,7 +27,7 @@ _is_for_tools = re.compile(
 
 
 class ChangedTargets:
-    def __init__(self, change: Change, graph: UsedGraph) -> None:
+    def __init__(self, change: RevisionChange, graph: UsedGraph) -> None:
         self._change, self._graph, self._packages = change, graph, graph.packages
         self._after = change.after
         loads = {label for package in self._packages.values() for label in package.loads}

@@ -32,7 +32,7 @@ class Node(NamedTuple):
     configuration: Configuration
 
 
-class Resolution(NamedTuple):
+class SelectResolution(NamedTuple):
     rule: Rule
     """With the branch that is taken in place of each `select()`."""
     choices: list[Choice]
@@ -55,7 +55,7 @@ class Incompatibility(NamedTuple):
 class ResolvedGraph:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.resolutions: dict[Node, Resolution] = {}
+        self.resolutions: dict[Node, SelectResolution] = {}
         """Every rule that has been resolved so far."""
         self._matchers: dict[Configuration, Matcher] = {}
         self._incompatible: dict[Node, Incompatibility | None] = {}
@@ -76,7 +76,7 @@ class ResolvedGraph:
         self._doubts.update(dict.fromkeys(actual.doubts))
         return actual.label
 
-    def resolve(self, rule: Rule, configuration: Configuration) -> Resolution:
+    def resolve(self, rule: Rule, configuration: Configuration) -> SelectResolution:
         node = Node(rule.label, configuration)
         if node not in self.resolutions:
             self.resolutions[node] = self._resolve(rule, self.matcher(configuration))
@@ -138,7 +138,7 @@ class ResolvedGraph:
         values = configuration.current(setting.variable) if setting else []
         return [Edge(rule.label, v, "build_setting_default", EdgeKind.VALUE) for v in values if v]
 
-    def _resolve(self, rule: Rule, matcher: Matcher) -> Resolution:
+    def _resolve(self, rule: Rule, matcher: Matcher) -> SelectResolution:
         if rule.rule_class.kind == "config_setting":
             matcher.configuration.definitions.setting(rule.label)  # Raises if it is faulty.
         if rule.rule_class.transition:
@@ -165,7 +165,7 @@ class ResolvedGraph:
                 if not lacking:  # An incompatible rule need not have a branch for this platform.
                     raise
         self._doubts.update((doubt, None) for choice in choices for doubt in choice.doubts)
-        return Resolution(resolved, choices, lacking)
+        return SelectResolution(resolved, choices, lacking)
 
     def _lacking(self, rule: Rule, matcher: Matcher) -> list[str]:
         labels = rule.attrs.get(COMPATIBLE_WITH)

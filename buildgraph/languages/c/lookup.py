@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from buildgraph.languages.c.names import Declarations, QualifiedName, Written, written_at
+from buildgraph.languages.c.names import FileDeclarations, QualifiedName, Written, written_at
 from buildgraph.languages.c.outline import Declaration, Level
 from buildgraph.languages.c.pieces import Scope
 from buildgraph.languages.c.source import Source
@@ -52,7 +52,7 @@ class Lookup:
         self.source = source
         self._symbol = symbol
         self._name = symbol.name.name
-        self._declarations = Declarations(source, self._name)
+        self._declarations = FileDeclarations(source, self._name)
         self._macro_names = {macro.name for macro in source.macros.values()}
         self.is_macro = not self._macro_names.isdisjoint(source.occurrences(self._name))
         self.declared: dict[Scope, Meaning] = {}

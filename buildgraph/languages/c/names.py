@@ -146,7 +146,7 @@ def declaration_at(source: Source, index: int) -> Declaration | None:
     return source.outline_at(index).declaration_at(source.tokens[index].start)
 
 
-class Declarations:
+class FileDeclarations:
     """Those of one name in one file."""
 
     def __init__(self, source: Source, name: str) -> None:

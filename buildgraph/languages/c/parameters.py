@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note
-from buildgraph.languages.c.names import Declarations, written_at
+from buildgraph.languages.c.names import FileDeclarations, written_at
 from buildgraph.languages.c.source import Macro, Source
 from buildgraph.text.edits import Edit
 from buildgraph.text.text_proposal import TextProposal
@@ -26,8 +26,8 @@ class ParameterRenaming:
         self._old, self._new = old, new
 
     @cached_property
-    def _declarations(self) -> dict[str, Declarations]:
-        return {name: Declarations(self._source, name) for name in (self._old, self._new)}
+    def _declarations(self) -> dict[str, FileDeclarations]:
+        return {name: FileDeclarations(self._source, name) for name in (self._old, self._new)}
 
     def rename(self, function: Function, proposal: TextProposal) -> None:
         source = self._source

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from buildgraph.diagnostics import Span
 from buildgraph.languages.c.includes import is_header
 from buildgraph.languages.c.lookup import Lookup, Meaning, Symbol, is_using
-from buildgraph.languages.c.names import Declarations, QualifiedName, Written, written_at
+from buildgraph.languages.c.names import FileDeclarations, QualifiedName, Written, written_at
 from buildgraph.languages.c.outline import Level
 from buildgraph.languages.c.pasting import pastings
 from buildgraph.languages.c.pieces import Scope
@@ -64,7 +64,7 @@ class _Renaming:
                 if name == new or (name == old and new in body):
                     return True
             if is_header(source.path) or source.may_hold(old):
-                others = Declarations(source, new).by_token.values()
+                others = FileDeclarations(source, new).by_token.values()
                 if any(each.level is not Level.LOCAL and each.scope in homes for each in others):
                     return True
         return False
@@ -149,7 +149,7 @@ class _Renaming:
         is_plain = not (written.qualifier or written.is_member or written.is_absolute)
         if not is_plain or self._old.name == self._new.name:
             return False
-        others = Declarations(source, self._new.name)
+        others = FileDeclarations(source, self._new.name)
         binding = others.binding(written.parts[-1])
         if binding is None or is_using(source, binding):
             return False

@@ -18,7 +18,7 @@ from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 
 if TYPE_CHECKING:
-    from buildgraph.loading.git.repository import Repository
+    from buildgraph.loading.git.repository import GitRepository
     from buildgraph.text.changes import Held
 
 
@@ -39,9 +39,9 @@ def absent_files(root: Path) -> dict[str, Held]:
     top = work_tree_of(root)
     if top is None or not os.path.exists(git_folder(top) / "info" / "sparse-checkout"):
         return {}
-    from buildgraph.loading.git.repository import Repository
+    from buildgraph.loading.git.repository import GitRepository
 
-    return Repository(root).absent_contents()
+    return GitRepository(root).absent_contents()
 
 
 def checkout_files(root: Path) -> DiskFiles:
@@ -49,7 +49,7 @@ def checkout_files(root: Path) -> DiskFiles:
     return OverlaidDisk(root, absent) if absent else DiskFiles(root)
 
 
-def committed_files(root: Path, repository: Repository, *, staged: bool) -> DiskFiles:
+def committed_files(root: Path, repository: GitRepository, *, staged: bool) -> DiskFiles:
     """Only what git tracks: as the index has it if `staged`, or else as the disk has it.
 
     An ignored path that the workspace's setup names, such as a user.bazelrc or the checkout of

@@ -24,7 +24,7 @@ from buildgraph.text.changes import Held
 _DIFF = ("diff", "-z", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=dirty")
 
 
-class Repository:
+class GitRepository:
     """The repository around a folder. Paths are relative to that folder, or absolute outside it.
 
     Only private members, and the trees, use git's own paths from the top of the work tree.
@@ -215,7 +215,7 @@ class Repository:
         """Uncommitted work in submodules, whose own settings name the commands to leave out."""
         for folder in tree.submodules:
             if Path(self._top, folder, ".git").exists():
-                inner = Repository(Path(self._top, folder), is_inner=True)
+                inner = GitRepository(Path(self._top, folder), is_inner=True)
                 yield from (f"{folder}/{path}" for path in inner.old_contents("HEAD"))
 
     def _files_at(self, path: str) -> Iterator[str]:

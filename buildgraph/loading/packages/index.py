@@ -13,7 +13,7 @@ _SEARCHES_BEFORE_TABLE = 24
 """Searching all the summaries costs about a twenty-fifth of making a table from them."""
 
 
-class Index:
+class UserIndex:
     def __init__(self, summaries: list[Summary]) -> None:
         self._summaries = summaries
         self._searches = 0

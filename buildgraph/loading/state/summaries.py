@@ -13,7 +13,7 @@ from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Package
-from buildgraph.loading.packages.index import Index
+from buildgraph.loading.packages.index import UserIndex
 from buildgraph.loading.packages.record import Record
 from buildgraph.loading.state.packages import PackageState
 
@@ -48,16 +48,16 @@ class SummaryState(PackageState):
     def _seen_records(self) -> list[Record]:
         return self._records(None if self._coverage.is_main else self._coverage.seen)
 
-    def _index(self, main_only: bool) -> Index:
+    def _index(self, main_only: bool) -> UserIndex:
         return self._main_index if main_only or self._coverage.is_main else self._seen_index
 
     @cached_property
-    def _main_index(self) -> Index:
-        return Index([record.summary for record in self._all_records])
+    def _main_index(self) -> UserIndex:
+        return UserIndex([record.summary for record in self._all_records])
 
     @cached_property
-    def _seen_index(self) -> Index:
-        return Index([record.summary for record in self._seen_records])
+    def _seen_index(self) -> UserIndex:
+        return UserIndex([record.summary for record in self._seen_records])
 
     def packages_using(self, labels: Iterable[str], *, main_only: bool = False) -> list[str]:
         """At least the packages that name any of these labels, in any way."""

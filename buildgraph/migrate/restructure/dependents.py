@@ -19,7 +19,7 @@ from buildgraph.languages.rule_files import DEPS, SOURCES, has_unknown, is_unsee
 from buildgraph.loading.model.attributes import Constraint
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.restructure.file_graph import Link
+from buildgraph.migrate.restructure.file_graph import FileLink
 from buildgraph.migrate.restructure.parts import Parts, is_kept
 from buildgraph.migrate.restructure.restructuring import Rewired
 from buildgraph.migrate.restructure.usage import Needs
@@ -139,7 +139,7 @@ class Dependents:
     def _serve(self, rule: Rule, labels: set[str]) -> None:
         reason = f"user, {rule.label}, cannot be given another dependency"
         for label in sorted(labels - {self._label}):
-            self._parts.connect(self._label, label, Link("", "", False, reason, rule.span))
+            self._parts.connect(self._label, label, FileLink("", "", False, reason, rule.span))
 
     def _edges(self, label: str, always: bool = True) -> list[str]:
         """In the new graph."""

@@ -24,7 +24,7 @@ from buildgraph.migrate.restructure.reshaping import filtered
 from buildgraph.migrate.restructure.rules import rule_at
 
 
-class Link(NamedTuple):
+class FileLink(NamedTuple):
     source: str
     target: str
     is_import: bool
@@ -81,7 +81,7 @@ class FileGraph:
         language = self.language
         return frozenset().union(*(language.words(x) for x in self.texts(entry) if language))
 
-    def _imports(self) -> Iterator[Link]:
+    def _imports(self) -> Iterator[FileLink]:
         """A file that a dependency offers too makes no link."""
         files, public = (
             self.libraries.files,
@@ -96,9 +96,9 @@ class FileGraph:
                 for file in filter(own.__contains__, found.files):
                     reason = f"{view.language.verb} {file}"
                     for each in [source] if source else self.files:
-                        yield Link(each, self.entry_of[file], True, reason, wanted.span)
+                        yield FileLink(each, self.entry_of[file], True, reason, wanted.span)
 
-    def _definitions(self) -> Iterator[Link]:
+    def _definitions(self) -> Iterator[FileLink]:
         """A file needs the source that defines what it declares. Where none of them declares a
         name, any that uses it does."""
         language, using = self.language, defaultdict(set)
@@ -117,13 +117,15 @@ class FileGraph:
         for target in defining:
             file = self.files[target][0]
             for header in headers[target]:
-                yield Link(header, target, False, f"is implemented by {file}", self._start(header))
+                yield FileLink(
+                    header, target, False, f"is implemented by {file}", self._start(header)
+                )
             for words in sorted(self.linkage(target).symbols, key=sorted):
                 users = set.intersection(*(using[word] for word in words)) - {target}
                 for user in sorted({x for x in users if declared(x) & words} or users):
                     if (user, words) not in provided:
                         reason = f"needs {'::'.join(sorted(words))}, which {file} defines"
-                        yield Link(user, target, False, reason, self._start(user))
+                        yield FileLink(user, target, False, reason, self._start(user))
 
     def _headers(self, entry: str) -> list[str]:
         """Those that it imports, and is named after."""

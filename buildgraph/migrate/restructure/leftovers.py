@@ -21,7 +21,7 @@ from buildgraph.graph.users import Users
 from buildgraph.languages.change import STALE_TEXT
 from buildgraph.languages.index import Index
 from buildgraph.loading.files import folders_above, is_file, join
-from buildgraph.loading.git.repository import Repository
+from buildgraph.loading.git.repository import GitRepository
 from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.workspace import Workspace
@@ -77,7 +77,7 @@ def _is_in_code(workspace: Workspace, span: Span) -> bool:
 
 def _tracked(workspace: Workspace) -> list[str]:
     try:
-        tracked = Repository(workspace.root).tracked()
+        tracked = GitRepository(workspace.root).tracked()
     except BuildgraphError:  # Without git, every file counts.
         tracked = []
     return [path for path in tracked if not posixpath.isabs(path)] or workspace.all_files()

@@ -20,9 +20,9 @@ from buildgraph.languages.rule_files import DEPS, edges_in, has_unknown
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.migrate.restructure.arguments import Arguments
-from buildgraph.migrate.restructure.file_graph import FileGraph, Link
+from buildgraph.migrate.restructure.file_graph import FileGraph, FileLink
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.usage import Usage
+from buildgraph.migrate.restructure.usage import ProviderUsage
 from buildgraph.validate.unchecked import Unchecked
 
 
@@ -31,7 +31,7 @@ class Parts:
         """`entries` has those of each part, and under its own label what the library keeps."""
         self.files, self.entries, self.label = files, entries, files.rule.label
         self.libraries, self.unchecked = files.libraries, list[Unchecked]()
-        self.usage = files.language and Usage(files, files.language, entries)
+        self.usage = files.language and ProviderUsage(files, files.language, entries)
         self.graph: nx.DiGraph[str] = nx.DiGraph()
         self.graph.add_nodes_from(entries)
         self.companions: dict[str, set[str]] = {label: set() for label in entries}
@@ -68,11 +68,11 @@ class Parts:
                     if self.entries[target] and not nx.has_path(self.graph, target, source):
                         self.graph.add_edge(source, target, link=None)
 
-    def _may_call(self, part: str, link: Link) -> bool:
+    def _may_call(self, part: str, link: FileLink) -> bool:
         words = frozenset().union(*map(self.files.words, self.entries[part]))
         return any(symbol <= words for symbol in self.files.linkage(link.target).symbols)
 
-    def connect(self, source: str, target: str, link: Link) -> None:
+    def connect(self, source: str, target: str, link: FileLink) -> None:
         """Refuses a cycle, with what makes each of its edges."""
         if self.graph.has_edge(source, target):
             return

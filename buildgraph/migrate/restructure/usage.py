@@ -29,7 +29,7 @@ class Needs(NamedTuple):
     """Whether an import means nothing that is known, and so may come from what is not on disk."""
 
 
-class Usage:
+class ProviderUsage:
     def __init__(
         self, graph: FileGraph, language: Language, parts: Mapping[str, Sequence[str]]
     ) -> None:

@@ -78,7 +78,7 @@ class RenameBzlParameter(Step, kw_only=True):
     def plan(self, context: Context) -> Proposal:
         from buildgraph.edit.proposal import Proposal
         from buildgraph.edit.starlark.editors import Editors
-        from buildgraph.edit.starlark.parameters import Callee, ParameterRenaming
+        from buildgraph.edit.starlark.parameters import Callee, KeywordRenaming
         from buildgraph.edit.starlark.rebinding import Names
         from buildgraph.migrate.context import Context
         from buildgraph.migrate.starlark_files import files_with_words
@@ -95,7 +95,7 @@ class RenameBzlParameter(Step, kw_only=True):
         def files_with(word: str) -> list[Names]:
             return list(files_with_words(Context(workspace), proposal, editors, [word], roots=True))
 
-        renaming = ParameterRenaming(files_with, self.old, self.new)
+        renaming = KeywordRenaming(files_with, self.old, self.new)
         if workspace.may_edit(module):
             file = Names(workspace, editors[workspace.own_path(module)])
             if (function := self._definition(file.editor.tree.file)) is None:

@@ -22,12 +22,12 @@ from buildgraph.query.values import (
 )
 
 if TYPE_CHECKING:
-    from buildgraph.query.evaluator import Evaluator
+    from buildgraph.query.evaluator import QueryEvaluator
 
 _repository = re.compile(r"(?<![^\[{= ])@[^/ ]*//")
 
 
-def kind(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
+def kind(query: QueryEvaluator, regex: str, nodes: set[str]) -> set[str]:
     graph, search = query.graph, compile_regex(regex).search
     indexed = graph.expander.kinds
     others = nodes.difference(indexed)
@@ -41,12 +41,12 @@ def kind(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
     return rules | found if found else rules
 
 
-def by_label(query: Evaluator, regex: str, nodes: set[str]) -> set[str]:
+def by_label(query: QueryEvaluator, regex: str, nodes: set[str]) -> set[str]:
     pattern, label = compile_regex(regex), query.graph.label
     return {node for node in nodes if _finds_in_labels(query, pattern, label(node))}
 
 
-def _finds_in_labels(query: Evaluator, pattern: re.Pattern[str], text: str) -> bool:
+def _finds_in_labels(query: QueryEvaluator, pattern: re.Pattern[str], text: str) -> bool:
     """Bazel matches against `@@canonical_name` since version 7, and `@repository` before."""
     if (found := pattern.search(text)) or "@" not in text:
         return bool(found)
@@ -54,7 +54,7 @@ def _finds_in_labels(query: Evaluator, pattern: re.Pattern[str], text: str) -> b
     return bool(pattern.search(_repository.sub(lambda each: "@@" + canonical(each[0]), text)))
 
 
-def attr(query: Evaluator, name: str, regex: str, nodes: set[str]) -> set[str]:
+def attr(query: QueryEvaluator, name: str, regex: str, nodes: set[str]) -> set[str]:
     graph, pattern = query.graph, compile_regex(regex)
     graph.load(nodes)
     locations = Locations(graph, relative=True)
@@ -82,7 +82,7 @@ def attr(query: Evaluator, name: str, regex: str, nodes: set[str]) -> set[str]:
     return found
 
 
-def executables(query: Evaluator, nodes: set[str]) -> set[str]:
+def executables(query: QueryEvaluator, nodes: set[str]) -> set[str]:
     query.graph.load(nodes)
     targets = {node: query.graph.target(node) for node in nodes}
     return {
@@ -97,14 +97,14 @@ def _is_executable(rule: Rule) -> bool:
     return rule.value("executable") is True if is_genrule else rule.rule_class.executable
 
 
-def some(query: Evaluator, nodes: set[str], count: int = 1) -> set[str]:
+def some(query: QueryEvaluator, nodes: set[str], count: int = 1) -> set[str]:
     chosen = set(in_label_order(nodes)[:count])
     if not chosen:
         query.graph.lookup.report(Diagnostic("some() has no target to choose"))
     return chosen
 
 
-def visible(query: Evaluator, users: set[str], nodes: set[str]) -> set[str]:
+def visible(query: QueryEvaluator, users: set[str], nodes: set[str]) -> set[str]:
     """The nodes that every one of the users may depend on."""
     graph = query.graph
     graph.load(nodes)

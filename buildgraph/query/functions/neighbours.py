@@ -15,10 +15,10 @@ from buildgraph.query.values import stored_name, type_of
 from buildgraph.query.walks import forward
 
 if TYPE_CHECKING:
-    from buildgraph.query.evaluator import Evaluator
+    from buildgraph.query.evaluator import QueryEvaluator
 
 
-def labels(query: Evaluator, name: str, nodes: set[str]) -> set[str]:
+def labels(query: QueryEvaluator, name: str, nodes: set[str]) -> set[str]:
     graph = query.graph
     graph.load(nodes)
     rules = {node: rule for node in nodes if isinstance(rule := graph.target(node), Rule)}
@@ -42,16 +42,16 @@ def _in_attribute(graph: Graph, node: str, rule: Rule, name: str) -> Iterable[st
     return [each for each in found if each not in (PUBLIC, PRIVATE)]
 
 
-def tests(query: Evaluator, nodes: set[str]) -> set[str]:
+def tests(query: QueryEvaluator, nodes: set[str]) -> set[str]:
     return set(tests_in(query.graph, nodes))
 
 
-def siblings(query: Evaluator, nodes: set[str]) -> set[str]:
+def siblings(query: QueryEvaluator, nodes: set[str]) -> set[str]:
     graph = query.graph
     return set(graph.nodes([label for each in _packages(graph, nodes) for label in each.targets]))
 
 
-def same_pkg_direct_rdeps(query: Evaluator, nodes: set[str]) -> set[str]:
+def same_pkg_direct_rdeps(query: QueryEvaluator, nodes: set[str]) -> set[str]:
     graph = query.graph
     candidates = siblings(query, nodes)
     query.explore(candidates, 1, candidates)
@@ -66,7 +66,7 @@ def same_pkg_direct_rdeps(query: Evaluator, nodes: set[str]) -> set[str]:
     }
 
 
-def loadfiles(query: Evaluator, nodes: set[str]) -> set[str]:
+def loadfiles(query: QueryEvaluator, nodes: set[str]) -> set[str]:
     graph = query.graph
     files = {label for package in _packages(graph, nodes) for label in package.loads}
     graph.lookup.load(map(package_of, files))
@@ -75,13 +75,13 @@ def loadfiles(query: Evaluator, nodes: set[str]) -> set[str]:
     return set(graph.nodes(files))
 
 
-def buildfiles(query: Evaluator, nodes: set[str]) -> set[str]:
+def buildfiles(query: QueryEvaluator, nodes: set[str]) -> set[str]:
     graph = query.graph
     loaded = loadfiles(query, nodes)
     return loaded | _build_files(graph, _packages(graph, nodes | loaded))
 
 
-def rbuildfiles(query: Evaluator, *paths: str) -> set[str]:
+def rbuildfiles(query: QueryEvaluator, *paths: str) -> set[str]:
     """The BUILD files in the universe that are among the paths, or that load one of them."""
     graph, workspace = query.graph, query.graph.workspace
     wanted = {path.removeprefix("./") for path in paths}

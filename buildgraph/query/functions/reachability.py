@@ -8,17 +8,17 @@ from buildgraph.loading.labels import in_label_order
 from buildgraph.query.walks import backward, forward
 
 if TYPE_CHECKING:
-    from buildgraph.query.evaluator import Evaluator
+    from buildgraph.query.evaluator import QueryEvaluator
 
 
-def deps(query: Evaluator, nodes: set[str], depth: int | None = None) -> set[str]:
+def deps(query: QueryEvaluator, nodes: set[str], depth: int | None = None) -> set[str]:
     found = forward(query.graph, nodes, depth)
     query.explore(nodes, depth, found)
     return found
 
 
 def rdeps(
-    query: Evaluator, universe: set[str], nodes: set[str], depth: int | None = None
+    query: QueryEvaluator, universe: set[str], nodes: set[str], depth: int | None = None
 ) -> set[str]:
     if query.is_every_rule(universe):
         found = query.user_index.rdeps(nodes, depth)
@@ -28,15 +28,15 @@ def rdeps(
     return found
 
 
-def allrdeps(query: Evaluator, nodes: set[str], depth: int | None = None) -> set[str]:
+def allrdeps(query: QueryEvaluator, nodes: set[str], depth: int | None = None) -> set[str]:
     return nodes | rdeps(query, query.universe(), nodes, depth)
 
 
-def allpaths(query: Evaluator, starts: set[str], ends: set[str]) -> set[str]:
+def allpaths(query: QueryEvaluator, starts: set[str], ends: set[str]) -> set[str]:
     return rdeps(query, starts, ends)
 
 
-def somepath(query: Evaluator, starts: set[str], ends: set[str]) -> set[str]:
+def somepath(query: QueryEvaluator, starts: set[str], ends: set[str]) -> set[str]:
     """Bazel gives any path. This is a shortest one, and the same one each time."""
     between = allpaths(query, starts, ends)
     if not between:
