@@ -12,7 +12,7 @@ from buildgraph.cli.session import Session
 from buildgraph.cli.split_options import Split, SplitBy
 from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import UsageError, encode
-from buildgraph.migrate.landing.owners import PLACES, read_owners
+from buildgraph.migrate.landing.owners import PLACES, owners_to_show, read_owners
 from buildgraph.migrate.landing.series import Part, Request, Series, split
 from buildgraph.transaction.mail import Commit, Mailer, branch_prefix, check_folder, write_folder
 
@@ -42,8 +42,10 @@ class Landing:
         given = options.branches
         self._prefix = None if given is None else branch_prefix(session.root, given)
         by_owners = options.by is SplitBy.OWNERS
-        self._request = Request(read_owners(session.workspace), by_owners, options.max_files)
-        if by_owners and self._request.owners is None:
+        workspace = session.workspace
+        owners = read_owners(workspace) if by_owners else owners_to_show(workspace, session.note)
+        self._request = Request(owners, by_owners, options.max_files)
+        if by_owners and owners is None:
             raise UsageError(
                 f"--split-by owners: there is no owners file: no {', '.join(PLACES)} or OWNERS;"
                 " add one, or use --split-by folder"
@@ -123,7 +125,7 @@ class Landing:
             after = f"; after {_numbers(part)}" if part.prerequisites else ""
             owners = f"; {', '.join(part.owners)}" if part.owners else ""
             yield f"  {place:{max(map(len, places))}}  {size}{after}{owners}"
-        yield from (f"  in the first part: {note}" for note in self._series.notes)
+        yield from (f"  part 1: {note}" for note in self._series.notes)
         parts = counted(len(places), "part")
         if not self._written:
             yield f"Would make {parts}; --out DIR or --branches PREFIX writes them."

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from buildgraph.cli.migration import Flags, Output
 from buildgraph.cli.session import Session
 from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError, Exit, UsageError
+from buildgraph.diagnostics import BuildgraphError, Exit
 from buildgraph.graph.forwarders import all_forwarders
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import read_migration
 from buildgraph.migrate.forwarding.uses import forwarder_uses
-from buildgraph.migrate.landing.owners import Owners, read_owners
+from buildgraph.migrate.landing.owners import Owners, owners_to_show
 from buildgraph.migrate.lookup import known_migrations
 from buildgraph.migrate.report import REPORT_VERSION
 
@@ -51,7 +51,7 @@ def list_migrations(session: Session, flags: Flags, *, with_bundled: bool) -> Ex
     rows = [_Row(name, path, os.path.isabs(path)) for name, path in known]
     # The sample's migrations are its own, and mean nothing in another workspace.
     rows = [r for r in rows if not r.bundled or (with_bundled and not r.name.startswith("sample/"))]
-    owners = _owners(session)
+    owners = owners_to_show(session.workspace, session.note) if with_bundled else None
     rows = [_with_status(session, row, flags.scope, owners) for row in rows]
     moves = list(_unfinished_moves(session, owners)) if with_bundled else []
     if flags.output is Output.JSON:
@@ -88,14 +88,6 @@ def _with_status(session: Session, row: _Row, scope: str | None, owners: Owners 
     status = "done" if outcome.is_done else "refused" if outcome.blocked else "pending"
     paths = [change.path for change in outcome.changes]
     return row._replace(status=status, files=len(paths), owners=_counts(paths, owners))
-
-
-def _owners(session: Session) -> Owners | None:
-    try:
-        return read_owners(session.workspace)
-    except UsageError as error:
-        session.note(f"note: owners are not shown: {error}")
-        return None
 
 
 def _unfinished_moves(session: Session, owners: Owners | None) -> Iterator[_Move]:

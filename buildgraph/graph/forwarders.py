@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.labels import name_of
+from buildgraph.loading.model.targets import Rule
 from buildgraph.text.edits import Edit, line_ending
 
 if TYPE_CHECKING:
@@ -59,7 +60,17 @@ def all_forwarders(workspace: Workspace) -> list[Forwarder]:
     has_record = workspace.by_content(
         "has forwarders", homes, lambda path: _HEADING in (workspace.read_text(path) or "")
     )
-    return [x for path in homes if has_record[path] for x in forwarders_in(workspace, homes[path])]
+    found = (x for path in homes if has_record[path] for x in forwarders_in(workspace, homes[path]))
+    return [each for each in found if stands(workspace, each)]
+
+
+def stands(workspace: Workspace, forwarder: Forwarder) -> bool:
+    """Whether it is still there. A real target or source may have taken its name since."""
+    if isinstance(target := workspace.target(forwarder.old), Rule):
+        return bool(target.value("deprecation"))
+    text = workspace.read_text(workspace.own_path(forwarder.old))
+    is_setting = forwarder.old.endswith(".json")
+    return text is not None and (is_setting or "deprecated" in text[:40].lower())
 
 
 def recording(path: str, text: str, forwarders: Iterable[Forwarder]) -> list[Edit]:

@@ -67,13 +67,15 @@ def _hint(workspace: Workspace, label: str) -> str:
 def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
     earlier, moved = defaultdict(list), {old: new for new, old in delta.draft.sources.items()}
     compared = [fault for fault in faults if fault.source]
+    same = set()  # As in a forwarder that has the settings of the rule whose place it takes.
     for fault in _earlier_faults(delta, compared) if compared else ():
         source = fault.source
+        same.update([fault[:4]] if fault.kind is FaultKind.MISSING_FILE else ())
         source = moved.get(source, source) if fault.span else delta.renamed(source)
         earlier[_key(fault, source)].append(fault)
     for fault in faults:
         is_old = any(_is_same(delta, old, fault) for old in earlier[_key(fault, fault.source)])
-        if not is_old and not _is_waived(delta, fault):
+        if not (is_old or fault[:4] in same or _is_waived(delta, fault)):
             yield fault
 
 

@@ -14,7 +14,7 @@ from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.modules import loaded_names, move_names
 from buildgraph.graph.diff import Subject
-from buildgraph.graph.forwarders import Forwarder, forwarders_in, recording
+from buildgraph.graph.forwarders import Forwarder, forwarders_in, recording, stands
 from buildgraph.languages.index import Index, ResolvedImport
 from buildgraph.languages.language import Import, Language
 from buildgraph.languages.rule_files import execution_path
@@ -47,6 +47,7 @@ def left_by(workspace: Workspace, pairs: Mapping[str, str]) -> list[Forwarder]:
         top, home = top_of(old), top_of(new) or package_of(new)
         for package in [package_of(old)] if top is None else workspace.package_ids(top):
             own = [x for x in forwarders_in(workspace, package) if x.cause == old]
+            own = [each for each in own if stands(workspace, each)]
             is_same = top is not None or label_exists(workspace, new)
             found += [x for x in own if is_same and is_within(package_of(x.new), home)]
     return found
@@ -148,7 +149,8 @@ class _Finishing:
     def _unrecorded(self, workspace: Workspace) -> Proposal:
         proposal = Proposal()
         for package in sorted({package_of(each.old) for each in self._forwarders}):
-            rest = set(forwarders_in(workspace, package)).difference(self._forwarders)
+            others = set(forwarders_in(workspace, package)).difference(self._forwarders)
+            rest = [each for each in others if stands(workspace, each)]
             path = workspace.build_file(package) or ""
             proposal.edits += recording(path, workspace.read_text(path) or "", rest)
         return proposal
@@ -160,7 +162,7 @@ class _Finishing:
                 deletion.add_file(workspace.own_path(each.old))
             else:
                 deletion.add_target(each.old)
-        proposal = deletion.plan()
+        proposal = deletion.plan(keep_packages=True)
         if not proposal.refusals:
             withdraw_grants(Stages(workspace, Moves(), proposal))
         return proposal

@@ -54,8 +54,9 @@ class Holding:
         self._imports: list[ResolvedImport] = []
         """The old imports that the move respells."""
 
-    def run(self, kept: Collection[str] = ()) -> Draft:
-        """The old labels in `kept` get a forwarder even if nothing uses them."""
+    def run(self, kept: Collection[str] = (), *, by_package: bool = False) -> Draft:
+        """The old labels in `kept` get a forwarder even if nothing uses them. With `by_package`,
+        a BUILD file goes along with any of its sources that cannot wait."""
         before, scaffold = self._before, self._scaffold
         files = self._needs_of_sources()
         packages = {x: y for x in self.users if before.build_file(y := before.package_at(x)) == x}
@@ -66,6 +67,10 @@ class Holding:
             files[path] = loaded & scaffold.moved.keys()
         while True:
             files = {x: needs for x, needs in files.items() if all(map(scaffold.has_text, needs))}
+            for language in self._index.languages:
+                if by_package or language.forwarding_lists:
+                    for path in filter(language.reads, self.users - files.keys()):
+                        files.pop(before.build_file(before.package_at(path)) or "", None)
             self.held, ids = set(files), [y for x, y in packages.items() if x in files]
             draft = scaffold.with_files(self._reverted(), set().union(*files.values()), kept)
             edges = [x for each in draft.workspace.packages(ids) for x in self._old_labels(each)]
@@ -90,9 +95,9 @@ class Holding:
         for language in self._index.languages:
             if own := sorted(filter(language.reads, moving - sources)):
                 sources.update(own)
-                yield f"not left behind, as no {language.name} forwarder serves: {some_of(own)}"
+                yield f"updated at once, as no {language.name} forwarder serves: {some_of(own)}"
         if rest := sorted(moving - sources):
-            yield f"not left behind, as no forwarder makes up for their edits: {some_of(rest)}"
+            yield f"updated at once, as no forwarder can spare them: {some_of(rest)}"
 
     def _needs_of_sources(self) -> dict[str, set[str]]:
         """For each source that the move only respells, the old paths that it imports."""

@@ -15,6 +15,7 @@ from buildgraph.migrate.context import Context
 from buildgraph.migrate.forwarding.finishing import may_change
 from buildgraph.migrate.forwarding.holding import Holding
 from buildgraph.migrate.forwarding.scaffold import is_source_file
+from buildgraph.migrate.restructure.requests import label_exists
 from buildgraph.migrate.restructure.restructuring import Restructuring
 
 
@@ -39,15 +40,15 @@ def plan_aliases(
 
 
 def leave_forwarders(
-    proposal: Proposal, context: Context, pairs: Mapping[str, str], kept: Sequence[str]
+    proposal: Proposal, context: Context, pairs: Mapping[str, str], aliases: Sequence[str]
 ) -> None:
     tops = [top for top in map(top_of, pairs) if top is not None and context.selection is None]
-    kept = [*kept, *(x for x in pairs if top_of(x) is None)]
-    kept += (label for top in tops for label in _offered(context, top))
+    named = [label for label in pairs if top_of(label) is None]
+    named += (label for top in tops for label in _offered(context, top))
 
     def conclude(start: Draft, end: Draft) -> tuple[Draft, list[Diagnostic]]:
         holding = Holding(start, end, lambda path: not may_change(context, path))
-        draft = holding.run([x for x in kept if end.renamings[-1](x) != x])
+        draft = holding.run([*aliases, *(x for x in named if not label_exists(end.workspace, x))])
         if holding.held:
             proposal.notes.append(f"of those files, left to use forwarders: {len(holding.held):,}")
         proposal.notes += holding.notes()

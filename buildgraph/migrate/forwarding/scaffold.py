@@ -15,13 +15,14 @@ from functools import cache, reduce
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.forwarders import Forwarder, forwarders_in, recording
 from buildgraph.graph.users import Users
 from buildgraph.languages.index import Index, ResolvedImport
 from buildgraph.languages.language import Language, Root
 from buildgraph.languages.rule_files import SOURCES, execution_path
 from buildgraph.loading.files import is_bzl_file, is_file
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import PackageGroup, Rule, UnseenTarget
 from buildgraph.loading.workspace import Workspace
@@ -29,6 +30,7 @@ from buildgraph.migrate.forwarding.starlark import (
     append_entries,
     forwarding_library,
     forwarding_module,
+    settings_of,
 )
 from buildgraph.migrate.forwarding.uses import forwarder_uses
 from buildgraph.migrate.restructure.aliases import alias_arguments
@@ -121,22 +123,18 @@ class Scaffold:
                     joining[rule.label, attribute].append(label)
                 elif package_of(old := old_names.get(rule.label, "")) == package_of(label):
                     apart[old].append(label)
-        calls, users = [], Users(stages.now)
+        calls, copies = [], dict[str, str]()
         with stages.editing() as editors:
             for (label, attribute), own in joining.items():
                 rules = stages.now.package(package_of(label)).rules
                 append_entries(editors, rules[label], attribute, own)
             for old in sorted(self._labels):
-                arguments = alias_arguments(self._before, stages.now, self.renamed, old)
-                is_aliased = isinstance(stages.now.target(old), Rule)
-                language = self._language(apart[old][0]) if old in apart else None
-                naming = (rule for rule, _ in users.in_attributes([old]))
-                if language and all(map(language.may_build, naming)):
-                    lists_of = language.forwarding_lists
-                    code = forwarding_library(editors, old, arguments, apart[old], lists_of)
-                    calls += [(package_of(old), code)] if code else []
-                    is_aliased = is_aliased or code is not None
-                calls += [] if is_aliased else [(package_of(old), call_code("alias", arguments))]
+                alias = alias_arguments(self._before, stages.now, self.renamed, old)
+                code = old in apart and self._library(editors, old, alias, apart[old], copies)
+                if not isinstance(standing := stages.now.target(old), Rule):
+                    calls.append((package_of(old), code or call_code("alias", alias)))
+                elif code:
+                    editors[standing.span.path].replace(editors.node(standing.span), code)
         stages.append(calls)
         listed = change_lists(stages.now, [ListChange(*x, add=own) for x, own in joining.items()])
         listed.refusals.clear()
@@ -147,7 +145,35 @@ class Scaffold:
             Grants(stages).grant(
                 [], [*gains, *((x, self.renamed(x)) for x in sorted(self._labels))]
             )
-        return stages.draft
+        self._files |= copies
+        created = {path: self._before.files.read(path) or b"" for path in copies.values()}
+        return stages.draft.applied(Proposal(created=created))
+
+    def _library(
+        self,
+        editors: Editors,
+        old: str,
+        alias: dict[str, object],
+        files: list[str],
+        copies: dict[str, str],
+    ) -> str | None:
+        """Its call. `copies` gains the files of its settings, which stay as they were."""
+        now, home, language = editors.workspace, package_of(old), self._language(files[0])
+        model, users = now.target(self.renamed(old)), now.shared(Users).in_attributes([old])
+        if not (language and isinstance(model, Rule)):
+            return None
+        settings = settings_of(model, language.forwarding_lists)
+        if any(map(now.package(package_of(model.label)).declaration, settings)):
+            return None
+        if not all(language.may_build(user) for user, _ in users):
+            return None
+        own = {"srcs": list(map(name_of, files)), **alias}
+        actual = own.pop("actual")
+        own |= {name: [actual] for name in language.forwarding_lists}
+        code = forwarding_library(editors, model, home, own)
+        paths = {(x := f"{home}:{name_of(each)}"): now.own_path(x) for each in settings if code}
+        copies |= {x: y for x, y in paths.items() if y in self.moved and not is_file(now.files, y)}
+        return code
 
     def _libraries(self, disk: str) -> Iterator[tuple[Language, Rule, str]]:
         """Those that hold a file after the move, each with the list that has it."""

@@ -10,7 +10,7 @@ from buildgraph.edit.starlark.literals import Code
 from buildgraph.edit.starlark.modules import label_in, load_symbol
 from buildgraph.graph.references.packages import references_of
 from buildgraph.languages.rule_files import SOURCES
-from buildgraph.loading.labels import name_of, package_of
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.code import call_code, entry_text, evaluated_code, value_code
 from buildgraph.starlark import syntax
@@ -56,46 +56,33 @@ def append_entries(editors: Editors, rule: Rule, attribute: str, labels: Sequenc
             editors[rule.span.path].add_operand(argument.value, value_code(texts))
 
 
-def forwarding_library(
-    editors: Editors,
-    label: str,
-    alias: Mapping[str, object],
-    files: Sequence[str],
-    lists: Sequence[str],
-) -> str | None:
-    """A call like that of the moved library, which takes the place of an alias to it.
+def settings_of(model: Rule, lists: Sequence[str]) -> set[str]:
+    """What a library takes from its own package besides sources and libraries: a tsconfig."""
+    edges = (x for x in references_of(model) if x.attribute not in {*_OF_THE_MOVED_FILES, *lists})
+    return {edge.target for edge in edges if package_of(edge.target) == package_of(model.label)}
 
-    Gives the code to append, which is empty if there was an alias to replace; or None if the
-    library's settings do not suit the old package.
+
+def forwarding_library(
+    editors: Editors, model: Rule, home: str, own: Mapping[str, object]
+) -> str | None:
+    """A call like that of a moved library, with some arguments of its `own`, for another package.
+
+    Adds its load. None if the call cannot be written there.
     """
-    workspace, home = editors.workspace, package_of(label)
-    model = workspace.target(workspace.parse_label(str(alias["actual"]), home))
-    if not isinstance(model, Rule):
-        return None
-    source, editor = editors[model.span.path], editors[workspace.build_file(home) or ""]
+    workspace, source = editors.workspace, editors[model.span.path]
     call = editors.node(model.span)
-    settings = [
-        x for x in references_of(model) if x.attribute not in {*_OF_THE_MOVED_FILES, *lists}
-    ]
-    if not isinstance(call, syntax.Call) or any(
-        package_of(edge.target) == package_of(model.label) for edge in settings
-    ):
+    if not isinstance(call, syntax.Call):
         return None
-    function, arguments = source.code(call.function), dict[str, object](name=alias["name"])
-    arguments["srcs"] = list(map(name_of, files))
-    for each in (x for x in call.arguments if x.keyword not in {*_OF_THE_MOVED_FILES, *lists}):
+    arguments = {"name": own["name"], "srcs": own["srcs"]}
+    for each in (x for x in call.arguments if x.keyword not in {*_OF_THE_MOVED_FILES, *own}):
         described, code = model.rule_class.attributes.get(each.keyword), source.code(each.value)
-        if each.keyword in alias or code in ("True", "False"):
-            arguments.setdefault(each.keyword, Code(code))
-        elif each.keyword in model.attrs and "prefix" not in each.keyword:
-            kind = described.type if described else "string"
-            arguments[each.keyword] = evaluated_code(
-                workspace, model.attrs[each.keyword], kind, home
-            )
-        else:
+        is_literal = code in ("True", "False") or isinstance(each.value, syntax.String)
+        if "prefix" in each.keyword or not (is_literal or each.keyword in model.attrs):
             return None
-    arguments |= {key: value for key, value in alias.items() if key != "actual"}
-    arguments |= {name: [alias["actual"]] for name in lists}
+        kind, value = described.type if described else "string", model.attrs.get(each.keyword)
+        spelt = Code(code) if is_literal else evaluated_code(workspace, value, kind, home)
+        arguments[each.keyword] = spelt
+    function = source.code(call.function)
     loaded = [
         (label_in(workspace, source.path, load.module.value), name.original.value)
         for load in source.tree.file.body
@@ -106,9 +93,6 @@ def forwarding_library(
     if not function.isidentifier() or (model.macro and not loaded):
         return None
     for module, symbol in loaded:
+        editor = editors[workspace.build_file(home) or ""]
         load_symbol(workspace, editor, module or "", symbol, function)
-    code = call_code(function, arguments)
-    if isinstance(standing := workspace.target(label), Rule):
-        editor.replace(editors.node(standing.span), code)
-        return ""
-    return code
+    return call_code(function, {**arguments, **own})

@@ -58,6 +58,11 @@ class Coupling:
         states = (self._old, self._new)
         return self.paths & set().union(*(files_read_by(x, existing(x, [package])) for x in states))
 
+    def _home(self, path: str) -> str:
+        """The BUILD file of its package, in a state that has the file."""
+        state = self._new if is_file(self._new.files, path) else self._old
+        return state.build_file(state.package_at(path)) or ""
+
     def join(self, paths: Iterable[str]) -> None:
         if len(paths := sorted(self.paths.intersection(paths))) > 1:
             networkx.add_cycle(self.arcs, paths)
@@ -66,7 +71,7 @@ class Coupling:
         """Either `first` gives what `then` needs, or `then` takes what `first` stops needing."""
         for a, b in ((a, b) for b in list(then) for a in first if a != b):
             self.arcs.add_edge(a, b, gives=gives)
-            if self._new.package_at(a) == self._new.package_at(b):
+            if self._home(a) == self._home(b):
                 self.arcs.add_edge(b, a)
 
     def _add_files(self) -> None:
@@ -76,15 +81,14 @@ class Coupling:
                 readers[path] |= self._declaring(package.id)
         for path in sorted(self.paths):
             had, has = is_file(old.files, path), is_file(new.files, path)
-            homes = {x.build_file(x.package_at(path)) or "" for x in (old, new)}
             if had != has:
-                self.join([path, *homes])
+                self.join([path, self._home(path)])
             if posixpath.basename(path) in REPOSITORY_FILES or "bazelrc" in path:
                 self._add_setup(path)
             if is_bzl_file(path) and had and has and _interface(old, path) != _interface(new, path):
                 loaders = (x for x in self.paths if is_bzl_file(x) and path in _loaded(new, x))
                 self.join([path, *readers[path], *loaders])
-            if is_bzl_file(path) or path in homes:
+            if is_bzl_file(path) or path == self._home(path):
                 was, now = _loaded(old, path) & self.paths, _loaded(new, path) & self.paths
                 self.order([path], (x for x in was - now if not is_file(new.files, x)), gives=False)
                 self.order([x for x in now if not is_file(old.files, x)], [path], gives=True)

@@ -46,6 +46,25 @@ def read_owners(workspace: Workspace) -> Owners | None:
     return cache(lambda path: nearest.of(posixpath.normpath(f"{prefix}/{path}")))
 
 
+def owners_to_show(workspace: Workspace, warn: Callable[[str], None]) -> Owners | None:
+    """For a command that only names the owners, and so goes on without those it cannot read."""
+    once = cache(lambda error: warn(f"note: owners are left out: {error}"))
+    try:
+        owners = read_owners(workspace)
+    except UsageError as error:
+        once(str(error))
+        return None
+
+    def shown(path: str) -> tuple[str, ...]:
+        try:
+            return owners(path) if owners else ()
+        except UsageError as error:
+            once(str(error))
+            return ()
+
+    return owners and shown
+
+
 def _code_owners(path: str, text: str) -> Owners:
     """The last match counts, in each section. GitLab looks for a relative path at any depth."""
     lines = [re.sub(r"(?:^|\s)#.*", "", line).strip() for line in text.split("\n")]

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import BuildgraphError
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.draft import Draft
 from buildgraph.graph.changed import ChangedWorkspace
 from buildgraph.graph.forwarders import forwarders_in
@@ -121,16 +121,18 @@ def _renamed(draft: Draft, steps: Sequence[StepReport], notes: list[str]) -> Dra
     count = next((n for n, x in enumerate(reversed(reports)) if not isinstance(x.step, Move)), 0)
     if isinstance(reports[-1].step, Move):
         holding = Holding(drafts[len(reports) - count - 1] if count else start, moved, bool)
-        held = holding.run()
-        if holding.held and not _faults(held):
-            notes += holding.notes()
+        held = holding.run(by_package=True)
+        faults = _faults(held) if holding.held else []
+        notes += [
+            f"all users, as with forwarders {x.message}" for x in faults[:1]
+        ] or holding.notes()
+        if holding.held and not faults:
             return held
-        notes += holding.notes() if not holding.held else ["forwarders would not hold here"]
     return draft if moved is not draft and _faults(moved) else moved
 
 
-def _faults(draft: ChangedWorkspace) -> bool:
-    return bool(new_faults(Delta(draft, rewrites_imports=True)))
+def _faults(draft: ChangedWorkspace) -> list[Diagnostic]:
+    return new_faults(Delta(draft, rewrites_imports=True))
 
 
 def _differs(one: Workspace, other: Workspace, path: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.diff import KIND
-from buildgraph.graph.forwarders import all_forwarders, forwarders_in, recording
+from buildgraph.graph.forwarders import all_forwarders, forwarders_in, recording, stands
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.loading.model.targets import GeneratedFile, PackageGroup, Rule
@@ -41,7 +41,7 @@ def leave_aliases(stages: Stages, labels: list[str]) -> None:
 
 
 def follow_records(stages: Stages) -> None:
-    """The forwarders that earlier moves left go on naming their targets and users."""
+    """The forwarders that earlier moves left go on naming their targets and users, or go."""
     now, moves, edits = stages.now, stages.moves, []
     for home in sorted({package_of(each.old) for each in all_forwarders(stages.before)}):
         old, path = forwarders_in(now, moves(home)), now.build_file(moves(home))
@@ -49,6 +49,7 @@ def follow_records(stages: Stages) -> None:
             tuple(moves(x) if "//" in x else moves.path(x) for x in each.users) for each in old
         )
         new = [x._replace(new=moves(x.new), users=own) for x, own in zip(old, users, strict=True)]
+        new = [each for each in new if stands(now, each)]
         if path and new != old:
             edits += recording(path, now.read_text(path) or "", new)
     stages.apply(edits)

@@ -126,7 +126,7 @@ class Deletion:
         else:
             self._targets[label] = target
 
-    def plan(self) -> Proposal:
+    def plan(self, *, keep_packages: bool = False) -> Proposal:
         workspace, change = self._workspace, self._change
         self._add_declarations()
         rules = [target for target in self._targets.values() if isinstance(target, Rule)]
@@ -142,7 +142,8 @@ class Deletion:
         if self._obstacles:
             return self._refusal(self._obstacles)
         count = len(change.deleted) + len(self._targets)
-        self._notes += delete_emptied_packages(change, self._targets.keys())
+        if not keep_packages:
+            self._notes += delete_emptied_packages(change, self._targets.keys())
         change.dependencies = [
             ListChange(e.source, e.attribute, remove=[e.target])
             for e in losses

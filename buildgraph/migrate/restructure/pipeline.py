@@ -57,8 +57,9 @@ def restructure(change: Restructuring) -> Stages:
     Grants(stages).grant(change.aliases, [*gains, *change.gains, *rewired])
     if change.moves or change.replaced:
         withdraw_grants(stages)
-    if change.moves:
+    if change.moves or change.removed or change.deleted:
         follow_records(stages)
+    if change.moves:
         extent = (
             f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"
         )

@@ -198,3 +198,28 @@ def test_a_later_move_keeps_the_record_true(cli, root):
         assert (result := cli("check")).exit == 0, result.out
     assert (result := cli("move //log:log //core:log")).exit == 0, result.err
     assert (root / "apps/a/a.cc").read_text() == '#include "core/log.h"\n'
+
+
+@pytest.mark.parametrize("config", [{}, {"ui/tsconfig.json": '{"extends": "../tsconfig.json"}'}])
+def test_a_library_of_forwarders_keeps_the_tsconfig_of_its_package(cli, root, config):
+    files = typescript_files("export type Box = number;\nexport default 1;\n") | config
+    files["ui/BUILD"] = TS + rule("ts_project", "ui", srcs=["ui.ts"])
+    result = cli("move //ui/... //web/ui/... --leave-alias --scope //a/...", files)
+    assert result.exit == 0, result.err
+    assert read_tree(root).items() >= {"old/old.ts": files["old/old.ts"], **config}.items()
+    assert (result := cli("move //ui/... //web/ui/...")).exit == 0, result.err
+    assert not (root / "ui").exists()
+
+
+def test_a_real_file_in_the_place_of_a_forwarder_is_none(cli, root):
+    leave(cli, root, logging_workspace(), MOVES[0])
+    change(root, {"log/log.h": "int real();\n", "a/new.cc": '#include "log/log.h"\n'})
+    assert cli("check").exit == 0
+    assert cli(MOVES[0]).exit == 0
+    assert (root / "log/log.h").read_text() == "int real();\n"
+
+
+def test_a_deleted_forwarder_leaves_the_record(cli, root):
+    assert cli(f"{MOVES[0]} --leave-alias", logging_workspace()).exit == 0
+    assert (result := cli("edit delete target=//log")).exit == 0, result.err
+    assert "forwarders" not in "".join(read_tree(root).values())

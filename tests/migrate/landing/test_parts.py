@@ -203,3 +203,65 @@ def test_fixes_are_cut_too(cli, root):
     assert outline(parts) == [("independent", "b/BUILD"), ("independent", "c/BUILD")]
     lander.apply(*parts)
     assert read_tree(root) == whole
+
+
+def test_a_faulty_owners_file_does_not_stop_a_cut_by_folder(lander, root):
+    change(root, {".github/CODEOWNERS": "* nobody\n"})
+    assert len(lander.split(MOVE)) == 4
+    assert "CODEOWNERS:1" in lander.result.err
+
+
+def users_in(language):
+    """A library in lib/, and the same user in a/ and b/."""
+    kind, name, text, user = {
+        "python": ("py_library", "x.py", "X = 1\n", "from lib.x import X\n"),
+        "proto": ("proto_library", "x.proto", "message X {}\n", 'import "lib/x.proto";\n'),
+        "typescript": ("ts_project", "x.ts", "export const X = 1;\n", 'import "../lib/x";\n'),
+    }[language]
+    start = 'load("@aspect_rules_ts//ts:defs.bzl", "ts_project")\n\n' * (kind == "ts_project")
+    files = {"WORKSPACE": "", "lib/BUILD": start + rule(kind, "lib", srcs=[name])}
+    for each in "ab":
+        files[f"{each}/BUILD"] = start + rule(kind, each, srcs=[name], deps=["//lib"])
+        files[f"{each}/{name}"] = user
+    configs = {f"{x}/tsconfig.json": "{}" for x in ("lib", "a", "b") if start}
+    return files | configs | {f"lib/{name}": text}
+
+
+def limited(visibility):
+    files = users_in("python") | {"lib/y.py": ""}
+    files["lib/BUILD"] = f'py_library(name = "lib", srcs = glob(["*.py"]), {visibility})\n'
+    return files
+
+
+@pytest.mark.parametrize("move", ["move //lib/... //base/lib/...", "move //lib:lib //base:lib"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        *map(users_in, ["python", "proto", "typescript"]),
+        limited('visibility = ["//a:__pkg__", "//b:__pkg__"]'),
+    ],
+    ids=["python", "proto", "typescript", "limited"],
+)
+def test_each_language_lands_in_parts_and_again(cli, root, files, move):
+    lander = Lander(cli, root, files)
+    whole = lander.whole(move)
+    first, a, b, _ = lander.split(move)
+    assert [{x[0] for x in part["files"]} for part in (a, b)] == [{"a"}, {"b"}]
+    lander.apply(first, b, command="am")
+    assert (result := cli("check --select default,missing-dep")).exit == 0, result.out
+    lander.apply(*lander.split(move))
+    assert read_tree(root) == whole
+
+
+def test_users_in_go_stay_in_the_first_part(cli, root):
+    load = 'load("@rules_go//go:def.bzl", "go_library")\n\n'
+    files = {"WORKSPACE": "", "go.mod": "module x.org/m\n", "lib/x.go": "package lib\n"}
+    files["lib/BUILD"] = load + rule("go_library", "lib", srcs=["x.go"], importpath="x.org/m/lib")
+    files["a/BUILD"] = load + rule(
+        "go_library", "a", srcs=["a.go"], importpath="x.org/m/a", deps=["//lib"]
+    )
+    files["a/a.go"] = 'package a\n\nimport _ "x.org/m/lib"\n'
+    lander = Lander(cli, root, files)
+    (part,) = lander.split("move //lib/... //base/lib/...")
+    assert {"a/BUILD", "a/a.go"} < set(part["files"])
+    assert "no Go forwarder serves: a/a.go" in lander.result.out
