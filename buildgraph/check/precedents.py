@@ -89,9 +89,9 @@ def _suits(index: Index, model: Rule, label: str, files: dict[str, list[str]]) -
     rule = model._replace(label=f"{label} {name_of(model.label)}", attrs=attrs | files)
     kind = model.rule_class
     paths = index.files.of(rule) if files.keys() <= kind.attributes.keys() else {}
-    for language in (views.language for views in index.views_of(model) if paths):
+    for language in index.languages_of(model) if paths else ():
         if all(map(language.reads, paths)):
-            view = index.views_in(type(language)).of(model)
+            view = language.views.of(model)
             found = (index.meaning(view, x, y) for x in paths for y in index.imports(language, x))
             others = {each.file for each in found if each.files} - paths.keys()
             if any(_is_unowned(index, path) for path in others):

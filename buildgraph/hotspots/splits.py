@@ -73,7 +73,7 @@ def spared_by_split(
 
 def _language_to_split(libraries: Libraries, rule: Rule) -> Language | None:
     """Most libraries are one header and its source, and need no closer look."""
-    language = next((views.language for views in libraries.index.views_of(rule)), None)
+    language = next(iter(libraries.index.languages_of(rule)), None)
     kind = rule.rule_class
     if language is None or language.imports_libraries or kind.executable or kind.test:
         return None

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 T = TypeVar("T")
+L = TypeVar("L", bound=Language)
 
 LANGUAGES: tuple[type[Language], ...] = (
     C,
@@ -84,6 +85,13 @@ class Index:
         self.views = [Views(language, tracked[language]) for language in self.languages]
         self._imports: dict[tuple[Language, str], list[Import]] = {}
         self.offered_roots = cache(self._offered_roots)
+
+    def language(self, kind: type[L]) -> L:
+        return next(each for each in self.languages if isinstance(each, kind))
+
+    def languages_of(self, rule: Rule) -> list[Language]:
+        """Those that a rule may compile."""
+        return [language for language in self.languages if language.may_build(rule)]
 
     def views_in(self, language: type[Language]) -> Views:
         return next(views for views in self.views if type(views.language) is language)
@@ -212,10 +220,9 @@ class Index:
 
     def text(self, language: Language, path: str) -> str:
         """Empty for a file of another type that is binary or huge."""
-        disk = self.files.disk_path(path)
         if language.reads(path):
-            return self.workspace.read_text(disk) or ""
-        return scan_text(self.workspace.files, disk)
+            return self.files.text(path)
+        return scan_text(self.workspace.files, self.files.disk_path(path))
 
     def _inputs(self) -> set[str]:
         return {

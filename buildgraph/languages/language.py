@@ -6,7 +6,8 @@
 4. `spellings` and `respell`: how does this importer spell that file?
 
 A language whose sources declare their own names also says how those `follow` a move, and which
-`faults` of its own a change brings. The other methods have defaults that suit imports by path.
+`faults` of its own a change brings. search.py has the answers that suit imports by path, and
+renaming.py the optional interfaces for symbols.
 
 A file goes by its path in Bazel's execution root: `a/b.h`, or `external/REPOSITORY/a/b.h`.
 """
@@ -21,17 +22,15 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.languages.rule_files import is_unseen
 from buildgraph.loading.files import join
-from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
+from buildgraph.text.text_proposal import TextProposal
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change, Following
     from buildgraph.languages.index import Index, ResolvedImport
-    from buildgraph.languages.views import View
+    from buildgraph.languages.views import View, Views
     from buildgraph.loading.model.edges import Edge
-    from buildgraph.text.text_proposal import TextProposal
 
 UNPARSED = "unparsed"
 """The style of the nameless import that marks a source's first syntax error."""
@@ -168,7 +167,6 @@ class Language(ABC):
     """Whether an imported file's own imports are resolved for the rule that imports it."""
     is_strict: ClassVar[bool] = False
     """Whether a dependency that `is_idle` gives nothing to the rule or its users, and can go."""
-    renames_members: ClassVar[bool] = False
     imports_libraries: ClassVar[bool] = False
     """Whether an import means a whole library, so that only `follow` can tell who needs a part."""
     forwarding_lists: ClassVar[tuple[str, ...]] = ()
@@ -179,35 +177,39 @@ class Language(ABC):
     def __init__(self, index: Index) -> None:
         self.index, self.files = index, index.files
 
+    @property
+    def views(self) -> Views:
+        return self.index.views_in(type(self))
+
+    # Sources and their imports
+
     @abstractmethod
     def reads(self, path: str) -> bool:
         """Whether a file of this name is in the language."""
 
-    @abstractmethod
-    def builds(self, rule: Rule) -> bool:
-        """Whether the rule surely compiles the language, and takes libraries in `deps`."""
+    def is_code(self, path: str) -> bool:
+        """Whether the steps on sources edit such a file: a template only has its imports read."""
+        return self.reads(path)
+
+    def is_data(self, path: str) -> bool:
+        """Whether such a file among a rule's sources imports nothing."""
+        return False
+
+    def is_embedded_in(self, text: str) -> bool:
+        """Whether a rule's input of another type may hold imports, as a template does."""
+        return False
 
     @abstractmethod
     def imports(self, path: str, text: str) -> list[Import]:
         """It depends on the text alone, and is cached by it. See `UNPARSED`."""
 
-    @abstractmethod
-    def provides(self, rule: Rule) -> Provision:
-        """For a rule of any kind, since aliases and macros stand between libraries."""
+    def implied_imports(self, rule: Rule) -> list[Import]:
+        """Those that a rule's options make."""
+        return []
 
-    @abstractmethod
-    def resolve(self, view: View, path: str, wanted: Import) -> Resolution:
-        """What the file at `path` gets in a view."""
-
-    @abstractmethod
-    def spellings(
-        self, view: View, path: str, old: Import, was: Resolution, file: str
-    ) -> Iterator[Import]:
-        """Imports that may give `file`, those first that are most like the old one."""
-
-    @abstractmethod
-    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
-        """Edits that replace imports, which are given by name and style."""
+    def late_errors(self, rule: Rule) -> list[Span]:
+        """Syntax errors that `imports` does not look for, since that would take too long."""
+        return []
 
     def file_stems(self, path: str) -> Collection[str]:
         """Empty if no import can mean the file, which need not exist.
@@ -224,6 +226,99 @@ class Language(ABC):
         """False only if the text surely has no import with any of these stems."""
         return any(each in text for each in stems)
 
+    # Rules
+
+    @abstractmethod
+    def builds(self, rule: Rule) -> bool:
+        """Whether the rule surely compiles the language, and takes libraries in `deps`."""
+
+    def may_build(self, rule: Rule) -> bool:
+        """Also for a rule or macro whose implementation we cannot see."""
+        return self.builds(rule)
+
+    @abstractmethod
+    def provides(self, rule: Rule) -> Provision:
+        """For a rule of any kind, since aliases and macros stand between libraries."""
+
+    def options(self, rule: Rule) -> set[Option]:
+        """Those of every branch."""
+        return set()
+
+    def initial_values(self, rule: Rule) -> dict[str, str]:
+        """The attributes that a new rule ought to have, where they are not given."""
+        return {}
+
+    def is_package(self, label: str) -> bool:
+        """Whether it is a package manager's library, which gives only what is imported of it."""
+        return False
+
+    def package_dependencies(self, label: str) -> list[Edge]:
+        """Those that a lock file gives a package, if its users can import from them too."""
+        return []
+
+    # Resolution
+
+    @abstractmethod
+    def resolve(self, view: View, path: str, wanted: Import) -> Resolution:
+        """What the file at `path` gets in a view."""
+
+    def guess(self, view: View, path: str, wanted: Import, roots: Iterable[Root]) -> Resolution:
+        """What an import that does not resolve could mean, given any of the workspace's roots."""
+        return Resolution(Status.OUTSIDE)
+
+    def is_standard(self, wanted: Import) -> bool:
+        """Whether it names a part of the standard library."""
+        return False
+
+    def may_be_outside(self, wanted: Import) -> bool:
+        """Whether it is written as an import from the system is."""
+        return False
+
+    # Dependencies
+
+    def is_judged(self, rule: Rule) -> bool:
+        """Whether `deps` is all that it imports from, so that the checks can judge it."""
+        kind = rule.rule_class
+        return self.builds(rule) and "deps" in kind.attributes and not kind.opaque
+
+    def direct_dependencies(self, rule: Rule) -> set[str] | None:
+        """Those that count as the rule's own; None if libraries without sources forward theirs."""
+        return None
+
+    @abstractmethod
+    def needs(self, use: ResolvedImport) -> list[Need]:
+        """Those of one import, whether the rule has them or not."""
+
+    @abstractmethod
+    def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
+        """Whether a dependency has files to import, of which the view's rule surely uses none."""
+
+    def linkage(self, rule: Rule) -> Linkage:
+        return Linkage()
+
+    def words(self, text: str) -> frozenset[str]:
+        """The names that a source uses, to hold against `Linkage.symbols`."""
+        return frozenset()
+
+    def declared(self, text: str, *, types: bool = False) -> frozenset[str]:
+        """The names that a source declares for another to define, and those of its `types`."""
+        return frozenset()
+
+    # Moves
+
+    def spellings(
+        self, view: View, path: str, old: Import, was: Resolution, file: str
+    ) -> Iterator[Import]:
+        """Imports that may give `file`, those first that are most like the old one.
+
+        A language whose `follow` rewrites its imports has none.
+        """
+        return iter(())
+
+    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
+        """Edits that replace imports, which are given by name and style."""
+        return TextProposal()
+
     def follow(self, change: Change) -> Following | None:
         """Runs for every move, once its labels are right and before its imports are respelt."""
         return None
@@ -231,6 +326,20 @@ class Language(ABC):
     def faults(self, change: Change) -> Iterable[Diagnostic]:
         """What a change breaks although every import keeps its file. Runs in every proof."""
         return ()
+
+    def keeps_to_package(self, rule: Rule) -> bool:
+        """Whether it takes no source of another package, so `follow` hands over one that moves."""
+        return False
+
+    def companions(self, rule: Rule) -> list[str]:
+        """The rules of its package that cannot stay if it goes to another."""
+        return []
+
+    def qualified_names(self, path: str) -> Iterable[str]:
+        """Those by which a string or a script may name a file, to list once it has gone."""
+        return ()
+
+    # Moves that land in parts
 
     def forwarder(self, path: str, file: str, root: Root | None) -> str | None:
         """The text at `path` that gives importers all of `file`, or None if none soundly can.
@@ -246,144 +355,6 @@ class Language(ABC):
     def keeps_interface(self, old: str, new: str) -> bool:
         """Whether two texts of a source surely declare the same names for other sources."""
         return False
-
-    def rename_symbol(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
-        """In the sources at these paths on disk. `symbol` has taken both names."""
-        raise NotImplementedError
-
-    def symbol_file(self, old: str, new: str) -> tuple[str, str] | None:
-        """The old and the new path of a file that must be named after a symbol which is renamed."""
-        return None
-
-    def rename_member(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
-        """The same, and wherever a member of any object has the name."""
-        raise NotImplementedError
-
-    def is_code(self, path: str) -> bool:
-        """Whether the steps on sources edit such a file: a template only has its imports read."""
-        return self.reads(path)
-
-    @staticmethod
-    def symbol(name: str) -> object:
-        """What a qualified name stands for. Raises `ValueError` if it is none."""
-        raise ValueError("this language has no qualified names")
-
-    def keeps_to_package(self, rule: Rule) -> bool:
-        """Whether it takes no source of another package, so `follow` hands over one that moves."""
-        return False
-
-    def is_data(self, path: str) -> bool:
-        """Whether such a file among a rule's sources imports nothing."""
-        return False
-
-    def qualified_names(self, path: str) -> Iterable[str]:
-        """Those by which a string or a script may name a file, to list once it has gone."""
-        return ()
-
-    def package_dependencies(self, label: str) -> list[Edge]:
-        """Those that a lock file gives a package, if its users can import from them too."""
-        return []
-
-    def is_package(self, label: str) -> bool:
-        """Whether it is a package manager's library, which gives only what is imported of it."""
-        return False
-
-    def is_judged(self, rule: Rule) -> bool:
-        """Whether `deps` is all that it imports from, so that the checks can judge it."""
-        kind = rule.rule_class
-        return self.builds(rule) and "deps" in kind.attributes and not kind.opaque
-
-    def direct_dependencies(self, rule: Rule) -> set[str] | None:
-        """Those that count as the rule's own; None if libraries without sources forward theirs."""
-        return None
-
-    def companions(self, rule: Rule) -> list[str]:
-        """The rules of its package that cannot stay if it goes to another."""
-        return []
-
-    def initial_values(self, rule: Rule) -> dict[str, str]:
-        """The attributes that a new rule ought to have, where they are not given."""
-        return {}
-
-    def late_errors(self, rule: Rule) -> list[Span]:
-        """Syntax errors that `imports` does not look for, since that would take too long."""
-        return []
-
-    def needs(self, use: ResolvedImport) -> list[Need]:
-        """Those of one import, whether the rule has them or not."""
-        found = use.found
-        is_clear = found.status is not Status.AMBIGUOUS
-        needed = found.files[:1] if is_clear else () if self.is_textual else found.files
-        owners = [(x, file) for file in needed for x in self.index.owners(file) if self.builds(x)]
-        public = {x.label: 1 for x, at in owners if at in self.files.of(x, self.public_attributes)}
-        if not public:
-            return []
-        label = self.files.label_at(found.file)
-        # A target that only an opaque macro declares may be the one that provides the file.
-        others = (*(x.label for x, _ in owners), package_of(label))
-        return [Need(label if is_clear else use.wanted.name, tuple(public), others)]
-
-    def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
-        """Whether a dependency has files to import, of which the view's rule surely uses none."""
-        listed, actuals = self.files.of, self.files.known.actuals(label)
-        libraries = [each for each in actuals if isinstance(each, Rule) and self.builds(each)]
-        if not actuals or libraries != actuals or any("exports" in x.attrs for x in libraries):
-            return False
-        files = {file for library in libraries for file in listed(library)}
-        is_public = all(listed(x, self.public_attributes) for x in libraries)
-        if any(map(is_unseen, files)) or not is_public:
-            return False
-        if not self.is_textual:
-            return all(files.isdisjoint(use.found.files) for use in uses)
-        provisions = (view.views.provision(x.label) for x in libraries)
-        roots = {root for each in provisions for root in each.roots if root.rank}
-        # An import that was not found may rest on an option that only the toolchain gives.
-        names = set(map(posixpath.basename, files))
-        return not any(
-            not files.isdisjoint(found.files) or found.root in roots
-            if found.files
-            else posixpath.basename(wanted.name) in names
-            for _, _, wanted, found in uses
-        )
-
-    def guess(self, view: View, path: str, wanted: Import, roots: Iterable[Root]) -> Resolution:
-        """What an import that does not resolve could mean, given any of the workspace's roots."""
-        return Resolution(Status.OUTSIDE)
-
-    def may_build(self, rule: Rule) -> bool:
-        """Also for a rule or macro whose implementation we cannot see."""
-        return self.builds(rule)
-
-    def implied_imports(self, rule: Rule) -> list[Import]:
-        """Those that a rule's options make."""
-        return []
-
-    def options(self, rule: Rule) -> set[Option]:
-        """Those of every branch."""
-        return set()
-
-    def is_embedded_in(self, text: str) -> bool:
-        """Whether a rule's input of another type may hold imports, as a template does."""
-        return False
-
-    def may_be_outside(self, wanted: Import) -> bool:
-        """Whether it is written as an import from the system is."""
-        return False
-
-    def is_standard(self, wanted: Import) -> bool:
-        """Whether it names a part of the standard library."""
-        return False
-
-    def words(self, text: str) -> frozenset[str]:
-        """The names that a source uses, to hold against `Linkage.symbols`."""
-        return frozenset()
-
-    def declared(self, text: str, *, types: bool = False) -> frozenset[str]:
-        """The names that a source declares for another to define, and those of its `types`."""
-        return frozenset()
-
-    def linkage(self, rule: Rule) -> Linkage:
-        return Linkage()
 
 
 def unparsed(path: str, offset: int) -> Import:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from buildgraph.graph.filegroups import Listed, members
 from buildgraph.graph.filegroups import edges_in as edges_in
 from buildgraph.graph.forwarders import forwarders_in
-from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.known import KnownTargets, forwarding_attribute
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import (
     folder_of,
@@ -57,6 +58,18 @@ class RuleFiles:
         """A rule that is on disk, opaque or not."""
         package = self.known.package(package_of(label))
         return package.rules.get(label) if package else None
+
+    def actuals(self, label: str) -> list[str]:
+        """The labels at the ends of an alias, on disk or not. Any other stands for itself."""
+
+        def forwarded(label: str) -> list[str]:
+            rule = self.rule(label)
+            edges = edges_in(rule, [forwarding_attribute(rule) or ""]) if rule else ()
+            return [edge.target for edge in edges]
+
+        if not forwarded(label):
+            return [label]
+        return sorted(x for x in reachable([label], forwarded) if not forwarded(x))
 
     def of(self, rule: Rule, attributes: tuple[str, ...] = SOURCES) -> dict[str, Listed]:
         """A rule's files, also through filegroups, aliases and generating rules.
@@ -146,6 +159,10 @@ class RuleFiles:
         repository, rest = self._split(path)
         return self.workspace.path_of(f"@{repository}//:{rest}") or path if repository else path
 
+    def text(self, path: str) -> str:
+        """Empty if it is not on disk."""
+        return self.workspace.read_text(self.disk_path(path)) or ""
+
     def _is_on_disk(self, path: str) -> bool:
         return is_file(self.workspace.files, self.disk_path(path))
 
@@ -213,6 +230,12 @@ def strings_of(rule: Rule, *attributes: str) -> list[str]:
     if rule.attrs.keys().isdisjoint(attributes):
         return []
     return list(plain_strings([rule.attrs[name] for name in attributes if name in rule.attrs]))
+
+
+def is_custom_library(rule: Rule) -> bool:
+    """Whether it may compile its sources, though its kind does not say in which language."""
+    kind = rule.rule_class
+    return kind.opaque or bool(kind.definition and "deps" in kind.attributes)
 
 
 def has_unknown(rule: Rule, attributes: tuple[str, ...]) -> bool:

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from buildgraph.languages.language import Import, Language, Resolution, Root, Status
+from buildgraph.languages.language import Import, Language, Need, Resolution, Root, Status
 from buildgraph.languages.rule_files import (
     execution_path,
     folder_in_package,
+    is_unseen,
     normal_folder,
     repository_folder,
     strings_of,
 )
 from buildgraph.languages.views import View
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
 
 if TYPE_CHECKING:
-    from buildgraph.languages.index import Index
+    from buildgraph.languages.index import Index, ResolvedImport
 
 WORKSPACE_ROOT = Root(0, "")
 
@@ -98,6 +100,41 @@ class PathLanguage(Language):
         for root in (*roots, plain):
             if name := root.name_of(file):
                 yield old._replace(name=name)
+
+    def needs(self, use: ResolvedImport) -> list[Need]:
+        found = use.found
+        is_clear = found.status is not Status.AMBIGUOUS
+        needed = found.files[:1] if is_clear else () if self.is_textual else found.files
+        owners = [(x, file) for file in needed for x in self.index.owners(file) if self.builds(x)]
+        public = {x.label: 1 for x, at in owners if at in self.files.of(x, self.public_attributes)}
+        if not public:
+            return []
+        label = self.files.label_at(found.file)
+        # A target that only an opaque macro declares may be the one that provides the file.
+        others = (*(x.label for x, _ in owners), package_of(label))
+        return [Need(label if is_clear else use.wanted.name, tuple(public), others)]
+
+    def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
+        listed, actuals = self.files.of, self.files.known.actuals(label)
+        libraries = [each for each in actuals if isinstance(each, Rule) and self.builds(each)]
+        if not actuals or libraries != actuals or any("exports" in x.attrs for x in libraries):
+            return False
+        files = {file for library in libraries for file in listed(library)}
+        is_public = all(listed(x, self.public_attributes) for x in libraries)
+        if any(map(is_unseen, files)) or not is_public:
+            return False
+        if not self.is_textual:
+            return all(files.isdisjoint(use.found.files) for use in uses)
+        provisions = (view.views.provision(x.label) for x in libraries)
+        roots = {root for each in provisions for root in each.roots if root.rank}
+        # An import that was not found may rest on an option that only the toolchain gives.
+        names = set(map(posixpath.basename, files))
+        return not any(
+            not files.isdisjoint(found.files) or found.root in roots
+            if found.files
+            else posixpath.basename(wanted.name) in names
+            for _, _, wanted, found in uses
+        )
 
     def repository_root(self, rule: Rule) -> list[Root]:
         return [Root(0, folder)] if (folder := repository_folder(rule.label)) else []

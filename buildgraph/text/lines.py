@@ -39,11 +39,11 @@ def starts_line(text: str, offset: int) -> bool:
 def lines_about(span: Span, read: TextReader) -> Iterator[str]:
     """The line on which a span starts, and the comment lines directly above it."""
     text = read(span.path) or ""
-    start = text.rfind("\n", 0, span.start) + 1
+    start = line_start(text, span.start)
     end = text.find("\n", span.start)
     yield text[start : end if end >= 0 else None]
     while start:
-        start, end = text.rfind("\n", 0, start - 1) + 1, start
+        start, end = line_start(text, start - 1), start
         if not _IS_COMMENT_LINE(text[start:end]):
             break
         yield text[start:end]

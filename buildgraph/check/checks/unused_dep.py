@@ -96,7 +96,7 @@ def find(scope: Scope) -> Iterator[Finding]:
 
 def _idle(scope: Scope, rule: Rule, language: Language) -> Iterator[Edge]:
     libraries = scope.libraries
-    uses, view = libraries.uses(rule.label), libraries.index.views_in(type(language)).of(rule)
+    uses, view = libraries.uses(rule.label), language.views.of(rule)
     needed = {
         label for use in uses for need in libraries.index.needs(use) for label in need.libraries
     }

@@ -31,6 +31,7 @@ from buildgraph.languages.language import (
     stem,
 )
 from buildgraph.languages.proto.language import import_roots, is_hidden
+from buildgraph.languages.renaming import RenamesMembers
 from buildgraph.languages.rule_files import (
     DEPS,
     PUBLIC_SOURCES,
@@ -40,6 +41,7 @@ from buildgraph.languages.rule_files import (
     execution_path,
     folder_in_package,
     has_unknown,
+    is_custom_library,
     is_unseen,
     normal_folder,
     strings_of,
@@ -102,13 +104,13 @@ _is_standard = re.compile(
 ).fullmatch
 
 
-class C(PathLanguage):
+class C(PathLanguage, RenamesMembers):
     name = "C and C++"
     key = "c"
     gazelle_names = ("cc",)
     verb = "includes"
     public_attributes = PUBLIC_SOURCES
-    is_textual = renames_members = True
+    is_textual = True
     mending_step = "replace_include"
 
     def reads(self, path: str) -> bool:
@@ -125,9 +127,7 @@ class C(PathLanguage):
 
     def may_build(self, rule: Rule) -> bool:
         kind = rule.rule_class
-        if self.builds(rule) or not (
-            kind.opaque or (kind.definition and "deps" in kind.attributes)
-        ):
+        if self.builds(rule) or not is_custom_library(rule):
             return self.builds(rule)
         paths = filter(includes.is_c_source, self.files.of(rule))
         return any(kind.opaque or not includes.is_header(path) for path in paths)

@@ -5,7 +5,7 @@ No file has a stem, therefore: `moving.py` makes imports follow, and `faults.py`
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,6 @@ from buildgraph.languages.go.modules import without_version
 from buildgraph.languages.go.source import Source
 from buildgraph.languages.language import (
     Import,
-    Language,
     Need,
     Provision,
     Resolution,
@@ -24,6 +23,7 @@ from buildgraph.languages.language import (
     When,
     unparsed,
 )
+from buildgraph.languages.renaming import RenamesSymbols
 from buildgraph.languages.rule_files import edges_in, package_folder
 from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import package_of, repository_of
@@ -41,7 +41,7 @@ _PLATFORM = "platform"
 _OUTSIDE = Resolution(Status.OUTSIDE)
 
 
-class Go(Language):
+class Go(RenamesSymbols):
     name = "Go"
     key = "go"
     gazelle_names = ("go",)
@@ -116,9 +116,6 @@ class Go(Language):
     def is_standard(self, wanted: Import) -> bool:
         return not has_host(wanted.name)
 
-    def guess(self, view: View, path: str, wanted: Import, roots: object) -> Resolution:
-        return _OUTSIDE
-
     def needs(self, use: ResolvedImport) -> list[Need]:
         return self._needs(*use.wanted[:2], use.found) if use.found.files else []
 
@@ -189,27 +186,19 @@ class Go(Language):
     def import_stems(self, path: str, wanted: Import) -> Collection[str]:
         return ()
 
-    def spellings(
-        self, view: View, path: str, old: Import, was: Resolution, file: str
-    ) -> Iterator[Import]:
-        return iter(())
-
-    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
-        return TextProposal()
-
     def follow(self, change: Change) -> Following | None:
         if not self._is_touched_by(change):
             return None
         from buildgraph.languages.go.moving import follow
 
-        return follow(change, self._earlier(change).packages, self.packages)
+        return follow(change, change.before.language(Go).packages, self.packages)
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:
         if not self._is_touched_by(change):
             return ()
         from buildgraph.languages.go.faults import import_faults
 
-        was = self._earlier(change)
+        was = change.before.language(Go)
         found = list(import_faults(change, was, self))
         is_edited = change.moved or change.deleted or any(map(self.reads, change.edited))
         if is_edited or any(_layout(old) != _layout(new) for old, new in change.rules):
@@ -231,9 +220,6 @@ class Go(Language):
         return any(map(self.may_build, filter(None, rules))) or any(
             self.libraries.modules.path_of(label) for label in labels
         )
-
-    def _earlier(self, change: Change) -> Go:
-        return next(each for each in change.before.languages if isinstance(each, Go))
 
     @staticmethod
     def symbol(name: str) -> object:

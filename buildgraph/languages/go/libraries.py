@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.go.modules import OLD_NAME, Modules, without_version
 from buildgraph.languages.rule_files import edges_in, has_unknown, strings_of
@@ -44,7 +43,7 @@ class GoRules:
         """`planned` gives rules other import paths than they have."""
         self._index, self._files, self._planned = index, index.files, planned
         self.modules = Modules(index)
-        self.actuals = cache(self._actuals)
+        self.actuals = cache(index.files.actuals)
         self.parts = cache(self._parts)
         self.paths = cache(self._paths)
         self.importable = cache(self._importable)
@@ -63,20 +62,6 @@ class GoRules:
             kind.opaque and "go" in kind.kind.split("_")
         )
         return takes_libraries and any(x.endswith(".go") for x in self._files.of(rule))
-
-    def _actuals(self, label: str) -> list[str]:
-        """Through aliases."""
-
-        def forwarded(label: str) -> list[str]:
-            rule = self._files.rule(label)
-            attribute = rule and forwarding_attribute(rule)
-            return (
-                [edge.target for edge in edges_in(rule, (attribute,))] if rule and attribute else []
-            )
-
-        if not forwarded(label):
-            return [label]
-        return sorted(x for x in reachable([label], forwarded) if not forwarded(x))
 
     def _embedded(self, label: str) -> list[str]:
         rule = self._files.rule(label)

@@ -37,8 +37,7 @@ class Modules:
 
     def _module_at(self, folder: str) -> Prefix | None:
         """That of the nearest go.mod."""
-        text = self._workspace.read_text(self._index.files.disk_path(join(folder, "go.mod")))
-        if found := _MODULE.search(text or ""):
+        if found := _MODULE.search(self._index.files.text(join(folder, "go.mod"))):
             return Prefix(folder, found[1])
         return self.module_at(posixpath.dirname(folder)) if folder else None
 

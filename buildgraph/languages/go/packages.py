@@ -42,8 +42,7 @@ class Packages:
         self.importing = cache(self._importing)
 
     def _source(self, path: str) -> Source:
-        disk = self.index.files.disk_path(path)
-        return Source(disk, self.index.workspace.read_text(disk) or "")
+        return Source(self.index.files.disk_path(path), self.index.files.text(path))
 
     @cached_property
     def all_files(self) -> list[str]:
@@ -157,7 +156,7 @@ class Packages:
     def _proto_names(self, key: str) -> Iterator[str]:
         files = self.index.files
         for path in filter(files.is_on_disk, self.protos.get(key, ())):
-            option = GO_PACKAGE.search(self.index.workspace.read_text(files.disk_path(path)) or "")
+            option = GO_PACKAGE.search(files.text(path))
             yield (option["name"] or proto_name(option["path"])) if option else ""
         yield from [proto_name(key)] if key in self.protos else ()
 

@@ -17,7 +17,7 @@ from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.java.outline import OTHER_SOURCES
 from buildgraph.languages.language import Provision
-from buildgraph.languages.rule_files import edges_in, has_unknown, is_unseen
+from buildgraph.languages.rule_files import edges_in, has_unknown, is_custom_library, is_unseen
 
 if TYPE_CHECKING:
     from buildgraph.languages.index import Index
@@ -65,11 +65,9 @@ class Classpath:
         return Provision(files, dependencies=exports + deps)
 
     def may_compile(self, rule: Rule) -> bool:
-        kind = rule.rule_class
-        if kind.kind in COMPILERS:
+        if rule.rule_class.kind in COMPILERS:
             return True
-        is_unknown = kind.opaque or (kind.definition and "deps" in kind.attributes)
-        return bool(is_unknown) and any(x.endswith(".java") for x in self._files.of(rule))
+        return is_custom_library(rule) and any(x.endswith(".java") for x in self._files.of(rule))
 
     def _protos(self, rule: Rule) -> dict[str, bool]:
         """The library has the classes of all the protos below it."""

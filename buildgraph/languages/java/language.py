@@ -3,7 +3,7 @@ needs no `import`, and yet it needs a dependency."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,6 @@ from buildgraph.languages.java.outline import SUFFIXES, origins, outline_of
 from buildgraph.languages.java.roots import is_name
 from buildgraph.languages.language import (
     Import,
-    Language,
     Linkage,
     Need,
     Provision,
@@ -24,6 +23,7 @@ from buildgraph.languages.language import (
     stem,
     unparsed,
 )
+from buildgraph.languages.renaming import RenamesSymbols
 from buildgraph.text.text_proposal import TextProposal
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ _REFLECTED = "3 -1"
 """`Context.REFLECTION`, in no class. It is spelt out since unit.py is imported only to parse."""
 
 
-class Java(Language):
+class Java(RenamesSymbols):
     name = "Java"
     key = "java"
     gazelle_names = ("java",)
@@ -126,20 +126,11 @@ class Java(Language):
             return Resolution(Status.UNOWNED, (file,))
         return Resolution(Status.FOUND, (file,), None, True, view.sees(file, always=True))
 
-    def spellings(
-        self, view: View, path: str, old: Import, was: Resolution, file: str
-    ) -> Iterator[Import]:
-        """None, since `follow` has rewritten the names."""
-        return iter(())
-
-    def respell(self, path: str, text: str, new: Mapping[tuple[str, str], Import]) -> TextProposal:
-        return TextProposal()
-
     def file_stems(self, path: str) -> Collection[str]:
         return self._stems(path) if path.endswith(SUFFIXES) else ()
 
     def _stems_of(self, path: str) -> Collection[str]:
-        text = self.files.workspace.read_text(self.files.disk_path(path)) or ""
+        text = self.files.text(path)
         return {*outline_of(path, text).names, *([stem(path)] if self.reads(path) else [])}
 
     def import_stems(self, path: str, wanted: Import) -> Collection[str]:
@@ -201,7 +192,7 @@ class Java(Language):
             return ()
         from buildgraph.languages.java.faults import JavaFaults
 
-        before = next(x for x in change.before.languages if isinstance(x, Java))
+        before = change.before.language(Java)
         return JavaFaults(change, before.lookup, self.lookup).find()
 
     @staticmethod

@@ -13,6 +13,7 @@ from buildgraph.languages.language import Import, Provision, Root, When
 from buildgraph.languages.rule_files import edges_in, has_unknown, is_unseen
 from buildgraph.languages.search import PathLanguage
 from buildgraph.languages.sorting import Statement, keeping_order
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.text.edits import Edit
 from buildgraph.text.text_proposal import TextProposal
@@ -98,7 +99,7 @@ def is_hidden(language: PathLanguage, root: Root, name: str, file: str, schema: 
     """A schema with a prefix is not found by its real path, nor is a file generated from it."""
     files = language.files
     label = files.label_at(schema) if schema.endswith(".proto") and not root.rank else ""
-    package = files.known.package(label.partition(":")[0]) if label else None
+    package = files.known.package(package_of(label)) if label else None
     rules = package.rules.values() if package else ()
     owners = [x for x in rules if x.rule_class.kind == "proto_library" and schema in files.of(x)]
     names = ([x.name_of(file) for x in import_roots(language, each, 1)] for each in owners)

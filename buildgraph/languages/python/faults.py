@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.model.targets import Rule
 
 
-class Faults:
+class PythonFaults:
     def __init__(self, was: Python, now: Python, change: Change) -> None:
         self._was, self._now, self._change = was, now, change
         self._gone = [path for path in (*change.moved, *change.deleted) if was.reads(path)]

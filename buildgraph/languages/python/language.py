@@ -13,7 +13,6 @@ from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.change import Following
 from buildgraph.languages.language import (
     Import,
-    Language,
     Linkage,
     Need,
     Provision,
@@ -45,24 +44,27 @@ from buildgraph.languages.python.names import (
     kind_of,
     split,
 )
+from buildgraph.languages.renaming import RenamesSymbols
 from buildgraph.languages.rule_files import (
     edges_in,
     folder_in_package,
     has_unknown,
+    is_custom_library,
     is_unseen,
     repository_folder,
     strings_of,
 )
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import Select
 
 if TYPE_CHECKING:
     from buildgraph.diagnostics import Diagnostic
     from buildgraph.languages.change import Change
-    from buildgraph.languages.index import Index, ResolvedImport
+    from buildgraph.languages.index import ResolvedImport
     from buildgraph.languages.python.dependencies import Dependencies
     from buildgraph.languages.python.distributions import Distributions
     from buildgraph.languages.python.readers import Readers
-    from buildgraph.languages.views import View, Views
+    from buildgraph.languages.views import View
     from buildgraph.loading.model.edges import Edge
     from buildgraph.loading.model.targets import Rule
     from buildgraph.text.text_proposal import TextProposal
@@ -94,18 +96,14 @@ def __getattr__(name):
 '''
 
 
-class Python(Language):
+class Python(RenamesSymbols):
     name = "Python"
     key = "python"
     gazelle_names = ("py", "python")
 
-    @property
-    def views(self) -> Views:
-        return self.index.views_in(Python)
-
     @cached_property
     def protobuf(self) -> Proto:
-        return next(each for each in self.index.languages if isinstance(each, Proto))
+        return self.index.language(Proto)
 
     @cached_property
     def modules(self) -> Modules:
@@ -142,15 +140,15 @@ class Python(Language):
         return "py" in rule.rule_class.kind and bool(_builds(rule.rule_class.kind))
 
     def may_build(self, rule: Rule) -> bool:
-        kind = rule.rule_class
-        is_unknown = kind.opaque or (kind.definition and "deps" in kind.attributes)
-        return self.builds(rule) or bool(is_unknown and any(map(self.reads, self.files.of(rule))))
+        if self.builds(rule):
+            return True
+        return is_custom_library(rule) and any(map(self.reads, self.files.of(rule)))
 
     def is_judged(self, rule: Rule) -> bool:
         kind = rule.rule_class
         if not self.builds(rule) or (kind.opaque and not kind.kind.startswith("py_")):
             return False
-        switches = self.index.directives.at(rule.label.partition(":")[0], "python_extension")
+        switches = self.index.directives.at(package_of(rule.label), "python_extension")
         return not switches or switches[0].value != "disabled"
 
     def imports(self, path: str, text: str) -> list[Import]:
@@ -278,7 +276,7 @@ class Python(Language):
 
     def follow(self, change: Change) -> Following | None:
         """`main_module` is an import that is written in a BUILD file."""
-        was, values = _of(change.before), {}
+        was, values = change.before.language(Python), {}
         is_ours = any(map(self.reads, change.moved))
         for old in (x for x in was.index.rules if "main_module" in x.attrs) if is_ours else ():
             new = self.files.rule(change.label(old.label))
@@ -308,13 +306,13 @@ class Python(Language):
         return (dotted(parts) for parts in self.modules.names(path, roots) if len(parts) > 1)
 
     def faults(self, change: Change) -> Iterable[Diagnostic]:
-        provision = change.before.views_in(Python).provision
+        provision = change.before.language(Python).views.provision
         is_ours = any(old and provision(old.label) != Provision() for old, _ in change.rules)
         if not (is_ours or any(map(self.reads, change.paths()))):
             return ()
-        from buildgraph.languages.python.faults import Faults
+        from buildgraph.languages.python.faults import PythonFaults
 
-        return Faults(_of(change.before), self, change).find()
+        return PythonFaults(change.before.language(Python), self, change).find()
 
     def rename_symbol(self, paths: Sequence[str], old: str, new: str) -> TextProposal:
         from buildgraph.languages.python.symbols import rename_symbol
@@ -341,7 +339,3 @@ class Python(Language):
 
     def linkage(self, rule: Rule) -> Linkage:
         return self.dependencies.linkage(rule)
-
-
-def _of(index: Index) -> Python:
-    return next(each for each in index.languages if isinstance(each, Python))

@@ -259,7 +259,7 @@ class Rebinder:
 
 
 def _gives(imported: Imported, name: Name) -> bool:
-    """Whether a name goes on from an import, and needs no longer one in its place."""
+    """Whether a name goes on from an import, without a longer import in its place."""
     is_whole = bool(imported.member or imported.alias) or name.module == imported.module
     return is_whole and starts_with(name.parts, imported.name.parts)
 

@@ -129,13 +129,7 @@ class Dependencies:
 
     def actual(self, label: str) -> str:
         """The target behind an alias, if that is only one."""
-
-        def actuals(label: str) -> list[str]:
-            rule = self._files.rule(label)
-            edges = edges_in(rule, [forwarding_attribute(rule) or ""]) if rule else ()
-            return [edge.target for edge in edges]
-
-        ends = [each for each in reachable([label], actuals) if not actuals(each)]
+        ends = self._files.actuals(label)
         return ends[0] if len(ends) == 1 else label
 
     def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:

@@ -24,10 +24,10 @@ _COPIED = ("assets", "entry_point", "src", "srcs", "tsconfig", "types")
 _may_compute = re.compile(r"""\b(?:import|require)\b[.\w]*\(\s*+(?!(['"])[^'"\n]*\1\s*\))""").search
 
 
-class Breakage:
+class TypeScriptFaults:
     def __init__(self, before: Modules, after: Modules, change: Change) -> None:
         self._before, self._after, self._change = before, after, change
-        self._was, self._now = (x.index.views_in(type(x)) for x in (before, after))
+        self._was, self._now = before.views, after.views
         self._gone = [x for x in (*change.moved, *change.deleted) if before.file_stems(x)]
 
     def faults(self) -> Iterator[Diagnostic]:
@@ -143,5 +143,5 @@ def _takes(language: Modules, rule: Rule, path: str) -> bool:
     is_listed = config.entries("files") or config.entries("include")
     if (matches("include") or not is_listed) and not matches("exclude"):
         return True
-    view = language.index.views_in(type(language)).of(rule)
+    view = language.views.of(rule)
     return any(path in use.found.files for use in language.index.uses(view))

@@ -42,7 +42,7 @@ from buildgraph.loading.model.targets import Rule
 from buildgraph.text.text_proposal import TextProposal
 
 if TYPE_CHECKING:
-    from buildgraph.languages.index import Index, ResolvedImport
+    from buildgraph.languages.index import ResolvedImport
     from buildgraph.languages.typescript.dependencies import Dependencies
     from buildgraph.languages.views import View
 
@@ -89,14 +89,11 @@ class TypeScript(Modules):
             return []
         config = self.configs.of(rule, "")
         found = [unparsed(*entry.span[:2]) for entry in config.entries(ERROR)]
-        for entry in config.entries("types"):
-            found += [Import(entry.text, specifiers.TYPES, When.ALWAYS, entry.span)] * bool(
-                entry.text
-            )
-        for entry in config.entries("jsxImportSource"):
-            found += [Import(entry.text, specifiers.MODULE, When.PROBED, entry.span)] * bool(
-                entry.text
-            )
+        for key, style, when in (
+            ("types", specifiers.TYPES, When.ALWAYS),
+            ("jsxImportSource", specifiers.MODULE, When.PROBED),
+        ):
+            found += (Import(x.text, style, when, x.span) for x in config.entries(key) if x.text)
         return found
 
     def provides(self, rule: Rule) -> Provision:
@@ -153,7 +150,9 @@ class TypeScript(Modules):
         from buildgraph.languages.typescript.config_paths import ConfigPaths
         from buildgraph.languages.typescript.handover import hand_over
 
-        result = Following(list(ConfigPaths(_in(change.before), self, change).edits()))
+        result = Following(
+            list(ConfigPaths(change.before.language(TypeScript), self, change).edits())
+        )
         if any(map(self.file_stems, change.moved)):
             hand_over(self, change, result)
         return None if result == Following() else result
@@ -187,11 +186,11 @@ class TypeScript(Modules):
     def faults(self, change: Change) -> Iterable[Diagnostic]:
         if not any(self.may_build(rule) or is_copying(rule) for _, rule in change.rules):
             return ()
-        from buildgraph.languages.typescript.faults import Breakage
+        from buildgraph.languages.typescript.faults import TypeScriptFaults
 
-        breakage = Breakage(_in(change.before), self, change)
-        change.unchecked += ((path, "imports a computed name") for path in breakage.computed())
-        return breakage.faults()
+        found = TypeScriptFaults(change.before.language(TypeScript), self, change)
+        change.unchecked += ((path, "imports a computed name") for path in found.computed())
+        return found.faults()
 
     @cached_property
     def _dependencies(self) -> Dependencies:
@@ -228,10 +227,6 @@ class TypeScript(Modules):
         paths = [x for x in listed if self.reads(x) and self.files.is_on_disk(x)]
         is_global = self.index.facts("TypeScript globals", paths, _is_global)
         return Linkage(essential=any(is_global.values()) or any(map(specifiers.is_spec, paths)))
-
-
-def _in(index: Index) -> TypeScript:
-    return next(each for each in index.languages if isinstance(each, TypeScript))
 
 
 def _is_global(path: str, text: str) -> bool:

@@ -22,7 +22,7 @@ from buildgraph.languages.typescript.specifiers import (
     split_query,
 )
 from buildgraph.loading.files import folders_above, join
-from buildgraph.loading.labels import LabelError, path_fault
+from buildgraph.loading.labels import LabelError, package_of, path_fault
 
 if TYPE_CHECKING:
     from buildgraph.languages.index import Index
@@ -214,7 +214,7 @@ class Modules(PathLanguage):
     def _all_aliases(self, path: str) -> list[Alias]:
         """Under each tsconfig with which the source's own package compiles it."""
         label = self.files.label_at(path) if path else ""
-        package = self.files.known.package(label.partition(":")[0]) if label else None
+        package = self.files.known.package(package_of(label)) if label else None
         rules = [x for x in package.rules.values() if "tsconfig" in x.attrs] if package else []
         configs = {self.configs.of(rule, path) for rule in (None, *rules)}
         return [*(x for each in configs for x in each.aliases), *self.configs.own_imports(path)]

@@ -35,9 +35,7 @@ class FileLink(NamedTuple):
 class FileGraph:
     def __init__(self, libraries: Libraries, rule: Rule) -> None:
         self.libraries, self.rule, self._numbers = libraries, rule, count()
-        self.language: Language | None = next(
-            (views.language for views in libraries.index.views_of(rule)), None
-        )
+        self.language: Language | None = next(iter(libraries.index.languages_of(rule)), None)
         labels = dict.fromkeys(edge.target for edge in edges_in(rule, SOURCES))
         self.files = {x: list(libraries.files.of(self.narrowed([x]))) for x in labels}
         self.entry_of = {path: entry for entry, paths in self.files.items() for path in paths}

@@ -124,7 +124,7 @@ class Inference:
     def _entry_points(self, has: set[str]) -> list[str]:
         """A program without a `main` gets the library that has one, if all its like use that."""
         rule, kind = self._rule, self._rule.rule_class
-        language = next((views.language for views in self._index.views_of(rule)), None)
+        language = next(iter(self._index.languages_of(rule)), None)
         if not (language and (kind.test or kind.executable)):
             return []
 

@@ -121,7 +121,7 @@ class Parts:
         own = self.entries[label]
         uses = [use for entry in ("", *own) for use in files.uses[entry]]
         needs = usage.needs(uses, [x for entry in own for x in files.files[entry]], {*self.entries})
-        view = self.libraries.index.views_in(type(language)).of(files.rule)
+        view = language.views.of(files.rule)
         kept = {x for x in labels if x in self.fixed or self._is_marked(x)}
         for each in labels:
             is_unseen = each in usage.unseen or (needs.has_foreign and self._hides(each, labels))

@@ -36,7 +36,7 @@ class ProviderUsage:
         self._graph, self._language, self._libraries = graph, language, graph.libraries
         self._index, files = graph.libraries.index, graph.libraries.files
         self.below = self._libraries.closure([graph.rule.label]) - {graph.rule.label}
-        views = self._index.views_in(type(language))
+        views = language.views
         self._providers: dict[str, set[str]] = defaultdict(set)
         self._linkages: dict[str, Linkage] = {}
         self.unseen = {x for x in self.below if any(map(is_unseen, views.provision(x).files))}

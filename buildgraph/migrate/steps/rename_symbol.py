@@ -9,7 +9,7 @@ from buildgraph.migrate.step import BadKey, Example, about
 
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
-    from buildgraph.languages.language import Language
+    from buildgraph.languages.renaming import RenamesSymbols
     from buildgraph.migrate.context import Context
 
 
@@ -130,16 +130,20 @@ class RenameSymbol(SourceStep):
     def rewrites_imports(self) -> bool:
         return not self.source_language().is_textual
 
-    def source_language(self) -> type[Language]:
+    def source_language(self) -> type[RenamesSymbols]:
         from buildgraph.languages.index import LANGUAGES
+        from buildgraph.languages.renaming import RenamesSymbols
 
-        return next(each for each in LANGUAGES if each.key == self.language)
+        able = (each for each in LANGUAGES if issubclass(each, RenamesSymbols))
+        return next(each for each in able if each.key == self.language)
 
     def validate(self) -> None:
+        from buildgraph.languages.renaming import RenamesMembers
+
         language = self.source_language()
         if parsed("from", language.symbol, self.old) == parsed("to", language.symbol, self.new):
             raise BadKey("to", "this is the same name as 'from'")
-        if self.members and not language.renames_members:
+        if self.members and not issubclass(language, RenamesMembers):
             raise BadKey("members", f"members cannot be renamed in {language.name}")
 
     def plan(self, context: Context) -> Proposal:
@@ -148,7 +152,7 @@ class RenameSymbol(SourceStep):
         from buildgraph.migrate.steps.move import Move
 
         index = Index(context.workspace)
-        language = index.views_in(self.source_language()).language
+        language = index.language(self.source_language())
         is_whole = self.where is None and self.files == "*"
         paths = language.symbol_file(self.old, self.new) if is_whole else None
         labels = list(map(index.files.label_at, paths or ()))
@@ -158,7 +162,10 @@ class RenameSymbol(SourceStep):
 
     def change(self, sources: Sources) -> Proposal:
         from buildgraph.edit.proposal import Proposal
+        from buildgraph.languages.renaming import RenamesMembers
 
-        language = sources.language
-        rename = language.rename_member if self.members else language.rename_symbol
+        language = sources.index.language(self.source_language())
+        rename = language.rename_symbol
+        if self.members and isinstance(language, RenamesMembers):
+            rename = language.rename_member
         return Proposal(**vars(rename(sources.paths, self.old, self.new)))
