@@ -101,6 +101,8 @@ class Conversion:
     """By function, the patterns that it must register."""
     folders: Sequence[str] = ()
     """Those of local repositories, whose packages `//...` may gain."""
+    bound: Mapping[str, str] = field(default_factory=dict)
+    """The target of each `//external` label that a `build_file_content` loses."""
 
 
 @dataclass

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Span
-from buildgraph.graph.references.text import clue_for, is_in_comment, scan
+from buildgraph.graph.references.text import clue_for, holding, is_in_comment, scan
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.releases import removals
 from buildgraph.loading.releases.removals import gone
-from buildgraph.loading.releases.table import Release
+from buildgraph.loading.releases.table import RULE_SETS, Release
+from buildgraph.loading.repositories.calls import Call
 from buildgraph.starlark import syntax
+from buildgraph.starlark.parser import parse
 from buildgraph.starlark.resolver import Dialect, resolve
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+_LENIENT = Dialect(rebinding=True, late_loads=True)
 
 
 class Removed(NamedTuple):
@@ -37,6 +42,7 @@ def in_files(workspace: Workspace, paths: Iterable[str], release: Release) -> It
     tables = removals.ARGUMENTS, removals.RENAMED, removals.CALLS, removals.UNLOADED
     names = {name for table in tables for name in gone(table, release)}
     wanted = [name.split(".") for name in names]
+    wanted += (re.split("[.=]", name) for name in gone(removals.ATTRIBUTES, release))
     wanted += (
         ["cfg", f"{x}{mark}"] for x in gone(removals.HOST_CONFIGURATION, release) for mark in "\"'"
     )
@@ -53,12 +59,15 @@ def _in_file(path: str, file: syntax.File, release: Release) -> Iterator[Removed
     arguments, calls = gone(removals.ARGUMENTS, release), gone(removals.CALLS, release)
     configurations = [*gone(removals.HOST_CONFIGURATION, release)]
     renamed = gone(removals.RENAMED, release)
-    free = resolve(file, path, Dialect(rebinding=True, late_loads=True)).free
+    free = resolve(file, path, _LENIENT).free
     for name in sorted(gone(removals.UNLOADED, release) & free.keys()) if is_bzl_file(path) else ():
         span = Span(path, free[name].start, free[name].end)
         yield Removed(span, f"built-in '{name}'", "load it from its rule set", needs_load=True)
+    attributes, rules = gone(removals.ATTRIBUTES, release), _loaded_rules(file)
     for call in (node for node in syntax.walk(file) if isinstance(node, syntax.Call)):
         function = _built_in_name(call.function, free.keys())
+        rule = function or _built_in_name(call.function, rules)
+        yield from _attributes(path, call, rules.get(rule, rule), attributes)
         if function in calls:
             yield Removed(Span(path, call.start, call.end), f"{function}()")
         for argument in call.arguments:
@@ -79,6 +88,63 @@ def _in_file(path: str, file: syntax.File, release: Release) -> Iterator[Removed
             ):
                 span = Span(path, value.start, value.end)
                 yield Removed(span, "host configuration", 'write cfg = "exec"', '"exec"')
+
+
+def _loaded_rules(file: syntax.File) -> dict[str, str]:
+    """By its name in the file, each symbol from a rule set of what was built in."""
+    starts = tuple(f"@{prefix}{x}//" for x in RULE_SETS for prefix in ("", "com_google_"))
+    loads = (x for x in file.body if type(x) is syntax.Load and x.module.value.startswith(starts))
+    return {name.local: name.original.value for load in loads for name in load.names}
+
+
+def _attributes(path: str, call: syntax.Call, rule: str, lacking: set[str]) -> Iterator[Removed]:
+    for argument in call.arguments:
+        span, keyword = Span(path, argument.start, argument.end), argument.keyword
+        is_empty = isinstance(argument.value, syntax.List) and not argument.value.items
+        value = "[]" if is_empty else _text(argument.value)
+        if f"{rule}.{keyword}" in lacking:
+            yield Removed(span, f"'{keyword}' in {rule}()")
+        elif f"{rule}.{keyword}={value}" in lacking:
+            yield Removed(span, f"'{keyword}' of {value} in {rule}()")
+
+
+def unloaded_rules(
+    workspace: Workspace, paths: Iterable[str], lacking: Set[str]
+) -> Iterator[Removed]:
+    """Each `native.rule` of a .bzl file, and each rule of any other file, that needs a load. A file
+    that asks whether Bazel has a rule is taken to cope without it."""
+    for path in holding(workspace, paths, lacking) if lacking else ():
+        try:
+            file = workspace.syntax(path)
+            free = resolve(file, path, _LENIENT).free
+        except BuildgraphError:
+            continue  # That is a load-error.
+        calls = [x for x in syntax.walk(file) if isinstance(x, syntax.Call)]
+        asked = {_text(x.arguments[-1].value) for x in calls if _is_hasattr(x)}
+        for call in calls:
+            name = _built_in_name(call.function, free.keys())
+            is_rule = isinstance(call.function, syntax.Dot) == is_bzl_file(path)
+            if is_rule and name in lacking and name not in asked:
+                span, advice = Span(path, call.start, call.end), "load it from its rule set"
+                yield Removed(span, f"built-in '{name}'", advice, needs_load=True)
+
+
+def _is_hasattr(call: syntax.Call) -> bool:
+    return syntax.last_name(call.function) == "hasattr" and bool(call.arguments)
+
+
+def in_contents(workspace: Workspace, lacking: Set[str]) -> Iterator[tuple[Call, list[str]]]:
+    """Each declaration under modules whose `build_file_content` uses some of these, with those."""
+    main = workspace.repositories.main
+    for call in (x for x in main.calls if x.path != main.workspace_file) if lacking else ():
+        text, path = call.given.get("build_file_content"), call.stack[-1].path
+        if isinstance(text, str) and workspace.may_edit_file(path):
+            try:
+                free = resolve(parse(text, path), path, _LENIENT).free
+            except BuildgraphError:
+                continue  # No release loads it.
+            if names := sorted(lacking & free.keys()):
+                yield call, names
 
 
 def _text(node: syntax.Node) -> str:
@@ -106,3 +172,8 @@ def flags(workspace: Workspace, release: Release) -> Iterator[Removed]:
     for flag in workspace.bazelrc.flags_of_any_build().flags if names else ():
         if flag.name in names and flag.span:
             yield Removed(flag.span, f"flag --{flag.name}")
+    names = gone(removals.STARTUP_FLAGS, release)
+    for word in workspace.bazelrc.sections.get("startup", ()) if names else ():
+        name = word.text.removeprefix("--").removeprefix("no").partition("=")[0]
+        if name in names and word.span:
+            yield Removed(word.span, f"startup flag --{name}", "put it on a 'common' line")

@@ -33,7 +33,7 @@ def constants(workspace: Workspace, path: str) -> list[str]:
     found = []
     for statement in [x for x in tree.body if type(x) is not syntax.Load]:
         nodes = list(syntax.walk(statement))
-        docstrings = {node.start for node in nodes if _is_docstring(node)}
+        docstrings = {node.start for node in nodes if is_docstring(node)}
         for node in nodes:
             if isinstance(node, syntax.String | syntax.Number) and node.start not in docstrings:
                 found.append(str(node.value))
@@ -52,12 +52,12 @@ def _outline(tree: syntax.File) -> Iterator[object]:
             yield type(item)
             pending += item[2:]
         elif isinstance(item, list):
-            kept = [entry for entry in item if not _is_docstring(entry)]
+            kept = [entry for entry in item if not is_docstring(entry)]
             yield len(kept)
             pending += kept
         else:
             yield type(item), item
 
 
-def _is_docstring(node: object) -> bool:
+def is_docstring(node: object) -> bool:
     return isinstance(node, syntax.ExpressionStatement) and type(node.expression) is syntax.String

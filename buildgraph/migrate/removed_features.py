@@ -27,6 +27,8 @@ def replace_removed(workspace: Workspace, *, refuses: bool) -> Proposal:
         {*workspace.starlark_files(), *definition_files(workspace)} - {*ANY_WORKSPACE_FILE}
     )
     settings = [path for path in workspace.bazelrc.importers if workspace.may_edit_file(path)]
+    # WORKSPACE keeps in step with MODULE.bazel, or the two would clash.
+    settings += filter(None, [workspace.repositories.in_any_release.workspace_file])
     labels = list(removed.labels(workspace, [*paths, *settings], release))
     found = [
         *labels,
@@ -77,7 +79,7 @@ def _still_refused(workspace: Workspace, proposal: Proposal) -> list[Diagnostic]
     shift = Shift(proposal.edits, {}, forward=False)
     found = (
         Diagnostic(fault.message, fault.span and shift.apply(fault.span))
-        for package in newest.broken(rejected=True)
+        for package in newest.broken(newest.seen_package_ids(), rejected=True)
         if stated.has_package(package.id) and not stated.package(package.id).errors
         for fault in (*package.errors, *package.unsupported)
     )

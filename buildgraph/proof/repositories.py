@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
 _NO_WORKSPACE = {"WORKSPACE.bzlmod": b""}
+_BOUND = re.compile(r"(?<![\w@])@[\w.-]+//external:[\w./+-]+")
 _canonical = re.compile(r"(?:_main)?[~+]\w+[~+](?=[\w.-])|(?<=\w)[~+](?=[/'\"]|$)|@(?=@)").sub
 
 
@@ -32,9 +33,10 @@ def as_converted(after: Workspace, conversion: Conversion) -> Workspace:
 
 
 def is_expected(deviation: Deviation, conversion: Conversion, show: Callable[[Value], str]) -> bool:
-    """A package that `//...` gains, or text that a macro makes from a canonical name."""
+    """A package that `//...` gains, a bind's target, or text made from a canonical name."""
     if deviation.kind is Kind.CHANGED:
-        return _canonical("", show(deviation.expected)) == _canonical("", show(deviation.found))
+        expected = _BOUND.sub(lambda x: conversion.bound.get(x[0], x[0]), show(deviation.expected))
+        return _canonical("", expected) == _canonical("", show(deviation.found))
     package = package_of(deviation.subject)
     is_inside = f"{folder_of(package)}/".startswith(tuple(f"{x}/" for x in conversion.folders))
     return deviation.kind is Kind.DECLARED and package[0] != "@" and is_inside

@@ -36,6 +36,8 @@ def add_dependency(editor: Editor, arguments: Mapping[str, object]) -> Edit:
         return Edit.insert(MODULE_FILE, start, code + newline * (1 + has_comment))
     leading = (n for n, (function, _) in calls.items() if function in ("module", "bazel_dep"))
     last = max(peers or leading, default=None)
+    if last is None and body:
+        return Edit.insert(MODULE_FILE, start_with_comments(text, body, 0), code + newline * 2)
     if last is None:
         return append_statement(MODULE_FILE, text, code)
     while last + 1 in calls and calls[last + 1][0].endswith("_override"):

@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from buildgraph.loading.files import is_file
+from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
 from buildgraph.loading.repositories.calls import Call, plain
 from buildgraph.loading.repositories.declarations import Declarations
 from buildgraph.loading.repositories.downloads import Download
@@ -28,6 +29,23 @@ EXTENSIONS = {
 """The extension that has taken the place of each of these functions."""
 _FILES = ("build_file", "patches", "workspace_file")
 _BOUND = re.compile(r"(?<![\w-])@?//external:([\w./+-]+)")
+_LOAD = re.compile(r'^load\("@[\w.-]+//[\w/]*:\w+\.bzl", "\w+"\)\n', re.MULTILINE)
+
+
+def bound_labels(workspace: Workspace) -> dict[str, str]:
+    """The name of the `bind` for each label in use. Every repository's `//external` has them."""
+    labels = {*workspace.labels_named_in("//external"), *workspace.loose_labels()}
+    return {
+        label: name_of(label)
+        for label in sorted(labels)
+        if folder_of(label) == "external"
+        if not (repository_of(label) and workspace.build_file(package_of(label)))
+    }
+
+
+def _without_loads(given: dict[str, Any]) -> dict[str, Any]:
+    content = given.get("build_file_content")
+    return given | ({"build_file_content": _LOAD.sub("", content)} if type(content) is str else {})
 
 
 class RepositorySources:
@@ -76,8 +94,11 @@ class RepositorySources:
             return self._workspace.label_at(path, main_only=True) or f"//:{path}"
         return self.label(value) if self._own(value) or keyword in _FILES else value
 
-    def is_same(self, old: Call, new: Declarations, name: str, version: str = "") -> bool:
-        """`version` is the one under which a registry has the old download."""
+    def is_same(
+        self, old: Call, new: Declarations, name: str, version: str = "", *, exact: bool = True
+    ) -> bool:
+        """`version` is the one under which a registry has the old download. Unless `exact`, the
+        new one may have gained loads in its BUILD file since."""
         declaration = new.repositories.get(name)
         if declaration is None:
             return False
@@ -93,7 +114,8 @@ class RepositorySources:
             call = made.call if made else None
         if call is None or _rule(call) != _rule(old):
             return False
-        return self.arguments(call) | {"name": ""} == self.arguments(old) | {"name": ""}
+        now, was = (self.arguments(each) | {"name": ""} for each in (call, old))
+        return now == was or (not exact and _without_loads(now) == _without_loads(was))
 
     def _is_module(self, old: Call, override: Call | None, stated: str, version: str) -> bool:
         was, now = self.arguments(old), self.arguments(override) if override else {}

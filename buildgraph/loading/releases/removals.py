@@ -1,7 +1,8 @@
 """What a release of Bazel no longer takes, beyond the names and globs that evaluation reports.
 
 Each table is by the first release that lacks it. The flags are those of 7.7.1 that Bazel 8
-and 9 reject as unrecognized.
+and 9 reject as unrecognized. The attributes of the language rules are those of 7.7.1's built-in
+rules that the rule sets lack at the versions which Bazel 9.0 requires.
 """
 
 from __future__ import annotations
@@ -44,6 +45,7 @@ FLAGS = {
         incompatible_sandbox_hermetic_tmp local_cpu_resources local_extra_resources
         local_ram_resources remote_default_platform_properties""",
 }
+STARTUP_FLAGS = {9: "watchfs"}
 ARGUMENTS = {
     8: "filegroup.path package.distribs exec_group.copy_from_rule",
     9: "aspect.incompatible_use_toolchain_transition rule.incompatible_use_toolchain_transition",
@@ -53,6 +55,15 @@ IDLE_ARGUMENTS = ("distribs", "incompatible_use_toolchain_transition")
 """Those that had no effect any more, so that they can simply go."""
 RENAMED = {7: "genrule.exec_tools"}
 NEW_NAMES = {"exec_tools": "tools"}
+ATTRIBUTES = {
+    9: """java_binary.resource_jars java_library.resource_jars java_plugin.resource_jars
+        java_test.resource_jars java_proto_library.strict_deps java_toolchain.resourcejar
+        py_binary.python_version=PY2 py_binary.srcs_version=PY2 py_binary.srcs_version=PY2ONLY
+        py_library.srcs_version=PY2 py_library.srcs_version=PY2ONLY
+        py_test.python_version=PY2 py_test.srcs_version=PY2 py_test.srcs_version=PY2ONLY
+        java_import.jars=[]"""
+}
+"""Of the language rules, built in or loaded: `rule.attribute`, or one value of it after `=`."""
 CALLS = {8: "attr.license distribs"}
 UNLOADED = {
     9: """CcInfo CcSharedLibraryInfo CcToolchainConfigInfo DebugPackageInfo cc_common java_common

@@ -295,14 +295,19 @@ class Declarations:
                     pairs = dict(zip(words, words, strict=True)) | texts
                     self._import(function, Declaration(span, extension=args[0].extension), pairs)
             case "existing_rules":
-                return {name: {"name": name} for name in self._scope}
+                return {name: self._existing(name) for name in self._scope}
             case "existing_rule":
-                return {"name": words[0]} if words and words[0] in self._scope else None
+                return self._existing(words[0]) if words and words[0] in self._scope else None
             case "Label" if args:
                 return self._anchored(args[0], span.path.removeprefix(self._folder).lstrip("/"))
             case _ if name and not symbol.is_extension and function not in ("bind", "flag_alias"):
                 self._declare(name, call, symbol.extension, texts, is_optional)
         return Symbol("", result_of=call)
+
+    def _existing(self, name: str) -> dict[str, Object]:
+        call = self._scope[name].call
+        given = {key: value for key, value in call.arguments if key} if call else {}
+        return {**given, "name": name, "kind": call.symbol if call else ""}
 
     def _used(self, file: str, name: str, is_rule: bool) -> Extension:
         if not is_rule:

@@ -51,6 +51,8 @@ class Names(Keys):
         if name in canonical.BUILT_IN or (name == reader and not self.is_closed(reader)):
             return name
         if parts := self.extension_parts(reader):
+            if name and self._has_only_known_siblings(parts[0], parts[1]):
+                return self._unless_own(name)
             return self.key(canonical.of_extension(parts[0], parts[1], name))
         found = self._find(reader)
         if name and found and found.stand_in:
@@ -62,6 +64,11 @@ class Names(Keys):
         if self.is_closed(reader):
             return f"@[unknown repo '{name}' requested from @@{self.canonical_name(reader)}]"
         return self._unless_own(name)
+
+    def _has_only_known_siblings(self, owner: str, name: str) -> bool:
+        """Then any other name there is one that the main module has yet to declare."""
+        extension = None if owner else self._extensions.named(owner, name)
+        return bool(extension and (extension.is_rule or extension.name not in self._main.partial))
 
     def _visible(self, reader: str) -> dict[str, str]:
         """The key for each name that is declared for a repository to use."""
@@ -111,7 +118,8 @@ class Names(Keys):
                 yield f"@{name}"
 
     def _may_use_undeclared(self, reader: str, key: str) -> bool:
-        if reader:
+        parts = self.extension_parts(reader)
+        if reader and not (parts and self._has_only_known_siblings(parts[0], parts[1])):
             return key in canonical.BUILT_IN or "+" not in self.normalised_name(reader)
         # A later step may add a `bazel_dep`, but not a second one for the same module.
         return bool(self._main.workspace_file) or canonical.of_module(key) not in self._keys

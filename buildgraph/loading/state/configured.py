@@ -13,6 +13,7 @@ from buildgraph.loading.git.checkout import checkout_files
 from buildgraph.loading.labels import in_label_order, parse_label, repository_of
 from buildgraph.loading.options import Options
 from buildgraph.loading.packages.store import Earlier, Store
+from buildgraph.loading.releases.table import RULE_SETS
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.catalogue import Catalogue
@@ -64,6 +65,11 @@ class ConfiguredState:
     @property
     def bazelrc(self) -> WorkspaceRc:
         return self._setup.features.bazelrc
+
+    @property
+    def rules_to_load(self) -> set[str]:
+        """The rules and providers that the release takes only from their rule sets."""
+        return self._setup.features.lacking.keys() & " ".join(RULE_SETS.values()).split()
 
     def is_set_up_by(self, paths: Iterable[str]) -> bool:
         """Whether any of these files has a say in the limits, or in what is left out."""

@@ -19,6 +19,7 @@ from buildgraph.edit.starlark.scopes import global_names
 from buildgraph.edit.starlark.text import reindent
 from buildgraph.graph.repositories.inventory import declared_name
 from buildgraph.graph.repositories.sources import registered
+from buildgraph.loading.labels import repository_of
 from buildgraph.loading.releases.modules import supplied
 from buildgraph.loading.releases.table import READS_BOTH
 from buildgraph.loading.releases.version import find_version
@@ -32,6 +33,7 @@ from buildgraph.migrate.modules.comments import CommentReader, Comments
 from buildgraph.migrate.modules.dependencies import BazelDeps
 from buildgraph.migrate.modules.module_text import ModuleText, call_code, mapping_arguments
 from buildgraph.migrate.modules.needs import REGISTERING
+from buildgraph.migrate.modules.old_labels import bound_targets, canonical_spellings
 from buildgraph.migrate.modules.own_extensions import OwnExtensions
 from buildgraph.migrate.modules.remarks import add_remarks
 from buildgraph.migrate.modules.selection import ConversionPlan
@@ -41,6 +43,11 @@ from buildgraph.text.edits import Edit, apply_edits, line_ending
 
 _REMAINDER = "WORKSPACE.bzlmod"
 _LOCAL_RULES = "@bazel_tools//tools/build_defs/repo:local.bzl"
+_BAZELS_RULES = (
+    "git_repository", "http_archive", "http_file", "http_jar", "jvm_import_external",
+    "local_repository", "new_git_repository", "new_local_repository",
+)  # fmt: skip
+"""Whatever else @bazel_tools has is a macro, which `use_repo_rule` does not take."""
 _ALWAYS_IMPORTED = ("maven", "npm", "oci", "pip")
 
 
@@ -187,7 +194,8 @@ class _Writer:
             is_nested = major <= int(READS_BOTH) and not selection.loaded_for(call).isdisjoint(
                 calls
             )
-            if renames or (is_nested and major):
+            is_macro = call.host == "bazel_tools" and rule not in _BAZELS_RULES
+            if renames or is_macro or (is_nested and major):
                 usage = self._text.extension(own.label, own.add(name, file, rule, given, comments))
                 usage.imports[name] = name
                 first = [Code(usage.variable), *mapping_arguments(renames)]
@@ -239,6 +247,9 @@ class _Writer:
     def _write(self) -> None:
         workspace, proposal, main = self._workspace, self._proposal, self._main
         proposal.edits += [*self._editors.edits(), *surroundings.turn_modules_on(workspace)]
+        proposal.edits += canonical_spellings(workspace)
+        bound = bound_targets(workspace).items()
+        self._intent.bound = {x: new for x, new in bound if repository_of(x) in self._new}
         edits = list(self._text.edits())
         if main.has_module_file:
             proposal.edits += edits

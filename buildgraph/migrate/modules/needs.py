@@ -83,7 +83,10 @@ class NeededRepositories:
         return self._uses.mentions(names)
 
     def place(self, name: str) -> Span | None:
-        return self._uses.place(self.uses.get(name, ()))
+        """Its first use, or the declaration of a repository outside the workspace that has one."""
+        uses, placed = self.uses.get(name, ()), self.workspace.repositories.placed
+        owners = (self.plain[x.owner] for x in uses if x.owner in placed and x.owner in self.plain)
+        return self._uses.place(uses) or next((call.stack[-1] for call in owners), None)
 
     @cached_property
     def undeclared(self) -> list[str]:

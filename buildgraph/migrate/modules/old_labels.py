@@ -2,29 +2,60 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.graph.references.files import definition_files
+from buildgraph.graph.references.text import is_in_comment, scan
 from buildgraph.graph.repositories.inventory import PIP_RULES, declared_name
-from buildgraph.graph.repositories.sources import RepositorySources
+from buildgraph.graph.repositories.sources import RepositorySources, bound_labels
 from buildgraph.loading.labels import LabelError, folder_of, name_of, repository_of
+from buildgraph.loading.repositories import canonical
 from buildgraph.loading.repositories.errors import setup_errors
+from buildgraph.loading.repositories.root import REPOSITORY_FILES
+from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+
+def bound_targets(workspace: Workspace) -> dict[str, str]:
+    """What each label in use that a `bind` gives ends at."""
+    main, found = workspace.repositories.in_any_release, {}
+    binds = RepositorySources(workspace, main).binds
+    places = {call.name: call.stack[-1] for call in main.calls if call.function == "bind"}
+    for label, name in bound_labels(workspace).items() if binds else ():
+        try:
+            found |= {label: workspace.parse_label(binds[name])} if name in binds else {}
+        except LabelError as error:
+            raise BuildgraphError(Diagnostic(str(error), places[name])) from None
+    return found
+
+
+def canonical_spellings(workspace: Workspace) -> Iterator[Edit]:
+    """Takes an `@` from each `@@name`, which is a canonical name only while WORKSPACE gives it."""
+    main = workspace.repositories.in_any_release
+    names = {*main.in_workspace_file, *(x.name for x in main.calls if x.function == "workspace")}
+    names = {name for name in names if not canonical.module_of(name)}  # As `platforms` stays.
+    paths = {*definition_files(workspace), *workspace.starlark_files()}
+    paths.update(workspace.bazelrc.importers)
+    paths = set(filter(workspace.may_edit_file, paths)) - {*REPOSITORY_FILES}
+    for span, text, _ in scan(workspace, sorted(paths), lambda text: "@@" in text):
+        is_ours = text.startswith("@@") and text[2:].partition("//")[0] in names
+        if is_ours and not is_in_comment(workspace, span):
+            yield Edit.delete(Span(span.path, span.start, span.start + 1))
 
 
 def replacements(workspace: Workspace) -> dict[str, list[str]]:
     main, found = workspace.repositories.in_any_release, {}
     if errors := setup_errors(workspace, main):
         raise BuildgraphError(*errors)
-    binds, used = RepositorySources(workspace, main).binds, workspace.labels_named_in("//external")
-    for call in (x for x in main.calls if x.function == "bind" and x.name in binds):
-        if (label := f"//external:{call.name}") in used:
-            try:
-                found[label] = [workspace.parse_label(binds[call.name])]
-            except LabelError as error:
-                raise BuildgraphError(Diagnostic(str(error), call.stack[-1])) from None
+    for label, actual in bound_targets(workspace).items():
+        owner = main.repositories.get(repository_of(label))
+        is_string = owner and owner.build_file_content is not None  # The conversion rewrites it.
+        if workspace.may_edit(f"{label.partition('//')[0]}//:all") and not is_string:
+            found[label] = [actual]
     hubs = [declared_name(x) for x in main.calls if x.symbol in PIP_RULES]
     for label in workspace.loose_labels() if hubs else ():
         name = repository_of(label)

@@ -11,7 +11,7 @@ from buildgraph.edit.starlark.loads import Symbol, in_order, load_code, loads_of
 from buildgraph.edit.starlark.text import reindent
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import folder_of
-from buildgraph.loading.repositories.calls import PURE, Call
+from buildgraph.loading.repositories.calls import Call
 from buildgraph.migrate.modules.comments import Comments
 from buildgraph.migrate.modules.module_text import call_code
 from buildgraph.migrate.modules.selection import ConversionPlan
@@ -51,7 +51,8 @@ class OwnExtensions:
         """The file, name and calls of each long macro that only declares some of these."""
         selection, groups = self._selection, defaultdict(list)
         for call in selection.calls:
-            if call.function not in PURE:
+            # An extension sees no existing rule, so a macro that asks is never portable.
+            if call.function != "Label":
                 groups[call.stack[0]].append(call)
         editor = self._editors[selection.main.workspace_file]
         loads = loads_of(editor.tree.file)

@@ -6,11 +6,13 @@ import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.graph.references.files import definition_files
 from buildgraph.graph.references.text import is_in_comment, scan
 from buildgraph.graph.repositories.uses import NOT_READ
+from buildgraph.graph.same_code import is_docstring
 from buildgraph.loading.files import scan_text
+from buildgraph.starlark import syntax
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -44,5 +46,15 @@ def spelt_folders(
             folder = _EXTERNAL.search(word.text) if "//" not in word.text else None
             if not folder or folder[1] not in names or is_in_comment(workspace, word.span):
                 continue
+            if path in built and _is_in_docstring(workspace, word.span):
+                continue
             if not workspace.files.listing(word.text[: folder.end()].removeprefix("./")):
                 yield SpeltFolder(folder[1], word.span, path in built)
+
+
+def _is_in_docstring(workspace: Workspace, span: Span) -> bool:
+    try:
+        nodes = syntax.walk(workspace.syntax(span.path))
+    except BuildgraphError:
+        return False
+    return any(is_docstring(x) and x.start <= span.start < x.end for x in nodes)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.repositories.calls import Call
 from buildgraph.migrate.modules.selection import ConversionPlan
 from buildgraph.migrate.modules.tags import FOLLOWING
+from buildgraph.starlark import syntax
 from buildgraph.validate.unchecked import Unchecked
+
+_OWN_NAME = re.compile(r"def\s+\w+\s*\(\s*(\w+)\b.*?\b\1\.(?:attr\.)?name\b", re.DOTALL)
 
 
 def add_remarks(selection: ConversionPlan, new: Mapping[str, Call], proposal: Proposal) -> None:
@@ -47,6 +51,9 @@ def _unseen(
         if call.is_foreign and not (is_ours or has_repository(call.host)):
             reason = "what declares it is not on disk, and is taken for a repository rule"
             yield Unchecked(f"@{name}", reason)
+        elif _reads_its_name(selection, call):
+            reason = "its rule reads ctx.name, which modules make longer: use ctx.original_name"
+            yield Unchecked(f"@{name}", reason)
     absent = [
         name
         for name, call in new.items()
@@ -57,6 +64,19 @@ def _unseen(
         yield from (Unchecked(f"@{name}", reason) for name in absent)
     for name in selection.sources.binds if absent and not is_partial else ():
         yield Unchecked(f"//external:{name}", "a download that is not on disk may use it")
+
+
+def _reads_its_name(selection: ConversionPlan, call: Call) -> bool:
+    if not (path := call.file and selection.rule_file(call)):
+        return False
+    body, text = selection.workspace.syntax(path).body, selection.workspace.read_text(path) or ""
+    rules = (x for x in body if type(x) is syntax.Assignment)
+    code = "".join(
+        text[x.start : x.end] for x in rules if syntax.last_name(x.target) == call.symbol
+    )
+    words = set(re.findall(r"\w+", code))
+    functions = (x for x in body if type(x) is syntax.Def and x.name.name in words)
+    return any(_OWN_NAME.match(text, x.start, x.end) for x in functions)
 
 
 def _has_known_files(call: Call) -> bool:

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, some_of
 from buildgraph.graph.repositories.inventory import declared_name
-from buildgraph.graph.repositories.sources import registered
+from buildgraph.graph.repositories.sources import bound_labels, registered
 from buildgraph.graph.users import Users
 from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import name_of
+from buildgraph.loading.labels import repository_of
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.releases.modules import SHARED_WITH_BAZEL, supplied
 from buildgraph.loading.repositories.calls import Call, is_known
@@ -121,12 +121,21 @@ class ConversionPlan(NeededRepositories):
         for name in self.undeclared:
             if not supplied(name) and (makers := self._makers(name)):
                 self._stay(name, self._only_unseen(name, makers))
+        self._check_foreign_binds()
         self.refusals += self._unknown_code()
         self._keep_dependents()
 
+    def _check_foreign_binds(self) -> None:
+        for label, name in bound_labels(self.workspace).items():
+            owner, actual = repository_of(label), self.sources.binds.get(name)
+            if actual and owner in self.plain and not self.workspace.may_edit(f"@{owner}//:all"):
+                message = f"@{owner} uses //external:{name}, and its files are not the workspace's"
+                hint = Note(f"write @{actual.removeprefix('@')} there, and run this again")
+                self._stay(owner, Diagnostic(message, self.plain[owner].stack[-1], (hint,)))
+
     def _check_clash(self, name: str, call: Call) -> None:
         version = self.modules.pop(name, ModuleMatch()).version
-        if not self.sources.is_same(call, self.main, name, version):
+        if not self.sources.is_same(call, self.main, name, version, exact=False):
             notes = Note("WORKSPACE's is here", call.stack[-1]), Note("delete one of the two")
             message = f"{MODULE_FILE} gives @{name} another source than {self.main.workspace_file}"
             self.refusals.append(Diagnostic(message, self.in_module_file[name].span, notes))
@@ -203,8 +212,8 @@ class ConversionPlan(NeededRepositories):
                 yield Diagnostic(
                     "what this registers comes from code that is not on disk", call.stack[-1]
                 )
-        bound = self.workspace.labels_named_in("//external") if self.macros else {}
-        unbound = [label for label in bound if name_of(label) not in self.sources.binds]
+        bound, binds = bound_labels(self.workspace), self.sources.binds
+        unbound = [label for label in bound if bound[label] not in binds] if self.macros else []
         users = Users(self.workspace)
         for edge in users.traced(users.of(unbound, {EdgeKind.VALUE, EdgeKind.SELECT_KEY})):
             makers = some_of([f"{call.symbol}()" for call in self.macros], 3)

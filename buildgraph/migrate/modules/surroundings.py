@@ -21,7 +21,8 @@ from buildgraph.text.lines import line_start, next_line
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_TURNS_OFF = re.compile(rf"--noenable_bzlmod|--enable_bzlmod=(?:{'|'.join(FALSE)})", re.I).fullmatch
+_FLAG = "(?:experimental_)?enable_bzlmod"
+_TURNS_OFF = re.compile(rf"--no{_FLAG}|--{_FLAG}=(?:{'|'.join(FALSE)})", re.I).fullmatch
 _EVERYWHERE = ("//conditions:", "//visibility:")
 
 

@@ -22,7 +22,8 @@ class AddLoad(Step, kw_only=True):
     its module: the load gets the `repo_name` that the workspace gives it.
 
     Without `where` it also reaches the BUILD files that are written for other repositories, such
-    as `zlib.BUILD`. With it, the files are the BUILD and .bzl files of the selected packages.
+    as `zlib.BUILD` and, for the rules that Bazel 9 lacks, a `build_file_content`. With it, the
+    files are the BUILD and .bzl files of the selected packages.
     """
 
     symbols: Annotated[
@@ -99,6 +100,7 @@ class AddLoad(Step, kw_only=True):
         from buildgraph.edit.starlark.editors import Editors
         from buildgraph.graph.references.starlark_files import loaded_files
         from buildgraph.migrate.calls import labels_fed_by
+        from buildgraph.migrate.modules.contents import load_in_contents
         from buildgraph.migrate.starlark_files import files_with_words
 
         workspace, proposal, editors = context.workspace, Proposal(), Editors(context.workspace)
@@ -116,6 +118,8 @@ class AddLoad(Step, kw_only=True):
                     needed[symbol] = module
                     proposal.count += 1
             meanings |= names.meanings
+        if foreign and context.selection is None:
+            needed |= load_in_contents(workspace, editors, modules, proposal)
         proposal.edits += editors.edits()
         for symbol, module in needed.items():
             check_exists(workspace, "symbols", module, [symbol])

@@ -205,7 +205,7 @@ def test_a_spelt_folder_is_refused_in_the_build_and_named_in_a_script(convert, r
         {**files, "a/BUILD": 'cc_library(name = "a", copts = ["-Iexternal/kit"])'}, exit=1
     )
     assert "a/BUILD:1:34: this spells the folder of @kit" in said
-    said, _ = convert({"a/BUILD": ""})
+    said, _ = convert({"a/BUILD": "", "a/x.bzl": 'def f():\n    """As in external/kit/a."""\n'})
     assert said.count("run.sh:1:") == 1
     assert "Not proved: run.sh" in said
 
