@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import some_of
 from buildgraph.edit.proposal import Proposal
-from buildgraph.graph.references.files import definition_files
+from buildgraph.graph.references.files import definition_files, setting_references
 from buildgraph.graph.references.text import Word, clue_for, scan
 from buildgraph.languages.change import STALE_TEXT
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -37,12 +37,14 @@ def edit_mentions(workspace: Workspace, proposal: Proposal, globs: Sequence[str]
 
     lines = {x: edits for x, edits in proposal.rewordings.items() if is_chosen(edits[0].span.path)}
     edits = [edit for own in lines.values() for edit in own]
-    edits += _swapped(workspace, proposal, list(filter(is_chosen, workspace.all_files())))
+    chosen = list(filter(is_chosen, workspace.all_files()))
+    swapped = list(_swapped(workspace, proposal, chosen))
     for glob in globs:
         if not any(_matches(x, glob) for x in (*workspace.all_files(), *sources)):
             proposal.notes.append(f"no file matches --mentions '{glob}'")
-    if paths := sorted({edit.span.path for edit in edits}):
-        proposal.afterwards.append(lambda _: edits)
+    if paths := sorted({edit.span.path for edit in (*edits, *swapped)}):
+        # The step may edit a script too, which shifts its words.
+        proposal.afterwards.append(lambda after: [*edits, *_swapped(after, proposal, paths)])
         proposal.mentions[:] = (x for x in proposal.mentions if x not in lines)
         proposal.notes.append(f"edited the mentions in {some_of(paths)}")
         stale = {Unchecked(path, STALE_TEXT) for path in paths}
@@ -60,11 +62,12 @@ def _matches(path: str, glob: str) -> bool:
 
 def _swapped(workspace: Workspace, proposal: Proposal, paths: list[str]) -> Iterator[Edit]:
     """A swap leaves the old target, so it lists no docs. What Bazel reads it has dealt with."""
-    table = {old: new[0] for old, new in proposal.intent.replaced.items() if len(new) == 1}
+    replaced = proposal.intent.replaced
+    table = {old: new[0] for old, new in replaced.items() if len(new) == 1}
     if not (table and proposal.edits):
         return
     others = {*paths} - {*definition_files(workspace), *workspace.setup_paths()}
-    others -= {edit.span.path for edit in proposal.edits}
+    others -= {edge.source for edge in setting_references(workspace)}
     for word in scan(workspace, sorted(others), clue_for(map(name_of, table))):
         path = word.span.path
         if word.label in table and not is_migration(path, workspace.read_text(path) or ""):

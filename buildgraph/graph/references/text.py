@@ -31,6 +31,7 @@ _LABEL = re.compile(
 )
 _pieces = re.compile(r"\w+").findall
 _up_to_comment = re.compile(r"""(?>[^#"']++|"[^"]*"|'[^']*')*+#""").match
+_WORD_BYTES = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
 class Word(NamedTuple):
@@ -52,11 +53,15 @@ def clue_for(names: Iterable[str], *, whole: bool = False) -> Clue:
     names = set(filter(None, names))
     if len(names) < _FEW_NAMES:
         return re.compile("|".join(map(_whole if whole else re.escape, names)) or "(?!)").search
-    keys = {max(pieces, key=len) for name in names if (pieces := _pieces(name))}
-    others = [name for name in names if not _pieces(name)]
-    return lambda text: (
-        not keys.isdisjoint(_pieces(text.replace("-I", " "))) or any(x in text for x in others)
-    )
+    keys = {max(pieces, key=len) for name in names if (pieces := _ascii_pieces(name))}
+    others = [name for name in names if not _ascii_pieces(name)]
+    has_other = re.compile("|".join(map(re.escape, others))).search
+    return lambda text: not keys.isdisjoint(_ascii_pieces(text)) or (others and has_other(text))
+
+
+def _ascii_pieces(text: str) -> list[bytes]:
+    """Several times quicker than a regular expression."""
+    return text.replace("-I", " ").encode("ascii", "replace").translate(_WORD_BYTES).split()
 
 
 def search(workspace: Workspace, paths: Iterable[str], pattern: str) -> Iterator[tuple[Span, str]]:

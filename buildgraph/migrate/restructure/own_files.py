@@ -40,7 +40,7 @@ def own_files(
     labels, index = set(_named_by(workspace, rules)), Index(workspace)
     labels -= {edge.target for edge in Users(workspace).of(labels) if edge.source not in gone}
     for broken in broken_packages(workspace):
-        labels -= set(filter(broken.may_use, labels))
+        labels -= {label for label in labels if broken.may_use(label)}
     paths = {x: path for x in labels if (path := workspace.own_path(x)) not in deleted}
     if not paths:
         return set()
