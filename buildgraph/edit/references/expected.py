@@ -25,10 +25,12 @@ from buildgraph.graph.references.files import (
 from buildgraph.graph.references.paths import (
     FOLDER,
     ROOT,
+    UNKNOWN,
     PathFinder,
     commands,
     exists,
     finds_own_folder,
+    runs_in_own_folder,
     scripts_beside,
 )
 from buildgraph.graph.references.patterns import is_pattern, matches
@@ -55,6 +57,7 @@ class ExpectedReferences:
         self._workspace, self._intent = workspace, intent
         self.paths = NewPaths(workspace, intent)
         self.finder = PathFinder(workspace, self.paths.changes, self.paths.files)
+        self._beside = cache(self._scripts_beside)
 
     @cached_property
     def files(self) -> list[str]:
@@ -184,7 +187,8 @@ class ExpectedReferences:
         known = {x.origin.span[:2] for x in self.references if x.origin}
         for script in dict.fromkeys(scripts):
             # A script that moves may lose the way to what stays.
-            looks_around = script in moved and finds_own_folder(scan_text(workspace.files, script))
+            text = scan_text(workspace.files, script) if script in moved else ""
+            looks_around = finds_own_folder(text) or runs_in_own_folder(text)
             finders = [existing, self.finder] if looks_around else [self.finder]
             edges = {edge.origin: edge for finder in finders for edge in finder.in_script(script)}
             found += [
@@ -192,11 +196,21 @@ class ExpectedReferences:
                 for e in edges.values()
                 if not self._is_left(e) and e.origin and e.origin.span[:2] not in known
             ]
-        found = [(edge, new) for edge, new in found if new != _written(edge)]
+        found = [(e, new) for e, new in found if new != _written(e) and self._may_open(e)]
         if found and users is not None:  # A script cannot suit both those that swap and the others.
             shared = scripts_beside(workspace, paths.labels, lambda user: user not in users)
             return [(edge, None if edge.source in shared else new) for edge, new in found]
         return found
+
+    def _may_open(self, edge: Edge) -> bool:
+        """The end of a path names a file only in a script that runs beside such a file."""
+        is_exact = edge.attribute != UNKNOWN or not self._intent.rename
+        return is_exact or edge.source in self._beside(_written(edge))
+
+    def _scripts_beside(self, end: str) -> set[str]:
+        paths = (path for path in self.paths.files if path.endswith(f"/{end}"))
+        labels = filter(None, map(self._workspace.label_at, paths))
+        return set(scripts_beside(self._workspace, labels))
 
     def _spelling(self, edge: Edge) -> str | None:
         new, script = self.paths[edge.target], self._intent.path(edge.source)

@@ -50,6 +50,8 @@ _SPECIFIER = re.compile(
 _VARIABLE = re.compile(r"\$[({]?(?P<name>[\w@]*)[^$]*$")
 _is_root_variable = re.compile("SRCDIR|RUNFILES|WORKSPACE|ROOT$|BINDIR|GENDIR|PWD", re.I).search
 finds_own_folder = re.compile(r"dirname|BASH_SOURCE|\$\{0%|__file__").search
+runs_in_own_folder = re.compile(r"\*testing\.[BFMT]\b").search
+"""A Go test does."""
 _in_expansion = re.compile(rf"\$\({LOCATION_FUNCTION}\s+$").search
 _is_code = re.compile(r"(?!\s*(?:#|//|/?\*|import\s|from\s))").match
 _is_no_script = re.compile(
@@ -105,12 +107,13 @@ class PathFinder:
         self, text: str, words: Iterable[re.Match[str]], folder: str = ""
     ) -> Iterator[tuple[PathWord, bool]]:
         """Each with whether it is surely a path, by a slash or an option."""
-        knows_folder = bool(finds_own_folder(text))
+        finds_folder, is_in_folder = bool(finds_own_folder(text)), bool(runs_in_own_folder(text))
         for found in words:
             start, word = found.start("path"), found["path"].rstrip(".")
             is_marked = "/" in word or bool(found["option"])
             if not (is_marked or "." in word) or word.startswith("//"):
                 continue
+            knows_folder = finds_folder or (is_in_folder and word.startswith("../"))
             before = text[max(0, start - 80) : start].rpartition("\n")[2]
             for offset, base in (
                 () if _in_expansion(before) else self._starts(word, before, knows_folder)

@@ -39,8 +39,11 @@ _remark = re.compile(r"[ \t]*,?[ \t]*(#[^\r\n]*)").match
 
 def write_copies(stages: Stages) -> None:
     parts = [x for x in stages.reshaped.values() if x.label != stages.moves(x.model.label)]
-    if not parts:
-        return
+    for model in dict.fromkeys(part.model.label for part in parts):
+        _write_copies(stages, [part for part in parts if part.model.label == model])
+
+
+def _write_copies(stages: Stages, parts: list[Reshaped]) -> None:
     call = _Call(stages, parts[0].model.label)
     codes = {part.label: call.copy(part) for part in parts}
     source, package = Editors(stages.now)[call.rule.span.path], package_of(call.rule.label)

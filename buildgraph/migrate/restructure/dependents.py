@@ -10,16 +10,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 
+from buildgraph.edit.attributes.facts import strings_in
+from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.rule_files import DEPS, SOURCES, has_unknown, is_unseen
+from buildgraph.loading.labels import LabelError, package_of
 from buildgraph.loading.model.attributes import Constraint
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.file_graph import FileLink
+from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.parts import Parts, is_kept
 from buildgraph.migrate.restructure.restructuring import Rewired
 from buildgraph.migrate.restructure.usage import Needs
@@ -126,15 +131,29 @@ class Dependents:
                 wanted.update(() if any(label in parts.below(x) for x in wanted) else [label])
             if not wanted or is_kept(parts.files, edge):
                 wanted = set(self._all)
-        if edge.attribute not in DEPS and "$(" in repr(rule.attrs):
-            parts.unchecked.append(Unchecked(rule.label, "its command may need all the parts"))
+        is_expanded = self._expands(rule, edge.target)
+        if is_expanded and parts.files.language:
+            message = f"a command of {rule.label} takes the paths of all its files"
+            raise Refused("", f"cannot split {self._label}: {message}", rule.span)
+        if is_expanded or (edge.attribute not in DEPS and "$(SRCS)" in repr(rule.attrs)):
+            parts.unchecked.append(Unchecked(rule.label, "may get its files in another order"))
         attribute = rule.rule_class.attributes[edge.attribute]
         is_list = attribute.type == "label_list" and _ONE.isdisjoint(attribute.flags)
         is_written = edge.kind is not EdgeKind.DEFAULT and not edge.attribute.startswith("$")
-        if self._may_edit(rule.label) and is_list and is_written:
+        if self._may_edit(rule.label) and is_list and is_written and not is_expanded:
             self._new[edge.source, edge.attribute, edge.target] = wanted
         else:
             self._serve(rule, wanted)
+
+    def _expands(self, rule: Rule, label: str) -> bool:
+        """Whether it has the label in a `$(locations)` or the like."""
+        workspace, home = self._libraries.index.workspace, package_of(rule.label)
+        texts = (text for value in rule.attrs.values() for text in strings_in(value))
+        for found in (x for text in texts for x in expansions(text)):
+            with suppress(LabelError):
+                if workspace.parse_label(found[1], home) == label:
+                    return True
+        return False
 
     def _serve(self, rule: Rule, labels: set[str]) -> None:
         reason = f"user, {rule.label}, cannot be given another dependency"

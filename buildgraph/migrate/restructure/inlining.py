@@ -16,9 +16,12 @@ from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.requests import label_exists
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.rules import finish, remove_rules, rule_at
+from buildgraph.proof.new_faults import absence
 
 _INERT = {"visibility", "tags", "testonly", "deprecation", "licenses", "applicable_licenses"}
 _LINKING = (*DEPS, "exports", "actual")
+_OTHER_LIBRARIES = ("bzl_library", "sh_library")
+"""Of no language that is read. Each passes all of its `deps` on."""
 
 
 def plan_inline(context: Context, named: list[str]) -> Proposal:
@@ -26,7 +29,8 @@ def plan_inline(context: Context, named: list[str]) -> Proposal:
     workspace, table, notes = context.workspace, dict[str, list[str]](), list[str]()
     index, users = Index(workspace), Users(workspace)
     labels = list(map(workspace.parse_label, named))
-    notes += (f"there is no {x}" for x in labels if not label_exists(workspace, x))
+    absent = (x for x in labels if not label_exists(workspace, x))
+    notes += (absence(workspace, x) or f"there is no {x}" for x in absent)
     rules = [rule_at(workspace, x, "inline") for x in labels if label_exists(workspace, x)]
     rules = rules if named else context.rules()
     for rule in rules:
@@ -57,7 +61,10 @@ def _forwarded(index: Index, rule: Rule) -> tuple[list[str], str]:
     """What a rule stands for; or else, if it is much like a forwarder, why it is none."""
     is_alias = rule.rule_class.kind == "alias" and not rule.rule_class.definition
     languages = [x for x in index.languages if x.builds(rule)]
-    is_library = languages and not (rule.rule_class.executable or rule.rule_class.test)
+    is_program = rule.rule_class.executable or rule.rule_class.test
+    # A rule that takes no sources, such as a cc_shared_library, makes something of its `deps`.
+    is_maker = is_program or "srcs" not in rule.rule_class.attributes
+    is_library = (languages or rule.rule_class.kind in _OTHER_LIBRARIES) and not is_maker
     if not (is_alias or (is_library and not index.files.of(rule))):
         return [], ""
     # Where only direct dependencies count, `deps` forwards nothing.

@@ -10,24 +10,31 @@ from collections import Counter
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import Diagnostic, Note
-from buildgraph.edit.attributes.facts import facts_of
+from buildgraph.edit.attributes.facts import facts_of, strings_in
 from buildgraph.edit.attributes.types import schema_type
 from buildgraph.graph.diff import same_value
+from buildgraph.graph.known import KnownTargets
 from buildgraph.languages.language import Language, Option
 from buildgraph.languages.libraries import Libraries
+from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.model.attributes import Value, is_partly_unknown
 from buildgraph.loading.model.targets import Rule, SourceFile
 from buildgraph.query.values import is_manual
+from buildgraph.validate.file_sets import FileSets
+from buildgraph.validate.inference import entry_point, entry_point_attribute
 from buildgraph.validate.unchecked import Unchecked
 
 _OF_THE_NAME = {"visibility", "deprecation", "importpath", "importmap", "module_name", "licenses"}
 """The rule that stays keeps its own."""
-_CONSTRAINTS = ("compatible_with", "restricted_to")
+_WHOLE = ("compatible_with", "restricted_to", "constraint_values", "parents", "args")
+"""How the names end of lists that mean something else when they are longer."""
 
 
 def is_joined(rule: Rule, name: str) -> bool:
     is_list = schema_type(rule, name) in ("label_list", "string_list")
-    return is_list and not (name in _OF_THE_NAME or name[0] == "$" or name.endswith(_CONSTRAINTS))
+    is_filter = name == "tags" and rule.rule_class.kind == "test_suite"
+    is_whole = is_filter or name.endswith(_WHOLE)
+    return is_list and not (name in _OF_THE_NAME or name[0] == "$" or is_whole)
 
 
 class Mergeability:
@@ -47,12 +54,18 @@ class Mergeability:
     def _of_attributes(self, first: Rule, second: Rule) -> Iterator[str]:
         if is_manual(first) != is_manual(second):
             yield "only one has the tag 'manual'"
+        if bool(first.attrs.get(IMPLICIT_TESTS)) != bool(second.attrs.get(IMPLICIT_TESTS)):
+            yield "only one names its tests"
+        if entry_point_attribute(first) and entry_point_attribute(second):
+            files = FileSets(KnownTargets(self._index.workspace))
+            if entry_point(files, first) != entry_point(files, second):
+                yield "each starts at an entry point of its own"
         for name in sorted({*first.attrs, *second.attrs, "testonly"} - _OF_THE_NAME):
             ours, theirs = first.value(name), second.value(name)
             is_made = name[0] == "$" or (
                 second.macro and schema_type(second, name) == "output_list"
             )
-            if is_made or same_value(ours or None, theirs or None, ordered=False):
+            if is_made or same_value(ours or None, theirs or None, ordered=name == "args"):
                 continue
             if is_partly_unknown(theirs):
                 yield f"a symbol that is not on disk gives '{name}'"
@@ -60,6 +73,10 @@ class Mergeability:
                 # The proof finds a user that is not `testonly`.
                 if not ((name == "testonly" and ours) or self._are_twins(ours, theirs)):
                     yield f"they differ in '{name}'"
+            elif name == "features":
+                stated = {*strings_in(ours), *strings_in(theirs)}
+                both = sorted(x for x in stated if f"-{x}" in stated)
+                yield from (f"the feature '{x}' would be both on and off" for x in both)
             elif name.endswith("opts") and name != "linkopts":
                 had, has = (Counter(facts_of(value)) for value in (ours, theirs))
                 if had - has and has - had:

@@ -35,6 +35,7 @@ from buildgraph.migrate.restructure.rules import (
 from buildgraph.proof.new_faults import absence
 
 if TYPE_CHECKING:
+    from buildgraph.loading.workspace import Workspace
     from buildgraph.migrate.steps.merge import Merge
 
 _PRIVATE = {"implementation_deps": "deps", "srcs": "hdrs"}
@@ -78,6 +79,9 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
 def _joined(change: Restructuring, rules: list[Rule], into: str) -> Iterator[tuple[str, Value]]:
     """The lists of the first rule that change."""
     base, gone = rules[0], {into, *(rule.label for rule in rules)}
+    workspace = change.editors.workspace
+    named = (x for rule in rules for x in rule.dependencies())
+    gone |= {x for x in named if _actual(workspace, x) in gone}
     public = {
         private: {change.moves(x) for rule in rules for x in entries_of(rule.attrs.get(name))}
         for private, name in _PRIVATE.items()
@@ -94,6 +98,17 @@ def _joined(change: Restructuring, rules: list[Rule], into: str) -> Iterator[tup
             value = _union(value, more, is_set=is_sortable(name, schema_type(rule, name)))
         if not same_value(own, value):
             yield name, value
+
+
+def _actual(workspace: Workspace, label: str) -> str:
+    """What a label stands for in every build, through aliases."""
+    seen = set()
+    while label not in seen and workspace.may_edit(label):
+        seen.add(label)
+        rule = workspace.target(label)
+        if isinstance(rule, Rule) and rule.rule_class.kind == "alias":
+            label = actual if isinstance(actual := rule.attrs.get("actual"), str) else label
+    return label
 
 
 def _is_outside(labels: set[str], entry: str) -> bool:

@@ -69,7 +69,8 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
             causes = {each.old: each for each in reversed(refused)}
             errors = [error for each in reversed(causes.values()) for error in each.diagnostics]
             if causes.keys().isdisjoint(pairs):
-                raise BuildgraphError(*errors) from None
+                # What is left may fail only because the refused moves are missing from it.
+                raise BuildgraphError(*refusals, *errors) from None
             pairs = {old: new for old, new in pairs.items() if old not in causes}
             refusals += errors
     proposal.refusals += refusals

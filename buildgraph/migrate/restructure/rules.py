@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Diagnostic, Span, suggestion
+from buildgraph.diagnostics import Diagnostic, Span, some_of, suggestion
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.references.patterns import matches, read_target
 from buildgraph.graph.users import Users
@@ -52,6 +52,11 @@ def rule_at(workspace: Workspace, label: str, verb: str) -> Rule:
     package = workspace.package(home)
     for error in package.errors:
         raise Refused(label, f"{start}: {error.message}", error.span, *error.notes)
+    made = [x for x in package.rules.values() if x.macro_name == name_of(label)]
+    if made and label not in package.rules:
+        others = some_of([x.label for x in made])
+        message = f"{start}: {made[0].macro}() makes no rule of that name, only {others}"
+        raise Refused(label, message, made[0].span)
     if label not in package.rules:
         message = f"{start}: there is no such rule{suggestion(label, package.rules)}"
         raise Refused(label, message, package.span_of(label))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import suggestion
 from buildgraph.edit.proposal import Proposal
@@ -40,6 +40,18 @@ if TYPE_CHECKING:
     from buildgraph.migrate.steps.split import Split
 
 
+_EMBED = "embed"
+
+
+class _Cut(NamedTuple):
+    """How one rule's files are shared out."""
+
+    files: FileGraph
+    entries: dict[str, list[str]]
+    embedded: dict[str, str]
+    """For the parts of a test, the part of the library that each is compiled with."""
+
+
 def plan_split(step: Split, context: Context) -> Proposal:
     workspace = context.workspace
     label = workspace.parse_label(step.target)
@@ -51,14 +63,21 @@ def plan_split(step: Split, context: Context) -> Proposal:
     if _is_done(context, label, into):
         return Proposal(notes=["it has been split already"])
     files = file_graph(workspace, label)
-    entries = _assigned(files, into)
-    check_free(workspace, [part for part in into if part != label], f"cannot split {label}")
+    tests = _embedding_tests(workspace, label)
+    homes = _homes(workspace, files.rule, tests, into)
+    tests = [x for x in tests if any(homes.get(y, label) != label for y in x.dependencies())]
+    graphs = [files, *(file_graph(workspace, test.label) for test in tests)]
+    cuts = [_cut(each, homes, label) for each in graphs]
+    new = [x for cut in cuts for x in cut.entries if x != cut.files.rule.label]
+    check_free(workspace, new, f"cannot split {label}")
     fixed: set[str] = set()
     may_remove = True
+
+    def may_edit(user: str) -> bool:
+        return context.selects(user) and user not in fixed
+
     while True:
-        parts = Parts(files, entries)
-        users = Dependents(parts, lambda x: context.selects(x) and x not in fixed)
-        change = _restructuring(parts, users, may_remove)
+        change, splits = _restructuring(cuts, may_edit, may_remove)
         change.moves.guards, change.adjust_globs = step.guards, step.adjust_globs
         try:
             proposal = finish(change)
@@ -67,8 +86,8 @@ def plan_split(step: Split, context: Context) -> Proposal:
             fixed.update(error.users)
             continue
         proposal.count = len(into.keys() - {label})
-        proposal.unchecked += parts.unchecked
-        proposal.notes[:0] = _notes(parts, change)
+        proposal.unchecked += (x for parts in splits for x in parts.unchecked)
+        proposal.notes[:0] = _notes(splits, change)
         return proposal
 
 
@@ -96,37 +115,87 @@ def _is_done(context: Context, label: str, into: Mapping[str, Sequence[str]]) ->
     rule, parts = workspace.target(label), into.keys() - {label}
     patterns = (pattern for part in parts for pattern in into[part])
     has_files = isinstance(rule, Rule) and any(_matching(rule, x, workspace) for x in patterns)
-    return bool(parts) and not has_files and all(has_existed(context, x) for x in parts)
+
+    def is_made(part: str) -> bool:
+        found = workspace.target(part)
+        if context.later or not isinstance(found, Rule):
+            return has_existed(context, part)
+        # A file in the folder of its part's package has lost that folder from its name.
+        names = (x for y in into[part] for x in (y, y.replace(":", "/").rpartition("/")[2]))
+        return any(_matching(found, x, workspace) for x in names)
+
+    return bool(parts) and not has_files and all(map(is_made, parts))
 
 
-def _assigned(files: FileGraph, into: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    label, workspace = files.rule.label, files.libraries.index.workspace
+def _embedding_tests(workspace: Workspace, label: str) -> list[Rule]:
+    """Those that are compiled with the library's own files, as Go's are."""
+    rules = workspace.package(package_of(label)).rules.values()
+    return [x for x in rules if x.rule_class.test and x.attrs.get(_EMBED) == [label]]
+
+
+def _homes(
+    workspace: Workspace, rule: Rule, tests: list[Rule], into: Mapping[str, Sequence[str]]
+) -> dict[str, str]:
+    """The part of each file that a pattern matches. Only a part with files can have tests."""
     homes: dict[str, str] = {}
     errors: dict[str, str] = {}
     for part, patterns in into.items():
+        has_files = any(_matching(rule, pattern, workspace) for pattern in patterns)
         for pattern in patterns:
-            if not (found := _matching(files.rule, pattern, workspace)):
-                hint = suggestion(pattern, map(name_of, files.files))
-                errors[f"'{pattern}' matches no file of {label}{hint}"] = pattern
+            owners = [rule, *tests * has_files]
+            if not (found := [x for each in owners for x in _matching(each, pattern, workspace)]):
+                hint = suggestion(pattern, (name_of(x.target) for x in edges_in(rule, SOURCES)))
+                errors[f"'{pattern}' matches no file of {rule.label}{hint}"] = pattern
             for entry in found:
                 if homes.setdefault(entry, part) != part:
                     errors[f"{name_of(entry)} is in two parts, {homes[entry]} and {part}"] = pattern
     if errors:
         raise ExceptionGroup("wrong patterns", [BadKey("into", *each) for each in errors.items()])
-    entries: dict[str, list[str]] = {part: [] for part in (label, *into)}
-    for entry in files.files:
-        entries[homes.get(entry, label)].append(entry)
-    return entries
+    return homes
 
 
-def _restructuring(parts: Parts, users: Dependents, may_remove: bool) -> Restructuring:
-    rule, label = parts.files.rule, parts.label
-    workspace = parts.libraries.index.workspace
+def _cut(files: FileGraph, homes: Mapping[str, str], library: str) -> _Cut:
+    """A test's parts are named after those of its library, as it is after the library."""
+    label, names = files.rule.label, {library: files.rule.label}
+    entries: dict[str, list[str]] = {label: []}
+    for part in dict.fromkeys(homes.values()):
+        name = name_of(label).replace(name_of(library), name_of(part), 1)
+        names.setdefault(part, f"{package_of(part)}:{name}")
+        if own := [x for x in files.files if homes.get(x) == part]:
+            entries.setdefault(names[part], []).extend(own)
+    entries[label] = [x for x in files.files if homes.get(x, library) == library]
+    embedded = {new: part for part, new in names.items() if library not in (label, part)}
+    return _Cut(files, entries, embedded)
+
+
+def _restructuring(
+    cuts: list[_Cut], may_edit: Callable[[str], bool], may_remove: bool
+) -> tuple[Restructuring, list[Parts]]:
+    change = Restructuring(Editors(cuts[0].files.libraries.index.workspace))
+    splits = [Parts(cut.files, cut.entries) for cut in cuts]
+    for parts in splits:
+        _part_with(change, parts, Dependents(parts, may_edit), may_remove)
+    gone = {label for each in change.removed for label in each.labels}
+    change.rewired = [each for each in change.rewired if each.user not in gone]
+    heirs = {x: part for y in splits for part in change.heirs[y.label] for x in y.entries[part]}
+    move_files(change, heirs, [cut.files.rule for cut in cuts])
+    for cut, parts in zip(cuts, splits, strict=True):
+        rule = cut.files.rule
+        for part in (x for x in parts.entries if x not in gone):
+            values = {x: change.moved(rule, x, value) for x, value in _values(parts, part).items()}
+            values |= {_EMBED: [cut.embedded[part]]} if part in cut.embedded else {}
+            reshape(change, part, rule, values)
+    return change, splits
+
+
+def _part_with(change: Restructuring, parts: Parts, users: Dependents, may_remove: bool) -> None:
+    """Adds what becomes of one rule, and of its users."""
+    rule, label, workspace = parts.files.rule, parts.label, change.editors.workspace
     if rule.rule_class.executable or rule.rule_class.test:
         _check_programs(parts)
-    change = Restructuring(Editors(workspace), rewired=users.changes(), on_trial=parts.on_trial)
-    others = [part for part in parts.entries if part != label]
-    change.heirs = {label: others}
+    change.rewired += users.changes()
+    change.on_trial += parts.on_trial
+    others = change.heirs[label] = [part for part in parts.entries if part != label]
     helpers = {x for each in helpers_of(workspace, rule) for x in (each.label, *each.outputs)}
     helpers.update(rule.outputs)
     for edge in Users(workspace).of(helpers):
@@ -140,11 +209,6 @@ def _restructuring(parts: Parts, users: Dependents, may_remove: bool) -> Restruc
         remove_rules(change, [rule], "split")
     elif is_empty:
         parts.graph.add_edges_from((label, part) for part in others)
-    move_files(change, {x: part for part in others for x in parts.entries[part]}, [rule])
-    for part in others if change.removed else parts.entries:
-        values = {x: change.moved(rule, x, value) for x, value in _values(parts, part).items()}
-        reshape(change, part, rule, values)
-    return change
 
 
 def _check_programs(parts: Parts) -> None:
@@ -180,13 +244,15 @@ def _values(parts: Parts, part: str) -> dict[str, Value]:
     return {x: v if part == parts.label else summed(v) for x, v in values.items()}
 
 
-def _notes(parts: Parts, change: Restructuring) -> Iterator[str]:
-    for part, entries in parts.entries.items():
-        if entries or not change.removed:
+def _notes(splits: list[Parts], change: Restructuring) -> Iterator[str]:
+    gone = {label for each in change.removed for label in each.labels}
+    for part, entries in (x for parts in splits for x in parts.entries.items()):
+        if part not in gone:
             yield f"files of {part}: {len(entries):,}"
     if change.rewired:
         yield f"users with other dependencies: {len({each.user for each in change.rewired}):,}"
-    if change.removed:
-        yield f"{parts.label} goes, as it has neither files nor users left"
-    if parts.usage and (acting := sorted(parts.usage.acting & parts.entries.keys())):
+    for parts in splits:
+        if parts.label in gone:
+            yield f"{parts.label} goes, as it has neither files nor users left"
+    if (usage := splits[0].usage) and (acting := sorted(usage.acting & splits[0].entries.keys())):
         yield f"all users keep what may act by being linked: {', '.join(acting)}"

@@ -100,6 +100,7 @@ def test_a_build_file_stays_for_a_file_that_is_loaded(reshape):
         ('include_prefix = "x"', "", "differ in 'include_prefix'"),
         ("", 'target_compatible_with = ["@platforms//os:linux"]', "'target_compatible_with'"),
         ('copts = ["-O0"]', 'copts = ["-O2"]', "each has 'copts' that the other lacks"),
+        ('features = ["x"]', 'features = ["-x"]', "'x' would be both on and off"),
         ('local_defines = ["LEVEL=2"]', "", "b/b.cc uses LEVEL, which only one of them defines"),
         ('deps = ["//app"]', "", "cycle"),
     ],
@@ -298,3 +299,48 @@ def test_an_output_that_an_opaque_macro_names_within_a_tuple_follows(reshape):
     files = {"lib/BUILD": 'cc_library(name = "a", srcs = ["a.cc"])', "include/BUILD": build}
     reshape(JOIN, files | {"lib/a.cc": '#include "include/t.h.inc"\n'})
     assert reshape.text("lib/a.cc") == '#include "lib/t.h.inc"\n'
+
+
+@pytest.mark.parametrize(
+    ("kind", "a", "b", "message"),
+    [
+        ("py_test", 'srcs = ["a.py"]', 'srcs = ["b.py"]', "an entry point of its own"),
+        ("java_test", 'srcs = ["a.java"]', 'srcs = ["b.java"]', "an entry point of its own"),
+        ("cc_test", 'args = ["-x", "1"]', 'args = ["1", "-x"]', "differ in 'args'"),
+        ("test_suite", 'tags = ["small"]', 'tags = ["large"]', "differ in 'tags'"),
+        ("test_suite", "", 'tests = [":t"]', "only one names its tests"),
+        ("platform", 'constraint_values = ["@x//:y"]', "", "differ in 'constraint_values'"),
+    ],
+)
+def test_a_merge_loses_no_test_and_no_meaning(reshape, kind, a, b, message):
+    build = f'{kind}(name = "a", {a})\n{kind}(name = "b", {b})\ncc_test(name = "t")\n'
+    files = {f"java/p/{x}": "" for x in ("a.py", "b.py", "a.java", "b.java")}
+    words = "merge from=//java/p:b into=//java/p:a"
+    assert message in reshape.refusal(words, files | {"java/p/BUILD": build})
+
+
+def test_a_dependency_through_an_alias_makes_no_cycle(reshape):
+    files = pair(b='deps = [":old", "//base"]')
+    files["b/BUILD"] += 'alias(name = "old", actual = ":older")\n'
+    files["b/BUILD"] += 'alias(name = "older", actual = "//a")\n'
+    files["a/BUILD"] = PUBLIC + files["a/BUILD"]
+    assert reshape(MERGE, files).value("//a") == ["//base:base"]
+
+
+@pytest.mark.parametrize("kind", ["sh_library", "bzl_library"])
+def test_inline_of_a_library_in_no_language(reshape, kind):
+    build = f"""
+        load("@bazel_skylib//:bzl_library.bzl", "bzl_library")
+        {kind}(name = "real", srcs = ["x.bzl"])
+        {kind}(name = "old", deps = [":real"])
+        {kind}(name = "user", srcs = ["x.bzl"], deps = [":old"])
+        """
+    reshape("inline target=//a:old", {"a/BUILD": build, "a/x.bzl": ""})
+    assert reshape.value("//a:user") == ["//a:real"]
+    assert "did you mean '//a:real'" in reshape("inline target=//a:reel").said
+
+
+@pytest.mark.parametrize("kind", ["cc_shared_library", "cc_proto_library", "java_proto_library"])
+def test_what_makes_something_of_its_dependencies_is_no_forwarder(reshape, kind):
+    build = f'{kind}(name = "made", deps = ["@other//:lib"])\n'
+    assert reshape("inline where=//a:all", {"a/BUILD": build}).text("a/BUILD") == build

@@ -464,3 +464,74 @@ def test_proto(reshape):
     reshape("split target=//p into.//p:b=b.proto", files)
     assert reshape.value("//p:q") == reshape.value("//p") == ["//p:b"]
     assert reshape.value("//p:p_cc") == ["//p:p"]
+
+
+GO_TESTS = GO | {
+    "shop/BUILD": GO["shop/BUILD"].replace('"go_library")', '"go_library", "go_test")')
+    + 'go_test(name = "shop_test", srcs = ["cart_test.go", "price_test.go"], embed = [":shop"])\n',
+    "shop/price.go": GO["shop/price.go"] + "\nfunc round() {}\n",
+    "shop/cart_test.go": "package shop\n\nvar total = T\n",
+    "shop/price_test.go": "package shop\n\nvar rounds = round\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (GO_TESTS["shop/price_test.go"], "package money\n\nvar rounds = round\n"),
+        (
+            'package shop_test\n\nimport "x.io/shop"\n\nvar p = shop.Price\n',
+            'package money_test\n\nimport "x.io/money"\n\nvar p = money.Price\n',
+        ),
+    ],
+)
+def test_go_tests_go_with_their_part(reshape, text, expected):
+    reshape("split target=//shop into.//money=price*.go", GO_TESTS | {"shop/price_test.go": text})
+    assert reshape.value("//money:money_test", "embed") == ["//money:money"]
+    assert reshape.value("//shop:shop_test", "srcs") == ["//shop:cart_test.go"]
+    assert reshape.text("money/price_test.go") == expected
+
+
+def test_a_go_test_that_is_left_without_files_goes(reshape):
+    build = GO_TESTS["shop/BUILD"].replace('"cart_test.go", ', "")
+    files = {x: text for x, text in GO_TESTS.items() if x != "shop/cart_test.go"}
+    reshape("split target=//shop into.//money=price*.go", files | {"shop/BUILD": build})
+    assert "go_test" not in reshape.text("shop/BUILD")
+    assert reshape.value("//money:money_test", "srcs") == ["//money:price_test.go"]
+
+
+def test_go_tests_alone_are_no_part(reshape):
+    said = reshape.refusal("split target=//shop into.//money=price_test.go", GO_TESTS, exit=2)
+    assert "matches no file of //shop" in said
+
+
+def expanding(kind):
+    command = 'cmd = "cat $(locations lib) > $@"'
+    build = f'{kind}(name = "lib", srcs = ["a.py", "b.py"])\n'
+    build += f'genrule(name = "g", srcs = [":lib"], outs = ["o"], {command})\n'
+    return {"p/BUILD": build, "p/a.py": "", "p/b.py": ""}
+
+
+def test_a_command_keeps_all_the_files_of_a_group(reshape):
+    reshape("split target=//p:lib into.//p:b=b.py", expanding("filegroup"))
+    assert reshape.value("//p:lib", "srcs") == ["//p:a.py", "//p:b"]
+    assert reshape.value("//p:g", "srcs") == ["//p:lib"]
+
+
+def test_a_command_cannot_lose_the_files_of_a_library(reshape):
+    said = reshape.refusal("split target=//p:lib into.//p:b=b.py", expanding("py_library"))
+    assert "a command of //p:g takes the paths" in said
+
+
+def test_a_mistyped_pattern_is_not_taken_for_a_second_run(reshape):
+    said = reshape.refusal("split target=//p:lib into.//p:g=c.py", expanding("filegroup"), exit=2)
+    assert "'c.py' matches no file" in said
+
+
+def test_a_call_without_a_rule_of_its_name(reshape):
+    files = {
+        "p/defs.bzl": 'def group(name):\n    native.filegroup(name = name + "_files")\n',
+        "p/BUILD": 'load(":defs.bzl", "group")\ngroup(name = "p")\n',
+    }
+    said = reshape.refusal("split target=//p into.//p:a=a.txt", files)
+    assert "p/BUILD:2:1: cannot split //p:p: group() makes no rule of that name" in said
