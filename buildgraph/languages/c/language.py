@@ -12,13 +12,13 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.c import includes, linking
 from buildgraph.languages.c.imports import ANGLED, NEXT, QUOTED, respell, scan_imports
+from buildgraph.languages.c.options import CompilerOptions, Rank, options_of
 from buildgraph.languages.change import Change, Following
 from buildgraph.languages.language import (
     Import,
@@ -27,7 +27,6 @@ from buildgraph.languages.language import (
     Provision,
     Resolution,
     Root,
-    When,
     stem,
 )
 from buildgraph.languages.proto.language import import_roots, is_hidden
@@ -38,12 +37,10 @@ from buildgraph.languages.rule_files import (
     SCHEMAS,
     SOURCES,
     edges_in,
-    execution_path,
     folder_in_package,
     has_unknown,
     is_custom_library,
     is_unseen,
-    normal_folder,
     strings_of,
 )
 from buildgraph.languages.search import WORKSPACE_ROOT, PathLanguage, beside
@@ -52,35 +49,9 @@ from buildgraph.loading.model.attributes import Select
 from buildgraph.loading.model.targets import Rule
 from buildgraph.text.text_proposal import TextProposal
 
-
-class _Rank(IntEnum):
-    QUOTE = 1
-    VIRTUAL = 2
-    OPTION = 3
-    INCLUDES = 4
-    SYSTEM = 5
-    AFTER = 6
-
-
 if TYPE_CHECKING:
     from buildgraph.languages.index import ResolvedImport
 
-_RANKS = {"I": _Rank.OPTION, "iquote": _Rank.QUOTE, "isystem": _Rank.SYSTEM}
-_OPTIONS = ("copts", "cxxopts", "conlyopts")
-_FOLDER_OPTION = re.compile(r"(?:^|\s)(?:-|/(?=I))(I|iquote|isystem|idirafter)\s*(\S+)")
-_FILE_OPTION = re.compile(
-    r"""(?:^|[\s,])(?:--?(?:include|imacros)(?:[\s=,'"]|-X(?:clang|preprocessor))*|/FI)"""
-    r"""(?P<forced>[\w./+-]+)"""
-    r"""|=[\\'"]*(?P<mark>["<])(?P<defined>[\w./+-]+\.(?:h|hh|hpp|inc))[\\'">]"""
-)
-_LOCATED_FILE = re.compile(r"-(?:include|imacros)\s*\$\(\w+ (//[\w./+-]*:[\w./+-]+)\)")
-# Most rules of a workspace have the same long options.
-_folders_in_options = lru_cache(256)(_FOLDER_OPTION.findall)
-_files_in_options = lru_cache(256)(_FILE_OPTION.findall)
-_MACRO_OPTION = re.compile(r"""(?:^|\s)['"]?[-/]D\s*(\S+)""")
-_NEEDED_OPTION = re.compile(r"(?<!\S)(?:-(?:std=|[flmU])\S+|/std:\S+|-pthread)")
-_macro = re.compile(r"""['"]?(\w+)(.*)""").match
-_OUTPUT_FOLDER = re.compile(r"^\$\((?:BINDIR|GENDIR)\)/?")
 _C_KIND = re.compile(r"(?:^|_)(?:cc|objc|cuda)_(?!toolchain)")
 _DESCRIBED = re.compile(r"(?:cc|objc|proto|cc_proto)_(?:library|import|binary|test)").fullmatch
 _WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".i", ".h.in", ".c.in")
@@ -135,33 +106,15 @@ class C(PathLanguage, RenamesMembers):
     def imports(self, path: str, text: str) -> list[Import]:
         return scan_imports(path, text)
 
-    def implied_imports(self, rule: Rule) -> list[Import]:
-        """`-include a.h`, and a macro that is defined as a header's name."""
-        options = strings_of(rule, *_OPTIONS, "defines", "local_defines")
-        own, text = _option_files(options), " ".join(options)
-        labels = _LOCATED_FILE.findall(text) if "$(" in text else ()
-        probed = [*self._bazelrc_files, *((execution_path(x), QUOTED) for x in labels)]
-        # What .bazelrc forces on all rules is no fault of one that never had it.
-        lists = (own, When.SOMETIMES), (probed, When.PROBED)
-        return [Import(*each, when, rule.span) for files, when in lists for each in files]
-
     @cached_property
-    def _bazelrc_files(self) -> list[tuple[str, str]]:
-        flags = self.files.workspace.bazelrc.flags_of_any_build()
-        options = [x for name in _OPTIONS for x in flags.all(name[:-1])]
-        options += [x for name in _OPTIONS for x in flags.all(f"host_{name[:-1]}")]
-        per_file = (x.partition("@")[2].replace(",", " ") for x in flags.all("per_file_copt"))
-        return _option_files([*options, *per_file])
+    def _options(self) -> CompilerOptions:
+        return CompilerOptions(self.files.workspace)
+
+    def implied_imports(self, rule: Rule) -> list[Import]:
+        return self._options.implied_imports(rule)
 
     def options(self, rule: Rule) -> set[Option]:
-        given = " ".join(strings_of(rule, *_OPTIONS, "linkopts"))
-        found = {Option("", flag) for flag in _NEEDED_OPTION.findall(given)}
-        found.update([Option("", "alwayslink")] if rule.value("alwayslink") else ())
-        own = [*_MACRO_OPTION.findall(given), *strings_of(rule, "local_defines")]
-        for texts, is_public in ((own, False), (strings_of(rule, "defines"), True)):
-            macros = filter(None, map(_macro, texts))
-            found.update(Option(x[1], x[2] or "=1", is_public) for x in macros)
-        return found
+        return options_of(rule)
 
     def is_embedded_in(self, text: str) -> bool:
         return "#include" in text or "#import" in text
@@ -192,32 +145,19 @@ class C(PathLanguage, RenamesMembers):
             files,
             tuple(self._roots(rule)),
             edges_in(rule, tuple(attributes)),
-            tuple(self._private_roots(rule)),
+            tuple(self._options.private_roots(rule)),
             edges_in(rule, ("implementation_deps",)),
         )
 
     def _roots(self, rule: Rule) -> Iterator[Root]:
         yield from self.repository_root(rule)
         yield from self.virtual_root(
-            rule, _Rank.VIRTUAL, "hdrs", "strip_include_prefix", "include_prefix"
+            rule, Rank.VIRTUAL, "hdrs", "strip_include_prefix", "include_prefix"
         )
-        yield from import_roots(self, rule, _Rank.VIRTUAL)
+        yield from import_roots(self, rule, Rank.VIRTUAL)
         always = type(rule.attrs.get("includes")) is not Select
         for folder in strings_of(rule, "includes"):
-            yield Root(_Rank.INCLUDES, folder_in_package(rule, folder), always=always)
-
-    def _private_roots(self, rule: Rule) -> Iterator[Root]:
-        for folder in strings_of(rule, "local_includes"):
-            yield Root(_Rank.OPTION, folder_in_package(rule, folder))
-        yield from self._bazelrc_roots
-        for name in _OPTIONS:
-            always = type(rule.attrs.get(name)) is not Select
-            yield from _option_roots(strings_of(rule, name), always=always)
-
-    @cached_property
-    def _bazelrc_roots(self) -> list[Root]:
-        flags = self.files.workspace.bazelrc.flags("build")
-        return [root for name in _OPTIONS for root in _option_roots(flags.all(name[:-1]))]
+            yield Root(Rank.INCLUDES, folder_in_package(rule, folder), always=always)
 
     def _file_in(self, root: Root, name: str) -> str:
         file = super()._file_in(root, name)
@@ -233,7 +173,7 @@ class C(PathLanguage, RenamesMembers):
         if near and self.files.is_on_disk(near):
             yield None if "/" in path else WORKSPACE_ROOT, near
         for root, file in super().candidates(view, path, wanted):
-            is_searched = is_quoted or (root and root.rank > _Rank.QUOTE)
+            is_searched = is_quoted or (root and root.rank > Rank.QUOTE)
             if is_searched and not (wanted.style.endswith(NEXT) and file == path):
                 yield root, file
 
@@ -322,14 +262,3 @@ class C(PathLanguage, RenamesMembers):
 
 def _is_header(path: str) -> bool:
     return includes.is_c_source(path) and includes.is_header(path)
-
-
-def _option_files(options: list[str]) -> list[tuple[str, str]]:
-    found = _files_in_options(" ".join(options))
-    return [(forced or defined, mark or QUOTED) for forced, mark, defined in found]
-
-
-def _option_roots(options: list[str], *, always: bool = True) -> Iterator[Root]:
-    for option, folder in _folders_in_options(" ".join(options)):
-        folder = normal_folder(_OUTPUT_FOLDER.sub("", folder.strip("'\"")))
-        yield Root(_RANKS.get(option, _Rank.AFTER), folder, always=always)

@@ -22,6 +22,7 @@ from buildgraph.languages.language import (
     When,
 )
 from buildgraph.languages.proto.language import Proto, import_roots
+from buildgraph.languages.python.forwarders import forwarder
 from buildgraph.languages.python.generated import generated, is_generator, schemas
 from buildgraph.languages.python.modules import (
     IMPORTS,
@@ -71,29 +72,6 @@ if TYPE_CHECKING:
 
 _builds = re.compile(r"(?:^|_)py(?:3|test|thon|type)?_(?:strict_)?(?:library|binary|test)$").search
 _is_python_kind = re.compile(r"(?:^|_)py").search
-_STUB_FORWARDER = '''"""Deprecated: import {0} instead."""
-
-from {0} import *  # noqa: F403
-'''
-_MODULE_FORWARDER = '''"""Deprecated: import {0} instead."""
-
-import sys as _sys
-
-from {0} import *  # noqa: F403
-
-_sys.modules[__name__] = _sys.modules["{0}"]
-'''
-# A package stays itself, or its modules would be run a second time under their old names.
-_PACKAGE_FORWARDER = '''"""Deprecated: import {0} instead."""
-
-import sys as _sys
-
-from {0} import *  # noqa: F403
-
-
-def __getattr__(name):
-    return getattr(_sys.modules["{0}"], name)
-'''
 
 
 class Python(RenamesSymbols):
@@ -289,14 +267,7 @@ class Python(RenamesSymbols):
         return Following(values=dict(values)) if values else None
 
     def forwarder(self, path: str, file: str, root: Root | None) -> str | None:
-        """A module gives way to the real one, so that private names and patches work too."""
-        roots = [root] if root and root.rank == IMPORTS else []
-        top = re.match(r"external/[^/]+|", file)
-        names = self.modules.names(file, [*roots, Root(0, top[0] if top else "")])
-        if not (name := dotted(next(names, ()))):
-            return None
-        rest = _PACKAGE_FORWARDER if path.endswith("/__init__.py") else _MODULE_FORWARDER
-        return (_STUB_FORWARDER if path.endswith(".pyi") else rest).format(name)
+        return forwarder(self.modules, path, file, root)
 
     def takes_forwarder(self, use: ResolvedImport) -> bool:
         return kind_of(use.wanted) != CONFTEST
