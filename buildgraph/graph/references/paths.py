@@ -107,17 +107,17 @@ class PathFinder:
         self, text: str, words: Iterable[re.Match[str]], folder: str = ""
     ) -> Iterator[tuple[PathWord, bool]]:
         """Each with whether it is surely a path, by a slash or an option."""
-        finds_folder, is_in_folder = bool(finds_own_folder(text)), bool(runs_in_own_folder(text))
+        knows_folder, is_in_folder = bool(finds_own_folder(text)), bool(runs_in_own_folder(text))
         for found in words:
             start, word = found.start("path"), found["path"].rstrip(".")
             is_marked = "/" in word or bool(found["option"])
             if not (is_marked or "." in word) or word.startswith("//"):
                 continue
-            knows_folder = finds_folder or (is_in_folder and word.startswith("../"))
             before = text[max(0, start - 80) : start].rpartition("\n")[2]
-            for offset, base in (
-                () if _in_expansion(before) else self._starts(word, before, knows_folder)
-            ):
+            starts = [] if _in_expansion(before) else [*self._starts(word, before, knows_folder)]
+            if is_in_folder and word.find("/") > 0 and before.endswith('"'):
+                starts.insert(0, (0, FOLDER))
+            for offset, base in starts:
                 rest = _SUFFIX.sub("", word[offset:])
                 path = self._resolved(rest, base, folder)
                 if rest and path and self._is_wanted(path):

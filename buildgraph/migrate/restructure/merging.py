@@ -12,8 +12,10 @@ from buildgraph.edit.attributes.types import is_sortable, schema_type
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import same_value
+from buildgraph.graph.users import Users
 from buildgraph.languages.libraries import Libraries
 from buildgraph.languages.rule_files import SOURCES, edges_in
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import Select, Value
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
@@ -63,10 +65,13 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     change.moves.guards = step.guards
     remove_rules(change, others, "merge")
     sources = {edge.target: into for rule in others for edge in edges_in(rule, SOURCES)}
+    twins = {x for x in sources if _is_twin(workspace, x, rules)}
+    change.deleted.update(map(workspace.own_path, twins))
+    sources = {x: into for x in sources if x not in twins}
     move_files(change, sources, others, {} if exists else {base.label: into})
     change.heirs = {rule.label: [into] for rule in others}
     change.replaced = dict(change.heirs)
-    values = dict(_joined(change, rules, into))
+    values = dict(_joined(change, rules, {into, *twins}))
     reshape(change, into, base, values)
     new = base._replace(attrs=values).dependencies()
     change.gains = [(into, x) for x in new if x not in set(map(change.moves, base.dependencies()))]
@@ -76,9 +81,21 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     return proposal
 
 
-def _joined(change: Restructuring, rules: list[Rule], into: str) -> Iterator[tuple[str, Value]]:
-    """The lists of the first rule that change."""
-    base, gone = rules[0], {into, *(rule.label for rule in rules)}
+def _is_twin(workspace: Workspace, label: str, rules: list[Rule]) -> bool:
+    """Whether only these rules have a file, and the first has its equal, as with `__init__.py`."""
+    twin = f"{package_of(rules[0].label)}:{name_of(label)}"
+    if twin == label or twin not in (edge.target for edge in edges_in(rules[0], SOURCES)):
+        return False
+    ours, theirs = (workspace.files.read(workspace.own_path(x)) for x in (label, twin))
+    users = {edge.source for edge in Users(workspace).of([label])}
+    return ours is not None and ours == theirs and users <= {rule.label for rule in rules[1:]}
+
+
+def _joined(
+    change: Restructuring, rules: list[Rule], gone: set[str]
+) -> Iterator[tuple[str, Value]]:
+    """The lists of the first rule that change. They have none of the rules, nor what is `gone`."""
+    base, gone = rules[0], gone | {rule.label for rule in rules}
     workspace = change.editors.workspace
     named = (x for rule in rules for x in rule.dependencies())
     gone |= {x for x in named if _actual(workspace, x) in gone}

@@ -37,8 +37,10 @@ def refusing(plan: Callable[[], Proposal]) -> Proposal:
     try:
         return plan()
     except* Refused as group:
-        errors = (each for each in group.exceptions if isinstance(each, Refused))
-        refusals += (diagnostic for each in errors for diagnostic in each.diagnostics)
+        causes: dict[object, Refused] = {}
+        for each in (x for x in group.exceptions if isinstance(x, Refused)):
+            causes.setdefault(each.old or each, each)
+        refusals += (diagnostic for each in causes.values() for diagnostic in each.diagnostics)
     return Proposal(refusals=list(dict.fromkeys(refusals)))
 
 

@@ -344,3 +344,28 @@ def test_inline_of_a_library_in_no_language(reshape, kind):
 def test_what_makes_something_of_its_dependencies_is_no_forwarder(reshape, kind):
     build = f'{kind}(name = "made", deps = ["@other//:lib"])\n'
     assert reshape("inline where=//a:all", {"a/BUILD": build}).text("a/BUILD") == build
+
+
+PYTHON = {
+    "a/BUILD": PUBLIC + 'py_library(name = "a", srcs = ["__init__.py", "x.py"])\n',
+    "b/BUILD": PUBLIC + 'py_library(name = "b", srcs = ["__init__.py", "y.py"])\n',
+    "app/BUILD": 'py_library(name = "app", srcs = ["app.py"], deps = ["//b"])\n',
+    "app/app.py": "from b import y\n",
+    **dict.fromkeys(["a/__init__.py", "a/x.py", "b/__init__.py", "b/y.py"], ""),
+}
+
+
+def test_of_two_equal_files_one_is_kept(reshape):
+    reshape(MERGE, PYTHON)
+    assert reshape.value("//a", "srcs") == ["//a:__init__.py", "//a:x.py", "//a:y.py"]
+    assert reshape.text("app/app.py") == "from a import y\n"
+    assert reshape.text("b/__init__.py") is reshape.text("b/BUILD") is None
+
+
+def test_two_different_files_of_one_name_get_one_message(reshape):
+    assert reshape.refusal(MERGE, PYTHON | {"b/__init__.py": "X = 1\n"}).count("is taken") == 1
+
+
+def test_a_file_that_is_imported_does_not_go_for_its_equal(reshape):
+    files = PYTHON | dict.fromkeys(["a/__init__.py", "b/__init__.py"], "X = 1\n")
+    assert "app/app.py:1" in reshape.refusal(MERGE, files | {"app/app.py": "from b import X\n"})

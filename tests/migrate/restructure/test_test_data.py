@@ -40,3 +40,10 @@ def test_a_refusal_is_not_hidden_by_what_follows_from_it(reshape):
     said = reshape.refusal(words, files)
     assert "cannot be made to follow" in said
     assert "data:in/a.txt" in said
+
+
+def test_data_moves_into_the_folder_of_a_go_test_and_with_it(reshape):
+    reshape("move from=//data/... to=//t/data/...", FILES)
+    assert '"data/in"' in reshape.text("t/t_test.go")
+    reshape("move from=//t/... to=//u/...")
+    assert '"data/in"' in reshape.text("u/t_test.go")
