@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.references.starlark_files import loaded_files, loads
+from buildgraph.graph.references.text import is_in_comment, scan
 from buildgraph.graph.repositories.inventory import declared_name, is_unseen_macro
 from buildgraph.graph.repositories.sources import RepositorySources
 from buildgraph.graph.repositories.uses import RepositoryUse, RepositoryUses
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import repository_of
+from buildgraph.loading.model.edges import EdgeKind
+from buildgraph.loading.releases.modules import supplied
 from buildgraph.loading.repositories import canonical
 from buildgraph.loading.repositories.calls import Call
 from buildgraph.migrate.modules.paths import SpeltFolder, spelt_folders
@@ -64,8 +67,9 @@ class NeededRepositories:
 
         found = self._uses.by_repository.items()
         uses = {name: [x for use in each for x in goes_on(use)] for name, each in found}
+        named_in = cache(self._supplied_in)
         for name, call in self.plain.items():
-            for use in self.loaded_by(call.file) if call.file else ():
+            for use in [*self.loaded_by(call.file), *named_in(call.file)] if call.file else ():
                 uses.setdefault(repository_of(use.label), []).append(use._replace(owner=name))
         return {name: each for name, each in uses.items() if each and name[0] != "@"}
 
@@ -112,6 +116,18 @@ class NeededRepositories:
             RepositoryUse(edge.source, edge.target, edge.kind, "", edge.origin and edge.origin.span)
             for edge in edges
             if repository_of(edge.target) not in ("", *canonical.BUILT_IN)
+        ]
+
+    def _supplied_in(self, file: str) -> list[RepositoryUse]:
+        """What the file of a repository rule names of the repositories that came with Bazel. The
+        rule may read them, or write their labels into a BUILD file."""
+        workspace = self.workspace
+        path = workspace.own_path(workspace.parse_label(self.sources.label(file)))
+        return [
+            RepositoryUse(path, word.label, EdgeKind.REPOSITORY, "", word.span)
+            for word in scan(workspace, filter(None, [path]), lambda text: "@" in text)
+            if supplied(repository_of(word.label or "//")) and "//" in word.text
+            if not is_in_comment(workspace, word.span)
         ]
 
     def loaded_for(self, call: Call) -> set[str]:

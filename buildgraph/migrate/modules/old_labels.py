@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def bound_targets(workspace: Workspace) -> dict[str, str]:
     """What each label in use that a `bind` gives ends at."""
-    main, found = workspace.repositories.in_any_release, {}
+    main, found = workspace.repositories.in_any_release, dict[str, str]()
     binds = RepositorySources(workspace, main).binds
     places = {call.name: call.stack[-1] for call in main.calls if call.function == "bind"}
     for label, name in bound_labels(workspace).items() if binds else ():

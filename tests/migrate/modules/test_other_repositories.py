@@ -97,6 +97,15 @@ def test_a_rule_that_reads_its_own_name_is_not_proved(convert, code, is_named):
     assert ("@kit (its rule reads ctx.name" in said) == is_named
 
 
+def test_what_a_rule_takes_from_bazel_is_declared(convert):
+    rule = 'def _make(c):\n    c.file("BUILD", "OS = \'@platforms//os:linux\'")  # @rules_cc//cc\n'
+    rule += "make = repository_rule(_make)\n"
+    calls = 'load("//data:make.bzl", "make")\nmake(name = "kit")\n'
+    _, module = convert({"WORKSPACE": calls, "data/make.bzl": rule, **USERS})
+    assert 'bazel_dep(name = "platforms"' in module
+    assert "rules_cc" not in module
+
+
 SCRIPTS = 'sh_library(name = "%s", visibility = ["//visibility:public"])'
 UNLOADED = {
     "WORKSPACE": 'new_local_repository(name = "file", path = "plain", '
