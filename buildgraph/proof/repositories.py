@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.edit.deviations import Deviation, Kind
 from buildgraph.edit.intent import Conversion
+from buildgraph.edit.starlark.scopes import global_names
 from buildgraph.graph.repositories.sources import RepositorySources, registered
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.attributes import Value
@@ -54,6 +55,10 @@ def wrong_sources(
         if not sources.is_same(call, new, name, version):
             span = new.repositories[name].span if name in new.repositories else top
             yield Diagnostic(f"@{name} would not have the source that it has now", span)
+    for rule, span in new.usages.items():
+        path = rule.is_rule and alone.own_path(alone.parse_label(rule.file))
+        if path and rule not in old.usages and rule.name not in global_names(alone.syntax(path)):
+            yield Diagnostic(f"{rule.file} would not export '{rule.name}'", span)
     for name in sorted(conversion.needed - {*new.repositories, *new.own_names}):
         yield Diagnostic(f"@{name} is in use, and would not be declared", top)
     for function, wanted in conversion.registered.items():

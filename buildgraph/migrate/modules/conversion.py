@@ -219,9 +219,11 @@ class _Writer:
             return _LOCAL_RULES, call.function
         if call.symbol.startswith("_") and call.source not in self._public_names:
             editor = self._editors[self._selection.rule_file(call)]
-            name = call.symbol.lstrip("_")
-            name += "_rule" * (name in global_names(editor.tree.file))
-            if f"{name} = {call.symbol}" not in editor.text:
+            name, taken = call.symbol.lstrip("_"), global_names(editor.tree.file)
+            statements = {editor.code(node) for node in editor.tree.file.body}
+            if name in taken and f"{name} = {call.symbol}" not in statements:
+                name += "_rule"
+            if f"{name} = {call.symbol}" not in statements:
                 editor.append_statement(f"{name} = {call.symbol}")
             self._public_names[call.source] = name
         file = self._selection.sources.label(call.file)

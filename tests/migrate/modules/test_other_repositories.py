@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from buildgraph.edit.starlark.editor import Editor
 from buildgraph.migrate.modules.own_extensions import MOST_INLINED
 from tests.support.bazel import real_bazel
 from tests.support.tree import read_tree, write_tree
@@ -104,6 +105,23 @@ def test_what_a_rule_takes_from_bazel_is_declared(convert):
     _, module = convert({"WORKSPACE": calls, "data/make.bzl": rule, **USERS})
     assert 'bazel_dep(name = "platforms"' in module
     assert "rules_cc" not in module
+
+
+PRIVATE = {
+    "WORKSPACE": 'load("//data:make.bzl", "rules")\nrules.make(name = "kit")\n',
+    "data/make.bzl": "_make = repository_rule(lambda c: None)\nrules = struct(make = _make)\n",
+    **USERS,
+}
+
+
+def test_a_private_rule_in_a_struct_gets_a_public_name(convert, root):
+    convert(PRIVATE)
+    assert (root / "data/make.bzl").read_text().endswith("\nmake = _make\n")
+
+
+def test_the_proof_sees_a_rule_that_is_not_exported(convert, monkeypatch):
+    monkeypatch.setattr(Editor, "append_statement", lambda *_: None)
+    assert "would not export 'make'" in convert(PRIVATE, exit=1)[0]
 
 
 SCRIPTS = 'sh_library(name = "%s", visibility = ["//visibility:public"])'
