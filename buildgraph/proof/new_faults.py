@@ -67,7 +67,7 @@ def _hint(workspace: Workspace, label: str) -> str:
 def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
     earlier, moved = defaultdict(list), {old: new for new, old in delta.draft.sources.items()}
     compared = [fault for fault in faults if fault.source]
-    same = set()  # As in a forwarder that has the settings of the rule whose place it takes.
+    same: set[object] = set()  # As in a forwarder with the settings of the rule that it replaces.
     for fault in _earlier_faults(delta, compared) if compared else ():
         source = fault.source
         same.update([fault[:4]] if fault.kind is FaultKind.MISSING_FILE else ())

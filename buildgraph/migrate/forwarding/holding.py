@@ -78,7 +78,8 @@ class Holding:
             table = {edge.target: scaffold.renamed(edge.target) for edge in edges}
             intent = Intent(rename=Moves(targets=table))
             comparison = Comparison(draft.workspace, self._end.workspace, intent, ids)
-            unfit.update(package_of(x[0]) for x in (*comparison.deviations, *comparison.derived))
+            unfit.update(package_of(each.subject) for each in comparison.deviations)
+            unfit.update(package_of(subject) for subject, _ in comparison.derived)
             unfit.update(each.id for each in draft.workspace.broken(ids))
             failed = {x for x in files if packages.get(x) in unfit}
             if not failed:
@@ -91,7 +92,7 @@ class Holding:
     def notes(self) -> Iterator[str]:
         """Names the users that could not wait."""
         moving = self.users - self.held - self._homes
-        sources = set()
+        sources: set[str] = set()
         for language in self._index.languages:
             if own := sorted(filter(language.reads, moving - sources)):
                 sources.update(own)

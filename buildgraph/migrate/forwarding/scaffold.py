@@ -75,8 +75,9 @@ class Scaffold:
             return None
         if is_bzl_file(path):
             return forwarding_module(self._after, label, new)
-        language = self._language(path)
-        return language and language.forwarder(execution_path(label), execution_path(new), root)
+        if (language := self._language(path)) is None:
+            return None
+        return language.forwarder(execution_path(label), execution_path(new), root)
 
     def serves(self, use: ResolvedImport, path: str) -> bool:
         """Whether the one forwarder at a path suits this import of it."""
@@ -125,9 +126,10 @@ class Scaffold:
                     apart[old].append(label)
         calls, copies = [], dict[str, str]()
         with stages.editing() as editors:
-            for (label, attribute), own in joining.items():
-                rules = stages.now.package(package_of(label)).rules
-                append_entries(editors, rules[label], attribute, own)
+            rules = {x: stages.now.package(package_of(x)).rules[x] for x, _ in joining}
+            by_call = {(rules[x].span, name): x for x, name in joining}
+            for (_, attribute), label in by_call.items():
+                append_entries(editors, rules[label], attribute, joining[label, attribute])
             for old in sorted(self._labels):
                 alias = alias_arguments(self._before, stages.now, self.renamed, old)
                 code = old in apart and self._library(editors, old, alias, apart[old], copies)

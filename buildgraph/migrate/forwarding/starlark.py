@@ -23,7 +23,7 @@ _OF_THE_MOVED_FILES = {*SOURCES, "deps", "data", "assets", "types", "option_deps
 
 def public_symbols(workspace: Workspace, path: str) -> list[str]:
     """What other files can load from a .bzl file."""
-    names = set()
+    names: set[str] = set()
     for statement in workspace.syntax(path).body:
         if isinstance(statement, syntax.Def | syntax.Assignment):
             bound = statement.name if isinstance(statement, syntax.Def) else statement.target
@@ -46,10 +46,10 @@ def forwarding_module(workspace: Workspace, old: str, new: str) -> str | None:
 
 
 def append_entries(editors: Editors, rule: Rule, attribute: str, labels: Sequence[str]) -> None:
-    """As a term of their own, if the rule has a call to itself: its list then keeps its layout."""
+    """As a term of their own, unless a loop makes the rule: its list then keeps its layout."""
     workspace, home = editors.workspace, package_of(rule.label)
-    is_alone = sum(x.span == rule.span for x in workspace.package(home).rules.values()) == 1
-    call = editors.node(rule.span) if is_alone else None
+    is_statement = any(x.start == rule.span.start for x in editors[rule.span.path].tree.file.body)
+    call = editors.node(rule.span) if is_statement else None
     texts = [entry_text(workspace, x, home) for x in labels if x not in rule.dependencies()]
     for argument in call.arguments if texts and isinstance(call, syntax.Call) else ():
         if argument.keyword == attribute:

@@ -75,7 +75,7 @@ class Coupling:
                 self.arcs.add_edge(b, a)
 
     def _add_files(self) -> None:
-        old, new, readers = self._old, self._new, defaultdict(set)
+        old, new, readers = self._old, self._new, defaultdict[str, set[str]](set)
         for package in self.delta.packages:
             for path in self._declaring(package.id):
                 readers[path] |= self._declaring(package.id)
@@ -150,7 +150,8 @@ class Coupling:
 
         starts = [x for rule in self.delta.rules for x in gained(rule.label)]
         labels = reachable(starts, lambda label: set().union(*edges(label)))
-        both = networkx.DiGraph((x, y) for x in labels for y in set().union(*edges(x)))
+        both: networkx.DiGraph[str] = networkx.DiGraph()
+        both.add_edges_from((x, y) for x in labels for each in edges(x) for y in each)
         for loop in (x for x in networkx.strongly_connected_components(both) if len(x) > 1):
             self.join(self.files_of(x for x in loop if (edges(x)[0] ^ edges(x)[1]) & loop))
 

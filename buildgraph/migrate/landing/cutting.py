@@ -35,9 +35,9 @@ class Cutter:
     def cut(self, coupling: Coupling) -> Cut:
         arcs = coupling.arcs
         group_of = networkx.condensation(arcs).graph["mapping"]
-        between = [x for x in arcs.edges(data="gives") if group_of[x[0]] != group_of[x[1]]]
-        giving = coupling.early.union(a for a, _, gives in between if gives)
-        taking = coupling.late.union(b for _, b, gives in between if not gives)
+        between = [(a, b) for a, b in arcs.edges if group_of[a] != group_of[b]]
+        giving = coupling.early.union(a for a, b in between if arcs[a][b]["gives"])
+        taking = coupling.late.union(b for a, b in between if not arcs[a][b]["gives"])
         early, late = _closed(arcs.reverse(copy=False), giving), _closed(arcs, taking)
         # What must both precede and follow others goes with them, in a part of their own.
         for linked in list(networkx.weakly_connected_components(arcs)) if early & late else ():
@@ -45,7 +45,7 @@ class Cutter:
                 coupling.join(linked)
                 early, late = early - linked, late - linked
         order = networkx.condensation(arcs)
-        members = {node: sorted(paths) for node, paths in order.nodes(data="members")}
+        members = {node: sorted(order.nodes[node]["members"]) for node in order}
         nodes = networkx.lexicographical_topological_sort(order, key=lambda x: members[x][0])
         groups = [members[node] for node in nodes]
         rest = [each for each in groups if each[0] not in early and each[0] not in late]
@@ -63,7 +63,7 @@ class Cutter:
 
     def _keyed(self, groups: list[Group]) -> Iterator[tuple[str, Group]]:
         folders = {self._folder_of(path) for group in groups for path in group}
-        depth = len(posixpath.commonprefix([each.split("/") for each in folders]))  # type: ignore[arg-type]
+        depth = len(posixpath.commonprefix([each.split("/") for each in folders]))
         keyed = defaultdict(list)
         for group in groups:
             if self._owners:

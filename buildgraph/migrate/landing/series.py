@@ -106,6 +106,8 @@ def split(
         names = {x for each in own for x in (request.owners(each.path) if request.owners else ())}
         tests = _tests(coupling, users, draft, own, is_opening=own is opening)
         series.parts.append(Part(number, role, name, own, list(needed), sorted(names), tests))
+    if len(series.parts) == 1 and series.parts[0].role == "first":
+        series.parts[0] = series.parts[0]._replace(name="the whole change")
     return series
 
 

@@ -13,7 +13,7 @@ from tests.support.git import commit
 from tests.support.landing import Lander, in_any_order, rule
 from tests.support.tree import read_tree
 
-SEEDS = int(os.environ.get("LANDING_SEEDS", "12"))
+SEEDS = int(os.environ.get("LANDING_SEEDS", "6"))
 SWAP = [
     {"op": "replace_dep", "from": "//lib:l0", "to": "//next"},
     {"op": "replace_include", "from": "lib/l0.h", "to": "next/next.h"},

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests.support.bazel import real_bazel
 from tests.support.git import change
 from tests.support.landing import PUBLIC, logging_workspace, rule, run_python
 from tests.support.tree import read_tree
@@ -223,3 +224,16 @@ def test_a_deleted_forwarder_leaves_the_record(cli, root):
     assert cli(f"{MOVES[0]} --leave-alias", logging_workspace()).exit == 0
     assert (result := cli("edit delete target=//log")).exit == 0, result.err
     assert "forwarders" not in "".join(read_tree(root).values())
+
+
+@pytest.mark.bazel
+def test_bazel_builds_and_runs_the_users_of_forwarders(cli, root):
+    files = logging_workspace() | {"WORKSPACE": "", "log/x.py": "X = 1\n", "log/d.bzl": "D = 1\n"}
+    files["log/BUILD"] += rule("py_library", "py", srcs=["x.py"])
+    files["c/BUILD"] = 'load("//log:d.bzl", "D")\n\n'
+    files["c/BUILD"] += rule("py_test", "c", srcs=["c.py"], deps=["//log:py"])
+    files["c/c.py"] = "from log.x import X\n"
+    _, now = leave(cli, root, files, TREE)
+    assert {"log/log.h", "log/x.py", "log/d.bzl"} < now.keys()
+    with real_bazel(root) as bazel:
+        bazel.lines("test", "//...")

@@ -233,6 +233,7 @@ def limited(visibility):
     return files
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", ["move //lib/... //base/lib/...", "move //lib:lib //base:lib"])
 @pytest.mark.parametrize(
     "files",
