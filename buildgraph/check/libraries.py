@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,10 @@ class JudgedLibraries(Libraries):
             for language in self.index.languages
             if language.is_judged(rule) and not has_unknown(rule, (*DEPS, *SOURCES))
         ]
+        idle = self._untouched(scope)
+        scope.passed_over.update((check, label) for label in idle)
+        rules = [rule for rule in rules if rule.label not in idle]
+        found = [(rule, language) for rule, language in found if rule.label not in idle]
         self.index.scan_rules(rule for rule, _ in found)
         paths = (path for rule, language in found for path in self.index.sources(language, rule))
         if not any(map(self.files.is_on_disk, paths)) and any(map(self._has_code, rules)):
@@ -34,7 +39,24 @@ class JudgedLibraries(Libraries):
                 f" it reads {names}, in rules whose definition is known"
             )
         self.note_unparsed(scope, self._unparsed(found))
+        for rule, language in found if scope.changes else ():
+            self.note_unparsed(scope, language.late_errors(rule))
         return iter(found)
+
+    def _untouched(self, scope: Scope) -> set[str]:
+        """Where only sources of a package's rules changed, the rules that have none of them."""
+        if not (changes := scope.changes):
+            return set()
+        given = defaultdict(set)
+        for path in changes.paths:
+            given[scope.package_of(path)].add(path)
+        found: set[str] = set()
+        for package in (each for each in scope.packages if each.id not in changes.changed):
+            paths, rules = given[package.id], package.rules.values()
+            own = {x.label: paths & self.files.of(x).keys() for x in rules}
+            if paths and paths == set().union(*own.values()):
+                found.update(label for label, listed in own.items() if not listed)
+        return found
 
     def _unparsed(self, judged: list[tuple[Rule, Language]]) -> set[Span]:
         sources = (

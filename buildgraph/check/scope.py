@@ -47,6 +47,8 @@ class Scope:
         self.locator = Locator(workspace)
         self.notes: list[str] = []
         """What the checks say about themselves."""
+        self.passed_over: set[tuple[str, str]] = set()
+        """Each a check, and a rule of `packages` that it had no need to look at."""
         self.changes: ChangedFiles | None = None
         """None if the whole workspace is looked at."""
         if paths is not None and {*_SHAPE_EVERYTHING, self.settings.baseline}.isdisjoint(paths):

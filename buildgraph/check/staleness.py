@@ -21,7 +21,10 @@ def stale_entries(
 ) -> Iterator[Entry]:
     """`needed` are those whose findings showed in a run of these checks."""
     unmet = [
-        each for each in entries - needed if each.check in checks and scope.holds(each.subject)
+        each
+        for each in entries - needed
+        if each.check in checks and scope.holds(each.subject)
+        if (each.check, each.subject) not in scope.passed_over
     ]
     if not unmet:
         return

@@ -253,14 +253,15 @@ def _is_renamed_list(was: Value, now: Value, rename: Renaming) -> bool:
 
 
 def _follows_sources(attribute: str, old: Subject, new: Subject) -> bool:
-    """Whether a list of outputs differs only by files named after sources that come or go."""
+    """Whether a list of outputs differs only in order, or by files named after the sources
+    that come or go."""
 
     def differing(name: str) -> set[str]:
         had, has = ({*map(name_of, strings_in(value_of(x, name)))} for x in (old, new))
         return {each.rpartition("/")[2].partition(".")[0] for each in had ^ has}
 
     is_made = attribute != "outs" and attribute_type(new, attribute) == "output_list"
-    return is_made and set() < differing(attribute) <= differing("srcs")
+    return is_made and differing(attribute) <= differing("srcs") != set()
 
 
 def _is_plain_text(value: Value, rename: Renaming) -> bool:

@@ -4,19 +4,33 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.files import join
-from buildgraph.loading.labels import LabelError, folder_of, package_id, package_of, repository_of
+from buildgraph.loading.labels import (
+    LabelError,
+    folder_of,
+    package_id,
+    package_of,
+    repository_of,
+    shorten,
+)
+from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*gazelle:(\w+)[ \t]*([^\r\n]*?)[ \t\r]*$", re.MULTILINE)
+_DIRECTIVE = re.compile(
+    r"^[ \t]*#[ \t]*gazelle:(\w+)[ \t]*([^\r\n]*)|#.*"
+    r"""|("{3}|'{3})(?:\\[\s\S]|[^\\])*?(?:\3|\\?\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?""",
+    re.MULTILINE,
+)
+"""Or another comment or a string, either of which may hold what looks like one."""
+_WITH_LABEL = ("resolve", "resolve_regexp", "js_resolve")
 _GLOB_PART = re.compile(r"\*\*/|\*\*|\*|\?|\[[^\]/]+\]|\{[^{}]*\}|.")
 _GLOB_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -47,9 +61,28 @@ class Directives:
         text = path and self._workspace.read_text(path)
         found: dict[str, list[Directive]] = {}
         for line in _DIRECTIVE.finditer(text) if path and text and "gazelle:" in text else ():
-            directive = Directive(line[2], package, Span(path or "", *line.span(2)))
-            found.setdefault(line[1], []).insert(0, directive)
+            if line[1]:
+                value, start = line[2].rstrip(), line.start(2)
+                directive = Directive(value, package, Span(path or "", start, start + len(value)))
+                found.setdefault(line[1], []).insert(0, directive)
         return found
+
+    def following(self, label: Callable[[str], str], moved: Mapping[str, str]) -> Iterator[Edit]:
+        """In the state after a move, for the labels and the excluded files that were moved."""
+        for package in self._workspace.package_ids():
+            own, folder = self._own(package), folder_of(package)
+            for each in (x for key in _WITH_LABEL for x in own.get(key, ()) if x.value):
+                text, end = each.value.split()[-1], each.span.end
+                old = "$" not in text and absolute_label(self._workspace, text, package)
+                if old and label(old) != old:
+                    new = label(old) if ":" in text else shorten(label(old))
+                    is_near = "//" not in text and package_of(new) == package
+                    span = each.span._replace(start=end - len(text))
+                    yield Edit(span, label(old).removeprefix(package) if is_near else new)
+            for each in own.get("exclude", ()):
+                new = moved.get(join(folder, each.value), "")
+                if new and (not folder or new.startswith(f"{folder}/")):
+                    yield Edit(each.span, posixpath.relpath(new, folder or "."))
 
     def ignores(self, label: str) -> bool:
         """Whether Gazelle is told to leave the target's own BUILD file alone."""

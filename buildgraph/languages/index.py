@@ -254,8 +254,8 @@ class Index:
 
     def _offered_roots(self, views: Views) -> list[Root]:
         """Those that a rule could get by depending on any other."""
-        provisions = (views.provision(x.label) for x in self.rules if views.language.builds(x))
-        return list(dict.fromkeys(root for each in provisions for root in each.roots))
+        rules = filter(views.language.builds, self.rules)
+        return list(dict.fromkeys(root for rule in rules for root in views.language.roots(rule)))
 
 
 class _Imports:

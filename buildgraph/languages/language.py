@@ -211,6 +211,10 @@ class Language(ABC):
         """Syntax errors that `imports` does not look for, since that would take too long."""
         return []
 
+    def roots(self, rule: Rule) -> Iterable[Root]:
+        """Those of `provides`, for a rule that it `builds`. They are asked of every such rule."""
+        return self.provides(rule).roots
+
     def file_stems(self, path: str) -> Collection[str]:
         """Empty if no import can mean the file, which need not exist.
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from buildgraph.diagnostics import file_text
 from buildgraph.loading.confinement import Confinement
@@ -33,6 +33,17 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MAIN = Repository("")
+
+
+class Declaring(NamedTuple):
+    """What every `check` asks of MODULE.bazel and WORKSPACE, which are slow to evaluate."""
+
+    workspace_file: str
+    """Empty if Bazel reads none."""
+    is_open: bool
+    """Whether that file may declare repositories that we cannot see."""
+    registered: list[tuple[str, str, list[str]]]
+    """The path, function and arguments of each `register_toolchains` and the like."""
 
 
 class Setup:
@@ -156,6 +167,21 @@ class Setup:
 
         return self._answer(("go",), work_out)
 
+    @cached_property
+    def declaring(self) -> Declaring:
+        def work_out() -> tuple[Any, ...]:
+            main = self.repositories.main
+            file, calls = main.workspace_file, main.calls
+            is_open = any(x.path == file and x.function != "workspace" for x in calls)
+            registered = [
+                (x.path, x.function, [each for _, each in x.arguments if isinstance(each, str)])
+                for x in calls
+                if x.function.startswith("register_")
+            ]
+            return file, is_open or bool(file and not main.has_module_file), registered
+
+        return Declaring(*self._answer(("declaring",), work_out))
+
     def _repository_folders(self) -> list[str]:
         return self._answer(("folders",), lambda: self.repositories.folders)
 
@@ -183,6 +209,9 @@ class Setup:
             )
 
         return canonical
+
+    def extension_parts(self, name: str) -> list[str]:
+        return self._answer(("parts", str(name)), lambda: self.repositories.extension_parts(name))
 
     def canonical_name(self, repository: str) -> str:
         if repository[:1] in ("", "@"):

@@ -104,18 +104,7 @@ class Swap(Replacement):
 
     @cached_property
     def _made_along(self) -> dict[str, Span]:
-        """Such as the test, where a macro makes a library and a test with `deps = [":" + name]`."""
-        old = self._workspace.target(self._old)
-        if not isinstance(old, Rule) or not old.macro:
-            return {}
-        rules = self._workspace.traced(package_of(self._old)).rules
-        name = _literal_spans(rules.get(self._old, old).label)
-        edges = (edge for rule in rules.values() if rule.span == old.span for edge in rule.edges())
-        return {
-            edge.source: edge.origin.span
-            for edge in edges
-            if edge.target == self._old and edge.origin and name & _literal_spans(edge.target)
-        }
+        return made_along(self._workspace, self._old)
 
     def plan(self) -> Proposal:
         proposal = self.edits()
@@ -144,6 +133,21 @@ class Swap(Replacement):
         akin = (n for n in used if package_of(n) == package_of(old) or name_of(n) == self._name)
         alike = (label for label in used if abs(len(label) - len(old)) <= 2)
         return f"nothing uses {old}{suggestion(old, akin) or suggestion(old, alike)}"
+
+
+def made_along(workspace: Workspace, label: str) -> dict[str, Span]:
+    """The rules to which a target's own macro gives it, as with `deps = [":" + name]`."""
+    old = workspace.target(label)
+    if not isinstance(old, Rule) or not old.macro:
+        return {}
+    rules = workspace.traced(package_of(label)).rules
+    name = _literal_spans(rules.get(label, old).label)
+    edges = (edge for rule in rules.values() if rule.span == old.span for edge in rule.edges())
+    return {
+        edge.source: edge.origin.span
+        for edge in edges
+        if edge.target == label and edge.origin and name & _literal_spans(edge.target)
+    }
 
 
 def _literal_spans(string: str) -> set[Span]:

@@ -166,3 +166,15 @@ def test_a_file_of_a_repository_within_the_workspace(found, root, path, text, ex
     assert found("", files) == []
     change(root, {path: text})
     assert found(path) == found() == expected
+
+
+def test_a_registered_toolchain_that_goes_is_found_with_a_warm_cache(cli):
+    files = {
+        "MODULE.bazel": 'module(name = "shop")\nregister_toolchains("//tc:one")\n',
+        "tc/BUILD": 'toolchain_type(name = "type")\nfilegroup(name = "impl")\n'
+        'toolchain(name = "one", toolchain = ":impl", toolchain_type = ":type")\n',
+    }
+    assert cli("check", files).exit == 0
+    result = cli("check tc/BUILD", {"tc/BUILD": ""})
+    assert result.exit == 1
+    assert result.out.startswith("MODULE.bazel:2:")

@@ -8,6 +8,7 @@ indirectly, or suits every configuration: nothing constrains it, and no `select(
 
 `--fix` adds the library if exactly one that is visible offers the file to its users. For an
 include under an `#if` or a source in a `select()`, it must also suit every configuration.
+A locked package is added as the forwarder that most other importers of that name use, if any.
 It adds nothing to a call or to `deps` that has `# keep`.
 """
 
@@ -15,6 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from buildgraph.check.customary import customary_label
 from buildgraph.check.finding import Example, Finding, Fix
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Note
@@ -162,6 +164,10 @@ def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need) -> Fix | Non
     is_conditional = use.wanted.when is not When.ALWAYS or (listed and listed.condition)
     if is_conditional and not _always_suits(scope, rule, label, is_portable=need.is_certain):
         return None
+    if use.view.language.is_package(label):
+        usual = customary_label(scope.libraries, use, label)
+        if not scope.faults.of_edge(rule, Edge(rule.label, usual, "deps", EdgeKind.VALUE)):
+            label = usual
     return Fix.of(f"add {label} to 'deps'", AddDep(label=label))
 
 

@@ -124,9 +124,9 @@ def _not_evaluated(scope: Scope, paths: list[str]) -> Iterator[Removed]:
 
 def _unread_workspace(scope: Scope) -> Iterator[Finding]:
     """Beside a MODULE.bazel, a WORKSPACE may serve older releases. Only what is in use counts."""
-    repositories, bazel = scope.workspace.repositories, scope.workspace.version.release.major
-    if repositories.main.workspace_file or not any(map(scope.is_given, REPOSITORY_FILES)):
+    if not any(map(scope.is_given, REPOSITORY_FILES)) or scope.workspace.declaring.workspace_file:
         return
+    repositories, bazel = scope.workspace.repositories, scope.workspace.version.release.major
     try:
         old = repositories.in_any_release
     except BuildgraphError:

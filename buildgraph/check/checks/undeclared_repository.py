@@ -60,10 +60,9 @@ def find(scope: Scope) -> Iterator[Finding]:
         and workspace.version.release.reads_workspace_file is True
     ):
         return
-    main = workspace.repositories.main
-    is_open = any(x.path == main.workspace_file and x.function != "workspace" for x in main.calls)
-    if is_open or (main.workspace_file and not main.has_module_file):
+    if workspace.declaring.is_open:
         return
+    main = workspace.repositories.main
 
     def is_undeclared(name: str) -> bool:
         is_known = name in ("", *BUILT_IN) or name[0] == "@" or name in main.repositories

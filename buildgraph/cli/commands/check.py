@@ -29,8 +29,24 @@ _HOOK = "--pre-commit"
 
 
 def is_plain(words: list[str]) -> bool:
-    """The hook must start quickly too, so its switch may come to `command` among the files."""
-    return not any(word.startswith("-") and word != _HOOK for word in words)
+    """The hook must start quickly too, so its options may come to `command` among the files."""
+    return not any(word.startswith("-") for word in _of_hook(words)[0])
+
+
+def _of_hook(words: list[str]) -> tuple[list[str], list[str]]:
+    """The other words, and the values of `--select`."""
+    if _HOOK not in words:
+        return words, []
+    others, selected, rest = [], [], iter(words)
+    for word in rest:
+        option, _, value = word.partition("=")
+        if word == "--select":
+            value = next(rest, "")
+        if option == "--select" and value and value[0] != "-":
+            selected.append(value)
+        elif word != _HOOK:
+            others.append(word)
+    return others, selected
 
 
 def command(
@@ -93,9 +109,9 @@ def command(
         raise UsageError("--write-baseline goes with neither --fix nor --no-baseline")
     if merge_base and since is None:
         raise UsageError("--merge-base goes with --since")
-    named = [word for word in files or () if word != _HOOK]
+    named, selected = _of_hook(files or [])
     pre_commit |= _HOOK in (files or ())
-    checking = Checking(session, select or [], ignore or [], use_baseline=not no_baseline)
+    checking = Checking(session, select or selected, ignore or [], use_baseline=not no_baseline)
     with checking.lock(writes=write_baseline or (fix and not (dry_run or split.is_asked))):
         if pre_commit:
             start = os.environ.get("PRE_COMMIT_FROM_REF")

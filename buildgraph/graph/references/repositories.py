@@ -42,6 +42,14 @@ def repository_references(workspace: Workspace, folder: str) -> Iterator[Edge]:
         yield from call_references(workspace, call, folder)
 
 
+def registrations(workspace: Workspace) -> Iterator[Edge]:
+    """Those of the main repository, from the cache and so with no origins."""
+    for path, function, texts in workspace.declaring.registered:
+        home = package_id(repository_of(workspace.package_at(path)), "")
+        targets = (read_target(workspace, x, home) for x in map(to_unicode, texts) if _is_label(x))
+        yield from (Edge(path, x, function, EdgeKind.REGISTERED) for x in targets if x)
+
+
 def call_references(workspace: Workspace, call: Call, folder: str) -> Iterator[Edge]:
     path, function, arguments = call[:3]
     if is_bzl_file(path) and function not in _KINDS and "name" not in dict(arguments):

@@ -143,13 +143,13 @@ class C(PathLanguage, RenamesMembers):
             files[rule.label] = True
         return Provision(
             files,
-            tuple(self._roots(rule)),
+            tuple(self.roots(rule)),
             edges_in(rule, tuple(attributes)),
             tuple(self._options.private_roots(rule)),
             edges_in(rule, ("implementation_deps",)),
         )
 
-    def _roots(self, rule: Rule) -> Iterator[Root]:
+    def roots(self, rule: Rule) -> Iterator[Root]:
         yield from self.repository_root(rule)
         yield from self.virtual_root(
             rule, Rank.VIRTUAL, "hdrs", "strip_include_prefix", "include_prefix"

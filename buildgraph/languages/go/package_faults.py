@@ -90,6 +90,9 @@ def _imports(packages: Packages) -> _Faults:
             if inner and inner[1] and not is_under(own, inner[1]):
                 message = f"{own} could not import {spec.path}, which is internal to {inner[1]}"
                 yield path, source.import_span(spec), message
+            elif "/vendor/" in spec.path and packages.path_by_module(path):
+                message = f"go refuses to import {spec.path}, which leads through a vendor folder"
+                yield path, source.import_span(spec), message
 
 
 def _modules(packages: Packages) -> _Faults:

@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
-from buildgraph.languages.directives import absolute_label
 from buildgraph.languages.go.packages import GO_PACKAGE, proto_name
 from buildgraph.languages.go.placing import relocated
 from buildgraph.languages.go.references import Symbol
 from buildgraph.languages.go.source import LINKNAME
 from buildgraph.loading.files import join
-from buildgraph.loading.labels import folder_of, name_of, package_of
 from buildgraph.text.edits import Edit
 
 if TYPE_CHECKING:
@@ -26,7 +24,7 @@ _FOLDER = re.compile(
 )
 _TOOL = re.compile(r"(?m)^[ \t]*(?:tool[ \t]+)?([\w.~/-]+)[ \t\r]*(?://.*)?$")
 _DIRECTIVE = re.compile(
-    r"(?m)^[ \t]*#[ \t]*gazelle:resolve[ \t]+(?:\w+[ \t]+)?go[ \t]+(\S+)[ \t]+(\S+)"
+    r"(?m)^[ \t]*#[ \t]*gazelle:resolve[ \t]+(?:\w+[ \t]+)?go[ \t]+(\S+)[ \t]+\S"
 )
 _IMPORT_COMMENT = re.compile(r'[ \t]*(?://|/\*)[ \t]*import[ \t]+"([^"\n]+)"')
 _GO_TYPE = re.compile(r'\)[ \t]*=\s*"[*\[\]]*([\w.~-]+/[\w.~/-]+\.[A-Z]\w*)"')
@@ -43,7 +41,8 @@ def follow_settings(change: Change, relocation: Relocation, result: Following) -
         elif name.endswith(".proto"):
             found = _in_proto(change, relocation, old, index.workspace.read_text(disk) or "")
         elif name in ("BUILD", "BUILD.bazel"):
-            found = _in_directives(change, relocation, index.workspace.read_text(disk) or "")
+            lines = _DIRECTIVE.finditer(index.workspace.read_text(disk) or "")
+            found = ((line, 1, relocation.key(line[1])) for line in lines)
         elif name.endswith(".go") and (relocation.keys or relocation.symbols):
             found = _in_comments(relocation, change.file(old))
         else:
@@ -69,15 +68,6 @@ _Found = Iterator[tuple[re.Match[str], int | str, str]]
 def _linked(relocation: Relocation, text: str) -> str:
     """The linker knows a variable or a function as `path.name`."""
     return _LINKED.sub(lambda x: str(relocation.target(Symbol(x[1], x[2]))), text)
-
-
-def _in_directives(change: Change, relocation: Relocation, text: str) -> _Found:
-    for found in _DIRECTIVE.finditer(text) if "gazelle:" in text else ():
-        yield found, 1, relocation.key(found[1])
-        label = absolute_label(change.before.workspace, found[2], "//")
-        if found[2].startswith("//") and label and (new := change.label(label)) != label:
-            is_short = ":" not in found[2] and posixpath.basename(folder_of(new)) == name_of(new)
-            yield found, 2, package_of(new) if is_short else new
 
 
 def _in_comments(relocation: Relocation, path: str) -> _Found:

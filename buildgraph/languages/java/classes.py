@@ -65,10 +65,8 @@ class Classes:
             index.files.path_at(x) for x in index.workspace.all_files() if x.endswith(SUFFIXES)
         ]
         java = [path for path in paths if path.endswith(".java")]
-        rows = index.facts("outline Java", java, lambda at, text: outline_of(at, text)[:])
+        rows = index.facts("outline Java", paths, lambda at, text: outline_of(at, text)[:])
         found = {path: Outline(*row) for path, row in rows.items()}
-        for path in set(paths) - set(java):  # What these declare depends on their names.
-            found[path] = outline_of(path, self.text(path))
         for path in self.classpath.generated():
             folder, name = posixpath.split(path)
             beside = (x for x in java if posixpath.dirname(x) == folder)

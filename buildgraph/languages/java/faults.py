@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
@@ -15,7 +15,7 @@ from buildgraph.languages.java.outline import OTHER_SOURCES
 from buildgraph.languages.java.programs import named_classes, parts_of
 from buildgraph.languages.java.unit import Access, Context
 from buildgraph.languages.rule_files import is_unseen, strings_of
-from buildgraph.loading.files import scan_text
+from buildgraph.loading.files import join, scan_text
 
 if TYPE_CHECKING:
     from buildgraph.languages.change import Change
@@ -31,6 +31,9 @@ _INPUTS = (
     "data",
 )
 _DOTTED = re.compile(r"(?:\w+\.)+\w+")
+_RESOURCE = re.compile(
+    r'(?:getClass\(\)|\b(\w+)\.class)\s*\.getResource(?:AsStream)?\(\s*"([^"/][^"]*)"\s*\)'
+)
 
 
 class JavaFaults:
@@ -62,6 +65,7 @@ class JavaFaults:
                     yield from parting.of_names(path)
         for path in packages:
             self._note_unseen(path)
+            yield from self._of_resources(path)
         shrunk = [x for was, x in self._change.rules if was and self._has_shrunk(was, x)]
         left = {*packages.values(), *(old.unit(x).package_name for x in self._deleted)}
         yield from self._of_wildcards(left, shrunk)
@@ -145,6 +149,18 @@ class JavaFaults:
                         (f"{name.parts[0]} in {old}", "a class that cannot be seen")
                     )
 
+    def _of_resources(self, path: str) -> Iterator[Diagnostic]:
+        """A class finds a resource with a relative name in its own package."""
+        old, new = self._old.unit(self._written[path]), self._new.unit(path)
+        folders = [x.package_name.replace(".", "/") for x in (old, new)]
+        for found in _RESOURCE.finditer(self._new.text(path)):
+            was, now = ("/" + posixpath.normpath(join(x, found[2])) for x in folders)
+            had, has = (x.index.workspace.all_files() for x in (self._old, self._new))
+            is_own = found[1] in (None, *(each.name for each in new.classes))
+            if is_own and _any_ends(had, was) and not _any_ends(has, now):
+                message = f"this would look for the resource {now[1:]}: move {was[1:]} too"
+                yield Diagnostic(message, self._span(path, found.start(2)))
+
     def _of_wildcards(self, left: set[str], shrunk: list[Rule]) -> Iterator[Diagnostic]:
         """The compiler refuses the import of a package in which it finds no class."""
         new, sources = self._new, self._change.old_paths
@@ -212,3 +228,7 @@ class JavaFaults:
                 unchecked.append((path, "imports in a language that is not read"))
             elif named(text):
                 unchecked.append((path, "a class is named in text"))
+
+
+def _any_ends(paths: Iterable[str], end: str) -> bool:
+    return any(f"/{path}".endswith(end) for path in paths)

@@ -8,6 +8,7 @@ declares the old one is left.
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 from buildgraph.diagnostics import Span
@@ -86,7 +87,19 @@ class SymbolRenaming(Renaming):
         for path in paths:
             if self._old[-1] in self.classes.text(path):
                 self._rename_in(path)
+        if self._proposal.edits and self._is_absent():
+            message = f"{'.'.join(self._new[:-1])} declares no '{self._new[-1]}'"
+            self._proposal.refuse(self._proposal.edits[0].span, message)
         return self._proposal
+
+    def _is_absent(self) -> bool:
+        """Whether the uses would pass to a member that a class of the workspace surely lacks."""
+        owner = None if self._in_place or self._target else self._step_of(self._new[:-1])
+        if not (owner and owner.of and self.classes.is_source(owner.of.file)):
+            return False
+        # A supertype or Lombok may give it members that we cannot see.
+        words = "|".join(("extends", "implements", "enum", "record", re.escape(self._new[-1])))
+        return not re.search(rf"\b(?:{words})\b|\blombok\.", self.classes.text(owner.of.file))
 
     def _rename_in(self, path: str) -> None:
         unit = self.classes.scanned(path).unit

@@ -152,9 +152,9 @@ class Python(RenamesSymbols):
         is_described = self.builds(rule) or is_generator(kind.kind)
         if not is_described or (kind.opaque and not files) or has_unknown(rule, ("srcs", "deps")):
             files[rule.label] = True
-        return Provision(files, tuple(self._roots(rule)), edges_in(rule, ("deps",)))
+        return Provision(files, tuple(self.roots(rule)), edges_in(rule, ("deps",)))
 
-    def _roots(self, rule: Rule) -> Iterator[Root]:
+    def roots(self, rule: Rule) -> Iterator[Root]:
         if top := repository_folder(rule.label):
             yield Root(0, top)
         for _, protos in schemas(self.files, rule, transitive=True):
@@ -200,7 +200,7 @@ class Python(RenamesSymbols):
     @cached_property
     def _generated_roots(self) -> list[Root]:
         rules = (x for x in self.index.rules if is_generator(x.rule_class.kind))
-        return list(dict.fromkeys(root for rule in rules for root in self._roots(rule)))
+        return list(dict.fromkeys(root for rule in rules for root in self.roots(rule)))
 
     def is_standard(self, wanted: Import) -> bool:
         return wanted.name.partition(".")[0] in STANDARD

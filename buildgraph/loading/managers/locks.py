@@ -127,7 +127,7 @@ class Locks:
         return _manager(hub).packages_of(hub, self.read(hub).lock or Lock(), repository, label)
 
     def _name_in(self, hub: Hub, repository: str) -> str | None:
-        return hub.name_of(repository, self._setup.repositories.extension_parts(repository))
+        return hub.name_of(repository, self._setup.extension_parts(repository))
 
     def _read(self, hub: Hub) -> Reading:
         paths: list[str] = []

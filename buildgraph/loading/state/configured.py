@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from buildgraph.loading.releases.version import Version
     from buildgraph.loading.repositories.index import Repositories
     from buildgraph.loading.settings.settings_file import Settings
+    from buildgraph.loading.setup import Declaring
 
 
 class ConfiguredState:
@@ -45,6 +46,15 @@ class ConfiguredState:
     @property
     def repositories(self) -> Repositories:
         return self._setup.repositories
+
+    @property
+    def declaring(self) -> Declaring:
+        return self._setup.declaring
+
+    @property
+    def local_folders(self) -> dict[str, str]:
+        """By key, those of the repositories that lie inside the workspace."""
+        return self._setup.local_folders
 
     @cached_property
     def locks(self) -> Locks:

@@ -147,9 +147,10 @@ def _share(stages: Stages, old: Rule, new: Rule) -> Rule:
 
 
 def write_values(stages: Stages, changes: list[NewValue]) -> None:
-    fields, goals = Fields(stages.now), []
+    fields, goals, verbs = Fields(stages.now), [], {}
     for subject, name, value in changes:
         field = fields.of(subject, name, schema_type(subject, name) or guessed_type(name, value))
+        verbs[subject_name(subject), name] = "rewrote" if field.is_stated else "wrote out"
         is_own_file = name == "main" and value and package_of(value) == field.package
         written = name_of(value) if is_own_file else value
         if goal := remove_goal(field) if value is None else set_goal(field, written, value):
@@ -162,7 +163,7 @@ def write_values(stages: Stages, changes: list[NewValue]) -> None:
         stages.proposal.mentions += map(stages.at_start, proposal.mentions)
         stages.adopt(proposal, stages.moves.cause_of_new(failed[0]) if failed else "")
         stages.proposal.notes += (
-            f"{'took out' if value is None else 'wrote out'} '{name}' of {subject}"
+            f"{'took out' if value is None else verbs[subject, name]} '{name}' of {subject}"
             for (subject, name), value in wanted.items()
             if (subject, name) in proposal.intent.values
         )

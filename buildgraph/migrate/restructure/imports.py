@@ -13,7 +13,7 @@ from buildgraph.languages.index import Index, ResolvedImport, Stems
 from buildgraph.languages.language import Import, Language, Status, When
 from buildgraph.languages.rule_files import execution_path
 from buildgraph.languages.views import View
-from buildgraph.loading.labels import package_of
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.migrate.restructure.implicit import write_values
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
@@ -65,19 +65,30 @@ class MovedImports:
 
     def _follow(self) -> None:
         """The names that sources and rules declare, such as a `package` line."""
+        if edits := list(self._new.directives.following(self._moves, self._moves.files)):
+            self._stages.apply(edits)
+            self._look()
         for number in range(len(self._new.languages)):
             if following := self._new.languages[number].follow(self._change):
                 self._apply(following)
                 rule = self._new.files.rule
                 values = [(rule(x), name, new) for (x, name), new in following.values.items()]
                 write_values(self._stages, [(x, name, new) for x, name, new in values if x])
-                lists = [ListChange(*x[:2], add=x[2:]) for x in following.additions]
+                lists = [
+                    ListChange(x, name, [self._entry(x, label)])
+                    for x, name, label in following.additions
+                ]
                 lists += (ListChange(*x[:2], remove=x[2:]) for x in following.removals)
                 if lists:
                     self._stages.adopt(change_lists(self._stages.now, lists))
                 self._stages.proposal.unchecked += (Unchecked(*x) for x in self._change.unchecked)
                 self._added += following.dependencies
                 self._look()
+
+    def _entry(self, rule: str, label: str) -> str:
+        """A file of the rule's own package is written with no colon."""
+        is_own = package_of(label) == package_of(rule) and not self._new.files.rule(label)
+        return name_of(label) if is_own else label
 
     def _apply(self, proposal: TextProposal) -> None:
         stages = self._stages

@@ -20,6 +20,7 @@ from buildgraph.graph.references.text import Word, clue_for, scan
 from buildgraph.graph.users import Users
 from buildgraph.languages.change import STALE_TEXT
 from buildgraph.languages.index import Index
+from buildgraph.languages.language import Status
 from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.git.repository import GitRepository
 from buildgraph.loading.labels import folder_of, name_of, package_of
@@ -34,13 +35,16 @@ from buildgraph.text.lines import line_start
 from buildgraph.validate.unchecked import Unchecked
 
 _is_remark = re.compile(r"\s*(?:/?\*|(?:.*\s)?(?:#\s|//\s|/\*))").match
-_is_import = re.compile(r"\s*(?:import|from|package|use)\s").match
+_is_import = re.compile(
+    r"\s*(?:import|from|package(?!\s+\w+\s*(?:/[/*].*)?$)|use)\s", re.MULTILINE
+).match
+"""Go's `package NAME` is none: it says nothing of a folder."""
 
 
 def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagnostic]:
     """One for each line. `deleted` holds the labels that go."""
     names, after = _OldNames(stages, deleted), stages.now
-    starlark = set(after.starlark_files())
+    starlark, index = set(after.starlark_files()), Index(after)
     is_input = cache(partial(_is_input, Users(after), after))
     text_at = cache(lambda path: after.read_text(path) or "")
     is_skipped = cache(lambda path: is_migration(path, text_at(path)))
@@ -48,7 +52,8 @@ def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagn
     for word in scan(after, map(stages.moves.path, _tracked(stages.before)), names.clue):
         path, text = word.span.path, text_at(word.span.path)
         line = line_start(text, word.span.start)
-        if not is_skipped(path) and (found := names.spelt_by(word, bool(_is_import(text, line)))):
+        found = None if is_skipped(path) else names.spelt_by(word, bool(_is_import(text, line)))
+        if found and not _is_good_import(index, word.span):
             lines[path, line].append((word, *found))
     for (path, line), words in lines.items():
         word, old, _ = words[0]
@@ -59,6 +64,18 @@ def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagn
         if all(new for _, _, new in words):
             stages.proposal.rewordings[mention] = [Edit(x.span, new) for x, _, new in words]
         yield mention
+
+
+def _is_good_import(index: Index, span: Span) -> bool:
+    """As `./a.js` is for a file that has become a.ts."""
+    path = index.files.path_at(span.path)
+    return any(
+        each.span.start <= span.start < each.span.end
+        and index.meaning(views.of(None), path, each).status is Status.FOUND
+        for views in index.views
+        if views.language.reads(path) and not views.language.imports_libraries
+        for each in index.imports(views.language, path)
+    )
 
 
 def _is_input(users: Users, workspace: Workspace, path: str) -> bool:

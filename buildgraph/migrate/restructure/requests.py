@@ -73,7 +73,10 @@ def expanded(workspace: Workspace, old: str, new: str) -> dict[str, str]:
     if any((top_folder / x).is_symlink() for x in folders_above(names)):
         raise Refused(old, f"cannot move {old}: it is, or holds, a link to a folder")
     sides = ([workspace.label_at(start + name) or "" for name in names] for start in starts)
-    pairs = list(zip(next(sides), next(sides), strict=True))
+    olds, news = sides
+    # As for a single file, the root package is made if none is above the new place.
+    news = [label or f"//:{starts[1]}{name}" for label, name in zip(news, names, strict=True)]
+    pairs = list(zip(olds, news, strict=True))
     return dict(pairs) if pairs and all(map(all, pairs)) else {old: new}
 
 

@@ -252,5 +252,5 @@ class Targets:
         self._change.handled.add(span)
 
     def _follow(self, label: str, new: str, cause: str) -> None:
-        if label not in self._asked:
+        if label not in self._asked and not label == new == self._moves(label):
             self._moves.targets[label], self._moves.causes[label] = new, cause

@@ -108,12 +108,17 @@ class RemoveDep(AttributeStep, kw_only=True):
         from buildgraph.edit.attributes.field import Fields
         from buildgraph.graph.users import Users
         from buildgraph.migrate.fields import report_broken
+        from buildgraph.migrate.swap import made_along
 
         workspace = context.workspace
         label, fields = workspace.parse_label(self.label), Fields(workspace)
         report_broken(context, proposal, lambda broken: broken.may_use(label))
         labels, is_link = workspace.locks.synonyms(label), workspace.locks.is_link
         users = {rule.label: rule for rule, _ in Users(workspace).in_attributes(labels)}
+        for name in made_along(workspace, label).keys() & users.keys():
+            # The helpers that another repository's macro makes, as `ts_project` does, are its own.
+            if not any(workspace.may_edit_file(path) for path, _, _ in users[name].inner_calls):
+                del users[name]
         goals = [
             goal
             for rule in users.values()

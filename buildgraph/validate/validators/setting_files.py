@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import Span
+from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -37,12 +37,12 @@ def find(region: Region) -> Iterator[Fault]:
     if files is None and not (region.has_setting_files and _may_have_labels(faults)):
         return
     from buildgraph.graph.references.files import file_references, flag_aspect_tools, resolves
-    from buildgraph.graph.references.patterns import PACKAGE, is_pattern, shown
+    from buildgraph.graph.references.patterns import shown
 
     workspace, earlier = faults.workspace, (region.delta.before if region.delta else faults)
-    for edge in file_references(workspace, files or ()):
-        is_label = edge.kind in (EdgeKind.REGISTERED, EdgeKind.FLAG) and not is_pattern(edge.target)
-        found = [*_of_edge(faults, edge)] if is_label and name_of(edge.target) != PACKAGE else []
+    is_sound = files is None and _is_surely_sound(faults)
+    for edge in () if is_sound else file_references(workspace, files or ()):
+        found = list(_of_edge(faults, edge))
         if not found and files is not None and not resolves(workspace, edge):
             message = f"this names {shown(edge.target)}, which would be gone"
             # A path that was never there may be that of a file which a build makes.
@@ -61,14 +61,31 @@ def _at(edge: Edge, fault: Fault) -> Fault:
 
 
 def _may_have_labels(faults: Faults) -> bool:
-    """Finding them takes evaluating the files again, with origins."""
     from buildgraph.graph.references.text import search
 
     registering = search(faults.workspace, REPOSITORY_FILES, r"register_|include\(")
     return bool(faults.workspace.read_text(".bazelrc")) or any(registering)
 
 
+def _is_surely_sound(faults: Faults) -> bool:
+    """Only a fault needs its place, and that takes evaluating the files again, with origins."""
+    from buildgraph.graph.references.flags import flag_references
+    from buildgraph.graph.references.repositories import registrations
+
+    workspace = faults.workspace
+    try:
+        edges = [*registrations(workspace), *flag_references(workspace)]
+    except BuildgraphError:
+        return False
+    return not (workspace.local_folders or any(x for e in edges for x in _of_edge(faults, e)))
+
+
 def _of_edge(faults: Faults, edge: Edge) -> Iterator[Fault]:
+    from buildgraph.graph.references.patterns import PACKAGE, is_pattern
+
+    is_label = edge.kind in (EdgeKind.REGISTERED, EdgeKind.FLAG) and not is_pattern(edge.target)
+    if not is_label or name_of(edge.target) == PACKAGE:
+        return
     wanted = _WANTED.get(edge.attribute)
     if wanted or not faults.exists(edge.target):  # A flag may name a file that is not exported.
         yield from of_reference(faults, edge)
