@@ -41,6 +41,7 @@ _TYPE_WORDS = {"class", "struct", "enum", "union"}
 _PLAIN_TYPES = {"*", "&", "void", "bool", "char", "int", "unsigned", "long", "float", "double"}
 _NO_NAMES = {*_PLAIN_TYPES, "const", "noexcept", "decltype", "alignas", "__attribute__", "template"}
 _is_macro = re.compile(r"[A-Z][A-Z0-9_]{2,}").fullmatch
+_has_members = re.compile(r"(?<![<,(] )(?<![<,(])\b(?:class|struct|union|enum|namespace)\b").search
 _is_name = re.compile(r"[A-Za-z_]\w*").fullmatch
 
 
@@ -62,11 +63,19 @@ def declared(text: str, types: bool) -> frozenset[str]:
     return frozenset(names)
 
 
-def interface(text: str) -> set[object]:
-    """The names of a source's macros, and of what it declares or defines."""
-    macros = re.findall(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", text, re.MULTILINE)
-    heads = (tokens for tokens, _ in _declarations(text))
-    return {*macros, *(tuple(takewhile(lambda x: x not in "(={", head)) for head in heads)}
+def interface(text: str) -> list[str]:
+    """A source's macros, and its code outside the bodies of functions."""
+    found = re.findall(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", text, re.MULTILINE)
+    depth, head = 0, ""
+    for piece in re.split(r"([{};])", _NO_CODE.sub(" ", text)):
+        if depth:
+            depth += (piece == "{") - (piece == "}")
+        elif piece == "{" and ")" in head and not _has_members(head):
+            depth = 1
+        else:
+            found += piece.split()
+        head = piece
+    return found
 
 
 def linkage(files: RuleFiles, rule: Rule, *, is_described: bool) -> Linkage:

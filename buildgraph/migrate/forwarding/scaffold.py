@@ -71,7 +71,11 @@ class Scaffold:
     def _text(self, path: str, root: Root | None) -> str | None:
         label, new = self._before.label_at(path), self._after.label_at(self.moved[path])
         is_taken = is_file(self._after.files, path) and not self._is_recorded(label)
-        if is_taken or not (label and new) or (self._before.root / path).is_symlink():
+        if (
+            is_taken
+            or not (label and new and self._can_name(label, new))
+            or (self._before.root / path).is_symlink()
+        ):
             return None
         if is_bzl_file(path):
             return forwarding_module(self._after, label, new)
@@ -96,7 +100,13 @@ class Scaffold:
         is_free = now is None or isinstance(now, UnseenTarget) or self._is_recorded(edge.target)
         is_source = is_source_file(self._before, edge.target)
         is_plain = not (isinstance(target, PackageGroup) or is_source or edge.attribute == "tests")
-        return is_free and is_plain and self._after.may_edit(edge.target)
+        return is_free and is_plain and self._can_name(edge.target, self.renamed(edge.target))
+
+    def _can_name(self, old: str, new: str) -> bool:
+        """Whether the old package can be written to, and has a name for the new label."""
+        home = package_of(old)
+        is_ours = self._before.has_package(home) and self._after.may_edit(home)
+        return is_ours and bool(self._after.spell(new, "BUILD", readers=[home]))
 
     def with_files(self, draft: Draft, paths: set[str], kept: Collection[str]) -> Draft:
         paths = paths.union(filter(self.has_text, map(self._before.own_path, kept)))

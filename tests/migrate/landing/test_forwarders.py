@@ -55,6 +55,7 @@ def test_a_tree_without_a_scope_keeps_aliases_of_what_others_may_use(cli, root):
     assert not (root / "log/log.h").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "program",
     [
@@ -201,6 +202,7 @@ def test_a_later_move_keeps_the_record_true(cli, root):
     assert (root / "apps/a/a.cc").read_text() == '#include "core/log.h"\n'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", [{}, {"ui/tsconfig.json": '{"extends": "../tsconfig.json"}'}])
 def test_a_library_of_forwarders_keeps_the_tsconfig_of_its_package(cli, root, config):
     files = typescript_files("export type Box = number;\nexport default 1;\n") | config

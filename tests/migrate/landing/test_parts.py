@@ -34,6 +34,7 @@ def test_the_index_has_owners_files_prerequisites_and_tests(lander):
     assert "owners: @x/beta\n  prerequisites: part 1\n" in (lander.out / "index.txt").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["apply", "am"])
 @pytest.mark.parametrize("folder", ["", "in ner"])
 def test_git_takes_files_as_people_save_them(cli, root, command, folder):
@@ -72,6 +73,7 @@ def test_running_again_gives_what_is_left_with_the_new_uses(lander, root):
     assert (result.exit, "Nothing to do" in result.out) == (0, True)
 
 
+@pytest.mark.slow
 def test_branches_leave_the_work_tree_and_the_index_alone(lander, root):
     whole = lander.whole(MOVE)
     change(root, {"notes.txt": "staged\n"})
@@ -266,3 +268,18 @@ def test_users_in_go_stay_in_the_first_part(cli, root):
     (part,) = lander.split("move //lib/... //base/lib/...")
     assert {"a/BUILD", "a/a.go"} < set(part["files"])
     assert "no Go forwarder serves: a/a.go" in lander.result.out
+
+
+@pytest.mark.parametrize(
+    ("header", "count"),
+    [
+        ("enum Level { kOld };", 1),
+        ("int f() { return 0; }\nconst int kOld = 0;", 1),
+        ("#define kOld 0", 1),
+        ("#include <levels.h>\ntemplate <class T> int f(T) { if (1) {} return kOld; }", 3),
+    ],
+)
+def test_sources_are_independent_if_only_their_functions_change(cli, root, header, count):
+    files = logging_workspace() | {"log/log.h": header + "\n"}
+    files |= dict.fromkeys(["a/a.cc", "b/b.cc"], '#include "log/log.h"\nint g() { return kOld; }\n')
+    assert len(Lander(cli, root, files).split("edit rename_symbol from=kOld to=kNew")) == count

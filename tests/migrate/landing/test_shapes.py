@@ -87,10 +87,29 @@ SHAPES = {
             **{f"{x}/BUILD": rule("cc_library", x, deps=["//m"]) for x in "cd"},
         },
     ),
+    "a move begun by hand": (
+        "move //old/... //log/...",
+        {"c/BUILD": rule("cc_library", "c", deps=["//old:log"])},
+    ),
+    "out of a module that has no name for ours": (
+        "move @ext//:e //e:e",
+        {
+            "MODULE.bazel": 'bazel_dep(name = "ext")\n'
+            'local_path_override(module_name = "ext", path = "ext")\n',
+            "ext/MODULE.bazel": 'module(name = "ext")\n',
+            "ext/BUILD": rule("cc_library", "e"),
+            "c/BUILD": rule("cc_library", "c", deps=["@ext//:e"]),
+        },
+    ),
     "a tag": ("edit add_value attr=tags value=slow", {}),
     "loads for Bazel 9": ("migrate bazel9-loads", {}),
 }
-IN_ONE_PART = ("names that trade places", "an include prefix")
+IN_ONE_PART = (
+    "names that trade places",
+    "an include prefix",
+    "a move begun by hand",
+    "out of a module that has no name for ours",
+)
 
 
 @pytest.mark.slow
