@@ -32,6 +32,14 @@ class Report(NamedTuple):
         notes = (*self.diagnostic.notes, note)
         return self._replace(diagnostic=self.diagnostic._replace(notes=notes))
 
+    def of_only(self, findings: list[Finding]) -> Report:
+        """The report of some of its findings, in the words of the first."""
+        if len(findings) == len(self.findings):
+            return self
+        shown = (each.diagnostic for each in findings[0].locate())
+        diagnostic = next(each for each in shown if each.span == self.diagnostic.span)
+        return _naming_the_others(Report(self.check, diagnostic, findings))
+
 
 class Result:
     def __init__(self, baseline: Baseline | None) -> None:

@@ -188,8 +188,7 @@ class Checking:
 
     def report(self, result: Result, output: str) -> Exit:
         session = self._session
-        if not session.shared.strict:
-            session.note_guesses(self._checked)
+        session.note_guesses(self._checked)
         self._tell_notes_and_fixes()
         if result.reports or output in ("json", "sarif"):
             lines = self._lines(result, output)
@@ -200,6 +199,10 @@ class Checking:
                 session.lines(lines, exact=output == "github")
         if result.reports:
             session.note(self._summary(result))
+        elif self._fixed:
+            verb = "Would make" if self._is_dry_run else "Made"
+            fixes = f"{len(self._fixed):,} fix{'es' * (len(self._fixed) > 1)}"
+            session.note(f"{verb} {fixes}, with no finding left.")
         return Exit.FAILED if result.reports or (self._is_dry_run and self._fixed) else Exit.OK
 
     def _tell_notes_and_fixes(self) -> None:

@@ -156,8 +156,7 @@ def _print(
 ) -> None:
     draft, patch = outcome.draft, None
     # The verdict names what else the change reaches and the proof cannot see.
-    if not session.shared.strict:
-        session.note_guesses(filter(None, map(draft.original.package_at, draft.contents)))
+    session.note_guesses(filter(None, map(draft.original.package_at, draft.contents)))
     if flags.dry_run and not (outcome.blocked or landing):
         from buildgraph.transaction.patch import unified_diff
 

@@ -84,6 +84,8 @@ class Summary:
             yield self._proved()
         elif outcome.refusals:
             yield f"No file was changed: {refused} must be changed by hand."
+        elif any(report.proposal.advice for report in outcome.steps):
+            yield "No file was changed: this is a proposal."
         else:
             yield "Nothing to do."
 

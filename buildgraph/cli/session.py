@@ -203,24 +203,26 @@ class Session:
 
     def check_strict(self) -> None:
         """Call this before writing anything."""
-        if self.shared.strict and (guesses := self._describe_guesses(None, sys.maxsize)):
-            self._guesses_noted = True
+        if self.shared.strict and self._opened and (guessed := self._opened.guessed_repositories):
+            guesses = _describe_guesses(self._opened, guessed, sys.maxsize)
             raise BuildgraphError(f"--strict: {guesses}")
 
     def note_guesses(self, packages: Iterable[str] | None = None) -> None:
         """Once, for the packages that the answer rests on; by default, all that were read."""
+        if self._guesses_noted or self._opened is None or self.shared.strict:
+            return
         most = sys.maxsize if self.verbose else _MOST_GUESSES
-        if not self._guesses_noted and (guesses := self._describe_guesses(packages, most)):
-            self.note(f"note: {guesses}")
+        if guessed := self._opened.guesses_used_in(packages):
+            self.note(f"note: {_describe_guesses(self._opened, guessed, most)}")
         self._guesses_noted = True
 
-    def _describe_guesses(self, packages: Iterable[str] | None, most: int) -> str:
-        if self._opened is None or not (guessed := sorted(self._opened.guessed_in(packages))):
-            return ""
-        names, read = some_of([f"@{name}" for name in guessed], most), self._opened.read_text
-        faults = (fault.render(read, excerpt=False) for fault in self._opened.locks.faults(guessed))
-        text = f"not on disk, so guessed at: {names} (see --override_repository)"
-        return text + "".join(f"\n  {fault}" for fault in faults)
+
+def _describe_guesses(workspace: Workspace, repositories: set[str], most: int) -> str:
+    guessed, read = sorted(repositories), workspace.read_text
+    names = some_of([f"@{name}" for name in guessed], most)
+    faults = (fault.render(read, excerpt=False) for fault in workspace.locks.faults(guessed))
+    text = f"not on disk, so guessed at: {names} (see --override_repository)"
+    return text + "".join(f"\n  {fault}" for fault in faults)
 
 
 def _deleted_package(text: str) -> str:

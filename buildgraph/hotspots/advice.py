@@ -7,6 +7,7 @@ Only if there is neither is it an edge that sources need, which takes a person t
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -23,6 +24,11 @@ from buildgraph.loading.labels import package_of
 
 _MOST_EDGES = 12
 """For each hotspot, those whose imports are read."""
+
+
+def _as_query(label: str) -> str:
+    quote = "'" if '"' in label else '"'
+    return label if re.fullmatch(r"[\w/:.-]+", label, re.ASCII) else f"{quote}{label}{quote}"
 
 
 class Advice(NamedTuple):
@@ -47,7 +53,7 @@ class Adviser:
         for user, used in (edge for edge in bridges[:_MOST_EDGES] if self._is_idle(*edge)):
             spared = self._spared(label, above, user)
             if not self._imports_any(spared, above - spared):
-                words = ["edit", "remove_dep", f"label={used}", f"where={user}"]
+                words = ["edit", "remove_dep", f"label={used}", f"where={_as_query(user)}"]
                 options.append(Advice("unused-edge", words, graph.count(spared)))
                 break
         if by_split := spared_by_split(graph, self._libraries, label, above, self._commits):

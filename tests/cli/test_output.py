@@ -47,6 +47,45 @@ def test_guesses_are_noted_only_where_they_bear_on_the_answer(cli):
         assert "guessed" not in cli(command).err
 
 
+def test_a_guess_far_from_a_change_or_a_chain_is_not_noted(cli, root):
+    web = 'load("@far//:x.bzl", "m")\nm(name = "web", deps = ["//top/a/p0:u", "@other//:x"])'
+    commit(root, OLD | users(1) | {"web/BUILD": web, "docs/a.md": "", "MODULE.bazel": ""})
+    change(root, {"new/BUILD": 'filegroup(name = "new")'})
+    for command in "affected docs/a.md", "affected new/BUILD", "diff", "why //top/... //old":
+        assert cli(command).err == ""
+    for command in "affected old/BUILD", "why //web //old", "why //web //new":
+        assert "guessed at: @far" in cli(command).err
+    assert "not searched" in cli("why //web //new").err
+    assert "not searched" not in cli("why //web //old").err
+
+
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [
+        ("pass", ""),
+        ("one(name = name)", "@one"),
+        ("native.filegroup(name = name, srcs = two)", "@two"),
+        ("[native.filegroup(name = x) for x in two]", "@one, @two"),
+    ],
+)
+def test_a_symbol_that_is_only_loaded_is_not_noted(cli, body, named):
+    files = {
+        "m.bzl": f'load("@one//:x.bzl", "one")\nload("@two//:x.bzl", "two")\ndef m(name):\n {body}',
+        "BUILD": 'load(":m.bzl", "m")\nm("m")\nfilegroup(name = "f")',
+    }
+    note = f"note: not on disk, so guessed at: {named} (see --override_repository)\n"
+    assert cli("query //:all", files).err == (note if named else "")
+    assert cli("--strict query //:all").exit == 1
+
+
+def test_fixes_end_with_a_verdict(cli):
+    loads = {f"p{n}/BUILD": 'load("//:m.bzl", "m")\n' for n in range(12)}
+    command = "check --select unused-load --fix"
+    done = cli(f"{command} --dry-run", loads | {"m.bzl": "m = 1", "BUILD": ""})
+    assert done.err.splitlines()[1:] == ["Would make 12 fixes, with no finding left."]
+    assert cli(command).err.splitlines()[1:] == ["Made 12 fixes, with no finding left."]
+
+
 def test_a_terminal_is_told_each_phase_of_an_edit(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", terminal := io.StringIO())
@@ -91,3 +130,45 @@ class TestSince:
         commit(root, {"app/BUILD": "x = one\n"})
         assert found({"app/BUILD": "\nx = one\n"}) == []
         assert found({"app/BUILD": "x = two\n"}) == [("app/BUILD", 1)]
+
+    def test_a_target_with_a_new_name_brings_none(self, found):
+        assert found({"lib/BUILD": self.FAULTY % "other"}) == []
+
+    def test_a_moved_file_or_broken_package_brings_none(self, found, root):
+        cycle = 'filegroup(name = "x", srcs = ["y"])\nfilegroup(name = "y", srcs = ["x", "no"])'
+        files = {"a/BUILD": 'load(":no.bzl", "x")', "b/BUILD": cycle, "b/m.bzl": "def ("}
+        commit(root, files)
+        moved = {f"far/{path}".replace("/m.", "/n."): text for path, text in files.items()}
+        assert found(dict.fromkeys(files) | moved) == []
+
+    def test_an_unrelated_target_does_not_inherit_from_a_deleted_one(self, found):
+        new = 'filegroup(name = "z", srcs = ["//nowhere"])'
+        assert found({"lib/BUILD": None, "z/BUILD": new}) == [("z/BUILD", 1)]
+
+    def test_mending_one_label_hides_no_other_that_breaks(self, found, root):
+        library = f'cc_library(name = "%s", {PUBLIC})'
+        user = 'cc_library(name = "app", deps = ["//x",\n"//y"])'
+        commit(root, {"app/BUILD": user, "y/BUILD": library % "y"})
+        assert found({"x/BUILD": library % "x", "y/BUILD": None}) == [("app/BUILD", 2)]
+
+    def test_of_two_places_with_one_fault_the_new_is_shown(self, found, root):
+        text = 'cc_library(name = "a",\n%s deps = ["//nowhere"])'
+        commit(root, {"lib/BUILD": text % ""})
+        assert found({"lib/BUILD": text % ' data = ["//nowhere"],\n'}) == [("lib/BUILD", 2)]
+
+    def test_a_cycle_that_joins_an_old_one_is_new(self, cli, root):
+        text = (
+            'E = dict(a = ["b"], b = %s, c = ["a"])\n[filegroup(name = x, srcs = E[x]) for x in E]'
+        )
+        commit(root, {"MODULE.bazel": "", "BUILD": text % ["a"]})
+        done = cli("check --since HEAD", {"BUILD": text % ["a", "c"]})
+        assert "new among its cycles: //:b -> //:c, //:c -> //:a" in done.out
+
+    def test_a_new_call_of_a_faulty_macro_is_named_alone(self, cli, root):
+        macro = 'def m(name):\n native.filegroup(name = name, srcs = ["//nowhere"])'
+        calls = 'load(":m.bzl", "m")\nm("early")\n'
+        commit(root, {"MODULE.bazel": "", "m.bzl": macro, "BUILD": calls})
+        assert cli("check --since HEAD", {"m.bzl": f"# Touched.\n{macro}"}).exit == 0
+        shown = cli("check --since HEAD", {"BUILD": calls + 'm("late")'}).out
+        assert "//:late" in shown
+        assert "early" not in shown

@@ -77,6 +77,22 @@ def test_arrow_keys_move_in_the_matrix(visit):
     expect(page.locator("h1")).to_have_text("ui uses base")
 
 
+def test_a_run_of_empty_cells_is_one_and_keeps_the_columns(visit, shop):
+    shop |= {f"p{n}/BUILD": 'cc_library(name = "p", deps = ["//base:log"])' for n in range(6)}
+    page = visit()
+    assert page.locator("td").count() <= 9 * 6
+    column = page.get_by_role("columnheader", name="base").bounding_box()
+    for n in range(6):
+        cell = page.get_by_title(f"p{n} uses base").locator("..").bounding_box()
+        assert (cell["x"], cell["width"]) == (column["x"], column["width"])
+
+
+def test_a_folder_holds_no_rule_of_one_whose_name_begins_alike(visit, shop):
+    shop |= {f"{x}/BUILD": 'filegroup(name = "f")' for x in ("u", "ui-kit", "ui/gl2", "ui0")}
+    for folder, rules in ("//ui/", "4 rules"), ("//ui:", "2 rules"), ("//ui/gl/", "1 rule"):
+        expect(visit(view=f"folder={folder}").locator(".facts span")).to_have_text(rules)
+
+
 def test_the_path_between_two_targets(visit):
     page = visit(view="target=//app:main_test")
     page.get_by_role("link", name="Path from here").click()

@@ -108,6 +108,17 @@ def test_a_commit_counts_once_follows_a_rename_and_only_within_the_period(
     assert hotspots("//log --since 2000-12-31")["//log:log"]["commits"] == 3
 
 
+@pytest.mark.parametrize(("is_partial", "commits"), [(False, 5), (True, 1)])
+def test_a_file_that_moves_with_an_edit_keeps_its_commits(hotspots, root, is_partial, commits):
+    commit(root, FILES)
+    touch(root, "log/log.h", 3)
+    text = (root / "log/log.h").read_text() + "// Moved.\n"
+    moved = {"new/BUILD": FILES["log/BUILD"], "new/log.h": text}
+    commit(root, moved | dict.fromkeys(["log/BUILD", "log/log.h", "app/BUILD"]))
+    git(root, "config", f"remote.origin.{'promisor' if is_partial else 'prune'}", "true")
+    assert hotspots("//new:log")["//new:log"]["commits"] == commits
+
+
 def test_a_workspace_below_the_top_of_its_repository(cli, root):
     commit(root, {f"inner/{path}": text for path, text in FILES.items()} | {"log/log.h": ""})
     touch(root, "log/log.h")
@@ -123,6 +134,15 @@ def test_an_unused_edge_is_removed_by_its_command(cli, hotspots):
     }
     assert cli(advice["command"].removeprefix("buildgraph")).exit == 0
     assert hotspots("//base")["//base:base"]["targets"] == 1
+
+
+@pytest.mark.parametrize("name", ["c++", "a (b)", "x=y", "it's", 'a"b'])
+def test_the_command_works_for_a_name_that_a_query_must_quote(cli, hotspots, name):
+    user = f'cc_library(name = {name!r}, srcs = ["a.cc"], deps = ["//base"])'
+    files = FILES | {"app/BUILD": user, "app/a.cc": ""}
+    command = hotspots("//base", files)["//base:base"]["advice"]["command"]
+    assert cli(shlex.split(command)[1:]).exit == 0
+    assert hotspots("//base")["//base:base"]["targets"] == 2
 
 
 @pytest.mark.parametrize(
@@ -144,7 +164,9 @@ def test_an_edge_in_use_is_not_called_unused(hotspots, files):
 def test_a_split_is_advised_where_users_need_different_files(cli, hotspots):
     advice = hotspots("//log", FILES | TWO_HEADERS)["//log:log"]["advice"]
     assert (advice["kind"], advice["spares"]) == ("split", {"tests": 1, "targets": 1})
-    assert "spares 1 of 2 users" in cli(advice["command"].removeprefix("buildgraph")).out
+    done = cli(advice["command"].removeprefix("buildgraph"))
+    assert "spares 1 of 2 users" in done.out
+    assert done.err.endswith("No file was changed: this is a proposal.\n")
 
 
 def test_without_git_the_rank_is_by_reach(cli, hotspots):

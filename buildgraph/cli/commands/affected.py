@@ -11,7 +11,7 @@ from buildgraph.cli.revisions import KeepGoing, MergeBase, old_state, require_lo
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import Exit, UsageError
 from buildgraph.loading.files import is_file
-from buildgraph.loading.labels import in_label_order
+from buildgraph.loading.labels import in_label_order, package_of
 from buildgraph.text.terminal import one_line
 
 if TYPE_CHECKING:
@@ -89,6 +89,8 @@ def command(
 
     result, rules = _select(session, change, direct_users, keep_going)
     _print(session, {x.label: (x, why) for x, why in rules if is_wanted(x)}, output, explain)
+    own = filter(None, map(session.workspace.package_at, change.paths))
+    session.note_guesses({*own, *(package_of(rule.label) for rule, _ in rules)})
     return result
 
 

@@ -48,4 +48,5 @@ def command(
     else:
         printer = diff_output.as_text if output is Output.TEXT else diff_output.as_markdown
         session.lines(printer(review(moves.diff, subjects, moves)))
+    session.note_guesses(ids)
     return result

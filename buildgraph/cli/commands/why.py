@@ -13,6 +13,7 @@ from buildgraph.cli.wording import counted
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, UsageError
 from buildgraph.graph.config.invocation import read_invocation
 from buildgraph.graph.config.why import InConfiguration, InGeneral, Link, Why
+from buildgraph.loading.labels import package_of
 from buildgraph.query.lookup import Lookup, QueryError
 from buildgraph.query.patterns import Expander, expand, parse_pattern
 
@@ -99,6 +100,9 @@ def _explain(session: Session, why: Why, start: str, goal: str, is_configured: b
         first = chain[0].user if chain else start
         session.lines([first, *(f"  {_hop(session, link)}" for link in chain), ""])
     session.lines(verdict)
+    if chain and not (isinstance(answer, InGeneral) and answer.ways):
+        # What cannot be seen takes nothing from a chain that holds.
+        session.note_guesses(package_of(link.user) for link in chain)
     return answer.notes
 
 

@@ -3,8 +3,12 @@ import { make } from "./dom.js";
 
 const SETTINGS = ["graph", "tests"];
 
+let parsed = { hash: "", view: new URLSearchParams() };
+
 export function current() {
-  return new URLSearchParams(location.hash.slice(1));
+  const { hash } = location;
+  if (parsed.hash !== hash) parsed = { hash, view: new URLSearchParams(hash.slice(1)) };
+  return parsed.view;
 }
 
 /**

@@ -9,13 +9,23 @@
  */
 export function make(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
+  for (const name in attributes) {
+    const value = attributes[name];
     if (typeof value === "string") element.setAttribute(name, value);
   }
-  for (const child of children.flat()) {
-    if (child) element.append(child);
+  for (const child of children) {
+    if (Array.isArray(child)) element.append(...child.filter(isShown));
+    else if (child) element.append(child);
   }
   return element;
+}
+
+/**
+ * @param {Child} child
+ * @returns {child is Node | string}
+ */
+function isShown(child) {
+  return Boolean(child);
 }
 
 const numbers = new Intl.NumberFormat("en");
@@ -44,7 +54,7 @@ export function longList(items, draw, kind = "rows") {
   const more = make("button", { type: "button" });
   const grow = () => {
     const shown = list.childElementCount;
-    list.append(...items.slice(shown, 100 + 2 * shown).map((item) => make("li", {}, draw(item))));
+    list.append(...items.slice(shown, 50 + 2 * shown).map((item) => make("li", {}, draw(item))));
     more.textContent = `Show more (${figure(items.length - list.childElementCount)} left)`;
     more.hidden = list.childElementCount === items.length;
     return list.children[shown];

@@ -1,3 +1,5 @@
+// The rules of a folder are one run, so its end is found by bisection, with no pass over its labels.
+
 /** @import { Graph } from "./graph.js" */
 
 /** @typedef {Group & {size: number, marked: number}} Sized */
@@ -20,12 +22,14 @@ export function keyBelow(label, key) {
 }
 
 /**
- * @param {string} label
+ * The test of whether a label lies under a key.
  * @param {string} key
+ * @returns {(label: string) => boolean}
  */
-export function isUnder(label, key) {
-  if (isRuleKey(key)) return label === key;
-  return label.startsWith(key) || (key.endsWith("/") && label.startsWith(`${key.slice(0, -1)}:`));
+export function under(key) {
+  if (isRuleKey(key)) return (label) => label === key;
+  const own = key.endsWith("/") ? `${key.slice(0, -1)}:` : key;
+  return (label) => label.startsWith(key) || label.startsWith(own);
 }
 
 /** @param {string} key */
@@ -39,10 +43,33 @@ export function isRuleKey(key) {
  * @returns {Group}
  */
 export function groupAt(graph, key) {
-  const start = graph.labels.findIndex((label) => isUnder(label, key));
-  let end = start;
-  while (end >= 0 && end < graph.labels.length && isUnder(graph.labels[end], key)) end++;
-  return { key, start, end };
+  /** @type {Group | undefined} */
+  let group = { key: "", start: 0, end: graph.labels.length };
+  while (group && group.key !== key) {
+    group = runsIn(graph, group).find((run) => under(run.key)(key));
+  }
+  return group ?? { key, start: 0, end: 0 };
+}
+
+/**
+ * @param {Graph} graph
+ * @param {Group} group
+ * @returns {Group[]}
+ */
+function runsIn({ labels }, group) {
+  const runs = [];
+  for (let start = group.start, end = start; start < group.end; start = end) {
+    const key = keyBelow(labels[start], group.key);
+    const isUnder = under(key);
+    end = group.end;
+    for (let last = start; last + 1 < end; ) {
+      const middle = (last + end) >> 1;
+      if (isUnder(labels[middle])) last = middle;
+      else end = middle;
+    }
+    runs.push({ key, start, end });
+  }
+  return runs;
 }
 
 /**
@@ -68,23 +95,8 @@ export function partsOf(graph, group, withTests) {
  * @param {Group} group
  * @param {boolean} withTests
  */
-function directParts(graph, { key, start, end }, withTests) {
-  /** @type {Sized[]} */
-  const parts = [];
-  /** @type {Sized | undefined} */
-  let part;
-  for (let rule = start; rule < end; rule++) {
-    const below = keyBelow(graph.labels[rule], key);
-    if (part?.key !== below) {
-      part = { key: below, start: rule, end: rule, size: 0, marked: 0 };
-      parts.push(part);
-    }
-    part.end++;
-    if (graph.isCounted(rule, withTests)) {
-      part.size++;
-      if (graph.mark(rule)) part.marked++;
-    }
-  }
+function directParts(graph, group, withTests) {
+  const parts = runsIn(graph, group).map((run) => ({ ...run, ...graph.sizes(run, withTests) }));
   return parts.filter(({ size }) => size);
 }
 

@@ -8,12 +8,29 @@ export class Graph {
   constructor(columns) {
     this.columns = columns;
     this.labels = columns.labels;
-    this.sources = columns.edges.sources;
-    this.targets = columns.edges.targets;
+    this.sources = Int32Array.from(columns.edges.sources);
+    this.targets = Int32Array.from(columns.edges.targets);
     this.numbers = new Map(this.labels.map((label, rule) => [label, rule]));
     this.markedEdges = new Set(columns.edges.marked);
-    this.down = edgesBy(this.sources, this.labels.length);
-    this.up = edgesBy(this.targets, this.labels.length);
+    this.down = edgesBy(this.sources, this.targets, this.labels.length);
+    this.up = edgesBy(this.targets, this.sources, this.labels.length);
+    this.sums = [false, true].map((withTests) => ({
+      counted: sumsOf(this.labels.length, (rule) => this.isCounted(rule, withTests)),
+      marked: sumsOf(
+        this.labels.length,
+        (x) => this.isCounted(x, withTests) && this.mark(x) !== "",
+      ),
+    }));
+  }
+
+  /**
+   * How many rules of a group the overview counts, and how many of those a change marks.
+   * @param {Group} group
+   * @param {boolean} withTests
+   */
+  sizes({ start, end }, withTests) {
+    const { counted, marked } = this.sums[Number(withTests)];
+    return { size: counted[end] - counted[start], marked: marked[end] - marked[start] };
   }
 
   /** @param {number} rule */
@@ -67,20 +84,21 @@ export class Graph {
    * @param {"up" | "down"} way
    */
   walk(start, way) {
-    const { starts, edges } = this[way];
-    const ends = way === "down" ? this.targets : this.sources;
+    const { starts, edges, others } = this[way];
     const via = new Int32Array(this.labels.length).fill(-1);
-    const found = [start];
-    for (const rule of found) {
-      for (let at = starts[rule]; at < starts[rule + 1]; at++) {
-        const next = ends[edges[at]];
+    const found = new Int32Array(this.labels.length);
+    let size = 1;
+    found[0] = start;
+    for (let n = 0; n < size; n++) {
+      for (let at = starts[found[n]], end = starts[found[n] + 1]; at < end; at++) {
+        const next = others[at];
         if (via[next] < 0 && next !== start) {
           via[next] = edges[at];
-          found.push(next);
+          found[size++] = next;
         }
       }
     }
-    return { rules: found.slice(1), via };
+    return { rules: found.subarray(1, size), via };
   }
 
   /**
@@ -97,18 +115,28 @@ export class Graph {
 }
 
 /**
- * The edges in the order of one of their ends, and where those of each rule start.
- * @param {number[]} ends
+ * The edges in the order of one of their ends, their other ends, and where those of each rule start.
+ * @param {Int32Array} ends
+ * @param {Int32Array} otherEnds
  * @param {number} size
  */
-function edgesBy(ends, size) {
+function edgesBy(ends, otherEnds, size) {
   const starts = new Int32Array(size + 1);
-  for (const rule of ends) starts[rule + 1]++;
+  for (let edge = 0; edge < ends.length; edge++) starts[ends[edge] + 1]++;
   for (let rule = 0; rule < size; rule++) starts[rule + 1] += starts[rule];
   const next = starts.slice();
   const edges = new Int32Array(ends.length);
-  ends.forEach((rule, edge) => {
-    edges[next[rule]++] = edge;
-  });
-  return { starts, edges };
+  for (let edge = 0; edge < ends.length; edge++) edges[next[ends[edge]]++] = edge;
+  return { starts, edges, others: edges.map((edge) => otherEnds[edge]) };
+}
+
+/**
+ * For each rule, how many of those before it pass a test.
+ * @param {number} size
+ * @param {(rule: number) => boolean} passes
+ */
+function sumsOf(size, passes) {
+  const sums = new Int32Array(size + 1);
+  for (let rule = 0; rule < size; rule++) sums[rule + 1] = sums[rule] + Number(passes(rule));
+  return sums;
 }

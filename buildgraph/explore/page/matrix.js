@@ -27,19 +27,18 @@ export function matrix(parts, weights, layers, within) {
   const order = layers.flat();
   const names = parts.map(({ key }) => partName(key, within));
   const most = Math.log1p(Math.max(...weights.flat()));
-  const firsts = new Set(layers.map(([first]) => first));
-  /** @type {(user: number, used: number, isBack: boolean) => HTMLElement} */
+  /** @type {(user: number, used: number, isBack: boolean) => HTMLElement | null} */
   const cell = (user, used, isBack) => {
     const weight = weights[user][used];
-    const border = firsts.has(used) ? "first" : "";
-    if (!weight) return make("td", { class: user === used ? `${border} self` : border });
+    if (!weight) return user === used ? make("td", { class: "self" }) : null;
     const title = `${names[user]} uses ${names[used]}: ${counted(weight, isBack ? "back edge" : "edge")}`;
     const href = address({ users: parts[user].key, used: parts[used].key });
     const text = weight < 1000 ? String(weight) : `${Math.round(weight / 1000)}k`;
     const shade = isBack ? "back" : `shade${Math.ceil((4 * Math.log1p(weight)) / most)}`;
     const link = make("a", { href, title, "aria-label": title, tabindex: "-1" }, text);
-    return make("td", { class: `${border} ${shade}` }, link);
+    return make("td", { class: shade }, link);
   };
+  const cells = order.map((user, row) => order.map((used, n) => cell(user, used, n < row)));
   const rows = layers.flatMap((layer, depth) =>
     layer.map((user, n) => {
       const row = order.indexOf(user);
@@ -56,7 +55,7 @@ export function matrix(parts, weights, layers, within) {
           marked > 0 && make("mark", { title: "Rules that the change marks" }, figure(marked)),
         ),
         make("td", { class: "size" }, !isRuleKey(key) && figure(size)),
-        order.map((used, column) => cell(user, used, column < row)),
+        withGaps(cells[row]),
       );
     }),
   );
@@ -74,21 +73,35 @@ export function matrix(parts, weights, layers, within) {
     make("thead", {}, head),
     make("tbody", {}, rows),
   );
-  table.addEventListener("keydown", (event) => moveInMatrix(event, rows));
+  table.addEventListener("keydown", (event) => {
+    const withNames = cells.map((row, n) => [rows[n].querySelector("th[scope=row]"), ...row]);
+    moveInMatrix(event, withNames);
+  });
   return make("div", { class: "scrolls" }, table);
+}
+
+/**
+ * Most cells are empty, and the browser's time goes by their number: each run of them is one.
+ * @param {(HTMLElement | null)[]} cells
+ */
+function withGaps(cells) {
+  return cells.map((cell, start) => {
+    if (cell || cells[start - 1] === null) return cell;
+    let end = start;
+    while (cells[end] === null) end++;
+    return make("td", { class: "gap", colspan: String(end - start) });
+  });
 }
 
 /**
  * An arrow key goes to the next link in its direction.
  * @param {KeyboardEvent} event
- * @param {HTMLTableRowElement[]} rows
+ * @param {(Element | null)[][]} rows
  */
 function moveInMatrix(event, rows) {
   const step = ARROWS[event.key];
   if (!step || event.altKey || event.metaKey) return;
-  const links = rows.map((row) =>
-    [...row.querySelectorAll("th[scope=row], td")].map((each) => each.querySelector("a")),
-  );
+  const links = rows.map((row) => row.map((cell) => cell?.querySelector("a") ?? null));
   let row = links.findIndex((each) => each.some((link) => link === event.target));
   let column = links[row].indexOf(/** @type {HTMLAnchorElement} */ (event.target));
   do {

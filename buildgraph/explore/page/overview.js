@@ -1,7 +1,7 @@
 import { address, amended, targetLink } from "./address.js";
 import { counted, figure, longList, make } from "./dom.js";
 import { edgeRow, trail } from "./edges.js";
-import { groupAt, isUnder, partName, partsOf } from "./folders.js";
+import { groupAt, partName, partsOf, under } from "./folders.js";
 import { layersOf } from "./layers.js";
 import { matrix, partLink } from "./matrix.js";
 
@@ -9,6 +9,7 @@ import { matrix, partLink } from "./matrix.js";
 /** @import { Graph } from "./graph.js" */
 
 const MOST_ROWS = 40;
+const MOST_HOTSPOTS = 10;
 
 /**
  * @param {Graph} graph
@@ -19,9 +20,8 @@ const MOST_ROWS = 40;
 export function overview(graph, key, withTests, hotspots) {
   const group = groupAt(graph, key);
   const all = partsOf(graph, group, withTests);
-  const ranked = byWeight(graph, all, withTests);
-  const parts = ranked.linked.slice(0, MOST_ROWS);
-  const weights = weightsOf(graph, parts, withTests);
+  const { linked, apart, weights } = crossings(graph, group, all, withTests);
+  const parts = linked.slice(0, MOST_ROWS);
   const layers = parts.length ? layersOf(weights) : [];
   const tests = make("input", { type: "checkbox", id: "tests", checked: withTests && "" });
   tests.addEventListener("change", () => {
@@ -29,7 +29,7 @@ export function overview(graph, key, withTests, hotspots) {
   });
   const size = all.reduce((sum, part) => sum + part.size, 0);
   return [
-    trail(graph.labels[group.start] ?? "", key),
+    trail(firstLabel(graph, group), key),
     make("h1", {}, key ? key.replace(/([^/])[/:]$/, "$1") : "Overview"),
     make(
       "p",
@@ -48,17 +48,20 @@ export function overview(graph, key, withTests, hotspots) {
           legend(),
           matrix(parts, weights, layers, key),
         ],
-        others("Not in the matrix, for lack of room", ranked.linked.slice(MOST_ROWS), key),
-        others("With no edge to or from the others", ranked.apart, key),
+        others("Not in the matrix, for lack of room", linked.slice(MOST_ROWS), key),
+        others("With no edge to or from the others", apart, key),
       ),
-      make(
-        "aside",
-        {},
-        backEdges(parts, weights, layers.flat(), key),
-        hotspotList(hotspots.filter(({ label }) => isUnder(label, key))),
-      ),
+      make("aside", {}, backEdges(parts, weights, layers.flat(), key), hotspotList(hotspots, key)),
     ),
   ];
+}
+
+/**
+ * @param {Graph} graph
+ * @param {Group} group
+ */
+function firstLabel(graph, { start, end }) {
+  return start < end ? graph.labels[start] : "";
 }
 
 function legend() {
@@ -72,52 +75,52 @@ function legend() {
 }
 
 /**
- * Calls `visit` for each edge from one part to another.
+ * The parts that have edges to others, those with most first, and the edges among the first of them.
  * @param {Graph} graph
- * @param {Group[]} parts
+ * @param {Group} group
+ * @param {Sized[]} parts
  * @param {boolean} withTests
- * @param {(user: number, used: number) => void} visit
  */
-function crossings(graph, parts, withTests, visit) {
+function crossings(graph, group, parts, withTests) {
   const partOf = new Int32Array(graph.labels.length).fill(-1);
-  parts.forEach(({ start, end }, part) => {
-    for (let rule = start; rule < end; rule++) {
-      if (graph.isCounted(rule, withTests)) partOf[rule] = part;
-    }
-  });
-  for (const { start, end } of parts) {
-    for (let edge = graph.down.starts[start]; edge < graph.down.starts[end]; edge++) {
-      const user = partOf[graph.sources[edge]];
-      const used = partOf[graph.targets[edge]];
-      if (user >= 0 && used >= 0 && user !== used) visit(user, used);
+  for (const [part, { start, end }] of parts.entries()) partOf.fill(part, start, end);
+  for (let rule = group.start; rule < group.end; rule++) {
+    if (!graph.isCounted(rule, withTests)) partOf[rule] = -1;
+  }
+  const rows = parts.map((part, n) => edgesFrom(graph, part, n, partOf));
+  const totals = parts.map(() => 0);
+  for (const [user, row] of rows.entries()) {
+    for (const [used, weight] of row) {
+      totals[user] += weight;
+      totals[used] += weight;
     }
   }
-}
-
-/**
- * @param {Graph} graph
- * @param {Sized[]} parts
- * @param {boolean} withTests
- */
-function byWeight(graph, parts, withTests) {
-  const totals = parts.map(() => 0);
-  crossings(graph, parts, withTests, (user, used) => {
-    totals[user]++;
-    totals[used]++;
-  });
   const linked = [...parts.keys()].filter((n) => totals[n]).sort((a, b) => totals[b] - totals[a]);
-  return { linked: linked.map((n) => parts[n]), apart: parts.filter((_, n) => !totals[n]) };
+  const shown = linked.slice(0, MOST_ROWS);
+  return {
+    linked: linked.map((n) => parts[n]),
+    apart: parts.filter((_, n) => !totals[n]),
+    weights: shown.map((user) => shown.map((used) => rows[user].get(used) ?? 0)),
+  };
 }
 
 /**
+ * The number of edges from one part to each other.
  * @param {Graph} graph
- * @param {Sized[]} parts
- * @param {boolean} withTests
+ * @param {Group} part
+ * @param {number} own
+ * @param {Int32Array} partOf
  */
-function weightsOf(graph, parts, withTests) {
-  const weights = parts.map(() => parts.map(() => 0));
-  crossings(graph, parts, withTests, (user, used) => weights[user][used]++);
-  return weights;
+function edgesFrom({ down, sources, targets }, { start, end }, own, partOf) {
+  /** @type {Map<number, number>} */
+  const row = new Map();
+  for (let edge = down.starts[start], last = down.starts[end]; edge < last; edge++) {
+    const used = partOf[targets[edge]];
+    if (used >= 0 && used !== own && partOf[sources[edge]] >= 0) {
+      row.set(used, (row.get(used) ?? 0) + 1);
+    }
+  }
+  return row;
 }
 
 /**
@@ -162,9 +165,16 @@ function backEdges(parts, weights, order, within) {
   );
 }
 
-/** @param {Hotspot[]} hotspots */
-function hotspotList(hotspots) {
-  const rows = hotspots.slice(0, 10).map(({ label, commits, tests, targets, advice }) => {
+/**
+ * @param {Hotspot[]} hotspots
+ * @param {string} key
+ */
+function hotspotList(hotspots, key) {
+  const [isUnder, first] = [under(key), /** @type {Hotspot[]} */ ([])];
+  for (let n = 0; n < hotspots.length && first.length < MOST_HOTSPOTS; n++) {
+    if (isUnder(hotspots[n].label)) first.push(hotspots[n]);
+  }
+  const rows = first.map(({ label, commits, tests, targets, advice }) => {
     const reach = `reaches ${counted(tests, "test")} and ${counted(targets, "target")}`;
     return make(
       "li",
@@ -188,12 +198,12 @@ export function between(graph, users, used, withTests) {
   const [from, to] = [groupAt(graph, users), groupAt(graph, used)];
   const edges = [];
   for (let edge = graph.down.starts[from.start]; edge < graph.down.starts[from.end]; edge++) {
-    const [user, target] = [graph.sources[edge], graph.targets[edge]];
-    const areCounted = graph.isCounted(user, withTests) && graph.isCounted(target, withTests);
-    if (target >= to.start && target < to.end && areCounted) edges.push(edge);
+    const target = graph.targets[edge];
+    if (target < to.start || target >= to.end || !graph.isCounted(target, withTests)) continue;
+    if (graph.isCounted(graph.sources[edge], withTests)) edges.push(edge);
   }
   return [
-    trail(graph.labels[from.start] ?? "", users),
+    trail(firstLabel(graph, from), users),
     make("h1", {}, partLink(from, ""), " uses ", partLink(to, "")),
     make("p", { class: "facts" }, counted(edges.length, "edge")),
     longList(edges, (edge) => edgeRow(graph, edge, "both")),

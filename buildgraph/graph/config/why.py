@@ -63,12 +63,11 @@ class Why:
 
     def in_general(self) -> InGeneral:
         chains, circuit = self._chains, self._conditions.circuit
-        notes = self._unseen()
         if (chain := chains.shortest(lambda formula: formula == TRUE)) is not None:
             edges = [edge for _, edge in chain]
-            notes += self._assumptions(TRUE, edges)
+            notes = self._assumptions(TRUE, edges)
             return InGeneral([self._link(edge) for edge in edges], [], None, None, notes)
-        condition = chains.condition()
+        condition, notes = chains.condition(), self._unseen()
         examples = Examples(self._conditions, self._invocation.flags)
         if not circuit.possible(condition) or (making := examples.find(condition)) is None:
             if chains.labels:
@@ -126,7 +125,7 @@ class Why:
             ):
                 raise errors[label]
         others = [f"this configuration also has an error: {error}" for error in errors.values()]
-        return self._unseen() + others
+        return others if chain is not None else self._unseen() + others
 
     def in_configuration(self) -> InConfiguration:
         chains, resolved, on_chains = self._chains, self._resolved, self._chains.labels

@@ -147,7 +147,18 @@ class Evaluator:
         package.opaque |= thread.guesses > 0 or is_partial
         named |= builder.named()
         thread.host = None  # Ends a cycle, so that the run's garbage goes now, with no collector.
-        return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals)
+        used = package.guessed
+        if used and not (thread.guesses or is_partial):
+            used = self._used_guesses(package, builder)
+        return Evaluated(package, run.inputs, self._shared_inputs(run), named, run.literals, used)
+
+    def _used_guesses(self, package: Package, builder: PackageBuilder) -> frozenset[str]:
+        """All that it loads, where an unknown value cannot be traced to one of them."""
+        used = set(map(repository_of, builder.unused_results | builder.converter.unknowns))
+        for label in {rule.rule_class.definition for rule in package.rules.values()}:
+            used.update(self._modules[label].run.guessed if label in self._modules else ())
+        is_traced = used <= package.guessed and not package.errors
+        return frozenset(used) if is_traced else package.guessed
 
     def definitions(self, label: str) -> list[Edge]:
         """The references that a .bzl file makes while it loads, up to its first error."""

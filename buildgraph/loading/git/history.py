@@ -16,8 +16,7 @@ from buildgraph.loading.git.command import Git, fields
 USUAL_PERIOD = "90d"
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 _LOG = ("log", "--no-show-signature", "--no-color", "--no-relative", "--no-ext-diff")
-_CHANGES = ("-z", "--topo-order", "--no-merges", "--root", "--name-status", "-M100%")
-"""Only exact renames are followed, since git finds those without reading a file."""
+_CHANGES = ("-z", "--topo-order", "--no-merges", "--root", "--name-status")
 
 
 class History(NamedTuple):
@@ -50,7 +49,7 @@ def read_history(root: Path, start: date) -> History:
         raise UsageError("this repository has no commit yet")
     is_shallow = git.output("rev-parse", "--is-shallow-repository").strip() == b"true"
     period = f"--since={min(start, date(2099, 1, 1))} 00:00:00"
-    words = iter(fields(git.output(*_LOG, *_CHANGES, period, "--format=/%P", "HEAD", "--")))
+    words = iter(fields(_log(git, period)))
     commits: dict[str, set[int]] = defaultdict(set)
     present: dict[str, str] = {}
     count, is_cut_short, is_boundary = 0, False, False
@@ -63,8 +62,20 @@ def read_history(root: Path, start: date) -> History:
         elif word.startswith("R"):
             old, new = next(words), next(words)
             present[old] = present.get(new, new)
+            if word != "R100":
+                commits[present[old]].add(count)
         elif word and (path := next(words)) and not is_boundary:
             commits[present.get(path, path)].add(count)
     prefix = "".join(f"{part}/" for part in root.resolve().relative_to(git.top).parts)
     inside = {x[len(prefix) :]: found for x, found in commits.items() if x.startswith(prefix)}
     return History(inside, count, is_cut_short, os.fsdecode(last.stdout).strip())
+
+
+def _log(git: Git, period: str) -> bytes:
+    """Git reads a file to see that it was renamed and edited. Where it lacks old files, as in a
+    partial clone, which would fetch each, only exact renames are followed."""
+    words = (*_CHANGES, period, "--format=/%P", "HEAD", "--")
+    is_partial = git.run("config", "--get-regexp", r"\.(promisor|partialclone)$").returncode == 0
+    if not is_partial and (done := git.run(*_LOG, "-M", *words)).returncode == 0:
+        return done.stdout
+    return git.output(*_LOG, "-M100%", *words)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from buildgraph.loading.model.targets import Package
@@ -21,6 +21,8 @@ class Evaluated(NamedTuple):
     named: set[str]
     """At least the labels that it names, but for its own targets."""
     literals: set[int]
+    used_guesses: Collection[str]
+    """Of the repositories in `Package.guessed`, those whose symbols it does more than load."""
 
 
 class Summary(NamedTuple):
@@ -37,12 +39,13 @@ class Summary(NamedTuple):
     """With a line end before and after each label."""
     literals: tuple[int, ...]
     guessed: tuple[str, ...]
+    used_guesses: tuple[str, ...]
     has_errors: bool
     has_rejections: bool
 
 
 def summarise(evaluated: Evaluated) -> Summary:
-    package, inputs, _, named, literals = evaluated
+    package, inputs, _, named, literals, used_guesses = evaluated
     rules = sorted(package.rules)
     return Summary(
         package.id,
@@ -53,6 +56,7 @@ def summarise(evaluated: Evaluated) -> Summary:
         "\n".join(["", *named, ""]),
         tuple(literals),
         tuple(package.guessed),
+        tuple(used_guesses),
         bool(package.errors),
         bool(package.rejections),
     )

@@ -98,13 +98,17 @@ class ConfiguredState:
     @property
     def guessed_repositories(self) -> set[str]:
         """Those whose symbols were taken to be opaque, in the packages loaded so far."""
-        return self.guessed_in(None)
+        records = self._store.loaded.values()
+        return {name for x in records for name in x.summary.guessed} | self._unreadable_hubs()
 
-    def guessed_in(self, ids: Iterable[str] | None) -> set[str]:
+    def guesses_used_in(self, ids: Iterable[str] | None) -> set[str]:
+        """Those of them that can have shaped these packages; by default, any that is loaded."""
         loaded = self._store.loaded
         records = loaded.values() if ids is None else filter(None, map(loaded.get, ids))
-        found = {name for record in records for name in record.summary.guessed}
-        return found | self.locks.unreadable if "locks" in vars(self) else found
+        return {name for x in records for name in x.summary.used_guesses} | self._unreadable_hubs()
+
+    def _unreadable_hubs(self) -> set[str]:
+        return self.locks.unreadable if "locks" in vars(self) else set()
 
     def parse_label(self, text: str, package: str = "//") -> str:
         return parse_label(text, package, self._setup.mapping(package))
