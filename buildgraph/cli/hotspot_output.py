@@ -81,9 +81,7 @@ class Hotspots:
         for start, (each, advice) in zip(starts, advised, strict=True):
             yield one_line(f"{start}  {each.label}")
             if advice:
-                tests, targets = advice.spared
-                spared = f"{counted(tests, 'test')} and {counted(targets, 'target')}"
-                lines = (f"{_VERBS[advice.kind]} {spared}:", advice.command)
+                lines = (f"{_gain(advice)}:", advice.command)
                 yield from (f"{'':{len(head)}}    {one_line(line)}" for line in lines)
 
     def as_json(self, top: int) -> Iterator[str]:
@@ -103,7 +101,7 @@ class Hotspots:
 
     def for_page(self) -> list[dict[str, object]]:
         """The first of every folder, with advice for the first of all."""
-        commands = {each.label: x.command for each, x in self._advised(_ON_PAGE) if x}
+        advice = {each.label: [_gain(x), x.command] for each, x in self._advised(_ON_PAGE) if x}
         most = max(1, min(_ON_PAGE, _MOST_ON_PAGE // max(1, len(self.ranked))))
         listed: Counter[str] = Counter()
         found = []
@@ -111,8 +109,13 @@ class Hotspots:
             # Whatever is among the first of a folder is among the first of its own package.
             listed[package := package_of(each.label)] += 1
             if number < _ON_PAGE or listed[package] <= most:
-                found.append(_counts(each) | {"advice": commands.get(each.label, "")})
+                found.append(_counts(each) | {"advice": advice.get(each.label)})
         return found
+
+
+def _gain(advice: Advice) -> str:
+    tests, targets = advice.spared
+    return f"{_VERBS[advice.kind]} {counted(tests, 'test')} and {counted(targets, 'target')}"
 
 
 def _counts(hotspot: Hotspot) -> dict[str, object]:

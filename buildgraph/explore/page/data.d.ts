@@ -41,7 +41,8 @@ interface Hotspot {
   commits: number | null;
   tests: number;
   targets: number;
-  advice: string;
+  /** What a change would spare, and its command. */
+  advice: [string, string] | null;
 }
 
 /** A row of the matrix: a folder, a package's own rules, or one rule. */

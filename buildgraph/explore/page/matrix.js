@@ -4,6 +4,8 @@ import { isRuleKey, partName } from "./folders.js";
 
 /** @import { Sized } from "./folders.js" */
 
+const FEW = 8;
+
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -69,7 +71,7 @@ export function matrix(parts, weights, layers, within) {
   );
   const table = make(
     "table",
-    { class: "matrix" },
+    { class: parts.length > FEW ? "matrix" : "matrix roomy" },
     make("thead", {}, head),
     make("tbody", {}, rows),
   );

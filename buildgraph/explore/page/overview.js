@@ -181,7 +181,7 @@ function hotspotList(hotspots, key) {
       {},
       targetLink(label),
       make("small", {}, commits === null ? reach : `${counted(commits, "commit")}; ${reach}`),
-      advice && make("code", {}, advice),
+      advice && [make("small", { class: "gain" }, `${advice[0]}:`), make("code", {}, advice[1])],
     );
   });
   return rows.length > 0 && [make("h2", {}, "Hotspots"), make("ol", { class: "rows" }, rows)];

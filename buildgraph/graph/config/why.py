@@ -65,7 +65,7 @@ class Why:
         chains, circuit = self._chains, self._conditions.circuit
         if (chain := chains.shortest(lambda formula: formula == TRUE)) is not None:
             edges = [edge for _, edge in chain]
-            notes = self._assumptions(TRUE, edges)
+            notes = self._unseen(is_found=True) + self._assumptions(TRUE, edges)
             return InGeneral([self._link(edge) for edge in edges], [], None, None, notes)
         condition, notes = chains.condition(), self._unseen()
         examples = Examples(self._conditions, self._invocation.flags)
@@ -125,7 +125,7 @@ class Why:
             ):
                 raise errors[label]
         others = [f"this configuration also has an error: {error}" for error in errors.values()]
-        return others if chain is not None else self._unseen() + others
+        return self._unseen(is_found=chain is not None) + others
 
     def in_configuration(self) -> InConfiguration:
         chains, resolved, on_chains = self._chains, self._resolved, self._chains.labels
@@ -176,10 +176,12 @@ class Why:
             edge.source, edge.target, _how(rule, edge), origin.span if origin else rule.span
         )
 
-    def _unseen(self) -> list[str]:
+    def _unseen(self, *, is_found: bool = False) -> list[str]:
+        """An absent repository is no fault, and takes nothing from a chain that `is_found`."""
         names: dict[str, list[str]] = {}
         for name, reason in sorted(self._chains.unseen.items()):
-            names.setdefault(reason, []).append(name)
+            if not (is_found and reason == "not on disk"):
+                names.setdefault(reason, []).append(name)
         return [f"not searched ({reason}): {some_of(each)}" for reason, each in names.items()]
 
     def _assumptions(self, condition: Formula, edges: list[Edge]) -> list[str]:

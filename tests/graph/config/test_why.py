@@ -105,8 +105,10 @@ def test_what_is_missing_off_the_chain_is_a_note(ask):
         result = ask(f"why //t //l:a {flags}", build)
         assert result.exit == 0
         assert "//t:t depends on //l:a" in result.out
-        for name in ["//gone", "//l:none", "@absent"]:
+        for name in ["//gone", "//l:none"]:
             assert name in result.err
+        assert "@absent" not in result.err
+        assert "@absent" in ask(f"why //t //l:b {flags}", build).err
 
 
 def test_a_select_that_fails_on_the_chain_is_an_error(ask):
