@@ -35,6 +35,15 @@ def problems(diagnostics: Sequence[Diagnostic], read: TextReader) -> Iterator[st
     yield from _other_causes(causes, MOST)
 
 
+def errors(diagnostics: Sequence[Diagnostic], read: TextReader) -> list[str]:
+    """A few are shown whole. A last one that has no place is the verdict, and stays the last."""
+    if len(diagnostics) <= MOST:
+        return [each.render(read) for each in diagnostics]
+    if diagnostics[-1].span:
+        return list(problems(diagnostics, read))
+    return [*problems(diagnostics[:-1], read), diagnostics[-1].render(read)]
+
+
 def places(diagnostics: Sequence[Diagnostic], read: TextReader, most: int) -> Iterator[str]:
     """A line for each, or else for each cause."""
     if len(diagnostics) <= most:

@@ -38,7 +38,9 @@ class Checking:
         self._unfounded: set[Entry] = set()
         self._notes: list[Diagnostic] = []
         self._fixed: list[str] = []
-        self._is_dry_run = self._is_split = self._has_tried_fixes = False
+        self._parts: list[str] = []
+        """What --split-by says, which ends with its verdict."""
+        self._is_dry_run = self._has_tried_fixes = False
         self._read: TextReader = session.read_text
         self._before: Workspace | None = None
         self._old_reports: list[Report] | None = None
@@ -148,11 +150,12 @@ class Checking:
         from buildgraph.transaction.patch import unified_diff
 
         session = self._session
+        session.abridges = True
         fixer, landing = Fixer(session.workspace), None
         if split.is_asked:
             from buildgraph.cli.landing import Landing
 
-            landing, self._is_split = Landing(session, split, dry_run=dry_run), True
+            landing = Landing(session, split, dry_run=dry_run)
         result = fixer.fix_all(self.look)
         self._fixed, self._is_dry_run, self._has_tried_fixes = fixer.made, dry_run, True
         session.check_strict()
@@ -160,7 +163,7 @@ class Checking:
         if landing:
             if changes:
                 landing.run(fixer.draft, fixer.steps, "check --fix")
-            session.lines(landing.lines() if changes else ["Nothing to do."])
+            self._parts = list(landing.lines()) if changes else ["Nothing to do."]
         elif dry_run:
             check_writable(session.root, changes)
             session.patch(decode(unified_diff(changes, session.root)))
@@ -199,7 +202,9 @@ class Checking:
                 session.lines(lines, exact=output == "github")
         if result.reports:
             session.note(self._summary(result))
-        elif self._fixed:
+        if self._parts:
+            session.lines(self._parts)
+        elif self._fixed and not result.reports:
             verb = "Would make" if self._is_dry_run else "Made"
             fixes = f"{len(self._fixed):,} fix{'es' * (len(self._fixed) > 1)}"
             session.note(f"{verb} {fixes}, with no finding left.")
@@ -212,7 +217,7 @@ class Checking:
 
         most = sys.maxsize if self._session.verbose else abridging.MOST
         notes = [note._replace(message=f"note: {note.message}") for note in self._notes]
-        verb = "would fix" if self._is_dry_run or self._is_split else "fixed"
+        verb = "would fix" if self._is_dry_run or self._parts else "fixed"
         fixes = [f"{verb} {fix}" for fix in self._fixed]
         for line in (*abridging.places(notes, self._read, most), *abridging.sentences(fixes, most)):
             self._session.note(line)

@@ -35,6 +35,7 @@ _VERBS = {
 class Hotspots:
     def __init__(self, session: Session, graph: Graph, labels: Collection[str], since: str) -> None:
         self._session, self._start = session, first_day(since)
+        session.abridges = True
         self.notes: list[str] = []
         self.is_cut_short = False
         with session.phase("read git"):

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from buildgraph.cli import abridging
 from buildgraph.cli.session import Session
 from buildgraph.cli.split_options import Split, SplitBy
 from buildgraph.cli.wording import counted
@@ -120,12 +122,16 @@ class Landing:
 
     def lines(self) -> Iterator[str]:
         places = list(map(self._place, self._commits))
-        for part, place in zip(self._series.parts, places, strict=True):
+        most = sys.maxsize if self._session.verbose else abridging.MOST
+        shown = places if len(places) <= most else places[: most - 1]
+        for part, place in zip(self._series.parts, shown, strict=False):
             size = f"{counted(len(part.files), 'file')}, {counted(len(part.tests), 'test')}"
             after = f"; after {_numbers(part)}" if part.prerequisites else ""
             owners = f"; {', '.join(part.owners)}" if part.owners else ""
-            yield f"  {place:{max(map(len, places))}}  {size}{after}{owners}"
-        yield from (f"  part 1: {note}" for note in self._series.notes)
+            yield f"  {place:{max(map(len, shown))}}  {size}{after}{owners}"
+        if rest := len(places) - len(shown):
+            yield f"  ... and {counted(rest, 'other part')}, which --verbose shows."
+        yield from (f"  part 1: {note}" for note in abridging.sentences(self._series.notes, most))
         parts = counted(len(places), "part")
         if not self._written:
             yield f"Would make {parts}; --out DIR or --branches PREFIX writes them."

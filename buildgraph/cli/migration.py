@@ -90,7 +90,7 @@ def run_migration(
     from buildgraph.transaction.commit import exclusive
     from buildgraph.transaction.settle import FilesChangedError
 
-    landing = None
+    landing, session.abridges = None, True
     if flags.split.is_asked:
         from buildgraph.cli.landing import Landing
 

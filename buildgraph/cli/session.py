@@ -29,6 +29,8 @@ class Session:
         self.shared = SharedOptions()
         self._opened: Workspace | None = None
         self._guesses_noted = False
+        self.abridges = False
+        """Whether a long list of errors is cut short. That of a query or a build is not."""
 
     @property
     def verbose(self) -> bool:
@@ -180,7 +182,7 @@ class Session:
     def note(self, message: str | Diagnostic | BuildgraphError) -> None:
         """Write to standard error, and end the line."""
         if isinstance(message, BuildgraphError):
-            parts = (each.render(self.read_text).partition("\n") for each in message.diagnostics)
+            parts = (text.partition("\n") for text in self._rendered(message.diagnostics))
             color = self.colors(sys.stderr)
             texts = [painted((a, "1;31"), (b + c, ""), color=color) for a, b, c in parts]
         else:
@@ -190,6 +192,13 @@ class Session:
         if "_observer" in vars(self):
             self._observer.erase()
         sys.stderr.write("".join(f"{printable(text)}\n" for text in texts))
+
+    def _rendered(self, errors: list[Diagnostic]) -> list[str]:
+        if self.verbose or not self.abridges:
+            return [each.render(self.read_text) for each in errors]
+        from buildgraph.cli import abridging
+
+        return abridging.errors(errors, self.read_text)
 
     @cached_property
     def _observer(self) -> TerminalObserver:

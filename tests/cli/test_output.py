@@ -38,6 +38,28 @@ def test_refusals_with_one_cause_are_one_message(cli, count, named):
     assert verdict.startswith("Refused")
 
 
+@pytest.mark.parametrize(
+    ("command", "last"),
+    [("undo", "nothing was undone"), ("hotspots", "The counts may"), ("unused", "note: //top")],
+)
+def test_many_broken_or_changed_files_take_few_lines(cli, command, last):
+    assert cli("move //old //new", OLD | users(30)).exit == 0
+    lines = cli(command, dict.fromkeys(users(30), "x = y")).err.splitlines()
+    assert len(lines) <= 14
+    assert "more like it" in "".join(lines)
+    assert lines[-1].startswith(last)
+    assert cli(f"{command} --verbose").err.count("top/") >= 30
+
+
+def test_many_parts_are_counted(cli, root):
+    commit(root, OLD | users(12) | {"MODULE.bazel": ""})
+    command = "edit remove_dep label=//old where=//top/... --split-by folder --max-files 1"
+    shown = cli(command).out
+    assert shown.count(".patch") == 9
+    assert "... and 3 other parts" in shown
+    assert cli(f"{command} --verbose").out.count(".patch") == 12
+
+
 def test_guesses_are_noted_only_where_they_bear_on_the_answer(cli):
     loads = "".join(f'load("@far{n}//:x.bzl", "m{n}")\nm{n}(name = "m{n}")\n' for n in range(5))
     files = OLD | users(1) | {"web/BUILD": loads}

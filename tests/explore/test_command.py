@@ -131,7 +131,8 @@ def test_each_folder_has_its_hotspots_and_the_first_have_advice(data, shop, root
     commit(root, shop)
     first, *others = data()["hotspots"]
     assert (first["label"], first["commits"], first["tests"]) == ("//ui:colors", 1, 31)
-    assert first["advice"] == "buildgraph why --cut //base:log //ui:colors"
+    assert first["advice"][0].endswith("spares 31 tests and 34 targets")
+    assert first["advice"][1] == "buildgraph why --cut //base:log //ui:colors"
     assert sum(each["label"].startswith("//many:") for each in others) == 10
     assert "//app:main" in [each["label"] for each in others]
     assert [each["tests"] for each in data("//ui/gl:all")["hotspots"]] == [31]

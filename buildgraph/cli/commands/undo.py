@@ -28,6 +28,7 @@ def command(session: Session, dry_run: DryRunOption = False, force: _Force = Fal
     from buildgraph.transaction.patch import unified_diff
     from buildgraph.transaction.undo import undo
 
+    session.abridges = True
     with exclusive(session.root, session.note) as was_interrupted:
         # Whoever types this after a crash means the change that was cut short, not the one before.
         if was_interrupted:

@@ -87,8 +87,7 @@ def command(
         # On a second run the packages may be gone.
         among = _selected(session, query, patterns or [])
         labels = _usage(session, roots).deletable(among, notes)
-        for note in notes if among else [f"no target matches {query}"]:
-            session.note(f"note: {note}")
+        _note(session, notes if among else [f"no target matches {query}"])
         return Migration([Delete(target=labels, with_files=not keep_files)] if labels else [])
 
     flags = Flags(dry_run=dry_run, test=test, output=output, force=force, split=split)
@@ -124,10 +123,17 @@ def _usage(session: Session, roots: str | None) -> Usage:
             raise UsageError(f"--roots: {error}") from None
         if not starts:
             raise UsageError(f"--roots: '{roots}' gives no target")
-    for package in workspace.broken(workspace.editable_package_ids()):
-        session.note(f"note: {package.id} does not load, so all that it may use counts as used")
+    broken = workspace.broken(workspace.editable_package_ids())
+    _note(session, [f"{x.id} does not load, so all that it may use counts as used" for x in broken])
     with session.phase("find what is used"):
         return Usage(workspace, starts)
+
+
+def _note(session: Session, notes: list[str]) -> None:
+    from buildgraph.cli import abridging
+
+    for note in abridging.sentences(notes, len(notes) if session.verbose else abridging.MOST):
+        session.note(f"note: {note}")
 
 
 def _print(session: Session, labels: list[str], output: Output) -> None:
