@@ -18,9 +18,14 @@ from buildgraph.loading.labels import package_of
 _FILES = {
     "base/BUILD": 'cc_library(name = "log", hdrs = ["log.h"], visibility = ["//log:__pkg__"])',
     "base/log.h": "",
-    "log/log.h": '#include "base/log.h"\n',
+    "log/log.h": '/* Deprecated. */\n#include "base/log.h"\n',
     "log/BUILD": """
-        alias(name = "log", actual = "//base:log", visibility = ["//visibility:public"])
+        alias(
+            name = "log",
+            actual = "//base:log",
+            deprecation = "Use //base:log instead.",
+            visibility = ["//visibility:public"],
+        )
 
         # buildgraph: forwarders left by the move of //log:log
         #   log -> //base:log
