@@ -38,6 +38,7 @@ web_app @ https://wheels.invalid/web_app-4.0.whl#sha256=dd
 # alone
 """
 MAVEN_MODULE = """
+bazel_dep(name = "rules_jvm_external")
 maven = use_extension("@rules_jvm_external//:extensions.bzl", "maven")
 maven.install(lock_file = "//:jars.json")
 use_repo(maven, "maven")
@@ -67,6 +68,7 @@ FIRST_JARS = json.dumps(
     }
 )
 NPM_MODULE = """
+bazel_dep(name = "aspect_rules_js")
 npm = use_extension("@aspect_rules_js//npm:extensions.bzl", "npm")
 npm.npm_translate_lock(name = "npm", pnpm_lock = "//js:pnpm-lock.yaml")
 use_repo(npm, "npm")
@@ -131,6 +133,7 @@ packages:
 """
 PNPM_11 = "---\nlockfileVersion: '9.0'\nimporters: {.: {}}\n---\n" + PNPM_9
 GO_MODULE = """
+bazel_dep(name = "gazelle")
 go_deps = use_extension("@gazelle//:extensions.bzl", "go_deps")
 go_deps.from_file(go_work = "//:go.work")
 use_repo(go_deps, "invalid_example_near", "invalid_example_other", log = "invalid_example_go_log_v2")
@@ -436,7 +439,8 @@ def test_a_folder_that_is_a_package_links_from_where_it_is(cli):
     "lock", ["requirements_linux = '@other//:lock.txt'", "uv_lock = '//:uv.lock'"]
 )
 def test_a_hub_with_a_lock_file_that_is_not_read_may_hold_any_package(cli, lock):
-    module = f"{PIP_MODULE}pip.parse(hub_name = 'hub', {lock})"
+    others = "bazel_dep(name = 'other')\nbazel_dep(name = 'rules_jvm_external')"
+    module = f"{others}{PIP_MODULE}pip.parse(hub_name = 'hub', {lock})"
     files = PIP | {"MODULE.bazel": module, "BUILD": user('[requirement("absent")]')}
     assert cli("check", files).exit == 0
 
