@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
+from buildgraph.loading.repositories import canonical
 from buildgraph.loading.repositories.calls import Call, plain
 from buildgraph.loading.repositories.declarations import Declarations
 from buildgraph.loading.repositories.downloads import Download
@@ -29,6 +30,7 @@ EXTENSIONS = {
 """The extension that has taken the place of each of these functions."""
 _FILES = ("build_file", "patches", "workspace_file")
 _BOUND = re.compile(r"(?<![\w-])@?//external:([\w./+-]+)")
+_REPOSITORY = re.compile(r"""(?<![\w@])@@?([\w.~+-]+)(?=//|['"]|\Z)""")
 _LOAD = re.compile(r'^load\("@[\w.-]+//[\w/]*:\w+\.bzl", "\w+"\)\n', re.MULTILINE)
 
 
@@ -52,6 +54,10 @@ class RepositorySources:
     def __init__(self, workspace: Workspace, old: Declarations) -> None:
         self._workspace = workspace
         self._own = re.compile(rf"@@?(?:{'|'.join(map(re.escape, old.own_names))})?//").match
+        stated = [call.name for call in old.calls if call.function == "workspace"]
+        # The names of modules such as `platforms` stay canonical.
+        names = [x for x in (*old.in_workspace_file, *stated) if not canonical.module_of(x)]
+        self._canonical, self._is_unnamed = set(names), not stated
         calls = (call for call in old.calls if call.function == "bind")
         given = {call.name: call.given.get("actual") for call in calls}
         self.binds: dict[str, str] = {}
@@ -63,8 +69,19 @@ class RepositorySources:
             if isinstance(actual, str) and not _BOUND.fullmatch(actual):
                 self.binds[name] = self.label(actual)
 
+    def portable(self, text: str) -> str:
+        """With no `@@name` or `@__main__` that only WORKSPACE gives."""
+
+        def respelt(found: re.Match[str]) -> str:
+            if found[1] == "__main__" and self._is_unnamed:
+                return "@"
+            return f"@{found[1]}" if found[1] in self._canonical else found[0]
+
+        return _REPOSITORY.sub(respelt, text)
+
     def label(self, text: str) -> str:
         """A label of WORKSPACE, as MODULE.bazel writes it. Any other text stays."""
+        text = self.portable(text)
         if own := self._own(text):
             return "//" + text[own.end() :]
         return "//" + text if re.fullmatch(r":[\w./+-]+", text) else text
@@ -84,6 +101,7 @@ class RepositorySources:
             return {self._value("", key): self._value("", entry) for key, entry in value.items()}
         if not isinstance(value, str):
             return value
+        value = self.portable(value)
         if keyword.endswith("_content"):
             actual = {name: "@" + x.removeprefix("@") for name, x in self.binds.items()}
             return _BOUND.sub(lambda found: actual.get(found[1], found[0]), value)

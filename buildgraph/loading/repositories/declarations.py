@@ -198,7 +198,7 @@ class Declarations:
         name = self._file_name(node.module.value, self._package_of(loader))
         if name:
             label = parse_label(to_unicode(node.module.value), self._package_of(loader))
-            key = "" if repository_of(label) in self.own_names else repository_of(label)
+            key = self._repository_of(label)
             self._packages[name] = package_id(key, package_of(label).partition("//")[2])
         if loader == self.workspace_file:
             self._settled.update(self.in_workspace_file)
@@ -235,9 +235,14 @@ class Declarations:
             label = parse_label(to_unicode(text), package)
         except LabelError:
             return ""
-        repository = repository_of(label)
-        top = "" if repository in ("", *self.own_names) else self._local.get(repository)
+        repository = self._repository_of(label)
+        top = self._local.get(repository) if repository else ""
         return "" if top is None else join(top, path_in_repository(label))
+
+    def _repository_of(self, label: str) -> str:
+        """Empty for this one. A workspace that states no name is `__main__`."""
+        name = repository_of(label)
+        return "" if name in (self.own_names or ["__main__"]) else name
 
     def called(self, symbol: Symbol, args: Sequence[Object], kwargs: dict[str, Object]) -> Object:
         """Take note of a call, and give its result."""
@@ -313,8 +318,7 @@ class Declarations:
         if not is_rule:
             with suppress(LabelError):
                 label = parse_label(file)
-                owner = "" if repository_of(label) in self.own_names else repository_of(label)
-                return Extension(owner, label.partition("//")[2], name)
+                return Extension(self._repository_of(label), label.partition("//")[2], name)
         return Extension("", file, name, is_rule)
 
     def _anchored(self, label: Object, name: str) -> Object:

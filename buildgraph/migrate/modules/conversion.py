@@ -33,7 +33,7 @@ from buildgraph.migrate.modules.comments import CommentReader, Comments
 from buildgraph.migrate.modules.dependencies import BazelDeps
 from buildgraph.migrate.modules.module_text import ModuleText, call_code, mapping_arguments
 from buildgraph.migrate.modules.needs import REGISTERING
-from buildgraph.migrate.modules.old_labels import bound_targets, canonical_spellings
+from buildgraph.migrate.modules.old_labels import bound_targets, portable_spellings
 from buildgraph.migrate.modules.own_extensions import OwnExtensions
 from buildgraph.migrate.modules.remarks import add_remarks
 from buildgraph.migrate.modules.selection import ConversionPlan
@@ -61,12 +61,8 @@ def convert(workspace: Workspace, registry: Registry | None) -> Proposal:
 
 
 class _Writer:
-    def __init__(self, selection: ConversionPlan) -> None:
-        self._selection, self._workspace, self._main = (
-            selection,
-            selection.workspace,
-            selection.main,
-        )
+    def __init__(self, plan: ConversionPlan) -> None:
+        self._plan, self._workspace, self._main = plan, plan.workspace, plan.main
         self._editors, self._proposal = Editors(self._workspace), Proposal()
         has_file = self._main.has_module_file
         self._editor = (
@@ -75,21 +71,21 @@ class _Writer:
             else Editor(MODULE_FILE, "", syntax.File(0, 0, []))
         )
         self._text, self._comments = ModuleText(self._editor), CommentReader(self._editors)
-        self._dependencies = BazelDeps(selection, self._text, self._proposal)
-        self._extensions = OwnExtensions(selection, self._editors)
-        self._intent = self._proposal.intent.conversion = Conversion(bool(selection.refusals))
+        self._dependencies = BazelDeps(plan, self._text, self._proposal)
+        self._extensions = OwnExtensions(plan, self._editors)
+        self._intent = self._proposal.intent.conversion = Conversion(bool(plan.refusals))
         self._done: set[int] = set()
         """The `id` of each call that MODULE.bazel stands for."""
         self._public_names: dict[str, str] = {}
         self._new = {
             name: call
-            for name, call in selection.plain.items()
-            if name not in selection.stays and name not in selection.in_module_file
+            for name, call in plan.plain.items()
+            if name not in plan.stays and name not in plan.in_module_file
         }
 
     def proposal(self) -> Proposal:
-        selection, proposal = self._selection, self._proposal
-        proposal.refusals += selection.refusals
+        plan, proposal = self._plan, self._proposal
+        proposal.refusals += plan.refusals
         self._add_module()
         self._dependencies.add_downloads(self._comments)
         self._add_supplied()
@@ -97,19 +93,19 @@ class _Writer:
         self._add_repositories()
         self._add_registrations()
         for name, call in self._new.items():
-            match = selection.modules.get(name)
+            match = plan.modules.get(name)
             self._intent.sources[name] = call, match.version if match else ""
         self._done.update(map(id, self._new.values()))
         proposal.count += len(self._new)
         self._write()
         if proposal.changes_files:
-            add_remarks(selection, self._new, proposal)
+            add_remarks(plan, self._new, proposal)
         return proposal
 
     def _add_module(self) -> None:
         """Labels go on naming the main repository as WORKSPACE does."""
         main = self._main
-        name = next((x.name for x in self._selection.calls if x.function == "workspace"), "")
+        name = next((x.name for x in self._plan.calls if x.function == "workspace"), "")
         stated = next((x for x in main.calls if x.function == "module"), None)
         if not main.has_module_file:
             self._text.header = self._comments.header(main.workspace_file)
@@ -119,8 +115,8 @@ class _Writer:
             module = re.sub(r"^[^a-z]+|[^a-z0-9]+$", "", name.lower())
             self._text.module = {"name": module} if is_module_name(module) else {}
             self._text.module |= {"repo_name": name} if module != name else {}
-        elif use := self._selection.mentions([name]).get(name):
-            if "repo_name" in stated.given or self._selection.mentions([stated.name]):
+        elif use := self._plan.mentions([name]).get(name):
+            if "repo_name" in stated.given or self._plan.mentions([stated.name]):
                 message = (
                     f"the workspace is @{name} here, and @{main.own_names[0]} in {MODULE_FILE}"
                 )
@@ -133,13 +129,11 @@ class _Writer:
 
     def _add_supplied(self) -> None:
         """The repositories that Bazel gave to WORKSPACE unasked."""
-        selection = self._selection
-        hosts = [x.host for x in selection.managed if id(x) in selection.tags]
-        hosts = [
-            x for x in hosts if x not in selection.declared and x not in selection.in_module_file
-        ]
+        plan = self._plan
+        hosts = [x.host for x in plan.managed if id(x) in plan.tags]
+        hosts = [x for x in hosts if x not in plan.declared and x not in plan.in_module_file]
         names = sorted(
-            {*selection.undeclared, *hosts}, key=lambda x: ("local_" in x or "remote" in x, x)
+            {*plan.undeclared, *hosts}, key=lambda x: ("local_" in x or "remote" in x, x)
         )
         for name in names:
             if (given := supplied(name)) and given.extension:
@@ -148,58 +142,57 @@ class _Writer:
                 self._text.extension(f"@{host}{file}", extension).imports[name] = name
             elif given and (other := self._dependencies.name_of(given.module, name)) != name:
                 message = f"@{name} came with Bazel, and that module is declared as @{other}"
-                self._proposal.refuse(selection.place(name), message, Note("use one of the names"))
+                self._proposal.refuse(plan.place(name), message, Note("use one of the names"))
                 continue
-            elif not given and name not in selection.stays and (span := selection.place(name)):
+            elif not given and name not in plan.stays and (span := plan.place(name)):
                 self._proposal.leave(span, f"nothing declares @{name}")
             self._intent.needed |= {name} if given else set()
 
     def _add_tags(self) -> None:
-        selection = self._selection
-        for call in selection.managed:
+        plan = self._plan
+        for call in plan.managed:
             name, form = declared_name(call), FORMS[call.symbol]
-            if id(call) not in selection.tags or {name, call.host} & selection.stays.keys():
+            if id(call) not in plan.tags or {name, call.host} & plan.stays.keys():
                 continue
             usage = self._text.extension(f"@{call.host}{form.file}", form.extension)
             is_first, comments = not usage.has_tags, self._comments.of(call)
-            if is_first and form.extension == "go_deps" and selection.rule_sets.lacks_go_mod:
+            if is_first and form.extension == "go_deps" and plan.rule_sets.lacks_go_mod:
                 usage.tag("from_file", {"go_mod": "//:go.mod"})
-            for number, tag in enumerate(selection.tags[id(call)]):
+            for number, tag in enumerate(plan.tags[id(call)]):
                 usage.tag(tag.name, tag.given, Comments() if number else comments)
-            if is_first and form.extension == "pip" and selection.rule_sets.lacks_python:
-                version = {"python_version": selection.tags[id(call)][0].given["python_version"]}
+            if is_first and form.extension == "pip" and plan.rule_sets.lacks_python:
+                version = {"python_version": plan.tags[id(call)][0].given["python_version"]}
                 self._text.extension(f"@{call.host}{PYTHON.file}", "python").tag(
                     "toolchain", version
                 )
             self._done.add(id(call))
             self._proposal.count += bool(name)
-            if name in selection.needed or form.extension in _ALWAYS_IMPORTED:
-                usage.imports[name] = selection.rule_sets.exported_name(call, name)
+            if name in plan.needed or form.extension in _ALWAYS_IMPORTED:
+                usage.imports[name] = plan.rule_sets.exported_name(call, name)
                 self._intent.sources[name] = call, ""
 
     def _add_repositories(self) -> None:
-        selection, own = self._selection, self._extensions
-        calls = {name: call for name, call in self._new.items() if name not in selection.modules}
+        plan, own = self._plan, self._extensions
+        calls = {name: call for name, call in self._new.items() if name not in plan.modules}
         for file, macro, made in list(own.kept_macros(calls)):
             usage = self._text.extension(own.label, own.add(macro, file, macro, {}, Comments()))
             usage.imports |= {calls.pop(call.name).name: call.name for call in made}
         major = find_version(self._workspace.files).release.major
         for name, call in calls.items():
             file, rule = self._rule(call)
-            given, comments = selection.sources.arguments(call), self._comments.of(call)
+            given, comments = plan.sources.arguments(call), self._comments.of(call)
             mapping = call.given.get("repo_mapping") or {}
             renames = {k.lstrip("@"): v.lstrip("@") for k, v in mapping.items() if k != v}
             renames = {old: new for old, new in renames.items() if self._is_declared(new)}
             # Bazel 7 takes all of `use_repo_rule` for one extension, which cannot load from itself.
-            is_nested = major <= int(READS_BOTH) and not selection.loaded_for(call).isdisjoint(
-                calls
-            )
+            is_nested = major <= int(READS_BOTH) and bool(plan.loaded_for(call) & calls.keys())
             is_macro = call.host == "bazel_tools" and rule not in _BAZELS_RULES
             if renames or is_macro or (is_nested and major):
                 usage = self._text.extension(own.label, own.add(name, file, rule, given, comments))
                 usage.imports[name] = name
                 first = [Code(usage.variable), *mapping_arguments(renames)]
-                usage.after += [call_code("inject_repo", {}, first=first)] * bool(renames)
+                if renames:
+                    usage.after.append(call_code("inject_repo", {}, first=first))
             else:
                 self._text.repository(file, rule, given, comments)
                 if is_nested:
@@ -208,9 +201,9 @@ class _Writer:
                     )
 
     def _is_declared(self, name: str) -> bool:
-        selection = self._selection
-        is_new = name in selection.declared and name not in selection.stays
-        others = (selection.in_module_file, self._intent.needed, self._main.own_names)
+        plan = self._plan
+        is_new = name in plan.declared and name not in plan.stays
+        others = (plan.in_module_file, self._intent.needed, self._main.own_names)
         return is_new or any(name in each for each in others)
 
     def _rule(self, call: Call) -> tuple[str, str]:
@@ -218,7 +211,7 @@ class _Writer:
         if not call.source:
             return _LOCAL_RULES, call.function
         if call.symbol.startswith("_") and call.source not in self._public_names:
-            editor = self._editors[self._selection.rule_file(call)]
+            editor = self._editors[self._plan.rule_file(call)]
             name, taken = call.symbol.lstrip("_"), global_names(editor.tree.file)
             statements = {editor.code(node) for node in editor.tree.file.body}
             if name in taken and f"{name} = {call.symbol}" not in statements:
@@ -226,18 +219,18 @@ class _Writer:
             if f"{name} = {call.symbol}" not in statements:
                 editor.append_statement(f"{name} = {call.symbol}")
             self._public_names[call.source] = name
-        file = self._selection.sources.label(call.file)
+        file = self._plan.sources.label(call.file)
         return file, self._public_names.get(call.source, call.symbol)
 
     def _add_registrations(self) -> None:
-        selection, wanted = self._selection, defaultdict[str, list[str]](list)
+        plan, wanted = self._plan, defaultdict[str, list[str]](list)
         for call in (x for x in self._main.calls if x.function in REGISTERING):
-            patterns = registered(call, selection.sources)
+            patterns = registered(call, plan.sources)
             known = wanted[call.function]
             if call.path != self._main.workspace_file:
                 known += patterns
-            elif is_known(patterns) and not selection.is_guessed(call):
-                if any(x.lstrip("@").partition("//")[0] in selection.stays for x in patterns):
+            elif is_known(patterns) and not plan.is_guessed(call):
+                if any(x.lstrip("@").partition("//")[0] in plan.stays for x in patterns):
                     continue
                 if new := [each for each in dict.fromkeys(patterns) if each not in known]:
                     code = call_code(call.function, {}, self._comments.of(call), new)
@@ -249,7 +242,7 @@ class _Writer:
     def _write(self) -> None:
         workspace, proposal, main = self._workspace, self._proposal, self._main
         proposal.edits += [*self._editors.edits(), *surroundings.turn_modules_on(workspace)]
-        proposal.edits += canonical_spellings(workspace)
+        proposal.edits += portable_spellings(workspace, self._plan.sources)
         bound = bound_targets(workspace).items()
         self._intent.bound = {x: new for x, new in bound if repository_of(x) in self._new}
         edits = list(self._text.edits())
@@ -275,13 +268,13 @@ class _Writer:
         }
         self._intent.folders = list(folders)
         surroundings.ignore_folders(workspace, folders, proposal)
-        self._intent.needed |= self._selection.needed.intersection(self._intent.sources)
+        self._intent.needed |= self._plan.needed.intersection(self._intent.sources)
         self._intent.is_partial = bool(proposal.refusals)
         if proposal.refusals:
             self._write_remainder()
 
     def _write_remainder(self) -> None:
-        selection, path = self._selection, self._main.workspace_file
+        plan, path = self._plan, self._main.workspace_file
 
         def is_converted(call: Call) -> bool:
             name = declared_name(call)
@@ -291,10 +284,10 @@ class _Writer:
                 return self._is_declared(call.host)
             if call.symbol in FORMS and call.symbol.endswith("_toolchains"):
                 return False  # The macros that stay may ask for its repositories.
-            is_elsewhere = name in selection.in_module_file or name in self._new
+            is_elsewhere = name in plan.in_module_file or name in self._new
             return id(call) in self._done or (is_elsewhere and call.function != "bind")
 
-        text = surroundings.remainder(Editors(self._workspace)[path], selection.calls, is_converted)
+        text = surroundings.remainder(Editors(self._workspace)[path], plan.calls, is_converted)
         if path != _REMAINDER:
             self._proposal.created[_REMAINDER] = encode(text)
         elif text != (old := self._workspace.read_text(path) or ""):

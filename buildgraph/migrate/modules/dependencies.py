@@ -16,14 +16,14 @@ from buildgraph.validate.unchecked import Unchecked
 
 
 class BazelDeps:
-    def __init__(self, selection: ConversionPlan, text: ModuleText, proposal: Proposal) -> None:
-        self._selection, self._text, self._proposal = selection, text, proposal
-        self._modules = {k: v for k, v in selection.modules.items() if k not in selection.stays}
-        stated = {k: x for k, x in selection.in_module_file.items() if x.module} | self._modules
+    def __init__(self, plan: ConversionPlan, text: ModuleText, proposal: Proposal) -> None:
+        self._plan, self._text, self._proposal = plan, text, proposal
+        self._modules = {k: v for k, v in plan.modules.items() if k not in plan.stays}
+        stated = {k: x for k, x in plan.in_module_file.items() if x.module} | self._modules
         self._names = {each.module: name for name, each in stated.items()}
         versions = {each.module: each.version for each in stated.values() if each.version}
-        registry = selection.registry
-        kept = {x.module: "0" for x in selection.remarks.values() if x.module not in self._names}
+        registry = plan.registry
+        kept = {x.module: "0" for x in plan.kept_downloads.values() if x.module not in self._names}
         self._raised = registry.raised(kept | versions) if registry else {}
         """By the modules that the workspace asks for."""
         self._required = dict(REQUIRED_BY_BAZEL_9)
@@ -32,17 +32,18 @@ class BazelDeps:
             self._required |= {name: x for name, (x, _) in registry.raised(lowest).items()}
 
     def add_downloads(self, comments: CommentReader) -> None:
-        for name, match in self._selection.remarks.items():
+        for name, match in self._plan.kept_downloads.items():
             if match.module in self._raised and match.module not in self._names:
                 reason = "other modules use the registry's copy of it, not this one"
                 self._proposal.unchecked.append(Unchecked(f"@{name}", reason))
         for name, (module, version, remark) in self._modules.items():
-            call = self._selection.plain[name]
-            given = self._selection.sources.arguments(call)
+            call = self._plan.plain[name]
+            given = self._plan.sources.arguments(call)
             override = source_override(call.symbol, given)
             if version:
                 override = self._single_version(name, module, version, patching(given) or {})
-                self._proposal.unchecked += [Unchecked(f"@{name}", remark)] * bool(remark)
+                if remark:
+                    self._proposal.unchecked.append(Unchecked(f"@{name}", remark))
             else:
                 self._note_override(name, module, Download.of(given).version)
             found, dependency = comments.of(call), dependency_arguments(module, version, name)
@@ -73,7 +74,7 @@ class BazelDeps:
         return "single_version_override", {"version": version, **patches}
 
     def _note_override(self, name: str, module: str, version: str) -> None:
-        if not self._selection.workspace.has_repository(name):
+        if not self._plan.workspace.has_repository(name):
             reason = "works only as a module, so its source must have a MODULE.bazel"
             self._proposal.unchecked.append(Unchecked(f"@{name}", reason))
             required = REQUIRED_BY_BAZEL_9.get(module)
@@ -91,7 +92,7 @@ class BazelDeps:
     def name_of(self, module: str, name: str = "") -> str:
         """Our name for one of the modules that Bazel supplied, which is declared if it is not."""
         if module != "bazel_tools" and module not in self._names:
-            version = stated_version(module, self._selection.registry)
+            version = stated_version(module, self._plan.registry)
             self._names[module] = name = name or module
             arguments = dependency_arguments(module, version, name)
             self._text.dependencies.append(call_code("bazel_dep", arguments))

@@ -29,8 +29,8 @@ def is_as_required(given: Mapping[str, Any], required: Mapping[str, tuple[str, s
 def go_tags(given: Mapping[str, Any], *, from_file: bool) -> list[Tag]:
     """The module itself, unless go.mod has it, and how its BUILD files are made and patched."""
     require_known(given)
-    for keyword in (x for x in given if x not in (*_DIRECTIVES, *_GAZELLE, *_OTHERS)):
-        raise Unconvertible(f"go_deps has nothing for '{keyword}'; give it 'version' and 'sum'")
+    if others := [x for x in given if x not in (*_DIRECTIVES, *_GAZELLE, *_OTHERS)]:
+        raise Unconvertible(f"go_deps has nothing for '{others[0]}'; give it 'version' and 'sum'")
     path = {"path": given.get("importpath")}
     if not all(map(given.get, ("importpath", "version", "sum"))):
         raise Unconvertible("go_deps needs its 'importpath', 'version' and 'sum'")

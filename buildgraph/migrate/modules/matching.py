@@ -68,10 +68,8 @@ def source_override(rule: str, given: Mapping[str, Any]) -> tuple[str, dict[str,
     download = Download.of(given)
     found: dict[str, Any]
     if rule == "http_archive":
-        kind, found = (
-            "archive_override",
-            {"urls": [*download.urls], "integrity": download.integrity},
-        )
+        kind = "archive_override"
+        found = {"urls": [*download.urls], "integrity": download.integrity}
     else:
         kind, found = "git_override", {key: given.get(key) for key in ("remote", "commit", "tag")}
     found |= {"strip_prefix": download.strip_prefix, **(patching(given) or {})}

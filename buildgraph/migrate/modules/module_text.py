@@ -87,7 +87,7 @@ class ExtensionUsage:
         same = sorted(ours for ours, theirs in self.imports.items() if ours == theirs)
         others = mapping_arguments({k: v for k, v in self.imports.items() if k != v})
         imported = call_code("use_repo", {}, first=[Code(self.variable), *same, *others])
-        return _run([*self.lines, *[imported] * bool(self.imports)])
+        return _run([*self.lines, imported] if self.imports else self.lines)
 
 
 def mapping_arguments(names: Mapping[str, str]) -> list[Code]:
@@ -164,5 +164,5 @@ class ModuleText:
             is_run = last.startswith("bazel_dep") and "dev_dependency" not in last
             gap = newline * (1 if is_run and deps[0] != "#" else 2)
             yield Edit.insert(path, line_end(text, leading[-1].end), gap + joined([deps]))
-        if code := joined([*top * (not body), *[deps] * (not leading), *rest]):
+        if code := joined([*([] if body else top), "" if leading else deps, *rest]):
             yield append_statement(path, text, code)

@@ -63,7 +63,7 @@ class NeededRepositories:
             elif call.stack in kept:
                 yield use._replace(owner=call.name)
             elif call.symbol in FORMS and use.label != f"@{call.host}//:all":
-                yield from [use] * (call.given.get("python_interpreter_target") is None)
+                yield from () if call.given.get("python_interpreter_target") else [use]
 
         found = self._uses.by_repository.items()
         uses = {name: [x for use in each for x in goes_on(use)] for name, each in found}
@@ -99,7 +99,7 @@ class NeededRepositories:
     @cached_property
     def spelt_folders(self) -> list[SpeltFolder]:
         names = self.declared.keys() - self.in_module_file.keys()
-        own_name = "" if self.main.has_module_file else "".join(self.main.own_names[:1])
+        own_name = "" if self.main.has_module_file else self.workspace.repositories.runfiles_name
         return list(spelt_folders(self.workspace, names, own_name)) if names or own_name else []
 
     def _loaded_by(self, file: str) -> list[RepositoryUse]:

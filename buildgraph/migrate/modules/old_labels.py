@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
+from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.graph.references.files import definition_files
-from buildgraph.graph.references.text import is_in_comment, scan
+from buildgraph.graph.references.text import clue_for, is_in_comment, scan
 from buildgraph.graph.repositories.inventory import PIP_RULES, declared_name
 from buildgraph.graph.repositories.sources import RepositorySources, bound_labels
 from buildgraph.loading.labels import LabelError, folder_of, name_of, repository_of
-from buildgraph.loading.repositories import canonical
 from buildgraph.loading.repositories.errors import setup_errors
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.text.edits import Edit
@@ -33,18 +32,14 @@ def bound_targets(workspace: Workspace) -> dict[str, str]:
     return found
 
 
-def canonical_spellings(workspace: Workspace) -> Iterator[Edit]:
-    """Takes an `@` from each `@@name`, which is a canonical name only while WORKSPACE gives it."""
-    main = workspace.repositories.in_any_release
-    names = {*main.in_workspace_file, *(x.name for x in main.calls if x.function == "workspace")}
-    names = {name for name in names if not canonical.module_of(name)}  # As `platforms` stays.
+def portable_spellings(workspace: Workspace, sources: RepositorySources) -> Iterator[Edit]:
+    """Rewrites the names of repositories that only WORKSPACE gives, wherever they are written."""
     paths = {*definition_files(workspace), *workspace.starlark_files()}
     paths.update(workspace.bazelrc.importers)
     paths = set(filter(workspace.may_edit_file, paths)) - {*REPOSITORY_FILES}
-    for span, text, _ in scan(workspace, sorted(paths), lambda text: "@@" in text):
-        is_ours = text.startswith("@@") and text[2:].partition("//")[0] in names
-        if is_ours and not is_in_comment(workspace, span):
-            yield Edit.delete(Span(span.path, span.start, span.start + 1))
+    for span, text, _ in scan(workspace, sorted(paths), clue_for(["@@", "@__main__"])):
+        if (new := sources.portable(text)) != text and not is_in_comment(workspace, span):
+            yield Edit(span, new)
 
 
 def replacements(workspace: Workspace) -> dict[str, list[str]]:

@@ -22,9 +22,9 @@ MOST_INLINED = 20
 
 
 class OwnExtensions:
-    def __init__(self, selection: ConversionPlan, editors: Editors) -> None:
-        self._selection, self._editors = selection, editors
-        workspace = selection.workspace
+    def __init__(self, plan: ConversionPlan, editors: Editors) -> None:
+        self._plan, self._editors = plan, editors
+        workspace = plan.workspace
         self.package = "//third_party" if workspace.build_file("//third_party") else "//"
         name = "extensions.bzl"
         while is_file(workspace.files, join(folder_of(self.package), name)):
@@ -49,29 +49,29 @@ class OwnExtensions:
 
     def kept_macros(self, converted: Mapping[str, Call]) -> Iterator[tuple[str, str, list[Call]]]:
         """The file, name and calls of each long macro that only declares some of these."""
-        selection, groups = self._selection, defaultdict(list)
-        for call in selection.calls:
+        plan, groups = self._plan, defaultdict(list)
+        for call in plan.calls:
             # An extension sees no existing rule, so a macro that asks is never portable.
             if call.function != "Label":
                 groups[call.stack[0]].append(call)
-        editor = self._editors[selection.main.workspace_file]
+        editor = self._editors[plan.main.workspace_file]
         loads = loads_of(editor.tree.file)
         for span, calls in groups.items():
             node = editor.tree.at(span)
             if len(calls) > MOST_INLINED and isinstance(node, syntax.Call) and not node.arguments:
                 bound = [
-                    (selection.sources.label(load.module.value), each.original.value)
+                    (plan.sources.label(load.module.value), each.original.value)
                     for load in loads
                     for each in load.names
                     if load.start < span.start and each.local == editor.code(node.function)
                 ]
-                is_alone = bound and not selection.loaded_by(bound[-1][0])
+                is_alone = bound and not plan.loaded_by(bound[-1][0])
                 if is_alone and all(self._is_portable(call, converted) for call in calls):
                     yield *bound[-1], calls
 
     def _is_portable(self, call: Call, converted: Mapping[str, Call]) -> bool:
         """Whether the call means the same within an extension."""
-        sources, given = self._selection.sources, call.given
+        sources, given = self._plan.sources, call.given
         is_rule = call.source and not call.is_foreign and "repo_mapping" not in given
         files = [given.get("build_file", "//"), *given.get("patches", [])]
         is_same = all("//" in str(x) for x in files) and (

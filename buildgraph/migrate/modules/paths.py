@@ -42,7 +42,9 @@ def spelt_folders(
         text = scan_text(workspace.files, path)
         found = runfiles.finditer(text) if own_name and own_name in text else ()
         yield from (SpeltFolder("", Span(path, *each.span()), False) for each in found)
-        for word in scan(workspace, [path] * ("external/" in text), lambda x: "external/" in x):
+        if "external/" not in text:
+            continue
+        for word in scan(workspace, [path], lambda x: "external/" in x):
             folder = _EXTERNAL.search(word.text) if "//" not in word.text else None
             if not folder or folder[1] not in names or is_in_comment(workspace, word.span):
                 continue

@@ -66,8 +66,10 @@ def declare_rule_sets(workspace: Workspace, registry: Registry | None) -> Propos
         def add(state: Workspace, given: dict[str, str] = given) -> list[Edit]:
             return [add_dependency(Editors(state)[MODULE_FILE], given)]
 
-        proposal.edits += [] if number else add(workspace)
-        proposal.afterwards += [add] if number else []
+        if number:  # Each finds its place among those before it.
+            proposal.afterwards.append(add)
+        else:
+            proposal.edits += add(workspace)
         proposal.count += 1
         proposal.notes.append(f"{module} {given['version']}")
     proposal.intent.redefinition = Redefinition() if wanted else None

@@ -30,12 +30,8 @@ class RuleSets:
         self, workspace: Workspace, sources: RepositorySources, calls: list[Call], needed: Set[str]
     ) -> None:
         """`calls` are those of WORKSPACE that have a form, and `needed` the repositories in use."""
-        self._workspace, self._sources, self._calls, self._needed = (
-            workspace,
-            sources,
-            calls,
-            needed,
-        )
+        self._workspace, self._sources = workspace, sources
+        self._calls, self._needed = calls, needed
         self.unchecked: list[Unchecked] = []
         pythons = (call for call in calls if call.symbol == "python_register_toolchains")
         self._pythons = {call.name: call.given.get("python_version") for call in pythons}

@@ -48,7 +48,7 @@ class ConversionPlan(NeededRepositories):
         self.refusals: list[Diagnostic] = []
         self.modules: dict[str, ModuleMatch] = {}
         """The downloads that become modules. One without a version gets an override."""
-        self.remarks: dict[str, ModuleMatch] = {}
+        self.kept_downloads: dict[str, ModuleMatch] = {}
         """Why the registry does not serve for a download."""
         self.tags: dict[int, list[Tag]] = {}
         """By the `id` of each call that is converted to them."""
@@ -73,13 +73,15 @@ class ConversionPlan(NeededRepositories):
             if name in self.in_module_file:
                 self.modules[name] = match
             elif is_bound and self._lacks_module_file(name):
-                self.remarks[name] = ModuleMatch(
+                self.kept_downloads[name] = ModuleMatch(
                     remark=f"give it a {MODULE_FILE} to make it {module}"
                 )
             elif module in taken and (match.version or is_bound):
-                self.remarks[name] = ModuleMatch(remark=f"{module} is declared under another name")
+                self.kept_downloads[name] = ModuleMatch(
+                    remark=f"{module} is declared under another name"
+                )
             else:
-                self.remarks |= {name: match} if match.remark and not match.version else {}
+                self.kept_downloads |= {name: match} if match.remark and not match.version else {}
                 if match.version or (is_bound and source_override(call.symbol, given)):
                     self.modules[name] = match._replace(
                         module=match.module if match.version else module

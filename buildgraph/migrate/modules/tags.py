@@ -109,7 +109,9 @@ def tags_of(form: TagForm, given: Mapping[str, Any]) -> list[Tag]:
 def require_known(given: Mapping[str, Any]) -> None:
     for keyword, value in given.items():
         if not is_known(value):
-            raise Unconvertible(f"its '{keyword}' comes from code that is not on disk")
+            raise Unconvertible(
+                f"its '{keyword}' comes from code that is not on disk, or from Bazel"
+            )
 
 
 def _maven(install: Tag) -> list[Tag]:

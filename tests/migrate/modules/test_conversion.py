@@ -300,3 +300,33 @@ def test_the_proof_catches_a_wrong_file(convert, monkeypatch, wrong, caught):
         **using("@platforms//os:BUILD"),
     }
     assert caught in convert(files, exit=1)[0]
+
+
+def test_names_that_only_workspace_gives_are_respelt(convert, root):
+    said, module = convert({
+        "WORKSPACE": KIT + """
+http_archive(name = "a", url = "u", build_file = "@__main__//lib:a.BUILD")
+http_archive(name = "b", url = "u", build_file_content = "X = ['@@kit//:k', '@__main__//lib']")
+register_toolchains("@__main__//lib:all")
+""",
+        ".bazelrc": "build --platforms=@__main__//lib:p\n",
+        "lib/BUILD": 'package(default_visibility = ["//visibility:public"])\nplatform(name = "p")\n'
+        'filegroup(name = "lib", srcs = ["@__main__" + "//lib:p", "@a//:a", "@b//:b"])\n'
+        'TEMPLATE = "@@kit@@"\n',
+        "lib/a.BUILD": 'filegroup(name = "a", data = ["@@__main__//lib:p"])\n',
+        "lib/run.sh": "cat $TEST_SRCDIR/__main__/lib/a.BUILD\n",
+    })  # fmt: skip
+    assert 'build_file = "//lib:a.BUILD"' in module
+    assert "X = ['@kit//:k', '@//lib']" in module
+    assert 'register_toolchains("//lib:all")' in module
+    assert (root / ".bazelrc").read_text() == "build --platforms=@//lib:p\n"
+    assert '"@" + "//lib:p"' in (root / "lib/BUILD").read_text()
+    assert '"@@kit@@"' in (root / "lib/BUILD").read_text()
+    assert '"@//lib:p"' in (root / "lib/a.BUILD").read_text()
+    assert "Not proved: lib/run.sh" in said
+
+
+def test_a_path_from_the_workspace_s_folder_is_refused(convert):
+    workspace = 'local_repository(name = "sub", path = __workspace_dir__ + "/sub")'
+    said, _ = convert({"WORKSPACE": workspace, **using("@sub//:a")}, exit=1)
+    assert "WORKSPACE:1:1: @sub cannot be converted: its 'path' comes from" in said
