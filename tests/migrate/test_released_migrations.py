@@ -132,6 +132,9 @@ alias(
     actual = ":more",
     deprecation = "Use //lib:more instead.",
 )
+
+# buildgraph: forwarders left by the move of //lib:extra
+#   extra -> //lib:more
 """,
     "lib/both.txt": None,
     "lib/gone.txt": None,
