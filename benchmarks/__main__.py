@@ -16,6 +16,9 @@ from benchmarks import edits, growth, monorepo, page, works
 from benchmarks.measure import Bench, Run, median_run
 
 app = typer.Typer(add_completion=False, help=sys.modules[__package__].__doc__)
+_COLUMNS = ("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
+_Workspace = Annotated[Path | None, typer.Argument(help="It is copied, not changed.")]
+_Packages = Annotated[int, typer.Option(help="Without a workspace: the size to generate.")]
 
 
 @contextmanager
@@ -43,10 +46,8 @@ def _header(*cells: str) -> None:
 
 @app.command()
 def peers(
-    workspace: Annotated[Path | None, typer.Argument(help="It is copied, not changed.")] = None,
-    packages: Annotated[
-        int, typer.Option(help="Without a workspace: the size to generate.")
-    ] = 10_000,
+    workspace: _Workspace = None,
+    packages: _Packages = 10_000,
     target: Annotated[str, typer.Option(help="For rdeps; its BUILD file is edited.")] = "",
     swap: Annotated[tuple[str, str] | None, typer.Option(help="An old and a new label.")] = None,
     attributes: Annotated[bool, typer.Option(help="Also edit every cc_library.")] = False,
@@ -62,7 +63,7 @@ def peers(
             sys.exit(f"{tool} is not on PATH")
 
     with _bench(_filling(workspace, packages)) as bench:
-        _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
+        _header(*_COLUMNS)
         if queries:
             try:
                 _print(_queries(bench, target, runs))
@@ -99,16 +100,14 @@ def gazelle(
     if not shutil.which("gazelle"):
         sys.exit("gazelle is not on PATH")
     with _bench(_filling(workspace, 0)) as bench:
-        _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
+        _header(*_COLUMNS)
         _print(works.checking_imports(bench, runs))
 
 
 @app.command()
 def explore(
-    workspace: Annotated[Path | None, typer.Argument(help="It is copied, not changed.")] = None,
-    packages: Annotated[
-        int, typer.Option(help="Without a workspace: the size to generate.")
-    ] = 10_000,
+    workspace: _Workspace = None,
+    packages: _Packages = 10_000,
     runs: int = 5,
 ) -> None:
     """Time the page of `explore` in the `chromium` on PATH."""
@@ -120,16 +119,14 @@ def explore(
 
 @app.command()
 def hotspots(
-    workspace: Annotated[Path | None, typer.Argument(help="It is copied, not changed.")] = None,
-    packages: Annotated[
-        int, typer.Option(help="Without a workspace: the size to generate.")
-    ] = 1_000,
+    workspace: _Workspace = None,
+    packages: _Packages = 1_000,
     since: str = "1y",
     runs: int = 3,
 ) -> None:
     """Time `hotspots` with a warm cache."""
     with _bench(_filling(workspace, packages)) as bench:
-        _header("Work", "buildgraph", "Peer", "Its time", "Ratio", "Our memory", "Checked")
+        _header(*_COLUMNS)
         _print([works.ranking_hotspots(bench, runs, since)])
 
 

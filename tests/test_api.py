@@ -118,3 +118,13 @@ def test_importing_the_package_does_not_import_the_api():
     code = "import sys, buildgraph; sys.exit('buildgraph.api' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=PROJECT).returncode == 0
     assert all(hasattr(buildgraph, name) for name in buildgraph.__all__)
+
+
+def test_a_swap_takes_two_trees_as_the_command_does(root):
+    library = 'cc_library(name = "a", visibility = ["//visibility:public"])'
+    user = 'cc_library(name = "u", deps = ["//v1:a"])'
+    write_tree(
+        root, {"MODULE.bazel": "", "v1/BUILD": library, "v2/BUILD": library, "u/BUILD": user}
+    )
+    buildgraph.open_workspace(root).plan_swap("//v1/...", "//v2/...").apply()
+    assert (root / "u/BUILD").read_text() == user.replace("v1", "v2")

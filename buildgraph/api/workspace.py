@@ -19,7 +19,6 @@ from buildgraph.loading.repositories.root import find_root
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import Migration, read_migration
 from buildgraph.migrate.lookup import migration_of_swap, named_migration
-from buildgraph.migrate.steps.replace_dep import ReplaceDep
 from buildgraph.query.answer import Answer, Flags, evaluate
 from buildgraph.query.graph import Graph
 from buildgraph.query.parser import parse
@@ -122,12 +121,8 @@ class Workspace:
     ) -> Plan:
         """What `buildgraph migrate --from OLD --to NEW` would do."""
         with self._explained():
-            old, new = self._loaded.parse_label(old), self._loaded.parse_label(new)
-            migration = None if labels_only else migration_of_swap(self._loaded, old, [new])
-            migration = migration or Migration(
-                [ReplaceDep(old=old, new=[new])], labels_only=labels_only
-            )
-            migration.validate()
+            loaded = self._loaded
+            migration = migration_of_swap(loaded, old, [new], loaded.parse_label, labels_only)
             return self._plan(migration, f"migrate --from {old} --to {new}", scope, partial)
 
     def plan_migration(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -58,18 +58,17 @@ def built(
         prepare(request.root, request.workspace, repositories, action_graph)
         if database:
             write_if_changed(database, compile_commands(action_graph.actions, request.root))
-        results, faults = _execute(
-            request, action_graph, _goals(action_graph, list(products.values())), console
-        )
+        goals = _goals(action_graph, products.values())
+        actions_run, faults = _execute(request, action_graph, goals, console)
         errors += _distinct([diagnostic for _, diagnostic in faults])
         if errors and not request.keep_going:
             raise BuildgraphError(*errors)
         broken = analysis.with_users(label for label, _ in faults)
         sound = {label: each for label, each in products.items() if label not in broken}
-        yield Build(sound, results, errors)
+        yield Build(sound, actions_run, errors)
 
 
-def _goals(action_graph: ActionGraph, products: Sequence[Product]) -> list[str]:
+def _goals(action_graph: ActionGraph, products: Iterable[Product]) -> list[str]:
     """Every source is compiled, but a library is linked only in the forms that are used."""
     files = [file.path for product in products for file in [*product.files, *product.runfiles]]
     objects = [action.outputs[0] for action in action_graph.actions if action.compilation]

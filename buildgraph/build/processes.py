@@ -71,7 +71,7 @@ def termination_as_interrupt() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    stops = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]
+    stops = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]  # Windows lacks one.
     numbers = [n for n in stops if signal.getsignal(n) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, signal.default_int_handler)

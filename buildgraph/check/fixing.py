@@ -17,6 +17,7 @@ from buildgraph.edit.draft import Draft
 from buildgraph.migrate.engine import StepReport, plan_migration
 from buildgraph.migrate.file import Migration
 from buildgraph.validate.chains import query_of
+from buildgraph.validate.unchecked import Unchecked, still_unchecked
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -30,6 +31,7 @@ class Fixer:
         self.draft = Draft.of(workspace)
         self.made: list[str] = []
         self.steps: list[StepReport] = []
+        self.unchecked: list[Unchecked] = []
         self._declined: dict[tuple[str, str], str] = {}
         """By a fix's title and subject, why it was not made."""
 
@@ -89,6 +91,9 @@ class Fixer:
             obstacles = [*outcome.refusals, *outcome.faults]
             return obstacles[0].diagnostic.message if obstacles else "there is nothing to edit"
         self.steps += (each._replace(draft=None) for each in outcome.steps)
+        self.unchecked = (
+            still_unchecked(outcome.draft.workspace, self.unchecked) + outcome.unchecked
+        )
         self._adopt(outcome.draft.workspace, outcome.draft.contents)
         return None
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from buildgraph.check.scope import Scope
 from buildgraph.check.settings import chosen_checks
 from buildgraph.cli.session import Session
 from buildgraph.cli.split_options import Split
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, TextReader, decode
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, TextReader, counted, decode
 from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.validate.settings import read_settings
@@ -40,6 +39,7 @@ class Checking:
         self._fixed: list[str] = []
         self._parts: list[str] = []
         """What --split-by says, which ends with its verdict."""
+        self._unproved = ""
         self._is_dry_run = self._has_tried_fixes = False
         self._read: TextReader = session.read_text
         self._before: Workspace | None = None
@@ -148,6 +148,7 @@ class Checking:
         from buildgraph.check.fixing import Fixer
         from buildgraph.transaction.commit import check_writable, commit
         from buildgraph.transaction.patch import unified_diff
+        from buildgraph.validate.unchecked import not_proved
 
         session = self._session
         session.abridges = True
@@ -156,7 +157,9 @@ class Checking:
             from buildgraph.cli.landing import Landing
 
             landing = Landing(session, split, dry_run=dry_run)
-        result = fixer.fix_all(self.look)
+        with session.progress(), session.phase("fix"):
+            result = fixer.fix_all(self.look)
+        self._unproved = not_proved(fixer.unchecked, verbose=session.verbose)
         self._fixed, self._is_dry_run, self._has_tried_fixes = fixer.made, dry_run, True
         session.check_strict()
         changes = fixer.draft.changes()
@@ -201,13 +204,13 @@ class Checking:
             else:
                 session.lines(lines, exact=output == "github")
         if result.reports:
-            session.note(self._summary(result))
+            session.note(self._summary(result) + ("" if self._parts else self._unproved))
         if self._parts:
-            session.lines(self._parts)
+            session.lines([*self._parts[:-1], self._parts[-1] + self._unproved])
         elif self._fixed and not result.reports:
             verb = "Would make" if self._is_dry_run else "Made"
             fixes = f"{len(self._fixed):,} fix{'es' * (len(self._fixed) > 1)}"
-            session.note(f"{verb} {fixes}, with no finding left.")
+            session.note(f"{verb} {fixes}, with no finding left.{self._unproved}")
         return Exit.FAILED if result.reports or (self._is_dry_run and self._fixed) else Exit.OK
 
     def _tell_notes_and_fixes(self) -> None:
@@ -215,7 +218,7 @@ class Checking:
             return
         from buildgraph.cli import abridging
 
-        most = sys.maxsize if self._session.verbose else abridging.MOST
+        most = self._session.most(abridging.MOST)
         notes = [note._replace(message=f"note: {note.message}") for note in self._notes]
         verb = "would fix" if self._is_dry_run or self._parts else "fixed"
         fixes = [f"{verb} {fix}" for fix in self._fixed]
@@ -244,7 +247,7 @@ class Checking:
     def _summary(self, result: Result) -> str:
         counts = Counter(report.check for report in result.reports)
         kinds = ", ".join(f"{count} {check}" for check, count in counts.most_common())
-        summary = f"{counts.total()} finding{'s' * (counts.total() > 1)}: {kinds}."
+        summary = f"{counted(counts.total(), 'finding')}: {kinds}."
         if not self._has_tried_fixes and (fixable := sum(r.is_fixable for r in result.reports)):
             summary += f" --fix may mend {fixable}."
         return summary

@@ -8,8 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import encode, some_of
+from buildgraph.diagnostics import counted, encode, some_of
 from buildgraph.graph.moves import shared_tails
 from buildgraph.graph.review import Entry, TargetChange
 from buildgraph.loading.labels import name_of, package_of, tree_pattern

@@ -1,9 +1,10 @@
 """Finds a command by its name, and has typer read its arguments.
 
 A command is a module of `commands/` with a function `command(session, ...)`, whose docstring is its
-help. Only the one that runs is imported. With `PASSES_FLAGS = True`, flags that it does not declare
-reach its variadic argument untouched and in order, `--` among them. `help_for(words)` gives help
-that depends on the other words.
+help. Only the one that runs is imported. A parameter that is a NamedTuple is a group of options,
+one for each field. With `PASSES_FLAGS = True`, flags that it does not declare reach its variadic
+argument untouched and in order, `--` among them. `help_for(words)` gives help that depends on the
+other words.
 
 Importing typer takes longer than answering a query. So a command that must start quickly imports it
 for type checking only, and has `is_plain(words)`: true if the words are its first argument as they
@@ -16,7 +17,7 @@ import functools
 import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
@@ -24,6 +25,8 @@ from buildgraph.cli import commands, shared_options
 from buildgraph.diagnostics import Exit, UsageError, suggestion
 
 if TYPE_CHECKING:
+    from inspect import Parameter
+
     from typer.core import TyperCommand
 
     from buildgraph.cli.session import Session
@@ -92,16 +95,12 @@ def typer_command(module: ModuleType, receive: Callable[[dict[str, Any]], None])
     import typer.core
 
     from buildgraph.cli.help import PlainHelpCommand, keep_examples_unwrapped
-    from buildgraph.cli.split_options import SplitBy
 
     def parser(**values: Any) -> None:
-        receive(values)
+        receive(_grouped(module.command, values))
 
-    _, *parameters = inspect.signature(module.command).parameters.values()
+    parameters = list(_flattened(module.command))
     parser.__annotations__ = {each.name: each.annotation for each in parameters}
-    names = {**vars(module), "typer": typer, "Annotated": Annotated, "SplitBy": SplitBy}
-    hints = parser.__annotations__ = get_type_hints(parser, names, include_extras=True)
-    parameters = [each.replace(annotation=hints[each.name]) for each in parameters]
     parser.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
 
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
@@ -114,6 +113,31 @@ def typer_command(module: ModuleType, receive: Callable[[dict[str, Any]], None])
     command = typer.main.get_command(app)
     assert isinstance(command, typer.core.TyperCommand)
     return command
+
+
+def _parameters(function: Callable[..., object]) -> Iterator[tuple[Parameter, bool]]:
+    """Those after `session`, with their hints evaluated, and whether each is a group."""
+    import inspect
+
+    import typer
+
+    names = {**vars(sys.modules[function.__module__]), "typer": typer, "Annotated": Annotated}
+    hints = get_type_hints(function, names, include_extras=True)
+    for name, each in inspect.signature(function).parameters.items():
+        if name != "session":
+            yield each.replace(annotation=hints[name]), hasattr(hints[name], "_fields")
+
+
+def _flattened(function: Callable[..., object]) -> Iterator[Parameter]:
+    for each, is_group in _parameters(function):
+        yield from _flattened(each.annotation) if is_group else [each]
+
+
+def _grouped(function: Callable[..., object], values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        x.name: x.annotation(**_grouped(x.annotation, values)) if is_group else values[x.name]
+        for x, is_group in _parameters(function)
+    }
 
 
 def options_taking_values(parser: TyperCommand) -> dict[str, bool]:

@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import UsageError
+from buildgraph.diagnostics import UsageError, counted
 from buildgraph.hotspots.advice import Advice, Adviser
 from buildgraph.hotspots.ranking import Commits, Hotspot, rank
 from buildgraph.hotspots.reach import RuleGraph

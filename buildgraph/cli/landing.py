@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -12,8 +11,7 @@ from typing import TYPE_CHECKING
 from buildgraph.cli import abridging
 from buildgraph.cli.session import Session
 from buildgraph.cli.split_options import Split, SplitBy
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import UsageError, encode
+from buildgraph.diagnostics import UsageError, counted, encode
 from buildgraph.migrate.landing.owners import PLACES, owners_to_show, read_owners
 from buildgraph.migrate.landing.series import Part, Request, Series, split
 from buildgraph.transaction.mail import Commit, Mailer, branch_prefix, check_folder, write_folder
@@ -43,7 +41,7 @@ class Landing:
             check_folder(self._folder)
         given = options.branches
         self._prefix = None if given is None else branch_prefix(session.root, given)
-        by_owners = options.by is SplitBy.OWNERS
+        by_owners = options.split_by is SplitBy.OWNERS
         workspace = session.workspace
         owners = read_owners(workspace) if by_owners else owners_to_show(workspace, session.note)
         self._request = Request(owners, by_owners, options.max_files)
@@ -62,7 +60,7 @@ class Landing:
         labels_only: bool = False,
     ) -> None:
         session, description = self._session, " ".join(description.split())
-        with session.phase("split"):
+        with session.progress(), session.phase("split"):
             self._series = split(draft, steps, self._request, labels_only=labels_only)
         self._commits = [self._commit(part, description) for part in self._series.parts]
         if self._dry_run or not (self._folder or self._prefix):
@@ -122,7 +120,7 @@ class Landing:
 
     def lines(self) -> Iterator[str]:
         places = list(map(self._place, self._commits))
-        most = sys.maxsize if self._session.verbose else abridging.MOST
+        most = self._session.most(abridging.MOST)
         shown = places if len(places) <= most else places[: most - 1]
         for part, place in zip(self._series.parts, shown, strict=False):
             size = f"{counted(len(part.files), 'file')}, {counted(len(part.tests), 'test')}"

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 from buildgraph.cli.session import Session
-from buildgraph.cli.split_options import Split
+from buildgraph.cli.split_options import UNSPLIT, Split
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, decode
 
 if TYPE_CHECKING:
     from buildgraph.cli.landing import Landing
-    from buildgraph.loading.workspace import Workspace
     from buildgraph.migrate.engine import Outcome
     from buildgraph.migrate.file import Migration
 
@@ -25,15 +24,8 @@ class Output(StrEnum):
     JSON = "json"
 
 
-ScopeOption = Annotated[
-    str | None,
-    typer.Option("--scope", metavar="QUERY", help="Change only the targets that this query gives."),
-]
 DryRunOption = Annotated[
     bool, typer.Option("--dry-run", help="Write nothing, and print a patch for 'git apply'.")
-]
-PartialOption = Annotated[
-    bool, typer.Option("--partial", help="Apply the rest if some places are refused, and exit 3.")
 ]
 TestOption = Annotated[
     bool,
@@ -43,32 +35,37 @@ ForceOption = Annotated[
     bool,
     typer.Option("--force", help="Delete work that git does not have; write where git ignores."),
 ]
-CheckOption = Annotated[
-    bool, typer.Option("--check", help="Write nothing, and exit 1 if anything is left to do.")
-]
-MentionsOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--mentions", metavar="GLOB", help="Also edit old names in these docs or scripts."
-    ),
-]
 OutputOption = Annotated[Output, typer.Option("--output", help="How to print the result.")]
 
 
-class Flags(NamedTuple):
-    scope: str | None = None
-    dry_run: bool = False
-    partial: bool = False
-    test: bool = False
-    check: bool = False
-    output: Output = Output.TEXT
-    force: bool = False
-    mentions: Sequence[str] = ()
-    split: Split = Split()
+class EditOptions(NamedTuple):
+    scope: Annotated[
+        str | None,
+        typer.Option(metavar="QUERY", help="Change only the targets that this query gives."),
+    ] = None
+    mentions: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Also edit old names in these docs or scripts."),
+    ] = None
+    dry_run: DryRunOption = False
+    partial: Annotated[
+        bool,
+        typer.Option("--partial", help="Apply the rest if some places are refused, and exit 3."),
+    ] = False
+    test: TestOption = False
+    force: ForceOption = False
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and exit 1 if anything is left to do.")
+    ] = False
+    split: Split = UNSPLIT
+    output: OutputOption = Output.TEXT
 
     @property
     def writes(self) -> bool:
         return not (self.dry_run or self.check or self.split.is_asked)
+
+
+NO_OPTIONS = EditOptions()
 
 
 def migration_named(session: Session, name: str) -> Migration:
@@ -83,9 +80,9 @@ def migration_named(session: Session, name: str) -> Migration:
 
 
 def run_migration(
-    session: Session, load: Callable[[Workspace], Migration], flags: Flags, description: str
+    session: Session, load: Callable[[], Migration], flags: EditOptions, description: str
 ) -> Exit:
-    """`description` names the change in the messages of `undo`."""
+    """`load` runs under the lock. `description` names the change in the messages of `undo`."""
     from buildgraph.migrate.engine import Finding, plan_migration
     from buildgraph.transaction.commit import exclusive
     from buildgraph.transaction.settle import FilesChangedError
@@ -102,9 +99,8 @@ def run_migration(
     with exclusive(session.root, session.note) if flags.writes else contextlib.nullcontext():
         workspace = session.workspace
         with session.progress(), session.phase("plan and prove"):
-            migration = load(workspace)
             outcome = plan_migration(
-                workspace, migration, flags.scope, flags.partial, session.package, flags.mentions
+                workspace, load(), flags.scope, flags.partial, session.package, flags.mentions or ()
             )
         try:
             with session.phase("write"):
@@ -121,7 +117,11 @@ def run_migration(
 
 
 def _write(
-    session: Session, outcome: Outcome, flags: Flags, description: str, landing: Landing | None
+    session: Session,
+    outcome: Outcome,
+    flags: EditOptions,
+    description: str,
+    landing: Landing | None,
 ) -> bool:
     """Whether files were changed. What prevents that is added to the outcome's faults."""
     from buildgraph.migrate.engine import Finding
@@ -152,7 +152,7 @@ def _write(
 
 
 def _print(
-    session: Session, outcome: Outcome, flags: Flags, written: bool, landing: Landing | None
+    session: Session, outcome: Outcome, flags: EditOptions, written: bool, landing: Landing | None
 ) -> None:
     draft, patch = outcome.draft, None
     # The verdict names what else the change reaches and the proof cannot see.

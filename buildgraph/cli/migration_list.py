@@ -8,10 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from buildgraph.cli.migration import Flags, Output
+from buildgraph.cli.migration import EditOptions, Output
 from buildgraph.cli.session import Session
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError, Exit
+from buildgraph.diagnostics import BuildgraphError, Exit, counted
 from buildgraph.graph.forwarders import all_forwarders
 from buildgraph.migrate.engine import plan_migration
 from buildgraph.migrate.file import read_migration
@@ -45,7 +44,7 @@ class _Move(NamedTuple):
     owners: dict[str, int]
 
 
-def list_migrations(session: Session, flags: Flags, *, with_bundled: bool) -> Exit:
+def list_migrations(session: Session, flags: EditOptions, *, with_bundled: bool) -> Exit:
     """Only the workspace's own migrations count for the exit code."""
     known = known_migrations(session.workspace).items()
     rows = [_Row(name, path, os.path.isabs(path)) for name, path in known]

@@ -6,13 +6,12 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from buildgraph.cli import abridging
-from buildgraph.cli.wording import counted
+from buildgraph.diagnostics import counted
 from buildgraph.loading.labels import package_of
 from buildgraph.migrate.engine import Outcome, StepReport
 from buildgraph.migrate.span_map import SpanMap
-from buildgraph.validate.unchecked import describe_unchecked
-
-_MOST_NAMED = 3
+from buildgraph.text.changes import count_files
+from buildgraph.validate.unchecked import not_proved
 
 
 class Summary:
@@ -75,11 +74,11 @@ class Summary:
             rest = "; --partial applies the rest" if outcome.changes else ""
             yield f"Refused: {refused} cannot be changed. No file was changed{rest}."
         elif outcome.changes:
-            moved = {change.moved_from for change in outcome.changes}
-            count = sum(c.after is not None or c.path not in moved for c in outcome.changes)
             verb = "Changed" if self._written else "Would change"
             rest = f" {refused} must be changed by hand." if outcome.refusals else ""
-            *parts, done = self._parts or [f"{verb} {counted(count, 'file')}."]
+            *parts, done = self._parts or [
+                f"{verb} {counted(count_files(outcome.changes), 'file')}."
+            ]
             yield from (*parts, done + rest)
             yield self._proved()
         elif outcome.refusals:
@@ -104,7 +103,5 @@ class Summary:
             claim = "changes only as asked" if subjects or is_swap else "stays the same"
         if any(intent.conversion for intent in intents):
             extent += ", and each repository keeps its source"
-        unchecked = self._outcome.unchecked
-        named = describe_unchecked(unchecked, len(unchecked) if self._verbose else _MOST_NAMED)
-        limits = f" Not proved: {named}." if named else ""
+        limits = not_proved(self._outcome.unchecked, verbose=self._verbose)
         return f"Proved: the graph {claim}{extent}, with no new fault.{limits}"

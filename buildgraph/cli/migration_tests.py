@@ -12,8 +12,7 @@ import msgspec
 
 from buildgraph.cli.building import build_request, status_line
 from buildgraph.cli.session import Session
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError, encode
+from buildgraph.diagnostics import BuildgraphError, counted, encode
 from buildgraph.graph.affected.change import RevisionChange
 from buildgraph.graph.affected.selection import Affected
 from buildgraph.loading.workspace import Workspace

@@ -102,9 +102,8 @@ class QueryFlags:
 
     def _read(self, word: str, rest: Iterator[str]) -> bool:
         spelling, equals, value = word.partition("=")
-        spelling, equals, value = (_SYNONYMS.get(spelling, spelling) + equals + value).partition(
-            "="
-        )
+        word = _SYNONYMS.get(spelling, spelling) + equals + value
+        spelling, equals, value = word.partition("=")
         name = spelling[2:] if spelling.startswith("--") else ""
         if name not in FLAGS and name.startswith("no") and FLAGS.get(name[2:]) is bool:
             if equals:

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from buildgraph.cli.query_flags import QueryFlags
 from buildgraph.cli.session import Session
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError, Exit, UsageError, encode, file_text
+from buildgraph.diagnostics import (
+    BuildgraphError,
+    Exit,
+    UsageError,
+    counted,
+    encode,
+    file_text,
+    some_of,
+)
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs import BINARY, ESCAPED, render
 
@@ -31,7 +38,8 @@ def query_text(session: Session, words: list[str], flags: QueryFlags) -> str:
 
 def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
     graph, path = answer.graph, flags.values.get("output_file")
-    for gap in _gaps(answer, None if session.verbose else _MOST_NAMED):
+    for cause, names in answer.gaps().items():
+        gap = f"{cause}: {some_of(names, session.most(_MOST_NAMED))}"
         if session.shared.strict:
             raise BuildgraphError(f"--strict: {gap}")
         graph.notes.add(gap)
@@ -54,13 +62,6 @@ def print_answer(session: Session, answer: Answer, flags: QueryFlags) -> Exit:
     if not answer.nodes:
         session.note("No target matches.")
     return Exit.OK
-
-
-def _gaps(answer: Answer, most: int | None) -> Iterator[str]:
-    for cause, names in answer.gaps().items():
-        shown = names[:most]
-        more = f" and {n} more (--verbose names them)" if (n := len(names) - len(shown)) else ""
-        yield f"{cause}: {', '.join(shown)}{more}"
 
 
 def _write(session: Session, lines: Iterable[str], flags: QueryFlags) -> None:

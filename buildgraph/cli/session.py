@@ -36,6 +36,10 @@ class Session:
     def verbose(self) -> bool:
         return self.shared.verbose
 
+    def most(self, usual: int) -> int:
+        """How many entries of a list to show."""
+        return sys.maxsize if self.verbose else usual
+
     @cached_property
     def directory(self) -> Path:
         """The folder that relative labels and paths start from."""
@@ -220,9 +224,8 @@ class Session:
         """Once, for the packages that the answer rests on; by default, all that were read."""
         if self._guesses_noted or self._opened is None or self.shared.strict:
             return
-        most = sys.maxsize if self.verbose else _MOST_GUESSES
         if guessed := self._opened.guesses_used_in(packages):
-            self.note(f"note: {_describe_guesses(self._opened, guessed, most)}")
+            self.note(f"note: {_describe_guesses(self._opened, guessed, self.most(_MOST_GUESSES))}")
         self._guesses_noted = True
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import UsageError, encode, suggestion
-from buildgraph.loading.labels import name_of
+from buildgraph.loading.labels import name_of, package_of, top_of, tree_pattern
 from buildgraph.migrate.file import (
     Migration,
     bundled_migrations,
@@ -35,15 +35,33 @@ def named_migration(workspace: Workspace, name: str) -> Migration:
     return read_migration(workspace.files, path)
 
 
-def migration_of_swap(workspace: Workspace, old: str, new: Sequence[str]) -> Migration | None:
-    """The workspace's migration whose only `replace_dep` is this swap."""
-    found = dict(_with_swap(workspace, old, new))
+def migration_of_swap(
+    workspace: Workspace,
+    old: str,
+    new: Sequence[str],
+    parse: Callable[[str], str],
+    labels_only: bool,
+) -> Migration:
+    """The workspace's migration whose only `replace_dep` is this swap, or else the swap alone.
+
+    `parse` makes a label canonical.
+    """
+
+    def absolute(text: str) -> str:
+        top = top_of(text)
+        return parse(text) if top is None else tree_pattern(package_of(parse(f"{top}:all")))
+
+    old, new = absolute(old), list(map(absolute, new))
+    step = ReplaceDep(old=old, new=new)
+    found = dict(_with_swap(workspace, old, new)) if step.is_single and not labels_only else {}
     if len(found) > 1:
         raise UsageError(
             f"several migrations make this swap: {', '.join(found)}."
             " Name one of them, or pass --labels-only."
         )
-    return next(iter(found.values()), None)
+    migration = next(iter(found.values()), Migration([step], labels_only=labels_only))
+    migration.validate()
+    return migration
 
 
 def _with_swap(

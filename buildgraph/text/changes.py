@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 
@@ -45,3 +46,9 @@ class FileChange(NamedTuple):
     moved_from: str | None = None
     discards: bool = False
     """Whether what the file held lives on in no other file."""
+
+
+def count_files(changes: Sequence[FileChange]) -> int:
+    """A file that moves counts once."""
+    moved = {change.moved_from for change in changes}
+    return sum(change.after is not None or change.path not in moved for change in changes)

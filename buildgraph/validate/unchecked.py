@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import some_of
@@ -21,6 +21,7 @@ UNREAD_SOURCES = (
 )
 """Those of languages whose imports we do not read."""
 
+_MOST_NAMED = 3
 _UNDECLARED = "not declared in this workspace: see add_bazel_dep"
 
 
@@ -47,9 +48,10 @@ def still_unchecked(workspace: Workspace, items: Iterable[Unchecked]) -> list[Un
     ]
 
 
-def describe_unchecked(items: Iterable[Unchecked], most: int) -> str:
-    """The items in one line, with at most that many subjects for each reason."""
-    by_reason = defaultdict(list)
+def not_proved(items: Sequence[Unchecked], *, verbose: bool) -> str:
+    """The end of a verdict, with a few subjects for each reason; empty if there are none."""
+    by_reason, most = defaultdict(list), len(items) if verbose else _MOST_NAMED
     for subject, reason in sorted(set(items)):
         by_reason[reason].append(subject)
-    return "; ".join(f"{some_of(names, most)} ({reason})" for reason, names in by_reason.items())
+    named = "; ".join(f"{some_of(names, most)} ({reason})" for reason, names in by_reason.items())
+    return f" Not proved: {named}." if named else ""

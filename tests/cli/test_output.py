@@ -108,6 +108,17 @@ def test_fixes_end_with_a_verdict(cli):
     assert cli(command).err.splitlines()[1:] == ["Made 12 fixes, with no finding left."]
 
 
+def test_the_verdict_of_fixes_names_what_is_not_proved(cli):
+    files = {
+        "BUILD": 'load("@far//:x.bzl", "m")\nm(name = "m", deps = ["//old"])',
+        "migrations/m.toml": '[[step]]\nop = "replace_dep"\nfrom = "//old"\nto = "@new//:new"',
+    }
+    verdict = cli("check --fix", OLD | files).err.splitlines()[-1]
+    assert verdict.startswith("Made 1 fix, with no finding left. Not proved: ")
+    assert "@new" in verdict
+    assert cli("undo").err == ""
+
+
 def test_a_terminal_is_told_each_phase_of_an_edit(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", terminal := io.StringIO())

@@ -15,27 +15,11 @@ from buildgraph.build.toolchain import APPLE
 from buildgraph.loading.labels import name_of
 
 _HEADERS = (
-    ".h",
-    ".hh",
-    ".hpp",
-    ".ipp",
-    ".hxx",
-    ".h++",
-    ".H",
-    ".inc",
-    ".inl",
-    ".tlh",
-    ".tli",
-    ".tcc",
-)
+    ".h", ".hh", ".hpp", ".ipp", ".hxx", ".h++", ".H", ".inc", ".inl", ".tlh", ".tli", ".tcc",
+)  # fmt: skip
 _UNSUPPORTED = (
-    "dynamic_deps",
-    "linkstamp",
-    "local_includes",
-    "module_interfaces",
-    "nocopts",
-    "reexport_deps",
-)
+    "dynamic_deps", "linkstamp", "local_includes", "module_interfaces", "nocopts", "reexport_deps",
+)  # fmt: skip
 
 
 def cc_library(context: RuleContext) -> Product:

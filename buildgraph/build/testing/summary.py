@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from buildgraph.build.testing.results import Status, TestResult
+from buildgraph.diagnostics import counted
 from buildgraph.text.terminal import painted
 
 _COLORS = {Status.PASSED: "32", Status.FLAKY: "35", Status.SKIPPED: "33"}
@@ -40,11 +41,7 @@ def _totals(results: Sequence[TestResult]) -> str:
     parts = []
     for status, (singular, plural) in _VERBS.items():
         if count := counts[status]:
-            noun = f" {_tests(count)}" if status is Status.PASSED else ""
-            parts.append(f"{count}{noun} {singular if count == 1 else plural}")
+            subject = counted(count, "test") if status is Status.PASSED else count
+            parts.append(f"{subject} {singular if count == 1 else plural}")
     executed = sum(1 for result in results if result.log and not result.cached)
-    return f"Executed {executed} out of {len(results)} {_tests(len(results))}: {', '.join(parts)}."
-
-
-def _tests(count: int) -> str:
-    return "test" if count == 1 else "tests"
+    return f"Executed {executed} out of {counted(len(results), 'test')}: {', '.join(parts)}."

@@ -9,7 +9,7 @@ import typer
 
 from buildgraph.cli.revisions import KeepGoing, MergeBase, old_state, require_loaded
 from buildgraph.cli.session import Session
-from buildgraph.diagnostics import Exit, UsageError
+from buildgraph.diagnostics import Exit, UsageError, some_of
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import in_label_order, package_of
 from buildgraph.text.terminal import one_line
@@ -152,7 +152,7 @@ def _select(
     for fault in affected.faults:
         session.note(fault._replace(message=f"{fault.message}; all its users are affected"))
     if unreached:
-        names = ", ".join(package.id for package in unreached[:3]) + ", ..." * (len(unreached) > 3)
+        names = some_of([package.id for package in unreached], session.most(3))
         session.note(
             f"{names} did not load before this change either, so targets there may be missing; "
             "'buildgraph check' says why"

@@ -4,8 +4,7 @@ import typer
 
 from buildgraph.cli.building import Patterns, read_command_line, status_line
 from buildgraph.cli.session import Session
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError
+from buildgraph.diagnostics import BuildgraphError, counted
 
 PASSES_FLAGS = True
 

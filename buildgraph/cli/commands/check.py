@@ -5,13 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 from buildgraph.cli.session import Session
-from buildgraph.cli.split_options import (
-    BranchesOption,
-    MaxFilesOption,
-    OutOption,
-    Split,
-    SplitByOption,
-)
+from buildgraph.cli.split_options import UNSPLIT, Split
 from buildgraph.diagnostics import Exit, UsageError
 
 if TYPE_CHECKING:
@@ -74,10 +68,7 @@ def command(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="With --fix: write nothing, and print a patch.")
     ] = False,
-    split_by: SplitByOption = None,
-    max_files: MaxFilesOption = None,
-    out: OutOption = None,
-    branches: BranchesOption = None,
+    split: Split = UNSPLIT,
     write_baseline: Annotated[
         bool, typer.Option("--write-baseline", help="Accept all present findings.")
     ] = False,
@@ -100,7 +91,6 @@ def command(
     from buildgraph.cli.checked_files import given_files, hook_files
     from buildgraph.cli.checking import Checking
 
-    split = Split(split_by, max_files, out, branches)
     if split.is_asked and (not fix or output is not Output.TEXT):
         raise UsageError("--split-by and its options cut the change of --fix, and print text")
     if dry_run and (not fix or output is not Output.TEXT):

@@ -9,27 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from buildgraph.cli.completion import complete_label
-from buildgraph.cli.migration import (
-    CheckOption,
-    DryRunOption,
-    Flags,
-    ForceOption,
-    MentionsOption,
-    Output,
-    OutputOption,
-    PartialOption,
-    ScopeOption,
-    TestOption,
-    run_migration,
-)
+from buildgraph.cli.migration import NO_OPTIONS, EditOptions, run_migration
 from buildgraph.cli.session import Session
-from buildgraph.cli.split_options import (
-    BranchesOption,
-    MaxFilesOption,
-    OutOption,
-    Split,
-    SplitByOption,
-)
 from buildgraph.diagnostics import Exit
 
 
@@ -78,18 +59,7 @@ def command(
     session: Session,
     op: _Step,
     keys: _Keys = None,
-    scope: ScopeOption = None,
-    mentions: MentionsOption = None,
-    dry_run: DryRunOption = False,
-    partial: PartialOption = False,
-    test: TestOption = False,
-    force: ForceOption = False,
-    check: CheckOption = False,
-    split_by: SplitByOption = None,
-    max_files: MaxFilesOption = None,
-    out: OutOption = None,
-    branches: BranchesOption = None,
-    output: OutputOption = Output.TEXT,
+    flags: EditOptions = NO_OPTIONS,
 ) -> Exit:
     """Run one step of a migration, without a file.
 
@@ -100,12 +70,8 @@ def command(
     from buildgraph.migrate.words import parse_words
 
     migration = parse_words(op, keys or [])
-    split = Split(split_by, max_files, out, branches)
-    flags = Flags(
-        scope, dry_run, partial, test, check, output, force, mentions=mentions or (), split=split
-    )
     description = shlex.join(["edit", op, *(keys or ())])
-    return run_migration(session, lambda _: migration, flags, description)
+    return run_migration(session, lambda: migration, flags, description)
 
 
 def help_for(words: list[str]) -> str:

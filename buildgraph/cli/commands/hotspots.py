@@ -1,17 +1,12 @@
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from buildgraph.cli.completion import complete_label
+from buildgraph.cli.migration import Output, OutputOption
 from buildgraph.cli.session import Session
 from buildgraph.diagnostics import BuildgraphError, Exit
 from buildgraph.loading.git.history import USUAL_PERIOD
-
-
-class Output(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 def command(
@@ -28,7 +23,7 @@ def command(
         str, typer.Option(metavar="PERIOD", help="Such as 12w, 6m or 1y, or a day: 2025-01-31.")
     ] = USUAL_PERIOD,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = 10,
-    output: Annotated[Output, typer.Option(help="How to print them.")] = Output.TEXT,
+    output: OutputOption = Output.TEXT,
 ) -> Exit:
     """Rank targets by what their changes cost, and say what would spare most.
 

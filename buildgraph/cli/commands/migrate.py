@@ -5,30 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from buildgraph.cli.completion import complete_label
-from buildgraph.cli.migration import (
-    CheckOption,
-    DryRunOption,
-    Flags,
-    ForceOption,
-    MentionsOption,
-    Output,
-    OutputOption,
-    PartialOption,
-    ScopeOption,
-    TestOption,
-    migration_named,
-    run_migration,
-)
+from buildgraph.cli.migration import NO_OPTIONS, EditOptions, migration_named, run_migration
 from buildgraph.cli.session import Session
-from buildgraph.cli.split_options import (
-    BranchesOption,
-    MaxFilesOption,
-    OutOption,
-    Split,
-    SplitByOption,
-)
 from buildgraph.diagnostics import Exit, UsageError
-from buildgraph.loading.labels import package_of, top_of, tree_pattern
 
 if TYPE_CHECKING:
     from buildgraph.migrate.file import Migration
@@ -83,22 +62,11 @@ def command(
     name: _Name = None,
     old: _Old = None,
     new: _New = None,
-    scope: ScopeOption = None,
-    mentions: MentionsOption = None,
-    dry_run: DryRunOption = False,
-    partial: PartialOption = False,
-    test: TestOption = False,
-    force: ForceOption = False,
     labels_only: _LabelsOnly = False,
     registry: _Registry = None,
     list_all: _List = False,
-    check: CheckOption = False,
     schema: _Schema = False,
-    split_by: SplitByOption = None,
-    max_files: MaxFilesOption = None,
-    out: OutOption = None,
-    branches: BranchesOption = None,
-    output: OutputOption = Output.TEXT,
+    flags: EditOptions = NO_OPTIONS,
 ) -> Exit:
     """Swap a dependency, or run a migration file, and prove that only that changes.
 
@@ -107,14 +75,10 @@ def command(
 
     Example: buildgraph migrate --from //third_party/gemmlowp:profiler --to //profiler:instrumentation
     """  # noqa: E501
-    split = Split(split_by, max_files, out, branches)
-    flags = Flags(
-        scope, dry_run, partial, test, check, output, force, mentions=mentions or (), split=split
-    )
     is_swap = old is not None or bool(new)
     if sum([name is not None, is_swap, list_all, schema]) > 1:
         raise UsageError("give only one of: a migration, --from with --to, --list, --schema")
-    if split.is_asked and not (is_swap or name):
+    if flags.split.is_asked and not (is_swap or name):
         raise UsageError("--split-by and its options go with a migration, or --from and --to")
     if labels_only and not is_swap:
         raise UsageError("--labels-only goes with --from and --to")
@@ -127,16 +91,16 @@ def command(
         return Exit.OK
     if name is not None:
         return run_migration(
-            session, lambda _: _named(session, name, registry), flags, f"migrate {name}"
+            session, lambda: _named(session, name, registry), flags, f"migrate {name}"
         )
     if is_swap:
         if old is None or not new:
             raise UsageError(f"{'--from' if old is None else '--to'} is missing")
         description = " ".join([f"migrate --from {old}", *(f"--to {label}" for label in new)])
         return run_migration(
-            session, lambda _: _swap(session, old, new, labels_only), flags, description
+            session, lambda: _swap(session, old, new, labels_only), flags, description
         )
-    if not (list_all or check):
+    if not (list_all or flags.check):
         raise UsageError("give --from LABEL --to LABEL, a migration, or --list to see those known")
 
     from buildgraph.cli.migration_list import list_migrations
@@ -151,27 +115,10 @@ def _named(session: Session, name: str, registry: str | None) -> Migration:
     return migration.with_registry(str(session.directory / registry.removeprefix("file://")))
 
 
-def _absolute(session: Session, text: str) -> str:
-    top = top_of(text)
-    return (
-        session.label(text)
-        if top is None
-        else tree_pattern(package_of(session.label(f"{top}:all")))
-    )
-
-
 def _swap(session: Session, old: str, new: list[str], labels_only: bool) -> Migration:
-    from buildgraph.migrate.file import Migration
     from buildgraph.migrate.lookup import migration_of_swap
-    from buildgraph.migrate.steps.replace_dep import ReplaceDep
 
-    old, new = _absolute(session, old), [_absolute(session, label) for label in new]
-    step = ReplaceDep(old=old, new=new)
-    is_whole = step.is_single and not labels_only
-    whole = migration_of_swap(session.workspace, old, new) if is_whole else None
-    if whole and whole.file:
-        session.note(f"Running {whole.file.path}, which holds this swap (--labels-only declines).")
-        return whole
-    migration = Migration([step], labels_only=labels_only)
-    migration.validate()
+    migration = migration_of_swap(session.workspace, old, new, session.label, labels_only)
+    if file := migration.file:
+        session.note(f"Running {file.path}, which holds this swap (--labels-only declines).")
     return migration

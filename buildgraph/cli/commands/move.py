@@ -7,26 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from buildgraph.cli.completion import complete_label
-from buildgraph.cli.migration import (
-    DryRunOption,
-    Flags,
-    ForceOption,
-    MentionsOption,
-    Output,
-    OutputOption,
-    PartialOption,
-    ScopeOption,
-    TestOption,
-    run_migration,
-)
+from buildgraph.cli.migration import NO_OPTIONS, EditOptions, run_migration
 from buildgraph.cli.session import Session
-from buildgraph.cli.split_options import (
-    BranchesOption,
-    MaxFilesOption,
-    OutOption,
-    Split,
-    SplitByOption,
-)
 from buildgraph.diagnostics import BuildgraphError, Exit
 from buildgraph.loading.files import is_file
 
@@ -67,17 +49,7 @@ def command(
     adjust_globs: _AdjustGlobs = False,
     merge: _Merge = False,
     guards: _Guards = False,
-    scope: ScopeOption = None,
-    mentions: MentionsOption = None,
-    dry_run: DryRunOption = False,
-    partial: PartialOption = False,
-    test: TestOption = False,
-    force: ForceOption = False,
-    split_by: SplitByOption = None,
-    max_files: MaxFilesOption = None,
-    out: OutOption = None,
-    branches: BranchesOption = None,
-    output: OutputOption = Output.TEXT,
+    flags: EditOptions = NO_OPTIONS,
 ) -> Exit:
     """Move or rename a target, a file, a tree of packages or a repository.
 
@@ -87,7 +59,7 @@ def command(
     Example: buildgraph move //gemm/... //math/gemm/...
     """
 
-    def load(_: object) -> Migration:
+    def load() -> Migration:
         from buildgraph.migrate.file import Migration
         from buildgraph.migrate.steps.move import Move
 
@@ -104,17 +76,6 @@ def command(
         migration.validate()
         return migration
 
-    split = Split(split_by, max_files, out, branches)
-    flags = Flags(
-        scope,
-        dry_run,
-        partial,
-        test,
-        output=output,
-        force=force,
-        mentions=mentions or (),
-        split=split,
-    )
     return run_migration(session, load, flags, f"move {old} {new}")
 
 

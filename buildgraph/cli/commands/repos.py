@@ -8,8 +8,7 @@ import typer
 
 from buildgraph.cli.migration import Output, OutputOption
 from buildgraph.cli.session import Session
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import Exit, Span, UsageError, some_of, suggestion
+from buildgraph.diagnostics import Exit, Span, UsageError, counted, some_of, suggestion
 
 if TYPE_CHECKING:
     from buildgraph.graph.repositories.inventory import InventoryEntry
@@ -33,8 +32,9 @@ def command(session: Session, names: _Names = None, output: OutputOption = Outpu
     inventory = Inventory(workspace)
     entries = {each.name: each for each in (*inventory.declared(), *inventory.undeclared())}
     wanted = [name.lstrip("@") for name in names or sorted(entries)]
-    for name in (name for name in wanted if name not in entries):
-        raise UsageError(f"nothing declares or names @{name}{suggestion(name, entries)}")
+    for name in wanted:
+        if name not in entries:
+            raise UsageError(f"nothing declares or names @{name}{suggestion(name, entries)}")
     rows = [_row(session, entries[name]) for name in wanted]
     macros = [{"name": x.symbol, **_place(session, x.stack[-1])} for x in inventory.unseen_macros]
     if output is Output.JSON:

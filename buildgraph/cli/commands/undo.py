@@ -7,8 +7,8 @@ import typer
 
 from buildgraph.cli.migration import DryRunOption
 from buildgraph.cli.session import Session
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import decode
+from buildgraph.diagnostics import counted, decode
+from buildgraph.text.changes import count_files
 
 _Force = Annotated[
     bool, typer.Option("--force", help="Undo even if that breaks something written since.")
@@ -36,11 +36,11 @@ def command(session: Session, dry_run: DryRunOption = False, force: _Force = Fal
             return
         check = None if force else partial(refuse_to_strand, session.workspace)
         undone = undo(session.root, dry_run=dry_run, check=check)
+    session.note_guesses([])  # What is restored rests on no guess.
     if undone is None:
         session.lines(["Nothing to undo."])
         return
-    moved = {change.moved_from for change in undone.changes}
-    files = counted(sum(c.after is not None or c.path not in moved for c in undone.changes), "file")
+    files = counted(count_files(undone.changes), "file")
     if dry_run:
         restored = {each.path: each.new for each in undone.writes.files if each.new}
         session.patch(decode(unified_diff(undone.changes, session.root, restored=restored)))

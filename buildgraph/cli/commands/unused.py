@@ -7,7 +7,7 @@ import typer
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.migration import (
     DryRunOption,
-    Flags,
+    EditOptions,
     ForceOption,
     Output,
     OutputOption,
@@ -15,13 +15,7 @@ from buildgraph.cli.migration import (
     run_migration,
 )
 from buildgraph.cli.session import Session
-from buildgraph.cli.split_options import (
-    BranchesOption,
-    MaxFilesOption,
-    OutOption,
-    Split,
-    SplitByOption,
-)
+from buildgraph.cli.split_options import UNSPLIT, Split
 from buildgraph.diagnostics import BuildgraphError, Exit, UsageError
 
 if TYPE_CHECKING:
@@ -55,10 +49,7 @@ def command(
     dry_run: DryRunOption = False,
     test: TestOption = False,
     force: ForceOption = False,
-    split_by: SplitByOption = None,
-    max_files: MaxFilesOption = None,
-    out: OutOption = None,
-    branches: BranchesOption = None,
+    split: Split = UNSPLIT,
     output: OutputOption = Output.TEXT,
 ) -> Exit:
     """List the targets that nothing uses, or delete them.
@@ -69,7 +60,6 @@ def command(
     Example: buildgraph unused //gemm/...
     """
     query = " + ".join(f'"{each}"' for each in patterns or ["//..."])
-    split = Split(split_by, max_files, out, branches)
     if not delete:
         if keep_files or dry_run or test or force or split.is_asked:
             raise UsageError(
@@ -79,7 +69,7 @@ def command(
         _print(session, _usage(session, roots).unused(among), output)
         return Exit.OK
 
-    def load(_: object) -> Migration:
+    def load() -> Migration:
         from buildgraph.migrate.file import Migration
         from buildgraph.migrate.steps.delete import Delete
 
@@ -90,7 +80,7 @@ def command(
         _note(session, notes if among else [f"no target matches {query}"])
         return Migration([Delete(target=labels, with_files=not keep_files)] if labels else [])
 
-    flags = Flags(dry_run=dry_run, test=test, output=output, force=force, split=split)
+    flags = EditOptions(dry_run=dry_run, test=test, output=output, force=force, split=split)
     return run_migration(session, load, flags, " ".join(["unused", *(patterns or ()), "--delete"]))
 
 
@@ -132,7 +122,7 @@ def _usage(session: Session, roots: str | None) -> Usage:
 def _note(session: Session, notes: list[str]) -> None:
     from buildgraph.cli import abridging
 
-    for note in abridging.sentences(notes, len(notes) if session.verbose else abridging.MOST):
+    for note in abridging.sentences(notes, session.most(abridging.MOST)):
         session.note(f"note: {note}")
 
 

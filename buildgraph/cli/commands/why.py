@@ -9,8 +9,7 @@ import typer
 
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.session import Session
-from buildgraph.cli.wording import counted
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, UsageError
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, UsageError, counted
 from buildgraph.graph.config.invocation import read_invocation
 from buildgraph.graph.config.why import InConfiguration, InGeneral, Link, Why
 from buildgraph.loading.labels import package_of
@@ -121,13 +120,14 @@ def _cut(
         yield f"{start} does not depend on {goal} in {where} configuration: nothing to cut."
         return
     libraries, edges = Libraries(session.workspace), {link[:2] for link in links}
+    most = session.most(_MOST_IMPORTS)
     for (user, label), places in groupby(links, key=lambda link: link[:2]):
         yield from (f"{user} {_hop(session, link)}" for link in places)
         uses = {use.wanted.span: use for use in libraries.imports_through(user, label)}
-        for span, use in list(uses.items())[:_MOST_IMPORTS]:
+        for span, use in list(uses.items())[:most]:
             place = span.describe(session.read_text)
             yield f"  {place} {use.view.language.verb} {use.wanted.name}"
-        if (more := len(uses) - _MOST_IMPORTS) > 0:
+        if (more := len(uses) - most) > 0:
             yield f"  and {more:,} more"
         elif not uses:
             yield "  no import was found that needs it"
