@@ -32,6 +32,7 @@ from buildgraph.graph.diff import (
     existing,
     is_implied,
     names_to_compare,
+    same_class,
     same_value,
     stated_values,
     subjects_of,
@@ -180,16 +181,9 @@ class Comparison:
             yield from (change[1:] for change in value_changes(name, old, new))
             return
         rename, old_name = self._new_name, subject_name(old)
-        for attribute in names_to_compare(old, new):
+        for attribute in self._in_doubt(old, new):
             was, now = value_of(old, attribute), value_of(new, attribute)
-            kind = attribute_type(new, attribute)
-            if (
-                kind in LABEL_LISTS
-                and _is_renamed_list(was, now, rename)
-                and kind == attribute_type(old, attribute)
-            ):
-                continue
-            is_text = kind not in LABEL_TYPES
+            is_text = attribute_type(new, attribute) not in LABEL_TYPES
             texts = self._intent.texts.get((old_name, attribute), {})
             if is_text and was == now and not texts and _is_plain_text(was, rename):
                 continue
@@ -201,6 +195,23 @@ class Comparison:
                 self.derived.append((name, attribute))
             else:
                 yield attribute, was, now
+
+    def _in_doubt(self, old: Subject, new: Subject) -> Iterable[str]:
+        """The names to compare, but for the lists of labels that are plainly right."""
+        names = names_to_compare(old, new)
+        if not (isinstance(old, Rule) and isinstance(new, Rule)):
+            return names
+        if not same_class(old.rule_class, new.rule_class):
+            return names
+        rename, attributes, has = self._new_name, old.rule_class.attributes, new.attrs
+        right = {KIND}
+        for name, was in old.attrs.items():
+            if type(was) is list and attributes[name].type in LABEL_LISTS:
+                if [*map(rename, was)] == has.get(name):
+                    right.add(name)
+            elif type(was) is bool and was is has.get(name):
+                right.add(name)
+        return [name for name in names if name not in right]
 
     def _renamed(
         self, subject: Subject, attribute: str, rename: Renaming, text: Renaming = str
@@ -246,10 +257,6 @@ def _follows(attribute: str, old: Subject, new: Subject, is_asked_to_change: boo
         return False
     was, now = (rule.rule_class.attributes.get(attribute) for rule in (old, new))
     return attribute.startswith("$") or (is_asked_to_change and was == now)
-
-
-def _is_renamed_list(was: Value, now: Value, rename: Renaming) -> bool:
-    return type(was) is list and [*map(rename, was)] == now
 
 
 def _follows_sources(attribute: str, old: Subject, new: Subject) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache, cached_property, partial, reduce
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -24,8 +25,7 @@ class ChangedWorkspace:
     inheritances: frozenset[tuple[str, str]] = frozenset()
     """Each rule that has taken over files, with the rule that had them, by their present names."""
 
-    def renamed(self, name: str) -> str:
+    @cached_property
+    def renamed(self) -> Callable[[str], str]:
         """What a label or a package of the original workspace is called now."""
-        for rename in self.renamings:
-            name = rename(name)
-        return name
+        return cache(partial(reduce, lambda name, rename: rename(name), self.renamings))

@@ -13,6 +13,8 @@ from buildgraph.loading.model.targets import Rule, Target
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
+_GIVEN = (EdgeKind.VALUE, EdgeKind.POSSIBLE)
+
 
 class Listed(NamedTuple):
     label: str
@@ -32,7 +34,7 @@ def edges_in(rule: Rule, attributes: Iterable[str]) -> list[Edge]:
         for name in attributes
         if name in rule.attrs
         for edge in edges_of(rule.label, rule.rule_class.attributes[name], rule.attrs[name])
-        if edge.kind in (EdgeKind.VALUE, EdgeKind.POSSIBLE) or name == "build_setting_default"
+        if edge.kind in _GIVEN or name == "build_setting_default"
     ]
 
 

@@ -60,6 +60,8 @@ class Visibility:
         """What a reference of a rule needs and does not have: each target, with the package to
         which it would have to be visible."""
         own = rule.users_of(edge.target)[0]
+        if edge.kind is EdgeKind.VALUE and self.allows(edge.target, own):
+            return []
         is_key = edge.kind is EdgeKind.SELECT_KEY
         labels = self.judged_keys(edge.target) if is_key else [edge.target]
         hidden = [x for x in labels if is_analysed(rule, edge) and not self._sees(rule, edge, x)]

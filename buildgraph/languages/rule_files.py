@@ -48,6 +48,7 @@ class RuleFiles:
         self.provisions: dict[tuple[type, str], Provision] = {}
         """By language and label, for all the indexes of one workspace."""
         self.label_at = cache(self._label_at)
+        self._label_start = cache(self._start_of_labels)
         self.origin = cache(self._origin)
         self.rule = cache(self._rule)
         self.is_on_disk = cache(self._is_on_disk)
@@ -128,12 +129,18 @@ class RuleFiles:
     def _label_at(self, path: str) -> str:
         """Empty for a file that is in no package."""
         repository, path = self._split(path)
-        folder = "" if path_fault(path) else path
-        while folder:
-            folder = posixpath.dirname(folder)
-            if self.workspace.has_package(package := package_id(repository, folder)):
-                return f"{package}:{path[len(folder) :].lstrip('/')}"
-        return ""
+        folder, _, name = path.rpartition("/")
+        start = "" if path_fault(path) else self._label_start(repository, folder)
+        return start and start + name
+
+    def _start_of_labels(self, repository: str, folder: str) -> str:
+        """What comes before a file's name in the labels of a folder."""
+        top = folder
+        while not self.workspace.has_package(package := package_id(repository, top)):
+            if not top:
+                return ""
+            top = top.rpartition("/")[0]
+        return f"{package}:" + f"{folder[len(top) :]}/".lstrip("/")
 
     def forwarded(self, path: str) -> str:
         """The file that a forwarder stands for. Any other file stands for itself."""

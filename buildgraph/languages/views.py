@@ -7,10 +7,10 @@ bit, so the masks stay as small as the question. Any other file counts as seen i
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cache, reduce
-from operator import and_
+from operator import and_, itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.walk import reachable
@@ -127,10 +127,10 @@ class Views:
     def _joined(self, label: str, own_roots: tuple[Root, ...], edges: Iterable[Edge]) -> View:
         sometimes = always = 0
         for file, is_always in self.provision(label).files.items():
-            bit = self._bit(file)
-            sometimes, always = sometimes | bit, always | (bit if is_always else 0)
+            if bit := self._bit(file):
+                sometimes, always = sometimes | bit, always | (bit if is_always else 0)
         roots = dict.fromkeys(own_roots)
-        selects: dict[int, dict[str | None, int]] = defaultdict(dict)
+        selects: dict[int, dict[str | None, int]] = {}
         for edge in edges:
             theirs = self.exported[edge.target]
             sometimes |= theirs.sometimes
@@ -139,12 +139,12 @@ class Views:
             if edge.branches is None:
                 always |= theirs.always
             else:
-                branches = selects[id(edge.branches)]
+                branches = selects.setdefault(id(edge.branches), {})
                 branches.update({} if branches else dict.fromkeys(edge.branches.choices, 0))
                 branches[edge.condition] |= theirs.always
         for branches in selects.values():
             always |= reduce(and_, branches.values())
-        in_order = tuple(sorted(roots, key=lambda root: root.rank))
+        in_order = tuple(sorted(roots, key=itemgetter(0)))
         return View(self, self.language.files.rule(label), in_order, sometimes, always)
 
     def _bit(self, file: str) -> int:

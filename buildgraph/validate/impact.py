@@ -86,7 +86,8 @@ class ChangeImpact:
     def _uses(self, labels: set[str]) -> Iterator[Edge]:
         from buildgraph.graph.users import Users
 
-        users = Users(self._workspace, main_only=self._main_only)
+        workspace = self._workspace
+        users = Users(workspace, main_only=True) if self._main_only else workspace.shared(Users)
         return users.walk(sorted(labels), self._propagates)
 
     def _propagates(self, edge: Edge) -> bool:

@@ -119,7 +119,7 @@ class ImportImpact:
         self, was: Views, now: Views, old: Rule | None, new: Rule, is_decided: bool
     ) -> None:
         had, has = was.provision(old.label) if old else Provision(), now.provision(new.label)
-        if any(had) or any(has):
+        if had != has or (any(had) and self._draft.renamings):
             self._add_difference(was, now, had, has, is_decided)
         if old and (had.roots, had.private_roots) != (has.roots, has.private_roots):
             self._gather(now, new.label)

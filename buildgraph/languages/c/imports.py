@@ -29,21 +29,22 @@ _HEADER_NAME = re.compile(r'.\S+\.(?:h|hh|hpp|hxx|inc|inl|def)[">]').fullmatch
 
 def scan_imports(path: str, text: str) -> list[Import]:
     dead = list(_switched_off(text)) if "if 0" in text else []
-    found = []
-    for include in scan_includes(path, text):
-        when = When.SOMETIMES if include.branch else When.ALWAYS
-        found.append(Import(include.header, _style(include, text), when, include.span))
-    found += [*_outside_includes(path, text), *_embedded(path, text)]
-    return [
-        each._replace(when=When.NEVER) if any(each.span.start in part for part in dead) else each
-        for each in found
+    found = [
+        Import(x.header, _style(x, text), When.SOMETIMES if x.branch else When.ALWAYS, x.span)
+        for x in scan_includes(path, text)
     ]
+    found += [*_outside_includes(path, text), *_embedded(path, text)]
+    for part in dead:
+        found = [x._replace(when=When.NEVER) if x.span.start in part else x for x in found]
+    return found
 
 
 def _outside_includes(path: str, text: str) -> Iterator[Import]:
-    for test in tested_includes(path, text) if "__has_include" in text else ():
-        yield Import(test.header, ANGLED if test.angled else QUOTED, When.PROBED, test.span)
-    computed = [*_directives(_COMPUTED, text), *_COMPUTED_PROBE.finditer(text)]
+    computed = list(_directives(_COMPUTED, text))
+    if "__has_include" in text:
+        for test in tested_includes(path, text):
+            yield Import(test.header, ANGLED if test.angled else QUOTED, When.PROBED, test.span)
+        computed += _COMPUTED_PROBE.finditer(text)
     for use in computed:
         yield Import("", "", When.SOMETIMES, Span(path, *use.span(1)))
     for macro in _directives(_DEFINITION, text):

@@ -147,7 +147,7 @@ class _IncludeLines:
                 line += line_ending(text, include.line.start)
             entry = _Entry(Header(include.header, include.angled), line, include)
             if self.runs and (run := self.runs[-1]).span.end == include.line.start:
-                run.span = run.span._replace(end=include.line.end)
+                run.span = Span(path, run.span.start, include.line.end)
                 run.entries.append(entry)
             else:
                 self.runs.append(_Run(include.line, include, [entry]))

@@ -9,7 +9,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.languages.c.tokens import INCLUDE_DIRECTIVES, Kind, Token, tokenize
+from buildgraph.languages.c.tokens import INCLUDE_DIRECTIVES, PLAIN_INCLUDE, Kind, Token, tokenize
+from buildgraph.tuples import new_tuple
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".m", ".mm", ".S")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh")
@@ -45,6 +46,8 @@ class Include(NamedTuple):
         """Whether it spells `header`, outright or from the folder of its own file."""
         if self.header == header:
             return True
+        if not header.endswith(self.header.rpartition("/")[2]):
+            return False
         beside = posixpath.join(posixpath.dirname(self.span.path), self.header)
         return not self.angled and posixpath.normpath(beside) == header
 
@@ -53,16 +56,22 @@ def scan_includes(path: str, text: str) -> list[Include]:
     """Every include with a literal name, in all `#if` branches. Reads no further than the last."""
     last = max((match.start() for match in _MAY_BE_INCLUDE.finditer(text)), default=-1)
     guard = include_guard(text) if last >= 0 else None
-    includes = []
+    includes: list[Include] = []
     branch: tuple[int, ...] = ()
     section, after_code = 0, False
     for directive, tokens in _directives(text, last):
         if not directive:
             section, after_code = section + 1, True
             continue
-        name = tokens[1].text
         if guard and tokens[0].start < guard:
             continue
+        if tokens[0].kind is Kind.INCLUDES:
+            for found in PLAIN_INCLUDE.finditer(text, tokens[0].start, tokens[0].end):
+                spans = (new_tuple(Span, (path, *found.span(group))) for group in (1, 0))
+                fields = found[1][1:-1], found[1][0] == "<", *spans, branch, section, after_code
+                includes.append(new_tuple(Include, fields))
+            continue
+        name = tokens[1].text
         if name in ("if", "ifdef", "ifndef"):
             branch = (*branch, directive)
         elif name.startswith("el"):
@@ -113,7 +122,8 @@ def include_guard(text: str) -> int | None:
 def _closes_at_once(text: str, offset: int) -> bool:
     """Tells a default, as in `#ifndef _GNU_SOURCE`, from a guard: `#endif` or `#else` is next."""
     following = next(_directives(text[offset:], len(text)), None)
-    return bool(following and following[0] and following[1][1].text.startswith(("endif", "el")))
+    name = following[1][1:2] if following else []
+    return bool(name) and name[0].text.startswith(("endif", "el"))
 
 
 def _directives(text: str, last: int) -> Iterator[tuple[int, list[Token]]]:
@@ -121,7 +131,7 @@ def _directives(text: str, last: int) -> Iterator[tuple[int, list[Token]]]:
 
     def tokens() -> Iterator[Token]:
         wanted = 0
-        for token in tokenize(text, banner=False):
+        for token in tokenize(text, skim=True):
             if token.start <= last:
                 wanted = token.directive
             elif not wanted or token.directive != wanted:

@@ -28,6 +28,8 @@ class Kind(Enum):
     COMMENT = "comment"
     END = "end"
     """The line end that closes a directive; empty at the end of the file."""
+    INCLUDES = "includes"
+    """Lines of `PLAIN_INCLUDE` and blank ones, when skimming."""
 
 
 class Token(NamedTuple):
@@ -64,26 +66,24 @@ _TOKEN = re.compile(
 )
 _HEADER = re.compile(r'[ \t]*+(?P<header><[^<>\r\n]++>|"[^"\r\n]++")')
 _BANNER = re.compile(r"(?>(?://[^\r\n]*+)?\r?\n)++")
-_INCLUDE_LINE = re.compile(r'\n*+(\#)(include) (<[^<>\r\n]++>|"[^"\r\n]++")(\n)')
-"""Most of what is read of most files, so its tokens are cut at once."""
-_INCLUDE_KINDS = [*enumerate((Kind.PUNCTUATION, Kind.NAME, Kind.HEADER, Kind.END), 1)]
+PLAIN_INCLUDE = re.compile(r'#include (<[^<>\r\n]++>|"[^"\r\n]++")(?: *+//[^\r\n]*+)?\n')
+_PLAIN_INCLUDES = re.compile(rf"(?>\n*+{PLAIN_INCLUDE.pattern})++")
 _KINDS = {kind.value: kind for kind in Kind}
 
 
-def tokenize(text: str, *, banner: bool = True) -> Iterator[Token]:
-    """Without `banner`, the comment lines that open the text give no tokens."""
+def tokenize(text: str, *, skim: bool = False) -> Iterator[Token]:
+    """`skim` passes over the comment lines that open the text, and takes plain includes in bulk."""
     joined, cuts, removed = _join_continued_lines(text)
     position = directives = directive = 0
-    if not banner and (found := _BANNER.match(joined)):
+    if skim and (found := _BANNER.match(joined)):
         position = found.end()
     line: list[str] = []
     uncut = cuts[0] if cuts else len(joined)
     while True:
-        if not line and (plain := _INCLUDE_LINE.match(joined, position, uncut)):
+        is_line_start = skim and not line and joined[position - 1 : position] in "\n"
+        if is_line_start and (plain := _PLAIN_INCLUDES.match(joined, position, uncut)):
             directives, position = directives + 1, plain.end()
-            for number, kind in _INCLUDE_KINDS:
-                start, end = plain.span(number)
-                yield new_tuple(Token, (kind, joined[start:end], start, end, directives))
+            yield Token(Kind.INCLUDES, plain[0], plain.start(), position, directives)
             continue
         match = (directive and _wants_header(line) and _HEADER.match(joined, position)) or (
             _TOKEN.match(joined, position)

@@ -6,7 +6,6 @@ Every reference is an `Edge`, whether an attribute holds it or a file such as .b
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
@@ -97,25 +96,32 @@ def edges_of(
     condition: str | None = None,
     branches: Branches | None = None,
     certainty: Certainty = Certainty.CERTAIN,
-) -> Iterator[Edge]:
+) -> list[Edge]:
     name = attribute.name
     if kind is EdgeKind.DEFAULT and attribute.modelled and name not in METADATA:
         certainty = Certainty.POSSIBLE
     if attribute.type in REFERENCE_TYPES:
         kind = EdgeKind.REFERENCE
     holds_labels = kind is EdgeKind.REFERENCE or attribute.type in DEPENDENCY_TYPES
+    edges: list[Edge] = []
     for part in value.parts if type(value) is Select else (value,):
         if type(part) is Branches:
             for key, branch in part.choices.items():
                 if key != DEFAULT_CONDITION:
-                    yield Edge(source, key, name, EdgeKind.SELECT_KEY, None, part, certainty)
+                    edges.append(
+                        Edge(source, key, name, EdgeKind.SELECT_KEY, None, part, certainty)
+                    )
                 given = (attribute.default, EdgeKind.DEFAULT) if branch is None else (branch, kind)
-                yield from edges_of(source, attribute, *given, key, part, certainty)
+                edges += edges_of(source, attribute, *given, key, part, certainty)
         elif type(part) is Unknown:
             guess = kind if kind is EdgeKind.REFERENCE else EdgeKind.POSSIBLE
             for label in part.labels:
-                yield Edge(source, label, name, guess, condition, branches, Certainty.POSSIBLE)
+                edges.append(
+                    Edge(source, label, name, guess, condition, branches, Certainty.POSSIBLE)
+                )
         elif holds_labels:
-            for label in labels_in(part, attribute.type):
-                fields = source, label, name, kind, condition, branches, certainty, ""
-                yield new_tuple(Edge, fields)
+            edges += [
+                new_tuple(Edge, (source, label, name, kind, condition, branches, certainty, ""))
+                for label in labels_in(part, attribute.type)
+            ]
+    return edges

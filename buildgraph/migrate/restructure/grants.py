@@ -14,7 +14,7 @@ from buildgraph.graph.visibility import Visibility, names_group
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
-from buildgraph.loading.model.edges import Certainty, Edge
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.restructure.exports import export
 from buildgraph.migrate.restructure.stages import Stages
@@ -71,7 +71,8 @@ class Grants:
         for old, new in self._stages.rules(sorted(ids)):
             is_near = loads_moved or package_of(new.label) in homes
             for edge in references_of(new):
-                is_at_risk = is_near or package_of(edge.target) in homes or edge.branches
+                is_key = edge.branches and edge.kind is EdgeKind.SELECT_KEY  # It may be an alias.
+                is_at_risk = is_near or is_key or package_of(edge.target) in homes
                 if is_at_risk and edge.attribute != IMPLICIT_TESTS:
                     yield from self._of_edge(old, new, edge)
 

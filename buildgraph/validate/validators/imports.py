@@ -83,7 +83,7 @@ def _reached_rules(impact: ImportImpact) -> list[Rule]:
         is_library = edge.attribute not in _NO_IMPORTS or bool(user and "entry_point" in user.attrs)
         return edge.kind is not EdgeKind.SELECT_KEY and is_library
 
-    edges = Users(impact.after.workspace).walk(sorted(impact.changed), carries_imports)
+    edges = impact.after.workspace.shared(Users).walk(sorted(impact.changed), carries_imports)
     labels = dict.fromkeys(
         [*sorted(impact.changed), *(e.source for e in edges if carries_imports(e))]
     )
