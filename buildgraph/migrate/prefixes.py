@@ -48,11 +48,11 @@ def _renamed_files(before: Workspace, after: Workspace) -> Iterator[str]:
         return
     from buildgraph.languages.index import Index
 
-    for was, now in zip(Index(before).languages, Index(after).languages, strict=True):
+    for was, now in zip(Index(before).views, Index(after).views, strict=True):
         for old, new in pairs:
             had, has = (
                 {root for root in provision.roots if root.only}
-                for provision in (was.provides(old), now.provides(new))
+                for provision in (was.provision(old.label), now.provision(new.label))
             )
             if {root[:3] for root in had} != {root[:3] for root in has}:
                 yield from (file for root in had | has for file in root.only or ())

@@ -1,9 +1,8 @@
-"""Commas, line breaks and comments between brackets, rearranged with libcst.
+"""Commas, line breaks and comments between brackets.
 
-libcst parses Python, which rejects some Starlark (`f(async = True)`, most loads with an alias), and
-it is slow on large expressions. So it is given a *skeleton*: the brackets' content as a list whose
-entries are the names `_0`, `_1`, ... and whose comments are `#0`, `#1`, .... Lists, dicts, calls
-and loads all look alike in that form, nothing nested is parsed, and equal shapes share one result.
+It works on a *skeleton*: the brackets' content as a list whose entries are the names `_0`, `_1`,
+... and whose comments are `#0`, `#1`, .... Lists, dicts, calls and loads all look alike in that
+form, and equal shapes share one result.
 
 Each entry owns its comma and the whitespace after it. An entry that is alone on its line also owns
 that line's comment, which goes where the entry goes. Comment lines belong to no entry, and stay.
@@ -11,25 +10,57 @@ that line's comment, which goes where the entry goes. Comment lines belong to no
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-import libcst as cst
+_AFTER_LINE_END = re.compile(r"(?<=\n)(?<!\\\n)(?<!\\\r\n)")
 
-if TYPE_CHECKING:
-    from buildgraph.edit.starlark.sequences import Insertion, Style
 
-Space = cst.BaseParenthesizableWhitespace
-Break = cst.ParenthesizedWhitespace
-_NOTHING = cst.SimpleWhitespace("")
+class Insertion(NamedTuple):
+    number: int
+    """The entry's; new entries are numbered after those that are there."""
+    neighbour: int
+    before: bool = False
+
+
+class Style(NamedTuple):
+    outer: str
+    inner: str
+    newline: str
+    spread: bool
+    is_tuple: bool
+
+
+class _Space(NamedTuple):
+    """Whitespace and comments between two tokens."""
+
+    line_end: str = ""
+    """The rest of the first token's line; empty if the second token is on that line too."""
+    lines: tuple[str, ...] = ()
+    """The blank lines and comment lines between."""
+    indent: str = ""
+    """What comes before the second token on its line."""
+
+    @classmethod
+    def of(cls, text: str) -> _Space:
+        *lines, indent = _AFTER_LINE_END.split(text)
+        return cls(lines[0] if lines else "", tuple(lines[1:]), indent)
+
+    @property
+    def text(self) -> str:
+        return "".join((self.line_end, *self.lines, self.indent))
+
+
+_NOTHING, _BLANK = _Space(), _Space(indent=" ")
 
 
 @dataclass
 class _Slot:
     number: int
-    after: Space
-    before_comma: Space = _NOTHING
+    after: _Space
+    before_comma: _Space = _NOTHING
     leaving: bool = False
 
 
@@ -38,53 +69,32 @@ def rearranged(
     skeleton: str, removed: frozenset[int], insertions: tuple[Insertion, ...], style: Style
 ) -> str:
     """The skeleton after its changes. An entry that is both removed and inserted moves."""
-    module = cst.parse_module(skeleton)
-    line = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
-    layout = _Layout(
-        cst.ensure_type(cst.ensure_type(line.body[0], cst.Expr).value, cst.List), style
-    )
+    layout = _Layout(skeleton, style)
     for number in removed:
         layout.slots[number].leaving = True
     if style.spread:
         layout.spread()
     layout.insert(insertions)
     layout.remove()
-    return module.code_for_node(layout.node())
+    return layout.skeleton()
 
 
 class _Layout:
-    def __init__(self, node: cst.List, style: Style) -> None:
-        self.style = style
-        self.opening: Space = node.lbracket.whitespace_after
-        self.slots: list[_Slot] = []
-        self.trailing_comma = False
-        for number, element in enumerate(node.elements):
-            comma = element.comma
-            self.trailing_comma = isinstance(comma, cst.Comma)
-            if isinstance(comma, cst.Comma):
-                self.slots.append(_Slot(number, comma.whitespace_after, comma.whitespace_before))
-            else:
-                self.slots.append(_Slot(number, _NOTHING))
-        if self.slots:
-            self.slots[-1].after = node.rbracket.whitespace_before
-
-    def node(self) -> cst.List:
-        elements = [
-            cst.Element(cst.Name(f"_{slot.number}"), cst.Comma(slot.before_comma, slot.after))
-            for slot in self.slots
+    def __init__(self, skeleton: str, style: Style) -> None:
+        opening, *gaps = re.split(r"_\d+", skeleton[1:-1])
+        self.style, self.opening = style, _Space.of(opening)
+        self.trailing_comma = bool(gaps) and "," in gaps[-1]
+        self.slots = [
+            _Slot(number, _Space.of(after), _Space.of(before))
+            for number, (before, _, after) in enumerate(gap.rpartition(",") for gap in gaps)
         ]
-        closing: Space = _NOTHING
-        if self.slots:
+
+    def skeleton(self) -> str:
+        entries = [f"_{x.number}{x.before_comma.text},{x.after.text}" for x in self.slots]
+        if entries and not (self.trailing_comma or (self.style.is_tuple and len(entries) == 1)):
             last = self.slots[-1]
-            if self.trailing_comma or (self.style.is_tuple and len(self.slots) == 1):
-                elements[-1] = cst.Element(elements[-1].value, cst.Comma(last.before_comma))
-                closing = last.after
-            else:
-                elements[-1] = cst.Element(elements[-1].value)
-                closing = _joined(last.before_comma, last.after)
-        return cst.List(
-            elements, cst.LeftSquareBracket(self.opening), cst.RightSquareBracket(closing)
-        )
+            entries[-1] = f"_{last.number}{_joined(last.before_comma, last.after).text}"
+        return f"[{self.opening.text}{''.join(entries)}]"
 
     def spread(self) -> None:
         """Turn one line into a line for each entry."""
@@ -101,9 +111,9 @@ class _Layout:
             return
         gaps = [self.opening, *(slot.after for slot in self.slots)]
         comments = {
-            number: gap.first_line
+            number: gap.line_end
             for number, gap in enumerate(gaps[1:])
-            if isinstance(gap, Break) and _has_own_line(gaps, number)
+            if gap.line_end and _has_own_line(gaps, number)
         }
         groups = [[slot.number] for slot in self.slots]
         ahead = [0] * len(groups)
@@ -119,11 +129,11 @@ class _Layout:
             separator = self._separator(gaps, slot.number)
             closing = slot.after
             if slot.number in comments:
-                closing = closing.with_changes(first_line=self._line_end())
+                closing = closing._replace(line_end=self.style.newline)
             for place, number in enumerate(group):
                 after = closing if place == len(group) - 1 else separator
-                if (line_end := comments.get(number)) and line_end.comment:
-                    after = self._with_comment(after, line_end)
+                if "#" in comments.get(number, ""):
+                    after = self._with_comment(after, comments[number])
                 own = place == ahead[slot.number]
                 before_comma = slot.before_comma if own else _NOTHING
                 self.slots.append(_Slot(number, after, before_comma, own and slot.leaving))
@@ -145,76 +155,64 @@ class _Layout:
             self.opening = _NOTHING
 
     def _fill(self, numbers: list[int]) -> None:
-        separator: Space = cst.SimpleWhitespace(" ")
-        closing: Space = _NOTHING
-        if isinstance(self.opening, Break):
-            separator = self._break(self.style.inner)
-            closing = separator.with_changes(last_line=self.opening.last_line)
-            self.opening = self.opening.with_changes(last_line=separator.last_line)
+        separator, closing = _BLANK, _NOTHING
+        if self.opening.line_end:
+            separator, closing = self._break(self.style.inner), self._break(self.opening.indent)
+            self.opening = self.opening._replace(indent=self.style.inner)
             self.trailing_comma = True
         self.slots = [_Slot(n, closing if n == numbers[-1] else separator) for n in numbers]
 
-    def _separator(self, gaps: list[Space], number: int) -> Space:
+    def _separator(self, gaps: list[_Space], number: int) -> _Space:
         """What goes between this entry and a new neighbour: whatever the list already uses."""
         if _has_own_line(gaps, number):
-            model = gaps[number] if isinstance(gaps[number], Break) else gaps[1]
-            return self._break(cst.ensure_type(model, Break).last_line.value)
-        inline = (gap for gap in gaps[1:-1] if not isinstance(gap, Break))
-        return next(inline, cst.SimpleWhitespace(" "))
+            return self._break(gaps[number if gaps[number].line_end else 1].indent)
+        return next((gap for gap in gaps[1:-1] if not gap.line_end), _BLANK)
 
-    def _with_comment(self, space: Space, line_end: cst.TrailingWhitespace) -> Space:
-        if not isinstance(space, Break):
+    def _with_comment(self, space: _Space, line_end: str) -> _Space:
+        if not space.line_end:
             space = self._break(self.style.inner)
-        if space.first_line.comment:
-            return _joined(space.with_changes(first_line=line_end, empty_lines=()), space)
-        return space.with_changes(first_line=line_end)
+        if "#" in space.line_end:
+            return _joined(_Space(line_end, (), space.indent), space)
+        return space._replace(line_end=line_end)
 
-    def _line_end(self) -> cst.TrailingWhitespace:
-        return cst.TrailingWhitespace(newline=cst.Newline(self.style.newline))
-
-    def _break(self, indentation: str) -> Break:
-        return Break(self._line_end(), last_line=cst.SimpleWhitespace(indentation))
+    def _break(self, indent: str) -> _Space:
+        return _Space(self.style.newline, (), indent)
 
 
-def _has_own_line(gaps: list[Space], number: int) -> bool:
+def _has_own_line(gaps: list[_Space], number: int) -> bool:
     """Whether an entry shares its line with no other, in brackets that break before an entry."""
     is_last = number == len(gaps) - 2
-    breaks_after = isinstance(gaps[number + 1], Break)
-    if isinstance(gaps[number], Break):
+    breaks_after = bool(gaps[number + 1].line_end)
+    if gaps[number].line_end:
         return breaks_after or is_last
     return number == 0 and breaks_after and not is_last
 
 
-def _has_comment(space: Space) -> bool:
-    return isinstance(space, Break) and bool(
-        space.first_line.comment or any(line.comment for line in space.empty_lines)
-    )
+def _has_comment(space: _Space) -> bool:
+    return "#" in space.text
 
 
-def _joined(first: Space, second: Space) -> Space:
+def _joined(first: _Space, second: _Space) -> _Space:
     """Two stretches of whitespace as one, with the comments of both."""
-    if not isinstance(first, Break) or not _has_comment(first):
+    if not _has_comment(first):
         return second
-    if not isinstance(second, Break):
+    if not second.line_end:
         return first
-    lines = list(first.empty_lines)
-    if comment := second.first_line.comment:
-        lines.append(cst.EmptyLine(False, first.last_line, comment, second.first_line.newline))
-    return second.with_changes(
-        first_line=first.first_line, empty_lines=[*lines, *second.empty_lines]
-    )
+    _, mark, comment = second.line_end.partition("#")
+    moved = [first.indent + mark + comment] if mark else []
+    return _Space(first.line_end, (*first.lines, *moved, *second.lines), second.indent)
 
 
-def _closed_gap(before: Space, after: Space, *, first: bool, last: bool) -> Space:
+def _closed_gap(before: _Space, after: _Space, *, first: bool, last: bool) -> _Space:
     """The whitespace that is left when the entry between two stretches of it goes."""
-    if isinstance(before, Break) and isinstance(after, Break):
-        above, below = list(before.empty_lines), list(after.empty_lines)
-        blank_above = bool(above) and not above[-1].comment
-        if below and not below[0].comment and (blank_above or (first and not above)):
-            del below[0]
+    if before.line_end and after.line_end:
+        above, below = before.lines, after.lines
+        blank_above = bool(above) and "#" not in above[-1]
+        if below and "#" not in below[0] and (blank_above or (first and not above)):
+            below = below[1:]
         if last and blank_above and not below:
-            del above[-1]
-        return before.with_changes(empty_lines=above + below, last_line=after.last_line)
-    if isinstance(after, Break):
+            above = above[:-1]
+        return _Space(before.line_end, above + below, after.indent)
+    if after.line_end:
         return before if first and not last and not _has_comment(after) else after
     return after if last and not _has_comment(before) else before

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
+from buildgraph.edit.starlark.layout import Insertion, Style, rearranged
 from buildgraph.edit.starlark.text import indentation_step, reindent
 from buildgraph.starlark import syntax
 from buildgraph.text.edits import Edit, line_ending
@@ -15,25 +15,7 @@ from buildgraph.text.lines import indentation_at
 
 _COMMENT = re.compile(r"#[^\n]*?(?=\r?\n)")
 _OPENING_PARENTHESIS = re.compile(r"(?:#[^\n]*\n|[^(#])*\(")
-_ONE_TO_A_LINE = re.compile(
-    r"\[(?P<line>(?P<end>\r?\n)[ \t]*)_0,(?>(?P=line)_\d+,)*+(?P<last>(?P=end)[ \t]*)\]"
-)
 _PLACEHOLDER = re.compile(r"([_#])(\d+)")
-
-
-class Insertion(NamedTuple):
-    number: int
-    """The entry's; new entries are numbered after those that are there."""
-    neighbour: int
-    before: bool = False
-
-
-class Style(NamedTuple):
-    outer: str
-    inner: str
-    newline: str
-    spread: bool
-    is_tuple: bool
 
 
 class Sequence:
@@ -93,12 +75,7 @@ class Sequence:
         newline = line_ending(self.text, self.start)
         is_tuple = isinstance(self.node, syntax.Parenthesized)
         style = Style(outer, outer + indentation_step(self.text), newline, self._spread, is_tuple)
-        changes = frozenset(self.removed), tuple(self._insertions)
-        if not (result := one_to_a_line(skeleton, *changes, style)):
-            from buildgraph.edit.starlark.layout import rearranged
-
-            result = rearranged(skeleton, *changes, style)
-        result = result[1:-1]
+        result = rearranged(skeleton, frozenset(self.removed), tuple(self._insertions), style)[1:-1]
         start, written, copied = self.start, "", 0
         for found in _PLACEHOLDER.finditer(result):
             written += result[copied : found.start()]
@@ -128,29 +105,6 @@ class Sequence:
     def _difference(self, start: int, end: int, written: str) -> Iterator[Edit]:
         if self.text[start:end] != written:
             yield Edit(Span(self.path, start, end), written)
-
-
-def one_to_a_line(
-    skeleton: str, removed: frozenset[int], insertions: tuple[Insertion, ...], style: Style
-) -> str:
-    """What `layout.rearranged` gives, for the usual layout with no comments; else empty.
-
-    Most edits then never import libcst, which takes longer than a small migration does.
-    """
-    found = _ONE_TO_A_LINE.fullmatch(skeleton)
-    if not found or style.spread or not found["line"].startswith(style.newline):
-        return ""
-    groups: list[tuple[list[int], ...]] = [
-        ([], [number], []) for number in range(skeleton.count("_"))
-    ]
-    for number in removed:
-        groups[number][1].clear()
-    for number, neighbour, before in insertions:
-        groups[neighbour][0 if before else 2].append(number)
-    entries = [
-        f"{found['line']}_{number}," for group in groups for part in group for number in part
-    ]
-    return f"[{''.join(entries)}{found['last']}]" if entries else ""
 
 
 def is_sorted(keys: list[tuple[object, ...]]) -> bool:
