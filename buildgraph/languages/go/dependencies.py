@@ -22,8 +22,10 @@ def gains(change: Change, relocation: Relocation, imports: Imports) -> Iterator[
     before, after = relocation.before, relocation.after
     for old, wanted in imports.items():
         had = {relocation.key(x.path): x.path for x in before.source(old).header.specs}
-        owners = before.owners.get(old, [])
+        earlier = before.owners.get(old, [])
         for label in after.owners.get(change.file(old), ()):
+            # A rule that had the file takes nothing over from the others that had it.
+            owners = [x for x in earlier if change.label(x) == label] or earlier
             for path in (x for x in wanted if not after.libraries.provider(label, x)):
                 gave = (before.libraries.provider(x, had.get(path, "")) for x in owners)
                 given = [change.label(x) for x in gave if x]

@@ -319,3 +319,11 @@ def test_a_generated_importer_is_named(go):
     rule = 'genrule(name = "g", outs = ["g.go"], cmd = "make > $@")\n'
     build = USER["a/BUILD"].replace('"a.go"', '"a.go", "g.go"') + rule
     assert "a/g.go (a generated source)" in go.run("move util lib", SET, USER, {"a/BUILD": build})
+
+
+def test_a_rule_gains_nothing_from_another_that_shares_its_file(go):
+    code = 'import (\n\t"x.io/m/b"\n\t"x.io/m/util/set"\n)\n\nvar N = set.Size + b.B\n'
+    lacking = 'go_binary(name = "lacking", srcs = ["a.go"], deps = ["//util/set"])\n'
+    user = library("a", ["//b", "//util/set"], rest=lacking, a=code)
+    go.run("move util/set util/bag", SET, library("b", b="const B = 1\n"), user)
+    assert go["a/BUILD"] == user["a/BUILD"].replace("//util/set", "//util/bag:set")
