@@ -1,6 +1,7 @@
 """A source file in a package that no rule names and no `exports_files` exports.
 
-Packages that call an opaque macro are passed over, since the macro may glob for itself.
+Packages that call an opaque macro are passed over, since the macro may glob for itself. So are
+node_modules and the settings of JavaScript tools, such as jest.config.js.
 
 `--fix` creates a target for it, with the dependencies that it needs, if the package has targets
 that are named after files of its kind, and those all call the same rule. It takes over the
@@ -18,6 +19,7 @@ from buildgraph.check.precedents import creation
 from buildgraph.check.scope import Scope
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.languages.c.includes import is_c_source
+from buildgraph.languages.typescript import specifiers
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.targets import Package
 
@@ -48,6 +50,13 @@ EXAMPLES = [
         {"a/BUILD": _BUILD + _NEW_TEST},
     ),
     Example(
+        "TypeScript and JavaScript count, but for installed packages and the settings of tools",
+        dict.fromkeys(
+            ["a/BUILD", "a/a.ts", "a/b.js", "a/jest.config.js", "a/node_modules/c/c.js"], ""
+        ),
+        ["a/a.ts:1 no target", "a/b.js:1 no target"],
+    ),
+    Example(
         "Globs, branches, folders and exports own files; other files need no owner",
         {
             "a/BUILD": """
@@ -67,7 +76,7 @@ def find(scope: Scope) -> Iterator[Finding]:
     packages = {p.id: p for p in scope.packages if not p.opaque and not p.errors}
     unowned: dict[str, dict[str, str]] = defaultdict(dict)
     for path in workspace.all_files(main_only=True):
-        is_source = is_c_source(path) or path.endswith(_OTHER_SOURCES)
+        is_source = is_c_source(path) or path.endswith(_OTHER_SOURCES) or _is_script(path)
         if is_source and posixpath.basename(path) != "__init__.py":  # Bazel makes its own.
             label = workspace.label_at(path, main_only=True)
             package = packages.get(package_of(label)) if label else None
@@ -80,6 +89,11 @@ def find(scope: Scope) -> Iterator[Finding]:
         for path in names:
             message = f"no target of {package.id} owns this file"
             yield Finding.at(path, "", Diagnostic(message, Span(path, 0, 0)), fix)
+
+
+def _is_script(path: str) -> bool:
+    is_ours = not (specifiers.is_installed(path) or specifiers.is_tool_config(path))
+    return is_ours and path.endswith(specifiers.SUFFIXES)
 
 
 def _is_owned(package: Package, name: str) -> bool:

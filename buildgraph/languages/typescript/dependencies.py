@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 _UNNAMED = ("@types/*", "tslib", "typescript", "@swc/helpers", "@babel/runtime", "core-js")
 """The compiler, or the code that it emits, uses these with no import in the source."""
 _JSX_RUNTIMES = ("react", "preact", "solid-js", "vue", "@emotion/react")
-_is_tool_config = re.compile(r"[./](?:config|conf|\w*rc)\.\w+$").search
 
 
 class Dependencies:
@@ -158,7 +157,9 @@ class Dependencies:
     def _may_use(self, rule: Rule, package: str, uses: Sequence[ResolvedImport]) -> bool:
         """Also by its name in any other string, as a tool's plug-ins and style sheets are."""
         paths = list(self._files.of(rule, ("srcs", *specifiers.ASSETS)))
-        if any(fnmatchcase(package, x) for x in _UNNAMED) or any(map(_is_tool_config, paths)):
+        if any(fnmatchcase(package, x) for x in _UNNAMED) or any(
+            map(specifiers.is_tool_config, paths)
+        ):
             return True
         if package in _JSX_RUNTIMES and any(path.endswith("sx") for path in paths):
             return True

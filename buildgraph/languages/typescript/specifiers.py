@@ -49,6 +49,10 @@ def is_installed(path: str) -> bool:
     return "/node_modules/" in f"/{path}"
 
 
+def is_tool_config(path: str) -> bool:
+    return bool(re.search(r"[./](?:config|conf|\w*rc)\.\w+$", path))
+
+
 def is_built_in(name: str) -> bool:
     """`buffer/`, with its slash, is the way to ask for the package of that name."""
     return name.startswith("node:") or (name.partition("/")[0] in _BUILT_IN and name[-1] != "/")

@@ -121,3 +121,21 @@ def test_the_fix_writes_a_library_and_its_test_like_their_neighbours(cli, reshap
 def test_the_fix_leaves_what_is_not_certain(cli, reshape, files):
     assert cli(FIX, PACKAGE | files).exit == 1
     assert reshape.text("a/BUILD") == PACKAGE["a/BUILD"]
+
+
+def test_the_fix_gives_a_typescript_file_a_project(cli, root):
+    build = (
+        'load("@aspect_rules_ts//ts:defs.bzl", "ts_project")\n\n'
+        'ts_project(name = "one", srcs = ["one.ts"])\n'
+    )
+    files = {
+        "MODULE.bazel": 'bazel_dep(name = "aspect_rules_ts", version = "3.0.0")\n',
+        "a/BUILD": build,
+        "a/tsconfig.json": "{}",
+        "a/one.ts": "export const one = 1;\n",
+        "a/two.ts": 'import { one } from "./one";\nexport const two = one + 1;\n',
+    }
+    done = cli(FIX, files)
+    assert done.exit == 0, done.out + done.err
+    new = '\nts_project(\n    name = "two",\n    srcs = ["two.ts"],\n    deps = [":one"],\n)\n'
+    assert (root / "a/BUILD").read_text() == build + new
