@@ -188,8 +188,10 @@ class Parts:
 
 
 def is_kept(files: FileGraph, edge: Edge) -> bool:
-    """Whether a dependency has the comment `# keep`."""
+    """Whether a dependency has the comment `# keep`, in its call, a macro or a loaded list."""
     workspace = files.libraries.index.workspace
     package = workspace.package(package_of(edge.source))
-    may_keep = "keep" in (workspace.read_text(package.build_file) or "")
+    modules = filter(workspace.may_edit, package.loads)
+    paths = (package.build_file, *map(workspace.own_path, modules))
+    may_keep = any("keep" in (workspace.read_text(path) or "") for path in paths)
     return may_keep and Keeping(workspace).holds_dependency(edge)

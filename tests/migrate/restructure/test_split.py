@@ -535,3 +535,22 @@ def test_a_call_without_a_rule_of_its_name(reshape):
     }
     said = reshape.refusal("split target=//p into.//p:a=a.txt", files)
     assert "p/BUILD:2:1: cannot split //p:p: group() makes no rule of that name" in said
+
+
+@pytest.mark.parametrize("way", ["deps = DEPS", "wrapped"])
+def test_a_mark_in_a_bzl_file_holds_too(reshape, way):
+    macros = (
+        'DEPS = [\n    "//dns",  # keep\n]\n\n'
+        "def wrapped(**kwargs):\n"
+        '    native.cc_library(\n        deps = [\n            "//io",  # keep\n        ],\n'
+        "        **kwargs\n    )\n"
+    )
+    files = FILES | {"flags/defs.bzl": macros}
+    load = 'load("//flags:defs.bzl", "DEPS", "wrapped")\n'
+    if way == "wrapped":
+        reshape(FILE, files | {"app/BUILD": load + 'wrapped(name = "app", srcs = ["app.cc"])\n'})
+        assert reshape.value("//app") == ["//io:file", "//io:io"]
+    else:
+        build = load + FILES["io/BUILD"].replace('deps = ["//dns"]', way)
+        reshape(FILE, files | {"io/BUILD": build})
+        assert reshape.value("//io:file") == ["//dns:dns"]
