@@ -23,6 +23,7 @@ from buildgraph.migrate.restructure.implicit import keep_implicit_values
 from buildgraph.migrate.restructure.imports import MovedImports
 from buildgraph.migrate.restructure.joining import join_packages
 from buildgraph.migrate.restructure.load_grants import grant_loads
+from buildgraph.migrate.restructure.load_order import sort_loads
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.new_packages import create_packages
@@ -60,6 +61,7 @@ def restructure(change: Restructuring) -> Stages:
     if change.moves or change.removed or change.deleted:
         follow_records(stages)
     if change.moves:
+        sort_loads(stages)
         extent = (
             f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"
         )

@@ -193,3 +193,17 @@ def test_the_targets_of_one_macro_call_become_visible_together(swap_text):
     assert (
         "added to visibility of //lib:x: //new:__subpackages__" in outcome.steps[0].proposal.notes
     )
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(("before", "after"), [("abc", "bca"), ("acb", "acb"), ("a bc", "a bc")])
+def test_sorted_loads_stay_sorted(move, newline, before, after):
+    def build(order, home):
+        lines = {x: f'load("//{x}:defs.bzl", "{x}")  # {x}' for x in "bc"}
+        lines |= {"a": f'load(\n    "//{home}:defs.bzl",\n    "a",\n)', " ": ""}
+        return "".join(f"{lines[x]}\n" for x in order).replace("\n", newline)
+
+    files = {f"{x}/defs.bzl": f"{x} = 1\n" for x in "abc"} | {f"{x}/BUILD": "" for x in "abc"}
+    moved = {"a/defs.bzl": None, "a/BUILD": None, "z/defs.bzl": "a = 1\n", "z/BUILD": ""}
+    files["user/BUILD"] = build(before, "a")
+    move("//a/... //z/...", files, moved | {"user/BUILD": build(after, "z")})
