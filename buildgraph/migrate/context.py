@@ -22,6 +22,8 @@ class Context:
     """The labels that both `where` and `--scope` give; None if there is neither."""
     later: Sequence[Step] = ()
     """The steps that will run after this one."""
+    is_repeat: bool = False
+    """Whether an earlier step found nothing to do, as on a second run."""
 
     def selects(self, subject: str) -> bool:
         """Whether the step may change a target, or (given its id) the `package()` of a package."""

@@ -218,7 +218,8 @@ def _selection(outcome: Outcome, step: Step, in_scope: Set[str] | None) -> Set[s
 def _run(outcome: Outcome, step: Step, selection: Set[str] | None, mentions: Sequence[str]) -> None:
     before = outcome.draft
     later = outcome.migration.steps[len(outcome.steps) + 1 :]
-    proposal = step.plan(Context(before.workspace, selection, later))
+    is_repeat = any(not report.proposal.changes_files for report in outcome.steps)
+    proposal = step.plan(Context(before.workspace, selection, later, is_repeat))
     if mentions:
         from buildgraph.migrate.mentions import edit_mentions
 

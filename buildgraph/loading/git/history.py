@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from buildgraph.diagnostics import UsageError
-from buildgraph.loading.git.command import Git, fields
+from buildgraph.loading.git.command import Git, NoRepository, fields
 
 USUAL_PERIOD = "90d"
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
@@ -47,7 +47,7 @@ def read_history(root: Path, start: date) -> History:
     last = git.run(*_LOG, "-1", "--format=%cs", "HEAD", "--")
     if last.returncode:
         raise UsageError("this repository has no commit yet")
-    is_shallow = git.output("rev-parse", "--is-shallow-repository").strip() == b"true"
+    is_shallow = _is_shallow(git)
     period = f"--since={min(start, date(2099, 1, 1))} 00:00:00"
     words = iter(fields(_log(git, period)))
     commits: dict[str, set[int]] = defaultdict(set)
@@ -71,11 +71,33 @@ def read_history(root: Path, start: date) -> History:
     return History(inside, count, is_cut_short, os.fsdecode(last.stdout).strip())
 
 
+def may_have_held(root: Path, paths: list[str], regex: str) -> bool:
+    """Whether a commit's version of these files has a match, or the clone lacks too much to say."""
+    try:
+        git = Git(root)
+    except UsageError as error:
+        return not isinstance(error, NoRepository)
+    if git.run("rev-parse", "--verify", "-q", "HEAD").returncode:
+        return False
+    if _is_shallow(git) or _is_partial(git):
+        return True
+    search = ("-1", "--format=%H", "--no-textconv", "--pickaxe-regex", f"-S{regex}", "HEAD", "--")
+    done = git.run(*_LOG, *search, *(str(root.resolve() / path) for path in paths))
+    return bool(done.returncode or done.stdout)
+
+
+def _is_shallow(git: Git) -> bool:
+    return git.output("rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def _is_partial(git: Git) -> bool:
+    return git.run("config", "--get-regexp", r"\.(promisor|partialclone)$").returncode == 0
+
+
 def _log(git: Git, period: str) -> bytes:
     """Git reads a file to see that it was renamed and edited. Where it lacks old files, as in a
     partial clone, which would fetch each, only exact renames are followed."""
     words = (*_CHANGES, period, "--format=/%P", "HEAD", "--")
-    is_partial = git.run("config", "--get-regexp", r"\.(promisor|partialclone)$").returncode == 0
-    if not is_partial and (done := git.run(*_LOG, "-M", *words)).returncode == 0:
+    if not _is_partial(git) and (done := git.run(*_LOG, "-M", *words)).returncode == 0:
         return done.stdout
     return git.output(*_LOG, "-M100%", *words)

@@ -12,6 +12,7 @@ from buildgraph.languages.rule_files import DEPS
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.mistakes import check_absent_rules
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.requests import label_exists
 from buildgraph.migrate.restructure.restructuring import Restructuring
@@ -28,6 +29,7 @@ def plan_inline(context: Context, named: list[str]) -> Proposal:
     """The `named` rules must go. Without any, those of the selected rules go that can."""
     workspace, table, notes = context.workspace, dict[str, list[str]](), list[str]()
     index, users = Index(workspace), Users(workspace)
+    check_absent_rules(context, "target", named)
     labels = list(map(workspace.parse_label, named))
     absent = (x for x in labels if not label_exists(workspace, x))
     notes += (absence(workspace, x) or f"there is no {x}" for x in absent)

@@ -19,6 +19,7 @@ from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import Select, Value
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.mistakes import check_absent_rules
 from buildgraph.migrate.restructure.mergeability import Mergeability, is_joined
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.requests import label_exists
@@ -49,6 +50,7 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     into = workspace.parse_label(step.into)
     labels = [x for x in dict.fromkeys(map(workspace.parse_label, step.retired())) if x != into]
     exists = label_exists(workspace, into)
+    check_absent_rules(context, "from", step.retired(), kept=into)
     if has_existed(context, into) and not any(label_exists(workspace, label) for label in labels):
         return Proposal(
             notes=[absence(workspace, label) or f"there is no {label}" for label in labels]

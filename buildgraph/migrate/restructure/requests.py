@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,8 @@ from buildgraph.loading.labels import (
 )
 from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.migrate.context import Context
-from buildgraph.migrate.label_patterns import has_new_form
+from buildgraph.migrate.label_patterns import fits, has_new_form
+from buildgraph.migrate.mistakes import check_idle_pattern
 from buildgraph.migrate.restructure.local_repositories import owned_name, repositories_in
 from buildgraph.migrate.restructure.moves import Moves, Refused
 from buildgraph.migrate.restructure.naming import stated_outputs
@@ -103,6 +105,8 @@ def matching(context: Context, pattern: str, template: str, notes: list[str]) ->
     if passed and pairs:
         notes.append(f"these have the new form already, and stay: {', '.join(passed)}")
     if not pairs:
+        is_known = partial(fits, context.workspace, pattern, template)
+        check_idle_pattern(context, "pattern", pattern, is_known)
         notes.append("no label that matches the pattern is left")
     return pairs
 

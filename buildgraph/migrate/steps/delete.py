@@ -140,6 +140,7 @@ class Delete(Step):
                     raise BadKey(key, f"{name} declares a package or a repository, and must stay")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.migrate.mistakes import check_absent_rules
         from buildgraph.migrate.restructure.deleting import Deletion
         from buildgraph.migrate.restructure.local_repositories import owned_name
 
@@ -149,6 +150,7 @@ class Delete(Step):
                 raise BadKey(key, f"{text} is not in this workspace")
             return label
 
+        check_absent_rules(context, "target", [x for x in as_list(self.target) if not top_of(x)])
         deletion = Deletion(context, self.with_files)
         if not self._names:
             deletion.add_selection()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import msgspec
 
-from buildgraph.loading.labels import name_of, package_of, parse_label, top_of
-from buildgraph.migrate.label_patterns import check_pattern, has_new_form
+from buildgraph.loading.labels import is_within, name_of, package_of, parse_label, top_of
+from buildgraph.migrate.label_patterns import check_pattern, fits, has_new_form
 from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
 
 if TYPE_CHECKING:
@@ -226,12 +226,23 @@ class ReplaceDep(Step, kw_only=True):
             raise BadKey("to", f"{self.old} cannot be replaced by itself")
 
     def plan(self, context: Context) -> Proposal:
+        from buildgraph.migrate.mistakes import check_idle_pattern
         from buildgraph.migrate.swap import PatternSwap, Swap
 
         if self.is_single:
             return Swap(context, *self.labels(context.workspace)).plan()
         counterpart = self._by_regex if self.pattern else self._by_tree
-        return PatternSwap(context, partial(counterpart, context.workspace)).plan()
+        proposal = PatternSwap(context, partial(counterpart, context.workspace)).plan()
+        if not (proposal.edits or proposal.refusals):
+            key, text = ("pattern", self.pattern) if self.pattern else ("from", self.old)
+            check_idle_pattern(context, key, text, partial(self._fits, context.workspace))
+        return proposal
+
+    def _fits(self, workspace: Workspace, label: str) -> bool:
+        if self.pattern:
+            return fits(workspace, self.pattern, self._new_labels[0], label)
+        ends = (workspace.parse_label(_sample(x)) for x in (self.old, self._new_labels[0]))
+        return any(is_within(package_of(label), package_of(end)) for end in ends)
 
     def _by_tree(self, workspace: Workspace, label: str) -> str | None:
         from buildgraph.migrate.restructure.moves import Moves

@@ -337,7 +337,6 @@ def test_inline_of_a_library_in_no_language(reshape, kind):
         """
     reshape("inline target=//a:old", {"a/BUILD": build, "a/x.bzl": ""})
     assert reshape.value("//a:user") == ["//a:real"]
-    assert "did you mean '//a:real'" in reshape("inline target=//a:reel").said
 
 
 @pytest.mark.parametrize("kind", ["cc_shared_library", "cc_proto_library", "java_proto_library"])
