@@ -8,10 +8,13 @@ lock file lists, and the edges among them.
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.references.packages import references_of
+from buildgraph.graph.references.patterns import read_target
 from buildgraph.loading.files import is_file
+from buildgraph.loading.flags.bazelrc import WORKSPACE_RC
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import Attribute, RuleClass, plain_values
 from buildgraph.loading.model.edges import METADATA, Certainty, Edge, EdgeKind, edges_of
@@ -100,13 +103,28 @@ class KnownTargets:
         is_opaque = isinstance(rule, Rule) and rule.rule_class.opaque
         return Certainty.LIKELY if is_opaque else Certainty.CERTAIN
 
+    @cached_property
+    def flag_values(self) -> dict[str, str]:
+        """The target that .bazelrc gives each label flag in place of its default."""
+        workspace, found = self._workspace, {}
+        flags = workspace.bazelrc.flags("build").flags if workspace.read_text(WORKSPACE_RC) else ()
+        for flag in (each for each in flags if not each.is_native):
+            name, value = (read_target(workspace, text) for text in flag[:2])
+            rule = self.target(name) if name else None
+            if value and isinstance(rule, Rule) and rule.rule_class.kind == "label_flag":
+                found[rule.label] = value
+        return found
+
+    def _flag_value(self, rule: Rule) -> str | None:
+        return self.flag_values.get(rule.label) if rule.rule_class.kind == "label_flag" else None
+
     def actuals(self, label: str) -> list[Target]:
         """The known targets that a label stands for, through aliases in any of their branches."""
         found, pending, seen = [], [label], {label}
         while pending:
             target = self.target(pending.pop())
             if isinstance(target, Rule) and (attribute := forwarding_attribute(target)):
-                for actual in plain_values(target.value(attribute)):
+                for actual in plain_values(self._flag_value(target) or target.value(attribute)):
                     if actual and actual not in seen:
                         seen.add(actual)
                         pending.append(actual)
@@ -133,6 +151,7 @@ class KnownTargets:
                 found += (edge.target for edge in edges_of("", attribute, rule.defaults[name]))
         if rule_class.kind in LABEL_SETTINGS:
             found += (edge.target for edge in self.edges(rule))
+            found += filter(None, [self._flag_value(rule)])
         return found
 
     def _implicit_labels(self, rule: Rule) -> list[str]:
@@ -145,6 +164,9 @@ class KnownTargets:
         """The same for a target of any kind."""
         target = self.target(label)
         if isinstance(target, Rule):
+            if value := self._flag_value(target):
+                given = Edge(label, value, FORWARDING["label_flag"], EdgeKind.VALUE)
+                return [*self.edges(target), given]
             # Bazel does not give a package's default metadata to the metadata rules themselves.
             return [
                 edge

@@ -16,6 +16,7 @@ from buildgraph.validate.faults import Faults
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 _OPENED = ("additional_compiler_inputs", "additional_linker_inputs")
+_ENVIRONMENTS = ("compatible_with", "restricted_to")
 _LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
 
@@ -30,6 +31,7 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
             yield from undeclared(delta.after.workspace, label)
     yield from _untold_providers(delta)
     yield from _unjudged_tools(delta)
+    yield from _environments(delta)
     for rule in delta.rules:
         heirs = (
             delta.after.likely.target(x) for x, y in delta.draft.inheritances if y == rule.label
@@ -99,6 +101,20 @@ def _untold_providers(delta: Delta) -> Iterator[Unchecked]:
                     given = {*faults.shown(rule), *(rule.rule_class.provides or ())}
                     if not any(map(given.issuperset, attribute.providers)):
                         yield Unchecked(rule.label, f"may not provide {attribute.providers[0][0]}")
+
+
+def _environments(delta: Delta) -> Iterator[Unchecked]:
+    """Bazel wants a rule's dependencies to support all of its own, and no validator judges that."""
+
+    def limits(rule: Rule) -> set[tuple[str, str]]:
+        values = ((name, rule.value(name)) for name in _ENVIRONMENTS)
+        return {(name, delta.renamed(x)) for name, v in values if v for x in plain_strings(v)}
+
+    target = delta.after.likely.target
+    edges = ((target(x.source), target(x.target)) for x in delta.region.new_edges or ())
+    for rule, other in (*((x, delta.old_rule(x.label)) for x in delta.rules), *edges):
+        if isinstance(rule, Rule) and isinstance(other, Rule) and limits(rule) != limits(other):
+            yield Unchecked(rule.label, "its compatible_with or restricted_to may not be met")
 
 
 def _unjudged_tools(delta: Delta) -> Iterator[Unchecked]:

@@ -74,7 +74,8 @@ def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
         source = moved.get(source, source) if fault.span else delta.renamed(source)
         earlier[_key(fault, source)].append(fault)
     for fault in faults:
-        is_old = any(_is_same(delta, old, fault) for old in earlier[_key(fault, fault.source)])
+        olds = [x for x in earlier[_key(fault, fault.source)] if _is_same(delta, x, fault)]
+        is_old = olds and _is_no_wider(delta, olds, fault)
         if not (is_old or fault[:4] in same or _is_waived(delta, fault)):
             yield fault
 
@@ -122,6 +123,12 @@ def _is_same(delta: Delta, old: Fault, new: Fault) -> bool:
     is_likely = old.certainty < Certainty.CERTAIN and new.certainty < Certainty.CERTAIN
     is_replaced = not new.span and old.target in delta.dropped(new.source)
     return is_likely and is_replaced and old.attribute == new.attribute
+
+
+def _is_no_wider(delta: Delta, olds: list[Fault], new: Fault) -> bool:
+    """A fault of one branch excuses none in the configurations that built."""
+    had = {key and delta.renamed(key) for old in olds for key in delta.before.branches_with(old)}
+    return None in had or delta.after.branches_with(new) <= had or delta.loses_key(new.source)
 
 
 def _place(workspace: Workspace, fault: Fault, traced: set[str]) -> Span | None:

@@ -31,6 +31,7 @@ from buildgraph.loading.model.attributes import Unknown, Value
 from buildgraph.loading.model.targets import Package, Rule
 from buildgraph.loading.repositories.root import MODULE_FILE
 from buildgraph.starlark.errors import StarlarkError
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -88,6 +89,10 @@ def unexplained(
         change = ValueChange(name, attribute, was, now)
         if _is_neutral(change, old[name], new[name]) or change[1:] in new_kinds:
             return True
+        if _is_guessed(change):
+            if any(_is_plain(fact) for fact in _entries(was) - _entries(now)):
+                report.unchecked.append(Unchecked(name, f"'{attribute}' may lose values"))
+            return True
         gains[attribute] += attribute not in (KIND, *renamed, *renamed.values())
         return name in may_grow and _loses_nothing(change, old[name], new[name], renamed)
 
@@ -122,9 +127,18 @@ def _is_neutral(change: ValueChange, was: Subject, now: Subject) -> bool:
         return True
     if is_redefined and (_is_opaque(was) or _is_opaque(now)):
         return True
+    return change.attribute == "tags" and _entries(change.before) == _entries(change.after)
+
+
+def _is_guessed(change: ValueChange) -> bool:
+    """Whether an opaque symbol comes into a value, or leaves it."""
     old, new = _entries(change.before), _entries(change.after)
-    is_guessed = any(type(fact.entry) is Unknown for fact in (old - new) + (new - old))
-    return is_guessed or (change.attribute == "tags" and old == new)
+    return any(type(fact.entry) is Unknown for fact in (old - new) + (new - old))
+
+
+def _is_plain(fact: Fact) -> bool:
+    """Whether it is neither an opaque symbol nor what one was given."""
+    return type(fact.entry) is not Unknown and "" not in fact.keys
 
 
 def _loses_nothing(

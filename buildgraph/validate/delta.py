@@ -19,15 +19,18 @@ from buildgraph.graph.references.files import files_naming
 from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.files import folders_above, is_bzl_file
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.edges import Certainty, Edge
-from buildgraph.loading.model.targets import Package, Rule, SourceFile
+from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import members_attribute
 from buildgraph.validate.impact import ChangeImpact
 from buildgraph.validate.region import Region
 
-_ATTRIBUTES_AFFECTING_USERS = {KIND, "executable", "output_group", "outs", "testonly", "visibility"}
+_ATTRIBUTES_AFFECTING_USERS = {
+    KIND, "constraint_setting", "executable", "linkshared", "output_group", "outs", "testonly",
+    "visibility",
+}  # fmt: skip
 
 
 class Delta:
@@ -65,6 +68,12 @@ class Delta:
         kept = set(new.dependencies() if isinstance(new, Rule) else ())
         return {x for x in (old.dependencies() if old else ()) if self.renamed(x) not in kept}
 
+    def loses_key(self, label: str) -> bool:
+        """Whether a rule stops selecting on a setting, which moves the bounds of its branches."""
+        old = self.old_rule(label)
+        keys = (x.target for x in (old.edges() if old else ()) if x.kind is EdgeKind.SELECT_KEY)
+        return not self.dropped(label).isdisjoint(keys)
+
     @cached_property
     def rules(self) -> list[Rule]:
         """Those that changed, as they are afterwards."""
@@ -74,7 +83,9 @@ class Delta:
     def affecting_users(self) -> set[str]:
         """The labels that were removed, or changed in a way that can break their users."""
         changed = map(self._labels_affecting_users, self.changed)
-        return set(self.after.deleted).union(*changed)
+        labels = set(self.after.deleted).union(*changed)
+        was, now = self.before.known.flag_values, self.after.known.flag_values
+        return labels.union(x for x in now if now[x] in labels or now[x] != was.get(x))
 
     @cached_property
     def region(self) -> Region:
@@ -88,6 +99,11 @@ class Delta:
             if old and _is_same_user(old, rule):
                 kept = set(old.dependencies()).difference(edge.target for edge in edges)
                 settled[label] = {each for each in kept if not impact.concerns(each)}
+        for group in map(self._new.get, self.changed):
+            if isinstance(group, PackageGroup):
+                new_edges += self._new_links(group.label)
+        for flag in self.after.known.flag_values:
+            new_edges += self._new_links(flag)
         packages = [*self.packages, *users]
         region = Region(self.after, [*rules.values()], packages)
         region.new_edges, region.settled, region.delta = new_edges, settled, self
@@ -135,7 +151,15 @@ class Delta:
         if changed & {*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)}:
             return True
         has_lost_outputs = not set(old.outputs) <= set(new.outputs)
-        return has_lost_outputs or is_setting(new) or old.rule_class[2:] != new.rule_class[2:]
+        if has_lost_outputs or is_setting(new) or old.rule_class[2:] != new.rule_class[2:]:
+            return True
+        had, has = self.before.files.of(name), self.after.files.of(name)
+        return has.most > max(had.most, 1) or has.least < min(had.least, 1)
+
+    def _new_links(self, label: str) -> list[Edge]:
+        """Those that are no attributes: of a package group, or of a flag that .bazelrc sets."""
+        had = {self.renamed(x.target) for x in self.before.known.edges_from(self.old_name(label))}
+        return [edge for edge in self.after.known.edges_from(label) if edge.target not in had]
 
     def _new_edges(self, old: Rule | None, new: Rule) -> list[Edge]:
         if old is new:

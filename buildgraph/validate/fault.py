@@ -25,6 +25,7 @@ class FaultKind(StrEnum):
     WRONG_KIND = "wrong-kind"
     WRONG_COUNT = "wrong-count"
     SELECT_KEY = "select-key"
+    VALUE = "value"
     EXPANSION = "expansion"
     INFERENCE = "inference"
     NAME_CLASH = "name-clash"

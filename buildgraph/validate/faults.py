@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.graph.visibility import Visibility, is_setting
 from buildgraph.loading.labels import PUBLIC, name_of, package_of
+from buildgraph.loading.model.attributes import selects_in
 from buildgraph.loading.model.edges import Certainty, Edge
 from buildgraph.loading.model.targets import (
     GeneratedFile,
@@ -130,6 +131,17 @@ class Faults:
         guarded = [each.label for each in judged if PUBLIC not in self.visibility.declared(each)]
         is_absent = is_absent or bool(self.misnamed_by(label))
         return _Limits(is_absent, is_testonly, guarded)
+
+    def branches_with(self, fault: Fault) -> set[str | None]:
+        """The keys of the `select()` branches that have a fault; None stands for every build."""
+        rule = self.likely.target(fault.source)
+        if fault.chain or not isinstance(rule, Rule):
+            return {edge.condition for edge in fault.chain if edge.condition} or {None}
+        keys = [e.condition for e in rule.edges() if e[1:3] == (fault.target, fault.attribute)]
+        if fault.kind is FaultKind.DUPLICATE and None in keys:
+            keys.remove(None)
+        selects = selects_in(rule.attrs.get(fault.attribute))
+        return {*keys} or {key for each in selects for key in each.choices} or {None}
 
     def misnamed_by(self, label: str) -> str:
         """The name of the symbolic macro that declares a target outside its namespace, if any."""

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 
 from buildgraph.edit.attributes.expressions import BUILT_IN, Expression
-from buildgraph.edit.attributes.facts import facts_of, selects_in
+from buildgraph.edit.attributes.facts import facts_of
 from buildgraph.edit.attributes.field import Field
 from buildgraph.edit.attributes.writing import Writing
 from buildgraph.edit.planner.goals import Choice, Way, span_of
@@ -22,7 +22,7 @@ from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.modules import label_in
 from buildgraph.edit.starlark.scopes import global_uses
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE
-from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.attributes import Value, selects_in
 from buildgraph.starlark import syntax
 from buildgraph.starlark.values import to_unicode
 

@@ -56,10 +56,6 @@ def always_has(facts: list[Fact], entry: Value, condition: str | None = None) ->
     )
 
 
-def selects_in(value: Value) -> list[Branches]:
-    return [part for part in value.parts if type(part) is Branches] if type(value) is Select else []
-
-
 def strings_in(value: Value) -> Iterator[str]:
     """Every string of a value, keys included."""
     if isinstance(value, str):

@@ -9,7 +9,7 @@ from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.attributes.adding import adding_ways
 from buildgraph.edit.attributes.arguments import spellings
 from buildgraph.edit.attributes.expressions import Expression
-from buildgraph.edit.attributes.facts import SELECT, Fact, always_has, facts_of, selects_in
+from buildgraph.edit.attributes.facts import SELECT, Fact, always_has, facts_of
 from buildgraph.edit.attributes.field import Field, Fields
 from buildgraph.edit.attributes.removing import removal_choice
 from buildgraph.edit.attributes.types import WrongType, element_types
@@ -19,7 +19,7 @@ from buildgraph.edit.planner.goals import Goal, refused
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import KIND, subjects_of, value_of
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, package_of
-from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.attributes import Value, selects_in
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.edit.attributes.facts import selects_in
 from buildgraph.edit.attributes.field import Field, Fields
 from buildgraph.edit.attributes.removing import removal_ways
 from buildgraph.edit.intent import Exactly
@@ -22,7 +21,7 @@ from buildgraph.graph.diff import same_value
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.references.starlark_files import files_spelling
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model.attributes import Branches, Select, Value
+from buildgraph.loading.model.attributes import Branches, Select, Value, selects_in
 from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark import syntax
 

@@ -13,6 +13,7 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.parser import comments
 from buildgraph.starlark.resolver import bindings
 from buildgraph.text.edits import Edit
+from buildgraph.validate.unchecked import Unchecked
 
 
 class Renaming:
@@ -29,6 +30,8 @@ class Renaming:
             self._definition(file)
         changed = [*self._loads(file), *self._extensions(file)]
         self.count += len(changed)
+        if ".kind" in editor.text and re.search(rf"""["']{self._old}["']""", editor.text):
+            proposal.unchecked.append(Unchecked(editor.path, f"may test for the kind {self._old}"))
         if edits := editor.edits():
             strings = (n for n in syntax.walk(editor.tree.file) if isinstance(n, syntax.String))
             places = {(s.start, s.end): "in a string" for s in strings if s not in changed}

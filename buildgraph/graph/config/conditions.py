@@ -53,7 +53,7 @@ class Conditions:
         Configurations in which one of their `select()`s fails do not count.
         """
         others = list(others)
-        resolved = (self._resolves(each.branches) for each in others if each.branches)
+        resolved = (self.resolves(each.branches) for each in others if each.branches)
         missed = (-self.of_edge(each) for each in others)
         return not self.is_possible(self.of_edge(edge), *resolved, *missed)
 
@@ -94,7 +94,7 @@ class Conditions:
     def is_possible(self, *formulas: Formula) -> bool:
         return self.circuit.possible(self.circuit.all_of(formulas))
 
-    def _resolves(self, branches: Branches) -> Formula:
+    def resolves(self, branches: Branches) -> Formula:
         return self.circuit.any_of(self.of_branches(branches).values())
 
     def _follow(self, label: str) -> Steps[str, Cases]:

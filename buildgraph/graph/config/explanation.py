@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from buildgraph.diagnostics import Diagnostic, Note
 from buildgraph.graph.config.configuration import Configuration
-from buildgraph.graph.config.matching import Choice, Match, Matcher, selects_in
+from buildgraph.graph.config.matching import Choice, Match, Matcher
 from buildgraph.graph.config.variables import BuildSetting, Kind, Requirement
+from buildgraph.loading.model.attributes import selects_in
 from buildgraph.loading.model.targets import Rule
 
 
@@ -42,7 +43,7 @@ def _reasons(matcher: Matcher, key: str) -> Iterator[Note]:
             (value,) = configuration.current(setting.variable)
             yield _reason(configuration, Requirement(setting.variable, value))
             pending.append(value)
-        elif branches := next(selects_in(rule.value("actual")), None):
+        elif branches := next(iter(selects_in(rule.value("actual"))), None):
             choice = matcher.choose(rule, "actual", branches)
             pending += [*choice.matches, branches.choices[choice.key]]
         else:

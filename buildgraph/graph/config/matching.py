@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
@@ -12,7 +11,7 @@ from buildgraph.graph.config.memo import Steps, answer_for
 from buildgraph.graph.config.platforms import is_unseen_constraint
 from buildgraph.graph.config.variables import BuildSetting, Kind, Requirement
 from buildgraph.loading.labels import DEFAULT_CONDITION, package_of
-from buildgraph.loading.model.attributes import Branches, Select, Value
+from buildgraph.loading.model.attributes import Branches, selects_in
 from buildgraph.loading.model.targets import Rule
 
 
@@ -52,11 +51,6 @@ class Choice(NamedTuple):
         if self.key in self.matches and not self.matches[self.key].holds:
             found = [Doubt("taken to hold where no other branch does", self.key), *found]
         return tuple(dict.fromkeys(found))
-
-
-def selects_in(value: Value) -> Iterator[Branches]:
-    if type(value) is Select:
-        yield from (part for part in value.parts if type(part) is Branches)
 
 
 class Matcher:
@@ -144,7 +138,7 @@ class Matcher:
         value, doubts = rule.value("actual"), tuple[Doubt, ...]()
         if setting := BuildSetting.of(rule):
             (value,) = self.configuration.current(setting.variable)
-        elif branches := next(selects_in(value), None):
+        elif branches := next(iter(selects_in(value)), None):
             for key in branches.choices:
                 if key != DEFAULT_CONDITION:
                     yield key

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.config.configuration import Configuration
 from buildgraph.graph.config.definitions import ConfigurationError
-from buildgraph.graph.config.matching import Choice, Doubt, Matcher, selects_in
+from buildgraph.graph.config.matching import Choice, Doubt, Matcher
 from buildgraph.graph.config.memo import Steps, answer_for
 from buildgraph.graph.config.variables import BuildSetting
-from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
+from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value, selects_in
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import LABEL_SETTINGS, GeneratedFile, Rule
 

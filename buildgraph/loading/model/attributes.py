@@ -160,6 +160,10 @@ def plain_values(value: Value) -> Iterator[Value]:
             yield part
 
 
+def selects_in(value: Value) -> list[Branches]:
+    return [part for part in value.parts if type(part) is Branches] if type(value) is Select else []
+
+
 def is_partly_unknown(value: Value) -> bool:
     """Whether an opaque symbol gives any part of a value, in any branch."""
     if type(value) is Select:

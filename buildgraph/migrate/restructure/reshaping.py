@@ -7,7 +7,7 @@ from itertools import combinations
 
 from buildgraph.edit.attributes.arguments import set_goal
 from buildgraph.edit.attributes.expressions import Expression
-from buildgraph.edit.attributes.facts import SELECT, Fact, facts_of, selects_in
+from buildgraph.edit.attributes.facts import SELECT, Fact, facts_of
 from buildgraph.edit.attributes.field import Field, Fields
 from buildgraph.edit.attributes.lists import expression_goal, list_goal
 from buildgraph.edit.attributes.types import guessed_type, schema_type
@@ -16,7 +16,7 @@ from buildgraph.edit.planner.chooser import find_edits
 from buildgraph.edit.planner.goals import Goal
 from buildgraph.edit.proposal import Proposal
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model.attributes import Branches, Select, Value
+from buildgraph.loading.model.attributes import Branches, Select, Value, selects_in
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.restructure.code import entry_text, evaluated_code
 from buildgraph.migrate.restructure.globs import glob_of

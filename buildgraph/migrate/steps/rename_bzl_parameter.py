@@ -81,7 +81,7 @@ class RenameBzlParameter(Step, kw_only=True):
         from buildgraph.edit.starlark.parameters import Callee, KeywordRenaming
         from buildgraph.edit.starlark.rebinding import Names
         from buildgraph.migrate.context import Context
-        from buildgraph.migrate.starlark_files import files_with_words
+        from buildgraph.migrate.starlark_files import files_with_words, refuse_embedded_use
         from buildgraph.validate.unchecked import Unchecked
 
         workspace, proposal = context.workspace, Proposal()
@@ -101,6 +101,8 @@ class RenameBzlParameter(Step, kw_only=True):
             if (function := self._definition(file.editor.tree.file)) is None:
                 return proposal
             renaming.in_definition(file, function)
+        for file in files_with(self.function):
+            refuse_embedded_use(file, module, self.function, self.old)
         renaming.in_calls(Callee(module, self.function))
         if proposal.refusals:
             raise BuildgraphError(*dict.fromkeys(proposal.refusals))

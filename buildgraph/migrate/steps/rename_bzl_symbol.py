@@ -95,7 +95,7 @@ class RenameBzlSymbol(Step, kw_only=True):
         from buildgraph.edit.starlark.renaming import Renaming
         from buildgraph.graph.references.flags import flag_references
         from buildgraph.migrate.context import Context
-        from buildgraph.migrate.starlark_files import files_with_words
+        from buildgraph.migrate.starlark_files import files_with_words, refuse_embedded_use
         from buildgraph.text.edits import Edit
 
         workspace, proposal = context.workspace, Proposal()
@@ -110,6 +110,7 @@ class RenameBzlSymbol(Step, kw_only=True):
         for file in files_with_words(
             everywhere, proposal, Editors(workspace), [self.old], roots=True
         ):
+            refuse_embedded_use(file, module, self.old)
             if edits := renaming.edits(file, proposal):
                 proposal.edits += edits
                 used = used_meanings(workspace, file.editor.path)

@@ -29,6 +29,7 @@ VALIDATORS = {
     "kinds": (FaultKind.WRONG_KIND,),
     "counts": (FaultKind.WRONG_COUNT,),
     "select_keys": (FaultKind.SELECT_KEY,),
+    "values": (FaultKind.VALUE,),
     "expansions": (FaultKind.EXPANSION,),
     "inferences": (FaultKind.INFERENCE,),
     "name_clashes": (FaultKind.NAME_CLASH,),
@@ -40,6 +41,7 @@ VALIDATORS = {
     "inputs": (FaultKind.LOSS,),
     "toolchains": (FaultKind.LOSS,),
     "scopes": (FaultKind.LOSS,),
+    "inherited": (FaultKind.LOSS,),
 }
 
 

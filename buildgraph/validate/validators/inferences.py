@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -50,7 +51,10 @@ def _of_folders(faults: Faults, rule: Rule) -> Iterator[Fault]:
                 yield _fault(rule, attribute, f"is no prefix of the path of {label}", label)
         elif attribute == "includes" and type(value) is list and rule.label[0] != "@":
             for entry in value:
-                if "$" not in entry and not inference.named_folder(rule, attribute, entry):
+                path = posixpath.normpath(posixpath.join(folder_of(rule.label), entry))
+                if path.partition("/")[0] == "..":
+                    yield _fault(rule, attribute, f"leaves the workspace with {entry!r}").likely()
+                elif "$" not in entry and not inference.named_folder(rule, attribute, entry):
                     # Bazel allows it where the repository is not the main one.
                     yield _fault(rule, attribute, f"names the root with {entry!r}").likely()
 

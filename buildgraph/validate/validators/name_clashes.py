@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.files import folders_above, is_file
 from buildgraph.loading.labels import (
+    name_of,
     package_id,
     package_of,
     path_in_repository,
@@ -14,6 +17,7 @@ from buildgraph.loading.labels import (
 )
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.file_sets import is_native
 
 if TYPE_CHECKING:
     from buildgraph.validate.faults import Faults
@@ -32,10 +36,21 @@ def find(region: Region) -> Iterator[Fault]:
             if _hides_file(delta.before, faults, label):
                 message = f"{rule.label} would hide the source file {label} from its users"
                 yield Fault(FaultKind.NAME_CLASH, rule.label, "name", label, message)
-        for label in sorted(set(_made(rule)) - had):
-            for other in _nested(faults, label):
-                message = f"the outputs {label} and {other} conflict: one is a folder of the other"
-                yield Fault(FaultKind.NAME_CLASH, rule.label, "name", label, message)
+        clashes = list(_clashes(faults, rule)) if not old or _made(old) != _made(rule) else []
+        if clashes and len(clashes) > len(list(_clashes(delta.before, old) if old else ())):
+            yield from clashes
+
+
+def _clashes(faults: Faults, rule: Rule) -> Iterator[Fault]:
+    rules = faults.workspace.package(package_of(rule.label)).rules
+    for label in _made(rule):
+        fault = partial(Fault, FaultKind.NAME_CLASH, rule.label, "name", label)
+        library = re.sub(r":lib(.+)\.(?:a|so)$", r":\1", label)
+        for other in filter(None, map(rules.get, {label, library} - {rule.label})):
+            if label in _made(other):
+                yield fault(f"{rule.label} and {other.label} would both make {label}")
+        for path in _nested(faults, label) if label in (rule.label, *rule.outputs) else ():
+            yield fault(f"the outputs {label} and {path} conflict: one is a folder of the other")
 
 
 def _hides_file(before: Faults, after: Faults, label: str) -> bool:
@@ -50,6 +65,10 @@ def _made(rule: Rule) -> list[str]:
     is_program = rule.rule_class.executable and not rule.rule_class.definition
     if is_program:
         return [rule.label]
+    if is_native(rule, "cc_library") and rule.attrs.get("srcs"):
+        start = f"{package_of(rule.label)}:lib{name_of(rule.label)}"
+        archives = [] if rule.value("alwayslink") else [f"{start}.a"]
+        return archives + ([] if rule.value("linkstatic") else [f"{start}.so"])
     return list(rule.outputs) if "outs" in rule.attrs else []
 
 

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model.attributes import Branches, Select
+from buildgraph.loading.model.attributes import Branches, Select, selects_in
+from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
 from buildgraph.validate.file_sets import is_native
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
+    from buildgraph.validate.delta import Delta
     from buildgraph.validate.faults import Faults
     from buildgraph.validate.region import Region
 
 
-def find(region: Region) -> Iterator[Fault]:
+def find(region: Region) -> Iterator[Fault | Unchecked]:
     faults = region.faults
     reasons: dict[str, str] = {}
-    for rule in region.rules if region.new_edges is not None else ():
-        if is_native(rule, "config_setting") and type(rule.attrs.get("values")) is dict:
-            yield from _bad_values(faults, rule)
+    keys_gained = [x for x in region.new_edges or () if x.kind is EdgeKind.SELECT_KEY]
+    if region.delta and keys_gained:
+        yield from _unresolved(region.delta, keys_gained)
     for rule in [rule for rule in region.rules if Select in map(type, rule.attrs.values())]:
         for name, value in rule.attrs.items():
             for part in value.parts if type(value) is Select else ():
@@ -38,17 +42,22 @@ def find(region: Region) -> Iterator[Fault]:
                     yield from _ambiguous(faults, rule, name, part)
 
 
-def _bad_values(faults: Faults, rule: Rule) -> Iterator[Fault]:
-    """Only likely, since the releases of Bazel differ in what a flag takes."""
-    from buildgraph.loading.flags.native import BadValue, native_flags
+def _unresolved(delta: Delta, edges: Iterable[Edge]) -> Iterator[Unchecked]:
+    """A new key may leave a configuration with no branch, or with two. Whether anyone builds in
+    that configuration cannot be told."""
+    conditions = delta.after.conditions
+    is_possible = cache(conditions.is_possible)
+    for label, name in sorted({(x.source, x.attribute) for x in edges}):
+        old, new = delta.old_rule(label), delta.after.likely.target(label)
+        if old and isinstance(new, Rule):
+            had = [_renamed(each, delta.renamed) for each in selects_in(old.attrs.get(name))]
+            for branches in selects_in(new.attrs.get(name)):
+                if is_possible(*map(conditions.resolves, had), -conditions.resolves(branches)):
+                    yield Unchecked(label, "a select() may match no branch, or two")
 
-    for name, text in rule.attrs["values"].items():
-        try:
-            if flag := native_flags().get(name):
-                flag.parse(text, faults.workspace.parse_label)
-        except BadValue as error:
-            message = f"{name} in 'values' of {rule.label}: {error}"
-            yield Fault(FaultKind.SELECT_KEY, rule.label, "values", name, message).likely()
+
+def _renamed(branches: Branches, renamed: Callable[[str], str]) -> Branches:
+    return branches._replace(choices={renamed(k): x for k, x in branches.choices.items()})
 
 
 def _fault_reason(faults: Faults, key: str) -> str:

@@ -3,7 +3,8 @@ import pytest
 from buildgraph.diagnostics import UsageError
 from buildgraph.graph.config.conditions import Conditions
 from buildgraph.graph.config.invocation import read_invocation
-from buildgraph.graph.config.matching import Matcher, SelectError, selects_in
+from buildgraph.graph.config.matching import Matcher, SelectError
+from buildgraph.loading.model.attributes import selects_in
 from buildgraph.loading.workspace import Workspace
 from tests.support.random_configurations import Generator
 from tests.support.tree import write_tree

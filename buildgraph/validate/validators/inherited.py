@@ -1,0 +1,101 @@
+"""An old fault of another target, which a rule takes on with a new dependency.
+
+Old faults block nothing where they are. But a rule that built without them fails once it depends
+on them. That is a fault if it happens in every configuration, and is named if only in some.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from buildgraph.diagnostics import Note
+from buildgraph.graph.walk import reachable
+from buildgraph.loading.labels import DEFAULT_CONDITION, package_of
+from buildgraph.loading.model.attributes import selects_in
+from buildgraph.loading.model.edges import Certainty, Edge
+from buildgraph.loading.model.targets import Rule
+from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.region import Region
+from buildgraph.validate.unchecked import Unchecked
+from buildgraph.validate.validators import find_faults
+
+if TYPE_CHECKING:
+    from buildgraph.validate.faults import Faults
+
+_FAILING = {*FaultKind} - {FaultKind.FORBIDDEN, FaultKind.LAYERS, FaultKind.VALUE}
+
+
+def find(region: Region) -> Iterator[Fault | Unchecked]:
+    if (delta := region.delta) is None:
+        return
+    gained = [edge for edge in region.new_edges or () if delta.old_rule(edge.source)]
+    now = _Below(region.faults, {edge.target for edge in gained})
+    faults, doubts = now.faults(), list(now.doubts())
+    if not (faults or doubts):
+        return
+    reaching = now.users([*(x.source for x in faults), *(label for label, _ in doubts)])
+    gained = [edge for edge in gained if edge.target in reaching]
+    was = _Below(delta.before, {delta.old_name(edge.source) for edge in gained})
+    failed = was.failing(was.faults()) if faults else set()
+    gained = [edge for edge in gained if delta.old_name(edge.source) not in failed]
+
+    def newcomers(label: str) -> list[Edge]:
+        has, had = now.users([label]), was.users([delta.old_name(label)])
+        return [x for x in gained if x.target in has and delta.old_name(x.source) not in had]
+
+    for fault in faults:
+        failing, new = now.failing([fault]), newcomers(fault.source)
+        # A decided `select()` leaves only configurations that had the dependency.
+        edges = (x for x in gained if x.target in failing and not x.condition)
+        if edge := next((x for x in edges if x in new or not delta.loses_key(x.source)), None):
+            message = f"{edge.source} would depend on {edge.target}, which does not build"
+            cause = region.faults.likely.target(fault.source)
+            note = Note(fault.message, cause and cause.span)
+            yield Fault.of(FaultKind.LOSS, edge, message, note)
+        elif new:
+            yield Unchecked(fault.source, "a new dependency, with a fault in some configurations")
+    yield from (doubt for label, doubt in doubts if newcomers(label))
+
+
+class _Below:
+    """Some targets of one state, with all that they depend on."""
+
+    def __init__(self, faults: Faults, starts: Iterable[str]) -> None:
+        self._faults = faults
+        self._arriving: dict[str, list[Edge]] = defaultdict(list)
+        self._labels = sorted(reachable(starts, self._visit))
+        self._rules = [x for x in map(faults.likely.target, self._labels) if isinstance(x, Rule)]
+
+    def _visit(self, label: str) -> list[str]:
+        edges = self._faults.likely.edges_from(label)
+        for edge in edges:
+            self._arriving[edge.target].append(edge)
+        return [edge.target for edge in edges]
+
+    def users(
+        self, labels: Iterable[str], through: Callable[[Edge], bool] = lambda edge: True
+    ) -> set[str]:
+        """With the labels themselves."""
+        return reachable(labels, lambda x: [e.source for e in self._arriving[x] if through(e)])
+
+    def failing(self, faults: list[Fault]) -> set[str]:
+        """The targets that these faults break in every configuration."""
+        sources = (x.source for x in faults if None in self._faults.branches_with(x))
+        return self.users(sources, lambda x: not x.condition and x.certainty is Certainty.CERTAIN)
+
+    def faults(self) -> list[Fault]:
+        region = Region(self._faults, self._rules)
+        region.new_edges = [edge for edges in self._arriving.values() for edge in edges]
+        return [x for x in find_faults(region, _FAILING) if x.certainty is Certainty.CERTAIN]
+
+    def doubts(self) -> Iterator[tuple[str, Unchecked]]:
+        for label in self._labels:
+            if (package := self._faults.known.package(package_of(label))) and package.errors:
+                yield label, Unchecked(package.id, "does not load")
+        for rule in self._rules:
+            selects = (x for value in rule.attrs.values() for x in selects_in(value))
+            if any(DEFAULT_CONDITION not in x.choices for x in selects):
+                reason = "a new dependency, whose select() has no default"
+                yield rule.label, Unchecked(rule.label, reason)
