@@ -29,8 +29,6 @@ def is_plain(words: list[str]) -> bool:
 
 def _of_hook(words: list[str]) -> tuple[list[str], list[str]]:
     """The other words, and the values of `--select`."""
-    if _HOOK not in words:
-        return words, []
     others, selected, rest = [], [], iter(words)
     for word in rest:
         option, _, value = word.partition("=")
