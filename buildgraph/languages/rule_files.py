@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.filegroups import Listed, members
@@ -13,7 +14,7 @@ from buildgraph.graph.filegroups import edges_in as edges_in
 from buildgraph.graph.forwarders import forwarders_in
 from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.graph.walk import reachable
-from buildgraph.loading.files import is_file, join
+from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.labels import (
     folder_of,
     name_of,
@@ -54,6 +55,9 @@ class RuleFiles:
         self.is_on_disk = cache(self._is_on_disk)
         self._forwarders = cache(lambda x: {y.old: y.new for y in forwarders_in(workspace, x)})
         self._makers = cache(self._makers_in)
+        self._is_folder = cache(lambda x: all(map(self._has_files, accumulate(x.split("/"), join))))
+        self._has_files = cache(self._holds_files)
+        self._folders = cache(self._folders_in)
 
     def _rule(self, label: str) -> Rule | None:
         """A rule that is on disk, opaque or not."""
@@ -179,7 +183,7 @@ class RuleFiles:
         For a file that no rule declares, it is the label of the schema that it is named after, as
         `x.pb.h` is, or of the opaque macro that names it.
         """
-        if path_fault(path):
+        if path_fault(path) or not self._is_folder(path.rpartition("/")[0]):
             return None
         if self.is_on_disk(path):
             return ""
@@ -197,6 +201,22 @@ class RuleFiles:
             if is_made or self.is_on_disk(execution_path(schema)):
                 return schema
         return "" if package.opaque and label in package.targets else None
+
+    def _holds_files(self, folder: str) -> bool:
+        """On disk or among the outputs. Most paths that a search tries are in no such folder."""
+        if folder in ("", "external") or self.workspace.files.listing(self.disk_path(folder)):
+            return True
+        label = self.label_at(f"{folder}/_")
+        return bool(label) and folder in self._folders(package_of(label))
+
+    def _folders_in(self, package_id: str) -> set[str]:
+        """Those with a file that `origin` may know of."""
+        package = self.known.package(package_id)
+        if package is None:
+            return set()
+        labels = package.targets if package.opaque else package.declared
+        named = self._makers(package_id) if package.opaque else ()
+        return folders_above([*map(execution_path, labels), *named])
 
     def _makers_in(self, package_id: str) -> dict[str, str]:
         """By file, the first opaque macro that names it."""
