@@ -30,7 +30,7 @@ class Fix(NamedTuple):
 
     @classmethod
     def of(cls, title: str, step: Step) -> Fix:
-        """For an optional check, which need not put off importing its step."""
+        """For a check that need not start quickly, and so imports its step at once."""
         return cls(title, lambda: [step])
 
 

@@ -6,7 +6,8 @@ rule that is built together with this one need it, unless that build gets it ano
 configuration. A rule needs a library if it imports one of its files, uses a name that it defines,
 or has sources that we cannot read.
 
-Each answer takes the earlier removals as made, so all the fixes of one run are safe together.
+No answer relies on an edge that an earlier one has let go, so all the fixes of one run are safe
+together. Such an edge may stay after all, under `# keep` or a baseline, so its rule remains a user.
 """
 
 from __future__ import annotations
@@ -67,10 +68,12 @@ class Removability:
             self._set_removed(edge, False)
         return verdict
 
+    def assume_gone(self, edge: Edge) -> None:
+        self._set_removed(edge, True)
+
     def _set_removed(self, edge: Edge, is_removed: bool) -> None:
         (self._removed.add if is_removed else self._removed.discard)(edge[:3])
         self._passed_on.forget(edge.source)
-        self._above.forget(edge.target)
 
     def _surely_passed_on(self, label: str, *, private: bool = False) -> list[str]:
         edges = (e for e in self._edges_from(label) if e.condition is None)
@@ -171,7 +174,7 @@ class Removability:
         return ""
 
     def _direct_users(self, label: str) -> Iterable[str]:
-        return (edge.source for edge in self._edges_to(label))
+        return (edge.source for edge in self._users.of([label]))
 
     def _edges_from(self, label: str) -> list[Edge]:
         return [e for e in self._libraries.dependencies(label) if e[:3] not in self._removed]

@@ -64,7 +64,7 @@ class Result:
 
 def run_checks(scope: Scope, names: Sequence[str], baseline: Baseline | None = None) -> Result:
     result = Result(baseline)
-    known = baseline.entries if baseline else set()
+    scope.accepted = known = baseline.entries if baseline else set()
     needed: set[Entry] = set()
     reports: dict[object, Report] = {}
     for name, finding in _findings(scope, names):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -47,6 +47,8 @@ class Scope:
         self.locator = Locator(workspace)
         self.notes: list[str] = []
         """What the checks say about themselves."""
+        self.accepted: Container[tuple[str, str, str]] = ()
+        """The baseline's entries, for a check that can save work on them."""
         self.passed_over: set[tuple[str, str]] = set()
         """Each a check, and a rule of `packages` that it had no need to look at."""
         self.changes: ChangedFiles | None = None

@@ -35,8 +35,7 @@ class Closure(Set[str]):
         return set(nodes)
 
     def marked(self) -> list[str]:
-        marked = self.mask & self._closures.marked
-        return list(Closure(self._closures, marked)) if marked else []
+        return list(Closure(self._closures, self._closures.marked_in(self.mask)))
 
 
 class Closures:
@@ -48,7 +47,7 @@ class Closures:
         """`is_marked` picks the nodes that `Closure.marked` gives."""
         self._neighbours, self._is_marked = neighbours, is_marked
         self.numbers: dict[str, int] = {}
-        self.marked = 0
+        self._asked = self._marked = 0
         self._masks: dict[str, int] = {}
         self._leading_to: dict[str, set[str]] = defaultdict(set)
 
@@ -59,6 +58,12 @@ class Closures:
             self._work_out(start)
             mask |= self._masks[start]
         return Closure(self, mask)
+
+    def marked_in(self, mask: int) -> int:
+        for node in Closure(self, mask & ~self._asked):
+            self._marked |= self._is_marked(node) << self.numbers[node]
+        self._asked |= mask
+        return mask & self._marked
 
     def forget(self, changed: str) -> None:
         pending = [changed]
@@ -95,7 +100,4 @@ class Closures:
         return mask
 
     def _bit(self, node: str) -> int:
-        if node not in self.numbers:
-            self.numbers[node] = len(self.numbers)
-            self.marked |= self._is_marked(node) << self.numbers[node]
-        return 1 << self.numbers[node]
+        return 1 << self.numbers.setdefault(node, len(self.numbers))

@@ -138,6 +138,16 @@ def test_where_keep_holds(verdict, app, is_kept):
     assert verdict(text) == ("used" if is_kept else "removed")
 
 
+def test_an_accepted_dependency_still_makes_its_rule_a_user(cli):
+    text = build(more=LIB.replace('"lib",', '"lib", hdrs = ["leaf.h"],') + USER)
+    files = {**FILES, "p/BUILD": text, "p/t.cc": '#include "p/idle.h"\n', "p/app.cc": ""}
+    files["p/BUILD"] = "\n".join(reversed(files["p/BUILD"].splitlines()))
+    files["buildgraph-baseline.toml"] = 'version = 1\n[unused-dep]\n"//p:t" = ["//p:lib"]\n'
+    result = cli("check --select unused-dep p/BUILD", files)
+    assert "no fix, as //p:t gets a file of //p:idle only through it" in result.out
+    assert "//p:t depends on" not in result.out
+
+
 def test_nothing_is_added_to_a_kept_list(cli, root):
     text = build(more='cc_binary(name = "app", srcs = ["app.cc"], deps = [])  # keep\n')
     assert cli("check --select missing-dep --fix", {**FILES, "p/BUILD": text}).exit == 1

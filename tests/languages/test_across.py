@@ -44,6 +44,14 @@ def test_the_baseline_of_the_other_rules_is_not_stale(cli):
     assert "stale" in said(cli("check --select missing-dep p/a.py", {"p/a.py": ""}), 1)
 
 
+def test_an_accepted_dependency_stays_accepted_until_it_is_used(cli):
+    files = _TWO | {"p/BUILD": _TWO["p/BUILD"].replace('"a",', '"a", deps = [":b"],')}
+    said(cli("check --select unused-dep p/a.py", files | {"p/a.py": "import os\n"}), 1)
+    said(cli("check --select unused-dep --write-baseline"), 0)
+    said(cli("check --select unused-dep p/a.py"), 0)
+    assert "stale" in said(cli("check --select unused-dep p/a.py", {"p/a.py": "import p.b\n"}), 1)
+
+
 @pytest.mark.parametrize("option", ["--select missing-dep", "--select=cycle --select=missing-dep"])
 def test_the_hook_takes_its_selection(cli, root, option):
     git(root, "init")

@@ -15,6 +15,8 @@ It adds nothing to a call or to `deps` that has `# keep`.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 from buildgraph.check.customary import customary_label
 from buildgraph.check.finding import Example, Finding, Fix
@@ -26,8 +28,10 @@ from buildgraph.languages.language import Language, Need, Status, When
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.steps.add_dep import AddDep
 from buildgraph.query.values import is_manual
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.step import Step
 
 _LIB = {
     "lib/BUILD": """
@@ -168,7 +172,13 @@ def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need) -> Fix | Non
         usual = customary_label(scope.libraries, use, label)
         if not scope.faults.of_edge(rule, Edge(rule.label, usual, "deps", EdgeKind.VALUE)):
             label = usual
-    return Fix.of(f"add {label} to 'deps'", AddDep(label=label))
+    return Fix(f"add {label} to 'deps'", partial(_steps, label))
+
+
+def _steps(label: str) -> list[Step]:
+    from buildgraph.migrate.steps.add_dep import AddDep
+
+    return [AddDep(label=label)]
 
 
 def _may_be_compiled(scope: Scope, rule: Rule, need: Need) -> bool:

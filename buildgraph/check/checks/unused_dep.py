@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from buildgraph.check.finding import Example, Finding, Fix, Sighting
 from buildgraph.check.removability import Removability, RemovalVerdict
@@ -23,7 +24,9 @@ from buildgraph.languages.language import Language
 from buildgraph.languages.rule_files import DEPS
 from buildgraph.loading.model.edges import Edge
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.steps.remove_dep import RemoveDep
+
+if TYPE_CHECKING:
+    from buildgraph.migrate.step import Step
 
 _FILES = {"a/a.cc": '#include "a/used.h"\n', "a/idle.h": "", "a/used.h": ""}
 _BUILD = """
@@ -86,12 +89,21 @@ def find(scope: Scope) -> Iterator[Finding]:
             libraries.note_unparsed(scope, errors)
             continue
         for edge in idle:
+            if scope.changes and ("unused-dep", rule.label, edge.target) in scope.accepted:
+                removability.assume_gone(edge)  # Judging it would read the sources of all users.
+                yield Finding(rule.label, edge.target, locate=list)
+                continue
             verdict, doubt = removability.judge(edge, language)
             if verdict is not RemovalVerdict.USED:
-                step = RemoveDep(label=edge.target, attr=edge.attribute)
-                fix = Fix.of(f"remove {edge.target} from '{edge.attribute}'", step)
+                fix = Fix(f"remove {edge.target} from '{edge.attribute}'", partial(_steps, edge))
                 locate = partial(_locate, scope, keeping, edge, language, doubt)
                 yield Finding(rule.label, edge.target, locate, None if doubt else fix)
+
+
+def _steps(edge: Edge) -> list[Step]:
+    from buildgraph.migrate.steps.remove_dep import RemoveDep
+
+    return [RemoveDep(label=edge.target, attr=edge.attribute)]
 
 
 def _idle(scope: Scope, rule: Rule, language: Language) -> Iterator[Edge]:
