@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING
 from buildgraph.cli import abridging
 from buildgraph.cli.session import Session
 from buildgraph.cli.split_options import Split, SplitBy
-from buildgraph.diagnostics import UsageError, counted, encode
+from buildgraph.diagnostics import BuildgraphError, UsageError, counted, encode, some_of
 from buildgraph.migrate.landing.owners import PLACES, owners_to_show, read_owners
 from buildgraph.migrate.landing.series import Part, Request, Series, split
+from buildgraph.migrate.landing.uncommitted import uncommitted_inputs
+from buildgraph.text.terminal import one_line
+from buildgraph.transaction.git_refusals import git_refusals, ignored_by_git
 from buildgraph.transaction.mail import Commit, Mailer, branch_prefix, check_folder, write_folder
 
 if TYPE_CHECKING:
@@ -57,17 +60,22 @@ class Landing:
         draft: Draft,
         steps: Sequence[StepReport],
         description: str,
+        *,
         labels_only: bool = False,
+        force: bool = False,
     ) -> None:
         session, description = self._session, " ".join(description.split())
+        ignored, notes = self._ask_git(draft, force=force)
         with session.progress(), session.phase("split"):
-            self._series = split(draft, steps, self._request, labels_only=labels_only)
+            request = self._request._replace(left_out=ignored)
+            self._series = split(draft, steps, request, labels_only=labels_only)
+        self._series.notes += notes
         self._commits = [self._commit(part, description) for part in self._series.parts]
         if self._dry_run or not (self._folder or self._prefix):
             return
         mailer = Mailer(session.root, self._commits)
         if self._folder:
-            text = "".join(f"{line}\n" for line in (description, *self._index_lines()))
+            text = "".join(f"{one_line(x)}\n" for x in (description, *self._index_lines()))
             data = json.dumps({"version": INDEX_VERSION, **self.index()}, indent=2) + "\n"
             index = {"index.txt": encode(text), "index.json": encode(data)}
             write_folder(self._folder, mailer.patches() | index)
@@ -75,17 +83,32 @@ class Landing:
             mailer.make_branches(self._prefix)
         self._written = True
 
+    def _ask_git(self, draft: Draft, *, force: bool) -> tuple[set[str], list[str]]:
+        """The paths to leave out of the parts, and notes. Raises what an edit would be refused."""
+        root, changes, notes = self._session.root, draft.changes(), []
+        if problems := git_refusals(root, changes, force=force):
+            raise BuildgraphError(*problems)
+        ignored = ignored_by_git(root, changes)
+        if staying := [x.path for x in changes if x.path in ignored and x.before is not None]:
+            notes.append(f"left out, as git ignores them: {some_of(staying)}")
+        if dirty := uncommitted_inputs(draft.original, draft.contents):
+            if self._prefix:
+                cause = f"{some_of(dirty)} must be committed first"
+                raise BuildgraphError(f"--branches starts from HEAD, and {cause}")
+            notes.append(f"the parts rest on uncommitted files: {some_of(dirty)}")
+        return ignored, notes
+
     def _commit(self, part: Part, description: str) -> Commit:
-        name, total = " ".join(part.name.split()), len(self._series.parts)
+        name, total = _shortened(part.name), len(self._series.parts)
         lines = [f"Part {part.number} of {total} of: buildgraph {description}", ""]
         lines += [_ORDER[part.role], f"Prerequisites: {_numbers(part)}"]
         lines += [f"Owners: {', '.join(part.owners)}"] if part.owners else []
         slug = re.sub(r"[^a-z0-9]+", "-", name.lower().removeprefix("the "))[:40].strip("-")
-        start = textwrap.shorten(description, 100, placeholder=" ...")
+        start = _shortened(description)
         return Commit(
-            f"{part.number:04}-{slug or 'root'}",
+            f"{part.number:04}-{slug or 'part'}",
             f"{start[0].upper()}{start[1:]}: {name}",
-            "\n".join(lines),
+            "\n".join(map(one_line, lines)),
             part.changes,
             [number - 1 for number in part.prerequisites],
         )
@@ -129,7 +152,7 @@ class Landing:
             yield f"  {place:{max(map(len, shown))}}  {size}{after}{owners}"
         if rest := len(places) - len(shown):
             yield f"  ... and {counted(rest, 'other part')}, which --verbose shows."
-        yield from (f"  part 1: {note}" for note in abridging.sentences(self._series.notes, most))
+        yield from (f"  {note}" for note in abridging.sentences(self._series.notes, most))
         parts = counted(len(places), "part")
         if not self._written:
             yield f"Would make {parts}; --out DIR or --branches PREFIX writes them."
@@ -137,6 +160,10 @@ class Landing:
             yield f"Made a branch for each of {parts}. The work tree is unchanged."
         else:
             yield f"Wrote {parts} and an index to {self._options.out}. The work tree is unchanged."
+
+
+def _shortened(text: str) -> str:
+    return textwrap.shorten(one_line(text), 100, placeholder=" ...")
 
 
 def _numbers(part: Part) -> str:

@@ -133,8 +133,10 @@ def _write(
     session.check_strict()
     try:
         if landing:
-            labels_only = outcome.migration.labels_only
-            landing.run(outcome.draft, outcome.steps, description, labels_only)
+            draft, labels_only = outcome.draft, outcome.migration.labels_only
+            landing.run(
+                draft, outcome.steps, description, labels_only=labels_only, force=flags.force
+            )
         elif flags.dry_run:
             check_writable(session.root, outcome.changes, force=flags.force)
         elif flags.test:

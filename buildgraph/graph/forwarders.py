@@ -29,6 +29,7 @@ _HEADING = "# buildgraph: forwarders left by the move of "
 _block = re.compile(
     rf"(?:^\r?\n)?^{_HEADING}(\S[^\r\n]*)((?:\r?\n#   [^\r\n]*)*)(?:\r?\n)?", re.MULTILINE
 )
+_notice = re.compile(r"Deprecated: (?:include|import|load) |@deprecated Import ")
 
 
 class Forwarder(NamedTuple):
@@ -67,10 +68,10 @@ def all_forwarders(workspace: Workspace) -> list[Forwarder]:
 def stands(workspace: Workspace, forwarder: Forwarder) -> bool:
     """Whether it is still there. A real target or source may have taken its name since."""
     if isinstance(target := workspace.target(forwarder.old), Rule):
-        return bool(target.value("deprecation"))
+        return bool(target.value("deprecation")) and forwarder.new in target.dependencies()
     text = workspace.read_text(workspace.own_path(forwarder.old))
-    is_setting = forwarder.old.endswith(".json")
-    return text is not None and (is_setting or "deprecated" in text[:40].lower())
+    is_tsconfig = forwarder.old.endswith(".json")
+    return text is not None and (is_tsconfig or bool(_notice.search(text)))
 
 
 def recording(path: str, text: str, forwarders: Iterable[Forwarder]) -> list[Edit]:
@@ -87,6 +88,7 @@ def recording(path: str, text: str, forwarders: Iterable[Forwarder]) -> list[Edi
     gap = end * (2 - rest.endswith("\n")) if rest and blocks else ""
     new = rest + gap + end.join(blocks)
     if new.startswith(text):
-        return [Edit(Span(path, len(text), len(text)), new[len(text) :])] * (new != text)
+        added = new[len(text) :]
+        return [Edit(Span(path, len(text), len(text)), added)] if added else []
     start = next(_block.finditer(text)).start()
     return [Edit(Span(path, start, len(text)), new[start:])]

@@ -42,6 +42,16 @@ def git_refusals(root: Path, changes: list[FileChange], *, force: bool) -> list[
         return [] if force else [*error.diagnostics, Diagnostic(advice)]
 
 
+def ignored_by_git(root: Path, changes: list[FileChange]) -> set[str]:
+    """The changed paths of the files that git ignores, and the paths that those move to."""
+    if work_tree_of(root) is None:
+        return set()
+    try:
+        return _Judge(root, changes).ignored()
+    except NoRepository:
+        return set()
+
+
 def _outside_cone(root: Path, changes: list[FileChange]) -> Iterator[Diagnostic]:
     paths = sorted(absent_files(root).keys() & {change.path for change in changes})
     yield from (problem(path, "is outside the sparse checkout") for path in paths)
@@ -122,6 +132,10 @@ class _Judge:
     def _ignored_before(self) -> set[str]:
         existing = (change.path for change in self._changes if change.before is not None)
         return self._ignored(existing, afterwards=False)
+
+    def ignored(self) -> set[str]:
+        paths = {path for path in self._ignored_before if self._part(path).is_in_charge}
+        return paths | {self._moves[path] for path in paths & self._moves.keys()}
 
     def leaks(self) -> Iterator[Diagnostic]:
         """Ignored files that git would offer to commit: they move, or their .gitignore does."""

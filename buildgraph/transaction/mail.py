@@ -11,11 +11,10 @@ import re
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from email.header import Header
-from email.utils import formataddr
 from pathlib import Path
 from typing import NamedTuple
 
-from buildgraph.diagnostics import BuildgraphError, UsageError, decode, encode, some_of
+from buildgraph.diagnostics import BuildgraphError, UsageError, decode, encode
 from buildgraph.loading.git.command import INDEX_VARIABLE, Git, NoRepository, failure, fields
 from buildgraph.text.changes import FileChange, bytes_of
 from buildgraph.transaction.patch import unified_diff
@@ -83,11 +82,11 @@ class Mailer:
     def patches(self) -> dict[str, bytes]:
         found = {}
         for number, commit in enumerate(self._commits, 1):
-            subject = f"[PATCH {number}/{len(self._commits)}] {commit.subject}"
+            subject = _header(f"[PATCH {number}/{len(self._commits)}] {commit.subject}")
             head = [
                 f"From {'0' * 40} Mon Sep 17 00:00:00 2001",
-                f"From: {formataddr(self._author)}",
-                f"Subject: {subject if subject.isascii() else Header(subject, 'utf-8').encode()}",
+                f"From: {_header(self._author[0])} <{self._author[1]}>",
+                f"Subject: {subject}",
                 "MIME-Version: 1.0",
                 "Content-Type: text/plain; charset=UTF-8",
                 "Content-Transfer-Encoding: 8bit",
@@ -98,12 +97,6 @@ class Mailer:
 
     def make_branches(self, prefix: str) -> None:
         """All of them or none. One that needs several others starts from a merge of those."""
-        git, paths = self._git, {x.path for each in self._commits for x in each.changes}
-        status = git.output("status", "--porcelain", "-z", "--no-renames", "-uall")
-        if dirty := sorted(paths & {x[3:].removeprefix(self._prefix) for x in fields(status)}):
-            raise BuildgraphError(
-                f"--branches starts from HEAD, and {some_of(dirty)} must be committed first"
-            )
         head, diffs = self._run("rev-parse", "HEAD"), list(map(self._diff, self._commits))
         made: list[str] = []
         with tempfile.TemporaryDirectory(prefix="buildgraph") as folder:
@@ -135,6 +128,12 @@ class Mailer:
         if done.returncode:
             raise failure(words[0], done)
         return decode(done.stdout).strip()
+
+
+def _header(text: str) -> str:
+    """`git am` would decode what only looks like an encoded word."""
+    is_plain = text.isascii() and "=?" not in text
+    return text if is_plain else Header(encode(text).decode(errors="replace"), "utf-8").encode()
 
 
 def branch_prefix(root: Path, given: str) -> str:

@@ -21,6 +21,7 @@ from buildgraph.languages.rule_files import execution_path
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import is_within, package_of, top_of
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.forwarding.additions import added_code
 from buildgraph.migrate.forwarding.uses import (
     forwarder_uses,
     imports_of,
@@ -48,8 +49,8 @@ def left_by(workspace: Workspace, pairs: Mapping[str, str]) -> list[Forwarder]:
         for package in [package_of(old)] if top is None else workspace.package_ids(top):
             own = [x for x in forwarders_in(workspace, package) if x.cause == old]
             own = [each for each in own if stands(workspace, each)]
-            is_same = top is not None or label_exists(workspace, new)
-            found += [x for x in own if is_same and is_within(package_of(x.new), home)]
+            if own and (top is not None or label_exists(workspace, new)):
+                found += [each for each in own if is_within(package_of(each.new), home)]
     return found
 
 
@@ -66,6 +67,9 @@ def finish(
     proposal: Proposal, forwarders: Sequence[Forwarder], context: Context, keep: bool
 ) -> None:
     """Adds this to the rest of a step. With `keep` or a scope, the forwarders stay."""
+    if refusals := list(added_code(context.workspace, forwarders)):
+        proposal.refusals += refusals
+        return
     earlier, keep = proposal.conclusion, keep or context.selection is not None
     proposal.count += len({each.cause for each in forwarders})
 
@@ -83,7 +87,8 @@ def finish(
             proposal.intent.values |= made.intent.values
             proposal.intent.removed |= made.intent.removed
             proposal.deleted |= made.deleted
-        proposal.notes += [] if keep else [f"forwarders removed: {len(forwarders):,}"]
+        if not keep:
+            proposal.notes.append(f"forwarders removed: {len(forwarders):,}")
         return draft, faults
 
     proposal.conclusion = conclude
@@ -124,7 +129,8 @@ class _Finishing:
     def _loads(self, workspace: Workspace) -> Proposal:
         editors = Editors(workspace)
         modules = [each for each in self._files if is_bzl_file(each.old)]
-        for each, path in {(x.forwarder, x.path): 1 for x in forwarder_uses(workspace, modules)}:
+        uses = ((use.forwarder, use.path) for use in forwarder_uses(workspace, modules))
+        for each, path in dict.fromkeys(uses):
             if may_change(self._context, path):
                 names = list(loaded_names(workspace, editors[path], each.old))
                 move_names(workspace, editors[path], names, each.new)

@@ -32,8 +32,8 @@ from buildgraph.starlark import syntax
 
 
 class Holding:
-    def __init__(self, start: Draft, end: Draft, may_wait: Callable[[str], bool]) -> None:
-        """`may_wait` is asked about each path that changes between the two drafts."""
+    def __init__(self, start: Draft, end: Draft, follows: Callable[[str], bool]) -> None:
+        """`follows` says which of the paths that differ between the drafts must not wait."""
         self._start, self._end, self._before = start, end, start.workspace
         self._index = Index(self._before)
         self._scaffold = Scaffold(start, end)
@@ -48,8 +48,10 @@ class Holding:
         homes.update(package_of(x) for each in moves for pair in each.targets.items() for x in pair)
         homes.update(map(end.workspace.package_at, moved.values()))
         self._homes = {self._before.build_file(x) for x in homes}
+        """The BUILD files of the packages that something leaves or enters."""
         stays = (x for x in self._texts if x not in moved and is_file(end.workspace.files, x))
-        self.users = {x for x in stays if is_file(self._before.files, x) and may_wait(x)}
+        self.users = {x for x in stays if is_file(self._before.files, x) and not follows(x)}
+        """The files that might be held."""
         self.held: set[str] = set()
         self._imports: list[ResolvedImport] = []
         """The old imports that the move respells."""
@@ -74,13 +76,9 @@ class Holding:
             self.held, ids = set(files), [y for x, y in packages.items() if x in files]
             draft = scaffold.with_files(self._reverted(), set().union(*files.values()), kept)
             edges = [x for each in draft.workspace.packages(ids) for x in self._old_labels(each)]
-            unfit = {package_of(x.source) for x in edges if not scaffold.may_alias(x)}
             table = {edge.target: scaffold.renamed(edge.target) for edge in edges}
-            intent = Intent(rename=Moves(targets=table))
-            comparison = Comparison(draft.workspace, self._end.workspace, intent, ids)
-            unfit.update(package_of(each.subject) for each in comparison.deviations)
-            unfit.update(package_of(subject) for subject, _ in comparison.derived)
-            unfit.update(each.id for each in draft.workspace.broken(ids))
+            unfit = {package_of(x.source) for x in edges if not scaffold.may_alias(x)}
+            unfit.update(self._deviating(draft, table, ids))
             failed = {x for x in files if packages.get(x) in unfit}
             if not failed:
                 draft = scaffold.with_targets(draft, {*table, *kept})
@@ -100,6 +98,14 @@ class Holding:
         if rest := sorted(moving - sources):
             yield f"updated at once, as no forwarder can spare them: {some_of(rest)}"
 
+    def _deviating(self, draft: Draft, aliases: dict[str, str], ids: list[str]) -> Iterator[str]:
+        """The held packages that differ from their moved form in more than these labels."""
+        intent = Intent(rename=Moves(targets=aliases))
+        comparison = Comparison(draft.workspace, self._end.workspace, intent, ids)
+        yield from (package_of(each.subject) for each in comparison.deviations)
+        yield from (package_of(subject) for subject, _ in comparison.derived)
+        yield from (each.id for each in draft.workspace.broken(ids))
+
     def _needs_of_sources(self) -> dict[str, set[str]]:
         """For each source that the move only respells, the old paths that it imports."""
         index, scaffold = self._index, self._scaffold
@@ -112,18 +118,22 @@ class Holding:
                 between = [old.imports(disk, text) for text in self._texts[disk][1:]]
                 states = [index.imports(old, path), *between, after.imports(new, path)]
                 names = [{each[:2] for each in state} for state in states]
+                # A round that respells no import has changed something else.
                 if all(a - b for a, b in pairwise(names)):
                     gone[disk] = names[0] - names[-1]
         old_paths = {index.files.path_at(path): path for path in scaffold.moved}
         needs: dict[str, set[str]] = {path: set() for path in gone}
         unmet = {path: set(names) for path, names in gone.items()}
+        unserved = set()
         for use in imports_of(self._before, old_paths, gone):
             path, file = use.wanted.span.path, old_paths[use.found.file]
             if use.wanted[:2] in gone[path]:
                 unmet[path].discard(use.wanted[:2])
-                needs[path].add(file if scaffold.serves(use, file) else "")
+                needs[path].add(file)
+                if not scaffold.serves(use, file):
+                    unserved.add(path)
                 self._imports.append(use)
-        return {path: files for path, files in needs.items() if not unmet[path]}
+        return {x: files for x, files in needs.items() if not (unmet[x] or x in unserved)}
 
     def _cut_off(self, draft: Draft, files: dict[str, set[str]]) -> Iterator[str]:
         """The held sources with an import that does not lead to its forwarder."""

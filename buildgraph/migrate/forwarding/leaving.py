@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.edit.draft import Draft
@@ -25,7 +26,8 @@ def plan_aliases(
     outside: Sequence[tuple[Rule, str]],
     selects: Callable[[str], bool] | None,
 ) -> None:
-    """Those whose packages stay. Their users are told apart by rule, and all others by file."""
+    """Has the move itself alias the targets whose packages stay, so that their users can follow
+    rule by rule. `leave_forwarders` holds back all other users, file by file."""
     workspace, moves = change.editors.workspace, change.moves
 
     def is_aliased(label: str) -> bool:
@@ -47,7 +49,7 @@ def leave_forwarders(
     named += (label for top in tops for label in _offered(context, top))
 
     def conclude(start: Draft, end: Draft) -> tuple[Draft, list[Diagnostic]]:
-        holding = Holding(start, end, lambda path: not may_change(context, path))
+        holding = Holding(start, end, partial(may_change, context))
         draft = holding.run([*aliases, *(x for x in named if not label_exists(end.workspace, x))])
         if holding.held:
             proposal.notes.append(f"of those files, left to use forwarders: {len(holding.held):,}")

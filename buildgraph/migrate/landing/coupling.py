@@ -79,6 +79,7 @@ class Coupling:
         for package in self.delta.packages:
             for path in self._declaring(package.id):
                 readers[path] |= self._declaring(package.id)
+        has_modules = any(map(is_bzl_file, self.paths))
         for path in sorted(self.paths):
             had, has = is_file(old.files, path), is_file(new.files, path)
             if had != has:
@@ -88,7 +89,7 @@ class Coupling:
             if is_bzl_file(path) and had and has and _interface(old, path) != _interface(new, path):
                 loaders = (x for x in self.paths if is_bzl_file(x) and path in _loaded(new, x))
                 self.join([path, *readers[path], *loaders])
-            if is_bzl_file(path) or path == self._home(path):
+            if has_modules and (is_bzl_file(path) or path == self._home(path)):
                 was, now = _loaded(old, path) & self.paths, _loaded(new, path) & self.paths
                 self.order([path], (x for x in was - now if not is_file(new.files, x)), gives=False)
                 self.order([x for x in now if not is_file(old.files, x)], [path], gives=True)
@@ -116,16 +117,15 @@ class Coupling:
                 self.order(own, self._lacking(delta.after, old, new), gives=False)
 
     def _lacking(self, state: Faults, rule: Rule, its_own: object) -> set[str]:
-        """The files that keep a rule's other form from standing in a state."""
-        has = set(its_own.dependencies() if isinstance(its_own, Rule) else ())
-        is_same_user = isinstance(its_own, Rule) and its_own.value("testonly") == rule.value(
-            "testonly"
-        )
+        """The files that keep a rule from standing in a state, which has `its_own` in its place."""
+        has: set[str] = set()
+        if isinstance(its_own, Rule) and its_own.value("testonly") == rule.value("testonly"):
+            has.update(its_own.dependencies())
         found = set()
         for edge in rule.edges():
             if not names_group(edge.target):  # An entry of `visibility` that is no target.
                 continue
-            if (edge.target in has and is_same_user) or not state.of_edge(rule, edge):
+            if edge.target in has or not state.of_edge(rule, edge):
                 continue
             labels = [edge.target]
             for each in self.delta.before, self.delta.after:

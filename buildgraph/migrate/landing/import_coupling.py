@@ -84,7 +84,7 @@ class _Chains:
             return None
         disk = files.disk_path(use.found.file)
         own = set() if is_file(files.workspace.files, disk) else {disk} & coupling.paths
-        return own | self._search(label, use.found.file)
+        return own | self._search(label, use.found.file, bool(own))
 
     def _edges_of(self, label: str, is_user: bool) -> dict[str, bool]:
         """A rule's libraries, each with whether the other state has it too."""
@@ -99,8 +99,11 @@ class _Chains:
         )
         return {each: each in theirs for each in sorted(mine)}
 
-    def _shortest(self, start: str, file: str) -> set[str]:
-        """The edited files under the chain that has the fewest edges which come or go."""
+    def _shortest(self, start: str, file: str, is_transient: bool) -> set[str]:
+        """The edited files under the chain that has the fewest edges which come or go.
+
+        A library that holds the file in both states is preferred; a transient file has none.
+        """
         pending = deque[tuple[str, tuple[str, ...]]]([(start, ())])
         seen, best = set(), None
         while pending:
@@ -112,6 +115,8 @@ class _Chains:
                 if file in self._other.provision(label).files:
                     return self._coupling.files_of(loose)
                 best = best or (*loose, label)
+                if is_transient:
+                    break
             near = [x for x in self._edges(label, label == start).items() if x[0] not in seen]
             near.sort(key=lambda each: file in self._views.provision(each[0]).files)
             for each, is_firm in near:

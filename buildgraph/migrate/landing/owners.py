@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from codeowners import CodeOwners, parse_owner
+from codeowners import path_to_regex
 
 from buildgraph.diagnostics import UsageError, file_text
 from buildgraph.loading.files import DiskFiles, folders_above, is_file, join
@@ -20,12 +20,13 @@ from buildgraph.loading.workspace import Workspace
 Owners = Callable[[str], tuple[str, ...]]
 PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _section = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?:\s+(.*))?").fullmatch
+_is_owner = re.compile(r"@@?[\w.-]+(?:/[\w.-]+)*|[^\s@,;<>]+@[\w.-]+").fullmatch
 _is_account = re.compile(r"\*|[\w.+/@-]+").fullmatch
 
 
 class _Section(NamedTuple):
-    lines: list[str]
-    excluded: list[str]
+    rules: list[tuple[re.Pattern[str], list[str]]]
+    excluded: list[re.Pattern[str]]
 
 
 def read_owners(workspace: Workspace) -> Owners | None:
@@ -33,17 +34,19 @@ def read_owners(workspace: Workspace) -> Owners | None:
     root = workspace.root.resolve()
     top = work_tree_of(root) or root
     for folder in dict.fromkeys([top, root]):
-        files, prefix = DiskFiles(folder), Path(*root.relative_to(folder).parts).as_posix()
+        files = DiskFiles(folder)
         for path in (each for each in PLACES if is_file(files, each)):
             owners = _code_owners(path, file_text(files.read(path) or b""))
-            return cache(lambda x: owners(posixpath.normpath(f"{prefix}/{x}")))  # noqa: B023
-    files, prefix = DiskFiles(top), Path(*root.relative_to(top).parts).as_posix()
-    above = (join(each, "OWNERS") for each in ("", *folders_above([f"{prefix}/x"])))
-    has_own = any(posixpath.basename(path) == "OWNERS" for path in workspace.all_files())
-    if not (has_own or any(is_file(files, path) for path in above)):
-        return None
-    nearest = _OwnersFiles(files)
-    return cache(lambda path: nearest.of(posixpath.normpath(f"{prefix}/{path}")))
+            return _below(root.relative_to(folder), owners)
+    inner = root.relative_to(top)
+    is_above = any((top / each / "OWNERS").is_file() for each in inner.parents)
+    if is_above or any(posixpath.basename(path) == "OWNERS" for path in workspace.all_files()):
+        return _below(inner, _OwnersFiles(DiskFiles(top)).of)
+    return None
+
+
+def _below(folder: Path, owners: Owners) -> Owners:
+    return cache(lambda path: owners((folder / path).as_posix()))
 
 
 def owners_to_show(workspace: Workspace, warn: Callable[[str], None]) -> Owners | None:
@@ -67,7 +70,7 @@ def owners_to_show(workspace: Workspace, warn: Callable[[str], None]) -> Owners 
 
 def _code_owners(path: str, text: str) -> Owners:
     """The last match counts, in each section. GitLab looks for a relative path at any depth."""
-    lines = [re.sub(r"(?:^|\s)#.*", "", line).strip() for line in text.split("\n")]
+    lines = [re.sub(r"(?:^|\s)#.*", "", line).strip() for line in text.splitlines()]
     is_gitlab = path.startswith(".gitlab/") or any(map(_section, lines))
     sections = {"": (section := _Section([], []))}
     defaults: list[str] = []
@@ -76,9 +79,9 @@ def _code_owners(path: str, text: str) -> Owners:
         pattern, *owners = (
             ["", *(heading[2] or "").split()] if heading else re.split(r"(?<!\\)\s+", line)
         )
-        if wrong := [x for x in owners if not parse_owner(x)]:
-            cause = f"'{wrong[0]}' is no owner: write @user, @group/team or an e-mail address"
-            raise UsageError(f"{path}:{number}: {cause}")
+        if wrong := [x for x in owners if not _is_owner(x)]:
+            advice = "write @user, @group/team or an e-mail address, with spaces between them"
+            raise UsageError(f"{path}:{number}: '{wrong[0]}' is no owner: {advice}")
         if heading:
             section, defaults = sections.setdefault(heading[1].lower(), _Section([], [])), owners
         elif pattern:
@@ -86,24 +89,28 @@ def _code_owners(path: str, text: str) -> Owners:
                 raise UsageError(f"{path}:{number}: {cause}")
             bare = pattern.removeprefix("!")
             anywhere = "**/" * (is_gitlab and "/" in bare.rstrip("/") and bare[0] not in "/*")
-            entry = " ".join([anywhere + bare, *(owners or defaults)])
-            (section.lines if bare == pattern else section.excluded).append(entry)
-    parsed = [[CodeOwners("\n".join(x)) for x in section] for section in sections.values()]
+            if bare == pattern:
+                section.rules.append((path_to_regex(anywhere + bare), owners or defaults))
+            else:
+                section.excluded.append(path_to_regex(anywhere + bare))
 
     def owners_of(file: str) -> tuple[str, ...]:
-        matching = (own for own, excluded in parsed if not any(excluded.matching_lines(file)))
-        return tuple(sorted({name for each in matching for _, name in each.of(file)}))
+        found: set[str] = set()
+        for rules, excluded in sections.values():
+            if not any(each.search(file) for each in excluded):
+                found.update(next((own for each, own in reversed(rules) if each.search(file)), ()))
+        return tuple(sorted(found))
 
     return owners_of
 
 
 def _fault(pattern: str, is_gitlab: bool) -> str:
-    if pattern[0] == "@":
+    if pattern[0] == "@" and _is_owner(pattern):
         return f"'{pattern}' is an owner: write a path before it"
     if pattern == "!" or (pattern[0] == "!" and not is_gitlab):
         return f"'{pattern}' excludes files, which GitHub does not take: list them with no owner"
     try:
-        CodeOwners(f"{pattern} @owner")
+        path_to_regex(pattern)
     except (ValueError, re.error):
         return f"'{pattern}' is no pattern or section: close or remove its brackets"
     return ""
@@ -131,7 +138,7 @@ class _OwnersFiles:
         if re.search(r"^(?:approvers|reviewers|filters|options|labels):", text, re.MULTILINE):
             yield from (("", name) for name in _approvers(path, text))
             return
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(text.splitlines(), 1):
             line = line.partition("#")[0].strip()
             limited = re.fullmatch(r"per-file\s+(.+?)\s*=\s*(.+)", line)
             globs, rest = (limited[1].split(","), limited[2]) if limited else ([""], line)

@@ -9,9 +9,10 @@ with others, and the cut is made again.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache, partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.edit.draft import Draft
@@ -24,12 +25,11 @@ from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.engine import StepReport
 from buildgraph.migrate.forwarding.holding import Holding
-from buildgraph.migrate.function_step import FunctionStep
+from buildgraph.migrate.landing.code_coupling import add_code
 from buildgraph.migrate.landing.coupling import Coupling
 from buildgraph.migrate.landing.cutting import Cut, Cutter
 from buildgraph.migrate.landing.import_coupling import add_imports
 from buildgraph.migrate.landing.owners import Owners
-from buildgraph.migrate.source_step import SourceStep
 from buildgraph.migrate.steps.move import Move
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange, Held, bytes_of
@@ -39,11 +39,12 @@ from buildgraph.validate.settings import read_settings
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
+Role = Literal["first", "independent", "last"]
+
 
 class Part(NamedTuple):
     number: int
-    role: str
-    """`first`, `independent` or `last`."""
+    role: Role
     name: str
     changes: list[FileChange]
     prerequisites: list[int]
@@ -65,6 +66,8 @@ class Request(NamedTuple):
     owners: Owners | None
     by_owners: bool
     max_files: int | None
+    left_out: Collection[str] = ()
+    """The paths that no part may have."""
 
 
 def listed_files(changes: Sequence[FileChange]) -> list[str]:
@@ -80,13 +83,16 @@ def split(
     series, end = Series(), draft.workspace
     start = _renamed(draft, steps, series.notes)
     differing = (x for x in {*start.contents, *draft.contents} if _differs(start.workspace, end, x))
-    contents = {path: held_at(end.files, path) for path in sorted(differing)}
+    contents = {
+        path: held_at(end.files, path) for path in sorted(differing) if path not in request.left_out
+    }
     coupling = Coupling(_delta(start.workspace, contents, labels_only, end))
     add_imports(coupling)
-    _add_steps(coupling, steps)
+    add_code(coupling, steps)
+    _add_other_files(coupling)
     owners = request.owners if request.by_owners else None
     cutter = Cutter(lambda path: folder_of(end.package_at(path)), owners, request.max_files)
-    opening = start.changes()
+    opening = [each for each in start.changes() if each.path not in request.left_out]
     cutter.check(listed_files(opening), "they must land with the move itself")
     cut = cutter.cut(coupling)
     is_move = bool(steps) and all(isinstance(each.step, Move) for each in steps)
@@ -96,40 +102,45 @@ def split(
     def changes(paths: Iterable[str]) -> list[FileChange]:
         return [FileChange(x, start.workspace.files.read(x), contents[x]) for x in paths]
 
-    first = [("first", "the new home", opening)] if opening else []
-    first += (("first", "what the other parts need", changes(each)) for each in cut.first)
-    middle = [("independent", name, changes(each)) for name, each in cut.middle]
-    last = [("last", "the clean-up", changes(each)) for each in cut.last]
-    users = Users(end)
-    for number, (role, name, own) in enumerate([*first, *middle, *last], 1):
-        needed = range(1, len(first) + 1 if role == "independent" else number)
+    first = [changes(each) for each in cut.first]
+    named: list[tuple[Role, str, list[FileChange]]] = [
+        *(("first", "what the other parts need", each) for each in first),
+        *(("independent", name, changes(each)) for name, each in cut.middle),
+        *(("last", "the clean-up", changes(each)) for each in cut.last),
+    ]
+    if opening:
+        named.insert(0, ("first", "the new home" if named else "the whole change", opening))
+    tests = _Tests(coupling, draft)
+    for number, (role, name, own) in enumerate(named, 1):
+        needed = range(1, len(first) + bool(opening) + 1 if role == "independent" else number)
         names = {x for each in own for x in (request.owners(each.path) if request.owners else ())}
-        tests = _tests(coupling, users, draft, own, is_opening=own is opening)
-        series.parts.append(Part(number, role, name, own, list(needed), sorted(names), tests))
-    if len(series.parts) == 1 and series.parts[0].role == "first":
-        series.parts[0] = series.parts[0]._replace(name="the whole change")
+        affected = tests.of({each.path for each in own}, is_opening=own is opening)
+        series.parts.append(Part(number, role, name, own, list(needed), sorted(names), affected))
     return series
 
 
 def _renamed(draft: Draft, steps: Sequence[StepReport], notes: list[str]) -> Draft:
     """The state after the last step that renames anything, with its users held back."""
     start = Draft.of(draft.original)
-    drafts = [each.draft for each in steps if each.draft]
-    done = (x for x in drafts if (x.renamings, x.sources) == (draft.renamings, draft.sources))
     if not (draft.renamings or draft.sources):
         return start
-    moved = next(done, draft)
-    reports = steps[: drafts.index(moved) + 1]
-    count = next((n for n, x in enumerate(reversed(reports)) if not isinstance(x.step, Move)), 0)
-    if isinstance(reports[-1].step, Move):
-        holding = Holding(drafts[len(reports) - count - 1] if count else start, moved, bool)
+    moved, is_move = draft, False
+    for report in steps:
+        # The users wait for the last run of moves. Any step before it lands whole.
+        if not (is_move := isinstance(report.step, Move)):
+            start = report.draft or start
+        moved = report.draft or draft
+        if (moved.renamings, moved.sources) == (draft.renamings, draft.sources):
+            break
+    if is_move:
+        holding = Holding(start, moved, follows=lambda _: False)
         held = holding.run(by_package=True)
-        faults = _faults(held) if holding.held else []
-        notes += [
-            f"all users, as with forwarders {x.message}" for x in faults[:1]
-        ] or holding.notes()
-        if holding.held and not faults:
-            return held
+        if faults := _faults(held) if holding.held else []:
+            notes.append(f"part 1: has all users, as with forwarders {faults[0].message}")
+        else:
+            notes += (f"part 1: {note}" for note in holding.notes())
+            if holding.held:
+                return held
     return draft if moved is not draft and _faults(moved) else moved
 
 
@@ -149,20 +160,10 @@ def _delta(
     return Delta(changed, labels_only=labels_only, rewrites_imports=True)
 
 
-def _add_steps(coupling: Coupling, steps: Sequence[StepReport]) -> None:
-    """What the graph does not show: edits of code, the record of forwarders, and the baseline."""
+def _add_other_files(coupling: Coupling) -> None:
+    """The record of forwarders, scripts and templates, and the baseline."""
     old, new = coupling.delta.draft.original, coupling.delta.draft.workspace
     languages = old.shared(Index).languages
-
-    def keeps_interface(path: str) -> bool:
-        texts = (old.read_text(path) or "", new.read_text(path) or "")
-        return any(each.reads(path) and each.keeps_interface(*texts) for each in languages)
-
-    for report in steps:
-        if isinstance(report.step, SourceStep) and not isinstance(report.step, FunctionStep):
-            paths = {edit.span.path for each in report.rounds for edit in each.edits}
-            if not all(map(keeps_interface, paths)):
-                coupling.join(paths)
     for path in coupling.paths:
         package = old.package_at(path)
         is_build_file = path == old.build_file(package)
@@ -211,22 +212,28 @@ def _holds(coupling: Coupling, cut: Cut) -> bool:
     return not unfit
 
 
-def _tests(
-    coupling: Coupling, users: Users, draft: Draft, changes: list[FileChange], *, is_opening: bool
-) -> list[str]:
-    """Those that depend on a file or a rule that a part changes, by their final names."""
-    end, paths = draft.workspace, {change.path for change in changes}
-    rules = Delta(draft).rules if is_opening else coupling.delta.rules
-    build_files = {x.label: end.build_file(package_of(x.label)) for x in rules}
-    labels = [x for x in build_files if build_files[x] in paths or coupling.files_of([x]) & paths]
-    labels += (label for path in sorted(paths) for label in end.labels_at(path))
-    reached = {*labels, *(edge.source for edge in users.walk(labels))}
-    return sorted(_tests_among(end, reached))
+class _Tests:
+    def __init__(self, coupling: Coupling, draft: Draft) -> None:
+        self._coupling, self._draft = coupling, draft
+        self._is_test = cache(partial(_is_test, draft.workspace))
+
+    def of(self, paths: set[str], *, is_opening: bool) -> list[str]:
+        """Those that depend on a file or a rule that a part changes, by their final names."""
+        coupling, end = self._coupling, self._draft.workspace
+        rules = Delta(self._draft).rules if is_opening else coupling.delta.rules
+        labels = [
+            rule.label
+            for rule in rules
+            if end.build_file(package_of(rule.label)) in paths
+            or coupling.files_of([rule.label]) & paths
+        ]
+        labels += (label for path in sorted(paths) for label in end.labels_at(path))
+        reached = {*labels, *(edge.source for edge in end.shared(Users).walk(labels))}
+        return sorted(filter(self._is_test, reached))
 
 
-def _tests_among(workspace: Workspace, labels: Iterable[str]) -> Iterator[str]:
-    for rule in (workspace.target(label) for label in labels if ":" in label):
-        if isinstance(rule, Rule) and (
-            rule.rule_class.test or rule.rule_class.kind.endswith("_test")
-        ):
-            yield rule.label
+def _is_test(workspace: Workspace, label: str) -> bool:
+    rule = workspace.target(label) if ":" in label else None
+    return isinstance(rule, Rule) and (
+        rule.rule_class.test or rule.rule_class.kind.endswith("_test")
+    )

@@ -13,6 +13,7 @@ from buildgraph.languages.index import Index
 from buildgraph.loading.labels import name_of, package_of, repository_of, top_of
 from buildgraph.loading.model.targets import GeneratedFile
 from buildgraph.migrate.context import Context
+from buildgraph.migrate.forwarding.additions import added_targets
 from buildgraph.migrate.forwarding.finishing import finish, left_by
 from buildgraph.migrate.forwarding.leaving import leave_forwarders, plan_aliases
 from buildgraph.migrate.restructure import requests
@@ -51,6 +52,7 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
         except Refused as error:
             refusals += error.diagnostics
     begun = left_by(workspace, pairs)
+    notes += added_targets(workspace, pairs, begun)
     pairs = {old: new for old, new in pairs.items() if all(x.cause != old for x in begun)}
     pending = requests.pending(workspace, pairs, later)
     by_hand = unfinished(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})

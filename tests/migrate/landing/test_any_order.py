@@ -35,6 +35,7 @@ def generated(random):
     files["next/BUILD"] = rule("cc_library", "next", hdrs=["next.h"])
     files["lib/defs.bzl"] = "def library(**values):\n    native.cc_library(**values)\n"
     files["CODEOWNERS"] = "* @core\n" + "".join(f"/p{n}/ @team{n % 3}\n" for n in range(8))
+    files["CODEOWNERS"] += random.choice(["", "BUILD @build\n", "*.h @headers\n"])
     for name, steps in (
         ("swap", SWAP),
         ("both", [{"op": "move", "from": "//lib:l1", "to": "//base:l1"}, *SWAP]),
@@ -82,9 +83,10 @@ def land(cli, root, seed, builds):
     options = f"--split-by {random.choice(['owners', 'folder'])}"
     options += random.choice(["", " --max-files 12"]) * command.startswith("move")
     parts = lander.split(command, options)
-    again = random.randrange(2 * len(parts)) if command.startswith("move") else None
+    assert len(parts) >= 3 or not command.startswith("move"), lander.result.out
+    again = random.randrange(2 * len(parts))
     for count, part in enumerate(order := list(in_any_order(parts, random))):
-        if count == again:
+        if count == again:  # The rest is cut anew.
             commit(root, {})
             order[count + 1 :] = in_any_order(lander.split(command, options), random)
             continue

@@ -15,8 +15,9 @@ GITLAB = "* @all\n[Docs][2] @writers\n*.md\nlib/api/ @api\n!/old.md\n^[docs]\n/a
         ),
         (
             {"docs/CODEOWNERS": "lib/* @a\n/my\\ files/ @b\n"},
-            {"lib/x": "@a", "lib/y/x": "", "p/lib/x": "", "my files/x": "@b"},
+            {"lib/x": "@a", "lib/y/x": "", "p/lib/x": "", "my files/x": "@b", "lib/a b": "@a"},
         ),
+        ({"CODEOWNERS": "# Owners\r*\t@a\rfiles  @b \r"}, {"my files/x": "@a", "files/x": "@b"}),
         (
             {".gitlab/CODEOWNERS": GITLAB},
             {
@@ -46,6 +47,7 @@ def test_owners(make_workspace, files, expected):
     ("path", "line"),
     [
         *(("CODEOWNERS", x) for x in ("/a/ team", "/a[ @b", "[Docs @b", "@a /b/", "!/a/", "@a")),
+        *(("CODEOWNERS", x) for x in ("* @a, @b", "* @a,@b", "* a@b.org;c@d.org", "* @a/")),
         ("OWNERS", "not an owner"),
         ("OWNERS", "approvers: [a"),
     ],

@@ -98,13 +98,6 @@ def test_branches_leave_the_work_tree_and_the_index_alone(lander, root):
     assert read_tree(root) == whole
 
 
-def test_no_branch_is_made_from_uncommitted_files(lander, root):
-    change(root, {"a/a.cc": '#include "log/log.h"\nint more;\n'})
-    result = lander.cli(f"{MOVE} --branches log")
-    assert (result.exit, "a/a.cc must be committed first" in result.err) == (1, True)
-    assert git(root, "branch").stdout == "* main\n"
-
-
 @pytest.mark.parametrize(
     ("options", "files", "code", "message"),
     [
@@ -283,3 +276,34 @@ def test_sources_are_independent_if_only_their_functions_change(cli, root, heade
     files = logging_workspace() | {"log/log.h": header + "\n"}
     files |= dict.fromkeys(["a/a.cc", "b/b.cc"], '#include "log/log.h"\nint g() { return kOld; }\n')
     assert len(Lander(cli, root, files).split("edit rename_symbol from=kOld to=kNew")) == count
+
+
+@pytest.mark.parametrize("through", ["a/a.h", "a/outer.h"])
+def test_code_lands_with_the_header_that_gives_it_its_names(cli, root, through):
+    files = swap_workspace() | {"new/BUILD": rule("cc_library", "new", hdrs=["new.h"])}
+    files["new/new.h"] = "inline int verbosity() { return 1; }\n"
+    files |= {"a/a.h": '#include "log/log.h"\n', "a/outer.h": '#include "a/a.h"\n'}
+    files["a/BUILD"] = rule("cc_library", "a", hdrs=["a.h", "outer.h"], deps=["//log"])
+    files["b/b.cc"] = f'#include "{through}"\nint main() {{ return level(); }}\n'
+    files |= dict.fromkeys(["c/x.cc", "d/x.cc"], '#include "log/log.h"\nint f() { level(); }\n')
+    files |= migration(
+        {"op": "replace_dep", "from": "//log", "to": "//new"},
+        {"op": "replace_include", "from": "log/log.h", "to": "new/new.h"},
+        {"op": "rename_symbol", "from": "level", "to": "verbosity", "where": "//... - //log"},
+    )
+    assert outline(Lander(cli, root, files).split("migrate m")) == [
+        ("independent", "a/BUILD", "a/a.h", "b/b.cc"),
+        ("independent", "c/BUILD", "c/x.cc"),
+        ("independent", "d/BUILD", "d/x.cc"),
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["python", "proto", "typescript"])
+def test_build_files_and_sources_may_have_different_owners(cli, root, language):
+    lander = Lander(cli, root, users_in(language) | {"CODEOWNERS": "* @code\nBUILD @build\n"})
+    first, *users, _ = lander.split("move //lib/... //base/lib/...", OWNERS)
+    for part in users:
+        lander.apply(first, part)
+        assert (result := cli("check --select default,missing-dep")).exit == 0, result.out
+        lander.reset()
