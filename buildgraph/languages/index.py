@@ -20,6 +20,7 @@ from buildgraph.languages.typescript.language import TypeScript
 from buildgraph.languages.views import View, Views
 from buildgraph.loading.files import is_bzl_file, scan_text
 from buildgraph.loading.model.targets import Rule, SourceFile
+from buildgraph.tuples import new_tuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -36,6 +37,7 @@ LANGUAGES: tuple[type[Language], ...] = (
     TypeScript,
 )
 """Every command imports these modules, so each imports its parser only when it parses."""
+_WHEN = {int(each): each for each in When}
 _MOST_SEARCHED = 16
 """Searching a text for more stems than this takes longer than reading its cached imports."""
 
@@ -83,7 +85,7 @@ class Index:
         self.languages = [language(self) for language in LANGUAGES]
         tracked = Stems() if tracked is None else tracked
         self.views = [Views(language, tracked[language]) for language in self.languages]
-        self._imports: dict[tuple[Language, str], list[Import]] = {}
+        self._imports = self.files.imports
         self.offered_roots = cache(self._offered_roots)
 
     def language(self, kind: type[L]) -> L:
@@ -107,9 +109,9 @@ class Index:
         return [path for path in paths if language.reads(path) or path in public]
 
     def imports(self, language: Language, path: str) -> list[Import]:
-        if (language, path) not in self._imports:
+        if (language.name, path) not in self._imports:
             self.scan(language, [path])
-        return self._imports.setdefault((language, path), [])
+        return self._imports.setdefault((language.name, path), [])
 
     def scan(
         self, language: Language, paths: Iterable[str], stems: Collection[str] | None = None
@@ -129,10 +131,10 @@ class Index:
             found = language.imports(at, text)
             return [(x.name, x.style, int(x.when), x.span.start, x.span.end) for x in found]
 
-        unread = [path for path in disk if (language, path) not in self._imports]
+        unread = [path for path in disk if (language.name, path) not in self._imports]
         for path, rows in self.facts(f"imports {language.name}", unread, plain).items():
-            self._imports[language, path] = [
-                Import(name, style, When(when), Span(disk[path], start, end))
+            self._imports[language.name, path] = [
+                Import(name, style, _WHEN[when], new_tuple(Span, (disk[path], start, end)))
                 for name, style, when, start, end in rows
             ]
         return list(disk)

@@ -27,7 +27,7 @@ from buildgraph.loading.model.attributes import is_partly_unknown, plain_strings
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 
 if TYPE_CHECKING:
-    from buildgraph.languages.language import Provision
+    from buildgraph.languages.language import Import, Provision
     from buildgraph.loading.workspace import Workspace
 
 PUBLIC_SOURCES = ("hdrs", "textual_hdrs")
@@ -48,6 +48,8 @@ class RuleFiles:
         self._listed: dict[tuple[str, tuple[str, ...]], dict[str, Listed]] = {}
         self.provisions: dict[tuple[type, str], Provision] = {}
         """By language and label, for all the indexes of one workspace."""
+        self.imports: dict[tuple[str, str], list[Import]] = {}
+        """The same by path."""
         self.label_at = cache(self._label_at)
         self._label_start = cache(self._start_of_labels)
         self.origin = cache(self._origin)
@@ -106,7 +108,9 @@ class RuleFiles:
     def _original(self, label: str) -> str:
         """The source of a copy that differs only in its name's middle, as `a.spec.ts` of `a.ts`."""
         package = self.known.package(package_of(label))
-        made = self.known.target(label) if package and label in package.declared else None
+        if not (package and label in package.declared):
+            return ""
+        made = self.known.target(label)
         rule = self.rule(made.rule) if isinstance(made, GeneratedFile) else None
         edges = edges_in(rule, ["src"]) if rule and rule.rule_class.kind == "_copy_file" else ()
         names = ((x.target, *posixpath.splitext(x.target)) for x in edges)
@@ -236,6 +240,8 @@ def repository_folder(label: str) -> str:
 
 
 def execution_path(label: str) -> str:
+    if label[0] != "@" and label[2:3] not in ":" and label[-1] != ":":
+        return label[2:].replace(":", "/", 1)
     return join(join(repository_folder(label), folder_of(label)), name_of(label))
 
 

@@ -35,7 +35,7 @@ class Clash(NamedTuple):
 
 
 def clashes(uses: Uses) -> Iterator[Clash]:
-    """The pairs that a change makes equal, whatever their conditions."""
+    """The pairs that a change makes equal, but for those in two branches of one `select()`."""
     giving = defaultdict(list)
     for use in uses.each:
         if use.found.role in (Role.ENTRY, Role.POSSIBLE, Role.KEY):
@@ -44,9 +44,12 @@ def clashes(uses: Uses) -> Iterator[Clash]:
                 giving[container, label].append(use)
     for (_, label), rivals in giving.items():
         for earlier, later in combinations(rivals, 2):
-            if later.found.label != label:
+            first, second = earlier.found, later.found
+            if first.branches is second.branches and first.condition != second.condition:
+                continue
+            if second.label != label:
                 yield Clash(label, later, earlier, rivals)
-            elif earlier.found.label != label:
+            elif first.label != label:
                 yield Clash(label, earlier, later, rivals)
 
 
@@ -83,9 +86,7 @@ class Duplicates:
 
     def _can_coincide(self, clash: Clash) -> bool:
         first, second = clash.changing.found, clash.other.found
-        if first.branches is second.branches:
-            return first.condition == second.condition
-        if first.branches is None or second.branches is None:
+        if first.branches is second.branches or first.branches is None or second.branches is None:
             return True
         return self._conditions.can_hold_together([_edge(clash.changing), _edge(clash.other)])
 

@@ -45,6 +45,7 @@ class Slots:
     def __init__(self, editors: Editors) -> None:
         self._editors = editors
         self._at = cache(self._read)
+        self._covering = cache(lambda span: editors[span.path].tree.covering(span))
         self._columns = cache(self._column)
 
     def of(self, calls: Sequence[Span], attribute: str, name: Callable[[], str]) -> list[Slot]:
@@ -56,7 +57,7 @@ class Slots:
         cells: list[Slot] = []
         keywords, inner = [attribute], None
         for depth, span in reversed(list(enumerate(calls))):
-            if not isinstance(self._editors.node(span), syntax.Call):
+            if not isinstance(self._covering(span)[-1], syntax.Call):
                 continue
             level, outer = [], []
             for keyword in keywords:
@@ -79,7 +80,7 @@ class Slots:
     def _may_read_table(self, span: Span, slot: Slot) -> bool:
         if slot.value is None:
             return not slot.forwards and bool(_spread(slot.call))
-        around = self._editors[span.path].tree.covering(span)
+        around = self._covering(span)
         is_in_loop = any(isinstance(node, syntax.For | syntax.Comprehension) for node in around)
         return is_in_loop or isinstance(slot.value, syntax.Index | syntax.Dot | syntax.Call)
 
@@ -106,7 +107,7 @@ class Slots:
 
     def _read(self, span: Span, keyword: str, inner: Span | None) -> tuple[Slot, list[str]]:
         """A call's slot, and the keywords that feed it. `inner` is a call in the called macro."""
-        call = self._editors.node(span)
+        call = self._covering(span)[-1]
         assert isinstance(call, syntax.Call)
         macro, called = self._macro_around(span), inner and self._macro_around(inner)
         parameters = {each.name: each.default for each in called.parameters} if called else {}
@@ -117,7 +118,7 @@ class Slots:
         return Slot(span.path, call, keyword, argument, value, bool(sources), default), sources
 
     def _macro_around(self, span: Span) -> Macro | None:
-        around = reversed(self._editors[span.path].tree.covering(span))
+        around = reversed(self._covering(span))
         return next((node for node in around if isinstance(node, Macro)), None)
 
 

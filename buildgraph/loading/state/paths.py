@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,6 +14,7 @@ from buildgraph.loading.options import Options
 from buildgraph.loading.packages.layout import BUILD_FILES, Layout
 from buildgraph.loading.packages.ownership import Ownership
 from buildgraph.loading.packages.store import Earlier
+from buildgraph.loading.spelling import spell
 from buildgraph.loading.state.configured import ConfiguredState
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class PathState(ConfiguredState):
         self._files_of = cache(self._list_files)
         self.read_text: TextReader = lru_cache(_TEXTS_KEPT)(self._read_text)
         self.syntax = cache(self._syntax)
+        self._spell = lru_cache(partial(spell, self._setup))
 
     def build_file(self, package_id: str) -> str | None:
         """Its path, which takes no evaluation; None if there is no such package."""
@@ -70,11 +72,9 @@ class PathState(ConfiguredState):
         callers of a macro, or a package that the file is about to be part of. Only a BUILD file
         gets `:name`, and none does without `relative`.
         """
-        from buildgraph.loading.spelling import spell
-
         is_build_file = path.rpartition("/")[2] in BUILD_FILES or path in self._ownership.supplied
-        readers = list(readers) or [self.package_at(path)]
-        return spell(self._setup, label, readers, like, relative=relative and is_build_file)
+        readers = tuple(readers) or (self.package_at(path),)
+        return self._spell(label, readers, like, relative=relative and is_build_file)
 
     def may_edit(self, label_or_package: str) -> bool:
         """Whether its package's BUILD file is, or would be, a file of the workspace's own."""

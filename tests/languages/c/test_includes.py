@@ -118,3 +118,19 @@ def test_remove(before, after):
     text = source(before)
     edits = remove_includes(PATH, text, lambda include: include.header == "old")
     assert apply_edits(text, edits) == source(after)
+
+
+@pytest.mark.parametrize("tail", ["", "  // why", "// #include <no.h>"])
+def test_plain_includes_read_in_bulk_are_those_read_token_by_token(tail):
+    lines = ["#ifndef A_H", "#define A_H", "", "#include <a>", "", '#include "b.h"', "#if X"]
+    lines += ['#include "c.h"', "#endif", "int x;", '#include "d.h"', "#endif"]
+    text = "".join(line + tail * ("include" in line) + "\n" for line in lines)
+
+    def shown(text):
+        return [
+            (x.header, x.angled, x.span, x.line, len(x.branch), x.section, x.after_code)
+            for x in scan_includes("a.h", text)
+        ]
+
+    assert len(shown(text)) == 4
+    assert shown(text) == shown(text.replace("#include ", "#include\t"))
