@@ -134,7 +134,7 @@ class Chooser:
         proposal.refusals += self.explain(goal for goal in self.failed if not goal.optional)
         proposal.like = self._experiments.last
         if following := [f"'{name}' of {subject}" for subject, name in self._following]:
-            proposal.notes.append(f"made from a label, so changed too: {some_of(following)}")
+            proposal.notes.append(f"derived by a macro, so changed too: {some_of(following)}")
 
     def _intent(self) -> Intent:
         values = {(g.subject, k): v for g in self._left for k, v in g.expected.items() if v}

@@ -3,6 +3,9 @@
 Where a call gains, loses or replaces a dependency, so it does the companions. A label is
 a companion if it is computed from the dependency's own text, by code that takes any text: a
 macro's parameter or a loop's variable. It is in the same package, and has that name in its own.
+
+A value is also followed by the helpers to which another repository's macro passes it, as
+`java_binary` passes `visibility` to its deploy jar: no edit could part the two.
 """
 
 from __future__ import annotations
@@ -28,7 +31,7 @@ from buildgraph.starlark.origins import ancestry, origin_of
 class Companions:
     def __init__(self, editors: Editors, goals: Iterable[Goal]) -> None:
         self._editors, self._workspace = editors, editors.workspace
-        self._goals = [goal for goal in goals if goal.replaces]
+        self._goals = [goal for goal in goals if ":" in goal.subject]
 
     @cached_property
     def _by_call(self) -> dict[Span, list[Goal]]:
@@ -45,6 +48,11 @@ class Companions:
         if not isinstance(rule, Rule):
             return None
         goals = [goal for goal in self._by_call.get(rule.span, ()) if goal in standing]
+        if passed := next(filter(None, (self._passed(x, rule, attribute) for x in goals)), None):
+            return passed
+        goals = [goal for goal in goals if goal.replaces]
+        if not goals:
+            return None
         replaced = {old: new for goal in goals for old, new in goal.replaces.items()}
         is_asked = any(goal.subject == name and attribute in goal.expected for goal in goals)
         followed: list[bool] = []
@@ -61,9 +69,22 @@ class Companions:
             gained.update(labels)
             return labels
 
-        traced = self._workspace.traced(package_of(name)).rules.get(name, rule) if goals else rule
+        traced = self._workspace.traced(package_of(name)).rules.get(name, rule)
         value = mapped_value(self._workspace, traced, attribute, traced.value(attribute), change)
         return Exactly(value, is_ordered(rule, attribute)) if any(followed) else None
+
+    def _passed(self, goal: Goal, helper: Rule, attribute: str) -> Expected | None:
+        owner = self._workspace.target(goal.subject)
+        if not isinstance(owner, Rule) or owner.kind == helper.kind:
+            return None
+        ours = [
+            [call for call in rule.inner_calls if self._workspace.may_edit_file(call[0])]
+            for rule in (owner, helper)
+        ]
+        is_foreign = ours[0] == ours[1] and len(ours[1]) < len(helper.inner_calls)
+        is_named_after = name_of(owner.label) in name_of(helper.label)
+        is_same = owner.attrs.get(attribute) == helper.attrs.get(attribute)
+        return goal.expected.get(attribute) if is_foreign and is_named_after and is_same else None
 
     def _following(
         self, label: str, package: str, replaced: Mapping[str, Sequence[str]]

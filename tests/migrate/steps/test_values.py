@@ -315,3 +315,25 @@ def test_a_cell_of_a_table(root, op, keys, arguments, rows):
 def test_a_parameter_never_gives_way_to_a_constant(root, keys):
     defs = macro("lib", LIBRARY.format('deps = ["//lib:" + lib]'))
     run(root, keys, build='macro("a", "gl")\n', defs=defs, refused="t/defs.bzl:2")
+
+
+@pytest.mark.parametrize(
+    ("step", "argument"),
+    [
+        ('op = "remove_attr"; attr = "visibility"', '«, visibility = ["//a:__pkg__"]→»'),
+        ('op = "set_attr"; attr = "testonly"; value = true', ", testonly = «False→True»"),
+        (
+            'op = "add_value"; attr = "visibility"; value = "//b:__pkg__"',
+            ', visibility = ["//a:__pkg__"«→, "//b:__pkg__"»]',
+        ),
+    ],
+)
+def test_the_helper_of_a_macro_that_is_not_ours_follows(root, step, argument):
+    build = f'java_binary(name = "t"{argument})\n'
+    run(root, f'{step}; where = "//t"', build=build)
+
+
+def test_the_other_targets_of_its_loop_do_not(root):
+    build = '[java_binary(name = x, main_class = "T", testonly = True) for x in ["t", "t2"]]\n'
+    step = 'op = "remove_attr"; attr = "testonly"; where = "//t"'
+    run(root, step, build=build, refused="would also change 'testonly' of //t:t2")
