@@ -16,9 +16,11 @@ from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.references.broken import BrokenPackage, broken_packages
 from buildgraph.graph.references.text import holding
+from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 from buildgraph.migrate.context import Context
+from buildgraph.validate.unchecked import Unchecked
 
 
 def selected_fields(
@@ -37,6 +39,7 @@ def selected_fields(
         context, proposal, lambda x: writing is not None or stating([x.package.build_file])
     )
     subjects: list[Subject] = [*packages] if package else list(_targets(context, packages))
+    proposal.unchecked += () if package else _unseen(context, packages)
     fields = Fields(context.workspace)
     found = [fields.of(each, attribute) for each in subjects if schema_type(each, attribute)]
     if writing is not None:
@@ -94,6 +97,15 @@ def _targets(context: Context, packages: list[Package]) -> Iterator[Subject]:
             is_exported = isinstance(target, SourceFile) and target.exported
             if target and (is_exported or isinstance(target, Rule | PackageGroup)):
                 yield target
+
+
+def _unseen(context: Context, packages: list[Package]) -> Iterator[Unchecked]:
+    """A query takes any name in an opaque package to exist, and no step can edit such a target."""
+    opaque = {package.id: package for package in packages if package.opaque}
+    for label in sorted(context.selection or ()) if opaque else ():
+        package = opaque.get(package_of(label))
+        if package and label not in package.targets:
+            yield Unchecked(label, "selected, but not seen, so not edited")
 
 
 def _opaque_fields(

@@ -337,3 +337,13 @@ def test_the_other_targets_of_its_loop_do_not(root):
     build = '[java_binary(name = x, main_class = "T", testonly = True) for x in ["t", "t2"]]\n'
     step = 'op = "remove_attr"; attr = "testonly"; where = "//t"'
     run(root, step, build=build, refused="would also change 'testonly' of //t:t2")
+
+
+def test_a_selected_target_that_cannot_be_seen_is_named(root):
+    build = (
+        'load("@absent//:defs.bzl", "made")\nmade(name = "m")\n'
+        'cc_library(name = "t", testonly = «False→True»)\n'
+    )
+    step = 'op = "set_attr"; attr = "testonly"; value = true; where = "//t + //t:m_lib"'
+    unchecked = run(root, step, build=build).unchecked
+    assert ("//t:m_lib", "selected, but not seen, so not edited") in unchecked
