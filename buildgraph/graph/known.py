@@ -8,6 +8,7 @@ lock file lists, and the edges among them.
 
 from __future__ import annotations
 
+from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -42,9 +43,34 @@ FORWARDING = {
 }
 
 
+class Unread(StrEnum):
+    NOT_ON_DISK = "not on disk"
+    MISSING = "missing packages"
+    BROKEN = "packages with errors"
+
+
 def forwarding_attribute(rule: Rule) -> str | None:
     """For an alias or a label flag, the attribute that names what it stands for."""
     return None if rule.rule_class.definition else FORWARDING.get(rule.rule_class.kind)
+
+
+def past_aliases(workspace: Workspace, label: str) -> str:
+    """What a label stands for in every configuration."""
+    seen = set()
+    while label not in seen and isinstance(rule := workspace.target(label), Rule):
+        seen.add(label)
+        if rule.rule_class.kind == "alias" and isinstance(actual := rule.value("actual"), str):
+            label = actual
+    return label
+
+
+def why_unread(workspace: Workspace, label: str) -> Unread | None:
+    """Why the package of a label cannot be read whole, if it cannot."""
+    if (repository := repository_of(label)) and not workspace.has_repository(repository):
+        return Unread.NOT_ON_DISK
+    if not workspace.has_package(package_of(label)):
+        return Unread.MISSING
+    return Unread.BROKEN if workspace.package(package_of(label)).errors else None
 
 
 class KnownTargets:

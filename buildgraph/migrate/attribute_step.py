@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from buildgraph.loading.labels import LabelError
-from buildgraph.migrate.step import BadKey, Step, about, check_label, check_name
+from buildgraph.migrate.step import BadKey, Step, about, check_label, check_name, listed
 
 if TYPE_CHECKING:
     from buildgraph.edit.planner.goals import Goal
@@ -62,10 +62,6 @@ def check_attribute(key: str, names: str | list[str]) -> None:
         if name == "name":
             raise BadKey(key, "a target's name is changed by the step 'move'")
         check_name(key, name)
-
-
-def listed(names: str | list[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
 def branch_of(context: Context, branch: str | None) -> str | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from buildgraph.migrate.source_step import SourceStep, as_list, parsed
-from buildgraph.migrate.step import BadKey, about
+from buildgraph.migrate.source_step import SourceStep, parsed
+from buildgraph.migrate.step import BadKey, about, listed
 
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
@@ -31,7 +31,7 @@ class FunctionStep(SourceStep, kw_only=True):
 
         if not self.function:
             raise BadKey("function", "this names no function")
-        for pattern in as_list(self.function):
+        for pattern in listed(self.function):
             parsed("function", FunctionPattern.parse, pattern)
         if self.has_parameter is not None:
             check_identifier("has_parameter", self.has_parameter)
@@ -39,14 +39,14 @@ class FunctionStep(SourceStep, kw_only=True):
     def functions(self, source: Source, proposal: Proposal) -> Iterator[Function]:
         from buildgraph.languages.c.functions import FunctionPattern, matching_functions
 
-        patterns = [FunctionPattern.parse(pattern) for pattern in as_list(self.function)]
+        patterns = [FunctionPattern.parse(pattern) for pattern in listed(self.function)]
         for function in matching_functions(source, patterns, proposal):
             if self.has_parameter is None or self.has_parameter in function.parameters:
                 yield function
 
     @property
     def functions_described(self) -> str:
-        return ", ".join(as_list(self.function))
+        return ", ".join(listed(self.function))
 
 
 def check_identifier(key: str, text: str) -> None:

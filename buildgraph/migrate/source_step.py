@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from buildgraph.diagnostics import Span, some_of
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
-from buildgraph.migrate.step import BadKey, Step, about
+from buildgraph.migrate.step import BadKey, Step, about, listed
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
@@ -33,10 +33,6 @@ def parsed(key: str, parse: Callable[[str], T], text: str) -> T:
         return parse(text)
     except ValueError as error:
         raise BadKey(key, str(error)) from None
-
-
-def as_list(value: str | Sequence[str]) -> list[str]:
-    return [value] if isinstance(value, str) else list(value)
 
 
 class Sources:
@@ -61,10 +57,10 @@ class Sources:
         files, language = self.index.files, self.language
         for rule in rules:
             public = files.of(rule, language.public_attributes) if language.builds(rule) else {}
-            for path, listed in files.of(rule).items():
+            for path, entry in files.of(rule).items():
                 is_bare = language.is_textual and "." not in path.rpartition("/")[2]
                 is_code = language.is_code(path) or (is_bare and path in public)
-                if is_code and self.workspace.may_edit(listed.label):
+                if is_code and self.workspace.may_edit(entry.label):
                     self.rules[files.disk_path(path)].append(rule)
 
     def resolve(self, path: str, name: str, angled: bool) -> Iterator[str | None]:
@@ -126,7 +122,7 @@ class SourceStep(Step, kw_only=True):
         return proposal
 
     def _covers(self, path: str) -> bool:
-        return any(fnmatchcase(path, pattern) for pattern in as_list(self.files))
+        return any(fnmatchcase(path, pattern) for pattern in listed(self.files))
 
     def _list_unowned(self, owned: Sources, proposal: Proposal) -> None:
         """A file that is in no target is left; unless its package is broken, and cannot tell."""

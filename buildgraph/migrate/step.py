@@ -107,6 +107,11 @@ class Step(msgspec.Struct, tag_field="op", tag=_op_of, forbid_unknown_fields=Tru
         raise NotImplementedError
 
 
+def listed(value: str | Sequence[str]) -> list[str]:
+    """For a key that takes one string or several."""
+    return [value] if isinstance(value, str) else list(dict.fromkeys(value))
+
+
 def check_label(key: str, text: str) -> None:
     """For `validate`: a label in a migration file must be well formed, and absolute."""
     try:

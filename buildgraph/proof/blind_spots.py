@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
+from buildgraph.graph.known import Unread, why_unread
 from buildgraph.graph.references.broken import BrokenPackage, broken_packages
+from buildgraph.graph.references.files import setting_references
+from buildgraph.graph.references.registered import registrable
+from buildgraph.graph.references.text import holding
 from buildgraph.graph.users import Users
+from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.delta import Delta
-from buildgraph.validate.faults import Faults
+from buildgraph.validate.faults import NOWHERE, Faults
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 _OPENED = ("additional_compiler_inputs", "additional_linker_inputs")
 _ENVIRONMENTS = ("compatible_with", "restricted_to")
+_IMPLIED = (EdgeKind.ASPECT, EdgeKind.TOOLCHAIN)
 _LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
 
@@ -32,6 +39,8 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
     yield from _untold_providers(delta)
     yield from _unjudged_tools(delta)
     yield from _environments(delta)
+    yield from _implied_cycles(delta)
+    yield from _limits_on_repositories(delta)
     for rule in delta.rules:
         heirs = (
             delta.after.likely.target(x) for x, y in delta.draft.inheritances if y == rule.label
@@ -78,15 +87,14 @@ def _compiler(path: str) -> str:
 
 
 def _why_unseen(delta: Delta, label: str) -> str:
-    faults, is_asked = delta.after, label in delta.draft.needs
-    if not faults.known.is_on_disk(label):
-        is_hidden = is_asked and not faults.likely.target(label)  # A lock file may list it.
-        return f"@{repository_of(label)} is not on disk" if is_hidden else ""
-    package = faults.known.package(package_of(label))
-    if package and package.errors and not faults.target(label):
+    faults, reason = delta.after, why_unread(delta.after.workspace, label)
+    if reason is Unread.BROKEN and not faults.target(label):
         return "its package does not load"
-    is_hidden = bool(is_asked and package and not faults.likely.target(label))
-    return "an opaque macro may declare it" if is_hidden else ""
+    if label not in delta.draft.needs or faults.likely.target(label):  # A lock file may list it.
+        return ""
+    if reason is Unread.NOT_ON_DISK:
+        return f"@{repository_of(label)} is not on disk"
+    return "" if reason else "an opaque macro may declare it"
 
 
 def _untold_providers(delta: Delta) -> Iterator[Unchecked]:
@@ -115,6 +123,59 @@ def _environments(delta: Delta) -> Iterator[Unchecked]:
     for rule, other in (*((x, delta.old_rule(x.label)) for x in delta.rules), *edges):
         if isinstance(rule, Rule) and isinstance(other, Rule) and limits(rule) != limits(other):
             yield Unchecked(rule.label, "its compatible_with or restricted_to may not be met")
+
+
+def _implied_cycles(delta: Delta) -> Iterator[Unchecked]:
+    """An aspect or a toolchain may close a cycle, unless another configuration breaks it."""
+    known, workspace = delta.after.likely, delta.after.workspace
+
+    @cache
+    def toolchains() -> list[Rule]:
+        rules = map(known.target, registrable(workspace, "toolchains"))
+        return [rule for rule in rules if isinstance(rule, Rule)]
+
+    @cache
+    def implied(label: str) -> list[str]:
+        if not isinstance(rule := known.target(label), Rule):
+            return []
+        if rule.kind == "toolchain_type rule":
+            own = (x for x in toolchains() if x.value("toolchain_type") == label)
+            return list(plain_strings([x.value("toolchain") for x in own]))
+        return [x.target for x in rule.rule_class.references if x.kind in _IMPLIED]
+
+    @cache
+    def below(labels: frozenset[str], *, implicitly: bool) -> set[str]:
+        def needs(label: str) -> list[str]:
+            return [x.target for x in known.edges_from(label)] + implied(label) * implicitly
+
+        return reachable(labels, needs)
+
+    edges = delta.region.new_edges or ()
+    reached = below(frozenset(edge.target for edge in edges), implicitly=True)
+    for edge in edges if any(map(implied, reached)) else ():
+        start = frozenset([edge.target])
+        is_closed = edge.source in reached and edge.source in below(start, implicitly=True)
+        if is_closed and edge.source not in below(start, implicitly=False):
+            yield Unchecked(edge.source, "may be in a cycle through an aspect or a toolchain")
+
+
+def _limits_on_repositories(delta: Delta) -> Iterator[Unchecked]:
+    """A `bind` and a `build_file_content` use targets from packages that are not loaded."""
+    before, after = delta.before, delta.after
+
+    def is_narrower(rule: Rule) -> bool:
+        old = delta.old_rule(rule.label)
+        had = set(map(delta.renamed, before.visibility.declared(old))) if old else set()
+        is_newly_testonly = old and rule.value("testonly") and not old.value("testonly")
+        return bool(is_newly_testonly or had.difference(after.visibility.declared(rule)))
+
+    labels = {x.label for x in delta.rules if x.label in delta.affecting_users and is_narrower(x)}
+    labels = {x for x in labels | delta.draft.needs if after.is_suspect(x, NOWHERE)}
+    paths = after.workspace.setup_paths() if labels else ()
+    if holding(after.workspace, paths, ["bind", "build_file_content"]):
+        for edge in setting_references(after.workspace):
+            if edge.target in labels and edge.attribute in ("bind", "build_file_content"):
+                yield Unchecked(edge.target, f"a {edge.attribute} may not be allowed to use it")
 
 
 def _unjudged_tools(delta: Delta) -> Iterator[Unchecked]:

@@ -74,7 +74,8 @@ def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
         source = moved.get(source, source) if fault.span else delta.renamed(source)
         earlier[_key(fault, source)].append(fault)
     for fault in faults:
-        olds = [x for x in earlier[_key(fault, fault.source)] if _is_same(delta, x, fault)]
+        source = fault.source if fault.span else delta.renamed(delta.model(fault.source))
+        olds = [x for x in earlier[_key(fault, source)] if _is_same(delta, x, fault)]
         is_old = olds and _is_no_wider(delta, olds, fault)
         if not (is_old or fault[:4] in same or _is_waived(delta, fault)):
             yield fault
@@ -83,7 +84,7 @@ def _new(delta: Delta, faults: list[Fault]) -> Iterator[Fault]:
 def _earlier_faults(delta: Delta, faults: list[Fault]) -> list[Fault]:
     """Those of the same kinds that the same targets had."""
     before, renamed = delta.before, delta.renamed
-    sources = sorted({delta.old_name(fault.source) for fault in faults if not fault.span})
+    sources = sorted({delta.model(fault.source) for fault in faults if not fault.span})
     rules = [rule for rule in map(before.likely.target, sources) if isinstance(rule, Rule)]
     closing = {(fault.source, fault.target) for fault in faults if fault.kind is FaultKind.CYCLE}
     edges = (edge for rule in rules for edge in rule.edges())

@@ -58,6 +58,12 @@ class Delta:
     def old_name(self, name: str) -> str:
         return self._old_names.get(name, name)
 
+    def model(self, label: str) -> str:
+        """The old name of a target; for a new part of a split, that of the rule which it copies."""
+        donors = (donor for heir, donor in self.draft.inheritances if heir == label)
+        donor = min(donors, default="")
+        return self.old_name(donor if donor and not self.old_rule(label) else label)
+
     def old_rule(self, label: str) -> Rule | None:
         rule = self.before.likely.target(self.old_name(label))
         return rule if isinstance(rule, Rule) and self.renamed(rule.label) == label else None

@@ -159,3 +159,62 @@ def test_a_renaming_reaches_the_included_parts_of_the_module_file(cli, root):
     }
     holds(cli, DEFINED | workspace, SYMBOL, 0, "")
     assert '"new"' in (root / "t/x.MODULE.bazel").read_text()
+
+
+@pytest.mark.parametrize(
+    "own", ["data = " + IF_OPT % "//nowhere", 'copts = select({"//c:opt": []})']
+)
+def test_a_part_of_a_split_may_keep_its_librarys_fault(cli, own):
+    a = library("a", f'hdrs = ["x.h", "y.h"], {own}') + library(
+        "u", 'srcs = ["a.cc"], deps = ["a"]'
+    )
+    step = '[[step]]\nop = "split"\ntarget = "//a"\ninto = {"//a:y" = "y.h"}\n'
+    files = {"a/x.h": "", "a/y.h": "", "a/a.cc": '#include "a/y.h"\n', "m.toml": step}
+    result = cli("migrate m.toml", packages(a, "") | files)
+    assert result.exit == 0, result.err
+    assert "Not proved" not in result.out + result.err
+
+
+IMPLIED = """
+visit = aspect(lambda target, ctx: [], attrs = {"_tool": attr.label(default = "//a:tool")})
+top = rule(lambda ctx: [], attrs = {"deps": attr.label_list(aspects = [visit])})
+built = rule(lambda ctx: [], toolchains = ["//a:type"])
+"""
+USING_IMPLIED = """
+load(":d.bzl", "built", "top")
+top(name = "visiting", deps = [":plain"])
+built(name = "built")
+[filegroup(name = x) for x in ["plain", "other"]]
+filegroup(name = "tool")
+toolchain_type(name = "type")
+toolchain(name = "toolchain", toolchain = "@far//:it", toolchain_type = ":type")
+toolchain(name = "own", toolchain = ":info", toolchain_type = ":type")
+filegroup(name = "info", data = [":tool"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("label", "text"), [("visiting", "may be in a cycle"), ("built", "in a cycle"), ("other", "")]
+)
+def test_a_cycle_through_an_aspect_or_a_toolchain_is_named(cli, label, text):
+    keys = {"op": "add_dep", "label": f"//a:{label}", "attr": "srcs", "where": "//a:tool"}
+    holds(cli, {"a/BUILD": PUBLIC + USING_IMPLIED, "a/d.bzl": IMPLIED}, keys, 0, text)
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        'bind(name = "x", actual = "//b")',
+        'new_local_repository(name = "z", path = "/z", build_file_content = "f([\'@//b\'])")',
+    ],
+)
+@pytest.mark.parametrize(
+    ("keys", "text"),
+    [
+        (assign("visibility", ["//a:__pkg__"], "//b"), "//b:b (a b"),
+        (assign("testonly", True, "//b"), "may not be allowed to use it"),
+        (assign("testonly", True, "//a"), ""),
+    ],
+)
+def test_what_a_repository_uses_unseen_may_not_be_hidden_in_silence(cli, declaration, keys, text):
+    holds(cli, packages(library("a"), library("b")) | {"WORKSPACE": declaration}, keys, 0, text)

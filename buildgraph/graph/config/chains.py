@@ -10,7 +10,7 @@ from buildgraph.graph.config.circuit import FALSE, TRUE, Formula
 from buildgraph.graph.config.conditions import Conditions, ToolConditions
 from buildgraph.graph.config.resolved import NOT_BUILT
 from buildgraph.graph.config.variables import BuildSetting, Requirement
-from buildgraph.graph.known import KnownTargets
+from buildgraph.graph.known import KnownTargets, Unread, why_unread
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
@@ -144,14 +144,12 @@ class Chains:
                 yield Hop(edge, stop, Stop(edge.target, is_tool))
 
     def _note_if_unseen(self, label: str, missing: bool) -> None:
-        package_id = package_of(label)
-        if not self._known.is_on_disk(label):
+        reason = why_unread(self._workspace, label)
+        if reason is Unread.NOT_ON_DISK:
             if not isinstance(self._workspace.target(label), Rule):
-                self.unseen[f"@{repository_of(label)}"] = "not on disk"
-        elif (package := self._known.package(package_id)) is None:
-            self.unseen[package_id] = "missing packages"
-        elif package.errors:
-            self.unseen[package_id] = "packages with errors"
+                self.unseen[f"@{repository_of(label)}"] = reason
+        elif reason:
+            self.unseen[package_of(label)] = reason
         elif missing:
             self.unseen[label] = "missing targets"
 

@@ -14,7 +14,7 @@ from buildgraph.graph.config.variables import (
     native_requirement,
     unknown_requirement,
 )
-from buildgraph.graph.known import forwarding_attribute
+from buildgraph.graph.known import Unread, forwarding_attribute, past_aliases, why_unread
 from buildgraph.loading.flags.native import BadValue, native_flags, parse_value
 from buildgraph.loading.labels import LabelError, package_of, repository_of
 from buildgraph.loading.model.attributes import Value
@@ -58,14 +58,7 @@ class Definitions:
 
     def find(self, label: str) -> Target | None:
         """The target at the end of any aliases that are the same in every configuration."""
-        seen = set()
-        target = self.workspace.target(label)
-        while isinstance(target, Rule) and target.rule_class.kind == "alias" and label not in seen:
-            seen.add(label)
-            if not isinstance(label := target.value("actual"), str):
-                break
-            target = self.workspace.target(label)
-        return target
+        return self.workspace.target(past_aliases(self.workspace, label))
 
     def reaches_tools(self, label: str) -> bool | None:
         """Whether a build setting's `scope` hands its value to tools; None if it states none."""
@@ -80,13 +73,13 @@ class Definitions:
         if isinstance(target, Rule):
             return "an opaque macro declares it" if target.rule_class.opaque else ""
         label = target.label if target else label
-        repository = repository_of(label)
-        if repository and not self.workspace.has_repository(repository):
-            return f"@{repository} is not on disk"
-        if not self.workspace.has_package(package_of(label)):
-            return f"there is no package {package_of(label)}"
-        if target is None and self.workspace.package(package_of(label)).errors:
-            return f"the package {package_of(label)} has errors"
+        match why_unread(self.workspace, label):
+            case Unread.NOT_ON_DISK:
+                return f"@{repository_of(label)} is not on disk"
+            case Unread.MISSING:
+                return f"there is no package {package_of(label)}"
+            case Unread.BROKEN if target is None:
+                return f"the package {package_of(label)} has errors"
         return "an opaque macro may declare it" if isinstance(target, UnseenTarget) else ""
 
     def setting(self, label: str) -> Setting:

@@ -16,6 +16,7 @@ from buildgraph.graph.config.explanation import explain
 from buildgraph.graph.config.invocation import Invocation
 from buildgraph.graph.config.resolved import Node, ResolvedGraph
 from buildgraph.graph.config.variables import Kind
+from buildgraph.graph.known import Unread
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import DEFAULT_CONDITION, package_of
 from buildgraph.loading.model.edges import Edge, EdgeKind
@@ -180,7 +181,7 @@ class Why:
         """An absent repository is no fault, and takes nothing from a chain that `is_found`."""
         names: dict[str, list[str]] = {}
         for name, reason in sorted(self._chains.unseen.items()):
-            if not (is_found and reason == "not on disk"):
+            if not (is_found and reason == Unread.NOT_ON_DISK):
                 names.setdefault(reason, []).append(name)
         return [f"not searched ({reason}): {some_of(each)}" for reason, each in names.items()]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.graph.known import past_aliases
 from buildgraph.graph.references.patterns import read_target
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.label_strings import ATTRIBUTES, LabelString, label_strings
@@ -13,8 +14,6 @@ from buildgraph.starlark.origins import with_origin_of
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
-
-_MOST_ALIASES = 20
 
 
 def string_references(workspace: Workspace, package: Package) -> Iterator[tuple[LabelString, Edge]]:
@@ -34,11 +33,7 @@ def string_references(workspace: Workspace, package: Package) -> Iterator[tuple[
 
 def takes_label(workspace: Workspace, setting: str | None) -> Certainty:
     """That the value of a build setting is a label."""
-    for _ in range(_MOST_ALIASES):
-        rule = workspace.target(setting) if isinstance(setting, str) else None
-        if not isinstance(rule, Rule) or rule.rule_class.kind != "alias":
-            break
-        setting = rule.value("actual")
+    rule = workspace.target(past_aliases(workspace, setting)) if setting else None
     if not isinstance(rule, Rule):
         return Certainty.LIKELY
     if rule.rule_class.kind in LABEL_SETTINGS:

@@ -32,6 +32,7 @@ from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.modules import label_in
 from buildgraph.edit.starlark.order import argument_order
 from buildgraph.edit.starlark.scopes import global_names, global_uses
+from buildgraph.graph.references.text import search
 from buildgraph.languages.index import Index
 from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import Value
@@ -151,7 +152,7 @@ class Creation:
         if own and name in (*global_names(file := workspace.syntax(own)), *global_uses(file)):
             return None
         paths = filter(None, map(workspace.build_file, workspace.editable_package_ids()))
-        calling = [path for path in paths if f"{name}(" in (workspace.read_text(path) or "")]
+        calling = list({x.path: None for x, _ in search(workspace, paths, rf"\b{name}\(")})
         votes = Counter(_source_of(workspace, path, name) for path in calling[:50])
         return max(votes, key=lambda module: (votes[module], module or ""), default=None)
 

@@ -12,6 +12,7 @@ from buildgraph.edit.attributes.types import is_sortable, schema_type
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import same_value
+from buildgraph.graph.known import past_aliases
 from buildgraph.graph.users import Users
 from buildgraph.languages.libraries import Libraries
 from buildgraph.languages.rule_files import SOURCES, edges_in
@@ -100,7 +101,7 @@ def _joined(
     base, gone = rules[0], gone | {rule.label for rule in rules}
     workspace = change.editors.workspace
     named = (x for rule in rules for x in rule.dependencies())
-    gone |= {x for x in named if _actual(workspace, x) in gone}
+    gone |= {x for x in named if workspace.may_edit(x) and past_aliases(workspace, x) in gone}
     public = {
         private: {change.moves(x) for rule in rules for x in entries_of(rule.attrs.get(name))}
         for private, name in _PRIVATE.items()
@@ -117,17 +118,6 @@ def _joined(
             value = _union(value, more, is_set=is_sortable(name, schema_type(rule, name)))
         if not same_value(own, value):
             yield name, value
-
-
-def _actual(workspace: Workspace, label: str) -> str:
-    """What a label stands for in every build, through aliases."""
-    seen = set()
-    while label not in seen and workspace.may_edit(label):
-        seen.add(label)
-        rule = workspace.target(label)
-        if isinstance(rule, Rule) and rule.rule_class.kind == "alias":
-            label = actual if isinstance(actual := rule.attrs.get("actual"), str) else label
-    return label
 
 
 def _is_outside(labels: set[str], entry: str) -> bool:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.graph.diff import stated_values
 from buildgraph.graph.references.packages import references_in
+from buildgraph.graph.references.text import PIECE, holding
 from buildgraph.graph.visibility import Visibility, is_setting
 from buildgraph.loading.files import is_bzl_file, join
 from buildgraph.loading.labels import PRIVATE, name_of, package_of
@@ -69,10 +70,9 @@ def _unneeded_grants(stages: Stages) -> Iterator[tuple[str, str]]:
         )
         # What a .bzl file names may be needed by rules that are declared in other workspaces.
         folder = now.own_path(old.id)
-        definitions = filter(is_bzl_file, now.files.listing(folder))
-        text = "".join(now.read_text(join(folder, name)) or "" for name in definitions)
+        paths = [join(folder, name) for name in filter(is_bzl_file, now.files.listing(folder))]
         for label in sorted(map(moves, had)):
-            is_unsure = new.opaque or new.errors or name_of(label) in text
+            is_unsure = new.opaque or new.errors or holding(now, paths, [name_of(label)], PIECE)
             is_home = package_of(label) == old.id
             if now.may_edit(label) and (is_home or not (is_unsure or label in has)):
                 yield label, f"{old.id}:__pkg__"

@@ -9,8 +9,7 @@ import msgspec
 from buildgraph.diagnostics import some_of
 from buildgraph.loading.labels import name_of, package_of, path_fault, top_of
 from buildgraph.loading.model.targets import Rule
-from buildgraph.migrate.source_step import as_list
-from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_label, listed
 
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
@@ -117,7 +116,7 @@ class Delete(Step):
 
     @property
     def _names(self) -> list[str]:
-        return [*as_list(self.target), *as_list(self.file)]
+        return [*listed(self.target), *listed(self.file)]
 
     def retired(self) -> Sequence[str]:
         return self._names or self.patterns_in_where()
@@ -125,15 +124,15 @@ class Delete(Step):
     def validate(self) -> None:
         if not (self._names or self.where):
             raise BadKey("file", "give a 'file', a 'target' or a 'where' to delete")
-        for label in as_list(self.target):
+        for label in listed(self.target):
             check_label("target", _as_label(label))
-        for path in as_list(self.file):
+        for path in listed(self.file):
             if path.startswith(("//", "@")):
                 check_label("file", _as_label(path))
             elif path_fault(path.removeprefix("./").removesuffix("/").replace(":", "_")):
                 raise BadKey("file", f"'{path}' is no path from the root of the workspace")
         for key in ("file", "target"):
-            for name in as_list(getattr(self, key)):
+            for name in listed(getattr(self, key)):
                 if (top_of(name) or "").endswith("//"):
                     raise BadKey(key, f"{name} is a whole repository")
                 if name.replace(":", "/").rpartition("/")[2] in _STRUCTURAL:
@@ -150,11 +149,11 @@ class Delete(Step):
                 raise BadKey(key, f"{text} is not in this workspace")
             return label
 
-        check_absent_rules(context, "target", [x for x in as_list(self.target) if not top_of(x)])
+        check_absent_rules(context, "target", [x for x in listed(self.target) if not top_of(x)])
         deletion = Deletion(context, self.with_files)
         if not self._names:
             deletion.add_selection()
-        for text in as_list(self.target):
+        for text in listed(self.target):
             label = own("target", text)
             if top_of(text) or (
                 name_of(label) in ("all", "*")
@@ -163,7 +162,7 @@ class Delete(Step):
                 deletion.add_packages(package_of(label), is_tree=bool(top_of(text)))
             else:
                 deletion.add_target(label)
-        for text in as_list(self.file):
+        for text in listed(self.file):
             if text.startswith(("//", "@")):
                 label = own("file", text)
                 deletion.add_file(

@@ -6,8 +6,7 @@ import msgspec
 
 from buildgraph.diagnostics import some_of
 from buildgraph.loading.labels import parse_label
-from buildgraph.migrate.attribute_step import listed
-from buildgraph.migrate.step import BadKey, Example, Step, about, check_rule_label
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_rule_label, listed
 from buildgraph.migrate.steps.move import AdjustGlobs, Guards
 
 if TYPE_CHECKING:

@@ -11,11 +11,10 @@ from buildgraph.migrate.attribute_step import (
     branch_of,
     check_attribute,
     check_branch,
-    listed,
 )
 from buildgraph.migrate.expression_keys import check_value, parse_expression, with_values
 from buildgraph.migrate.samples import LIBRARIES
-from buildgraph.migrate.step import BadKey, Example, about
+from buildgraph.migrate.step import BadKey, Example, about, listed
 
 if TYPE_CHECKING:
     from buildgraph.edit.planner.goals import Goal

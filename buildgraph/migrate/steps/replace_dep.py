@@ -9,7 +9,7 @@ import msgspec
 
 from buildgraph.loading.labels import is_within, name_of, package_of, parse_label, top_of
 from buildgraph.migrate.label_patterns import check_pattern, fits, has_new_form
-from buildgraph.migrate.step import BadKey, Example, Step, about, check_label
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_label, listed
 
 if TYPE_CHECKING:
     from buildgraph.edit.proposal import Proposal
@@ -180,7 +180,7 @@ class ReplaceDep(Step, kw_only=True):
 
     @property
     def _new_labels(self) -> list[str]:
-        return [self.new] if isinstance(self.new, str) else self.new
+        return listed(self.new)
 
     @property
     def is_single(self) -> bool:

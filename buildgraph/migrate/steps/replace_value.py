@@ -13,9 +13,8 @@ from buildgraph.migrate.attribute_step import (
     branch_of,
     check_attribute,
     check_branch,
-    listed,
 )
-from buildgraph.migrate.step import BadKey, Example, about
+from buildgraph.migrate.step import BadKey, Example, about, listed
 
 if TYPE_CHECKING:
     from buildgraph.edit.planner.goals import Goal

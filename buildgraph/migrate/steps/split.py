@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from buildgraph.diagnostics import some_of
-from buildgraph.migrate.attribute_step import listed
-from buildgraph.migrate.step import BadKey, Example, Step, about, check_rule_label
+from buildgraph.migrate.step import BadKey, Example, Step, about, check_rule_label, listed
 from buildgraph.migrate.steps.move import AdjustGlobs, Guards
 
 if TYPE_CHECKING:

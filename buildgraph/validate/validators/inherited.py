@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Note
+from buildgraph.graph.known import Unread, why_unread
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.labels import DEFAULT_CONDITION, package_of
 from buildgraph.loading.model.attributes import selects_in
@@ -42,7 +43,7 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
     gained = [edge for edge in gained if delta.old_name(edge.source) not in failed]
 
     def newcomers(label: str) -> list[Edge]:
-        has, had = now.users([label]), was.users([delta.old_name(label)])
+        has, had = now.users([label]), was.users([delta.model(label)])
         return [x for x in gained if x.target in has and delta.old_name(x.source) not in had]
 
     for fault in faults:
@@ -92,8 +93,8 @@ class _Below:
 
     def doubts(self) -> Iterator[tuple[str, Unchecked]]:
         for label in self._labels:
-            if (package := self._faults.known.package(package_of(label))) and package.errors:
-                yield label, Unchecked(package.id, "does not load")
+            if why_unread(self._faults.workspace, label) is Unread.BROKEN:
+                yield label, Unchecked(package_of(label), "does not load")
         for rule in self._rules:
             selects = (x for value in rule.attrs.values() for x in selects_in(value))
             if any(DEFAULT_CONDITION not in x.choices for x in selects):
