@@ -178,4 +178,5 @@ def test_the_released_files_fit_the_schema_and_hold_every_step_and_key():
     keys = {
         (op, key.encode_name) for op in step_ops() for key in msgspec.structs.fields(step_class(op))
     }
+    assert {op for op, _ in used} == set(step_ops())
     assert not {(op, key) for op, key in keys - used if key != "where"}

@@ -1,4 +1,4 @@
-"""A journal and an undo record of format 1 must open in every later release."""
+"""Journals and undo records of each format must open in every later release."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from buildgraph.transaction.state import state_folder
 from tests.support.git import commit, git
 from tests.support.tree import read_tree, write_tree
 
-RELEASED = Path(__file__).parents[1] / "released" / "version_1"
+RELEASED = Path(__file__).parents[1] / "released"
 
 
 def files(folder, label):
@@ -26,16 +26,21 @@ def files(folder, label):
     }
 
 
-def lay_out(root, name):
+def lay_out(root, version, name):
     write_tree(root, files("core", "//core:lib"))
     (root / "core/alias.h").symlink_to("lib.h")
     os.makedirs(state_folder(root))
-    shutil.copyfile(RELEASED / name, Path(state_folder(root), name))
+    shutil.copyfile(RELEASED / version / name, Path(state_folder(root), name))
+    if (kept := RELEASED / version / "kept").exists():
+        shutil.copytree(kept, Path(state_folder(root), "kept"))
 
 
+@pytest.mark.parametrize("version", ["version_1", "version_2"])
 @pytest.mark.parametrize(("name", "command"), [("journal", "query //app"), ("last", "undo")])
-def test_the_old_files_come_back(cli, root, name, command):
-    lay_out(root, name)
+def test_the_old_files_come_back(cli, root, version, name, command):
+    lay_out(root, version, name)
+    if version != "version_1":  # Since then a moved file is renamed, and so keeps its own mode.
+        (root / "core/run.sh").chmod(0o755)
     assert cli(command).exit == 0
     others = {"lib/alias.h": "// caf\udce9\r\n", "notes/old.txt": "Old notes.\n"}
     assert read_tree(root) == files("lib", "//lib") | others
@@ -44,7 +49,7 @@ def test_the_old_files_come_back(cli, root, name, command):
 
 
 def test_a_journal_does_not_undo_a_commit(cli, root):
-    lay_out(root, "journal")
+    lay_out(root, "version_1", "journal")
     commit(root, {})
     assert "was committed since" in cli("query //app").err
     assert git(root, "status", "--short").stdout == ""
