@@ -130,19 +130,20 @@ class _Writer:
     def _add_supplied(self) -> None:
         """The repositories that Bazel gave to WORKSPACE unasked."""
         plan = self._plan
-        hosts = [x.host for x in plan.managed if id(x) in plan.tags]
-        hosts = [x for x in hosts if x not in plan.declared and x not in plan.in_module_file]
-        names = sorted(
-            {*plan.undeclared, *hosts}, key=lambda x: ("local_" in x or "remote" in x, x)
-        )
-        for name in names:
+        declared = {*plan.declared, *plan.in_module_file}
+        calls = (x for x in plan.managed if id(x) in plan.tags and x.host not in declared)
+        hosts = {call.host: call.stack[-1] for call in calls}
+        names = {*plan.undeclared, *hosts}
+        # Modules go first, so that an extension finds its module under the name in use.
+        for name in sorted(names, key=lambda x: ("local_" in x or "remote" in x, x)):
             if (given := supplied(name)) and given.extension:
                 file, _, extension = given.extension.partition("%")
                 host = self._dependencies.name_of(given.module)
                 self._text.extension(f"@{host}{file}", extension).imports[name] = name
             elif given and (other := self._dependencies.name_of(given.module, name)) != name:
                 message = f"@{name} came with Bazel, and that module is declared as @{other}"
-                self._proposal.refuse(plan.place(name), message, Note("use one of the names"))
+                span = plan.place(name) or hosts.get(name)
+                self._proposal.refuse(span, message, Note("use one of the names"))
                 continue
             elif not given and name not in plan.stays and (span := plan.place(name)):
                 self._proposal.leave(span, f"nothing declares @{name}")

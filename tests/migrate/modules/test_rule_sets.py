@@ -106,3 +106,14 @@ def test_go_reads_go_mod_only_if_it_agrees(convert, required):
     assert module.count("go_deps.module(") == (0 if required == "v1.0.0" else 2)
     assert 'directives = ["gazelle:proto disable"]' in module
     assert module.endswith('use_repo(go_deps, own_name = "org_x_a")\n')
+
+
+def test_a_rule_set_under_two_names_is_refused_at_its_call(convert):
+    said, _ = convert({
+        "MODULE.bazel": 'bazel_dep(name = "rules_python", version = "1.7.0", repo_name = "py")\n',
+        "WORKSPACE": 'load("@rules_python//python:pip.bzl", "pip_parse")\n'
+        'pip_parse(name = "pypi", requirements_lock = "//:lock.txt")\n',
+        "BUILD": "",
+        "lock.txt": "",
+    }, exit=1)  # fmt: skip
+    assert "WORKSPACE:2:1: @rules_python came with Bazel" in said
