@@ -18,7 +18,7 @@ from buildgraph.loading.labels import package_of
 _FILES = {
     "base/BUILD": 'cc_library(name = "log", hdrs = ["log.h"], visibility = ["//log:__pkg__"])',
     "base/log.h": "",
-    "log/log.h": '/* Deprecated. */\n#include "base/log.h"\n',
+    "log/log.h": '/* Deprecated: include the header below instead. */\n#include "base/log.h"\n',
     "log/BUILD": """
         alias(
             name = "log",

@@ -43,5 +43,5 @@ def group_references(package: Package) -> Iterator[Edge]:
             yield from references_of(target)
 
 
-def _default_visibility(package: Package) -> Iterator[Edge]:
+def _default_visibility(package: Package) -> list[Edge]:
     return edges_of(package.id, _DEFAULT_VISIBILITY, package.defaults.get("default_visibility"))
