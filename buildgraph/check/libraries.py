@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 class JudgedLibraries(Libraries):
     def judged(self, scope: Scope, check: str) -> Iterator[tuple[Rule, Language]]:
         """The rules in a language that we read, to whose `deps` and sources nothing opaque adds."""
-        rules = [rule for package in scope.packages for rule in package.rules.values()]
+        untouched = self._untouched(scope)
+        scope.passed_over.update((check, label) for label in untouched)
+        rules = [
+            x for each in scope.packages for x in each.rules.values() if x.label not in untouched
+        ]
         found = [
             (rule, language)
             for rule in rules
             for language in self.index.languages
             if language.is_judged(rule) and not has_unknown(rule, (*DEPS, *SOURCES))
         ]
-        idle = self._untouched(scope)
-        scope.passed_over.update((check, label) for label in idle)
-        rules = [rule for rule in rules if rule.label not in idle]
-        found = [(rule, language) for rule, language in found if rule.label not in idle]
         self.index.scan_rules(rule for rule, _ in found)
         paths = (path for rule, language in found for path in self.index.sources(language, rule))
         if not any(map(self.files.is_on_disk, paths)) and any(map(self._has_code, rules)):
@@ -38,7 +38,8 @@ class JudgedLibraries(Libraries):
                 f"{check} can read none of the selected targets' sources, and has checked nothing:"
                 f" it reads {names}, in rules whose definition is known"
             )
-        self.note_unparsed(scope, self._unparsed(found))
+        parsed = ((rule, language) for rule, language in found if not language.is_textual)
+        self.note_unparsed(scope, {span for pair in parsed for span in self._unparsed(*pair)})
         for rule, language in found if scope.changes else ():
             self.note_unparsed(scope, language.late_errors(rule))
         return iter(found)
@@ -58,13 +59,10 @@ class JudgedLibraries(Libraries):
                 found.update(label for label, listed in own.items() if not listed)
         return found
 
-    def _unparsed(self, judged: list[tuple[Rule, Language]]) -> set[Span]:
-        sources = (
-            (y, x) for rule, y in judged if not y.is_textual for x in self.index.sources(y, rule)
-        )
-        imports = [x for pair in sources for x in self.index.imports(*pair)]
-        imports += (x for rule, y in judged if not y.is_textual for x in y.implied_imports(rule))
-        return {each.span for each in imports if each.style == UNPARSED}
+    def _unparsed(self, rule: Rule, language: Language) -> list[Span]:
+        sources = self.index.sources(language, rule)
+        imports = (x for path in sources for x in self.index.imports(language, path))
+        return [x.span for x in (*imports, *language.implied_imports(rule)) if x.style == UNPARSED]
 
     def note_unparsed(self, scope: Scope, spans: Iterable[Span]) -> None:
         lines = ((x.path, x.position(scope.workspace.read_text(x.path) or "")[0]) for x in spans)

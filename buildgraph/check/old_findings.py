@@ -19,6 +19,7 @@ from buildgraph.graph.diff import diff_subjects, existing, subjects_of
 from buildgraph.graph.moves import DetectedMoves, with_folder
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import folder_of, package_of
+from buildgraph.text.lines import line_end, line_start
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -82,8 +83,7 @@ def _line(workspace: Workspace, report: Report) -> str:
     if not (span := report.diagnostic.span):
         return ""
     text = workspace.read_text(span.path) or ""
-    end = text.find("\n", span.start)
-    return text[text.rfind("\n", 0, span.start) + 1 : None if end < 0 else end].strip()
+    return text[line_start(text, span.start) : line_end(text, span.start)].strip()
 
 
 def _names(reports: Iterable[Report]) -> set[str]:

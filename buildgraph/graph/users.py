@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from buildgraph.graph.references.packages import references_in
@@ -116,6 +116,15 @@ class Users:
                 if edge.source not in seen:
                     seen.add(edge.source)
                     level.append(edge.source)
+
+    def above(self, labels: Iterable[str], links: Callable[[str], Iterable[str]]) -> set[str]:
+        """The labels, and the targets from which `links` lead to any of them."""
+        labels, linked = list(labels), cache(lambda source: set(links(source)))
+
+        def is_link(edge: Edge) -> bool:
+            return edge.target in linked(edge.source)
+
+        return {*labels, *(edge.source for edge in self.walk(labels, is_link) if is_link(edge))}
 
     def _per_target(self, edge: Edge) -> Iterable[Edge]:
         if ":" in edge.source:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from buildgraph.diagnostics import Diagnostic, Span
+from buildgraph.graph.users import Users
 from buildgraph.languages.c.language import C
 from buildgraph.languages.directives import Directives
 from buildgraph.languages.go.language import Go
@@ -87,6 +88,10 @@ class Index:
         self.views = [Views(language, tracked[language]) for language in self.languages]
         self._imports = self.files.imports
         self.offered_roots = cache(self._offered_roots)
+
+    @property
+    def users(self) -> Users:
+        return self.workspace.shared(Users)
 
     def language(self, kind: type[L]) -> L:
         return next(each for each in self.languages if isinstance(each, kind))

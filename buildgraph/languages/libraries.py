@@ -13,6 +13,7 @@ from buildgraph.languages.rule_files import DEPS, edges_in, execution_path
 from buildgraph.loading.model.edges import Edge
 
 if TYPE_CHECKING:
+    from buildgraph.loading.model.targets import Rule
     from buildgraph.loading.workspace import Workspace
 
 
@@ -35,15 +36,14 @@ class Libraries:
 
         def forwarded(label: str) -> list[str]:
             rule = self.files.rule(label)
-            is_unknown = rule and rule.rule_class.opaque
-            is_unknown = is_unknown and not any(
-                x.builds(rule) for x in self.index.languages if rule
-            )
-            forwards = rule and (is_unknown or not self.files.of(rule))
+            forwards = rule and (not self.files.of(rule) or self._is_unknown(rule))
             edges = self.dependencies(label)
             return [edge.target for edge in edges if forwards or edge.attribute == "exports"]
 
         return reachable(labels, forwarded)
+
+    def _is_unknown(self, rule: Rule) -> bool:
+        return rule.rule_class.opaque and not any(x.builds(rule) for x in self.index.languages)
 
     def closure(self, labels: Iterable[str], *, always: bool = False) -> set[str]:
         """The labels and all that they link: in some configuration, or `always`."""

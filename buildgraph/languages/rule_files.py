@@ -78,6 +78,11 @@ class RuleFiles:
             return [label]
         return sorted(x for x in reachable([label], forwarded) if not forwarded(x))
 
+    def actual(self, label: str) -> str:
+        """The label behind an alias, if that is only one."""
+        ends = self.actuals(label)
+        return ends[0] if len(ends) == 1 else label
+
     def of(self, rule: Rule, attributes: tuple[str, ...] = SOURCES) -> dict[str, Listed]:
         """A rule's files, also through filegroups, aliases and generating rules.
 

@@ -1,16 +1,21 @@
-"""Replaces the names in import statements, and keeps the blocks sorted that were."""
+"""Imports that were sorted stay sorted.
+
+Each language lists the orders that its tools use, the likeliest first, and a block keeps the one
+that it was in. `keeping_order` does all the work where statements only change their names.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from buildgraph.diagnostics import Span
 from buildgraph.text.edits import Edit, apply_edits
 from buildgraph.text.lines import line_start
 
-Order = Callable[[str], Any]
+T = TypeVar("T")
+Order = Callable[[T], Any]
 
 _COMMENT = r"(?://[^\r\n]*|/\*(?:(?!\*/).)*\*/)"
 _REST_OF_LINE = re.compile(rf"[ \t]*{_COMMENT}?[ \t]*(?=\r?\n|\Z)")
@@ -23,8 +28,19 @@ class Statement(NamedTuple):
     name: Span
 
 
+def order_of(items: list[T], orders: Iterable[Order[T]]) -> Order[T] | None:
+    """The first in which they are sorted."""
+    return next((order for order in orders if items == sorted(items, key=order)), None)
+
+
+def sorted_as(old: list[T], new: list[T], orders: Iterable[Order[T]]) -> list[T]:
+    """`new` stays as it is if it fits an order that `old` has, or if `old` has none."""
+    kept = [order for order in orders if order_of(old, [order])]
+    return sorted(new, key=kept[0]) if kept and not order_of(new, kept) else new
+
+
 def keeping_order(
-    text: str, statements: Iterable[Statement], edits: Iterable[Edit], orders: Sequence[Order]
+    text: str, statements: Iterable[Statement], edits: Iterable[Edit], orders: Sequence[Order[str]]
 ) -> list[Edit]:
     """`edits` replace names. Only `statements`, which are in the text's order, may change places.
 
@@ -35,10 +51,10 @@ def keeping_order(
     for block in _blocks(text, statements):
         old = [text[x.name.start : x.name.end] for x in block]
         new = [left[x.name].text if x.name in left else old[n] for n, x in enumerate(block)]
-        kept = [order for order in orders if old == sorted(old, key=order)]
-        if kept and not any(new == sorted(new, key=order) for order in kept):
+        if (names := sorted_as(old, new, orders)) != new:
             lines = [_text_of(text, x, left.pop(x.name, None)) for x in block]
-            ranked = sorted(zip(new, lines, strict=True), key=lambda pair: kept[0](pair[0]))
+            ranks = {name: rank for rank, name in enumerate(names)}
+            ranked = sorted(zip(new, lines, strict=True), key=lambda pair: ranks[pair[0]])
             made += (Edit(x.span, line) for x, (_, line) in zip(block, ranked, strict=True))
     return [*left.values(), *(x for x in made if x.text != text[x.span.start : x.span.end])]
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import Match, SequenceMatcher
 from itertools import takewhile
 from operator import eq
@@ -16,6 +16,11 @@ from operator import eq
 _LONGEST_UNCUT = 400
 _KEPT_OF_TAIL = 50
 """Of the lines that end both texts, as all below an edited include do, difflib sees this many."""
+
+
+def shared_start(first: Iterable[object], second: Iterable[object]) -> int:
+    """How many items they have in common at their start."""
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 class LineMatcher(SequenceMatcher[bytes]):
@@ -35,8 +40,7 @@ class LineMatcher(SequenceMatcher[bytes]):
 
     def _blocks(self) -> Iterator[Match]:
         a_end, b_end = len(self._old), len(self._new)
-        same = takewhile(bool, map(eq, reversed(self._old), reversed(self._new)))
-        tail = max(sum(same) - _KEPT_OF_TAIL, 0)
+        tail = max(shared_start(reversed(self._old), reversed(self._new)) - _KEPT_OF_TAIL, 0)
         pending = [(0, 0, a_end - tail, b_end - tail), (a_end - tail, b_end - tail, a_end, b_end)]
         while pending:
             a, b, a_end, b_end = pending.pop()

@@ -9,6 +9,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.languages.c.includes import Include, scan_includes, tested_includes
 from buildgraph.languages.language import Import, When
 from buildgraph.text.edits import Edit
+from buildgraph.text.lines import line_start
 
 QUOTED, ANGLED, NEXT = '"', "<", "next"
 
@@ -59,14 +60,14 @@ def _embedded(path: str, text: str) -> Iterator[Import]:
     They count as probes, since such a file need not come from a dependency.
     """
     for found in _EMBEDDED.finditer(text) if any(word in text for word in _EMBEDDING) else ():
-        if not _is_comment(text, text.rfind("\n", 0, found.start()) + 1):
+        if not _is_comment(text, line_start(text, found.start())):
             yield Import(found[2], found[1], When.PROBED, Span(path, *found.span(2)))
 
 
 def _directives(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
     """The matches that open their lines. A pattern that starts with `^` is far slower."""
     for match in pattern.finditer(text):
-        if not text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip():
+        if not text[line_start(text, match.start()) : match.start()].strip():
             yield match
 
 

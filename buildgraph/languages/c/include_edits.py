@@ -11,23 +11,24 @@ the other is seen whenever it is, and no later than any code that could depend o
 
 from __future__ import annotations
 
-import operator
 import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.languages.c.includes import Include, include_guard, scan_includes
 from buildgraph.languages.c.tokens import Kind, tokenize
+from buildgraph.languages.sorting import Order, order_of
 from buildgraph.text.edits import Edit, line_ending
+from buildgraph.text.lines import line_start
+from buildgraph.text.matching import shared_start
 
 _KEEP_ORDER = re.compile(r"do not sort|clang-format off", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
 _BLANK_LINE_BEFORE = re.compile(r"\n([ \t]*\r?\n)\Z")
-_ORDERS: tuple[Callable[[str], str], ...] = (str, str.lower)
+_ORDERS: tuple[Order[str], ...] = (str, str.lower)
 
 
 class Header(NamedTuple):
@@ -114,12 +115,11 @@ class _Run:
     def of_kind(self, angled: bool) -> list[_Entry]:
         return [entry for entry in self.entries if entry.header.angled == angled]
 
-    def order(self, names: list[str]) -> Callable[[str], str] | None:
+    def order(self, names: list[str]) -> Order[str] | None:
         """The order that the names are in, if they are in one and the run may be sorted."""
-        orders = () if self.keeps_order else _ORDERS
-        return next((key for key in orders if names == sorted(names, key=key)), None)
+        return None if self.keeps_order else order_of(names, _ORDERS)
 
-    def insert(self, entry: _Entry, key: Callable[[str], str] | None) -> None:
+    def insert(self, entry: _Entry, key: Order[str] | None) -> None:
         """Put the entry among those of its kind: in its sorted place, or else last."""
         peers = self.of_kind(entry.header.angled)
         later = [peer for peer in peers if key and key(peer.header.name) > key(entry.header.name)]
@@ -152,7 +152,7 @@ class _IncludeLines:
             else:
                 self.runs.append(_Run(include.line, include, [entry]))
         for run in self.runs:
-            line_above = text.rfind("\n", 0, max(run.span.start - 1, 0)) + 1
+            line_above = line_start(text, max(run.span.start - 1, 0))
             run.keeps_order = bool(_KEEP_ORDER.search(text, line_above, run.span.end))
 
     def entries(self) -> list[_Entry]:
@@ -224,7 +224,7 @@ class _IncludeLines:
 
     def _is_under_blank_line(self, run: _Run) -> bool:
         """A comment right above a run belongs to it, so nothing may come between them."""
-        above = self.text[self.text.rfind("\n", 0, max(run.span.start - 1, 0)) + 1 : run.span.start]
+        above = self.text[line_start(self.text, max(run.span.start - 1, 0)) : run.span.start]
         return not above.strip(" \t\r\n") or above.lstrip().startswith("#")
 
     def edits(self) -> list[Edit]:
@@ -257,10 +257,6 @@ class _IncludeLines:
         return Edit.delete(Span(self.path, start, end))
 
 
-def _common_start(first: list[str], second: list[str]) -> int:
-    return sum(1 for _ in takewhile(bool, map(operator.eq, first, second)))
-
-
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
@@ -270,7 +266,7 @@ def _likeness(header: Header, run: _Run) -> tuple[int, bool, bool]:
     folders = header.name.split("/")[:-1]
     return max(
         (
-            _common_start(folders, name.split("/")[:-1]),
+            shared_start(folders, name.split("/")[:-1]),
             ("." in name) == ("." in header.name),
             ("/" in name) == ("/" in header.name),
         )
@@ -281,8 +277,8 @@ def _likeness(header: Header, run: _Run) -> tuple[int, bool, bool]:
 def _narrowed(span: Span, old: str, new: str) -> Edit:
     """The edit from `old` to `new`, without the lines that both start or end with."""
     old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    head = _common_start(old_lines, new_lines)
-    tail = _common_start(old_lines[head:][::-1], new_lines[head:][::-1])
+    head = shared_start(old_lines, new_lines)
+    tail = shared_start(old_lines[head:][::-1], new_lines[head:][::-1])
     start = span.start + sum(map(len, old_lines[:head]))
     end = span.end - sum(map(len, old_lines[len(old_lines) - tail :]))
     return Edit(Span(span.path, start, end), "".join(new_lines[head : len(new_lines) - tail]))

@@ -6,7 +6,6 @@ comment along. Other runs keep their order.
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -15,8 +14,10 @@ from typing import NamedTuple
 from buildgraph.diagnostics import Span
 from buildgraph.languages.go.header import Spec, has_host
 from buildgraph.languages.go.source import Source
+from buildgraph.languages.sorting import sorted_as
 from buildgraph.text.edits import Edit, apply_edits, line_ending
 from buildgraph.text.lines import line_end, line_start, next_line
+from buildgraph.text.matching import shared_start
 
 _BEFORE = re.compile(r"[ \t]*(?:import +)?")
 _AFTER = re.compile(r";?[ \t]*(?://.*|/\*(?:(?!\*/).)*\*/[ \t]*)?")
@@ -82,7 +83,7 @@ def _home(runs: list[list[Spec]], new: Named) -> list[Spec] | None:
 
     def likeness(run: list[Spec]) -> tuple[bool, int]:
         paths = [spec.path for spec in run]
-        shared = max(len(posixpath.commonprefix([path, new.path])) for path in paths)
+        shared = max(shared_start(path, new.path) for path in paths)
         return has_host(new.path) in map(has_host, paths), shared
 
     return max(runs, key=likeness, default=None)
@@ -109,8 +110,7 @@ def _rewritten(
     lines += [] if is_apart else joining
     if not lines:
         return _removal(source, start, end)
-    if old == sorted(old, key=lambda line: line.named):
-        lines.sort(key=lambda line: line.named)
+    lines = sorted_as(old, lines, [lambda line: line.named])
     is_aligned = _aligned(old) == [line.code + line.rest for line in old]
     groups = [_aligned(lines) if is_aligned else [line.code + line.rest for line in lines]]
     if is_apart:

@@ -160,26 +160,12 @@ class GoRules:
                 found[part].append(rule.label)
         return found
 
-    def users(self, labels: Iterable[str], *attributes: str) -> list[Rule]:
-        """The rules of any package that name a label in these attributes, or an alias of it."""
-        found: dict[str, Rule] = {}
-        workspace, pending = self._index.workspace, set(labels)
-        while pending:
-            packages = workspace.packages(workspace.packages_using(pending))
-            users = [
-                rule
-                for package in packages
-                for rule in package.rules.values()
-                if rule.label not in found
-                and not pending.isdisjoint(_labels(rule, *attributes, "actual"))
-            ]
-            found.update((rule.label, rule) for rule in users)
-            pending = {
-                rule.label
-                for rule in users
-                if not pending.isdisjoint(_labels(rule, "embed", "actual"))
-            }
-        return list(filter(self.may_build, found.values()))
+    def users(self, labels: Iterable[str], attribute: str) -> list[Rule]:
+        """The rules of any package that name a label in an attribute, or an alias of it."""
+        passing = ("actual", "embed") if attribute == "embed" else ("actual",)
+        edges = self._index.users.walk(labels, lambda edge: edge.attribute in passing)
+        users = dict.fromkeys(edge.source for edge in edges if edge.attribute == attribute)
+        return list(filter(self.may_build, filter(None, map(self._files.rule, users))))
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -226,11 +212,9 @@ class GoRules:
         return set(filter(self.modules.path_of, labels))
 
 
-def _labels(rule: Rule, *attributes: str) -> Iterator[str]:
+def _labels(rule: Rule, attribute: str) -> Iterable[str]:
     """A plain list needs no edges made, which would take a tenth of a check's time."""
-    for name in attributes:
-        value = rule.attrs.get(name, [])
-        if type(value) is list and all(type(each) is str and "//" in each for each in value):
-            yield from value
-        else:
-            yield from (edge.target for edge in edges_in(rule, (name,)))
+    value = rule.attrs.get(attribute, [])
+    if type(value) is list and all(type(each) is str and "//" in each for each in value):
+        return value
+    return (edge.target for edge in edges_in(rule, (attribute,)))

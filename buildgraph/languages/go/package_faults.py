@@ -105,7 +105,7 @@ def _modules(packages: Packages) -> _Faults:
     def is_provided(folder: str, path: str) -> bool:
         members = packages.members(path)
         owner = module_at(posixpath.dirname(members[0])) if members else None
-        text = index.workspace.read_text(index.files.disk_path(join(folder, "go.mod"))) or ""
+        text = index.files.text(join(folder, "go.mod"))
         named = [x for x in text.replace('"', " ").split() if is_under(path, x)]
         return owner.path in named if owner else bool(named) or not has_host(path)
 

@@ -33,20 +33,21 @@ _LINKED = re.compile(r"([\w.~/-]+)\.(\w+)(?==|$)")
 
 
 def follow_settings(change: Change, relocation: Relocation, result: Following) -> None:
-    before, index = relocation.before, relocation.after.index
+    before, files = relocation.before, relocation.after.index.files
     for old in before.all_files:
-        name, disk = posixpath.basename(old), index.files.disk_path(change.file(old))
+        name, path = posixpath.basename(old), change.file(old)
         if name in ("go.mod", "go.work"):
-            found = _in_module_file(change, relocation, old, index.workspace.read_text(disk) or "")
+            found = _in_module_file(change, relocation, old, files.text(path))
         elif name.endswith(".proto"):
-            found = _in_proto(change, relocation, old, index.workspace.read_text(disk) or "")
+            found = _in_proto(change, relocation, old, files.text(path))
         elif name in ("BUILD", "BUILD.bazel"):
-            lines = _DIRECTIVE.finditer(index.workspace.read_text(disk) or "")
+            lines = _DIRECTIVE.finditer(files.text(path))
             found = ((line, 1, relocation.key(line[1])) for line in lines)
         elif name.endswith(".go") and (relocation.keys or relocation.symbols):
-            found = _in_comments(relocation, change.file(old))
+            found = _in_comments(relocation, path)
         else:
             continue
+        disk = files.disk_path(path)
         result.edits += (Edit(Span(disk, *x.span(n)), new) for x, n, new in found if x[n] != new)
     for rule in relocation.after.libraries.rules if relocation.keys or relocation.symbols else ():
         for attribute in rule.attrs.keys() & {"importmap", "x_defs", "gc_linkopts"}:

@@ -60,7 +60,7 @@ def _spells(name: str, package: str) -> bool:
 def _of_jars(jars: Iterable[bytes | None]) -> Contents | None:
     try:
         names = [x for jar in jars for x in zipfile.ZipFile(io.BytesIO(jar or b"")).namelist()]
-    except zipfile.BadZipFile:  # It is generated, or a pointer of Git LFS.
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):  # Such as a pointer of Git LFS.
         return None
     folders = (posixpath.dirname(x) for x in names if x.endswith(".class"))
     serves = any(x.startswith("META-INF/services/") and x[-1] != "/" for x in names)

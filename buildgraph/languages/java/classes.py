@@ -53,6 +53,7 @@ def split(package: str) -> Qualified:
 class Classes:
     def __init__(self, index: Index, classpath: Classpath) -> None:
         self.index, self.classpath = index, classpath
+        self.text = index.files.text
         self._units: dict[str, Unit] = {}
         self.scanned = cache(self._scanned)
         self.find = cache(self._find)
@@ -93,9 +94,6 @@ class Classes:
     def is_source(self, path: str) -> bool:
         """Whether it is Java that can be read."""
         return path.endswith(".java") and self.index.files.is_on_disk(path)
-
-    def text(self, path: str) -> str:
-        return self.index.workspace.read_text(self.index.files.disk_path(path)) or ""
 
     def _scanned(self, path: str) -> Scanner:
         """With every occurrence of a name, and the uses of members."""

@@ -114,15 +114,9 @@ class Classpath:
 
     def users(self, labels: Iterable[str]) -> set[str]:
         """The rules that link any of these, and they themselves."""
-        return reachable(labels, lambda label: self._users.get(label, ()))
-
-    @cached_property
-    def _users(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for rule in self._index.rules:
-            for label in self.links(rule.label) if self.of(rule.label) != Provision() else ():
-                found[label].append(rule.label)
-        return found
+        return self._index.users.above(
+            labels, lambda x: self.links(x) if self.of(x) != Provision() else ()
+        )
 
     def processors(self, label: str) -> list[str]:
         """The annotation processors that run when a rule is compiled."""

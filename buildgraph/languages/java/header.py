@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator
-from itertools import groupby, takewhile
+from collections.abc import Iterator
+from itertools import groupby
 
 from buildgraph.diagnostics import Span
 from buildgraph.languages.java.unit import ImportLine, Unit
+from buildgraph.languages.sorting import Order, order_of
 from buildgraph.text.edits import Edit, line_ending
 from buildgraph.text.lines import line_start, starts_line
+from buildgraph.text.matching import shared_start
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?://[^\r\n]*|/\*[^\r\n]*\*/[ \t]*)?(?=\r?\n|\Z)")
 _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
-_ORDERS: list[Callable[[str], str]] = [str, lambda name: name + ";", str.lower]
+_ORDERS: list[Order[str]] = [str, lambda name: name + ";", str.lower]
 
 
 def imported(line: ImportLine) -> str:
@@ -42,7 +44,7 @@ class Header:
                 seen.add((line.is_static, name))
         for is_static in True, False:
             kind = [x for x in lines if x.is_static is is_static]
-            groups = [kind] if _order(kind) else self._blocks(kind)
+            groups = [kind] if order_of([*map(imported, kind)], _ORDERS) else self._blocks(kind)
             new = [name for static, name in sorted(self.added - seen) if static is is_static]
             homes = {x: max(groups, key=lambda group: self._likeness(x, group)) for x in new}
             for group in groups:
@@ -54,8 +56,8 @@ class Header:
 
     def _likeness(self, name: str, lines: list[ImportLine]) -> int:
         """The most leading parts that it shares with one of them."""
-        pairs = (zip(name.split("."), self._name(x).split("."), strict=False) for x in lines)
-        return max((len([*takewhile(lambda x: x[0] == x[1], each)]) for each in pairs), default=0)
+        parts = name.split(".")
+        return max((shared_start(parts, self._name(x).split(".")) for x in lines), default=0)
 
     def _blocks(self, lines: list[ImportLine]) -> list[list[ImportLine]]:
         blocks = [lines[:1]]
@@ -78,7 +80,7 @@ class Header:
         self._edits.append(Edit(Span(self._path, start, end), text))
 
     def _place(self, group: list[ImportLine], names: list[str], is_static: bool) -> None:
-        order = _order(group)
+        order = order_of([*map(imported, group)], _ORDERS)
         kept = [line for line in group if line not in self._gone]
         new = [(name, f"import {'static ' * is_static}{name};") for name in names]
         if order and (keys := [order(self._name(x)) for x in kept]) != sorted(keys):
@@ -129,9 +131,3 @@ class Header:
                 if is_apart and (blank := _BLANK_LINE.match(text, end)):
                     end = blank.end()
             yield Edit.delete(Span(self._path, start, end))
-
-
-def _order(lines: list[ImportLine]) -> Callable[[str], str] | None:
-    """One in which they are sorted."""
-    names = list(map(imported, lines))
-    return next((key for key in _ORDERS if names == sorted(names, key=key)), None)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.visibility import Visibility
-from buildgraph.graph.walk import reachable
 from buildgraph.languages.java import jdk
 from buildgraph.languages.java.lookup import Meaning, Way
 from buildgraph.languages.language import Need
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from buildgraph.languages.java.artifacts import Artifacts
     from buildgraph.languages.java.lookup import Lookup
 
-GAZELLE_NAMES = ("java",)
 _CLEAR_LEAD = 3
 """By how many users a wrapper must lead a library of the workspace, to be its customary name."""
 
@@ -33,6 +30,7 @@ class NeedFinder:
         self._index, self._classpath = lookup.classes.index, lookup.classes.classpath
         self._visibility = Visibility(self._index.workspace, self._index.files.known)
         self._customary = cache(self._customary_for)
+        self._wrappers, self._users = cache(self._wrappers_of), cache(self._count_users)
         self._of_files, self.of_package = cache(self._for_files), cache(self._for_package)
 
     def of(self, label: str, meaning: Meaning) -> list[Need]:
@@ -48,7 +46,7 @@ class NeedFinder:
 
     def _directed(self, label: str, package: str) -> list[Need]:
         """Gazelle's directives name a Java import by its package."""
-        found = self._index.directives.resolved(label, GAZELLE_NAMES, package)
+        found = self._index.directives.resolved(label, ("java",), package)
         return [Need(package, (found,))] if found else []
 
     def _for_files(self, label: str, files: tuple[str, ...]) -> list[Need]:
@@ -105,41 +103,35 @@ class NeedFinder:
     def _customary_for(self, library: str, user: str) -> str:
         """The library, or the narrowest wrapper that exports it, if others go through that."""
         package, allows, users = package_of(user), self._visibility.allows, self._users
-        above = reachable([library], lambda x: self._wrappers.get(x, ()))
-        above -= self._classpath.exported([library])
-        visible = (x for x in sorted(above) if allows(x, package))
+        visible = (x for x in self._wrappers(library) if allows(x, package))
         wrappers = [x for x in visible if user not in self._classpath.linked([x])]
         if not wrappers:
             return library
         processes = {x: self._classpath.has(x, "exported_plugins") for x in wrappers}
         sizes = {x: len(self._classpath.exported([x])) for x in wrappers}
-        best = min(wrappers, key=lambda x: (not processes[x], not users[x], sizes[x], -users[x]))
+        best = min(wrappers, key=lambda x: (not processes[x], not users(x), sizes[x], -users(x)))
         if processes[best] or not allows(library, package):
             return self._customary(best, user)
         if not repository_of(library):
-            return best if users[best] >= users[library] + _CLEAR_LEAD else library
-        is_its_own = sizes[best] == 2 and not users[library]
-        return best if is_its_own or users[best] > users[library] else library
+            return best if users(best) >= users(library) + _CLEAR_LEAD else library
+        is_its_own = sizes[best] == 2 and not users(library)
+        return best if is_its_own or users(best) > users(library) else library
 
-    @cached_property
-    def _wrappers(self) -> dict[str, list[str]]:
-        """For each library, the aliases and the libraries without sources that export it."""
-        found = defaultdict(list)
-        for rule in self._index.rules:
-            provision = self._classpath.of(rule.label)
-            for edge in provision.dependencies if not provision.files else ():
-                if not edge.condition:
-                    found[edge.target].append(rule.label)
-        return found
+    def _wrappers_of(self, library: str) -> list[str]:
+        """The aliases and the libraries without sources that export it, however indirectly."""
 
-    @cached_property
-    def _users(self) -> Counter[str]:
-        """How many packages have each label in `deps`, its own aside."""
-        rules = filter(self._classpath.may_compile, self._index.rules)
-        pairs = {
-            (x, package_of(rule.label))
-            for rule in rules
-            if self._classpath.of(rule.label).files
-            for x in self._classpath.named(rule.label, "deps")
-        }
-        return Counter(label for label, package in pairs if package != package_of(label))
+        def wrapped(label: str) -> list[str]:
+            provision = self._classpath.of(label)
+            return [
+                x.target for x in provision.dependencies if not (provision.files or x.condition)
+            ]
+
+        above = self._index.users.above([library], wrapped)
+        return sorted(above - self._classpath.exported([library]))
+
+    def _count_users(self, label: str) -> int:
+        """How many packages have it in `deps`, its own aside."""
+        classpath, pairs = self._classpath, self._index.users.in_attributes([label])
+        rules = (x for x, edge in pairs if edge.attribute == "deps" and classpath.may_compile(x))
+        packages = {package_of(rule.label) for rule in rules if classpath.of(rule.label).files}
+        return len(packages - {package_of(label)})

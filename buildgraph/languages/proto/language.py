@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.known import forwarding_attribute
-from buildgraph.graph.users import Users
 from buildgraph.languages.language import Import, Provision, Root, When
 from buildgraph.languages.rule_files import edges_in, has_unknown, is_unseen
 from buildgraph.languages.search import PathLanguage
@@ -77,7 +76,7 @@ class Proto(PathLanguage):
         rule = use.view.rule
         if not (rule and self.builds(rule)):
             return False
-        users = self.index.workspace.shared(Users).in_attributes([rule.label])
+        users = self.index.users.in_attributes([rule.label])
         return all(user.rule_class.kind in _WITH_ASPECTS for user, _ in users)
 
     def _file_in(self, root: Root, name: str) -> str:

@@ -59,8 +59,9 @@ class Dependencies:
         is_file = bool(found.files) and self._is_module(use)
         # A directive for a package does not hold for a module of it that the workspace has.
         depth = self._language.modules.depth_of(path, name, found) if is_file else 1
+        resolved = self._index.directives.resolved
         for prefix in prefixes[: len(prefixes) + 1 - depth]:
-            if label := self._index.directives.resolved(rule.label, ("py", "python"), prefix):
+            if label := resolved(rule.label, self._language.gazelle_names, prefix):
                 return [Need(prefix, (label,))]
         if is_file:
             return self._of_files(use, rule)
@@ -124,15 +125,14 @@ class Dependencies:
 
         def rank(rule: Rule) -> tuple[bool, int, bool]:
             size = len(generated(self._files, rule, transitive=False))
-            return rule.label not in self._in_use, size, not self._language.builds(rule)
+            return not self._is_in_use(rule), size, not self._language.builds(rule)
 
         best = min(map(rank, rules))
         return [rule for rule in rules if rank(rule) == best]
 
-    @cached_property
-    def _in_use(self) -> set[str]:
-        rules = filter(self._language.builds, self._index.rules)
-        return {edge.target for rule in rules for edge in edges_in(rule, ("deps",))}
+    def _is_in_use(self, rule: Rule) -> bool:
+        pairs = self._index.users.in_attributes([rule.label])
+        return any(edge.attribute == "deps" and self._language.builds(x) for x, edge in pairs)
 
     def owners(self, file: str) -> list[Rule]:
         owners = [x for x in self._index.owners(file) if self._language.builds(x)]
@@ -194,7 +194,7 @@ class Dependencies:
         if is_bundle or any(label in self._included(rule, path) for path in sources):
             return False
         actuals = self._files.known.actuals(label) if self._files.known.is_on_disk(label) else []
-        if locked := self._pip.locked(self._behind_aliases(label)):
+        if locked := self._pip.locked(self._files.actual(label)):
             return self._is_idle_distribution(rule, locked, uses)
         libraries = [each for each in actuals if isinstance(each, Rule)]
         provisions = [view.views.provision(each.label) for each in libraries]
@@ -235,15 +235,6 @@ class Dependencies:
         view = self._language.views.of(self._files.rule(label))
         imported = {file for use in self._index.uses(view) for file in use.found.files}
         return imported and imported - self._language.modules.provided(label)
-
-    def _behind_aliases(self, label: str) -> str:
-        seen = {label}
-        while (rule := self._files.rule(label)) and rule.rule_class.kind == "alias":
-            actuals = [edge.target for edge in edges_in(rule, ("actual",))]
-            if len(actuals) != 1 or actuals[0] in seen:
-                break
-            seen.add(label := actuals[0])
-        return label
 
     def _included(self, rule: Rule, path: str) -> Iterator[str]:
         for text in self._annotations(path)["include_dep"]:

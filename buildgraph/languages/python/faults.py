@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
@@ -31,7 +29,6 @@ class PythonFaults:
     def __init__(self, was: Python, now: Python, change: Change) -> None:
         self._was, self._now, self._change = was, now, change
         self._gone = [path for path in (*change.moved, *change.deleted) if was.reads(path)]
-        self._users = cache(_users)
 
     def find(self) -> Iterator[Diagnostic]:
         yield from self._hidden_modules()
@@ -122,25 +119,24 @@ class PythonFaults:
         if had_folder and new_folder not in now.modules.provided(rule.label):
             return f"{rule.label} imports {folder}/, and would have no file there"
         had, has = self._programs(was, old, file), self._programs(now, rule, after.file)
-        users = reachable([rule.label], self._users(now).__getitem__)
+        users = _users(now, [rule.label])
         for program in sorted({*map(change.label, had)} & users - has):
             return f"{rule.label} imports {file}, which {program} would no longer provide"
         return ""
 
     def _programs(self, language: Python, importer: Rule, file: str) -> set[str]:
         """Those that have both a rule and a file. A library with no users may be one's part."""
-        users = self._users(language)
         owners = [rule.label for rule in language.dependencies.owners(file)]
-        both = reachable([importer.label], users.__getitem__) & reachable(owners, users.__getitem__)
+        both = _users(language, [importer.label]) & _users(language, owners)
+        used = {edge.target for label in both for edge in language.views.dependencies(label)}
         rules = filter(None, map(language.files.rule, both))
-        return {x.label for x in rules if x.rule_class.executable or not users[x.label]}
+        return {x.label for x in rules if x.rule_class.executable or x.label not in used}
 
     def _unchecked(self) -> Iterator[tuple[str, str]]:
         """The sources that may import a moved or deleted module by a name that we cannot follow."""
         was, now = self._was, self._now
         owners = [rule.label for path in self._gone for rule in was.index.owners(path)]
-        users = reachable(owners, self._users(was).__getitem__) if owners else ()
-        rules = filter(None, (now.files.rule(self._change.label(label)) for label in users))
+        rules = filter(None, (now.files.rule(self._change.label(x)) for x in _users(was, owners)))
         paths = {path for rule in rules for path in now.index.sources(now, rule)}
         for path in now.index.scan(now, paths, ("import_module", "__import__", "run_module")):
             if any(not x.name and kind_of(x) == STRING for x in now.index.imports(now, path)):
@@ -165,9 +161,6 @@ def _top_names(language: Python, file: str) -> set[str]:
     return {x[0] for x in language.modules.names(file, [*roots, Root(0, "")] if rules else ())}
 
 
-def _users(language: Python) -> dict[str, list[str]]:
-    users = defaultdict(list)
-    for rule in language.index.rules:
-        for edge in language.views.dependencies(rule.label):
-            users[edge.target].append(rule.label)
-    return users
+def _users(language: Python, labels: list[str]) -> set[str]:
+    dependencies = language.views.dependencies
+    return language.index.users.above(labels, lambda x: (edge.target for edge in dependencies(x)))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import keyword
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
@@ -62,9 +61,3 @@ def is_identifier(word: str) -> bool:
 
 def starts_with(parts: Parts, prefix: Parts) -> bool:
     return parts[: len(prefix)] == prefix
-
-
-def shared(first: Sequence[str], second: Sequence[str]) -> int:
-    """How many items they have in common at their start."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((n for n, (a, b) in pairs if a != b), min(len(first), len(second)))

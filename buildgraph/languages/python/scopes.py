@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.languages.language import When
-from buildgraph.languages.python.names import Name, Parts, shared
+from buildgraph.languages.python.names import Name, Parts
+from buildgraph.text.matching import shared_start
 
 
 class Imported(NamedTuple):
@@ -90,7 +91,7 @@ class Binding:
     def name_of(self, use: Use) -> Name:
         parts = self.clauses[0].imported.value + use.parts[1:]
         modules = (clause.imported.module for clause in self.clauses)
-        return Name.cut(parts, max(shared(parts, module) for module in modules))
+        return Name.cut(parts, max(shared_start(parts, module) for module in modules))
 
 
 class Scope:

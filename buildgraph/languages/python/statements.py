@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -14,10 +14,10 @@ from buildgraph.diagnostics import Span
 from buildgraph.languages.python.names import Parts, dotted, is_relative
 from buildgraph.languages.python.outline import Outline
 from buildgraph.languages.python.scopes import Clause, Imported, Statement
+from buildgraph.languages.sorting import Order, sorted_as
 from buildgraph.text.edits import Edit, line_ending
 from buildgraph.text.lines import indentation_at, line_end, line_start, next_line, starts_line
 
-T = TypeVar("T")
 Changes = Mapping[Clause, Sequence[Imported]]
 """What takes the place of each clause that changes."""
 _Entry = tuple[Imported, int]
@@ -38,24 +38,18 @@ def _path(each: Imported) -> Parts:
     return tuple(part.lower() for part in each.name.parts)
 
 
-_ROW_ORDERS: list[Callable[[Imported], Any]] = [
+_ROW_ORDERS: list[Order[Imported]] = [
     # Those of isort, of its `force_sort_within_sections`, of Google's style guide, and of `sort`.
     lambda x: (is_relative(x.module), bool(x.member), _path(x)[: len(x.module)], x.member.lower()),
     lambda x: (is_relative(x.module), _path(x)[: len(x.module)], bool(x.member), x.member.lower()),
     lambda x: (is_relative(x.module), _path(x)),
     lambda x: _written([x]),
 ]
-_NAME_ORDERS: list[Callable[[str], Any]] = [
+_NAME_ORDERS: list[Order[str]] = [
     lambda x: (not (x.isupper() and len(x) > 1), not x[0].isupper(), x.lower()),
     str.lower,
     str,
 ]
-
-
-def _sorted_as(old: list[T], new: list[T], orders: Sequence[Callable[[T], Any]]) -> list[T]:
-    fitting = [key for key in orders if all(key(a) <= key(b) for a, b in pairwise(old))]
-    results = [sorted(new, key=key) for key in fitting]
-    return new if new in results or not results else results[0]
 
 
 def rewrite_imports(outline: Outline, changes: Changes) -> Iterator[Edit]:
@@ -112,8 +106,7 @@ def _rewrite_run(text: str, run: list[Statement], changes: Changes, filler: str)
             comments, after = "", after if re.search(r"noqa|pylint|type:|ignore", after) else ""
         above = next_line(text, right)
     if not _depends_on_order(run):
-        keys = [_row_order(order) for order in _ROW_ORDERS]
-        new = _sorted_as(old, new, keys)
+        new = sorted_as(old, new, map(_row_order, _ROW_ORDERS))
     rows = [row.text for row in new] or ([indent + filler] if filler else [])
     if rows:
         return Edit(Span(path, start, line_end(text, run[-1].span.end)), newline.join(rows))
@@ -122,7 +115,7 @@ def _rewrite_run(text: str, run: list[Statement], changes: Changes, filler: str)
     return Edit.delete(Span(path, start, above))
 
 
-def _row_order(order: Callable[[Imported], Any]) -> Callable[[_Row], Any]:
+def _row_order(order: Order[Imported]) -> Order[_Row]:
     return lambda row: (row.first.module != ("__future__",), order(row.first))
 
 
@@ -170,7 +163,7 @@ def _in_order(old: list[Clause], group: list[_Entry]) -> list[_Entry]:
     def word(each: Imported) -> str:
         return each.member or dotted(each.module)
 
-    order = _sorted_as([word(x.imported) for x in old], [word(x) for x, _ in group], _NAME_ORDERS)
+    order = sorted_as([word(x.imported) for x in old], [word(x) for x, _ in group], _NAME_ORDERS)
     return sorted(group, key=lambda entry: order.index(word(entry[0])))
 
 

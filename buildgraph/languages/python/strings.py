@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.languages.language import When
-from buildgraph.languages.python.names import Name, dotted, shared, split
+from buildgraph.languages.python.names import Name, dotted, split
 from buildgraph.text.edits import Edit
+from buildgraph.text.matching import shared_start
 
 _LOADERS = ("import_module", "run_module", "__import__")
 _PROBES = ("find_spec", "importorskip", "resources.files", "pkgutil.get_data")
@@ -42,8 +43,8 @@ class NameString(NamedTuple):
 
     def edits(self, new: Name) -> Iterator[Edit]:
         old, text = dotted(self.name.parts), dotted(new.parts)
-        head = min(shared(old, text), len(old) - 1)
-        tail = shared(old[:head:-1], text[head:][::-1])
+        head = min(shared_start(old, text), len(old) - 1)
+        tail = shared_start(old[:head:-1], text[head:][::-1])
         text = text[head : len(text) - tail]
         for offset in self.offsets[head : len(old) - tail]:
             yield Edit(Span(self.span.path, offset, offset + 1), text)

@@ -126,11 +126,6 @@ class Dependencies:
             return False
         return links[0] in libraries or self.packages.is_project(links[0])
 
-    def actual(self, label: str) -> str:
-        """The target behind an alias, if that is only one."""
-        ends = self._files.actuals(label)
-        return ends[0] if len(ends) == 1 else label
-
     def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
         assert view.rule
         rule = self._files.rule(label)

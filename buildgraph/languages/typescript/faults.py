@@ -50,9 +50,7 @@ class TypeScriptFaults:
         rules = [new for _, new in self._change.rules if language.may_build(new)]
         if not (rules and self._gone):
             return rules
-        from buildgraph.graph.users import Users
-
-        edges = Users(language.index.workspace).walk([x.label for x in rules], lambda _: True)
+        edges = language.index.users.walk(rule.label for rule in rules)
         labels = dict.fromkeys([*(x.label for x in rules), *(edge.source for edge in edges)])
         found = (language.files.rule(label) for label in labels if ":" in label)
         return [rule for rule in found if rule and language.may_build(rule)]

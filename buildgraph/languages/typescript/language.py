@@ -32,6 +32,7 @@ from buildgraph.languages.rule_files import (
     execution_path,
     folder_in_package,
     has_unknown,
+    is_custom_library,
     is_unseen,
     strings_of,
 )
@@ -63,11 +64,9 @@ class TypeScript(Modules):
         return rule.rule_class.kind in _LIBRARIES
 
     def may_build(self, rule: Rule) -> bool:
-        kind = rule.rule_class
-        if self.builds(rule) or kind.kind in _PROGRAMS:
+        if self.builds(rule) or rule.rule_class.kind in _PROGRAMS:
             return True
-        is_unknown = kind.definition and (kind.opaque or "deps" in kind.attributes)
-        return bool(is_unknown and any(map(self.reads, self.files.of(rule))))
+        return is_custom_library(rule) and any(map(self.reads, self.files.of(rule)))
 
     def keeps_to_package(self, rule: Rule) -> bool:
         return is_copying(rule)
@@ -203,7 +202,7 @@ class TypeScript(Modules):
         return self._dependencies.needs(use, super().needs(use._replace(found=found)))
 
     def is_idle(self, view: View, label: str, uses: Sequence[ResolvedImport]) -> bool:
-        library = self._dependencies.actual(label)
+        library = self.files.actual(label)
         is_essential = (rule := self.files.rule(library)) and self.linkage(rule).essential
         return not is_essential and self._dependencies.is_idle(view, library, uses)
 

@@ -20,7 +20,7 @@ def _nearest_last(name: str) -> tuple[object, ...]:
     return is_relative(name), not name.startswith(".."), name.lower().split("/")
 
 
-_ORDERS: tuple[Order, ...] = (
+_ORDERS: tuple[Order[str], ...] = (
     lambda name: (is_relative(name), name.lower()),  # tsc's "organize imports"
     lambda name: (is_relative(name), name),
     _nearest_last,
