@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError
+from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.repositories.declarations import parse_once
 from buildgraph.starlark import syntax
 
@@ -39,6 +40,9 @@ def constants(workspace: Workspace, path: str) -> list[str]:
                 found.append(str(node.value))
             elif isinstance(node, syntax.PlainList):
                 found += node.values
+            elif isinstance(node, syntax.PlainCall):
+                computed = {argument.keyword for argument in node.arguments}
+                found += plain_strings([x for key, x in node.named.items() if key not in computed])
     return found
 
 

@@ -9,7 +9,7 @@ from buildgraph.starlark import syntax
 from buildgraph.starlark.comparison import hashable
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.fields import METHODS, get_field
-from buildgraph.starlark.functions import THREAD, Evaluate, Frame, call
+from buildgraph.starlark.functions import THREAD, Evaluate, Frame, call, called_name
 from buildgraph.starlark.operators import binary_operator, unary
 from buildgraph.starlark.printing import to_repr
 from buildgraph.starlark.sequences import get_item, get_slice, to_list
@@ -24,6 +24,7 @@ from buildgraph.starlark.values import (
     type_name,
 )
 from buildgraph.starlark.variables import VariableCompiler
+from buildgraph.tuples import new_tuple
 
 Starred = Callable[[Frame, list[Object], dict[str, Object]], None]
 
@@ -38,9 +39,6 @@ _METHOD_NAMES: dict[type, str] = {
 
 
 class ExpressionCompiler(VariableCompiler):
-    inlines_literals = True
-    """Whether a literal argument needs no closure. False where `element` must see each one."""
-
     def expression(self, node: syntax.Expression) -> Evaluate:
         self.steps += 1
         compiled: Evaluate = getattr(self, _METHOD_NAMES[type(node)])(node)
@@ -177,22 +175,12 @@ class ExpressionCompiler(VariableCompiler):
         callee = self.expression(dot.receiver if dot else node.function)
         name = dot.name if dot else ""
         span, positional, named, starred = self.span(node), [], [], {}
-        given: dict[str, Object] = {}  # The named ones in their order, with the literals' values.
-        lists = []
         for _, _, keyword, value in node.arguments:
             if not keyword:
                 positional.append(self.element(value))
             elif keyword[0] == "*":
                 starred[keyword] = self.element(value)
-            elif type(value) is syntax.String and self.inlines_literals:
-                given[keyword] = value[2]
-                self.steps += 1
-            elif type(value) is syntax.PlainList and self.inlines_literals:
-                given[keyword] = None
-                lists.append((keyword, value[2]))
-                self.steps += 1 + len(value[2]) // 16
             else:
-                given[keyword] = None
                 named.append((keyword, self.element(value)))
         add_starred = _starred(starred.get("*"), starred.get("**"), span) if starred else None
 
@@ -206,11 +194,9 @@ class ExpressionCompiler(VariableCompiler):
                     function, receiver = methods[name], function
                 else:
                     function = self._field(thread, function, name, dot)
-            args, kwargs = [], given.copy()
+            args, kwargs = [], {}
             for argument in positional:
                 args.append(argument(frame))
-            for keyword, strings in lists:
-                kwargs[keyword] = strings[:]
             for keyword, argument in named:
                 kwargs[keyword] = argument(frame)
             if add_starred:
@@ -225,12 +211,37 @@ class ExpressionCompiler(VariableCompiler):
                     return function.call(thread, args, kwargs)
                 return call(thread, function, args, kwargs)
             except StarlarkError as error:
-                called = getattr(function, "name", "") or type_name(function)
-                raise error.through(span, f"in this call of {called}()") from None
+                raise _out_of_call(error, span, function) from None
             finally:
                 thread.calls.pop()
 
         return evaluate
+
+    def run_plain_call(self, node: syntax.PlainCall, thread: Thread) -> None:
+        """Most of a BUILD file is these. Each runs once, so a closure would only cost time."""
+        start, end, name, arguments, named = node
+        frame, args, kwargs = [thread, None], [], named.copy()
+        function = self.name(name)(frame)
+        for keyword, literal in named.items():
+            if type(literal) is list:
+                kwargs[keyword] = literal[:]
+        for _, _, keyword, value in arguments:
+            if keyword:
+                kwargs[keyword] = self.expression(value)(frame)
+            else:
+                args.append(self.expression(value)(frame))
+        span = new_tuple(Span, (self.environment.path, start, end))
+        thread.calls.append((span, function))
+        try:
+            call(thread, function, args, kwargs)
+        except StarlarkError as error:
+            raise _out_of_call(error, span, function) from None
+        finally:
+            thread.calls.pop()
+
+
+def _out_of_call(error: StarlarkError, span: Span, function: Object) -> StarlarkError:
+    return error.through(span, f"in this call of {called_name(function)}()")
 
 
 def _starred(more_args: Evaluate | None, more_kwargs: Evaluate | None, span: Span) -> Starred:

@@ -121,6 +121,10 @@ class Function(Value):
         return values
 
 
+def called_name(function: Object) -> str:
+    return getattr(function, "name", "") or type_name(function)
+
+
 def call(
     thread: Thread, function: Object, args: Sequence[Object], kwargs: dict[str, Object]
 ) -> Object:

@@ -43,6 +43,7 @@ def execute(
     given = _from_host(program, path, predeclared)
     environment = Environment(path, name, bound, given, thread.doubtful)
     loaded: set[str] = set()
+    run_plain_call = compiler(environment).run_plain_call
     for node in program.tree.body:
         guesses = thread.guesses
         try:
@@ -50,10 +51,13 @@ def execute(
                 names = [name.local for name in node.names]
                 bound.update(zip(names, load(node), strict=True))
                 loaded.update(() if exports_loads else names)
+                continue
+            if type(node) is syntax.PlainCall:
+                run_plain_call(node, thread)
             else:
                 _run_statement(node, compiler(environment), thread)
-                if in_doubt and thread.guesses > guesses:
-                    in_doubt(Span(path, node.start, node.end), None)
+            if in_doubt and thread.guesses > guesses:
+                in_doubt(Span(path, node.start, node.end), None)
         except StarlarkError as error:
             span = Span(path, node.start, node.end)
             if not in_doubt or isinstance(error, LimitError):

@@ -26,7 +26,7 @@ def parse(
     plain: bool = True,
     nesting: int = Limits().nesting,
 ) -> syntax.File:
-    """The tree of a file. A coarse one is quicker to make, and has `PlainList`s in it.
+    """The tree of a file. A coarse one is quicker to make, and has `PlainList`s and `PlainCall`s.
 
     Without `plain`, every token goes through the grammar: see plain.py.
     """

@@ -5,7 +5,7 @@ and `select()`s of those. Handing the parser one token for a whole list, a run o
 a run of such calls spares it most of its work. Nothing here reports an error: at the first text
 that is not plain, the lexer goes on in the ordinary way.
 
-With `coarse`, a list is a `PlainList`, whose strings have no nodes of their own.
+With `coarse`, a list is a `PlainList` and a call a `PlainCall`, whose strings have no nodes.
 """
 
 from __future__ import annotations
@@ -61,9 +61,10 @@ def plain_statements(text: str, position: int, coarse: bool) -> tuple[list[synta
             closing = _match_line_end(text, found.end())
             statement = value and syntax.Assignment(position, value.end, name, "", value)
         else:
-            arguments, after = plain_arguments(text, found.end(), coarse)
+            named: Any = {} if coarse and found[1] != "load" else None
+            arguments, after = plain_arguments(text, found.end(), coarse, named)
             closing = _match_call_end(text, after)
-            statement = closing and _call(name, arguments, closing.end(1))
+            statement = closing and _call(name, arguments, named, closing.end(1))
         if not (statement and closing) or (
             found[1] in KEYWORDS and type(statement) is not syntax.Load
         ):
@@ -73,8 +74,10 @@ def plain_statements(text: str, position: int, coarse: bool) -> tuple[list[synta
     return statements, position
 
 
-def _call(function: syntax.Name, arguments: list[syntax.Argument], end: int) -> Any:
-    start = function.start
+def _call(function: syntax.Name, arguments: list[syntax.Argument], named: Any, end: int) -> Any:
+    start = function[0]
+    if named is not None:
+        return new_tuple(syntax.PlainCall, (start, end, function, arguments, named))
     if function.name != "load":
         call = new_tuple(syntax.Call, (start, end, function, arguments))
         return new_tuple(syntax.ExpressionStatement, (start, end, call))
@@ -84,24 +87,30 @@ def _call(function: syntax.Name, arguments: list[syntax.Argument], end: int) -> 
         return None
 
 
-def plain_arguments(text: str, position: int, coarse: bool) -> tuple[list[syntax.Argument], int]:
-    """The plain arguments that start here, and where they end, after their last comma if any."""
+def plain_arguments(
+    text: str, position: int, coarse: bool, named: dict[str, Any] | None = None
+) -> tuple[list[syntax.Argument], int]:
+    """The plain arguments that start here, and where they end, after their last comma if any.
+
+    `named` is filled as a `PlainCall` has it.
+    """
     arguments = []
     value: Any
     while found := _match_argument(text, position):
         keyword, string, strings, _, _, end = found.groups()
-        if string:  # Most arguments are these two, which take a shorter way than `_term`.
-            start, stop = found.span(2)
-            value = new_tuple(syntax.String, (start, stop, string[1:-1]))
-        elif strings and coarse and "#" not in strings and (values := strings.split('"')[1::2]):
-            start, stop = found.span(3)
-            value = new_tuple(syntax.PlainList, (start, stop, values))
-        else:
-            value = _term(found, coarse)
+        if keyword in KEYWORDS or (named and (not keyword or keyword in named)):
+            break
+        if keyword and named is not None:
+            if end is not None and (string or strings):
+                named[keyword] = string[1:-1] if string else _strings(strings)
+                position = found.end()
+                continue
+            named[keyword] = ""
+        value = _term(found, coarse)
         after = found.end()
         if end is None and value:
             value, after = _sum(text, value, after, coarse)
-        if value is None or keyword in KEYWORDS:
+        if value is None:
             break
         start = found.start(1) if keyword else value[0]
         arguments.append(new_tuple(syntax.Argument, (start, value[1], keyword or "", value)))
@@ -128,13 +137,15 @@ def _list(text: str, start: int, end: int, coarse: bool) -> syntax.Expression:
             if (string := found[0])[0] == '"'
         ]
         return new_tuple(syntax.List, (start, end, items))
-    if "#" in (text := text[start:end]):
-        values = [found[1:-1] for found in _STRING_OR_COMMENT.findall(text) if found[0] == '"']
-    else:
-        values = text.split('"')[1::2]
-    if not values:
+    if not (values := _strings(text[start:end])):
         return syntax.List(start, end, [])
     return new_tuple(syntax.PlainList, (start, end, values))
+
+
+def _strings(listed: str) -> list[str]:
+    if "#" in listed:
+        return [found[1:-1] for found in _STRING_OR_COMMENT.findall(listed) if found[0] == '"']
+    return listed.split('"')[1::2]
 
 
 def _sum(text: str, term: Any, position: int, coarse: bool) -> tuple[Any, int]:

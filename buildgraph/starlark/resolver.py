@@ -11,6 +11,7 @@ from buildgraph.starlark.errors import StarlarkError
 
 _ARGUMENT_RANKS = {"": 0, "*": 2, "**": 3}
 _LEAVES = (syntax.String, syntax.PlainList, syntax.Number)
+_BIND_NOTHING = (syntax.PlainCall, syntax.ExpressionStatement)
 
 
 class Dialect(NamedTuple):
@@ -80,7 +81,7 @@ class _Resolver:
 
     def program(self, tree: syntax.File) -> Program:
         self._bound = names = set()
-        for name in bindings(s for s in tree.body if type(s) is not syntax.ExpressionStatement):
+        for name in bindings(s for s in tree.body if type(s) not in _BIND_NOTHING):
             if name.name in names and not self._dialect.rebinding:
                 self._statements(tree.body)  # A misplaced `if` is the better thing to report.
                 raise self._error(f"'{name.name}' is bound twice at the top level", name)
@@ -96,7 +97,11 @@ class _Resolver:
     def _statements(self, body: list[syntax.Statement]) -> None:
         for node in body:
             try:
-                if type(node) is syntax.ExpressionStatement:
+                if type(node) is syntax.PlainCall:
+                    self._visit(node.function)
+                    for argument in node.arguments:
+                        self._visit(argument.value)
+                elif type(node) is syntax.ExpressionStatement:
                     self._visit(node.expression)
                 else:
                     self._statement(node)

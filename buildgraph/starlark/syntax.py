@@ -170,6 +170,18 @@ class ExpressionStatement(NamedTuple):
     expression: Expression
 
 
+class PlainCall(NamedTuple):
+    """A call that is a top-level statement, with no nodes for its literals; in a coarse parse."""
+
+    start: int
+    end: int
+    function: Name
+    arguments: list[Argument]
+    """Those that are not both named and a string or a list of strings."""
+    named: dict[str, str | list[str]]
+    """Every keyword in order, with its literal, or with an empty string if it is in `arguments`."""
+
+
 class Assignment(NamedTuple):
     start: int
     end: int
@@ -247,7 +259,9 @@ Expression: TypeAlias = (
     Name | String | Number | List | PlainList | Tuple | Parenthesized | Dict | Comprehension
     | Unary | Operation | Conditional | Dot | Index | Slice | Call | Lambda
 )  # fmt: skip
-Statement: TypeAlias = ExpressionStatement | Assignment | Def | If | For | Return | Flow | Load
+Statement: TypeAlias = (
+    ExpressionStatement | PlainCall | Assignment | Def | If | For | Return | Flow | Load
+)
 Node: TypeAlias = (
     Expression | Statement | Entry | ForClause | IfClause | Argument | Parameter | Branch
     | LoadedName | File

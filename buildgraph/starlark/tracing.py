@@ -18,8 +18,6 @@ _MOST_USES = 64
 
 
 class TracingCompiler(Compiler):
-    inlines_literals = False
-
     def expression(self, node: syntax.Expression) -> Evaluate:
         evaluate = super().expression(node)
         if type(node) is syntax.String:

@@ -6,8 +6,14 @@ import pytest
 
 from buildgraph import parse_tables
 from buildgraph.starlark import syntax
+from buildgraph.starlark.builtin import Builtin
 from buildgraph.starlark.errors import StarlarkError
+from buildgraph.starlark.limits import Limits
+from buildgraph.starlark.module import execute
 from buildgraph.starlark.parser import parse
+from buildgraph.starlark.resolver import Dialect, resolve
+from buildgraph.starlark.thread import Thread
+from tests.support.starlark import run
 
 TEXT = """load(":a.bzl", "a", b = "c")
 Y = ["y", "z"]
@@ -38,12 +44,29 @@ PIECES = [
 ]
 
 
-def normal(node):
-    if type(node) is syntax.List and {type(item) for item in node.items} == {syntax.String}:
-        node = syntax.PlainList(node.start, node.end, [item.value for item in node.items])
+def normal(node, top=False):
+    """What a coarse tree and a fine one have in common."""
+    if type(node) is syntax.File:
+        return [normal(statement, top=True) for statement in node.body]
+    if top and type(node) is syntax.ExpressionStatement and type(node.expression) is syntax.Call:
+        start, end, function, arguments = node.expression
+        named = {x.keyword: literal(x.value) for x in arguments if x.keyword}
+        others = [x for x in arguments if named.get(x.keyword) is None]
+        named = {key: "" if value is None else value for key, value in named.items()}
+        node = syntax.PlainCall(start, end, function, others, named)
+    if type(node) is syntax.List and literal(node):
+        node = syntax.PlainList(node.start, node.end, literal(node))
+    if type(node) is dict:
+        return list(node.items())
     if isinstance(node, tuple):
         return (type(node).__name__, *map(normal, node))
     return [normal(item) for item in node] if isinstance(node, list) else node
+
+
+def literal(node):
+    if type(node) is syntax.List and all(type(item) is syntax.String for item in node.items):
+        return [item.value for item in node.items]
+    return node[2] if type(node) in (syntax.String, syntax.PlainList) else None
 
 
 def outcome(text, **options):
@@ -67,8 +90,35 @@ def test_both_paths_agree_on_mutated_text(seed):
 
 
 def test_plain_calls_reach_the_parser_whole():
-    call = parse(TEXT, "BUILD", coarse=True).body[4].expression
-    assert type(call.arguments[1].value) is syntax.PlainList
+    call = parse(TEXT, "BUILD", coarse=True).body[4]
+    assert call.named == {"name": "a", "srcs": ["a.c", "b.c"], "deps": "", "on": ""}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ('a = "x", a = "y"', "given twice"),
+        ('a = X, a = "y"', "given twice"),
+        ('a = "x", X', "order"),
+    ],
+)
+def test_a_plain_call_is_checked_as_any_other(arguments, message):
+    with pytest.raises(StarlarkError, match=message):
+        run(f"X = 1\ndict({arguments})\n", coarse=True)
+
+
+def test_a_plain_call_keeps_its_order_and_gives_new_lists():
+    seen = []
+
+    def note(thread, **given):
+        seen.append(repr(given))
+        given["b"].append("more")
+
+    text, names = 'X = 1\nnote(c = X, b = ["x"], a = "")\n', {"note": Builtin(note)}
+    program = resolve(parse(text, "BUILD", coarse=True), "BUILD", Dialect())
+    for _ in range(2):
+        execute(program, Thread(Limits(), {}), path="BUILD", name="", predeclared=names, load=None)
+    assert seen == ["{'c': 1, 'b': ['x'], 'a': ''}"] * 2
 
 
 @pytest.mark.parametrize("package", parse_tables.GRAMMARS)

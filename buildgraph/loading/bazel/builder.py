@@ -21,7 +21,7 @@ from buildgraph.loading.model.targets import (
 )
 from buildgraph.loading.packages.layout import Layout
 from buildgraph.starlark.errors import StarlarkError
-from buildgraph.starlark.functions import Function
+from buildgraph.starlark.functions import Function, called_name
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Object, to_unicode, type_name
@@ -73,7 +73,7 @@ class PackageBuilder:
     def calls(self, thread: Thread) -> tuple[CallSite, ...]:
         if not self.trace:
             return ()
-        return tuple(CallSite(span, _name_of(function)) for span, function in thread.calls)
+        return tuple(CallSite(span, called_name(function)) for span, function in thread.calls)
 
     def new_rule(
         self, thread: Thread, label: str, rule_class: RuleClass, attrs: dict[str, Value]
@@ -230,10 +230,6 @@ class PackageBuilder:
                 package.errors.append(Diagnostic(message, target.span))
 
 
-def _name_of(function: Object) -> str:
-    return getattr(function, "name", "") or type_name(function)
-
-
 def _fits(test: Rule, suite: Rule) -> bool:
     """Whether a suite without `tests` takes in this test."""
     own, wanted = (rule.value("tags") for rule in (test, suite))
@@ -247,7 +243,7 @@ def _fits(test: Rule, suite: Rule) -> bool:
 
 def diagnostic_at_call(thread: Thread, message: str) -> Diagnostic:
     *outer, (span, _) = thread.calls
-    notes = (Note(f"in this call of {_name_of(f)}()", at) for at, f in reversed(outer))
+    notes = (Note(f"in this call of {called_name(f)}()", at) for at, f in reversed(outer))
     return Diagnostic(message, span, tuple(notes))
 
 

@@ -34,8 +34,6 @@ def _keys(path: str, node: object) -> frozenset[int]:
 
 
 class WatchingCompiler(Compiler):
-    inlines_literals = False
-
     def expression(self, node: syntax.Expression) -> Evaluate:
         evaluate = super().expression(node)
         keys = _keys(self.environment.path, node) if self.enclosing else None

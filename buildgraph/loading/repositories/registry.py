@@ -77,7 +77,7 @@ class Registry:
         found = []
         with suppress(OSError, StarlarkError):
             path = self._modules / module / version / "MODULE.bazel"
-            for statement in parse(file_text(path.read_bytes()), str(path), coarse=True).body:
+            for statement in parse(file_text(path.read_bytes()), str(path)).body:
                 call = getattr(statement, "expression", None)
                 if isinstance(call, syntax.Call) and syntax.last_name(call.function) == "bazel_dep":
                     given = {x.keyword: x.value[2] for x in call.arguments}
