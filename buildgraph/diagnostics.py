@@ -8,7 +8,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+
+from buildgraph.tuples import NamedTuple
 
 TextReader = Callable[[str], str | None]
 """Gives the text of a file from its path, or None if it cannot be read."""

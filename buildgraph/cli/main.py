@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from buildgraph._version import __version__
@@ -27,14 +29,11 @@ def main() -> NoReturn:
             # Bytes leave as they came in, whatever the locale: a patch must apply.
             stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
     code = run(sys.argv[1:])
+    atexit._run_exitfuncs()
     for stream in sys.stdout, sys.stderr:
-        try:
+        with suppress(OSError):
             stream.flush()
-        except OSError:
-            # Python would try again on its way out, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    gc.freeze()
-    sys.exit(code)
+    os._exit(code)  # Python's own exit would free those objects one by one.
 
 
 def run(arguments: Sequence[str]) -> int:

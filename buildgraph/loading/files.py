@@ -6,6 +6,7 @@ path, or absolute for a file outside it.
 
 from __future__ import annotations
 
+import io
 import os
 import stat
 import time
@@ -94,32 +95,36 @@ class DiskFiles:
 
     def __init__(self, root: Path) -> None:
         self._root = os.path.join(root, "")
+        self._real_root = os.path.join(os.path.realpath(root), "")
         self._settled_before = time.time_ns() - _SETTLING_NANOSECONDS
         self.links: dict[str, list[str]] = {}
         """The paths of the symbolic links in each folder that has been listed and has any."""
         self._statuses: dict[str, Status | None] = {}
         self._contents: dict[str, bytes | None] = {}
         self._listings: dict[str, Listing] = {}
-        self._real_folder: Callable[[str], str] = cache(self._resolved)
+        self._linked: set[str] = set()
+        """The links among the paths whose status was taken."""
+        self._is_own: Callable[[str], bool] = cache(self._is_reached_directly)
 
     def read(self, path: str) -> bytes | None:
         if path not in self._contents:
             content = self._read(path)
-            self._contents[path] = content and self._marked(content, self._located(path))
+            if content and not self._is_own(path):
+                content = self._marked(content, path)
+            self._contents[path] = content
         return self._contents[path]
 
-    def _resolved(self, folder: str) -> str:
-        """As `realpath`, which would look at all the folders above for each package again."""
-        parent, name = os.path.split(folder)
-        if name in ("", ".", "..") or os.name == "nt" or os.path.islink(folder):
-            return os.path.realpath(folder)
-        return os.path.join(self._real_folder(parent), name)
+    def _is_reached_directly(self, path: str) -> bool:
+        """Spares `realpath`, which would look at all the folders above for each package again."""
+        folder, slash, name = path.rpartition("/")
+        if name in ("", "..", ".git") or (slash and not folder) or os.name == "nt":
+            return False
+        self.status(path)
+        return path not in self._linked and (not folder or self._is_own(folder))
 
     def _marked(self, content: bytes, path: str) -> bytes:
-        folder, name = os.path.split(path)
-        real = os.path.join(self._real_folder(folder), name)
-        real = os.path.realpath(real) if os.path.islink(real) else real
-        inside = real.removeprefix(os.path.join(self._real_folder(self._root), ""))
+        real = os.path.realpath(path := self._located(path))
+        inside = real.removeprefix(self._real_root)
         if inside != real and ".git" not in inside.split(os.sep)[:-1]:
             return content
         marked = OutsideContent(content)
@@ -147,7 +152,7 @@ class DiskFiles:
         if not status or not stat.S_ISREG(status[-1]):  # Opening a pipe would wait for ever.
             return None
         try:
-            with open(self._located(path), "rb", buffering=0) as file:
+            with io.FileIO(self._located(path)) as file:
                 return file.readall() if most is None else file.read(min(most, status[2]))
         except FileNotFoundError:
             return None
@@ -163,7 +168,10 @@ class DiskFiles:
             return self._statuses[path]
         found = None
         try:
-            s = os.stat(self._located(path))
+            s = os.lstat(place := self._located(path))
+            if stat.S_ISLNK(s.st_mode):
+                self._linked.add(path)
+                s = os.stat(place)
             found = s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino, s.st_mode
         except (OSError, ValueError):
             pass

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import names_group
@@ -11,6 +10,7 @@ from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, labels_in
 from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, Target
 from buildgraph.query.values import known_items
+from buildgraph.tuples import NamedTuple
 
 
 class Flags(NamedTuple):

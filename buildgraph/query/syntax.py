@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from buildgraph.diagnostics import UsageError
+from buildgraph.tuples import NamedTuple
 
 
 class Word(NamedTuple):

@@ -1,6 +1,8 @@
 """Bounds on what one file may cost, since BUILD files arrive in pull requests."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from buildgraph.tuples import NamedTuple
 
 
 class Limits(NamedTuple):

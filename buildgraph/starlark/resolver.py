@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
+from buildgraph.tuples import NamedTuple
 
 _ARGUMENT_RANKS = {"": 0, "*": 2, "**": 3}
 _LEAVES = (syntax.String, syntax.PlainList, syntax.Number)
@@ -27,7 +27,6 @@ class Program(NamedTuple):
     """A checked file. It holds no path, so it serves any file with the same text."""
 
     tree: syntax.File
-    loads: list[syntax.Load]
     globals: list[str]
     """The names that it binds at its top level, loaded ones included."""
     free: dict[str, syntax.Name]
@@ -41,11 +40,12 @@ def resolve(tree: syntax.File, path: str, dialect: Dialect) -> Program:
 def bindings(body: Iterable[syntax.Statement]) -> Iterator[syntax.Name]:
     """The names that these statements bind, outside the functions within them."""
     for node in body:
-        if isinstance(node, syntax.Assignment | syntax.For):
+        if isinstance(node, syntax.Assignment):
             yield from names_in(node.target)
-        if isinstance(node, syntax.Def):
+        elif isinstance(node, syntax.Def):
             yield node.name
         elif isinstance(node, syntax.For):
+            yield from names_in(node.target)
             yield from bindings(node.body)
         elif isinstance(node, syntax.If):
             for block in [*(branch.body for branch in node.branches), node.otherwise]:
@@ -92,7 +92,7 @@ class _Resolver:
             for node in tree.body[: tree.body.index(loads[-1])]:
                 if not isinstance(getattr(node, "expression", node), syntax.Load | syntax.String):
                     raise self._error("load() must come before any other statement", loads[-1])
-        return Program(tree, loads, sorted(names), self._free)
+        return Program(tree, sorted(names), self._free)
 
     def _statements(self, body: list[syntax.Statement]) -> None:
         for node in body:
@@ -109,7 +109,7 @@ class _Resolver:
                 raise self._error("this statement is nested too deeply", node) from None
 
     def _statement(self, node: syntax.Statement) -> None:
-        if isinstance(node, syntax.If | syntax.For | syntax.Return) and not self._in_function:
+        if not self._in_function and type(node) in (syntax.If, syntax.For, syntax.Return):
             keyword = type(node).__name__.lower()
             advice = {"if": "; use 'x if c else y'", "for": "; use a comprehension"}.get(
                 keyword, ""
@@ -168,6 +168,9 @@ class _Resolver:
         elif type(node) is syntax.Call:
             self._visit(node.function)
             self._arguments(node.arguments)
+        elif type(node) is syntax.Operation:
+            for operand in node.operands:
+                self._visit(operand)
         elif type(node) is syntax.Comprehension:
             self._comprehension(node)
         elif type(node) is syntax.Lambda:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from buildgraph.tuples import NamedTuple
 
 
 class Name(NamedTuple):

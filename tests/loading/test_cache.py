@@ -272,6 +272,22 @@ def test_packages_and_globs_follow_a_link_whose_far_end_changes(root, tmp_path):
         assert Workspace(root).package_ids() == packages
 
 
+@pytest.mark.usefixtures("age")
+def test_a_package_is_evaluated_again_when_a_folder_that_it_looked_for_appears(root):
+    write_tree(root, {"WORKSPACE": "", "a/BUILD": 'filegroup(name = "a", srcs = ["sub/deep/x"])'})
+    assert (evaluated(root), evaluated(root)) == (1, 0)
+    write_tree(root, {"a/sub/deep/BUILD": ""})
+    (error,) = Workspace(root).package("//a").errors
+    assert "reaches into the package //a/sub/deep" in error.message
+
+
+def test_a_label_that_is_no_target_hides_no_other_that_reaches_into_a_package(root):
+    rule = 'filegroup(name = "a", srcs = ["sub/m"], visibility = [":sub/a", ":sub/z"])'
+    write_tree(root, {"WORKSPACE": "", "a/BUILD": rule, "a/sub/BUILD": ""})
+    (error,) = Workspace(root).package("//a").errors
+    assert error.message == "the label '//a:sub/m' reaches into the package //a/sub"
+
+
 def test_what_is_derived_is_worked_out_again_only_for_a_changed_package_or_question(root):
     def worked_out(question):
         Workspace(root).packages()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
@@ -28,7 +29,9 @@ from buildgraph.starlark.values import Object, to_unicode, type_name
 from buildgraph.tuples import new_tuple
 
 IMPLICIT_TESTS = "$implicit_tests"
+_Chain = tuple[tuple[str, int, int], ...]
 _MOST_ERRORS = 1000
+_has_folder_in_a_name = re.compile(r":[^/\n]*+/").search
 
 
 class NameTakenError(StarlarkError):
@@ -50,7 +53,7 @@ class PackageBuilder:
         self.unused_results: set[str] = set()
         """The opaque symbols that were called: one whose result goes nowhere is a macro."""
         self._namesakes: dict[str, int] = {}
-        self._chains: dict[tuple[Span, ...], tuple[tuple[str, int, int], ...]] = {}
+        self._chains: dict[_Chain, _Chain] = {}
         self.described: dict[str, Object] = {}
         """What `existing_rules()` has given so far."""
         self.macros: list[MacroCall] = []
@@ -91,12 +94,10 @@ class PackageBuilder:
         fields = label, rule_class, attrs, defaults, (), span, macro, name, calls, inner
         return new_tuple(Rule, fields)
 
-    def _inner_calls(self, thread: Thread) -> tuple[tuple[str, int, int], ...]:
+    def _inner_calls(self, thread: Thread) -> _Chain:
         """Plain tuples, which the rules of one macro share, so that the cache holds them once."""
-        spans = tuple([span for span, _ in thread.calls[1:]])
-        if spans not in self._chains:
-            self._chains[spans] = tuple([span[:] for span in spans])
-        return self._chains[spans]
+        spans = tuple([span[:] for span, _ in thread.calls[1:]])
+        return self._chains.setdefault(spans, spans)
 
     def report(self, thread: Thread, message: str) -> None:
         """Record a fault after which evaluation goes on, as Bazel's does."""
@@ -164,9 +165,9 @@ class PackageBuilder:
         package, converter = self.package, self.converter
         prefix = package.id + ":"
         for rule in package.rules.values():
-            if rule.rule_class.kind in ATTRIBUTES:  # The converter remembers what it has read.
+            if rule.rule_class.kind in ATTRIBUTES:  # The converter notes each label.
                 converter.valid_labels([x.string[x.start : x.end] for x in label_strings(rule)])
-        found = {label for label in converter.values() if not label.startswith(prefix)}
+        found = {label for label in converter.labels if not label.startswith(prefix)}
         found |= self.default_labels | converter.select_keys.difference(package.rules)
         for target in package.declared.values():
             if type(target) is PackageGroup:
@@ -215,18 +216,17 @@ class PackageBuilder:
                     self.package.errors.append(Diagnostic(message, target.span))
 
     def _check_boundaries(self) -> None:
-        package, start = self.package, len(self.package.id) + 1
-        named = (*self.converter.values(), *package.rules, *package.declared)
-        prefix = package.id + ":"
-        nested = {
-            x.rpartition("/")[0]: x
-            for x in named
-            if x.find("/", start) > 0 and x.startswith(prefix)
-        }
-        for label in nested.values():
-            inner = self.layout.subpackage_of(label)
-            if inner and (target := package.targets.get(label)):
-                message = f"the label '{label}' reaches into the package {inner}"
+        package, prefix = self.package, self.package.id + ":"
+        named = [*self.converter.labels, *package.rules, *package.declared]
+        if not _has_folder_in_a_name("\n".join(named)):
+            return
+        folders: dict[str, list[str]] = {}
+        for label in sorted(x for x in named if x.startswith(prefix) and "/" in name_of(x)):
+            folders.setdefault(label.rpartition("/")[0], []).append(label)
+        for labels in folders.values():
+            inner = self.layout.subpackage_of(labels[0])
+            if inner and (target := next(filter(None, map(package.targets.get, labels)), None)):
+                message = f"the label '{target.label}' reaches into the package {inner}"
                 package.errors.append(Diagnostic(message, target.span))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from buildgraph.loading.bazel.depsets import Depset
 from buildgraph.loading.bazel.label import LABEL_VALUES, Label, canonical
@@ -59,11 +59,13 @@ def _wrong(wanted: str, value: Object) -> Exception:
     return StarlarkError(f"expected {wanted}, not a {type_name(value)}")
 
 
-class Converter(dict[Object, str]):
-    """Converts the values that are given in one package. As a dict, it remembers their labels."""
+class Converter:
+    """Converts the values that are given in one package."""
 
     def __init__(self, package: str, mapping: RepositoryMapping, *, trace: bool) -> None:
         self.package = package
+        self.labels: set[str] = set()
+        """All that it has converted."""
         self.unknowns: set[str] = set()
         """The opaque symbols whose results went into a value."""
         self.select_keys: set[str] = set()
@@ -71,20 +73,25 @@ class Converter(dict[Object, str]):
         """Counts its work against the limits of the thread that it works for."""
         self._mapping = mapping
         self._trace = trace
+        self._parsed: dict[Object, str] = {}
 
-    def __missing__(self, written: Object) -> str:
-        if not (label := type(written) is str and usual_label(written, self.package)):
-            if not isinstance(written, LABEL_VALUES):
-                raise _wrong("a label", written)
-            label = canonical(written, self.package, self._mapping)
-        self[written] = label
-        return label
+    def _labels(self, values: Iterable[Object]) -> list[str]:
+        found, package = [], self.package
+        for written in values:
+            usual = type(written) is str and usual_label(written, package)
+            found.append(usual or self._unusual(written))
+        self.labels.update(found)
+        return found
 
-    def label(self, written: Object) -> str:
+    def _unusual(self, written: Object) -> str:
         if not isinstance(written, LABEL_VALUES):
             raise _wrong("a label", written)
-        label = self[written]
-        return canonical(written, self.package, self._mapping) if self._trace else label
+        if self._trace or written not in self._parsed:  # Equal strings differ in their origins.
+            self._parsed[written] = canonical(written, self.package, self._mapping)
+        return self._parsed[written]
+
+    def label(self, written: Object) -> str:
+        return self._labels([written])[0]
 
     def value(self, attribute: Attribute, value: Object) -> Value:
         kind = attribute.type
@@ -183,11 +190,11 @@ class Converter(dict[Object, str]):
                 raise _wrong("a list", value)
         entry_type = ENTRY_TYPES[kind]
         self.spend(len(value))
-        try:  # Nearly every list is right, and these two ways check it without a loop of ours.
+        if entry_type == "label":
+            return self._labels(value)
+        try:  # Nearly every list is right, and this checks it without a loop of ours.
             if entry_type == "string" and all(map(str.isascii, value)):
                 return list(value)
-            if entry_type == "label" and not self._trace:
-                return list(map(self.__getitem__, value))
         except TypeError:
             pass
         return [self.plain(entry_type, entry) for entry in value]

@@ -159,8 +159,9 @@ class RuleFunction(Value):
             else:
                 try:
                     value = attrs[name] = converter.value(attribute, given)
-                    if attribute.type == "label_list" and (type(value) is not list or value[1:]):
-                        _note_repeats(thread, builder, value, name)
+                    if attribute.type == "label_list":
+                        if type(value) is not list or len(set(value)) < len(value):
+                            _note_repeats(thread, builder, value, name)
                     elif name == "visibility":
                         check_visibility(value)
                 except LimitError:
@@ -205,9 +206,9 @@ class RuleFunction(Value):
 def _note_repeats(
     thread: Thread, builder: PackageBuilder, value: attributes.Value, name: str
 ) -> None:
-    for labels in [value] if type(value) is list else plain_values(value):
+    for labels in plain_values(value):
         if labels and len(set(labels)) < len(labels):
-            repeated = Counter(labels).most_common(1)[0][0]
+            repeated = Counter[str](labels).most_common(1)[0][0]
             message = f"the label '{repeated}' is duplicated in '{name}'"
             builder.package.repeats.append(diagnostic_at_call(thread, message))
 

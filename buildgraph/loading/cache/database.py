@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # What `sqlite3` gives, after it has imported `datetime`.
 import os
-import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,8 +13,10 @@ from buildgraph.loading.cache import folder
 
 DEFAULT_MEGABYTES = 2000
 HEADS, BODIES, SHARED = TABLES = "heads", "bodies", "shared"
-_KEYS_IN_A_QUERY = 500
+_KEYS_IN_A_QUERY = 50
 _SECONDS_TO_WAIT = 2.0
+_SETTINGS = ("synchronous = OFF", "page_size = 16384", "cache_size = 24")
+"""Rows take kilobytes each and are read once, so a larger cache would only cost fresh memory."""
 
 
 class Database:
@@ -31,7 +33,8 @@ class Database:
             self._connection = sqlite3.connect(
                 self._path, timeout=_SECONDS_TO_WAIT, check_same_thread=False
             )
-            self._connection.execute("PRAGMA synchronous = OFF")
+            for setting in _SETTINGS:
+                self._connection.execute(f"PRAGMA {setting}")
             for table in TABLES:
                 self._connection.execute(
                     f"CREATE TABLE IF NOT EXISTS {table} (key PRIMARY KEY, value, sum)"

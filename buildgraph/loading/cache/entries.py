@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from buildgraph.diagnostics import encode
 from buildgraph.loading.cache.database import BODIES, HEADS, SHARED, Database
@@ -15,7 +15,7 @@ from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.files import Files
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.record import Record, Summary
-from buildgraph.tuples import new_tuple
+from buildgraph.tuples import NamedTuple, new_tuple
 
 _SETUP = b"setup"
 
@@ -83,19 +83,25 @@ class Entries:
         """The stored records of these packages whose inputs are all as they were."""
         found, renewed = {}, {}
         heads = {key: marshal.loads(head) for key, head in self._rows(HEADS, map(encode, wanted))}
-        self._shared.update(self._rows(SHARED, {h[2] for h in heads.values()} - {*self._shared}))
+        groups = self._fetch({head[2] for head in heads.values()})
+        groups = self._groups.holding(groups, self._fetch(self._groups.marks_in(groups)))
         for key, (summary, marks, group, body) in heads.items():
-            inputs = self._groups.confirmed(group) if wanted[summary[0]] == summary[1] else None
-            if inputs is not None and (confirmed := self._marker.confirmed(marks)) is not None:
-                found[summary[0]] = self._record(summary, inputs, body)
+            is_candidate = group in groups and wanted[summary[0]] == summary[1]
+            if is_candidate and (confirmed := self._marker.confirmed(marks)) is not None:
+                found[summary[0]] = self._record(summary, self._groups.inputs(group), body)
                 if confirmed is not marks:
                     renewed[key] = marshal.dumps((summary, confirmed, group, body))
         self._write({HEADS: renewed})
         return found
 
+    def _fetch(self, keys: set[bytes]) -> set[bytes]:
+        """Reads shared values at once, and gives the keys of those that are not lost."""
+        self._shared.update(self._rows(SHARED, keys.difference(self._shared)))
+        return set(filter(self._shared.__contains__, keys))
+
     def _shared_value(self, key: bytes) -> bytes:
         if key not in self._shared:
-            self._shared.update(self._rows(SHARED, [key]))
+            self._fetch({key})
         return self._shared[key]
 
     def shared(self, key: bytes) -> bytes | None:

@@ -37,20 +37,8 @@ def database_path(root: Path, options: Options) -> Path | None:
         chosen = sorted(options.repositories.items()), sorted(options.deleted_packages)
         version = options.bazel, options.fetched, outside_settings()
         user = os.path.expanduser("~"), os.environ.get("BAZELRC")  # They lead to the output base.
-        key = digest(
-            encode(
-                repr(
-                    (
-                        os.path.abspath(root),
-                        chosen,
-                        version,
-                        user,
-                        options.allow_outside_files,
-                        _program(),
-                    )
-                )
-            )
-        )
+        settings = chosen, version, user, options.allow_outside_files
+        key = digest(encode(repr((os.path.abspath(root), settings, _program()))))
         path = folder / f"{key.hex()}.db"
         return path if _is_private(folder) and (not path.exists() or _is_private(path)) else None
     except OSError:
@@ -70,16 +58,17 @@ def _program() -> list[object]:
     """What tells this build of buildgraph from any other, one that is being worked on included."""
     code = Path(__file__).parents[2]
     machine = "" if sys.platform == "win32" else os.uname().machine
-    marks: list[object] = [__version__, sys.version, sys.platform, machine]
+    stamps = []
     pending = [str(code / layer) for layer in _CACHING_LAYERS]
     pending.append(str(bundled.folder("rules") / "native"))
     while pending:
-        for entry in sorted(os.scandir(pending.pop()), key=lambda entry: entry.name):
+        for entry in os.scandir(pending.pop()):
             if not entry.is_dir():
-                marks.append((entry.path, entry.stat().st_mtime_ns, entry.stat().st_size))
+                status = entry.stat()
+                stamps.append(f"{entry.name} {status.st_mtime_ns} {status.st_size}")
             elif entry.name != "__pycache__":
                 pending.append(entry.path)
-    return marks
+    return [__version__, sys.version, sys.platform, machine, str(code), "".join(sorted(stamps))]
 
 
 def prune(most_bytes: int) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TypeAlias
 
-from buildgraph.loading.cache.packing import CANONICAL
 from buildgraph.loading.evaluation.inputs import ENTRY, UNCACHEABLE, state_of
 from buildgraph.loading.files import DiskFiles, Files, Status
 
@@ -31,41 +30,39 @@ class Marker:
         """None if an input has changed. New marks if one has only been touched."""
         is_touched, disk = False, self._disk
         for name, state, signature in marks:
-            if not (signature and disk and disk.status(_place(name)) == signature):
-                if self._state(name) != state:
-                    return None
-                is_touched |= self._signature(name) is not None
+            # With neither a signature nor a state, it was absent, and is if its place is.
+            if disk and (signature or state is None) and disk.status(_place(name)) == signature:
+                continue
+            if self._state(name) != state:
+                return None
+            is_touched |= self._signature(name) is not None
         return self.marks(mark[0] for mark in marks) if is_touched else marks
 
 
 class Groups:
     """The marks of the inputs that packages share, each set of them stored once.
 
-    Groups overlap widely, so each mark in one is packed by itself, and confirmed only once.
+    Groups overlap widely, so each mark is stored and confirmed once, and a group lists their keys.
     """
 
     def __init__(
         self, marker: Marker, store: Callable[[object], bytes], stored: Callable[[bytes], bytes]
     ) -> None:
         """`store` gives the key of a value; `stored` gives its bytes, or raises KeyError."""
-        self._stored = stored
-        packed = cache(lambda name: marshal.dumps(marker.marks([name])[0], CANONICAL))
-        self.key = cache(lambda inputs: store(list(map(packed, sorted(inputs)))))
-        self._input = cache(lambda mark: marshal.loads(mark)[0])
-        self._holds = cache(lambda mark: marker.confirmed((marshal.loads(mark),)) is not None)
-        self.inputs = cache(self._inputs)
-        self.confirmed = cache(self._confirmed)
+        self._value = value = cache(lambda key: marshal.loads(stored(key)))
+        key_of = cache(lambda name: store(marker.marks([name])[0]))
+        input_of = cache(lambda mark: value(mark)[0])
+        self._holds = cache(lambda mark: marker.confirmed((value(mark),)) is not None)
+        self.key = cache(lambda inputs: store(list(map(key_of, sorted(inputs)))))
+        self.inputs = cache(lambda key: frozenset(map(input_of, value(key))))
 
-    def _inputs(self, key: bytes) -> frozenset[str]:
-        return frozenset(map(self._input, marshal.loads(self._stored(key))))
+    def marks_in(self, keys: Iterable[bytes]) -> set[bytes]:
+        return set[bytes]().union(*map(self._value, keys))
 
-    def _confirmed(self, key: bytes) -> frozenset[str] | None:
-        """The inputs of a group; None if one has changed, or the group is lost."""
-        try:
-            marks = marshal.loads(self._stored(key))
-        except KeyError:
-            return None
-        return frozenset(map(self._input, marks)) if all(map(self._holds, marks)) else None
+    def holding(self, keys: set[bytes], marks: Iterable[bytes]) -> set[bytes]:
+        """Those of these groups that have no marks but these, and whose inputs are as they were."""
+        sound = set(filter(self._holds, marks))
+        return {key for key in keys if sound.issuperset(self._value(key))}
 
 
 def _place(name: str) -> str:

@@ -34,7 +34,7 @@ from buildgraph.loading.model.targets import (
 from buildgraph.tuples import new_tuple
 
 _DECLARED: Any = (SourceFile, GeneratedFile, PackageGroup)
-CANONICAL = 2
+_CANONICAL = 2
 """The last version of `marshal` that gives equal values equal bytes."""
 
 
@@ -89,7 +89,7 @@ class Packer:
         self._digests: dict[int, tuple[RuleClass, bytes]] = {}
 
     def share(self, value: Any) -> bytes:
-        data = marshal.dumps(value, CANONICAL)
+        data = marshal.dumps(value, _CANONICAL)
         self.shared[key := digest(data)] = data
         return key
 

@@ -23,8 +23,7 @@ def cached_program(
     key = digest(repr((limits, fine)).encode() + (content or b""))
     if content and (data := entries.shared(key)):
         tree, names, uses = _PACKER.tree(marshal.loads(data))
-        loads = [node for node in tree.body if type(node) is syntax.Load]
-        return Program(tree, loads, names, {use.name: use for use in uses})
+        return Program(tree, names, {use.name: use for use in uses})
     program = read_bzl_file(content, path, limits, fine)
     if entries.writes:
         with suppress(ValueError, RecursionError):  # It is nested more deeply than marshal goes.

@@ -182,7 +182,7 @@ class Evaluator:
             )
             repo_file = read_repo_file(self.setup, repository, path, trace=True)
         package.defaults |= repo_file.defaults
-        return set(repo_file.converter.values())
+        return set(repo_file.converter.labels)
 
     def _shared_inputs(self, run: Evaluation) -> frozenset[str]:
         of_setup = self.setup.files.inputs

@@ -132,7 +132,7 @@ class Store:
         portions = [missing[start : start + size] for start in range(0, len(missing), size)]
         if processes == 1:
             for portion in portions:
-                records = self._records(portion)
+                records = list(self._records(portion))
                 if self.entries.writes:
                     self.entries.save(self.entries.packed(records))
                 yield {record.summary.id: record for record in records}
@@ -157,9 +157,11 @@ class Store:
                 return chain.from_iterable(found)
         return map(work_out, paths)
 
-    def _records(self, portion: list[tuple[str, str]]) -> list[Record]:
-        results = (self.evaluator.package(name, path) for name, path in portion)
-        return [Record(summarise(each), each.shared_inputs, each.package) for each in results]
+    def _records(self, portion: list[tuple[str, str]]) -> Iterator[Record]:
+        """One at a time, so that a worker packs each and reuses its memory while that is cached."""
+        for name, path in portion:
+            each = self.evaluator.package(name, path)
+            yield Record(summarise(each), each.shared_inputs, each.package)
 
     def _batch(self, portion: list[tuple[str, str]]) -> Batch:
         return self.entries.packed(self._records(portion))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import NamedTuple
+
+from buildgraph.tuples import NamedTuple
 
 MODULE_FILE = "MODULE.bazel"
 WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from buildgraph.loading.model.attributes import Select, Value
 from buildgraph.loading.model.targets import (
@@ -26,6 +25,7 @@ from buildgraph.query.outputs.records import (
 )
 from buildgraph.query.values import flattened, respelt
 from buildgraph.text.terminal import HIDDEN, LOG_COMMAND
+from buildgraph.tuples import NamedTuple
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _escaped = re.compile(rf'[&<>"\t\n{HIDDEN}]|{LOG_COMMAND}')
