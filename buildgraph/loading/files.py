@@ -11,7 +11,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -95,7 +95,6 @@ class DiskFiles:
 
     def __init__(self, root: Path) -> None:
         self._root = os.path.join(root, "")
-        self._real_root = os.path.join(os.path.realpath(root), "")
         self._settled_before = time.time_ns() - _SETTLING_NANOSECONDS
         self.links: dict[str, list[str]] = {}
         """The paths of the symbolic links in each folder that has been listed and has any."""
@@ -121,6 +120,10 @@ class DiskFiles:
             return False
         self.status(path)
         return path not in self._linked and (not folder or self._is_own(folder))
+
+    @cached_property
+    def _real_root(self) -> str:
+        return os.path.join(os.path.realpath(self._root), "")
 
     def _marked(self, content: bytes, path: str) -> bytes:
         real = os.path.realpath(path := self._located(path))

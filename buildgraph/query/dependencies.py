@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import names_group
-from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, labels_in
+from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, known_items, labels_in
 from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, Target
-from buildgraph.query.values import known_items
 from buildgraph.tuples import NamedTuple
 
 

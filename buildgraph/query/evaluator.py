@@ -13,7 +13,7 @@ from buildgraph.query.patterns import parse_pattern
 from buildgraph.query.syntax import Call, Chain, Let, Node, Signature, Word
 
 if TYPE_CHECKING:
-    from buildgraph.query.users import UserIndex
+    from buildgraph.query.users import IndexedRdeps
 
 
 class QueryEvaluator:
@@ -55,10 +55,10 @@ class QueryEvaluator:
         return self.graph.unconfigured and any(nodes == each for each in self._every_rule)
 
     @cached_property
-    def user_index(self) -> UserIndex:
-        from buildgraph.query.users import UserIndex
+    def indexed(self) -> IndexedRdeps:
+        from buildgraph.query.users import IndexedRdeps
 
-        return UserIndex(self.graph)
+        return IndexedRdeps(self.graph)
 
     def explore(self, starts: set[str], depth: int | None, met: set[str]) -> None:
         if depth != 0:

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.loading.labels import in_label_order
+from buildgraph.loading.model.attributes import known_items
 from buildgraph.loading.model.targets import Rule, Target
 from buildgraph.query.graph import Graph
-from buildgraph.query.values import known_items, stored_name
+from buildgraph.query.values import stored_name
 
 
 def tests_in(graph: Graph, nodes: Iterable[str]) -> list[str]:
@@ -24,7 +25,7 @@ def tests_in(graph: Graph, nodes: Iterable[str]) -> list[str]:
         suite = pending.pop()
         for member in _members(graph, suite):
             if _is_test(member):
-                if _passes_filter(member, suite):
+                if suite.admits(member):
                     labels.add(member.label)
             elif member.label not in seen:
                 seen.add(member.label)
@@ -51,13 +52,3 @@ def _is_test(target: Target) -> bool:
 
 def _is_suite(rule: Rule) -> bool:
     return rule.rule_class.kind == "test_suite"
-
-
-def _passes_filter(test: Rule, suite: Rule) -> bool:
-    size = test.value("size")
-    tags = {*known_items(test.value("tags")), size if isinstance(size, str) else ""}
-    return all(
-        tag[1:] not in tags if tag.startswith("-") else tag.removeprefix("+") in tags
-        for tag in known_items(suite.value("tags"))
-        if tag != "manual"
-    )

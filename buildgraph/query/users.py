@@ -24,7 +24,7 @@ from buildgraph.query.lookup import first_of
 from buildgraph.query.walks import reach
 
 
-class UserIndex:
+class IndexedRdeps:
     def __init__(self, graph: Graph) -> None:
         """`//...` must have been expanded in the graph."""
         self._graph = graph

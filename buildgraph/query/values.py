@@ -8,18 +8,16 @@ from math import prod
 
 from buildgraph.loading.labels import DEFAULT_CONDITION, PRIVATE, PUBLIC, in_label_order
 from buildgraph.loading.model.attributes import (
-    DEPENDENCY_TYPES,
-    OUTPUT_TYPES,
-    REFERENCE_TYPES,
+    LABEL_TYPES,
     Branches,
     Select,
     Unknown,
     Value,
+    known_items,
     plain_values,
 )
 from buildgraph.loading.model.targets import MACRO_CALLERS, Rule
 
-LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
 MOST_COMBINATIONS = 20_000
 
 _STATIC_ON_WINDOWS = Select((Branches({"@platforms//os:windows": True, DEFAULT_CONDITION: False}),))
@@ -75,11 +73,6 @@ def _shown_default(rule: Rule, name: str, built_in: str) -> Value:
         case "linkstatic" if built_in == "cc_test":
             return _STATIC_ON_WINDOWS
     return value or (["none"] if type_of(rule, name) == "license" else value)
-
-
-def known_items(value: Value) -> list[Value]:
-    """The items of a list in all its branches, without what an opaque symbol may add."""
-    return [item for part in plain_values(value) if part for item in part]
 
 
 def is_manual(rule: Rule) -> bool:

@@ -16,7 +16,7 @@ LONG_STRING = 1024
 """From this length on, comparing two strings counts as more than one step."""
 
 
-class Record(Value):
+class Structural(Value):
     """A value that equals another of its class when their `identity`s are equal."""
 
     __slots__ = ()
@@ -46,7 +46,7 @@ def equal(thread: Thread, left: Object, right: Object, depth: int = 0) -> bool:
         return all(equal(thread, a, b, depth + 1) for a, b in zip(left, right, strict=True))
     if isinstance(left, str):
         thread.allocate(len(left))
-    elif isinstance(left, Record) and type(right) is kind:
+    elif isinstance(left, Structural) and type(right) is kind:
         return equal(thread, left.identity(), right.identity(), depth + 1)
     elif isinstance(left, Value) and kind.__hash__ is None:  # A set.
         thread.spend(len(left.elements(thread) or ()) // 4)
@@ -93,9 +93,9 @@ def hashable(thread: Thread, key: Object, depth: int = 0) -> Object:
         if len(key) >= LONG_STRING:
             thread.allocate(len(key))
         return key
-    if type(key) is tuple or isinstance(key, Record):
+    if type(key) is tuple or isinstance(key, Structural):
         thread.check_depth(depth)
-        parts = key.contents() if isinstance(key, Record) else key
+        parts = key.contents() if isinstance(key, Structural) else key
         for part in parts:
             thread.spend(3 if type(key) is tuple else 8)
             if type(key) is tuple or id(part) not in thread.frozen:

@@ -70,7 +70,8 @@ def command(
 
     Example: buildgraph affected --since origin/main --merge-base --tests > tests.txt
     """
-    from buildgraph.query.values import is_manual, known_items, passes_filters
+    from buildgraph.loading.model.attributes import known_items
+    from buildgraph.query.values import is_manual, passes_filters
 
     change = _change(session, files or [], since, merge_base)
     scope = None

@@ -10,7 +10,7 @@ from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.bazel.macro_calls import MacroCall
 from buildgraph.loading.files import is_file, join
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_fault, name_of
-from buildgraph.loading.model.attributes import RuleClass, Value, plain_values
+from buildgraph.loading.model.attributes import RuleClass, Value, known_items, plain_values
 from buildgraph.loading.model.label_strings import ATTRIBUTES, label_strings
 from buildgraph.loading.model.targets import (
     CallSite,
@@ -89,7 +89,7 @@ class PackageBuilder:
         if self.macros:
             own = self.computed_defaults.setdefault(label, {})
             own |= self.macros[-1].defaults_for(rule_class, attrs)
-        defaults, calls = self.package.defaults, self.calls(thread) if self.trace else ()
+        defaults, calls = self.package.defaults, self.calls(thread)
         inner = self._inner_calls(thread) if len(thread.calls) > 1 else ()
         fields = label, rule_class, attrs, defaults, (), span, macro, name, calls, inner
         return new_tuple(Rule, fields)
@@ -184,7 +184,12 @@ class PackageBuilder:
         suites = [r for r in rules.values() if IMPLICIT_TESTS in r.rule_class.attributes]
         for suite in suites:
             if not suite.attrs.get("tests"):
-                tests = [r.label for r in rules.values() if r.rule_class.test and _fits(r, suite)]
+                tests = [
+                    test.label
+                    for test in rules.values()
+                    if test.rule_class.test and suite.admits(test)
+                    if "manual" not in known_items(test.value("tags"))
+                ]
                 attrs = {**suite.attrs, IMPLICIT_TESTS: sorted(map(str.__str__, tests))}
                 rules[suite.label] = suite._replace(attrs=attrs)
 
@@ -228,17 +233,6 @@ class PackageBuilder:
             if inner and (target := next(filter(None, map(package.targets.get, labels)), None)):
                 message = f"the label '{target.label}' reaches into the package {inner}"
                 package.errors.append(Diagnostic(message, target.span))
-
-
-def _fits(test: Rule, suite: Rule) -> bool:
-    """Whether a suite without `tests` takes in this test."""
-    own, wanted = (rule.value("tags") for rule in (test, suite))
-    tags = {*own, test.value("size")} if type(own) is list else set()
-    return "manual" not in tags and all(
-        tag[1:] not in tags if tag.startswith("-") else tag.removeprefix("+") in tags
-        for tag in (wanted if type(wanted) is list else ())
-        if tag != "manual"
-    )
 
 
 def diagnostic_at_call(thread: Thread, message: str) -> Diagnostic:

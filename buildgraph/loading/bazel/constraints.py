@@ -33,12 +33,12 @@ def constrained(attribute: Attribute, given: Mapping[str, Object]) -> Attribute:
         Constraint.SINGLE_FILE: single is TRUE or bool(_strings(single)),
     }
     stated = _strings(given.get("flags")) if attribute.modelled else None
-    # An aspect may add what the attribute asks for.
-    providers = None if given.get("aspects") else given.get("providers")
+    providers = given.get("providers")
     return attribute._replace(
         files=("",) * bool(files) if type(files) is Bool else _strings(files),
         rules=_strings(given.get("allow_rules")) or (),
-        providers=_alternatives(providers, has_providers=bool(given.get("providers"))),
+        # An aspect may add what the attribute asks for.
+        providers=_alternatives(None if given.get("aspects") else providers) if providers else (),
         flags=(*(flag.value for flag, holds in flags.items() if holds), *(stated or ())),
         locations=_strings(given.get("locations")) or (),
     )
@@ -55,9 +55,7 @@ def provider_names(providers: Object) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _alternatives(providers: Object, *, has_providers: bool) -> tuple[tuple[str, ...], ...]:
-    if not has_providers:
-        return ()
+def _alternatives(providers: Object) -> tuple[tuple[str, ...], ...]:
     is_nested = isinstance(providers, list | tuple) and any(
         isinstance(each, list | tuple) for each in providers
     )

@@ -10,9 +10,9 @@ from buildgraph.loading.bazel.opaque import Opaque, is_label_like, possible_labe
 from buildgraph.loading.bazel.selects import Choice, Selector
 from buildgraph.loading.labels import RepositoryMapping, usual_label
 from buildgraph.loading.model.attributes import (
-    DEPENDENCY_TYPES,
-    OUTPUT_TYPES,
-    REFERENCE_TYPES,
+    ENTRY_TYPES,
+    KEY_AND_VALUE_TYPES,
+    LABEL_TYPES,
     Attribute,
     Branches,
     Select,
@@ -31,19 +31,6 @@ from buildgraph.starlark.values import (
     to_unicode,
     type_name,
 )
-
-LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
-ENTRY_TYPES = {
-    "int_list": "int", "label_list": "label", "license": "string", "output_list": "output",
-    "nodep_label_list": "nodep_label", "string_list": "string",
-}  # fmt: skip
-KEY_AND_VALUE_TYPES = {
-    "label_keyed_string_dict": ("label", "string"),
-    "label_list_dict": ("string", "label_list"),
-    "string_dict": ("string", "string"),
-    "string_keyed_label_dict": ("string", "label"),
-    "string_list_dict": ("string", "string_list"),
-}
 
 
 class _UnknownPartError(Exception):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from buildgraph.starlark.builtin import Builtins
-from buildgraph.starlark.comparison import Record
+from buildgraph.starlark.comparison import Structural
 from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.printing import format_float, quote
 from buildgraph.starlark.sequences import iterable
@@ -29,7 +29,7 @@ _TOKEN = re.compile(r'"(?>[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{}
 
 
 def _is_struct(value: Object) -> bool:
-    return isinstance(value, Record) and value.type_name == "struct"
+    return isinstance(value, Structural) and value.type_name == "struct"
 
 
 def _scalar(value: Object) -> str | None:

@@ -19,7 +19,7 @@ _holds_labels = re.compile(
     r"|main|crate|crate_root|entry_point|tests|targets"
 ).fullmatch
 _holds_text = re.compile(r"(\w+_)?(\w*opts|args|cmd|defines|doc|env|flags|outs?|tags)").fullmatch
-_LABEL_TYPES = ("label_list", "label", "label_keyed_string_dict", "string_keyed_label_dict")
+_TYPES_WITH_LABELS = ("label_list", "label", "label_keyed_string_dict", "string_keyed_label_dict")
 _OTHER_TYPES = ("string_list", "string", "int", "bool", "string_dict", "string_list_dict")
 
 
@@ -35,9 +35,9 @@ def guess_attribute(builder: PackageBuilder, name: str, value: Object) -> tuple[
         or (not _holds_text(name) and _names_a_file(builder, [*_branches(value), *in_branches]))
     )
     dicts = [each for each in _branches(value) if type(each) is dict]
-    for kind in (*_LABEL_TYPES, *_OTHER_TYPES) if are_labels else _OTHER_TYPES:
+    for kind in (*_TYPES_WITH_LABELS, *_OTHER_TYPES) if are_labels else _OTHER_TYPES:
         attribute = Attribute(name, kind, empty_value(kind))
-        if dicts and kind in _LABEL_TYPES:
+        if dicts and kind in _TYPES_WITH_LABELS:
             sides = {
                 "label_keyed_string_dict": [key for each in dicts for key in each],
                 "string_keyed_label_dict": [entry for each in dicts for entry in each.values()],

@@ -8,7 +8,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.loading import labels
 from buildgraph.loading.bazel.context import calling_package, evaluation
 from buildgraph.starlark.builtin import Builtins, Method
-from buildgraph.starlark.comparison import Record
+from buildgraph.starlark.comparison import Structural
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.thread import Thread
@@ -35,7 +35,7 @@ _FIELDS: dict[str, Callable[[Thread, str], str]] = {
 }
 
 
-class Label(Record):
+class Label(Structural):
     __slots__ = ("canonical",)
     type_name = "Label"
 

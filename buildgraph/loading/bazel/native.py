@@ -10,7 +10,12 @@ from buildgraph.loading.bazel.label import Label, canonical_name
 from buildgraph.loading.bazel.rules import check_visibility
 from buildgraph.loading.bazel.specifications import package_specifications
 from buildgraph.loading.labels import folder_of, repository_of
-from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Attribute, Value, plain_values
+from buildgraph.loading.model.attributes import (
+    PACKAGE_ARGUMENTS,
+    Attribute,
+    Value,
+    known_items,
+)
 from buildgraph.loading.model.targets import EnvironmentGroup, Glob, PackageGroup, SourceFile
 from buildgraph.loading.packages import globbing
 from buildgraph.starlark.builtin import Builtins
@@ -36,7 +41,7 @@ def _known(builder: PackageBuilder, name: str, kind: str, value: Object) -> list
     """The entries of a list that are known. Any others make the package opaque."""
     converted = _converted(builder.converter, name, kind, value)
     builder.package.opaque |= type(converted) is not list
-    return [entry for part in plain_values(converted) for entry in part]
+    return known_items(converted)
 
 
 def _legacy_builder(thread: Thread, function: str) -> PackageBuilder:
@@ -225,5 +230,5 @@ def package_relative_label(thread: Thread, input: Object) -> Object:
 @FUNCTIONS.add
 def package_default_visibility(thread: Thread) -> Object:
     own = builder_of(thread, "package_default_visibility").package
-    labels = [x for part in plain_values(own.defaults.get("default_visibility", [])) for x in part]
+    labels = known_items(own.defaults.get("default_visibility"))
     return [Label(label) for label in (*labels, f"{own.id}:__pkg__")]

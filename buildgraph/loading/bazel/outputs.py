@@ -7,9 +7,9 @@ import math
 import posixpath
 import re
 
-from buildgraph.loading.bazel.conversion import LABEL_TYPES, to_starlark
+from buildgraph.loading.bazel.conversion import to_starlark
 from buildgraph.loading.labels import name_of
-from buildgraph.loading.model.attributes import Select, Value, plain_values
+from buildgraph.loading.model.attributes import LABEL_TYPES, Select, Value, plain_values
 from buildgraph.loading.model.targets import Rule
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import Function

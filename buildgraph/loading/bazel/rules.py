@@ -252,25 +252,20 @@ def rule(
             raise StarlarkError(f"rule(): every rule has the attribute '{name}' already")
     schemas = {name: s for name, s in shared.items() if name not in without}
     schemas |= (base.schemas if base else {}) | own
-    rule_class = RuleClass("", {}, definition, test, executable, transition=transition_file(cfg))
-    references = declare(thread, {**for_analysis, "attrs": attrs, "cfg": cfg})
-    inherited = base.rule_class.references if base else ()
-    rule_class = rule_class._replace(
-        references=(*inherited, *references),
-        tools=(
-            *(base.rule_class.tools if base else ()),
-            *tools_in({**for_analysis, "attrs": attrs}),
-        ),
-    )
+    inherited = base.rule_class if base else RuleClass("", {})
+    parts = {**for_analysis, "attrs": attrs}
+    rule_class = RuleClass(
+        "", {}, definition, test, executable,
+        transition=transition_file(cfg),
+        references=(*inherited.references, *declare(thread, {**parts, "cfg": cfg})),
+        tools=(*inherited.tools, *tools_in(parts)),
+    )  # fmt: skip
     if "provides" in for_analysis and (is_stand_in or not definition):
         rule_class = rule_class._replace(provides=provider_names(for_analysis["provides"]))
     if type(build_setting) is BuildSetting:
         default = Attribute("build_setting_default", build_setting.kind, None, True, False)
-        for attribute in (
-            default,
-            Attribute("help", "string", ""),
-            Attribute("scope", "string", ""),
-        ):
+        texts = (Attribute(name, "string", "") for name in ("help", "scope"))
+        for attribute in (default, *texts):
             schemas.setdefault(attribute.name, Schema(attribute))
         rule_class = rule_class._replace(
             build_setting=build_setting.kind,

@@ -6,10 +6,10 @@ from buildgraph.diagnostics import suggestion
 from buildgraph.loading.bazel.analysis import Declaring, Inert, declare, tools_in
 from buildgraph.loading.bazel.constraints import constrained
 from buildgraph.loading.bazel.context import calling_package, evaluation
-from buildgraph.loading.bazel.conversion import ENTRY_TYPES, KEY_AND_VALUE_TYPES, Converter
+from buildgraph.loading.bazel.conversion import Converter
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.loading.bazel.structs import Namespace
-from buildgraph.loading.model.attributes import Attribute, Value
+from buildgraph.loading.model.attributes import ENTRY_TYPES, KEY_AND_VALUE_TYPES, Attribute, Value
 from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.starlark import values
 from buildgraph.starlark.builtin import Builtin

@@ -8,7 +8,7 @@ from buildgraph.diagnostics import Span
 from buildgraph.loading.bazel.label import Label
 from buildgraph.loading.bazel.opaque import Opaque
 from buildgraph.starlark.builtin import Builtins
-from buildgraph.starlark.comparison import Record
+from buildgraph.starlark.comparison import Structural
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import MISSING, Indeterminate, Object, type_name
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
     span: Span | None = None
 
 
-class Selector(Record):
+class Selector(Structural):
     __slots__ = ("parts",)
     type_name = "select"
 

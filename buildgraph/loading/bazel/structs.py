@@ -8,7 +8,7 @@ from buildgraph.diagnostics import suggestion
 from buildgraph.loading.bazel.context import Evaluation, evaluation
 from buildgraph.loading.bazel.encodings import STRUCT_METHODS
 from buildgraph.starlark.builtin import Builtins, Method
-from buildgraph.starlark.comparison import Record
+from buildgraph.starlark.comparison import Structural
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import call
 from buildgraph.starlark.thread import Thread
@@ -17,7 +17,7 @@ from buildgraph.starlark.values import MISSING, Object, Value
 FUNCTIONS = Builtins()
 
 
-class Struct(Record):
+class Struct(Structural):
     __slots__ = ("fields", "provider")
     type_name = "struct"
 

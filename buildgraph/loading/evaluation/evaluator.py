@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 from itertools import islice
 
 from buildgraph import bundled
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span, encode, suggestion
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, Span, encode, suggestion
 from buildgraph.loading.bazel import catalogue, predeclared
 from buildgraph.loading.bazel.builder import PackageBuilder
 from buildgraph.loading.bazel.context import Evaluation
@@ -117,7 +117,7 @@ class Evaluator:
         builder = PackageBuilder(
             package, self._layout, self.converter(package_id), trace=self._trace
         )
-        run = Evaluation(self, f"{package_id}:{build_file.rpartition('/')[2]}", builder)
+        run = Evaluation(self, package.build_file_label, builder)
         thread = self._thread(run)
         builder.converter.spend = thread.spend
         self._files.inputs = run.inputs
@@ -131,10 +131,7 @@ class Evaluator:
             for finalizer in builder.finalizers:
                 finalizer()
         except BuildgraphError as error:
-            if (
-                not isinstance(error, StarlarkError)
-                and error.exit_code != BuildgraphError.exit_code
-            ):
+            if error.exit_code != Exit.FAILED:  # A wrong setting is no fault of the package.
                 raise
             package.errors += [
                 d._replace(span=d.span or Span(build_file, 0, 0)) for d in error.diagnostics
@@ -177,9 +174,8 @@ class Evaluator:
         if repo_file is None:
             return set()
         if self._trace:
-            path = join(
-                self._layout.folder(package.id.partition("//")[0] + "//") or "", "REPO.bazel"
-            )
+            top = self._layout.folder(package.id.partition("//")[0] + "//")
+            path = join(top or "", "REPO.bazel")
             repo_file = read_repo_file(self.setup, repository, path, trace=True)
         package.defaults |= repo_file.defaults
         return set(repo_file.converter.labels)

@@ -12,6 +12,8 @@ from buildgraph.starlark.resolver import Dialect, Program, resolve
 
 BUILD_DIALECT = Dialect(functions=False, rebinding=True, late_loads=True)
 BZL_DIALECT = Dialect()
+SETUP_DIALECT = Dialect(rebinding=True, late_loads=True)
+"""For MODULE.bazel and WORKSPACE, and what they load."""
 
 
 def source_text(content: bytes | None, path: str, limits: Limits) -> str:

@@ -23,6 +23,18 @@ DEPENDENCY_TYPES = frozenset(
 )
 REFERENCE_TYPES = frozenset({"nodep_label", "nodep_label_list"})
 OUTPUT_TYPES = frozenset({"output", "output_list"})
+LABEL_TYPES = DEPENDENCY_TYPES | REFERENCE_TYPES | OUTPUT_TYPES
+ENTRY_TYPES = {
+    "int_list": "int", "label_list": "label", "license": "string", "output_list": "output",
+    "nodep_label_list": "nodep_label", "string_list": "string",
+}  # fmt: skip
+KEY_AND_VALUE_TYPES = {
+    "label_keyed_string_dict": ("label", "string"),
+    "label_list_dict": ("string", "label_list"),
+    "string_dict": ("string", "string"),
+    "string_keyed_label_dict": ("string", "label"),
+    "string_list_dict": ("string", "string_list"),
+}
 PACKAGE_ARGUMENTS = {
     "default_applicable_licenses": "label_list",
     "default_compatible_with": "label_list",
@@ -163,6 +175,11 @@ def plain_values(value: Value) -> Iterator[Value]:
 
 def selects_in(value: Value) -> list[Branches]:
     return [part for part in value.parts if type(part) is Branches] if type(value) is Select else []
+
+
+def known_items(value: Value) -> list[Value]:
+    """The items of a list in all its branches, without what an opaque symbol may add."""
+    return [item for part in plain_values(value) if part for item in part]
 
 
 def is_partly_unknown(value: Value) -> bool:

@@ -20,6 +20,7 @@ from buildgraph.loading.model.attributes import (
     Select,
     Unknown,
     Value,
+    known_items,
     labels_in,
 )
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind, edges_of
@@ -113,6 +114,15 @@ class Rule(NamedTuple):
         if name in _PACKAGE_DEFAULTS and not (self.rule_class.test and name == "testonly"):
             return self.defaults.get(_PACKAGE_DEFAULTS[name], attribute.default)
         return attribute.default
+
+    def admits(self, test: Rule) -> bool:
+        """For a `test_suite`: whether a test has the tags, or the size, that its own ask for."""
+        traits = [*known_items(test.value("tags")), test.value("size")]
+        return all(
+            tag[1:] not in traits if tag.startswith("-") else tag.removeprefix("+") in traits
+            for tag in known_items(self.value("tags"))
+            if tag != "manual"
+        )
 
     def users_of(self, label: str) -> list[str]:
         """The packages of which one must see a label for the rule to use it."""
@@ -273,6 +283,10 @@ class Package:
         """Whether it may hold targets that cannot be seen."""
 
     @property
+    def build_file_label(self) -> str:
+        return f"{self.id}:{self.build_file.rpartition('/')[2]}"
+
+    @property
     def rejections(self) -> list[Diagnostic]:
         """Why Bazel would not load it, besides its `errors`."""
         return self.repeats + self.unsupported
@@ -282,7 +296,7 @@ class Package:
         """Every target by label, with the files that are targets because a rule names them."""
         targets: dict[str, Target] = {**self.rules, **self.declared, **self.environment_groups}
         if self.build_file:
-            label = f"{self.id}:{self.build_file.rpartition('/')[2]}"
+            label = self.build_file_label
             targets.setdefault(label, SourceFile(label, Span(self.build_file, 0, 0)))
         prefix = self.id + ":"
         near: dict[int, bool] = {}

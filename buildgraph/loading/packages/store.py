@@ -101,8 +101,6 @@ class Store:
         return list(map(self.loaded.__getitem__, wanted))
 
     def _missing(self, wanted: BuildFiles) -> BuildFiles:
-        if not self.loaded:
-            return wanted
         return {name: path for name, path in wanted.items() if name not in self.loaded}
 
     def _reuse(self, wanted: BuildFiles) -> None:

@@ -45,78 +45,58 @@ _SINCE_9 = "materializer_rule MaterializedDepsInfo"
 _UNTIL_7 = "to_json to_proto apple_cc_toolchain j2objc_library"
 _MOVED_IN_8 = "protobuf rules_android rules_python rules_shell"
 
-RELEASES = {
-    6: Release(
-        6,
-        reads_module_file="enable_bzlmod",
-        reads_workspace_file=True,
-        flags_on="",
-        lacks=f"macro set {_SINCE_9}",
-        moved_out="",
-        autoloads="",
-        native_rules="exec_tools deploy_jar_rule",
-        separator="~",
-        names_repo_rules=False,
-        numbers_repo_rules=False,
-        conditional_imports=False,
-        bazelrc_variable=False,
-        flag_scopes=False,
-    ),
-    7: Release(
-        7,
-        reads_module_file="enable_bzlmod",
-        reads_workspace_file="enable_workspace",
-        flags_on=f"enable_bzlmod enable_workspace {_VISIBILITY}",
-        lacks=f"macro set {_SINCE_9}",
-        moved_out="",
-        autoloads="",
-        native_rules="deploy_jar_rule",
-        separator="~",
-        names_repo_rules=False,
-        numbers_repo_rules=False,
-        conditional_imports=False,
-        bazelrc_variable=False,
-        flag_scopes=False,
-    ),
-    8: Release(
-        8,
-        reads_module_file="enable_bzlmod",
-        reads_workspace_file="enable_workspace",
-        flags_on=f"enable_bzlmod incompatible_disallow_empty_glob {_VISIBILITY}",
-        lacks=f"{_UNTIL_7} {_SINCE_9}",
-        moved_out=_MOVED_IN_8,
-        autoloads=_MOVED_IN_8,
-        native_rules="",
-        separator="+",
-        names_repo_rules=False,
-        numbers_repo_rules=True,
-        conditional_imports=True,
-        bazelrc_variable=False,
-        flag_scopes=False,
-    ),
-    9: Release(
-        9,
-        reads_module_file=True,
-        reads_workspace_file=False,
-        flags_on="incompatible_disable_autoloads_in_main_repo incompatible_disallow_empty_glob"
-        f" {_VISIBILITY}",
-        lacks=_UNTIL_7,
-        moved_out=f"{_MOVED_IN_8} apple_support rules_cc rules_java",
-        autoloads="",
-        native_rules="",
-        separator="+",
-        names_repo_rules=True,
-        numbers_repo_rules=True,
-        conditional_imports=True,
-        bazelrc_variable=True,
-        flag_scopes=True,
-    ),
-}
+_SIX = Release(
+    6,
+    reads_module_file="enable_bzlmod",
+    reads_workspace_file=True,
+    flags_on="",
+    lacks=f"macro set {_SINCE_9}",
+    moved_out="",
+    autoloads="",
+    native_rules="exec_tools deploy_jar_rule",
+    separator="~",
+    names_repo_rules=False,
+    numbers_repo_rules=False,
+    conditional_imports=False,
+    bazelrc_variable=False,
+    flag_scopes=False,
+)
+_SEVEN = _SIX._replace(
+    major=7,
+    reads_workspace_file="enable_workspace",
+    flags_on=f"enable_bzlmod enable_workspace {_VISIBILITY}",
+    native_rules="deploy_jar_rule",
+)
+_EIGHT = _SEVEN._replace(
+    major=8,
+    flags_on=f"enable_bzlmod incompatible_disallow_empty_glob {_VISIBILITY}",
+    lacks=f"{_UNTIL_7} {_SINCE_9}",
+    moved_out=_MOVED_IN_8,
+    autoloads=_MOVED_IN_8,
+    native_rules="",
+    separator="+",
+    numbers_repo_rules=True,
+    conditional_imports=True,
+)
+_NINE = _EIGHT._replace(
+    major=9,
+    reads_module_file=True,
+    reads_workspace_file=False,
+    flags_on="incompatible_disable_autoloads_in_main_repo incompatible_disallow_empty_glob"
+    f" {_VISIBILITY}",
+    lacks=_UNTIL_7,
+    moved_out=f"{_MOVED_IN_8} apple_support rules_cc rules_java",
+    autoloads="",
+    names_repo_rules=True,
+    bazelrc_variable=True,
+    flag_scopes=True,
+)
+RELEASES = {release.major: release for release in (_SIX, _SEVEN, _EIGHT, _NINE)}
 OLDEST, NEWEST = min(RELEASES), max(RELEASES)
 READS_BOTH = "7"
 """The release that reads both WORKSPACE and MODULE.bazel by default."""
 
-LENIENT = RELEASES[7]._replace(
+LENIENT = _SEVEN._replace(
     major=0,
     reads_module_file=True,
     reads_workspace_file=True,

@@ -19,6 +19,7 @@ from functools import lru_cache
 from buildgraph.diagnostics import Diagnostic, Span, file_text
 from buildgraph.loading.bazel import structs
 from buildgraph.loading.confinement import Confinement
+from buildgraph.loading.evaluation.programs import SETUP_DIALECT
 from buildgraph.loading.files import Files, join
 from buildgraph.loading.labels import (
     LabelError,
@@ -39,7 +40,7 @@ from buildgraph.starlark.limits import Limits
 from buildgraph.starlark.module import execute
 from buildgraph.starlark.origins import with_origin_of
 from buildgraph.starlark.parser import parse
-from buildgraph.starlark.resolver import Dialect, resolve
+from buildgraph.starlark.resolver import resolve
 from buildgraph.starlark.statements import Compiler
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.tracing import TracingCompiler
@@ -178,7 +179,7 @@ class Declarations:
         if not (text := file_text(self._confinement.read_starlark(self._files, path) or b"")):
             return {}
         tree = parse_once(text, path, coarse=not self._trace, nesting=self._limits.nesting)
-        program = resolve(tree, path, Dialect(rebinding=True, late_loads=True))
+        program = resolve(tree, path, SETUP_DIALECT)
         given = {free: Symbol(free) for free in program.free if free not in UNIVERSE}
         return execute(
             program,

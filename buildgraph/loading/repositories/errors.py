@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span, suggestion
+from buildgraph.loading.evaluation.programs import SETUP_DIALECT
 from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.repositories.declarations import Declarations
-from buildgraph.starlark.resolver import Dialect, resolve
+from buildgraph.starlark.resolver import resolve
 from buildgraph.starlark.universe import UNIVERSE
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def setup_errors(
 def _undefined(workspace: Workspace, main: Declarations) -> Iterator[Diagnostic]:
     if not (path := main.workspace_file):
         return
-    program = resolve(workspace.syntax(path), path, Dialect(rebinding=True, late_loads=True))
+    program = resolve(workspace.syntax(path), path, SETUP_DIALECT)
     for name, use in program.free.items():
         if name not in UNIVERSE and name not in _IN_WORKSPACE:
             hint = suggestion(name, [*program.globals, *_IN_WORKSPACE])

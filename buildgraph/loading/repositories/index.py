@@ -47,21 +47,21 @@ class Repositories:
     @property
     def name(self) -> str:
         """What the main repository calls itself, if anything."""
-        return "".join(self._main.own_names[:1])
+        return "".join(self.main.own_names[:1])
 
     @property
     def runfiles_name(self) -> str:
         """The main repository's folder among a program's runfiles."""
-        return "_main" if self._main.has_module_file else self.name or "__main__"
+        return "_main" if self.main.has_module_file else self.name or "__main__"
 
     @cached_property
     def declared(self) -> dict[str, Span]:
-        return {name: found.span for name, found in self._main.repositories.items()}
+        return {name: found.span for name, found in self.main.repositories.items()}
 
     @cached_property
     def modules(self) -> dict[str, list[dict[str, object]]]:
         """The arguments of each `bazel_dep`, even where Bazel is told not to read MODULE.bazel."""
-        main, found = self._main, defaultdict(list)
+        main, found = self.main, defaultdict(list)
         if not main.has_module_file:
             main = self.in_any_release
         for call in (each for each in main.calls if each.function == "bazel_dep"):
@@ -71,11 +71,6 @@ class Repositories:
             }
             found[str(given.get("name"))].append(given)
         return dict(found)
-
-    @property
-    def main(self) -> Declarations:
-        """Of the files that the workspace's release of Bazel reads."""
-        return self._main
 
     @cached_property
     def in_any_release(self) -> Declarations:
@@ -95,7 +90,7 @@ class Repositories:
         """The folders of the workspace in which the main repository has no packages."""
         local = [
             self._folder(found.path)
-            for found in self._main.repositories.values()
+            for found in self.main.repositories.values()
             if found.path and not found.extension
             and not found.build_file and found.build_file_content is None
         ]  # fmt: skip
@@ -150,10 +145,11 @@ class Repositories:
     @cached_property
     def names(self) -> Names:
         read, fetched_names = cache(self.declarations), cache(self._fetched_names)
-        return Names(self._main, self.find, read, fetched_names, cache(self._release))
+        return Names(self.main, self.find, read, fetched_names, cache(self._release))
 
     @cached_property
-    def _main(self) -> Declarations:
+    def main(self) -> Declarations:
+        """Of the files that the workspace's release of Bazel reads."""
         found = Declarations(self._files, self._confinement, "", self.limits, self._features)
         for name, path in self._flags.pairs("inject_repository").items():
             found.usages.setdefault(_INJECTING, span := Span(WORKSPACE_RC, 0, 0))
@@ -166,12 +162,12 @@ class Repositories:
         """By key, the call that makes each repository of the main module or of a local one."""
         names = self.names
         made = (key for module in ("", *self._local_modules) for key in names.made_in(module))
-        keys = [*made, *map(names.key, self._main.repositories)]
+        keys = [*made, *map(names.key, self.main.repositories)]
         return {key: found for key in keys if key and (found := names.source(key))}
 
     @property
     def _local_modules(self) -> list[str]:
-        modules = [*self._main.module_paths, *self._flags.pairs("override_module")]
+        modules = [*self.main.module_paths, *self._flags.pairs("override_module")]
         return [self.names.key(canonical.of_module(module)) for module in modules]
 
     @cached_property
@@ -201,7 +197,7 @@ class Repositories:
             return (
                 Declarations(self._files, self._confinement, folder, self.limits)
                 if folder
-                else self._main
+                else self.main
             )
         except StarlarkError:  # Only a source of other names.
             return None
@@ -231,7 +227,7 @@ class Repositories:
         if not name:
             return Repository("")
         module = self.names.module(name) if name.startswith("@") else name
-        known_as = (name, name if module in self._main.repositories else module)
+        known_as = (name, name if module in self.main.repositories else module)
         if (
             path := next((self._overrides[n] for n in known_as if n in self._overrides), None)
         ) is not None:
@@ -253,7 +249,7 @@ class Repositories:
     def _overridden(self, name: str) -> str:
         """An override may give the main repository's name, a canonical one, or a module's."""
         name = name.lstrip("@")
-        if name in self._main.repositories or name not in self._main.module_paths:
+        if name in self.main.repositories or name not in self.main.module_paths:
             return self.names.key(name)
         return self.names.key(canonical.of_module(name))
 
@@ -262,7 +258,7 @@ class Repositories:
         for overridden, path in self._flags.pairs("override_repository").items():
             if self._overridden(overridden) == name:
                 yield Repository(self._folder(path))
-        if path := (self._main.module_paths | self._flags.pairs("override_module")).get(module, ""):
+        if path := (self.main.module_paths | self._flags.pairs("override_module")).get(module, ""):
             yield Repository(self._folder(path))
         if declaration and declaration.path:
             build_file, content = declaration.build_file, declaration.build_file_content
@@ -281,11 +277,11 @@ class Repositories:
 
     @cached_property
     def hubs(self) -> list[Hub]:
-        return find_hubs(self._main.calls, self._main.own_names)
+        return find_hubs(self.main.calls, self.main.own_names)
 
     @property
     def manifests(self) -> dict[str, str]:
-        return find_manifests(self._main.calls, self._main.own_names)
+        return find_manifests(self.main.calls, self.main.own_names)
 
     def extension_parts(self, name: str) -> list[str]:
         return self.names.extension_parts(name)

@@ -135,11 +135,9 @@ class PathState(ConfiguredState):
 
     def starlark_files(self, *, main_only: bool = False) -> list[str]:
         """Their BUILD and .bzl files, loaded or not, and the files such as zlib.BUILD."""
-        return (
-            self._starlark_among(self.all_files(main_only=True))
-            if main_only
-            else list(self._starlark_files)
-        )
+        if main_only:
+            return self._starlark_among(self._files_of("//"))
+        return list(self._starlark_files)
 
     @cached_property
     def _starlark_files(self) -> list[str]:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.graph.visibility import Visibility
 from buildgraph.loading.labels import in_label_order, package_of
+from buildgraph.loading.model.attributes import LABEL_TYPES
 from buildgraph.loading.model.targets import Rule, UnseenTarget
 from buildgraph.query.locations import Locations
 from buildgraph.query.regexes import compile_regex
 from buildgraph.query.values import (
-    LABEL_TYPES,
     MOST_COMBINATIONS,
     Alternatives,
     java_text,

@@ -110,4 +110,4 @@ def _packages(graph: Graph, nodes: set[str]) -> list[Package]:
 
 def _build_files(graph: Graph, packages: Iterable[Package]) -> set[str]:
     on_disk = (each for each in packages if each.build_file and graph.lookup.is_on_disk(each.id))
-    return set(graph.nodes([f"{p.id}:{p.build_file.rpartition('/')[2]}" for p in on_disk]))
+    return set(graph.nodes([package.build_file_label for package in on_disk]))

@@ -21,7 +21,7 @@ def rdeps(
     query: QueryEvaluator, universe: set[str], nodes: set[str], depth: int | None = None
 ) -> set[str]:
     if query.is_every_rule(universe):
-        found = query.user_index.rdeps(nodes, depth)
+        found = query.indexed.rdeps(nodes, depth)
     else:
         found = backward(query.graph, forward(query.graph, universe), nodes, depth)
     query.explore(universe, None, found)

@@ -10,7 +10,7 @@ from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.query.answer import Answer
 from buildgraph.query.outputs.format import Format
-from buildgraph.query.outputs.records import Record, records
+from buildgraph.query.outputs.records import TargetRecord, records
 from buildgraph.query.values import respelt
 from buildgraph.text.terminal import HIDDEN, LOG_COMMAND, one_line
 
@@ -29,7 +29,7 @@ def build(answer: Answer, form: Format) -> Iterator[str]:
             yield from map(one_line, _call(rule, record, form))
 
 
-def _call(rule: Rule, record: Record, form: Format) -> Iterator[str]:
+def _call(rule: Rule, record: TargetRecord, form: Format) -> Iterator[str]:
     yield f"# {record.locations.of(rule)}"
     yield f"{rule.rule_class.kind}("
     for field in record.fields(rule, defaults=False):

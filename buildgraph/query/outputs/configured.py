@@ -13,7 +13,7 @@ from buildgraph.query.locations import Locations
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.messages import Message, target_message
 from buildgraph.query.outputs.ordering import ordered
-from buildgraph.query.outputs.records import Record
+from buildgraph.query.outputs.records import TargetRecord
 from buildgraph.query.outputs.wire import delimited, encoded
 
 
@@ -39,7 +39,7 @@ def _entries(answer: Answer, form: Format) -> Iterator[tuple[str, Message]]:
     graph.load(answer.nodes)
     locations = Locations(graph, form.relative_locations)
     for node, own in (each for x in ordered(answer, form) for each in graph.configured(x)):
-        target = target_message(Record(answer, node, locations), form)
+        target = target_message(TargetRecord(answer, node, locations), form)
         if not form.proto_include_configurations:
             yield "target", target
         elif own is None:

@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from buildgraph.loading.labels import DEFAULT_CONDITION
-from buildgraph.loading.model.attributes import REFERENCE_TYPES, Branches, Select, Unknown, Value
+from buildgraph.loading.model.attributes import (
+    LABEL_TYPES,
+    REFERENCE_TYPES,
+    Branches,
+    Select,
+    Unknown,
+    Value,
+)
 from buildgraph.loading.model.targets import (
     EnvironmentGroup,
     GeneratedFile,
@@ -20,12 +27,12 @@ from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import (
     TRISTATES,
     Field,
-    Record,
+    TargetRecord,
     contained_packages,
     records,
     split_license,
 )
-from buildgraph.query.values import LABEL_TYPES, flattened, respelt
+from buildgraph.query.values import flattened, respelt
 
 Message = dict[str, Any]
 
@@ -60,7 +67,7 @@ def messages(answer: Answer, form: Format) -> Iterator[Message]:
     return (target_message(record, form) for record in records(answer, form))
 
 
-def target_message(record: Record, form: Format) -> Message:
+def target_message(record: TargetRecord, form: Format) -> Message:
     kind, key, fields = _described(record, form)
     if form.proto_locations and not kind.endswith("_GROUP"):
         fields["location"] = record.location
@@ -71,7 +78,7 @@ def _filled(message: Message) -> Message:
     return {key: value for key, value in message.items() if value != []}
 
 
-def _described(record: Record, form: Format) -> tuple[str, str, Message]:
+def _described(record: TargetRecord, form: Format) -> tuple[str, str, Message]:
     target = record.target
     if isinstance(target, Rule):
         return "RULE", "rule", _rule(target, record, form)
@@ -96,7 +103,7 @@ def _described(record: Record, form: Format) -> tuple[str, str, Message]:
     return "SOURCE_FILE", "sourceFile", fields
 
 
-def _rule(rule: Rule, record: Record, form: Format) -> Message:
+def _rule(rule: Rule, record: TargetRecord, form: Format) -> Message:
     fields = sorted(record.fields(rule, form.proto_default_values), key=lambda field: field.name)
     if form.proto_output_rule_attrs != "all":
         wanted = form.proto_output_rule_attrs.split(",")

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.loading.labels import PRIVATE
-from buildgraph.loading.model.attributes import Value
+from buildgraph.loading.model.attributes import Value, known_items
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, Target
 from buildgraph.query.answer import Answer
 from buildgraph.query.dependencies import rule_inputs, visibility_groups
 from buildgraph.query.locations import Locations
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.ordering import ordered
-from buildgraph.query.values import known_items, shown_name, shown_value, type_of
+from buildgraph.query.values import shown_name, shown_value, type_of
 from buildgraph.tuples import NamedTuple
 
 TRISTATES = {-1: "AUTO", 0: "NO", 1: "YES"}
@@ -27,7 +27,7 @@ class Field(NamedTuple):
     explicit: bool
 
 
-class Record:
+class TargetRecord:
     def __init__(self, answer: Answer, node: str, locations: Locations) -> None:
         self._in_order = answer.in_order
         self._flags = answer.graph.flags
@@ -61,8 +61,7 @@ class Record:
 
     @property
     def is_build_file(self) -> bool:
-        name = self.package.build_file.rpartition("/")[2]
-        return self.target.label == f"{self.package.id}:{name}"
+        return self.target.label == self.package.build_file_label
 
     @property
     def visibility(self) -> list[str]:
@@ -73,10 +72,10 @@ class Record:
         return visibility_groups(self.target, self.package)
 
 
-def records(answer: Answer, form: Format) -> Iterator[Record]:
+def records(answer: Answer, form: Format) -> Iterator[TargetRecord]:
     answer.graph.load(answer.nodes)
     locations = Locations(answer.graph, form.relative_locations)
-    return (Record(answer, node, locations) for node in ordered(answer, form))
+    return (TargetRecord(answer, node, locations) for node in ordered(answer, form))
 
 
 def contained_packages(group: PackageGroup) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from buildgraph.loading.model.attributes import Select, Value
+from buildgraph.loading.model.attributes import KEY_AND_VALUE_TYPES, Select, Value
 from buildgraph.loading.model.targets import (
     EnvironmentGroup,
     GeneratedFile,
@@ -18,7 +18,7 @@ from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.records import (
     TRISTATES,
     Field,
-    Record,
+    TargetRecord,
     contained_packages,
     records,
     split_license,
@@ -32,13 +32,6 @@ _escaped = re.compile(rf'[&<>"\t\n{HIDDEN}]|{LOG_COMMAND}')
 _not_xml = re.compile("[\0\ud800-\udfff\ufffe\uffff]")
 
 _TAGS = {"bool": "boolean", "nodep_label": "label"}
-_DICTS = {
-    "label_keyed_string_dict": ("label", "string"),
-    "label_list_dict": ("string", "label_list"),
-    "string_dict": ("string", "string"),
-    "string_keyed_label_dict": ("string", "label"),
-    "string_list_dict": ("string", "string_list"),
-}
 
 
 def _attribute(text: str) -> str:
@@ -73,7 +66,7 @@ def xml(answer: Answer, form: Format) -> Iterator[str]:
         yield "</query>"
 
 
-def _target(record: Record, form: Format) -> _Element:
+def _target(record: TargetRecord, form: Format) -> _Element:
     def named(tag: str, labels: Iterable[str]) -> list[_Element]:
         return [_Element(tag, {"name": form.spell(label)}) for label in labels]
 
@@ -117,8 +110,8 @@ def _field(field: Field, form: Format) -> _Element:
 
 
 def _value(kind: str, value: Value) -> _Element:
-    if kind in _DICTS:
-        key_kind, item_kind = _DICTS[kind]
+    if kind in KEY_AND_VALUE_TYPES:
+        key_kind, item_kind = KEY_AND_VALUE_TYPES[kind]
         pairs = [[_value(key_kind, k), _value(item_kind, v)] for k, v in (value or {}).items()]
         return _Element("dict", {}, [_Element("pair", {}, pair) for pair in pairs])
     if kind.endswith("_list"):
