@@ -124,7 +124,7 @@ class Delta:
         """Any .bzl file may have a part in an aspect that .bazelrc applies."""
         paths, rc = self.draft.contents, self.draft.workspace.bazelrc
         flags = rc.flags_of_any_build().flags if any(map(is_bzl_file, paths)) else ()
-        edited = ("bazelrc" in path or path.endswith((*REPOSITORY_FILES,)) for path in paths)
+        edited = (path in rc.importers or path.endswith(REPOSITORY_FILES) for path in paths)
         return any(edited) or any(flag.name.endswith("aspects") for flag in flags)
 
     def _differs(self, name: str) -> bool:
