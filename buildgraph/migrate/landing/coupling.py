@@ -79,7 +79,9 @@ class Coupling:
         for package in self.delta.packages:
             for path in self._declaring(package.id):
                 readers[path] |= self._declaring(package.id)
-        has_modules = any(map(is_bzl_file, self.paths))
+        modules = set(filter(is_bzl_file, self.paths))
+        coming = {path for path in modules if not is_file(old.files, path)}
+        going = {path for path in modules if not is_file(new.files, path)}
         for path in sorted(self.paths):
             had, has = is_file(old.files, path), is_file(new.files, path)
             if had != has:
@@ -87,12 +89,11 @@ class Coupling:
             if posixpath.basename(path) in REPOSITORY_FILES or "bazelrc" in path:
                 self._add_setup(path)
             if is_bzl_file(path) and had and has and _interface(old, path) != _interface(new, path):
-                loaders = (x for x in self.paths if is_bzl_file(x) and path in _loaded(new, x))
+                loaders = (each for each in modules if path in _loaded(new, each))
                 self.join([path, *readers[path], *loaders])
-            if has_modules and (is_bzl_file(path) or path == self._home(path)):
-                was, now = _loaded(old, path) & self.paths, _loaded(new, path) & self.paths
-                self.order([path], (x for x in was - now if not is_file(new.files, x)), gives=False)
-                self.order([x for x in now if not is_file(old.files, x)], [path], gives=True)
+            if (coming or going) and (path in modules or path == self._home(path)):
+                self.order([path], _loaded(old, path) & going, gives=False)
+                self.order(_loaded(new, path) & coming, [path], gives=True)
 
     def _add_setup(self, path: str) -> None:
         """It has a say in every package, and in repositories that cannot be seen."""

@@ -8,8 +8,9 @@ last as long as the old import, and the new chain must be there when the new imp
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.languages.index import Index, ResolvedImport
@@ -21,6 +22,13 @@ from buildgraph.validate.import_impact import ImportImpact
 
 _Key = tuple[str, str, str, str]
 """An import: its rule, its source, its name and its style."""
+
+
+class _Library(NamedTuple):
+    label: str
+    is_firm: bool
+    """Whether its user depends on it in both states."""
+    files: Collection[str]
 
 
 def add_imports(coupling: Coupling) -> None:
@@ -76,7 +84,7 @@ class _Chains:
         coupling, files, label = self._coupling, self._other.language.files, use.view.rule.label
         if not use.found.files:
             # It may come from any library that is not on disk and that only this state has.
-            changed = (x for x, is_firm in self._edges(label, True).items() if not is_firm)
+            changed = (x.label for x in self._edges(label, True) if not x.is_firm)
             is_unsure = any(not files.known.is_on_disk(each) for each in changed)
             is_foreign = is_unsure and not use.view.language.is_standard(use.wanted)
             return coupling.files_of([label]) if is_foreign else set()
@@ -86,8 +94,7 @@ class _Chains:
         own = set() if is_file(files.workspace.files, disk) else {disk} & coupling.paths
         return own | self._search(label, use.found.file, bool(own))
 
-    def _edges_of(self, label: str, is_user: bool) -> dict[str, bool]:
-        """A rule's libraries, each with whether the other state has it too."""
+    def _edges_of(self, label: str, is_user: bool) -> list[_Library]:
         mine, theirs = (
             {
                 _actual(views, edge.target)
@@ -97,7 +104,7 @@ class _Chains:
             }
             for views in (self._views, self._other)
         )
-        return {each: each in theirs for each in sorted(mine)}
+        return [_Library(x, x in theirs, self._views.provision(x).files) for x in sorted(mine)]
 
     def _shortest(self, start: str, file: str, is_transient: bool) -> set[str]:
         """The edited files under the chain that has the fewest edges which come or go.
@@ -117,13 +124,13 @@ class _Chains:
                 best = best or (*loose, label)
                 if is_transient:
                     break
-            near = [x for x in self._edges(label, label == start).items() if x[0] not in seen]
-            near.sort(key=lambda each: file in self._views.provision(each[0]).files)
-            for each, is_firm in near:
-                if is_firm:
-                    pending.appendleft((each, loose))
-                else:
+            for each, is_firm, files in self._edges(label, label == start):
+                if not is_firm:
                     pending.append((each, (*loose, label)))
+                    continue
+                pending.appendleft((each, loose))
+                if file in files and (is_transient or file in self._other.provision(each).files):
+                    break  # It is next, and ends the search.
         return self._coupling.files_of(best or ())
 
 
