@@ -47,18 +47,17 @@ class Tightening:
         fixed = self._with_unknown_users({x for each in labels for x in each})
         for group, names in zip(groups, labels, strict=True):
             users = self._user_packages(names) if fixed.isdisjoint(names) else None
-            for subject in filter(self._is_shared, group):
+            for subject in (x for x in group if self._context.selects(x.label)):
+                if self._is_within(subject, []):
+                    continue
                 if users is None:
                     left.append(subject.label)
                     continue
                 wanted = [f"{x}:__pkg__" for x in sorted(users)] or [PRIVATE]
+                if self._is_within(subject, wanted):
+                    continue
                 kind = schema_type(subject, "visibility") or guessed_type("visibility", wanted)
-                field = fields.of(subject, "visibility", kind)
-                is_tight = {*self._visibility.declared(subject)} - {PRIVATE} <= {
-                    *wanted,
-                    f"{field.package}:__pkg__",
-                }
-                if not is_tight and (goal := set_goal(field, wanted, wanted)):
+                if goal := set_goal(fields.of(subject, "visibility", kind), wanted, wanted):
                     goal.optional = True
                     goals.append(goal)
         if left:
@@ -76,10 +75,10 @@ class Tightening:
             groups[each.span, call, repr(package.visibility(each))].append(each)
         return (x for x in groups.values() if any(self._context.selects(y.label) for y in x))
 
-    def _is_shared(self, subject: _Subject) -> bool:
-        own = {PRIVATE, f"{package_of(subject.label)}:__pkg__"}
-        is_wider = not own.issuperset(self._visibility.declared(subject))
-        return is_wider and self._context.selects(subject.label)
+    def _is_within(self, subject: _Subject, entries: list[str]) -> bool:
+        """Whether it is visible to no more than these and its own package."""
+        own = {PRIVATE, f"{package_of(subject.label)}:__pkg__", *entries}
+        return own.issuperset(self._visibility.declared(subject))
 
     def _names(self, subject: _Subject) -> list[str]:
         if isinstance(subject, SourceFile):
@@ -109,7 +108,8 @@ class Tightening:
             found |= {x for x in packages if self._visibility.allows(label, x)}
         home = self._known.target(labels[0])
         is_in_macro = isinstance(home, Rule) and home.users_of("") != [package_of(home.label)]
-        found -= set() if is_in_macro else {package_of(labels[0])}
+        if not is_in_macro:
+            found.discard(package_of(labels[0]))
         return found if all(map(self._workspace.may_edit, found)) else None
 
     def _uses(self, label: str) -> Iterator[tuple[Rule, Edge]]:

@@ -97,23 +97,27 @@ class Usage:
         """A file that is not exported is a target only while a rule of its own package names it.
         Any other name that nothing declares may come from a macro that cannot be read."""
         by_id = {package.id: package for package in packages}
-        pairs = {(x, package_of(user)) for user, labels in self._needs.items() for x in labels}
-        for label, user in pairs:
+        namers: dict[str, list[str]] = {}
+        for label in {label for labels in self._needs.values() for label in labels}:
             package = by_id.get(package_of(label))
             if package is None or package.declaration(label):
                 continue
             if package.opaque and (maker := likely_maker(package, label)):
                 self._needs[label].append(maker.label)
-            if user != package.id and label in package.targets:
-                namers = [x for x in package.rules if label in self._needs.get(x, ())]
-                self._needs[f"{label} {user}"] = namers[:1]
-        for user, labels in list(self._needs.items()):
-            home = package_of(user)
-            labels += [key for x in labels if (key := f"{x} {home}") in self._needs]
+            if label in package.targets:
+                namers[label] = []
+        for user in (label for package in packages for label in package.rules):
+            for label in self._needs.get(user, ()):
+                if label in namers and package_of(label) == package_of(user):
+                    namers[label].append(user)
+        for user, labels in self._needs.items():
+            foreign = [x for x in labels if x in namers and package_of(x) != package_of(user)]
+            labels += (namer for label in foreign for namer in namers[label][:1])
 
     def _add_call(self, call: list[Named], with_programs: bool) -> None:
         labels = [target.label for target in call]
         used = {x for label in labels for x in self._needs[label]}
+        # A ring, so that each target of the call keeps all the others.
         for label, other in zip(labels, [*labels[1:], labels[0]], strict=True):
             self._needs[label].append(other)
         rules = [target for target in call if isinstance(target, Rule)]
@@ -125,11 +129,11 @@ class Usage:
             elif rule.stands_for_tests and not any(_is_main(x) and _is_product(x) for x in rules):
                 subjects = roots.tested_by(self._known, rule, set(labels))
             else:
-                self._roots += [rule.label] * (
-                    with_programs and not is_helper and roots.is_program(self._known, rule)
-                )
+                if with_programs and not is_helper and roots.is_program(self._known, rule):
+                    self._roots.append(rule.label)
                 continue
-            self._roots += [rule.label] * (not subjects)
+            if not subjects:
+                self._roots.append(rule.label)
             for subject in subjects:
                 self._needs[subject].append(rule.label)
 
@@ -202,10 +206,8 @@ class Usage:
 
     def _stuck(self) -> Iterator[tuple[str, str]]:
         """Those whose declarations cannot be taken out by themselves."""
-        declarations, asked = (
-            Declarations(Editors(self._workspace)),
-            {x.label for x in self._dead()},
-        )
+        declarations = Declarations(Editors(self._workspace))
+        asked = {target.label for target in self._dead()}
         done: set[str] = set()
         for label in (x for x in sorted(asked) if x not in done):
             try:

@@ -58,9 +58,12 @@ class Coupling:
         states = (self._old, self._new)
         return self.paths & set().union(*(files_read_by(x, existing(x, [package])) for x in states))
 
+    def state_with(self, path: str) -> Workspace:
+        return self._new if is_file(self._new.files, path) else self._old
+
     def _home(self, path: str) -> str:
-        """The BUILD file of its package, in a state that has the file."""
-        state = self._new if is_file(self._new.files, path) else self._old
+        """The BUILD file of its package."""
+        state = self.state_with(path)
         return state.build_file(state.package_at(path)) or ""
 
     def join(self, paths: Iterable[str]) -> None:

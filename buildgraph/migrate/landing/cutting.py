@@ -11,6 +11,7 @@ from typing import NamedTuple
 import networkx
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, some_of
+from buildgraph.graph.walk import reachable
 from buildgraph.migrate.landing.coupling import Coupling
 from buildgraph.migrate.landing.owners import Owners
 
@@ -38,7 +39,7 @@ class Cutter:
         between = [(a, b) for a, b in arcs.edges if group_of[a] != group_of[b]]
         giving = coupling.early.union(a for a, b in between if arcs[a][b]["gives"])
         taking = coupling.late.union(b for a, b in between if not arcs[a][b]["gives"])
-        early, late = _closed(arcs.reverse(copy=False), giving), _closed(arcs, taking)
+        early, late = reachable(giving, arcs.predecessors), reachable(taking, arcs.successors)
         # What must both precede and follow others goes with them, in a part of their own.
         for linked in list(networkx.weakly_connected_components(arcs)) if early & late else ():
             if linked & early & late:
@@ -69,7 +70,9 @@ class Cutter:
             if self._owners:
                 names = {name for path in group for name in self._owners(path) or ["no owner"]}
             else:
-                names = {"/".join(self._folder_of(x).split("/")[: depth + 1]) or "." for x in group}
+                names = {
+                    "/".join(self._folder_of(x).split("/")[: depth + 1]) or "root" for x in group
+                }
             keyed[", ".join(sorted(names))].append(group)
         for key, own in sorted(keyed.items()):
             yield from ((key, each) for each in self._packed(self._by_package(own)))
@@ -90,10 +93,5 @@ class Cutter:
                 yield sorted(part)
                 part = []
             part += group
-        yield from [sorted(part)] if part else ()
-
-
-def _closed(arcs: networkx.DiGraph[str], paths: set[str]) -> set[str]:
-    return (
-        {x for layer in networkx.bfs_layers(arcs, sorted(paths)) for x in layer} if paths else set()
-    )
+        if part:
+            yield sorted(part)

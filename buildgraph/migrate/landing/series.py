@@ -91,7 +91,9 @@ def split(
     add_code(coupling, steps)
     _add_other_files(coupling)
     owners = request.owners if request.by_owners else None
-    cutter = Cutter(lambda path: folder_of(end.package_at(path)), owners, request.max_files)
+    cutter = Cutter(
+        lambda x: folder_of(coupling.state_with(x).package_at(x)), owners, request.max_files
+    )
     opening = [each for each in start.changes() if each.path not in request.left_out]
     cutter.check(listed_files(opening), "they must land with the move itself")
     cut = cutter.cut(coupling)

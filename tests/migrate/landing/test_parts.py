@@ -200,6 +200,13 @@ def test_fixes_are_cut_too(cli, root):
     assert read_tree(root) == whole
 
 
+def test_a_deleted_package_counts_to_its_own_folder(cli, root):
+    files = {"MODULE.bazel": "", "BUILD": ""}
+    lander = Lander(cli, root, files | {f"{x}/BUILD": rule("cc_library", x) for x in "ab"})
+    patches = [part["patch"] for part in lander.split("unused --delete")]
+    assert patches == ["0001-a.patch", "0002-b.patch"]
+
+
 def test_a_faulty_owners_file_does_not_stop_a_cut_by_folder(lander, root):
     change(root, {".github/CODEOWNERS": "* nobody\n"})
     assert len(lander.split(MOVE)) == 4
