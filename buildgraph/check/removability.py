@@ -47,6 +47,7 @@ class Removability:
         self._libraries, self._index, self._files = libraries, libraries.index, libraries.files
         self._removed: set[tuple[str, str, str]] = set()
         self._users = ReverseIndex(self._index.workspace, self._read_edges)
+        self._incoming: dict[str, list[Edge]] = {}
         self._linkage = cache(self._linkage_of)
         self._above = Closures(self._direct_users, self._has_doubtful_sources)
         self._passed_on = Closures(self._surely_passed_on, lambda x: self._files.rule(x) is None)
@@ -74,6 +75,7 @@ class Removability:
     def _set_removed(self, edge: Edge, is_removed: bool) -> None:
         (self._removed.add if is_removed else self._removed.discard)(edge[:3])
         self._passed_on.forget(edge.source)
+        self._incoming.pop(edge.target, None)
 
     def _surely_passed_on(self, label: str, *, private: bool = False) -> list[str]:
         edges = (e for e in self._edges_from(label) if e.condition is None)
@@ -180,7 +182,10 @@ class Removability:
         return [e for e in self._libraries.dependencies(label) if e[:3] not in self._removed]
 
     def _edges_to(self, label: str) -> list[Edge]:
-        return [e for e in self._users.of([label]) if e[:3] not in self._removed]
+        if label not in self._incoming:
+            edges = self._users.of([label])
+            self._incoming[label] = [e for e in edges if e[:3] not in self._removed]
+        return self._incoming[label]
 
     def _certain_users(self, library: str, follows: Callable[[Edge], bool]) -> set[str]:
         """A rule that names the library itself is taken to do so wherever it needs it."""

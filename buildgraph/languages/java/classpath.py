@@ -41,6 +41,7 @@ class Classpath:
         self._index, self._files = index, index.files
         self.of = cache(self._of)
         self.direct = cache(self._direct)
+        self.links = cache(self._links)
 
     def provision(self, rule: Rule) -> Provision:
         kind = rule.rule_class.kind
@@ -109,7 +110,7 @@ class Classpath:
     def linked(self, labels: Iterable[str]) -> set[str]:
         return reachable(labels, self.links)
 
-    def links(self, label: str) -> list[str]:
+    def _links(self, label: str) -> list[str]:
         return self.named(label, "deps", "exports", "associates", "runtime_deps")
 
     def users(self, labels: Iterable[str]) -> set[str]:

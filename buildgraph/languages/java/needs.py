@@ -30,6 +30,7 @@ class NeedFinder:
         self._index, self._classpath = lookup.classes.index, lookup.classes.classpath
         self._visibility = Visibility(self._index.workspace, self._index.files.known)
         self._customary = cache(self._customary_for)
+        self._linked = cache(lambda label: self._classpath.linked([label]))
         self._wrappers, self._users = cache(self._wrappers_of), cache(self._count_users)
         self._of_files, self.of_package = cache(self._for_files), cache(self._for_package)
 
@@ -88,7 +89,7 @@ class NeedFinder:
     def _preferred(self, label: str, libraries: list[str]) -> list[str]:
         """Of several with one file: that which the rule needs anyway, or is part of the rest."""
         classpath = self._classpath
-        libraries = [x for x in libraries if x not in classpath.users([label])] or libraries
+        libraries = [x for x in libraries if label not in self._linked(x)] or libraries
         sources = filter(self._classes.is_source, classpath.of(label).files)
         named = {x for path in sources for x in self._lookup.named_files(path)}
         needed = [x for x in libraries if any(classpath.providers(file) == [x] for file in named)]
@@ -104,7 +105,7 @@ class NeedFinder:
         """The library, or the narrowest wrapper that exports it, if others go through that."""
         package, allows, users = package_of(user), self._visibility.allows, self._users
         visible = (x for x in self._wrappers(library) if allows(x, package))
-        wrappers = [x for x in visible if user not in self._classpath.linked([x])]
+        wrappers = [x for x in visible if user not in self._linked(x)]
         if not wrappers:
             return library
         processes = {x: self._classpath.has(x, "exported_plugins") for x in wrappers}
