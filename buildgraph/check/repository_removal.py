@@ -6,6 +6,8 @@ from buildgraph.diagnostics import Span
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.declarations import declaring_node, remove_statement, unused_rules
 from buildgraph.edit.starlark.editors import Editors
+from buildgraph.graph.diff import subjects_of
+from buildgraph.loading.labels import repository_of
 from buildgraph.loading.workspace import Workspace
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.step import Step
@@ -32,5 +34,7 @@ class RemoveRepository(Step):
         if module and (override := main.override_of(module)):
             remove_statement(editors, override.stack[-1])
         proposal.edit(*editors.edits())
+        ids = [x for x in workspace.seen_package_ids() if repository_of(x) == self.name]
+        proposal.intent.removed.update(subjects_of(workspace.packages(ids)))
         proposal.afterwards.append(lambda after: unused_rules(workspace, after, path))
         return proposal

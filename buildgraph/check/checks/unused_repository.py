@@ -22,6 +22,9 @@ _RULE = 'http_file = use_repo_rule("@bazel_tools//tools/build_defs/repo:http.bzl
 _LOAD = 'load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")\n'
 _USER = {"a/BUILD": 'filegroup(name = "a", srcs = ["@fmt//:license"])'}
 _FMT = 'bazel_dep(name = "fmt", version = "11.0.2")\n'
+_NAME = 'workspace(name = "shop")\n'
+_LOCAL = _NAME + 'local_repository(name = "old", path = "old")\n'
+_OLD = {"old/WORKSPACE": "", "old/BUILD": 'filegroup(name = "old")'}
 
 EXAMPLES = [
     Example(
@@ -69,6 +72,17 @@ EXAMPLES = [
         },
         ["a/deps.bzl:4 @old"],
         {"a/deps.bzl": f'{_LOAD}def deps():\n    http_archive(name = "fmt")\n'},
+    ),
+    Example(
+        "A local repository, whose files stay",
+        {"WORKSPACE": _LOCAL, ".bazelignore": "old\n", **_OLD},
+        ["WORKSPACE:2 @old"],
+        {"WORKSPACE": _NAME},
+    ),
+    Example(
+        "Not if its packages would join the workspace's own",
+        {"WORKSPACE": _LOCAL, **_OLD},
+        ["WORKSPACE:2 @old"],
     ),
     Example(
         "An unseen macro may need it, so it is only reported",
