@@ -20,6 +20,8 @@ class Change(NamedTuple):
     reverse: list | None = None
     deleted_tests: int | None = 0
     """None where the change itself decides."""
+    proposer: list | None = None
+    """A command that prints `MIGRATION`, in place of `steps`."""
 
     @property
     def is_proved(self):
@@ -27,7 +29,7 @@ class Change(NamedTuple):
         return "rename_symbol" not in self.steps
 
     def __str__(self):
-        return " ".join(self.steps.split() or self.command)
+        return " ".join(self.steps.split() or self.proposer or self.command)
 
 
 def _migration(*steps, sound, deleted_tests=0):

@@ -1,4 +1,4 @@
-"""Random deletions of what is unused, tightenings of visibility, and renamings in bulk."""
+"""Random deletions of targets and repositories, tightenings of visibility, and bulk renamings."""
 
 from tests.judge.changes import Change
 
@@ -30,6 +30,10 @@ def delete_trees(project, dice):
     return Change(
         ["edit", "delete", *(f"{key}={x}" for x in sorted(trees))], False, deleted_tests=None
     )
+
+
+def delete_repositories(project, dice):
+    return Change(["check", "--select", "unused-repository", "--fix"], True)
 
 
 def tighten(project, dice):
@@ -66,6 +70,7 @@ CLEANUPS = {
     delete_what_is_unused: 6,
     delete_by_query: 6,
     delete_trees: 3,
+    delete_repositories: 1,
     tighten: 5,
     rename_parameter: 2,
     swap_patterns: 2,

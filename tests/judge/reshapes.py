@@ -1,6 +1,6 @@
 """Random splits, merges, inlinings and creations."""
 
-from tests.judge.changes import Change
+from tests.judge.changes import MIGRATION, Change
 from tests.judge.kit import LABEL, UNITS
 
 _GUARDS = ["guards=true", "adjust_globs=true"]
@@ -24,6 +24,10 @@ def split_soundly(project, dice):
     }
     words = [f"into.{label}={unit}.*" for label, units in parts.items() for unit in units]
     return _edit("split", f"target={LABEL}", *words, *_GUARDS, sound=True)
+
+
+def split_as_proposed(project, dice):
+    return Change(["migrate", MIGRATION], True, proposer=["edit", "split", f"target={LABEL}"])
 
 
 def split_blindly(project, dice):
@@ -75,6 +79,7 @@ def create(project, dice):
 
 RESHAPES = {
     split_soundly: 8,
+    split_as_proposed: 2,
     split_blindly: 6,
     merge_libraries: 7,
     merge_soundly: 1,

@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
 
 
 def changes_of(seed, count, reshaping=False, cleaning=False):
-    project = generate(seed, with_kit=reshaping)
+    project = generate(seed, with_kit=reshaping, with_repositories=cleaning)
     weights = RESHAPES if reshaping else CLEANUPS if cleaning else WEIGHTS
     return project, [random_change(project, Random(f"{seed}/{n}"), weights) for n in range(count)]
 
@@ -53,9 +53,10 @@ def _git(root, *arguments):
     subprocess.run(["git", *arguments], cwd=root, check=True)
 
 
-def buildgraph(root, command):
-    said = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
-    with contextlib.chdir(root), contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
+def buildgraph(root, command, with_messages=True):
+    said, unheard = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    err = said if with_messages else unheard
+    with contextlib.chdir(root), contextlib.redirect_stdout(said), contextlib.redirect_stderr(err):
         code = run(command)
     return code, said.buffer.getvalue().decode()
 
@@ -88,7 +89,12 @@ class Judge:
 
     def _make(self, change):
         migration = self._scratch / MIGRATION
-        migration.write_text(change.steps)
+        steps = change.steps
+        if change.proposer:
+            code, steps = buildgraph(self._root, change.proposer, with_messages=False)
+            if code or "[[step]]" not in steps:
+                return code, steps
+        migration.write_text(steps)
         command = [str(migration) if word == MIGRATION else word for word in change.command]
         return buildgraph(self._root, command)
 

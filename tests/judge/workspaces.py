@@ -11,7 +11,7 @@ FOLDERS = ["app", "core", "core/io", "net", "net/http", "util/text"]
 NAMES = ["alpha", "bravo", "codec", "delta", "event", "frame", "gauge", "io", "text"]
 
 
-def generate(seed, with_kit=False):
+def generate(seed, with_kit=False, with_repositories=False):
     dice = Random(seed)
     project = Project(dice.sample(FOLDERS, 4))
     for folder in project.folders:
@@ -29,6 +29,8 @@ def generate(seed, with_kit=False):
     _add_spares(project, dice)
     if with_kit:
         add_kit(project, dice)
+    if with_repositories:
+        _add_repositories(project, Random(f"{seed}/repositories"))
     for library in libraries:
         write_library(project, library, dice)
     return project
@@ -134,6 +136,29 @@ def _add_local_repository(project, library, dice):
     deps = [dice.choice(["@ext", "@ext//:ext"])]
     build.add(call("cc_test", name="ext_test", srcs=["ext_test.cc"], deps=deps))
     project.things.append(Thing(build.label("ext_test"), "test"))
+
+
+def _add_repositories(project, dice):
+    """One is used by nothing, and each other in one way: by a load, a flag or another one."""
+    inner = dice.choice(["@inner//:all_files", "@idle//:all_files"])
+    group = call("filegroup", name="all_files", visibility=PUBLIC)
+    files = {
+        "idle": {"BUILD": group},
+        "inner": {"BUILD": group},
+        "outer": {"BUILD": call("alias", name="outer", actual=inner, visibility=PUBLIC)},
+        "loaded": {"BUILD": "", "defs.bzl": 'NAME = "imported"\n'},
+        "machines": {
+            "BUILD": call("platform", name="own", parents=["@local_config_platform//:host"])
+        },
+    }
+    for name, own in files.items():
+        project.workspace.append(call("local_repository", name=name, path=f"repos/{name}"))
+        project.files |= {f"repos/{name}/{x}": y for x, y in {**own, "WORKSPACE": ""}.items()}
+    project.files[".bazelignore"] += "repos\n"
+    project.rc.append("build --host_platform=@machines//:own")
+    build = project.package("imports")
+    build.load("@loaded//:defs.bzl", "NAME")
+    build.add(call("filegroup", name=Code("NAME"), srcs=["@outer"]))
 
 
 def _add_plugin(project, dice):
