@@ -20,7 +20,7 @@ def step(op, keys):
         ("add_value", 'attr = "copts"; value = "-A"', 'copts = ["-B"] + X«→ + ["-A"]»'),
         ("add_value", 'attr = "copts"; value = ["-f", "B"]', 'copts = ["-f", "A"«→, "-f", "B"»]'),
         ("add_value", 'attr = "copts"; value = ["-f", "-f"]', 'copts = [«→"-f", "-f"»]'),
-        ("add_value", "attr = 'copts'; value = '-D\"é\\'", r'copts = [«→"-D\"é\\"»]'),
+        ("add_value", "attr = 'tags'; value = '-D\"é\\'", r'tags = [«→"-D\"é\\"»]'),
         ("add_value", 'attr = "tags"; value = ["b", "a"]', 'tags = [«→"a", »"b"]'),
         ("add_value", 'attr = "tags"; expression = "[Y]"', 'tags = ["b"«→, Y»]'),
         ("add_value", 'attr = "tags"; expression = "[] + []"', 'tags = ["b"]«→ + [] + []»'),
