@@ -34,7 +34,7 @@ def gains(change: Change, relocation: Relocation, imports: Imports) -> Iterator[
                     found = same[:1] or after.libraries.candidates(label, path)
                     yield from [(label, found[0])] if len(found) == 1 else ()
                 elif has_host(path):  # Any library that cannot be read may give it.
-                    unknown = (y for x in owners for y in before.libraries.importable(x).unknown)
+                    unknown = (y for x in owners for y in before.libraries.unexplained(x))
                     has = {*after.libraries.dependencies(label), *after.libraries.parts(label)}
                     yield from ((label, x) for x in map(change.label, unknown) if x not in has)
 
@@ -62,5 +62,6 @@ def losses(change: Change, relocation: Relocation, imports: Imports) -> Iterator
             listed = sorted(lost.intersection(edge.target for edge in edges_in(rule, ("deps",))))
             for each in listed:
                 is_known = each not in libraries.importable(label).unknown
+                is_known = is_known or bool(before.libraries.named_path(each))
                 if is_known and not any(libraries.gives(each, path) for path in paths):
                     yield label, each

@@ -3,7 +3,7 @@ one. It reads only the files of the changed rules and of their users."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Note
@@ -48,7 +48,8 @@ class _Comparison:
         paths = set(before.importable(old.label).labels) if old else set()
         self._loses_paths = bool(self._dropped or paths - after.importable(new.label).labels.keys())
         unknown = set(map(change.label, before.importable(old.label).unknown)) if old else set()
-        self._dropped_unknown = unknown - after.importable(new.label).unknown
+        dropped = unknown - after.importable(new.label).unknown
+        self._unknown, self._dropped_unknown = unknown, dropped
         self._added_unknown = after.importable(new.label).unknown - unknown
 
     def faults(self) -> Iterator[Diagnostic]:
@@ -78,10 +79,12 @@ class _Comparison:
             elif self._now.is_standard(each) and each.name not in after.by_path:
                 continue
             elif each.name in gave:
-                doubts = ((f"imports from {x}", "not on disk") for x in self._dropped_unknown)
-                self._change.unchecked += doubts
+                self._doubt(x for x in self._dropped_unknown if not before.named_path(x))
             elif is_worse or not after.candidates(new.label, each.name):
                 yield from self._unmet(each)
+
+    def _doubt(self, dropped: Iterable[str]) -> None:
+        self._change.unchecked += ((f"imports from {x}", "not on disk") for x in dropped)
 
     def _becomes_conditional(self, path: str, wanted: Import, gave: str, gives: str) -> bool:
         listed = self._now.files.of(self._new).get(path)
@@ -95,7 +98,10 @@ class _Comparison:
         is_decided = len(_settings(self._old)) > len(_settings(self._new))
         if wanted.when is not When.ALWAYS and is_decided and _is_conditional(self._old, gave):
             return
-        if self._added_unknown:
+        is_by_name = (label := self._change.label(gave)) in self._unknown
+        if is_by_name and self._now.libraries.unexplained(self._new.label):
+            self._doubt(self._dropped_unknown & {label})
+        elif self._added_unknown:
             self._change.unchecked.append((wanted.name, "its new library cannot be read"))
         else:
             yield self._fault(wanted)

@@ -27,6 +27,12 @@ _SYSTEMS = (
 )
 _PROCESSORS = "386|amd64|arm|arm64|loong64|mips(?:64)?(?:le)?|ppc64(?:le)?|riscv64|s390x|wasm"
 _PLATFORM = re.compile(rf"(?:_({_SYSTEMS}))?(?:_({_PROCESSORS}))?(?:_test)?\.go$")
+_SDK = re.compile(
+    "C|archive|bufio|bytes|cmp|compress|container|context|crypto|database|debug|embed|encoding|"
+    "errors|expvar|flag|fmt|go|hash|html|image|index|io|iter|log|maps|math|mime|net|os|path|plugin|"
+    "reflect|regexp|runtime|slices|sort|strconv|strings|structs|sync|syscall|testing|text|time|"
+    "unicode|unique|unsafe|weak"
+)
 
 
 class Spec(NamedTuple):
@@ -105,6 +111,11 @@ def is_test(path: str) -> bool:
 def is_skipped(path: str) -> bool:
     """Whether `go` passes over a file for its name."""
     return posixpath.basename(path).startswith((".", "_"))
+
+
+def is_in_sdk(path: str) -> bool:
+    """A path without a host may also be that of a library."""
+    return bool(_SDK.fullmatch(path.partition("/")[0]))
 
 
 def has_host(path: str) -> bool:

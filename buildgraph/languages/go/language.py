@@ -10,7 +10,13 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span
-from buildgraph.languages.go.header import has_host, is_skipped, names_only_platforms, platform_of
+from buildgraph.languages.go.header import (
+    has_host,
+    is_in_sdk,
+    is_skipped,
+    names_only_platforms,
+    platform_of,
+)
 from buildgraph.languages.go.libraries import COMPILED, GoRules
 from buildgraph.languages.go.modules import without_version
 from buildgraph.languages.go.source import Source
@@ -24,7 +30,7 @@ from buildgraph.languages.language import (
     unparsed,
 )
 from buildgraph.languages.renaming import RenamesSymbols
-from buildgraph.languages.rule_files import edges_in, package_folder
+from buildgraph.languages.rule_files import edges_in, has_unknown, package_folder
 from buildgraph.loading.files import folders_above
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.text.text_proposal import TextProposal
@@ -133,17 +139,37 @@ class Go(RenamesSymbols):
         assert view.rule
         libraries, own = self.libraries, view.rule.label
         actuals = libraries.actuals(label)
-        if not all(map(libraries.paths, actuals)):
+        is_known = all(map(libraries.paths, actuals))
+        if not (is_known or libraries.is_absent(label)):
             return False
-        provided = {without_version(path) for each in actuals for path in libraries.paths(each)}
+        given = [path for each in actuals for path in libraries.paths(each)]
+        provided = set(map(without_version, filter(None, given or [libraries.named_path(label)])))
         if any(without_version(use.wanted.name) in provided for use in uses):
             return False
         others = [x for x in libraries.users([own], "embed") if label not in x.dependencies()]
         paths = [x for rule in (view.rule, *others) for x in libraries.sources(rule)]
         if not all(map(self.files.is_on_disk, paths)):
             return False
+        if not (is_known or provided):
+            return all(self._does_without(rule, label) for rule in (view.rule, *others))
         imports = (x for path in filter(self.reads, paths) for x in self.imports_of(path))
         return all(x.name and without_version(x.name) not in provided for x in imports)
+
+    def _does_without(self, rule: Rule, label: str) -> bool:
+        """Whether each import has another provider, whatever path the dependency has."""
+        libraries = self.libraries
+        parts = list(filter(None, map(self.files.rule, libraries.parts(rule.label))))
+        if len(parts) < len(libraries.parts(rule.label)) or not self.is_judged(rule):
+            return False
+        if any(has_unknown(x, ("srcs", "embed")) or not self.builds(x) for x in parts):
+            return False
+        edges = [edge for x in parts for edge in edges_in(x, ("deps",))]
+        # It may stand in for a library in the other branches of a `select()`.
+        chosen = {x.target for x in edges} - {x.target for x in edges if not x.condition}
+        unsure = {"", label, *(chosen if label in chosen else ())}
+        paths = filter(self.reads, libraries.sources(rule))
+        names = {x.name for path in paths for x in self.imports_of(path)}
+        return all(is_in_sdk(x) or libraries.provider(rule.label, x) not in unsure for x in names)
 
     def companions(self, rule: Rule) -> list[str]:
         """Under a go.mod, all of a package's files are in one folder, but for external tests."""

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.go.modules import OLD_NAME, Modules, without_version
+from buildgraph.languages.go.source import Source
 from buildgraph.languages.rule_files import edges_in, has_unknown, strings_of
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
 
@@ -47,6 +48,7 @@ class GoRules:
         self.parts = cache(self._parts)
         self.paths = cache(self._paths)
         self.importable = cache(self._importable)
+        self.named_path = cache(self._named_path)
         self._embedders = cache(self._embedders_in)
 
     def builds(self, rule: Rule) -> bool:
@@ -128,10 +130,30 @@ class GoRules:
         if other and repository_of(other) and self.modules.package_for(path) == package_of(other):
             return other
         told = self._index.directives.resolved(label, ("go",), path)
-        return told if told and told in self.dependencies(label) else ""
+        if told:
+            return told if told in self.dependencies(label) else ""
+        return min((x for x in self.importable(label).unknown if self.gives(x, path)), default="")
 
     def gives(self, label: str, path: str) -> bool:
+        if self.is_absent(label) and self.modules.is_named_for(label, path):
+            return True
         return any(path in self.paths(actual) for actual in self.actuals(label))
+
+    def is_absent(self, label: str) -> bool:
+        """Whether it is of a repository that is not on disk."""
+        return not (self._files.rule(label) or self._files.known.is_on_disk(label))
+
+    def _named_path(self, label: str) -> str:
+        """For a library without `paths`: that which a user imports, and which it `is_named_for`."""
+        users = self.users([label], "deps") if self.is_absent(label) else []
+        files = (x for rule in users for x in self.sources(rule) if x.endswith(".go"))
+        sources = (Source(x, self._files.text(x)) for x in files if self._files.is_on_disk(x))
+        paths = (spec.path for source in sources for spec in source.header.specs)
+        return next((x for x in paths if self.modules.is_named_for(label, x)), "")
+
+    def unexplained(self, label: str) -> set[str]:
+        """A rule's dependencies that may provide any import path."""
+        return {x for x in self.importable(label).unknown if not self.named_path(x)}
 
     def sources(self, rule: Rule) -> list[str]:
         """With those of an embedded `go_source`, which is not compiled by itself."""

@@ -64,8 +64,17 @@ class Modules:
         """That of a library which Gazelle makes in another repository; empty for other labels."""
         module = self._modules.get(repository_of(label)) if repository_of(label) else None
         path = Prefix("", module).of(folder_of(label)) if module else ""
-        is_made = name_of(label) in (OLD_NAME, _library_name(path), posixpath.basename(path))
-        return path if is_made else ""
+        return path if _is_made(label, path) else ""
+
+    def is_named_for(self, label: str, path: str) -> bool:
+        """Whether Gazelle would give this label to an import path, for a repository whose
+        declaration is not seen. A name alone cannot be read back: `_` stands for `.`, `/` and `-`."""
+        repository, folder = repository_of(label), folder_of(label)
+        module = path.removesuffix(folder).rstrip("/")
+        if not repository or repository in self._modules or join(module, folder) != path:
+            return False
+        names = map(_repository_name, (module, without_version(module)))
+        return repository in names and _is_made(label, path)
 
     def package_for(self, path: str) -> str:
         """The package of another repository in which Gazelle puts an import path, if any."""
@@ -102,6 +111,15 @@ class Modules:
 def without_version(path: str) -> str:
     """A module that is declared without its `/v2` is imported with it too."""
     return _MAJOR_VERSION.sub("", path, 1)
+
+
+def _is_made(label: str, path: str) -> bool:
+    return name_of(label) in (OLD_NAME, _library_name(path), posixpath.basename(path))
+
+
+def _repository_name(module: str) -> str:
+    host, *rest = module.lower().split("/")
+    return re.sub(r"[.-]", "_", "_".join([*reversed(host.split(".")), *rest]))
 
 
 def _library_name(path: str) -> str:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.languages.go.conftest import library
 
 SHOP = library(
@@ -40,3 +42,54 @@ def test_a_new_library_gets_its_import_path_and_dependencies(go):
     go.run("migrate m.toml", files, MONEY)
     assert 'importpath = "x.io/m/tax"' in go["tax/BUILD"]
     assert 'deps = ["//money"]' in go["tax/BUILD"]
+
+
+NET, RPC = "@org_golang_x_net//context/ctxhttp:go_default_library", "@apis//rpc:status_go_proto"
+GET = 'import "golang.org/x/net/context/ctxhttp"\n\nvar Get = ctxhttp.Get\n'
+STATUS = 'import "google.golang.org/genproto/rpc/status"\n\nvar %s status.Status\n'
+SPLIT = {"m.toml": '[[step]]\nop = "split"\ntarget = "//shop"\ninto = {"//tax" = ["rate.go"]}\n'}
+
+
+def absent(go, folder):
+    return [x for x in (NET, RPC) if x in go[f"{folder}/BUILD"]]
+
+
+@pytest.mark.parametrize(
+    ("rate", "cart", "part", "rest"),
+    [
+        (GET, STATUS % "S", [NET], [RPC]),
+        (STATUS % "S", GET, [RPC], [NET]),
+        ('import "fmt"\n\nvar P = fmt.Sprint\n', STATUS % "S", [], [NET, RPC]),
+        (STATUS % "S", STATUS % "T", [NET, RPC], [NET, RPC]),
+        ('import "corp/rpc"\n\nvar S rpc.Status\n', GET, [RPC], [NET]),
+    ],
+)
+def test_a_library_that_is_not_on_disk_goes_where_it_may_be_imported(go, rate, cart, part, rest):
+    said = go.run("migrate m.toml", SPLIT, library("shop", [NET, RPC], rate=rate, cart=cart))
+    assert (absent(go, "tax"), absent(go, "shop")) == (part, rest)
+    assert "imports from" not in said
+
+
+@pytest.mark.parametrize(
+    ("rate", "cart", "taken", "left"),
+    [(GET, STATUS % "S", [NET], [RPC]), (STATUS % "S", GET, [RPC], [NET, RPC])],
+)
+def test_a_file_takes_along_the_absent_libraries_that_it_may_import(go, rate, cart, taken, left):
+    shop = library("shop", [NET, RPC], rate=rate, cart=cart)
+    go.run("move shop/rate.go money/rate.go", shop, MONEY)
+    assert (absent(go, "money"), absent(go, "shop")) == (taken, left)
+
+
+def test_an_absent_library_in_another_branch_may_give_the_same_import(go):
+    shop = library("shop", [], rate=GET, cart="const C = 1\n")
+    branches = f'select({{"@os//:linux": ["{NET}"], "//conditions:default": ["{RPC}"]}})'
+    shop["shop/BUILD"] = shop["shop/BUILD"].replace("[]", branches)
+    go.run("migrate m.toml", SPLIT, shop)
+    assert absent(go, "tax") == [NET, RPC]
+
+
+def test_an_import_needs_the_library_that_is_named_for_it(go):
+    said = go.step({"op": "remove_dep", "label": NET}, library("shop", [NET], a=GET), exit=1)
+    assert "which none of its dependencies would provide" in said
+    go.run("move @org_golang_x_net//... @net//...")
+    assert "@net//context" in go["shop/BUILD"]
