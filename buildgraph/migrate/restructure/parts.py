@@ -26,6 +26,10 @@ from buildgraph.migrate.restructure.usage import ProviderUsage
 from buildgraph.validate.unchecked import Unchecked
 
 
+class Cycle(Refused):
+    parts: Sequence[str] = ()
+
+
 class Parts:
     def __init__(self, files: FileGraph, entries: Mapping[str, Sequence[str]]) -> None:
         """`entries` has those of each part, and under its own label what the library keeps."""
@@ -82,7 +86,9 @@ class Parts:
             steps = zip([source, *path[:-1]], path, links, strict=True)
             notes = (Note(f"{a} needs {b}, as this {x.reason}", x.span) for a, b, x in steps if x)
             message = f"cannot split {self.label}: {' -> '.join([source, *path])} would be a cycle"
-            raise Refused("", message, self.files.rule.span, *notes)
+            cycle = Cycle("", message, self.files.rule.span, *notes)
+            cycle.parts = path
+            raise cycle
         self.graph.add_edge(source, target, link=link)
 
     def choose_dependencies(self) -> None:

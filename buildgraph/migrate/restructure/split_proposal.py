@@ -2,7 +2,8 @@
 
 Files that need each other, as a header and its source do, form one group. A group that no user
 imports joins the one group that needs it, if there is only one. Each other group is a part, so the
-parts have no cycle. The counts come from the plan that the step itself would make.
+parts' own imports make no cycle. A user that cannot be edited may still close one, through the
+library: its parts are then joined. The counts come from the plan that the step itself would make.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import json
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,11 +23,14 @@ from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.migrate.restructure.dependents import Dependents
 from buildgraph.migrate.restructure.file_graph import FileGraph, file_graph
 from buildgraph.migrate.restructure.moves import Refused
-from buildgraph.migrate.restructure.parts import Parts
+from buildgraph.migrate.restructure.parts import Cycle
 from buildgraph.migrate.restructure.requests import label_exists
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+
+Entries = dict[str, list[str]]
+"""The sources of each part."""
 
 
 class ProposedPart(NamedTuple):
@@ -66,8 +70,13 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def propose_split(workspace: Workspace, label: str) -> ProposedSplit | None:
-    """None if its files cannot be parted. Raises `BuildgraphError` if it is no rule to split."""
+def propose_split(
+    workspace: Workspace, label: str, rehearse: Callable[[FileGraph, Entries], Dependents]
+) -> ProposedSplit | None:
+    """None if its files cannot be parted. Raises `BuildgraphError` if it is no rule to split.
+
+    `rehearse` plans the step, and gives the users as they would be.
+    """
     files = file_graph(workspace, label)
     if files.language is None or files.rule.rule_class.executable or files.rule.rule_class.test:
         message = f"cannot propose a split of {label}: it is no library in a language that is read"
@@ -77,15 +86,22 @@ def propose_split(workspace: Workspace, label: str) -> ProposedSplit | None:
         raise Refused(label, f"{message}; give 'into'", files.rule.span)
     imported = _imported(files)
     rest, *others = file_groups(files, imported)
-    if not others:
-        return None
     entries = {label: rest}
     for group in others:
         names = _names(files, group, imported)
         entries[next(x for x in names if x not in entries and not label_exists(workspace, x))] = (
             group
         )
-    users = Dependents(Parts(files, entries), workspace.may_edit)
+    while len(entries) > 1:
+        try:
+            return _counted(label, entries, rehearse(files, entries))
+        except Cycle as cycle:
+            first, *joining = (x for x in entries if x in cycle.parts)
+            entries[first] += (entry for part in joining for entry in entries.pop(part))
+    return None
+
+
+def _counted(label: str, entries: Entries, users: Dependents) -> ProposedSplit:
     linked = [(rule, users.linked(rule.label)) for rule in users.rules]
     parts = []
     for part, own in entries.items():

@@ -31,7 +31,7 @@ from buildgraph.migrate.restructure.rules import (
     remove_rules,
     reshape,
 )
-from buildgraph.migrate.restructure.split_proposal import propose_split
+from buildgraph.migrate.restructure.split_proposal import Entries, propose_split
 from buildgraph.migrate.step import BadKey
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class _Cut(NamedTuple):
     """How one rule's files are shared out."""
 
     files: FileGraph
-    entries: dict[str, list[str]]
+    entries: Entries
     embedded: dict[str, str]
     """For the parts of a test, the part of the library that each is compiled with."""
 
@@ -59,7 +59,7 @@ def plan_split(step: Split, context: Context) -> Proposal:
     for part, patterns in step.parts().items():
         into.setdefault(workspace.parse_label(part), []).extend(patterns)
     if not into:
-        return _proposed(workspace, label)
+        return _proposed(step, context, label)
     if _is_done(context, label, into):
         return Proposal(notes=["it has been split already"])
     files = file_graph(workspace, label)
@@ -70,6 +70,13 @@ def plan_split(step: Split, context: Context) -> Proposal:
     cuts = [_cut(each, homes, label) for each in graphs]
     new = [x for cut in cuts for x in cut.entries if x != cut.files.rule.label]
     check_free(workspace, new, f"cannot split {label}")
+    proposal, _ = _planned(step, context, cuts)
+    proposal.count = len(into.keys() - {label})
+    return proposal
+
+
+def _planned(step: Split, context: Context, cuts: list[_Cut]) -> tuple[Proposal, Dependents]:
+    """With the users of the first cut. Which of them can be edited shows only when that is tried."""
     fixed: set[str] = set()
     may_remove = True
 
@@ -77,7 +84,7 @@ def plan_split(step: Split, context: Context) -> Proposal:
         return context.selects(user) and user not in fixed
 
     while True:
-        change, splits = _restructuring(cuts, may_edit, may_remove)
+        change, splits, users = _restructuring(cuts, may_edit, may_remove)
         change.moves.guards, change.adjust_globs = step.guards, step.adjust_globs
         try:
             proposal = finish(change)
@@ -85,14 +92,17 @@ def plan_split(step: Split, context: Context) -> Proposal:
             may_remove = False
             fixed.update(error.users)
             continue
-        proposal.count = len(into.keys() - {label})
         proposal.unchecked += (x for parts in splits for x in parts.unchecked)
         proposal.notes[:0] = _notes(splits, change)
-        return proposal
+        return proposal, users[0]
 
 
-def _proposed(workspace: Workspace, label: str) -> Proposal:
-    if found := propose_split(workspace, label):
+def _proposed(step: Split, context: Context, label: str) -> Proposal:
+    def rehearse(files: FileGraph, entries: Entries) -> Dependents:
+        # The printed step has no `where`.
+        return _planned(step, Context(context.workspace), [_Cut(files, entries, {})])[1]
+
+    if found := propose_split(context.workspace, label, rehearse):
         note = f"proposed {len(found.parts)} parts: save the step as a file, and run that"
         return Proposal(notes=[note], advice=found.step())
     return Proposal(notes=["no split is proposed, as its files belong together"])
@@ -170,11 +180,12 @@ def _cut(files: FileGraph, homes: Mapping[str, str], library: str) -> _Cut:
 
 def _restructuring(
     cuts: list[_Cut], may_edit: Callable[[str], bool], may_remove: bool
-) -> tuple[Restructuring, list[Parts]]:
+) -> tuple[Restructuring, list[Parts], list[Dependents]]:
     change = Restructuring(Editors(cuts[0].files.libraries.index.workspace))
     splits = [Parts(cut.files, cut.entries) for cut in cuts]
-    for parts in splits:
-        _part_with(change, parts, Dependents(parts, may_edit), may_remove)
+    users = [Dependents(parts, may_edit) for parts in splits]
+    for parts, own in zip(splits, users, strict=True):
+        _part_with(change, parts, own, may_remove)
     gone = {label for each in change.removed for label in each.labels}
     change.rewired = [each for each in change.rewired if each.user not in gone]
     heirs = {x: part for y in splits for part in change.heirs[y.label] for x in y.entries[part]}
@@ -185,7 +196,7 @@ def _restructuring(
             values = {x: change.moved(rule, x, value) for x, value in _values(parts, part).items()}
             values |= {_EMBED: [cut.embedded[part]]} if part in cut.embedded else {}
             reshape(change, part, rule, values)
-    return change, splits
+    return change, splits, users
 
 
 def _part_with(change: Restructuring, parts: Parts, users: Dependents, may_remove: bool) -> None:

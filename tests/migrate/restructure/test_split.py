@@ -356,6 +356,28 @@ def test_the_proposal_is_a_migration_file_with_what_each_part_spares(cli, reshap
     assert "no split is proposed" in cli("edit split target=//io").out
 
 
+@pytest.mark.parametrize("has_third", [False, True])
+def test_no_part_is_proposed_that_a_user_of_one_label_would_put_in_a_cycle(cli, root, has_third):
+    macro = 'def unit(name, of):\n    native.cc_test(name = name, srcs = ["t.cc"], deps = [of])\n'
+    files = library('"net.h",', '"net.h",\n        "url.h",') | {"io/url.h": ""}
+    files["io/net.cc"] += '#include "io/file.h"\n'
+    files["io/BUILD"] = files["io/BUILD"].replace("file.", "io.")
+    files = {x.replace("file.", "io."): y.replace("file.", "io.") for x, y in files.items()}
+    files["app/app.cc"] += '#include "io/url.h"\n' * has_third
+    files["app/BUILD"] += 'load(":m.bzl", "unit")\nunit(name = "t", of = "//io")\n'
+    files["app/BUILD"] += 'unit(name = "u", of = "//dns")\n'
+    files |= {"app/m.bzl": macro, "app/t.cc": '#include "io/io.h"\n#include "io/net.h"\n'}
+    if not has_third:
+        files["io/BUILD"] = files["io/BUILD"].replace('        "url.h",\n', "")
+    result = cli("edit split target=//io", files)
+    if has_third:
+        assert tomllib.loads(result.out)["step"][0]["into"] == {"//io:url": ["url.h"]}
+        (root / "m.toml").write_text(result.out)
+        assert cli("migrate m.toml").exit == 0
+    else:
+        assert "no split is proposed" in result.out
+
+
 JAVA = {
     "java/shop/BUILD": PUBLIC
     + 'java_library(name = "shop", srcs = glob(["*.java"]), deps = ["//java/log", "//java/num"])\n',
