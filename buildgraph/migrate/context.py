@@ -24,6 +24,8 @@ class Context:
     """The steps that will run after this one."""
     is_repeat: bool = False
     """Whether an earlier step found nothing to do, as on a second run."""
+    by_call: Set[str] = frozenset()
+    """The selected rules that `where` names only by their macro's call."""
 
     def selects(self, subject: str) -> bool:
         """Whether the step may change a target, or (given its id) the `package()` of a package."""

@@ -23,6 +23,7 @@ from buildgraph.validate.unchecked import Unchecked, still_unchecked
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
+    from buildgraph.migrate.selection import Selection
 
 
 class Finding(NamedTuple):
@@ -123,7 +124,7 @@ def plan_migration(
     outcome = Outcome(migration, Draft.of(workspace), partial)
     phase = workspace.options.observer.phase
     try:
-        in_scope = None if scope is None else _selected(outcome, scope, package)
+        in_scope = None if scope is None else _selected(outcome, scope, package).labels
     except BuildgraphError as error:
         raise UsageError(f"--scope: {error}") from None
     try:
@@ -131,7 +132,7 @@ def plan_migration(
         for index, step in enumerate(migration.steps):
             try:
                 with phase(f"step {index + 1} of {len(migration.steps)}: {step.op}"):
-                    _run(outcome, step, _selection(outcome, step, in_scope), mentions)
+                    _run(outcome, step, *_selection(outcome, step, in_scope), mentions)
             except BadKey as error:
                 raise migration.key_error(index, error) from None
             except ExceptionGroup as group:
@@ -189,37 +190,46 @@ def _check_queries(migration: Migration) -> None:
                 raise migration.key_error(index, BadKey("where", str(error))) from None
 
 
-def _selected(outcome: Outcome, query: str, package: str = "//") -> set[str]:
+def _selected(outcome: Outcome, query: str, package: str = "//") -> Selection:
     from buildgraph.migrate.selection import select
 
     workspace = outcome.draft.workspace
     retired = [name for step in outcome.migration.steps for name in step.retired()]
-    labels, faults = select(workspace, query, package, retired)
-    if faults:
+    selection = select(workspace, query, package, retired)
+    if faults := selection.passed_over:
         first = faults[0]._replace(notes=()).render(workspace.read_text, excerpt=False)
         note = f"'{query}' may give too few targets, as it met faults. The first: {first}"
         if note not in outcome.notes:
             outcome.notes.append(note)
-    return labels
+    return selection
 
 
-def _selection(outcome: Outcome, step: Step, in_scope: Set[str] | None) -> Set[str] | None:
+def _selection(
+    outcome: Outcome, step: Step, in_scope: Set[str] | None
+) -> tuple[Set[str] | None, Set[str]]:
+    """As a `Context` has it: `selection`, and `by_call`."""
     if in_scope is not None and outcome.draft.renamings:
         in_scope = set(map(outcome.draft.renamed, in_scope))
     if step.where is None:
-        return in_scope
+        return in_scope, set()
     try:
         where = _selected(outcome, step.where)
     except BuildgraphError as error:
         raise BadKey("where", str(error)) from None
-    return where if in_scope is None else where & in_scope
+    return (where.labels if in_scope is None else where.labels & in_scope), where.by_call
 
 
-def _run(outcome: Outcome, step: Step, selection: Set[str] | None, mentions: Sequence[str]) -> None:
+def _run(
+    outcome: Outcome,
+    step: Step,
+    selection: Set[str] | None,
+    by_call: Set[str],
+    mentions: Sequence[str],
+) -> None:
     before = outcome.draft
     later = outcome.migration.steps[len(outcome.steps) + 1 :]
     is_repeat = any(not report.proposal.changes_files for report in outcome.steps)
-    proposal = step.plan(Context(before.workspace, selection, later, is_repeat))
+    proposal = step.plan(Context(before.workspace, selection, later, is_repeat, by_call))
     if mentions:
         from buildgraph.migrate.mentions import edit_mentions
 

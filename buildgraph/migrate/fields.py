@@ -12,6 +12,7 @@ from buildgraph.edit.attributes.types import (
     guessed_type,
     schema_type,
 )
+from buildgraph.edit.planner.goals import span_of
 from buildgraph.edit.proposal import Proposal
 from buildgraph.graph.diff import Subject
 from buildgraph.graph.references.broken import BrokenPackage, broken_packages
@@ -44,6 +45,10 @@ def selected_fields(
     found = [fields.of(each, attribute) for each in subjects if schema_type(each, attribute)]
     if writing is not None:
         found += _opaque_fields(fields, subjects, attribute, guessed_type(attribute, writing))
+    for field in [x for x in found if x.name in context.by_call and not _is_of_call(x)]:
+        found.remove(field)
+        if field.is_stated:
+            proposal.leave(field.span, f"the macro gives {field.name} its '{attribute}' itself")
     if subjects and not found:
         what = "package()" if package else "any of the selected targets"
         hint = suggestion(attribute, {name for each in subjects for name in attribute_names(each)})
@@ -53,6 +58,11 @@ def selected_fields(
         else:
             proposal.notes.append(message)
     return found
+
+
+def _is_of_call(field: Field) -> bool:
+    """Whether an argument of the call in the BUILD file may reach it."""
+    return any(span_of(slot.path, slot.call) == field.span for slot in field.slots)
 
 
 def stated_fields(
