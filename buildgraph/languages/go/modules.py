@@ -68,7 +68,7 @@ class Modules:
 
     def is_named_for(self, label: str, path: str) -> bool:
         """Whether Gazelle would give this label to an import path, for a repository whose
-        declaration is not seen. A name alone cannot be read back: `_` stands for `.`, `/` and `-`."""
+        declaration is not seen. A name cannot be read back: `_` stands for `.`, `/` and `-`."""
         repository, folder = repository_of(label), folder_of(label)
         module = path.removesuffix(folder).rstrip("/")
         if not repository or repository in self._modules or join(module, folder) != path:

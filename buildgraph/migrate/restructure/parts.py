@@ -134,7 +134,9 @@ class Parts:
             if is_unseen and not (language.is_strict or language.is_idle(view, each, uses)):
                 kept.add(each)
         for providers in needs.imported:
-            kept.update(self.giving(providers))
+            # A whole library can be imported only from a direct dependency.
+            direct = providers.intersection(labels) if language.imports_libraries else None
+            kept.update(direct or self.giving(providers))
         acting = sorted(usage.acting & usage.below, key=lambda x: (x not in labels, x))
         parts = nx.descendants(self.graph, label)
         passed = {

@@ -28,7 +28,11 @@ from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.new_packages import create_packages
 from buildgraph.migrate.restructure.repositories import RepositoryRenamer
-from buildgraph.migrate.restructure.reshaping import drop_empty_selects, edit_lists
+from buildgraph.migrate.restructure.reshaping import (
+    drop_empty_selects,
+    drop_idle_selects,
+    edit_lists,
+)
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.rewiring import drop_idle, replace, rewire
@@ -55,6 +59,7 @@ def restructure(change: Restructuring) -> Stages:
         )
     if change.on_trial:
         drop_idle(stages, change.on_trial)
+        drop_idle_selects(stages)
     Grants(stages).grant(change.aliases, [*gains, *change.gains, *rewired])
     if change.moves or change.replaced:
         withdraw_grants(stages)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
@@ -15,6 +16,7 @@ from buildgraph.edit.intent import Entries
 from buildgraph.edit.planner.chooser import find_edits
 from buildgraph.edit.planner.goals import Goal
 from buildgraph.edit.proposal import Proposal
+from buildgraph.edit.starlark.editors import Editors
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model.attributes import Branches, Select, Value, selects_in
 from buildgraph.loading.model.targets import Rule
@@ -62,12 +64,7 @@ def edit_lists(stages: Stages) -> None:
             proposal.refusals.clear()
         stages.adopt(proposal)
     for field, wanted in _fields(stages, Fields(stages.now), copies=True):
-        empty = [Fact(SELECT, None, tuple(x.choices)) for x in selects_in(wanted) if _is_empty(x)]
-        some = [run for size in range(len(empty) + 1) for run in combinations(empty, size)]
-        facts = facts_of(wanted)
-        for fact in empty:
-            facts.remove(fact)
-        expected = Entries(facts, some, ordered=False)
+        expected = _with_or_without(facts_of(wanted), _empty_selects(wanted))
         stages.proposal.intent.values[field.name, field.attribute] = expected
 
 
@@ -126,11 +123,36 @@ def drop_empty_selects(stages: Stages) -> None:
     with stages.editing() as editors:
         for field, wanted in _fields(stages, Fields(stages.now)):
             if any(map(_is_empty, selects_in(wanted))):
-                parts = selects_in(field.traced_value)
-                spans = [x.span for x in parts if _is_empty(x) and x.span]
-                is_all = len(spans) == len(field.facts)
-                editor = editors[field.span.path]
-                whole = field.arguments[:1] if is_all else []
-                for span in filter(field.span.contains, whole or spans):
-                    if editor.can_remove(node := editors.node(span)):
-                        editor.remove(node)
+                _drop_empty(editors, field)
+
+
+def drop_idle_selects(stages: Stages) -> None:
+    """The same for those of `deps` whose entries were found idle later."""
+    intended = stages.proposal.intent.values
+    with stages.editing() as editors:
+        for field, wanted in _fields(stages, Fields(stages.now), copies=True):
+            expected = intended.get((field.name, field.attribute))
+            empty = _empty_selects(field.value) if field.attribute == "deps" else []
+            is_new = empty and not _empty_selects(wanted)
+            if is_new and isinstance(expected, Entries) and len(expected.gains) == 1:
+                facts = [*expected.kept, *expected.gains[0]]
+                intended[field.name, "deps"] = _with_or_without(facts, empty)
+                _drop_empty(editors, field)
+
+
+def _empty_selects(value: Value) -> list[Fact]:
+    return [Fact(SELECT, None, tuple(x.choices)) for x in selects_in(value) if _is_empty(x)]
+
+
+def _with_or_without(facts: list[Fact], empty: list[Fact]) -> Entries:
+    some = [run for size in range(len(empty) + 1) for run in combinations(empty, size)]
+    return Entries([*(Counter(facts) - Counter(empty)).elements()], some, ordered=False)
+
+
+def _drop_empty(editors: Editors, field: Field) -> None:
+    spans = [x.span for x in selects_in(field.traced_value) if _is_empty(x) and x.span]
+    editor = editors[field.span.path]
+    whole = field.arguments[:1] if len(spans) == len(field.facts) else []
+    for span in filter(field.span.contains, whole or spans):
+        if editor.can_remove(node := editors.node(span)):
+            editor.remove(node)

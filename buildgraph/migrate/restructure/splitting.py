@@ -76,7 +76,7 @@ def plan_split(step: Split, context: Context) -> Proposal:
 
 
 def _planned(step: Split, context: Context, cuts: list[_Cut]) -> tuple[Proposal, Dependents]:
-    """With the users of the first cut. Which of them can be edited shows only when that is tried."""
+    """With the users of the first cut. Only an attempt shows which of them can be edited."""
     fixed: set[str] = set()
     may_remove = True
 

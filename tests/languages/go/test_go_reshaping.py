@@ -93,3 +93,13 @@ def test_an_import_needs_the_library_that_is_named_for_it(go):
     assert "which none of its dependencies would provide" in said
     go.run("move @org_golang_x_net//... @net//...")
     assert "@net//context" in go["shop/BUILD"]
+
+
+def test_a_select_goes_with_the_file_that_needs_it(go):
+    shop = library("shop", ["//web"], rate=GET, cart='import _ "x.io/m/web"\n')
+    branches = f'select({{"@os//:linux": ["{NET}"], "//conditions:default": []}})'
+    shop["shop/BUILD"] = shop["shop/BUILD"].replace('["//web"]', f'["//web"] + {branches}')
+    go.run("migrate m.toml", SPLIT, shop, library("web", [NET], w=GET))
+    assert 'deps = ["//web"])' in go["shop/BUILD"]
+    assert NET in go["tax/BUILD"]
+    assert "//web" not in go["tax/BUILD"]
