@@ -6,7 +6,11 @@ in every package that will read it. So a spelling is never wrong, whatever the m
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
 from buildgraph.loading.labels import (
     LabelError,
@@ -17,6 +21,9 @@ from buildgraph.loading.labels import (
     shorten,
 )
 from buildgraph.loading.setup import Setup
+
+_RESERVED = r"(?:visibility|conditions|external|command_line_option):"
+_LABEL = re.compile(rf"""["']((?:@[\w.+~-]*)?//)(?!{_RESERVED})[^"'\s]*(?<!\.bzl)["']""")
 
 
 def spell(
@@ -29,6 +36,28 @@ def spell(
         except LabelError:
             continue
     return None
+
+
+def usual_prefix(setup: Setup, label: str, reader: str, texts: Iterable[str]) -> str:
+    """How the first text that has labels of the reader's repository starts most of them.
+
+    That is `//` or `@name//`. It is empty for a label of another repository, and for one such as
+    `//visibility:public`. Loads do not count: many a file names its repository only there.
+    """
+    repository, within = repository_of(reader), label.partition("//")[2]
+    if repository_of(label) != repository or re.match(_RESERVED, within):
+        return ""
+    for prefix in (each for text in texts for each in _prefixes(text)):
+        with suppress(LabelError):
+            if parse_label(prefix + within, reader, setup.mapping(reader)) == label:
+                return prefix
+    return ""
+
+
+@lru_cache(64)
+def _prefixes(text: str) -> list[str]:
+    counts = Counter(_LABEL.findall(text))
+    return sorted(counts, key=lambda prefix: (-counts[prefix], prefix))
 
 
 def no_name(label: str, path: str) -> str:

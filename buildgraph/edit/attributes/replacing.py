@@ -36,7 +36,7 @@ def rewriting_ways(field: Field, string: str, new: str, kind: str) -> list[Way]:
     """`new` is as a migration file gives it, and takes the place of a traced string."""
 
     def spell(_: str, path: str, old: str, short: bool) -> str:
-        return str(spelled(field.workspace, path, field.package, new, kind, short))
+        return str(spelled(field.workspace, path, field.package, new, kind, short, f'"{old}"'))
 
     package = field.package if kind in LABELS else None
     rewriting = Rewriting(field.editors, string, string, [field.meaning(new, kind)], spell, package)

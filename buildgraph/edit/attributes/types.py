@@ -100,7 +100,13 @@ def evaluated(workspace: Workspace, package: str, value: object, kind: str) -> V
 
 
 def spelled(
-    workspace: Workspace, path: str, package: str, value: object, kind: str, short: bool = True
+    workspace: Workspace,
+    path: str,
+    package: str,
+    value: object,
+    kind: str,
+    short: bool = True,
+    near: str = "",
 ) -> Value:
     """The value as a file writes it for a package. Relative labels stay as they were given."""
 
@@ -108,7 +114,7 @@ def spelled(
         if kind not in LABELS or not text.startswith(("//", "@")) or text.startswith("@@"):
             return text
         label = workspace.parse_label(text)
-        return workspace.spell(label, path, readers=[package], relative=short) or text
+        return workspace.spell_new(label, path, package, near=near, relative=short) or text
 
     return _converted(value, kind, spelling)
 

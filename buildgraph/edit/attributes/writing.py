@@ -84,7 +84,7 @@ class Writing:
         return not isinstance(self.value, Expression) or self.value.items is not None
 
     def _insert(self, brackets: syntax.List | syntax.Dict, editor: Editor) -> None:
-        value = self._spelled(editor.path)
+        value = self._spelled(editor.path, near=editor.code(brackets))
         if isinstance(value, Expression):
             value.load(self.field.workspace, editor)
             for rank, code in enumerate(value.items or ()):
@@ -100,12 +100,12 @@ class Writing:
                 else:
                     editor.add_entry(brackets, editor.value_code(entry, brackets), rank=rank)
 
-    def _spelled(self, path: str, value: Value = None, kind: str = "") -> Value:
+    def _spelled(self, path: str, value: Value = None, kind: str = "", near: str = "") -> Value:
         field = self.field
         if value is None and isinstance(self.value, Expression):
             return self.value
         value = self.value if value is None else value
-        value = spelled(field.workspace, path, field.package, value, kind or field.type)
+        value = spelled(field.workspace, path, field.package, value, kind or field.type, near=near)
         is_set = isinstance(value, list) and field.is_sortable
         return sorted(value, key=label_order) if is_set else value
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -14,7 +14,7 @@ from buildgraph.loading.options import Options
 from buildgraph.loading.packages.layout import BUILD_FILES, Layout
 from buildgraph.loading.packages.ownership import Ownership
 from buildgraph.loading.packages.store import Earlier
-from buildgraph.loading.spelling import spell
+from buildgraph.loading.spelling import spell, usual_prefix
 from buildgraph.loading.state.configured import ConfiguredState
 
 if TYPE_CHECKING:
@@ -75,6 +75,25 @@ class PathState(ConfiguredState):
         is_build_file = path.rpartition("/")[2] in BUILD_FILES or path in self._ownership.supplied
         readers = tuple(readers) or (self.package_at(path),)
         return self._spell(label, readers, like, relative=relative and is_build_file)
+
+    def spell_new(
+        self, label: str, path: str, reader: str, *, near: str = "", relative: bool = True
+    ) -> str | None:
+        """The same for a label that is new to a file: `//a` or `@own_name//a`, as is usual in the
+        text `near` it, or else in the file, or else in the BUILD files from `reader` upwards."""
+        like = ""
+        if package_of(label) != reader:
+            like = usual_prefix(self._setup, label, reader, self._neighbours(path, reader, near))
+        return self.spell(label, path, like=like, readers=[reader], relative=relative)
+
+    def _neighbours(self, path: str, reader: str, near: str) -> Iterator[str]:
+        yield near
+        yield self.read_text(path) or ""
+        top, _, folder = reader.partition("//")
+        names = folder.split("/") if folder else []
+        for depth in range(len(names), -1, -1):
+            if build_file := self.build_file(f"{top}//{'/'.join(names[:depth])}"):
+                yield self.read_text(build_file) or ""
 
     def may_edit(self, label_or_package: str) -> bool:
         """Whether its package's BUILD file is, or would be, a file of the workspace's own."""

@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 def label_text(workspace: Workspace, label: str, home: str, like: str = "") -> str:
     """A label as the BUILD file of a package writes it, be that package still to come."""
-    if text := workspace.spell(label, "BUILD", like=like, readers=[home]):
+    if like:
+        text = workspace.spell(label, "BUILD", like=like, readers=[home])
+    else:
+        text = workspace.spell_new(label, workspace.own_path(f"{home}:BUILD"), home)
+    if text:
         return text
     raise BuildgraphError(no_name(label, home))
 

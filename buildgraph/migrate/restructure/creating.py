@@ -201,7 +201,7 @@ class Creation:
         kind = guessed_type(name, value)
         if _has_pattern(name, value):
             return Code(f"glob({value_code(value)})")
-        if kind.startswith("label") and self._workspace.has_package(self._home):
+        if kind.startswith("label"):
             with suppress(WrongType, LabelError):  # The type is a guess. Evaluation will tell.
                 value = spelled(self._workspace, path, self._home, value, kind)
         is_set = is_sortable(name, kind) and all(isinstance(each, str) for each in value)
