@@ -33,6 +33,7 @@ USES_C = library("b", 'deps = ["//c"]')
         ("", library("b", "deps = " + IF_OPT % "//c"), BROKEN, 0, "//c:c (a new dependency, with"),
         ("", library("b", "deps = " + IF_OPT % "//nowhere"), "", 0, "in some configurations"),
         ("", library("b", 'copts = select({"//c:opt": []})'), "", 0, "has no default"),
+        ("", library("b", 'deps = ["@far//:x"]'), "", 0, "@far (not declared"),
         ("deps = " + IF_OPT % "//c", USES_C, BROKEN, 1, "which does not build"),
         ('deps = ["//c"]', USES_C, BROKEN, 0, ""),
         ('srcs = ["gone.cc"]', USES_C, BROKEN, 0, ""),
@@ -55,6 +56,21 @@ def test_an_old_fault_may_not_reach_what_built(cli, own, b, c, code, text):
 def test_a_decided_select_keeps_the_faults_of_its_branch(cli, label):
     workspace = packages(library("a", "deps = " + IF_OPT % label), "", BROKEN)
     holds(cli, workspace, {"op": "resolve_select", "setting": "//c:opt", "value": True}, 0, "")
+
+
+@pytest.mark.parametrize(
+    ("label", "mode", "text"),
+    [
+        ("//nowhere", "dbg", "//a:a (other configurations may take"),
+        ("//b", "dbg", "//a:a (other configurations may take"),
+        ("//b", "opt", ""),
+        ("//c:sound", "dbg", ""),
+    ],
+)
+def test_a_new_key_may_give_a_faulty_branch_to_other_configurations(cli, label, mode, text):
+    c = BROKEN + library("sound") + OPT.replace('"opt"}', f'"{mode}"}}').replace("opt", "new", 1)
+    keys = {"op": "replace_dep", "from": "//c:opt", "to": "//c:new"}
+    holds(cli, packages(library("a", "deps = " + IF_OPT % label), USES_C, c), keys, 0, text)
 
 
 FLAG = 'label_flag(name = "f", build_setting_default = "//c")\n'

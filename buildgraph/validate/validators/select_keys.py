@@ -50,13 +50,13 @@ def _unresolved(delta: Delta, edges: Iterable[Edge]) -> Iterator[Unchecked]:
     for label, name in sorted({(x.source, x.attribute) for x in edges}):
         old, new = delta.old_rule(label), delta.after.likely.target(label)
         if old and isinstance(new, Rule):
-            had = [_renamed(each, delta.renamed) for each in selects_in(old.attrs.get(name))]
+            had = [with_renamed_keys(x, delta.renamed) for x in selects_in(old.attrs.get(name))]
             for branches in selects_in(new.attrs.get(name)):
                 if is_possible(*map(conditions.resolves, had), -conditions.resolves(branches)):
                     yield Unchecked(label, "a select() may match no branch, or two")
 
 
-def _renamed(branches: Branches, renamed: Callable[[str], str]) -> Branches:
+def with_renamed_keys(branches: Branches, renamed: Callable[[str], str]) -> Branches:
     return branches._replace(choices={renamed(k): x for k, x in branches.choices.items()})
 
 
