@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Span
@@ -88,7 +89,40 @@ class _Symbol(Importer):
                 if package and starts_with(new, package) and len(package) <= depth:
                     return Name.cut((old.parts[0], *new[len(package) :]), depth - len(package) + 1)
                 return Name.cut(new, depth)
-        return None
+        if (end := self._end_through_imports(old)) and self.old[:-1] == self._new[:-1]:
+            parts = (*old.parts[: end - 1], self._new[-1], *old.parts[end:])
+            return Name.cut(parts, len(self.exact(old).module))
+        return (
+            Name.cut(self._new + old.parts[end:], self._depth(len(self.old) - 1)) if end else None
+        )
+
+    def _end_through_imports(self, name: Name) -> int:
+        """How many parts lead to the symbol by way of a module that imports its module, as in
+        `mock.patch("views.tax.rate")`; or 0."""
+        if self.old[-1] not in name.parts[2:]:
+            return 0
+        end = name.parts.index(self.old[-1], 2) + 1
+        reader, rest, seen = self, Name.cut(name.parts[:end], min(len(name.module), end)), set()
+        while (found := reader.locate(rest)) not in seen:
+            seen.add(found)
+            file, attributes = found[0], rest.parts[found[1] :]
+            if len(attributes) < 2 or not (imported := self._imported(file, attributes[0])):
+                break
+            disk = self.language.files.disk_path(file)
+            reader = _Symbol(self.language, disk, self.old, self._new, self._target)
+            rest = Name.cut(imported + attributes[1:], max(1, len(imported) - 1))
+            if any(parts == self.old for parts, _ in reader.absolute(rest.parts)):
+                return end
+        return 0
+
+    def _imported(self, file: str, name: str) -> Parts:
+        """What a global name of a module surely stands for, if an import binds it."""
+        with suppress(BuildgraphError):
+            text = self.language.index.text(self.language, file) if file else ""
+            binding = read_outline(file, text).module.bindings.get(name)
+            if binding and binding.clauses and binding.is_certain:
+                return binding.clauses[0].imported.value
+        return ()
 
     def _depth(self, old_depth: int) -> int:
         """Of the new name's module. Outside the workspace, only the old name and style tell."""

@@ -106,3 +106,19 @@ def test_refusals(change, keys, source, refused):
 def test_a_name_must_be_qualified_as_in_python(cli):
     result = cli("edit rename_symbol language=python from=a::b to=a.class", {})
     assert (result.exit, "no qualified name of Python" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("new", "before", "after"),
+    [
+        ("v1.send", "patch('views.old.emit')", "patch('views.old.send')"),
+        ("v1.send", "from views import old\nold.emit()", "from views import old\nold.send()"),
+        ("v1.send", "import views\nviews.old.emit.x", "import views\nviews.old.send.x"),
+        ("v1.send", "patch('views.other.emit')", "patch('views.other.emit')"),
+        ("v2.write", "patch('views.old.emit')", "patch('log.v2.write')"),
+    ],
+)
+def test_a_use_through_another_modules_import_follows(change, new, before, after):
+    files = {**LOG, "views.py": "from log import v1 as old, v2 as other\n", "app/main.py": before}
+    command = f"edit rename_symbol language=python from=log.v1.emit to=log.{new}"
+    assert change(command, files)["app/main.py"] == after
