@@ -60,7 +60,13 @@ def creation(index: Index, package: Package, names: list[str]) -> Create | None:
     arguments = {
         k: v for k, v in arguments.items() if name_of(models[0].label) not in re.split(r"\W", v)
     }
-    return _Like(target=label, rule=min(functions), attrs={**lists}, arguments=arguments)
+    # A macro may make the names of its files from its own.
+    written = "".join(code(call) for call in calls)
+    edges = (edge for rule in models for edge in edges_in(rule, SOURCES))
+    is_implied = not any(name_of(edge.target) in written for edge in edges)
+    is_implied = is_implied and all(x.keyword not in lists for c in calls for x in c.arguments)
+    attrs = {} if is_implied else lists
+    return _Like(target=label, rule=min(functions), attrs={**attrs}, arguments=arguments)
 
 
 def _stem(name: str) -> str:

@@ -168,3 +168,9 @@ def test_java_uses_pass_only_to_a_member_that_may_exist(cli, rest, status):
         'from = "org.a.Old.one"\nto = "org.a.New.one"',
     }
     assert ("declares no 'one'" in said(cli("migrate m.toml", files), status)) == bool(status)
+
+
+def test_a_missing_dependency_that_is_not_allowed_says_why_it_has_no_fix(cli):
+    files = {"q/BUILD": 'py_library(name = "q", srcs = ["q.py"])', "q/q.py": "import p.c\n"}
+    text = said(cli("check --select missing-dep --fix q", _TWO | files), 1)
+    assert "no fix, as //q:q depends on //p:c, which is not visible to it" in text

@@ -134,7 +134,8 @@ def find(scope: Scope) -> Iterator[Finding]:
             names = ("any of " if len(need.libraries) > 1 else "") + ", ".join(need.libraries)
             message = f"{rule.label} {language.verb} {need.subject}, but does not depend on {names}"
             note = Note(f"{rule.label} is declared here", rule.span)
-            why = [Note(f"no fix, as {need.obstacle}")] if need.obstacle else []
+            obstacle = need.obstacle or _obstacle(scope, rule, need)
+            why = [Note(f"no fix, as {obstacle}")] if obstacle else []
             diagnostic = Diagnostic(message, use.wanted.span, (note, *why))
             fix = None if keeping.holds([rule.span], "deps") else _fix(scope, rule, use, need)
             yield Finding.at(rule.label, need.subject, diagnostic, fix, (rule.span,))
@@ -156,6 +157,13 @@ def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[Resol
                 seen.add(key)
                 if not libraries.index.directives.excludes(use.path):
                     yield use, need
+
+
+def _obstacle(scope: Scope, rule: Rule, need: Need) -> str:
+    """Why the rule may depend on none of the libraries, if that is so."""
+    edges = (Edge(rule.label, label, "deps", EdgeKind.VALUE) for label in need.libraries)
+    faults = [scope.faults.of_edge(rule, edge) for edge in edges]
+    return faults[0][0].message if faults and all(faults) else ""
 
 
 def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need) -> Fix | None:
