@@ -171,6 +171,8 @@ class Language(ABC):
     """Whether an import means a whole library, so that only `follow` can tell who needs a part."""
     forwarding_lists: ClassVar[tuple[str, ...]] = ()
     """If a library takes no source of another package: those by which it passes another on."""
+    embedding_attribute: ClassVar[str] = ""
+    """It lists the files that are compiled into the sources which name them."""
     mending_step: ClassVar[str] = ""
     """The step whose `from` and `to` replace an import."""
 
@@ -334,6 +336,10 @@ class Language(ABC):
     def keeps_to_package(self, rule: Rule) -> bool:
         """Whether it takes no source of another package, so `follow` hands over one that moves."""
         return False
+
+    def embedded(self, path: str) -> Iterable[str]:
+        """The files of its rule's `embedding_attribute` that a source is compiled with."""
+        return ()
 
     def companions(self, rule: Rule) -> list[str]:
         """The rules of its package that cannot stay if it goes to another."""

@@ -53,6 +53,7 @@ class Go(RenamesSymbols):
     gazelle_names = ("go",)
     is_strict = True
     imports_libraries = True
+    embedding_attribute = "embedsrcs"
 
     def __init__(self, index: Index) -> None:
         super().__init__(index)
@@ -170,6 +171,12 @@ class Go(RenamesSymbols):
         paths = filter(self.reads, libraries.sources(rule))
         names = {x.name for path in paths for x in self.imports_of(path)}
         return all(is_in_sdk(x) or libraries.provider(rule.label, x) not in unsure for x in names)
+
+    def embedded(self, path: str) -> Iterable[str]:
+        from buildgraph.languages.go.embedding import patterns
+
+        found = patterns(self.packages, path) if self.reads(path) else ()
+        return (file for pattern in found for file in pattern.files)
 
     def companions(self, rule: Rule) -> list[str]:
         """Under a go.mod, all of a package's files are in one folder, but for external tests."""

@@ -18,6 +18,7 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.edit.starlark.literals import literal_code
 from buildgraph.edit.starlark.order import argument_order
 from buildgraph.edit.starlark.text import comments_above, reindent
+from buildgraph.languages.rule_files import SOURCES
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.attributes import Value, is_partly_unknown
 from buildgraph.loading.model.targets import SourceFile
@@ -26,6 +27,7 @@ from buildgraph.migrate.restructure.carrying import Arrival
 from buildgraph.migrate.restructure.code import evaluated_code
 from buildgraph.migrate.restructure.declarations import Declaration, statement_at
 from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.naming import stated_outputs
 from buildgraph.migrate.restructure.reshaping import entries_of, filtered, summed
 from buildgraph.migrate.restructure.restructuring import Reshaped
 from buildgraph.migrate.restructure.stages import Stages
@@ -37,10 +39,17 @@ from buildgraph.text.lines import line_end, starts_line
 _remark = re.compile(r"[ \t]*,?[ \t]*(#[^\r\n]*)").match
 
 
-def write_copies(stages: Stages) -> None:
+def write_copies(stages: Stages, *, late: bool) -> None:
+    """Those are `late` that may make files which their library makes until it loses sources."""
     parts = [x for x in stages.reshaped.values() if x.label != stages.moves(x.model.label)]
+    parts = [x for x in parts if late == _may_clash(x)]
     for model in dict.fromkeys(part.model.label for part in parts):
         _write_copies(stages, [part for part in parts if part.model.label == model])
+
+
+def _may_clash(part: Reshaped) -> bool:
+    is_near = package_of(part.label) == package_of(part.model.label)
+    return is_near and any(stated_outputs(part.model))
 
 
 def _write_copies(stages: Stages, parts: list[Reshaped]) -> None:
@@ -95,7 +104,10 @@ class _Call:
                 code = self._other(part, argument)
             if code:
                 lines[keyword] = self._with_comments(argument, code)
+        is_near = package_of(part.label) == self._package.id
         for name, entries in left.items():
+            if is_near and name in SOURCES:  # The macro's default would be the library's files.
+                entries = self._written(part, name)
             if entries:
                 lines[name] = f"{name} = {self._code(part, name, entries)},"
         for name, value in self._defaults_nearby(part):
@@ -130,13 +142,14 @@ class _Call:
         return new if entries_of(new) else []
 
     def _list(self, part: Reshaped, argument: syntax.Argument, name: str, new: Value) -> str:
-        old, moves = self.rule.attrs.get(name), self._stages.moves
-        if is_partly_unknown(old):
+        if is_partly_unknown(self.rule.attrs.get(name)):
             start = f"{self._code(part, name, new)} + " if new else ""
             return start + self._editor.code(argument.value)
-        others = set(map(moves, self._arguments.fixed.get(name, ())))
-        value = summed(filtered(part.values[name], lambda entry: entry not in others))
-        return self._code(part, name, value) if value else ""
+        return self._code(part, name, value) if (value := self._written(part, name)) else ""
+
+    def _written(self, part: Reshaped, name: str) -> Value:
+        others = set(map(self._stages.moves, self._arguments.fixed.get(name, ())))
+        return summed(filtered(part.values[name], lambda entry: entry not in others))
 
     def _other(self, part: Reshaped, argument: syntax.Argument) -> str:
         name, before, moves = argument.keyword, self._stages.before, self._stages.moves

@@ -173,6 +173,9 @@ class Deletion:
                 )
         declarations = Declarations(change.editors)
         naming = declarations.naming
+        if self._with_files and (looped := list(filter(self._may_be_of_glob, asked.values()))):
+            rules = [rule for rule in looped if isinstance(rule, Rule)]
+            change.deleted |= own_files(self._workspace, rules, asked.keys(), change.deleted)
         for file in filter(None, map(self._workspace.label_at, change.deleted)):
             globs = self._workspace.package(package_of(file)).globs
             if package_of(file) not in self._packages and globs:
@@ -199,6 +202,12 @@ class Deletion:
                 if isinstance(helper := targets.get(other), Named) and other not in self._targets:
                     self._targets[other] = helper
                     self._notes.append(f"{other} goes too, as it is made along with {label}")
+
+    def _may_be_of_glob(self, target: Named) -> bool:
+        """Whether its call makes others that stay, so that only its file may take it out."""
+        package = self._workspace.package(package_of(target.label))
+        rules = package.rules.values() if package.globs else ()
+        return any(x.span == target.span and x.label not in self._targets for x in rules)
 
     def _refusal(self, found: list[Diagnostic]) -> Proposal:
         unique = dict.fromkeys(found)

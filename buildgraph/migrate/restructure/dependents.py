@@ -18,8 +18,8 @@ from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
-from buildgraph.languages.rule_files import DEPS, SOURCES, has_unknown, is_unseen
-from buildgraph.loading.labels import LabelError, package_of
+from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in, has_unknown, is_unseen
+from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import Constraint
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
@@ -71,7 +71,8 @@ class Dependents:
 
         seen = {self._label}
         for edge in self._users.walk([self._label], lambda x: ":" in x.source and links(x)):
-            if (rule := self._libraries.files.rule(edge.source)) and links(edge):
+            rule = self._libraries.files.rule(edge.source)
+            if rule and links(edge) and not self._is_helper(rule):
                 if rule.rule_class.kind == "alias" and rule.attrs.get("actual") in [*self.names]:
                     self.names.add(rule.label)
                     continue
@@ -80,6 +81,19 @@ class Dependents:
                 if rule.label not in seen:
                     seen.add(rule.label)
                     yield rule
+
+    def _is_helper(self, rule: Rule) -> bool:
+        """The library's call makes it of no other files, so each part gets one of its own. One
+        that the workspace uses must go on standing for all parts."""
+        own = self._parts.files.rule
+        if rule.span != own.span or rule.macro_name != name_of(own.label):
+            return False
+        known = {own.label, *own.dependencies()}
+        if any(edge.target not in known for edge in edges_in(rule, SOURCES)):
+            return False
+        users = self._users.walk([rule.label], lambda edge: ":" in edge.source)
+        found = (self._libraries.files.rule(x.source) for x in users if x.attribute[:1] != "$")
+        return all(each and each.span == own.span for each in found)
 
     def _find_callers(self) -> None:
         """A library that is only linked beside ours may call a name that it does not depend on."""

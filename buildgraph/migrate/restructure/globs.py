@@ -1,8 +1,9 @@
 """Keeps the files of each `glob` as they were, and notices a pattern that loses its last file.
 
-Two changes are let through: a header that moves from the `hdrs` of one library to those of another,
-and a source that leaves the package of a rule which takes no other package's. The proof of imports
-covers both, and the pipeline adds the dependencies that they call for.
+Two changes are let through: a file that is used by importing it, such as a header or a Java class,
+and passes from one library to another; and a source that leaves the package of a rule which takes
+no other package's. The proof of imports covers both, and the pipeline adds the dependencies that
+they call for.
 """
 
 from __future__ import annotations
@@ -32,7 +33,8 @@ from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
 
-_HEADER_TRANSFER = [("hdrs", False), ("hdrs", True)]
+_OPTIONS = ("opts", "plugins", "neverlink")
+"""The ends of the names of attributes that say how a source is compiled and linked."""
 
 
 class _Crossing(NamedTuple):
@@ -94,6 +96,18 @@ def _without_transfers(
             bool(keeps) and change.attribute == "srcs" and has_left and change.label not in carried
         )
 
+    def is_passed_on(own: list[_Crossing], old: str) -> bool:
+        if sorted(x.is_lost for x in own) != [False, True] or own[0].attribute != own[1].attribute:
+            return False
+        name, rules = own[0].attribute, [olds[x.rule] for x in own]
+        if name == "hdrs":
+            return True
+        options = [{k: v for k, v in x.attrs.items() if v and k.endswith(_OPTIONS)} for x in rules]
+        if options[0] != options[1] or any(x.rule_class.executable for x in rules):
+            return False
+        languages = (x for x in index().languages if x.reads(old) and all(map(x.builds, rules)))
+        return any(name in each.public_attributes for each in languages)
+
     def is_foreseen(change: _Crossing) -> bool:
         """The intent must not be read from the result."""
         matches = will_match(stages, olds[change.rule], change.attribute, change.label)
@@ -101,9 +115,9 @@ def _without_transfers(
 
     olds = {new.label: old for old, new in stages.rules(stages.near)} if changes else {}
     for label, own in by_file.items():
-        is_header = sorted((x.attribute, x.is_lost) for x in own) == _HEADER_TRANSFER
         old = "" if stages.reshaped else old_paths.get(stages.now.own_path(label), "")
-        may_pass = old and ((is_header and not adjust) or all(is_handed_over(x, old) for x in own))
+        is_passed = old and not adjust and is_passed_on(own, old)
+        may_pass = is_passed or (old and all(is_handed_over(x, old) for x in own))
         if may_pass and all(map(is_foreseen, own)):
             for each in own:
                 transfers[each.rule, each.attribute].append(each)

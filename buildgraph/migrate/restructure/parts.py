@@ -7,8 +7,9 @@ but libraries which only their importers need.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 import networkx as nx
@@ -46,11 +47,28 @@ class Parts:
         arguments = Arguments(self.libraries.index.workspace, files.rule)
         self.fixed = set[str]().union(*arguments.fixed.values())
         """What its macro gives to every part."""
+        self._globbed = arguments.globbed
         self.on_trial: list[tuple[str, str]] = []
         """See `Restructuring.on_trial`."""
         self._edges = edges_in(files.rule, DEPS)
         self._closure = cache(lambda x, always=False: self.libraries.closure([x], always=always))
         self._link()
+
+    def fixed_for(self, part: str) -> set[str]:
+        """A glob of the macro finds only the files that end up in the part's package."""
+        others = (own for x, own in self.entries.items() if package_of(x) != package_of(part))
+        return self.fixed - {x for own in others for x in own if x in self._globbed}
+
+    @cached_property
+    def embedders(self) -> dict[str, set[str]]:
+        """For each file that sources embed, by its label, the parts of those sources."""
+        language, label_at = self.files.language, self.libraries.files.label_at
+        found = defaultdict(set)
+        for part, own in self.entries.items():
+            paths = (path for entry in own for path in self.files.files[entry])
+            for file in (x for path in paths if language for x in language.embedded(path)):
+                found[label_at(file) or ""].add(part)
+        return found
 
     def _link(self) -> None:
         part = {entry: label for label, own in self.entries.items() for entry in own}

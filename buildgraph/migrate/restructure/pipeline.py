@@ -32,6 +32,7 @@ from buildgraph.migrate.restructure.reshaping import (
     drop_empty_selects,
     drop_idle_selects,
     edit_lists,
+    expect_lists,
 )
 from buildgraph.migrate.restructure.respelling import Respelling
 from buildgraph.migrate.restructure.restructuring import Restructuring
@@ -138,13 +139,15 @@ def _placed(change: Restructuring, labels: Proposal, references: Proposal) -> St
     stages.reshaped = {each.label: each for each in change.reshaped}
     for tidy in labels.afterwards:
         stages.apply(tidy(stages.now))
-    write_copies(stages)
+    write_copies(stages, late=False)
     place_declarations(stages, change)
     join_packages(stages)
     edit_lists(stages)
     grant_loads(stages)
     follow_exports(stages)
     follow_globs(stages, change.adjust_globs)
+    write_copies(stages, late=True)
+    expect_lists(stages)
     allow_emptied_globs(stages)
     drop_empty_selects(stages)
     leave_aliases(stages, change.aliases)

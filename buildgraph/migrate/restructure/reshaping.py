@@ -55,7 +55,7 @@ def entries_of(value: Value) -> list[str]:
 
 
 def edit_lists(stages: Stages) -> None:
-    """What a glob gives is left to `follow_globs`."""
+    """What a glob of the BUILD file gives is left to `follow_globs`."""
     for goal_for in (_plain_goal, _own_list_goal, _select_goal) if stages.reshaped else ():
         fields = Fields(stages.now)
         goals = [goal for each in _fields(stages, fields) if (goal := goal_for(*each))]
@@ -63,6 +63,9 @@ def edit_lists(stages: Stages) -> None:
         if goal_for is _plain_goal:
             proposal.refusals.clear()
         stages.adopt(proposal)
+
+
+def expect_lists(stages: Stages) -> None:
     for field, wanted in _fields(stages, Fields(stages.now), copies=True):
         expected = _with_or_without(facts_of(wanted), _empty_selects(wanted))
         stages.proposal.intent.values[field.name, field.attribute] = expected
@@ -81,7 +84,8 @@ def _globbed(field: Field) -> set[str]:
     if not field.workspace.package(field.package).globs:
         return set()
     package = field.workspace.traced(field.package)
-    return {edge.target for edge in package.rules[field.name].edges() if glob_of(edge, package)}
+    globs = ((x.target, glob_of(x, package)) for x in package.rules[field.name].edges())
+    return {label for label, span in globs if span and span.path == package.build_file}
 
 
 def _plain_goal(field: Field, wanted: Value) -> Goal | None:

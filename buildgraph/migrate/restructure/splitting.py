@@ -189,6 +189,7 @@ def _restructuring(
     gone = {label for each in change.removed for label in each.labels}
     change.rewired = [each for each in change.rewired if each.user not in gone]
     heirs = {x: part for y in splits for part in change.heirs[y.label] for x in y.entries[part]}
+    heirs |= {x: min(own) for y in splits for x, own in y.embedders.items() if len(own) == 1}
     move_files(change, heirs, [cut.files.rule for cut in cuts])
     for cut, parts in zip(cuts, splits, strict=True):
         rule = cut.files.rule
@@ -207,6 +208,9 @@ def _part_with(change: Restructuring, parts: Parts, users: Dependents, may_remov
     change.rewired += users.changes()
     change.on_trial += parts.on_trial
     others = change.heirs[label] = [part for part in parts.entries if part != label]
+    for part in (x for x in others if parts.fixed_for(label).issuperset(parts.entries[x])):
+        message = f"cannot split {label}: {rule.macro}() gives the files of {part} to both"
+        raise Refused("", message, rule.span)
     helpers = {x for each in helpers_of(workspace, rule) for x in (each.label, *each.outputs)}
     helpers.update(rule.outputs)
     for edge in Users(workspace).of(helpers):
@@ -232,8 +236,10 @@ def _check_programs(parts: Parts) -> None:
 
 def _values(parts: Parts, part: str) -> dict[str, Value]:
     rule, language = parts.files.rule, parts.files.language
-    keeps = {*parts.entries[part], *parts.kept[part], *parts.fixed}.__contains__
+    keeps = {*parts.entries[part], *parts.kept[part], *parts.fixed_for(part)}.__contains__
     values = {x: filtered(rule.attrs[x], keeps) for x in (*SOURCES, *DEPS) if x in rule.attrs}
+    if language and (name := language.embedding_attribute) in rule.attrs:
+        values[name] = filtered(rule.attrs[name], lambda x: part in parts.embedders.get(x, [part]))
     additions = {"deps": sorted(parts.graph[part])}
     if language and "exports" in rule.rule_class.attributes and language.is_strict:
         links = {x: parts.graph.edges[part, x].get("link") for x in parts.graph[part]}
