@@ -250,7 +250,7 @@ class Language(ABC):
         """Those of every branch."""
         return set()
 
-    def initial_values(self, rule: Rule) -> dict[str, str]:
+    def initial_values(self, rule: Rule) -> Mapping[str, str | list[str]]:
         """The attributes that a new rule ought to have, where they are not given."""
         return {}
 

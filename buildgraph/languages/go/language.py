@@ -5,7 +5,7 @@ No file has a stem, therefore: `moving.py` makes imports follow, and `faults.py`
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -193,11 +193,25 @@ class Go(RenamesSymbols):
         inside = [x for x, own in sources.items() if not all(y.is_external_test for y in own)]
         return inside[1:] if rule.label in inside else []
 
-    def initial_values(self, rule: Rule) -> dict[str, str]:
+    def initial_values(self, rule: Rule) -> Mapping[str, str | list[str]]:
+        if rule.rule_class.kind == "go_test" and rule.macro in ("", "go_test"):
+            return {"embed": tested} if len(tested := self._tested(rule)) == 1 else {}
         folder = package_folder(rule.label)
         prefix = next(filter(None, [*self.libraries.modules.prefixes(folder)][::-1]), None)
         is_bare = rule.rule_class.kind == "go_library" and not (rule.macro or "embed" in rule.attrs)
         return {"importpath": prefix.of(folder)} if prefix and is_bare else {}
+
+    def _tested(self, rule: Rule) -> list[str]:
+        """The libraries beside a test that are the package of one of its sources."""
+
+        def names(rule: Rule) -> set[str]:
+            paths = filter(self.reads, self.libraries.sources(rule))
+            return {self.packages.source(path).header.package for path in paths}
+
+        rules = self.index.workspace.package(package_of(rule.label)).rules.values()
+        libraries = (x for x in rules if x.rule_class.kind == "go_library")
+        found = {x.label for x in libraries if names(x) & names(rule)}
+        return sorted(x for x in found if found.isdisjoint(self.libraries.embedders(x)))
 
     def late_errors(self, rule: Rule) -> list[Span]:
         paths = filter(self.reads, self.files.of(rule))

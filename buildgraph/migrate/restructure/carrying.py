@@ -32,6 +32,7 @@ from buildgraph.migrate.restructure.declarations import (
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
+from buildgraph.starlark.parser import parse
 from buildgraph.starlark.resolver import bindings
 from buildgraph.starlark.values import to_unicode
 from buildgraph.text.edits import apply_edits
@@ -52,10 +53,25 @@ def place_declarations(stages: Stages, change: Restructuring) -> None:
         for path, declarations in leaving.items():
             _remove(editors[path], declarations)
     stages.apply(tidy_loads(start, leaving)(stages.now))
-    _shorten_again(stages, {package_of(each.labels[0]) for each in change.carried})
+    orphans = [each for each in change.carried if each.span.path in change.deleted]
+    _shorten_again(stages, {package_of(x.labels[0]) for x in change.carried if x not in orphans})
+    for each in orphans:
+        editor = relabelled_file(stages, each.span.path)
+        span = editor.span(
+            editor.tree.file.body[statement_at(change.editors[editor.path], each.span)]
+        )
+        arrival = Arrival(stages, editor, package_of(each.labels[0]), change.carried[each])
+        arrival.write([each._replace(span=span, calls=(span,))])
     for (home, path), declarations in sorted(parcels.items()):
         source = stages.moves(package_of(declarations[0].labels[0]))
         Arrival(stages, sources[path], source, home).write(declarations)
+
+
+def relabelled_file(stages: Stages, path: str) -> Editor:
+    """A BUILD file that the first round deletes has its new labels only in the edits."""
+    edits = [edit for edit in stages.proposal.edits if edit.span.path == path]
+    text = apply_edits(stages.before.read_text(path) or "", edits)
+    return Editor(path, text, parse(text, path))
 
 
 def _remove(editor: Editor, declarations: list[Declaration]) -> None:

@@ -229,10 +229,17 @@ class Deletion:
         return losses
 
     def _owns(self, edge: Edge) -> bool:
-        """A `genrule` does not own its input: it cannot do without it."""
-        if edge.attribute not in SOURCES or edge.kind is not EdgeKind.VALUE:
+        """A `genrule` does not own its input: it cannot do without it. A macro's helper that is
+        given a rule's list of sources, such as a linter's test, does."""
+        if edge.kind is not EdgeKind.VALUE:
             return False
-        rule = self._workspace.package(package_of(edge.source)).rules[edge.source]
+        rules = self._workspace.package(package_of(edge.source)).rules if ":" in edge.source else {}
+        if (rule := rules.get(edge.source)) is None:
+            return False
+        main = rules.get(f"{package_of(rule.label)}:{rule.macro_name}", rule)
+        lists = [main.attrs[x] for x in SOURCES if x in main.attrs and main is not rule]
+        if edge.attribute not in SOURCES and rule.attrs.get(edge.attribute) not in lists:
+            return False
         generates = "outs" in rule.attrs or "out" in rule.attrs
         is_near = package_of(edge.target) == package_of(edge.source) or bool(
             Index(self._workspace).views_of(rule)

@@ -18,7 +18,7 @@ from buildgraph.edit.labels.occurrences import expansions
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
-from buildgraph.languages.rule_files import DEPS, SOURCES, edges_in, has_unknown, is_unseen
+from buildgraph.languages.rule_files import DEPS, SOURCES, has_unknown, is_unseen
 from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import Constraint
 from buildgraph.loading.model.edges import Edge, EdgeKind
@@ -27,6 +27,7 @@ from buildgraph.migrate.restructure.file_graph import FileLink
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.parts import Parts, is_kept
 from buildgraph.migrate.restructure.restructuring import Rewired
+from buildgraph.migrate.restructure.rules import own_sources
 from buildgraph.migrate.restructure.usage import Needs
 from buildgraph.validate.unchecked import Unchecked
 
@@ -88,8 +89,7 @@ class Dependents:
         own = self._parts.files.rule
         if rule.span != own.span or rule.macro_name != name_of(own.label):
             return False
-        known = {own.label, *own.dependencies()}
-        if any(edge.target not in known for edge in edges_in(rule, SOURCES)):
+        if not own_sources(rule) <= {own.label, *own.dependencies()}:
             return False
         users = self._users.walk([rule.label], lambda edge: ":" in edge.source)
         found = (self._libraries.files.rule(x.source) for x in users if x.attribute[:1] != "$")

@@ -60,7 +60,7 @@ def _emptied(change: Restructuring) -> dict[str, str]:
         own, path = leaving[package.id], package.build_file
         if path in change.deleted or package.rules.keys() - {x for y in own for x in y.labels}:
             continue
-        if any(each in change.carried or each.span.path != path for each in own):
+        if any((x in change.carried and x.is_entry) or x.span.path != path for x in own):
             continue
         editor = change.editors[path]
         gone = {statement_at(editor, call) for each in own for call in each.calls}

@@ -18,14 +18,16 @@ from buildgraph.graph.diff import Subject, same_value
 from buildgraph.graph.known import KnownTargets
 from buildgraph.graph.visibility import is_setting
 from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
-from buildgraph.loading.labels import PRIVATE, name_of, package_of
+from buildgraph.loading.files import join
+from buildgraph.loading.labels import PRIVATE, folder_of, name_of, package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
 from buildgraph.loading.model.targets import Rule
+from buildgraph.migrate.restructure.glob_folders import renamed_folders
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.reshaping import entries_of, filtered
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.validate.file_sets import FileSets
-from buildgraph.validate.inference import entry_point, values_to_keep
+from buildgraph.validate.inference import entry_point, named_folder, values_to_keep
 
 _INHERITED: dict[str, tuple[str, Value]] = {
     "visibility": ("default_visibility", [PRIVATE]),
@@ -129,11 +131,19 @@ def _inferred(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewVal
             was, _share(stages, old, new), now, new, stages.moves, stages.now
         ):
             # A file that leaves a prefix would change how the others are imported: see validate/.
-            if not name.startswith("strip_") or new.label != old.label or stages.moves.trees:
+            is_moved = new.label != old.label or stages.moves.trees
+            if not name.startswith("strip_") or is_moved or _is_renamed(stages, old, name):
                 yield new, name, value
         is_implied = "main" in new.attrs and new.attrs["main"] == entry_point(now, new)
         if is_implied and old.value("main") != entry_point(was, old):
             yield new, "main", None
+
+
+def _is_renamed(stages: Stages, rule: Rule, attribute: str) -> bool:
+    """Whether the folder of a prefix has only got another name in the rule's package."""
+    home, entry = package_of(rule.label), rule.attrs[attribute]
+    folders = (join(folder_of(home), x) for x in renamed_folders(stages).get(home, ()))
+    return isinstance(entry, str) and named_folder(rule, attribute, entry) in folders
 
 
 def _share(stages: Stages, old: Rule, new: Rule) -> Rule:

@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from buildgraph.diagnostics import Diagnostic, Note
-from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.tree import called_name
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Package
-from buildgraph.migrate.restructure.carrying import Arrival
+from buildgraph.migrate.restructure.carrying import Arrival, relabelled_file
 from buildgraph.migrate.restructure.declarations import Declaration
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.restructuring import Restructuring
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark import syntax
-from buildgraph.starlark.parser import parse
-from buildgraph.text.edits import apply_edits
 
 
 def join(change: Restructuring) -> Iterator[Refused]:
@@ -57,12 +54,8 @@ def _clashes(change: Restructuring, package: Package, home: Package) -> Iterator
 
 
 def join_packages(stages: Stages) -> None:
-    """The first round has deleted each BUILD file, so its new labels are only in the edits."""
     for package in stages.before.packages(sorted(stages.moves.joined)):
-        path, home = package.build_file, stages.moves(package.id)
-        edits = [edit for edit in stages.proposal.edits if edit.span.path == path]
-        text = apply_edits(stages.before.read_text(path) or "", edits)
-        editor = Editor(path, text, parse(text, path))
+        editor, home = relabelled_file(stages, package.build_file), stages.moves(package.id)
         spans = [editor.span(each) for each in editor.tree.file.body if declares(each)]
         declarations = [Declaration(x, False, (x,), tuple(package.rules)) for x in spans]
         Arrival(stages, editor, home, home, whole=package.id).write(declarations)

@@ -23,6 +23,7 @@ from buildgraph.migrate.context import Context
 from buildgraph.migrate.mistakes import check_absent_rules
 from buildgraph.migrate.restructure.mergeability import Mergeability, is_joined
 from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.moving import companions_of
 from buildgraph.migrate.restructure.requests import label_exists
 from buildgraph.migrate.restructure.reshaping import entries_of, filtered, summed
 from buildgraph.migrate.restructure.restructuring import Restructuring
@@ -71,7 +72,9 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     twins = {x for x in sources if _is_twin(workspace, x, rules)}
     change.deleted.update(map(workspace.own_path, twins))
     sources = {x: into for x in sources if x not in twins}
-    move_files(change, sources, others, {} if exists else {base.label: into})
+    companions = companions_of(workspace, {rule.label: into for rule in rules})
+    companions = {old: new for old, new in companions.items() if old not in labels}
+    move_files(change, sources, others, companions | ({} if exists else {base.label: into}))
     change.heirs = {rule.label: [into] for rule in others}
     change.replaced = dict(change.heirs)
     values = dict(_joined(change, rules, {into, *twins}))
@@ -80,6 +83,7 @@ def plan_merge(step: Merge, context: Context) -> Proposal:
     change.gains = [(into, x) for x in new if x not in set(map(change.moves, base.dependencies()))]
     proposal = finish(change)
     proposal.count = len(labels)
+    proposal.notes += (f"with it: {old} -> {new}" for old, new in companions.items())
     proposal.unchecked += (x for pair in permutations(rules, 2) for x in mergeability.doubts(*pair))
     return proposal
 

@@ -56,7 +56,7 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
     pairs = {old: new for old, new in pairs.items() if all(x.cause != old for x in begun)}
     pending = requests.pending(workspace, pairs, later)
     by_hand = unfinished(workspace, {x: pairs[x] for x in pairs.keys() - pending.keys()})
-    companions = _companions(workspace, pending)
+    companions = companions_of(workspace, pending)
     notes += (f"with it: {old} -> {new}" for old, new in companions.items() if old not in pairs)
     pairs = companions | pending | by_hand
     if given and not (pairs or refusals or begun):
@@ -82,7 +82,7 @@ def plan_move(step: Move, context: Context, later: list[dict[str, str]]) -> Prop
     return proposal
 
 
-def _companions(workspace: Workspace, pairs: dict[str, str]) -> dict[str, str]:
+def companions_of(workspace: Workspace, pairs: dict[str, str]) -> dict[str, str]:
     """The rules that a language keeps together with those that change their package."""
     index = Index(workspace)
     leaving = {x: package_of(new) for x, new in pairs.items() if ":" in x and ":" in new}

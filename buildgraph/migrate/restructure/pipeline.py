@@ -17,6 +17,7 @@ from buildgraph.migrate.restructure.aliases import follow_records, leave_aliases
 from buildgraph.migrate.restructure.carrying import place_declarations
 from buildgraph.migrate.restructure.copies import write_copies
 from buildgraph.migrate.restructure.exports import follow_exports
+from buildgraph.migrate.restructure.glob_folders import follow_folders
 from buildgraph.migrate.restructure.globs import allow_emptied_globs, follow_globs
 from buildgraph.migrate.restructure.grants import Grants
 from buildgraph.migrate.restructure.implicit import keep_implicit_values
@@ -145,6 +146,7 @@ def _placed(change: Restructuring, labels: Proposal, references: Proposal) -> St
     edit_lists(stages)
     grant_loads(stages)
     follow_exports(stages)
+    follow_folders(stages)
     follow_globs(stages, change.adjust_globs)
     write_copies(stages, late=True)
     expect_lists(stages)

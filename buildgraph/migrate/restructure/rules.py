@@ -136,6 +136,12 @@ def helpers_of(workspace: Workspace, rule: Rule) -> list[Rule]:
     ]
 
 
+def own_sources(rule: Rule) -> set[str]:
+    """Those of its package: a macro gives every helper the same script from elsewhere."""
+    labels = (edge.target for edge in edges_in(rule, SOURCES))
+    return {label for label in labels if package_of(label) == package_of(rule.label)}
+
+
 def reshape(change: Restructuring, label: str, rule: Rule, values: dict[str, Value]) -> None:
     """The helpers of a rule that stays get its new lists too."""
     change.reshaped.append(Reshaped(label, rule, values))
@@ -161,7 +167,7 @@ def remove_rules(change: Restructuring, rules: Iterable[Rule], verb: str) -> Non
             raise Refused(label, message, package.rules[label].span)
         known = {*labels, *package.rules[label].dependencies()}
         for other in (package.rules[x] for x in labels if x not in asked and x in package.rules):
-            if any(edge.target not in known for edge in edges_in(other, SOURCES)):
+            if not known.issuperset(own_sources(other)):
                 message = f"cannot {verb} {label}: this call makes {other.label} of other files"
                 raise Refused(label, message, other.span)
         change.removed.append(found._replace(labels=labels))

@@ -145,9 +145,7 @@ def test_internal_holds_for_both_sides(go):
 def test_a_library_does_not_leave_its_own_test_behind(go):
     test = 'go_test(name = "t", srcs = ["s_test.go"], embed = [":set"])'
     files = library("util/set", rest=test, s="const Size = 1\n", s_test="var _ = Size\n")
-    steps = {"op": "merge", "from": "//util/set", "into": "//b"}
-    assert "move them together" in go.step(steps, files, library("b", b=""), exit=1)
-    assert "with it: //util/set:t -> //bag:t" in go.run("move //util/set //bag:bag")
+    assert "with it: //util/set:t -> //bag:t" in go.run("move //util/set //bag:bag", files)
     assert go["bag/s_test.go"] == "package bag\n\nvar _ = Size\n"
     assert "Nothing to do" in go.run("move //util/set //bag:bag")
 

@@ -103,3 +103,22 @@ def test_a_select_goes_with_the_file_that_needs_it(go):
     assert 'deps = ["//web"])' in go["shop/BUILD"]
     assert NET in go["tax/BUILD"]
     assert "//web" not in go["tax/BUILD"]
+
+
+TEST = 'load("@rules_go//go:def.bzl", "go_test")\n'
+TESTED = {"money/m_test.go": "package money\n\nconst Two = 2 * Cent\n"}
+
+
+def test_a_merge_takes_the_tests_along(go, root):
+    call = 'go_test(name = "money_test", srcs = ["m_test.go"], embed = [":money"])\n'
+    tested = TESTED | {"money/BUILD": TEST + MONEY["money/BUILD"] + call}
+    go.step({"op": "merge", "from": "//money", "into": "//shop"}, SHOP, MONEY, tested)
+    assert go["shop/m_test.go"] == TESTED["money/m_test.go"].replace("money", "shop")
+    assert call.replace(":money", ":shop") in go["shop/BUILD"]
+    assert not (root / "money").exists()
+
+
+def test_a_new_test_embeds_the_library_of_its_package(go):
+    keys = "target=//money:t rule=go_test load=@rules_go//go:def.bzl 'attrs={srcs=[\"m_test.go\"]}'"
+    go.run(f"edit create {keys}", MONEY, TESTED)
+    assert 'embed = [":money"]' in go["money/BUILD"]

@@ -13,6 +13,10 @@ def by_default(name, srcs = None, **kwargs):
 
 def by_name(name, **kwargs):
     native.py_test(name = name, srcs = [name + ".py"], **kwargs)
+
+def linted(name, srcs):
+    native.py_library(name = name, srcs = srcs)
+    native.sh_test(name = name + "_lint", srcs = ["//t:lint.sh"], data = srcs)
 """
 GLOBBED = 'py_library(name = "%s", srcs = glob(["*.py"]))'
 
@@ -20,7 +24,8 @@ GLOBBED = 'py_library(name = "%s", srcs = glob(["*.py"]))'
 def python(call):
     load = f'load("//t:d.bzl", "{call.partition("(")[0]}")\n'
     files = {"a/x.py": "import a.y\n", "a/y.py": ""}
-    return files | {"t/BUILD": "", "t/d.bzl": MACROS, "a/BUILD": load + call}
+    files |= {"t/BUILD": 'exports_files(["lint.sh"])', "t/lint.sh": ""}
+    return files | {"t/d.bzl": MACROS, "a/BUILD": load + call}
 
 
 def split(part, file):
@@ -114,3 +119,25 @@ def test_an_unowned_source_gets_a_call_of_the_macro_that_names_it(run, labels):
     del files["a/x.py"], files["a/y.py"]
     run("check --select unowned-source --fix", files | {"a/x_test.py": "", "a/y_test.py": ""})
     assert labels("srcs", "//a:y_test") == ["//a:y_test.py"]
+
+
+@pytest.mark.parametrize(
+    ("command", "left"), [("merge from=//a:x into=//a", "xyz"), ("delete file=a/z.py", "y")]
+)
+def test_a_helper_with_the_same_files_follows(run, labels, command, left):
+    calls = 'linted(name = "a", srcs = ["y.py", "z.py"])\nlinted(name = "x", srcs = ["x.py"])'
+    run(f"edit {command}", python(calls) | {"a/z.py": ""})
+    assert labels("data", "//a:a_lint") == [f"//a:{x}.py" for x in left]
+
+
+def test_patterns_and_a_prefix_follow_a_folder_within_its_package(run, root):
+    call = (
+        'cc_library(name = "a", srcs = ["a.cc"], strip_include_prefix = "inc",'
+        ' hdrs = glob(["inc/**/*.h", "include/*.h"], exclude = ["inc/a/no.h"]))'
+    )
+    files = dict.fromkeys(["a/inc/a/x.h", "a/inc/a/no.h", "a/inc/y.h"], "")
+    run("move a/inc a/api/v1", files | {"a/BUILD": call, "a/a.cc": '#include "a/x.h"\n'})
+    assert (root / "a/BUILD").read_text() == call.replace('"inc/', '"api/v1/').replace(
+        '"inc"', '"api/v1"'
+    )
+    assert (root / "a/a.cc").read_text() == '#include "a/x.h"\n'
