@@ -60,7 +60,7 @@ class Draft(ChangedWorkspace):
         pairs |= {(x, first) for x, old in new_pairs for heir, first in pairs if heir == old}
         draft = Draft(
             self.original,
-            self._workspace_with(contents, like or self),
+            self._workspace_with(contents, like),
             {**self.contents, **contents},
             sources,
             (*self.renamings, intent.rename) if intent.rename else self.renamings,
@@ -70,7 +70,7 @@ class Draft(ChangedWorkspace):
             self.absorbed.union(self.sources.get(x, x) for x in proposal.deleted if intent.rename),
         )
         for propose in proposal.afterwards:
-            draft = draft.applied(Proposal(list(propose(draft.workspace))))
+            draft = draft.applied(Proposal(list(propose(draft.workspace))), like)
         return draft
 
     def changes(self) -> list[FileChange]:
@@ -90,10 +90,11 @@ class Draft(ChangedWorkspace):
                 found.append(FileChange(path, before, after, moved.get(path), discards))
         return found
 
-    def _workspace_with(self, contents: dict[str, Held], like: Draft) -> Workspace:
-        wanted = {path: held_at(self.workspace.files, path) for path in like.contents} | contents
-        files = like.workspace.files
-        return like.workspace.edited({p: x for p, x in wanted.items() if held_at(files, p) != x})
+    def _workspace_with(self, contents: dict[str, Held], like: Draft | None) -> Workspace:
+        base, paths = (like or self).workspace, (*like.contents, *self.contents) if like else ()
+        wanted = {path: held_at(self.workspace.files, path) for path in paths} | contents
+        changes = {path: x for path, x in wanted.items() if held_at(base.files, path) != x}
+        return base if like and not changes else base.edited(changes)
 
     def _held(self, path: str) -> Held:
         held = held_at(self.workspace.files, path)

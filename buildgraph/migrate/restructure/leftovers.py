@@ -45,7 +45,7 @@ def leftovers(stages: Stages, deleted: Set[str] = frozenset()) -> Iterator[Diagn
     """One for each line. `deleted` holds the labels that go."""
     names, after = _OldNames(stages, deleted), stages.now
     starlark, index = set(after.starlark_files()), Index(after)
-    is_input = cache(partial(_is_input, Users(after), after))
+    is_input = cache(partial(_is_input, after.shared(Users), after))
     text_at = cache(lambda path: after.read_text(path) or "")
     is_skipped = cache(lambda path: is_migration(path, text_at(path)))
     lines: dict[tuple[str, int], list[tuple[Word, str, str]]] = defaultdict(list)
