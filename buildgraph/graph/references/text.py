@@ -30,6 +30,7 @@ _LABEL = re.compile(
     r"|[:@][\w./+~@-]+)"
 )
 _pieces = re.compile(r"\w+").findall
+_include = re.compile(r'[ \t]*#[ \t]*(?:include|import)[ \t]*["<]').match
 _up_to_comment = re.compile(r"""(?>[^#"']++|"[^"]*"|'[^']*')*+#""").match
 _WORD_BYTES = re.sub(rb"\W", b" ", bytes(range(256)))
 
@@ -125,6 +126,7 @@ def words_in(text: str, clue: Clue = bool) -> Iterator[tuple[int, int]]:
 
 
 def is_in_comment(workspace: Workspace, span: Span) -> bool:
-    """Whether a `#` outside quotes comes before it on its line."""
+    """Whether a `#` outside quotes comes before it on its line, and is not that of an include."""
     text = workspace.read_text(span.path) or ""
-    return bool(_up_to_comment(text, line_start(text, span.start), span.start))
+    start = line_start(text, span.start)
+    return bool(_up_to_comment(text, start, span.start)) and not _include(text, start)

@@ -210,6 +210,19 @@ def test_a_spelt_folder_is_refused_in_the_build_and_named_in_a_script(convert, r
     assert "Not proved: run.sh" in said
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_named"),
+    [
+        ("a/x.cc", '#include "external/kit/k.h"\n', True),
+        ("a/x.py", "from acme.a import y\n", True),
+        ("a/x.py", "# from acme.a import y, as in external/kit/a\n", False),
+    ],
+)
+def test_an_import_by_a_repositorys_folder_is_named(convert, path, text, is_named):
+    said, _ = convert({"WORKSPACE": 'workspace(name = "acme")\n' + KIT, "a/BUILD": "", path: text})
+    assert (f"Not proved: {path}" in said) == is_named
+
+
 def test_binds_are_replaced_where_they_are_used(convert, root):
     _, module = convert({
         "WORKSPACE": KIT + 'bind(name = "z", actual = "@kit//:z")\n'
