@@ -36,7 +36,7 @@ class Parts:
         """`entries` has those of each part, and under its own label what the library keeps."""
         self.files, self.entries, self.label = files, entries, files.rule.label
         self.libraries, self.unchecked = files.libraries, list[Unchecked]()
-        self.usage = files.language and ProviderUsage(files, files.language, entries)
+        self.usage = ProviderUsage(files, files.language, entries) if files.language else None
         self.graph: nx.DiGraph[str] = nx.DiGraph()
         self.graph.add_nodes_from(entries)
         self.companions: dict[str, set[str]] = {label: set() for label in entries}
