@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from buildgraph.graph.changed import ChangedWorkspace
 from buildgraph.graph.diff import (
@@ -39,7 +39,7 @@ class Delta:
     ) -> None:
         self.labels_only, self.rewrites_imports = labels_only, rewrites_imports
         """Whether imports are left unproved, and whether a step edits them so that one may go."""
-        self.draft, self.renamed = draft, draft.renamed
+        self.draft, self.renamed, self.dropped = draft, draft.renamed, cache(self._dropped)
         self.before = Faults(draft.original, Certainty.LIKELY)
         self.after = Faults(draft.workspace, Certainty.LIKELY)
         ids = draft.workspace.differing(draft.original)
@@ -68,11 +68,12 @@ class Delta:
         rule = self.before.likely.target(self.old_name(label))
         return rule if isinstance(rule, Rule) and self.renamed(rule.label) == label else None
 
-    def dropped(self, label: str) -> set[str]:
+    def _dropped(self, label: str) -> frozenset[str]:
         """The labels that a rule stops naming, by their old names."""
         old, new = self.old_rule(label), self.after.likely.target(label)
         kept = set(new.dependencies() if isinstance(new, Rule) else ())
-        return {x for x in (old.dependencies() if old else ()) if self.renamed(x) not in kept}
+        had = old.dependencies() if old else ()
+        return frozenset(x for x in had if self.renamed(x) not in kept)
 
     def loses_key(self, label: str) -> bool:
         """Whether a rule stops selecting on a setting, which moves the bounds of its branches."""
@@ -170,6 +171,12 @@ class Delta:
     def _new_edges(self, old: Rule | None, new: Rule) -> list[Edge]:
         if old is new:
             return []
+        if old and not self.draft.renamings and _is_same_user(old, new):
+            same = {name for name, value in old.attrs.items() if new.attrs.get(name) == value}
+            old, new = (
+                x._replace(attrs={k: v for k, v in x.attrs.items() if k not in same})
+                for x in (old, new)
+            )
         renamed = self.renamed
         had = {
             (renamed(e.target), e.attribute, e.kind, e.condition and renamed(e.condition))

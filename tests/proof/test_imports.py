@@ -145,7 +145,8 @@ def test_a_change_that_breaks_an_import_is_refused(plan, steps, attributes, sour
     ],
 )
 def test_a_sound_change_is_proved(plan, steps, attributes, source):
-    outcome = plan(steps, attributes, source)
+    declared = {"WORKSPACE": 'local_repository(name = "far", path = "../absent")'}
+    outcome = plan(steps, attributes, source, files=declared)
     assert problems(outcome) == ""
     assert {each.subject for each in outcome.unchecked} <= {"the edited code"}
     assert outcome.changes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -66,9 +67,7 @@ class Experiments:
         for change in (*self._fixed, *changes):
             by_path[change.span.path].append(change)
         edits = [edit for each in by_path.values() for edit in self._file_edits(tuple(each))]
-        # A literal that gives way to a literal leaves no load unused.
-        read = self.workspace.read_text
-        untidy = {p for (p, a, b), _ in edits if _has_code((read(p) or "")[a:b])}
+        untidy = {p for (p, a, b), _ in edits if _may_use_load(self.editors[p].text[a:b])}
         return Proposal(edits, afterwards=[tidy_loads(self.workspace, untidy)], intent=self.intent)
 
     def run(
@@ -97,9 +96,10 @@ class Experiments:
         return editor.edits()
 
 
-def _has_code(text: str) -> bool:
-    """Whether some text of a file has a name outside its string literals."""
-    return any(each.isalpha() for outside in text.split('"')[::2] for each in outside)
+def _may_use_load(text: str) -> bool:
+    """Whether some text of a file has a name that is neither in a string nor a keyword's."""
+    code = re.sub(r"\w+ = ", "", " ".join(text.split('"')[::2]))
+    return any(map(str.isalpha, code))
 
 
 def _harm(comparison: Comparison, deviation: Deviation) -> Harm:

@@ -11,6 +11,8 @@ from buildgraph.graph.references.files import definition_files
 from buildgraph.graph.references.text import is_in_comment, scan
 from buildgraph.graph.repositories.uses import NOT_READ
 from buildgraph.graph.same_code import is_docstring
+from buildgraph.languages.index import Index
+from buildgraph.languages.language import When
 from buildgraph.loading.files import scan_text
 from buildgraph.starlark import syntax
 
@@ -25,13 +27,14 @@ class SpeltFolder(NamedTuple):
     """Empty for the main one's folder among the runfiles."""
     span: Span
     is_built: bool
-    """Whether it stands in a file that defines the build."""
+    """Whether it stands in a file that defines the build, or in an import that is compiled."""
 
 
 def spelt_folders(
     workspace: Workspace, names: Collection[str], own_name: str
 ) -> Iterator[SpeltFolder]:
     paths = [path for path in workspace.all_files() if not path.endswith(NOT_READ)]
+    index = Index(workspace)
     built = {
         *definition_files(workspace),
         *workspace.starlark_files(),
@@ -56,7 +59,15 @@ def spelt_folders(
             if path in built and _is_in_docstring(workspace, word.span):
                 continue
             if not workspace.files.listing(word.text[: folder.end()].removeprefix("./")):
-                yield SpeltFolder(folder[1], word.span, path in built)
+                is_built = path in built or _is_compiled_import(index, word.span)
+                yield SpeltFolder(folder[1], word.span, is_built)
+
+
+def _is_compiled_import(index: Index, span: Span) -> bool:
+    path = index.files.path_at(span.path)
+    imports = (x for each in index.languages if each.reads(path) for x in index.imports(each, path))
+    is_import = any(x.when is When.ALWAYS and x.span.contains(span) for x in imports)
+    return is_import and bool(index.owners(path))
 
 
 def _is_in_docstring(workspace: Workspace, span: Span) -> bool:

@@ -118,8 +118,11 @@ class ConversionPlan(NeededRepositories):
                 )
         for name, span, _ in (each for each in self.spelt_folders if each.is_built):
             message = f"this spells the folder of @{name}, which has another name under modules"
-            hint = Note(f'use $(execpath ...), or Label("@{name}").workspace_root in a macro')
-            self._stay(name, Diagnostic(message, span, (hint,)), is_needed=True)
+            hints = (
+                Note(f'in a rule, use $(execpath ...) or Label("@{name}").workspace_root'),
+                Note("in an import, use the path within that repository"),
+            )
+            self._stay(name, Diagnostic(message, span, hints), is_needed=True)
         for name in self.undeclared:
             if not supplied(name) and (makers := self._makers(name)):
                 self._stay(name, self._only_unseen(name, makers))

@@ -223,6 +223,14 @@ def test_an_import_by_a_repositorys_folder_is_named(convert, path, text, is_name
     assert (f"Not proved: {path}" in said) == is_named
 
 
+def test_a_compiled_include_by_a_repositorys_folder_is_refused(convert):
+    files = {"WORKSPACE": KIT, "a/BUILD": 'cc_library(name = "a", srcs = ["x.cc"])'}
+    said, _ = convert({**files, "a/x.cc": '#include "external/kit/k.h"\n'}, exit=1)
+    assert "a/x.cc:1:11: this spells the folder of @kit" in said
+    said, _ = convert({"a/x.cc": '#if OLD\n#include "external/kit/k.h"\n#endif\n'})
+    assert "Not proved: a/x.cc" in said
+
+
 def test_binds_are_replaced_where_they_are_used(convert, root):
     _, module = convert({
         "WORKSPACE": KIT + 'bind(name = "z", actual = "@kit//:z")\n'
