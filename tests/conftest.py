@@ -1,7 +1,10 @@
 import contextlib
+import gc
 import io
 import os
 import shlex
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -18,9 +21,19 @@ class Result(NamedTuple):
     err: str
 
 
+def pytest_configure():
+    gc.set_threshold(200_000)  # As for a command: loading makes many objects, and few cycles.
+
+
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """`mktemp` lists all its earlier folders at each call."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def _private_folders(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("xdg")
+def _private_folders(homes, monkeypatch):
+    home = Path(tempfile.mkdtemp(dir=homes))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     for name in ("BAZELRC", "USE_BAZEL_VERSION", "USE_BAZEL_FALLBACK_VERSION"):
         monkeypatch.delenv(name, raising=False)
