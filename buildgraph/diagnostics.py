@@ -8,8 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from functools import lru_cache
-
-from buildgraph.tuples import NamedTuple
+from typing import NamedTuple
 
 TextReader = Callable[[str], str | None]
 """Gives the text of a file from its path, or None if it cannot be read."""

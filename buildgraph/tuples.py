@@ -1,29 +1,9 @@
-"""Named tuples: quick to define, made in bulk without their constructor, and stored as data."""
+"""Named tuples in bulk: made without their constructor, and stored as plain data."""
 
 from __future__ import annotations
 
-from collections import namedtuple
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from typing import NamedTuple as NamedTuple
-else:
-
-    class _Definer(type):
-        def __new__(cls, name, bases, body):
-            if not bases:
-                return super().__new__(cls, name, bases, body)
-            fields = body["__annotations__"]
-            defaults = [body.pop(field) for field in fields if field in body]
-            kind = namedtuple(name, fields, defaults=defaults)
-            for key, value in body.items():
-                setattr(kind, key, value)
-            return kind
-
-    class NamedTuple(metaclass=_Definer):
-        """That of `typing` compiles the annotation of each field, at every start."""
-
+from typing import Any
 
 new_tuple = tuple.__new__
 """`new_tuple(Kind, fields)` is twice as fast as `Kind(*fields)`, but fills in no default."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from buildgraph.diagnostics import file_text
 from buildgraph.loading.confinement import Confinement
@@ -21,7 +21,6 @@ from buildgraph.loading.options import Options
 from buildgraph.loading.releases.version import Version, find_version
 from buildgraph.loading.repositories.root import Repository
 from buildgraph.starlark.limits import Limits
-from buildgraph.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.bazel.repo_file import RepoFile

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.loading.labels import repository_of
@@ -13,7 +13,6 @@ from buildgraph.query.explored import ExploredPart, explored_edges
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import QueryError
 from buildgraph.query.syntax import Expression
-from buildgraph.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, known_items, labels_in
 from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, Target
-from buildgraph.tuples import NamedTuple
 
 
 class Flags(NamedTuple):

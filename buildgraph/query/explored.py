@@ -7,12 +7,12 @@ a path that it followed leads through targets that are not in the answer, one ed
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Set
+from typing import NamedTuple
 
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.query.dependencies import rule_inputs
 from buildgraph.query.graph import Graph
 from buildgraph.query.walks import reach
-from buildgraph.tuples import NamedTuple
 
 
 class ExploredPart(NamedTuple):

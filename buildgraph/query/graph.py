@@ -7,7 +7,7 @@ which a configured target is printed, and overrides the methods from `nodes` to 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.edges import EdgeKind
@@ -15,7 +15,6 @@ from buildgraph.loading.model.targets import Package, Rule, Target, UnseenTarget
 from buildgraph.query.dependencies import Flags, dependencies
 from buildgraph.query.lookup import Lookup
 from buildgraph.query.patterns import Expander
-from buildgraph.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, UsageError, suggestion
 from buildgraph.loading.files import join
@@ -21,7 +21,6 @@ from buildgraph.loading.labels import (
 from buildgraph.loading.model.targets import Rule, Target, UnseenTarget
 from buildgraph.query.lookup import Lookup
 from buildgraph.query.values import is_manual
-from buildgraph.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

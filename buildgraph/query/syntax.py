@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import UsageError
-from buildgraph.tuples import NamedTuple
 
 
 class Word(NamedTuple):

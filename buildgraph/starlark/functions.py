@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import suggestion
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import MISSING, Object, Value, type_name
-from buildgraph.tuples import NamedTuple
 
 Frame: TypeAlias = list[Object]
 """The thread, the frame of the enclosing function, and then the local variables."""

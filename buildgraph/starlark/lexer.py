@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.starlark import syntax
@@ -12,7 +12,7 @@ from buildgraph.starlark.errors import LimitError, StarlarkError
 from buildgraph.starlark.keywords import KEYWORDS, SYMBOLS
 from buildgraph.starlark.literals import number_value, string_value
 from buildgraph.starlark.plain import plain_arguments, plain_list, plain_statements
-from buildgraph.tuples import NamedTuple, new_tuple
+from buildgraph.tuples import new_tuple
 
 
 class Token(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from buildgraph.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Limits(NamedTuple):

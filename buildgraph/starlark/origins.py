@@ -9,9 +9,9 @@ reaches a rule, and no operation of the language has to know about tracing.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.tuples import NamedTuple
 
 
 class Origin(NamedTuple):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
-from buildgraph.tuples import NamedTuple
 
 _ARGUMENT_RANKS = {"": 0, "*": 2, "**": 3}
 _LEAVES = (syntax.String, syntax.PlainList, syntax.Number)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TypeAlias
-
-from buildgraph.tuples import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 
 class Name(NamedTuple):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Span
 from buildgraph.starlark import syntax
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.functions import ENCLOSING, FIRST_LOCAL, THREAD, Evaluate, Frame
 from buildgraph.starlark.values import MISSING, Object, Value
-from buildgraph.tuples import NamedTuple, new_tuple
+from buildgraph.tuples import new_tuple
 
 Assign: TypeAlias = Callable[[Frame, Object], None]
 

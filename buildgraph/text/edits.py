@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span
-from buildgraph.tuples import NamedTuple
 
 
 class Edit(NamedTuple):

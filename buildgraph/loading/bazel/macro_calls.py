@@ -7,10 +7,11 @@ label that the macro is handed must be visible to whoever wrote it, however many
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from buildgraph.loading.model.attributes import RuleClass, Value
 from buildgraph.loading.model.edges import edges_of
 from buildgraph.loading.model.targets import MACRO_CALLERS, MACRO_PACKAGE, MACRO_USERS
-from buildgraph.tuples import NamedTuple
 
 
 class MacroCall(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.bazel.label import Label
@@ -12,7 +13,6 @@ from buildgraph.starlark.comparison import Structural
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import MISSING, Indeterminate, Object, type_name
-from buildgraph.tuples import NamedTuple
 
 FUNCTIONS = Builtins()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import encode
 from buildgraph.loading.cache.database import BODIES, HEADS, SHARED, Database
@@ -15,7 +15,7 @@ from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.files import Files
 from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.record import Record, Summary
-from buildgraph.tuples import NamedTuple, new_tuple
+from buildgraph.tuples import new_tuple
 
 _SETUP = b"setup"
 

@@ -8,11 +8,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, file_text, suggestion
 from buildgraph.loading.files import Files
 from buildgraph.loading.releases.version import Version
-from buildgraph.tuples import NamedTuple
 
 WORKSPACE_RC = ".bazelrc"
 MAX_IMPORTS = 10_000

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 from functools import cache
-
-from buildgraph.tuples import NamedTuple
+from typing import NamedTuple
 
 _CPUS = {"amd64": "x86_64", "arm64": "aarch64", "i386": "x86_32", "i686": "x86_32"}
 _CPU_FLAGS = {

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.flags.bazelrc import Bazelrc, Word
 from buildgraph.loading.flags.native import native_flags
 from buildgraph.loading.flags.parser import Flag, FlagParser
-from buildgraph.tuples import NamedTuple
 
 Kind = Literal["label", "pattern", "package", "path", "text"]
 """`text` looks like a label, in a value that need not be one: a regular expression, a `--define`,

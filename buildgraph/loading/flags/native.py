@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from buildgraph.loading.labels import LabelError
-from buildgraph.tuples import NamedTuple
 
 LabelParser = Callable[[str], str]
 

@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
+from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span, UsageError, suggestion
 from buildgraph.loading.flags.bazelrc import Bazelrc, Word, reject_curly_quotes
 from buildgraph.loading.flags.host import this_host
 from buildgraph.loading.flags.native import BOOLEANS, NativeFlag, spellings
-from buildgraph.tuples import NamedTuple
 
 MAX_FLAGS = 100_000
 

@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError, UsageError
-from buildgraph.tuples import NamedTuple
 
 INDEX_VARIABLE = "GIT_INDEX_FILE"
 _PLACE_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", INDEX_VARIABLE)

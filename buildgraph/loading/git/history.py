@@ -8,10 +8,10 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from buildgraph.diagnostics import UsageError
 from buildgraph.loading.git.command import Git, NoRepository, fields
-from buildgraph.tuples import NamedTuple
 
 USUAL_PERIOD = "90d"
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}

@@ -8,11 +8,11 @@ import subprocess
 import weakref
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.loading.git.command import Git
 from buildgraph.text.changes import Unread
-from buildgraph.tuples import NamedTuple
 
 _LINK, _SUBMODULE = "120000", "160000"
 _MOST_LINKS = 40

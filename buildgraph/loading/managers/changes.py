@@ -7,13 +7,12 @@ either state. Where a lock has no edges, every other package of its hub may depe
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.loading.files import folders_above
 from buildgraph.loading.managers.locks import Locks
 from buildgraph.loading.managers.manager import Hub, Lock, Locked
-from buildgraph.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.loading.labels import (
     LabelError,
@@ -13,7 +13,6 @@ from buildgraph.loading.labels import (
 )
 from buildgraph.loading.managers.manager import Hub
 from buildgraph.starlark.values import Object, to_unicode
-from buildgraph.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.repositories.calls import Call

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Span
 from buildgraph.loading.evaluation.inputs import digest
@@ -13,7 +13,6 @@ from buildgraph.loading.files import Files
 from buildgraph.loading.labels import folder_of, name_of, package_of, repository_of
 from buildgraph.loading.managers.manager import Hub, Lock, LockError, Manager
 from buildgraph.text.encodings import searchable_text
-from buildgraph.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from buildgraph.loading.setup import Setup

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Protocol
-
-from buildgraph.tuples import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 
 class Hub(NamedTuple):

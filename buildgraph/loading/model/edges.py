@@ -7,6 +7,7 @@ Every reference is an `Edge`, whether an attribute holds it or a file such as .b
 from __future__ import annotations
 
 from enum import Enum, IntEnum
+from typing import NamedTuple
 
 from buildgraph.loading.labels import DEFAULT_CONDITION
 from buildgraph.loading.model.attributes import (
@@ -20,7 +21,7 @@ from buildgraph.loading.model.attributes import (
     labels_in,
 )
 from buildgraph.starlark.origins import Origin, origin_of
-from buildgraph.tuples import NamedTuple, new_tuple
+from buildgraph.tuples import new_tuple
 
 METADATA = ("applicable_licenses", "package_metadata")
 """The attributes that a rule of any kind takes from its package."""

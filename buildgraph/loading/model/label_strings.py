@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from buildgraph.loading.model.targets import Rule
-from buildgraph.tuples import NamedTuple
 
 ATTRIBUTES = {
     "config_setting": ("flag_values", "values"),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.loading.labels import PUBLIC, package_of
@@ -24,7 +24,6 @@ from buildgraph.loading.model.attributes import (
     labels_in,
 )
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind, edges_of
-from buildgraph.tuples import NamedTuple
 
 MACRO_PACKAGE = "$macro_package"
 """Among a rule's defaults: where the symbolic macro that declares it is defined."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from buildgraph.loading.files import FILE, LINKED_FOLDER, join
 from buildgraph.loading.labels import folder_of, package_id, repository_of
 from buildgraph.loading.packages.layout import Layout
-from buildgraph.tuples import NamedTuple
 
 FILES, FILES_AND_FOLDERS, PACKAGES = range(3)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from buildgraph.loading.model.targets import Package
-from buildgraph.tuples import NamedTuple
 
 _packages_in = re.compile(r"\n([^:\n]+)").findall
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from buildgraph.loading.releases.table import Release
-from buildgraph.tuples import NamedTuple
 
 REQUIRED_BY_BAZEL_9 = {
     "abseil-cpp": "20250814.1",

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-
-from buildgraph.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Release(NamedTuple):

@@ -10,11 +10,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Span, file_text
 from buildgraph.loading.files import Files
 from buildgraph.loading.releases.table import LENIENT, NEWEST, OLDEST, RELEASES, Release
-from buildgraph.tuples import NamedTuple
 
 _WANTED, _FALLBACK = "USE_BAZEL_VERSION", "USE_BAZEL_FALLBACK_VERSION"
 _RC = ".bazeliskrc"

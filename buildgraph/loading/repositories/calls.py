@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.loading.repositories.extensions import Extension
 from buildgraph.starlark.thread import Thread
 from buildgraph.starlark.values import Bool, Indeterminate, Object, to_unicode
-from buildgraph.tuples import NamedTuple
 
 PURE = ("Label", "existing_rule", "existing_rules")
 """The functions that declare nothing."""

@@ -5,9 +5,7 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Mapping
-from typing import Any
-
-from buildgraph.tuples import NamedTuple
+from typing import Any, NamedTuple
 
 _SUFFIX = re.compile(r"(?:\.tar(?:\.\w+)?|\.t[gbx]z2?|\.zip|\.jar|\.git)$")
 _FORGE = re.compile(r"(?:github\.com|gitlab\.com|bitbucket\.org)/([\w.-]+)/([\w.-]+)")

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import count
+from typing import NamedTuple
 
 from buildgraph.loading.releases.table import Release
 from buildgraph.loading.repositories.canonical import REPO_RULES
-from buildgraph.tuples import NamedTuple
 
 
 class Extension(NamedTuple):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-
-from buildgraph.tuples import NamedTuple
+from typing import NamedTuple
 
 MODULE_FILE = "MODULE.bazel"
 WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")

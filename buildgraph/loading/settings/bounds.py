@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.loading.files import FOLDER, EditedFiles, Files, folders_above, is_file, join
@@ -20,7 +20,6 @@ from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.loading.packages.store import Store
 from buildgraph.loading.repositories.root import REPOSITORY_FILES, ROOT_MARKERS
 from buildgraph.loading.setup import Setup
-from buildgraph.tuples import NamedTuple
 
 _SETUP_FILES = (SETTINGS_FILE, WORKSPACE_RC, ".bazelignore", "REPO.bazel", *REPOSITORY_FILES)
 

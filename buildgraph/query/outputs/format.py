@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-
-from buildgraph.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Format(NamedTuple):

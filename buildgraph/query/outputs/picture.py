@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
+from typing import NamedTuple
 
 from buildgraph.loading.labels import DEFAULT_CONDITION, name_of, package_of, shorten
 from buildgraph.query.answer import Answer
@@ -11,7 +12,6 @@ from buildgraph.query.graph import Graph
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.thinning import back_edges, spare_arrows, users_first
 from buildgraph.text.terminal import one_line
-from buildgraph.tuples import NamedTuple
 
 COLORS = {
     "library": ("#dbe9f6", "#3d6f9e"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from buildgraph.loading.labels import PRIVATE
 from buildgraph.loading.model.attributes import Value, known_items
@@ -13,7 +14,6 @@ from buildgraph.query.locations import Locations
 from buildgraph.query.outputs.format import Format
 from buildgraph.query.outputs.ordering import ordered
 from buildgraph.query.values import shown_name, shown_value, type_of
-from buildgraph.tuples import NamedTuple
 
 TRISTATES = {-1: "AUTO", 0: "NO", 1: "YES"}
 _GENERATOR = ("generator_name", "generator_function", "generator_location")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from buildgraph.loading.model.attributes import KEY_AND_VALUE_TYPES, Select, Value
 from buildgraph.loading.model.targets import (
@@ -25,7 +26,6 @@ from buildgraph.query.outputs.records import (
 )
 from buildgraph.query.values import flattened, respelt
 from buildgraph.text.terminal import HIDDEN, LOG_COMMAND
-from buildgraph.tuples import NamedTuple
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _escaped = re.compile(rf'[&<>"\t\n{HIDDEN}]|{LOG_COMMAND}')
