@@ -42,14 +42,16 @@ _remark = re.compile(r"[ \t]*,?[ \t]*(#[^\r\n]*)").match
 def write_copies(stages: Stages, *, late: bool) -> None:
     """Those are `late` that may make files which their library makes until it loses sources."""
     parts = [x for x in stages.reshaped.values() if x.label != stages.moves(x.model.label)]
-    parts = [x for x in parts if late == _may_clash(x)]
+    parts = [x for x in parts if late == _may_clash(stages, x)]
     for model in dict.fromkeys(part.model.label for part in parts):
         _write_copies(stages, [part for part in parts if part.model.label == model])
 
 
-def _may_clash(part: Reshaped) -> bool:
+def _may_clash(stages: Stages, part: Reshaped) -> bool:
+    """A library that is removed takes its files along, and leaves no call to write after."""
     is_near = package_of(part.label) == package_of(part.model.label)
-    return is_near and any(stated_outputs(part.model))
+    stays = part.model.label not in stages.proposal.intent.removed
+    return is_near and stays and any(stated_outputs(part.model))
 
 
 def _write_copies(stages: Stages, parts: list[Reshaped]) -> None:

@@ -78,6 +78,14 @@ def test_a_part_takes_over_outputs_and_has_helpers_of_its_own(run, labels, srcs,
     assert labels("deps", "//a:all") == labels("deps", f"//a:{user}") == [f"//a:{used}"]
 
 
+def test_a_part_takes_over_all_the_outputs_of_a_library_that_goes(run, labels, root):
+    call = 'ts_project(name = "a", srcs = ["x.ts"], declaration = True)'
+    files = {"MODULE.bazel": MODULE, "a/BUILD": HEAD + call, "a/tsconfig.json": "{}", "a/x.ts": ""}
+    run(split("//a:x", "x.ts"), files)
+    assert labels("srcs", "//a:x") == ["//a:x.ts"]
+    assert 'name = "a"' not in (root / "a/BUILD").read_text()
+
+
 def test_an_embedded_file_goes_with_its_source(run, labels):
     source = 'package a\n\nimport _ "embed"\n\n//go:embed %s.txt\nvar %s string\n'
     files = {f"a/{x}.go": source % (x, x) for x in "xy"} | {"a/x.txt": "", "a/y.txt": ""}
