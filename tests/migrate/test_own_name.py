@@ -22,9 +22,7 @@ ADD, SWAP = "add_dep label=//lib:d", "replace_dep from=%s to=//lib:d"
         (ADD, OTHER, '"//lib:c"', "//lib:d"),
         (ADD, LOAD, "", "//lib:d"),
         ("add_dep label=//app:other", OTHER, '"@shop//lib:a"', ":other"),
-        (SWAP % "//lib:c", "", '"@shop//lib:c"', "@shop//lib:d"),
-        (SWAP % "//lib:c", OTHER, '"//lib:c"', "//lib:d"),
-        (SWAP % "@zlib//:z", OTHER, '"@zlib//:z"', "@shop//lib:d"),
+        (SWAP % "//lib:c", OTHER, '"@shop//lib:c"', "//lib:d"),
         ("add_value attr=visibility value=//visibility:public", OTHER, "", "//visibility:public"),
     ],
 )

@@ -29,9 +29,9 @@ SWAP = "<<//log:v1|//trace:api>>"
         f'["{SWAP}".strip()]',
         f'["@shop" + "{SWAP}"]',
         f'"//conf:base {SWAP}".split(" ")',
-        '["<<@//log:v1|@//trace:api>>"]',
+        '["<<@//log:v1|//trace:api>>"]',
         '["<<@@//log:v1|//trace:api>>"]',
-        '["<<@shop//log:v1|@shop//trace:api>>"]',
+        '["<<@shop//log:v1|//trace:api>>"]',
         '["<<//log:v\\061|//trace:api>>"]',
         '[<<"//log" + ":v1"|"//trace:api">>]',
         '[<<"//log:v%d" % 1|"//trace:api">>]',
@@ -250,7 +250,7 @@ def test_location(swap):
 
         cc_test(
             name = "b",
-            args = ["--log=$(rootpath <<@shop//log:v1|@shop//trace:api>>)"],
+            args = ["--log=$(rootpath <<@shop//log:v1|//trace:api>>)"],
             data = ["{SWAP}"],
             env = {{"LOG": "$(rlocationpath {SWAP})"}},
         )

@@ -69,11 +69,10 @@ class Relabeling:
         self, workspace: Workspace, label: str, path: str, old: str, reader: str, short: bool
     ) -> str | None:
         """How to write a label for a subject or a package, in the place of the text `old`."""
-        home = self.home(reader)
-        if path == workspace.build_file(package_of(reader)) and reader[0] != "@":
-            return workspace.spell_new(label, path, home, near=f'"{old}"', relative=short)
         # A file that other repositories read needs the prefix that it had.
-        return workspace.spell(label, path, like=old, readers=[home], relative=short)
+        is_plain = path == workspace.build_file(package_of(reader)) and reader[0] != "@"
+        like, readers = "" if is_plain else old, [self.home(reader)]
+        return workspace.spell(label, path, like=like, readers=readers, relative=short)
 
     def refuse(self, label: str) -> None:
         """Is told of each old label that has to stay somewhere."""
