@@ -155,7 +155,9 @@ class UsageError(BuildgraphError):
 def counted(number: int, unit: str) -> str:
     if number == 1:
         return f"1 {unit}"
-    return f"{number:,} {unit[:-1]}ies" if unit.endswith("y") else f"{number:,} {unit}s"
+    if unit.endswith("y"):
+        return f"{number:,} {unit[:-1]}ies"
+    return f"{number:,} {unit}es" if unit.endswith(("s", "x", "ch")) else f"{number:,} {unit}s"
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

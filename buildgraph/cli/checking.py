@@ -209,7 +209,7 @@ class Checking:
             session.lines([*self._parts[:-1], self._parts[-1] + self._unproved])
         elif self._fixed and not result.reports:
             verb = "Would make" if self._is_dry_run else "Made"
-            fixes = f"{len(self._fixed):,} fix{'es' * (len(self._fixed) > 1)}"
+            fixes = counted(len(self._fixed), "fix")
             session.note(f"{verb} {fixes}, with no finding left.{self._unproved}")
         return Exit.FAILED if result.reports or (self._is_dry_run and self._fixed) else Exit.OK
 

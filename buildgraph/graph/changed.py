@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial, reduce
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,4 +28,12 @@ class ChangedWorkspace:
     @cached_property
     def renamed(self) -> Callable[[str], str]:
         """What a label or a package of the original workspace is called now."""
-        return cache(partial(reduce, lambda name, rename: rename(name), self.renamings))
+        renamings = self.renamings  # Holding `self` would make a cycle of references.
+
+        @cache
+        def renamed(name: str) -> str:
+            for rename in renamings:
+                name = rename(name)
+            return name
+
+        return renamed

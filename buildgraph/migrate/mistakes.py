@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, takewhile
-from operator import eq
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.references.files import setting_references
@@ -19,6 +18,7 @@ from buildgraph.loading.labels import name_of, package_of, shorten
 from buildgraph.migrate.context import Context
 from buildgraph.migrate.step import BadKey
 from buildgraph.text.changes import head_of
+from buildgraph.text.matching import shared_start
 from buildgraph.transaction.disk import TransactionError
 from buildgraph.transaction.undo import plan_undo
 
@@ -69,16 +69,12 @@ def _near_rules(workspace: Workspace, label: str) -> Iterator[str]:
 
 def _is_slip(typed: str, meant: str) -> bool:
     """One character is wrong, extra or missing, or two trade places. Digits tell siblings apart."""
-    start = _common_length(typed, meant)
-    end = _common_length(typed[start:][::-1], meant[start:][::-1])
+    start = shared_start(typed, meant)
+    end = shared_start(reversed(typed[start:]), reversed(meant[start:]))
     ours, theirs = typed[start : len(typed) - end], meant[start : len(meant) - end]
     is_near = max(len(ours), len(theirs)) == 1 or (len(ours) == 2 and ours == theirs[::-1])
     word = re.split("[/:]", meant)[len(re.findall("[/:]", meant[:start]))]
     return is_near and len(word) >= _SHORTEST and not re.search(r"\d", ours + theirs)
-
-
-def _common_length(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def _quoted(label: str) -> str:

@@ -134,10 +134,13 @@ def find(scope: Scope) -> Iterator[Finding]:
             names = ("any of " if len(need.libraries) > 1 else "") + ", ".join(need.libraries)
             message = f"{rule.label} {language.verb} {need.subject}, but does not depend on {names}"
             note = Note(f"{rule.label} is declared here", rule.span)
-            obstacle = need.obstacle or _obstacle(scope, rule, need)
+            objections = {label: _objection(scope, rule, label) for label in need.libraries}
+            allowed = [label for label, objection in objections.items() if not objection]
+            obstacle = need.obstacle or ("" if allowed else next(iter(objections.values()), ""))
             why = [Note(f"no fix, as {obstacle}")] if obstacle else []
             diagnostic = Diagnostic(message, use.wanted.span, (note, *why))
-            fix = None if keeping.holds([rule.span], "deps") else _fix(scope, rule, use, need)
+            is_open = len(allowed) == 1 and not (obstacle or keeping.holds([rule.span], "deps"))
+            fix = _fix(scope, rule, use, need, allowed[0]) if is_open else None
             yield Finding.at(rule.label, need.subject, diagnostic, fix, (rule.span,))
 
 
@@ -159,26 +162,22 @@ def _unmet(scope: Scope, rule: Rule, language: Language) -> Iterator[tuple[Resol
                     yield use, need
 
 
-def _obstacle(scope: Scope, rule: Rule, need: Need) -> str:
-    """Why the rule may depend on none of the libraries, if that is so."""
-    edges = (Edge(rule.label, label, "deps", EdgeKind.VALUE) for label in need.libraries)
-    faults = [scope.faults.of_edge(rule, edge) for edge in edges]
-    return faults[0][0].message if faults and all(faults) else ""
+def _objection(scope: Scope, rule: Rule, label: str) -> str:
+    """Why the rule may not depend on a library; empty if it may."""
+    faults = scope.faults.of_edge(rule, Edge(rule.label, label, "deps", EdgeKind.VALUE))
+    return faults[0].message if faults else ""
 
 
-def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need) -> Fix | None:
-    edges = (Edge(rule.label, label, "deps", EdgeKind.VALUE) for label in need.libraries)
-    allowed = [edge.target for edge in edges if not scope.faults.of_edge(rule, edge)]
-    if len(allowed) != 1 or need.obstacle or use.found.status is Status.AMBIGUOUS:
+def _fix(scope: Scope, rule: Rule, use: ResolvedImport, need: Need, label: str) -> Fix | None:
+    if use.found.status is Status.AMBIGUOUS:
         return None
-    (label,) = allowed
     listed = scope.libraries.files.of(rule).get(use.path)
     is_conditional = use.wanted.when is not When.ALWAYS or (listed and listed.condition)
     if is_conditional and not _always_suits(scope, rule, label, is_portable=need.is_certain):
         return None
     if use.view.language.is_package(label):
         usual = customary_label(scope.libraries, use, label)
-        if not scope.faults.of_edge(rule, Edge(rule.label, usual, "deps", EdgeKind.VALUE)):
+        if not _objection(scope, rule, usual):
             label = usual
     return Fix(f"add {label} to 'deps'", partial(_steps, label))
 

@@ -82,7 +82,7 @@ def unevaluated_build_files(workspace: Workspace) -> set[str]:
 def definition_files(workspace: Workspace) -> list[str]:
     """Whatever Bazel may read as Starlark, BUILD files for other repositories included."""
     paths = workspace.all_files()
-    return [x for x in paths if x.endswith(".bzl") or is_build_template(x) or _has_fixed_name(x)]
+    return [x for x in paths if is_bzl_file(x) or is_build_template(x) or _has_fixed_name(x)]
 
 
 def file_references(workspace: Workspace, paths: Iterable[str]) -> list[Edge]:

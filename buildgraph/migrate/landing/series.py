@@ -20,7 +20,7 @@ from buildgraph.graph.changed import ChangedWorkspace
 from buildgraph.graph.forwarders import forwarders_in
 from buildgraph.graph.users import Users
 from buildgraph.languages.index import Index
-from buildgraph.loading.files import held_at
+from buildgraph.loading.files import held_at, is_bzl_file
 from buildgraph.loading.labels import folder_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.migrate.engine import StepReport
@@ -171,7 +171,7 @@ def _add_other_files(coupling: Coupling) -> None:
         is_build_file = path == old.build_file(package)
         if is_build_file and forwarders_in(old, package) != forwarders_in(new, package):
             coupling.late.add(path)
-        elif not (is_build_file or path.endswith(".bzl") or any(x.reads(path) for x in languages)):
+        elif not (is_build_file or is_bzl_file(path) or any(x.reads(path) for x in languages)):
             # A script or a template, which names what the rules that use it are given.
             users = old.shared(Users).of(old.labels_at(path))
             coupling.join([path, *coupling.files_of(edge.source for edge in users)])

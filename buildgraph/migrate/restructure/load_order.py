@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.order import load_order
+from buildgraph.loading.files import is_bzl_file
 from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.migrate.restructure.stages import Stages
-from buildgraph.starlark.parser import parse
+from buildgraph.starlark.syntax import File
 from buildgraph.text.edits import Edit
 from buildgraph.text.lines import line_end, starts_line
 
@@ -21,11 +22,11 @@ _modules = re.compile(r"""^load\(\s*["']([^"']+)""", re.MULTILINE).findall
 def sort_loads(stages: Stages) -> None:
     draft, edits = stages.draft, list[Edit]()
     for path in draft.contents:
-        if path.endswith(".bzl") or path.rpartition("/")[2] in BUILD_FILES:
+        if is_bzl_file(path) or path.rpartition("/")[2] in BUILD_FILES:
             text = stages.now.read_text(path) or ""
             old = stages.before.read_text(draft.sources.get(path, path)) or ""
             if not _is_sorted(text) and old and _is_sorted(old):
-                edits += _sorting(path, text)
+                edits += _sorting(path, text, stages.now.syntax(path))
     stages.apply(edits)
 
 
@@ -34,10 +35,10 @@ def _is_sorted(text: str) -> bool:
     return keys == sorted(keys)
 
 
-def _sorting(path: str, text: str) -> Iterator[Edit]:
+def _sorting(path: str, text: str, file: File) -> Iterator[Edit]:
     """As in a list, any line between two loads divides them. A comment after one goes along."""
     runs: list[list[tuple[str, Span]]] = []
-    for load in loads_of(parse(text, path)):
+    for load in loads_of(file):
         span = Span(path, load.start, line_end(text, load.end))
         if starts_line(text, load.start) and ";" not in text[load.end : span.end].partition("#")[0]:
             if not runs or text[runs[-1][-1][1].end : span.start] not in ("\n", "\r\n"):

@@ -206,4 +206,6 @@ def test_sorted_loads_stay_sorted(move, newline, before, after):
     files = {f"{x}/defs.bzl": f"{x} = 1\n" for x in "abc"} | {f"{x}/BUILD": "" for x in "abc"}
     moved = {"a/defs.bzl": None, "a/BUILD": None, "z/defs.bzl": "a = 1\n", "z/BUILD": ""}
     files["user/BUILD"] = build(before, "a")
+    files["user/x.bzl"] = "\ufeff" * (newline == "\r\n") + build(before, "a")
+    moved["user/x.bzl"] = files["user/x.bzl"].replace(build(before, "a"), build(after, "z"))
     move("//a/... //z/...", files, moved | {"user/BUILD": build(after, "z")})
