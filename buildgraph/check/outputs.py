@@ -11,6 +11,7 @@ from buildgraph.check import checks
 from buildgraph.check.run import STALE, Report
 from buildgraph.diagnostics import Span, TextReader, encode
 from buildgraph.text.terminal import painted, printable
+from buildgraph.validate.unchecked import Unchecked, as_data
 
 FORMAT_VERSION = 1
 _Json = dict[str, object]
@@ -22,7 +23,12 @@ def as_text(reports: Sequence[Report], read: TextReader, color: bool = False) ->
         yield painted((first, "1"), (f" [{report.check}]{newline}{rest}", ""), color=color)
 
 
-def as_json(reports: Sequence[Report], read: TextReader, fixed: Sequence[str]) -> str:
+def as_json(
+    reports: Sequence[Report],
+    read: TextReader,
+    fixed: Sequence[str],
+    unchecked: Sequence[Unchecked],
+) -> str:
     def located(message: str, span: Span | None) -> _Json:
         names = ("path", "line", "column", "end_line", "end_column")
         place = (span.path, *_region(span, read)) if span else (None,) * len(names)
@@ -39,7 +45,8 @@ def as_json(reports: Sequence[Report], read: TextReader, fixed: Sequence[str]) -
         }
         for report in reports
     ]
-    return json.dumps({"version": FORMAT_VERSION, "findings": findings, "fixed": fixed}, indent=2)
+    data = {"findings": findings, "fixed": fixed, "unchecked": as_data(unchecked)}
+    return json.dumps({"version": FORMAT_VERSION, **data}, indent=2)
 
 
 def as_github(reports: Sequence[Report], read: TextReader, prefix: str) -> Iterator[str]:

@@ -20,6 +20,7 @@ from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, TextReader
 from buildgraph.loading.options import SETTINGS_FILE
 from buildgraph.starlark.errors import StarlarkError
 from buildgraph.validate.settings import read_settings
+from buildgraph.validate.unchecked import Unchecked, not_proved
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -39,7 +40,7 @@ class Checking:
         self._fixed: list[str] = []
         self._parts: list[str] = []
         """What --split-by says, which ends with its verdict."""
-        self._unproved = ""
+        self._unchecked: list[Unchecked] = []
         self._is_dry_run = self._has_tried_fixes = False
         self._read: TextReader = session.read_text
         self._before: Workspace | None = None
@@ -148,7 +149,6 @@ class Checking:
         from buildgraph.check.fixing import Fixer
         from buildgraph.transaction.commit import check_writable, commit
         from buildgraph.transaction.patch import unified_diff
-        from buildgraph.validate.unchecked import not_proved
 
         session = self._session
         session.abridges = True
@@ -159,7 +159,7 @@ class Checking:
             landing = Landing(session, split, dry_run=dry_run)
         with session.progress(), session.phase("fix"):
             result = fixer.fix_all(self.look)
-        self._unproved = not_proved(fixer.unchecked, verbose=session.verbose)
+        self._unchecked = fixer.unchecked
         self._fixed, self._is_dry_run, self._has_tried_fixes = fixer.made, dry_run, True
         session.check_strict()
         changes = fixer.draft.changes()
@@ -196,6 +196,7 @@ class Checking:
         session = self._session
         session.note_guesses(self._checked)
         self._tell_notes_and_fixes()
+        unproved = not_proved(self._unchecked, verbose=session.verbose)
         if result.reports or output in ("json", "sarif"):
             lines = self._lines(result, output)
             if self._is_dry_run:
@@ -204,13 +205,13 @@ class Checking:
             else:
                 session.lines(lines, exact=output == "github")
         if result.reports:
-            session.note(self._summary(result) + ("" if self._parts else self._unproved))
+            session.note(self._summary(result) + ("" if self._parts else unproved))
         if self._parts:
-            session.lines([*self._parts[:-1], self._parts[-1] + self._unproved])
+            session.lines([*self._parts[:-1], self._parts[-1] + unproved])
         elif self._fixed and not result.reports:
             verb = "Would make" if self._is_dry_run else "Made"
             fixes = counted(len(self._fixed), "fix")
-            session.note(f"{verb} {fixes}, with no finding left.{self._unproved}")
+            session.note(f"{verb} {fixes}, with no finding left.{unproved}")
         return Exit.FAILED if result.reports or (self._is_dry_run and self._fixed) else Exit.OK
 
     def _tell_notes_and_fixes(self) -> None:
@@ -230,7 +231,7 @@ class Checking:
 
         reports = [r._replace(diagnostic=r.diagnostic.redacted(self._read)) for r in result.reports]
         if output == "json":
-            return [outputs.as_json(reports, self._read, self._fixed)]
+            return [outputs.as_json(reports, self._read, self._fixed, self._unchecked)]
         if output == "sarif":
             return [outputs.as_sarif(reports, self._read, self._prefix())]
         if output == "github":

@@ -10,6 +10,7 @@ from buildgraph.diagnostics import Diagnostic, Span, TextReader
 from buildgraph.migrate.engine import Outcome, StepReport
 from buildgraph.migrate.span_map import SpanMap
 from buildgraph.text.changes import FileChange
+from buildgraph.validate.unchecked import as_data
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -29,7 +30,7 @@ def report(outcome: Outcome, *, written: bool) -> Json:
         "files": [_file(change) for change in outcome.changes],
         "faults": [_diagnostic(*fault, spans) for fault in outcome.faults],
         "notes": outcome.remarks,
-        "unchecked": [each._asdict() for each in sorted(set(outcome.unchecked))],
+        "unchecked": as_data(outcome.unchecked),
     }
 
 

@@ -48,6 +48,11 @@ def still_unchecked(workspace: Workspace, items: Iterable[Unchecked]) -> list[Un
     ]
 
 
+def as_data(items: Iterable[Unchecked]) -> list[dict[str, str]]:
+    """The `unchecked` of every JSON output."""
+    return [each._asdict() for each in sorted(set(items))]
+
+
 def not_proved(items: Sequence[Unchecked], *, verbose: bool) -> str:
     """The end of a verdict, with a few subjects for each reason; empty if there are none."""
     by_reason, most = defaultdict(list), len(items) if verbose else _MOST_NAMED

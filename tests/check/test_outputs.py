@@ -104,3 +104,15 @@ def test_a_check_whose_fixes_all_fail_stops_no_later_one(cli, root):
     twice = 'X = ["BUILD"]\nfilegroup(name = "a", srcs = X + X)\n'
     result = cli("check --select duplicate-dep,byte-order-mark --fix", {"BUILD": "\ufeff" + twice})
     assert (result.exit, (root / "BUILD").read_text()) == (1, twice)
+
+
+def test_json_lists_what_the_fixes_leave_not_proved(cli):
+    library = 'cc_library(name = "b", hdrs = ["b.h"], deps = ["@far//:x"])\n'
+    user = 'cc_library(name = "a", srcs = ["a.cc"])\n'
+    files = {"MODULE.bazel": "", "BUILD": user + library, "b.h": "", "a.cc": '#include "b.h"'}
+    command = "check --select missing-dep --output json"
+    assert json.loads(cli(command, files).out)["unchecked"] == []
+    result = cli(command + " --fix")
+    (item,) = json.loads(result.out)["unchecked"]
+    verdict = f"Made 1 fix, with no finding left. Not proved: @far ({item['reason']}).\n"
+    assert (item["subject"], result.err.endswith(verdict)) == ("@far", True)
