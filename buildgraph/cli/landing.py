@@ -16,7 +16,7 @@ from buildgraph.migrate.landing.owners import PLACES, owners_to_show, read_owner
 from buildgraph.migrate.landing.series import Part, Request, Series, split
 from buildgraph.migrate.landing.uncommitted import uncommitted_inputs
 from buildgraph.text.terminal import one_line
-from buildgraph.transaction.git_refusals import git_refusals, ignored_by_git
+from buildgraph.transaction.git_refusals import git_refusals, ignored_by_git, inner_repositories
 from buildgraph.transaction.mail import Commit, Mailer, branch_prefix, check_folder, write_folder
 
 if TYPE_CHECKING:
@@ -89,6 +89,12 @@ class Landing:
         if problems := git_refusals(root, changes, force=force):
             raise BuildgraphError(*problems)
         ignored = ignored_by_git(root, changes)
+        if inner := inner_repositories(root, {x.path for x in changes} - ignored):
+            cause = "is a git submodule or repository, so no part can hold"
+            raise BuildgraphError(
+                *(f"{folder} {cause} {some_of(paths)}" for folder, paths in inner.items()),
+                "leave it out with --scope (a move also needs --leave-alias), or do not split",
+            )
         if staying := [x.path for x in changes if x.path in ignored and x.before is not None]:
             notes.append(f"left out, as git ignores them: {some_of(staying)}")
         if dirty := uncommitted_inputs(draft.original, draft.contents):

@@ -52,6 +52,31 @@ def ignored_by_git(root: Path, changes: list[FileChange]) -> set[str]:
         return set()
 
 
+def inner_repositories(root: Path, paths: Iterable[str]) -> dict[str, list[str]]:
+    """The submodules and other clones inside the workspace's own, each with its share of paths."""
+    if (top := work_tree_of(root)) is None:
+        return {}
+    try:
+        tops = {top / each for each in GitRepository(top).submodules()}
+    except NoRepository:
+        return {}
+
+    @cache
+    def inner(folder: Path) -> Path | None:
+        if folder == top or not folder.is_relative_to(top):
+            return None
+        is_top = folder in tops or os.path.exists(folder / ".git")
+        return inner(folder.parent) or (folder if is_top else None)
+
+    found: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        if folder := inner(Path(os.path.realpath(root / path)).parent):
+            found.setdefault(Path(os.path.relpath(folder, root.resolve())).as_posix(), []).append(
+                path
+            )
+    return found
+
+
 def _outside_cone(root: Path, changes: list[FileChange]) -> Iterator[Diagnostic]:
     paths = sorted(absent_files(root).keys() & {change.path for change in changes})
     yield from (problem(path, "is outside the sparse checkout") for path in paths)

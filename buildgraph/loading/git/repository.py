@@ -97,6 +97,10 @@ class GitRepository:
     def tracked(self) -> list[str]:
         return self._all_ours(entry.path for entry in self._index.entries)
 
+    def submodules(self) -> list[str]:
+        """With those that are not checked out."""
+        return self._all_ours(self._index.submodules)
+
     def untracked(self) -> list[str]:
         """With those that git ignores. A folder that has no tracked file stands for all in it."""
         return self._listed("--others", "--directory")

@@ -35,5 +35,6 @@ def uncommitted_inputs(workspace: Workspace, edited: Collection[str]) -> list[st
         return any(each.reads(path) for each in workspace.shared(Index).languages)
 
     head = repository.find_commit("HEAD")
-    paths = (path for path in (repository.changed(head) if head else ()) if not os.path.isabs(path))
+    changed = repository.old_contents(head) if head else ()  # It looks into submodules too.
+    paths = (path for path in changed if not os.path.isabs(path))
     return [path for path in paths if path in edited or is_read(path)]

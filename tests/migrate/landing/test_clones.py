@@ -1,6 +1,7 @@
 """Parts leave the clone, so they hold only what git has, and rest on nothing else."""
 
 import os
+import shutil
 
 import pytest
 
@@ -65,6 +66,39 @@ def test_no_part_rests_on_uncommitted_files(lander, root, files):
     assert git(root, "branch").stdout == "* main\n"
     lander.split(MOVE)
     assert f"rest on uncommitted files: {min(files)}\n" in lander.result.out
+
+
+@pytest.mark.parametrize("output", ["--out ../parts", "--branches x", "--split-by folder"])
+@pytest.mark.parametrize("kind", ["submodule", "ignored", "linked", "absent"])
+def test_no_part_reaches_into_another_repository(cli, root, kind, output):
+    folder = "base" if kind == "absent" else "sub"
+    commit(root, logging_workspace() | {".gitignore": "/sub\n" * (kind == "ignored")})
+    (root / folder).mkdir()
+    commit(root / folder, {"x/BUILD": rule("cc_library", "x", deps=["//log"])})
+    if kind == "linked":
+        (root / "link").symlink_to("sub/x")
+        change(root, {".bazelignore": "sub\n"})
+    commit(root, {})
+    if kind == "absent":
+        shutil.rmtree(root / folder)
+        (root / folder).mkdir()
+    result = cli(f"{MOVE} {output}")
+    assert result.exit == 1
+    assert f"{folder} is a git submodule or repository, so no part can hold " in result.err
+    assert not (root.parent / "parts").exists()
+    assert git(root, "branch").stdout == "* main\n"
+
+
+def test_a_submodule_that_is_left_out_keeps_a_forwarder(lander, root):
+    (root / "sub").mkdir()
+    commit(root / "sub", {"BUILD": rule("cc_library", "x", deps=["//log"])})
+    commit(root, {})
+    command = f"{MOVE} --leave-alias --scope '//... - //sub/...'"
+    lander.apply(*lander.split(command), command="am")
+    assert lander.cli("check").exit == 0
+    lander.reset()
+    change(root, {"sub/BUILD": ""})
+    assert "sub/BUILD must be committed first" in lander.cli(f"{MOVE} --branches x").err
 
 
 @pytest.mark.parametrize("folder", ["日本", "a b", "=?utf-8?q?x?=", "[x]"])
