@@ -56,10 +56,13 @@ class Fault(NamedTuple):
     """The edges of a cycle, or of a forbidden dependency."""
     span: Span | None = None
     """Only if the source is no target or package."""
+    edge: Edge | None = None
+    """The reference that is wrong, which tells its branch even if it stands in a text."""
 
     @classmethod
     def of(cls, kind: FaultKind, edge: Edge, message: str, *notes: Note) -> Fault:
-        return cls(kind, edge.source, edge.attribute, edge.target, message, edge.certainty, notes)
+        source, target, attribute = edge[:3]
+        return cls(kind, source, attribute, target, message, edge.certainty, notes, edge=edge)
 
     @classmethod
     def at(cls, kind: FaultKind, message: str, span: Span | None, *notes: Note) -> Fault:

@@ -58,19 +58,52 @@ def test_a_decided_select_keeps_the_faults_of_its_branch(cli, label):
     holds(cli, workspace, {"op": "resolve_select", "setting": "//c:opt", "value": True}, 0, "")
 
 
+SETTINGS = (
+    OPT.replace("opt", "same", 1)
+    + OPT.replace("opt", "dbg")
+    + 'config_setting(name = "less", values = {"compilation_mode": "opt", "cpu": "k8"})\n'
+    + 'alias(name = "named", actual = ":opt")\n'
+    + library("sound")
+    + library("in_dbg", 'deps = select({":dbg": [":c"], "//conditions:default": []})')
+)
+TAKEN, MAY_TAKE = "in which //a:a builds would take its branch", "//a:a (other configurations may"
+ELSE = 'select({"//c:opt": [], "//conditions:default": ["%s"]})'
+SKIPPED = 'target_compatible_with = select({"//c:dbg": ["@platforms//:incompatible"]})'
+
+
 @pytest.mark.parametrize(
-    ("label", "mode", "text"),
+    ("own", "key", "code", "text"),
     [
-        ("//nowhere", "dbg", "//a:a (other configurations may take"),
-        ("//b", "dbg", "//a:a (other configurations may take"),
-        ("//b", "opt", ""),
-        ("//c:sound", "dbg", ""),
+        ("deps = " + IF_OPT % "//nowhere", "//c:dbg", 1, TAKEN),
+        ("deps = " + IF_OPT % "//b", "//c:dbg", 1, "there is no such file"),
+        ("deps = " + ELSE % "//b", "//c:less", 1, "for //conditions:default, where //b:b breaks"),
+        ("deps = ['//c:sound'] + " + IF_OPT % "//c:sound", "//c:dbg", 1, TAKEN),
+        ("linkopts = " + IF_OPT % "$(location //b)", "//c:dbg", 1, TAKEN),
+        ("deps = " + IF_OPT % "//b", "//c:same", 0, ""),
+        ("deps = " + IF_OPT % "//b", "//c:less", 0, ""),
+        ("deps = " + IF_OPT % "//c:sound", "//c:dbg", 0, ""),
+        ("deps = ['//c:in_dbg'] + " + IF_OPT % "//b", "//c:dbg", 0, ""),
+        ("deps = " + IF_OPT % "//c:in_dbg", "//c:dbg", 0, MAY_TAKE),
+        ("deps = " + IF_OPT % "//b", "@far//:key", 0, MAY_TAKE),
+        (f"{SKIPPED}, deps = " + IF_OPT % "//b", "//c:dbg", 0, MAY_TAKE),
     ],
 )
-def test_a_new_key_may_give_a_faulty_branch_to_other_configurations(cli, label, mode, text):
-    c = BROKEN + library("sound") + OPT.replace('"opt"}', f'"{mode}"}}').replace("opt", "new", 1)
-    keys = {"op": "replace_dep", "from": "//c:opt", "to": "//c:new"}
-    holds(cli, packages(library("a", "deps = " + IF_OPT % label), USES_C, c), keys, 0, text)
+def test_a_new_key_may_not_give_a_faulty_branch_to_what_built(cli, own, key, code, text):
+    keys = {"op": "replace_dep", "from": "//c:opt", "to": key, "where": "//a"}
+    holds(cli, packages(library("a", own), USES_C, BROKEN + SETTINGS), keys, code, text)
+
+
+@pytest.mark.parametrize(("label", "code", "text"), [("//b", 1, TAKEN), ("//c:sound", 0, "")])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"op": "replace_dep", "from": "//c:opt", "to": "//c:dbg", "where": "//c:named"},
+        {"op": "remove_value", "attr": "values", "key": "cpu", "where": "//c:less"},
+    ],
+)
+def test_a_key_with_a_new_meaning_may_not_either(cli, keys, label, code, text):
+    own = "deps = " + IF_OPT.replace("//c:opt", keys["where"]) % label
+    holds(cli, packages(library("a", own), USES_C, BROKEN + SETTINGS), keys, code, text)
 
 
 FLAG = 'label_flag(name = "f", build_setting_default = "//c")\n'

@@ -37,8 +37,9 @@ HOLDS = "holds"
 
 
 class Conditions:
-    def __init__(self, workspace: Workspace) -> None:
-        self.circuit = Circuit()
+    def __init__(self, workspace: Workspace, circuit: Circuit | None = None) -> None:
+        """Formulas in one `circuit` can be compared."""
+        self.circuit = circuit or Circuit()
         self.definitions = Definitions(workspace)
         self._cases: dict[str, Cases] = {}
         self._taken: dict[tuple[tuple[str, int], ...], dict[str, Formula]] = {}
@@ -165,8 +166,7 @@ class ToolConditions(Conditions):
     """The same where tools are built, as formulas over the configuration that uses the tools."""
 
     def __init__(self, conditions: Conditions) -> None:
-        super().__init__(conditions.definitions.workspace)
-        self.circuit = conditions.circuit
+        super().__init__(conditions.definitions.workspace, conditions.circuit)
 
     def _holds(self, requirement: Requirement) -> Formula:
         from buildgraph.graph.config.configuration import for_tools

@@ -42,6 +42,7 @@ VALIDATORS = {
     "toolchains": (FaultKind.LOSS,),
     "scopes": (FaultKind.LOSS,),
     "inherited": (FaultKind.LOSS,),
+    "branches": (FaultKind.LOSS,),
 }
 
 
