@@ -110,7 +110,8 @@ class Modules:
         """Whether the view surely has the file or, for a folder, anything of its top package."""
         if not view.rule:
             return len(name.parts) > 1 and not self._language.is_foreign("", name)
-        wanted = module.file if module.is_sure else root.path_of(name.parts[0]) or root.folder
+        top = "/".join(name.parts[: 2 if root.rank == RUNFILES else 1])
+        wanted = module.file if module.is_sure else root.path_of(top) or root.folder
         return wanted in self.provided(view.rule.label)
 
     def _provided(self, label: str) -> set[str]:

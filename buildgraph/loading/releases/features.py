@@ -40,6 +40,11 @@ class Features:
         return self._reads(self.release.reads_module_file)
 
     @property
+    def turns_modules_off(self) -> bool:
+        """For a build with no `--config`, even where MODULE.bazel is read for the sake of one."""
+        return self.reads_workspace_file and not self._flags.enabled("enable_bzlmod", default=True)
+
+    @property
     def reads_workspace_file(self) -> bool:
         return self._reads(self.release.reads_workspace_file)
 

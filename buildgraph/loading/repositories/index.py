@@ -52,7 +52,11 @@ class Repositories:
     @property
     def runfiles_name(self) -> str:
         """The main repository's folder among a program's runfiles."""
-        return "_main" if self.main.has_module_file else self.name or "__main__"
+        if self.main.has_module_file and not self._features.turns_modules_off:
+            return "_main"
+        return (
+            next((x.name for x in self.main.calls if x.function == "workspace"), "") or "__main__"
+        )
 
     @cached_property
     def declared(self) -> dict[str, Span]:

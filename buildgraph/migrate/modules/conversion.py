@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span, encode
+from buildgraph.diagnostics import BuildgraphError, Diagnostic, Note, Span, counted, encode
 from buildgraph.edit.intent import Conversion
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editor import Editor
@@ -19,6 +19,7 @@ from buildgraph.edit.starlark.scopes import global_names
 from buildgraph.edit.starlark.text import reindent
 from buildgraph.graph.repositories.inventory import declared_name
 from buildgraph.graph.repositories.sources import registered
+from buildgraph.languages.python.repository_names import drop_repository_names
 from buildgraph.loading.labels import repository_of
 from buildgraph.loading.releases.modules import supplied
 from buildgraph.loading.releases.table import READS_BOTH
@@ -35,11 +36,12 @@ from buildgraph.migrate.modules.module_text import ModuleText, call_code, mappin
 from buildgraph.migrate.modules.needs import REGISTERING
 from buildgraph.migrate.modules.old_labels import bound_targets, portable_spellings
 from buildgraph.migrate.modules.own_extensions import OwnExtensions
-from buildgraph.migrate.modules.remarks import add_remarks
+from buildgraph.migrate.modules.remarks import RENAMED_FOLDER, add_remarks
 from buildgraph.migrate.modules.selection import ConversionPlan
 from buildgraph.migrate.modules.tags import FOLLOWING, FORMS, PYTHON
 from buildgraph.starlark import syntax
 from buildgraph.text.edits import Edit, apply_edits, line_ending
+from buildgraph.validate.unchecked import Unchecked
 
 _REMAINDER = "WORKSPACE.bzlmod"
 _LOCAL_RULES = "@bazel_tools//tools/build_defs/repo:local.bzl"
@@ -99,6 +101,7 @@ class _Writer:
         proposal.count += len(self._new)
         self._write()
         if proposal.changes_files:
+            self._respell_imports()
             add_remarks(plan, self._new, proposal)
         return proposal
 
@@ -239,6 +242,19 @@ class _Writer:
                 known += new
                 self._done.add(id(call))
         self._intent.registered = dict(wanted)
+
+    def _respell_imports(self) -> None:
+        names = [self._plan.old_runfiles_name, *self._new]
+        imports, proposal = drop_repository_names(self._workspace, names), self._proposal
+        if imports.refusals:  # No part of the conversion keeps the main repository's folder.
+            raise BuildgraphError(*imports.refusals, *proposal.refusals)
+        proposal.edits += imports.edits
+        proposal.mentions += imports.mentions
+        paths = (each.span.path for each in imports.mentions if each.span)
+        proposal.unchecked += (Unchecked(path, RENAMED_FOLDER) for path in paths)
+        if imports.count:
+            files = counted(imports.count, "file")
+            proposal.notes.append(f"Python imports lose their repository's name in {files}")
 
     def _write(self) -> None:
         workspace, proposal, main = self._workspace, self._proposal, self._main

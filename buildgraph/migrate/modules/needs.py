@@ -99,8 +99,14 @@ class NeededRepositories:
     @cached_property
     def spelt_folders(self) -> list[SpeltFolder]:
         names = self.declared.keys() - self.in_module_file.keys()
-        own_name = "" if self.main.has_module_file else self.workspace.repositories.runfiles_name
+        own_name = self.old_runfiles_name
         return list(spelt_folders(self.workspace, names, own_name)) if names or own_name else []
+
+    @property
+    def old_runfiles_name(self) -> str:
+        """Empty if modules are on already, so that the main repository's folder stays as it is."""
+        name = self.workspace.repositories.runfiles_name
+        return "" if name == "_main" else name
 
     def _loaded_by(self, file: str) -> list[RepositoryUse]:
         """The other repositories' files that a .bzl file loads, directly or not."""

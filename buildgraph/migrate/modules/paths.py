@@ -41,14 +41,9 @@ def spelt_folders(
         *workspace.bazelrc.importers,
     }
     runfiles = re.compile(rf"(?i:srcdir|runfiles\w*|rlocation)\W{{1,4}}{re.escape(own_name)}\b")
-    # Python also finds a module from the root of the runfiles, so by the workspace's name.
-    imports = re.compile(rf"(?m)^[ \t]*(?:from|import) +{re.escape(own_name)}\b")
-    is_module = any(own_name in path.removesuffix(".py").split("/") for path in paths)
     for path in paths:
         text = scan_text(workspace.files, path)
-        patterns = [runfiles] if is_module or not path.endswith(".py") else [runfiles, imports]
-        is_named = own_name and own_name in text
-        found = (x for pattern in patterns if is_named for x in pattern.finditer(text))
+        found = runfiles.finditer(text) if own_name and own_name in text else ()
         yield from (SpeltFolder("", Span(path, *each.span()), False) for each in found)
         if "external/" not in text:
             continue

@@ -12,6 +12,7 @@ from buildgraph.migrate.modules.tags import FOLLOWING
 from buildgraph.starlark import syntax
 from buildgraph.validate.unchecked import Unchecked
 
+RENAMED_FOLDER = "spells a folder that is renamed"
 _OWN_NAME = re.compile(r"def\s+\w+\s*\(\s*(\w+)\b.*?\b\1\.(?:attr\.)?name\b", re.DOTALL)
 
 
@@ -31,7 +32,7 @@ def add_remarks(plan: ConversionPlan, new: Mapping[str, Call], proposal: Proposa
         if not is_built and name not in plan.stays:
             what = f"@{name}" if name else "the runfiles"
             proposal.leave(span, f"the folder of {what} gets another name")
-            unchecked.append(Unchecked(span.path, "spells a folder that is renamed"))
+            unchecked.append(Unchecked(span.path, RENAMED_FOLDER))
 
 
 def _unseen(plan: ConversionPlan, new: Mapping[str, Call], is_partial: bool) -> Iterator[Unchecked]:

@@ -223,6 +223,66 @@ def test_an_import_by_a_repositorys_folder_is_named(convert, path, text, is_name
     assert (f"Not proved: {path}" in said) == is_named
 
 
+def python_workspace(text, deps=("//a",)):
+    library = 'py_library(name = "%s", srcs = ["y.py"], visibility = ["//visibility:public"])\n'
+    files = {
+        "WORKSPACE": 'workspace(name = "acme")\nlocal_repository(name = "far", path = "far")\n'
+    }
+    for folder in "a", "json", "twin", "far/b", "far/twin":
+        files[f"{folder}/BUILD"] = library % folder.rpartition("/")[2]
+        files[f"{folder}/y.py"] = "def f(): pass\n"
+    files["WORKSPACE"] += KIT
+    files["BUILD"] = (
+        'py_library(name = "top", srcs = ["__init__.py"], visibility = ["//app:__pkg__"])'
+    )
+    files["app/BUILD"] = f'py_binary(name = "app", srcs = ["app.py"], deps = {list(deps)})\n'
+    return files | {"far/WORKSPACE": "", "__init__.py": "N = 1\n", "app/app.py": text}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("from acme.a import y\n", "from a import y\n"),
+        ("from acme.a.y import f as g\n", "from a.y import f as g\n"),
+        ("import acme.a.y\nacme.a.y.f()\n", "import a.y\na.y.f()\n"),
+        ("from acme import a\n", "import a\n"),
+        ("def f():\n    import acme.a.y as z\n", "def f():\n    import a.y as z\n"),
+        ("from far.b import y\n", "from b import y\n"),
+        ("from a import y\nimport kit\nacme = 'acme.a.y'\n", None),
+    ],
+)
+def test_a_python_import_loses_its_repositorys_name(convert, root, old, new):
+    said, _ = convert(python_workspace(old, ["//a", "@far//b", "@kit//:kit"]))
+    assert (root / "app/app.py").read_text() == (new or old)
+    assert "app.py" not in said.partition("Not proved")[2]
+
+
+def test_so_it_does_when_modules_are_only_switched_on(convert, root):
+    off = {"MODULE.bazel": "", ".bazelrc": "common --noenable_bzlmod\n"}
+    convert(python_workspace("from acme.a import y\n") | off)
+    assert (root / "app/app.py").read_text() == "from a import y\n"
+
+
+@pytest.mark.parametrize("flags", ["", "--partial"])
+@pytest.mark.parametrize(
+    ("text", "deps"),
+    [
+        ("from acme.json import y\n", ["//json"]),
+        ("from far.twin import y\n", ["//twin", "@far//twin"]),
+        ("from acme import N\n", ["//:top"]),
+    ],
+)
+def test_a_python_import_that_has_no_other_name_is_refused(convert, text, deps, flags):
+    said, _ = convert(python_workspace(text, deps), flags, exit=1)
+    assert "app/app.py:1:" in said
+    assert "which has another name under modules" in said
+
+
+def test_a_python_import_from_a_download_is_named(convert):
+    said, _ = convert(python_workspace("from kit.tools.run import x\n", ["@kit//tools/run"]))
+    assert "Not proved: app/app.py (spells a folder" in said
+
+
 def test_a_compiled_include_by_a_repositorys_folder_is_refused(convert):
     files = {"WORKSPACE": KIT, "a/BUILD": 'cc_library(name = "a", srcs = ["x.cc"])'}
     said, _ = convert({**files, "a/x.cc": '#include "external/kit/k.h"\n'}, exit=1)
