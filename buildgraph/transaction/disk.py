@@ -100,6 +100,12 @@ class Tree:
 
     def read(self, path: str, form: Form = Form.BYTES) -> Content | None:
         """A regular file in the form that is asked for, or a link."""
+        found = self._data(path, form)
+        if found is None or found.is_link:
+            return found
+        return Content(found.data, found.form, Access.of(self.absolute(path)))
+
+    def _data(self, path: str, form: Form) -> Content | None:
         absolute = self.absolute(path)
         try:
             status = os.lstat(absolute)
@@ -117,14 +123,14 @@ class Tree:
                 data = hashlib.sha256(start).hexdigest().encode()
             else:
                 data, form = file.read(), Form.BYTES
-        return Content(data, form, Access.of(absolute))
+        return Content(data, form)
 
     def holds(self, path: str, content: Content | None) -> bool:
         """Whether the path has this content now. A change of mode alone is not an edit."""
         if content is None:
             return self.is_direct(path) and not self.exists(path)
         try:
-            found = self.read(path, content.form)
+            found = self._data(path, content.form)
         except OSError:
             return False
         return self.is_direct(path) and found is not None and found[:2] == content[:2]

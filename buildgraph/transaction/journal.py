@@ -1,8 +1,8 @@
 """The journal: both sides of every write, on disk before the first of them.
 
-The file is one letter, the phase, followed by JSON. The letter is overwritten in place, which is
-atomic and needs no free space. When a transaction ends well, its journal is renamed, and that one
-step both commits it and makes it the record that `undo` reads.
+The file is one letter, the phase, then a line of JSON, then the contents whose lengths that gives.
+The letter is overwritten in place, which is atomic and needs no free space. When a transaction ends
+well, its journal is renamed, and that one step both commits it and makes it the record for `undo`.
 
 It holds the bytes of edited files only. A deleted file is kept as a copy beside it, and a renamed
 one is only described.
@@ -11,6 +11,7 @@ one is only described.
 from __future__ import annotations
 
 import contextlib
+import io
 import json
 import os
 import posixpath
@@ -18,14 +19,14 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from buildgraph.diagnostics import decode, encode
+from buildgraph.diagnostics import encode
 from buildgraph.transaction.disk import Access, Content, Form, Tree, remove_file, sync, write_new
 from buildgraph.transaction.history import Start
 from buildgraph.transaction.state import JOURNAL, state_folder
 from buildgraph.transaction.writes import Write, Writes
 
 LAST = "last"
-_FORMAT = 2
+_FORMAT = 3
 
 
 class Phase(Enum):
@@ -82,10 +83,12 @@ class Journal:
             "sources": sources,
             "start": self.start,
         }
+        head = b"%s%s\n" % (self.phase.value, json.dumps(record).encode())
+        contents = (side.data for each in files for side in each[1:] if side)
         unfinished = self.path + ".new"
         remove_file(unfinished)
         try:
-            write_new(unfinished, [self.phase.value + json.dumps(record).encode()], Access(0o600))
+            write_new(unfinished, [head, *contents], Access(0o600))
             sync([unfinished])
         except OSError:
             remove_file(unfinished)  # The disk may be full, and this is what filled it.
@@ -124,20 +127,23 @@ def read_journal(root: str, name: str) -> Journal | None:
     """The journal under way (JOURNAL) or the last committed one (LAST), if there is one."""
     try:
         with open(os.path.join(state_folder(root), name), "rb") as file:
-            data = file.read()
+            head, rest = file.readline(), io.BytesIO(file.read())
     except (FileNotFoundError, NotADirectoryError):
         return None
     try:
-        record = json.loads(data[1:])
-        if record["format"] not in (1, _FORMAT):
+        record = json.loads(head[1:])
+        if record["format"] not in (1, 2, _FORMAT):
             raise ValueError("another version of buildgraph wrote it")
         writes = Writes(
-            [Write(path, _load(old), _load(new)) for path, old, new in record["writes"]],
+            [
+                Write(path, _load(old, rest), _load(new, rest))
+                for path, old, new in record["writes"]
+            ],
             {folder: _access(access) for folder, access in record["new_folders"].items()},
             {folder: _access(access) for folder, access in record["emptied_folders"].items()},
             record.get("sources", {}),
         )
-        start, phase = Start(*record.get("start", ())), Phase(data[:1])
+        start, phase = Start(*record.get("start", ())), Phase(head[:1])
         description, is_undo, token = record["description"], record["is_undo"], record["token"]
         return Journal(Tree(root), description, writes, start, is_undo, token, phase)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -154,13 +160,19 @@ def is_being_verified(root: str) -> bool:
 
 
 def _dump(content: Content | None) -> list[Any] | None:
-    return None if content is None else [decode(content.data), content.form, content.access]
+    return None if content is None else [len(content.data), content.form, content.access]
 
 
-def _load(fields: list[Any] | None) -> Content | None:
-    return (
-        None if fields is None else Content(encode(fields[0]), Form(fields[1]), _access(fields[2]))
-    )
+def _load(fields: list[Any] | None, contents: io.BytesIO) -> Content | None:
+    """Formats 1 and 2 have the content itself, as a string, in the place of its length."""
+    if fields is None:
+        return None
+    stored, form, access = fields
+    if isinstance(stored, str):
+        data = encode(stored)
+    elif len(data := contents.read(stored)) != stored:
+        raise ValueError("it is cut short")
+    return Content(data, Form(form), _access(access))
 
 
 def _access(stored: Any) -> Access:

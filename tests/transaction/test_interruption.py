@@ -139,8 +139,10 @@ def test_another_command_leaves_a_live_verification_alone(folder):
     assert (folder / "a").read_bytes() == b"2"
 
 
-def test_a_damaged_journal_is_reported_once(half_written):
-    Path(state_folder(half_written.root), JOURNAL).write_bytes(b"W{")
+@pytest.mark.parametrize("kept", [2, -1], ids=["in the list", "in the contents"])
+def test_a_journal_that_is_cut_short_is_reported_once(half_written, kept):
+    journal = Path(state_folder(half_written.root), JOURNAL)
+    journal.write_bytes(journal.read_bytes()[:kept])
     with pytest.raises(TransactionError, match="journal cannot be read"):
         recover(half_written.root)
     assert recover(half_written.root) is None

@@ -35,7 +35,7 @@ def lay_out(root, version, name):
         shutil.copytree(kept, Path(state_folder(root), "kept"))
 
 
-@pytest.mark.parametrize("version", ["version_1", "version_2"])
+@pytest.mark.parametrize("version", ["version_1", "version_2", "version_3"])
 @pytest.mark.parametrize(("name", "command"), [("journal", "query //app"), ("last", "undo")])
 def test_the_old_files_come_back(cli, root, version, name, command):
     lay_out(root, version, name)
