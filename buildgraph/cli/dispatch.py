@@ -6,9 +6,8 @@ one for each field. With `PASSES_FLAGS = True`, flags that it does not declare r
 argument untouched and in order, `--` among them. `help_for(words)` gives help that depends on the
 other words.
 
-Importing typer takes longer than answering a query. So a command that must start quickly imports it
-for type checking only, and has `is_plain(words)`: true if the words are its first argument as they
-stand.
+Typer takes longer to start than a query takes to answer. So a command that must start quickly has
+`plain_arguments(words)`, which gives its arguments where the words need no parser, and else None.
 """
 
 from __future__ import annotations
@@ -70,8 +69,8 @@ def parse(words: list[str]) -> Callable[[Session], int | None]:
         raise SystemExit(Exit.OK if words else Exit.USAGE)
     name, *arguments = words
     module = command_module(name)
-    if hasattr(module, "is_plain") and module.is_plain(arguments):
-        return lambda session: module.command(session, arguments)
+    if hasattr(module, "plain_arguments") and (plain := module.plain_arguments(arguments)):
+        return lambda session: module.command(session, *plain)
     parsed: list[dict[str, Any]] = []
     parser = typer_command(module, parsed.append)
     if hasattr(module, "help_for") and not {"-h", "--help"}.isdisjoint(arguments):

@@ -113,3 +113,7 @@ def next_value(option: str, rest: Iterator[str]) -> str:
     if value is None:
         raise UsageError(f"{option} needs a value")
     return value
+
+
+def has_options(words: Sequence[str]) -> bool:
+    return any(word.startswith("-") for word in words)

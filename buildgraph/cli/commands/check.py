@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 from buildgraph.cli.session import Session
+from buildgraph.cli.shared_options import has_options
 from buildgraph.cli.split_options import UNSPLIT, Split
 from buildgraph.diagnostics import Exit, UsageError
 
@@ -22,9 +23,9 @@ class Output(StrEnum):
 _HOOK = "--pre-commit"
 
 
-def is_plain(words: list[str]) -> bool:
+def plain_arguments(words: list[str]) -> tuple[list[str]] | None:
     """The hook must start quickly too, so its options may come to `command` among the files."""
-    return not any(word.startswith("-") for word in _of_hook(words)[0])
+    return None if has_options(_of_hook(words)[0]) else (words,)
 
 
 def _of_hook(words: list[str]) -> tuple[list[str], list[str]]:

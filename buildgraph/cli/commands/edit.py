@@ -11,6 +11,7 @@ import typer
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.migration import NO_OPTIONS, EditOptions, run_migration
 from buildgraph.cli.session import Session
+from buildgraph.cli.shared_options import has_options
 from buildgraph.diagnostics import Exit
 
 
@@ -53,6 +54,10 @@ _Keys = Annotated[
         autocompletion=_complete_key,
     ),
 ]
+
+
+def plain_arguments(words: list[str]) -> tuple[str, list[str]] | None:
+    return (words[0], words[1:]) if words and not has_options(words) else None
 
 
 def command(

@@ -7,6 +7,7 @@ import typer
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.migration import NO_OPTIONS, EditOptions, migration_named, run_migration
 from buildgraph.cli.session import Session
+from buildgraph.cli.shared_options import has_options
 from buildgraph.diagnostics import Exit, UsageError
 
 if TYPE_CHECKING:
@@ -55,6 +56,11 @@ _Registry = Annotated[
 _Schema = Annotated[
     bool, typer.Option("--schema", help="Print the JSON Schema of migration files.")
 ]
+
+
+def plain_arguments(words: list[str]) -> tuple[None, str, list[str]] | None:
+    is_swap = len(words) == 4 and words[::2] == ["--from", "--to"]
+    return (None, words[1], words[3:]) if is_swap and not has_options(words[1::2]) else None
 
 
 def command(

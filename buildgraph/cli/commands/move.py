@@ -9,6 +9,7 @@ import typer
 from buildgraph.cli.completion import complete_label
 from buildgraph.cli.migration import NO_OPTIONS, EditOptions, run_migration
 from buildgraph.cli.session import Session
+from buildgraph.cli.shared_options import has_options
 from buildgraph.diagnostics import BuildgraphError, Exit
 from buildgraph.loading.files import is_file
 
@@ -39,6 +40,10 @@ _Merge = Annotated[
 _Guards = Annotated[
     bool, typer.Option("--guards", help="Rename the include guards that spell a moved file's path.")
 ]
+
+
+def plain_arguments(words: list[str]) -> list[str] | None:
+    return words if len(words) == 2 and not has_options(words) else None
 
 
 def command(

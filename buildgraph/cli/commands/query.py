@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 PASSES_FLAGS = True
 
 
-def is_plain(words: list[str]) -> bool:
-    return "-h" not in words and "--help" not in words
+def plain_arguments(words: list[str]) -> tuple[list[str]] | None:
+    return None if "-h" in words or "--help" in words else (words,)
 
 
 def command(
