@@ -2,6 +2,9 @@
 
 This is the one comparison of two graphs. The planner uses it to choose among edits, and the proof
 to judge the final ones. Every value of every subject is compared, in all branches.
+
+A verdict rests on the two subjects, which never change, and on what the intent says of them. So one
+that was found right is not compared again while all of those are the same.
 """
 
 from __future__ import annotations
@@ -67,6 +70,13 @@ class Deviation(NamedTuple):
     found: Value = None
 
 
+class _FoundRight(dict[str, tuple[Subject, Subject, object]]):
+    """By name, the last pair of subjects that was as intended, and what was asked of it."""
+
+    def __init__(self, before: Workspace) -> None:
+        super().__init__()
+
+
 class Comparison:
     def __init__(
         self, before: Workspace, after: Workspace, intent: Intent, ids: Iterable[str] | None = None
@@ -88,6 +98,8 @@ class Comparison:
         self._expected: dict[str, dict[str, Expected]] = {}
         for (subject, attribute), expected in intent.values.items():
             self._expected.setdefault(subject, {})[attribute] = expected
+        self._with_new_texts = {subject for subject, _ in intent.texts}
+        self._found_right = before.shared(_FoundRight)
         self.deviations = list(self._deviations(set(ids)))
 
     def old_name(self, name: str) -> str:
@@ -117,7 +129,20 @@ class Comparison:
         for name in dict.fromkeys([*self.old, *self.new, *promised]):
             is_covered = name in self.old or name in self.new or package_of(name) in ids
             if is_covered and not (broken and package_of(name) in broken):
-                yield from self._of_subject(name)
+                yield from self._judged(name)
+
+    def _judged(self, name: str) -> list[Deviation]:
+        old, new, intent = self.old.get(name), self.new.get(name), self._intent
+        comes_or_goes = name in intent.added or name in intent.removed
+        if not (old and new) or comes_or_goes or subject_name(old) in self._with_new_texts:
+            return list(self._of_subject(name))
+        asked, last = (intent.rename, self._expected.get(name)), self._found_right.get(name)
+        if last and last[0] is old and last[1] is new and last[2] == asked:
+            return []
+        derived = len(self.derived)
+        if not (found := list(self._of_subject(name))) and derived == len(self.derived):
+            self._found_right[name] = old, new, asked
+        return found
 
     def _was_broken(self, package_id: str) -> bool:
         package = self.old.get(package_id)

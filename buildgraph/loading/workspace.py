@@ -16,13 +16,14 @@ from buildgraph.loading.cache.derived import by_content
 from buildgraph.loading.files import DiskFiles, EditedFiles, Files, OutsideContent, is_file
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Rule
-from buildgraph.loading.options import Options
+from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.packages.difference import Difference
 from buildgraph.loading.packages.record import Record
 from buildgraph.loading.packages.store import BuildFiles, Earlier
 from buildgraph.loading.state.summaries import SummaryState
 
 if TYPE_CHECKING:
+    from buildgraph.starlark.syntax import File
     from buildgraph.text.changes import Held
 
 T = TypeVar("T")
@@ -90,6 +91,12 @@ class Workspace(SummaryState):
         in_all = Difference(self._origin.files, files, after._edited_paths)
         after._store.sharing = self._store.sharing._replace(edited=in_all.changed)
         return after
+
+    def _syntax(self, path: str) -> File:
+        is_shared = self._origin is not self and self._edited_paths.isdisjoint(
+            (path, SETTINGS_FILE)
+        )
+        return self._origin.syntax(path) if is_shared else super()._syntax(path)
 
     def calls_of(self, rule: Rule) -> list[Span]:
         """From the call in the BUILD file down to that of the rule."""

@@ -18,6 +18,8 @@ from buildgraph.loading.model.targets import Rule
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
+_WITHOUT_PREFIXES = DEPENDENCY_TYPES | {"bool", "int", "tristate"}
+
 
 def follow_prefixes(start: Draft, end: Draft) -> Proposal:
     """Edits of the state `end`. No label or file may have moved since `start`."""
@@ -59,5 +61,6 @@ def _renamed_files(before: Workspace, after: Workspace) -> Iterator[str]:
 
 
 def _options(rule: Rule) -> dict[str, object]:
+    """The values that can hold a prefix."""
     attributes = rule.rule_class.attributes
-    return {k: x for k, x in rule.attrs.items() if attributes[k].type not in DEPENDENCY_TYPES}
+    return {k: x for k, x in rule.attrs.items() if attributes[k].type not in _WITHOUT_PREFIXES}

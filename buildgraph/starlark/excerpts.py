@@ -21,7 +21,8 @@ _BRACKET_OR_LINE = re.compile(
 
 def parse_statements_at(text: str, path: str, offsets: Iterable[int]) -> syntax.File:
     """The tree of a BUILD file that is known to parse, with just the statements at the offsets."""
-    starts = [*_statement_starts(text), len(text)]
+    offsets = list(offsets)
+    starts = list(_statement_starts(text, max(offsets, default=0)))
     pieces: list[str] = []
     copied = 0
     for index in sorted({bisect_right(starts, offset) - 1 for offset in offsets}):
@@ -31,7 +32,8 @@ def parse_statements_at(text: str, path: str, offsets: Iterable[int]) -> syntax.
     return parse("".join(pieces), path)._replace(end=len(text))
 
 
-def _statement_starts(text: str) -> Iterator[int]:
+def _statement_starts(text: str, last: int) -> Iterator[int]:
+    """Up to the first after the offset `last`, for which the end of the text may stand."""
     yield 0
     depth = 0
     for found in _BRACKET_OR_LINE.finditer(text):
@@ -39,3 +41,6 @@ def _statement_starts(text: str) -> Iterator[int]:
             depth += (found[1] in ("(", "[", "{")) - (found[1] in (")", "]", "}"))
         elif not depth:
             yield found.end()
+            if found.end() > last:
+                return
+    yield len(text)

@@ -3,8 +3,9 @@
 import pytest
 
 from buildgraph.diagnostics import BuildgraphError, Span
+from buildgraph.edit.deviations import Comparison
 from buildgraph.edit.draft import Draft
-from buildgraph.edit.intent import Intent
+from buildgraph.edit.intent import Exactly, Intent
 from buildgraph.edit.proposal import Proposal
 from buildgraph.text.edits import Edit
 from tests.support.proof import prove
@@ -101,3 +102,27 @@ def test_renaming_must_reach_every_use(edit):
     proposed = {"intent": intent, "moved": {"lib/data.txt": "lib/new.txt"}}
     assert "'cmd' of //app:gen" in edit(*edits, **proposed)
     assert edit(*edits, ("app/BUILD", "data.txt)", "new.txt)"), **proposed) == ""
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        Intent(values={("//lib:core", "copts"): Exactly(["-c"])}),
+        Intent(removed={"//lib:core"}),
+        Intent(rename=lambda name: name.replace("//lib:core", "//lib:other")),
+        Intent(texts={("//lib:core", "copts"): {"-a": "-c"}}),
+    ],
+)
+def test_a_verdict_does_not_outlast_its_intent(make_workspace, intent):
+    workspace = make_workspace(FILES)
+    first = Comparison(workspace, workspace, intent).deviations
+    assert not Comparison(workspace, workspace, Intent(), ["//app", "//lib"]).deviations
+    assert Comparison(workspace, workspace, intent).deviations == first != []
+
+
+def test_a_verdict_does_not_outlast_its_state(make_workspace):
+    workspace = make_workspace(FILES)
+    assert not Comparison(workspace, workspace, Intent(), ["//lib"]).deviations
+    edited = workspace.edited({"lib/BUILD": FILES["lib/BUILD"].replace("-b", "-c").encode()})
+    found = Comparison(workspace, edited, Intent()).deviations
+    assert [each[:2] for each in found] == [("//lib:core", "copts")]

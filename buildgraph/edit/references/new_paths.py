@@ -92,7 +92,9 @@ class NewPaths:
                 old, new = posixpath.dirname(old), posixpath.dirname(new)
                 pairs[old, new or "."] += 1
         paths = {*self._workspace.all_files(), *self._intent.files} if pairs else ()
-        sizes = Counter(folder for path in paths for folder in folders_above([path]))
+        sizes: Counter[str] = Counter()
+        for folder, count in Counter(path.rpartition("/")[0] for path in paths).items():
+            sizes.update(dict.fromkeys(folders_above([f"{folder}/"]), count))
         return (pair for pair, count in pairs.items() if count == sizes[pair[0]])
 
     def _add_renamed(self) -> None:

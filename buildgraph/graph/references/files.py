@@ -113,21 +113,23 @@ def files_naming(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list
 
     BUILD files are left out: they have none but their loads, which evaluating them proves.
     """
+    named = _named_in_files(workspace)
+    return [path for path, labels in named.items() if labels is None or any(map(is_wanted, labels))]
 
-    def names_one(path: str) -> bool:
+
+@_per_workspace
+def _named_in_files(workspace: Workspace) -> dict[str, set[str] | None]:
+    """The words of each that may be labels; None for a file that may compute any."""
+
+    def named_in(path: str) -> set[str] | None:
+        if is_bzl_file(path) and starlark_files.may_define(workspace.read_text(path) or ""):
+            return None
         home = workspace.package_at(path)
-        for word in scan(workspace, [path], re.compile(r"//|:[\w.]|\.bzl|@").search):
-            if is_wanted(word.label or f"{home}:{word.text}"):
-                return True
-        return False
+        words = scan(workspace, [path], re.compile(r"//|:[\w.]|\.bzl|@").search)
+        return {word.label or f"{home}:{word.text}" for word in words}
 
-    return [
-        path
-        for path in (*workspace.starlark_files(), *sorted(unevaluated_build_files(workspace)))
-        if posixpath.basename(path) not in BUILD_FILES
-        if (is_bzl_file(path) and starlark_files.may_define(workspace.read_text(path) or ""))
-        or names_one(path)
-    ]
+    paths = (*workspace.starlark_files(), *sorted(unevaluated_build_files(workspace)))
+    return {path: named_in(path) for path in paths if posixpath.basename(path) not in BUILD_FILES}
 
 
 def resolves(workspace: Workspace, edge: Edge) -> bool:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from buildgraph.loading.files import join
 from buildgraph.loading.labels import package_id, repository_of
@@ -23,6 +23,7 @@ class Ownership:
     def __init__(self, setup: Setup, build_file: Callable[[str], str | None]) -> None:
         self._setup = setup
         self._build_file = build_file
+        self.package_at = lru_cache(self._package_at)
 
     @cached_property
     def _folders(self) -> list[tuple[str, str]]:
@@ -60,7 +61,7 @@ class Ownership:
             if exists
         ]
 
-    def package_at(self, path: str) -> str:
+    def _package_at(self, path: str) -> str:
         if path in self.supplied and path.rpartition("/")[2] not in BUILD_FILES:
             return self.supplied[path]
         package = self._ranked(path)[0][0]

@@ -15,7 +15,7 @@ from buildgraph.loading.bazel.builder import IMPLICIT_TESTS
 from buildgraph.loading.files import is_bzl_file, is_file
 from buildgraph.loading.labels import PRIVATE, PUBLIC, package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
-from buildgraph.loading.model.targets import GeneratedFile, Rule, SourceFile
+from buildgraph.loading.model.targets import MACRO_USERS, GeneratedFile, Rule, SourceFile
 from buildgraph.migrate.restructure.exports import export
 from buildgraph.migrate.restructure.stages import Stages
 
@@ -69,10 +69,13 @@ class Grants:
                 yield str(edge.target), package_of(edge.definition)
         loads_moved = any(map(is_bzl_file, moves.files))
         for old, new in self._stages.rules(sorted(ids)):
-            is_near = loads_moved or package_of(new.label) in homes
+            is_near = package_of(new.label) in homes or (
+                loads_moved and MACRO_USERS in new.defaults
+            )
             for edge in references_of(new):
                 is_key = edge.branches and edge.kind is EdgeKind.SELECT_KEY  # It may be an alias.
-                is_at_risk = is_near or is_key or package_of(edge.target) in homes
+                is_tool = loads_moved and (edge.definition or edge.attribute.startswith("_"))
+                is_at_risk = is_near or is_key or is_tool or package_of(edge.target) in homes
                 if is_at_risk and edge.attribute != IMPLICIT_TESTS:
                     yield from self._of_edge(old, new, edge)
 

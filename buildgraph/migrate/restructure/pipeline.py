@@ -68,7 +68,6 @@ def restructure(change: Restructuring) -> Stages:
     if change.moves or change.removed or change.deleted:
         follow_records(stages)
     if change.moves:
-        sort_loads(stages)
         extent = (
             f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"
         )
@@ -144,6 +143,8 @@ def _placed(change: Restructuring, labels: Proposal, references: Proposal) -> St
     place_declarations(stages, change)
     join_packages(stages)
     edit_lists(stages)
+    if moves:
+        sort_loads(stages)
     grant_loads(stages)
     follow_exports(stages)
     follow_folders(stages)
