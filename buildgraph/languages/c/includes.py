@@ -1,21 +1,44 @@
-"""Finds the `#include` lines of a file, and none that is only in a comment or a string."""
+"""Finds the `#include` lines of a file, and none that is only in a comment or a string.
+
+One regular expression, made of the tokenizer's own patterns, takes a line at a time.
+"""
 
 from __future__ import annotations
 
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Span
-from buildgraph.languages.c.tokens import INCLUDE_DIRECTIVES, PLAIN_INCLUDE, Kind, Token, tokenize
+from buildgraph.languages.c.tokens import (
+    COMMENT,
+    HEADER,
+    INCLUDE_DIRECTIVES,
+    NAME,
+    NUMBER,
+    STRING,
+    Joined,
+    Kind,
+    tokenize,
+)
 from buildgraph.tuples import new_tuple
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".m", ".mm", ".S")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh")
 _TEXTUAL = (".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def")
-_MAY_BE_INCLUDE = re.compile(r'i(?:nclude|mport)(?:_next)?[ \t]*+(?:["<\\]|/\*)')
+_GAP = rf"(?>[ \t\f\v]++|{COMMENT})*+"
+_INCLUDE = rf"(?:{'|'.join(sorted(INCLUDE_DIRECTIVES))}){_GAP}(?P<header>{HEADER})"
+_PROBE = rf"__has_include\w*+{_GAP}\({_GAP}(?:{HEADER})"
+_LINE = re.compile(
+    rf"(?>[ \t\f\v\r\n]++|{COMMENT})*+(?!\Z)"
+    rf"(?P<line>(?:#(?!#){_GAP}(?=(?P<name>\w*+))(?:{_INCLUDE})?)?"
+    rf"(?>{_PROBE}|{COMMENT}|{STRING}|{NUMBER}|{NAME}|[^\r\n])*+(?P<end>\r\n?|\n|\Z))"
+)
+"""The next line that has a token. Only a directive has a `name`."""
+_MAY_BE_INCLUDE = re.compile(r"#[ \t\f\v]*+(?:include|import|/\*)")
+_words = re.compile(rf"{COMMENT}|({NAME}|\S)").findall
 _GUARD_TEST = re.compile(r"# (?:ifndef|if ! defined(?: \()?) (\S+)(?: \))?")
 
 
@@ -54,37 +77,32 @@ class Include(NamedTuple):
 
 def scan_includes(path: str, text: str) -> list[Include]:
     """Every include with a literal name, in all `#if` branches. Reads no further than the last."""
-    last = max((match.start() for match in _MAY_BE_INCLUDE.finditer(text)), default=-1)
-    guard = include_guard(text) if last >= 0 else None
+    joined = Joined(text)
+    marks = [*_MAY_BE_INCLUDE.finditer(joined.text)]
+    guard = _last_of_guard(joined.text) if marks else None
     includes: list[Include] = []
     branch: tuple[int, ...] = ()
-    section, after_code = 0, False
-    for directive, tokens in _directives(text, last):
-        if not directive:
-            section, after_code = section + 1, True
-            continue
-        if guard and tokens[0].start < guard:
-            continue
-        if tokens[0].kind is Kind.INCLUDES:
-            for found in PLAIN_INCLUDE.finditer(text, tokens[0].start, tokens[0].end):
-                spans = (new_tuple(Span, (path, *found.span(group))) for group in (1, 0))
-                fields = found[1][1:-1], found[1][0] == "<", *spans, branch, section, after_code
-                includes.append(new_tuple(Include, fields))
-            continue
-        name = tokens[1].text
-        if name in ("if", "ifdef", "ifndef"):
-            branch = (*branch, directive)
+    section, after_code, is_code = 0, False, False
+    for line in _lines(joined.text, guard.end() if guard else 0, marks[-1].start() if marks else -1):
+        name, header = line.group("name", "header")
+        was_code, is_code = is_code, name is None
+        if is_code:
+            section, after_code = section + (not was_code), True
+        elif header:
+            named, (start, end) = line.span("header"), line.span("line")
+            if joined.cuts:
+                named, start = joined.original(*named), joined.original(start, end)[0]
+                end = joined.original(*line.span("end"))[1]
+            span = new_tuple(Span, (path, *named))
+            whole = new_tuple(Span, (path, _before_indent(text, start), end))
+            fields = header[1:-1], header[0] == "<", span, whole, branch, section, after_code
+            includes.append(new_tuple(Include, fields))
+        elif name in ("if", "ifdef", "ifndef"):
+            branch = (*branch, line.end())
         elif name.startswith("el"):
-            branch = (*branch[:-1], directive)
+            branch = (*branch[:-1], line.end())
         elif name == "endif":
             branch = branch[:-1]
-        elif name in INCLUDE_DIRECTIVES and (header := tokens[2]).kind is Kind.HEADER:
-            span = Span(path, header.start, header.end)
-            line = Span(path, _before_indent(text, tokens[0].start), tokens[-1].end)
-            angled = header.text[0] == "<"
-            includes.append(
-                Include(header.text[1:-1], angled, span, line, branch, section, after_code)
-            )
         else:
             section += 1
     return includes
@@ -92,55 +110,53 @@ def scan_includes(path: str, text: str) -> list[Include]:
 
 def tested_includes(path: str, text: str) -> Iterator[Include]:
     """The header of each `__has_include`."""
-    last = text.rfind("__has_include")
-    for _, tokens in _directives(text, last):
-        for before, token in pairwise(tokens):
+    joined = Joined(text)
+    for line in _lines(joined.text, 0, joined.text.rfind("__has_include")):
+        tokens = tokenize(line["line"]) if "__has_include" in line["line"] else ()
+        for before, token in pairwise(x for x in tokens if x.kind is not Kind.COMMENT):
             if token.kind is Kind.HEADER and before.text == "(":
-                span = Span(path, token.start, token.end)
+                start = line.start("line")
+                span = Span(path, *joined.original(start + token.start, start + token.end))
                 yield Include(token.text[1:-1], token.text[0] == "<", span, span, (), 0, False)
 
 
 def include_guard(text: str) -> int | None:
     """Where the `#pragma once` and the `#ifndef X`, `#define X` that open the file end."""
-    end = macro = None
-    has_pair = False
-    for directive, tokens in _directives(text, len(text)):
-        line = " ".join(token.text for token in tokens[:-1]) if directive else ""
-        if macro and line in (f"# define {macro}", f"# define {macro} 1"):
-            if _closes_at_once(text, tokens[-1].end):
+    joined = Joined(text)
+    line = _last_of_guard(joined.text)
+    return joined.original(*line.span("end"))[1] if line else None
+
+
+def _last_of_guard(joined: str) -> re.Match[str] | None:
+    last, macro, has_pair = None, "", False
+    for line in _lines(joined, 0, len(joined)):
+        if line["name"] not in ("pragma", "ifndef", "if", "define"):
+            break
+        words = " ".join(filter(None, _words(line["line"])))
+        if macro and words in (f"# define {macro}", f"# define {macro} 1"):
+            if _closes_at_once(joined, line.end()):
                 break
-            end, macro, has_pair = tokens[-1].end, None, True
-        elif not macro and line == "# pragma once":
-            end = tokens[-1].end
-        elif not macro and not has_pair and (test := _GUARD_TEST.fullmatch(line)):
+            last, macro, has_pair = line, "", True
+        elif not macro and words == "# pragma once":
+            last = line
+        elif not macro and not has_pair and (test := _GUARD_TEST.fullmatch(words)):
             macro = test[1]
         else:
             break
-    return end
+    return last
 
 
-def _closes_at_once(text: str, offset: int) -> bool:
+def _closes_at_once(joined: str, offset: int) -> bool:
     """Tells a default, as in `#ifndef _GNU_SOURCE`, from a guard: `#endif` or `#else` is next."""
-    following = next(_directives(text[offset:], len(text)), None)
-    name = following[1][1:2] if following else []
-    return bool(name) and name[0].text.startswith(("endif", "el"))
+    following = _LINE.match(joined, offset)
+    return bool(following and (following["name"] or "").startswith(("endif", "el")))
 
 
-def _directives(text: str, last: int) -> Iterator[tuple[int, list[Token]]]:
-    """Each directive that starts by offset `last`, with its tokens; for code between, `(0, [])`."""
-
-    def tokens() -> Iterator[Token]:
-        wanted = 0
-        for token in tokenize(text, skim=True):
-            if token.start <= last:
-                wanted = token.directive
-            elif not wanted or token.directive != wanted:
-                return
-            if token.kind is not Kind.COMMENT:
-                yield token
-
-    for directive, group in groupby(tokens(), key=lambda token: token.directive):
-        yield directive, list(group) if directive else []
+def _lines(joined: str, start: int, last: int) -> Iterator[re.Match[str]]:
+    """From offset `start`, at least those that begin by offset `last`."""
+    while start <= last and (line := _LINE.match(joined, start)):
+        start = line.end()
+        yield line
 
 
 def _before_indent(text: str, offset: int) -> int:

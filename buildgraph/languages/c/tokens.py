@@ -28,8 +28,6 @@ class Kind(Enum):
     COMMENT = "comment"
     END = "end"
     """The line end that closes a directive; empty at the end of the file."""
-    INCLUDES = "includes"
-    """Lines of `PLAIN_INCLUDE` and blank ones, when skimming."""
 
 
 class Token(NamedTuple):
@@ -49,44 +47,55 @@ CONTINUATION = re.compile(r"\\[ \t]*+\r?\n")
 
 _NAME_PART = r"[^\x00-#%-/:-@\[-^`{-\x7f]"
 """Letters, digits, `_`, `$` and all but ASCII. Their own ranges take long to compile."""
-_PREFIX = r"(?:u8|[uUL])?"
+NAME = rf"{_NAME_PART}++"
+COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+STRING = (
+    r"""(?:u8|[uUL])?(?:R"(?P<delimiter>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)"""
+    r"""|"(?>[^"\\\r\n]++|\\[^\r\n]?)*+"?|'(?>[^'\\\r\n]++|\\[^\r\n]?)*+'?)"""
+)
+NUMBER = rf"\.?[0-9](?>[eEpP][+-]|'?{_NAME_PART}|\.)*+"
+HEADER = r'<[^<>\r\n]++>|"[^"\r\n]++"'
 _TOKEN = re.compile(
     rf"""[ \t\f\v]*+(?:
       (?P<end>\r\n?|\n|\Z)
-    | (?P<comment>//[^\r\n]*+|/\*.*?(?:\*/|\Z))
-    | (?P<string>
-          {_PREFIX}R"(?P<delimiter>[^\s()\\]{{0,16}})\(.*?(?:\)(?P=delimiter)"|\Z)
-        | {_PREFIX}"(?>[^"\\\r\n]++|\\[^\r\n]?)*+"?
-        | {_PREFIX}'(?>[^'\\\r\n]++|\\[^\r\n]?)*+'?)
-    | (?P<number>\.?[0-9](?>[eEpP][+-]|'?{_NAME_PART}|\.)*+)
-    | (?P<name>{_NAME_PART}++)
+    | (?P<comment>{COMMENT})
+    | (?P<string>{STRING})
+    | (?P<number>{NUMBER})
+    | (?P<name>{NAME})
     | (?P<punctuation>\.\.\.|<=>|<<=?|->\*?|\.\*|::|\#\#|\+\+|--|&&|\|\||[-+*/%&|^!=<>]=|.)
     )""",
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE,
 )
-_HEADER = re.compile(r'[ \t]*+(?P<header><[^<>\r\n]++>|"[^"\r\n]++")')
-_BANNER = re.compile(r"(?>(?://[^\r\n]*+)?\r?\n)++")
-PLAIN_INCLUDE = re.compile(r'#include (<[^<>\r\n]++>|"[^"\r\n]++")(?: *+//[^\r\n]*+)?\n')
-_PLAIN_INCLUDES = re.compile(rf"(?>\n*+{PLAIN_INCLUDE.pattern})++")
+_HEADER = re.compile(rf"[ \t]*+(?P<header>{HEADER})")
 _KINDS = {kind.value: kind for kind in Kind}
 
 
-def tokenize(text: str, *, skim: bool = False) -> Iterator[Token]:
-    """`skim` passes over the comment lines that open the text, and takes plain includes in bulk."""
-    joined, cuts, removed = _join_continued_lines(text)
-    position = directives = directive = 0
-    if skim and (found := _BANNER.match(joined)):
-        position = found.end()
+class Joined:
+    """A text with its continued lines joined."""
+
+    def __init__(self, text: str) -> None:
+        self.cuts: list[int] = []
+        """The offsets in the joined text where lines were joined."""
+        self._removed = [0]
+        for match in CONTINUATION.finditer(text):
+            self.cuts.append(match.start() - self._removed[-1])
+            self._removed.append(self._removed[-1] + len(match[0]))
+        self.text = CONTINUATION.sub("", text) if self.cuts else text
+
+    def original(self, start: int, end: int) -> tuple[int, int]:
+        """Where a part of the joined text was written."""
+        start += self._removed[bisect_right(self.cuts, start)]
+        return start, max(start, end + self._removed[bisect_left(self.cuts, end)])
+
+
+def tokenize(text: str) -> Iterator[Token]:
+    joined = Joined(text)
+    text, position = joined.text, 0
+    directives = directive = 0
     line: list[str] = []
-    uncut = cuts[0] if cuts else len(joined)
     while True:
-        is_line_start = skim and not line and joined[position - 1 : position] in "\n"
-        if is_line_start and (plain := _PLAIN_INCLUDES.match(joined, position, uncut)):
-            directives, position = directives + 1, plain.end()
-            yield Token(Kind.INCLUDES, plain[0], plain.start(), position, directives)
-            continue
-        match = (directive and _wants_header(line) and _HEADER.match(joined, position)) or (
-            _TOKEN.match(joined, position)
+        match = (directive and _wants_header(line) and _HEADER.match(text, position)) or (
+            _TOKEN.match(text, position)
         )
         assert match
         group = match.lastgroup or ""
@@ -95,10 +104,7 @@ def tokenize(text: str, *, skim: bool = False) -> Iterator[Token]:
         if word == "#" and not line:
             directive = directives = directives + 1
         if kind is not Kind.END or directive:
-            end = position
-            if cuts:
-                start += removed[bisect_right(cuts, start)]
-                end = max(start, end + removed[bisect_left(cuts, end)])
+            start, end = joined.original(start, position) if joined.cuts else (start, position)
             yield new_tuple(Token, (kind, word, start, end, directive))
         if kind is Kind.END:
             if not word:
@@ -112,13 +118,3 @@ def _wants_header(line: list[str]) -> bool:
     if len(line) == 2:
         return line[1] in INCLUDE_DIRECTIVES
     return len(line) > 2 and line[-1] == "(" and line[-2].startswith("__has_include")
-
-
-def _join_continued_lines(text: str) -> tuple[str, list[int], list[int]]:
-    """The joined text, the offsets in it where lines were joined, and running totals of the cut."""
-    cuts: list[int] = []
-    removed = [0]
-    for match in CONTINUATION.finditer(text):
-        cuts.append(match.start() - removed[-1])
-        removed.append(removed[-1] + len(match[0]))
-    return CONTINUATION.sub("", text) if cuts else text, cuts, removed

@@ -120,17 +120,16 @@ def test_remove(before, after):
     assert apply_edits(text, edits) == source(after)
 
 
-@pytest.mark.parametrize("tail", ["", "  // why", "// #include <no.h>"])
-def test_plain_includes_read_in_bulk_are_those_read_token_by_token(tail):
-    lines = ["#ifndef A_H", "#define A_H", "", "#include <a>", "", '#include "b.h"', "#if X"]
-    lines += ['#include "c.h"', "#endif", "int x;", '#include "d.h"', "#endif"]
-    text = "".join(line + tail * ("include" in line) + "\n" for line in lines)
-
-    def shown(text):
-        return [
-            (x.header, x.angled, x.span, x.line, len(x.branch), x.section, x.after_code)
-            for x in scan_includes("a.h", text)
-        ]
-
-    assert len(shown(text)) == 4
-    assert shown(text) == shown(text.replace("#include ", "#include\t"))
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_an_include_knows_its_branch_and_what_comes_before_it(newline):
+    lines = ["#ifndef A_H", "#define A_H", "#include <a>", "#if X", '#include "b"', "#else"]
+    lines += ['#include "c"', "#endif", "#define Y", "#include <d>", "int x;", "int y;"]
+    found = scan_includes("a.h", newline.join([*lines, '#include "e"', "#endif"]))
+    assert [(x.header, len(x.branch), x.section, x.after_code) for x in found] == [
+        ("a", 0, 0, False),
+        ("b", 1, 0, False),
+        ("c", 1, 0, False),
+        ("d", 0, 1, False),
+        ("e", 0, 2, True),
+    ]
+    assert found[1].branch != found[2].branch

@@ -1,3 +1,5 @@
+from itertools import groupby
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +11,8 @@ SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=2
 WHOLE_TOKENS = ["x", "R", "u8", "é\udce9", "1'000", "0x1p-3f", ".5", "::", "->", "##", "(", "<"]
 WHOLE_TOKENS += ['"a\\"//"', "'\"'", "L'\\''", 'u8R"x(a)"\n)x"', "/* ' \n */", "..."]
 FRAGMENTS = [*"\\\n\r \t\"'/*#<>().R1e+x\0\ufeff\udcff", "\\\n", "#include", 'R"(', "#if", "#endif"]
+AROUND_INCLUDES = [*"#\n\r\"' x", "\\\n", "/*", "*/", "//", 'R"x(', ')x"', "1'0", "include <a/*b>"]
+AROUND_INCLUDES += ['\n#include "a"', "\n# /**/ inc\\\nlude <b>\n", "\n#if __has_include(<c/*>)"]
 
 
 def words(text):
@@ -43,6 +47,7 @@ def test_a_directive_runs_over_continued_lines_and_comments():
 def test_long_open_constructs_are_read_in_one_pass(piece):
     text = piece * 30_000 + "x"
     assert max(token.end for token in tokenize(text)) == len(text)
+    assert scan_includes("f", text + "#include <a>") == []
 
 
 @SEEDED
@@ -57,6 +62,15 @@ def test_any_text_is_cut_into_tokens_and_blanks(text):
     assert not CONTINUATION.sub("", text[position:]).strip(" \t\r\n")
     for include in scan_includes("f", text):
         assert include.line.contains(include.span)
+
+
+@settings(SEEDED, max_examples=500)
+@given(st.lists(st.sampled_from(AROUND_INCLUDES), max_size=12).map("".join))
+def test_the_includes_are_those_that_the_tokens_spell(text):
+    tokens = (x for x in tokenize(text) if x.kind is not Kind.COMMENT)
+    lines = [list(line) for number, line in groupby(tokens, lambda x: x.directive) if number]
+    headers = [x[2] for x in lines if x[1].text == "include" and x[2].kind is Kind.HEADER]
+    assert [x.span[1:] for x in scan_includes("f", text)] == [(x.start, x.end) for x in headers]
 
 
 @SEEDED
