@@ -16,7 +16,13 @@ from buildgraph.languages.java.language import Java
 from buildgraph.languages.language import Import, Language, Need, Resolution, Root, Status, When
 from buildgraph.languages.proto.language import Proto
 from buildgraph.languages.python.language import Python
-from buildgraph.languages.rule_files import PUBLIC_SOURCES, RuleFiles, execution_path, is_unseen
+from buildgraph.languages.rule_files import (
+    PUBLIC_SOURCES,
+    SOURCES,
+    RuleFiles,
+    execution_path,
+    is_unseen,
+)
 from buildgraph.languages.typescript.language import TypeScript
 from buildgraph.languages.views import View, Views
 from buildgraph.loading.files import is_bzl_file, scan_text
@@ -73,8 +79,9 @@ class Stems:
     def add_imports(self, language: Language, path: str, imports: Iterable[Import]) -> None:
         self[language].update(x for each in imports for x in language.import_stems(path, each))
 
-    def cover(self, language: Language, path: str, wanted: Import) -> bool:
-        return not self[language].isdisjoint(language.import_stems(path, wanted))
+    def covered(self, language: Language, path: str, imports: Iterable[Import]) -> list[Import]:
+        lacks, stems_of = self[language].isdisjoint, language.import_stems
+        return [each for each in imports if not lacks(stems_of(path, each))]
 
 
 class Index:
@@ -109,9 +116,11 @@ class Index:
 
     def sources(self, language: Language, rule: Rule) -> list[str]:
         """A file of another type counts if it is offered to importers."""
-        public = self.files.of(rule, PUBLIC_SOURCES) if language.is_textual else {}
-        paths = (path for path in self.files.of(rule) if not is_unseen(path))
-        return [path for path in paths if language.reads(path) or path in public]
+        if (key := (language.name, rule.label)) not in self.files.sources:
+            public = self.files.of(rule, PUBLIC_SOURCES) if language.is_textual else {}
+            paths = (path for path in self.files.of(rule) if not is_unseen(path))
+            self.files.sources[key] = [x for x in paths if x in public or language.reads(x)]
+        return self.files.sources[key]
 
     def imports(self, language: Language, path: str) -> list[Import]:
         if (language.name, path) not in self._imports:
@@ -122,27 +131,23 @@ class Index:
         self, language: Language, paths: Iterable[str], stems: Collection[str] | None = None
     ) -> list[str]:
         """Reads the imports of many files at once. Gives at least those that name any stem."""
-        paths = filter(self.files.is_on_disk, dict.fromkeys(paths))
-        disk = {
-            x: self.files.disk_path(x) for x in paths if language.reads(x) or self.text(language, x)
-        }
+        on_disk = filter(self.files.is_on_disk, dict.fromkeys(paths))
+        paths = [path for path in on_disk if language.reads(path) or self.text(language, path)]
         if stems is not None and len(stems) <= _MOST_SEARCHED:
-            texts = ((path, self.text(language, path)) for path in disk)
-            disk = {
-                path: disk[path] for path, text in texts if language.may_import(path, text, stems)
-            }
+            paths = [x for x in paths if language.may_import(x, self.text(language, x), stems)]
 
         def plain(at: str, text: str) -> list[tuple[str, str, int, int, int]]:
             found = language.imports(at, text)
             return [(x.name, x.style, int(x.when), x.span.start, x.span.end) for x in found]
 
-        unread = [path for path in disk if (language.name, path) not in self._imports]
+        unread = [path for path in paths if (language.name, path) not in self._imports]
         for path, rows in self.facts(f"imports {language.name}", unread, plain).items():
+            at = self.files.disk_path(path)
             self._imports[language.name, path] = [
-                Import(name, style, _WHEN[when], new_tuple(Span, (disk[path], start, end)))
+                new_tuple(Import, (name, style, _WHEN[when], new_tuple(Span, (at, start, end))))
                 for name, style, when, start, end in rows
             ]
-        return list(disk)
+        return paths
 
     def facts(
         self, question: str, paths: Iterable[str], work_out: Callable[[str, str], T]
@@ -213,12 +218,12 @@ class Index:
                 for path in paths
                 if language.reads(path)
                 or path in compilers
-                or (path in inputs and language.is_embedded_in(self.text(language, path)))
+                or (path in inputs and self._embeds(language, path))
             ]
             whole = self.scan(language, (path for path in read if path in importers))
             for path in sorted({*whole, *self.scan(language, read, stems[language])}):
                 wanted = self.imports(language, path)
-                wanted = [x for x in wanted if path in importers or stems.cover(language, path, x)]
+                wanted = wanted if path in importers else stems.covered(language, path, wanted)
                 rules: list[Rule | None] = [*compilers.get(path, ())] or [None]
                 for view in map(views.of, rules) if wanted else ():
                     yield from (
@@ -231,6 +236,10 @@ class Index:
             return self.files.text(path)
         return scan_text(self.workspace.files, self.files.disk_path(path))
 
+    def _embeds(self, language: Language, path: str) -> bool:
+        text = self.text(language, path) if language.embedded_marks else ""
+        return any(mark in text for mark in language.embedded_marks)
+
     def _inputs(self) -> set[str]:
         return {
             execution_path(label)
@@ -239,6 +248,9 @@ class Index:
             if isinstance(target, SourceFile)
             and not (is_bzl_file(label) or label.endswith((":BUILD", ":BUILD.bazel")))
         }
+
+    def is_owner(self, rule: Rule, path: str) -> bool:
+        return path in self.files.of(rule) and any(x.builds(rule) for x in self.languages)
 
     def owners(self, path: str) -> list[Rule]:
         """The rules that surely compile a file, or offer it to importers."""
@@ -254,7 +266,8 @@ class Index:
     def _owners(self) -> dict[str, list[Rule]]:
         owners = defaultdict(list)
         for rule in self.rules:
-            if any(language.builds(rule) for language in self.languages):
+            has_sources = not rule.attrs.keys().isdisjoint(SOURCES)
+            if has_sources and any(language.builds(rule) for language in self.languages):
                 for path in self.files.of(rule):
                     owners[path].append(rule)
         return owners

@@ -173,6 +173,8 @@ class Language(ABC):
     """If a library takes no source of another package: those by which it passes another on."""
     embedding_attribute: ClassVar[str] = ""
     """It lists the files that are compiled into the sources which name them."""
+    embedded_marks: ClassVar[tuple[str, ...]] = ()
+    """A rule's input of another type with any of these may hold imports, as a template does."""
     mending_step: ClassVar[str] = ""
     """The step whose `from` and `to` replace an import."""
 
@@ -195,10 +197,6 @@ class Language(ABC):
 
     def is_data(self, path: str) -> bool:
         """Whether such a file among a rule's sources imports nothing."""
-        return False
-
-    def is_embedded_in(self, text: str) -> bool:
-        """Whether a rule's input of another type may hold imports, as a template does."""
         return False
 
     @abstractmethod

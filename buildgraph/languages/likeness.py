@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.index import Index
@@ -31,12 +31,14 @@ class Likeness:
             for stem in self._language.file_stems(file):
                 self._masks[stem] |= bit
         self._roots_with = cache(self._find_roots)
-        self._key_of_file = cache(lambda path: self.key(path, index.imports(views.language, path)))
+        imports = partial(index.imports, views.language)
+        self._key_of_file = cache(lambda path: self.key([(path, imports(path))]))
         self._imported: dict[tuple[str, Hashable], list[str]] = {}
 
-    def key(self, path: str, imports: Iterable[Import]) -> Callable[[View], Hashable]:
+    def key(self, files: Iterable[tuple[str, Iterable[Import]]]) -> Callable[[View], Hashable]:
+        """For the imports of some files, each given with its path."""
         mask, roots = self._unseen, set[Root]()
-        for wanted in imports:
+        for path, wanted in ((path, x) for path, imports in files for x in imports):
             roots |= self._roots_with(wanted.name)
             for stem in self._language.import_stems(path, wanted):
                 mask |= self._masks.get(stem, 0)

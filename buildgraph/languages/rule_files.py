@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -16,7 +16,6 @@ from buildgraph.graph.known import KnownTargets, forwarding_attribute
 from buildgraph.graph.walk import reachable
 from buildgraph.loading.files import folders_above, is_file, join
 from buildgraph.loading.labels import (
-    folder_of,
     name_of,
     package_id,
     package_of,
@@ -25,6 +24,7 @@ from buildgraph.loading.labels import (
 )
 from buildgraph.loading.model.attributes import is_partly_unknown, plain_strings
 from buildgraph.loading.model.targets import GeneratedFile, Rule
+from buildgraph.tuples import new_tuple
 
 if TYPE_CHECKING:
     from buildgraph.languages.language import Import, Provision
@@ -46,12 +46,16 @@ class RuleFiles:
         self.workspace = workspace
         self.known = KnownTargets(workspace)
         self._listed: dict[tuple[str, tuple[str, ...]], dict[str, Listed]] = {}
-        self.provisions: dict[tuple[type, str], Provision] = {}
+        self.provisions: dict[type, Callable[[str], Provision]] = {}
         """By language and label, for all the indexes of one workspace."""
         self.imports: dict[tuple[str, str], list[Import]] = {}
         """The same by path."""
+        self.sources: dict[tuple[str, str], list[str]] = {}
+        """The same by the label of their rule."""
+        self.forwarded = cache(self._forwarded)
         self.label_at = cache(self._label_at)
         self._label_start = cache(self._start_of_labels)
+        self._path_start = cache(self._start_of_paths)
         self.origin = cache(self._origin)
         self.rule = cache(self._rule)
         self.is_on_disk = cache(self._is_on_disk)
@@ -88,14 +92,14 @@ class RuleFiles:
 
         Where they cannot be seen, the label of what gives them stands in place of a path.
         """
-        if rule.attrs.keys().isdisjoint(attributes):
+        if not (given := tuple(filter(rule.attrs.__contains__, attributes))):
             return {}
-        if (rule.label, attributes) not in self._listed:
-            self._listed[rule.label, attributes] = dict(self._expand(rule, attributes))
-        return self._listed[rule.label, attributes]
+        if (files := self._listed.get((rule.label, given))) is None:
+            files = self._listed[rule.label, given] = dict(self._expand(rule, given))
+        return files
 
     def _expand(self, rule: Rule, attributes: tuple[str, ...]) -> Iterator[tuple[str, Listed]]:
-        entries = [Listed(edge.target, edge.condition) for edge in edges_in(rule, attributes)]
+        entries = [new_tuple(Listed, (x.target, x.condition)) for x in edges_in(rule, attributes)]
         for entry, target in members(entries, self.rule):
             label = entry.label
             if not isinstance(target, Rule):
@@ -155,7 +159,7 @@ class RuleFiles:
             top = top.rpartition("/")[0]
         return f"{package}:" + f"{folder[len(top) :]}/".lstrip("/")
 
-    def forwarded(self, path: str) -> str:
+    def _forwarded(self, path: str) -> str:
         """The file that a forwarder stands for. Any other file stands for itself."""
         label = "" if is_unseen(path) else self.label_at(path)
         new = label and self._forwarders(package_of(label)).get(label)
@@ -171,8 +175,12 @@ class RuleFiles:
 
     def path_at(self, disk: str) -> str:
         """The opposite of `disk_path`."""
-        label = self.workspace.label_at(disk)
-        return execution_path(label) if label else disk
+        folder, slash, name = disk.rpartition("/")
+        return self._path_start(folder + slash) + name
+
+    def _start_of_paths(self, disk_start: str) -> str:
+        label = self.workspace.label_at(f"{disk_start}_")
+        return execution_path(label)[:-1] if label else disk_start
 
     def disk_path(self, path: str) -> str:
         """Where the file is read from, or would be."""
@@ -245,9 +253,9 @@ def repository_folder(label: str) -> str:
 
 
 def execution_path(label: str) -> str:
-    if label[0] != "@" and label[2:3] not in ":" and label[-1] != ":":
-        return label[2:].replace(":", "/", 1)
-    return join(join(repository_folder(label), folder_of(label)), name_of(label))
+    package, _, name = label.partition(":")
+    path = join(package.partition("//")[2], name)
+    return join(repository_folder(label), path) if label[0] == "@" else path
 
 
 def folder_in_package(rule: Rule, folder: str) -> str:

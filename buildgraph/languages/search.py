@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from buildgraph.languages.index import Index, ResolvedImport
 
 WORKSPACE_ROOT = Root(0, "")
+_OUTSIDE = Resolution(Status.OUTSIDE)
 
 
 class PathLanguage(Language):
@@ -57,26 +58,27 @@ class PathLanguage(Language):
         hidden: dict[str, Root | None] = {}
         always = False
         for root, file in self.candidates(view, path, wanted):
-            if view.sees(file) or view.sees(self._provided_as(file)):
+            is_sure = self._sees(view, file, always=True)
+            if is_sure or self._sees(view, file, always=False):
                 seen.setdefault(file, root)
-                always = view.sees(file, always=True)
-                always = always or view.sees(self._provided_as(file), always=True)
-                always = always and (not root or root.always)
-                if always and (view.tracks(file) or not (root and root.rank)):
+                always = is_sure and (not root or root.always)
+                if always and (not (root and root.rank) or view.tracks(file)):
                     break
             elif not seen:
                 hidden.setdefault(file, root)
-        passed = next(iter(hidden), "")
+        passed = next(iter(hidden)) if hidden else ""
         if not seen:
-            status = Status.UNOWNED if passed else Status.OUTSIDE
-            return Resolution(status, (passed,) if passed else (), hidden.get(passed))
+            return Resolution(Status.UNOWNED, (passed,), hidden[passed]) if passed else _OUTSIDE
         status = Status.FOUND if len(seen) == 1 else Status.AMBIGUOUS
         return Resolution(status, tuple(seen), next(iter(seen.values())), True, always, passed)
+
+    def _sees(self, view: View, file: str, *, always: bool) -> bool:
+        return view.sees(file, always=always) or view.sees(self._provided_as(file), always=always)
 
     def guess(self, view: View, path: str, wanted: Import, roots: Iterable[Root]) -> Resolution:
         found = {file: root for root in roots if (file := self.file_in(root, wanted.name))}
         if not found:
-            return Resolution(Status.OUTSIDE)
+            return _OUTSIDE
         # What we cannot read may well have a file of its own with so short a name.
         is_clear = len(found) == 1 and ("/" in wanted.name or not view.has_unseen)
         status = Status.UNOWNED if is_clear else Status.AMBIGUOUS
@@ -141,9 +143,9 @@ class PathLanguage(Language):
 
     def virtual_root(self, rule: Rule, rank: int, of: str, strip: str, prefix: str) -> list[Root]:
         """The folder of links that Bazel makes for the files `of`, if they have a prefix."""
-        stripped, added = strings_of(rule, strip), strings_of(rule, prefix)
-        if not (stripped or added):
+        if not strings_of(rule, strip, prefix):
             return []
+        stripped, added = strings_of(rule, strip), strings_of(rule, prefix)
         default = (
             rule.rule_class.attributes[strip].default if strip in rule.rule_class.attributes else ""
         )

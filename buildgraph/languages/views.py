@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cache, reduce
-from operator import and_, itemgetter
+from operator import and_
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.walk import reachable
@@ -45,8 +45,9 @@ class View(NamedTuple):
         return self.rule is not None and self.views.tracks(file)
 
     def sees(self, file: str, *, always: bool = False) -> bool:
-        mask = self.always if always else self.sometimes
-        return not self.tracks(file) or bool(mask & self.views.bits.get(file, 0))
+        if self.rule and (bit := self.views.bits.get(file)):
+            return bool(bit & (self.always if always else self.sometimes))
+        return not self.tracks(file)
 
     def settles(self, path: str, wanted: Import) -> bool:
         """Whether an import means the same for every user of this view, of those exported."""
@@ -67,7 +68,10 @@ class Views:
         """How many of the files with a bit have each name; schemas count by their stems."""
         self.exported: dict[str, View] = {}
         """What a user gets from each target that has been met so far."""
-        self.provision = cache(self._provision)
+        self._in_cycles: set[str] = set()
+        """Those of them that were joined before one of their dependencies was."""
+        provisions = language.files.provisions
+        self.provision = provisions.setdefault(type(language), cache(self._provision))
         self._own = cache(self._new_view)
 
     def tracks(self, file: str) -> bool:
@@ -78,9 +82,7 @@ class Views:
     def _provision(self, label: str) -> Provision:
         files = self.language.files
         if rule := files.rule(label):
-            if (key := (type(self.language), label)) not in files.provisions:
-                files.provisions[key] = self.language.provides(rule)
-            return files.provisions[key]
+            return self.language.provides(rule)
         if files.known.target(label):
             return Provision()
         return Provision({label: True}, (), self.language.package_dependencies(label))
@@ -89,9 +91,12 @@ class Views:
         provision = self.provision(label)
         return [*provision.dependencies, *provision.private_dependencies]
 
+    def targets(self, label: str) -> list[str]:
+        return [edge.target for edge in self.dependencies(label)]
+
     def libraries(self, label: str) -> set[str]:
         """The rule, and all from which it can import."""
-        direct = [label, *(edge.target for edge in self.dependencies(label))]
+        direct = [label, *self.targets(label)]
         return reachable(direct, lambda x: (edge.target for edge in self.provision(x).dependencies))
 
     def of(self, rule: Rule | None, condition: str | None = None) -> View:
@@ -108,34 +113,41 @@ class Views:
                 edges.append(edge)
             elif edge.condition == condition:
                 edges.append(edge._replace(branches=None))
-        self.export([label, *(edge.target for edge in edges)])
+        self.export([label, *[edge.target for edge in edges]])
+        has_more = condition or provision.private_roots or provision.private_dependencies
+        if not (has_more or label in self._in_cycles):
+            return self.exported[label]
         return self._joined(label, (*provision.roots, *provision.private_roots), edges)
 
     def export(self, labels: Iterable[str]) -> None:
         """Without recursion, since chains of dependencies can be long."""
-        pending = [(label, False) for label in labels if label not in self.exported]
+        exported, unfinished = self.exported, View(self, None)
+        pending = [(label, False) for label in labels if label not in exported]
         while pending:
             label, is_ready = pending.pop()
             if is_ready:
                 own = self.provision(label)
-                self.exported[label] = self._joined(label, own.roots, own.dependencies)
-            elif label not in self.exported:
-                self.exported[label] = View(self, None)
+                exported[label] = self._joined(label, own.roots, own.dependencies)
+            elif label not in exported:
+                exported[label] = unfinished
                 pending.append((label, True))
-                pending += ((edge.target, False) for edge in self.provision(label).dependencies)
+                for edge in self.provision(label).dependencies:
+                    if (theirs := exported.get(edge.target)) is None:
+                        pending.append((edge.target, False))
+                    elif theirs is unfinished:
+                        self._in_cycles.add(label)
 
     def _joined(self, label: str, own_roots: tuple[Root, ...], edges: Iterable[Edge]) -> View:
         sometimes = always = 0
         for file, is_always in self.provision(label).files.items():
             if bit := self._bit(file):
                 sometimes, always = sometimes | bit, always | (bit if is_always else 0)
-        roots = dict.fromkeys(own_roots)
+        roots = list(own_roots)
         selects: dict[int, dict[str | None, int]] = {}
         for edge in edges:
             theirs = self.exported[edge.target]
             sometimes |= theirs.sometimes
-            if theirs.roots:
-                roots.update(dict.fromkeys(theirs.roots))
+            roots += theirs.roots
             if edge.branches is None:
                 always |= theirs.always
             else:
@@ -144,7 +156,7 @@ class Views:
                 branches[edge.condition] |= theirs.always
         for branches in selects.values():
             always |= reduce(and_, branches.values())
-        in_order = tuple(sorted(roots, key=itemgetter(0)))
+        in_order = tuple(sorted(dict.fromkeys(roots), key=lambda root: root.rank)) if roots else ()
         return View(self, self.language.files.rule(label), in_order, sometimes, always)
 
     def _bit(self, file: str) -> int:

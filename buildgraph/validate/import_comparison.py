@@ -6,6 +6,7 @@ import difflib
 import json
 import posixpath
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
@@ -24,14 +25,15 @@ class Side(NamedTuple):
 
     def resolved(self) -> dict[tuple[str, str], tuple[Import, Resolution]]:
         """By name and style. Of two such imports, the one counts that is less conditional."""
-        imports = sorted(self.imports, key=lambda each: each.when)[::-1]
-        return {(x.name, x.style): (x, self._resolve(x)) for x in imports}
-
-    def _resolve(self, wanted: Import) -> Resolution:
-        """A forwarder is as good as the file that it stands for."""
-        language = self.view.language
-        found = language.resolve(self.view, self.path, wanted)
-        return found._replace(files=tuple(map(language.files.forwarded, found.files)))
+        view, path, imports = self
+        language, resolved = view.language, {}
+        for wanted in sorted(imports, key=attrgetter("when"))[::-1]:
+            found = language.resolve(view, path, wanted)
+            # A forwarder is as good as the file that it stands for.
+            if (files := tuple(map(language.files.forwarded, found.files))) != found.files:
+                found = found._replace(files=files)
+            resolved[wanted.name, wanted.style] = wanted, found
+        return resolved
 
 
 class ImportComparison:
@@ -59,26 +61,28 @@ class ImportComparison:
 
     def run(self, old: Side, new: Side) -> None:
         before, after = old.resolved(), new.resolved()
-        expected = {tuple(map(self._impact.renamed, was.files)) for _, was in before.values()}
+        expected = [tuple(map(self._impact.renamed, was.files)) for _, was in before.values()]
         fresh = [pair for key, pair in after.items() if key not in before]
-        gone = [pair for key, pair in before.items() if key not in after]
-        for key, (wanted, was) in before.items():
-            files = tuple(map(self._impact.renamed, was.files))
-            same = [pair for pair in after.values() if pair[1].files == files]
+        for (key, (wanted, was)), files in zip(before.items(), expected, strict=True):
             pair = after.get(key)
             # Two files that trade names trade the imports too.
-            if same and was.files and (pair is None or pair[1].files in expected):
-                pair = pair if pair in same else same[0]
+            if files and (not pair or (pair[1].files != files and pair[1].files in expected)):
+                pair = next((each for each in after.values() if each[1].files == files), pair)
             if pair:
                 self._check_kept(old, new, was, *pair)
             elif was.declared and new.path and not self._rewrites:
                 span = fresh[0][0].span if fresh else Span(self._disk_path(new), 0, 0)
                 self._fault(new, span, f"would no longer import {files[0]}, as '{wanted.name}' did")
-        # An import that replaces one which no dependency provided is not checked.
-        meant = (self._impact.before.meaning(old.view, old.path, wanted) for wanted, _ in gone)
-        if fresh and all(was.declared or not was.files for was in meant):
-            for wanted, now in fresh:
-                if not (now.files and now.files in expected) and wanted.when is not When.PROBED:
+        if unexpected := [
+            wanted
+            for wanted, now in fresh
+            if not (now.files and now.files in expected) and wanted.when is not When.PROBED
+        ]:
+            gone = [pair for key, pair in before.items() if key not in after]
+            meant = (self._impact.before.meaning(old.view, old.path, x) for x, _ in gone)
+            # An import that replaces one which no dependency provided is not checked.
+            if all(was.declared or not was.files for was in meant):
+                for wanted in unexpected:
                     self._check_new(new, wanted, replaces=any(was.declared for _, was in gone))
 
     def _check_new(self, new: Side, wanted: Import, *, replaces: bool) -> None:

@@ -8,7 +8,7 @@ or changes its place, so most changes affect no import and no source is read.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -104,8 +104,7 @@ class ImportImpact:
                 if path not in has:
                     self._drop_files([path], is_decided and not had.get(path))
 
-    def _add_names(self, paths: Iterable[str]) -> None:
-        paths = list(paths)
+    def _add_names(self, paths: Collection[str]) -> None:
         for index in self.before, self.after:
             self.stems.add_files(index, paths)
 
@@ -125,7 +124,7 @@ class ImportImpact:
             self._gather(now, new.label)
             self._add_roots(was, (*had.roots, *had.private_roots))
             self._add_roots(now, has.private_roots)
-        before, after = (now.language.implied_imports(rule) for rule in (old or new, new))
+        before, after = map(now.language.implied_imports, (old or new, new))
         if (before or after) and {x[:2] for x in before} != {x[:2] for x in after}:
             self.stems.add_imports(now.language, "", [*before, *after])
 
@@ -134,10 +133,10 @@ class ImportImpact:
     ) -> None:
         if differing := had.files.keys() ^ has.files.keys():
             self._add_names(differing)
-        old_edges, new_edges = _edges(had), _edges(has)
+        new_edges, rename = _edges(has), self._draft.renamed
         renamed = {
-            (self._draft.renamed(target), key and self._draft.renamed(key), is_private): target
-            for target, key, is_private in old_edges
+            (rename(target), key and rename(key), is_private): target
+            for target, key, is_private in _edges(had)
         }
         for edge in renamed.keys() - new_edges.keys():
             files = self._gather(was, renamed[edge], (is_decided, edge[1]))
@@ -212,10 +211,9 @@ class ImportImpact:
                 had, has = self.before.imports(was, old), self.after.imports(now, new)
                 same = {x[:3] for x in had} & {x[:3] for x in has} if old == new else set()
                 for language, path, imports in (was, old, had), (now, new, has):
-                    self.stems.add_imports(
-                        language, path, (x for x in imports if x[:3] not in same)
-                    )
-                differs = differs or any(x[:3] not in same for x in (*had, *has))
+                    if changed := [x for x in imports if x[:3] not in same]:
+                        self.stems.add_imports(language, path, changed)
+                        differs = True
         self._add_names([old, new] if old != new or is_gone else [])
         if differs and (label := self.after.files.label_at(new)):
             self.changed.add(label)
@@ -244,8 +242,8 @@ def _files(files: RuleFiles, rule: Rule | None) -> dict[str, bool]:
 
 
 def _edges(provision: Provision) -> dict[tuple[str, str | None, bool], None]:
-    lists = enumerate((provision.dependencies, provision.private_dependencies))
-    return {(edge.target, edge.condition, bool(n)): None for n, edges in lists for edge in edges}
+    lists = (False, provision.dependencies), (True, provision.private_dependencies)
+    return {(x.target, x.condition, is_private): None for is_private, edges in lists for x in edges}
 
 
 def _forwarded(views: Views, label: str) -> list[str]:

@@ -87,7 +87,7 @@ class _Options:
         if not self._moves and others == self.edges(label):
             return set()
         kept = {(rename(each), is_public) for each, is_public in others}
-        cut = (x for x, is_public in self.edges(label) if not {(x, is_public), (x, True)} & kept)
+        cut = [x for x, _ in set(self.edges(label)) - kept if (x, True) not in kept]
         return {option for each in self.below(cut) for option in self.of(each) if option.is_public}
 
     def getters(self, labels: Iterable[str]) -> Callable[[str, str], set[str]]:

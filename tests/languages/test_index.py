@@ -96,6 +96,17 @@ def test_what_an_import_means(make_workspace, rule, spelling, answer):
     assert " ".join([found.status.value, *found.files]) == answer
 
 
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_two_libraries_in_a_cycle_see_each_other(make_workspace, order):
+    build = 'cc_library(name = "{0}", hdrs = ["{0}.h"], deps = [":{1}"])\n'
+    files = {"BUILD": build.format(*"ab") + build.format(*"ba"), "a.h": "", "b.h": ""}
+    index = Index(make_workspace(files), stems := Stems())
+    stems.add_files(index, ["a.h", "b.h"])
+    for rule in (index.files.rule(f"//:{name}") for name in order):
+        (views,) = index.views_of(rule)
+        assert [views.of(rule).sees(x) for x in ("a.h", "b.h", "sub/a.h")] == [True, True, False]
+
+
 def test_the_ways_in_which_c_names_a_file():
     text = """
 #include "always.h"

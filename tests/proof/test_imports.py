@@ -162,6 +162,15 @@ def test_a_user_far_above_the_change_is_proved(plan):
     assert "q/t.cc:1" in problems(plan(remove("old"), 'deps = [":old"]', "", middle, files))
 
 
+@pytest.mark.parametrize("including", ["a", "z"])
+def test_a_header_is_proved_for_the_one_of_two_like_users_that_includes_it(plan, including):
+    user = 'cc_library(name = "{0}", srcs = ["{0}.cc"], deps = [":u", ":loose"])\n'
+    files = {f"p/{x}.cc": '#include "p/loose.h"\n' * (x == including) for x in "az"}
+    users = user.format("a") + user.format("z")
+    said = problems(plan(remove("old"), 'deps = [":old"]', "", users, files))
+    assert f"p/loose.h:1:10: //p:{including} includes p/old.h" in said
+
+
 def test_the_include_options_of_bazelrc_count(plan):
     files = {".bazelrc": "build --copt=-isystem --copt=."}
     outcome = plan(remove("old"), 'deps = [":old"]', "#include <p/old.h>", files=files)

@@ -24,8 +24,9 @@ from buildgraph.languages.sorting import Order, order_of
 from buildgraph.text.edits import Edit, line_ending
 from buildgraph.text.lines import line_start
 from buildgraph.text.matching import shared_start
+from buildgraph.tuples import new_tuple
 
-_KEEP_ORDER = re.compile(r"do not sort|clang-format off", re.IGNORECASE)
+_KEEP_ORDER = re.compile(r"do not sort|clang-format off")
 _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
 _BLANK_LINE_BEFORE = re.compile(r"\n([ \t]*\r?\n)\Z")
 _ORDERS: tuple[Order[str], ...] = (str, str.lower)
@@ -81,7 +82,7 @@ def add_include(
     if not runs:
         return [*block.edits(), _first_include(path, text, header)]
     runs = [run for run in runs if run.place.section == runs[0].place.section]
-    line = f"#include {header}{line_ending(text, runs[0].span.start)}"
+    line = f"#include {header}{line_ending(text, runs[0].start)}"
     block.join(_Entry(header, line, runs[0].place), runs)
     return block.edits()
 
@@ -105,12 +106,22 @@ class _Entry:
 
 @dataclass(eq=False)
 class _Run:
-    span: Span
+    text: str
+    """That of the whole file."""
     place: Include
+    end: int
     entries: list[_Entry]
-    keeps_order: bool = False
     block_before: list[_Entry] = field(default_factory=list)
     block_after: list[_Entry] = field(default_factory=list)
+
+    @property
+    def start(self) -> int:
+        return self.place.line.start
+
+    @property
+    def keeps_order(self) -> bool:
+        line_above = line_start(self.text, max(self.start - 1, 0))
+        return bool(_KEEP_ORDER.search(self.text[line_above : self.end].lower()))
 
     def of_kind(self, angled: bool) -> list[_Entry]:
         return [entry for entry in self.entries if entry.header.angled == angled]
@@ -128,9 +139,8 @@ class _Run:
 
     def sort_changed(self, angled: bool) -> None:
         peers = self.of_kind(angled)
-        changed = [entry for entry in peers if entry.is_changed]
         key = self.order([entry.header.name for entry in peers if not entry.is_changed])
-        if key and changed and self.order([entry.place.header for entry in changed]):
+        if key and order_of([entry.place.header for entry in peers if entry.is_changed], _ORDERS):
             in_order = iter(sorted(peers, key=lambda entry: key(entry.header.name)))
             self.entries = [
                 next(in_order) if e.header.angled == angled else e for e in self.entries
@@ -145,15 +155,12 @@ class _IncludeLines:
             line = text[include.line.start : include.line.end]
             if not line.endswith(("\n", "\r")):
                 line += line_ending(text, include.line.start)
-            entry = _Entry(Header(include.header, include.angled), line, include)
-            if self.runs and (run := self.runs[-1]).span.end == include.line.start:
-                run.span = Span(path, run.span.start, include.line.end)
+            entry = _Entry(new_tuple(Header, include[:2]), line, include)
+            if self.runs and (run := self.runs[-1]).end == include.line.start:
+                run.end = include.line.end
                 run.entries.append(entry)
             else:
-                self.runs.append(_Run(include.line, include, [entry]))
-        for run in self.runs:
-            line_above = line_start(text, max(run.span.start - 1, 0))
-            run.keeps_order = bool(_KEEP_ORDER.search(text, line_above, run.span.end))
+                self.runs.append(_Run(text, include, include.line.end, [entry]))
 
     def entries(self) -> list[_Entry]:
         return [entry for run in self.runs for entry in run.entries]
@@ -201,8 +208,8 @@ class _IncludeLines:
                 home.entries.remove(entry)
                 self.join(entry, runs)
         for run in self.runs:
-            run.sort_changed(angled=True)
-            run.sort_changed(angled=False)
+            for angled in {entry.header.angled for entry in run.entries if entry.is_changed}:
+                run.sort_changed(angled)
 
     def join(self, entry: _Entry, runs: list[_Run]) -> None:
         """Put the entry in the run that it resembles most, or in a new block of its kind."""
@@ -224,31 +231,29 @@ class _IncludeLines:
 
     def _is_under_blank_line(self, run: _Run) -> bool:
         """A comment right above a run belongs to it, so nothing may come between them."""
-        above = self.text[line_start(self.text, max(run.span.start - 1, 0)) : run.span.start]
+        above = self.text[line_start(self.text, max(run.start - 1, 0)) : run.start]
         return not above.strip(" \t\r\n") or above.lstrip().startswith("#")
 
     def edits(self) -> list[Edit]:
         edits: list[Edit] = []
         for run in self.runs:
-            start, end = run.span.start, run.span.end
+            start, end = run.start, run.end
             newline = line_ending(self.text, start)
-            before, after = (
-                sorted(block, key=lambda entry: entry.header)
-                for block in (run.block_before, run.block_after)
-            )
-            blocks = [block for block in (before, run.entries, after) if block]
-            new = newline.join("".join(entry.line for entry in block) for block in blocks)
+            for block in run.block_before, run.block_after:
+                block.sort(key=lambda entry: entry.header)
+            blocks = filter(None, (run.block_before, run.entries, run.block_after))
+            new = newline.join(["".join([entry.line for entry in block]) for block in blocks])
             if not self.text.endswith(("\n", "\r"), start, end):
                 new = new.removesuffix("\n").removesuffix("\r")
             if not new:
                 edits.append(self._delete_run(run, edits[-1].span.end if edits else 0))
             elif new != self.text[start:end]:
-                edits.append(_narrowed(run.span, self.text[start:end], new))
+                edits.append(_narrowed(Span(self.path, start, end), self.text[start:end], new))
         return edits
 
     def _delete_run(self, run: _Run, taken_until: int) -> Edit:
         """A run that goes takes one of the blank lines around it along."""
-        start, end = run.span.start, run.span.end
+        start, end = run.start, run.end
         above = _BLANK_LINE_BEFORE.search(self.text, max(start - 200, 0), start)
         if (below := _BLANK_LINE.match(self.text, end)) and (above or start == taken_until):
             end = below.end()

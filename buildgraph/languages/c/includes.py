@@ -83,7 +83,9 @@ def scan_includes(path: str, text: str) -> list[Include]:
     includes: list[Include] = []
     branch: tuple[int, ...] = ()
     section, after_code, is_code = 0, False, False
-    for line in _lines(joined.text, guard.end() if guard else 0, marks[-1].start() if marks else -1):
+    for line in _lines(
+        joined.text, guard.end() if guard else 0, marks[-1].start() if marks else -1
+    ):
         name, header = line.group("name", "header")
         was_code, is_code = is_code, name is None
         if is_code:

@@ -12,7 +12,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.known import forwarding_attribute
@@ -52,7 +52,7 @@ from buildgraph.text.text_proposal import TextProposal
 if TYPE_CHECKING:
     from buildgraph.languages.index import ResolvedImport
 
-_C_KIND = re.compile(r"(?:^|_)(?:cc|objc|cuda)_(?!toolchain)")
+_is_c_kind = cache(re.compile(r"(?:^|_)(?:cc|objc|cuda)_(?!toolchain)").search)
 _DESCRIBED = re.compile(r"(?:cc|objc|proto|cc_proto)_(?:library|import|binary|test)").fullmatch
 _WITH_INCLUDES = (".y", ".yy", ".l", ".ll", ".lex", ".cl", ".metal", ".i", ".h.in", ".c.in")
 _OF_OTHER_LANGUAGES = (
@@ -82,6 +82,7 @@ class C(PathLanguage, RenamesMembers):
     verb = "includes"
     public_attributes = PUBLIC_SOURCES
     is_textual = True
+    embedded_marks = ("#include", "#import")
     mending_step = "replace_include"
 
     def reads(self, path: str) -> bool:
@@ -94,12 +95,12 @@ class C(PathLanguage, RenamesMembers):
     def builds(self, rule: Rule) -> bool:
         attributes = rule.rule_class.attributes
         is_like = "hdrs" in attributes and "copts" in attributes
-        return is_like or bool(_C_KIND.search(rule.rule_class.kind))
+        return is_like or bool(_is_c_kind(rule.rule_class.kind))
 
     def may_build(self, rule: Rule) -> bool:
         kind = rule.rule_class
-        if self.builds(rule) or not is_custom_library(rule):
-            return self.builds(rule)
+        if (builds := self.builds(rule)) or not is_custom_library(rule):
+            return builds
         paths = filter(includes.is_c_source, self.files.of(rule))
         return any(kind.opaque or not includes.is_header(path) for path in paths)
 
@@ -115,9 +116,6 @@ class C(PathLanguage, RenamesMembers):
 
     def options(self, rule: Rule) -> set[Option]:
         return options_of(rule)
-
-    def is_embedded_in(self, text: str) -> bool:
-        return "#include" in text or "#import" in text
 
     def may_be_outside(self, wanted: Import) -> bool:
         return wanted.style.startswith(ANGLED) or self.is_standard(wanted)
@@ -172,9 +170,9 @@ class C(PathLanguage, RenamesMembers):
         # Generated files lie in a tree of their own, so are beside no source.
         if near and self.files.is_on_disk(near):
             yield None if "/" in path else WORKSPACE_ROOT, near
-        for root, file in super().candidates(view, path, wanted):
-            is_searched = is_quoted or (root and root.rank > Rank.QUOTE)
-            if is_searched and not (wanted.style.endswith(NEXT) and file == path):
+        for root in (WORKSPACE_ROOT, *view.roots):
+            file = self.file_in(root, wanted.name) if is_quoted or root.rank > Rank.QUOTE else ""
+            if file and not (file == path and wanted.style.endswith(NEXT)):
                 yield root, file
 
     def guess(self, view: View, path: str, wanted: Import, roots: Iterable[Root]) -> Resolution:

@@ -78,8 +78,8 @@ class CompilerOptions:
         for folder in strings_of(rule, "local_includes"):
             yield Root(Rank.OPTION, folder_in_package(rule, folder))
         yield from self._bazelrc_roots
-        for name in _OPTIONS:
-            always = type(rule.attrs.get(name)) is not Select
+        for name in filter(rule.attrs.__contains__, _OPTIONS):
+            always = type(rule.attrs[name]) is not Select
             yield from _option_roots(strings_of(rule, name), always=always)
 
     @cached_property

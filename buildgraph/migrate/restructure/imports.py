@@ -121,9 +121,11 @@ class MovedImports:
             self._stages.proposal.intent.heirs.get(use.view.rule.label, ()) if use.view.rule else ()
         )
         if label and (heirs or path != use.path):
+            if (rule := self._new.files.rule(label)) and self._new.is_owner(rule, path):
+                return label
             owners = [rule.label for rule in self._new.owners(path)]
             owners = [each for each in owners if each in (label, *heirs)] or owners
-            return owners[0] if owners and label not in owners else label
+            return owners[0] if owners else label
         return label
 
     def _new_view(self, language: type[Language], label: str | None) -> View:
@@ -165,7 +167,7 @@ class MovedImports:
         """Whether it gives the right file to all the rules that compile it, sandboxed or not."""
         declared = [need for need in needs if need.use.found.declared]
         for use, view, file in declared or needs[:1]:
-            is_guess = not use.view.language.resolve(use.view, use.path, use.wanted).files
+            is_guess = not (declared or use.view.language.resolve(*use[:3]).files)
             resolve = self._new.meaning if is_guess else view.language.resolve
             now = resolve(view, path, new)
             if now.file != file or (now.passed and not use.found.passed):

@@ -19,8 +19,7 @@ from typing import TYPE_CHECKING
 from buildgraph.diagnostics import Diagnostic, Span
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
-from buildgraph.languages.index import Index
-from buildgraph.languages.language import Import, Linkage, Status, When
+from buildgraph.languages.language import Import, Language, Linkage, Status, When
 from buildgraph.languages.likeness import Likeness
 from buildgraph.languages.rule_files import is_unseen
 from buildgraph.languages.views import View, Views
@@ -96,6 +95,7 @@ class _Search:
     ) -> None:
         self._impact, self._compare, self._was, self._now = impact, comparison, was, now
         self._language, self._stems = now.language, impact.stems[now.language]
+        self._covered = cache(self._covered_in)
 
     def run(self, rules: list[Rule]) -> None:
         impact = self._impact
@@ -112,47 +112,50 @@ class _Search:
         affected.update(map(impact.renamed, named))
         self._compare.faults += unparsed_sources(impact, self._now, affected & paths)
         for rule in rules:
+            inherited = {x for old in olds[rule.label] for x in impact.before.files.of(old)}
+            own = [x for x in impact.after.sources(self._language, rule) if x in affected]
+            sources = {path: old_paths.get(path, "") for path in own}
             for predecessor in (*olds[rule.label],) or (None,):
-                self._check_own(predecessor, rule, old_paths, affected)
+                self._check_own(predecessor, rule, sources, inherited)
         if self._language.is_textual:
             self._check_imported([(old, x) for x in rules for old in olds[x.label]])
 
     def _check_own(
-        self, old: Rule | None, rule: Rule, old_paths: dict[str, str], affected: set[str]
+        self, old: Rule | None, rule: Rule, sources: dict[str, str], inherited: set[str]
     ) -> None:
+        """`sources` has the affected ones, each with its old path."""
         impact = self._impact
-        paths = [x for x in impact.after.sources(self._language, rule) if x in affected]
         options = self._language.implied_imports(rule)
-        if not (paths or options):
+        if not (sources or options):
             return
         had, has = impact.before.files.of(old) if old else {}, impact.after.files.of(rule)
-        inherited = {x for y in impact.predecessors(rule.label) for x in impact.before.files.of(y)}
-        keys = {key for edge in self._now.dependencies(rule.label) for key in _keys(edge)}
-        for key in [None, *sorted(keys)] if rule.label in impact.changed else [None]:
+        edges = self._now.dependencies(rule.label) if rule.label in impact.changed else ()
+        keys = {key for edge in edges if edge.branches for key in edge.branches.choices}
+        for key in None, *sorted(keys):
             before, after = self._was.of(old, key and impact.old_name(key)), self._now.of(rule, key)
             # An import under an `#if` may well be for another branch.
             side = partial(self._side, last=When.PROBED if key is None else When.ALWAYS)
-            for path in paths:
-                if old_paths.get(path) not in had:
+            for path, old_path in sources.items():
+                if old_path not in had:
                     if (
                         key is None
-                        and old_paths.get(path) not in inherited
+                        and old_path not in inherited
                         and path not in self._now.provision(rule.label).files
                     ):
                         self._compare.new_source(side(after, path))
                 elif key is None or has[path].condition in (None, key):
-                    self._compare.run(side(before, old_paths[path]), side(after, path))
+                    self._compare.run(side(before, old_path), side(after, path))
             if old and key is None:
                 old_options = self._was.language.implied_imports(old)
-                self._compare.run(Side(before, "", old_options), Side(after, "", options))
+                if old_options or options:
+                    self._compare.run(Side(before, "", old_options), Side(after, "", options))
 
     def _side(self, view: View, path: str, last: When = When.PROBED) -> Side:
-        imports = (x for x in self._index(view).imports(view.language, path) if x.when <= last)
-        cover = self._impact.stems.cover
-        return Side(view, path, [x for x in imports if cover(view.language, path, x)])
+        return Side(view, path, self._covered(view.language, path, last))
 
-    def _index(self, view: View) -> Index:
-        return self._impact.after if view.views is self._now else self._impact.before
+    def _covered_in(self, language: Language, path: str, last: When) -> list[Import]:
+        imports = self._impact.stems.covered(language, path, language.index.imports(language, path))
+        return [each for each in imports if each.when <= last]
 
     def _check_imported(self, pairs: Sequence[tuple[Rule, Rule]]) -> None:
         """The imports of other rules' files, which may mean something else in each user."""
@@ -163,64 +166,68 @@ class _Search:
         ]
         before = Likeness(self._impact.before, self._was, [view for view, _, _ in users])
         after = Likeness(self._impact.after, self._now, [view for _, view, _ in users])
-        keys = [
-            (before.key(was.path, was.imports), after.key(now.path, now.imports))
-            for was, now in headers
-        ]
+        keys = [(before.key([was[1:]]), after.key([now[1:]])) for was, now in headers]
+        of_old, of_new = before.key(x[1:] for x, _ in headers), after.key(x[1:] for _, x in headers)
         # By header and likeness of its user: whether it differs there, and is not yet reported.
         is_open: dict[Hashable, bool] = {}
-        for old, new, numbers in users:
-            reached = None
-            for number in numbers:
+        # By a user's likeness for all the headers: those that are done with.
+        closed: dict[Hashable, int] = defaultdict(int)
+        for old, new, mask in users:
+            reached, likeness = None, (of_old(old), of_new(new))
+            for number in _bits(mask & ~closed[likeness]):
                 key = number, keys[number][0](old), keys[number][1](new)
-                if not is_open.get(key, True):
-                    continue
-                was, now = headers[number]
-                sides = Side(old, *was[1:]), Side(new, *now[1:])
-                is_open[key] = key in is_open or self._compare.differs(*sides)
-                if is_open[key]:
-                    reached = reached or (before.imported_by(old), after.imported_by(new))
-                    if was.path in reached[0] and now.path in reached[1]:
-                        self._compare.run(*sides)
-                        is_open[key] = False
+                if is_open.get(key, True):
+                    was, now = headers[number]
+                    sides = Side(old, *was[1:]), Side(new, *now[1:])
+                    is_open[key] = key in is_open or self._compare.differs(*sides)
+                    if is_open[key]:
+                        reached = reached or (before.imported_by(old), after.imported_by(new))
+                        if was.path in reached[0] and now.path in reached[1]:
+                            self._compare.run(*sides)
+                            is_open[key] = False
+                closed[likeness] |= (not is_open[key]) << number
 
-    def _given(self, labels: list[str], headers: list[_Sides]) -> dict[str, list[int]]:
-        """For each old rule, the numbers of the headers that its dependencies gave it."""
-        was, users, given = self._was, defaultdict(list), defaultdict(list)
-        for label in reachable(labels, lambda x: [edge.target for edge in was.dependencies(x)]):
-            for each in (*was.provision(label).files, *(e.target for e in was.dependencies(label))):
+    def _given(self, labels: list[str], headers: list[_Sides]) -> dict[str, int]:
+        """For each old rule, a bit for each of the headers that its dependencies gave it."""
+        was, users = self._was, defaultdict(list)
+        for label in reachable(labels, was.targets):
+            for each in (*was.provision(label).files, *was.targets(label)):
                 users[each].append(label)
+        given: dict[str, int] = defaultdict(int)
         for number, sides in enumerate(headers):
-            for label in reachable(users[sides[0].path], users.__getitem__):
-                given[label].append(number)
-        return given
+            given[sides[0].path] |= 1 << number
+        level = list(given)
+        while level:
+            grown: dict[str, None] = {}
+            for each in level:
+                for user in users[each]:
+                    if given[each] & ~given[user]:
+                        given[user] |= given[each]
+                        grown[user] = None
+            level = list(grown)
+        return {label: mask for label, mask in given.items() if mask}
 
     def _unsettled(self, users: Iterator[str]) -> Iterator[_Sides]:
         """The files that these rules can import, with the imports that a user can change."""
         impact, now = self._impact, self._now
-        labels = reachable(users, lambda label: [edge.target for edge in now.dependencies(label)])
+        labels = reachable(users, now.targets)
         olds = ((label, impact.old_rule(label)) for label in sorted(labels))
         owners = {
-            (path, impact.renamed(path)): (old.label, label)
+            path: (old.label, label)
             for label, old in olds
             if old
             for path in self._was.provision(old.label).files
             if not is_unseen(path)
         }
-        named = set(impact.before.scan(self._was.language, (x for x, _ in owners), self._stems))
-        owners = {paths: pair for paths, pair in owners.items() if paths[0] in named}
-        if owners:
+        if named := impact.before.scan(self._was.language, owners, self._stems):
+            impact.after.scan(self._language, map(impact.renamed, named))
             now.export(labels)
             self._was.export(map(impact.old_name, labels))
-        for paths, pair in owners.items():
-            views = self._was.exported[pair[0]], now.exported[pair[1]]
-            old, new = map(self._side, views, paths)
+        for path in named:
+            old = self._side(self._was.exported[owners[path][0]], path)
+            new = self._side(now.exported[owners[path][1]], impact.renamed(path))
             if any(not x.view.settles(x.path, each) for x in (old, new) for each in x.imports):
                 yield old, new
-
-
-def _keys(edge: Edge) -> list[str]:
-    return list(edge.branches.choices) if edge.branches else []
 
 
 def _unchecked_imports(impact: ImportImpact) -> Iterator[Unchecked]:
@@ -269,7 +276,7 @@ def _unlinked(impact: ImportImpact) -> Iterator[Unchecked]:
                 paths = index.sources(language, rule) if rule and symbols else ()
                 words = {word for x in paths for word in language.words(index.text(language, x))}
                 is_needed = any(map(words.issuperset, symbols))
-                if is_needed and library not in reachable([label], partial(_below, now)):
+                if is_needed and library not in reachable([label], now.targets):
                     yield Unchecked(label, f"may need to link {library}")
 
 
@@ -288,9 +295,11 @@ def _is_layered(rule: Rule) -> bool:
     return "layering_check" in features and "-layering_check" not in features
 
 
-def _below(views: Views, label: str) -> list[str]:
-    provision = views.provision(label)
-    return [edge.target for edge in (*provision.dependencies, *provision.private_dependencies)]
+def _bits(mask: int) -> Iterator[int]:
+    """The numbers of those that are set, the lowest first."""
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1
 
 
 def _is_foreign(view: View, path: str, wanted: Import) -> bool:
