@@ -44,7 +44,7 @@ def encode(text: str) -> bytes:
 
 def file_text(content: bytes) -> str:
     """The text of a file, into which spans point. A byte-order mark is no part of it."""
-    return content.decode("utf-8-sig", "surrogateescape")
+    return decode(content.removeprefix(codecs.BOM_UTF8))
 
 
 def file_content(text: str, *, replacing: bytes) -> bytes:

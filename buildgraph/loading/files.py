@@ -17,7 +17,7 @@ from typing import Protocol
 
 from buildgraph.diagnostics import BuildgraphError
 from buildgraph.text.changes import Held, Unread, bytes_of, head_of
-from buildgraph.text.encodings import HEAD, is_binary, searchable_text
+from buildgraph.text.encodings import is_binary, searchable_text
 
 FILE, FOLDER, LINKED_FOLDER = range(3)
 
@@ -28,7 +28,7 @@ Status = tuple[int, int, int, int, int]
 """Of a file or folder: both of its times, its size, its inode and its mode."""
 _SETTLING_NANOSECONDS = 2_100_000_000
 """The coarsest file systems count time in steps of two seconds."""
-_MOST_SCANNED = 8 << 20
+_FIRST_SCANNED, _MOST_SCANNED = 64 << 10, 8 << 20
 
 
 class Files(Protocol):
@@ -75,8 +75,8 @@ def held_at(files: Files, path: str) -> Held:
 def scan_text(files: Files, path: str) -> str:
     """For searches through files of any kind: empty for one that is missing, binary or huge."""
     held = held_at(files, path)
-    content = head_of(held, HEAD) or b""
-    if len(content) == HEAD and not is_binary(content):
+    content = head_of(held, _FIRST_SCANNED) or b""
+    if len(content) == _FIRST_SCANNED and not is_binary(content):
         content = head_of(held, _MOST_SCANNED) or b""
     is_text = len(content) < _MOST_SCANNED and not is_binary(content)
     return searchable_text(path, content) if is_text else ""

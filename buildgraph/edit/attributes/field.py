@@ -18,7 +18,7 @@ from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import Subject, stated_values, value_of
 from buildgraph.loading.labels import PUBLIC, package_of
 from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, Value
-from buildgraph.loading.model.targets import Package, Rule, SourceFile
+from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -69,7 +69,7 @@ class Field:
 
     @cached_property
     def calls(self) -> list[Span]:
-        if isinstance(self.subject, Rule):
+        if isinstance(self.subject, Rule | PackageGroup):
             self.editors.open_whole(self.span.path)
             return self.workspace.calls_of(self.subject)
         if not isinstance(self.subject, Package):

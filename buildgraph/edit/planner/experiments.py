@@ -17,7 +17,6 @@ from buildgraph.edit.intent import Intent
 from buildgraph.edit.planner.goals import Change
 from buildgraph.edit.planner.places import call_spans
 from buildgraph.edit.proposal import Proposal
-from buildgraph.edit.starlark.editor import Editor
 from buildgraph.edit.starlark.editors import Editors, tidy_loads
 from buildgraph.graph.diff import value_of
 from buildgraph.text.edits import Edit
@@ -89,8 +88,7 @@ class Experiments:
         return [_harm(comparison, deviation) for deviation in comparison.deviations]
 
     def _edit_file(self, changes: tuple[Change, ...]) -> list[Edit]:
-        model = self.editors[changes[0].span.path]
-        editor = Editor(model.path, model.text, model.tree.file)
+        editor = self.editors[changes[0].span.path].blank()
         for change in changes:
             change.make(editor)
         return editor.edits()

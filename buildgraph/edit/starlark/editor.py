@@ -45,6 +45,12 @@ class Editor:
         self._loads: dict[str, set[Symbol]] = defaultdict(set)
         self._plain: list[Edit] = []
 
+    def blank(self) -> Editor:
+        """Another editor of the same file, with no changes yet."""
+        editor = Editor(self.path, self.text, self.tree.file)
+        editor.tree = self.tree
+        return editor
+
     def code(self, node: Node) -> str:
         """A node's text, as if it began a line."""
         return reindent(self.text[node.start : node.end], indentation_at(self.text, node.start), "")

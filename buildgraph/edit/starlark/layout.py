@@ -44,6 +44,7 @@ class _Space(NamedTuple):
     """What comes before the second token on its line."""
 
     @classmethod
+    @lru_cache(maxsize=256)
     def of(cls, text: str) -> _Space:
         *lines, indent = _AFTER_LINE_END.split(text)
         return cls(lines[0] if lines else "", tuple(lines[1:]), indent)

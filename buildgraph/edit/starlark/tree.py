@@ -44,14 +44,21 @@ class Tree:
     def __init__(self, file: syntax.File) -> None:
         self.file = file
         self._children: dict[Key, list[Node]] = {}
+        self._chains: dict[tuple[int, int], list[Node]] = {}
 
     def covering(self, place: Span | Node) -> list[Node]:
         """The nodes that cover a place, from the file down to the smallest."""
+        key = place.start, place.end
+        if key not in self._chains:
+            self._chains[key] = self._descended(*key)
+        return self._chains[key][:]
+
+    def _descended(self, start: int, end: int) -> list[Node]:
         chain: list[Node] = [self.file]
         while True:
             nodes = self._under(chain[-1])
-            index = bisect_right(nodes, place.start, key=_start) - 1
-            if index < 0 or nodes[index].end < place.end:
+            index = bisect_right(nodes, start, key=_start) - 1
+            if index < 0 or nodes[index].end < end:
                 return chain
             chain.append(nodes[index])
 

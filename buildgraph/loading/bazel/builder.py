@@ -90,11 +90,11 @@ class PackageBuilder:
             own = self.computed_defaults.setdefault(label, {})
             own |= self.macros[-1].defaults_for(rule_class, attrs)
         defaults, calls = self.package.defaults, self.calls(thread)
-        inner = self._inner_calls(thread) if len(thread.calls) > 1 else ()
+        inner = self.inner_calls(thread) if len(thread.calls) > 1 else ()
         fields = label, rule_class, attrs, defaults, (), span, macro, name, calls, inner
         return new_tuple(Rule, fields)
 
-    def _inner_calls(self, thread: Thread) -> _Chain:
+    def inner_calls(self, thread: Thread) -> _Chain:
         """Plain tuples, which the rules of one macro share, so that the cache holds them once."""
         spans = tuple([span[:] for span, _ in thread.calls[1:]])
         return self._chains.setdefault(spans, spans)

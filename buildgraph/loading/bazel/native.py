@@ -118,6 +118,7 @@ def package_group(
         package_specifications(thread, written, builder.package.id),
         _known(builder, "includes", "label_list", includes),
         builder.calls(thread),
+        builder.inner_calls(thread),
     )
     builder.declare(group)
 

@@ -209,6 +209,8 @@ class PackageGroup(NamedTuple):
     """`//a`, `//a/...`, either after a `-`, `public` or `private`; repositories are canonical."""
     includes: list[str]
     calls: tuple[CallSite, ...] = ()
+    inner_calls: tuple[tuple[str, int, int], ...] = ()
+    """These two are as for a `Rule`."""
 
     @property
     def kind(self) -> str:

@@ -65,8 +65,8 @@ class Coverage:
                 found.update(self._packages_under(package_id(repository, "")))
         level = set(found)
         while level:
-            named = set[str]().union(*map(Record.packages_named, self._records(level)))
-            level = set(filter(self._counts, named - found))
+            named = "\n".join([record.summary.packages for record in self._records(level)])
+            level = set(filter(self._counts, set(named.split("\n")) - found - {""}))
             found |= level
         return sorted(found)
 

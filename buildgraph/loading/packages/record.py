@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from buildgraph.loading.model.targets import Package
-
-_packages_in = re.compile(r"\n([^:\n]+)").findall
 
 
 class Evaluated(NamedTuple):
@@ -37,6 +34,8 @@ class Summary(NamedTuple):
     """Of the rules, in that order."""
     named: str
     """With a line end before and after each label."""
+    packages: str
+    """Those of the labels that it names."""
     literals: tuple[int, ...]
     guessed: tuple[str, ...]
     used_guesses: tuple[str, ...]
@@ -54,6 +53,7 @@ def summarise(evaluated: Evaluated) -> Summary:
         "\n".join(rules),
         tuple([sys.intern(package.rules[label].kind) for label in rules]),
         "\n".join(["", *named, ""]),
+        "\n".join({label.partition(":")[0] for label in named}),
         tuple(literals),
         tuple(package.guessed),
         tuple(used_guesses),
@@ -63,7 +63,7 @@ def summarise(evaluated: Evaluated) -> Summary:
 
 
 class Record:
-    __slots__ = ("_named", "_package", "digest", "shared_inputs", "summary")
+    __slots__ = ("_package", "digest", "shared_inputs", "summary")
 
     def __init__(
         self,
@@ -77,14 +77,6 @@ class Record:
         self.summary = summary
         self.shared_inputs = shared_inputs
         self._package = package
-        self._named: tuple[str, ...] | None = None
-
-    def packages_named(self) -> tuple[str, ...]:
-        """At least the others in which it names a label. Each edited state asks again."""
-        if self._named is None:
-            named = set(_packages_in(self.summary.named)) - {self.summary.id}
-            self._named = tuple(map(sys.intern, named))
-        return self._named
 
     @property
     def is_unpacked(self) -> bool:

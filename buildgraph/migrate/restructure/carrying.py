@@ -115,7 +115,7 @@ class Arrival:
         """`whole` is the old id of a package that comes with all its calls and comments."""
         self._whole = whole
         self._stages, self._package, self._home = stages, package, home
-        self._source = Editor(source.path, source.text, source.tree.file)
+        self._source = source.blank()
         self._target = Editors(stages.now)[stages.build_file(home)]
         self._ours, self._theirs = _binders(source), _binders(self._target)
         self._taken = {*global_names(self._target.tree.file), *global_uses(self._target.tree.file)}
