@@ -10,7 +10,7 @@ from buildgraph.cli.shared_options import next_value
 from buildgraph.diagnostics import Diagnostic, UsageError, suggestion
 from buildgraph.loading.flags.native import BOOLEANS
 from buildgraph.loading.flags.parser import Flag
-from buildgraph.query.dependencies import Flags
+from buildgraph.query.flags import Flags
 from buildgraph.query.outputs import CONFIGURED, OUTPUTS, PICTURES, Format
 
 _Fields = TypeVar("_Fields", Flags, Format)

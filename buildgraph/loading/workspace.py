@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import BuildgraphError, Span
+from buildgraph.loading import model
 from buildgraph.loading.cache.derived import by_content
 from buildgraph.loading.files import DiskFiles, EditedFiles, Files, OutsideContent, is_file
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.targets import PackageGroup, Rule
 from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.packages.difference import Difference
 from buildgraph.loading.packages.record import Record
@@ -98,12 +98,12 @@ class Workspace(SummaryState):
         )
         return self._origin.syntax(path) if is_shared else super()._syntax(path)
 
-    def calls_of(self, target: Rule | PackageGroup) -> list[Span]:
+    def calls_of(self, target: model.Rule | model.PackageGroup) -> list[Span]:
         """From the call in the BUILD file down to that of the target."""
         # A package outlives an edit of a literal that it never ran, but its offsets do not.
         if any(path in self._edited_paths for path, _, _ in target.inner_calls):
             traced = self.traced(package_of(target.label)).declaration(target.label)
-            target = traced if isinstance(traced, Rule | PackageGroup) else target
+            target = traced if isinstance(traced, model.Rule | model.PackageGroup) else target
         return [target.span, *map(Span._make, target.inner_calls)]
 
     def _differing(self, other: Workspace, *, main_only: bool = False) -> Sequence[str]:

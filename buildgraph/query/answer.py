@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic
 from buildgraph.loading.labels import repository_of
-from buildgraph.query.dependencies import Flags
-from buildgraph.query.evaluator import QueryEvaluator
-from buildgraph.query.explored import ExploredPart, explored_edges
+from buildgraph.query.evaluator import ExploredPart, QueryEvaluator
+from buildgraph.query.flags import Flags
 from buildgraph.query.graph import Graph
 from buildgraph.query.lookup import QueryError
 from buildgraph.query.syntax import Expression
@@ -60,6 +59,8 @@ class Answer(NamedTuple):
 
     def explored_edges(self) -> Edges:
         """The dependencies that the query followed, directly or through other targets."""
+        from buildgraph.query.explored import explored_edges
+
         if not self.graph.unconfigured:
             return self.edges()
         edges = explored_edges(self.graph, self.nodes, self.explorations)

@@ -19,8 +19,9 @@ from buildgraph.loading.labels import sort_key
 from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import LABEL_SETTINGS, GeneratedFile, Rule, Target
 from buildgraph.query.answer import Answer, evaluate
-from buildgraph.query.dependencies import Flags, dependencies, visibility_groups
+from buildgraph.query.dependencies import dependencies, visibility_groups
 from buildgraph.query.evaluator import QueryEvaluator
+from buildgraph.query.flags import Flags
 from buildgraph.query.graph import Graph, Link
 from buildgraph.query.lookup import QueryError, abridged
 from buildgraph.query.patterns import parse_pattern

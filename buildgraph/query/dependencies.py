@@ -3,26 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from buildgraph.graph.known import forwarding_attribute
 from buildgraph.graph.visibility import names_group
 from buildgraph.loading.model.attributes import DEPENDENCY_TYPES, known_items, labels_in
 from buildgraph.loading.model.edges import EdgeKind, edges_of
 from buildgraph.loading.model.targets import GeneratedFile, Package, PackageGroup, Rule, Target
-
-
-class Flags(NamedTuple):
-    """Each but the last means what Bazel's flag of that name does."""
-
-    implicit_deps: bool = True
-    tool_deps: bool = True
-    nodep_deps: bool = True
-    keep_going: bool = False
-    strict_test_suite: bool = False
-    universe_scope: tuple[str, ...] = ()
-    refuse_rejected: bool = False
-    """Whether a package's `rejections` break it, as they do for Bazel."""
+from buildgraph.query.flags import Flags
 
 
 def dependencies(target: Target, package: Package, flags: Flags) -> list[str]:

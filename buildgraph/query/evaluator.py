@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.query.explored import ExploredPart
-from buildgraph.query.functions import FUNCTIONS
+from buildgraph.query.functions import function_named
 from buildgraph.query.graph import Graph
 from buildgraph.query.patterns import parse_pattern
 from buildgraph.query.syntax import Call, Chain, Let, Node, Signature, Word
 
 if TYPE_CHECKING:
     from buildgraph.query.users import IndexedRdeps
+
+
+class ExploredPart(NamedTuple):
+    starts: Set[str]
+    depth: int | None
+    """How far dependencies were followed; 0 for a pattern, which links only its own targets."""
+    met: Set[str]
+    """Some nodes that were reached, which may save following it again."""
 
 
 class QueryEvaluator:
@@ -93,6 +100,6 @@ class QueryEvaluator:
                 arguments.append(int(argument.text) if kind == "number" else argument.text)
             else:
                 arguments.append(self.evaluate(argument, variables))
-        nodes = (self.graph.functions.get(name) or FUNCTIONS[name])(self, *arguments)
+        nodes = (self.graph.functions.get(name) or function_named(name))(self, *arguments)
         self.graph.lookup.check()
         return nodes

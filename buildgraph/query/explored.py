@@ -7,20 +7,12 @@ a path that it followed leads through targets that are not in the answer, one ed
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Set
-from typing import NamedTuple
 
 from buildgraph.loading.model.targets import GeneratedFile, Rule
 from buildgraph.query.dependencies import rule_inputs
+from buildgraph.query.evaluator import ExploredPart
 from buildgraph.query.graph import Graph
 from buildgraph.query.walks import reach
-
-
-class ExploredPart(NamedTuple):
-    starts: Set[str]
-    depth: int | None
-    """How far dependencies were followed; 0 for a pattern, which links only its own targets."""
-    met: Set[str]
-    """Some nodes that were reached, which may save following it again."""
 
 
 def explored_edges(

@@ -7,12 +7,12 @@ which a configured target is printed, and overrides the methods from `nodes` to 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from buildgraph.loading import model
 from buildgraph.loading.labels import package_of, repository_of
-from buildgraph.loading.model.edges import EdgeKind
-from buildgraph.loading.model.targets import Package, Rule, Target, UnseenTarget
-from buildgraph.query.dependencies import Flags, dependencies
+from buildgraph.query.flags import Flags
 from buildgraph.query.lookup import Lookup
 from buildgraph.query.patterns import Expander
 
@@ -55,9 +55,9 @@ class Graph:
     def label(self, node: str) -> str:
         return node
 
-    def target(self, node: str) -> Target:
+    def target(self, node: str) -> model.Target:
         label = self.label(node)
-        return self.lookup.peek(label) or UnseenTarget(label)
+        return self.lookup.peek(label) or model.UnseenTarget(label)
 
     def successors(self, node: str) -> list[str]:
         """Without repeats. A dependency that is missing is reported, and left out."""
@@ -73,8 +73,10 @@ class Graph:
 
     def links(self, node: str) -> list[Link]:
         """The labels in a rule's attributes, whatever the flags, and whether or not they exist."""
+        from buildgraph.loading.model.edges import EdgeKind
+
         rule = self.target(node)
-        if not isinstance(rule, Rule):
+        if not isinstance(rule, model.Rule):
             return []
         return [
             Link(edge.target, edge.attribute, edge.condition)
@@ -89,11 +91,17 @@ class Graph:
         if node not in self._named:
             package = self.package(node)
             target = (package and package.rules.get(node)) or self.target(node)
-            found = dependencies(target, package, self.flags) if package else []
+            found = self._dependencies(target, package) if package else []
             self._named[node] = list(dict.fromkeys(found))
         return self._named[node]
 
-    def package(self, node: str) -> Package | None:
+    @cached_property
+    def _dependencies(self) -> Callable[[model.Target, model.Package], list[str]]:
+        from buildgraph.query.dependencies import dependencies
+
+        return partial(dependencies, flags=self.flags)
+
+    def package(self, node: str) -> model.Package | None:
         return self.lookup.package(package_of(self.label(node)))
 
     def kind(self, node: str) -> str:
@@ -113,7 +121,7 @@ class Graph:
 
     def _note_if_unseen(self, node: str) -> None:
         is_absent = node[0] == "@" and not self.lookup.is_on_disk(node)
-        if is_absent and isinstance(self.target(node), UnseenTarget):
+        if is_absent and isinstance(self.target(node), model.UnseenTarget):
             self.unfollowed.add("@" + repository_of(node))
         elif node.startswith("//external:"):
             self.unfollowed.add("//external")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic, Exit, Span, suggestion
+from buildgraph.loading import model
 from buildgraph.loading.labels import name_of, package_of, repository_of, shorten
-from buildgraph.loading.model.targets import Package, SourceFile, Target, UnseenTarget
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -40,10 +40,10 @@ class Lookup:
         self.workspace = workspace
         self._keep_going = keep_going
         self._errors: dict[tuple[Span | None, str], Diagnostic] = {}
-        self._missing: dict[str, dict[str, Target]] = {}
+        self._missing: dict[str, dict[str, model.Target]] = {}
         """The users of each missing label, by their own."""
-        self._packages: dict[str, Package | None] = {}
-        self._starlark_files: dict[str, SourceFile] = {}
+        self._packages: dict[str, model.Package | None] = {}
+        self._starlark_files: dict[str, model.SourceFile] = {}
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -60,7 +60,7 @@ class Lookup:
         for error in errors:
             self._errors.setdefault((error.span, error.message), error)
 
-    def faults(self, package: Package) -> list[Diagnostic]:
+    def faults(self, package: model.Package) -> list[Diagnostic]:
         return package.errors + package.rejections if self.refuse_rejected else package.errors
 
     def check(self) -> None:
@@ -74,7 +74,7 @@ class Lookup:
         if len(new) > 1:
             self.workspace.packages(sorted(filter(self.workspace.has_package, new)))
 
-    def package(self, package_id: str) -> Package | None:
+    def package(self, package_id: str) -> model.Package | None:
         """Reports nothing."""
         if package_id not in self._packages:
             exists = self.workspace.has_package(package_id)
@@ -84,17 +84,17 @@ class Lookup:
             self._packages[package_id] = load(package_id) if exists else None
         return self._packages[package_id]
 
-    def peek(self, label: str) -> Target | None:
+    def peek(self, label: str) -> model.Target | None:
         """Reports nothing."""
         package = self.package(label.partition(":")[0])
         target = package.target(label) if package else None
-        if target is None or type(target) is UnseenTarget:
+        if target is None or type(target) is model.UnseenTarget:
             target = self._starlark_files.get(label, target)
         if target is None and not self.is_on_disk(label):
-            return UnseenTarget(label)  # A stand-in shows only part of its repository.
+            return model.UnseenTarget(label)  # A stand-in shows only part of its repository.
         return target
 
-    def find(self, label: str, user: Target | None = None) -> Target | None:
+    def find(self, label: str, user: model.Target | None = None) -> model.Target | None:
         """Reports a target that is missing, or whose package is broken."""
         target = self.peek(label)
         package = self._packages[label.partition(":")[0]]
@@ -107,7 +107,7 @@ class Lookup:
     def add_starlark_file(self, label: str) -> None:
         """A loaded file is a target for the query alone, as in Bazel."""
         path = self.workspace.path_of(label) or ""
-        self._starlark_files[label] = SourceFile(label, Span(path, 0, 0))
+        self._starlark_files[label] = model.SourceFile(label, Span(path, 0, 0))
 
     def is_on_disk(self, label_or_package: str) -> bool:
         repository = repository_of(label_or_package)
@@ -118,13 +118,15 @@ class Lookup:
         hint = suggestion(package_id, self.workspace.package_ids(top)) if hints else ""
         return f"no such package '{package_id}'{hint}"
 
-    def _missing_diagnostic(self, label: str, users: dict[str, Target], hints: bool) -> Diagnostic:
+    def _missing_diagnostic(
+        self, label: str, users: dict[str, model.Target], hints: bool
+    ) -> Diagnostic:
         cause = self._absence(label, self.package(package_of(label)), hints)
         if (first := first_of(users)) is None:
             return Diagnostic(cause)
         return Diagnostic(f"{first} depends on {label}: {cause}", self._place(label, users[first]))
 
-    def _place(self, label: str, user: Target) -> Span | None:
+    def _place(self, label: str, user: model.Target) -> Span | None:
         """The label, if the call spells it. Tracing would find the others too, but is slow."""
         if user.span is None:
             return None
@@ -136,7 +138,7 @@ class Lookup:
                 return Span(path, found, found + len(literal))
         return user.span
 
-    def _absence(self, label: str, package: Package | None, hints: bool) -> str:
+    def _absence(self, label: str, package: model.Package | None, hints: bool) -> str:
         if package is None:
             return self.no_such_package(package_of(label), hints)
         message = f"no such target '{label}'"

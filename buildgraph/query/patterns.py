@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Diagnostic, UsageError, suggestion
+from buildgraph.loading import model
 from buildgraph.loading.files import join
 from buildgraph.loading.labels import (
     LabelError,
@@ -18,9 +19,7 @@ from buildgraph.loading.labels import (
     path_fault,
     repository_of,
 )
-from buildgraph.loading.model.targets import Rule, Target, UnseenTarget
 from buildgraph.query.lookup import Lookup
-from buildgraph.query.values import is_manual
 
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
@@ -132,7 +131,7 @@ class Expander:
             return self._within(pattern)
         if not pattern.is_wildcard:
             target = self._lookup.find(label)
-            if isinstance(target, UnseenTarget):
+            if isinstance(target, model.UnseenTarget):
                 self.unseen.add(label)
             return [label] if target else []
         if not self._is_listable(pattern.package):
@@ -157,7 +156,7 @@ class Expander:
         while rules:
             new = {label for label in rules.pop().dependencies() if label.startswith(prefix)} - used
             used |= new
-            rules += (each for each in map(self._lookup.peek, new) if isinstance(each, Rule))
+            rules += (each for each in map(self._lookup.peek, new) if isinstance(each, model.Rule))
         return used
 
     def _packages_under(self, top: str) -> list[str]:
@@ -223,5 +222,7 @@ def expand(
     return in_label_order(found)
 
 
-def _is_manual(target: Target | None) -> bool:
-    return isinstance(target, Rule) and is_manual(target)
+def _is_manual(target: model.Target | None) -> bool:
+    from buildgraph.query.values import is_manual
+
+    return isinstance(target, model.Rule) and is_manual(target)

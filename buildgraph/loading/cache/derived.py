@@ -11,15 +11,15 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
 
 from buildgraph.diagnostics import encode
+from buildgraph.loading import model
 from buildgraph.loading.cache.entries import Entries
 from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.files import Files, signature_of
-from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.record import Record
 
 
 def derived(
-    entries: Entries, question: str, records: list[Record], work_out: Callable[[Package], Any]
+    entries: Entries, question: str, records: list[Record], work_out: Callable[[model.Package], Any]
 ) -> list[Any]:
     """The answer for each package, in any order. It must be plain data."""
     by_key = {encode(f"{question} {record.summary.id}"): record for record in records}
@@ -32,7 +32,7 @@ def derived(
 
 
 def _worked_out(
-    entries: Entries, records: dict[bytes, Record], work_out: Callable[[Package], Any]
+    entries: Entries, records: dict[bytes, Record], work_out: Callable[[model.Package], Any]
 ) -> Iterator[Any]:
     entries.prefetch(records.values())
     for key, record in records.items():

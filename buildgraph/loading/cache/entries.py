@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import marshal
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buildgraph.diagnostics import encode
+from buildgraph.loading import model
 from buildgraph.loading.cache.database import BODIES, HEADS, SHARED, Database
 from buildgraph.loading.cache.marks import Groups, Marker
-from buildgraph.loading.cache.packing import Packer, Unpacker
 from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.files import Files
-from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.record import Record, Summary
 from buildgraph.tuples import new_tuple
+
+if TYPE_CHECKING:
+    from buildgraph.loading.cache.packing import Packer, Unpacker
 
 _SETUP = b"setup"
 
@@ -35,7 +37,7 @@ class Entries:
         self,
         files: Files,
         database: Database | None,
-        evaluate: Callable[[str, str], Package],
+        evaluate: Callable[[str, str], model.Package],
         *,
         writes: bool,
     ) -> None:
@@ -43,10 +45,21 @@ class Entries:
         self._evaluate = evaluate
         self.writes = writes and database is not None
         self._marker = Marker(files)
-        self._packer, self._unpacker = Packer(), Unpacker(self._shared_value)
         self._shared: dict[bytes, bytes] = {}
         self._bodies: dict[bytes, bytes] = {}
-        self._groups = Groups(self._marker, self._packer.share, self._shared_value)
+        self._groups = Groups(self._marker, lambda x: self._packer.share(x), self._shared_value)
+
+    @cached_property
+    def _packer(self) -> Packer:
+        from buildgraph.loading.cache.packing import Packer
+
+        return Packer()
+
+    @cached_property
+    def _unpacker(self) -> Unpacker:
+        from buildgraph.loading.cache.packing import Unpacker
+
+        return Unpacker(self._shared_value)
 
     def _rows(self, table: str, keys: Iterable[bytes]) -> Iterable[tuple[bytes, bytes]]:
         return self._database.read(table, list(keys)) if self._database else ()
@@ -134,7 +147,7 @@ class Entries:
         keys = (encode(record.summary.id) for record in records if not record.is_unpacked)
         self._bodies.update(self._rows(BODIES, (key for key in keys if key not in self._bodies)))
 
-    def stored_package(self, package_id: str, body_digest: bytes) -> Package | None:
+    def stored_package(self, package_id: str, body_digest: bytes) -> model.Package | None:
         """None if it is lost, or has been replaced since."""
         key = encode(package_id)
         body = self._bodies.pop(key, None) or self._read(BODIES, key) or b""
@@ -143,7 +156,7 @@ class Entries:
         except KeyError:
             return None
 
-    def _package(self, summary: Summary, body_digest: bytes) -> Package:
+    def _package(self, summary: Summary, body_digest: bytes) -> model.Package:
         stored = self.stored_package(summary.id, body_digest)
         return stored or self._evaluate(summary.id, summary.build_file)
 

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from buildgraph.loading.model.targets import Package
+from buildgraph.loading import model
 
 
 class Evaluated(NamedTuple):
-    package: Package
+    package: model.Package
     inputs: set[str]
     """What the BUILD file's own run read."""
     shared_inputs: frozenset[str]
@@ -69,7 +69,7 @@ class Record:
         self,
         summary: Summary,
         shared_inputs: frozenset[str],
-        package: Package | Callable[[], Package],
+        package: model.Package | Callable[[], model.Package],
         digest: bytes = b"",
     ) -> None:
         """`digest` is that of the packed package, if it has been packed."""
@@ -80,10 +80,10 @@ class Record:
 
     @property
     def is_unpacked(self) -> bool:
-        return isinstance(self._package, Package)
+        return isinstance(self._package, model.Package)
 
     @property
-    def package(self) -> Package:
-        if not isinstance(self._package, Package):
+    def package(self) -> model.Package:
+        if not isinstance(self._package, model.Package):
             self._package = self._package()
         return self._package

@@ -8,13 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from buildgraph.loading import model
 from buildgraph.loading.cache import folder
 from buildgraph.loading.cache.database import DEFAULT_MEGABYTES, Database
 from buildgraph.loading.cache.entries import Batch, Entries
 from buildgraph.loading.cache.outline import find_packages
 from buildgraph.loading.evaluation.modules import ModulePool, Sharing
 from buildgraph.loading.files import DiskFiles, Files, is_on_disk
-from buildgraph.loading.model.targets import Package
 from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.packages.layout import Layout
 from buildgraph.loading.packages.record import Record, summarise
@@ -107,7 +107,7 @@ class Store:
         if missing := self._missing(wanted):
             self.loaded |= (self._earlier or self.entries.current)(missing)
 
-    def traced(self, name: str, path: str) -> Package:
+    def traced(self, name: str, path: str) -> model.Package:
         package = self._tracer.package(name, path).package
         self.entries.flush()  # The .bzl files that it had to parse.
         return package
@@ -164,5 +164,5 @@ class Store:
     def _batch(self, portion: list[tuple[str, str]]) -> Batch:
         return self.entries.packed(self._records(portion))
 
-    def _package(self, name: str, path: str) -> Package:
+    def _package(self, name: str, path: str) -> model.Package:
         return self.evaluator.package(name, path).package

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from buildgraph.diagnostics import BuildgraphError
+from buildgraph.loading import model
 from buildgraph.loading.cache.derived import derived
 from buildgraph.loading.files import Files
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.targets import Package, Target
 from buildgraph.loading.options import Options
 from buildgraph.loading.packages.coverage import Coverage
 from buildgraph.loading.packages.record import Record
@@ -72,11 +72,11 @@ class PackageState(PathState):
         self._build_files |= found
         return found
 
-    def package(self, package_id: str) -> Package:
+    def package(self, package_id: str) -> model.Package:
         record = self._store.loaded.get(package_id)
         return record.package if record else self.packages([package_id])[0]
 
-    def packages(self, ids: Iterable[str] | None = None) -> list[Package]:
+    def packages(self, ids: Iterable[str] | None = None) -> list[model.Package]:
         """By default, those of the main repository. Asking for many at once is quicker."""
         ids = self.package_ids() if ids is None else list(ids)
         self._store.prefetch(self._records(ids))
@@ -99,18 +99,20 @@ class PackageState(PathState):
     def _all_records(self) -> list[Record]:
         return self._store.records(self._packages_under("//"))
 
-    def derived(self, question: str, ids: list[str], work_out: Callable[[Package], T]) -> list[T]:
+    def derived(
+        self, question: str, ids: list[str], work_out: Callable[[model.Package], T]
+    ) -> list[T]:
         """Plain data about each of these packages, in any order, from the cache if it is there."""
         entries = self._store.entries
         if not entries.writes:
             return list(map(work_out, self.packages(ids)))
         return derived(entries, question, self._records(ids), work_out)
 
-    def target(self, label: str) -> Target | None:
+    def target(self, label: str) -> model.Target | None:
         package_id = package_of(label)
         return self.package(package_id).target(label) if self.has_package(package_id) else None
 
-    def trace(self, package_id: str) -> Package:
+    def trace(self, package_id: str) -> model.Package:
         """The package with the origin of every string, and the calls that made every target.
 
         `traced` gives the same, and keeps it.
@@ -123,8 +125,8 @@ class PackageState(PathState):
         return self._store.definitions(label)
 
 
-def _placeholder(package_id: str) -> Package:
+def _placeholder(package_id: str) -> model.Package:
     """A package of a repository that is not on disk."""
-    package = Package(package_id, "")
+    package = model.Package(package_id, "")
     package.opaque = True
     return package

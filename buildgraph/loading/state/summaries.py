@@ -9,10 +9,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from itertools import chain
 
+from buildgraph.loading import model
 from buildgraph.loading.evaluation.inputs import CONTENT, ENTRY, LISTING
 from buildgraph.loading.files import is_file
 from buildgraph.loading.labels import package_of
-from buildgraph.loading.model.targets import Package
 from buildgraph.loading.packages.index import UserIndex
 from buildgraph.loading.packages.record import Record
 from buildgraph.loading.state.packages import PackageState
@@ -33,7 +33,9 @@ class SummaryState(PackageState):
     def all_kinds(self) -> Mapping[str, str]:
         return self.kinds()
 
-    def broken(self, ids: Iterable[str] | None = None, *, rejected: bool = False) -> list[Package]:
+    def broken(
+        self, ids: Iterable[str] | None = None, *, rejected: bool = False
+    ) -> list[model.Package]:
         """The packages that have errors or, if asked, `rejections`."""
         return [
             record.package
