@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from buildgraph.loading.cache.packing import Packer, Unpacker
 
 _SETUP = b"setup"
+_CANONICAL = 2
+"""The last version of `marshal` that gives equal values equal bytes."""
 
 
 class Batch(NamedTuple):
@@ -47,13 +49,14 @@ class Entries:
         self._marker = Marker(files)
         self._shared: dict[bytes, bytes] = {}
         self._bodies: dict[bytes, bytes] = {}
-        self._groups = Groups(self._marker, lambda x: self._packer.share(x), self._shared_value)
+        self._unsaved: dict[bytes, bytes] = {}
+        self._groups = Groups(self._marker, self._share_value, self._shared_value)
 
     @cached_property
     def _packer(self) -> Packer:
         from buildgraph.loading.cache.packing import Packer
 
-        return Packer()
+        return Packer(self._share_value)
 
     @cached_property
     def _unpacker(self) -> Unpacker:
@@ -79,7 +82,7 @@ class Entries:
             marks = self._marker.marks(summary.inputs)
             group = self._groups.key(record.shared_inputs)
             heads[key] = marshal.dumps((tuple(summary), marks, group, digest(body)))
-        return Batch(heads, bodies, self._packer.take_shared())
+        return Batch(heads, bodies, self._take_unsaved())
 
     def save(self, batch: Batch) -> None:
         self._shared |= batch.shared  # Later batches refer to it, even if the write fails.
@@ -133,10 +136,19 @@ class Entries:
 
     def share(self, key: bytes, value: bytes) -> None:
         """It is saved with the next batch, or by `flush`."""
-        self._packer.shared[key] = value
+        self._unsaved[key] = value
+
+    def _share_value(self, value: Any) -> bytes:
+        data = marshal.dumps(value, _CANONICAL)
+        self.share(key := digest(data), data)
+        return key
+
+    def _take_unsaved(self) -> dict[bytes, bytes]:
+        unsaved, self._unsaved = self._unsaved, {}
+        return unsaved
 
     def flush(self) -> None:
-        self._write({SHARED: self._packer.take_shared()})
+        self._write({SHARED: self._take_unsaved()})
 
     def _record(self, fields: Any, shared_inputs: frozenset[str], body: bytes) -> Record:
         summary: Summary = new_tuple(Summary, fields)

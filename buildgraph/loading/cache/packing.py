@@ -12,7 +12,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from buildgraph.diagnostics import Diagnostic, Note, Span
-from buildgraph.loading.evaluation.inputs import digest
 from buildgraph.loading.model.attributes import (
     Attribute,
     Branches,
@@ -34,8 +33,6 @@ from buildgraph.loading.model.targets import (
 from buildgraph.tuples import new_tuple
 
 _DECLARED: Any = (SourceFile, GeneratedFile, PackageGroup)
-_CANONICAL = 2
-"""The last version of `marshal` that gives equal values equal bytes."""
 
 
 def _plain(value: Value) -> Any:
@@ -83,19 +80,10 @@ def _diagnostic(lines: Any) -> Diagnostic:
 
 
 class Packer:
-    def __init__(self) -> None:
-        self.shared: dict[bytes, bytes] = {}
-        """What packed packages refer to, by digest, until it is taken."""
+    def __init__(self, share: Callable[[object], bytes]) -> None:
+        """`share` stores a plain value apart, and gives its digest."""
+        self._share = share
         self._digests: dict[int, tuple[RuleClass, bytes]] = {}
-
-    def share(self, value: Any) -> bytes:
-        data = marshal.dumps(value, _CANONICAL)
-        self.shared[key := digest(data)] = data
-        return key
-
-    def take_shared(self) -> dict[bytes, bytes]:
-        shared, self.shared = self.shared, {}
-        return shared
 
     def _class(self, rule_class: RuleClass) -> bytes:
         if id(rule_class) not in self._digests:
@@ -105,7 +93,7 @@ class Packer:
             )
             edges = [(*e[:3], e.kind.value, e.definition) for e in rule_class.references]
             rest = rule_class._replace(references=(), tools=())[2:]
-            key = self.share((rule_class.kind, attributes, tools, edges, *rest))
+            key = self._share((rule_class.kind, attributes, tools, edges, *rest))
             self._digests[id(rule_class)] = rule_class, key
         return self._digests[id(rule_class)][1]
 
