@@ -249,9 +249,6 @@ class Index:
             and not (is_bzl_file(label) or label.endswith((":BUILD", ":BUILD.bazel")))
         }
 
-    def is_owner(self, rule: Rule, path: str) -> bool:
-        return path in self.files.of(rule) and any(x.builds(rule) for x in self.languages)
-
     def owners(self, path: str) -> list[Rule]:
         """The rules that surely compile a file, or offer it to importers."""
         return self._owners.get(path, [])

@@ -107,16 +107,17 @@ class Views:
 
     def _new_view(self, label: str, condition: str | None) -> View:
         provision = self.provision(label)
+        self.export([label])
+        is_special = condition or provision.private_roots or provision.private_dependencies
+        if not (is_special or label in self._in_cycles):
+            return self.exported[label]
         edges = []
         for edge in self.dependencies(label):
             if not (edge.branches and condition in edge.branches.choices):
                 edges.append(edge)
             elif edge.condition == condition:
                 edges.append(edge._replace(branches=None))
-        self.export([label, *[edge.target for edge in edges]])
-        has_more = condition or provision.private_roots or provision.private_dependencies
-        if not (has_more or label in self._in_cycles):
-            return self.exported[label]
+        self.export(edge.target for edge in edges)
         return self._joined(label, (*provision.roots, *provision.private_roots), edges)
 
     def export(self, labels: Iterable[str]) -> None:

@@ -32,11 +32,11 @@ _GAP = rf"(?>[ \t\f\v]++|{COMMENT})*+"
 _INCLUDE = rf"(?:{'|'.join(sorted(INCLUDE_DIRECTIVES))}){_GAP}(?P<header>{HEADER})"
 _PROBE = rf"__has_include\w*+{_GAP}\({_GAP}(?:{HEADER})"
 _LINE = re.compile(
-    rf"(?>[ \t\f\v\r\n]++|{COMMENT})*+(?!\Z)"
+    rf"(?>[ \t\f\v\r\n]++|{COMMENT})*+"
     rf"(?P<line>(?:#(?!#){_GAP}(?=(?P<name>\w*+))(?:{_INCLUDE})?)?"
     rf"(?>{_PROBE}|{COMMENT}|{STRING}|{NUMBER}|{NAME}|[^\r\n])*+(?P<end>\r\n?|\n|\Z))"
 )
-"""The next line that has a token. Only a directive has a `name`."""
+"""The next line that has a token, or else the text's end. Only a directive has a `name`."""
 _MAY_BE_INCLUDE = re.compile(r"#[ \t\f\v]*+(?:include|import|/\*)")
 _words = re.compile(rf"{COMMENT}|({NAME}|\S)").findall
 _GUARD_TEST = re.compile(r"# (?:ifndef|if ! defined(?: \()?) (\S+)(?: \))?")
@@ -78,14 +78,14 @@ class Include(NamedTuple):
 def scan_includes(path: str, text: str) -> list[Include]:
     """Every include with a literal name, in all `#if` branches. Reads no further than the last."""
     joined = Joined(text)
-    marks = [*_MAY_BE_INCLUDE.finditer(joined.text)]
-    guard = _last_of_guard(joined.text) if marks else None
+    last = max(map(re.Match.start, _MAY_BE_INCLUDE.finditer(joined.text)), default=-1)
+    guard = _last_of_guard(joined.text)
     includes: list[Include] = []
     branch: tuple[int, ...] = ()
     section, after_code, is_code = 0, False, False
-    for line in _lines(
-        joined.text, guard.end() if guard else 0, marks[-1].start() if marks else -1
-    ):
+    for line in _LINE.finditer(joined.text, guard.end() if guard else 0):
+        if line.start() > last:
+            break
         name, header = line.group("name", "header")
         was_code, is_code = is_code, name is None
         if is_code:
@@ -113,7 +113,7 @@ def scan_includes(path: str, text: str) -> list[Include]:
 def tested_includes(path: str, text: str) -> Iterator[Include]:
     """The header of each `__has_include`."""
     joined = Joined(text)
-    for line in _lines(joined.text, 0, joined.text.rfind("__has_include")):
+    for line in _LINE.finditer(joined.text) if "__has_include" in joined.text else ():
         tokens = tokenize(line["line"]) if "__has_include" in line["line"] else ()
         for before, token in pairwise(x for x in tokens if x.kind is not Kind.COMMENT):
             if token.kind is Kind.HEADER and before.text == "(":
@@ -131,7 +131,7 @@ def include_guard(text: str) -> int | None:
 
 def _last_of_guard(joined: str) -> re.Match[str] | None:
     last, macro, has_pair = None, "", False
-    for line in _lines(joined, 0, len(joined)):
+    for line in _LINE.finditer(joined):
         if line["name"] not in ("pragma", "ifndef", "if", "define"):
             break
         words = " ".join(filter(None, _words(line["line"])))
@@ -152,13 +152,6 @@ def _closes_at_once(joined: str, offset: int) -> bool:
     """Tells a default, as in `#ifndef _GNU_SOURCE`, from a guard: `#endif` or `#else` is next."""
     following = _LINE.match(joined, offset)
     return bool(following and (following["name"] or "").startswith(("endif", "el")))
-
-
-def _lines(joined: str, start: int, last: int) -> Iterator[re.Match[str]]:
-    """From offset `start`, at least those that begin by offset `last`."""
-    while start <= last and (line := _LINE.match(joined, start)):
-        start = line.end()
-        yield line
 
 
 def _before_indent(text: str, offset: int) -> int:

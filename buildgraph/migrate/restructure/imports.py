@@ -121,11 +121,9 @@ class MovedImports:
             self._stages.proposal.intent.heirs.get(use.view.rule.label, ()) if use.view.rule else ()
         )
         if label and (heirs or path != use.path):
-            if (rule := self._new.files.rule(label)) and self._new.is_owner(rule, path):
-                return label
             owners = [rule.label for rule in self._new.owners(path)]
             owners = [each for each in owners if each in (label, *heirs)] or owners
-            return owners[0] if owners else label
+            return owners[0] if owners and label not in owners else label
         return label
 
     def _new_view(self, language: type[Language], label: str | None) -> View:
