@@ -10,10 +10,13 @@ from buildgraph.graph.diff import (
     KIND,
     Subject,
     existing,
+    names_to_compare,
     same_call,
     same_class,
+    same_value,
     subjects_of,
     value_changes,
+    value_of,
 )
 from buildgraph.graph.references.files import files_naming
 from buildgraph.graph.visibility import is_setting
@@ -154,8 +157,9 @@ class Delta:
     def _affects_users(self, name: str, old: Subject | None, new: Subject | None) -> bool:
         if not (isinstance(old, Rule) and isinstance(new, Rule)) or self.old_name(name) != name:
             return True
-        changed = {change.attribute for change in value_changes(name, old, new)}
-        if changed & {*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)}:
+        telling = {*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)}
+        names = telling.intersection(names_to_compare(old, new))
+        if not all(same_value(value_of(old, x), value_of(new, x)) for x in names):
             return True
         has_lost_outputs = not set(old.outputs) <= set(new.outputs)
         if has_lost_outputs or is_setting(new) or old.rule_class[2:] != new.rule_class[2:]:

@@ -84,7 +84,7 @@ class Writing:
         return not isinstance(self.value, Expression) or self.value.items is not None
 
     def _insert(self, brackets: syntax.List | syntax.Dict, editor: Editor) -> None:
-        value = self._spelled(editor.path, near=editor.code(brackets))
+        value = self._spelled(editor.path, near=editor.text[brackets.start : brackets.end])
         if isinstance(value, Expression):
             value.load(self.field.workspace, editor)
             for rank, code in enumerate(value.items or ()):
