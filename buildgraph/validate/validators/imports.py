@@ -270,7 +270,7 @@ def _unlinked(impact: ImportImpact) -> Iterator[Unchecked]:
             for library in sorted(dropped) if rule and language.may_build(rule) else ():
                 if rule and _is_layered(rule):
                     files = {*map(impact.renamed, was.provision(library).files)} - impact.offered
-                    if any(use.found.file in files for use in index.uses(now.of(rule))):
+                    if files and any(x.found.file in files for x in index.uses(now.of(rule))):
                         yield Unchecked(label, f"layering_check may ask for {library}")
                 symbols = lost(library)
                 paths = index.sources(language, rule) if rule and symbols else ()
