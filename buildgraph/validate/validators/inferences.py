@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from buildgraph.loading.labels import folder_of, name_of
+from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate import inference
 from buildgraph.validate.fault import Fault, FaultKind
@@ -49,6 +50,11 @@ def _of_folders(faults: Faults, rule: Rule) -> Iterator[Fault]:
         if attribute.startswith("strip_"):
             for label in inference.files_outside(faults.files, rule, attribute):
                 yield _fault(rule, attribute, f"is no prefix of the path of {label}", label)
+        elif attribute == "imports":
+            for entry in plain_strings(value):
+                path = posixpath.join("repository", folder_of(rule.label), entry)
+                if posixpath.normpath(path).partition("/")[0] == "..":
+                    yield _fault(rule, attribute, f"leaves the runfiles with {entry!r}").likely()
         elif attribute == "includes" and type(value) is list and rule.label[0] != "@":
             for entry in value:
                 path = posixpath.normpath(posixpath.join(folder_of(rule.label), entry))
