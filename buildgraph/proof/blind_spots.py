@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from buildgraph.graph.filegroups import edges_in
 from buildgraph.graph.known import Unread, why_unread
 from buildgraph.graph.references.broken import BrokenPackage, broken_packages
 from buildgraph.graph.references.files import setting_references
@@ -19,6 +20,8 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.faults import NOWHERE, Faults
+from buildgraph.validate.implementations import takes_for_granted
+from buildgraph.validate.providers import OTHERS
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 _OPENED = ("additional_compiler_inputs", "additional_linker_inputs")
@@ -37,6 +40,7 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
         if delta.after.workspace.repositories.find(repository_of(label)) is None:
             yield from undeclared(delta.after.workspace, label)
     yield from _untold_providers(delta)
+    yield from _undeclared_providers(delta)
     yield from _unjudged_tools(delta)
     yield from _environments(delta)
     yield from _implied_cycles(delta)
@@ -51,6 +55,7 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
                 yield Unchecked(label, "other code may link to what it defines")
             elif label.endswith(UNREAD_SOURCES) and not delta.after.absence(label):
                 yield Unchecked(label, "imports in a language that is not read")
+        yield from _no_longer_compiled(delta, rule)
         yield from _lost_to_tools(delta, rule)
         if rule.rule_class.opaque:
             yield Unchecked(rule.label, "declared by a macro or rule that is not on disk")
@@ -61,6 +66,16 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
     for new, old in delta.draft.sources.items():
         if old.endswith(_LINKED) and _compiler(old) != _compiler(new):
             yield Unchecked(new, "its suffix is that of another language")
+
+
+def _no_longer_compiled(delta: Delta, rule: Rule) -> Iterator[Unchecked]:
+    """A source that leaves `srcs` for another attribute of its rule."""
+    old = delta.old_rule(rule.label) if rule.rule_class.kind.startswith(("cc_", "objc_")) else None
+    if old and old.attrs.get("srcs") != rule.attrs.get("srcs"):
+        kept = {edge.target for edge in edges_in(rule, ("srcs", "non_arc_srcs"))}
+        for label in {x.target for x in edges_in(old, ("srcs",))} - delta.dropped(rule.label):
+            if label.endswith(_LINKED) and delta.renamed(label) not in kept:
+                yield Unchecked(label, "other code may link to what it defines")
 
 
 def _lost_to_tools(delta: Delta, rule: Rule) -> Iterator[Unchecked]:
@@ -109,6 +124,34 @@ def _untold_providers(delta: Delta) -> Iterator[Unchecked]:
                     given = {*faults.shown(rule), *(rule.rule_class.provides or ())}
                     if not any(map(given.issuperset, attribute.providers)):
                         yield Unchecked(rule.label, f"may not provide {attribute.providers[0][0]}")
+
+
+def _undeclared_providers(delta: Delta) -> Iterator[Unchecked]:
+    """A provider that all of an attribute's targets had and a new one lacks, if the rule reads it
+    though the attribute does not ask for it."""
+
+    def given(faults: Faults, label: str) -> set[str]:
+        rules = (x for x in faults.actuals(label) if isinstance(x, Rule))
+        return {
+            name
+            for x in rules
+            for name in x.rule_class.provides
+            or (faults.shown(x) if x.rule_class.definition else ())
+        }
+
+    users = {x.label for x in delta.rules if x.rule_class.definition}
+    for edge in (x for x in delta.region.new_edges or () if x.source in users):
+        old = delta.old_rule(edge.source) if edge.kind is EdgeKind.VALUE else None
+        attribute = old.rule_class.attributes.get(edge.attribute) if old else None
+        if not (old and attribute and old.rule_class.definition) or attribute.modelled:
+            continue
+        if attribute.providers or not delta.after.actuals(edge.target):
+            continue
+        had = [given(delta.before, x.target) for x in edges_in(old, (edge.attribute,))]
+        lost = set.intersection(*had) - given(delta.after, edge.target) if had else set()
+        for name in sorted(lost - {OTHERS, "DefaultInfo", "executable"}):
+            if takes_for_granted(delta.after.workspace, old.rule_class, name):
+                yield Unchecked(edge.target, f"may not provide {name}")
 
 
 def _environments(delta: Delta) -> Iterator[Unchecked]:

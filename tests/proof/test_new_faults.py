@@ -337,7 +337,7 @@ def test_a_path_in_the_output_folder_follows(cli, root, folder):
 def test_a_command_that_still_spells_a_moved_file_is_named(cli):
     build = 'genrule(name = "g", srcs = ["x.txt"], outs = ["o"], cmd = "(cd a; cat x.txt) >$@")'
     result = cli("move a/x.txt a/y.txt", {"a/BUILD": build, "a/x.txt": ""})
-    assert "Not proved: a/BUILD (still spells an old name)" in result.out + result.err
+    assert "a/BUILD (still spells an old name)" in result.out.partition("Not proved:")[2]
 
 
 def test_a_renamed_aspect_is_followed_into_flags(cli, root):

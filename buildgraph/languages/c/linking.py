@@ -63,6 +63,10 @@ def declared(text: str, types: bool) -> frozenset[str]:
     return frozenset(names)
 
 
+def defines_main(text: str) -> bool:
+    return "main" in text and frozenset(["main"]) in _definitions(text)
+
+
 def interface(text: str) -> list[str]:
     """A source's macros, and its code outside the bodies of functions."""
     found = re.findall(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", text, re.MULTILINE)

@@ -3,28 +3,41 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.graph.filegroups import provided
-from buildgraph.graph.references.paths import PathFinder, commands, pieces_in, scripts_beside
+from buildgraph.graph.references.paths import (
+    PathFinder,
+    commands,
+    pieces_in,
+    scripts_beside,
+    words_in,
+)
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
+from buildgraph.loading.labels import name_of, package_of
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
+from buildgraph.validate.file_sets import is_native
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
     from buildgraph.validate.delta import Delta
     from buildgraph.validate.region import Region
 
+_ALL_OUTPUTS = re.compile(r"(?<!\$)\$(?:@|\((?:@|OUTS)\))")
+_EXPANDED = re.compile(r"(?<!\$)\$\([^()]*\)")
+
 
 def find(region: Region) -> Iterator[Fault | Unchecked]:
     if region.delta:
         yield from _lost_inputs(region.delta)
         yield from _pieced_paths(region.delta)
+        yield from _pieced_in_commands(region.delta)
 
 
 def _lost_inputs(delta: Delta) -> Iterator[Fault]:
@@ -87,6 +100,41 @@ def _pieced_paths(delta: Delta) -> Iterator[Unchecked]:
                     if any(Users(after).of(after.labels_at(now))):
                         yield Unchecked(now, f"may put together the path {path}")
                     break
+
+
+def _pieced_in_commands(delta: Delta) -> Iterator[Unchecked]:
+    """A genrule whose command still spells a piece of a moved input, or no longer an output."""
+    before, after = delta.draft.original, delta.draft.workspace
+    for rule in (x for x in delta.region.rules if is_native(x, "genrule")):
+        if (old := delta.old_rule(rule.label)) is None:
+            continue
+        command = _command(rule)
+        for name in sorted(_unspelt_outputs(rule) - _unspelt_outputs(old)):
+            yield Unchecked(rule.label, f"its command may not make {name}")
+        words = words_in(_EXPANDED.sub(" ", command)) if delta.draft.renamings else set()
+        homes = [
+            before.own_path(f"{package_of(old.label)}:_"),
+            after.own_path(f"{package_of(rule.label)}:_"),
+        ]
+        for path, label in sorted(provided(before, old.dependencies()).items()) if words else ():
+            new = after.own_path(delta.renamed(label)) or path
+            stale = _pieces(path) - _pieces(new)
+            if "dirname" in words and _folder_from(homes[0], path) != _folder_from(homes[1], new):
+                stale.add(posixpath.basename(path))
+            if new != path and not words.isdisjoint(stale):
+                yield Unchecked(rule.label, f"may put together the path {path}")
+                break
+
+
+def _command(rule: Rule) -> str:
+    return "\n".join(text for name, text in commands(rule) if name.startswith("cmd"))
+
+
+def _unspelt_outputs(rule: Rule) -> set[str]:
+    """Those that only a tool which knows their names can make."""
+    command = _command(rule)
+    names = () if _ALL_OUTPUTS.search(command) else map(name_of, rule.outputs)
+    return {name for name in names if posixpath.basename(name) not in command}
 
 
 def _pieces(path: str) -> set[str]:

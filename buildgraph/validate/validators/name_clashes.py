@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.files import folders_above, is_file
+from buildgraph.diagnostics import Span
+from buildgraph.graph.users import Users
+from buildgraph.graph.walk import reachable
+from buildgraph.loading.files import FOLDER, folders_above, is_file
 from buildgraph.loading.labels import (
     name_of,
     package_id,
@@ -15,20 +18,26 @@ from buildgraph.loading.labels import (
     path_in_repository,
     repository_of,
 )
+from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
-from buildgraph.validate.file_sets import is_native
+from buildgraph.validate.file_sets import is_native, members_attribute
+from buildgraph.validate.implementations import fixed_outputs
+from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
+    from buildgraph.validate.delta import Delta
     from buildgraph.validate.faults import Faults
     from buildgraph.validate.region import Region
 
 
-def find(region: Region) -> Iterator[Fault]:
+def find(region: Region) -> Iterator[Fault | Unchecked]:
     """Only a change is looked at, since such a workspace builds so long as it is built in parts."""
     faults, delta = region.faults, region.delta
     if delta is None:
         return
+    yield from _in_reserved_folders(delta)
+    was, now = _Outputs(delta.before), _Outputs(faults)
     for rule in region.rules:
         old = delta.old_rule(rule.label)
         had = {old.label, *old.outputs} if old else set()
@@ -36,20 +45,27 @@ def find(region: Region) -> Iterator[Fault]:
             if _hides_file(delta.before, faults, label):
                 message = f"{rule.label} would hide the source file {label} from its users"
                 yield Fault(FaultKind.NAME_CLASH, rule.label, "name", label, message)
-        clashes = list(_clashes(faults, rule)) if not old or _made(old) != _made(rule) else []
-        if clashes and len(clashes) > len(list(_clashes(delta.before, old) if old else ())):
+        clashes = list(_clashes(now, rule)) if not old or _made(old) != _made(rule) else []
+        if clashes and len(clashes) > len(list(_clashes(was, old) if old else ())):
             yield from clashes
+        if rule.rule_class.definition and not (old and _stays_with_its_peers(delta, old, rule)):
+            yield from _undeclared_clashes(faults, rule)
+    for rule in _programs_with_folders(delta):
+        old = delta.old_rule(rule.label)
+        had = set(map(delta.renamed, _obscured(delta.before, old) if old else ()))
+        for label in sorted(_obscured(faults, rule) - had)[:1]:
+            message = f"{rule.label} would hide {label}, in the folder of its name, in its runfiles"
+            yield Fault.at(FaultKind.NAME_CLASH, message, rule.span)
 
 
-def _clashes(faults: Faults, rule: Rule) -> Iterator[Fault]:
-    rules = faults.workspace.package(package_of(rule.label)).rules
+def _clashes(outputs: _Outputs, rule: Rule) -> Iterator[Fault]:
     for label in _made(rule):
         fault = partial(Fault, FaultKind.NAME_CLASH, rule.label, "name", label)
-        library = re.sub(r":lib(.+)\.(?:a|so)$", r":\1", label)
-        for other in filter(None, map(rules.get, {label, library} - {rule.label})):
-            if label in _made(other):
-                yield fault(f"{rule.label} and {other.label} would both make {label}")
-        for path in _nested(faults, label) if label in (rule.label, *rule.outputs) else ():
+        for other in (
+            x for x in outputs.makers(package_of(label)).get(label, ()) if x != rule.label
+        ):
+            yield fault(f"{rule.label} and {other} would both make {label}")
+        if label in (rule.label, *rule.outputs) and (path := outputs.nested(label)):
             yield fault(f"the outputs {label} and {path} conflict: one is a folder of the other")
 
 
@@ -63,6 +79,16 @@ def _hides_file(before: Faults, after: Faults, label: str) -> bool:
 def _made(rule: Rule) -> list[str]:
     """The files that building a rule is known to make."""
     is_program = rule.rule_class.executable and not rule.rule_class.definition
+    is_shared = is_native(rule, "cc_shared_library") or (
+        is_program and rule.attrs.get("linkshared")
+    )
+    if (
+        is_shared
+        and not rule.label.endswith((".so", ".dll", ".dylib"))
+        and ".so." not in rule.label
+    ):
+        name = rule.attrs.get("shared_lib_name") or f"lib{name_of(rule.label)}.so"
+        return [f"{package_of(rule.label)}:{name}"] if isinstance(name, str) else []
     if is_program:
         return [rule.label]
     if is_native(rule, "cc_library") and rule.attrs.get("srcs"):
@@ -72,18 +98,96 @@ def _made(rule: Rule) -> list[str]:
     return list(rule.outputs) if "outs" in rule.attrs else []
 
 
-def _nested(faults: Faults, label: str) -> Iterator[str]:
-    """An output of another package that lies in the folder of this one's name, or is one above."""
-    workspace, repository = faults.workspace, repository_of(label)
-    path = path_in_repository(label)
-    folders = ["", *folders_above([path])]
-    ids = [package_id(repository, folder) for folder in folders]
-    if workspace.files.listing(workspace.path_of(label) or ""):
-        ids += workspace.package_ids(package_id(repository, path))
-    for package in filter(None, map(faults.known.package, ids)):
-        if package.id != package_of(label):
-            for other in (each for rule in package.rules.values() for each in _made(rule)):
-                its_path = path_in_repository(other)
-                if path.startswith(its_path + "/") or its_path.startswith(path + "/"):
-                    yield other
-                    return
+class _Outputs:
+    """The files that the packages of one state are known to make, and the folders of those."""
+
+    def __init__(self, faults: Faults) -> None:
+        self._faults, self._of, self.makers = faults, cache(self._in_package), cache(self._makers)
+
+    def _makers(self, package: str) -> dict[str, list[str]]:
+        found, makers = self._faults.known.package(package), defaultdict(list)
+        for rule in found.rules.values() if found else ():
+            for label in _made(rule):
+                makers[label].append(rule.label)
+        return makers
+
+    def _in_package(self, package: str) -> tuple[dict[str, str], dict[str, str]]:
+        files = {path_in_repository(label): label for label in self.makers(package)}
+        nearest = {path.rpartition("/")[0]: path for path in files}.values()
+        return files, {x: files[path] for path in nearest for x in folders_above([path])}
+
+    def nested(self, label: str) -> str:
+        """An output that lies in the folder of this one's name, or is one above."""
+        workspace, repository = self._faults.workspace, repository_of(label)
+        path = path_in_repository(label)
+        above = sorted(folders_above([path]))
+        ids = [package_id(repository, folder) for folder in ("", *above)]
+        if workspace.files.listing(workspace.path_of(label) or ""):
+            ids += workspace.package_ids(package_id(repository, path))
+        for files, folders in map(self._of, ids):
+            if other := folders.get(path) or next(filter(None, map(files.get, above)), ""):
+                return other
+        return ""
+
+
+def _in_reserved_folders(delta: Delta) -> Iterator[Fault]:
+    """The execution root has folders of its own by these names, and so none of the workspace."""
+    workspace, sources = delta.draft.workspace, delta.draft.sources
+    is_free = delta.after.visibility.flags.enabled("experimental_sibling_repository_layout")
+    folders = ("bazel-out/",) if is_free else ("bazel-out/", "external/")
+    for path in (x for x in delta.draft.contents if x.startswith(folders)):
+        old, label = sources.get(path, path), workspace.label_at(path) or "@"
+        is_new = not (old.startswith(folders) and is_file(delta.draft.original.files, old))
+        if is_new and label[0] != "@" and is_file(workspace.files, path):
+            users = (x for x in Users(workspace).of([label]) if x.kind is EdgeKind.VALUE)
+            if path == workspace.build_file(package_of(label)) or any(users):
+                top = path.partition("/")[0]
+                message = f"{path} would lie in {top}/, a name that Bazel keeps for itself"
+                yield Fault.at(FaultKind.NAME_CLASH, message, Span(path, 0, 0))
+                return
+
+
+def _stays_with_its_peers(delta: Delta, old: Rule, new: Rule) -> bool:
+    return delta.renamed(package_of(old.label)) == package_of(new.label)
+
+
+def _undeclared_clashes(faults: Faults, rule: Rule) -> Iterator[Unchecked]:
+    """Bazel lets two rules make one file if their actions are the same, which cannot be told."""
+    workspace, package = faults.workspace, package_of(rule.label)
+    names = fixed_outputs(workspace, rule.rule_class)
+    for other in workspace.package(package).rules.values() if names else ():
+        made = {*map(name_of, _made(other)), *fixed_outputs(workspace, other.rule_class)}
+        for name in sorted(names & made) if other.label != rule.label else ():
+            yield Unchecked(rule.label, f"may make {name}, as {other.label} does")
+
+
+def _programs_with_folders(delta: Delta) -> Iterator[Rule]:
+    """Those that changed or whose folders gain files, and that have a folder of their name."""
+    workspace = delta.draft.workspace
+    folders = folders_above(delta.draft.sources)
+    labels = sorted(filter(None, map(workspace.label_at, folders)))
+    named = (x for x in map(delta.after.target, labels) if isinstance(x, Rule))
+    for rule in {x.label: x for x in (*delta.rules, *named) if x.rule_class.executable}.values():
+        parent, _, name = (workspace.path_of(rule.label) or "").rpartition("/")
+        if workspace.files.listing(parent).get(name) == FOLDER:
+            yield rule
+
+
+def _obscured(faults: Faults, program: Rule) -> set[str]:
+    """The runfiles that Bazel leaves out, since the program has the name of their folder."""
+
+    def runfiles(label: str) -> list[str]:
+        rule = faults.target(label)
+        if not isinstance(rule, Rule):
+            return []
+        is_script = rule.rule_class.kind.startswith(("py_", "sh_"))
+        names = ("data", "deps", "srcs" if is_script else members_attribute(rule))
+        return [x.target for x in rule.edges() if x.attribute in names and x.kind is EdgeKind.VALUE]
+
+    folder, repository = path_in_repository(program.label) + "/", repository_of(program.label)
+    return {
+        label
+        for label in reachable([program.label], runfiles)
+        if repository_of(label) == repository and path_in_repository(label).startswith(folder)
+        if not isinstance(faults.likely.target(label), Rule)
+    }
