@@ -253,6 +253,16 @@ class Index:
         """The rules that surely compile a file, or offer it to importers."""
         return self._owners.get(path, [])
 
+    def is_owner(self, label: str, path: str) -> bool:
+        """The same question for one rule, which takes no look at the others."""
+        rule = self.files.rule(label)
+        return bool(rule and path in self._owned(rule))
+
+    def _owned(self, rule: Rule) -> Collection[str]:
+        has_sources = not rule.attrs.keys().isdisjoint(SOURCES)
+        builds = has_sources and any(language.builds(rule) for language in self.languages)
+        return self.files.of(rule) if builds else ()
+
     @cached_property
     def rules(self) -> list[Rule]:
         """Of the main repository, and of the others on disk that it reaches."""
@@ -263,10 +273,8 @@ class Index:
     def _owners(self) -> dict[str, list[Rule]]:
         owners = defaultdict(list)
         for rule in self.rules:
-            has_sources = not rule.attrs.keys().isdisjoint(SOURCES)
-            if has_sources and any(language.builds(rule) for language in self.languages):
-                for path in self.files.of(rule):
-                    owners[path].append(rule)
+            for path in self._owned(rule):
+                owners[path].append(rule)
         return owners
 
     def _offered_roots(self, views: Views) -> list[Root]:

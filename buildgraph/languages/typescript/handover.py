@@ -18,7 +18,10 @@ def hand_over(after: Language, change: Change, result: Following) -> None:
     files = after.files
     for was, path in change.moved.items():
         label = files.label_at(path)
-        for old in filter(after.keeps_to_package, change.before.owners(was)):
+        home = change.before.files.known.package(
+            package_of(change.before.files.label_at(was) or "//")
+        )
+        for old in filter(after.keeps_to_package, home.rules.values() if home else ()):
             rule = files.rule(change.label(old.label))
             listed = change.before.files.of(old, ("srcs",)).get(was)
             if not (rule and label and listed) or package_of(rule.label) == package_of(label):

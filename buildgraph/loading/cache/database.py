@@ -24,26 +24,23 @@ class Database:
         self._path = path
         self._most_bytes = megabytes * 1_000_000
         self._owner = os.getpid()
-        self._connection: sqlite3.Connection | None = None
+        self._connections: dict[int, sqlite3.Connection] = {}
+        """By process, since one must not be used, or even closed, across a fork."""
         self._is_usable = True
 
     def _open(self) -> sqlite3.Connection:
-        if self._connection is None:
+        if os.getpid() not in self._connections:
             self._path.touch(0o600)
-            self._connection = sqlite3.connect(
+            connection = self._connections[os.getpid()] = sqlite3.connect(
                 self._path, timeout=_SECONDS_TO_WAIT, check_same_thread=False
             )
             for setting in _SETTINGS:
-                self._connection.execute(f"PRAGMA {setting}")
+                connection.execute(f"PRAGMA {setting}")
             for table in TABLES:
-                self._connection.execute(
+                connection.execute(
                     f"CREATE TABLE IF NOT EXISTS {table} (key PRIMARY KEY, value, sum)"
                 )
-        return self._connection
-
-    def _can_be_used(self) -> bool:
-        """A connection must not cross a fork."""
-        return self._is_usable and os.getpid() == self._owner
+        return self._connections[os.getpid()]
 
     def read(self, table: str, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
         """The keys that it has, each with its value."""
@@ -53,7 +50,7 @@ class Database:
     def _select(self, table: str, keys: Sequence[bytes]) -> list[tuple[bytes, bytes]]:
         query = f"SELECT * FROM {table} WHERE key IN ({','.join('?' * len(keys))})"
         try:
-            rows = self._open().execute(query, keys).fetchall() if self._can_be_used() else []
+            rows = self._open().execute(query, keys).fetchall() if self._is_usable else []
         except (sqlite3.Error, OSError, ValueError) as error:
             self._give_up(error)
             return []
@@ -64,7 +61,8 @@ class Database:
         ]
 
     def write(self, tables: Mapping[str, Iterable[tuple[bytes, bytes]]]) -> None:
-        if not self._can_be_used():
+        """Does nothing in a forked worker, whose results its parent writes."""
+        if not self._is_usable or os.getpid() != self._owner:
             return
         try:
             with self._open() as connection:
@@ -85,10 +83,9 @@ class Database:
             folder.remove(self._path)
 
     def close(self) -> None:
-        if self._connection is not None and os.getpid() == self._owner:
+        if connection := self._connections.pop(os.getpid(), None):
             with suppress(sqlite3.Error):
-                self._connection.close()
-        self._connection = None
+                connection.close()
 
     __del__ = close
 

@@ -120,10 +120,10 @@ class MovedImports:
         heirs = (
             self._stages.proposal.intent.heirs.get(use.view.rule.label, ()) if use.view.rule else ()
         )
-        if label and (heirs or path != use.path):
+        if label and (heirs or path != use.path) and not self._new.is_owner(label, path):
             owners = [rule.label for rule in self._new.owners(path)]
             owners = [each for each in owners if each in (label, *heirs)] or owners
-            return owners[0] if owners and label not in owners else label
+            return owners[0] if owners else label
         return label
 
     def _new_view(self, language: type[Language], label: str | None) -> View:
