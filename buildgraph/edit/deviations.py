@@ -127,20 +127,23 @@ class Comparison:
                 yield Deviation(name, "", Kind.BROKEN, found=package.errors[0])
         promised = [*sorted(self._intent.added), *self._expected]
         for name in dict.fromkeys([*self.old, *self.new, *promised]):
-            is_covered = name in self.old or name in self.new or package_of(name) in ids
+            old, new = self.old.get(name), self.new.get(name)
+            if type(old) is GeneratedFile or type(new) is GeneratedFile:
+                continue
+            is_covered = old or new or package_of(name) in ids
             if is_covered and not (broken and package_of(name) in broken):
-                yield from self._judged(name)
+                yield from self._judged(name, old, new)
 
-    def _judged(self, name: str) -> list[Deviation]:
-        old, new, intent = self.old.get(name), self.new.get(name), self._intent
+    def _judged(self, name: str, old: Subject | None, new: Subject | None) -> list[Deviation]:
+        intent = self._intent
         comes_or_goes = name in intent.added or name in intent.removed
         if not (old and new) or comes_or_goes or subject_name(old) in self._with_new_texts:
-            return list(self._of_subject(name))
+            return list(self._of_subject(name, old, new))
         asked, last = (intent.rename, self._expected.get(name)), self._found_right.get(name)
         if last and last[0] is old and last[1] is new and last[2] == asked:
             return []
         derived = len(self.derived)
-        if not (found := list(self._of_subject(name))) and derived == len(self.derived):
+        if not (found := list(self._of_subject(name, old, new))) and derived == len(self.derived):
             self._found_right[name] = old, new, asked
         return found
 
@@ -148,10 +151,10 @@ class Comparison:
         package = self.old.get(package_id)
         return isinstance(package, Package) and bool(package.errors)
 
-    def _of_subject(self, name: str) -> Iterator[Deviation]:
-        old, new, intent = self.old.get(name), self.new.get(name), self._intent
-        if isinstance(old, GeneratedFile) or isinstance(new, GeneratedFile):
-            return
+    def _of_subject(
+        self, name: str, old: Subject | None, new: Subject | None
+    ) -> Iterator[Deviation]:
+        intent = self._intent
         if new is None:
             if name in intent.added or name not in intent.removed:
                 is_new = old is None or name in intent.added
@@ -233,6 +236,9 @@ class Comparison:
         for name, was in old.attrs.items():
             if type(was) is list and attributes[name].type in LABEL_LISTS:
                 if [*map(rename, was)] == has.get(name):
+                    right.add(name)
+            elif type(was) is str and attributes[name].type == "label":
+                if rename(was) == has.get(name):
                     right.add(name)
             elif type(was) is bool and was is has.get(name):
                 right.add(name)

@@ -149,7 +149,7 @@ class Intent:
 
     def name(self, subject: str) -> str:
         """What a label or a package of the old graph will be called."""
-        return self.rename(subject) if self.rename else subject
+        return subject if self.rename is None else self.rename(subject)
 
     def labels(self, label: str) -> Sequence[str]:
         """What a reference to a label of the old graph will name."""

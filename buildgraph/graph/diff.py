@@ -114,17 +114,16 @@ def value_changes(name: str, before: Subject, after: Subject) -> Iterator[ValueC
             yield ValueChange(name, attribute, old, new)
 
 
-def names_to_compare(before: Subject, after: Subject) -> list[str]:
-    names = [KIND, *stated_values(before), *stated_values(after)]
+def names_to_compare(before: Subject, after: Subject) -> Iterable[str]:
+    names = {KIND: None, **stated_values(before), **stated_values(after)}
     if isinstance(before, Rule) and isinstance(after, Rule):
         old, new = before.rule_class.attributes, after.rule_class.attributes
         if not same_class(before.rule_class, after.rule_class):
-            names += [name for name in old if name in new and old[name] != new[name]]
-        computed = (*before.defaults, *after.defaults)
-        names += [
-            name for name in computed if name in old and name in new and name not in _PACKAGE_ONLY
-        ]
-    return list(dict.fromkeys(names))
+            names |= {name: None for name in old if name in new and old[name] != new[name]}
+        for name in (*before.defaults, *after.defaults):
+            if name in old and name in new and name not in _PACKAGE_ONLY:
+                names[name] = None
+    return names.keys()
 
 
 def stated_values(subject: Subject) -> Mapping[str, Value]:

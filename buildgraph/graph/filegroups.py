@@ -29,13 +29,12 @@ def group_attribute(rule: Rule) -> str | None:
 
 def edges_in(rule: Rule, attributes: Iterable[str]) -> list[Edge]:
     """The labels that these attributes are given, in every branch."""
-    return [
-        edge
-        for name in attributes
-        if name in rule.attrs
-        for edge in edges_of(rule.label, rule.rule_class.attributes[name], rule.attrs[name])
-        if edge.kind in _GIVEN or name == "build_setting_default"
-    ]
+    found = []
+    for name in filter(rule.attrs.__contains__, attributes):
+        for edge in edges_of(rule.label, rule.rule_class.attributes[name], rule.attrs[name]):
+            if edge.kind in _GIVEN or name == "build_setting_default":
+                found.append(edge)
+    return found
 
 
 def members(

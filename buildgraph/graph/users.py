@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from buildgraph.graph.references.packages import references_in
@@ -80,12 +81,12 @@ class Users:
         self.index = ReverseIndex(workspace, self._read, main_only=main_only)
 
     def _read(self, package_ids: list[str]) -> Iterator[Iterator[tuple[str, Edge]]]:
-        for package in self._workspace.packages(package_ids):
-            yield ((edge.target, edge) for edge in self._references(package))
+        for edges in map(self._references, self._workspace.packages(package_ids)):
+            yield zip(map(attrgetter("target"), edges), edges, strict=True)
 
-    def _references(self, package: Package) -> Iterator[Edge]:
-        yield from references_in(package)
-        yield from (edge for _, edge in string_references(self._workspace, package))
+    def _references(self, package: Package) -> list[Edge]:
+        in_strings = string_references(self._workspace, package)
+        return references_in(package) + [edge for _, edge in in_strings]
 
     def of(self, labels: Iterable[str], kinds: Container[EdgeKind] = ALL_KINDS) -> list[Edge]:
         """The references to these labels."""

@@ -237,13 +237,21 @@ class EditedFiles:
         for path in changes:
             while path.rfind("/") > 0 or path[:1] not in ("", "/"):
                 path, _, name = path.rpartition("/")
-                self._touched.setdefault(path, set()).add(name)
+                if path in self._touched:
+                    self._touched[path].add(name)
+                    break
+                self._touched[path] = {name}
 
     def touches(self, path: str) -> bool:
         return path in self._changes or path in self._touched
 
     def held(self, path: str) -> Held:
-        return self._changes[path] if path in self._changes else held_at(self.base, path)
+        files: Files = self
+        while isinstance(files, EditedFiles):
+            if path in files._changes:
+                return files._changes[path]
+            files = files.base
+        return held_at(files, path)
 
     def read(self, path: str) -> bytes | None:
         return bytes_of(self._changes[path]) if path in self._changes else self.base.read(path)

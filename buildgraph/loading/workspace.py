@@ -78,7 +78,7 @@ class Workspace(SummaryState):
     def edited(self, changes: Mapping[str, Held]) -> Workspace:
         """The state after some files are written or, for None, deleted. The disk is not touched."""
         files = EditedFiles(self.files, changes)
-        difference = Difference(self.files, files, changes)
+        difference = Difference(self.files, files, list(changes))
 
         def unaffected(wanted: BuildFiles) -> dict[str, Record]:
             same = {x: path for x, path in wanted.items() if self.build_file(x) == path}

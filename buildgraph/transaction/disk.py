@@ -115,7 +115,7 @@ class Tree:
             return Content(os.fsencode(os.readlink(absolute)), Form.LINK)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "is not a regular file", absolute)
-        with open(absolute, "rb") as file:
+        with open(absolute, "rb", buffering=0 if form is Form.BYTES else -1) as file:
             if form is Form.KEPT:
                 data = hashlib.file_digest(file, "sha256").hexdigest().encode()
             elif form is Form.RENAMED:

@@ -158,7 +158,7 @@ class Delta:
         if not (isinstance(old, Rule) and isinstance(new, Rule)) or self.old_name(name) != name:
             return True
         telling = {*_ATTRIBUTES_AFFECTING_USERS, members_attribute(new)}
-        names = telling.intersection(names_to_compare(old, new))
+        names = filter(telling.__contains__, names_to_compare(old, new))
         if not all(same_value(value_of(old, x), value_of(new, x)) for x in names):
             return True
         has_lost_outputs = not set(old.outputs) <= set(new.outputs)

@@ -36,8 +36,9 @@ class Clash(NamedTuple):
 
 def clashes(uses: Uses) -> Iterator[Clash]:
     """The pairs that a change makes equal, but for those in two branches of one `select()`."""
+    given = [label for use in uses.each for label in use.wanted or (use.found.label,)]
     giving = defaultdict(list)
-    for use in uses.each:
+    for use in uses.each if len(set(given)) < len(given) else ():
         if use.found.role in (Role.ENTRY, Role.POSSIBLE, Role.KEY):
             container = Role.ENTRY if use.found.role is Role.POSSIBLE else use.found.container
             for label in use.labels():

@@ -9,7 +9,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 
 from buildgraph.diagnostics import Diagnostic, Span
@@ -38,12 +37,10 @@ class _Readers:
 
     def __init__(self, packages: list[Package]) -> None:
         self.targets = sorted((r for p in packages for r in p.rules.values()), key=_start)
+        self._starts = list(map(_start, self.targets))
 
     def made_by(self, statement: Span) -> list[Rule]:
-        first, last = (
-            bisect_left(self.targets, (statement.path, offset), key=_start)
-            for offset in statement[1:]
-        )
+        first, last = (bisect_left(self._starts, (statement.path, at)) for at in statement[1:])
         return self.targets[first:last]
 
 
@@ -77,7 +74,10 @@ class Guesses:
             elif isinstance(chain[-2], syntax.Load):
                 self.loads += (c for way in ways[:1] for c in way if c.rank != Rank.KEEP)
             elif ways and all(change.rank != Rank.KEEP for change in ways[0]):
-                ways = [[replace(change, rank=Rank.GUESS) for change in way] for way in ways]
+                ways = [
+                    [Change(c.span, c.what, c.make, c.claim, Rank.GUESS) for c in way]
+                    for way in ways
+                ]
                 self.goals[attempted(ways, Diagnostic("", word.span))] = word
 
     def mentions(self, chooser: Chooser, settled: Container[object]) -> Iterator[Diagnostic]:

@@ -101,7 +101,8 @@ class NewPaths:
         workspace = self._workspace
         self.labels.update(filter(None, map(workspace.label_at, self._intent.files)))
         for label in workspace.loose_labels():
-            if repository_of(label) != repository_of(self._intent.name(label)):
+            new = self._intent.name(label)
+            if new != label and repository_of(label) != repository_of(new):
                 self.labels.add(label)  # Only the repository's name changes, before this path.
                 self._new.setdefault(place_of(workspace, label), place_of(workspace, label))
         for package in workspace.packages(workspace.editable_package_ids()):

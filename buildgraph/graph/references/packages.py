@@ -13,26 +13,27 @@ _VISIBILITY = Attribute("visibility", "nodep_label_list")
 _DEFAULT_VISIBILITY = Attribute("default_visibility", "nodep_label_list")
 
 
-def references_of(target: Target) -> Iterator[Edge]:
+def references_of(target: Target) -> list[Edge]:
     """All that a target names itself, or through the definition of its rule."""
     label = target.label
     if isinstance(target, Rule):
-        yield from target.edges()
-        yield from (edge._replace(source=label) for edge in target.rule_class.references)
-    elif isinstance(target, GeneratedFile):
-        yield Edge(label, target.rule, GENERATED_BY, EdgeKind.VALUE)
-    elif isinstance(target, PackageGroup):
-        yield from (Edge(label, group, "includes", EdgeKind.VALUE) for group in target.includes)
-    else:
-        yield from edges_of(label, _VISIBILITY, getattr(target, "visibility", None))
+        found = target.edges()
+        for edge in target.rule_class.references:
+            found.append(edge._replace(source=label))
+        return found
+    if isinstance(target, GeneratedFile):
+        return [Edge(label, target.rule, GENERATED_BY, EdgeKind.VALUE)]
+    if isinstance(target, PackageGroup):
+        return [Edge(label, group, "includes", EdgeKind.VALUE) for group in target.includes]
+    return edges_of(label, _VISIBILITY, getattr(target, "visibility", None))
 
 
-def references_in(package: Package) -> Iterator[Edge]:
+def references_in(package: Package) -> list[Edge]:
     """Those of its targets, and its `default_visibility`, whose source is the package."""
-    yield from _default_visibility(package)
-    for targets in (package.rules, package.declared):
-        for target in targets.values():
-            yield from references_of(target)
+    found = _default_visibility(package)
+    for target in (*package.rules.values(), *package.declared.values()):
+        found += references_of(target)
+    return found
 
 
 def group_references(package: Package) -> Iterator[Edge]:

@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -51,8 +52,10 @@ def replace_includes(
         if header is not None and header != entry.header:
             entry.respell(header)
             changed.append(entry)
+    names = Counter(entry.header.name.rpartition("/")[2] for entry in block.entries())
     for entry in changed:
-        block.drop_duplicates(entry)
+        if names[entry.header.name.rpartition("/")[2]] > 1:
+            block.drop_duplicates(entry)
     block.settle()
     return block.edits()
 

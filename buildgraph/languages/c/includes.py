@@ -28,6 +28,7 @@ from buildgraph.tuples import new_tuple
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu", ".m", ".mm", ".S")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh")
 _TEXTUAL = (".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def")
+_PREPROCESSED = _SOURCES + _HEADERS + _TEXTUAL
 _GAP = rf"(?>[ \t\f\v]++|{COMMENT})*+"
 _INCLUDE = rf"(?:{'|'.join(sorted(INCLUDE_DIRECTIVES))}){_GAP}(?P<header>{HEADER})"
 _PROBE = rf"__has_include\w*+{_GAP}\({_GAP}(?:{HEADER})"
@@ -44,7 +45,7 @@ _GUARD_TEST = re.compile(r"# (?:ifndef|if ! defined(?: \()?) (\S+)(?: \))?")
 
 def is_c_source(path: str) -> bool:
     """Whether the name is that of a file which goes through the C preprocessor."""
-    return path.endswith(_SOURCES + _HEADERS + _TEXTUAL)
+    return path.endswith(_PREPROCESSED)
 
 
 def is_header(path: str) -> bool:

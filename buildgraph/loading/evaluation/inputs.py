@@ -7,7 +7,7 @@ own kind, so that a file that comes or goes upsets only the evaluations that cou
 from __future__ import annotations
 
 from _blake2 import blake2b  # What `hashlib` gives, after 4 ms spent on loading OpenSSL.
-from collections.abc import ItemsView, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping
 
 from buildgraph.diagnostics import BuildgraphError, encode
 from buildgraph.loading.files import Files, Listing, join
@@ -74,10 +74,13 @@ def state_of(files: Files, name: str) -> bytes | int | None:
         return digest(encode(str(error)))
 
 
-def inputs_at(path: str) -> Iterator[str]:
-    """The inputs that may change when a file is written, made or deleted."""
-    yield CONTENT + path
-    while path:
-        yield ENTRY + path
-        path = path.rpartition("/")[0]
-        yield LISTING + path
+def inputs_at(paths: Iterable[str]) -> set[str]:
+    """The inputs that may change when these files are written, made or deleted."""
+    found = set()
+    for path in paths:
+        found.add(CONTENT + path)
+        while path and ENTRY + path not in found:
+            found.add(ENTRY + path)
+            path = path.rpartition("/")[0]
+            found.add(LISTING + path)
+    return found

@@ -98,11 +98,11 @@ def edges_of(
     certainty: Certainty = Certainty.CERTAIN,
 ) -> list[Edge]:
     name = attribute.name
-    if kind is EdgeKind.DEFAULT and attribute.modelled and name not in METADATA:
+    if attribute.modelled and kind is EdgeKind.DEFAULT and name not in METADATA:
         certainty = Certainty.POSSIBLE
     if attribute.type in REFERENCE_TYPES:
         kind = EdgeKind.REFERENCE
-    holds_labels = kind is EdgeKind.REFERENCE or attribute.type in DEPENDENCY_TYPES
+    holds_labels = attribute.type in DEPENDENCY_TYPES or kind is EdgeKind.REFERENCE
     edges: list[Edge] = []
     for part in value.parts if type(value) is Select else (value,):
         if type(part) is Branches:
@@ -120,8 +120,7 @@ def edges_of(
                     Edge(source, label, name, guess, condition, branches, Certainty.POSSIBLE)
                 )
         elif holds_labels:
-            edges += [
-                new_tuple(Edge, (source, label, name, kind, condition, branches, certainty, ""))
-                for label in labels_in(part, attribute.type)
-            ]
+            for label in part if type(part) is list else labels_in(part, attribute.type):
+                fields = source, label, name, kind, condition, branches, certainty, ""
+                edges.append(new_tuple(Edge, fields))
     return edges

@@ -6,7 +6,7 @@ and every target knows its `calls`.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -132,17 +132,19 @@ class Rule(NamedTuple):
         """At least the attributes whose default is not that of the rule's class."""
         return [name for key in self.defaults for name in _ATTRIBUTES_UNDER.get(key) or [key]]
 
-    def edges(self) -> Iterator[Edge]:
+    def edges(self) -> list[Edge]:
         """Every label in the rule's attributes, of every kind, in every branch."""
-        label, attributes = self.label, self.rule_class.attributes
+        label, attributes, found = self.label, self.rule_class.attributes, []
         sure = Certainty.LIKELY if self.rule_class.opaque else Certainty.CERTAIN
+        kind = EdgeKind.VALUE
         for name, value in self.attrs.items():
             if attributes[name].type in _LABEL_TYPES or type(value) in (Select, Branches, Unknown):
-                yield from edges_of(label, attributes[name], value, certainty=sure)
+                found += edges_of(label, attributes[name], value, kind, None, None, sure)
+        kind = EdgeKind.DEFAULT
         for name in self._with_label_defaults():
             if name not in self.attrs and (default := self.value(name)):
-                kind = EdgeKind.DEFAULT
-                yield from edges_of(label, attributes[name], default, kind, certainty=sure)
+                found += edges_of(label, attributes[name], default, kind, None, None, sure)
+        return found
 
     def _with_label_defaults(self) -> list[str]:
         """A class has dozens of attributes, and thousands of rules have the same few of these."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
 
 from buildgraph.loading.evaluation.inputs import CONTENT, inputs_at, state_of
 from buildgraph.loading.files import Files
@@ -11,13 +11,16 @@ from buildgraph.loading.packages.record import Record
 
 
 class Difference:
-    def __init__(self, old: Files, new: Files, paths: Iterable[str] | None = None) -> None:
+    def __init__(self, old: Files, new: Files, paths: Collection[str] | None = None) -> None:
         """`paths`, where they are known, are the only files that may differ."""
-        self._old, self._new = old, new
-        self._candidates = None if paths is None else {x for path in paths for x in inputs_at(path)}
+        self._old, self._new, self._paths = old, new, paths
         self._differs = cache(lambda name: state_of(old, name) != state_of(new, name))
         self._literals_in = cache(self._changed_literals)
         self._in_shared = cache(self._shared_changes)
+
+    @cached_property
+    def _candidates(self) -> set[str] | None:
+        return None if self._paths is None else inputs_at(self._paths)
 
     def affects(self, record: Record) -> bool:
         """Whether a package that was loaded in the old state may be another in the new."""

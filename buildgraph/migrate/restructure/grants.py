@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.edit.labels.occurrences import package_entry
@@ -68,6 +69,7 @@ class Grants:
             if not homes.isdisjoint(map(package_of, (edge.target, edge.definition))):
                 yield str(edge.target), package_of(edge.definition)
         loads_moved = any(map(is_bzl_file, moves.files))
+        is_at_home = cache(lambda label: package_of(label) in homes)
         for old, new in self._stages.rules(sorted(ids)):
             is_near = package_of(new.label) in homes or (
                 loads_moved and MACRO_USERS in new.defaults
@@ -75,7 +77,7 @@ class Grants:
             for edge in references_of(new):
                 is_key = edge.branches and edge.kind is EdgeKind.SELECT_KEY  # It may be an alias.
                 is_tool = loads_moved and (edge.definition or edge.attribute.startswith("_"))
-                is_at_risk = is_near or is_key or is_tool or package_of(edge.target) in homes
+                is_at_risk = is_near or is_key or is_tool or is_at_home(edge.target)
                 if is_at_risk and edge.attribute != IMPLICIT_TESTS:
                     yield from self._of_edge(old, new, edge)
 
