@@ -41,6 +41,7 @@ class PathState(ConfiguredState):
         self.read_text: TextReader = lru_cache(_TEXTS_KEPT)(self._read_text)
         self.syntax = cache(self._syntax)
         self._spell = lru_cache(partial(spell, self._setup))
+        self._usual_prefix = lru_cache(self._prefix_around)
 
     def build_file(self, package_id: str) -> str | None:
         """Its path, which takes no evaluation; None if there is no such package."""
@@ -83,11 +84,14 @@ class PathState(ConfiguredState):
         text `near` it, or else in the file, or else in the BUILD files from `reader` upwards."""
         like = ""
         if package_of(label) != reader:
-            like = usual_prefix(self._setup, label, reader, self._neighbours(path, reader, near))
+            like = near and usual_prefix(self._setup, label, reader, [near])
+            like = like or self._usual_prefix(label, path, reader)
         return self.spell(label, path, like=like, readers=[reader], relative=relative)
 
-    def _neighbours(self, path: str, reader: str, near: str) -> Iterator[str]:
-        yield near
+    def _prefix_around(self, label: str, path: str, reader: str) -> str:
+        return usual_prefix(self._setup, label, reader, self._neighbours(path, reader))
+
+    def _neighbours(self, path: str, reader: str) -> Iterator[str]:
         yield self.read_text(path) or ""
         top, _, folder = reader.partition("//")
         names = folder.split("/") if folder else []
