@@ -56,6 +56,7 @@ class RuleFiles:
         self.label_at = cache(self._label_at)
         self._label_start = cache(self._start_of_labels)
         self._path_start = cache(self._start_of_paths)
+        self._file = cache(self._listed_file)
         self.origin = cache(self._origin)
         self.rule = cache(self._rule)
         self.is_on_disk = cache(self._is_on_disk)
@@ -95,24 +96,30 @@ class RuleFiles:
         if not (given := tuple(filter(rule.attrs.__contains__, attributes))):
             return {}
         if (files := self._listed.get((rule.label, given))) is None:
-            files = self._listed[rule.label, given] = dict(self._expand(rule, given))
+            files = self._listed[rule.label, given] = self._expand(rule, given)
         return files
 
-    def _expand(self, rule: Rule, attributes: tuple[str, ...]) -> Iterator[tuple[str, Listed]]:
+    def _expand(self, rule: Rule, attributes: tuple[str, ...]) -> dict[str, Listed]:
+        found: dict[str, Listed] = {}
         entries = [new_tuple(Listed, (x.target, x.condition)) for x in edges_in(rule, attributes)]
         for entry, target in members(entries, self.rule):
-            label = entry.label
             if not isinstance(target, Rule):
-                path = execution_path(label)
-                is_file_name = "." in name_of(label) and self.known.is_on_disk(label)
-                is_seen = is_file_name or self.known.target(label) or self.is_on_disk(path)
-                yield path if is_seen else label, entry
-                if (original := self._original(label)) and not self.is_on_disk(path):
-                    yield execution_path(original), Listed(original, entry.condition)
+                path, original = self._file(entry.label)
+                found[path] = entry
+                if original:
+                    found[execution_path(original)] = Listed(original, entry.condition)
             elif target is not rule and (target.rule_class.opaque or not target.outputs):
-                yield label, entry
+                found[entry.label] = entry
                 for path in self.named_outputs(target):
-                    yield path, Listed(self.label_at(path), entry.condition)
+                    found[path] = Listed(self.label_at(path), entry.condition)
+        return found
+
+    def _listed_file(self, label: str) -> tuple[str, str]:
+        """Its path, or its label if it cannot be seen; and what it is a copy of, if not on disk."""
+        path, original = execution_path(label), self._original(label)
+        is_file_name = "." in name_of(label) and self.known.is_on_disk(label)
+        is_seen = is_file_name or self.known.target(label) or self.is_on_disk(path)
+        return path if is_seen else label, "" if original and self.is_on_disk(path) else original
 
     def _original(self, label: str) -> str:
         """The source of a copy that differs only in its name's middle, as `a.spec.ts` of `a.ts`."""

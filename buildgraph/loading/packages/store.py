@@ -126,7 +126,7 @@ class Store:
 
         is_worth_it = len(missing) >= _FEWEST_FOR_WORKERS and is_on_disk(self._files)
         processes = workers.available(self._options.jobs) if is_worth_it else 1
-        size = min(len(missing) // (processes * _PORTIONS_FOR_A_WORKER) + 8, _LARGEST_PORTION)
+        size = min(len(missing) // (processes * _PORTIONS_FOR_A_WORKER) + 2, _LARGEST_PORTION)
         portions = [missing[start : start + size] for start in range(0, len(missing), size)]
         if processes == 1:
             for portion in portions:
