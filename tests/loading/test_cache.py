@@ -11,6 +11,7 @@ import pytest
 
 from buildgraph.loading import files as files_module
 from buildgraph.loading.cache import database, folder
+from buildgraph.loading.evaluation import workers
 from buildgraph.loading.observer import Observer
 from buildgraph.loading.options import Options
 from buildgraph.loading.packages import store
@@ -197,6 +198,32 @@ def test_a_cache_that_turns_busy_between_two_loads_is_done_without(root, monkeyp
         other.execute("BEGIN EXCLUSIVE")
         workspace.package("//a")
         assert contents(workspace) == uncached(root)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
+@pytest.mark.parametrize(("seconds", "is_shared"), [(-1, True), (1000, False)])
+def test_workers_take_over_slow_files(root, monkeypatch, seconds, is_shared):
+    monkeypatch.setattr(store, "_SECONDS_FOR_WORKERS", seconds)
+    monkeypatch.setattr(workers, "available", lambda jobs: 2)
+    texts = {f"{number}.txt": str(number) for number in range(170)}
+    write_tree(root, {"WORKSPACE": "", **texts})
+    workspace = Workspace(root)
+    found = workspace.by_content("who", texts, lambda x: (workspace.read_text(x), os.getpid()))
+    assert {path: text for path, (text, _) in found.items()} == texts
+    assert any(pid != os.getpid() for _, pid in found.values()) == is_shared
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
+def test_a_worker_reads_the_cache_and_never_writes_it(tmp_path):
+    cache = database.Database(tmp_path / "cache.db", 1)
+    cache.write({database.SHARED: [(b"old", b"1")]})
+
+    def rows(keys):
+        cache.write({database.SHARED: [(b"new", b"2")]})
+        return list(cache.read(database.SHARED, keys))
+
+    assert list(workers.spread(rows, [[b"old", b"new"]], 1)) == [[(b"old", b"1")]]
+    assert list(cache.read(database.SHARED, [b"old", b"new"])) == [(b"old", b"1")]
 
 
 def test_a_cache_that_others_can_write_is_not_read(root):

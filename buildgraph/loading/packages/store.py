@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
@@ -31,7 +32,7 @@ Earlier = Callable[[BuildFiles], dict[str, Record]]
 """Gives those records of another state that hold in this one."""
 
 _FEWEST_FOR_WORKERS = 40
-_FEWEST_BYTES_FOR_WORKERS, _FILES_IN_A_PORTION = 4_000_000, 50
+_SECONDS_FOR_WORKERS, _FILES_IN_A_PORTION = 0.4, 50
 _PORTIONS_FOR_A_WORKER = 16
 _LARGEST_PORTION = 200
 
@@ -141,19 +142,22 @@ class Store:
             yield self.entries.adopted(batch)
 
     def each(self, work_out: Callable[[str], T], paths: list[str]) -> Iterable[T]:
-        """Plain data about each of these files. Workers share them, if there is much to read."""
-        size = sum(len(self._files.read(path) or b"") for path in paths)
-        if size >= _FEWEST_BYTES_FOR_WORKERS and len(paths) > _FILES_IN_A_PORTION:
+        """Plain data about each of these files. Workers take over if the first are slow to do."""
+        first, rest, start = (
+            paths[:_FILES_IN_A_PORTION],
+            paths[_FILES_IN_A_PORTION:],
+            time.monotonic(),
+        )
+        done = list(map(work_out, first))
+        if (time.monotonic() - start) * len(rest) > _SECONDS_FOR_WORKERS * len(first):
             from buildgraph.loading.evaluation import workers
 
             if (processes := workers.available(self._options.jobs)) > 1:
-                portions = [
-                    paths[at : at + _FILES_IN_A_PORTION]
-                    for at in range(0, len(paths), _FILES_IN_A_PORTION)
-                ]
+                starts = range(0, len(rest), _FILES_IN_A_PORTION)
+                portions = [rest[at : at + _FILES_IN_A_PORTION] for at in starts]
                 found = workers.spread(lambda some: [*map(work_out, some)], portions, processes)
-                return chain.from_iterable(found)
-        return map(work_out, paths)
+                return chain(done, chain.from_iterable(found))
+        return chain(done, map(work_out, rest))
 
     def _records(self, portion: list[tuple[str, str]]) -> Iterator[Record]:
         """One at a time, so that a worker packs each and reuses its memory while that is cached."""
