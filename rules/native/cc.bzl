@@ -62,9 +62,18 @@ cc_test = rule(
     test = True,
 )
 
+_IMPORTED = {
+    "interface_library": attr.label(allow_single_file = [".ifso", ".tbd", ".lib", ".so", ".dylib"]),
+    "pic_static_library": attr.label(allow_single_file = [".pic.a", ".pic.lib"]),
+    "shared_library": attr.label(allow_single_file = True),
+    "static_library": attr.label(allow_single_file = [".a", ".lib"]),
+}
+
 cc_import = rule(
-    attrs = each(attr.label(allow_single_file = True), "interface_library pic_static_library shared_library static_library") |
-            label_lists("data deps hdrs objects pic_objects") |
+    attrs = _IMPORTED |
+            each(attr.label_list(allow_files = [".o"]), "objects pic_objects") |
+            providing("deps", "CcInfo") |
+            label_lists("data hdrs") |
             string_lists("defines includes linkopts") |
             strings("include_prefix strip_include_prefix") |
             bools("alwayslink system_provided"),

@@ -19,7 +19,7 @@ def constraints(**more):
 
 COMMON_ATTRS = {
     "applicable_licenses": attr.label_list(configurable = False),
-    "aspect_hints": attr.label_list(),
+    "aspect_hints": attr.label_list(allow_files = False),
     "compatible_with": attr.label_list(configurable = False),
     "deprecation": attr.string(configurable = False),
     "distribs": attr.string_list(configurable = False),

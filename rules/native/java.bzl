@@ -17,7 +17,7 @@ _COMPILED = (
     {"srcs": attr.label_list(allow_files = [".java", ".srcjar", ".properties"])} |
     {"javacopts": attr.string_list(locations = LOCATIONS)} |
     strings("resource_strip_prefix") |
-    labels("bootclasspath") |
+    {"bootclasspath": attr.label(allow_files = False, providers = ["BootClassPathInfo"])} |
     bools("neverlink") |
     {"plugins": _PLUGINS}
 )
@@ -54,14 +54,17 @@ java_plugin = rule(
         "output_licenses": attr.license(),
     },
     outputs = _LIBRARY_OUTPUTS,
+    provides = ["JavaPluginInfo"],
 )
 
 java_import = rule(
     attrs = _MODULES |
-            label_lists("data deps exports proguard_specs runtime_deps") |
+            providing("deps exports", "JavaInfo", allow_rules = ["cc_binary", "cc_library"]) |
+            providing("runtime_deps", "JavaInfo", "CcInfo", allow_files = [".jar"]) |
+            label_lists("data proguard_specs") |
             string_lists("constraints") |
             bools("neverlink permit_exports") |
-            labels("srcjar") |
+            {"srcjar": attr.label(allow_single_file = [".jar", ".srcjar"])} |
             {"jars": attr.label_list(mandatory = True, allow_files = [".jar"])},
     provides = ["JavaInfo"],
 )
@@ -69,12 +72,12 @@ java_import = rule(
 _DEPLOY_JARS = {"deployjar": "%{name}_deploy.jar", "unstripped": "%{name}_deploy.jar.unstripped"} if "deploy_jar_rule" not in VARIANTS else {}
 
 java_binary = rule(
-    attrs = _PROGRAM | BINARY_ENV | label_lists("deploy_env") | bools("use_testrunner") | {
+    attrs = _PROGRAM | BINARY_ENV | providing("deploy_env", "JavaRuntimeClasspathInfo") | bools("use_testrunner") | {
         "stamp": attr.tristate(default = -1),
     },
     executable = True,
     outputs = _PROGRAM_OUTPUTS | _DEPLOY_JARS,
-    provides = ["JavaInfo"],
+    provides = ["JavaInfo", "JavaRuntimeClasspathInfo"],
 )
 
 java_test = rule(
@@ -82,7 +85,7 @@ java_test = rule(
         "stamp": attr.tristate(default = 0),
     },
     outputs = _PROGRAM_OUTPUTS | _DEPLOY_JARS,
-    provides = ["JavaInfo"],
+    provides = ["JavaInfo", "JavaRuntimeClasspathInfo"],
     test = True,
 )
 

@@ -24,7 +24,7 @@ config_feature_flag = rule(
 
 constraint_setting = rule(
     attrs = MANUAL | {
-        "default_constraint_value": attr.nodep_label(configurable = False),
+        "default_constraint_value": attr.nodep_label(configurable = False, flags = ["SAME_PACKAGE"]),
         "refines_constraint_value": attr.label(configurable = False),
     },
     provides = ["ConstraintSettingInfo"],

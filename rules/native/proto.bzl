@@ -12,7 +12,7 @@ proto_library = rule(
     provides = ["ProtoInfo"],
 )
 
-cc_proto_library = rule(attrs = providing("deps", "ProtoInfo", flags = ["AT_MOST_ONE"]), provides = ["CcInfo"])
+cc_proto_library = rule(attrs = providing("deps", "ProtoInfo", allow_empty = False, flags = ["AT_MOST_ONE"]), provides = ["CcInfo"])
 
 java_proto_library = rule(attrs = providing("deps", "ProtoInfo"), provides = ["JavaInfo"])
 

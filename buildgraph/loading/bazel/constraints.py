@@ -14,9 +14,9 @@ from buildgraph.loading.model.attributes import Attribute, Constraint
 from buildgraph.starlark.values import FALSE, TRUE, Bool, Object
 
 DESCRIBED_PROVIDERS = frozenset({
-    "CcInfo", "CcSharedLibraryInfo", "ConstraintSettingInfo", "ConstraintValueInfo", "GoInfo",
-    "JavaInfo", "JavaPluginInfo", "PlatformInfo", "ProtoInfo", "PyInfo", "ToolchainInfo",
-    "ToolchainTypeInfo",
+    "BootClassPathInfo", "CcInfo", "CcSharedLibraryInfo", "ConstraintSettingInfo",
+    "ConstraintValueInfo", "GoInfo", "JavaInfo", "JavaPluginInfo", "JavaRuntimeClasspathInfo",
+    "PlatformInfo", "ProtoInfo", "PyInfo", "ToolchainInfo", "ToolchainTypeInfo",
 })  # fmt: skip
 """A described rule's `provides` is complete for these, and for those of the main repository."""
 

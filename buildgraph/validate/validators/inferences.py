@@ -50,6 +50,11 @@ def _of_folders(faults: Faults, rule: Rule) -> Iterator[Fault]:
         if attribute.startswith("strip_"):
             for label in inference.files_outside(faults.files, rule, attribute):
                 yield _fault(rule, attribute, f"is no prefix of the path of {label}", label)
+        elif attribute == "resource_strip_prefix":
+            for label in inference.files_outside(faults.files, rule, attribute):
+                if label[0] != "@":  # The path of another repository's file differs by release.
+                    reason = f"is no prefix of the path of {label}"
+                    yield _fault(rule, attribute, reason, label).likely()
         elif attribute == "imports":
             for entry in plain_strings(value):
                 path = posixpath.join("repository", folder_of(rule.label), entry)
