@@ -78,7 +78,14 @@ package(default_visibility = ["//visibility:public"])
 cc_library(name = "core", srcs = ["core.cc"])
 cc_library(name = "free", srcs = ["free.cc"], tags = ["LINKABLE_MORE_THAN_ONCE"])
 cc_library(name = "header", hdrs = ["header.h"])
-cc_library(name = "x", srcs = ["x.cc"], deps = [":core", ":free", ":header"])
+cc_library(name = "prebuilt", srcs = ["libp.so", ":headers"])
+filegroup(name = "headers", srcs = ["header.h"])
+cc_library(name = "archive", srcs = ["liba.a"])
+cc_library(
+    name = "x",
+    srcs = ["x.cc"],
+    deps = [":archive", ":core", ":free", ":header", ":prebuilt"],
+)
 cc_library(name = "y", srcs = ["y.cc"])
 cc_shared_library(name = "sx", deps = [":x"], exports_filter = %s)
 cc_shared_library(name = "sy", deps = [":y"])
@@ -97,6 +104,8 @@ cc_library(name = "in_opt", deps = select({":opt": [":core"], "//conditions:defa
         (False, add("deps", "//p:in_opt", "y"), 0, "//p:app (may link //p:core twice)"),
         (False, add("deps", "//p:free", "y"), 0, ""),
         (False, add("deps", "//p:header", "y"), 0, ""),
+        (False, add("deps", "//p:prebuilt", "y"), 0, ""),
+        (False, add("deps", "//p:archive", "y"), 1, "//p:archive twice"),
         (False, move("//p:core", "//q:core"), 0, ""),
         (False, assign("shared_lib_name", "libcore.so", "//p:sy"), 1, "both make //p:libcore.so"),
         (True, move("//p:core", "//p:base"), 0, ""),
@@ -104,6 +113,7 @@ cc_library(name = "in_opt", deps = select({":opt": [":core"], "//conditions:defa
     ],
 )
 def test_a_library_is_in_one_shared_library(cli, exported, keys, code, text):
-    files = {f"p/{name}": "" for name in ("core.cc", "free.cc", "header.h", "x.cc", "y.cc")}
+    names = ("core.cc", "free.cc", "header.h", "liba.a", "libp.so", "x.cc", "y.cc")
+    files = {f"p/{name}": "" for name in names}
     build = SHARED % (('["//p:__pkg__"]', '[":core"]') if exported else ("[]", "[]"))
     holds(cli, files | {"p/BUILD": build}, keys, code, text)

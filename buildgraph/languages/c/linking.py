@@ -63,6 +63,10 @@ def declared(text: str, types: bool) -> frozenset[str]:
     return frozenset(names)
 
 
+def is_dynamic_library(path: str) -> bool:
+    return path.endswith((".so", ".dll", ".dylib")) or ".so." in path.rpartition("/")[2]
+
+
 def defines_main(text: str) -> bool:
     return "main" in text and frozenset(["main"]) in _definitions(text)
 

@@ -12,9 +12,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from buildgraph.graph.filegroups import edges_in
+from buildgraph.graph.filegroups import Listed, edges_in, members
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
+from buildgraph.languages.c.includes import is_c_source, is_header
+from buildgraph.languages.c.linking import is_dynamic_library
 from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.targets import Rule
@@ -27,7 +29,6 @@ if TYPE_CHECKING:
     from buildgraph.validate.region import Region
 
 _LINKED = ("actual", "deps", "implementation_deps", "roots")
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl")
 
 
 def find(region: Region) -> Iterator[Fault | Unchecked]:
@@ -87,7 +88,7 @@ def _linked_twice(faults: Faults, program: Rule, *, surely: bool = False) -> dic
     owners = defaultdict(list)
     others = sorted(x for x in dynamic(program.label) if not named(x, ("actual",)))
     for owner in (*others, program.label) if others else ():
-        for label in filter(lambda x: _has_code(faults, x), taken_in(owner)):
+        for label in filter(lambda x: _has_code(faults, x, surely=surely), taken_in(owner)):
             owners[label].append(owner)
     return {label: found for label, found in owners.items() if len(found) > 1}
 
@@ -99,9 +100,19 @@ def _passes(label: str, pattern: str) -> bool:
     return package == top if name_of(pattern) == "__pkg__" else label == pattern
 
 
-def _has_code(faults: Faults, label: str) -> bool:
+def _has_code(faults: Faults, label: str, *, surely: bool = False) -> bool:
+    """Whether it gives objects or an archive. A rule in `srcs` may give just headers."""
     rule = faults.target(label)
     if not isinstance(rule, Rule) or not is_native(rule, "cc_library"):
         return False
-    is_exempt = "LINKABLE_MORE_THAN_ONCE" in plain_strings(rule.attrs.get("tags"))
-    return not is_exempt and any(not x.target.endswith(_HEADERS) for x in edges_in(rule, ("srcs",)))
+    if "LINKABLE_MORE_THAN_ONCE" in plain_strings(rule.attrs.get("tags")):
+        return False
+    entries = [Listed(x.target, x.condition) for x in edges_in(rule, ("srcs",))]
+    for (name, condition), target in members(entries, faults.target):
+        if isinstance(target, Rule):
+            is_code = not (surely or target.outputs)
+        else:
+            is_code = not (is_header(name) if is_c_source(name) else is_dynamic_library(name))
+        if is_code and not (surely and condition):
+            return True
+    return False
