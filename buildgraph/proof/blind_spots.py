@@ -20,7 +20,7 @@ from buildgraph.loading.model.edges import Edge, EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.faults import NOWHERE, Faults
-from buildgraph.validate.implementations import takes_for_granted
+from buildgraph.validate.implementations import Implementations
 from buildgraph.validate.providers import OTHERS
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
@@ -139,6 +139,7 @@ def _undeclared_providers(delta: Delta) -> Iterator[Unchecked]:
             or (faults.shown(x) if x.rule_class.definition else ())
         }
 
+    implementations = delta.after.workspace.shared(Implementations)
     users = {x.label for x in delta.rules if x.rule_class.definition}
     for edge in (x for x in delta.region.new_edges or () if x.source in users):
         old = delta.old_rule(edge.source) if edge.kind is EdgeKind.VALUE else None
@@ -150,7 +151,7 @@ def _undeclared_providers(delta: Delta) -> Iterator[Unchecked]:
         had = [given(delta.before, x.target) for x in edges_in(old, (edge.attribute,))]
         lost = set.intersection(*had) - given(delta.after, edge.target) if had else set()
         for name in sorted(lost - {OTHERS, "DefaultInfo", "executable"}):
-            if takes_for_granted(delta.after.workspace, old.rule_class, name):
+            if implementations.takes_for_granted(old.rule_class, name):
                 yield Unchecked(edge.target, f"may not provide {name}")
 
 

@@ -33,6 +33,34 @@ def test_a_place_that_is_taken(cli, old, new, code, text):
     holds(cli, PLACES, move(old, new), code, text)
 
 
+OWN_TEST = """
+def _impl(ctx):
+    return DefaultInfo(executable = ctx.actions.declare_file(%s))
+
+own_test = rule(_impl, test = True, attrs = {"data": attr.label_list(allow_files = True)})
+"""
+
+
+@pytest.mark.parametrize(
+    ("module", "kind", "program", "code", "text"),
+    [
+        ("@rules_shell//shell:sh_test.bzl", "sh_test", "", 1, "would hide //p:t/a.txt"),
+        ("@rules_go//go:def.bzl", "go_test", "", 0, ""),
+        (":t.bzl", "own_test", 'ctx.label.name + ".sh"', 0, ""),
+        (":t.bzl", "own_test", "ctx.label.name", 0, "may hide the runfile //p:t/a.txt"),
+    ],
+)
+def test_only_a_program_of_its_rules_name_hides_runfiles(cli, module, kind, program, code, text):
+    sources = 'srcs = ["t.sh"]' if kind == "sh_test" else ""
+    files = {
+        "p/BUILD": f'load("{module}", "{kind}")\n{kind}(name = "t", {sources})\n',
+        "p/t.bzl": OWN_TEST % program,
+        "p/t.sh": "",
+        "p/t/a.txt": "",
+    }
+    holds(cli, files, assign("data", ["t/a.txt"], "//p:t"), code, text)
+
+
 ADD_OUTPUT = {"op": "add_value", "attr": "outs", "value": "more", "where": "//p:gen"}
 TREE, FILE = move("//p/...", "//q/..."), move("//p:d/y.txt", "//p:e/y.txt")
 
@@ -86,7 +114,7 @@ def starlark(output=NAMED, guard="", include="<stdio.h>"):
         "t/BUILD": "",
         "t/t.bzl": RULES % (output, guard),
         "p/BUILD": LOAD + TARGETS,
-        "q/BUILD": LOAD + 'header(name = "other")',
+        "q/BUILD": LOAD + 'header(name = "other")\nreader(name = "second")',
         "u/BUILD": 'cc_library(name = "u", srcs = ["u.cc"], deps = ["//p:lib"])',
         "u/u.cc": f"#include {include}\n",
     }
@@ -106,7 +134,10 @@ AWAY, RENAME = move("//p:version", "//q:version"), move("//p:version", "//p:rele
         (starlark(include='"p/version.h"'), RENAME, "u/u.cc (may import"),
         (starlark(FIXED, include='"p/config.h"'), RENAME, ""),
         (starlark(include='"zlib/zlib.h"'), AWAY, ""),
+        (starlark(include="<preversion.h>"), RENAME, ""),
+        (starlark(include="<version.h>"), RENAME, "u/u.cc (may import"),
         (starlark(FIXED), AWAY, "may make config.h, as //q:other does"),
+        (starlark(FIXED), move("//p:reader", "//q:reader"), ""),
         (starlark(), depend("//p:files"), "//p:files (may not provide CcInfo)"),
         (starlark(), depend("//p:bare"), ""),
         (starlark(guard=" if CcInfo in dep"), depend("//p:files"), ""),
@@ -135,9 +166,16 @@ VALUES = 'cc_library(name = "lib")\npy_test(name = "test", srcs = ["test.py"])\n
         ("test", "python_version", "PY2", "has no Python 2"),
         ("test", "python_version", "3.11", "takes PY3"),
         ("test", "python_version", "PY3", ""),
+        ("test", "srcs_version", "PY2", ""),
         ("test", "toolchains", ["//p:lib"], "sets no variables"),
     ],
 )
 def test_a_value_that_analysis_refuses(cli, name, attribute, value, text):
     files = {".bazelversion": "7.7.1\n", "p/BUILD": VALUES, "p/test.py": ""}
     holds(cli, files, assign(attribute, value, f"//p:{name}"), int(bool(text)), text)
+
+
+def test_toolchains_may_mean_anything_to_an_unseen_macro(cli):
+    build = 'load("@x//:x.bzl", "suite")\nsuite(name = "s", toolchains = [])\n' + VALUES
+    keys = {"op": "add_value", "attr": "toolchains", "value": "//p:lib", "where": "//p:s"}
+    holds(cli, {"p/BUILD": build, "p/test.py": ""}, keys, 0, "not on disk")

@@ -33,6 +33,7 @@ VALIDATORS = {
     "expansions": (FaultKind.EXPANSION,),
     "inferences": (FaultKind.INFERENCE,),
     "name_clashes": (FaultKind.NAME_CLASH,),
+    "hidden_runfiles": (FaultKind.NAME_CLASH,),
     "macro_names": (FaultKind.MISNAMED,),
     "compatibility": (FaultKind.INCOMPATIBLE,),
     "setting_files": (*MISSING, FaultKind.WRONG_KIND, FaultKind.VISIBILITY),

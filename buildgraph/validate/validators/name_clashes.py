@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.users import Users
-from buildgraph.graph.walk import reachable
-from buildgraph.loading.files import FOLDER, folders_above, is_file
+from buildgraph.languages.c.linking import is_dynamic_library
+from buildgraph.loading.files import folders_above, is_file
 from buildgraph.loading.labels import (
     name_of,
     package_id,
@@ -21,8 +21,8 @@ from buildgraph.loading.labels import (
 from buildgraph.loading.model.edges import EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.validate.fault import Fault, FaultKind
-from buildgraph.validate.file_sets import is_native, members_attribute
-from buildgraph.validate.implementations import fixed_outputs
+from buildgraph.validate.file_sets import is_native
+from buildgraph.validate.implementations import Implementations
 from buildgraph.validate.unchecked import Unchecked
 
 if TYPE_CHECKING:
@@ -50,21 +50,14 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
             yield from clashes
         if rule.rule_class.definition and not (old and _stays_with_its_peers(delta, old, rule)):
             yield from _undeclared_clashes(faults, rule)
-    for rule in _programs_with_folders(delta):
-        old = delta.old_rule(rule.label)
-        had = set(map(delta.renamed, _obscured(delta.before, old) if old else ()))
-        for label in sorted(_obscured(faults, rule) - had)[:1]:
-            message = f"{rule.label} would hide {label}, in the folder of its name, in its runfiles"
-            yield Fault.at(FaultKind.NAME_CLASH, message, rule.span)
 
 
 def _clashes(outputs: _Outputs, rule: Rule) -> Iterator[Fault]:
     for label in _made(rule):
         fault = partial(Fault, FaultKind.NAME_CLASH, rule.label, "name", label)
-        for other in (
-            x for x in outputs.makers(package_of(label)).get(label, ()) if x != rule.label
-        ):
-            yield fault(f"{rule.label} and {other} would both make {label}")
+        for other in outputs.makers(package_of(label)).get(label, ()):
+            if other != rule.label:
+                yield fault(f"{rule.label} and {other} would both make {label}")
         if label in (rule.label, *rule.outputs) and (path := outputs.nested(label)):
             yield fault(f"the outputs {label} and {path} conflict: one is a folder of the other")
 
@@ -79,14 +72,8 @@ def _hides_file(before: Faults, after: Faults, label: str) -> bool:
 def _made(rule: Rule) -> list[str]:
     """The files that building a rule is known to make."""
     is_program = rule.rule_class.executable and not rule.rule_class.definition
-    is_shared = is_native(rule, "cc_shared_library") or (
-        is_program and rule.attrs.get("linkshared")
-    )
-    if (
-        is_shared
-        and not rule.label.endswith((".so", ".dll", ".dylib"))
-        and ".so." not in rule.label
-    ):
+    is_shared = rule.attrs.get("linkshared") if is_program else is_native(rule, "cc_shared_library")
+    if is_shared and not is_dynamic_library(rule.label):
         name = rule.attrs.get("shared_lib_name") or f"lib{name_of(rule.label)}.so"
         return [f"{package_of(rule.label)}:{name}"] if isinstance(name, str) else []
     if is_program:
@@ -154,40 +141,9 @@ def _stays_with_its_peers(delta: Delta, old: Rule, new: Rule) -> bool:
 def _undeclared_clashes(faults: Faults, rule: Rule) -> Iterator[Unchecked]:
     """Bazel lets two rules make one file if their actions are the same, which cannot be told."""
     workspace, package = faults.workspace, package_of(rule.label)
-    names = fixed_outputs(workspace, rule.rule_class)
+    fixed_outputs = workspace.shared(Implementations).fixed_outputs
+    names = fixed_outputs(rule.rule_class)
     for other in workspace.package(package).rules.values() if names else ():
-        made = {*map(name_of, _made(other)), *fixed_outputs(workspace, other.rule_class)}
+        made = {*map(name_of, _made(other)), *fixed_outputs(other.rule_class)}
         for name in sorted(names & made) if other.label != rule.label else ():
             yield Unchecked(rule.label, f"may make {name}, as {other.label} does")
-
-
-def _programs_with_folders(delta: Delta) -> Iterator[Rule]:
-    """Those that changed or whose folders gain files, and that have a folder of their name."""
-    workspace = delta.draft.workspace
-    folders = folders_above(delta.draft.sources)
-    labels = sorted(filter(None, map(workspace.label_at, folders)))
-    named = (x for x in map(delta.after.target, labels) if isinstance(x, Rule))
-    for rule in {x.label: x for x in (*delta.rules, *named) if x.rule_class.executable}.values():
-        parent, _, name = (workspace.path_of(rule.label) or "").rpartition("/")
-        if workspace.files.listing(parent).get(name) == FOLDER:
-            yield rule
-
-
-def _obscured(faults: Faults, program: Rule) -> set[str]:
-    """The runfiles that Bazel leaves out, since the program has the name of their folder."""
-
-    def runfiles(label: str) -> list[str]:
-        rule = faults.target(label)
-        if not isinstance(rule, Rule):
-            return []
-        is_script = rule.rule_class.kind.startswith(("py_", "sh_"))
-        names = ("data", "deps", "srcs" if is_script else members_attribute(rule))
-        return [x.target for x in rule.edges() if x.attribute in names and x.kind is EdgeKind.VALUE]
-
-    folder, repository = path_in_repository(program.label) + "/", repository_of(program.label)
-    return {
-        label
-        for label in reachable([program.label], runfiles)
-        if repository_of(label) == repository and path_in_repository(label).startswith(folder)
-        if not isinstance(faults.likely.target(label), Rule)
-    }

@@ -49,6 +49,8 @@ def _may_be_output(use: ResolvedImport, old: str, new: str) -> bool:
     if found.status is not Status.OUTSIDE or view.language.is_standard(wanted):
         return False
     name = wanted.name if view.language.is_textual else wanted.name.replace(".", "/")
+    if "/" not in name and view.language.may_be_outside(wanted):
+        return name.startswith(name_of(old))  # Else it is the like of `numpy` or `<zlib.h>`.
     folder = posixpath.dirname(execution_path(old))
     is_beside = "/" not in name and posixpath.dirname(path) == folder
     is_inside = bool(folder) and name.startswith(folder + "/")

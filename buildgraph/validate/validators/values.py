@@ -190,7 +190,10 @@ def _output_group(faults: Faults, rule: Rule, name: str) -> str | Unchecked:
 
 
 def _toolchains(faults: Faults, rule: Rule, name: str) -> str:
-    for target in (x for label in plain_strings(rule.attrs[name]) for x in faults.actuals(label)):
+    """The attribute that all rules have. An unseen macro may mean anything by that name."""
+    is_common = not rule.rule_class.opaque and rule.rule_class.attributes[name].type == "label_list"
+    labels = plain_strings(rule.attrs[name]) if is_common else ()
+    for target in (x for label in labels for x in faults.actuals(label)):
         is_ours = faults.workspace.may_edit(target.label)  # Another's may be a placeholder.
         if is_ours and isinstance(target, Rule) and is_native(target, *_WITHOUT_VARIABLES):
             return f"has {target.label}, a {target.kind}, which sets no variables"
