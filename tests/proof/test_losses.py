@@ -224,6 +224,14 @@ def test_a_path_in_pieces(cli, script, keys, is_named):
     holds(cli, workspace, keys, 0, "may put together" * is_named)
 
 
+def test_of_the_paths_with_one_piece_the_first_is_named(cli):
+    build = 'sh_test(name = "t", srcs = ["t.sh"], data = ["//tables"])'
+    tables = 'filegroup(name = "tables", srcs = glob(["*.txt"]), visibility = ["//p:__pkg__"])'
+    workspace = {"p/BUILD": build, "p/t.sh": "cd tables", "tables/BUILD": tables}
+    workspace |= {f"tables/{letter}.txt": "" for letter in "abcdefghijklmnop"}
+    holds(cli, workspace, move("//tables/...", "//rows/..."), 0, "the path tables/a.txt)")
+
+
 EMBEDDING = """
 cc_library(name = "table", textual_hdrs = ["table.inc"])
 cc_library(name = "app", srcs = ["app.c"], deps = [":table"])

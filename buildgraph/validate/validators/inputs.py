@@ -78,9 +78,9 @@ def _pieced_paths(delta: Delta) -> Iterator[Unchecked]:
     ]
     moved = {x for x in names if ":" in x and delta.renamed(x) != x and before.target(x)}
     dropped = (x for rule in delta.rules for x in delta.dropped(rule.label))
-    paths = provided(before, moved.union(dropped))
+    paths = provided(before, sorted(moved.union(dropped)))
     by_piece = defaultdict(list)
-    for path in paths:
+    for path in sorted(paths):
         for piece in _pieces(path):
             by_piece[piece].append(path)
     beside = cache(lambda workspace, label: set(scripts_beside(workspace, [label])))
