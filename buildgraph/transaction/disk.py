@@ -115,15 +115,16 @@ class Tree:
             return Content(os.fsencode(os.readlink(absolute)), Form.LINK)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "is not a regular file", absolute)
-        with open(absolute, "rb", buffering=0 if form is Form.BYTES else -1) as file:
+        if form not in (Form.KEPT, Form.RENAMED):
+            with open(absolute, "rb", buffering=0) as whole:
+                return Content(whole.read(), Form.BYTES)
+        with open(absolute, "rb") as file:
             if form is Form.KEPT:
-                data = hashlib.file_digest(file, "sha256").hexdigest().encode()
-            elif form is Form.RENAMED:
-                start = b"%d " % status.st_size + file.read(min(_CHUNK, status.st_size))
-                data = hashlib.sha256(start).hexdigest().encode()
+                digest = hashlib.file_digest(file, "sha256")
             else:
-                data, form = file.read(), Form.BYTES
-        return Content(data, form)
+                start = b"%d " % status.st_size + file.read(min(_CHUNK, status.st_size))
+                digest = hashlib.sha256(start)
+        return Content(digest.hexdigest().encode(), form)
 
     def holds(self, path: str, content: Content | None) -> bool:
         """Whether the path has this content now. A change of mode alone is not an edit."""
