@@ -43,6 +43,7 @@ _NO_NAMES = {*_PLAIN_TYPES, "const", "noexcept", "decltype", "alignas", "__attri
 _is_macro = re.compile(r"[A-Z][A-Z0-9_]{2,}").fullmatch
 _has_members = re.compile(r"(?<![<,(] )(?<![<,(])\b(?:class|struct|union|enum|namespace)\b").search
 _is_name = re.compile(r"[A-Za-z_]\w*").fullmatch
+is_shared_library = re.compile(r"\.(?:dll|pyd|wasm|(?:so|dylib)(?:\.\d\w*)*)$").search
 
 
 def words(text: str) -> frozenset[str]:
@@ -61,10 +62,6 @@ def declared(text: str, types: bool) -> frozenset[str]:
         elif tokens[-1] == ";" and "static" not in head and ("(" in head or "extern" in head):
             names.update(*_names(tokens) if "=" not in tokens[-3:] else ())
     return frozenset(names)
-
-
-def is_dynamic_library(path: str) -> bool:
-    return path.endswith((".so", ".dll", ".dylib")) or ".so." in path.rpartition("/")[2]
 
 
 def defines_main(text: str) -> bool:

@@ -53,12 +53,14 @@ def _with_swapped_keys(delta: Delta, new_edges: Iterable[Edge]) -> set[str]:
     def keys(edges: Iterable[Edge]) -> set[tuple[str, str]]:
         return {(x.attribute, x.target) for x in edges if x.kind is EdgeKind.SELECT_KEY}
 
-    def loses_key(label: str) -> bool:
+    def has_swapped(label: str) -> bool:
+        """By attribute, since the old key may go on serving another."""
         old = delta.old_rule(label)
         had = {(name, delta.renamed(key)) for name, key in keys(old.edges() if old else ())}
         return bool(had and had - keys(delta.after.likely.edges_from(label)))
 
-    return set(filter(loses_key, {x.source for x in new_edges if x.kind is EdgeKind.SELECT_KEY}))
+    rekeyed = {x.source for x in new_edges if x.kind is EdgeKind.SELECT_KEY}
+    return set(filter(has_swapped, rekeyed))
 
 
 def _with_redefined_keys(delta: Delta, rules: Iterable[Rule], earlier: Conditions) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Span
 from buildgraph.graph.users import Users
-from buildgraph.languages.c.linking import is_dynamic_library
+from buildgraph.languages.c.linking import is_shared_library
 from buildgraph.loading.files import folders_above, is_file
 from buildgraph.loading.labels import (
     name_of,
@@ -73,7 +73,7 @@ def _made(rule: Rule) -> list[str]:
     """The files that building a rule is known to make."""
     is_program = rule.rule_class.executable and not rule.rule_class.definition
     is_shared = rule.attrs.get("linkshared") if is_program else is_native(rule, "cc_shared_library")
-    if is_shared and not is_dynamic_library(rule.label):
+    if is_shared and not is_shared_library(rule.label):
         name = rule.attrs.get("shared_lib_name") or f"lib{name_of(rule.label)}.so"
         return [f"{package_of(rule.label)}:{name}"] if isinstance(name, str) else []
     if is_program:

@@ -16,7 +16,7 @@ from buildgraph.graph.filegroups import Listed, edges_in, members
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.c.includes import is_c_source, is_header
-from buildgraph.languages.c.linking import is_dynamic_library
+from buildgraph.languages.c.linking import is_shared_library
 from buildgraph.loading.labels import LabelError, name_of, package_of
 from buildgraph.loading.model.attributes import plain_strings
 from buildgraph.loading.model.targets import Rule
@@ -112,7 +112,7 @@ def _has_code(faults: Faults, label: str, *, surely: bool = False) -> bool:
         if isinstance(target, Rule):
             is_code = not (surely or target.outputs)
         else:
-            is_code = not (is_header(name) if is_c_source(name) else is_dynamic_library(name))
+            is_code = not (is_header(name) if is_c_source(name) else is_shared_library(name))
         if is_code and not (surely and condition):
             return True
     return False

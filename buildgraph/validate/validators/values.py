@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from buildgraph.languages.c.linking import is_shared_library
 from buildgraph.loading.labels import name_of
 from buildgraph.loading.model.attributes import Select, plain_strings
 from buildgraph.loading.model.targets import Rule
@@ -38,7 +39,6 @@ _PREFIXES = ("import_prefix", "include_prefix", "strip_import_prefix", "strip_in
 _PYTHON = ("py_binary", "py_library", "py_test")
 _WITHOUT_VARIABLES = (*_PYTHON, "cc_binary", "cc_library", "filegroup", "genrule", "sh_binary")
 _EXPANDED = re.compile(r"\$\([^()]*\)")
-_is_shared_library = re.compile(r"\.(?:dll|pyd|wasm|(?:so|dylib)(?:\.\d\w*)*)$").search
 _is_version = re.compile(r"\d+\.\d+\S*").fullmatch
 _MOST_SHARDS = 50
 _WITHOUT_PYTHON_2 = 7
@@ -131,7 +131,7 @@ def _imported(faults: Faults, rule: Rule, name: str) -> str:
     shared, is_provided = rule.attrs.get("shared_library"), rule.attrs.get("system_provided")
     if name == "shared_library":
         files = faults.files.of_value(value).labels
-        wrong = next((label for label in files if not _is_shared_library(label)), None)
+        wrong = next((label for label in files if not is_shared_library(label)), None)
         return f"has {wrong}, which is no .so, .dylib or .dll" if wrong else ""
     if name == "system_provided":
         # Two select()s are usually written so that they exclude each other.
