@@ -187,6 +187,16 @@ def test_a_damaged_cache_is_done_without_and_then_rebuilt(root, seed):
     assert evaluated(root) == 0
 
 
+def test_one_damaged_row_has_the_whole_cache_removed(root):
+    write_tree(root, SMALL)
+    evaluated(root)
+    (path,) = folder.packages_folder().glob("*.db")
+    with closing(sqlite3.connect(path)) as other, other:
+        other.execute("UPDATE heads SET sum = sum + 1 WHERE key = ?", [b"//a"])
+    assert evaluated(root) == 4
+    assert not path.exists()
+
+
 def test_a_cache_that_turns_busy_between_two_loads_is_done_without(root, monkeypatch):
     monkeypatch.setattr(database, "_SECONDS_TO_WAIT", 0)
     monkeypatch.setattr(store, "_FEWEST_FOR_WORKERS", 2)

@@ -51,14 +51,10 @@ class Database:
         query = f"SELECT * FROM {table} WHERE key IN ({','.join('?' * len(keys))})"
         try:
             rows = self._open().execute(query, keys).fetchall() if self._is_usable else []
+            return [_checked(key, value, checksum) for key, value, checksum in rows]
         except (sqlite3.Error, OSError, ValueError) as error:
             self._give_up(error)
             return []
-        return [
-            (key, value)
-            for key, value, checksum in rows
-            if type(key) is type(value) is bytes and _checksum(key, value) == checksum
-        ]
 
     def write(self, tables: Mapping[str, Iterable[tuple[bytes, bytes]]]) -> None:
         """Does nothing in a forked worker, whose results its parent writes."""
@@ -92,3 +88,10 @@ class Database:
 
 def _checksum(key: bytes, value: bytes) -> int:
     return zlib.crc32(value, zlib.crc32(key))
+
+
+def _checked(key: bytes, value: bytes, checksum: int) -> tuple[bytes, bytes]:
+    """One bad row condemns the file, whose other damage may show only in a later command."""
+    if not (type(key) is type(value) is bytes and _checksum(key, value) == checksum):
+        raise ValueError("a row is damaged")
+    return key, value
