@@ -24,6 +24,7 @@ from buildgraph.loading.setup import Setup
 if TYPE_CHECKING:
     from buildgraph.loading.evaluation.evaluator import Evaluator
     from buildgraph.loading.model.edges import Edge
+    from buildgraph.starlark.resolver import Program
 
 T = TypeVar("T")
 BuildFiles = Mapping[str, str]
@@ -117,6 +118,14 @@ class Store:
         edges = self._tracer.definitions(label)
         self.entries.flush()
         return edges
+
+    def program(self, content: bytes | None, path: str) -> Program:
+        """That of a .bzl file, with a node for every string."""
+        from buildgraph.loading.cache.programs import cached_program
+
+        program = cached_program(self.entries, content, path, self.setup.limits, fine=True)
+        self.entries.flush()
+        return program
 
     def prefetch(self, records: list[Record]) -> None:
         if self._earlier is None:

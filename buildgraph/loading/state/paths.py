@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from buildgraph.diagnostics import TextReader
+from buildgraph.diagnostics import BuildgraphError, TextReader
 from buildgraph.loading.files import FILE, Files, is_bzl_file, is_under, join
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.options import Options
@@ -175,4 +176,7 @@ class PathState(ConfiguredState):
 
         limits = self._setup.limits
         content = self._setup.confinement.read_starlark(self.files, path)
+        if is_bzl_file(path):
+            with suppress(BuildgraphError):  # One that is no valid program may still parse.
+                return self._store.program(content, path).tree
         return parse(source_text(content, path, limits), path, nesting=limits.nesting)

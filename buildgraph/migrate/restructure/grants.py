@@ -85,14 +85,16 @@ class Grants:
         if not self._known.is_dependency(new, edge):
             return []
         user = package_of(new.label)
-        same = (each for each in references_of(old) if self._moves(each.target) == edge.target)
         if self._is_bare_file(edge.target, user):
-            existed = all(self._stages.before.target(each.target) for each in same)
+            existed = all(self._stages.before.target(x.target) for x in self._former(old, edge))
             return [(edge.target, user)] if existed else []
         lacking = self._new.lacking(new, edge)
-        if lacking and any(self._old.lacking(old, each) for each in same):
+        if not lacking or any(self._old.lacking(old, x) for x in self._former(old, edge)):
             return []
         return [(x, package) for x, package in lacking if self._stages.now.may_edit(x)]
+
+    def _former(self, old: Rule, edge: Edge) -> list[Edge]:
+        return [each for each in references_of(old) if self._moves(each.target) == edge.target]
 
     def _is_bare_file(self, label: str, user: str) -> bool:
         """Whether it is a file that no rule of its own package names, and so no target."""
