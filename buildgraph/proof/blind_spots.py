@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 
 from buildgraph.graph.filegroups import edges_in
@@ -26,6 +26,13 @@ from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 _OPENED = ("additional_compiler_inputs", "additional_linker_inputs")
 _ENVIRONMENTS = ("compatible_with", "restricted_to")
+_OF_PLATFORMS = {"exec_compatible_with", "exec_group_compatible_with"}
+_PLATFORM_KINDS = {
+    "constraint_setting": ("default_constraint_value",),
+    "constraint_value": ("constraint_setting",),
+    "platform": ("constraint_values", "parents"),
+}
+"""The attributes that decide which constraints a platform meets."""
 _IMPLIED = (EdgeKind.ASPECT, EdgeKind.TOOLCHAIN)
 _LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
 
@@ -57,6 +64,8 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
                 yield Unchecked(label, "imports in a language that is not read")
         yield from _no_longer_compiled(delta, rule)
         yield from _lost_to_tools(delta, rule)
+        if not _OF_PLATFORMS.isdisjoint(rule.attrs) or rule.rule_class.kind in _PLATFORM_KINDS:
+            yield from _other_platforms(delta, rule)
         if rule.rule_class.opaque:
             yield Unchecked(rule.label, "declared by a macro or rule that is not on disk")
     yield from (Unchecked(package.id, "does not load") for package in _broken(delta))
@@ -94,6 +103,26 @@ def _lost_to_tools(delta: Delta, rule: Rule) -> Iterator[Unchecked]:
                 text = "\n".join(plain_strings([*user.attrs.values()]))
                 used = (name for name in names if f"$({name})" in text)
                 yield from (Unchecked(user.label, f"may not get $({name})") for name in used)
+
+
+def _other_platforms(delta: Delta, rule: Rule) -> Iterator[Unchecked]:
+    """Which platforms a build uses, and which can run its actions, the command line may decide."""
+    if (old := delta.old_rule(rule.label)) is None:
+        return
+
+    def named(faults: Faults, each: Rule, names: Container[str]) -> set[str]:
+        labels = (edge.target for edge in each.edges() if edge.attribute in names)
+        return {y for x in labels for y in [z.label for z in faults.actuals(x)] or [x]}
+
+    kind = rule.rule_class.kind
+    names = _PLATFORM_KINDS.get(kind, _OF_PLATFORMS)
+    had = set(map(delta.renamed, named(delta.before, old, names)))
+    has = named(delta.after, rule, names)
+    if kind in _PLATFORM_KINDS:
+        if had - has:
+            yield Unchecked(rule.label, "a platform may lose a select() branch or a toolchain")
+    elif has - had and kind != "toolchain":
+        yield Unchecked(rule.label, "no execution platform may meet its new constraints")
 
 
 def _compiler(path: str) -> str:

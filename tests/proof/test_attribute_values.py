@@ -21,6 +21,12 @@ cc_proto_library(name = "cc_proto", deps = [":proto"])
 py_binary(name = "py", srcs = ["py.py"])
 constraint_setting(name = "axis", default_constraint_value = ":x")
 constraint_value(name = "x", constraint_setting = ":axis")
+constraint_value(name = "z", constraint_setting = ":axis")
+platform(name = "board", constraint_values = [":z"])
+config_setting(name = "fast", values = {"compilation_mode": "fastbuild"})
+config_setting(name = "opt", values = {"compilation_mode": "opt"})
+filegroup(name = "only_fast", srcs = select({":fast": []}))
+filegroup(name = "any", srcs = select({":opt": [], "//conditions:default": ["a.txt"]}))
 """
 NAMES = ["A.java", "a.a", "a.ifso", "a.jar", "a.sh", "a.so", "a.txt", "d/a.txt", "py.py"]
 FILES = {"p/BUILD": BUILD, **{f"p/{name}": "" for name in NAMES}}
@@ -65,6 +71,8 @@ def unset(attr, name):
         (put("output_group", "x_INTERNAL_", "jars"), "only Bazel may use"),
         (put("python_version", "PY4", "py"), "takes PY3"),
         (put("srcs_version", "PY2", "py"), ""),
+        (add("exec_properties", "1", "jars") | {"key": "a"}, "which no filegroup has"),
+        (add("applicable_licenses", "//p:jars", "cc"), ""),
         (move("//p:x", "//q:x"), "own package"),
         (move("//p:x", "//p:y"), ""),
     ],
@@ -79,8 +87,26 @@ def test_what_analysis_refuses(cli, keys, text):
         ("", put("python_version", "PY2", "py"), "Bazel 7 and later refuse PY2"),
         ("6.5.0", put("python_version", "PY2", "py"), ""),
         ("", put("python_version", "3.11", "py"), "needs a rules_python that has Python 3.11"),
+        ("", put("defines", ["A"], "static"), "Bazel 7's own cc_import has no 'defines'"),
+        ("8.0.0", put("flags", ["--stamp"], "board"), ""),
+        ("", add("constraint_values", "//p:z", "fast"), "//p:only_fast (a select() may match no"),
+        ("", add("constraint_values", "//p:z", "opt"), ""),
+        ("", unset("default_constraint_value", "axis"), "a platform may lose"),
+        ("", unset("constraint_values", "board"), "a platform may lose"),
+        ("", move("//p:z", "//p:y"), ""),
+        ("", add("exec_compatible_with", "//p:z", "sh"), "no execution platform may meet"),
         ("", put("output_group", "x", "jars"), "its output group may not have"),
     ],
 )
 def test_what_rests_on_the_release_or_on_analysis_is_named(cli, release, keys, text):
     holds(cli, FILES | ({".bazelversion": release} if release else {}), keys, 0, text)
+
+
+@pytest.mark.parametrize(
+    ("call", "is_written"),
+    [('alias(name = "a", actual = "BUILD")', False), ('cc_library(name = "a")', True)],
+)
+def test_a_move_writes_licenses_only_where_the_rule_has_them(cli, root, call, is_written):
+    build = f'licenses(["notice"])\nexports_files(["BUILD"])\n{call}\n'
+    holds(cli, {"p/BUILD": build, "q/BUILD": ""}, move("//p:a", "//q:a"), 0, "")
+    assert ("notice" in (root / "q/BUILD").read_text()) == is_written

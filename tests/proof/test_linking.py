@@ -73,6 +73,43 @@ def test_what_a_program_may_not_link_is_named(cli, keys, text):
     holds(cli, PROGRAMS, keys, 0, text)
 
 
+OPEN = """
+cc_library(name = "util", srcs = ["other.cc"])
+cc_library(name = "hooked", srcs = ["hooked.cc"])
+cc_library(name = "math", srcs = ["math.cc"], linkopts = ["-lm"])
+cc_test(name = "dynamic", srcs = ["app.cc"], deps = [":util"])
+cc_test(name = "complete", srcs = ["app.cc"], deps = [":util", ":twin"])
+cc_binary(name = "static", srcs = ["app.cc"], deps = [":util"])
+"""
+
+
+def merge(old, new):
+    return {"op": "merge", "from": f"//p:{old}", "into": f"//p:{new}"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "text"),
+    [
+        (merge("caller", "util"), ": //p:dynamic (may not link work, which //p:caller calls)."),
+        (merge("util", "caller"), ": //p:dynamic (may not link work, which //p:caller calls)."),
+        (merge("hooked", "util"), ": //p:complete, //p:dynamic (may not link hook"),
+        (merge("twin", "util"), ""),
+        (add("deps", "//p:caller", "util"), ": //p:dynamic (may not link work"),
+        (add("deps", "//p:caller", "complete"), ""),
+        (add("deps", "//p:caller", "static"), ""),
+        (add("deps", "//p:math", "util"), ""),
+        (move("//p:caller", "//p:new"), ""),
+    ],
+)
+def test_a_test_needs_every_symbol_of_a_library_that_it_gains(cli, keys, text):
+    files = {
+        "p/BUILD": PROGRAMS["p/BUILD"] + OPEN,
+        "p/hooked.cc": "int hook();\nint run() {\n  return hook();\n}\n",
+        "p/math.cc": 'extern "C" double cos(double);\ndouble one() { return cos(0); }\n',
+    }
+    holds(cli, PROGRAMS | files, keys, 0, text)
+
+
 SHARED = """
 package(default_visibility = ["//visibility:public"])
 cc_library(name = "core", srcs = ["core.cc"])

@@ -10,7 +10,7 @@ from __future__ import annotations
 import posixpath
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from buildgraph.graph.known import forwarding_attribute
@@ -29,6 +29,11 @@ _TOKEN = re.compile(
 )
 """Several times as fast as `tokenize`, since it keeps no places and no directives."""
 _EXTERN = re.compile(r"\bextern\b[^;(){}]*?(\w+)\s*[(\[;]")
+_SIGNATURE = re.compile(
+    r"^(?!static|typedef|using|template|return|inline)([A-Za-z_][^;(){}=\n#]*[ *&]|)"
+    r"(\w+)\([^;{}\n]*(?:\n[ \t][^;{}\n]*)*\n?([;{])",
+    re.MULTILINE,
+)
 _READABLE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
 _PASSED_ON = (
     *("defines", "linkopts", "linkstamp", "additional_linker_inputs", "data"),
@@ -66,6 +71,30 @@ def declared(text: str, types: bool) -> frozenset[str]:
 
 def defines_main(text: str) -> bool:
     return "main" in text and frozenset(["main"]) in _definitions(text)
+
+
+def undefined(sources: Sequence[str], headers: Sequence[str]) -> set[str]:
+    """The functions that the sources use, and that these texts declare and seem not to define.
+
+    It reads only what starts a line, which is far quicker than reading tokens.
+    """
+    stated, defined = set[str](), set[str]()
+    for text in (*sources, *headers):
+        for head, name, end in _SIGNATURE.findall(text):
+            if end == "{":
+                defined.add(name)
+            elif head and "weak" not in head.lower() and not _is_macro(name):
+                stated.add(name)
+    names = stated - defined - _NO_NAMES
+    using = (
+        x for x in sources if names and not names.isdisjoint(x.translate(_PUNCTUATION).split())
+    )
+    return names.intersection(x for text in using for x in words(_SIGNATURE.sub(" ", text)))
+
+
+def defined_among(names: Collection[str], text: str) -> set[str]:
+    found = {name for name in names if name in text}
+    return found and found.intersection(name for each in _definitions(text) for name in each)
 
 
 def interface(text: str) -> list[str]:

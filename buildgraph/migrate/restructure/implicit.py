@@ -22,6 +22,7 @@ from buildgraph.loading.files import join
 from buildgraph.loading.labels import PRIVATE, folder_of, name_of, package_of
 from buildgraph.loading.model.attributes import PACKAGE_ARGUMENTS, Value
 from buildgraph.loading.model.targets import Rule
+from buildgraph.loading.releases.attributes import absent_attributes
 from buildgraph.migrate.restructure.glob_folders import renamed_folders
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.reshaping import entries_of, filtered
@@ -73,12 +74,13 @@ def _inherited(stages: Stages, pairs: list[tuple[Rule, Rule]]) -> Iterator[NewVa
             each.package(package_of(rule.label)).defaults
             for each, rule in [(stages.before, old), (stages.now, new)]
         )
+        absent = absent_attributes(stages.now.version.release, new.rule_class)
         for name, (default, unset) in _INHERITED.items():
             was, now = (each.get(default) or unset for each in (ours, theirs))
             was = (
                 list(map(moves, was)) if PACKAGE_ARGUMENTS[default].endswith("label_list") else was
             )
-            if same_value(was, now, ordered=False) or not _inherits(new, name):
+            if same_value(was, now, ordered=False) or name in absent or not _inherits(new, name):
                 continue
             if name in new.attrs:
                 if same_value(new.attrs[name], now, ordered=False):

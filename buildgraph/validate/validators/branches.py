@@ -41,7 +41,9 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
     # A formula names flags and constraints by label, so after a move only the later ones serve.
     if not delta.draft.renamings:
         earlier = Conditions(delta.before.workspace, conditions.circuit)
-        labels.update(_with_redefined_keys(delta, region.rules, earlier))
+        redefined = list(_with_redefined_keys(delta, region.rules, earlier))
+        labels.update(redefined)
+        yield from (x for label in redefined for x in _unresolved(delta, label, earlier))
     now = _Failures(delta.after, labels, conditions, str)
     if labels := (labels & now.faulty) - now.failing:
         was = _Failures(delta.before, map(delta.old_name, labels), earlier, delta.renamed)
@@ -74,6 +76,19 @@ def _with_redefined_keys(delta: Delta, rules: Iterable[Rule], earlier: Condition
             keys = (key for branches in _selects(rule) for key in branches.choices)
             if any(map(is_redefined, keys)) and delta.old_rule(rule.label):
                 yield rule.label
+
+
+def _unresolved(delta: Delta, label: str, earlier: Conditions) -> Iterator[Unchecked]:
+    """Whether anyone builds in a configuration that is left without one branch cannot be told."""
+    old, new, later = (
+        delta.old_rule(label),
+        delta.after.likely.target(label),
+        delta.after.conditions,
+    )
+    if old and isinstance(new, Rule):
+        had = [earlier.resolves(branches) for branches in _selects(old)]
+        if any(later.is_possible(*had, -later.resolves(x)) for x in _selects(new)):
+            yield Unchecked(label, "a select() may match no branch, or two")
 
 
 def _widened(

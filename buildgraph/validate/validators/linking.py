@@ -68,17 +68,17 @@ def _unlinked(delta: Delta, before: Index, after: Index) -> Iterator[Unchecked]:
     droppers, added = defaultdict(list), set[str]()
     for rule in delta.rules:
         old = delta.old_rule(rule.label)
-        has = set(_linked(after, rule.label))
-        had = {delta.renamed(x): x for x in _linked(before, old.label)} if old else {}
+        has = set(linked(after, rule.label))
+        had = {delta.renamed(x): x for x in linked(before, old.label)} if old else {}
         added |= has - had.keys()
         for library in filter(before.files.rule, map(had.__getitem__, had.keys() - has)):
             droppers[library].append(rule.label)
     if not droppers:
         return
-    brought = reachable(added, partial(_linked, after))
-    users = cache(lambda x: after.users.above([x], partial(_linked, after)))
+    brought = reachable(added, partial(linked, after))
+    users = cache(lambda x: after.users.above([x], partial(linked, after)))
     former = cache(
-        lambda x: {*map(delta.renamed, before.users.above([x], partial(_linked, before)))}
+        lambda x: {*map(delta.renamed, before.users.above([x], partial(linked, before)))}
     )
     donors = {donor for _, donor in delta.draft.inheritances}
 
@@ -87,7 +87,7 @@ def _unlinked(delta: Delta, before: Index, after: Index) -> Iterator[Unchecked]:
         rules = (x for x in map(after.files.rule, brought) if x)
         return [after.language(C).linkage(x) for x in rules if x.label in added or _is_unasked(x)]
 
-    for library in sorted(reachable(droppers, partial(_linked, before))):
+    for library in sorted(reachable(droppers, partial(linked, before))):
         old, new = before.files.rule(library), delta.renamed(library)
         if not old or new in brought or new in donors or not before.language(C).builds(old):
             continue
@@ -108,7 +108,7 @@ def _unlinked(delta: Delta, before: Index, after: Index) -> Iterator[Unchecked]:
         yield from (Unchecked(label, f"may need to link {library}") for label in losers)
 
 
-def _linked(index: Index, label: str) -> list[str]:
+def linked(index: Index, label: str) -> list[str]:
     """In every branch. Every changed rule is asked, so no edges are made."""
     labels: list[str] = []
     if rule := index.files.rule(label):
@@ -143,7 +143,7 @@ def _implemented(
 
     own = words(library)
     symbols = {x for x in linkage.symbols.difference(*(x.symbols for x in gained)) if not x <= own}
-    labels = (x for each in _linked(index, library.label) for x in index.files.actuals(each))
+    labels = (x for each in linked(index, library.label) for x in index.files.actuals(each))
     for rule in filter(None, map(index.files.rule, labels)) if symbols else ():
         if any(map(words(rule).issuperset, symbols)):
             yield rule.label
