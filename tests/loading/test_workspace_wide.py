@@ -53,7 +53,7 @@ thing(name = "t")
     visibility, inner = Visibility(workspace), workspace.target("//p:t_inner")
     assert visibility.allows("//p:t", "//user")
     assert [visibility.allows(inner.label, user) for user in ["//user", "//m"]] == [False, True]
-    assert not visibility.lacking(inner, next(inner.edges()))
+    assert not visibility.lacking(inner, inner.edges()[0])
 
 
 def test_repo_file_gives_defaults_and_ignores_folders(make_workspace):
