@@ -49,7 +49,7 @@ def by_content(
     entries: Entries,
     question: str,
     files: Files,
-    paths: Iterable[str],
+    paths: list[str],
     work_out: Callable[[list[str]], Iterable[Any]],
     unsaved: Container[str],
 ) -> dict[str, Any]:
@@ -58,9 +58,10 @@ def by_content(
     A file whose signature is unchanged is not even read. `work_out` is given all the paths that
     lack a row. Files with `unsaved` edits get none.
     """
-    keys = {path: encode(f"{question} {path}") for path in paths}
+    keys = {path: encode(f"{question} {path}") for path in paths if path not in unsaved}
     rows = dict(entries.shared_rows(list(keys.values())))
-    answers, marks, missing = {}, {}, []
+    answers, marks = dict.fromkeys(paths), {}
+    missing = [path for path in answers if path not in keys]
     for path, key in keys.items():
         signed, known, answers[path] = marshal.loads(rows[key]) if key in rows else (None,) * 3
         signature = signature_of(files, path)
@@ -71,7 +72,6 @@ def by_content(
                 marks[path] = signature, content
     answers.update(zip(missing, work_out(missing), strict=True))
     for path, mark in marks.items() if entries.writes else ():
-        if path not in unsaved:
-            entries.share(keys[path], marshal.dumps((*mark, answers[path])))
+        entries.share(keys[path], marshal.dumps((*mark, answers[path])))
     entries.flush()
     return answers
