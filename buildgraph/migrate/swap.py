@@ -34,7 +34,7 @@ class Replacement(Relabeling):
 
     def __init__(self, context: Context, table: Mapping[str, Sequence[str]]) -> None:
         self._workspace, self._context, self._table = context.workspace, context, table
-        self._has_name = re.compile("|".join(map(re.escape, {*map(name_of, table)}))).search
+        self.clue = re.compile("|".join(map(re.escape, {*map(name_of, table)}))).search
         self.selects = None if context.selection is None else self._selects
 
     def _selects(self, subject: str) -> bool:
@@ -48,9 +48,6 @@ class Replacement(Relabeling):
 
     def package_ids(self) -> Iterable[str]:
         return self._workspace.packages_using(self._table)
-
-    def may_spell(self, path: str, text: str) -> bool:
-        return self._has_name(text) is not None
 
     def bare_names(self, path: str) -> Iterable[str]:
         return [
@@ -97,7 +94,7 @@ class Swap(Replacement):
         olds = [x for x in context.workspace.locks.synonyms(old) if x == old or x not in new]
         super().__init__(context, dict.fromkeys(olds, self._new))
         self._name = folder_of(old) if len(olds) > 1 else name_of(old)
-        self._has_name = re.compile(re.escape(self._name)).search
+        self.clue = re.compile(re.escape(self._name)).search
 
     def keeps(self, subject: Subject, label: str) -> str:
         is_along = subject_name(subject) in self._made_along

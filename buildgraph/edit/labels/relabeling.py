@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from buildgraph.edit.planner.rewriting import Rewriting
 from buildgraph.edit.proposal import Proposal
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.graph.diff import Subject, existing
+from buildgraph.graph.references.text import Clue
 from buildgraph.loading.labels import package_of
 
 if TYPE_CHECKING:
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Relabeling:
+    clue: Clue = re.compile("(?!)").search
+    """A quick test that lets through every file, and every word, with a label that changes."""
     selects: Callable[[str], bool] | None = None
     """Whether a subject may change; None if all may."""
     handled: Set[Span] = frozenset()
@@ -43,10 +47,6 @@ class Relabeling:
 
     def package_ids(self) -> Iterable[str]:
         """The packages that name a label which changes."""
-        raise NotImplementedError
-
-    def may_spell(self, path: str, text: str) -> bool:
-        """A quick test that lets through every file, and every word, that spells such a label."""
         raise NotImplementedError
 
     def bare_names(self, path: str) -> Iterable[str]:

@@ -94,6 +94,6 @@ def suspects(packages: Sequence[Package], relabeling: Relabeling) -> Iterator[Su
                     defaults = [each.default for each in rule_class.attributes.values()]
                     printed_defaults[id(rule_class)] = repr(list(filter(None, defaults)))
                 printed = f"{subject.attrs}{subject.defaults}{printed_defaults[id(rule_class)]}"
-                if not relabeling.may_spell(package.build_file, printed):
+                if not relabeling.clue(printed):
                     continue
             yield subject

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
@@ -43,7 +43,7 @@ def setup_words(workspace: Workspace, relabeling: Relabeling) -> Iterator[Word]:
 def _words(workspace: Workspace, relabeling: Relabeling, path: str) -> Iterator[Word]:
     names = () if is_bzl_file(path) else list(relabeling.bare_names(path))
     package = ""
-    for word in scan(workspace, [path], partial(relabeling.may_spell, path)):
+    for word in scan(workspace, [path], relabeling.clue):
         package = package or workspace.package_at(path)
         label = f"{package}:{word.text}" if word.text in names else word.label
         if label and name_of(label) != TREE and relabeling.replacements(label) is not None:

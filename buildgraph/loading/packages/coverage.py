@@ -63,11 +63,11 @@ class Coverage:
             # The folder of a `new_local_repository` may be all of /usr.
             if self._leads_back(repository) and not setup.has_supplied_build_file(repository):
                 found.update(self._packages_under(package_id(repository, "")))
-        level = set(found)
+        level = sorted(found)  # The cache is read quicker in the order in which it was written.
         while level:
             named = "\n".join([record.summary.packages for record in self._records(level)])
-            level = set(filter(self._counts, set(named.split("\n")) - found - {""}))
-            found |= level
+            level = list(filter(self._counts, set(named.split("\n")) - found - {""}))
+            found.update(level)
         return sorted(found)
 
     def _counts(self, package: str) -> bool:

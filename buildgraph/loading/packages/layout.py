@@ -29,7 +29,7 @@ def build_file_in(listing: Listing) -> str | None:
 def is_build_template(path: str) -> bool:
     """Whether it is a BUILD file under another name, such as `zlib.BUILD` or `BUILD.tpl`."""
     name = path.rpartition("/")[2]
-    return "BUILD" in name and "BUILD" in name.split(".") and name not in BUILD_FILES
+    return "BUILD" in name and name not in BUILD_FILES and "BUILD" in name.split(".")
 
 
 class Layout:

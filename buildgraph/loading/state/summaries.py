@@ -29,6 +29,11 @@ class SummaryState(PackageState):
         """The kinds of rules that each of these packages has."""
         return {record.summary.id: set(record.summary.kinds) for record in self._records(ids)}
 
+    def packages_with(self, kind: str) -> list[str]:
+        """Of those that may be edited, the ones that have a rule of this kind."""
+        records = self._records(self.editable_package_ids())
+        return [record.summary.id for record in records if kind in record.summary.kinds]
+
     @cached_property
     def all_kinds(self) -> Mapping[str, str]:
         return self.kinds()

@@ -45,7 +45,7 @@ class Respelling(Relabeling):
         needles += (f"//{folder_of(label)}" for label in (*moves.trees, *moves.targets))
         if any(repository_of(old) != repository_of(new) for old, new in moves.trees.items()):
             needles += ("//", "@")  # Every label in that tree is read under other names.
-        self._needle = re.compile("|".join(map(re.escape, dict.fromkeys(needles))))
+        self.clue = re.compile("|".join(map(re.escape, dict.fromkeys(needles)))).search
 
     def replacements(self, label: str) -> Sequence[str] | None:
         new = self._moves(label)
@@ -61,9 +61,6 @@ class Respelling(Relabeling):
 
     def refuse(self, label: str) -> None:
         self.refused.append(label)
-
-    def may_spell(self, path: str, text: str) -> bool:
-        return self._needle.search(text) is not None
 
     def home(self, subject: str) -> str:
         return package_of(self._moves(subject))

@@ -61,9 +61,6 @@ class _ForEach(Relabeling):
     def package_ids(self) -> Iterable[str]:
         return {package_of(user) for user, _, _ in self._new}
 
-    def may_spell(self, path: str, text: str) -> bool:
-        return False
-
 
 def rewire(stages: Stages, changes: list[Rewired]) -> list[tuple[str, str]]:
     """Where users with different needs share the old label, it stays, and the new ones are added.

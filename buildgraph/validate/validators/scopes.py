@@ -26,8 +26,7 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
     if (delta := region.delta) is None:
         return
     workspace = delta.after.workspace
-    kinds = workspace.rule_kinds(workspace.editable_package_ids())
-    for package in workspace.packages([x for x in kinds if "genquery rule" in kinds[x]]):
+    for package in workspace.packages(workspace.packages_with("genquery rule")):
         for rule in (x for x in package.rules.values() if x.kind == "genquery rule"):
             outside, is_sure = _outside(delta.after, rule)
             if outside and (old := delta.old_rule(rule.label)):

@@ -37,8 +37,7 @@ def find(region: Region) -> Iterator[Fault | Unchecked]:
         x.rule_class.kind.startswith(("cc_", "alias")) for x in delta.rules
     ):
         return
-    kinds = delta.draft.original.rule_kinds(delta.draft.original.editable_package_ids())
-    ids = [delta.renamed(x) for x, own in kinds.items() if "cc_shared_library rule" in own]
+    ids = map(delta.renamed, delta.draft.original.packages_with("cc_shared_library rule"))
     rules = [
         x
         for each in filter(None, map(region.faults.known.package, ids))
