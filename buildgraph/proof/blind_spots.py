@@ -35,6 +35,7 @@ _PLATFORM_KINDS = {
 """The attributes that decide which constraints a platform meets."""
 _IMPLIED = (EdgeKind.ASPECT, EdgeKind.TOOLCHAIN)
 _LINKED = (".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".cu", ".s", ".S", ".a", ".o", ".so")
+_MAY_BE_LINKED = "other code may link to what it defines"
 
 
 def blind_spots(delta: Delta) -> Iterator[Unchecked]:
@@ -59,7 +60,7 @@ def blind_spots(delta: Delta) -> Iterator[Unchecked]:
         passed = {label for x in heirs if isinstance(x, Rule) for label in x.dependencies()}
         for label in (x for x in delta.dropped(rule.label) if delta.renamed(x) not in passed):
             if label.endswith(_LINKED) and rule.rule_class.kind != "genrule":
-                yield Unchecked(label, "other code may link to what it defines")
+                yield Unchecked(label, _MAY_BE_LINKED)
             elif label.endswith(UNREAD_SOURCES) and not delta.after.absence(label):
                 yield Unchecked(label, "imports in a language that is not read")
         yield from _no_longer_compiled(delta, rule)
@@ -84,7 +85,7 @@ def _no_longer_compiled(delta: Delta, rule: Rule) -> Iterator[Unchecked]:
         kept = {edge.target for edge in edges_in(rule, ("srcs", "non_arc_srcs"))}
         for label in {x.target for x in edges_in(old, ("srcs",))} - delta.dropped(rule.label):
             if label.endswith(_LINKED) and delta.renamed(label) not in kept:
-                yield Unchecked(label, "other code may link to what it defines")
+                yield Unchecked(label, _MAY_BE_LINKED)
 
 
 def _lost_to_tools(delta: Delta, rule: Rule) -> Iterator[Unchecked]:

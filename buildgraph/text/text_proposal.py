@@ -21,6 +21,12 @@ class TextProposal:
         self.edits += edits
         self.count += 1
 
+    def adopt(self, other: TextProposal) -> None:
+        """Take on all that is proposed for one file, which counts as one change."""
+        self.edit(*other.edits)
+        self.refusals += other.refusals
+        self.mentions += other.mentions
+
     def refuse(self, span: Span | None, message: str, *notes: Note) -> None:
         """Leave a place that ought to change, which stops the migration unless it is partial.
 

@@ -177,10 +177,10 @@ def pieces_in(files: Files, path: str) -> set[str]:
     code = "\n".join(filter(_is_code, _script_text(files, path).splitlines()))
     if _is_program(path):
         code = " ".join(x[0] for x in _STRING.finditer(code) if " " not in _HOLE.sub("", x[0]))
-    return words_in(code)
+    return path_words(code)
 
 
-def words_in(code: str) -> set[str]:
+def path_words(code: str) -> set[str]:
     return {word.strip("./") for word in re.findall(r"[\w./+-]+", _HOLE.sub(" ", code))}
 
 

@@ -222,8 +222,8 @@ class Dependencies:
         """Whether another of the rule's libraries imports one of the files, and leaves it to its
         users to provide that."""
         language, views = self._language, self._language.views
-        others = (edge.target for edge in views.dependencies(rule.label) if edge.target != label)
-        kept = reachable(others, lambda x: (edge.target for edge in views.dependencies(x)))
+        others = (each for each in views.targets(rule.label) if each != label)
+        kept = reachable(others, views.targets)
         lost = {x for each in views.libraries(label) - kept for x in views.provision(each).files}
         return any(
             not (files | lost).isdisjoint(self._borrowed(library))

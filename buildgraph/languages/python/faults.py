@@ -96,11 +96,11 @@ class PythonFaults:
         was, now, change = self._was.views, self._now.views, self._change
         dropped: list[str] = []
         for old, new in ((old.label, new.label) for old, new in change.rules if old):
-            kept, has = {edge.target for edge in now.dependencies(new)}, now.provision(new).files
-            given = (edge.target for edge in was.dependencies(old))
+            kept, has = set(now.targets(new)), now.provision(new).files
+            given = was.targets(old)
             dropped += (label for label in given if change.label(label) not in kept)
             yield from (x for x in was.provision(old).files if change.file(x) not in has)
-        labels = reachable(dropped, lambda x: (edge.target for edge in was.dependencies(x)))
+        labels = reachable(dropped, was.targets)
         yield from (x for label in labels for x in was.provision(label).files if self._was.reads(x))
 
     def _loss(self, rule: Rule, path: str, wanted: Import) -> str:

@@ -53,10 +53,7 @@ def drop_repository_names(workspace: Workspace, names: Collection[str]) -> TextP
         else:
             proposal.leave(wanted.span, f"the folder {folder} gets another name")
     for disk, imports in new.items():
-        one = python.respell(disk, workspace.read_text(disk) or "", imports)
-        proposal.edit(*one.edits)
-        proposal.refusals += one.refusals
-        proposal.mentions += one.mentions
+        proposal.adopt(python.respell(disk, workspace.read_text(disk) or "", imports))
     proposal.refusals, proposal.mentions = (
         list(dict.fromkeys(each)) for each in (proposal.refusals, proposal.mentions)
     )
@@ -80,7 +77,7 @@ def _is_taken(python: Python, use: ResolvedImport, name: Name, root: Root) -> bo
     others = {Root(0, ""), *index.offered_roots(views)}
     rivals = {x for x in others if x.folder != root.folder and python.modules.find(x, top)}
     labels = [use.view.rule.label] if rivals else []
-    users = index.users.above(labels, lambda x: (edge.target for edge in views.dependencies(x)))
+    users = index.users.above(labels, views.targets)
     return any(
         (module := python.modules.find(rival, top))
         and not {module.file, module_path(module.file)}.isdisjoint(python.modules.provided(user))

@@ -152,11 +152,8 @@ class Store:
 
     def each(self, work_out: Callable[[str], T], paths: list[str]) -> Iterable[T]:
         """Plain data about each of these files. Workers take over if the first are slow to do."""
-        first, rest, start = (
-            paths[:_FILES_IN_A_PORTION],
-            paths[_FILES_IN_A_PORTION:],
-            time.monotonic(),
-        )
+        first, rest = paths[:_FILES_IN_A_PORTION], paths[_FILES_IN_A_PORTION:]
+        start = time.monotonic()
         done = list(map(work_out, first))
         if (time.monotonic() - start) * len(rest) > _SECONDS_FOR_WORKERS * len(first):
             from buildgraph.loading.evaluation import workers

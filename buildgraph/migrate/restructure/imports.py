@@ -145,10 +145,7 @@ class MovedImports:
                 changes[language, self._new.files.disk_path(path)][name, style] = new
         whole = TextProposal()
         for (language, disk), imports in changes.items():
-            one = language.respell(disk, self._new.workspace.read_text(disk) or "", imports)
-            whole.edits += one.edits
-            whole.refusals += one.refusals
-            whole.mentions += one.mentions
+            whole.adopt(language.respell(disk, self._new.workspace.read_text(disk) or "", imports))
         self._apply(whole)
         return len(self._edited)
 

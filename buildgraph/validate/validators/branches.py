@@ -80,11 +80,8 @@ def _with_redefined_keys(delta: Delta, rules: Iterable[Rule], earlier: Condition
 
 def _unresolved(delta: Delta, label: str, earlier: Conditions) -> Iterator[Unchecked]:
     """Whether anyone builds in a configuration that is left without one branch cannot be told."""
-    old, new, later = (
-        delta.old_rule(label),
-        delta.after.likely.target(label),
-        delta.after.conditions,
-    )
+    old, new = delta.old_rule(label), delta.after.likely.target(label)
+    later = delta.after.conditions
     if old and isinstance(new, Rule):
         had = [earlier.resolves(branches) for branches in _selects(old)]
         if any(later.is_possible(*had, -later.resolves(x)) for x in _selects(new)):

@@ -13,9 +13,9 @@ from buildgraph.graph.filegroups import provided
 from buildgraph.graph.references.paths import (
     PathFinder,
     commands,
+    path_words,
     pieces_in,
     scripts_beside,
-    words_in,
 )
 from buildgraph.graph.users import Users
 from buildgraph.graph.walk import reachable
@@ -111,7 +111,7 @@ def _pieced_in_commands(delta: Delta) -> Iterator[Unchecked]:
         command = _command(rule)
         for name in sorted(_unspelt_outputs(rule) - _unspelt_outputs(old)):
             yield Unchecked(rule.label, f"its command may not make {name}")
-        words = words_in(_EXPANDED.sub(" ", command)) if delta.draft.renamings else set()
+        words = path_words(_EXPANDED.sub(" ", command)) if delta.draft.renamings else set()
         homes = [
             before.own_path(f"{package_of(old.label)}:_"),
             after.own_path(f"{package_of(rule.label)}:_"),
