@@ -29,6 +29,7 @@ from buildgraph.transaction.recovery import recover
 from buildgraph.transaction.writes import CHANGED_SINCE_READ, Write, Writes, plan_writes
 
 Root = str | os.PathLike[str]
+_MOST_OPEN = 200
 
 
 @contextmanager
@@ -143,10 +144,13 @@ def _swap(tree: Tree, journal: Journal) -> None:
 
     journal.enter(Phase.SWAPPING)
     writes = journal.writes_and_spares()
-    for write, spare in writes:
-        if write.new is not None:
-            look_at(write)
-            tree.rename(spare, write.path)
+    arriving = [(write, spare) for write, spare in writes if write.new is not None]
+    for start in range(0, len(arriving), _MOST_OPEN):
+        some = arriving[start : start + _MOST_OPEN]
+        with tree.keeping_open(write.path for write, _ in some):
+            for write, spare in some:
+                look_at(write)
+                tree.rename(spare, write.path)
     for source, write in journal.writes.renames():
         look_at(write)
         look_at(Write(source, write.new, None))

@@ -9,17 +9,19 @@ import hashlib
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cache, partial
+from typing import NamedTuple, TypeVar
 
 from buildgraph.diagnostics import BuildgraphError, Diagnostic
 from buildgraph.transaction.state import state_folder
 
+T = TypeVar("T")
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _CHUNK = 1 << 20
-_SYNCS_AT_ONCE = 16
+_THREADS = 16
 
 
 class TransactionError(BuildgraphError):
@@ -78,9 +80,8 @@ class Tree:
         self.root = root
         self.kept_folder = os.path.join(state_folder(root), "kept")
         self._real_folders = {"": root}
-
-    def absolute(self, path: str) -> str:
-        return os.path.join(self.root, path)
+        self.absolute: Callable[[str], str] = cache(partial(os.path.join, root))
+        self._is_direct_folder = cache(self._is_real)
 
     def real_folder(self, folder: str) -> str:
         """`os.path.realpath`, with one system call for each folder instead of each level."""
@@ -92,7 +93,9 @@ class Tree:
 
     def is_direct(self, path: str) -> bool:
         """Whether no folder on the way is a symlink, which could lead anywhere."""
-        folder = os.path.dirname(path)
+        return self._is_direct_folder(os.path.dirname(path))
+
+    def _is_real(self, folder: str) -> bool:
         return not folder or self.real_folder(folder) == os.path.normpath(self.absolute(folder))
 
     def exists(self, path: str) -> bool:
@@ -168,6 +171,19 @@ class Tree:
     def rename(self, source: str, path: str) -> None:
         os.replace(self.absolute(source), self.absolute(path))
 
+    @contextlib.contextmanager
+    def keeping_open(self, paths: Iterable[str]) -> Iterator[None]:
+        """For files that are about to be replaced. Their blocks are then freed side by side
+        afterwards, where each rename would have waited for the disk."""
+        descriptors = []
+        try:
+            for path in paths if sys.platform == "linux" else ():
+                with contextlib.suppress(OSError):
+                    descriptors.append(os.open(self.absolute(path), os.O_PATH | os.O_NOFOLLOW))
+            yield
+        finally:
+            _side_by_side(os.close, descriptors)
+
     def remove(self, path: str) -> None:
         if self.is_direct(path):
             remove_file(self.absolute(path))
@@ -211,10 +227,14 @@ def remove_file(path: str) -> None:
 
 def sync(paths: list[str]) -> None:
     """Side by side, since the file system then commits many of them at one go."""
-    shares = (paths[start::_SYNCS_AT_ONCE] for start in range(_SYNCS_AT_ONCE))
-    with ThreadPoolExecutor(_SYNCS_AT_ONCE) as pool:
-        run = pool.map if len(paths) > _SYNCS_AT_ONCE else map
-        list(run(lambda share: list(map(_sync_one, share)), shares))
+    _side_by_side(_sync_one, paths)
+
+
+def _side_by_side(call: Callable[[T], None], arguments: list[T]) -> None:
+    shares = (arguments[start::_THREADS] for start in range(_THREADS))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        run = pool.map if len(arguments) > _THREADS else map
+        list(run(lambda share: list(map(call, share)), shares))
 
 
 def _sync_one(path: str) -> None:

@@ -281,3 +281,22 @@ def test_new_content_and_its_folders_are_fsynced_before_an_original_goes(folder,
         (folder / path).stat().st_ino for path in ("", "edited", "new", "new/in", "new/in/moved")
     }
     assert new <= when_gone[str(folder / "edited")] <= when_gone[str(folder / "old/moved")]
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="open files are counted there")
+def test_many_files_are_replaced_with_few_open_at_once_and_none_afterwards(root, monkeypatch):
+    changes = [FileChange(f"{number}.txt", b"old", b"new") for number in range(450)]
+    for change in changes:
+        (root / change.path).write_bytes(b"old")
+    counts, rename = [], Tree.rename
+
+    def counting(*arguments):
+        counts.append(len(os.listdir("/proc/self/fd")))
+        rename(*arguments)
+
+    monkeypatch.setattr(Tree, "rename", counting)
+    before = len(os.listdir("/proc/self/fd"))
+    commit(root, changes, "the edit")
+    assert {path.read_bytes() for path in root.iterdir()} == {b"new"}
+    assert max(counts) < before + 220
+    assert len(os.listdir("/proc/self/fd")) <= before
