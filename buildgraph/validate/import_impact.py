@@ -124,7 +124,9 @@ class ImportImpact:
             self._gather(now, new.label)
             self._add_roots(was, (*had.roots, *had.private_roots))
             self._add_roots(now, has.private_roots)
-        before, after = map(now.language.implied_imports, (old or new, new))
+        # A language remembers rules by label, so it may be shown only those of its own state.
+        after = now.language.implied_imports(new)
+        before = was.language.implied_imports(old) if old else after
         if (before or after) and {x[:2] for x in before} != {x[:2] for x in after}:
             self.stems.add_imports(now.language, "", [*before, *after])
 
