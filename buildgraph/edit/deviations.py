@@ -235,12 +235,13 @@ class Comparison:
         right = {KIND}
         for name, was in old.attrs.items():
             if type(was) is list and attributes[name].type in LABEL_LISTS:
-                if [*map(rename, was)] == has.get(name):
+                wanted, now = [*map(rename, was)], has.get(name)
+                if type(now) is list and same_value(wanted, now, ordered=name == "srcs"):
                     right.add(name)
             elif type(was) is str and attributes[name].type == "label":
                 if rename(was) == has.get(name):
                     right.add(name)
-            elif type(was) is bool and was is has.get(name):
+            elif type(was) in (bool, int) and was is has.get(name):
                 right.add(name)
         return [name for name in names if name not in right]
 

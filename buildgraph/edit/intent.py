@@ -56,7 +56,8 @@ class Entries(NamedTuple):
         )
         runs = list(map(_counting, self.gains))
         if not self.ordered:
-            return any(Counter(now) == Counter(kept + run) for run in runs)
+            # A counter's own `==` is written in Python.
+            return any(Counter(now).items() == Counter(kept + run).items() for run in runs)
         return any(
             now[at : at + len(run)] == run and now[:at] + now[at + len(run) :] == kept
             for run in runs

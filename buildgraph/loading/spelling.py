@@ -23,7 +23,7 @@ from buildgraph.loading.labels import (
 from buildgraph.loading.setup import Setup
 
 _RESERVED = r"(?:visibility|conditions|external|command_line_option):"
-_LABEL = re.compile(rf"""["']((?:@[\w.+~-]*)?//)(?!{_RESERVED})[^"'\s]*(?<!\.bzl)["']""")
+_LABEL = re.compile(rf"""["']((?:@[\w.+~-]*+)?//)(?!{_RESERVED})[^"'\s]*+(?<!\.bzl)["']""")
 
 
 def spell(

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
+from buildgraph.tuples import new_tuple
 
 
 class Fact(NamedTuple):
@@ -43,7 +44,7 @@ def facts_of(value: Value, condition: str | None = None, keys: tuple[str, ...] =
     if isinstance(value, dict):
         value = [(k, tuple(v) if isinstance(v, list) else v) for k, v in value.items()]
     entries = value if isinstance(value, list) else [] if value is None else [value]
-    return [Fact(entry, condition, keys) for entry in entries]
+    return [new_tuple(Fact, (entry, condition, keys)) for entry in entries]
 
 
 def always_has(facts: list[Fact], entry: Value, condition: str | None = None) -> bool:

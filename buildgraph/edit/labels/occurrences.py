@@ -20,6 +20,7 @@ from buildgraph.loading.labels import (
     tree_pattern,
 )
 from buildgraph.loading.model.attributes import Branches, Select, Unknown, Value
+from buildgraph.tuples import new_tuple
 
 LABEL_LISTS = ("label_list", "nodep_label_list")
 PACKAGE_LIST = "package_list"
@@ -149,8 +150,8 @@ class Mapper:
         return self._change(Occurrence(Role.KEY, label, label, "", container, value))
 
     def _label(self, role: Role, label: str, container: object = None) -> Sequence[str]:
-        where = self._condition, self._branches
-        return self._change(Occurrence(role, label, label, "", container, None, *where))
+        fields = role, label, label, "", container, None, self._condition, self._branches
+        return self._change(new_tuple(Occurrence, fields))
 
     def _string(self, text: str, kind: str) -> str:
         if kind in _SINGLES:

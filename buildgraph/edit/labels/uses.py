@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.edit.intent import Exactly
-from buildgraph.edit.labels.occurrences import Occurrence, Role
+from buildgraph.edit.labels.occurrences import LABEL_LISTS, Occurrence, Role
 from buildgraph.edit.labels.relabeling import Relabeling
 from buildgraph.edit.labels.values import is_ordered, mapped_value, own_values, subject_name
-from buildgraph.graph.diff import Subject, subjects_of
+from buildgraph.graph.diff import Subject, subjects_of, type_of
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import Value
 from buildgraph.loading.model.targets import Package, Rule
@@ -59,6 +59,7 @@ def uses_of(workspace: Workspace, subject: Subject, relabeling: Relabeling) -> I
     name = subject_name(subject)
     leaves_package = relabeling.home(name) != package_of(name)
     leaves_repository = repository_of(relabeling.home(name)) != repository_of(name)
+    stays = not (leaves_package or leaves_repository)
     uses: list[Use] = []
 
     def note(found: Occurrence) -> Sequence[str]:
@@ -77,6 +78,9 @@ def uses_of(workspace: Workspace, subject: Subject, relabeling: Relabeling) -> I
         return (found.label,)
 
     for attribute, value in own_values(subject):
+        is_list = type(value) is list and type_of(subject, attribute) in LABEL_LISTS
+        if is_list and relabeling.guesses and stays and not relabeling.clue(" ".join(value)):
+            continue
         mapped_value(workspace, subject, attribute, value, note)
         if any(use.wanted or use.skip_reason for use in uses):
             yield Uses(subject, attribute, value, uses)

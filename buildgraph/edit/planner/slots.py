@@ -45,7 +45,6 @@ class Slots:
     def __init__(self, editors: Editors) -> None:
         self._editors = editors
         self._at = cache(self._read)
-        self._covering = cache(lambda span: editors[span.path].tree.covering(span))
         self._columns = cache(self._column)
 
     def of(self, calls: Sequence[Span], attribute: str, name: Callable[[], str]) -> list[Slot]:
@@ -116,6 +115,9 @@ class Slots:
         default = (inner.path, node) if inner and (node := parameters.get(keyword)) else None
         value = argument.value if argument else None
         return Slot(span.path, call, keyword, argument, value, bool(sources), default), sources
+
+    def _covering(self, span: Span) -> list[Node]:
+        return self._editors[span.path].tree.covering(span)
 
     def _macro_around(self, span: Span) -> Macro | None:
         around = reversed(self._covering(span))

@@ -10,6 +10,7 @@ from buildgraph.languages.c.includes import Include, scan_includes, tested_inclu
 from buildgraph.languages.language import Import, When
 from buildgraph.text.edits import Edit
 from buildgraph.text.lines import line_start
+from buildgraph.tuples import new_tuple
 
 QUOTED, ANGLED, NEXT = '"', "<", "next"
 
@@ -29,13 +30,13 @@ _HEADER_NAME = re.compile(r'.\S+\.(?:h|hh|hpp|hxx|inc|inl|def)[">]').fullmatch
 
 
 def scan_imports(path: str, text: str) -> list[Import]:
-    dead = list(_switched_off(text)) if "if 0" in text else []
+    always, sometimes = When.ALWAYS, When.SOMETIMES
     found = [
-        Import(x.header, _style(x, text), When.SOMETIMES if x.branch else When.ALWAYS, x.span)
+        new_tuple(Import, (x.header, _style(x, text), sometimes if x.branch else always, x.span))
         for x in scan_includes(path, text)
     ]
     found += [*_outside_includes(path, text), *_embedded(path, text)]
-    for part in dead:
+    for part in _switched_off(text) if "if 0" in text else ():
         found = [x._replace(when=When.NEVER) if x.span.start in part else x for x in found]
     return found
 

@@ -77,7 +77,7 @@ class Joined:
         self.cuts: list[int] = []
         """The offsets in the joined text where lines were joined."""
         self._removed = [0]
-        for match in CONTINUATION.finditer(text):
+        for match in CONTINUATION.finditer(text) if "\\" in text else ():
             self.cuts.append(match.start() - self._removed[-1])
             self._removed.append(self._removed[-1] + len(match[0]))
         self.text = CONTINUATION.sub("", text) if self.cuts else text

@@ -79,7 +79,7 @@ class Entries:
         for record in records:
             key, summary = encode(record.summary.id), record.summary
             body = bodies[key] = self._packer.pack(record.package)
-            marks = self._marker.marks(summary.inputs)
+            marks = self._marker.marks(summary.inputs if self.writes else ())
             group = self._groups.key(record.shared_inputs)
             heads[key] = marshal.dumps((tuple(summary), marks, group, digest(body)))
         return Batch(heads, bodies, self._take_unsaved())

@@ -118,7 +118,7 @@ def failure(name: str, done: subprocess.CompletedProcess[bytes]) -> BuildgraphEr
 
 
 def fields(output: bytes) -> list[str]:
-    return [os.fsdecode(field) for field in output.split(b"\0") if field]
+    return list(filter(None, os.fsdecode(output).split("\0")))
 
 
 def joined(paths: Iterable[str]) -> bytes:

@@ -95,7 +95,7 @@ class GitRepository:
     # Which files
 
     def tracked(self) -> list[str]:
-        return self._all_ours(entry.path for entry in self._index.entries)
+        return self._all_ours(fields(self._git.output("ls-files", "-z")))
 
     def submodules(self) -> list[str]:
         """With those that are not checked out."""

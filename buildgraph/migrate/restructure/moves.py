@@ -50,31 +50,32 @@ class Moves:
     """The packages that arrive where another stays."""
     guards: bool = False
     """Whether include guards follow their files' paths."""
-    _packages: dict[str, str] = field(default_factory=dict, init=False, compare=False)
-    """The answers of `package`, which a large move asks for a million times."""
+    _followed: dict[str, str] = field(default_factory=dict, init=False, compare=False)
+    """What the trees and repositories make of each name: a large move asks a million times."""
 
     def __bool__(self) -> bool:
         return bool(self.repositories or self.trees or self.targets)
 
     def add_tree(self, top: str, new: str, cause: str) -> None:
         self.trees[top], self.causes[top] = new, cause
-        self._packages.clear()
+        self._followed.clear()
 
     def limit_root(self, folders: set[str]) -> None:
         self.root_folders = folders
-        self._packages.clear()
+        self._followed.clear()
 
     def __call__(self, name: str) -> str:
         """The new form of a label or of a package's id."""
-        if name in self.targets:
-            return self.targets[name]
-        package, colon, rest = name.partition(":")
-        return self.package(package) + colon + rest
+        return self.targets.get(name) or self._followed.get(name) or self._follow(name)
 
     def package(self, package: str) -> str:
-        if package not in self._packages:
-            self._packages[package] = self._moved_package(package)
-        return self._packages[package]
+        return self._followed.get(package) or self._follow(package)
+
+    def _follow(self, name: str) -> str:
+        package, colon, rest = name.partition(":")
+        new = self.package(package) + colon + rest if colon else self._moved_package(package)
+        self._followed[name] = new
+        return new
 
     def _moved_package(self, package: str) -> str:
         repository, folder = repository_of(package), folder_of(package)
