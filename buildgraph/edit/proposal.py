@@ -44,6 +44,12 @@ class Proposal(TextProposal):
     """A migration file that the step proposes, in place of edits."""
     unchecked: list[Unchecked] = field(default_factory=list)
     """What the change can reach and the step cannot see. The verdict names it."""
+    reporting: list[Callable[[], None]] = field(default_factory=list)
+    """Work that only adds mentions and unchecked items, so can wait until the proof has begun."""
+
+    def complete_report(self) -> None:
+        while self.reporting:
+            self.reporting.pop(0)()
 
     def add(self, other: Proposal) -> None:
         """Takes on the edits and refusals of another that serves the same intent."""

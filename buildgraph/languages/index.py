@@ -68,6 +68,9 @@ class Stems:
     def __bool__(self) -> bool:
         return any(self._sets.values())
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stems) and self._sets == other._sets
+
     def __getitem__(self, language: Language) -> set[str]:
         return self._sets[type(language)]
 

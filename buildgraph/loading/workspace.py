@@ -6,7 +6,8 @@ here are the ways to another state, and what differs between two.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,7 +15,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from buildgraph.diagnostics import BuildgraphError, Span
 from buildgraph.loading import model
 from buildgraph.loading.cache.derived import by_content
-from buildgraph.loading.files import DiskFiles, EditedFiles, Files, OutsideContent, is_file
+from buildgraph.loading.files import (
+    DiskFiles,
+    EditedFiles,
+    Files,
+    OutsideContent,
+    is_file,
+    is_on_disk,
+)
 from buildgraph.loading.labels import package_of
 from buildgraph.loading.options import SETTINGS_FILE, Options
 from buildgraph.loading.packages.difference import Difference
@@ -27,6 +35,7 @@ if TYPE_CHECKING:
     from buildgraph.text.changes import Held
 
 T = TypeVar("T")
+_FEWEST_FILES_BESIDE = 150
 
 
 class Workspace(SummaryState):
@@ -58,6 +67,34 @@ class Workspace(SummaryState):
             return {}
         entries, each = self._origin._store.entries, partial(self._store.each, work_out)
         return by_content(entries, question, self.files, paths, each, self._edited_paths)
+
+    def may_work_beside(self, files: int) -> bool:
+        """Whether a task on so many files is worth a second process, and may have one."""
+        if files < _FEWEST_FILES_BESIDE or not is_on_disk(self.files):
+            return False
+        from buildgraph.loading.evaluation import workers
+
+        return workers.available(self.options.jobs) > 1
+
+    @contextmanager
+    def beside(self, task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
+        """As `workers.beside`. What the task reads fills the cache, and counts for `--strict`."""
+        from buildgraph.loading.evaluation import workers
+
+        origin = self._origin
+
+        def in_other_process() -> tuple[T, set[str]]:
+            origin._store.take_over_cache()
+            return task(), origin.guessed_repositories
+
+        @cache
+        def result() -> T | None:
+            found, guessed = awaited() or (None, set[str]())
+            origin._guessed_elsewhere |= guessed
+            return found
+
+        with workers.beside(in_other_process) as awaited:
+            yield result
 
     def unparsed(self, paths: Iterable[str]) -> list[str]:
         """Those of these Starlark files whose `syntax` is an error."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.targets import Package, Rule
 
 if TYPE_CHECKING:
+    from buildgraph.edit.draft import Draft
     from buildgraph.loading.workspace import Workspace
     from buildgraph.migrate.step import Step
 
@@ -26,6 +27,8 @@ class Context:
     """Whether an earlier step found nothing to do, as on a second run."""
     by_call: Set[str] = frozenset()
     """The selected rules that `where` names only by their macro's call."""
+    foresee: Callable[[Draft], None] = lambda draft: None
+    """A step may show it a draft that lacks only edits of visibility, for the proof to begin."""
 
     def selects(self, subject: str) -> bool:
         """Whether the step may change a target, or (given its id) the `package()` of a package."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +16,7 @@ from buildgraph.migrate.prefixes import follow_prefixes
 from buildgraph.migrate.step import BadKey, Step
 from buildgraph.proof.blind_spots import blind_spots
 from buildgraph.proof.comparison import attempt
+from buildgraph.proof.final import FinalProof
 from buildgraph.proof.new_faults import new_faults
 from buildgraph.text.changes import FileChange
 from buildgraph.validate.delta import Delta
@@ -127,12 +128,14 @@ def plan_migration(
         in_scope = None if scope is None else _selected(outcome, scope, package).labels
     except BuildgraphError as error:
         raise UsageError(f"--scope: {error}") from None
+    rewrites = any(step.rewrites_imports for step in migration.steps)
+    proof = FinalProof(labels_only=migration.labels_only, rewrites_imports=rewrites)
     try:
         settled = outcome.draft
         for index, step in enumerate(migration.steps):
             try:
                 with phase(f"step {index + 1} of {len(migration.steps)}: {step.op}"):
-                    _run(outcome, step, *_selection(outcome, step, in_scope), mentions)
+                    _run(outcome, step, *_selection(outcome, step, in_scope), mentions, proof)
             except BadKey as error:
                 raise migration.key_error(index, error) from None
             except ExceptionGroup as group:
@@ -149,11 +152,13 @@ def plan_migration(
             elif outcome.draft.renamings != settled.renamings:
                 settled = outcome.draft
         with phase("prove"):
-            faults = _prove(outcome) if outcome.draft.contents else []
+            faults = _prove(outcome, proof.delta(outcome.draft)) if outcome.draft.contents else []
     except UsageError:
         raise
     except BuildgraphError as error:
         faults = error.diagnostics
+    finally:
+        proof.close()
     outcome.faults = [Finding(fault, outcome.draft.workspace) for fault in faults]
     return outcome
 
@@ -169,10 +174,7 @@ def _follow_prefixes(outcome: Outcome, start: Draft) -> None:
     outcome.steps[-1] = report._replace(rounds=rounds)
 
 
-def _prove(outcome: Outcome) -> list[Diagnostic]:
-    migration = outcome.migration
-    rewrites = any(step.rewrites_imports for step in migration.steps)
-    delta = Delta(outcome.draft, labels_only=migration.labels_only, rewrites_imports=rewrites)
+def _prove(outcome: Outcome, delta: Delta) -> list[Diagnostic]:
     faults = new_faults(delta)
     outcome.unchecked += () if faults else blind_spots(delta)
     outcome.unchecked = still_unchecked(outcome.draft.workspace, outcome.unchecked)
@@ -225,16 +227,22 @@ def _run(
     selection: Set[str] | None,
     by_call: Set[str],
     mentions: Sequence[str],
+    proof: FinalProof,
 ) -> None:
     before = outcome.draft
     later = outcome.migration.steps[len(outcome.steps) + 1 :]
     is_repeat = any(not report.proposal.changes_files for report in outcome.steps)
-    proposal = step.plan(Context(before.workspace, selection, later, is_repeat, by_call))
+    context = Context(before.workspace, selection, later, is_repeat, by_call)
+    if not (later or before.contents or mentions):
+        context = replace(context, foresee=proof.start)
+    proposal = step.plan(context)
     if mentions:
         from buildgraph.migrate.mentions import edit_mentions
 
+        proposal.complete_report()
         edit_mentions(before.workspace, proposal, mentions)
-    draft, mismatches = attempt(before, proposal)
+    draft, mismatches = attempt(before, proposal, None if later else proof.start)
+    proposal.complete_report()
     if selection is not None and not selection:
         proposal.notes.append("no target is selected")
     rounds = draft.rounds[len(before.rounds) :]

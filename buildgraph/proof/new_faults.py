@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING
 
 from buildgraph.diagnostics import Diagnostic, Span, suggestion
@@ -28,7 +28,7 @@ from buildgraph.validate.validators import find_faults
 if TYPE_CHECKING:
     from buildgraph.loading.workspace import Workspace
 
-_ROUNDS = ({*FaultKind} - {FaultKind.IMPORT, FaultKind.LOSS}, {FaultKind.IMPORT}, {FaultKind.LOSS})
+_OF_THE_GRAPH = {*FaultKind} - {FaultKind.IMPORT, FaultKind.LOSS}
 _MOST_TRACED = 20
 """Past this many packages, a fault is shown at its rule and not at its label."""
 
@@ -39,14 +39,19 @@ def new_faults(delta: Delta, *, every: bool = False) -> list[Diagnostic]:
     after, traced = delta.after.workspace, set[str]()
     absent = {label: why for label in sorted(delta.draft.needs) if (why := absence(after, label))}
     found = list(map(Diagnostic, absent.values()))
-    for kinds in _ROUNDS:
+
+    def of_kinds(kinds: Set[FaultKind]) -> Iterator[Diagnostic]:
         faults = [fault for fault in find_faults(delta.region, kinds) if fault.target not in absent]
         for fault in _new(delta, faults):
             hint = _hint(after, fault.target) if fault.kind in MISSING else ""
             span = fault.span or (_place(after, fault, traced) if fault.source else None)
-            found.append(Diagnostic(fault.message + hint, span, fault.notes))
-        if found and not every:
-            break
+            yield Diagnostic(fault.message + hint, span, fault.notes)
+
+    found += of_kinds(_OF_THE_GRAPH)
+    if every or not found:
+        losses = list(of_kinds({FaultKind.LOSS}))  # First, as the imports may be under way.
+        found += of_kinds({FaultKind.IMPORT})
+        found += losses if every or not found else ()
     return list(dict.fromkeys(found))
 
 

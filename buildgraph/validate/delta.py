@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from buildgraph.graph.changed import ChangedWorkspace
@@ -29,6 +29,7 @@ from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import members_attribute
 from buildgraph.validate.impact import ChangeImpact
 from buildgraph.validate.region import Region
+from buildgraph.validate.unchecked import Unchecked
 
 _ATTRIBUTES_AFFECTING_USERS = {
     KIND, "constraint_setting", "executable", "linkshared", "output_group", "outs", "testonly",
@@ -43,6 +44,9 @@ class Delta:
         self.labels_only, self.rewrites_imports = labels_only, rewrites_imports
         """Whether imports are left unproved, and whether a step edits them so that one may go."""
         self.draft, self.renamed, self.dropped = draft, draft.renamed, cache(self._dropped)
+        self.imports_elsewhere: Callable[[], list[Unchecked] | None] = lambda: None
+        """Waits for a second process: what it cannot check, or None unless it found no fault."""
+        self.old_rule = cache(self._old_rule)
         self.before = Faults(draft.original, Certainty.LIKELY)
         self.after = Faults(draft.workspace, Certainty.LIKELY)
         ids = draft.workspace.differing(draft.original)
@@ -67,7 +71,7 @@ class Delta:
         donor = min(donors, default="")
         return self.old_name(donor if donor and not self.old_rule(label) else label)
 
-    def old_rule(self, label: str) -> Rule | None:
+    def _old_rule(self, label: str) -> Rule | None:
         rule = self.before.likely.target(self.old_name(label))
         return rule if isinstance(rule, Rule) and self.renamed(rule.label) == label else None
 

@@ -68,6 +68,10 @@ class Database:
         except (sqlite3.Error, OSError, ValueError) as error:
             self._give_up(error)
 
+    def take_over(self) -> None:
+        """For a forked process that is no such worker."""
+        self._owner = os.getpid()
+
     def keep_within_bounds(self) -> None:
         folder.prune(self._most_bytes)
 

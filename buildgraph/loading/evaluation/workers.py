@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import io
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from buildgraph.diagnostics import BuildgraphError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
 
 _MOST_BY_DEFAULT = 8
 _task: Callable[[Any], Any]
+_own_threads = 1
+"""The main one and, in a forked process, the one that waits for its parent's end."""
 
 
 def cores() -> int:
@@ -23,7 +30,10 @@ def cores() -> int:
 
 def available(jobs: int) -> int:
     """How many processes to use. Forking is unsafe beside threads, and on macOS."""
-    if not sys.platform.startswith(("linux", "freebsd")) or threading.active_count() > 1:
+    can_fork = sys.platform.startswith(("linux", "freebsd"))
+    pools = sys.modules.get("multiprocessing")
+    is_daemon = pools and pools.current_process().daemon  # As a caller's own pool has them.
+    if not can_fork or is_daemon or threading.active_count() > _own_threads:
         return 1
     return jobs or min(cores(), _MOST_BY_DEFAULT)
 
@@ -48,9 +58,51 @@ def spread(task: Callable[[Any], T], portions: Sequence[Any], processes: int) ->
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def beside(task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
+    """Starts the task in a second process, and gives a function that waits for its result.
+
+    That is None if the task failed in any way. The caller then runs it, and meets the error itself.
+    """
+    import multiprocessing
+
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_run_beside, args=(task, sender))
+
+    def result() -> T | None:
+        try:
+            found: T = receiver.recv()
+        except (EOFError, OSError):
+            return None
+        return found
+
+    with receiver:
+        with sender, suppress(OSError):  # Too many processes, or too little memory.
+            process.start()
+        try:
+            yield result
+        finally:
+            if process.pid:
+                process.kill()
+                process.join()
+
+
+def _run_beside(task: Callable[[], object], sender: Connection) -> None:
+    global _own_threads
+    _follow_parent()
+    _own_threads = threading.active_count()
+    sys.stderr = io.StringIO()  # Progress and errors are the parent's to show.
+    sender.send(task())
+
+
 def _start(task: Callable[[Any], Any]) -> None:
-    global _task
-    _task = task
+    global _task, _own_threads
+    _task, _own_threads = task, 1
+    _follow_parent()
+
+
+def _follow_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

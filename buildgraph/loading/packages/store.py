@@ -62,6 +62,10 @@ class Store:
         writes = isinstance(self._files, DiskFiles)
         return Entries(self._files, self._database, self._package, writes=writes)
 
+    def take_over_cache(self) -> None:
+        if self._database:
+            self._database.take_over()
+
     @cached_property
     def evaluator(self) -> Evaluator:
         return self._new_evaluator(trace=False)

@@ -38,6 +38,8 @@ class ConfiguredState:
         self.files = files or checkout_files(root)
         self._store = Store(root, self.files, self.options, earlier)
         self._setup = self._store.setup
+        self._guessed_elsewhere: set[str] = set()
+        """By the packages that another process loaded for us."""
 
     @property
     def settings(self) -> Settings:
@@ -98,8 +100,8 @@ class ConfiguredState:
     @property
     def guessed_repositories(self) -> set[str]:
         """Those whose symbols were taken to be opaque, in the packages loaded so far."""
-        records = self._store.loaded.values()
-        return {name for x in records for name in x.summary.guessed} | self._unreadable_hubs()
+        guessed = {name for x in self._store.loaded.values() for name in x.summary.guessed}
+        return guessed | self._guessed_elsewhere | self._unreadable_hubs()
 
     def guesses_used_in(self, ids: Iterable[str] | None) -> set[str]:
         """Those of them that can have shaped these packages; by default, any that is loaded."""

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from buildgraph.edit.attributes.lists import ListChange, change_lists
 from buildgraph.languages.change import Change
-from buildgraph.languages.index import Index, ResolvedImport, Stems
+from buildgraph.languages.index import Index, ResolvedImport
 from buildgraph.languages.language import Import, Language, Status, When
-from buildgraph.languages.rule_files import execution_path
 from buildgraph.languages.views import View
 from buildgraph.loading.labels import name_of, package_of
 from buildgraph.migrate.restructure.implicit import write_values
 from buildgraph.migrate.restructure.moves import Refused
+from buildgraph.migrate.restructure.old_imports import FoundAhead, OldImports
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.text.text_proposal import TextProposal
 from buildgraph.validate.unchecked import Unchecked
@@ -30,28 +30,22 @@ class _Use(NamedTuple):
 
 
 class MovedImports:
-    def __init__(self, stages: Stages, renamed: Iterable[str] = ()) -> None:
+    def __init__(
+        self, stages: Stages, renamed: Iterable[str] = (), ahead: FoundAhead | None = None
+    ) -> None:
         """The labels are right by now. `renamed` files stay, but have other names to importers."""
-        before, moves = stages.before, stages.moves
-        self._stages, self._moves, self._stems = stages, moves, Stems()
-        self._old = Index(before, self._stems)
-        self._labels = set(moves.targets)
-        for package in before.packages(
-            before.seen_package_ids() if moves.trees or moves.repositories else []
-        ):
-            if moves(package.id) != package.id:
-                self._labels.update(package.targets)
-        self._rules = list(filter(None, map(self._old.files.rule, sorted(self._labels))))
+        self._stages, self._moves, self._ahead = stages, stages.moves, ahead
+        self._before = before = OldImports(stages.before, stages.moves)
+        self._old, self._stems, self._rules = before.index, before.stems, before.rules
         self._added: list[tuple[str, str]] = []
         self._edited: set[str] = set()
         self._view = cache(self._new_view)
         self._look()
-        if moves:
+        if stages.moves:
             self._follow()
-        paths = {execution_path(x) for old in self._labels for x in (old, moves(old))}
-        paths.update(x for rule in self._rules for x in self._old.files.named_outputs(rule))
+        paths = [*before.paths(), *renamed, *self._change.paths()]
         for index in self._old, self._new:
-            self._stems.add_files(index, [*paths, *renamed, *self._change.paths()])
+            self._stems.add_files(index, paths)
 
     def _look(self) -> None:
         self._new = new = Index(self._stages.now, self._stems)
@@ -101,14 +95,13 @@ class MovedImports:
     @cached_property
     def _uses(self) -> list[_Use]:
         moved = self._change.moved
-        uses = self._old.uses_anywhere(self._stems, moved, embedded=True) if self._stems else ()
         return [
             _Use(
                 use,
                 self._view(type(use.view.language), self._new_rule(use)),
                 use.found.file and self._renamed(use.found.file),
             )
-            for use in uses
+            for use in self._before.uses(self._ahead)
             if use.found.status in (Status.FOUND, Status.UNOWNED)
             or (use.found.status is Status.OUTSIDE and use.path in moved)
         ]

@@ -119,6 +119,8 @@ def _proposal(
         message = f"{rule.label} names {label}, and is outside the scope"
         hint = Note("widen the scope, or use --leave-alias")
         raise Refused(moves.cause(label), message, rule.span, hint)
+    if not (back or step.leave_alias):
+        change.foresee = context.foresee
     stages = restructure(change)
     proposal = stages.proposal
     if not proposal.refusals and requests.takes_back(workspace, pairs, stages):
@@ -127,8 +129,13 @@ def _proposal(
     proposal.notes[1:1] = _followers(workspace, moves, pairs)
     if staying := list(left_behind(workspace, moves)):
         proposal.notes.append(f"not moved, as Bazel does not see them: {', '.join(staying)}")
-    proposal.mentions[:] = dict.fromkeys([*leftovers(stages), *proposal.mentions])
+
+    def mention_leftovers() -> None:
+        proposal.mentions[:] = dict.fromkeys([*leftovers(stages), *proposal.mentions])
+
+    proposal.reporting.append(mention_leftovers)
     if back:
+        proposal.complete_report()
         transfer(proposal, back)
     elif step.leave_alias:
         leave_forwarders(

@@ -28,6 +28,7 @@ from buildgraph.migrate.restructure.load_order import sort_loads
 from buildgraph.migrate.restructure.local_repositories import follow_ignores
 from buildgraph.migrate.restructure.moves import Refused
 from buildgraph.migrate.restructure.new_packages import create_packages
+from buildgraph.migrate.restructure.old_imports import finding_ahead
 from buildgraph.migrate.restructure.repositories import RepositoryRenamer
 from buildgraph.migrate.restructure.reshaping import (
     drop_empty_selects,
@@ -48,9 +49,10 @@ if TYPE_CHECKING:
 
 def restructure(change: Restructuring) -> Stages:
     """Raises `Refused` for a part of the change that cannot be made."""
-    stages = _relabelled(change) if change.moves else _placed(change, Proposal(), Proposal())
-    rewired = [*rewire(stages, change.rewired), *replace(stages, change.replaced)]
-    imports = MovedImports(stages)
+    with finding_ahead(change.editors.workspace, change.moves) as old_imports:
+        stages = _relabelled(change) if change.moves else _placed(change, Proposal(), Proposal())
+        rewired = [*rewire(stages, change.rewired), *replace(stages, change.replaced)]
+        imports = MovedImports(stages, ahead=old_imports())
     importers = imports.respell()
     gains = list(dict.fromkeys(imports.lacking_dependencies()))
     added = [ListChange(x, _libraries_attribute(stages, x), add=[new]) for x, new in gains]
@@ -62,6 +64,7 @@ def restructure(change: Restructuring) -> Stages:
     if change.on_trial:
         drop_idle(stages, change.on_trial)
         drop_idle_selects(stages)
+    change.foresee(stages.draft)
     Grants(stages).grant(change.aliases, [*gains, *change.gains, *rewired])
     if change.moves or change.replaced:
         withdraw_grants(stages)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.diagnostics import Span
 from buildgraph.edit.attributes.lists import ListChange
+from buildgraph.edit.draft import Draft
 from buildgraph.edit.labels.values import mapped_value
 from buildgraph.edit.starlark.editors import Editors
 from buildgraph.migrate.restructure.declarations import Declaration
@@ -69,6 +70,8 @@ class Restructuring:
     """Each rule, with a dependency that goes if its language finds it idle once the rule stands."""
     gains: list[tuple[str, str]] = field(default_factory=list)
     """Each rule, with a label that is new to it and that it must be allowed to see."""
+    foresee: Callable[[Draft], None] = lambda draft: None
+    """See `Context.foresee`."""
 
     def moved(self, rule: Rule, attribute: str, value: Value) -> Value:
         """A value of an old rule, under the new names."""

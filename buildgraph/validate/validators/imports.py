@@ -42,8 +42,12 @@ _NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_com
 
 
 def find(region: Region) -> Iterator[Fault | Unchecked]:
-    if (delta := region.delta) is None:
-        return
+    if delta := region.delta:
+        unchecked = delta.imports_elsewhere()
+        yield from compare_imports(delta) if unchecked is None else unchecked
+
+
+def compare_imports(delta: Delta) -> Iterator[Fault | Unchecked]:
     if delta.labels_only:
         yield Unchecked("includes", "--labels-only")
         return

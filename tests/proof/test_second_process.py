@@ -1,0 +1,136 @@
+"""A large change is planned and proved in two processes, with the result that one gives."""
+
+import multiprocessing
+import os
+import sys
+
+import pytest
+
+from buildgraph.edit.draft import Draft
+from buildgraph.edit.proposal import Proposal
+from buildgraph.languages.index import Index
+from buildgraph.loading import workspace as workspaces
+from buildgraph.loading.evaluation import workers
+from buildgraph.loading.workspace import Workspace
+from buildgraph.proof.final import FinalProof
+from buildgraph.text.edits import Edit
+from buildgraph.validate.validators import imports
+from tests.support.tree import read_tree
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the process is forked")
+
+FILES = {
+    "MODULE.bazel": "",
+    "log/BUILD": 'cc_library(name = "log", hdrs = ["log.h"],'
+    ' visibility = ["//app:__subpackages__"])\n',
+    "log/log.h": "",
+    "app/BUILD": 'cc_library(name = "app", srcs = ["a.cc", "b.rs"], deps = ["//log"])\n'
+    'cc_library(name = "idle", srcs = ["c.rs"], deps = ["//log"])\n',
+    "app/a.cc": '#include "log/log.h"\n',
+    "app/b.rs": "",
+    "app/c.rs": "",
+    "app/tool/BUILD": 'cc_library(name = "tool", deps = ["//log"])\n',
+    "README.md": "See log/log.h.\n",
+}
+
+
+@pytest.fixture
+def done_here(monkeypatch):
+    """Every change counts as large. Gives the jobs that this process has done itself."""
+    monkeypatch.setattr(workspaces, "_FEWEST_FILES_BESIDE", 0)
+    monkeypatch.setattr(workers, "available", lambda jobs: jobs or 2)
+    done = []
+    for owner, name in (imports, "compare_imports"), (Index, "uses_anywhere"):
+        original = getattr(owner, name)
+
+        def noting(*arguments, name=name, original=original, **options):
+            done.append(name)
+            return original(*arguments, **options)
+
+        monkeypatch.setattr(owner, name, noting)
+    return done
+
+
+@pytest.mark.parametrize(
+    ("command", "said", "left_to_us"),
+    [
+        ("move //log/... //base/log/...", "still says log/log.h", []),
+        ("move //app/tool/... //tool/...", "added to visibility", []),
+        ("move //log/... //base/... --mentions README.md", "README.md", []),
+        ("edit remove_dep label=//log where=//app:idle", "language that is not read", []),
+        ("edit remove_dep label=//log", "none of its dependencies", ["compare_imports"]),
+    ],
+)
+def test_two_processes_give_what_one_gives(cli, root, done_here, command, said, left_to_us):
+    alone = cli(f"{command} --dry-run --output json --jobs 1", FILES)
+    assert said in alone.out
+    assert "compare_imports" in done_here
+    done_here.clear()
+    assert cli(f"{command} --dry-run --output json") == alone
+    assert done_here == left_to_us
+    assert read_tree(root) == FILES
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("failure", ["raises", "dies", "cannot start"])
+def test_what_the_second_process_fails_to_do_is_done_here(
+    cli, done_here, monkeypatch, capfd, failure
+):
+    def fail(*_):
+        if failure == "dies":
+            os._exit(1)
+        raise BlockingIOError
+
+    command = "move //log/... //base/log/... --dry-run"
+    alone = cli(f"{command} --jobs 1", FILES)
+    done_here.clear()
+    if failure == "cannot start":
+        monkeypatch.setattr(multiprocessing.get_context("fork").Process, "start", fail)
+    else:
+        monkeypatch.setattr(Workspace, "guessed_repositories", property(fail))
+    assert cli(command) == alone
+    assert done_here == ["uses_anywhere", "compare_imports"]
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "holds"),
+    [
+        ("log/BUILD", "//app:__subpackages__", "//visibility:public", True),
+        ("log/BUILD", '"log.h"', "", False),
+        ("log/BUILD", "cc_library", 'filegroup(name = "more")\ncc_library', False),
+        ("app/a.cc", "log/log.h", "log.h", False),
+    ],
+)
+def test_an_early_proof_of_imports_outlasts_only_edits_of_visibility(
+    make_workspace, done_here, path, old, new, holds
+):
+    early = Draft.of(make_workspace(FILES)).applied(Proposal(created={"new.txt": b""}))
+    start = FILES[path].index(old)
+    edit = Edit.insert(path, start, new)
+    late = early.applied(Proposal([edit._replace(span=edit.span._replace(end=start + len(old)))]))
+    with FinalProof(labels_only=False, rewrites_imports=False) as proof:
+        proof.start(early)
+        assert proof.delta(late).imports_elsewhere() == ([] if holds else None)
+
+
+def test_what_the_second_process_reads_is_cached_and_counts_as_guessed(make_workspace, root):
+    first = make_workspace({"a/BUILD": 'load("@far//:defs.bzl", "thing")\n', "a/x.txt": "x"})
+    assert first.package_ids() == ["//a"]
+
+    def read():
+        return first.package("//a").id, first.by_content("upper", ["a/x.txt"], str.upper)
+
+    with first.beside(read) as result:
+        assert result() == ("//a", {"a/x.txt": "A/X.TXT"})
+    assert first.guessed_repositories == {"far"}
+    assert Workspace(root).by_content("upper", ["a/x.txt"], str.lower) == {"a/x.txt": "A/X.TXT"}
+
+
+def test_the_second_process_may_have_workers_and_a_daemon_may_not():
+    with workers.beside(lambda: list(workers.spread(abs, [-1, -2], workers.available(2)))) as got:
+        assert got() == [1, 2]
+    with workers.beside(lambda: workers.available(2)) as got:
+        assert got() == 2
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(workers.available, [2]) == 1
