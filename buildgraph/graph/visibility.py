@@ -40,6 +40,7 @@ class Visibility:
         self._workspace = workspace
         self._known = known or KnownTargets(workspace)
         self.allows = cache(self._allows)
+        self.judged_keys = cache(self._judged_keys)
         self._members: dict[tuple[str, str], bool] = {}
 
     @cached_property
@@ -85,7 +86,7 @@ class Visibility:
             return package_of(definition)
         return package_of(rule.label) if edge.kind is EdgeKind.ASPECT else ""
 
-    def judged_keys(self, key: str) -> list[str]:
+    def _judged_keys(self, key: str) -> list[str]:
         """Bazel looks through an alias in a `select()` key, if it leads to a config_setting."""
         actuals = self._known.actuals(key)
         if all(is_setting(actual) for actual in actuals):

@@ -4,8 +4,8 @@ Checking the imports takes longer than all the rest, and needs nothing of it. So
 begins as soon as the sources and the dependencies are final, while this one grants visibility,
 compares the graphs and runs the other validators.
 
-Its result counts only if it found no fault, in a draft that differs from the last in nothing but
-visibility. Otherwise the imports are checked here, so the verdict never depends on the cores.
+Its result counts only if the last draft differs from its own in nothing but visibility. Otherwise
+the imports are checked here, so the verdict never depends on the number of cores.
 """
 
 from __future__ import annotations
@@ -13,68 +13,79 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from buildgraph.graph.diff import diff_workspaces
 from buildgraph.loading.files import held_at, is_bzl_file
 from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.validate.delta import Delta
-from buildgraph.validate.unchecked import Unchecked
+from buildgraph.validate.fault import Fault
 
 if TYPE_CHECKING:
     from buildgraph.edit.draft import Draft
+    from buildgraph.validate.unchecked import Unchecked
 
-_Awaited = Callable[[], list[Unchecked] | None]
 _OF_VISIBILITY = {"default_visibility", "packages", "visibility"}
 
 
+class _Begun(NamedTuple):
+    draft: Draft
+    result: Callable[[], list[Fault | Unchecked] | None]
+
+
 class FinalProof(ExitStack):
+    """Closing it stops the second process."""
+
     def __init__(self, *, labels_only: bool, rewrites_imports: bool) -> None:
         super().__init__()
         self._delta = partial(Delta, labels_only=labels_only, rewrites_imports=rewrites_imports)
-        self._begun: tuple[Draft, _Awaited] | None = None
+        self._begun: _Begun | None = None
 
     def start(self, draft: Draft) -> None:
-        if not self._carries_over(draft) and draft.original.may_work_beside(len(draft.contents)):
-            beside = draft.original.beside(partial(self._unchecked_imports, draft))
-            self._begun = draft, self.enter_context(beside)
+        if not self._holding_for(draft) and draft.original.may_work_beside(len(draft.contents)):
+            beside = draft.original.beside(partial(self._compare_imports, draft))
+            self._begun = _Begun(draft, self.enter_context(beside))
 
     def delta(self, draft: Draft) -> Delta:
         delta = self._delta(draft)
-        if imports := self._carries_over(draft):
-            delta.imports_elsewhere = imports
+        if begun := self._holding_for(draft):
+            delta.imports_elsewhere = partial(_result_for, begun, draft)
         return delta
 
-    def _carries_over(self, draft: Draft) -> _Awaited | None:
+    def _holding_for(self, draft: Draft) -> _Begun | None:
         """The work that has begun, if it holds for this draft too. Otherwise it is stopped."""
-        if self._begun and _has_same_imports(self._begun[0], draft):
-            self._begun = draft, self._begun[1]
-            return self._begun[1]
-        self.close()
-        self._begun = None
-        return None
+        if self._begun and not _has_same_imports(self._begun.draft, draft):
+            self.close()
+            self._begun = None
+        return self._begun
 
-    def _unchecked_imports(self, draft: Draft) -> list[Unchecked] | None:
+    def _compare_imports(self, draft: Draft) -> list[Fault | Unchecked]:
         from buildgraph.validate.validators.imports import compare_imports
 
-        found = list(compare_imports(self._delta(draft)))
-        unchecked = [each for each in found if isinstance(each, Unchecked)]
-        return unchecked if len(unchecked) == len(found) else None
+        return list(compare_imports(self._delta(draft)))
 
 
 def _has_same_imports(early: Draft, late: Draft) -> bool:
-    if early is late:
-        return True
     names = ("original", "sources", "renamings", "inheritances")
     if any(getattr(early, name) != getattr(late, name) for name in names):
         return False
-    was, now = early.workspace, late.workspace
-    paths = (
-        x
-        for x in {*early.contents, *late.contents}
-        if held_at(was.files, x) != held_at(now.files, x)
-    )
+    if not (paths := _edited_since(early, late)):
+        return True
     if not all(is_bzl_file(x) or x.rpartition("/")[2] in BUILD_FILES for x in paths):
         return False
+    was, now = early.workspace, late.workspace
     added, removed, changed = diff_workspaces(was, now, now.differing(was))
     return not (added or removed) and all(x.attribute in _OF_VISIBILITY for x in changed)
+
+
+def _edited_since(early: Draft, late: Draft) -> set[str]:
+    was, now = early.workspace.files, late.workspace.files
+    return {x for x in {*early.contents, *late.contents} if held_at(was, x) != held_at(now, x)}
+
+
+def _result_for(begun: _Begun, draft: Draft) -> list[Fault | Unchecked] | None:
+    """None, too, if a fault has a place that later edits may have shifted."""
+    found = begun.result()
+    faults = [each for each in found or () if isinstance(each, Fault)]
+    places = {x.span.path for fault in faults for x in (fault, *fault.notes) if x.span}
+    return None if places and places & _edited_since(begun.draft, draft) else found

@@ -25,6 +25,7 @@ from buildgraph.loading.labels import package_of
 from buildgraph.loading.model.edges import Certainty, Edge, EdgeKind
 from buildgraph.loading.model.targets import Package, PackageGroup, Rule, SourceFile
 from buildgraph.loading.repositories.root import REPOSITORY_FILES
+from buildgraph.validate.fault import Fault
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.file_sets import members_attribute
 from buildgraph.validate.impact import ChangeImpact
@@ -44,8 +45,8 @@ class Delta:
         self.labels_only, self.rewrites_imports = labels_only, rewrites_imports
         """Whether imports are left unproved, and whether a step edits them so that one may go."""
         self.draft, self.renamed, self.dropped = draft, draft.renamed, cache(self._dropped)
-        self.imports_elsewhere: Callable[[], list[Unchecked] | None] = lambda: None
-        """Waits for a second process: what it cannot check, or None unless it found no fault."""
+        self.imports_elsewhere: Callable[[], list[Fault | Unchecked] | None] = lambda: None
+        """Waits for what a second process finds in the imports. None if it has no answer."""
         self.old_rule = cache(self._old_rule)
         self.before = Faults(draft.original, Certainty.LIKELY)
         self.after = Faults(draft.workspace, Certainty.LIKELY)

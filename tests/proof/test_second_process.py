@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from buildgraph.diagnostics import Span
 from buildgraph.edit.draft import Draft
 from buildgraph.edit.proposal import Proposal
 from buildgraph.languages.index import Index
@@ -34,6 +35,11 @@ FILES = {
 }
 
 
+def replaced(draft, path, old, new):
+    start = draft.workspace.read_text(path).index(old)
+    return draft.applied(Proposal([Edit(Span(path, start, start + len(old)), new)]))
+
+
 @pytest.fixture
 def done_here(monkeypatch):
     """Every change counts as large. Gives the jobs that this process has done itself."""
@@ -52,22 +58,22 @@ def done_here(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("command", "said", "left_to_us"),
+    ("command", "said"),
     [
-        ("move //log/... //base/log/...", "still says log/log.h", []),
-        ("move //app/tool/... //tool/...", "added to visibility", []),
-        ("move //log/... //base/... --mentions README.md", "README.md", []),
-        ("edit remove_dep label=//log where=//app:idle", "language that is not read", []),
-        ("edit remove_dep label=//log", "none of its dependencies", ["compare_imports"]),
+        ("move //log/... //base/log/...", "still says log/log.h"),
+        ("move //app/tool/... //tool/...", "added to visibility"),
+        ("move //log/... //base/... --mentions README.md", "README.md"),
+        ("edit remove_dep label=//log where=//app:idle", "language that is not read"),
+        ("edit remove_dep label=//log", "none of its dependencies"),
     ],
 )
-def test_two_processes_give_what_one_gives(cli, root, done_here, command, said, left_to_us):
+def test_two_processes_give_what_one_gives(cli, root, done_here, command, said):
     alone = cli(f"{command} --dry-run --output json --jobs 1", FILES)
     assert said in alone.out
     assert "compare_imports" in done_here
     done_here.clear()
     assert cli(f"{command} --dry-run --output json") == alone
-    assert done_here == left_to_us
+    assert not done_here
     assert read_tree(root) == FILES
     assert not multiprocessing.active_children()
 
@@ -106,12 +112,24 @@ def test_an_early_proof_of_imports_outlasts_only_edits_of_visibility(
     make_workspace, done_here, path, old, new, holds
 ):
     early = Draft.of(make_workspace(FILES)).applied(Proposal(created={"new.txt": b""}))
-    start = FILES[path].index(old)
-    edit = Edit.insert(path, start, new)
-    late = early.applied(Proposal([edit._replace(span=edit.span._replace(end=start + len(old)))]))
+    late = replaced(early, path, old, new)
     with FinalProof(labels_only=False, rewrites_imports=False) as proof:
         proof.start(early)
         assert proof.delta(late).imports_elsewhere() == ([] if holds else None)
+
+
+def test_a_fault_whose_place_has_shifted_is_found_again(make_workspace, done_here):
+    text = (
+        'cc_library(name = "first")\n'
+        'cc_library(name = "a", srcs = ["a.cc"], copts = ["-include log/log.h"], deps = ["//log"])'
+    )
+    workspace = make_workspace(FILES | {"a/BUILD": text, "a/a.cc": ""})
+    early = replaced(Draft.of(workspace), "a/BUILD", '"//log"', "")
+    late = replaced(early, "a/BUILD", '"first"', '"first", visibility = ["//app:__pkg__"]')
+    with FinalProof(labels_only=False, rewrites_imports=False) as proof:
+        proof.start(early)
+        assert [x.span.path for x in proof.delta(early).imports_elsewhere()] == ["a/BUILD"]
+        assert proof.delta(late).imports_elsewhere() is None
 
 
 def test_what_the_second_process_reads_is_cached_and_counts_as_guessed(make_workspace, root):

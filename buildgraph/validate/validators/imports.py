@@ -43,8 +43,8 @@ _NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_com
 
 def find(region: Region) -> Iterator[Fault | Unchecked]:
     if delta := region.delta:
-        unchecked = delta.imports_elsewhere()
-        yield from compare_imports(delta) if unchecked is None else unchecked
+        found = delta.imports_elsewhere()
+        yield from compare_imports(delta) if found is None else found
 
 
 def compare_imports(delta: Delta) -> Iterator[Fault | Unchecked]:
