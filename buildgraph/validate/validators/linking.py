@@ -34,7 +34,7 @@ _LINKED = (*DEPS, "actual")
 def find(region: Region) -> Iterator[Unchecked]:
     if (delta := region.delta) is None or delta.labels_only:
         return
-    before, after = Index(delta.draft.original), Index(delta.draft.workspace)
+    before, after = delta.draft.original.shared(Index), delta.draft.workspace.shared(Index)
     yield from _unlinked(delta, before, after)
     for rule in (x for x in region.rules if is_native(x, "cc_binary", "cc_library", "cc_test")):
         if (old := delta.old_rule(rule.label)) and (doubt := _doubt(before, old, after, rule)):

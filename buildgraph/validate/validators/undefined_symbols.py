@@ -32,7 +32,7 @@ _MOST_FILES = 50
 def find(region: Region) -> Iterator[Unchecked]:
     if (delta := region.delta) is None or delta.labels_only:
         return
-    before, after = Index(delta.draft.original), Index(delta.draft.workspace)
+    before, after = delta.draft.original.shared(Index), delta.draft.workspace.shared(Index)
     users = cache(lambda x: after.users.above([x], partial(linked, after)))
     donors = {delta.old_name(label) for pair in delta.draft.inheritances for label in pair}
     for old, new in sorted(_gained(delta, after)):
