@@ -45,7 +45,7 @@ class Proposal(TextProposal):
     unchecked: list[Unchecked] = field(default_factory=list)
     """What the change can reach and the step cannot see. The verdict names it."""
     reporting: list[Callable[[], None]] = field(default_factory=list)
-    """Work that only adds mentions and unchecked items, so can wait until the proof has begun."""
+    """Work that adds only mentions, rewordings and unchecked items, so the proof need not wait."""
 
     def complete_report(self) -> None:
         while self.reporting:

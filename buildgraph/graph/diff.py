@@ -105,6 +105,16 @@ def same_call(old: Rule, new: Rule) -> bool:
     return old[2:4] == new[2:4] and same_class(old.rule_class, new.rule_class)
 
 
+def differs_only_in_visibility(old: Rule, new: Rule) -> bool:
+    def split(rule: Rule) -> tuple[Value, Value]:
+        attrs, defaults = dict(rule.attrs), dict(rule.defaults)
+        visibility = attrs.pop("visibility", None), defaults.pop("default_visibility", None)
+        return visibility, (rule.label, attrs, defaults, rule.outputs)
+
+    (had, was), (has, now) = split(old), split(new)
+    return had != has and was == now and same_class(old.rule_class, new.rule_class)
+
+
 def value_changes(name: str, before: Subject, after: Subject) -> Iterator[ValueChange]:
     if isinstance(before, Rule) and isinstance(after, Rule) and same_call(before, after):
         return

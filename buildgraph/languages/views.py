@@ -73,6 +73,7 @@ class Views:
         provisions = language.files.provisions
         self.provision = provisions.setdefault(type(language), cache(self._provision))
         self._own = cache(self._new_view)
+        self._tracked_count = len(tracked)
 
     def tracks(self, file: str) -> bool:
         if not self._tracked or is_unseen(file):
@@ -103,7 +104,16 @@ class Views:
         """In every branch; or in that of `condition`, where the rule's own `select()` has it."""
         if rule is None:
             return View(self, None)
+        self._forget_if_stale()
         return self._own(rule.label, condition)
+
+    def _forget_if_stale(self) -> None:
+        """A view has no bits for the stems that were added after it was made."""
+        if self._tracked_count != len(self._tracked):
+            self._tracked_count = len(self._tracked)
+            for memo in self.exported, self._in_cycles:
+                memo.clear()
+            self._own.cache_clear()
 
     def _new_view(self, label: str, condition: str | None) -> View:
         provision = self.provision(label)
@@ -122,6 +132,7 @@ class Views:
 
     def export(self, labels: Iterable[str]) -> None:
         """Without recursion, since chains of dependencies can be long."""
+        self._forget_if_stale()
         exported, unfinished = self.exported, View(self, None)
         pending = [(label, False) for label in labels if label not in exported]
         while pending:

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from buildgraph.text.changes import Held
 
 T = TypeVar("T")
-_FEWEST_FILES_BESIDE = 150
+_FEWEST_FOR_SECOND_PROCESS = 150
 
 
 class Workspace(SummaryState):
@@ -68,22 +68,22 @@ class Workspace(SummaryState):
         entries, each = self._origin._store.entries, partial(self._store.each, work_out)
         return by_content(entries, question, self.files, paths, each, self._edited_paths)
 
-    def may_work_beside(self, files: int) -> bool:
+    def may_use_second_process(self, files: int) -> bool:
         """Whether a task on so many files is worth a second process, and may have one."""
-        if files < _FEWEST_FILES_BESIDE or not is_on_disk(self.files):
+        if files < _FEWEST_FOR_SECOND_PROCESS or not is_on_disk(self.files):
             return False
         from buildgraph.loading.evaluation import workers
 
         return workers.available(self.options.jobs) > 1
 
     @contextmanager
-    def beside(self, task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
-        """As `workers.beside`. What the task reads fills the cache, and counts for `--strict`."""
+    def in_second_process(self, task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
+        """As in `workers`. What the task reads fills the cache, and counts for `--strict`."""
         from buildgraph.loading.evaluation import workers
 
         origin = self._origin
 
-        def in_other_process() -> tuple[T, set[str]]:
+        def run() -> tuple[T, set[str]]:
             origin._store.take_over_cache()
             return task(), origin.guessed_repositories
 
@@ -93,7 +93,7 @@ class Workspace(SummaryState):
             origin._guessed_elsewhere |= guessed
             return found
 
-        with workers.beside(in_other_process) as awaited:
+        with workers.in_second_process(run) as awaited:
             yield result
 
     def unparsed(self, paths: Iterable[str]) -> list[str]:

@@ -27,7 +27,7 @@ class Context:
     """Whether an earlier step found nothing to do, as on a second run."""
     by_call: Set[str] = frozenset()
     """The selected rules that `where` names only by their macro's call."""
-    foresee: Callable[[Draft], None] = lambda draft: None
+    start_proof: Callable[[Draft], None] = lambda draft: None
     """A step may show it a draft that lacks only edits of visibility, for the proof to begin."""
 
     def selects(self, subject: str) -> bool:

@@ -234,7 +234,7 @@ def _run(
     is_repeat = any(not report.proposal.changes_files for report in outcome.steps)
     context = Context(before.workspace, selection, later, is_repeat, by_call)
     if not (later or before.contents or mentions):
-        context = replace(context, foresee=proof.start)
+        context = replace(context, start_proof=proof.start)
     proposal = step.plan(context)
     if mentions:
         from buildgraph.migrate.mentions import edit_mentions

@@ -42,16 +42,16 @@ _MESSAGES = {
 
 
 def attempt(
-    draft: Draft, proposal: Proposal, meanwhile: Callable[[Draft], None] | None = None
+    draft: Draft, proposal: Proposal, start_proof: Callable[[Draft], None] | None = None
 ) -> tuple[Draft, list[Diagnostic]]:
     """The draft after a proposal, and where it is not as intended, in the edited files.
 
-    `meanwhile` is shown that draft before the comparison, unless a conclusion will change it.
+    `start_proof` is shown that draft before the comparison, unless a conclusion will change it.
     """
     is_like = proposal.like and proposal.like.original is draft.workspace
     edited = draft.applied(proposal, like=proposal.like if is_like else None)
-    if meanwhile and not proposal.conclusion:
-        meanwhile(edited)
+    if start_proof and not proposal.conclusion:
+        start_proof(edited)
     before, after, proposal.like = draft.workspace, edited.workspace, None
     mismatches = unintended(before, after, proposal.intent, proposal)
     mismatches = mismatches or list(wrong_references(before, after, proposal.intent))

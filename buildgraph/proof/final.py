@@ -10,13 +10,22 @@ the imports are checked here, so the verdict never depends on the number of core
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from buildgraph.graph.diff import diff_workspaces
+from buildgraph.graph.diff import (
+    Subject,
+    differs_only_in_visibility,
+    existing,
+    same_call,
+    subjects_of,
+    value_changes,
+)
 from buildgraph.loading.files import held_at, is_bzl_file
+from buildgraph.loading.model.targets import Rule
 from buildgraph.loading.packages.layout import BUILD_FILES
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.fault import Fault
@@ -26,6 +35,7 @@ if TYPE_CHECKING:
     from buildgraph.validate.unchecked import Unchecked
 
 _OF_VISIBILITY = {"default_visibility", "packages", "visibility"}
+_comments = re.compile(r"#.*").findall
 
 
 class _Begun(NamedTuple):
@@ -39,17 +49,20 @@ class FinalProof(ExitStack):
     def __init__(self, *, labels_only: bool, rewrites_imports: bool) -> None:
         super().__init__()
         self._delta = partial(Delta, labels_only=labels_only, rewrites_imports=rewrites_imports)
+        self._labels_only = labels_only
         self._begun: _Begun | None = None
 
     def start(self, draft: Draft) -> None:
-        if not self._holding_for(draft) and draft.original.may_work_beside(len(draft.contents)):
-            beside = draft.original.beside(partial(self._compare_imports, draft))
-            self._begun = _Begun(draft, self.enter_context(beside))
+        if self._labels_only or self._holding_for(draft):
+            return
+        if draft.original.may_use_second_process(len(draft.contents)):
+            process = draft.original.in_second_process(partial(self._compare_imports, draft))
+            self._begun = _Begun(draft, self.enter_context(process))
 
     def delta(self, draft: Draft) -> Delta:
         delta = self._delta(draft)
         if begun := self._holding_for(draft):
-            delta.imports_elsewhere = partial(_result_for, begun, draft)
+            delta.awaited_imports = partial(_result_for, begun, draft)
         return delta
 
     def _holding_for(self, draft: Draft) -> _Begun | None:
@@ -71,11 +84,21 @@ def _has_same_imports(early: Draft, late: Draft) -> bool:
         return False
     if not (paths := _edited_since(early, late)):
         return True
-    if not all(is_bzl_file(x) or x.rpartition("/")[2] in BUILD_FILES for x in paths):
-        return False
     was, now = early.workspace, late.workspace
-    added, removed, changed = diff_workspaces(was, now, now.differing(was))
-    return not (added or removed) and all(x.attribute in _OF_VISIBILITY for x in changed)
+    for path in paths:
+        # Comments count, as Gazelle's directives and the records of forwarders are such.
+        had, has = (_comments(each.read_text(path) or "") for each in (was, now))
+        if had != has or not (is_bzl_file(path) or path.rpartition("/")[2] in BUILD_FILES):
+            return False
+    old, new = (subjects_of(existing(each, now.differing(was))) for each in (was, now))
+    return old.keys() == new.keys() and all(_is_alike(x, old[x], new[x]) for x in old)
+
+
+def _is_alike(name: str, old: Subject, new: Subject) -> bool:
+    if isinstance(old, Rule) and isinstance(new, Rule):
+        is_same = same_call(old, new) and old.outputs == new.outputs
+        return is_same or differs_only_in_visibility(old, new)
+    return all(change.attribute in _OF_VISIBILITY for change in value_changes(name, old, new))
 
 
 def _edited_since(early: Draft, late: Draft) -> set[str]:
@@ -87,5 +110,6 @@ def _result_for(begun: _Begun, draft: Draft) -> list[Fault | Unchecked] | None:
     """None, too, if a fault has a place that later edits may have shifted."""
     found = begun.result()
     faults = [each for each in found or () if isinstance(each, Fault)]
-    places = {x.span.path for fault in faults for x in (fault, *fault.notes) if x.span}
+    spans = [*(x.span for x in faults), *(note.span for x in faults for note in x.notes)]
+    places = {span.path for span in spans if span}
     return None if places and places & _edited_since(begun.draft, draft) else found

@@ -177,9 +177,11 @@ class Tree:
         afterwards, where each rename would have waited for the disk."""
         descriptors = []
         try:
-            for path in paths if sys.platform == "linux" else ():
+            for path in ("", *paths) if sys.platform == "linux" else ():
                 with contextlib.suppress(OSError):
                     descriptors.append(os.open(self.absolute(path), os.O_PATH | os.O_NOFOLLOW))
+            if descriptors:
+                os.close(descriptors.pop(0))  # Leaves one for reading, however low the limit.
             yield
         finally:
             _side_by_side(os.close, descriptors)

@@ -45,7 +45,7 @@ class Delta:
         self.labels_only, self.rewrites_imports = labels_only, rewrites_imports
         """Whether imports are left unproved, and whether a step edits them so that one may go."""
         self.draft, self.renamed, self.dropped = draft, draft.renamed, cache(self._dropped)
-        self.imports_elsewhere: Callable[[], list[Fault | Unchecked] | None] = lambda: None
+        self.awaited_imports: Callable[[], list[Fault | Unchecked] | None] = lambda: None
         """Waits for what a second process finds in the imports. None if it has no answer."""
         self.old_rule = cache(self._old_rule)
         self.before = Faults(draft.original, Certainty.LIKELY)

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from buildgraph.graph.diff import differs_only_in_visibility
 from buildgraph.graph.walk import reachable
 from buildgraph.languages.change import Change
 from buildgraph.languages.index import Index, Stems
@@ -44,7 +45,8 @@ class ImportImpact:
         self.before = Index(draft.original, self.stems)
         self.after = Index(draft.workspace, self.stems)
         moved = {old: new for new, old in draft.sources.items()}
-        rules = [(delta.old_rule(rule.label), rule) for rule in delta.rules]
+        pairs = ((delta.old_rule(rule.label), rule) for rule in delta.rules)
+        rules = [(old, x) for old, x in pairs if not (old and differs_only_in_visibility(old, x))]
         gone = {path for path, content in draft.contents.items() if content is None}
         edited, deleted = draft.contents.keys() - gone, gone - moved.keys()
         self.change = Change(self.before, self.after, draft.renamed, moved, rules, edited, deleted)

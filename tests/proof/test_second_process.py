@@ -16,7 +16,7 @@ from buildgraph.loading.workspace import Workspace
 from buildgraph.proof.final import FinalProof
 from buildgraph.text.edits import Edit
 from buildgraph.validate.validators import imports
-from tests.support.tree import read_tree
+from tests.support.tree import read_tree, write_workspace
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the process is forked")
 
@@ -43,7 +43,7 @@ def replaced(draft, path, old, new):
 @pytest.fixture
 def done_here(monkeypatch):
     """Every change counts as large. Gives the jobs that this process has done itself."""
-    monkeypatch.setattr(workspaces, "_FEWEST_FILES_BESIDE", 0)
+    monkeypatch.setattr(workspaces, "_FEWEST_FOR_SECOND_PROCESS", 0)
     monkeypatch.setattr(workers, "available", lambda jobs: jobs or 2)
     done = []
     for owner, name in (imports, "compare_imports"), (Index, "uses_anywhere"):
@@ -78,6 +78,50 @@ def test_two_processes_give_what_one_gives(cli, root, done_here, command, said):
     assert not multiprocessing.active_children()
 
 
+PYTHON = {
+    "lib/BUILD": 'py_library(name = "lib", srcs = ["util.py"], visibility = ["//mid:__pkg__"])\n',
+    "lib/util.py": "",
+    "mid/BUILD": 'py_library(name = "mid", deps = ["//lib"], visibility = ["//bin:__pkg__"])\n',
+    "bin/BUILD": 'py_binary(name = "b", srcs = ["b.py"], main_module = "bin.b",'
+    ' deps = ["//mid"])\n',
+    "bin/b.py": "import lib.util\n",
+}
+UNPARSED = {
+    "old/BUILD": 'py_library(name = "old", srcs = ["old.py"], deps = ["//app:kit"])\n',
+    "old/old.py": 'print "a tool"\n',
+    "app/BUILD": 'py_library(name = "kit", visibility = [":__subpackages__", "//old:__pkg__"])\n',
+    "app/tool/BUILD": 'py_library(name = "tool", srcs = ["tool.py"], deps = ["//app:kit"])\n',
+    "app/tool/tool.py": "",
+}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize(
+    ("files", "commands", "untouched"),
+    [
+        (PYTHON, ["move //lib:util.py //lib:helpers.py"], "bin/BUILD"),
+        (UNPARSED, ["move //app/tool/... //tool/..."], "old/BUILD"),
+        (
+            FILES,
+            [
+                "move //log/... //base/log/... --leave-alias --scope //log/...",
+                "move //base/log/... //core/log/...",
+            ],
+            "app/a.cc",
+        ),
+    ],
+    ids=["views made before their stems", "a grant reaches no source", "a forwarder's record"],
+)
+def test_a_sound_move_is_proved_with_any_number_of_processes(
+    cli, root, done_here, files, commands, untouched, jobs
+):
+    write_workspace(root, files)
+    for command in commands:
+        result = cli(f"{command} --jobs {jobs}")
+        assert result.exit == 0, result.err
+    assert read_tree(root)[untouched] == files[untouched]
+
+
 @pytest.mark.parametrize("failure", ["raises", "dies", "cannot start"])
 def test_what_the_second_process_fails_to_do_is_done_here(
     cli, done_here, monkeypatch, capfd, failure
@@ -105,6 +149,7 @@ def test_what_the_second_process_fails_to_do_is_done_here(
         ("log/BUILD", "//app:__subpackages__", "//visibility:public", True),
         ("log/BUILD", '"log.h"', "", False),
         ("log/BUILD", "cc_library", 'filegroup(name = "more")\ncc_library', False),
+        ("log/BUILD", "cc_library", "# gazelle:resolve cc a.h //app\ncc_library", False),
         ("app/a.cc", "log/log.h", "log.h", False),
     ],
 )
@@ -115,7 +160,7 @@ def test_an_early_proof_of_imports_outlasts_only_edits_of_visibility(
     late = replaced(early, path, old, new)
     with FinalProof(labels_only=False, rewrites_imports=False) as proof:
         proof.start(early)
-        assert proof.delta(late).imports_elsewhere() == ([] if holds else None)
+        assert proof.delta(late).awaited_imports() == ([] if holds else None)
 
 
 def test_a_fault_whose_place_has_shifted_is_found_again(make_workspace, done_here):
@@ -128,8 +173,8 @@ def test_a_fault_whose_place_has_shifted_is_found_again(make_workspace, done_her
     late = replaced(early, "a/BUILD", '"first"', '"first", visibility = ["//app:__pkg__"]')
     with FinalProof(labels_only=False, rewrites_imports=False) as proof:
         proof.start(early)
-        assert [x.span.path for x in proof.delta(early).imports_elsewhere()] == ["a/BUILD"]
-        assert proof.delta(late).imports_elsewhere() is None
+        assert [x.span.path for x in proof.delta(early).awaited_imports()] == ["a/BUILD"]
+        assert proof.delta(late).awaited_imports() is None
 
 
 def test_what_the_second_process_reads_is_cached_and_counts_as_guessed(make_workspace, root):
@@ -139,16 +184,18 @@ def test_what_the_second_process_reads_is_cached_and_counts_as_guessed(make_work
     def read():
         return first.package("//a").id, first.by_content("upper", ["a/x.txt"], str.upper)
 
-    with first.beside(read) as result:
+    with first.in_second_process(read) as result:
         assert result() == ("//a", {"a/x.txt": "A/X.TXT"})
     assert first.guessed_repositories == {"far"}
     assert Workspace(root).by_content("upper", ["a/x.txt"], str.lower) == {"a/x.txt": "A/X.TXT"}
 
 
 def test_the_second_process_may_have_workers_and_a_daemon_may_not():
-    with workers.beside(lambda: list(workers.spread(abs, [-1, -2], workers.available(2)))) as got:
+    with workers.in_second_process(
+        lambda: list(workers.spread(abs, [-1, -2], workers.available(2)))
+    ) as got:
         assert got() == [1, 2]
-    with workers.beside(lambda: workers.available(2)) as got:
+    with workers.in_second_process(lambda: workers.available(2)) as got:
         assert got() == 2
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply(workers.available, [2]) == 1

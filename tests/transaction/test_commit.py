@@ -300,3 +300,19 @@ def test_many_files_are_replaced_with_few_open_at_once_and_none_afterwards(root,
     assert {path.read_bytes() for path in root.iterdir()} == {b"new"}
     assert max(counts) < before + 220
     assert len(os.listdir("/proc/self/fd")) <= before
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="open files are counted there")
+def test_a_low_limit_on_open_files_stops_no_write(root):
+    import resource
+
+    changes = [FileChange(f"{number}.txt", b"old", b"new") for number in range(100)]
+    for change in changes:
+        (root / change.path).write_bytes(b"old")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/proc/self/fd")) + 40, limits[1]))
+    try:
+        commit(root, changes, "the edit")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert {path.read_bytes() for path in root.iterdir()} == {b"new"}

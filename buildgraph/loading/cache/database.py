@@ -69,7 +69,7 @@ class Database:
             self._give_up(error)
 
     def take_over(self) -> None:
-        """For a forked process that is no such worker."""
+        """Lets this process write, though it was forked."""
         self._owner = os.getpid()
 
     def keep_within_bounds(self) -> None:

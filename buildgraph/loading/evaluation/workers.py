@@ -59,7 +59,7 @@ def spread(task: Callable[[Any], T], portions: Sequence[Any], processes: int) ->
 
 
 @contextmanager
-def beside(task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
+def in_second_process(task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
     """Starts the task in a second process, and gives a function that waits for its result.
 
     That is None if the task failed in any way. The caller then runs it, and meets the error itself.
@@ -68,7 +68,7 @@ def beside(task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
 
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_run_beside, args=(task, sender))
+    process = context.Process(target=_run_second, args=(task, sender))
 
     def result() -> T | None:
         try:
@@ -88,7 +88,7 @@ def beside(task: Callable[[], T]) -> Iterator[Callable[[], T | None]]:
                 process.join()
 
 
-def _run_beside(task: Callable[[], object], sender: Connection) -> None:
+def _run_second(task: Callable[[], object], sender: Connection) -> None:
     global _own_threads
     _follow_parent()
     _own_threads = threading.active_count()

@@ -35,15 +35,15 @@ class MovedImports:
     ) -> None:
         """The labels are right by now. `renamed` files stay, but have other names to importers."""
         self._stages, self._moves, self._ahead = stages, stages.moves, ahead
-        self._before = before = OldImports(stages.before, stages.moves)
-        self._old, self._stems, self._rules = before.index, before.stems, before.rules
+        self._old_imports = old = OldImports(stages.before, stages.moves)
+        self._old, self._stems, self._rules = old.index, old.stems, old.rules
         self._added: list[tuple[str, str]] = []
         self._edited: set[str] = set()
         self._view = cache(self._new_view)
         self._look()
         if stages.moves:
             self._follow()
-        paths = [*before.paths(), *renamed, *self._change.paths()]
+        paths = [*old.paths(), *renamed, *self._change.paths()]
         for index in self._old, self._new:
             self._stems.add_files(index, paths)
 
@@ -101,7 +101,7 @@ class MovedImports:
                 self._view(type(use.view.language), self._new_rule(use)),
                 use.found.file and self._renamed(use.found.file),
             )
-            for use in self._before.uses(self._ahead)
+            for use in self._old_imports.uses(self._ahead)
             if use.found.status in (Status.FOUND, Status.UNOWNED)
             or (use.found.status is Status.OUTSIDE and use.path in moved)
         ]

@@ -120,7 +120,7 @@ def _proposal(
         hint = Note("widen the scope, or use --leave-alias")
         raise Refused(moves.cause(label), message, rule.span, hint)
     if not (back or step.leave_alias):
-        change.foresee = context.foresee
+        change.start_proof = context.start_proof
     stages = restructure(change)
     proposal = stages.proposal
     if not proposal.refusals and requests.takes_back(workspace, pairs, stages):

@@ -62,10 +62,10 @@ class OldImports:
 def finding_ahead(
     before: Workspace, moves: Moves
 ) -> AbstractContextManager[Callable[[], FoundAhead | None]]:
-    if not (moves and before.may_work_beside(len(before.all_files()))):
+    if not (moves and before.may_use_second_process(len(before.all_files()))):
         return nullcontext(lambda: None)
     before.seen_package_ids()  # Or both processes would evaluate them.
-    return before.beside(partial(_find, before, moves))
+    return before.in_second_process(partial(_find, before, moves))
 
 
 def _find(before: Workspace, moves: Moves) -> FoundAhead:

@@ -64,12 +64,12 @@ def restructure(change: Restructuring) -> Stages:
     if change.on_trial:
         drop_idle(stages, change.on_trial)
         drop_idle_selects(stages)
-    change.foresee(stages.draft)
+    if change.moves or change.removed or change.deleted:
+        follow_records(stages)
+    change.start_proof(stages.draft)
     Grants(stages).grant(change.aliases, [*gains, *change.gains, *rewired])
     if change.moves or change.replaced:
         withdraw_grants(stages)
-    if change.moves or change.removed or change.deleted:
-        follow_records(stages)
     if change.moves:
         extent = (
             f"files moved: {len(change.moves.files):,}, labels changed: {stages.proposal.count:,}"

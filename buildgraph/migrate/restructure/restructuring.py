@@ -70,8 +70,8 @@ class Restructuring:
     """Each rule, with a dependency that goes if its language finds it idle once the rule stands."""
     gains: list[tuple[str, str]] = field(default_factory=list)
     """Each rule, with a label that is new to it and that it must be allowed to see."""
-    foresee: Callable[[Draft], None] = lambda draft: None
-    """See `Context.foresee`."""
+    start_proof: Callable[[Draft], None] = lambda draft: None
+    """See `Context.start_proof`."""
 
     def moved(self, rule: Rule, attribute: str, value: Value) -> Value:
         """A value of an old rule, under the new names."""

@@ -8,23 +8,15 @@ from buildgraph.graph.filegroups import edges_in
 from buildgraph.graph.known import Unread, why_unread
 from buildgraph.graph.references.broken import BrokenPackage, broken_packages
 from buildgraph.graph.references.files import setting_references
-from buildgraph.graph.references.registered import registrable as registrable
 from buildgraph.graph.references.text import holding
 from buildgraph.graph.users import Users
-from buildgraph.graph.walk import reachable as reachable
-from buildgraph.loading.files import is_bzl_file as is_bzl_file
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.model.attributes import plain_strings
-from buildgraph.loading.model.edges import Edge as Edge
-from buildgraph.loading.model.edges import EdgeKind as EdgeKind
 from buildgraph.loading.model.targets import Rule
 from buildgraph.proof.blind_spots.platforms import of_platforms
 from buildgraph.proof.blind_spots.providers import of_providers
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.faults import NOWHERE
-from buildgraph.validate.faults import Faults as Faults
-from buildgraph.validate.implementations import Implementations as Implementations
-from buildgraph.validate.providers import OTHERS as OTHERS
 from buildgraph.validate.unchecked import UNREAD_SOURCES, Unchecked, undeclared
 
 _OPENED = ("additional_compiler_inputs", "additional_linker_inputs")

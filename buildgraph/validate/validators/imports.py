@@ -43,7 +43,7 @@ _NO_IMPORTS = ("data", "tools", "visibility", "tests", "toolchains", "target_com
 
 def find(region: Region) -> Iterator[Fault | Unchecked]:
     if delta := region.delta:
-        found = delta.imports_elsewhere()
+        found = delta.awaited_imports()
         yield from compare_imports(delta) if found is None else found
 
 
