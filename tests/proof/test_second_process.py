@@ -79,12 +79,17 @@ def test_two_processes_give_what_one_gives(cli, root, done_here, command, said):
 
 
 PYTHON = {
-    "lib/BUILD": 'py_library(name = "lib", srcs = ["util.py"], visibility = ["//mid:__pkg__"])\n',
+    "lib/BUILD": 'py_library(name = "lib", srcs = ["util.py"], imports = ["."],'
+    ' visibility = ["//mid:__pkg__"])\n',
+    "BUILD": 'py_library(name = "top", srcs = ["util.py"])\n',
+    "util.py": "",
     "lib/util.py": "",
     "mid/BUILD": 'py_library(name = "mid", deps = ["//lib"], visibility = ["//bin:__pkg__"])\n',
-    "bin/BUILD": 'py_binary(name = "b", srcs = ["b.py"], main_module = "bin.b",'
+    "MODULE.bazel": 'bazel_dep(name = "rules_python", version = "1.4.0")\n',
+    "bin/BUILD": 'load("@rules_python//python:defs.bzl", "py_binary")\n'
+    'py_binary(name = "b", srcs = ["b.py"], main_module = "bin.b",'
     ' deps = ["//mid"])\n',
-    "bin/b.py": "import lib.util\n",
+    "bin/b.py": "import util\n",
 }
 UNPARSED = {
     "old/BUILD": 'py_library(name = "old", srcs = ["old.py"], deps = ["//app:kit"])\n',
