@@ -20,7 +20,7 @@ class Options(NamedTuple):
     deleted_packages: frozenset[str] = frozenset()
     cache: bool = True
     jobs: int = 0
-    """The most processes to load with; 0 for one on each core."""
+    """The most processes to work with; 0 for one on each core."""
     observer: Observer = Observer()
     bounds: Bounds | None = None
     """What a base revision overrules. The cache must be off."""
