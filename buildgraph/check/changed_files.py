@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from buildgraph.loading.files import Files, folders_above, is_bzl_file, is_file
 from buildgraph.loading.labels import package_of, path_fault
-from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.loading.packages.layout import BUILD_FILES, is_build_or_bzl_file
 from buildgraph.loading.repositories.root import REPOSITORY_FILES, ROOT_MARKERS
 from buildgraph.validate.faults import Faults
 from buildgraph.validate.impact import ChangeImpact
@@ -113,4 +113,4 @@ def _declares_repositories(path: str) -> bool:
 
 
 def is_starlark(path: str) -> bool:
-    return is_bzl_file(path) or path in REPOSITORY_FILES or posixpath.basename(path) in BUILD_FILES
+    return is_build_or_bzl_file(path) or path in REPOSITORY_FILES

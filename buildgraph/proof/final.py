@@ -24,9 +24,9 @@ from buildgraph.graph.diff import (
     subjects_of,
     value_changes,
 )
-from buildgraph.loading.files import held_at, is_bzl_file
+from buildgraph.loading.files import held_at
 from buildgraph.loading.model.targets import Rule
-from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.loading.packages.layout import is_build_or_bzl_file
 from buildgraph.validate.delta import Delta
 from buildgraph.validate.fault import Fault
 
@@ -88,7 +88,7 @@ def _has_same_imports(early: Draft, late: Draft) -> bool:
     for path in paths:
         # Comments count, as Gazelle's directives and the records of forwarders are such.
         had, has = (_comments(each.read_text(path) or "") for each in (was, now))
-        if had != has or not (is_bzl_file(path) or path.rpartition("/")[2] in BUILD_FILES):
+        if had != has or not is_build_or_bzl_file(path):
             return False
     old, new = (subjects_of(existing(each, now.differing(was))) for each in (was, now))
     return old.keys() == new.keys() and all(_is_alike(x, old[x], new[x]) for x in old)

@@ -21,7 +21,7 @@ T = TypeVar("T")
 _MOST_BY_DEFAULT = 8
 _task: Callable[[Any], Any]
 _own_threads = 1
-"""The main one and, in a forked process, the one that waits for its parent's end."""
+"""Those that do not stop a fork. A second process has one more, so it may have workers too."""
 
 
 def cores() -> int:

@@ -73,7 +73,7 @@ class Tree:
     """The files of a commit or of the index, and the other names that its links give them."""
 
     def __init__(self, entries: list[Entry], objects: Objects) -> None:
-        self.entries, self._objects = entries, objects
+        self._objects = objects
         self.files: dict[str, str] = {}
         self.links: dict[str, str] = {}
         self.submodules: dict[str, str] = {}

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from buildgraph.loading.files import FILE, LINKED_FOLDER, Files, Listing, join
+from buildgraph.loading.files import FILE, LINKED_FOLDER, Files, Listing, is_bzl_file, join
 from buildgraph.loading.labels import folder_of, name_of, package_id, path_fault, repository_of
 
 if TYPE_CHECKING:
@@ -24,6 +24,10 @@ def build_file_in(listing: Listing) -> str | None:
         if listing.get(name) == FILE:
             return name
     return None
+
+
+def is_build_or_bzl_file(path: str) -> bool:
+    return is_bzl_file(path) or path.rpartition("/")[2] in BUILD_FILES
 
 
 def is_build_template(path: str) -> bool:

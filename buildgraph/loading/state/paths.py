@@ -12,7 +12,7 @@ from buildgraph.diagnostics import BuildgraphError, TextReader
 from buildgraph.loading.files import FILE, Files, is_bzl_file, is_under, join
 from buildgraph.loading.labels import package_of, repository_of
 from buildgraph.loading.options import Options
-from buildgraph.loading.packages.layout import BUILD_FILES, Layout
+from buildgraph.loading.packages.layout import BUILD_FILES, Layout, is_build_or_bzl_file
 from buildgraph.loading.packages.ownership import Ownership
 from buildgraph.loading.packages.store import Earlier
 from buildgraph.loading.spelling import spell, usual_prefix
@@ -168,7 +168,7 @@ class PathState(ConfiguredState):
         return sorted({*self._starlark_among(self.all_files()), *self._ownership.supplied})
 
     def _starlark_among(self, paths: list[str]) -> list[str]:
-        return [p for p in paths if p.rpartition("/")[2] in BUILD_FILES or is_bzl_file(p)]
+        return list(filter(is_build_or_bzl_file, paths))
 
     def _syntax(self, path: str) -> File:
         from buildgraph.loading.evaluation.programs import source_text

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from buildgraph.diagnostics import Span
 from buildgraph.edit.starlark.loads import loads_of
 from buildgraph.edit.starlark.order import load_order
-from buildgraph.loading.files import is_bzl_file
-from buildgraph.loading.packages.layout import BUILD_FILES
+from buildgraph.loading.packages.layout import is_build_or_bzl_file
 from buildgraph.migrate.restructure.stages import Stages
 from buildgraph.starlark.syntax import File
 from buildgraph.text.edits import Edit
@@ -22,7 +21,7 @@ _modules = re.compile(r"""^load\(\s*["']([^"']+)""", re.MULTILINE).findall
 def sort_loads(stages: Stages) -> None:
     draft, edits = stages.draft, list[Edit]()
     for path in draft.contents:
-        if is_bzl_file(path) or path.rpartition("/")[2] in BUILD_FILES:
+        if is_build_or_bzl_file(path):
             text = stages.now.read_text(path) or ""
             old = stages.before.read_text(draft.sources.get(path, path)) or ""
             if not _is_sorted(text) and old and _is_sorted(old):
